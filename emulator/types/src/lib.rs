@@ -1,1 +1,60 @@
-//! The types crate.
+//! Postgres's values, casts, operators and built-in functions.
+//!
+//! A literal such as `'1.50'::numeric` goes through [`parse`] to become a [`Value`]. The binder
+//! finds `*` with [`lookup`] and conversions with [`find_cast`]; the executor calls the
+//! [`Builtin`]'s body. The result leaves through [`print()`] or [`write_json`], or is stored with
+//! [`encode`] and indexed with [`encode_key`]. Nothing here knows tables or sessions: the little
+//! that values need of them comes through [`Env`].
+#![allow(unused)]
+
+mod array;
+mod bits;
+mod cast;
+mod codec;
+mod compare;
+mod crypto;
+pub mod datetime;
+mod env;
+mod error;
+mod io;
+mod json;
+mod network;
+mod numeric;
+mod range;
+mod record;
+mod registry;
+mod search;
+mod sqlstate;
+mod ty;
+mod type_table;
+mod typmod;
+mod value;
+
+pub use array::{Array, Dimension, SliceBounds};
+pub use bits::Bits;
+pub use cast::{Cast, CastContext, CastFn, find_cast};
+pub use codec::{NULL_KEY, decode, encode, encode_key, key_is_ordered, skip};
+pub use compare::{compare, compare_bytewise};
+pub use env::{BareEnv, Env, UserType};
+pub use error::{Error, Report, Result};
+pub use io::{parse, parse_with_typmod, print, print_to};
+pub use json::{Jsonb, from_json, write_json, write_json_string};
+pub use network::Inet;
+pub use numeric::Numeric;
+pub use range::{Multirange, Range};
+pub use record::{Record, RecordShape};
+pub use registry::{
+    Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
+};
+pub use search::{TsQuery, TsVector};
+pub use sqlstate::SqlState;
+pub use ty::{Category, Type, TypeInfo};
+pub use typmod::{apply_typmod, format_type, typmod_from};
+pub use uuid::Uuid;
+pub use value::{EnumLabel, Interval, Value};
+
+/// Declares every family of built-ins.
+fn register(r: &mut registry::Registry) {
+    crypto::register(r);
+    datetime::register(r);
+}

@@ -1,0 +1,4 @@
+//! Bit strings.
+
+#[derive(Clone, Debug)]
+pub struct Bits;

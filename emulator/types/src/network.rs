@@ -1,0 +1,4 @@
+//! Network addresses.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inet;

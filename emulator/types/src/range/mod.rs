@@ -1,0 +1,6 @@
+//! Ranges.
+
+#[derive(Clone, Debug)]
+pub struct Range;
+#[derive(Clone, Debug)]
+pub struct Multirange;

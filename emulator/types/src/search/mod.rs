@@ -1,0 +1,6 @@
+//! Full-text search.
+
+#[derive(Clone, Debug)]
+pub struct TsVector;
+#[derive(Clone, Debug)]
+pub struct TsQuery;
