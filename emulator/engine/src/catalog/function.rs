@@ -1,0 +1,154 @@
+//! Functions and procedures made by SQL.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use emulator_types::Type;
+use serde::{Deserialize, Serialize};
+
+use super::{Acl, Oid, Origin};
+use crate::bind::Definition;
+
+/// A function or procedure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub oid: Oid,
+    pub schema: Oid,
+    pub name: String,
+    pub kind: FunctionKind,
+    pub owner: Oid,
+    pub acl: Acl,
+    /// In declared order, with the columns of `RETURNS TABLE` last.
+    pub parameters: Vec<Parameter>,
+    /// With one output parameter, its type; with several, `record`.
+    pub returns: Type,
+    pub returns_set: bool,
+    pub language: Language,
+    /// Source text, or the symbol of a native function. A SQL-standard body is kept as the
+    /// statements that it stands for, so `RETURN x` is `SELECT x`.
+    pub body: String,
+    /// For a SQL-standard body: its text as written, and the schemas that its names were found in.
+    pub standard_body: Option<(String, Vec<Oid>)>,
+    pub volatility: Volatility,
+    pub strict: bool,
+    pub security_definer: bool,
+    pub leakproof: bool,
+    /// `s`afe, `r`estricted or `u`nsafe.
+    pub parallel: char,
+    pub cost: Option<f32>,
+    pub rows: Option<f32>,
+    /// The `SET` clauses, as setting names and values.
+    pub settings: Vec<(String, String)>,
+    pub comment: Option<String>,
+    /// The extension whose script made it.
+    pub extension: Option<Oid>,
+    pub origin: Option<Origin>,
+    #[serde(skip)]
+    pub cache: BodyCache,
+}
+
+/// Whether a routine is called in expressions or by `CALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FunctionKind {
+    Function,
+    Procedure,
+}
+
+/// What a body is written in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    Sql,
+    Plpgsql,
+    /// `internal` or `c`: the body is a symbol that the engine looks up.
+    Native,
+    /// One that an extension brings and we cannot run, such as `plv8`.
+    Other(String),
+}
+
+/// What a function promises about its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Volatility {
+    Immutable,
+    Stable,
+    Volatile,
+}
+
+/// A parameter of a function.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub mode: ParameterMode,
+    pub default: Option<Definition>,
+}
+
+/// Which way a parameter passes its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParameterMode {
+    In,
+    Out,
+    InOut,
+    /// The parameter's type is the array type.
+    Variadic,
+    /// A column of `RETURNS TABLE`.
+    Table,
+}
+
+impl ParameterMode {
+    /// Whether a caller supplies it.
+    pub fn is_input(self) -> bool {
+        matches!(self, ParameterMode::In | ParameterMode::InOut | ParameterMode::Variadic)
+    }
+
+    /// Whether it is part of the result.
+    pub fn is_output(self) -> bool {
+        matches!(self, ParameterMode::Out | ParameterMode::InOut | ParameterMode::Table)
+    }
+}
+
+/// A function's parsed body. A changed copy of the function starts without one.
+#[derive(Debug, Default)]
+pub struct BodyCache(OnceLock<Arc<dyn Any + Send + Sync>>);
+
+impl Clone for BodyCache {
+    fn clone(&self) -> Self {
+        BodyCache::default()
+    }
+}
+
+impl Function {
+    /// The parameters that a caller supplies.
+    pub fn inputs(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.mode.is_input())
+    }
+
+    /// The parameters that make up the result.
+    pub fn outputs(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.mode.is_output())
+    }
+
+    /// The types that, with its name, identify it.
+    pub fn input_types(&self) -> Vec<Type> {
+        self.inputs().map(|parameter| parameter.ty).collect()
+    }
+
+    /// Whether its last input takes any number of arguments.
+    pub fn is_variadic(&self) -> bool {
+        self.inputs().any(|parameter| parameter.mode == ParameterMode::Variadic)
+    }
+
+    /// The body in the form that its language runs, made by `parse` on first use.
+    pub fn parsed<T: Any + Send + Sync, E>(&self, parse: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+        if let Some(parsed) = self.cache.0.get().and_then(|any| any.clone().downcast().ok()) {
+            return Ok(parsed);
+        }
+        let parsed = Arc::new(parse()?);
+        self.cache.0.get_or_init(|| parsed.clone());
+        Ok(parsed)
+    }
+}

@@ -1,0 +1,123 @@
+//! Roles, and the questions that follow from their memberships.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Catalog, Oid, POSTGRES, PUBLIC, Relation, SUPERUSER};
+
+pub(super) const DATABASE_OWNER: Oid = 6171;
+pub(super) const READ_ALL_DATA: Oid = 6181;
+pub(super) const WRITE_ALL_DATA: Oid = 6182;
+
+/// A user or group.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Role {
+    pub oid: Oid,
+    pub name: String,
+    pub superuser: bool,
+    pub inherit: bool,
+    pub create_role: bool,
+    pub create_database: bool,
+    pub login: bool,
+    pub replication: bool,
+    pub bypass_row_security: bool,
+    pub connection_limit: Option<i32>,
+    pub password: Option<String>,
+    pub valid_until: Option<String>,
+    /// The roles that this one has been granted.
+    pub member_of: Vec<Membership>,
+    /// From `ALTER ROLE ... SET`.
+    pub settings: Vec<(String, String)>,
+    pub comment: Option<String>,
+}
+
+/// The grant of one role to another.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Membership {
+    pub role: Oid,
+    pub grantor: Oid,
+    /// The member may grant the role to others.
+    pub admin: bool,
+    /// The member has the role's privileges without `SET ROLE`.
+    pub inherit: bool,
+    /// The member may `SET ROLE` to it.
+    pub set: bool,
+}
+
+pub(super) fn initial_roles() -> Vec<Role> {
+    let group = |oid, name: &str| Role { oid, name: name.into(), inherit: true, ..Role::default() };
+    let administrator = |oid, name| Role {
+        superuser: oid == SUPERUSER,
+        create_role: true,
+        create_database: true,
+        login: true,
+        replication: true,
+        bypass_row_security: true,
+        ..group(oid, name)
+    };
+    let mut postgres = administrator(POSTGRES, "postgres");
+    postgres.member_of.push(Membership {
+        role: DATABASE_OWNER,
+        grantor: SUPERUSER,
+        admin: false,
+        inherit: true,
+        set: true,
+    });
+    let predefined = [
+        (DATABASE_OWNER, "pg_database_owner"),
+        (READ_ALL_DATA, "pg_read_all_data"),
+        (WRITE_ALL_DATA, "pg_write_all_data"),
+        (3373, "pg_monitor"),
+        (3374, "pg_read_all_settings"),
+        (3375, "pg_read_all_stats"),
+        (3377, "pg_stat_scan_tables"),
+        (4200, "pg_signal_backend"),
+        (4544, "pg_checkpoint"),
+        (6304, "pg_create_subscription"),
+        (6337, "pg_maintain"),
+    ];
+    let mut roles = vec![administrator(SUPERUSER, "supabase_admin"), postgres];
+    roles.extend(predefined.map(|(oid, name)| group(oid, name)));
+    roles
+}
+
+impl Catalog {
+    /// Whether a role passes every permission check.
+    pub fn is_superuser(&self, role: Oid) -> bool {
+        self.role(role).is_some_and(|role| role.superuser)
+    }
+
+    /// Whether a chain of memberships that all satisfy `follows` leads from `member` to `role`.
+    /// `GRANT` refuses cycles, so this ends.
+    pub fn reaches(&self, member: Oid, role: Oid, follows: fn(&Membership) -> bool) -> bool {
+        member == role
+            || self.role(member).is_some_and(|member| {
+                let mut grants = member.member_of.iter();
+                grants.any(|grant| follows(grant) && self.reaches(grant.role, role, follows))
+            })
+    }
+
+    /// Whether `member` has the privileges of `role`, which may be [`PUBLIC`]. This is the test
+    /// for ownership, and for whether a policy applies.
+    pub fn has_privileges_of(&self, member: Oid, role: Oid) -> bool {
+        role == PUBLIC || self.reaches(member, role, |grant| grant.inherit) || self.is_superuser(member)
+    }
+
+    /// Whether `member` belongs to `role` in any way.
+    pub fn is_member_of(&self, member: Oid, role: Oid) -> bool {
+        self.reaches(member, role, |_| true) || self.is_superuser(member)
+    }
+
+    /// Whether `member` may `SET ROLE` to `role`.
+    pub fn can_set_role(&self, member: Oid, role: Oid) -> bool {
+        self.reaches(member, role, |grant| grant.set) || self.is_superuser(member)
+    }
+
+    /// Whether `role` sees a table's rows without its policies being applied.
+    pub fn bypasses_row_security(&self, role: Oid, table: &Relation) -> bool {
+        !table.row_security
+            || self.role(role).is_some_and(|role| role.superuser || role.bypass_row_security)
+            || (!table.force_row_security && self.has_privileges_of(role, table.owner))
+    }
+}

@@ -1,0 +1,99 @@
+//! Triggers on tables and views.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Oid, Origin};
+use crate::bind::Definition;
+
+/// A trigger.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trigger {
+    pub oid: Oid,
+    pub name: String,
+    pub timing: TriggerTiming,
+    pub events: Vec<TriggerEvent>,
+    /// The positions of the `UPDATE OF` columns. Empty means any.
+    pub update_columns: Vec<usize>,
+    pub for_each_row: bool,
+    /// The `WHEN` condition, over OLD and NEW.
+    pub condition: Option<Definition>,
+    pub function: Oid,
+    pub arguments: Vec<String>,
+    /// The names from `REFERENCING`.
+    pub old_table: Option<String>,
+    pub new_table: Option<String>,
+    /// Made by `CREATE CONSTRAINT TRIGGER`.
+    pub is_constraint: bool,
+    pub deferrable: bool,
+    pub initially_deferred: bool,
+    pub firing: Firing,
+    pub comment: Option<String>,
+    pub origin: Option<Origin>,
+}
+
+/// When a trigger runs, relative to the write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TriggerTiming {
+    #[default]
+    Before,
+    After,
+    InsteadOf,
+}
+
+impl TriggerTiming {
+    /// As in `TG_WHEN`.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            TriggerTiming::Before => "BEFORE",
+            TriggerTiming::After => "AFTER",
+            TriggerTiming::InsteadOf => "INSTEAD OF",
+        }
+    }
+}
+
+/// A kind of write, in the order in which Postgres lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TriggerEvent {
+    Insert,
+    Delete,
+    Update,
+    Truncate,
+}
+
+impl TriggerEvent {
+    /// As in `TG_OP`.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            TriggerEvent::Insert => "INSERT",
+            TriggerEvent::Delete => "DELETE",
+            TriggerEvent::Update => "UPDATE",
+            TriggerEvent::Truncate => "TRUNCATE",
+        }
+    }
+}
+
+/// Under which `session_replication_role` a trigger fires.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Firing {
+    #[default]
+    Origin,
+    Replica,
+    Always,
+    Disabled,
+}
+
+impl Firing {
+    /// Whether the trigger fires, given whether `session_replication_role` is `replica`.
+    pub fn fires(self, replica: bool) -> bool {
+        match self {
+            Firing::Origin => !replica,
+            Firing::Replica => replica,
+            Firing::Always => true,
+            Firing::Disabled => false,
+        }
+    }
+}
