@@ -1,1 +1,9 @@
-//! The functions crate.
+//! The functions service.
+
+use actix_web::{HttpRequest, HttpResponse, web::Payload};
+use emulator_platform::Call;
+
+/// Answers a request below `/functions/v1`.
+pub async fn handle(_call: Call, _request: HttpRequest, _payload: Payload) -> HttpResponse {
+    HttpResponse::NotImplemented().finish()
+}

@@ -1,0 +1,246 @@
+//! `config.toml` and `emulator.toml`, typed. Fields carry the names and defaults of the Supabase
+//! CLI's keys; keys that mean nothing here are passed over.
+
+mod auth;
+mod environment;
+mod section;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub use auth::*;
+pub use environment::{Variables, parse_dotenv};
+use section::{Read, Section};
+
+use crate::{FileProblem, Folder};
+
+const MIB: u64 = 1024 * 1024;
+
+/// A project's settings.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The folder that these were read from, and that their paths are relative to.
+    pub folder: Folder,
+    pub project_id: Option<String>,
+    pub api: Api,
+    pub db: Db,
+    pub auth: Auth,
+    pub storage: Storage,
+    pub realtime_enabled: bool,
+    pub inbucket: Inbucket,
+    pub edge_runtime: EdgeRuntime,
+    /// `[functions.<name>]`.
+    pub functions: BTreeMap<String, Function>,
+    pub emulator: Emulator,
+}
+
+/// `[api]`.
+#[derive(Clone, Debug)]
+pub struct Api {
+    pub enabled: bool,
+    pub port: u16,
+    /// The exposed schemas. The first is the default.
+    pub schemas: Vec<String>,
+    pub extra_search_path: Vec<String>,
+    pub max_rows: u64,
+    pub auto_expose_new_tables: bool,
+}
+
+/// `[db]`.
+#[derive(Clone, Debug)]
+pub struct Db {
+    pub port: u16,
+    pub migrations_enabled: bool,
+    pub schema_paths: Vec<String>,
+    pub seed_enabled: bool,
+    pub seed_paths: Vec<String>,
+    /// Secrets to put in the vault, by name.
+    pub vault: BTreeMap<String, String>,
+}
+
+/// `[storage]`.
+#[derive(Clone, Debug)]
+pub struct Storage {
+    pub enabled: bool,
+    pub file_size_limit: u64,
+    pub image_transformation: bool,
+    pub buckets: BTreeMap<String, Bucket>,
+}
+
+/// `[storage.buckets.<id>]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bucket {
+    pub public: bool,
+    pub file_size_limit: Option<u64>,
+    pub allowed_mime_types: Vec<String>,
+    pub objects_path: Option<String>,
+}
+
+/// `[inbucket]`: the mail port.
+#[derive(Clone, Debug)]
+pub struct Inbucket {
+    pub enabled: bool,
+    pub port: u16,
+    pub admin_email: String,
+    pub sender_name: String,
+}
+
+/// `[edge_runtime]`.
+#[derive(Clone, Debug)]
+pub struct EdgeRuntime {
+    pub enabled: bool,
+    pub secrets: BTreeMap<String, String>,
+}
+
+/// `[functions.<name>]`.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub enabled: bool,
+    pub verify_jwt: bool,
+    pub import_map: Option<String>,
+    pub entrypoint: Option<String>,
+}
+
+/// `emulator.toml`: settings that Supabase's file has no key for.
+#[derive(Clone, Debug)]
+pub struct Emulator {
+    pub sso: bool,
+    pub bcrypt_cost: u32,
+    pub limits: Limits,
+}
+
+/// `[limits]` of `emulator.toml`.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// The largest request body, uploads aside.
+    pub body_size: usize,
+    /// The longest path and query.
+    pub url_length: usize,
+    pub sandboxes: usize,
+    /// How long a sandbox lives after its last use.
+    pub sandbox_idle: Duration,
+    /// Realtime sockets in one sandbox.
+    pub sockets: usize,
+    /// Realtime channels on one socket.
+    pub channels: usize,
+}
+
+impl Config {
+    /// Reads both files. A missing file or key takes the default.
+    pub fn load(folder: Folder) -> Result<Self, FileProblem> {
+        let variables = environment::load(&folder)?;
+        let theirs = folder.read_toml("config.toml")?.unwrap_or_default();
+        let ours = folder.read_toml("emulator.toml")?.unwrap_or_default();
+        let root = Section::root("config.toml", &theirs, &variables);
+        let edge_runtime = root.section("edge_runtime");
+        Ok(Self {
+            project_id: root.optional_text("project_id")?,
+            api: Api::read(&root.section("api"))?,
+            db: Db::read(&root.section("db"))?,
+            auth: Auth::read(&root.section("auth"), &folder)?,
+            storage: Storage::read(&root.section("storage"))?,
+            realtime_enabled: root.section("realtime").flag("enabled", true)?,
+            inbucket: Inbucket::read(&root.section("inbucket"))?,
+            edge_runtime: EdgeRuntime {
+                enabled: edge_runtime.flag("enabled", true)?,
+                secrets: edge_runtime.section("secrets").texts()?,
+            },
+            functions: root.section("functions").each(Function::read)?,
+            emulator: Emulator::read(&Section::root("emulator.toml", &ours, &variables))?,
+            folder,
+        })
+    }
+}
+
+impl Api {
+    fn read(api: &Section) -> Read<Self> {
+        Ok(Self {
+            enabled: api.flag("enabled", true)?,
+            port: api.number("port", 54321)?,
+            schemas: api.list("schemas", &["public", "graphql_public"])?,
+            extra_search_path: api.list("extra_search_path", &["public", "extensions"])?,
+            max_rows: api.number("max_rows", 1000)?,
+            auto_expose_new_tables: api.flag("auto_expose_new_tables", true)?,
+        })
+    }
+}
+
+impl Db {
+    fn read(db: &Section) -> Read<Self> {
+        let (migrations, seed) = (db.section("migrations"), db.section("seed"));
+        Ok(Self {
+            port: db.number("port", 54322)?,
+            migrations_enabled: migrations.flag("enabled", true)?,
+            schema_paths: migrations.list("schema_paths", &[])?,
+            seed_enabled: seed.flag("enabled", true)?,
+            seed_paths: seed.list("sql_paths", &["./seed.sql"])?,
+            vault: db.section("vault").texts()?,
+        })
+    }
+}
+
+impl Storage {
+    fn read(storage: &Section) -> Read<Self> {
+        Ok(Self {
+            enabled: storage.flag("enabled", true)?,
+            file_size_limit: storage.size("file_size_limit")?.unwrap_or(50 * MIB),
+            image_transformation: storage
+                .section("image_transformation")
+                .flag("enabled", false)?,
+            buckets: storage.section("buckets").each(|bucket| {
+                Ok(Bucket {
+                    public: bucket.flag("public", false)?,
+                    file_size_limit: bucket.size("file_size_limit")?,
+                    allowed_mime_types: bucket.list("allowed_mime_types", &[])?,
+                    objects_path: bucket.optional_text("objects_path")?,
+                })
+            })?,
+        })
+    }
+}
+
+impl Inbucket {
+    fn read(inbucket: &Section) -> Read<Self> {
+        Ok(Self {
+            enabled: inbucket.flag("enabled", true)?,
+            port: inbucket.number("port", 54324)?,
+            admin_email: inbucket.text("admin_email", "admin@email.com")?,
+            sender_name: inbucket.text("sender_name", "Admin")?,
+        })
+    }
+}
+
+impl Function {
+    fn read(function: &Section) -> Read<Self> {
+        Ok(Self {
+            enabled: function.flag("enabled", true)?,
+            verify_jwt: function.flag("verify_jwt", true)?,
+            import_map: function.optional_text("import_map")?,
+            entrypoint: function.optional_text("entrypoint")?,
+        })
+    }
+}
+
+impl Emulator {
+    fn read(root: &Section) -> Read<Self> {
+        let bcrypt_cost = root.number("bcrypt_cost", 4)?;
+        if !(4..=16).contains(&bcrypt_cost) {
+            return Err(root.problem("bcrypt_cost", "must be from 4 to 16"));
+        }
+        let limits = root.section("limits");
+        Ok(Self {
+            sso: root.flag("sso", false)?,
+            bcrypt_cost,
+            limits: Limits {
+                body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
+                url_length: limits.number("url_length", 32 * 1024)?,
+                sandboxes: limits.number("sandboxes", 2000)?,
+                sandbox_idle: limits
+                    .duration("sandbox_idle")?
+                    .unwrap_or(Duration::from_secs(1800)),
+                sockets: limits.number("sockets", 1000)?,
+                channels: limits.number("channels", 100)?,
+            },
+        })
+    }
+}

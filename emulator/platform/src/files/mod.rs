@@ -1,0 +1,167 @@
+//! The bytes of stored objects, kept by content hash and never under a user's path.
+//!
+//! `storage.objects.version` holds the [`FileId`]. Contents never change, so sandboxes and
+//! snapshots share them freely. The main sandbox on disk writes to its data folder. Every other
+//! one keeps new files loose (in memory, or in a temporary file when large), and they go when the
+//! last sandbox or snapshot that holds them does. Services never delete a file:
+//! [`FileStore::retain`] does, at start-up, when no snapshot can need one.
+
+mod reader;
+mod writer;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs, io};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use tempfile::TempPath;
+use uuid::Uuid;
+
+pub use reader::StoredFile;
+pub use writer::FileWriter;
+
+/// The start of a file's SHA-256, spelled as a UUID because Supabase's object versions are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(Uuid);
+
+impl FileId {
+    /// Reads an object's `version`.
+    pub fn parse(version: &str) -> Option<Self> {
+        Uuid::try_parse(version).ok().map(Self)
+    }
+}
+
+impl fmt::Display for FileId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// A file outside the data folder.
+#[derive(Clone)]
+enum Loose {
+    Memory(Bytes),
+    Temporary(Arc<TempPath>),
+}
+
+/// The files of a sandbox at one moment. Cloning is constant time.
+#[derive(Clone, Default)]
+pub struct FileSet {
+    directory: Option<Arc<Path>>,
+    loose: Arc<HashMap<FileId, Loose>>,
+}
+
+impl FileSet {
+    /// Opens a file, if the set has it.
+    pub fn open(&self, id: FileId) -> io::Result<Option<StoredFile>> {
+        match (self.loose.get(&id), &self.directory) {
+            (Some(Loose::Memory(bytes)), _) => Ok(Some(StoredFile::in_memory(bytes.clone()))),
+            (Some(Loose::Temporary(path)), _) => StoredFile::on_disk(path),
+            (None, Some(directory)) => StoredFile::on_disk(&directory.join(id.to_string())),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+/// The files of one sandbox. Clones are handles to the same store.
+#[derive(Clone, Default)]
+pub struct FileStore {
+    set: Arc<Mutex<FileSet>>,
+    /// Where new files go, if they are to outlive the process.
+    durable: Option<Arc<Path>>,
+}
+
+impl FileStore {
+    /// A store that keeps its files in a folder, which is made on the first write.
+    pub fn on_disk(directory: PathBuf) -> Self {
+        let durable: Option<Arc<Path>> = Some(directory.into());
+        let set = FileSet {
+            directory: durable.clone(),
+            loose: Arc::default(),
+        };
+        Self {
+            set: Arc::new(Mutex::new(set)),
+            durable,
+        }
+    }
+
+    /// A store that starts with these files and keeps new ones to itself.
+    pub fn from_set(set: FileSet) -> Self {
+        Self {
+            set: Arc::new(Mutex::new(set)),
+            durable: None,
+        }
+    }
+
+    /// The files as they are now.
+    pub fn set(&self) -> FileSet {
+        self.set.lock().clone()
+    }
+
+    /// Starts a file. Dropping the writer leaves no trace.
+    pub fn writer(&self) -> FileWriter {
+        FileWriter::new(self.clone())
+    }
+
+    /// Stores a whole file.
+    pub fn put(&self, contents: &[u8]) -> io::Result<FileId> {
+        let mut writer = self.writer();
+        io::Write::write_all(&mut writer, contents)?;
+        writer.finish()
+    }
+
+    /// Opens a file, if the store has it.
+    pub fn open(&self, id: FileId) -> io::Result<Option<StoredFile>> {
+        self.set().open(id)
+    }
+
+    /// Makes the files of a snapshot available here.
+    pub fn adopt(&self, set: &FileSet) -> io::Result<()> {
+        if self.durable.is_none() {
+            *self.set.lock() = set.clone();
+            return Ok(());
+        }
+        for &id in set.loose.keys() {
+            if let Some(mut file) = set.open(id)? {
+                let mut writer = self.writer();
+                io::copy(&mut file, &mut writer)?;
+                writer.finish()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the data folder holds any file.
+    pub fn has_durable_files(&self) -> bool {
+        let entries = self
+            .durable
+            .as_ref()
+            .and_then(|directory| fs::read_dir(directory).ok());
+        entries.is_some_and(|mut entries| entries.next().is_some())
+    }
+
+    /// Deletes from the data folder every file but these, and any unfinished upload.
+    pub fn retain(&self, wanted: &HashSet<FileId>) -> io::Result<()> {
+        let Some(directory) = self.durable.as_ref().filter(|directory| directory.exists()) else {
+            return Ok(());
+        };
+        for entry in fs::read_dir(directory)? {
+            let entry = entry?;
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            let unused = FileId::parse(&name).is_some_and(|id| !wanted.contains(&id));
+            if unused || name.starts_with(writer::UNFINISHED_PREFIX) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_loose(&self, id: FileId, file: Loose) {
+        Arc::make_mut(&mut self.set.lock().loose)
+            .entry(id)
+            .or_insert(file);
+    }
+}

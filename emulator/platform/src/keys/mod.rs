@@ -1,0 +1,251 @@
+//! The project's API keys, and the signing and verifying of tokens.
+
+mod claims;
+mod signing_key;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use emulator_types::{Error, SqlState};
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, crypto};
+use parking_lot::RwLock;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use claims::{Claims, TokenError};
+use signing_key::{Jwk, SigningKey};
+
+use crate::config::DEFAULT_JWT_SECRET;
+use crate::{Config, FileProblem};
+
+/// The `exp` of the Supabase CLI's keys, which projects hard-code.
+const API_KEY_EXPIRY: i64 = 1_983_812_996;
+
+/// How many verified tokens are remembered. Checking an ES256 signature costs more than a query.
+const REMEMBERED: usize = 2048;
+
+/// A token's header, in the order that Supabase writes it.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    alg: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kid: Option<String>,
+    typ: Option<String>,
+}
+
+/// A private key and the header that goes with it.
+struct Signer {
+    algorithm: Algorithm,
+    id: Option<String>,
+    key: EncodingKey,
+}
+
+impl Signer {
+    fn sign(&self, claims: &impl Serialize) -> Result<String, Box<dyn std::error::Error>> {
+        let header = Header {
+            alg: format!("{:?}", self.algorithm),
+            kid: self.id.clone(),
+            typ: Some("JWT".into()),
+        };
+        let parts = [serde_json::to_vec(&header)?, serde_json::to_vec(claims)?];
+        let message = parts
+            .map(|part| BASE64_URL_SAFE_NO_PAD.encode(part))
+            .join(".");
+        let signature = crypto::sign(message.as_bytes(), &self.key, self.algorithm)?;
+        Ok(format!("{message}.{signature}"))
+    }
+}
+
+/// The keys of a project. Sandboxes share them.
+pub struct Keys {
+    pub anon_key: String,
+    pub service_role_key: String,
+    pub publishable_key: String,
+    pub secret_key: String,
+    pub jwt_secret: String,
+    /// Whether `auth.signing_keys_path` gave the signing keys. REST then refuses the secret.
+    pub has_own_signing_keys: bool,
+    signing_keys: Vec<SigningKey>,
+    user_signer: Signer,
+    secret_signer: Signer,
+    secret_verifier: DecodingKey,
+    verified: RwLock<HashMap<Box<str>, Arc<Claims>>>,
+}
+
+impl Keys {
+    /// Derives the keys from `[auth]`.
+    pub fn new(config: &Config) -> Result<Self, FileProblem> {
+        let auth = &config.auth;
+        let file = auth.signing_keys_path.as_deref().unwrap_or("config.toml");
+        let mut jwks = Vec::new();
+        if auth.signing_keys_path.is_some() {
+            let text = config.folder.read_text(file)?.ok_or_else(|| {
+                FileProblem::new(
+                    "config.toml",
+                    format!("auth.signing_keys_path names {file}, which does not exist."),
+                )
+            })?;
+            jwks = serde_json::from_str(&text).map_err(|error| {
+                FileProblem::new(file, format!("must be a JSON array of keys: {error}."))
+            })?;
+        }
+        Self::derive(config, jwks).map_err(|error| FileProblem::new(file, format!("{error}.")))
+    }
+
+    fn derive(config: &Config, mut jwks: Vec<Jwk>) -> Result<Self, Box<dyn std::error::Error>> {
+        let auth = &config.auth;
+        let has_own_signing_keys = !jwks.is_empty();
+        if !has_own_signing_keys {
+            jwks.push(SigningKey::default_jwk());
+        }
+        let signing_keys = jwks
+            .into_iter()
+            .map(SigningKey::new)
+            .collect::<Result<Vec<_>, _>>()?;
+        let first = &signing_keys[0];
+        let user_signer = Signer {
+            algorithm: first.algorithm,
+            id: first.id.clone(),
+            key: first.private()?,
+        };
+        let secret = auth.jwt_secret.as_bytes();
+        let secret_signer = Signer {
+            algorithm: Algorithm::HS256,
+            id: None,
+            key: EncodingKey::from_secret(secret)?,
+        };
+        let signer = if has_own_signing_keys {
+            &user_signer
+        } else {
+            &secret_signer
+        };
+        let api_key = |given: &Option<String>, role: &str| match given {
+            Some(key) => Ok(key.clone()),
+            None => {
+                signer.sign(&json!({"iss": "supabase-demo", "role": role, "exp": API_KEY_EXPIRY}))
+            }
+        };
+        Ok(Self {
+            anon_key: api_key(&auth.anon_key, "anon")?,
+            service_role_key: api_key(&auth.service_role_key, "service_role")?,
+            publishable_key: auth.publishable_key.clone(),
+            secret_key: auth.secret_key.clone(),
+            jwt_secret: auth.jwt_secret.clone(),
+            has_own_signing_keys,
+            signing_keys,
+            user_signer,
+            secret_signer,
+            secret_verifier: DecodingKey::from_secret(secret)?,
+            verified: RwLock::default(),
+        })
+    }
+
+    /// Whether anyone who has read Supabase's source can act as the service role.
+    pub fn are_public(&self) -> bool {
+        !self.has_own_signing_keys
+            || self.jwt_secret == DEFAULT_JWT_SECRET
+            || self.secret_key == crate::config::DEFAULT_SECRET_KEY
+    }
+
+    /// The token that an opaque `sb_` key stands for, or the text itself if it is no such key.
+    pub fn resolve<'a>(&'a self, api_key: &'a str) -> &'a str {
+        if api_key == self.publishable_key {
+            &self.anon_key
+        } else if api_key == self.secret_key {
+            &self.service_role_key
+        } else {
+            api_key
+        }
+    }
+
+    /// Signs a user's access token with the first signing key.
+    pub fn sign(&self, claims: &impl Serialize) -> Result<String, Error> {
+        self.user_signer.sign(claims).map_err(signing_failed)
+    }
+
+    /// Signs with the shared secret (HS256), as storage does for its URLs.
+    pub fn sign_with_secret(&self, claims: &impl Serialize) -> Result<String, Error> {
+        self.secret_signer.sign(claims).map_err(signing_failed)
+    }
+
+    /// The public keys, as `{"keys": [...]}`.
+    pub fn jwks(&self) -> Value {
+        json!({"keys": self.signing_keys.iter().map(SigningKey::public_jwk).collect::<Vec<_>>()})
+    }
+
+    /// Checks a token's signature, and nothing else: see [`Claims`].
+    pub fn verify(&self, token: &str) -> Result<Arc<Claims>, TokenError> {
+        if let Some(claims) = self.verified.read().get(token) {
+            return Ok(claims.clone());
+        }
+        let claims = Arc::new(self.check_signature(token)?);
+        let mut verified = self.verified.write();
+        if verified.len() >= REMEMBERED {
+            verified.clear();
+        }
+        verified.insert(token.into(), claims.clone());
+        Ok(claims)
+    }
+
+    fn check_signature(&self, token: &str) -> Result<Claims, TokenError> {
+        let parts: Vec<&str> = token.split('.').collect();
+        let [header, payload, signature] = parts[..] else {
+            return Err(TokenError::Parts(parts.len()));
+        };
+        let message = &token.as_bytes()[..header.len() + 1 + payload.len()];
+        let header: Header =
+            serde_json::from_str(&decode_part(header)?).map_err(|_| TokenError::Malformed)?;
+        let json = decode_part(payload)?;
+        let map = serde_json::from_str(&json).map_err(|_| TokenError::Malformed)?;
+
+        let unknown = || TokenError::UnknownKey {
+            algorithm: header.alg.clone(),
+            id: header.kid.clone(),
+        };
+        let algorithm: Algorithm = header.alg.parse().map_err(|_| unknown())?;
+        let symmetric = matches!(
+            algorithm,
+            Algorithm::HS256 | Algorithm::HS384 | Algorithm::HS512
+        );
+        let candidates: Vec<&DecodingKey> = if symmetric {
+            vec![&self.secret_verifier]
+        } else {
+            let fits = |key: &&SigningKey| {
+                key.algorithm == algorithm && (header.kid.is_none() || key.id == header.kid)
+            };
+            self.signing_keys
+                .iter()
+                .filter(fits)
+                .map(|key| &key.public)
+                .collect()
+        };
+        if candidates.is_empty() {
+            return Err(unknown());
+        }
+        let signed_it = |key| crypto::verify(signature, message, key, algorithm).unwrap_or(false);
+        if !candidates.into_iter().any(signed_it) {
+            return Err(TokenError::BadSignature);
+        }
+        Ok(Claims {
+            map,
+            json,
+            symmetric,
+        })
+    }
+}
+
+fn decode_part(part: &str) -> Result<String, TokenError> {
+    let bytes = BASE64_URL_SAFE_NO_PAD
+        .decode(part)
+        .map_err(|_| TokenError::Malformed)?;
+    String::from_utf8(bytes).map_err(|_| TokenError::Malformed)
+}
+
+fn signing_failed(cause: Box<dyn std::error::Error>) -> Error {
+    Error::new(
+        SqlState::INTERNAL_ERROR,
+        format!("could not sign a token: {cause}"),
+    )
+}
