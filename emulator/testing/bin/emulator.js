@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { spawn } from "node:child_process";
+import { findBinary } from "../dist/binary.js";
+
+const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
+process.on("SIGINT", () => child.kill()).on("SIGTERM", () => child.kill());
+child.on("error", (error) => {
+  console.error(error.message);
+  process.exit(1);
+});
+child.on("exit", (code) => process.exit(code ?? 1));

@@ -1,0 +1,83 @@
+/** The line that `emulator serve --json` prints once it is ready. */
+export interface Status {
+  api_url: string;
+  db_url: string;
+  mail_url: string;
+  console_url: string;
+  site_url: string;
+  anon_key: string;
+  service_role_key: string;
+  publishable_key: string;
+  secret_key: string;
+  jwt_secret: string;
+}
+
+/** A mail or an SMS. */
+export interface Message {
+  id: string;
+  channel: "email" | "sms";
+  to: string;
+  subject: string | null;
+  text: string;
+  html: string | null;
+  code: string | null;
+  link: string | null;
+}
+
+/** A rule for failing requests. */
+export interface Fault {
+  /** A prefix of the path and query, such as `/rest/v1/notes`. */
+  path: string;
+  method?: string;
+  status?: number;
+  /** A string is sent as it is, and anything else as JSON. */
+  body?: unknown;
+  delay_ms?: number;
+  /** Closes the connection without an answer. */
+  drop?: boolean;
+  /** Fails the joining of realtime channels instead of HTTP requests. */
+  join?: "timeout" | "mismatch";
+  /** How often the rule fires. Without it, until the faults are cleared. */
+  times?: number;
+}
+
+/** An entry of the request log. */
+export interface LoggedRequest {
+  method: string;
+  path: string;
+  status: number;
+  ms: number;
+  role: string | null;
+  user_id: string | null;
+  /** Why the answer is what it is: the policies tried, a missing grant. */
+  notes: string[];
+}
+
+/** What to make a user with. Every field has a default. */
+export interface NewUser {
+  /** A unique address at example.com, unless `phone` is given. */
+  email?: string;
+  phone?: string;
+  password?: string;
+  /** True unless set. */
+  confirmed?: boolean;
+  userMetadata?: Record<string, unknown>;
+  appMetadata?: Record<string, unknown>;
+  /** Gives the user a verified authenticator app. */
+  totp?: boolean;
+}
+
+/** A user that a test made. */
+export interface User {
+  id: string;
+  /** Empty for a user with only a phone. */
+  email: string;
+  phone: string;
+  password: string;
+}
+
+/** A user: their email address, or anything with their id. */
+export type Who = string | { id: string };
+
+/** Whether a session has passed a second factor. */
+export type Aal = "aal1" | "aal2";

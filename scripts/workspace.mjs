@@ -1,0 +1,73 @@
+// The steps that `npm start`, `npm run dev`, `npm test` and the release share.
+// They run before anything is installed, so they import only from Node.
+import { spawn, spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+
+const windows = process.platform === "win32";
+const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+
+export const binaryName = windows ? "emulator.exe" : "emulator";
+export const debugBinary = join(target, "debug", binaryName);
+export const releaseBinary = join(target, "release", binaryName);
+
+/**
+ * Runs a program to its end, and exits if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {string} [cwd]
+ * @returns {void}
+ */
+export function run(program, args, cwd = root) {
+  const { status, error } = spawnSync(program, args, {
+    cwd,
+    stdio: "inherit",
+    shell: windows && program.startsWith("np"),
+  });
+  if (error) console.error(`Cannot run ${program}. Install it and try again.`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/**
+ * Runs programs side by side until one ends or this script is told to stop.
+ * @param {[program: string, ...args: string[]][]} commands
+ * @returns {void}
+ */
+export function runUntilStopped(commands) {
+  const children = commands.map(([program, ...args]) =>
+    spawn(program, args, { cwd: root, stdio: "inherit" }),
+  );
+  const stop = () => children.forEach((child) => child.kill());
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  for (const child of children) {
+    child.on("exit", (code) => {
+      process.exitCode ||= code ?? 0;
+      stop();
+    });
+  }
+}
+
+/**
+ * Installs the npm packages, unless they are newer than the lock file.
+ * @returns {void}
+ */
+export function install() {
+  /** @type {(path: string) => number} */
+  const changed = (path) =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changed("node_modules/.package-lock.json") < changed("package-lock.json"))
+    run("npm", ["ci"]);
+}
+
+/**
+ * Builds the app and the console, then the release binary that holds them.
+ * @returns {void}
+ */
+export function buildRelease() {
+  install();
+  run("npm", ["run", "build:pages"]);
+  run("cargo", ["build", "--release", "--locked"]);
+}
