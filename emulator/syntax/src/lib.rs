@@ -1,65 +1,56 @@
 //! SQL and PL/pgSQL text to a syntax tree.
+//!
+//! `select a + 1 from t` goes through three stages:
+//!
+//! 1. `lexer` cuts the text into tokens, folding names and decoding strings.
+//! 2. `parser` descends through them, with Postgres's keyword classes and operator precedence.
+//! 3. The result is an [`ast::Statement`], or a [`SyntaxError`] with Postgres's wording and position.
+//!
+//! The grammar is PostgreSQL 17's. What is valid there but cannot run here becomes an `Unsupported`
+//! node that names the feature, so it is never mistaken for the user's error. Nesting is bounded, so
+//! later stages may recurse over any tree that they are given.
 
 pub mod ast;
 mod error;
+mod keywords;
+mod lexer;
+mod parser;
+mod quote;
+mod script;
 
 pub use error::SyntaxError;
+pub use quote::{quote_identifier, quote_literal};
+pub use script::{ScriptStatement, split_script};
 
-use ast::{Expr, ParsedStatement, Query, TypeName};
+use ast::{Expr, FunctionSignature, ParsedStatement, Query, TypeName};
+use parser::Parser;
 
 /// Parses statements separated by semicolons.
-pub fn parse_statements(_sql: &str) -> Result<Vec<ParsedStatement>, SyntaxError> {
-    todo!()
+pub fn parse_statements(sql: &str) -> Result<Vec<ParsedStatement>, SyntaxError> {
+    Parser::new(sql).whole(Parser::statements)
 }
 
 /// Parses one expression.
-pub fn parse_expression(_sql: &str) -> Result<Expr, SyntaxError> {
-    todo!()
+pub fn parse_expression(sql: &str) -> Result<Expr, SyntaxError> {
+    Parser::new(sql).whole(Parser::expr)
 }
 
 /// Parses one query.
-pub fn parse_query(_sql: &str) -> Result<Query, SyntaxError> {
-    todo!()
+pub fn parse_query(sql: &str) -> Result<Query, SyntaxError> {
+    Parser::new(sql).whole(Parser::query)
 }
 
 /// Parses a type's name, such as `numeric(10, 2)[]`.
-pub fn parse_type_name(_sql: &str) -> Result<TypeName, SyntaxError> {
-    todo!()
+pub fn parse_type_name(sql: &str) -> Result<TypeName, SyntaxError> {
+    Parser::new(sql).whole(Parser::type_name)
 }
 
 /// Parses `name` or `name(types)`, as `regprocedure` reads it.
-pub fn parse_function_signature(_sql: &str) -> Result<ast::FunctionSignature, SyntaxError> {
-    todo!()
+pub fn parse_function_signature(sql: &str) -> Result<FunctionSignature, SyntaxError> {
+    Parser::new(sql).whole(Parser::function_signature)
 }
 
 /// Parses the body of a PL/pgSQL function or a `DO` block.
-pub fn parse_plpgsql(_body: &str) -> Result<ast::plpgsql::Body, SyntaxError> {
-    todo!()
-}
-
-/// One statement of a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ScriptStatement<'a> {
-    /// From its first token to its last, without the semicolon.
-    pub text: &'a str,
-    /// The byte offset of `text` in the script.
-    pub offset: usize,
-    /// The lines after `COPY ... FROM stdin;`, without the closing `\.`.
-    pub copy_data: Option<&'a str>,
-}
-
-/// Splits a script as `psql` would, skipping its backslash commands. It cannot fail: text that does
-/// not lex becomes the last statement, and parsing that gives the error.
-pub fn split_script(_script: &str) -> Vec<ScriptStatement<'_>> {
-    todo!()
-}
-
-/// Quotes a name if it needs it, as `quote_ident` does.
-pub fn quote_identifier(_name: &str) -> std::borrow::Cow<'_, str> {
-    todo!()
-}
-
-/// Quotes a string, as `quote_literal` does.
-pub fn quote_literal(_text: &str) -> String {
-    todo!()
+pub fn parse_plpgsql(body: &str) -> Result<ast::plpgsql::Body, SyntaxError> {
+    Parser::new(body).whole(Parser::plpgsql_body)
 }

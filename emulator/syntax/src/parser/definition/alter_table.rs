@@ -1,0 +1,211 @@
+//! The actions of `ALTER TABLE`.
+
+use crate::ast::{ColumnChange, ObjectKind, ReplicaIdentity, TableAction, TriggerSelection};
+use crate::error::Result;
+use crate::parser::Parser;
+
+impl Parser<'_> {
+    pub(super) fn table_action(&mut self, kind: ObjectKind) -> Result<TableAction> {
+        if let Some(action) = self.choice(&[
+            ("enable row level security", TableAction::RowSecurity(true)),
+            (
+                "disable row level security",
+                TableAction::RowSecurity(false),
+            ),
+            (
+                "force row level security",
+                TableAction::ForceRowSecurity(true),
+            ),
+            (
+                "no force row level security",
+                TableAction::ForceRowSecurity(false),
+            ),
+            ("set logged", TableAction::SetLogged(true)),
+            ("set unlogged", TableAction::SetLogged(false)),
+            ("set without cluster", TableAction::Physical),
+            ("set without oids", TableAction::Physical),
+        ]) {
+            return Ok(action);
+        }
+        if self.eat("add") {
+            self.add_action()
+        } else if self.eat("drop constraint") {
+            Ok(TableAction::DropConstraint {
+                if_exists: self.eat("if exists"),
+                name: self.name()?,
+                cascade: self.cascade(),
+            })
+        } else if self.eat_any(&["drop column", "drop"]) {
+            self.drop_column()
+        } else if self.eat("alter constraint") {
+            let (name, attributes) = (self.name()?, self.constraint_attributes()?);
+            Ok(TableAction::AlterConstraint {
+                name,
+                deferrable: attributes.deferrable,
+                initially_deferred: attributes.initially_deferred,
+            })
+        } else if self.eat_any(&["alter column", "alter"]) {
+            Ok(TableAction::AlterColumn {
+                name: self.name()?,
+                change: self.column_change()?,
+            })
+        } else if self.eat("validate constraint") {
+            self.name().map(TableAction::ValidateConstraint)
+        } else if self.at_any(&["enable", "disable"]) {
+            self.firing_action()
+        } else if self.eat("replica identity") {
+            self.replica_identity().map(TableAction::ReplicaIdentity)
+        } else if self.eat("owner to") {
+            self.role().map(TableAction::Owner)
+        } else if self.at_any(&["attach", "detach"]) {
+            self.partition_action(kind)
+        } else {
+            self.storage_action()
+        }
+    }
+
+    fn add_action(&mut self) -> Result<TableAction> {
+        if self.at_table_constraint() {
+            return self.table_constraint().map(TableAction::AddConstraint);
+        }
+        self.eat("column");
+        Ok(TableAction::AddColumn {
+            if_not_exists: self.if_not_exists()?,
+            column: self.column_def()?,
+        })
+    }
+
+    pub(super) fn drop_column(&mut self) -> Result<TableAction> {
+        Ok(TableAction::DropColumn {
+            if_exists: self.eat("if exists"),
+            name: self.name()?,
+            cascade: self.cascade(),
+        })
+    }
+
+    fn firing_action(&mut self) -> Result<TableAction> {
+        let mode = self.firing_mode()?;
+        if self.eat("rule") {
+            return Ok(TableAction::SetRule {
+                name: self.name()?,
+                mode,
+            });
+        }
+        self.expect("trigger")?;
+        let which = match self.choice(&[
+            ("all", TriggerSelection::All),
+            ("user", TriggerSelection::User),
+        ]) {
+            Some(group) => group,
+            None => TriggerSelection::Named(self.name()?),
+        };
+        Ok(TableAction::SetTriggers { which, mode })
+    }
+
+    fn replica_identity(&mut self) -> Result<ReplicaIdentity> {
+        if self.eat("using index") {
+            return self.name().map(ReplicaIdentity::Index);
+        }
+        self.expect_choice(&[
+            ("default", ReplicaIdentity::Default),
+            ("full", ReplicaIdentity::Full),
+            ("nothing", ReplicaIdentity::Nothing),
+        ])
+    }
+
+    fn partition_action(&mut self, kind: ObjectKind) -> Result<TableAction> {
+        let attach =
+            self.expect_choice(&[("attach partition", true), ("detach partition", false)])?;
+        let table = self.qualified_name()?;
+        if !attach {
+            self.eat_any(&["concurrently", "finalize"]);
+            Ok(TableAction::DetachPartition(table))
+        } else if kind == ObjectKind::Index {
+            Ok(TableAction::Physical)
+        } else {
+            Ok(TableAction::AttachPartition {
+                table,
+                bound: self.partition_bound()?,
+            })
+        }
+    }
+
+    fn storage_action(&mut self) -> Result<TableAction> {
+        if self.eat_any(&["cluster on", "set tablespace", "set access method"]) {
+            self.label()?;
+            Ok(TableAction::Physical)
+        } else if self.eat("set") {
+            self.options().map(TableAction::SetOptions)
+        } else if self.eat("reset") {
+            Ok(TableAction::ResetOptions(
+                self.options()?
+                    .into_iter()
+                    .map(|option| option.name)
+                    .collect(),
+            ))
+        } else {
+            let feature = self.expect_choice(&[
+                ("inherit", "table inheritance"),
+                ("no inherit", "table inheritance"),
+                ("of", "ALTER TABLE OF type"),
+            ])?;
+            self.qualified_name()?;
+            Ok(TableAction::Unsupported(feature.into()))
+        }
+    }
+
+    fn column_change(&mut self) -> Result<ColumnChange> {
+        Ok(if self.eat_any(&["type", "set data type"]) {
+            ColumnChange::SetType {
+                ty: self.type_name()?,
+                collation: self.collation()?,
+                using: self.after("using", |p| p.sourced(Self::expr))?,
+            }
+        } else if self.eat("set default") {
+            ColumnChange::SetDefault(Some(self.sourced(Self::expr)?))
+        } else if self.eat("drop default") {
+            ColumnChange::SetDefault(None)
+        } else if let Some(required) =
+            self.choice(&[("set not null", true), ("drop not null", false)])
+        {
+            ColumnChange::SetNotNull(required)
+        } else if self.eat("set expression as") {
+            ColumnChange::SetExpression(self.condition()?)
+        } else if self.eat("drop expression") {
+            ColumnChange::DropExpression {
+                if_exists: self.eat("if exists"),
+            }
+        } else if self.eat("drop identity") {
+            ColumnChange::DropIdentity {
+                if_exists: self.eat("if exists"),
+            }
+        } else if self.eat("add") {
+            ColumnChange::AddIdentity(self.identity()?)
+        } else if self.eat_any(&["set statistics", "set storage", "set compression"]) {
+            self.label().or_else(|_| self.number())?;
+            ColumnChange::Physical
+        } else if self.at_any(&["set (", "reset ("]) {
+            self.skip(1);
+            self.options()?;
+            ColumnChange::Physical
+        } else {
+            self.identity_change()?
+        })
+    }
+
+    fn identity_change(&mut self) -> Result<ColumnChange> {
+        let (mut always, mut options) = (None, Vec::new());
+        loop {
+            if !self.at("restart") {
+                self.expect("set")?;
+            }
+            match self.sequence_option()? {
+                Some(option) => options.push(option),
+                None => always = Some(self.generated_always()?),
+            }
+            if !self.at_any(&["set", "restart"]) {
+                return Ok(ColumnChange::AlterIdentity { always, options });
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Finds each statement's rule by its first word, and holds the maintenance commands.
+
+use super::Parser;
+use crate::ast::{ParsedStatement, Statement};
+use crate::error::Result;
+
+const LOCK_MODES: &[&str] = &[
+    "access share mode",
+    "access exclusive mode",
+    "row share mode",
+    "row exclusive mode",
+    "share update exclusive mode",
+    "share row exclusive mode",
+    "share mode",
+    "exclusive mode",
+];
+
+impl Parser<'_> {
+    pub fn statements(&mut self) -> Result<Vec<ParsedStatement>> {
+        let mut statements = Vec::new();
+        loop {
+            if !self.at_statement_end() {
+                let start = self.position() as usize;
+                let statement = self.statement()?;
+                statements.push(ParsedStatement {
+                    statement,
+                    span: start..self.previous_end() as usize,
+                });
+            }
+            if !self.eat(";") {
+                return Ok(statements);
+            }
+        }
+    }
+
+    pub(super) fn statement(&mut self) -> Result<Statement> {
+        let rule: fn(&mut Self) -> Result<Statement> = match self.peek().syntax() {
+            "create" => Self::create,
+            "alter" => Self::alter,
+            "drop" => Self::drop_statement,
+            "grant" | "revoke" => Self::grant,
+            "comment" => Self::comment,
+            "reassign" => Self::reassign_owned,
+            "begin" | "start" | "commit" | "end" | "rollback" | "abort" | "savepoint"
+            | "release" => Self::transaction,
+            "set" => Self::set,
+            "reset" => |p| {
+                Ok(p.reset_clause()?
+                    .map_or(Statement::ResetAll, Statement::Set))
+            },
+            "show" => Self::show,
+            "discard" => Self::discard,
+            "copy" => Self::copy,
+            "do" => Self::do_block,
+            "call" => Self::call_statement,
+            "prepare" => Self::prepare,
+            "execute" => Self::execute,
+            "deallocate" => Self::deallocate,
+            "declare" => Self::declare_cursor,
+            "fetch" | "move" => Self::fetch,
+            "close" => Self::close,
+            "listen" | "unlisten" | "notify" => Self::notification,
+            "explain" => Self::explain,
+            "truncate" => Self::truncate,
+            "refresh" => Self::refresh,
+            "lock" => Self::lock,
+            "vacuum" | "analyze" | "analyse" => Self::vacuum,
+            "reindex" => Self::reindex,
+            "cluster" => Self::cluster,
+            "checkpoint" => |p| p.expect("checkpoint").map(|()| maintenance("CHECKPOINT")),
+            "load" => |p| Ok(p.unsupported("LOAD")),
+            "import" => |p| Ok(p.unsupported("IMPORT FOREIGN SCHEMA")),
+            "security" => |p| Ok(p.unsupported("SECURITY LABEL")),
+            _ => Self::data_statement,
+        };
+        self.nested(rule)
+    }
+
+    /// Passes over the rest of a statement that the engine does not run.
+    pub(super) fn unsupported(&mut self, feature: &str) -> Statement {
+        self.skip_statement();
+        Statement::Unsupported(feature.to_owned())
+    }
+
+    fn truncate(&mut self) -> Result<Statement> {
+        self.expect_any(&["truncate table", "truncate"])?;
+        Ok(Statement::Truncate {
+            tables: self.list(Self::relation_name)?,
+            restart_identity: self
+                .choice(&[("restart identity", true), ("continue identity", false)])
+                == Some(true),
+            cascade: self.cascade(),
+        })
+    }
+
+    fn refresh(&mut self) -> Result<Statement> {
+        self.expect("refresh materialized view")?;
+        let concurrently = self.eat("concurrently");
+        Ok(Statement::RefreshMaterializedView {
+            name: self.qualified_name()?,
+            concurrently,
+            with_data: self.with_data(),
+        })
+    }
+
+    fn lock(&mut self) -> Result<Statement> {
+        self.expect_any(&["lock table", "lock"])?;
+        let tables = self.list(Self::relation_name)?;
+        self.after("in", |p| p.expect_any(LOCK_MODES))?;
+        self.eat("nowait");
+        Ok(Statement::Lock { tables })
+    }
+
+    fn skip_maintenance_options(&mut self, flags: &[&str]) -> Result<()> {
+        if self.at("(") {
+            self.spaced_options()?;
+        }
+        while self.eat_any(flags) {}
+        Ok(())
+    }
+
+    fn vacuum(&mut self) -> Result<Statement> {
+        let tag = if self.take() == "vacuum" {
+            "VACUUM"
+        } else {
+            "ANALYZE"
+        };
+        self.skip_maintenance_options(&["full", "freeze", "verbose", "analyze", "analyse"])?;
+        if self.at_statement_end() {
+            return Ok(maintenance(tag));
+        }
+        let relations = self.list(|p| {
+            let name = p.qualified_name()?;
+            p.optional_tuple(Self::name)?;
+            Ok(name)
+        })?;
+        Ok(Statement::Maintenance { tag, relations })
+    }
+
+    fn reindex(&mut self) -> Result<Statement> {
+        self.expect("reindex")?;
+        self.skip_maintenance_options(&[])?;
+        if !self.eat_any(&["index", "table"]) {
+            self.expect_any(&["schema", "database", "system"])?;
+            self.skip_statement();
+            return Ok(maintenance("REINDEX"));
+        }
+        self.eat("concurrently");
+        Ok(Statement::Maintenance {
+            tag: "REINDEX",
+            relations: vec![self.qualified_name()?],
+        })
+    }
+
+    fn cluster(&mut self) -> Result<Statement> {
+        self.expect("cluster")?;
+        self.skip_maintenance_options(&["verbose"])?;
+        if self.at_statement_end() {
+            return Ok(maintenance("CLUSTER"));
+        }
+        let first = self.qualified_name()?;
+        let table = self.after("on", Self::qualified_name)?.unwrap_or(first);
+        self.after("using", Self::name)?;
+        Ok(Statement::Maintenance {
+            tag: "CLUSTER",
+            relations: vec![table],
+        })
+    }
+}
+
+pub(super) fn maintenance(tag: &'static str) -> Statement {
+    Statement::Maintenance {
+        tag,
+        relations: Vec::new(),
+    }
+}
