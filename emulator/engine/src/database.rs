@@ -1,13 +1,14 @@
 //! A database: its stored rows, its committed catalog, and who hears of its commits.
-#![allow(unused)]
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use emulator_types::{Error, Result};
+use emulator_types::{BareEnv, Env, Error, Result};
+use parking_lot::RwLock;
 
-use crate::catalog::{Catalog, Oid};
+use crate::catalog::{Catalog, Oid, Schema};
+use crate::session::{AdvisoryLocks, Channels, LOCK_WAIT};
+use crate::store::{Store, Wait};
 use crate::{Image, Row, Session};
 
 /// What a transaction may do.
@@ -32,16 +33,31 @@ pub struct Identity {
 
 impl Identity {
     /// Logs in as a role.
-    pub fn new(role: impl Into<Arc<str>>) -> Self { todo!() }
-    /// Switches to another role after logging in, as PostgREST does.
-    pub fn acting_as(self, role: impl Into<Arc<str>>) -> Self { todo!() }
+    pub fn new(role: impl Into<Arc<str>>) -> Self {
+        let role = role.into();
+        Self { login: role.clone(), role, settings: Vec::new() }
+    }
+
+    /// Switches to another role after logging in, and takes on its settings, as PostgREST does.
+    pub fn acting_as(mut self, role: impl Into<Arc<str>>) -> Self {
+        self.role = role.into();
+        self
+    }
+
     /// Adds a setting.
-    pub fn with(self, name: &'static str, value: impl Into<Arc<str>>) -> Self { todo!() }
+    pub fn with(mut self, name: &'static str, value: impl Into<Arc<str>>) -> Self {
+        self.settings.push((name, value.into()));
+        self
+    }
 }
 
 /// What happened to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ChangeKind { Insert, Update, Delete }
+pub enum ChangeKind {
+    Insert,
+    Update,
+    Delete,
+}
 
 /// A committed change to a row of a published table. Rows are whole, by column position.
 #[derive(Clone, Debug)]
@@ -53,7 +69,7 @@ pub struct Change {
 }
 
 /// What `NOTIFY` sends.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Notification {
     pub channel: String,
     pub payload: String,
@@ -73,36 +89,118 @@ pub struct Commit {
     pub tables: Vec<Oid>,
 }
 
+type Clock = Box<dyn Fn() -> i64 + Send + Sync>;
+type Listener = Box<dyn Fn(&Arc<Commit>) + Send + Sync>;
+
+/// What the sessions of one database share.
+pub(crate) struct Shared {
+    pub store: Arc<Store>,
+    pub advisory_locks: AdvisoryLocks,
+    pub channels: Channels,
+    clock: RwLock<Clock>,
+    listeners: RwLock<Vec<Listener>>,
+}
+
 /// A cheap handle to one database.
 #[derive(Clone)]
-pub struct Database;
+pub struct Database(pub(crate) Arc<Shared>);
+
+const WAIT: Wait = Wait { limit: LOCK_WAIT, check_interrupt: &|| Ok(()) };
 
 impl Database {
     /// Opens or creates the file. Refuses a newer format, and with `OBJECT_IN_USE` a file that
-    /// another process has open. A new database has only the superuser `postgres`.
-    pub fn open(path: &Path) -> Result<Self> { todo!() }
+    /// another process has open. A new database has the roles `supabase_admin` and `postgres`.
+    pub fn open(path: &Path) -> Result<Self> {
+        let database = Self::new(Store::open(path)?);
+        database.drop_temporary_schemas()?;
+        Ok(database)
+    }
+
     /// An empty database that is never stored.
-    pub fn memory() -> Result<Self> { todo!() }
+    pub fn memory() -> Result<Self> {
+        Ok(Self::from_image(&Image::blank()?))
+    }
+
     /// A copy-on-write copy of the image. It costs nothing until its first statement.
-    pub fn from_image(image: &Image) -> Self { todo!() }
+    pub fn from_image(image: &Image) -> Self {
+        Self::new(Store::from_image(image))
+    }
+
+    fn new(store: Store) -> Self {
+        Self(Arc::new(Shared {
+            store: Arc::new(store),
+            advisory_locks: AdvisoryLocks::default(),
+            channels: Channels::default(),
+            clock: RwLock::new(Box::new(|| BareEnv.clock_time())),
+            listeners: RwLock::default(),
+        }))
+    }
+
+    /// Removes the temporary tables of sessions that did not live to do it.
+    pub(crate) fn drop_temporary_schemas(&self) -> Result<()> {
+        let catalog = self.catalog();
+        let mut schemas = catalog.all::<Schema>().filter(|schema| schema.is_temporary());
+        schemas.try_for_each(|schema| Session::drop_abandoned(self, &schema.name))
+    }
+
     /// The committed state.
-    pub fn image(&self) -> Result<Image> { todo!() }
+    pub fn image(&self) -> Result<Image> {
+        self.0.store.image(WAIT)
+    }
+
     /// Replaces the whole state. The clock and listeners stay.
-    pub fn restore(&self, image: &Image) -> Result<()> { todo!() }
+    pub fn restore(&self, image: &Image) -> Result<()> {
+        self.0.store.restore(image, WAIT)
+    }
+
     /// The committed catalog.
-    pub fn catalog(&self) -> Arc<Catalog> { todo!() }
+    pub fn catalog(&self) -> Arc<Catalog> {
+        self.0.store.catalog()
+    }
+
     /// Sets what `now()` reads: microseconds since the Unix epoch.
-    pub fn set_clock(&self, clock: impl Fn() -> i64 + Send + Sync + 'static) { todo!() }
+    pub fn set_clock(&self, clock: impl Fn() -> i64 + Send + Sync + 'static) {
+        *self.0.clock.write() = Box::new(clock);
+    }
+
+    /// Reads the clock.
+    pub fn now(&self) -> i64 {
+        (self.0.clock.read())()
+    }
+
     /// Adds a listener. It is called in commit order with the write lock held, so it must only
     /// hand the commit on, and not use the database.
-    pub fn on_commit(&self, listener: impl Fn(&Arc<Commit>) + Send + Sync + 'static) { todo!() }
+    pub fn on_commit(&self, listener: impl Fn(&Arc<Commit>) + Send + Sync + 'static) {
+        self.0.listeners.write().push(Box::new(listener));
+    }
+
+    pub(crate) fn announce(&self, commit: Commit) {
+        self.0.channels.deliver(&commit.notifications);
+        let commit = Arc::new(commit);
+        self.0.listeners.read().iter().for_each(|listener| listener(&commit));
+    }
+
     /// A connection logged in as `role`. Each statement outside `BEGIN` commits by itself.
-    pub fn session(&self, role: &str) -> Result<Session> { todo!() }
+    pub fn session(&self, role: &str) -> Result<Session> {
+        self.session_as(&Identity::new(role))
+    }
+
+    /// As [`Self::session`], with a role to switch to and settings.
+    pub fn session_as(&self, identity: &Identity) -> Result<Session> {
+        Session::connect(self, identity)
+    }
+
     /// Runs `work` in one transaction, which commits unless `work` fails.
     pub fn transaction<T, E: From<Error>>(
         &self,
         access: Access,
         identity: &Identity,
-        work: impl FnOnce(&mut Session) -> std::result::Result<T, E>,
-    ) -> std::result::Result<T, E> { todo!() }
+        work: impl FnOnce(&mut Session) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut session = self.session_as(identity)?;
+        session.begin_with(access)?;
+        let result = work(&mut session)?;
+        session.commit()?;
+        Ok(result)
+    }
 }

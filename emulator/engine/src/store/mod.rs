@@ -1,60 +1,55 @@
-//! Rows, index entries and the catalog in SQLite.
-#![allow(unused)]
+//! Rows, index entries and the catalog in SQLite. No other module uses `rusqlite`.
+//!
+//! SQLite's own schema is fixed (see `format.sql`), so DDL never touches it and every statement
+//! here stays prepared. A transaction holds a [`Lease`] on one of the [`Store`]'s connections.
+//!
+//! One counter ticks for each row that is written or deleted. A row's [`RowId`] holds the tick
+//! that made it, and a [`Snapshot`] is a reading of the counter. So a [`Cursor`] hides the rows
+//! made since its snapshot by their number alone, and finds those deleted since in the lease's
+//! graveyard.
 
-use std::ops::Bound;
-use std::path::Path;
+mod connections;
+mod cursor;
+mod format;
+mod image;
+mod lease;
+mod rows;
+mod sequences;
 
-use emulator_types::{Result, Value};
+use emulator_types::Value;
+
+pub(crate) use connections::{Store, Wait};
+pub use cursor::{Cursor, KeyRange};
+pub use format::FORMAT_VERSION;
+pub use image::Image;
+pub(crate) use lease::Lease;
+pub(crate) use rows::{IndexEntry, decode_row};
+pub(crate) use sequences::SequenceState;
 
 use crate::catalog::Oid;
 
 /// Values by column position. A dropped column is null.
 pub type Row = Vec<Value>;
 
+/// The low bits of a [`RowId`], which hold the tick. The rest hold the table.
+const TICK_BITS: u32 = 38;
+const LAST_TICK: i64 = (1 << TICK_BITS) - 1;
+
 /// One version of a row. An update gives the row a new, greater one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowId(i64);
 
-/// A point in a transaction. A read from it does not see what the transaction wrote since.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Snapshot(i64);
+impl RowId {
+    fn new(table: Oid, tick: i64) -> Self {
+        Self((i64::from(table) << TICK_BITS) | tick)
+    }
 
-/// Entries whose leading keys equal `prefix` and whose next key is within the bounds. With a
-/// bound, entries whose next key is null are left out. A null in `prefix` matches null.
-#[derive(Clone, Debug)]
-pub struct KeyRange {
-    pub prefix: Vec<Value>,
-    pub lower: Bound<Value>,
-    pub upper: Bound<Value>,
-}
-
-impl KeyRange {
-    /// Entries whose leading keys equal `prefix`; all of them if it is empty.
-    pub fn equal(prefix: Vec<Value>) -> Self {
-        Self { prefix, lower: Bound::Unbounded, upper: Bound::Unbounded }
+    /// Whether this version was written at or after that point.
+    pub(crate) fn is_since(self, snapshot: Snapshot) -> bool {
+        self.0 & LAST_TICK >= snapshot.0
     }
 }
 
-/// A position in a scan. It borrows nothing, so any code may run between two batches.
-#[derive(Debug)]
-pub struct Cursor;
-
-impl Cursor {
-    /// All rows, oldest first. For a partition, only the rows within its bound.
-    pub fn table(table: Oid) -> Self { todo!() }
-    /// Rows in key order: ascending with nulls last, or the reverse.
-    pub fn index(table: Oid, index: Oid, range: &KeyRange, backward: bool) -> Self { todo!() }
-    /// Whether the last batch reached the end.
-    pub fn is_done(&self) -> bool { todo!() }
-}
-
-/// A frozen state of a database, cheap to clone and to open copies of.
-#[derive(Clone)]
-pub struct Image;
-
-impl Image {
-    /// Reads a file written by [`Self::save`], with its attachments left out.
-    pub fn load(path: &Path) -> Result<Self> { todo!() }
-    /// Writes it as one SQLite file, atomically.
-    pub fn save(&self, path: &Path) -> Result<()> { todo!() }
-}
+/// A point in a transaction. A read from it does not see what the transaction wrote since.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Snapshot(i64);
