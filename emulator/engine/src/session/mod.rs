@@ -1,41 +1,81 @@
 //! A connection: its transaction, its settings and the statements that it runs.
-#![allow(unused)]
+//!
+//! [`Session::run`] opens a transaction if none is open, takes a connection from the store, and
+//! dispatches the statement (`statement.rs`). What the statement does beside writing rows, such
+//! as changing the catalog or a setting, is kept so that a savepoint can undo it
+//! (`transaction.rs`).
 
+mod advisory;
+mod control;
+mod copy;
+mod cursors;
+mod env;
+mod functions;
+mod limits;
+mod notify;
+mod parameters;
+mod rows;
+mod script;
+mod sequences;
+mod settings;
+mod statement;
+mod transaction;
+
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicI32, Ordering};
 
-use emulator_syntax::ast;
-use emulator_types::{Env, Error, Result, SqlState, Value};
+use emulator_syntax::SyntaxError;
+use emulator_types::{Error, Result, SqlState, bail, error};
 
-use crate::bind::SessionFunction;
-use crate::catalog::{Catalog, Oid, Origin, SearchPath};
-use crate::store::{Cursor, RowId, Snapshot};
-use crate::{Database, Outcome, Parameters, Prepared, Row};
+pub(crate) use advisory::AdvisoryLocks;
+pub use copy::CopyFormat;
+pub(crate) use functions::FUNCTIONS;
+pub use limits::Canceller;
+pub(crate) use limits::LOCK_WAIT;
+pub(crate) use notify::Channels;
+pub use script::ScriptError;
+pub use transaction::TransactionStatus;
 
-pub(crate) static FUNCTIONS: &[SessionFunction] = &[];
+use crate::catalog::{Catalog, Oid, Origin};
+use crate::store::Snapshot;
+use crate::write::WriteState;
+use crate::{Database, Identity};
+
+/// Notices beyond this many are dropped until the client takes them.
+const MAX_NOTICES: usize = 10_000;
 
 /// The level of a [`Notice`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity { Debug, Log, Info, Notice, Warning }
+pub enum Severity {
+    Debug,
+    Log,
+    Info,
+    Notice,
+    Warning,
+}
+
+impl Severity {
+    /// The level as Postgres prints it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Severity::Debug => "DEBUG",
+            Severity::Log => "LOG",
+            Severity::Info => "INFO",
+            Severity::Notice => "NOTICE",
+            Severity::Warning => "WARNING",
+        }
+    }
+}
 
 /// A message that does not stop the statement.
 #[derive(Clone, Debug)]
-pub struct Notice { pub severity: Severity, pub report: Error }
-
-/// A failed statement of a script.
-#[derive(Clone, Debug)]
-pub struct ScriptError {
-    pub error: Error,
-    /// From 1: of the error's position if it has one, else of the statement.
-    pub line: u32,
-    pub statement: String,
+pub struct Notice {
+    pub severity: Severity,
+    pub report: Error,
 }
 
-/// As in the wire protocol's `ReadyForQuery`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TransactionStatus { Idle, Open, Failed }
-
-/// One connection to a database. It implements [`Env`]. Dropping it rolls back.
+/// One connection to a database. Dropping it rolls back.
 pub struct Session {
     /// Refuses UPDATE and DELETE with no WHERE, as Supabase's API roles do.
     pub safeupdate: bool,
@@ -45,116 +85,176 @@ pub struct Session {
     pub origin: Option<Origin>,
     /// The snapshot of the calling statement, while a stable function runs.
     pub(crate) pinned_snapshot: Option<Snapshot>,
+    pub(crate) write_state: WriteState,
+    database: Database,
+    id: i32,
+    catalog: Arc<Catalog>,
+    settings: settings::Settings,
+    /// The owner of the innermost SECURITY DEFINER function that is running.
+    definer: Option<Oid>,
+    transaction: transaction::Transaction,
+    limits: limits::Limits,
+    /// How many function calls deep the running code is.
+    depth: usize,
+    /// The depth at which a procedure may end the transaction.
+    procedure_depth: Option<usize>,
+    /// Whether a statement is running, so that another would be nested in it.
+    running: bool,
+    statement_time: i64,
+    /// Only a session that has changed the catalog can have temporary tables.
+    has_run_ddl: bool,
+    notices: Vec<Notice>,
+    drawn: sequences::Drawn,
+    prepared: HashMap<String, statement::Named>,
+    cursors: cursors::Cursors,
+    advisory: advisory::Held,
+    mailbox: Option<Arc<notify::Mailbox>>,
 }
 
 impl Session {
-    // Statements. They may be called from inside another statement (SPI) too.
+    pub(crate) fn connect(database: &Database, identity: &Identity) -> Result<Self> {
+        static IDS: AtomicI32 = AtomicI32::new(1);
+        let catalog = database.catalog();
+        let Some(login) = catalog.role_named(&identity.login).map(|role| role.oid) else {
+            bail!(INVALID_AUTHORIZATION_SPECIFICATION, "role \"{}\" does not exist", identity.login);
+        };
+        let mut session = Self {
+            safeupdate: false,
+            notes: Vec::new(),
+            origin: None,
+            pinned_snapshot: None,
+            write_state: WriteState::default(),
+            database: database.clone(),
+            id: IDS.fetch_add(1, Ordering::Relaxed) & i32::MAX,
+            catalog,
+            settings: settings::Settings::new(login),
+            definer: None,
+            transaction: transaction::Transaction::default(),
+            limits: limits::Limits::default(),
+            depth: 0,
+            procedure_depth: None,
+            running: false,
+            statement_time: 0,
+            has_run_ddl: false,
+            notices: Vec::new(),
+            drawn: sequences::Drawn::default(),
+            prepared: HashMap::new(),
+            cursors: cursors::Cursors::default(),
+            advisory: advisory::Held::default(),
+            mailbox: None,
+        };
+        session.apply_initial_settings(identity)?;
+        Ok(session)
+    }
 
-    /// Runs one statement, parsed once for each text. Meant for fixed SQL with parameters.
-    pub fn query(&mut self, sql: &str, values: &[Value]) -> Result<Outcome> { todo!() }
-    /// Runs a statement of any kind. After an error, an open transaction is failed.
-    pub fn run(&mut self, statement: &Prepared, values: &[Value]) -> Result<Outcome> { todo!() }
-    /// As [`Self::run`], with declared types or a function's variables.
-    pub fn run_with(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Outcome> { todo!() }
-    /// Runs a user's statements as one simple-query message does: in one transaction unless
-    /// they say otherwise. Nothing is cached.
-    pub fn run_batch(&mut self, sql: &str) -> Result<Vec<Outcome>> { todo!() }
-    /// Runs a file as `psql` would, `COPY ... FROM stdin` included, up to the first failure.
-    /// Inside an open transaction, the script's own BEGIN, COMMIT and ROLLBACK nest in it.
-    pub fn run_script(&mut self, file: &str, sql: &str) -> std::result::Result<(), ScriptError> { todo!() }
-    /// As [`Self::run_script`], but undoes each statement that fails and goes on.
-    pub fn run_script_skipping(&mut self, file: &str, sql: &str) -> Vec<ScriptError> { todo!() }
+    /// Drops the temporary schema of a session of an earlier process.
+    pub(crate) fn drop_abandoned(database: &Database, schema: &str) -> Result<()> {
+        let catalog = database.catalog();
+        let mut session = database.session(catalog.role_name(crate::catalog::SUPERUSER))?;
+        session.id = schema.trim_start_matches("pg_temp_").parse().unwrap_or_default();
+        session.drop_temporary_tables()
+    }
 
-    // Transactions.
+    fn drop_temporary_tables(&mut self) -> Result<()> {
+        if self.database.catalog().schema_named(&self.temp_schema_name()).is_none()
+            && self.catalog.schema_named(&self.temp_schema_name()).is_none()
+        {
+            return Ok(());
+        }
+        self.statement(statement::Need::Write, &mut crate::ddl::drop_temporary)
+    }
 
-    pub fn begin(&mut self) -> Result<()> { todo!() }
-    pub fn commit(&mut self) -> Result<()> { todo!() }
-    pub fn rollback(&mut self) { todo!() }
-    pub fn status(&self) -> TransactionStatus { todo!() }
-    /// Runs `work`, and if it fails undoes it and leaves the transaction usable.
-    pub fn savepoint<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> std::result::Result<T, E>) -> std::result::Result<T, E> { todo!() }
-    /// Runs `work` and undoes it, whatever it gives: for trying a write against policies.
-    pub fn dry_run<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> std::result::Result<T, E>) -> std::result::Result<T, E> { todo!() }
-    /// COMMIT or ROLLBACK inside a procedure or DO block. Fails with 2D000 where Postgres does.
-    pub(crate) fn end_and_chain(&mut self, commit: bool) -> Result<()> { todo!() }
-    /// Takes the write lock to the end of the transaction, as `FOR UPDATE` and any DML need.
-    /// In a read-only transaction, fails with "cannot execute {command} in a read-only ...".
-    pub(crate) fn require_write(&mut self, command: &str) -> Result<()> { todo!() }
-    pub fn database(&self) -> &Database { todo!() }
-    /// A value that the server keeps beside the data, under the same transactions.
-    pub fn meta(&mut self, key: &str) -> Result<Option<String>> { todo!() }
-    pub fn set_meta(&mut self, key: &str, value: &str) -> Result<()> { todo!() }
+    /// The database that it is connected to.
+    pub fn database(&self) -> &Database {
+        &self.database
+    }
 
-    // Catalog.
-
-    pub fn catalog(&self) -> &Arc<Catalog> { todo!() }
-    /// The session takes the write lock before any DDL statement, so this cannot fail.
-    pub(crate) fn catalog_mut(&mut self) -> &mut Catalog { todo!() }
-    /// The catalog as the transaction found it: an enum label that it lacks is not yet usable.
-    pub(crate) fn committed_catalog(&self) -> &Arc<Catalog> { todo!() }
-    /// The name of this session's schema for temporary objects, `pg_temp_N`. DDL creates it on
-    /// first use; the session drops it at its end.
-    pub(crate) fn temp_schema_name(&self) -> String { todo!() }
     /// `pg_backend_pid()`.
-    pub fn id(&self) -> i32 { todo!() }
+    pub fn id(&self) -> i32 {
+        self.id
+    }
 
-    // Settings and roles.
+    /// The catalog, with this transaction's changes.
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
 
-    pub fn setting(&self, name: &str) -> Option<Arc<str>> { todo!() }
-    pub fn set_config(&mut self, name: &str, value: &str, local: bool) -> Result<()> { todo!() }
-    /// Every setting with its value, for `pg_settings`.
-    pub fn all_settings(&self) -> Vec<(String, String)> { todo!() }
-    /// `SET [LOCAL] ROLE`.
-    pub fn set_role(&mut self, role: &str, local: bool) -> Result<()> { todo!() }
-    pub fn current_role(&self) -> Oid { todo!() }
-    pub fn session_role(&self) -> Oid { todo!() }
-    pub fn search_path(&self) -> Arc<SearchPath> { todo!() }
+    /// The session takes the write lock before any DDL statement, so this cannot fail.
+    pub(crate) fn catalog_mut(&mut self) -> &mut Catalog {
+        self.has_run_ddl = true;
+        self.transaction.has_written = true;
+        self.write_state.forget_lookups();
+        Arc::make_mut(&mut self.catalog)
+    }
+
+    /// The name of this session's schema for temporary objects. DDL creates it on first use.
+    pub(crate) fn temp_schema_name(&self) -> String {
+        format!("pg_temp_{}", self.id)
+    }
+
+    /// How many function calls deep the running code is.
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
+    }
+
     /// Runs a function's body: as `owner` if it is SECURITY DEFINER, under its SET clauses, and
-    /// one level deeper (54001 past the limit).
-    pub(crate) fn with_function_context<T>(&mut self, owner: Option<Oid>, settings: &[(String, String)], work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> { todo!() }
+    /// one level deeper.
+    pub(crate) fn with_function_context<T>(
+        &mut self,
+        owner: Option<Oid>,
+        settings: &[(String, String)],
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        limits::check_depth(self.depth)?;
+        self.check_interrupt()?;
+        let (definer, procedure_depth) = (self.definer, self.procedure_depth);
+        if owner.is_some() || !settings.is_empty() {
+            self.procedure_depth = None;
+        }
+        self.definer = owner.or(definer);
+        self.depth += 1;
+        let result = self.with_settings(settings, work);
+        self.depth -= 1;
+        (self.definer, self.procedure_depth) = (definer, procedure_depth);
+        result
+    }
 
-    // Sequences. They check no privilege; the SQL functions of the same names do.
+    /// Sends the client a message, unless `client_min_messages` hides it.
+    pub fn notice(&mut self, severity: Severity, report: Error) {
+        let least = match self.setting("client_min_messages").as_deref() {
+            Some("error") => None,
+            Some("warning") => Some(Severity::Warning),
+            Some("log") => Some(Severity::Log),
+            Some(level) if level.starts_with("debug") => Some(Severity::Debug),
+            _ => Some(Severity::Notice),
+        };
+        let shown = severity == Severity::Info || least.is_some_and(|least| severity >= least);
+        if shown && self.notices.len() < MAX_NOTICES {
+            self.notices.push(Notice { severity, report });
+        }
+    }
 
-    pub fn nextval(&mut self, sequence: Oid) -> Result<i64> { todo!() }
-    pub fn currval(&self, sequence: Oid) -> Result<i64> { todo!() }
-    pub fn setval(&mut self, sequence: Oid, value: i64, is_called: bool) -> Result<()> { todo!() }
-    /// `last_value` and `is_called`.
-    pub fn sequence_state(&mut self, sequence: Oid) -> Result<(i64, bool)> { todo!() }
-    /// For CREATE SEQUENCE and RESTART: the next value will be `value`. A rollback undoes it.
-    pub(crate) fn restart_sequence(&mut self, sequence: Oid, value: i64) -> Result<()> { todo!() }
-
-    // Rows.
-
-    /// The present point of the transaction. It ignores `pinned_snapshot`.
-    pub(crate) fn snapshot(&self) -> Snapshot { todo!() }
-    /// Appends up to `limit` rows to `out`, and at least one unless the cursor is done. Rows have
-    /// the table's full width; columns that `wanted` marks false are null. Positions past the
-    /// end of `wanted` count as wanted, so `&[]` reads all.
-    pub(crate) fn fetch(&mut self, cursor: &mut Cursor, snapshot: Snapshot, wanted: &[bool], limit: usize, out: &mut Vec<(RowId, Row)>) -> Result<()> { todo!() }
-    /// Every row as it is now.
-    pub(crate) fn all_rows(&mut self, table: Oid) -> Result<Vec<(RowId, Row)>> { todo!() }
-
-    // Messages and limits.
-
-    pub fn notice(&mut self, severity: Severity, report: Error) { todo!() }
-    pub fn take_notices(&mut self) -> Vec<Notice> { todo!() }
-    /// Fails with 57014 after the statement timeout or a cancel request. Cheap.
-    pub fn check_interrupt(&self) -> Result<()> { todo!() }
-    /// Counts a row that the statement holds in memory (a result, a sort, a hash table), and
-    /// fails with 53200 once the process has grown past the limit. Cheap.
-    pub(crate) fn check_memory(&self, row: &[Value]) -> Result<()> { todo!() }
+    /// The messages since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
 }
 
-impl Env for Session {
-    fn time_zone(&self) -> &str { todo!() }
-    fn transaction_time(&self) -> i64 { todo!() }
-    fn statement_time(&self) -> i64 { todo!() }
-    fn clock_time(&self) -> i64 { todo!() }
-    fn user_type(&self, ty: emulator_types::Type) -> Option<emulator_types::UserType> { todo!() }
-    fn reg_name(&self, ty: emulator_types::Type, oid: u32) -> Option<String> { todo!() }
-    fn reg_oid(&self, ty: emulator_types::Type, name: &str) -> Result<u32> { todo!() }
-    fn check_interrupt(&self) -> Result<()> { todo!() }
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.rollback();
+        self.release_advisory_locks();
+        if self.has_run_ddl && !std::thread::panicking() {
+            // What cannot be dropped now goes when the database is next opened.
+            let _ = self.drop_temporary_tables();
+        }
+    }
 }
 
 /// The engine's error for a text that does not parse.
-pub fn syntax_error(error: emulator_syntax::SyntaxError) -> Error { todo!() }
+pub fn syntax_error(cause: SyntaxError) -> Error {
+    let mut error = error!(SYNTAX_ERROR, "{}", cause.message).at(cause.position);
+    error.code = SqlState::from_code(cause.code).unwrap_or(error.code);
+    error.hint = cause.hint.map(String::from);
+    error
+}

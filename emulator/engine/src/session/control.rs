@@ -1,0 +1,102 @@
+//! BEGIN, COMMIT, ROLLBACK and savepoints, as statements.
+
+use emulator_syntax::ast::{Transaction, TransactionModes};
+use emulator_types::{Result, bail, error};
+
+use super::transaction::{Block, aborted};
+use super::{Session, Severity};
+use crate::Outcome;
+
+impl Session {
+    pub(super) fn control_transaction(&mut self, statement: &Transaction) -> Result<Outcome> {
+        let failed = self.transaction.failed;
+        let tag = match statement {
+            Transaction::Commit { chain } => {
+                self.end_block(!failed, *chain)?;
+                if failed { "ROLLBACK" } else { "COMMIT" }
+            }
+            Transaction::Rollback { chain } => {
+                self.end_block(false, *chain)?;
+                "ROLLBACK"
+            }
+            Transaction::RollbackTo(name) => {
+                let level = self.savepoint_level(name, "ROLLBACK TO SAVEPOINT")?;
+                self.undo_savepoint(level)?;
+                self.push_savepoint(Some(name.clone()));
+                "ROLLBACK"
+            }
+            _ if failed => return Err(aborted()),
+            Transaction::Begin { modes, start } => {
+                if self.transaction.block == Block::Explicit {
+                    let report = error!(ACTIVE_SQL_TRANSACTION, "there is already a transaction in progress");
+                    self.notice(Severity::Warning, report);
+                }
+                self.open(Block::Explicit);
+                self.set_modes(modes, false)?;
+                if *start { "START TRANSACTION" } else { "BEGIN" }
+            }
+            Transaction::Savepoint(name) => {
+                self.require_block("SAVEPOINT")?;
+                self.push_savepoint(Some(name.clone()));
+                "SAVEPOINT"
+            }
+            Transaction::Release(name) => {
+                let level = self.savepoint_level(name, "RELEASE SAVEPOINT")?;
+                self.release_savepoint(level)?;
+                "RELEASE"
+            }
+            Transaction::SetModes { modes, session } => {
+                self.set_modes(modes, *session)?;
+                "SET"
+            }
+        };
+        Ok(Outcome::command(tag))
+    }
+
+    fn end_block(&mut self, commit: bool, chain: bool) -> Result<()> {
+        if chain {
+            self.require_block(if commit { "COMMIT AND CHAIN" } else { "ROLLBACK AND CHAIN" })?;
+        } else if self.transaction.block != Block::Explicit {
+            let report = error!(NO_ACTIVE_SQL_TRANSACTION, "there is no transaction in progress");
+            self.notice(Severity::Warning, report);
+        }
+        let modes = ["transaction_isolation", "transaction_read_only"];
+        let modes = modes.map(|name| (name, self.setting(name).unwrap_or_default()));
+        if commit {
+            self.commit()?;
+        } else {
+            self.rollback();
+        }
+        if chain {
+            self.open(Block::Explicit);
+            modes.iter().try_for_each(|(name, value)| self.set_config(name, value, true))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_modes(&mut self, modes: &TransactionModes, for_session: bool) -> Result<()> {
+        let prefix = if for_session { "default_transaction" } else { "transaction" };
+        if let Some(level) = modes.isolation {
+            self.set_config(&format!("{prefix}_isolation"), level, !for_session)?;
+        }
+        if let Some(read_only) = modes.read_only {
+            self.set_config(&format!("{prefix}_read_only"), &read_only.to_string(), !for_session)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_block(&self, command: &str) -> Result<()> {
+        if self.transaction.block != Block::Explicit {
+            bail!(NO_ACTIVE_SQL_TRANSACTION, "{command} can only be used in transaction blocks");
+        }
+        Ok(())
+    }
+
+    fn savepoint_level(&self, name: &str, command: &str) -> Result<usize> {
+        self.require_block(command)?;
+        let mut savepoints = self.transaction.savepoints.iter();
+        savepoints
+            .rposition(|savepoint| savepoint.name.as_deref() == Some(name))
+            .ok_or_else(|| error!(INVALID_SAVEPOINT_SPECIFICATION, "savepoint \"{name}\" does not exist"))
+    }
+}

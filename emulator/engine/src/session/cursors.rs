@@ -1,0 +1,102 @@
+//! Named cursors, of SQL and of PL/pgSQL. A cursor holds its query's whole result.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use emulator_syntax::ast::{FetchDirection, Query, Statement};
+use emulator_types::{Error, Result, bail, error};
+
+use super::Session;
+use crate::{Column, Outcome, Parameters, Prepared};
+
+struct OpenCursor {
+    result: Outcome,
+    /// From 1. Zero is before the first row, and one past the count is after the last.
+    position: i64,
+    hold: bool,
+    /// It was opened by the open transaction.
+    is_new: bool,
+}
+
+/// The open cursors of a session.
+#[derive(Default)]
+pub(super) struct Cursors {
+    open: BTreeMap<String, OpenCursor>,
+    unnamed: usize,
+}
+
+fn undefined(name: &str) -> Error {
+    error!(INVALID_CURSOR_NAME, "cursor \"{name}\" does not exist")
+}
+
+impl Cursors {
+    pub fn end_transaction(&mut self, committed: bool) {
+        self.open.retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
+    }
+
+    pub fn columns(&self, name: &str) -> Result<Arc<[Column]>> {
+        Ok(self.open.get(name).ok_or_else(|| undefined(name))?.result.columns.clone())
+    }
+}
+
+impl OpenCursor {
+    /// Moves, and gives the positions of the rows that it passed.
+    fn advance(&mut self, direction: FetchDirection<i64>) -> Vec<i64> {
+        let (from, end) = (self.position, self.result.rows.len() as i64 + 1);
+        let (target, passes_rows) = match direction {
+            FetchDirection::Forward(count) => (from.saturating_add(count), count != 0),
+            FetchDirection::Backward(count) => (from.saturating_sub(count), count != 0),
+            FetchDirection::ForwardAll => (end, true),
+            FetchDirection::BackwardAll => (0, true),
+            FetchDirection::Relative(offset) => (from.saturating_add(offset), false),
+            FetchDirection::Absolute(position) if position < 0 => (end + position, false),
+            FetchDirection::Absolute(position) => (position, false),
+        };
+        let to = target.clamp(0, end);
+        self.position = to;
+        let mut passed: Vec<i64> = match passes_rows {
+            false => vec![to],
+            true if to >= from => (from + 1..=to).collect(),
+            true => (to..from).rev().collect(),
+        };
+        passed.retain(|position| (1..end).contains(position));
+        passed
+    }
+}
+
+impl Session {
+    pub(super) fn declare_cursor(&mut self, name: &str, hold: bool, query: &Query, parameters: Parameters) -> Result<Outcome> {
+        if !hold && self.depth == 0 && self.transaction.block != super::transaction::Block::Batch {
+            self.require_block("DECLARE CURSOR")?;
+        }
+        let result = Prepared::new(Statement::Query(Box::new(query.clone()))).execute(self, parameters)?;
+        self.open_cursor(Some(name), result, hold)?;
+        Ok(Outcome::command("DECLARE CURSOR"))
+    }
+
+    /// Opens a cursor on a result, and gives its name.
+    pub(crate) fn open_cursor(&mut self, name: Option<&str>, result: Outcome, hold: bool) -> Result<String> {
+        let name = name.map(String::from).unwrap_or_else(|| {
+            self.cursors.unnamed += 1;
+            format!("<unnamed portal {}>", self.cursors.unnamed)
+        });
+        if self.cursors.open.contains_key(&name) {
+            bail!(DUPLICATE_CURSOR, "cursor \"{name}\" already exists");
+        }
+        self.cursors.open.insert(name.clone(), OpenCursor { result, position: 0, hold, is_new: true });
+        Ok(name)
+    }
+
+    /// Moves a cursor, and gives the rows that it passed.
+    pub(crate) fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome> {
+        let cursor = self.cursors.open.get_mut(name).ok_or_else(|| undefined(name))?;
+        let passed = cursor.advance(direction).into_iter();
+        let rows = passed.map(|position| cursor.result.rows[position as usize - 1].clone());
+        Ok(Outcome::rows("FETCH", cursor.result.columns.clone(), rows.collect()))
+    }
+
+    /// Closes a cursor.
+    pub(crate) fn close_cursor(&mut self, name: &str) -> Result<()> {
+        self.cursors.open.remove(name).map(drop).ok_or_else(|| undefined(name))
+    }
+}

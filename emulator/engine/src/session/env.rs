@@ -1,0 +1,81 @@
+//! What values learn from the session: its clock, its time zone and its catalog's types.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use emulator_types::{EnumLabel, Env, RecordShape, Result, Type, UserType};
+
+use super::Session;
+use crate::catalog::{Catalog, TypeKind};
+
+const MAX_CACHED_TYPES: usize = 1024;
+
+thread_local! {
+    /// By catalog version. Reading a stored enum or composite value asks for its type.
+    static TYPES: RefCell<HashMap<(u64, Type), Option<UserType>>> = RefCell::default();
+}
+
+impl Env for Session {
+    fn time_zone(&self) -> &str {
+        &self.settings.current.time_zone
+    }
+
+    fn transaction_time(&self) -> i64 {
+        self.transaction.time.unwrap_or_else(|| self.clock_time())
+    }
+
+    fn statement_time(&self) -> i64 {
+        self.statement_time
+    }
+
+    fn clock_time(&self) -> i64 {
+        self.database.now()
+    }
+
+    fn user_type(&self, ty: Type) -> Option<UserType> {
+        TYPES.with_borrow_mut(|types| {
+            if types.len() >= MAX_CACHED_TYPES {
+                types.clear();
+            }
+            let entry = types.entry((self.catalog.version(), ty));
+            entry.or_insert_with(|| describe(&self.catalog, ty)).clone()
+        })
+    }
+
+    fn reg_name(&self, ty: Type, oid: u32) -> Option<String> {
+        crate::system::reg_name(self, ty, oid)
+    }
+
+    fn reg_oid(&self, ty: Type, name: &str) -> Result<u32> {
+        crate::system::reg_oid(self, ty, name)
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        Session::check_interrupt(self)
+    }
+}
+
+fn describe(catalog: &Catalog, ty: Type) -> Option<UserType> {
+    Some(match &catalog.user_type(ty)?.kind {
+        TypeKind::Enum(values) => {
+            let labels = values.iter().map(|value| {
+                let (oid, order, label) = (value.oid, value.order as f32, value.label.clone());
+                Arc::new(EnumLabel { ty, oid, order, label })
+            });
+            UserType::Enum(labels.collect())
+        }
+        TypeKind::Domain(domain) => UserType::Domain { base: domain.base, typmod: domain.typmod },
+        TypeKind::Array { element } => UserType::Array { element: *element },
+        TypeKind::Composite { relation } => {
+            let relation = catalog.relation(*relation)?;
+            let columns = || relation.live_columns().map(|(_, column)| column);
+            UserType::Composite(Arc::new(RecordShape {
+                ty,
+                names: columns().map(|column| column.name.clone()).collect(),
+                types: columns().map(|column| column.ty).collect(),
+                typmods: columns().map(|column| column.typmod).collect(),
+            }))
+        }
+    })
+}

@@ -1,0 +1,76 @@
+//! LISTEN and NOTIFY.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Weak};
+
+use emulator_types::{Result, bail};
+use parking_lot::Mutex;
+
+use super::Session;
+use crate::Notification;
+
+const MAX_CHANNEL_NAME: usize = 63;
+const MAX_PAYLOAD: usize = 7999;
+
+/// Where one session's notifications go.
+pub(super) struct Mailbox {
+    channels: Mutex<BTreeSet<String>>,
+    deliver: Box<dyn Fn(&Notification) + Send + Sync>,
+}
+
+/// The sessions of a database that can be notified.
+#[derive(Default)]
+pub(crate) struct Channels(Mutex<Vec<Weak<Mailbox>>>);
+
+impl Channels {
+    pub fn deliver(&self, notifications: &[Notification]) {
+        for notification in notifications {
+            for mailbox in self.0.lock().iter().filter_map(Weak::upgrade) {
+                if mailbox.channels.lock().contains(&notification.channel) {
+                    (mailbox.deliver)(notification);
+                }
+            }
+        }
+    }
+}
+
+impl Session {
+    /// Says where to send what arrives on the channels that this session listens to. It is
+    /// called on the sender's thread.
+    pub fn on_notification(&mut self, deliver: impl Fn(&Notification) + Send + Sync + 'static) {
+        let mailbox = Arc::new(Mailbox { channels: Mutex::default(), deliver: Box::new(deliver) });
+        let mut mailboxes = self.database.0.channels.0.lock();
+        mailboxes.retain(|mailbox| mailbox.strong_count() > 0);
+        mailboxes.push(Arc::downgrade(&mailbox));
+        self.mailbox = Some(mailbox);
+    }
+
+    pub(super) fn listen(&mut self, channel: &str) {
+        if let Some(mailbox) = &self.mailbox {
+            mailbox.channels.lock().insert(channel.to_owned());
+        }
+    }
+
+    /// With `None`, leaves every channel.
+    pub(super) fn unlisten(&mut self, channel: Option<&str>) {
+        if let Some(mailbox) = &self.mailbox {
+            mailbox.channels.lock().retain(|joined| channel.is_some_and(|left| left != joined));
+        }
+    }
+
+    /// Sends a notification when the transaction commits.
+    pub(crate) fn notify(&mut self, channel: &str, payload: &str) -> Result<()> {
+        if channel.is_empty() {
+            bail!(INVALID_PARAMETER_VALUE, "channel name cannot be empty");
+        }
+        if channel.len() > MAX_CHANNEL_NAME {
+            bail!(INVALID_PARAMETER_VALUE, "channel name too long");
+        }
+        if payload.len() > MAX_PAYLOAD {
+            bail!(INVALID_PARAMETER_VALUE, "payload string too long");
+        }
+        let notification = Notification { channel: channel.into(), payload: payload.into(), sender: self.id };
+        self.transaction.notifications.push(notification);
+        Ok(())
+    }
+}

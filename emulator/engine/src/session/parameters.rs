@@ -1,0 +1,149 @@
+//! The built-in settings, and the values that each takes. `parameters.txt` lists them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use emulator_types::{BareEnv, Error, Result, Type, bail, error, parse};
+
+/// Units, largest first, each with its size in the setting's own unit.
+type Units = &'static [(&'static str, f64)];
+
+const TIME: Units = &[("d", 86_400e3), ("h", 3_600e3), ("min", 60e3), ("s", 1e3), ("ms", 1.0), ("us", 1e-3)];
+const MEMORY: Units = &[("TB", 1_073_741_824.0), ("GB", 1_048_576.0), ("MB", 1024.0), ("kB", 1.0), ("B", 1.0 / 1024.0)];
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Text,
+    Bool,
+    Integer(Units),
+    Zone,
+    /// The values, with commas between them.
+    OneOf(&'static str),
+    Fixed,
+    OnlyDefault,
+}
+
+/// A built-in setting.
+pub(super) struct Parameter {
+    /// As Postgres spells it, such as `TimeZone`.
+    pub name: &'static str,
+    pub default: Arc<str>,
+    kind: Kind,
+}
+
+/// By name in lower case.
+static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
+    let lines = include_str!("parameters.txt").lines().filter(|line| !line.starts_with('#'));
+    let parameters = lines.filter_map(|line| {
+        let mut fields = line.split('|').map(str::trim);
+        let (name, kind, default) = (fields.next()?, fields.next()?, fields.next()?.into());
+        let kind = match kind {
+            "bool" => Kind::Bool,
+            "integer" => Kind::Integer(&[]),
+            "ms" => Kind::Integer(TIME),
+            "kB" => Kind::Integer(MEMORY),
+            "zone" => Kind::Zone,
+            "fixed" => Kind::Fixed,
+            "only" => Kind::OnlyDefault,
+            other => other.strip_prefix("one of ").map_or(Kind::Text, Kind::OneOf),
+        };
+        Some((name.to_ascii_lowercase(), Parameter { name, default, kind }))
+    });
+    parameters.collect()
+});
+
+/// The built-in setting with this name, which is in lower case.
+pub(super) fn find(name: &str) -> Option<&'static Parameter> {
+    PARAMETERS.get(name)
+}
+
+pub(super) fn all() -> impl Iterator<Item = &'static Parameter> {
+    PARAMETERS.values()
+}
+
+pub(super) fn unrecognized(name: &str) -> Error {
+    error!(UNDEFINED_OBJECT, "unrecognized configuration parameter \"{name}\"")
+}
+
+/// Refuses a name that is not built in and is not two or more identifiers with dots between.
+pub(super) fn check_custom_name(name: &str) -> Result<()> {
+    let is_identifier = |part: &str| {
+        part.starts_with(|first: char| !first.is_ascii_digit() && first != '$')
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$".contains(&byte))
+    };
+    if !name.contains('.') {
+        return Err(unrecognized(name));
+    }
+    if !name.split('.').all(is_identifier) {
+        return Err(error!(INVALID_NAME, "invalid configuration parameter name \"{name}\"")
+            .with_detail("Custom parameter names must be two or more simple identifiers separated by dots."));
+    }
+    Ok(())
+}
+
+fn parse_integer(text: &str, units: Units) -> Option<i64> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let size = if unit.is_empty() { 1.0 } else { units.iter().find(|(name, _)| *name == unit)?.1 };
+    let value = (number.trim().parse::<f64>().ok()? * size).round();
+    (value.abs() <= f64::from(i32::MAX)).then_some(value as i64)
+}
+
+/// The milliseconds in a time setting's value.
+pub(super) fn milliseconds(text: &str) -> i64 {
+    parse_integer(text, TIME).unwrap_or(0)
+}
+
+fn parse_bool(text: &str) -> Option<&'static str> {
+    let value = parse(text, Type::BOOL, &BareEnv).ok()?;
+    Some(if value.is_true() { "on" } else { "off" })
+}
+
+impl Parameter {
+    /// The number in a value, in milliseconds or kilobytes where the setting has units.
+    pub fn integer(&self, text: &str) -> Option<i64> {
+        match self.kind {
+            Kind::Integer(units) => parse_integer(text, units),
+            _ => None,
+        }
+    }
+
+    /// Checks a value, and gives it as SHOW will.
+    pub fn normalize(&self, text: Arc<str>) -> Result<Arc<str>> {
+        let name = self.name;
+        let invalid = || error!(INVALID_PARAMETER_VALUE, "invalid value for parameter \"{name}\": \"{text}\"");
+        Ok(match self.kind {
+            Kind::Text => text,
+            Kind::Bool => match parse_bool(&text) {
+                Some(value) => value.into(),
+                None => bail!(INVALID_PARAMETER_VALUE, "parameter \"{name}\" requires a Boolean value"),
+            },
+            Kind::Integer(units) => {
+                let value = parse_integer(&text, units).filter(|value| *value >= -1).ok_or_else(invalid)?;
+                match units.iter().find(|(_, size)| value > 0 && value as f64 % size == 0.0) {
+                    Some((unit, size)) => format!("{}{unit}", value / *size as i64).into(),
+                    None => value.to_string().into(),
+                }
+            }
+            Kind::Zone => emulator_types::datetime::zone_setting(&text).ok_or_else(invalid)?.into(),
+            Kind::OneOf(values) => {
+                let is_named = |value: &&str| value.eq_ignore_ascii_case(&text) || parse_bool(&text) == Some(value);
+                let hint = || format!("Available values: {}.", values.replace(',', ", "));
+                values.split(',').find(is_named).ok_or_else(|| invalid().with_hint(hint()))?.into()
+            }
+            Kind::Fixed => bail!(CANT_CHANGE_RUNTIME_PARAM, "parameter \"{name}\" cannot be changed"),
+            Kind::OnlyDefault if self.means_default(&text) => self.default.clone(),
+            Kind::OnlyDefault => return Err(Error::unsupported(format!("setting {name} to \"{text}\""))),
+        })
+    }
+
+    /// Whether each word of `text` is one of the default's, as `iso` is of `ISO, MDY`.
+    fn means_default(&self, text: &str) -> bool {
+        let text = text.to_ascii_lowercase().replace(['-', '\''], "");
+        let mut words = text.split([',', '.']).map(|word| match word.trim() {
+            "unicode" | "sql_ascii" => "utf8",
+            word => parse_bool(word).unwrap_or(word),
+        });
+        words.all(|word| self.default.split([',', '.']).any(|part| part.trim().eq_ignore_ascii_case(word)))
+    }
+}

@@ -1,0 +1,351 @@
+//! Running one statement: the transaction around it, and who carries it out.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use emulator_syntax::ast::{self, Statement};
+use emulator_syntax::parse_statements;
+use emulator_types::{Error, Result, Type, Value, bail, error};
+use parking_lot::RwLock;
+
+use super::transaction::{Block, aborted};
+use super::{Session, syntax_error};
+use crate::execute::{self, Returned, Signature};
+use crate::prepared::{Description, PreparedExpression};
+use crate::{Column, Outcome, Parameters, Prepared, bind, ddl, plpgsql};
+
+const MAX_CACHED_STATEMENTS: usize = 2000;
+
+/// What a statement needs of the store before it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    Nothing,
+    /// It may still come to write, through a function.
+    Read,
+    Write,
+}
+
+/// A statement kept by PREPARE.
+#[derive(Clone)]
+pub(super) struct Named {
+    statement: Arc<Prepared>,
+    types: Vec<Type>,
+}
+
+/// The statement with this text. Every database shares it, and so the plans that it caches.
+fn cached(sql: &str) -> Result<Arc<Prepared>> {
+    static CACHE: LazyLock<RwLock<HashMap<Box<str>, Arc<Prepared>>>> = LazyLock::new(RwLock::default);
+    if let Some(statement) = CACHE.read().get(sql) {
+        return Ok(statement.clone());
+    }
+    let Ok([parsed]) = <[_; 1]>::try_from(parse_statements(sql).map_err(syntax_error)?) else {
+        bail!(SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+    };
+    let statement = Arc::new(Prepared::new(parsed.statement));
+    let mut cache = CACHE.write();
+    if cache.len() >= MAX_CACHED_STATEMENTS {
+        cache.clear();
+    }
+    cache.insert(sql.into(), statement.clone());
+    Ok(statement)
+}
+
+fn need_of(statement: &Statement) -> Need {
+    use Statement as S;
+    match statement {
+        S::Set(_) | S::ResetAll | S::Show(_) | S::Deallocate(_) | S::Fetch { .. } | S::CloseCursor(_)
+        | S::Listen(_) | S::Unlisten(_) | S::Notify { .. } => Need::Nothing,
+        S::Query(_) | S::Explain { .. } | S::Prepare { .. } | S::Execute { .. } | S::DeclareCursor { .. } => Need::Read,
+        _ => Need::Write,
+    }
+}
+
+impl Session {
+    /// Runs one statement, parsed once for each text. Meant for fixed SQL with parameters.
+    pub fn query(&mut self, sql: &str, values: &[Value]) -> Result<Outcome> {
+        let statement = cached(sql).inspect_err(|_| self.fail_unless_nested())?;
+        self.run(&statement, values)
+    }
+
+    /// Runs a statement of any kind. After an error, an open transaction is failed.
+    pub fn run(&mut self, statement: &Prepared, values: &[Value]) -> Result<Outcome> {
+        self.run_with(statement, values.into())
+    }
+
+    /// As [`Self::run`], with declared types or a function's variables.
+    pub fn run_with(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Outcome> {
+        if !self.is_nested()
+            && let Statement::Transaction(control) = statement.statement()
+        {
+            return self.control_transaction(control).inspect_err(|_| self.fail());
+        }
+        let need = need_of(statement.statement());
+        self.statement(need, &mut |session| session.dispatch(statement, parameters))
+    }
+
+    /// What a statement of any kind takes and gives.
+    pub fn describe(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Description> {
+        let columns = match statement.statement() {
+            Statement::Query(_) | Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)
+            | Statement::Merge(_) => {
+                return self.statement(Need::Read, &mut |session| statement.describe(session, parameters));
+            }
+            Statement::Execute { name, .. } => {
+                let Named { statement, types } = self.named(name)?;
+                self.describe(&statement, Parameters { types: &types, ..Parameters::default() })?.columns
+            }
+            Statement::Show(name) => self.show(name)?.columns,
+            Statement::Explain { .. } => Arc::from([Column::new("QUERY PLAN", Type::TEXT)]),
+            Statement::Fetch { cursor, discard: false, .. } => self.cursors.columns(cursor)?,
+            _ => Arc::from([]),
+        };
+        Ok(Description { parameters: parameters.types.to_vec(), columns })
+    }
+
+    /// A value that the server keeps beside the data, under the same transactions.
+    pub fn meta(&mut self, key: &str) -> Result<Option<String>> {
+        self.statement(Need::Read, &mut |session| session.lease()?.meta(key))
+    }
+
+    /// Sets what [`Self::meta`] gives.
+    pub fn set_meta(&mut self, key: &str, value: &str) -> Result<()> {
+        self.statement(Need::Write, &mut |session| session.write_lease()?.set_meta(key, value))
+    }
+
+    pub(super) fn is_nested(&self) -> bool {
+        self.running || self.depth > 0
+    }
+
+    pub(super) fn fail_unless_nested(&mut self) {
+        if !self.is_nested() {
+            self.fail();
+        }
+    }
+
+    /// Runs `work` as a statement: in a transaction, with a connection, and under the limits.
+    pub(super) fn statement<T>(&mut self, need: Need, work: &mut dyn FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        if self.transaction.failed {
+            return Err(aborted());
+        }
+        if self.is_nested() {
+            return work(self);
+        }
+        if self.transaction.block == Block::None {
+            self.open(Block::Statement);
+        } else {
+            self.statement_time = self.database.now();
+        }
+        let result = self.guarded(|session| {
+            session.acquire(need)?;
+            session.attempt(work)
+        });
+        match result {
+            Err(_) => self.fail(),
+            Ok(_) if self.transaction.block == Block::Statement => self.commit()?,
+            Ok(_) => self.release_if_unneeded(),
+        }
+        result
+    }
+
+    /// Runs `work` under the statement's limits, which start now unless one is running.
+    pub(super) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.running {
+            return work(self);
+        }
+        self.running = true;
+        self.start_limits();
+        let result = work(self);
+        self.stop_limits();
+        self.running = false;
+        self.procedure_depth = None;
+        result
+    }
+
+    /// A query starts on a reader, so as not to wait for the writer. If a function in it then
+    /// writes after another transaction has committed, it starts over with the write lock.
+    fn attempt<T>(&mut self, work: &mut dyn FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        if self.holds_write_lock() || self.settings.current.read_only {
+            return work(self);
+        }
+        let (level, notices) = (self.push_savepoint(None), self.notices.len());
+        let result = work(self);
+        if !std::mem::take(&mut self.transaction.must_retry) {
+            return self.release_savepoint(level).and(result);
+        }
+        self.undo_savepoint(level)?;
+        self.notices.truncate(notices);
+        work(self)
+    }
+
+    fn dispatch(&mut self, prepared: &Prepared, parameters: Parameters) -> Result<Outcome> {
+        let done = |tag: &'static str| move |()| Outcome::command(tag);
+        match prepared.statement() {
+            Statement::Query(_) | Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)
+            | Statement::Merge(_) | Statement::Explain { .. } => prepared.execute(self, parameters),
+            Statement::Transaction(ast::Transaction::SetModes { modes, session }) => {
+                self.set_modes(modes, *session).map(done("SET"))
+            }
+            Statement::Transaction(_) => bail!(FEATURE_NOT_SUPPORTED, "EXECUTE of transaction commands is not implemented"),
+            Statement::Set(set) => self.set_variable(set).map(done(if set.reset { "RESET" } else { "SET" })),
+            Statement::ResetAll => {
+                self.settings.reset_all();
+                Ok(Outcome::command("RESET"))
+            }
+            Statement::Show(name) => self.show(name),
+            Statement::SetConstraints { names, deferred } => {
+                crate::write::set_constraints(self, names, *deferred).map(done("SET CONSTRAINTS"))
+            }
+            Statement::Discard(what) => self.discard(what),
+            Statement::Copy(copy) => Err(super::copy::needs_client(copy)),
+            Statement::Do { language, body, .. } => self.run_block(language.as_deref(), body).map(done("DO")),
+            Statement::Call(call) => self.call_procedure(call, parameters),
+            Statement::Prepare { name, types, statement } => self.prepare(name, types, &statement.node).map(done("PREPARE")),
+            Statement::Execute { name, args } => self.execute_named(name, args, parameters),
+            Statement::Deallocate(Some(name)) => {
+                self.named(name)?;
+                self.prepared.remove(name);
+                Ok(Outcome::command("DEALLOCATE"))
+            }
+            Statement::Deallocate(None) => {
+                self.prepared.clear();
+                Ok(Outcome::command("DEALLOCATE ALL"))
+            }
+            Statement::DeclareCursor { name, hold, query, .. } => self.declare_cursor(name, *hold, query, parameters),
+            Statement::Fetch { cursor, direction, discard } => {
+                let fetched = self.fetch_cursor(cursor, *direction)?;
+                Ok(if *discard { Outcome::command("MOVE").with_count(fetched.count) } else { fetched })
+            }
+            Statement::CloseCursor(Some(name)) => self.close_cursor(name).map(done("CLOSE CURSOR")),
+            Statement::CloseCursor(None) => {
+                self.cursors = Default::default();
+                Ok(Outcome::command("CLOSE CURSOR ALL"))
+            }
+            Statement::Listen(channel) => {
+                self.listen(channel);
+                Ok(Outcome::command("LISTEN"))
+            }
+            Statement::Unlisten(channel) => {
+                self.unlisten(channel.as_deref());
+                Ok(Outcome::command("UNLISTEN"))
+            }
+            Statement::Notify { channel, payload } => {
+                self.notify(channel, payload.as_deref().unwrap_or_default()).map(done("NOTIFY"))
+            }
+            definition => {
+                self.require_write(command_of(definition))?;
+                ddl::execute(self, definition)
+            }
+        }
+    }
+
+    /// Runs the body of a CALL or DO, which may end transactions if nothing else encloses it.
+    fn as_procedure<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = self.procedure_depth;
+        let outermost = self.depth == 0 && self.transaction.block == Block::Statement;
+        self.procedure_depth = (outermost || outer == Some(self.depth)).then_some(self.depth + 1);
+        let result = work(self);
+        self.procedure_depth = outer;
+        result
+    }
+
+    fn run_block(&mut self, language: Option<&str>, body: &str) -> Result<()> {
+        match language.unwrap_or("plpgsql") {
+            "plpgsql" => self.as_procedure(|session| {
+                session.with_function_context(None, &[], |session| plpgsql::run_block(session, body))
+            }),
+            "sql" => bail!(FEATURE_NOT_SUPPORTED, "language \"sql\" does not support inline code execution"),
+            "plv8" => Err(Error::unsupported("the language plv8")),
+            other => bail!(UNDEFINED_OBJECT, "language \"{other}\" does not exist"),
+        }
+    }
+
+    fn call_procedure(&mut self, call: &ast::FunctionCall, parameters: Parameters) -> Result<Outcome> {
+        let call = ast::Expr { kind: ast::ExprKind::Call(Box::new(call.clone())), position: call.name.position };
+        let (procedure, args) = bind::resolve_call(self, &call, parameters)?;
+        let signature = Signature {
+            args: procedure.inputs().map(|input| input.ty).collect(),
+            returns: procedure.returns,
+            shape: None,
+        };
+        let returned = self.as_procedure(|session| execute::call_function(session, &procedure, args, &signature))?;
+        let outputs = procedure.parameters.iter().filter(|parameter| parameter.mode.is_output());
+        let columns: Arc<[Column]> =
+            outputs.map(|output| Column::new(output.name.as_deref().unwrap_or("?column?"), output.ty)).collect();
+        let row = match returned {
+            Returned::Value(Value::Record(record)) if columns.len() > 1 || procedure.returns == Type::RECORD => {
+                record.values.clone()
+            }
+            Returned::Value(value) if columns.len() == 1 => vec![value],
+            _ => return Ok(Outcome::command("CALL")),
+        };
+        Ok(Outcome::rows("CALL", columns, vec![row]))
+    }
+
+    fn prepare(&mut self, name: &str, types: &[ast::TypeName], statement: &Statement) -> Result<()> {
+        if self.prepared.contains_key(name) {
+            bail!(DUPLICATE_PREPARED_STATEMENT, "prepared statement \"{name}\" already exists");
+        }
+        let declared = types.iter().map(|name| Ok(bind::resolve_type(self, name)?.0));
+        let types = declared.collect::<Result<Vec<_>>>()?;
+        let statement = Arc::new(Prepared::new(statement.clone()));
+        let types = statement.describe(self, Parameters { types: &types, ..Parameters::default() })?.parameters;
+        self.prepared.insert(name.to_owned(), Named { statement, types });
+        Ok(())
+    }
+
+    fn named(&self, name: &str) -> Result<Named> {
+        let named = self.prepared.get(name).cloned();
+        named.ok_or_else(|| error!(INVALID_SQL_STATEMENT_NAME, "prepared statement \"{name}\" does not exist"))
+    }
+
+    fn execute_named(&mut self, name: &str, args: &[ast::Expr], outer: Parameters) -> Result<Outcome> {
+        let Named { statement, types } = self.named(name)?;
+        if args.len() != types.len() {
+            let detail = format!("Expected {} parameters but got {}.", types.len(), args.len());
+            return Err(error!(SYNTAX_ERROR, "wrong number of parameters for prepared statement \"{name}\"").with_detail(detail));
+        }
+        let values = args.iter().zip(&types).map(|(arg, ty)| {
+            let (value, from) = PreparedExpression::new(arg.clone()).evaluate(self, outer)?;
+            execute::assign(self, value, from, *ty, -1)
+        });
+        let values = values.collect::<Result<Vec<_>>>()?;
+        self.dispatch(&statement, Parameters { values: &values, types: &types, variables: None })
+    }
+
+    fn discard(&mut self, what: &str) -> Result<Outcome> {
+        let all = what == "all";
+        if all {
+            if self.transaction.block == Block::Explicit {
+                bail!(ACTIVE_SQL_TRANSACTION, "DISCARD ALL cannot run inside a transaction block");
+            }
+            self.settings.discard();
+            self.prepared.clear();
+            self.cursors = Default::default();
+            self.unlisten(None);
+            self.release_advisory_locks();
+        }
+        if all || what == "sequences" {
+            self.drawn = Default::default();
+        }
+        if all || what == "temp" {
+            self.drop_temporary_tables()?;
+        }
+        Ok(Outcome::command(format!("DISCARD {}", what.to_uppercase())))
+    }
+}
+
+/// What a read-only transaction calls the statement when it refuses it.
+fn command_of(definition: &Statement) -> &'static str {
+    match definition {
+        Statement::CreateTable(_) => "CREATE TABLE",
+        Statement::CreateTableAs(_) => "CREATE TABLE AS",
+        Statement::CreateIndex(_) => "CREATE INDEX",
+        Statement::CreateView(_) => "CREATE VIEW",
+        Statement::AlterTable(_) => "ALTER TABLE",
+        Statement::Truncate { .. } => "TRUNCATE TABLE",
+        Statement::RefreshMaterializedView { .. } => "REFRESH MATERIALIZED VIEW",
+        Statement::Lock { .. } => "LOCK TABLE",
+        Statement::Drop(_) => "DROP",
+        _ => "a data definition statement",
+    }
+}

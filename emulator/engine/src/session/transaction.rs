@@ -1,0 +1,427 @@
+//! Beginning, committing and undoing transactions and savepoints.
+//!
+//! One transaction writes at a time, so none can lose an update or deadlock. A transaction that
+//! has not written gives its connection back between statements and so sees later commits, as
+//! READ COMMITTED does.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use emulator_types::{Error, Result, bail, error};
+
+use super::settings::SavedSettings;
+use super::statement::Need;
+use super::{LOCK_WAIT, Session};
+use crate::catalog::{Catalog, Oid};
+use crate::store::{Lease, SequenceState, Wait};
+use crate::write::DeferredMark;
+use crate::{Access, Change, Commit, Notification};
+
+/// As in the wire protocol's `ReadyForQuery`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TransactionStatus {
+    Idle,
+    Open,
+    Failed,
+}
+
+/// What will end the transaction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Block {
+    /// None is open.
+    #[default]
+    None,
+    /// The end of its one statement.
+    Statement,
+    /// The end of a batch of statements, or an error.
+    Batch,
+    /// COMMIT or ROLLBACK.
+    Explicit,
+}
+
+/// What a rollback to a savepoint puts back.
+pub(super) struct Savepoint {
+    /// `None` for one that the engine made.
+    pub name: Option<String>,
+    /// `None` where the transaction had not changed the catalog.
+    catalog: Option<Arc<Catalog>>,
+    settings: SavedSettings,
+    changes: usize,
+    notifications: usize,
+    restarts: usize,
+    deferred: DeferredMark,
+}
+
+/// The state of the open transaction.
+#[derive(Default)]
+pub(super) struct Transaction {
+    pub block: Block,
+    /// A statement failed, and only a rollback may follow.
+    pub failed: bool,
+    pub time: Option<i64>,
+    pub id: Option<i64>,
+    pub lease: Option<Lease>,
+    /// It keeps its lease between statements even if it has not written.
+    pub keeps_lease: bool,
+    pub has_written: bool,
+    /// The statement read rows that are no longer current, and then wanted to write.
+    pub must_retry: bool,
+    pub savepoints: Vec<Savepoint>,
+    /// The settings to put back on rollback.
+    settings: Option<SavedSettings>,
+    /// The catalog at the last point where a nested script would have committed.
+    settled_catalog: Option<Arc<Catalog>>,
+    pub changes: Vec<Change>,
+    pub notifications: Vec<Notification>,
+    /// Restarted sequences, each with the state that it had.
+    pub restarts: Vec<(Oid, Option<SequenceState>)>,
+}
+
+pub(super) fn aborted() -> Error {
+    error!(
+        IN_FAILED_SQL_TRANSACTION,
+        "current transaction is aborted, commands ignored until end of transaction block"
+    )
+}
+
+impl Session {
+    /// Begins a transaction, unless one is open.
+    pub fn begin(&mut self) -> Result<()> {
+        self.open(Block::Explicit);
+        Ok(())
+    }
+
+    /// Begins a transaction that holds its connection to the end.
+    pub(crate) fn begin_with(&mut self, access: Access) -> Result<()> {
+        self.open(Block::Explicit);
+        self.transaction.keeps_lease = true;
+        if access == Access::Read {
+            self.settings.make_read_only();
+        }
+        self.acquire(if access == Access::Read { Need::Read } else { Need::Write })
+    }
+
+    /// Makes the statements up to [`Self::end_batch`] one transaction, unless they say otherwise.
+    pub fn begin_batch(&mut self) {
+        if self.transaction.block == Block::None {
+            self.open(Block::Batch);
+        }
+    }
+
+    /// Commits what [`Self::begin_batch`] began.
+    pub fn end_batch(&mut self) -> Result<()> {
+        if self.transaction.block == Block::Batch { self.commit() } else { Ok(()) }
+    }
+
+    pub(super) fn open(&mut self, block: Block) {
+        if self.transaction.block == Block::None {
+            self.catalog = self.database.catalog();
+            self.statement_time = self.database.now();
+            self.transaction.time = Some(self.statement_time);
+            self.transaction.settings = Some(self.settings.save());
+            self.settings.begin_transaction();
+        }
+        self.transaction.block = block;
+    }
+
+    /// Whether a transaction block is open, and whether it has failed.
+    pub fn status(&self) -> TransactionStatus {
+        match self.transaction.block {
+            Block::Explicit if self.transaction.failed => TransactionStatus::Failed,
+            Block::Explicit => TransactionStatus::Open,
+            _ => TransactionStatus::Idle,
+        }
+    }
+
+    /// Whether other transactions may be waiting for this one.
+    pub fn holds_write_lock(&self) -> bool {
+        self.transaction.lease.as_ref().is_some_and(Lease::can_write)
+    }
+
+    /// Commits. If that cannot be done, the transaction is rolled back.
+    pub fn commit(&mut self) -> Result<()> {
+        let result = match self.transaction.failed {
+            true => Err(aborted()),
+            false => self.run_commit_work().and_then(|()| self.store_commit()),
+        };
+        match result {
+            Ok(()) => self.close(true),
+            Err(_) => self.rollback(),
+        }
+        result
+    }
+
+    /// Runs what waits for the commit: deferred checks and triggers, and `ON COMMIT`.
+    fn run_commit_work(&mut self) -> Result<()> {
+        let has_temporary = self.has_run_ddl && self.transaction.has_written && self.catalog.has_temporary_schemas();
+        if !has_temporary && !self.write_state.has_deferred() {
+            return Ok(());
+        }
+        self.guarded(|session| {
+            crate::write::run_deferred(session, true)?;
+            if has_temporary { crate::ddl::before_commit(session) } else { Ok(()) }
+        })
+    }
+
+    /// Does all that a commit would do but store it, for a script nested in a longer transaction.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        self.run_commit_work()?;
+        self.write_state = Default::default();
+        self.settings.end_transaction();
+        self.transaction.settled_catalog = Some(self.catalog.clone());
+        Ok(())
+    }
+
+    fn store_commit(&mut self) -> Result<()> {
+        let transaction = &mut self.transaction;
+        let mut tables = Vec::new();
+        if transaction.has_written
+            && let Some(lease) = &mut transaction.lease
+        {
+            lease.commit(&self.catalog)?;
+            tables.extend(lease.written().filter(|oid| self.catalog.object(*oid).is_some()));
+        } else if transaction.notifications.is_empty() {
+            return Ok(());
+        }
+        let mut notifications = std::mem::take(&mut transaction.notifications);
+        let mut seen = HashSet::new();
+        notifications.retain(|notification| seen.insert(notification.clone()));
+        self.database.announce(Commit {
+            catalog: self.catalog.clone(),
+            time: self.database.now(),
+            changes: std::mem::take(&mut transaction.changes),
+            notifications,
+            tables,
+        });
+        Ok(())
+    }
+
+    /// Undoes the open transaction, if there is one.
+    pub fn rollback(&mut self) {
+        if self.transaction.block == Block::None {
+            return;
+        }
+        self.undo_restarts(0);
+        if let Some(settings) = self.transaction.settings.take() {
+            self.settings.restore(settings);
+        }
+        self.close(false);
+        self.catalog = self.database.catalog();
+    }
+
+    fn close(&mut self, committed: bool) {
+        self.transaction = Transaction::default();
+        self.write_state = Default::default();
+        self.settings.end_transaction();
+        self.cursors.end_transaction(committed);
+        self.release_transaction_locks();
+    }
+
+    /// Records that a statement failed, as Postgres does after any error.
+    pub fn fail(&mut self) {
+        if self.transaction.block != Block::Explicit {
+            return self.rollback();
+        }
+        if self.transaction.savepoints.is_empty() {
+            // Nothing can bring it back, so others need not wait for its ROLLBACK.
+            self.rollback();
+            self.open(Block::Explicit);
+        }
+        self.transaction.failed = true;
+    }
+
+    /// COMMIT or ROLLBACK inside a procedure or DO block.
+    pub(crate) fn end_and_chain(&mut self, commit: bool) -> Result<()> {
+        if self.procedure_depth != Some(self.depth) {
+            bail!(INVALID_TRANSACTION_TERMINATION, "invalid transaction termination");
+        }
+        if !self.transaction.savepoints.is_empty() {
+            let verb = if commit { "commit" } else { "roll back" };
+            bail!(INVALID_TRANSACTION_TERMINATION, "cannot {verb} while a subtransaction is active");
+        }
+        let result = if commit { self.commit() } else { Ok(()) };
+        self.rollback();
+        self.open(Block::Statement);
+        self.acquire(Need::Write).and(result)
+    }
+
+    /// The catalog as the transaction found it: an enum label that it lacks is not yet usable.
+    pub(crate) fn committed_catalog(&self) -> &Arc<Catalog> {
+        let leased = self.transaction.lease.as_ref().map(|lease| &lease.catalog);
+        self.transaction.settled_catalog.as_ref().or(leased).unwrap_or(&self.catalog)
+    }
+
+    /// Runs `work`, and if it fails undoes it and leaves the transaction usable.
+    pub fn savepoint<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        self.subtransaction(true, work)
+    }
+
+    /// Runs `work` and undoes it, whatever it gives: for trying a write against policies.
+    pub fn dry_run<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        self.subtransaction(false, work)
+    }
+
+    fn subtransaction<T, E: From<Error>>(
+        &mut self,
+        keep: bool,
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        if self.transaction.failed {
+            return Err(aborted().into());
+        }
+        if self.transaction.block == Block::None {
+            self.open(Block::Explicit);
+            let result = work(self);
+            if keep && result.is_ok() {
+                self.commit()?;
+            }
+            self.rollback();
+            return result;
+        }
+        let level = self.push_savepoint(None);
+        let result = work(self);
+        if keep && result.is_ok() {
+            self.release_savepoint(level)?;
+        } else if let Err(cause) = self.undo_savepoint(level) {
+            // The first error says more, as when a full disk has ended the transaction.
+            return result.and(Err(cause.into()));
+        }
+        result
+    }
+
+    /// Makes a savepoint, and gives its level.
+    pub(super) fn push_savepoint(&mut self, name: Option<String>) -> usize {
+        let transaction = &mut self.transaction;
+        transaction.savepoints.push(Savepoint {
+            name,
+            catalog: transaction.has_written.then(|| self.catalog.clone()),
+            settings: self.settings.save(),
+            changes: transaction.changes.len(),
+            notifications: transaction.notifications.len(),
+            restarts: transaction.restarts.len(),
+            deferred: self.write_state.mark(),
+        });
+        transaction.savepoints.len() - 1
+    }
+
+    /// Forgets a savepoint and all after it, and keeps what was done since.
+    pub(super) fn release_savepoint(&mut self, level: usize) -> Result<()> {
+        self.transaction.savepoints.truncate(level);
+        let lease = self.transaction.lease.as_mut();
+        lease.map_or(Ok(()), |lease| lease.close_savepoints(level, true))
+    }
+
+    /// Forgets a savepoint and all after it, and undoes what was done since.
+    pub(super) fn undo_savepoint(&mut self, level: usize) -> Result<()> {
+        self.transaction.savepoints.truncate(level + 1);
+        let Some(savepoint) = self.transaction.savepoints.drain(level.min(self.transaction.savepoints.len())..).next() else {
+            return Ok(());
+        };
+        self.undo_restarts(savepoint.restarts);
+        self.settings.restore(savepoint.settings);
+        self.write_state.undo(savepoint.deferred);
+        let transaction = &mut self.transaction;
+        transaction.failed = false;
+        transaction.changes.truncate(savepoint.changes);
+        transaction.notifications.truncate(savepoint.notifications);
+        let Some(lease) = &mut transaction.lease else {
+            return Ok(());
+        };
+        self.catalog = savepoint.catalog.unwrap_or_else(|| lease.catalog.clone());
+        lease.close_savepoints(level, false)
+    }
+
+    fn undo_restarts(&mut self, remaining: usize) {
+        let Transaction { restarts, lease, .. } = &mut self.transaction;
+        for (sequence, state) in restarts.drain(remaining..).rev() {
+            lease.iter().for_each(|lease| lease.set_sequence(sequence, state));
+        }
+    }
+
+    fn new_lease(&self, write: bool) -> Result<Lease> {
+        let limit = self.settings.current.lock_timeout.unwrap_or(LOCK_WAIT);
+        let wait = Wait { limit, check_interrupt: &|| self.check_limits() };
+        let store = &self.database.0.store;
+        if write { Lease::write(store, wait) } else { Lease::read(store, wait) }
+    }
+
+    /// Takes the connection that a statement needs, and with it the latest catalog.
+    pub(super) fn acquire(&mut self, need: Need) -> Result<()> {
+        if self.transaction.lease.is_some() {
+            return Ok(());
+        }
+        if need == Need::Nothing {
+            self.catalog = self.database.catalog();
+            return Ok(());
+        }
+        let values = &self.settings.current;
+        self.transaction.keeps_lease |= values.repeatable;
+        let lease = self.new_lease(!values.read_only && (need == Need::Write || values.repeatable))?;
+        self.catalog = lease.catalog.clone();
+        self.transaction.lease = Some(lease);
+        Ok(())
+    }
+
+    /// Ends a statement's use of the connection.
+    pub(super) fn release_if_unneeded(&mut self) {
+        match &mut self.transaction {
+            Transaction { lease: Some(lease), has_written, keeps_lease, .. } if *has_written || *keeps_lease => {
+                lease.forget_ghosts();
+            }
+            transaction => transaction.lease = None,
+        }
+    }
+
+    /// Lets other transactions run during `wait`, if this one has nothing to keep from them.
+    pub(super) fn while_waiting<T>(&mut self, wait: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let transaction = &self.transaction;
+        if transaction.has_written || transaction.keeps_lease || !self.holds_write_lock() {
+            return wait(self);
+        }
+        self.transaction.lease = None;
+        let result = wait(self);
+        // Without a lease the statement cannot go on, so no handler may catch this failure.
+        let reacquired = self.acquire(Need::Write);
+        self.transaction.failed |= reacquired.is_err();
+        reacquired.and(result)
+    }
+
+    /// Takes the write lock to the end of the transaction, as `FOR UPDATE` and any DML need.
+    pub(crate) fn require_write(&mut self, command: &str) -> Result<()> {
+        if self.settings.current.read_only {
+            bail!(READ_ONLY_SQL_TRANSACTION, "cannot execute {command} in a read-only transaction");
+        }
+        if !self.holds_write_lock() {
+            let writer = self.new_lease(true)?;
+            let reader = self.transaction.lease.take();
+            self.transaction.must_retry = reader.is_some_and(|reader| !reader.sees_same_rows_as(&writer));
+            self.transaction.lease = Some(writer);
+        }
+        if self.transaction.must_retry {
+            // PL/pgSQL's OTHERS does not catch this code, so it reaches `statement`, which retries.
+            bail!(QUERY_CANCELED, "could not serialize access due to concurrent update");
+        }
+        self.transaction.has_written = true;
+        Ok(())
+    }
+
+    /// The connection, for reading.
+    pub(crate) fn lease(&self) -> Result<&Lease> {
+        self.transaction.lease.as_ref().ok_or_else(aborted)
+    }
+
+    /// The connection, ready for a write.
+    pub(crate) fn write_lease(&mut self) -> Result<&mut Lease> {
+        if !self.transaction.has_written {
+            self.require_write("a write")?;
+        }
+        let lease = self.transaction.lease.as_mut().ok_or_else(aborted)?;
+        lease.prepare_write(self.transaction.savepoints.len())?;
+        Ok(lease)
+    }
+
+    /// Adds a row to the change feed.
+    pub(crate) fn publish(&mut self, change: Change) {
+        self.transaction.changes.push(change);
+    }
+}
