@@ -35,7 +35,11 @@ impl Identity {
     /// Logs in as a role.
     pub fn new(role: impl Into<Arc<str>>) -> Self {
         let role = role.into();
-        Self { login: role.clone(), role, settings: Vec::new() }
+        Self {
+            login: role.clone(),
+            role,
+            settings: Vec::new(),
+        }
     }
 
     /// Switches to another role after logging in, and takes on its settings, as PostgREST does.
@@ -105,7 +109,10 @@ pub(crate) struct Shared {
 #[derive(Clone)]
 pub struct Database(pub(crate) Arc<Shared>);
 
-const WAIT: Wait = Wait { limit: LOCK_WAIT, check_interrupt: &|| Ok(()) };
+const WAIT: Wait = Wait {
+    limit: LOCK_WAIT,
+    check_interrupt: &|| Ok(()),
+};
 
 impl Database {
     /// Opens or creates the file. Refuses a newer format, and with `OBJECT_IN_USE` a file that
@@ -139,7 +146,9 @@ impl Database {
     /// Removes the temporary tables of sessions that did not live to do it.
     pub(crate) fn drop_temporary_schemas(&self) -> Result<()> {
         let catalog = self.catalog();
-        let mut schemas = catalog.all::<Schema>().filter(|schema| schema.is_temporary());
+        let mut schemas = catalog
+            .all::<Schema>()
+            .filter(|schema| schema.is_temporary());
         schemas.try_for_each(|schema| Session::drop_abandoned(self, &schema.name))
     }
 
@@ -177,7 +186,11 @@ impl Database {
     pub(crate) fn announce(&self, commit: Commit) {
         self.0.channels.deliver(&commit.notifications);
         let commit = Arc::new(commit);
-        self.0.listeners.read().iter().for_each(|listener| listener(&commit));
+        self.0
+            .listeners
+            .read()
+            .iter()
+            .for_each(|listener| listener(&commit));
     }
 
     /// A connection logged in as `role`. Each statement outside `BEGIN` commits by itself.

@@ -18,7 +18,11 @@ pub struct Column {
 impl Column {
     /// A column with no type modifier.
     pub fn new(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, typmod: -1 }
+        Self {
+            name: name.into(),
+            ty,
+            typmod: -1,
+        }
     }
 }
 
@@ -38,12 +42,22 @@ impl Outcome {
     /// Of a statement that returns no rows.
     pub fn command(tag: impl Into<Cow<'static, str>>) -> Self {
         static NONE: LazyLock<Arc<[Column]>> = LazyLock::new(|| Arc::from([]));
-        Self { columns: NONE.clone(), rows: Vec::new(), count: 0, tag: tag.into() }
+        Self {
+            columns: NONE.clone(),
+            rows: Vec::new(),
+            count: 0,
+            tag: tag.into(),
+        }
     }
 
     /// Of a statement that returns these rows.
     pub fn rows(tag: &'static str, columns: Arc<[Column]>, rows: Vec<Row>) -> Self {
-        Self { columns, count: rows.len() as u64, rows, tag: tag.into() }
+        Self {
+            columns,
+            count: rows.len() as u64,
+            rows,
+            tag: tag.into(),
+        }
     }
 
     /// Sets the number of rows that the statement changed.

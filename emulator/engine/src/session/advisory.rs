@@ -39,17 +39,25 @@ pub(super) struct Held(bool);
 impl Session {
     fn grant(&self, args: &[Value], mode: Mode) -> Result<Grant> {
         let key = (args[0].int()?, args.get(1).and_then(Value::as_int));
-        Ok(Grant { key, session: self.id, mode })
+        Ok(Grant {
+            key,
+            session: self.id,
+            mode,
+        })
     }
 
     /// Takes the lock if it is free, waiting at most `patience` for that.
     fn take_advisory_lock(&self, wanted: Grant, patience: Duration) -> bool {
         let locks = &self.database.0.advisory_locks;
         let blocks = |held: &Grant| {
-            held.key == wanted.key && held.session != wanted.session && !(held.mode.shared && wanted.mode.shared)
+            held.key == wanted.key
+                && held.session != wanted.session
+                && !(held.mode.shared && wanted.mode.shared)
         };
         let mut grants = locks.grants.lock();
-        locks.released.wait_while_for(&mut grants, |grants| grants.iter().any(blocks), patience);
+        locks
+            .released
+            .wait_while_for(&mut grants, |grants| grants.iter().any(blocks), patience);
         let free = !grants.iter().any(blocks);
         if free {
             grants.push(wanted);
@@ -72,7 +80,10 @@ impl Session {
             while !session.take_advisory_lock(session.grant(args, mode)?, POLL) {
                 session.check_limits()?;
                 if timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
-                    bail!(LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout");
+                    bail!(
+                        LOCK_NOT_AVAILABLE,
+                        "canceling statement due to lock timeout"
+                    );
                 }
             }
             Ok(())
@@ -80,12 +91,21 @@ impl Session {
     }
 
     pub(super) fn advisory_unlock(&mut self, args: &[Value], shared: bool) -> Result<bool> {
-        let grant = self.grant(args, Mode { shared, transactional: false })?;
+        let grant = self.grant(
+            args,
+            Mode {
+                shared,
+                transactional: false,
+            },
+        )?;
         let mut found = false;
         self.release_where(|held| *held == grant && !std::mem::replace(&mut found, true));
         if !found {
             let kind = if shared { "ShareLock" } else { "ExclusiveLock" };
-            self.notice(Severity::Warning, error!(WARNING, "you don't own a lock of type {kind}"));
+            self.notice(
+                Severity::Warning,
+                error!(WARNING, "you don't own a lock of type {kind}"),
+            );
         }
         Ok(found)
     }
@@ -102,7 +122,10 @@ impl Session {
     fn release_where(&self, mut goes: impl FnMut(&Grant) -> bool) {
         if self.advisory.0 {
             let locks = &self.database.0.advisory_locks;
-            locks.grants.lock().retain(|held| held.session != self.id || !goes(held));
+            locks
+                .grants
+                .lock()
+                .retain(|held| held.session != self.id || !goes(held));
             locks.released.notify_all();
         }
     }

@@ -28,7 +28,10 @@ impl Session {
             _ if failed => return Err(aborted()),
             Transaction::Begin { modes, start } => {
                 if self.transaction.block == Block::Explicit {
-                    let report = error!(ACTIVE_SQL_TRANSACTION, "there is already a transaction in progress");
+                    let report = error!(
+                        ACTIVE_SQL_TRANSACTION,
+                        "there is already a transaction in progress"
+                    );
                     self.notice(Severity::Warning, report);
                 }
                 self.open(Block::Explicit);
@@ -55,9 +58,16 @@ impl Session {
 
     fn end_block(&mut self, commit: bool, chain: bool) -> Result<()> {
         if chain {
-            self.require_block(if commit { "COMMIT AND CHAIN" } else { "ROLLBACK AND CHAIN" })?;
+            self.require_block(if commit {
+                "COMMIT AND CHAIN"
+            } else {
+                "ROLLBACK AND CHAIN"
+            })?;
         } else if self.transaction.block != Block::Explicit {
-            let report = error!(NO_ACTIVE_SQL_TRANSACTION, "there is no transaction in progress");
+            let report = error!(
+                NO_ACTIVE_SQL_TRANSACTION,
+                "there is no transaction in progress"
+            );
             self.notice(Severity::Warning, report);
         }
         let modes = ["transaction_isolation", "transaction_read_only"];
@@ -69,25 +79,38 @@ impl Session {
         }
         if chain {
             self.open(Block::Explicit);
-            modes.iter().try_for_each(|(name, value)| self.set_config(name, value, true))?;
+            modes
+                .iter()
+                .try_for_each(|(name, value)| self.set_config(name, value, true))?;
         }
         Ok(())
     }
 
     pub(super) fn set_modes(&mut self, modes: &TransactionModes, for_session: bool) -> Result<()> {
-        let prefix = if for_session { "default_transaction" } else { "transaction" };
+        let prefix = if for_session {
+            "default_transaction"
+        } else {
+            "transaction"
+        };
         if let Some(level) = modes.isolation {
             self.set_config(&format!("{prefix}_isolation"), level, !for_session)?;
         }
         if let Some(read_only) = modes.read_only {
-            self.set_config(&format!("{prefix}_read_only"), &read_only.to_string(), !for_session)?;
+            self.set_config(
+                &format!("{prefix}_read_only"),
+                &read_only.to_string(),
+                !for_session,
+            )?;
         }
         Ok(())
     }
 
     pub(super) fn require_block(&self, command: &str) -> Result<()> {
         if self.transaction.block != Block::Explicit {
-            bail!(NO_ACTIVE_SQL_TRANSACTION, "{command} can only be used in transaction blocks");
+            bail!(
+                NO_ACTIVE_SQL_TRANSACTION,
+                "{command} can only be used in transaction blocks"
+            );
         }
         Ok(())
     }
@@ -97,6 +120,11 @@ impl Session {
         let mut savepoints = self.transaction.savepoints.iter();
         savepoints
             .rposition(|savepoint| savepoint.name.as_deref() == Some(name))
-            .ok_or_else(|| error!(INVALID_SAVEPOINT_SPECIFICATION, "savepoint \"{name}\" does not exist"))
+            .ok_or_else(|| {
+                error!(
+                    INVALID_SAVEPOINT_SPECIFICATION,
+                    "savepoint \"{name}\" does not exist"
+                )
+            })
     }
 }

@@ -31,11 +31,18 @@ fn undefined(name: &str) -> Error {
 
 impl Cursors {
     pub fn end_transaction(&mut self, committed: bool) {
-        self.open.retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
+        self.open
+            .retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
     }
 
     pub fn columns(&self, name: &str) -> Result<Arc<[Column]>> {
-        Ok(self.open.get(name).ok_or_else(|| undefined(name))?.result.columns.clone())
+        Ok(self
+            .open
+            .get(name)
+            .ok_or_else(|| undefined(name))?
+            .result
+            .columns
+            .clone())
     }
 }
 
@@ -65,17 +72,29 @@ impl OpenCursor {
 }
 
 impl Session {
-    pub(super) fn declare_cursor(&mut self, name: &str, hold: bool, query: &Query, parameters: Parameters) -> Result<Outcome> {
+    pub(super) fn declare_cursor(
+        &mut self,
+        name: &str,
+        hold: bool,
+        query: &Query,
+        parameters: Parameters,
+    ) -> Result<Outcome> {
         if !hold && self.depth == 0 && self.transaction.block != super::transaction::Block::Batch {
             self.require_block("DECLARE CURSOR")?;
         }
-        let result = Prepared::new(Statement::Query(Box::new(query.clone()))).execute(self, parameters)?;
+        let result =
+            Prepared::new(Statement::Query(Box::new(query.clone()))).execute(self, parameters)?;
         self.open_cursor(Some(name), result, hold)?;
         Ok(Outcome::command("DECLARE CURSOR"))
     }
 
     /// Opens a cursor on a result, and gives its name.
-    pub(crate) fn open_cursor(&mut self, name: Option<&str>, result: Outcome, hold: bool) -> Result<String> {
+    pub(crate) fn open_cursor(
+        &mut self,
+        name: Option<&str>,
+        result: Outcome,
+        hold: bool,
+    ) -> Result<String> {
         let name = name.map(String::from).unwrap_or_else(|| {
             self.cursors.unnamed += 1;
             format!("<unnamed portal {}>", self.cursors.unnamed)
@@ -83,20 +102,44 @@ impl Session {
         if self.cursors.open.contains_key(&name) {
             bail!(DUPLICATE_CURSOR, "cursor \"{name}\" already exists");
         }
-        self.cursors.open.insert(name.clone(), OpenCursor { result, position: 0, hold, is_new: true });
+        self.cursors.open.insert(
+            name.clone(),
+            OpenCursor {
+                result,
+                position: 0,
+                hold,
+                is_new: true,
+            },
+        );
         Ok(name)
     }
 
     /// Moves a cursor, and gives the rows that it passed.
-    pub(crate) fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome> {
-        let cursor = self.cursors.open.get_mut(name).ok_or_else(|| undefined(name))?;
+    pub(crate) fn fetch_cursor(
+        &mut self,
+        name: &str,
+        direction: FetchDirection<i64>,
+    ) -> Result<Outcome> {
+        let cursor = self
+            .cursors
+            .open
+            .get_mut(name)
+            .ok_or_else(|| undefined(name))?;
         let passed = cursor.advance(direction).into_iter();
         let rows = passed.map(|position| cursor.result.rows[position as usize - 1].clone());
-        Ok(Outcome::rows("FETCH", cursor.result.columns.clone(), rows.collect()))
+        Ok(Outcome::rows(
+            "FETCH",
+            cursor.result.columns.clone(),
+            rows.collect(),
+        ))
     }
 
     /// Closes a cursor.
     pub(crate) fn close_cursor(&mut self, name: &str) -> Result<()> {
-        self.cursors.open.remove(name).map(drop).ok_or_else(|| undefined(name))
+        self.cursors
+            .open
+            .remove(name)
+            .map(drop)
+            .ok_or_else(|| undefined(name))
     }
 }

@@ -61,11 +61,19 @@ fn describe(catalog: &Catalog, ty: Type) -> Option<UserType> {
         TypeKind::Enum(values) => {
             let labels = values.iter().map(|value| {
                 let (oid, order, label) = (value.oid, value.order as f32, value.label.clone());
-                Arc::new(EnumLabel { ty, oid, order, label })
+                Arc::new(EnumLabel {
+                    ty,
+                    oid,
+                    order,
+                    label,
+                })
             });
             UserType::Enum(labels.collect())
         }
-        TypeKind::Domain(domain) => UserType::Domain { base: domain.base, typmod: domain.typmod },
+        TypeKind::Domain(domain) => UserType::Domain {
+            base: domain.base,
+            typmod: domain.typmod,
+        },
         TypeKind::Array { element } => UserType::Array { element: *element },
         TypeKind::Composite { relation } => {
             let relation = catalog.relation(*relation)?;

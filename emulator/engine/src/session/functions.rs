@@ -101,14 +101,26 @@ fn currval(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 fn lastval(session: &mut Session, _: &[Value]) -> Result<Value> {
-    let last = session.drawn.last.filter(|sequence| session.catalog.relation(*sequence).is_some());
-    let last = last.ok_or_else(|| error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "lastval is not yet defined in this session"))?;
+    let last = session
+        .drawn
+        .last
+        .filter(|sequence| session.catalog.relation(*sequence).is_some());
+    let last = last.ok_or_else(|| {
+        error!(
+            OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "lastval is not yet defined in this session"
+        )
+    })?;
     currval(session, &[last.into()])
 }
 
 fn setval(session: &mut Session, args: &[Value]) -> Result<Value> {
     let sequence = session.permitted_sequence(&args[0], Privileges::UPDATE)?;
-    session.setval(sequence, args[1].int()?, args.get(2).is_none_or(Value::is_true))?;
+    session.setval(
+        sequence,
+        args[1].int()?,
+        args.get(2).is_none_or(Value::is_true),
+    )?;
     Ok(args[1].clone())
 }
 
@@ -118,24 +130,42 @@ fn current_user(session: &mut Session, _: &[Value]) -> Result<Value> {
 
 fn current_schema(session: &mut Session, _: &[Value]) -> Result<Value> {
     let first = session.search_path().explicit.first().copied();
-    Ok(first.map(|schema| session.catalog.schema_name(schema)).into())
+    Ok(first
+        .map(|schema| session.catalog.schema_name(schema))
+        .into())
 }
 
 fn current_schemas(session: &mut Session, args: &[Value]) -> Result<Value> {
     let path = session.search_path();
-    let schemas = if args[0].is_true() { &path.schemas } else { &path.explicit };
-    Ok(Array::of(Type::NAME, schemas.iter().map(|schema| session.catalog.schema_name(*schema))).into())
+    let schemas = if args[0].is_true() {
+        &path.schemas
+    } else {
+        &path.explicit
+    };
+    Ok(Array::of(
+        Type::NAME,
+        schemas
+            .iter()
+            .map(|schema| session.catalog.schema_name(*schema)),
+    )
+    .into())
 }
 
 fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
     let version = session.setting("server_version").unwrap_or_default();
     let (architecture, ours) = (std::env::consts::ARCH, env!("CARGO_PKG_VERSION"));
-    Ok(format!("PostgreSQL {version} on {architecture}, emulated by the Supabase emulator {ours}, 64-bit").into())
+    Ok(format!(
+        "PostgreSQL {version} on {architecture}, emulated by the Supabase emulator {ours}, 64-bit"
+    )
+    .into())
 }
 
 fn transaction_id(session: &mut Session, _: &[Value]) -> Result<Value> {
     static IDS: AtomicI64 = AtomicI64::new(1000);
-    let id = session.transaction.id.get_or_insert_with(|| IDS.fetch_add(1, Ordering::Relaxed));
+    let id = session
+        .transaction
+        .id
+        .get_or_insert_with(|| IDS.fetch_add(1, Ordering::Relaxed));
     Ok(Value::Int(*id))
 }
 
@@ -154,13 +184,25 @@ fn sleep_until(session: &mut Session, args: &[Value]) -> Result<Value> {
     sleep(session, microseconds as f64 / 1e6)
 }
 
-fn lock<const SHARED: bool, const TRANSACTIONAL: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let mode = Mode { shared: SHARED, transactional: TRANSACTIONAL };
+fn lock<const SHARED: bool, const TRANSACTIONAL: bool>(
+    session: &mut Session,
+    args: &[Value],
+) -> Result<Value> {
+    let mode = Mode {
+        shared: SHARED,
+        transactional: TRANSACTIONAL,
+    };
     session.advisory_lock(args, mode).map(|()| Value::void())
 }
 
-fn try_lock<const SHARED: bool, const TRANSACTIONAL: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let mode = Mode { shared: SHARED, transactional: TRANSACTIONAL };
+fn try_lock<const SHARED: bool, const TRANSACTIONAL: bool>(
+    session: &mut Session,
+    args: &[Value],
+) -> Result<Value> {
+    let mode = Mode {
+        shared: SHARED,
+        transactional: TRANSACTIONAL,
+    };
     session.try_advisory_lock(args, mode).map(Value::Bool)
 }
 

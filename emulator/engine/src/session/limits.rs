@@ -62,7 +62,9 @@ impl Session {
         let now = Instant::now();
         let timeout = self.settings.current.statement_timeout;
         self.limits.deadline = timeout.map(|timeout| now + timeout);
-        self.limits.next_memory_check.set(Some(now + MEMORY_CHECK_INTERVAL));
+        self.limits
+            .next_memory_check
+            .set(Some(now + MEMORY_CHECK_INTERVAL));
         self.limits.memory_at_start.set(None);
         if let Some(canceller) = &self.limits.canceller {
             canceller.0.store(false, Ordering::Relaxed);
@@ -79,7 +81,11 @@ impl Session {
     pub fn check_interrupt(&self) -> Result<()> {
         let calls = self.limits.calls.get().wrapping_add(1);
         self.limits.calls.set(calls);
-        if calls.is_multiple_of(CALLS_PER_CHECK) { self.check_limits() } else { Ok(()) }
+        if calls.is_multiple_of(CALLS_PER_CHECK) {
+            self.check_limits()
+        } else {
+            Ok(())
+        }
     }
 
     /// As [`Self::check_interrupt`], for a row that the statement is about to hold in memory.
@@ -90,7 +96,11 @@ impl Session {
             Value::Array(array) => array.values.len() * size_of::<Value>() >= LARGE_VALUE,
             _ => false,
         };
-        if row.iter().any(is_large) { self.check_limits() } else { self.check_interrupt() }
+        if row.iter().any(is_large) {
+            self.check_limits()
+        } else {
+            self.check_interrupt()
+        }
     }
 
     pub(super) fn check_limits(&self) -> Result<()> {
@@ -98,15 +108,24 @@ impl Session {
         let Some(next_memory_check) = limits.next_memory_check.get() else {
             return Ok(());
         };
-        if limits.canceller.as_ref().is_some_and(|canceller| canceller.0.load(Ordering::Relaxed)) {
+        if limits
+            .canceller
+            .as_ref()
+            .is_some_and(|canceller| canceller.0.load(Ordering::Relaxed))
+        {
             bail!(QUERY_CANCELED, "canceling statement due to user request");
         }
         let now = Instant::now();
         if limits.deadline.is_some_and(|deadline| now >= deadline) {
-            bail!(QUERY_CANCELED, "canceling statement due to statement timeout");
+            bail!(
+                QUERY_CANCELED,
+                "canceling statement due to statement timeout"
+            );
         }
         if now >= next_memory_check {
-            limits.next_memory_check.set(Some(now + MEMORY_CHECK_INTERVAL));
+            limits
+                .next_memory_check
+                .set(Some(now + MEMORY_CHECK_INTERVAL));
             self.check_growth()?;
         }
         Ok(())

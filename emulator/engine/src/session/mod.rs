@@ -116,7 +116,11 @@ impl Session {
         static IDS: AtomicI32 = AtomicI32::new(1);
         let catalog = database.catalog();
         let Some(login) = catalog.role_named(&identity.login).map(|role| role.oid) else {
-            bail!(INVALID_AUTHORIZATION_SPECIFICATION, "role \"{}\" does not exist", identity.login);
+            bail!(
+                INVALID_AUTHORIZATION_SPECIFICATION,
+                "role \"{}\" does not exist",
+                identity.login
+            );
         };
         let mut session = Self {
             safeupdate: false,
@@ -151,13 +155,23 @@ impl Session {
     pub(crate) fn drop_abandoned(database: &Database, schema: &str) -> Result<()> {
         let catalog = database.catalog();
         let mut session = database.session(catalog.role_name(crate::catalog::SUPERUSER))?;
-        session.id = schema.trim_start_matches("pg_temp_").parse().unwrap_or_default();
+        session.id = schema
+            .trim_start_matches("pg_temp_")
+            .parse()
+            .unwrap_or_default();
         session.drop_temporary_tables()
     }
 
     fn drop_temporary_tables(&mut self) -> Result<()> {
-        if self.database.catalog().schema_named(&self.temp_schema_name()).is_none()
-            && self.catalog.schema_named(&self.temp_schema_name()).is_none()
+        if self
+            .database
+            .catalog()
+            .schema_named(&self.temp_schema_name())
+            .is_none()
+            && self
+                .catalog
+                .schema_named(&self.temp_schema_name())
+                .is_none()
         {
             return Ok(());
         }

@@ -38,7 +38,10 @@ impl Session {
     /// Says where to send what arrives on the channels that this session listens to. It is
     /// called on the sender's thread.
     pub fn on_notification(&mut self, deliver: impl Fn(&Notification) + Send + Sync + 'static) {
-        let mailbox = Arc::new(Mailbox { channels: Mutex::default(), deliver: Box::new(deliver) });
+        let mailbox = Arc::new(Mailbox {
+            channels: Mutex::default(),
+            deliver: Box::new(deliver),
+        });
         let mut mailboxes = self.database.0.channels.0.lock();
         mailboxes.retain(|mailbox| mailbox.strong_count() > 0);
         mailboxes.push(Arc::downgrade(&mailbox));
@@ -54,7 +57,10 @@ impl Session {
     /// With `None`, leaves every channel.
     pub(super) fn unlisten(&mut self, channel: Option<&str>) {
         if let Some(mailbox) = &self.mailbox {
-            mailbox.channels.lock().retain(|joined| channel.is_some_and(|left| left != joined));
+            mailbox
+                .channels
+                .lock()
+                .retain(|joined| channel.is_some_and(|left| left != joined));
         }
     }
 
@@ -69,7 +75,11 @@ impl Session {
         if payload.len() > MAX_PAYLOAD {
             bail!(INVALID_PARAMETER_VALUE, "payload string too long");
         }
-        let notification = Notification { channel: channel.into(), payload: payload.into(), sender: self.id };
+        let notification = Notification {
+            channel: channel.into(),
+            payload: payload.into(),
+            sender: self.id,
+        };
         self.transaction.notifications.push(notification);
         Ok(())
     }

@@ -3,13 +3,27 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
+use emulator_types::datetime::Zone;
 use emulator_types::{BareEnv, Error, Result, Type, bail, error, parse};
 
 /// Units, largest first, each with its size in the setting's own unit.
 type Units = &'static [(&'static str, f64)];
 
-const TIME: Units = &[("d", 86_400e3), ("h", 3_600e3), ("min", 60e3), ("s", 1e3), ("ms", 1.0), ("us", 1e-3)];
-const MEMORY: Units = &[("TB", 1_073_741_824.0), ("GB", 1_048_576.0), ("MB", 1024.0), ("kB", 1.0), ("B", 1.0 / 1024.0)];
+const TIME: Units = &[
+    ("d", 86_400e3),
+    ("h", 3_600e3),
+    ("min", 60e3),
+    ("s", 1e3),
+    ("ms", 1.0),
+    ("us", 1e-3),
+];
+const MEMORY: Units = &[
+    ("TB", 1_073_741_824.0),
+    ("GB", 1_048_576.0),
+    ("MB", 1024.0),
+    ("kB", 1.0),
+    ("B", 1.0 / 1024.0),
+];
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -33,7 +47,9 @@ pub(super) struct Parameter {
 
 /// By name in lower case.
 static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
-    let lines = include_str!("parameters.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("parameters.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     let parameters = lines.filter_map(|line| {
         let mut fields = line.split('|').map(str::trim);
         let (name, kind, default) = (fields.next()?, fields.next()?, fields.next()?.into());
@@ -45,9 +61,18 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
             "zone" => Kind::Zone,
             "fixed" => Kind::Fixed,
             "only" => Kind::OnlyDefault,
-            other => other.strip_prefix("one of ").map_or(Kind::Text, Kind::OneOf),
+            other => other
+                .strip_prefix("one of ")
+                .map_or(Kind::Text, Kind::OneOf),
         };
-        Some((name.to_ascii_lowercase(), Parameter { name, default, kind }))
+        Some((
+            name.to_ascii_lowercase(),
+            Parameter {
+                name,
+                default,
+                kind,
+            },
+        ))
     });
     parameters.collect()
 });
@@ -62,29 +87,44 @@ pub(super) fn all() -> impl Iterator<Item = &'static Parameter> {
 }
 
 pub(super) fn unrecognized(name: &str) -> Error {
-    error!(UNDEFINED_OBJECT, "unrecognized configuration parameter \"{name}\"")
+    error!(
+        UNDEFINED_OBJECT,
+        "unrecognized configuration parameter \"{name}\""
+    )
 }
 
 /// Refuses a name that is not built in and is not two or more identifiers with dots between.
 pub(super) fn check_custom_name(name: &str) -> Result<()> {
     let is_identifier = |part: &str| {
         part.starts_with(|first: char| !first.is_ascii_digit() && first != '$')
-            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$".contains(&byte))
+            && part.bytes().all(|byte| {
+                byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$".contains(&byte)
+            })
     };
     if !name.contains('.') {
         return Err(unrecognized(name));
     }
     if !name.split('.').all(is_identifier) {
-        return Err(error!(INVALID_NAME, "invalid configuration parameter name \"{name}\"")
-            .with_detail("Custom parameter names must be two or more simple identifiers separated by dots."));
+        return Err(error!(
+            INVALID_NAME,
+            "invalid configuration parameter name \"{name}\""
+        )
+        .with_detail(
+            "Custom parameter names must be two or more simple identifiers separated by dots.",
+        ));
     }
     Ok(())
 }
 
 fn parse_integer(text: &str, units: Units) -> Option<i64> {
     let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    let size = if unit.is_empty() { 1.0 } else { units.iter().find(|(name, _)| *name == unit)?.1 };
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let size = if unit.is_empty() {
+        1.0
+    } else {
+        units.iter().find(|(name, _)| *name == unit)?.1
+    };
     let value = (number.trim().parse::<f64>().ok()? * size).round();
     (value.abs() <= f64::from(i32::MAX)).then_some(value as i64)
 }
@@ -111,29 +151,53 @@ impl Parameter {
     /// Checks a value, and gives it as SHOW will.
     pub fn normalize(&self, text: Arc<str>) -> Result<Arc<str>> {
         let name = self.name;
-        let invalid = || error!(INVALID_PARAMETER_VALUE, "invalid value for parameter \"{name}\": \"{text}\"");
+        let invalid = || {
+            error!(
+                INVALID_PARAMETER_VALUE,
+                "invalid value for parameter \"{name}\": \"{text}\""
+            )
+        };
         Ok(match self.kind {
             Kind::Text => text,
             Kind::Bool => match parse_bool(&text) {
                 Some(value) => value.into(),
-                None => bail!(INVALID_PARAMETER_VALUE, "parameter \"{name}\" requires a Boolean value"),
+                None => bail!(
+                    INVALID_PARAMETER_VALUE,
+                    "parameter \"{name}\" requires a Boolean value"
+                ),
             },
             Kind::Integer(units) => {
-                let value = parse_integer(&text, units).filter(|value| *value >= -1).ok_or_else(invalid)?;
-                match units.iter().find(|(_, size)| value > 0 && value as f64 % size == 0.0) {
+                let value = parse_integer(&text, units)
+                    .filter(|value| *value >= -1)
+                    .ok_or_else(invalid)?;
+                match units
+                    .iter()
+                    .find(|(_, size)| value > 0 && value as f64 % size == 0.0)
+                {
                     Some((unit, size)) => format!("{}{unit}", value / *size as i64).into(),
                     None => value.to_string().into(),
                 }
             }
-            Kind::Zone => emulator_types::datetime::zone_setting(&text).ok_or_else(invalid)?.into(),
+            Kind::Zone => Zone::from_setting(&text)?.name().into(),
             Kind::OneOf(values) => {
-                let is_named = |value: &&str| value.eq_ignore_ascii_case(&text) || parse_bool(&text) == Some(value);
+                let is_named = |value: &&str| {
+                    value.eq_ignore_ascii_case(&text) || parse_bool(&text) == Some(value)
+                };
                 let hint = || format!("Available values: {}.", values.replace(',', ", "));
-                values.split(',').find(is_named).ok_or_else(|| invalid().with_hint(hint()))?.into()
+                values
+                    .split(',')
+                    .find(is_named)
+                    .ok_or_else(|| invalid().with_hint(hint()))?
+                    .into()
             }
-            Kind::Fixed => bail!(CANT_CHANGE_RUNTIME_PARAM, "parameter \"{name}\" cannot be changed"),
+            Kind::Fixed => bail!(
+                CANT_CHANGE_RUNTIME_PARAM,
+                "parameter \"{name}\" cannot be changed"
+            ),
             Kind::OnlyDefault if self.means_default(&text) => self.default.clone(),
-            Kind::OnlyDefault => return Err(Error::unsupported(format!("setting {name} to \"{text}\""))),
+            Kind::OnlyDefault => {
+                return Err(Error::unsupported(format!("setting {name} to \"{text}\"")));
+            }
         })
     }
 
@@ -144,6 +208,10 @@ impl Parameter {
             "unicode" | "sql_ascii" => "utf8",
             word => parse_bool(word).unwrap_or(word),
         });
-        words.all(|word| self.default.split([',', '.']).any(|part| part.trim().eq_ignore_ascii_case(word)))
+        words.all(|word| {
+            self.default
+                .split([',', '.'])
+                .any(|part| part.trim().eq_ignore_ascii_case(word))
+        })
     }
 }

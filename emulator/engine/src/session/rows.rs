@@ -5,14 +5,18 @@ use std::sync::Arc;
 use emulator_types::{Result, Value, error};
 
 use super::Session;
+use crate::Row;
 use crate::catalog::{Oid, Relation};
 use crate::store::{Cursor, Lease, RowId, Snapshot, decode_row};
-use crate::Row;
 
 impl Session {
     /// The present point of the transaction. It ignores `pinned_snapshot`.
     pub(crate) fn snapshot(&self) -> Snapshot {
-        self.transaction.lease.as_ref().map(Lease::snapshot).unwrap_or_default()
+        self.transaction
+            .lease
+            .as_ref()
+            .map(Lease::snapshot)
+            .unwrap_or_default()
     }
 
     /// The relation with this identifier, which a function may have dropped meanwhile.
@@ -38,13 +42,16 @@ impl Session {
         let width = table.columns.len();
         if table.partition.is_none() {
             let decode = |data: &[u8]| decode_row(data, width, wanted, self);
-            return self.lease()?.fetch(cursor, table.oid, snapshot, limit, &decode, out);
+            return self
+                .lease()?
+                .fetch(cursor, table.oid, snapshot, limit, &decode, out);
         }
         let (root, partition) = (self.catalog.partition_root(table).oid, table.clone());
         let (before, mut batch) = (out.len(), Vec::new());
         while out.len() == before && !cursor.is_done() {
             let decode = |data: &[u8]| decode_row(data, width, &[], self);
-            self.lease()?.fetch(cursor, root, snapshot, limit, &decode, &mut batch)?;
+            self.lease()?
+                .fetch(cursor, root, snapshot, limit, &decode, &mut batch)?;
             for (id, row) in batch.drain(..) {
                 if self.is_within_bounds(&partition, &row)? {
                     out.push((id, row));
@@ -60,7 +67,8 @@ impl Session {
             return Ok(true);
         };
         let parent = self.table(partition.parent)?.clone();
-        Ok(partition.condition.evaluate(self, &[row])?.is_true() && self.is_within_bounds(&parent, row)?)
+        Ok(partition.condition.evaluate(self, &[row])?.is_true()
+            && self.is_within_bounds(&parent, row)?)
     }
 
     /// Calls `visit` with each row that the cursor finds now, whatever `visit` then writes.
@@ -73,7 +81,9 @@ impl Session {
         let (snapshot, mut batch) = (self.snapshot(), Vec::new());
         while !cursor.is_done() {
             self.fetch(&mut cursor, snapshot, &[], BATCH, &mut batch)?;
-            batch.drain(..).try_for_each(|(id, row)| visit(self, id, row))?;
+            batch
+                .drain(..)
+                .try_for_each(|(id, row)| visit(self, id, row))?;
         }
         Ok(())
     }
@@ -90,6 +100,7 @@ impl Session {
     /// One row of a table, if this version of it is the present one.
     pub(crate) fn present_row(&self, table: &Relation, id: RowId) -> Result<Option<Row>> {
         let data = self.lease()?.row_data(id)?;
-        data.map(|data| decode_row(&data, table.columns.len(), &[], self)).transpose()
+        data.map(|data| decode_row(&data, table.columns.len(), &[], self))
+            .transpose()
     }
 }

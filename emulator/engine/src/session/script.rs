@@ -48,15 +48,22 @@ impl Session {
 
     /// Parses statements. An error fails the open transaction, as one in running them would.
     pub fn parse(&mut self, sql: &str) -> Result<Vec<Prepared>> {
-        let parsed = parse_statements(sql).map_err(syntax_error).inspect_err(|_| self.fail_unless_nested())?;
-        Ok(parsed.into_iter().map(|parsed| Prepared::new(parsed.statement)).collect())
+        let parsed = parse_statements(sql)
+            .map_err(syntax_error)
+            .inspect_err(|_| self.fail_unless_nested())?;
+        Ok(parsed
+            .into_iter()
+            .map(|parsed| Prepared::new(parsed.statement))
+            .collect())
     }
 
     /// Runs a file as `psql` would, `COPY ... FROM stdin` included, up to the first failure.
     /// Inside an open transaction, the script's own BEGIN, COMMIT and ROLLBACK nest in it, and its
     /// end does all that a commit would do except store it.
     pub fn run_script(&mut self, file: &str, sql: &str) -> Result<(), ScriptError> {
-        self.run_statements(file, sql, false).pop().map_or(Ok(()), Err)
+        self.run_statements(file, sql, false)
+            .pop()
+            .map_or(Ok(()), Err)
     }
 
     /// As [`Self::run_script`], but undoes each statement that fails and goes on.
@@ -65,18 +72,30 @@ impl Session {
     }
 
     fn run_statements(&mut self, file: &str, sql: &str, skipping: bool) -> Vec<ScriptError> {
-        let mut nesting = Nesting { nested: self.transaction.block != Block::None, own_block: None };
+        let mut nesting = Nesting {
+            nested: self.transaction.block != Block::None,
+            own_block: None,
+        };
         let outer_origin = self.origin.take();
         let mut failures = Vec::new();
         let (mut line, mut counted) = (1, 0);
         for statement in split_script(sql) {
             line += count_lines(&sql.as_bytes()[counted..statement.offset]);
             counted = statement.offset;
-            self.origin = Some(Origin { file: file.to_owned(), line });
+            self.origin = Some(Origin {
+                file: file.to_owned(),
+                line,
+            });
             if let Err(error) = self.run_script_statement(&statement, &mut nesting, skipping) {
-                let before = error.position.and_then(|at| statement.text.as_bytes().get(..at as usize));
+                let before = error
+                    .position
+                    .and_then(|at| statement.text.as_bytes().get(..at as usize));
                 let line = line + count_lines(before.unwrap_or_default());
-                failures.push(ScriptError { error, line, statement: statement.text.to_owned() });
+                failures.push(ScriptError {
+                    error,
+                    line,
+                    statement: statement.text.to_owned(),
+                });
                 if !skipping {
                     break;
                 }
@@ -86,13 +105,22 @@ impl Session {
             && (skipping || failures.is_empty())
             && let Err(error) = self.commit_nested(&mut nesting)
         {
-            failures.push(ScriptError { error, line, statement: "COMMIT".to_owned() });
+            failures.push(ScriptError {
+                error,
+                line,
+                statement: "COMMIT".to_owned(),
+            });
         }
         self.origin = outer_origin;
         failures
     }
 
-    fn run_script_statement(&mut self, source: &ScriptStatement, nesting: &mut Nesting, skipping: bool) -> Result<()> {
+    fn run_script_statement(
+        &mut self,
+        source: &ScriptStatement,
+        nesting: &mut Nesting,
+        skipping: bool,
+    ) -> Result<()> {
         for parsed in parse_statements(source.text).map_err(syntax_error)? {
             let statement = Prepared::new(parsed.statement);
             let run = |session: &mut Self| match (statement.statement(), source.copy_data) {
@@ -101,11 +129,18 @@ impl Session {
             };
             match statement.statement() {
                 Statement::Transaction(Transaction::Begin { .. }) if nesting.nested => {
-                    nesting.own_block = nesting.own_block.or_else(|| Some(self.push_savepoint(None)));
+                    nesting.own_block = nesting
+                        .own_block
+                        .or_else(|| Some(self.push_savepoint(None)));
                 }
-                Statement::Transaction(Transaction::Commit { .. }) if nesting.nested => self.commit_nested(nesting)?,
+                Statement::Transaction(Transaction::Commit { .. }) if nesting.nested => {
+                    self.commit_nested(nesting)?
+                }
                 Statement::Transaction(Transaction::Rollback { .. }) if nesting.nested => {
-                    nesting.own_block.take().map_or(Ok(()), |level| self.undo_savepoint(level))?;
+                    nesting
+                        .own_block
+                        .take()
+                        .map_or(Ok(()), |level| self.undo_savepoint(level))?;
                 }
                 Statement::Transaction(_) => {
                     run(self).inspect_err(|_| self.transaction.failed &= !skipping)?;
@@ -118,8 +153,15 @@ impl Session {
     }
 
     fn commit_nested(&mut self, nesting: &mut Nesting) -> Result<()> {
-        nesting.own_block.take().map_or(Ok(()), |level| self.release_savepoint(level))?;
+        nesting
+            .own_block
+            .take()
+            .map_or(Ok(()), |level| self.release_savepoint(level))?;
         // A script that a statement runs, as CREATE EXTENSION does, is only part of that statement.
-        if self.is_nested() { Ok(()) } else { self.settle() }
+        if self.is_nested() {
+            Ok(())
+        } else {
+            self.settle()
+        }
     }
 }

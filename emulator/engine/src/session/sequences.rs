@@ -30,8 +30,14 @@ impl Session {
     pub(super) fn permitted_sequence(&self, argument: &Value, any_of: Privileges) -> Result<Oid> {
         let oid = argument.int()? as Oid;
         let (name, _) = self.sequence(oid)?;
-        if !self.catalog.has_table_privilege(self.current_role(), self.table(oid)?, any_of) {
-            bail!(INSUFFICIENT_PRIVILEGE, "permission denied for sequence {name}");
+        if !self
+            .catalog
+            .has_table_privilege(self.current_role(), self.table(oid)?, any_of)
+        {
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for sequence {name}"
+            );
         }
         Ok(oid)
     }
@@ -50,8 +56,18 @@ impl Session {
         self.statement(Need::Write, &mut |session| {
             session.require_write("nextval()")?;
             let (last, is_called) = session.sequence_state(oid)?;
-            let value = if is_called { session.value_after(oid, last)? } else { last };
-            session.lease()?.set_sequence(oid, Some(SequenceState { last_value: value, is_called: true }));
+            let value = if is_called {
+                session.value_after(oid, last)?
+            } else {
+                last
+            };
+            session.lease()?.set_sequence(
+                oid,
+                Some(SequenceState {
+                    last_value: value,
+                    is_called: true,
+                }),
+            );
             session.drawn.values.insert(oid, value);
             session.drawn.last = Some(oid);
             Ok(value)
@@ -59,12 +75,31 @@ impl Session {
     }
 
     fn value_after(&self, oid: Oid, last: i64) -> Result<i64> {
-        let (name, &Sequence { increment, min, max, cycle, .. }) = self.sequence(oid)?;
-        let (end, limit, wrapped) = if increment > 0 { ("maximum", max, min) } else { ("minimum", min, max) };
-        match last.checked_add(increment).filter(|next| (min..=max).contains(next)) {
+        let (
+            name,
+            &Sequence {
+                increment,
+                min,
+                max,
+                cycle,
+                ..
+            },
+        ) = self.sequence(oid)?;
+        let (end, limit, wrapped) = if increment > 0 {
+            ("maximum", max, min)
+        } else {
+            ("minimum", min, max)
+        };
+        match last
+            .checked_add(increment)
+            .filter(|next| (min..=max).contains(next))
+        {
             Some(next) => Ok(next),
             None if cycle => Ok(wrapped),
-            None => bail!(SEQUENCE_GENERATOR_LIMIT_EXCEEDED, "nextval: reached {end} value of sequence \"{name}\" ({limit})"),
+            None => bail!(
+                SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
+                "nextval: reached {end} value of sequence \"{name}\" ({limit})"
+            ),
         }
     }
 
@@ -72,7 +107,10 @@ impl Session {
     pub fn currval(&self, oid: Oid) -> Result<i64> {
         let (name, _) = self.sequence(oid)?;
         self.drawn.values.get(&oid).copied().ok_or_else(|| {
-            error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "currval of sequence \"{name}\" is not yet defined in this session")
+            error!(
+                OBJECT_NOT_IN_PREREQUISITE_STATE,
+                "currval of sequence \"{name}\" is not yet defined in this session"
+            )
         })
     }
 
@@ -82,9 +120,18 @@ impl Session {
             session.require_write("setval()")?;
             let (name, &Sequence { min, max, .. }) = session.sequence(oid)?;
             if !(min..=max).contains(&value) {
-                bail!(NUMERIC_VALUE_OUT_OF_RANGE, "setval: value {value} is out of bounds for sequence \"{name}\" ({min}..{max})");
+                bail!(
+                    NUMERIC_VALUE_OUT_OF_RANGE,
+                    "setval: value {value} is out of bounds for sequence \"{name}\" ({min}..{max})"
+                );
             }
-            session.lease()?.set_sequence(oid, Some(SequenceState { last_value: value, is_called }));
+            session.lease()?.set_sequence(
+                oid,
+                Some(SequenceState {
+                    last_value: value,
+                    is_called,
+                }),
+            );
             if is_called {
                 session.drawn.values.insert(oid, value);
             }
@@ -96,7 +143,13 @@ impl Session {
     pub(crate) fn restart_sequence(&mut self, oid: Oid, value: i64) -> Result<()> {
         let lease = self.write_lease()?;
         let before = lease.sequence(oid)?;
-        lease.set_sequence(oid, Some(SequenceState { last_value: value, is_called: false }));
+        lease.set_sequence(
+            oid,
+            Some(SequenceState {
+                last_value: value,
+                is_called: false,
+            }),
+        );
         self.transaction.restarts.push((oid, before));
         Ok(())
     }

@@ -44,7 +44,9 @@ enum Assignment {
 }
 
 fn default_of(name: &str) -> Arc<str> {
-    parameters::find(name).map(|parameter| parameter.default.clone()).unwrap_or_default()
+    parameters::find(name)
+        .map(|parameter| parameter.default.clone())
+        .unwrap_or_default()
 }
 
 fn lower_case(name: &str) -> Cow<'_, str> {
@@ -56,7 +58,10 @@ fn lower_case(name: &str) -> Cow<'_, str> {
 
 impl Values {
     fn get(&self, name: &str) -> Option<&Arc<str>> {
-        self.entries.iter().find(|(entry, _)| entry == name).map(|(_, value)| value)
+        self.entries
+            .iter()
+            .find(|(entry, _)| entry == name)
+            .map(|(_, value)| value)
     }
 
     /// The assignment that would give a setting the value that it has here.
@@ -75,7 +80,10 @@ impl Values {
             Assignment::Login(login) => return (self.login, self.role) = (login, None),
         };
         let text = || value.clone().unwrap_or_else(|| default_of(&name));
-        let timeout = || Some(Duration::from_millis(milliseconds(&text()).max(0) as u64)).filter(|time| !time.is_zero());
+        let timeout = || {
+            Some(Duration::from_millis(milliseconds(&text()).max(0) as u64))
+                .filter(|time| !time.is_zero())
+        };
         match &*name {
             "search_path" => self.search_path = text(),
             "timezone" => self.time_zone = text(),
@@ -113,13 +121,20 @@ impl Settings {
             role: None,
             search_path: default_of("search_path"),
             time_zone: default_of("timezone"),
-            statement_timeout: Some(Duration::from_millis(milliseconds(&default_of("statement_timeout")) as u64)),
+            statement_timeout: Some(Duration::from_millis(milliseconds(&default_of(
+                "statement_timeout",
+            )) as u64)),
             lock_timeout: None,
             read_only: false,
             repeatable: false,
             replica: false,
         });
-        Self { current: values.clone(), lasting: values.clone(), initial: values, known: Vec::new() }
+        Self {
+            current: values.clone(),
+            lasting: values.clone(),
+            initial: values,
+            known: Vec::new(),
+        }
     }
 
     pub fn save(&self) -> SavedSettings {
@@ -138,9 +153,15 @@ impl Settings {
     }
 
     pub fn begin_transaction(&mut self) {
-        for default in ["default_transaction_read_only", "default_transaction_isolation"] {
+        for default in [
+            "default_transaction_read_only",
+            "default_transaction_isolation",
+        ] {
             if let Some(value) = self.current.get(default).cloned() {
-                self.apply(Assignment::Text(default["default_".len()..].into(), Some(value)), true);
+                self.apply(
+                    Assignment::Text(default["default_".len()..].into(), Some(value)),
+                    true,
+                );
             }
         }
     }
@@ -156,8 +177,20 @@ impl Settings {
     /// RESET ALL, which leaves the roles and the transaction's modes.
     pub fn reset_all(&mut self) {
         for values in [&mut self.current, &mut self.lasting] {
-            let Values { login, role, read_only, repeatable, .. } = **values;
-            *values = Arc::new(Values { login, role, read_only, repeatable, ..Values::clone(&self.initial) });
+            let Values {
+                login,
+                role,
+                read_only,
+                repeatable,
+                ..
+            } = **values;
+            *values = Arc::new(Values {
+                login,
+                role,
+                read_only,
+                repeatable,
+                ..Values::clone(&self.initial)
+            });
         }
     }
 
@@ -183,10 +216,14 @@ impl Session {
             values.apply(self.check_role(&identity.role)?);
         }
         let roles = [Some(values.login), values.role].into_iter().flatten();
-        let roles = roles.filter_map(|role| self.catalog.role(role)).flat_map(|role| &role.settings);
+        let roles = roles
+            .filter_map(|role| self.catalog.role(role))
+            .flat_map(|role| &role.settings);
         for (name, value) in self.catalog.database().settings.iter().chain(roles) {
             // As in Postgres, a stored setting that is not valid does not stop the login.
-            if let Ok(assignment) = self.check_assignment(lower_case(name).into_owned().into(), value.as_str().into()) {
+            if let Ok(assignment) =
+                self.check_assignment(lower_case(name).into_owned().into(), value.as_str().into())
+            {
                 values.apply(assignment);
             }
         }
@@ -209,7 +246,10 @@ impl Session {
         }
         let role = self.role_named(name)?;
         if !self.catalog.can_set_role(self.session_role(), role) {
-            bail!(INSUFFICIENT_PRIVILEGE, "permission denied to set role \"{name}\"");
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied to set role \"{name}\""
+            );
         }
         Ok(Assignment::Role(Some(role)))
     }
@@ -220,7 +260,10 @@ impl Session {
             ("session_authorization", _) => {
                 let (login, original) = (self.role_named(&value)?, self.settings.initial.login);
                 if login != original && !self.catalog.is_superuser(original) {
-                    bail!(INSUFFICIENT_PRIVILEGE, "permission denied to set session authorization \"{value}\"");
+                    bail!(
+                        INSUFFICIENT_PRIVILEGE,
+                        "permission denied to set session authorization \"{value}\""
+                    );
                 }
                 return Ok(Assignment::Login(login));
             }
@@ -232,24 +275,50 @@ impl Session {
 
     /// Refuses a change that the role, or the state of the transaction, does not allow.
     fn check_may_set(&self, name: &str, value: Option<&str>) -> Result<()> {
-        let is_administrator = || self.catalog.role(self.current_role()).is_some_and(|role| role.superuser || role.replication);
-        let to_off = || value.is_none_or(|value| value.starts_with(['f', 'F', 'n', 'N', '0']) || value.eq_ignore_ascii_case("off"));
+        let is_administrator = || {
+            self.catalog
+                .role(self.current_role())
+                .is_some_and(|role| role.superuser || role.replication)
+        };
+        let to_off = || {
+            value.is_none_or(|value| {
+                value.starts_with(['f', 'F', 'n', 'N', '0']) || value.eq_ignore_ascii_case("off")
+            })
+        };
         match name {
             "role" | "session_authorization" if self.definer.is_some() => {
-                bail!(INSUFFICIENT_PRIVILEGE, "cannot set parameter \"{name}\" within security-definer function")
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "cannot set parameter \"{name}\" within security-definer function"
+                )
             }
             "session_replication_role" if !is_administrator() => {
-                bail!(INSUFFICIENT_PRIVILEGE, "permission denied to set parameter \"{name}\"")
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied to set parameter \"{name}\""
+                )
             }
-            "transaction_read_only" if self.settings.current.read_only && self.transaction.lease.is_some() && to_off() => {
-                bail!(ACTIVE_SQL_TRANSACTION, "transaction read-write mode must be set before any query")
+            "transaction_read_only"
+                if self.settings.current.read_only
+                    && self.transaction.lease.is_some()
+                    && to_off() =>
+            {
+                bail!(
+                    ACTIVE_SQL_TRANSACTION,
+                    "transaction read-write mode must be set before any query"
+                )
             }
             _ => Ok(()),
         }
     }
 
     /// Sets a setting, or with `None` resets it.
-    pub(super) fn assign_setting(&mut self, name: &str, value: Option<Arc<str>>, local: bool) -> Result<()> {
+    pub(super) fn assign_setting(
+        &mut self,
+        name: &str,
+        value: Option<Arc<str>>,
+        local: bool,
+    ) -> Result<()> {
         let name = lower_case(name);
         self.check_may_set(&name, value.as_deref())?;
         let is_custom = parameters::find(&name).is_none();
@@ -283,7 +352,10 @@ impl Session {
 
     pub(super) fn set_variable(&mut self, set: &SetVariable) -> Result<()> {
         if set.local && self.depth == 0 && self.transaction.block == Block::Statement {
-            let report = error!(NO_ACTIVE_SQL_TRANSACTION, "SET LOCAL can only be used in transaction blocks");
+            let report = error!(
+                NO_ACTIVE_SQL_TRANSACTION,
+                "SET LOCAL can only be used in transaction blocks"
+            );
             self.notice(Severity::Warning, report);
         }
         let value = match &set.value {
@@ -317,7 +389,8 @@ impl Session {
             self.settings.current = outer;
         } else {
             for (name, _) in clauses {
-                self.settings.apply(outer.assignment_of(&lower_case(name)), true);
+                self.settings
+                    .apply(outer.assignment_of(&lower_case(name)), true);
             }
         }
         result
@@ -328,42 +401,78 @@ impl Session {
         let values = &self.settings.current;
         let on_off = |on| Some(if on { "on" } else { "off" }.into());
         match &*lower_case(name) {
-            "role" => Some(values.role.map_or("none", |role| self.catalog.role_name(role)).into()),
+            "role" => Some(
+                values
+                    .role
+                    .map_or("none", |role| self.catalog.role_name(role))
+                    .into(),
+            ),
             "session_authorization" => Some(self.catalog.role_name(values.login).into()),
-            "is_superuser" => on_off(self.catalog.is_superuser(values.role.unwrap_or(values.login))),
+            "is_superuser" => on_off(
+                self.catalog
+                    .is_superuser(values.role.unwrap_or(values.login)),
+            ),
             "transaction_read_only" => on_off(values.read_only),
             name => (values.get(name).cloned())
                 .or_else(|| parameters::find(name).map(|parameter| parameter.default.clone()))
-                .or_else(|| self.settings.known.iter().any(|known| known == name).then(Arc::default)),
+                .or_else(|| {
+                    self.settings
+                        .known
+                        .iter()
+                        .any(|known| known == name)
+                        .then(Arc::default)
+                }),
         }
     }
 
     pub(super) fn integer_setting(&self, name: &str) -> i64 {
         let value = parameters::find(name).zip(self.setting(name));
-        value.and_then(|(parameter, text)| parameter.integer(&text)).unwrap_or(0)
+        value
+            .and_then(|(parameter, text)| parameter.integer(&text))
+            .unwrap_or(0)
     }
 
     /// Every built-in setting with its value, in order of name.
     pub fn all_settings(&self) -> Vec<(String, String)> {
-        let entry = |name: &str| Some((name.to_ascii_lowercase(), (name.to_owned(), self.setting(name)?.to_string())));
-        let sorted: BTreeMap<_, _> = parameters::all().filter_map(|parameter| entry(parameter.name)).collect();
+        let entry = |name: &str| {
+            Some((
+                name.to_ascii_lowercase(),
+                (name.to_owned(), self.setting(name)?.to_string()),
+            ))
+        };
+        let sorted: BTreeMap<_, _> = parameters::all()
+            .filter_map(|parameter| entry(parameter.name))
+            .collect();
         sorted.into_values().collect()
     }
 
     pub(super) fn show(&self, name: &str) -> Result<Outcome> {
         let text = |name: &str| Column::new(name, Type::TEXT);
         if name == "all" {
-            let rows = self.all_settings().into_iter().map(|(name, value)| vec![name.into(), value.into(), Value::Null]);
-            return Ok(Outcome::rows("SHOW", ["name", "setting", "description"].map(text).into(), rows.collect()));
+            let rows = self
+                .all_settings()
+                .into_iter()
+                .map(|(name, value)| vec![name.into(), value.into(), Value::Null]);
+            return Ok(Outcome::rows(
+                "SHOW",
+                ["name", "setting", "description"].map(text).into(),
+                rows.collect(),
+            ));
         }
         let value = self.setting(name).ok_or_else(|| unrecognized(name))?;
         let heading = parameters::find(&lower_case(name)).map_or(name, |parameter| parameter.name);
-        Ok(Outcome::rows("SHOW", [text(heading)].into(), vec![vec![value.into()]]))
+        Ok(Outcome::rows(
+            "SHOW",
+            [text(heading)].into(),
+            vec![vec![value.into()]],
+        ))
     }
 
     /// `current_user`.
     pub fn current_role(&self) -> Oid {
-        self.definer.or(self.settings.current.role).unwrap_or(self.session_role())
+        self.definer
+            .or(self.settings.current.role)
+            .unwrap_or(self.session_role())
     }
 
     /// `session_user`.
@@ -378,12 +487,22 @@ impl Session {
 
     /// Where unqualified names are looked for.
     pub fn search_path(&self) -> Arc<SearchPath> {
-        let (version, role, setting) = (self.catalog.version(), self.current_role(), &self.settings.current.search_path);
+        let (version, role, setting) = (
+            self.catalog.version(),
+            self.current_role(),
+            &self.settings.current.search_path,
+        );
         if self.has_run_ddl && self.catalog.has_temporary_schemas() {
-            return Arc::new(self.catalog.search_path(setting, role, &self.temp_schema_name()));
+            return Arc::new(
+                self.catalog
+                    .search_path(setting, role, &self.temp_schema_name()),
+            );
         }
         PATHS.with_borrow_mut(|paths| {
-            if let Some((.., path)) = paths.iter().find(|known| (known.0, known.1, &known.2) == (version, role, setting)) {
+            if let Some((.., path)) = paths
+                .iter()
+                .find(|known| (known.0, known.1, &known.2) == (version, role, setting))
+            {
                 return path.clone();
             }
             let path = Arc::new(self.catalog.search_path(setting, role, ""));

@@ -34,12 +34,16 @@ pub(super) struct Named {
 
 /// The statement with this text. Every database shares it, and so the plans that it caches.
 fn cached(sql: &str) -> Result<Arc<Prepared>> {
-    static CACHE: LazyLock<RwLock<HashMap<Box<str>, Arc<Prepared>>>> = LazyLock::new(RwLock::default);
+    static CACHE: LazyLock<RwLock<HashMap<Box<str>, Arc<Prepared>>>> =
+        LazyLock::new(RwLock::default);
     if let Some(statement) = CACHE.read().get(sql) {
         return Ok(statement.clone());
     }
     let Ok([parsed]) = <[_; 1]>::try_from(parse_statements(sql).map_err(syntax_error)?) else {
-        bail!(SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+        bail!(
+            SYNTAX_ERROR,
+            "cannot insert multiple commands into a prepared statement"
+        );
     };
     let statement = Arc::new(Prepared::new(parsed.statement));
     let mut cache = CACHE.write();
@@ -53,9 +57,20 @@ fn cached(sql: &str) -> Result<Arc<Prepared>> {
 fn need_of(statement: &Statement) -> Need {
     use Statement as S;
     match statement {
-        S::Set(_) | S::ResetAll | S::Show(_) | S::Deallocate(_) | S::Fetch { .. } | S::CloseCursor(_)
-        | S::Listen(_) | S::Unlisten(_) | S::Notify { .. } => Need::Nothing,
-        S::Query(_) | S::Explain { .. } | S::Prepare { .. } | S::Execute { .. } | S::DeclareCursor { .. } => Need::Read,
+        S::Set(_)
+        | S::ResetAll
+        | S::Show(_)
+        | S::Deallocate(_)
+        | S::Fetch { .. }
+        | S::CloseCursor(_)
+        | S::Listen(_)
+        | S::Unlisten(_)
+        | S::Notify { .. } => Need::Nothing,
+        S::Query(_)
+        | S::Explain { .. }
+        | S::Prepare { .. }
+        | S::Execute { .. }
+        | S::DeclareCursor { .. } => Need::Read,
         _ => Need::Write,
     }
 }
@@ -77,29 +92,54 @@ impl Session {
         if !self.is_nested()
             && let Statement::Transaction(control) = statement.statement()
         {
-            return self.control_transaction(control).inspect_err(|_| self.fail());
+            return self
+                .control_transaction(control)
+                .inspect_err(|_| self.fail());
         }
         let need = need_of(statement.statement());
         self.statement(need, &mut |session| session.dispatch(statement, parameters))
     }
 
     /// What a statement of any kind takes and gives.
-    pub fn describe(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Description> {
+    pub fn describe(
+        &mut self,
+        statement: &Prepared,
+        parameters: Parameters,
+    ) -> Result<Description> {
         let columns = match statement.statement() {
-            Statement::Query(_) | Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)
+            Statement::Query(_)
+            | Statement::Insert(_)
+            | Statement::Update(_)
+            | Statement::Delete(_)
             | Statement::Merge(_) => {
-                return self.statement(Need::Read, &mut |session| statement.describe(session, parameters));
+                return self.statement(Need::Read, &mut |session| {
+                    statement.describe(session, parameters)
+                });
             }
             Statement::Execute { name, .. } => {
                 let Named { statement, types } = self.named(name)?;
-                self.describe(&statement, Parameters { types: &types, ..Parameters::default() })?.columns
+                self.describe(
+                    &statement,
+                    Parameters {
+                        types: &types,
+                        ..Parameters::default()
+                    },
+                )?
+                .columns
             }
             Statement::Show(name) => self.show(name)?.columns,
             Statement::Explain { .. } => Arc::from([Column::new("QUERY PLAN", Type::TEXT)]),
-            Statement::Fetch { cursor, discard: false, .. } => self.cursors.columns(cursor)?,
+            Statement::Fetch {
+                cursor,
+                discard: false,
+                ..
+            } => self.cursors.columns(cursor)?,
             _ => Arc::from([]),
         };
-        Ok(Description { parameters: parameters.types.to_vec(), columns })
+        Ok(Description {
+            parameters: parameters.types.to_vec(),
+            columns,
+        })
     }
 
     /// A value that the server keeps beside the data, under the same transactions.
@@ -109,7 +149,9 @@ impl Session {
 
     /// Sets what [`Self::meta`] gives.
     pub fn set_meta(&mut self, key: &str, value: &str) -> Result<()> {
-        self.statement(Need::Write, &mut |session| session.write_lease()?.set_meta(key, value))
+        self.statement(Need::Write, &mut |session| {
+            session.write_lease()?.set_meta(key, value)
+        })
     }
 
     pub(super) fn is_nested(&self) -> bool {
@@ -123,7 +165,11 @@ impl Session {
     }
 
     /// Runs `work` as a statement: in a transaction, with a connection, and under the limits.
-    pub(super) fn statement<T>(&mut self, need: Need, work: &mut dyn FnMut(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn statement<T>(
+        &mut self,
+        need: Need,
+        work: &mut dyn FnMut(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         if self.transaction.failed {
             return Err(aborted());
         }
@@ -180,13 +226,23 @@ impl Session {
     fn dispatch(&mut self, prepared: &Prepared, parameters: Parameters) -> Result<Outcome> {
         let done = |tag: &'static str| move |()| Outcome::command(tag);
         match prepared.statement() {
-            Statement::Query(_) | Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_)
-            | Statement::Merge(_) | Statement::Explain { .. } => prepared.execute(self, parameters),
+            Statement::Query(_)
+            | Statement::Insert(_)
+            | Statement::Update(_)
+            | Statement::Delete(_)
+            | Statement::Merge(_)
+            | Statement::Explain { .. } => prepared.execute(self, parameters),
             Statement::Transaction(ast::Transaction::SetModes { modes, session }) => {
                 self.set_modes(modes, *session).map(done("SET"))
             }
-            Statement::Transaction(_) => bail!(FEATURE_NOT_SUPPORTED, "EXECUTE of transaction commands is not implemented"),
-            Statement::Set(set) => self.set_variable(set).map(done(if set.reset { "RESET" } else { "SET" })),
+            Statement::Transaction(_) => bail!(
+                FEATURE_NOT_SUPPORTED,
+                "EXECUTE of transaction commands is not implemented"
+            ),
+            Statement::Set(set) => {
+                self.set_variable(set)
+                    .map(done(if set.reset { "RESET" } else { "SET" }))
+            }
             Statement::ResetAll => {
                 self.settings.reset_all();
                 Ok(Outcome::command("RESET"))
@@ -197,9 +253,17 @@ impl Session {
             }
             Statement::Discard(what) => self.discard(what),
             Statement::Copy(copy) => Err(super::copy::needs_client(copy)),
-            Statement::Do { language, body, .. } => self.run_block(language.as_deref(), body).map(done("DO")),
+            Statement::Do { language, body, .. } => {
+                self.run_block(language.as_deref(), body).map(done("DO"))
+            }
             Statement::Call(call) => self.call_procedure(call, parameters),
-            Statement::Prepare { name, types, statement } => self.prepare(name, types, &statement.node).map(done("PREPARE")),
+            Statement::Prepare {
+                name,
+                types,
+                statement,
+            } => self
+                .prepare(name, types, &statement.node)
+                .map(done("PREPARE")),
             Statement::Execute { name, args } => self.execute_named(name, args, parameters),
             Statement::Deallocate(Some(name)) => {
                 self.named(name)?;
@@ -210,10 +274,20 @@ impl Session {
                 self.prepared.clear();
                 Ok(Outcome::command("DEALLOCATE ALL"))
             }
-            Statement::DeclareCursor { name, hold, query, .. } => self.declare_cursor(name, *hold, query, parameters),
-            Statement::Fetch { cursor, direction, discard } => {
+            Statement::DeclareCursor {
+                name, hold, query, ..
+            } => self.declare_cursor(name, *hold, query, parameters),
+            Statement::Fetch {
+                cursor,
+                direction,
+                discard,
+            } => {
                 let fetched = self.fetch_cursor(cursor, *direction)?;
-                Ok(if *discard { Outcome::command("MOVE").with_count(fetched.count) } else { fetched })
+                Ok(if *discard {
+                    Outcome::command("MOVE").with_count(fetched.count)
+                } else {
+                    fetched
+                })
             }
             Statement::CloseCursor(Some(name)) => self.close_cursor(name).map(done("CLOSE CURSOR")),
             Statement::CloseCursor(None) => {
@@ -228,9 +302,9 @@ impl Session {
                 self.unlisten(channel.as_deref());
                 Ok(Outcome::command("UNLISTEN"))
             }
-            Statement::Notify { channel, payload } => {
-                self.notify(channel, payload.as_deref().unwrap_or_default()).map(done("NOTIFY"))
-            }
+            Statement::Notify { channel, payload } => self
+                .notify(channel, payload.as_deref().unwrap_or_default())
+                .map(done("NOTIFY")),
             definition => {
                 self.require_write(command_of(definition))?;
                 ddl::execute(self, definition)
@@ -251,28 +325,47 @@ impl Session {
     fn run_block(&mut self, language: Option<&str>, body: &str) -> Result<()> {
         match language.unwrap_or("plpgsql") {
             "plpgsql" => self.as_procedure(|session| {
-                session.with_function_context(None, &[], |session| plpgsql::run_block(session, body))
+                session
+                    .with_function_context(None, &[], |session| plpgsql::run_block(session, body))
             }),
-            "sql" => bail!(FEATURE_NOT_SUPPORTED, "language \"sql\" does not support inline code execution"),
+            "sql" => bail!(
+                FEATURE_NOT_SUPPORTED,
+                "language \"sql\" does not support inline code execution"
+            ),
             "plv8" => Err(Error::unsupported("the language plv8")),
             other => bail!(UNDEFINED_OBJECT, "language \"{other}\" does not exist"),
         }
     }
 
-    fn call_procedure(&mut self, call: &ast::FunctionCall, parameters: Parameters) -> Result<Outcome> {
-        let call = ast::Expr { kind: ast::ExprKind::Call(Box::new(call.clone())), position: call.name.position };
+    fn call_procedure(
+        &mut self,
+        call: &ast::FunctionCall,
+        parameters: Parameters,
+    ) -> Result<Outcome> {
+        let call = ast::Expr {
+            kind: ast::ExprKind::Call(Box::new(call.clone())),
+            position: call.name.position,
+        };
         let (procedure, args) = bind::resolve_call(self, &call, parameters)?;
         let signature = Signature {
             args: procedure.inputs().map(|input| input.ty).collect(),
             returns: procedure.returns,
             shape: None,
         };
-        let returned = self.as_procedure(|session| execute::call_function(session, &procedure, args, &signature))?;
-        let outputs = procedure.parameters.iter().filter(|parameter| parameter.mode.is_output());
-        let columns: Arc<[Column]> =
-            outputs.map(|output| Column::new(output.name.as_deref().unwrap_or("?column?"), output.ty)).collect();
+        let returned = self.as_procedure(|session| {
+            execute::call_function(session, &procedure, args, &signature)
+        })?;
+        let outputs = procedure
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.mode.is_output());
+        let columns: Arc<[Column]> = outputs
+            .map(|output| Column::new(output.name.as_deref().unwrap_or("?column?"), output.ty))
+            .collect();
         let row = match returned {
-            Returned::Value(Value::Record(record)) if columns.len() > 1 || procedure.returns == Type::RECORD => {
+            Returned::Value(Value::Record(record))
+                if columns.len() > 1 || procedure.returns == Type::RECORD =>
+            {
                 record.values.clone()
             }
             Returned::Value(value) if columns.len() == 1 => vec![value],
@@ -281,42 +374,89 @@ impl Session {
         Ok(Outcome::rows("CALL", columns, vec![row]))
     }
 
-    fn prepare(&mut self, name: &str, types: &[ast::TypeName], statement: &Statement) -> Result<()> {
+    fn prepare(
+        &mut self,
+        name: &str,
+        types: &[ast::TypeName],
+        statement: &Statement,
+    ) -> Result<()> {
         if self.prepared.contains_key(name) {
-            bail!(DUPLICATE_PREPARED_STATEMENT, "prepared statement \"{name}\" already exists");
+            bail!(
+                DUPLICATE_PREPARED_STATEMENT,
+                "prepared statement \"{name}\" already exists"
+            );
         }
-        let declared = types.iter().map(|name| Ok(bind::resolve_type(self, name)?.0));
+        let declared = types
+            .iter()
+            .map(|name| Ok(bind::resolve_type(self, name)?.0));
         let types = declared.collect::<Result<Vec<_>>>()?;
         let statement = Arc::new(Prepared::new(statement.clone()));
-        let types = statement.describe(self, Parameters { types: &types, ..Parameters::default() })?.parameters;
-        self.prepared.insert(name.to_owned(), Named { statement, types });
+        let types = statement
+            .describe(
+                self,
+                Parameters {
+                    types: &types,
+                    ..Parameters::default()
+                },
+            )?
+            .parameters;
+        self.prepared
+            .insert(name.to_owned(), Named { statement, types });
         Ok(())
     }
 
     fn named(&self, name: &str) -> Result<Named> {
         let named = self.prepared.get(name).cloned();
-        named.ok_or_else(|| error!(INVALID_SQL_STATEMENT_NAME, "prepared statement \"{name}\" does not exist"))
+        named.ok_or_else(|| {
+            error!(
+                INVALID_SQL_STATEMENT_NAME,
+                "prepared statement \"{name}\" does not exist"
+            )
+        })
     }
 
-    fn execute_named(&mut self, name: &str, args: &[ast::Expr], outer: Parameters) -> Result<Outcome> {
+    fn execute_named(
+        &mut self,
+        name: &str,
+        args: &[ast::Expr],
+        outer: Parameters,
+    ) -> Result<Outcome> {
         let Named { statement, types } = self.named(name)?;
         if args.len() != types.len() {
-            let detail = format!("Expected {} parameters but got {}.", types.len(), args.len());
-            return Err(error!(SYNTAX_ERROR, "wrong number of parameters for prepared statement \"{name}\"").with_detail(detail));
+            let detail = format!(
+                "Expected {} parameters but got {}.",
+                types.len(),
+                args.len()
+            );
+            return Err(error!(
+                SYNTAX_ERROR,
+                "wrong number of parameters for prepared statement \"{name}\""
+            )
+            .with_detail(detail));
         }
         let values = args.iter().zip(&types).map(|(arg, ty)| {
             let (value, from) = PreparedExpression::new(arg.clone()).evaluate(self, outer)?;
             execute::assign(self, value, from, *ty, -1)
         });
         let values = values.collect::<Result<Vec<_>>>()?;
-        self.dispatch(&statement, Parameters { values: &values, types: &types, variables: None })
+        self.dispatch(
+            &statement,
+            Parameters {
+                values: &values,
+                types: &types,
+                variables: None,
+            },
+        )
     }
 
     fn discard(&mut self, what: &str) -> Result<Outcome> {
         let all = what == "all";
         if all {
             if self.transaction.block == Block::Explicit {
-                bail!(ACTIVE_SQL_TRANSACTION, "DISCARD ALL cannot run inside a transaction block");
+                bail!(
+                    ACTIVE_SQL_TRANSACTION,
+                    "DISCARD ALL cannot run inside a transaction block"
+                );
             }
             self.settings.discard();
             self.prepared.clear();

@@ -98,7 +98,11 @@ impl Session {
         if access == Access::Read {
             self.settings.make_read_only();
         }
-        self.acquire(if access == Access::Read { Need::Read } else { Need::Write })
+        self.acquire(if access == Access::Read {
+            Need::Read
+        } else {
+            Need::Write
+        })
     }
 
     /// Makes the statements up to [`Self::end_batch`] one transaction, unless they say otherwise.
@@ -110,7 +114,11 @@ impl Session {
 
     /// Commits what [`Self::begin_batch`] began.
     pub fn end_batch(&mut self) -> Result<()> {
-        if self.transaction.block == Block::Batch { self.commit() } else { Ok(()) }
+        if self.transaction.block == Block::Batch {
+            self.commit()
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn open(&mut self, block: Block) {
@@ -135,7 +143,10 @@ impl Session {
 
     /// Whether other transactions may be waiting for this one.
     pub fn holds_write_lock(&self) -> bool {
-        self.transaction.lease.as_ref().is_some_and(Lease::can_write)
+        self.transaction
+            .lease
+            .as_ref()
+            .is_some_and(Lease::can_write)
     }
 
     /// Commits. If that cannot be done, the transaction is rolled back.
@@ -153,13 +164,19 @@ impl Session {
 
     /// Runs what waits for the commit: deferred checks and triggers, and `ON COMMIT`.
     fn run_commit_work(&mut self) -> Result<()> {
-        let has_temporary = self.has_run_ddl && self.transaction.has_written && self.catalog.has_temporary_schemas();
+        let has_temporary = self.has_run_ddl
+            && self.transaction.has_written
+            && self.catalog.has_temporary_schemas();
         if !has_temporary && !self.write_state.has_deferred() {
             return Ok(());
         }
         self.guarded(|session| {
             crate::write::run_deferred(session, true)?;
-            if has_temporary { crate::ddl::before_commit(session) } else { Ok(()) }
+            if has_temporary {
+                crate::ddl::before_commit(session)
+            } else {
+                Ok(())
+            }
         })
     }
 
@@ -179,7 +196,11 @@ impl Session {
             && let Some(lease) = &mut transaction.lease
         {
             lease.commit(&self.catalog)?;
-            tables.extend(lease.written().filter(|oid| self.catalog.object(*oid).is_some()));
+            tables.extend(
+                lease
+                    .written()
+                    .filter(|oid| self.catalog.object(*oid).is_some()),
+            );
         } else if transaction.notifications.is_empty() {
             return Ok(());
         }
@@ -233,11 +254,17 @@ impl Session {
     /// COMMIT or ROLLBACK inside a procedure or DO block.
     pub(crate) fn end_and_chain(&mut self, commit: bool) -> Result<()> {
         if self.procedure_depth != Some(self.depth) {
-            bail!(INVALID_TRANSACTION_TERMINATION, "invalid transaction termination");
+            bail!(
+                INVALID_TRANSACTION_TERMINATION,
+                "invalid transaction termination"
+            );
         }
         if !self.transaction.savepoints.is_empty() {
             let verb = if commit { "commit" } else { "roll back" };
-            bail!(INVALID_TRANSACTION_TERMINATION, "cannot {verb} while a subtransaction is active");
+            bail!(
+                INVALID_TRANSACTION_TERMINATION,
+                "cannot {verb} while a subtransaction is active"
+            );
         }
         let result = if commit { self.commit() } else { Ok(()) };
         self.rollback();
@@ -248,16 +275,26 @@ impl Session {
     /// The catalog as the transaction found it: an enum label that it lacks is not yet usable.
     pub(crate) fn committed_catalog(&self) -> &Arc<Catalog> {
         let leased = self.transaction.lease.as_ref().map(|lease| &lease.catalog);
-        self.transaction.settled_catalog.as_ref().or(leased).unwrap_or(&self.catalog)
+        self.transaction
+            .settled_catalog
+            .as_ref()
+            .or(leased)
+            .unwrap_or(&self.catalog)
     }
 
     /// Runs `work`, and if it fails undoes it and leaves the transaction usable.
-    pub fn savepoint<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+    pub fn savepoint<T, E: From<Error>>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.subtransaction(true, work)
     }
 
     /// Runs `work` and undoes it, whatever it gives: for trying a write against policies.
-    pub fn dry_run<T, E: From<Error>>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+    pub fn dry_run<T, E: From<Error>>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.subtransaction(false, work)
     }
 
@@ -314,7 +351,12 @@ impl Session {
     /// Forgets a savepoint and all after it, and undoes what was done since.
     pub(super) fn undo_savepoint(&mut self, level: usize) -> Result<()> {
         self.transaction.savepoints.truncate(level + 1);
-        let Some(savepoint) = self.transaction.savepoints.drain(level.min(self.transaction.savepoints.len())..).next() else {
+        let Some(savepoint) = self
+            .transaction
+            .savepoints
+            .drain(level.min(self.transaction.savepoints.len())..)
+            .next()
+        else {
             return Ok(());
         };
         self.undo_restarts(savepoint.restarts);
@@ -332,17 +374,28 @@ impl Session {
     }
 
     fn undo_restarts(&mut self, remaining: usize) {
-        let Transaction { restarts, lease, .. } = &mut self.transaction;
+        let Transaction {
+            restarts, lease, ..
+        } = &mut self.transaction;
         for (sequence, state) in restarts.drain(remaining..).rev() {
-            lease.iter().for_each(|lease| lease.set_sequence(sequence, state));
+            lease
+                .iter()
+                .for_each(|lease| lease.set_sequence(sequence, state));
         }
     }
 
     fn new_lease(&self, write: bool) -> Result<Lease> {
         let limit = self.settings.current.lock_timeout.unwrap_or(LOCK_WAIT);
-        let wait = Wait { limit, check_interrupt: &|| self.check_limits() };
+        let wait = Wait {
+            limit,
+            check_interrupt: &|| self.check_limits(),
+        };
         let store = &self.database.0.store;
-        if write { Lease::write(store, wait) } else { Lease::read(store, wait) }
+        if write {
+            Lease::write(store, wait)
+        } else {
+            Lease::read(store, wait)
+        }
     }
 
     /// Takes the connection that a statement needs, and with it the latest catalog.
@@ -356,7 +409,8 @@ impl Session {
         }
         let values = &self.settings.current;
         self.transaction.keeps_lease |= values.repeatable;
-        let lease = self.new_lease(!values.read_only && (need == Need::Write || values.repeatable))?;
+        let lease =
+            self.new_lease(!values.read_only && (need == Need::Write || values.repeatable))?;
         self.catalog = lease.catalog.clone();
         self.transaction.lease = Some(lease);
         Ok(())
@@ -365,7 +419,12 @@ impl Session {
     /// Ends a statement's use of the connection.
     pub(super) fn release_if_unneeded(&mut self) {
         match &mut self.transaction {
-            Transaction { lease: Some(lease), has_written, keeps_lease, .. } if *has_written || *keeps_lease => {
+            Transaction {
+                lease: Some(lease),
+                has_written,
+                keeps_lease,
+                ..
+            } if *has_written || *keeps_lease => {
                 lease.forget_ghosts();
             }
             transaction => transaction.lease = None,
@@ -389,17 +448,24 @@ impl Session {
     /// Takes the write lock to the end of the transaction, as `FOR UPDATE` and any DML need.
     pub(crate) fn require_write(&mut self, command: &str) -> Result<()> {
         if self.settings.current.read_only {
-            bail!(READ_ONLY_SQL_TRANSACTION, "cannot execute {command} in a read-only transaction");
+            bail!(
+                READ_ONLY_SQL_TRANSACTION,
+                "cannot execute {command} in a read-only transaction"
+            );
         }
         if !self.holds_write_lock() {
             let writer = self.new_lease(true)?;
             let reader = self.transaction.lease.take();
-            self.transaction.must_retry = reader.is_some_and(|reader| !reader.sees_same_rows_as(&writer));
+            self.transaction.must_retry =
+                reader.is_some_and(|reader| !reader.sees_same_rows_as(&writer));
             self.transaction.lease = Some(writer);
         }
         if self.transaction.must_retry {
             // PL/pgSQL's OTHERS does not catch this code, so it reaches `statement`, which retries.
-            bail!(QUERY_CANCELED, "could not serialize access due to concurrent update");
+            bail!(
+                QUERY_CANCELED,
+                "could not serialize access due to concurrent update"
+            );
         }
         self.transaction.has_written = true;
         Ok(())

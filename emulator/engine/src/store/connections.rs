@@ -78,7 +78,10 @@ impl Store {
             .idle_timeout(None)
             .max_lifetime(None)
             .build_unchecked(SqliteConnectionManager::file(address(path)?).with_flags(flags));
-        let primary = Primary::Free(Box::new(OwnedConnection { connection, _memory: None }));
+        let primary = Primary::Free(Box::new(OwnedConnection {
+            connection,
+            _memory: None,
+        }));
         let mut store = Self::new(primary, catalog, tick);
         store.readers = Some(readers);
         store._process_lock = Some(process_lock);
@@ -87,7 +90,11 @@ impl Store {
 
     /// A copy of an image, opened on first use.
     pub fn from_image(image: &Image) -> Self {
-        Self::new(Primary::Unopened(image.clone()), image.catalog.clone(), image.tick)
+        Self::new(
+            Primary::Unopened(image.clone()),
+            image.catalog.clone(),
+            image.tick,
+        )
     }
 
     fn new(primary: Primary, catalog: Arc<Catalog>, tick: i64) -> Self {
@@ -118,7 +125,11 @@ impl Store {
             if since.get_or_insert_with(Instant::now).elapsed() >= wait.limit {
                 return Err(lock_timeout(wait.limit));
             }
-            if self.freed.wait_for(&mut slot, POLL.min(wait.limit)).timed_out() {
+            if self
+                .freed
+                .wait_for(&mut slot, POLL.min(wait.limit))
+                .timed_out()
+            {
                 (wait.check_interrupt)()?;
             }
         }
@@ -164,7 +175,9 @@ impl Store {
         let mut primary = self.take_slot(wait)?;
         let mut catalog = self.catalog.write();
         let outcome = match &mut primary {
-            Primary::Free(owned) if self.readers.is_some() => copy_into(image, &mut owned.connection),
+            Primary::Free(owned) if self.readers.is_some() => {
+                copy_into(image, &mut owned.connection)
+            }
             in_memory => {
                 *in_memory = Primary::Unopened(image.clone());
                 Ok(())
@@ -217,11 +230,18 @@ fn lock_against_other_processes(path: &Path) -> Result<File> {
 fn address(path: &Path) -> Result<String> {
     let path = std::path::absolute(path).or_sql_error()?;
     let Some(text) = path.to_str() else {
-        return Err(error!(IO_ERROR, "the path {} is not valid UTF-8", path.display()));
+        return Err(error!(
+            IO_ERROR,
+            "the path {} is not valid UTF-8",
+            path.display()
+        ));
     };
     if !cfg!(unix) {
         return Ok(text.to_owned());
     }
-    let escaped = text.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    let escaped = text
+        .replace('%', "%25")
+        .replace('?', "%3f")
+        .replace('#', "%23");
     Ok(format!("file://{escaped}?vfs=unix-excl"))
 }

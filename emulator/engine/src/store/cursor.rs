@@ -22,7 +22,11 @@ pub struct KeyRange {
 impl KeyRange {
     /// Entries whose leading keys equal `prefix`; all of them if it is empty.
     pub fn equal(prefix: Vec<Value>) -> Self {
-        Self { prefix, lower: Bound::Unbounded, upper: Bound::Unbounded }
+        Self {
+            prefix,
+            lower: Bound::Unbounded,
+            upper: Bound::Unbounded,
+        }
     }
 
     /// The least stored key in the range, and the least one above it.
@@ -58,7 +62,11 @@ enum Scan {
     /// The tick of the next row to read.
     Table(i64),
     /// What is left to read lies strictly between `low` and `high`.
-    Index { low: Place, high: Place, backward: bool },
+    Index {
+        low: Place,
+        high: Place,
+        backward: bool,
+    },
 }
 
 /// A position in a scan. It borrows nothing, so any code may run between two batches.
@@ -84,14 +92,22 @@ impl Cursor {
 
     /// The rows written at or after a point, oldest first.
     pub(crate) fn since(table: Oid, start: Snapshot) -> Self {
-        Self { table, scan: Scan::Table(start.0), done: false }
+        Self {
+            table,
+            scan: Scan::Table(start.0),
+            done: false,
+        }
     }
 
     /// Rows in key order: ascending with nulls last, or the reverse.
     pub fn index(table: Oid, index: Oid, range: &KeyRange, backward: bool) -> Self {
         let (start, end) = range.encode(index);
         let done = start >= end;
-        let scan = Scan::Index { low: (start, RowId(0)), high: (end, RowId(0)), backward };
+        let scan = Scan::Index {
+            low: (start, RowId(0)),
+            high: (end, RowId(0)),
+            backward,
+        };
         Self { table, scan, done }
     }
 
@@ -124,17 +140,30 @@ impl Lease {
         decode: &dyn Fn(&[u8]) -> Result<Row>,
         out: &mut Vec<(RowId, Row)>,
     ) -> Result<()> {
-        let batch = Batch { snapshot, limit, decode };
+        let batch = Batch {
+            snapshot,
+            limit,
+            decode,
+        };
         let before = out.len();
         match &mut cursor.scan {
             _ if cursor.done => {}
             Scan::Table(next) => {
-                self.fetch_rows(RowId::new(root, *next), RowId::new(root, snapshot.0), &batch, out)?;
+                self.fetch_rows(
+                    RowId::new(root, *next),
+                    RowId::new(root, snapshot.0),
+                    &batch,
+                    out,
+                )?;
                 if let Some((last, _)) = out[before..].last() {
                     *next = last.0 - RowId::new(root, 0).0 + 1;
                 }
             }
-            Scan::Index { low, high, backward } => {
+            Scan::Index {
+                low,
+                high,
+                backward,
+            } => {
                 if let Some(last) = self.fetch_entries(low, high, *backward, &batch, out)? {
                     *(if *backward { high } else { low }) = last;
                 }
@@ -154,7 +183,13 @@ impl Lease {
         (ghost.tick >= snapshot.0 && !id.is_since(snapshot)).then_some(&ghost.data)
     }
 
-    fn fetch_rows(&self, start: RowId, mut end: RowId, batch: &Batch, out: &mut Vec<(RowId, Row)>) -> Result<()> {
+    fn fetch_rows(
+        &self,
+        start: RowId,
+        mut end: RowId,
+        batch: &Batch,
+        out: &mut Vec<(RowId, Row)>,
+    ) -> Result<()> {
         let before = out.len();
         let sql = "select id, data from rows where id >= ?1 and id < ?2 order by id";
         let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
@@ -201,16 +236,31 @@ impl Lease {
             Some(last) => (low.clone(), last.clone()),
             None => (low.clone(), high.clone()),
         };
-        let places = self.graveyard.entries.range((Bound::Excluded(low), Bound::Excluded(high)));
-        let mut ghosts = places.filter_map(|place| Some((place, self.ghost(place.1, batch.snapshot)?)));
-        let ghosts = std::iter::from_fn(|| if backward { ghosts.next_back() } else { ghosts.next() });
+        let places = self
+            .graveyard
+            .entries
+            .range((Bound::Excluded(low), Bound::Excluded(high)));
+        let mut ghosts =
+            places.filter_map(|place| Some((place, self.ghost(place.1, batch.snapshot)?)));
+        let ghosts = std::iter::from_fn(|| {
+            if backward {
+                ghosts.next_back()
+            } else {
+                ghosts.next()
+            }
+        });
         for (place, data) in ghosts.take(batch.limit) {
             merged.push((place.clone(), (batch.decode)(data)?));
         }
         merged.sort_by(|(a, _), (b, _)| if backward { b.cmp(a) } else { a.cmp(b) });
         merged.dedup_by(|(a, _), (b, _)| a == b);
         let last = merged.get(batch.limit - 1).map(|(place, _)| place.clone());
-        out.extend(merged.into_iter().take(batch.limit).map(|((_, id), row)| (id, row)));
+        out.extend(
+            merged
+                .into_iter()
+                .take(batch.limit)
+                .map(|((_, id), row)| (id, row)),
+        );
         Ok(last)
     }
 
@@ -227,7 +277,11 @@ impl Lease {
             where (key, row) > (?1, ?2) and key < ?3 order by key, row";
         const BACKWARD: &str = "select key, row, data from entries cross join rows on id = row
             where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc";
-        let (sql, from, to) = if backward { (BACKWARD, high, low) } else { (FORWARD, low, high) };
+        let (sql, from, to) = if backward {
+            (BACKWARD, high, low)
+        } else {
+            (FORWARD, low, high)
+        };
         let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query((&from.0, from.1.0, &to.0)).or_sql_error()?;
         let mut count = 0;

@@ -45,8 +45,11 @@ impl<T> OrSqlError<T> for std::io::Result<T> {
 }
 
 fn disk_full() -> Error {
-    error!(DISK_FULL, "could not extend the database file: no space left on device")
-        .with_hint("Check free disk space.")
+    error!(
+        DISK_FULL,
+        "could not extend the database file: no space left on device"
+    )
+    .with_hint("Check free disk space.")
 }
 
 fn foreign_file() -> Error {
@@ -80,9 +83,12 @@ pub(super) fn is_blank(connection: &Connection) -> Result<bool> {
 pub(super) fn create(connection: &Connection) -> Result<()> {
     let layout = include_str!("format.sql");
     let transaction = connection.unchecked_transaction().or_sql_error()?;
-    let header =
-        format!("pragma application_id = {APPLICATION_ID}; pragma user_version = {FORMAT_VERSION};");
-    transaction.execute_batch(&(header + layout)).or_sql_error()?;
+    let header = format!(
+        "pragma application_id = {APPLICATION_ID}; pragma user_version = {FORMAT_VERSION};"
+    );
+    transaction
+        .execute_batch(&(header + layout))
+        .or_sql_error()?;
     for object in Catalog::bootstrap().objects() {
         write_object(&transaction, object.oid(), Some(object))?;
     }
@@ -90,7 +96,9 @@ pub(super) fn create(connection: &Connection) -> Result<()> {
 }
 
 pub(super) fn read_catalog(connection: &Connection) -> Result<Catalog> {
-    let mut select = connection.prepare("select object from catalog").or_sql_error()?;
+    let mut select = connection
+        .prepare("select object from catalog")
+        .or_sql_error()?;
     let mut rows = select.query([]).or_sql_error()?;
     let mut objects = Vec::new();
     while let Some(row) = rows.next().or_sql_error()? {
@@ -104,12 +112,20 @@ pub(super) fn read_catalog(connection: &Connection) -> Result<Catalog> {
 }
 
 /// Stores an object of the catalog, or with `None` removes it.
-pub(super) fn write_object(connection: &Connection, oid: Oid, object: Option<&Object>) -> Result<()> {
+pub(super) fn write_object(
+    connection: &Connection,
+    oid: Oid,
+    object: Option<&Object>,
+) -> Result<()> {
     let Some(object) = object else {
         return execute(connection, "delete from catalog where oid = ?1", [oid]);
     };
     let json = serde_json::to_string(object).map_err(Error::internal)?;
-    execute(connection, "replace into catalog values (?1, ?2)", (oid, json))
+    execute(
+        connection,
+        "replace into catalog values (?1, ?2)",
+        (oid, json),
+    )
 }
 
 pub(super) fn read_meta(connection: &Connection, key: &str) -> Result<Option<String>> {
@@ -119,7 +135,11 @@ pub(super) fn read_meta(connection: &Connection, key: &str) -> Result<Option<Str
 }
 
 pub(super) fn write_meta(connection: &Connection, key: &str, value: &str) -> Result<()> {
-    execute(connection, "replace into meta values (?1, ?2)", [key, value])
+    execute(
+        connection,
+        "replace into meta values (?1, ?2)",
+        [key, value],
+    )
 }
 
 /// The first tick that is certain to be unused.
@@ -136,7 +156,11 @@ pub(super) fn write_ticks_reserved(connection: &Connection, tick: i64) -> Result
 }
 
 /// Runs a statement that returns nothing, and keeps it prepared.
-pub(super) fn execute(connection: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<()> {
+pub(super) fn execute(
+    connection: &Connection,
+    sql: &str,
+    values: impl rusqlite::Params,
+) -> Result<()> {
     let mut statement = connection.prepare_cached(sql).or_sql_error()?;
     statement.execute(values).map(drop).or_sql_error()
 }

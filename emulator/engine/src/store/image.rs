@@ -53,20 +53,36 @@ impl Image {
     }
 
     /// Freezes a database whose catalog is known. Sharing that value shares its cached plans.
-    pub(super) fn capture(connection: &mut Connection, catalog: Arc<Catalog>, tick: i64) -> Result<Self> {
+    pub(super) fn capture(
+        connection: &mut Connection,
+        catalog: Arc<Catalog>,
+        tick: i64,
+    ) -> Result<Self> {
         // The header's two journal-mode bytes must not say WAL, which memory does not support.
         const JOURNAL_MODE: std::ops::Range<usize> = 18..20;
         let bytes = connection.serialize(MAIN_DB).or_sql_error()?;
         let mut file = tempfile::tempfile().or_sql_error()?;
-        for part in [&bytes[..JOURNAL_MODE.start], &[1, 1], &bytes[JOURNAL_MODE.end..]] {
+        for part in [
+            &bytes[..JOURNAL_MODE.start],
+            &[1, 1],
+            &bytes[JOURNAL_MODE.end..],
+        ] {
             file.write_all(part).or_sql_error()?;
         }
         // A limit on file sizes may refuse the tail; a copy then has that much less room.
         let mut sizes = headrooms().map(|room| file.set_len((bytes.len() + room) as u64));
         if !sizes.any(|outcome| outcome.is_ok()) {
-            bail!(DISK_FULL, "no room in the temporary folder for a copy of the database");
+            bail!(
+                DISK_FULL,
+                "no room in the temporary folder for a copy of the database"
+            );
         }
-        Ok(Self { file: Arc::new(file), length: bytes.len(), catalog, tick })
+        Ok(Self {
+            file: Arc::new(file),
+            length: bytes.len(),
+            catalog,
+            tick,
+        })
     }
 
     /// Opens a private copy.
@@ -85,12 +101,20 @@ impl Image {
                 0,
             )
         };
-        let owned = OwnedConnection { connection, _memory: Some(memory) };
+        let owned = OwnedConnection {
+            connection,
+            _memory: Some(memory),
+        };
         if status != ffi::SQLITE_OK {
-            return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(status), None)).or_sql_error();
+            return Err(rusqlite::Error::SqliteFailure(
+                ffi::Error::new(status),
+                None,
+            ))
+            .or_sql_error();
         }
         // Pages are read in place, so the cache need hold only those being changed.
-        let tuning = "pragma mmap_size = 2000000000; pragma cache_size = 32; pragma temp_store = memory";
+        let tuning =
+            "pragma mmap_size = 2000000000; pragma cache_size = 32; pragma temp_store = memory";
         owned.connection.execute_batch(tuning).or_sql_error()?;
         Ok(owned)
     }
@@ -99,7 +123,9 @@ impl Image {
         let available = self.file.metadata().or_sql_error()?.len() as usize;
         for room in headrooms() {
             let mut options = MmapOptions::new();
-            options.len(available.min(self.length + room)).no_reserve_swap();
+            options
+                .len(available.min(self.length + room))
+                .no_reserve_swap();
             // SAFETY: the file has no name, and nothing writes to it after `capture`.
             if let Ok(memory) = unsafe { options.map_copy(&*self.file) } {
                 return Ok(memory);
@@ -110,5 +136,7 @@ impl Image {
 }
 
 fn headrooms() -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(HEADROOM), |room| (*room > LEAST_HEADROOM).then_some(room / 2))
+    std::iter::successors(Some(HEADROOM), |room| {
+        (*room > LEAST_HEADROOM).then_some(room / 2)
+    })
 }

@@ -47,8 +47,12 @@ impl Lease {
         let Some(readers) = &store.readers else {
             return Self::write(store, wait);
         };
-        let reader = (readers.get_timeout(wait.limit))
-            .map_err(|cause| error!(TOO_MANY_CONNECTIONS, "no database connection is free: {cause}"))?;
+        let reader = (readers.get_timeout(wait.limit)).map_err(|cause| {
+            error!(
+                TOO_MANY_CONNECTIONS,
+                "no database connection is free: {cause}"
+            )
+        })?;
         Self::begin(store, Held::Reader(Box::new(reader)))
     }
 
@@ -122,7 +126,10 @@ impl Lease {
     /// not be stored without what came before.
     fn check_open(&self) -> Result<()> {
         if self.connection().is_autocommit() {
-            bail!(TRANSACTION_ROLLBACK, "the transaction was rolled back after a storage error");
+            bail!(
+                TRANSACTION_ROLLBACK,
+                "the transaction was rolled back after a storage error"
+            );
         }
         Ok(())
     }
@@ -190,7 +197,11 @@ impl Lease {
             if catalog.object(oid).is_none() && catalog.index(oid).is_none() {
                 self.clear_table(oid)?;
                 self.clear_index(oid)?;
-                execute(self.connection(), "delete from sequences where oid = ?1", [oid])?;
+                execute(
+                    self.connection(),
+                    "delete from sequences where oid = ?1",
+                    [oid],
+                )?;
             }
         }
         Ok(())

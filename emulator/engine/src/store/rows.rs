@@ -47,18 +47,31 @@ pub(super) struct Graveyard {
 }
 
 fn encode_row(row: &[Value]) -> Vec<u8> {
-    let length = row.iter().rposition(|value| !value.is_null()).map_or(0, |last| last + 1);
+    let length = row
+        .iter()
+        .rposition(|value| !value.is_null())
+        .map_or(0, |last| last + 1);
     let mut data = Vec::with_capacity(256);
-    row[..length].iter().for_each(|value| encode(value, &mut data));
+    row[..length]
+        .iter()
+        .for_each(|value| encode(value, &mut data));
     data
 }
 
 /// Reads a stored row as `width` values. Those that `wanted` marks false are left null.
-pub(crate) fn decode_row(mut data: &[u8], width: usize, wanted: &[bool], env: &dyn Env) -> Result<Row> {
+pub(crate) fn decode_row(
+    mut data: &[u8],
+    width: usize,
+    wanted: &[bool],
+    env: &dyn Env,
+) -> Result<Row> {
     let mut row = Vec::with_capacity(width);
     let needed = match wanted.len() < width {
         true => width,
-        false => wanted[..width].iter().rposition(|wanted| *wanted).map_or(0, |last| last + 1),
+        false => wanted[..width]
+            .iter()
+            .rposition(|wanted| *wanted)
+            .map_or(0, |last| last + 1),
     };
     while row.len() < needed && !data.is_empty() {
         if wanted.get(row.len()) == Some(&false) {
@@ -75,7 +88,10 @@ pub(crate) fn decode_row(mut data: &[u8], width: usize, wanted: &[bool], env: &d
 impl Lease {
     fn next_tick(&mut self) -> Result<i64> {
         if self.tick >= LAST_TICK {
-            bail!(PROGRAM_LIMIT_EXCEEDED, "the database has used up its row numbers");
+            bail!(
+                PROGRAM_LIMIT_EXCEEDED,
+                "the database has used up its row numbers"
+            );
         }
         self.tick += 1;
         Ok(self.tick - 1)
@@ -84,30 +100,60 @@ impl Lease {
     /// Stores a row with its index entries.
     pub fn insert(&mut self, table: Oid, row: &[Value], entries: &[IndexEntry]) -> Result<RowId> {
         if table.leading_zeros() + 31 < TICK_BITS {
-            bail!(PROGRAM_LIMIT_EXCEEDED, "the database has used up its object identifiers");
+            bail!(
+                PROGRAM_LIMIT_EXCEEDED,
+                "the database has used up its object identifiers"
+            );
         }
         let id = RowId::new(table, self.next_tick()?);
         self.written.insert(table);
-        execute(self.connection(), "insert into rows values (?1, ?2)", (id.0, encode_row(row)))?;
-        entries.iter().try_for_each(|entry| self.insert_entry(entry, id))?;
+        execute(
+            self.connection(),
+            "insert into rows values (?1, ?2)",
+            (id.0, encode_row(row)),
+        )?;
+        entries
+            .iter()
+            .try_for_each(|entry| self.insert_entry(entry, id))?;
         Ok(id)
     }
 
     pub fn insert_entry(&mut self, entry: &IndexEntry, id: RowId) -> Result<()> {
         self.written.insert(entry.index);
-        execute(self.connection(), "insert into entries values (?1, ?2)", (&entry.key, id.0))
+        execute(
+            self.connection(),
+            "insert into entries values (?1, ?2)",
+            (&entry.key, id.0),
+        )
     }
 
     /// Removes a row with its index entries. Earlier snapshots go on seeing it.
-    pub fn delete(&mut self, id: RowId, row: &[Value], entries: Vec<IndexEntry>, depth: usize) -> Result<()> {
+    pub fn delete(
+        &mut self,
+        id: RowId,
+        row: &[Value],
+        entries: Vec<IndexEntry>,
+        depth: usize,
+    ) -> Result<()> {
         let tick = self.next_tick()?;
         self.written.insert((id.0 >> TICK_BITS) as Oid);
         execute(self.connection(), "delete from rows where id = ?1", [id.0])?;
         for IndexEntry { key, .. } in entries {
-            execute(self.connection(), "delete from entries where key = ?1 and row = ?2", (&key, id.0))?;
+            execute(
+                self.connection(),
+                "delete from entries where key = ?1 and row = ?2",
+                (&key, id.0),
+            )?;
             self.graveyard.entries.insert((key, id));
         }
-        self.graveyard.rows.insert(id, Ghost { tick, depth, data: encode_row(row) });
+        self.graveyard.rows.insert(
+            id,
+            Ghost {
+                tick,
+                depth,
+                data: encode_row(row),
+            },
+        );
         self.graveyard.latest = tick;
         Ok(())
     }
@@ -127,35 +173,51 @@ impl Lease {
 
     /// Whether this version of the row is the present one.
     pub fn contains(&self, id: RowId) -> Result<bool> {
-        let select = self.connection().prepare_cached("select 1 from rows where id = ?1");
+        let select = self
+            .connection()
+            .prepare_cached("select 1 from rows where id = ?1");
         select.or_sql_error()?.exists([id.0]).or_sql_error()
     }
 
     /// The stored form of a row, if this version is the present one.
     pub fn row_data(&self, id: RowId) -> Result<Option<Vec<u8>>> {
-        let select = self.connection().prepare_cached("select data from rows where id = ?1");
+        let select = self
+            .connection()
+            .prepare_cached("select data from rows where id = ?1");
         let data = select.or_sql_error()?.query_row([id.0], |row| row.get(0));
         data.optional().or_sql_error()
     }
 
     /// A present row other than `except` that has exactly this key.
     pub fn find_entry(&self, entry: &IndexEntry, except: Option<RowId>) -> Result<Option<RowId>> {
-        let sql = "select row from entries cross join rows on id = row where key = ?1 and row <> ?2";
+        let sql =
+            "select row from entries cross join rows on id = row where key = ?1 and row <> ?2";
         let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
         let values = (&entry.key, except.map_or(0, |id| id.0));
-        select.query_row(values, |row| row.get(0).map(RowId)).optional().or_sql_error()
+        select
+            .query_row(values, |row| row.get(0).map(RowId))
+            .optional()
+            .or_sql_error()
     }
 
     /// Removes a table's rows, but not their index entries.
     pub fn clear_table(&mut self, table: Oid) -> Result<()> {
         self.written.insert(table);
         let range = [RowId::new(table, 0).0, RowId::new(table, LAST_TICK).0];
-        execute(self.connection(), "delete from rows where id between ?1 and ?2", range)
+        execute(
+            self.connection(),
+            "delete from rows where id between ?1 and ?2",
+            range,
+        )
     }
 
     pub fn clear_index(&mut self, index: Oid) -> Result<()> {
         let start = index.to_be_bytes();
         let end = [&start[..], &[AFTER_KEYS]].concat();
-        execute(self.connection(), "delete from entries where key >= ?1 and key < ?2", (start, end))
+        execute(
+            self.connection(),
+            "delete from entries where key >= ?1 and key < ?2",
+            (start, end),
+        )
     }
 }

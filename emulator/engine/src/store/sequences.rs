@@ -30,7 +30,10 @@ impl Lease {
         let sql = "select last_value, is_called from sequences where oid = ?1";
         let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
         let state = select.query_row([oid], |row| {
-            Ok(SequenceState { last_value: row.get(0)?, is_called: row.get(1)? })
+            Ok(SequenceState {
+                last_value: row.get(0)?,
+                is_called: row.get(1)?,
+            })
         });
         state.optional().or_sql_error()
     }
@@ -39,7 +42,13 @@ impl Lease {
     pub fn set_sequence(&self, oid: Oid, state: Option<SequenceState>) {
         let mut sequences = self.store.sequences.lock();
         match state {
-            Some(state) => sequences.insert(oid, CachedSequence { state, stored: false }),
+            Some(state) => sequences.insert(
+                oid,
+                CachedSequence {
+                    state,
+                    stored: false,
+                },
+            ),
             None => sequences.remove(&oid),
         };
     }
@@ -50,7 +59,11 @@ impl Store {
         for (oid, CachedSequence { state, stored }) in self.sequences.lock().iter() {
             if !stored && catalog.object(*oid).is_some() {
                 let values = (oid, state.last_value, state.is_called);
-                execute(connection, "replace into sequences values (?1, ?2, ?3)", values)?;
+                execute(
+                    connection,
+                    "replace into sequences values (?1, ?2, ?3)",
+                    values,
+                )?;
             }
         }
         Ok(())

@@ -6,7 +6,14 @@ use emulator_types::{Error, Result, bail, error};
 use crate::Column;
 
 /// The letters that stand for control characters after a backslash.
-const ESCAPES: [(u8, u8); 6] = [(b'b', 8), (b'f', 12), (b'n', b'\n'), (b'r', b'\r'), (b't', b'\t'), (b'v', 11)];
+const ESCAPES: [(u8, u8); 6] = [
+    (b'b', 8),
+    (b'f', 12),
+    (b'n', b'\n'),
+    (b'r', b'\r'),
+    (b't', b'\t'),
+    (b'v', 11),
+];
 
 /// The options of a COPY.
 pub struct CopyFormat {
@@ -53,17 +60,31 @@ impl Default for CopyFormat {
 impl CopyFormat {
     pub(super) fn new(options: &[NamedOption]) -> Result<Self> {
         let named = |name: &str| options.iter().find(|option| option.name == name);
-        let mut format = match named("format").and_then(|option| option.value.as_deref()).unwrap_or("text") {
+        let mut format = match named("format")
+            .and_then(|option| option.value.as_deref())
+            .unwrap_or("text")
+        {
             "text" => Self::default(),
-            "csv" => Self { csv: true, delimiter: b',', null: String::new(), ..Self::default() },
+            "csv" => Self {
+                csv: true,
+                delimiter: b',',
+                null: String::new(),
+                ..Self::default()
+            },
             "binary" => return Err(Error::unsupported("COPY in binary format")),
-            other => bail!(INVALID_PARAMETER_VALUE, "COPY format \"{other}\" not recognized"),
+            other => bail!(
+                INVALID_PARAMETER_VALUE,
+                "COPY format \"{other}\" not recognized"
+            ),
         };
         for NamedOption { name, value } in options {
             let value = value.clone().unwrap_or_default();
             let character = || match value.as_bytes() {
                 [byte] => Ok(*byte),
-                _ => bail!(FEATURE_NOT_SUPPORTED, "COPY {name} must be a single one-byte character"),
+                _ => bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "COPY {name} must be a single one-byte character"
+                ),
             };
             match name.as_str() {
                 "format" | "freeze" => {}
@@ -89,7 +110,10 @@ impl CopyFormat {
     }
 
     /// The records of some data, up to its end or a line with only `\.`.
-    pub(super) fn records<'a>(&'a self, data: &'a str) -> impl Iterator<Item = Result<Vec<Field>>> + 'a {
+    pub(super) fn records<'a>(
+        &'a self,
+        data: &'a str,
+    ) -> impl Iterator<Item = Result<Vec<Field>>> + 'a {
         let mut rest = data.as_bytes();
         std::iter::from_fn(move || {
             let at_end = matches!(rest, [] | [b'\\', b'.'] | [b'\\', b'.', b'\r' | b'\n', ..]);
@@ -114,8 +138,15 @@ impl CopyFormat {
                 }
             }
             let is_null = start[..start.len() - rest.len()] == *self.null.as_bytes();
-            let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-            let text = text.ok_or_else(|| error!(CHARACTER_NOT_IN_REPERTOIRE, "invalid byte sequence for encoding \"UTF8\""))?;
+            let text = String::from_utf8(bytes)
+                .ok()
+                .filter(|text| !text.contains('\0'));
+            let text = text.ok_or_else(|| {
+                error!(
+                    CHARACTER_NOT_IN_REPERTOIRE,
+                    "invalid byte sequence for encoding \"UTF8\""
+                )
+            })?;
             fields.push(Field { text, is_null });
             let separator = rest.split_off_first().copied();
             if separator == Some(b'\r') {
@@ -129,7 +160,10 @@ impl CopyFormat {
 
     fn read_quoted(&self, rest: &mut &[u8], bytes: &mut Vec<u8>) -> Result<()> {
         while let Some(&byte) = rest.split_off_first() {
-            let escapes_next = byte == self.escape && rest.first().is_some_and(|next| [self.quote, self.escape].contains(next));
+            let escapes_next = byte == self.escape
+                && rest
+                    .first()
+                    .is_some_and(|next| [self.quote, self.escape].contains(next));
             match byte {
                 _ if escapes_next => bytes.extend(rest.split_off_first()),
                 byte if byte == self.quote => return Ok(()),
@@ -149,13 +183,18 @@ impl CopyFormat {
     }
 
     /// One record, with its line end. `columns` names the fields, for `FORCE_QUOTE`.
-    pub fn line(&self, fields: impl Iterator<Item = Option<String>>, columns: Option<&[Column]>) -> String {
+    pub fn line(
+        &self,
+        fields: impl Iterator<Item = Option<String>>,
+        columns: Option<&[Column]>,
+    ) -> String {
         let mut line = String::new();
         for (index, field) in fields.enumerate() {
             if index > 0 {
                 line.push(self.delimiter.into());
             }
-            let forced = || columns.is_some_and(|columns| lists(&self.force_quote, &columns[index].name));
+            let forced =
+                || columns.is_some_and(|columns| lists(&self.force_quote, &columns[index].name));
             match field {
                 None => line.push_str(&self.null),
                 Some(text) if self.csv => self.write_csv(&text, forced(), &mut line),
@@ -167,9 +206,14 @@ impl CopyFormat {
 
     fn write_text(&self, text: &str, line: &mut String) {
         for character in text.chars() {
-            match ESCAPES.iter().find(|(_, control)| char::from(*control) == character) {
+            match ESCAPES
+                .iter()
+                .find(|(_, control)| char::from(*control) == character)
+            {
                 Some((letter, _)) => line.extend(['\\', char::from(*letter)]),
-                None if character == '\\' || character == char::from(self.delimiter) => line.extend(['\\', character]),
+                None if character == '\\' || character == char::from(self.delimiter) => {
+                    line.extend(['\\', character])
+                }
                 None => line.push(character),
             }
         }
@@ -177,7 +221,11 @@ impl CopyFormat {
 
     fn write_csv(&self, text: &str, forced: bool, line: &mut String) {
         let [delimiter, quote, escape] = [self.delimiter, self.quote, self.escape].map(char::from);
-        if !forced && text != self.null && text != "\\." && !text.contains([delimiter, quote, '\r', '\n']) {
+        if !forced
+            && text != self.null
+            && text != "\\."
+            && !text.contains([delimiter, quote, '\r', '\n'])
+        {
             return line.push_str(text);
         }
         line.push(quote);
@@ -199,11 +247,19 @@ fn read_escape(rest: &mut &[u8]) -> u8 {
         }
         _ => {
             let letter = rest.split_off_first().copied().unwrap_or(b'\\');
-            return ESCAPES.iter().find(|(name, _)| *name == letter).map_or(letter, |(_, control)| *control);
+            return ESCAPES
+                .iter()
+                .find(|(name, _)| *name == letter)
+                .map_or(letter, |(_, control)| *control);
         }
     };
-    let digits = rest.iter().take(most).map_while(|byte| char::from(*byte).to_digit(radix));
-    let (value, length) = digits.fold((0, 0), |(value, length), digit| (value * radix + digit, length + 1));
+    let digits = rest
+        .iter()
+        .take(most)
+        .map_while(|byte| char::from(*byte).to_digit(radix));
+    let (value, length) = digits.fold((0, 0), |(value, length), digit| {
+        (value * radix + digit, length + 1)
+    });
     *rest = &rest[length..];
     value as u8
 }

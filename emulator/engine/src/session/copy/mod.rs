@@ -18,11 +18,18 @@ use crate::{Outcome, Prepared, Row, execute};
 /// Why a COPY cannot run as a plain statement.
 pub(super) fn needs_client(copy: &CopyStatement) -> Error {
     match (&copy.file, copy.from) {
-        (Some(_), from) => {
-            error!(INSUFFICIENT_PRIVILEGE, "permission denied to COPY {} a file", if from { "from" } else { "to" })
-                .with_hint("Anyone can COPY to stdout or from stdin. psql's \\copy command also works for anyone.")
-        }
-        (None, _) => error!(FEATURE_NOT_SUPPORTED, "COPY to or from the client needs the Postgres port or a script"),
+        (Some(_), from) => error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to COPY {} a file",
+            if from { "from" } else { "to" }
+        )
+        .with_hint(
+            "Anyone can COPY to stdout or from stdin. psql's \\copy command also works for anyone.",
+        ),
+        (None, _) => error!(
+            FEATURE_NOT_SUPPORTED,
+            "COPY to or from the client needs the Postgres port or a script"
+        ),
     }
 }
 
@@ -44,8 +51,12 @@ impl Session {
             let mut writer = Writer::begin(session, table.oid, &[Event::Insert], &[])?;
             let mut count = 0;
             for (index, fields) in format.records(data).enumerate().skip(format.header.into()) {
-                let in_context = |error: Error| error.with_context(format!("COPY {}, line {}", table.name, index + 1));
-                let row = fields.and_then(|fields| session.copied_row(&table, &columns, &format, fields)).map_err(in_context)?;
+                let in_context = |error: Error| {
+                    error.with_context(format!("COPY {}, line {}", table.name, index + 1))
+                };
+                let row = fields
+                    .and_then(|fields| session.copied_row(&table, &columns, &format, fields))
+                    .map_err(in_context)?;
                 count += u64::from(writer.insert_checked(session, row).map_err(in_context)?);
             }
             writer.finish(session)?;
@@ -63,10 +74,15 @@ impl Session {
                 CopySource::Table { name, columns } => session.select_for_copy(name, columns)?,
             };
             let mut outcome = session.run(&Prepared::new(statement), &[])?;
-            let names = outcome.columns.iter().map(|column| Some(column.name.clone()));
+            let names = outcome
+                .columns
+                .iter()
+                .map(|column| Some(column.name.clone()));
             let mut lines = Vec::from_iter(format.header.then(|| format.line(names, None)));
             for row in std::mem::take(&mut outcome.rows) {
-                let fields = row.iter().map(|value| (!value.is_null()).then(|| print(value, session)));
+                let fields = row
+                    .iter()
+                    .map(|value| (!value.is_null()).then(|| print(value, session)));
                 lines.push(format.line(fields, Some(&outcome.columns)));
             }
             outcome.tag = "COPY".into();
@@ -75,41 +91,75 @@ impl Session {
     }
 
     /// A table, and the positions of the listed columns, or of all that are not generated.
-    fn copied_columns(&self, name: &QualifiedName, listed: &[String]) -> Result<(Arc<Relation>, Vec<usize>)> {
+    fn copied_columns(
+        &self,
+        name: &QualifiedName,
+        listed: &[String],
+    ) -> Result<(Arc<Relation>, Vec<usize>)> {
         let table = match &name.schema {
             Some(schema) => self.catalog.relation_named(schema, &name.name),
             None => self.catalog.find_relation(&self.search_path(), &name.name),
         };
-        let table = table.ok_or_else(|| error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"))?;
+        let table =
+            table.ok_or_else(|| error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"))?;
         if table.kind != RelationKind::Table {
-            bail!(WRONG_OBJECT_TYPE, "cannot copy {} \"{}\"", table.kind.noun(), table.name);
+            bail!(
+                WRONG_OBJECT_TYPE,
+                "cannot copy {} \"{}\"",
+                table.kind.noun(),
+                table.name
+            );
         }
         let mut columns = Vec::new();
         for name in listed {
             let Some(position) = table.column_position(name) else {
-                bail!(UNDEFINED_COLUMN, "column \"{name}\" of relation \"{}\" does not exist", table.name);
+                bail!(
+                    UNDEFINED_COLUMN,
+                    "column \"{name}\" of relation \"{}\" does not exist",
+                    table.name
+                );
             };
             if table.columns[position].generated.is_some() {
-                return Err(error!(INVALID_COLUMN_REFERENCE, "column \"{name}\" is a generated column")
-                    .with_detail("Generated columns cannot be used in COPY."));
+                return Err(error!(
+                    INVALID_COLUMN_REFERENCE,
+                    "column \"{name}\" is a generated column"
+                )
+                .with_detail("Generated columns cannot be used in COPY."));
             }
             if columns.contains(&position) {
-                bail!(DUPLICATE_COLUMN, "column \"{name}\" specified more than once");
+                bail!(
+                    DUPLICATE_COLUMN,
+                    "column \"{name}\" specified more than once"
+                );
             }
             columns.push(position);
         }
         if listed.is_empty() {
-            columns.extend(table.live_columns().filter(|(_, column)| column.generated.is_none()).map(|(position, _)| position));
+            columns.extend(
+                table
+                    .live_columns()
+                    .filter(|(_, column)| column.generated.is_none())
+                    .map(|(position, _)| position),
+            );
         }
         Ok((table.clone(), columns))
     }
 
     fn select_for_copy(&self, name: &QualifiedName, listed: &[String]) -> Result<Statement> {
         let (table, columns) = self.copied_columns(name, listed)?;
-        let names: Vec<_> = columns.iter().map(|column| quote_identifier(table.column_name(*column))).collect();
+        let names: Vec<_> = columns
+            .iter()
+            .map(|column| quote_identifier(table.column_name(*column)))
+            .collect();
         let schema = quote_identifier(self.catalog.schema_name(table.schema));
-        let sql = format!("select {} from {schema}.{}", names.join(", "), quote_identifier(&table.name));
-        Ok(Statement::Query(Box::new(parse_query(&sql).map_err(syntax_error)?)))
+        let sql = format!(
+            "select {} from {schema}.{}",
+            names.join(", "),
+            quote_identifier(&table.name)
+        );
+        Ok(Statement::Query(Box::new(
+            parse_query(&sql).map_err(syntax_error)?,
+        )))
     }
 
     fn copy_target(&self, copy: &CopyStatement) -> Result<(Arc<Relation>, Vec<usize>)> {
@@ -124,33 +174,66 @@ impl Session {
         if let Some(schema) = catalog.schema(table.schema)
             && !catalog.has_schema_privilege(role, schema, Privileges::USAGE)
         {
-            bail!(INSUFFICIENT_PRIVILEGE, "permission denied for schema {}", schema.name);
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for schema {}",
+                schema.name
+            );
         }
-        if !columns.iter().all(|column| catalog.has_column_privilege(role, &table, *column, Privileges::INSERT)) {
-            bail!(INSUFFICIENT_PRIVILEGE, "permission denied for table {}", table.name);
+        if !columns
+            .iter()
+            .all(|column| catalog.has_column_privilege(role, &table, *column, Privileges::INSERT))
+        {
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for table {}",
+                table.name
+            );
         }
         if !catalog.bypasses_row_security(role, &table) {
-            return Err(error!(FEATURE_NOT_SUPPORTED, "COPY FROM not supported with row-level security")
-                .with_hint("Use INSERT statements instead."));
+            return Err(error!(
+                FEATURE_NOT_SUPPORTED,
+                "COPY FROM not supported with row-level security"
+            )
+            .with_hint("Use INSERT statements instead."));
         }
         Ok((table, columns))
     }
 
-    fn copied_row(&mut self, table: &Relation, columns: &[usize], format: &CopyFormat, fields: Vec<format::Field>) -> Result<Row> {
+    fn copied_row(
+        &mut self,
+        table: &Relation,
+        columns: &[usize],
+        format: &CopyFormat,
+        fields: Vec<format::Field>,
+    ) -> Result<Row> {
         if let Some(missing) = columns.get(fields.len()) {
-            bail!(BAD_COPY_FILE_FORMAT, "missing data for column \"{}\"", table.column_name(*missing));
+            bail!(
+                BAD_COPY_FILE_FORMAT,
+                "missing data for column \"{}\"",
+                table.column_name(*missing)
+            );
         }
         if fields.len() > columns.len().max(1) {
-            bail!(BAD_COPY_FILE_FORMAT, "extra data after last expected column");
+            bail!(
+                BAD_COPY_FILE_FORMAT,
+                "extra data after last expected column"
+            );
         }
         let mut row = vec![Value::Null; table.columns.len()];
         for (position, field) in columns.iter().zip(fields) {
             let column = &table.columns[*position];
             let (base, _) = self.catalog.base_type(column.ty, column.typmod);
-            let value = format.value(field, &column.name).map(|text| parse(&text, base, self)).transpose()?;
+            let value = format
+                .value(field, &column.name)
+                .map(|text| parse(&text, base, self))
+                .transpose()?;
             row[*position] = execute::assign(self, value.into(), base, column.ty, column.typmod)?;
         }
-        for (position, column) in table.live_columns().filter(|(position, _)| !columns.contains(position)) {
+        for (position, column) in table
+            .live_columns()
+            .filter(|(position, _)| !columns.contains(position))
+        {
             row[position] = self.default_value(column)?;
         }
         Ok(row)
@@ -163,6 +246,10 @@ impl Session {
         }
         let ty = self.catalog.user_type(column.ty).cloned();
         let of_domain = ty.as_ref().and_then(|ty| ty.domain()?.default.as_ref());
-        column.default.as_ref().or(of_domain).map_or(Ok(Value::Null), |default| default.evaluate(self, &[]))
+        column
+            .default
+            .as_ref()
+            .or(of_domain)
+            .map_or(Ok(Value::Null), |default| default.evaluate(self, &[]))
     }
 }
