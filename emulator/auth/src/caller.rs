@@ -1,0 +1,89 @@
+//! Who a bearer token stands for.
+
+use std::sync::Arc;
+
+use emulator_platform::{Claims, TokenError};
+use uuid::Uuid;
+
+use crate::context::Transaction;
+use crate::error::{Error, Result};
+use crate::model::{Session, User};
+use crate::request::Request;
+
+/// A signed-in user.
+pub(crate) struct Caller {
+    pub claims: Arc<Claims>,
+    pub user: User,
+    /// Absent for a token that was signed by hand and names no session.
+    pub session: Option<Session>,
+}
+
+impl Caller {
+    /// Checks the token, and that its user and session still exist.
+    pub(crate) fn load(tx: &mut Transaction, request: &Request) -> Result<Caller> {
+        let claims = verified_claims(request)?;
+        let subject = claims.subject().filter(|subject| !subject.is_empty());
+        let subject = subject.ok_or_else(|| bad_jwt("invalid claim: missing sub claim"))?;
+        let id = (subject.parse())
+            .map_err(|_| Error::new(400, "bad_jwt", "invalid claim: sub claim must be a UUID"))?;
+        let user = User::by_id(tx, id)?.ok_or_else(|| {
+            Error::new(403, "user_not_found", "User from sub claim in JWT does not exist")
+        })?;
+        let session = match claims.text("session_id").filter(|id| !id.is_empty()).map(Uuid::parse_str) {
+            Some(Err(_)) => return Err(bad_jwt("invalid claim: session_id claim must be a UUID")),
+            Some(Ok(id)) if !id.is_nil() => Some(Session::by_id(tx, id)?.ok_or_else(|| {
+                let message = "Session from session_id claim in JWT does not exist";
+                Error::new(403, "session_not_found", message)
+            })?),
+            _ => None,
+        };
+        if user.is_banned(tx.now()) {
+            return Err(Error::banned(403));
+        }
+        Ok(Caller { claims, user, session })
+    }
+
+    pub(crate) fn session_id(&self) -> Option<Uuid> {
+        self.session.as_ref().map(|session| session.id)
+    }
+}
+
+/// Lets only the service key through.
+pub(crate) fn require_admin(request: &Request) -> Result<()> {
+    match verified_claims(request)?.role() {
+        Some("service_role") => Ok(()),
+        _ => Err(Error::new(403, "not_admin", "User not allowed")),
+    }
+}
+
+fn bad_jwt(message: impl Into<String>) -> Error {
+    Error::new(403, "bad_jwt", message)
+}
+
+fn verified_claims(request: &Request) -> Result<Arc<Claims>> {
+    let token = request.call.bearer().filter(|token| !token.is_empty());
+    let token = token.ok_or_else(|| {
+        Error::new(401, "no_authorization", "This endpoint requires a valid Bearer token")
+    })?;
+    let now = request.now().unix_seconds();
+    let fault = match request.keys.verify(token) {
+        Ok(claims) if claims.has_expired(now) => "token has invalid claims: token is expired".into(),
+        Ok(claims) if claims.seconds("nbf").is_some_and(|start| now < start) => {
+            "token has invalid claims: token is not valid yet".into()
+        }
+        Ok(claims) => return Ok(claims),
+        Err(TokenError::Parts(_)) => {
+            "token is malformed: token contains an invalid number of segments".into()
+        }
+        Err(TokenError::Malformed) => "token is malformed: could not decode it".into(),
+        Err(TokenError::BadSignature) => "token signature is invalid: signature is invalid".into(),
+        Err(TokenError::UnknownKey { algorithm, id: None }) => {
+            format!("token signature is invalid: signing method {algorithm} is invalid")
+        }
+        Err(TokenError::UnknownKey { algorithm, id: Some(id) }) => format!(
+            "token is unverifiable: error while executing keyfunc: unrecognized JWT kid {id} for \
+             algorithm {algorithm}"
+        ),
+    };
+    Err(bad_jwt(format!("invalid JWT: unable to parse or verify signature, {fault}")))
+}

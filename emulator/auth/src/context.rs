@@ -1,0 +1,129 @@
+//! What a flow knows of its surroundings, and the transaction that it works in.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use emulator_engine::{Access, Identity, Outcome, Session};
+use emulator_platform::config::Auth;
+use emulator_platform::{Call, Clock, Config, Keys, Message};
+use emulator_types::Value;
+
+use crate::error::Result;
+use crate::model::Time;
+
+/// The settings, the clock, and who is asking.
+pub(crate) struct Context {
+    pub config: Arc<Config>,
+    pub keys: Arc<Keys>,
+    clock: Clock,
+    /// The public URL of `/auth/v1`.
+    pub base_url: String,
+    /// The `aud` of the users that this request can see.
+    pub audience: String,
+    /// Where links lead once they have been followed. It has passed the allow list.
+    pub redirect_to: String,
+    pub client: Client,
+}
+
+/// The other end of the connection.
+pub(crate) struct Client {
+    pub address: String,
+    pub user_agent: Option<String>,
+}
+
+impl Context {
+    /// The context of work that no client asked for.
+    pub(crate) fn new(config: &Arc<Config>, keys: &Arc<Keys>, clock: Clock, api_url: &str) -> Self {
+        Self {
+            config: config.clone(),
+            keys: keys.clone(),
+            clock,
+            base_url: format!("{api_url}/auth/v1"),
+            audience: "authenticated".to_owned(),
+            redirect_to: config.auth.site_url.clone(),
+            client: Client {
+                address: "127.0.0.1".to_owned(),
+                user_agent: None,
+            },
+        }
+    }
+
+    pub(crate) fn of(call: &Call) -> Self {
+        Self::new(&call.config, &call.keys, call.sandbox.clock.clone(), &call.api_url)
+    }
+
+    pub(crate) fn settings(&self) -> &Auth {
+        &self.config.auth
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        Time(self.clock.unix_micros())
+    }
+
+    /// The `iss` claim.
+    pub(crate) fn issuer(&self) -> &str {
+        self.settings().jwt_issuer.as_deref().unwrap_or(&self.base_url)
+    }
+
+    pub(crate) fn allows_redirect(&self, target: &str) -> bool {
+        let settings = self.settings();
+        crate::redirect::is_allowed(target, &settings.site_url, &settings.additional_redirect_urls)
+    }
+
+    /// Runs `work` in one transaction, then delivers its mail if the transaction committed.
+    pub(crate) fn transaction<T>(
+        &self,
+        call: &Call,
+        access: Access,
+        work: impl FnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let identity = Identity::new("supabase_auth_admin");
+        let (result, messages) = call.sandbox.database.transaction(access, &identity, |session| {
+            let mut tx = Transaction::new(session, self);
+            let result = work(&mut tx);
+            tx.session.notes.drain(..).for_each(|note| call.note(note));
+            match result {
+                Err(error) if !error.keeps_changes => Err(error),
+                result => Ok((result, tx.messages)),
+            }
+        })?;
+        for message in messages {
+            call.sandbox.outbox.send(message);
+        }
+        result
+    }
+}
+
+/// An open transaction. It dereferences to its [`Context`].
+pub(crate) struct Transaction<'a> {
+    pub session: &'a mut Session,
+    pub context: &'a Context,
+    /// Mail and SMS to deliver on commit.
+    pub messages: Vec<Message>,
+}
+
+impl<'a> Transaction<'a> {
+    pub(crate) fn new(session: &'a mut Session, context: &'a Context) -> Self {
+        Self {
+            session,
+            context,
+            messages: Vec::new(),
+        }
+    }
+
+    pub(crate) fn query(&mut self, sql: &str, values: &[Value]) -> Result<Outcome> {
+        Ok(self.session.query(sql, values)?)
+    }
+
+    pub(crate) fn execute(&mut self, sql: &str, values: &[Value]) -> Result<()> {
+        self.query(sql, values).map(drop)
+    }
+}
+
+impl Deref for Transaction<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        self.context
+    }
+}

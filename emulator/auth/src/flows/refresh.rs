@@ -1,0 +1,87 @@
+//! `POST /token?grant_type=refresh_token`: rotation, reuse detection and session limits.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::context::{Context, Transaction};
+use crate::error::{Error, Result};
+use crate::model::audit::{self, Action};
+use crate::model::{Method, RefreshToken, Session, User};
+use crate::request::Request;
+use crate::tokens::Tokens;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Body {
+    refresh_token: String,
+}
+
+pub(crate) fn grant(request: &Request) -> Result<Tokens> {
+    let text = request.json::<Body>()?.refresh_token;
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    if text.len() != RefreshToken::LENGTH || !text.bytes().all(is_allowed) {
+        return Err(Error::invalid("Refresh token is not valid"));
+    }
+    request.write(|tx| {
+        let (mut token, mut user, session) = load(tx, &text)?;
+        check_limits(tx, &session, &token)?;
+        let repeated = if token.revoked { check_reuse(tx, &session, &token)? } else { None };
+        audit::record(tx, &user, Action::TokenRefreshed, Json::Null)?;
+        let refresh_token = match repeated {
+            Some(live) => live,
+            None => token.rotate(tx, &mut user, session.id)?,
+        };
+        session.record_refresh(tx)?;
+        Tokens::sign(tx, user, session, Method::TokenRefresh, refresh_token)
+    })
+}
+
+fn refusal(code: &'static str, reason: &str) -> Error {
+    Error::new(400, code, format!("Invalid Refresh Token: {reason}"))
+}
+
+fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
+    let not_found = || refusal("refresh_token_not_found", "Refresh Token Not Found");
+    let token: RefreshToken = tx.find("token = $1", &[text.into()])?.ok_or_else(not_found)?;
+    let user_id = token.user_id.parse().map_err(|_| not_found())?;
+    let user = User::by_id(tx, user_id)?.ok_or_else(not_found)?;
+    if user.is_banned(tx.now()) {
+        return Err(refusal("user_banned", "User Banned"));
+    }
+    let session = Session::by_id(tx, token.session_id.unwrap_or_default())?;
+    let session = session.ok_or_else(|| refusal("session_not_found", "No Valid Session Found"))?;
+    Ok((token, user, session))
+}
+
+fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> Result<()> {
+    let (limits, now) = (&context.settings().sessions, context.now());
+    let last_active = session.refreshed_at.unwrap_or(token.updated_at.max(session.created_at));
+    let ends = [session.not_after, limits.timebox.map(|timebox| session.created_at + timebox)];
+    if ends.into_iter().flatten().any(|end| now > end) {
+        Err(refusal("session_expired", "Session Expired"))
+    } else if limits.inactivity_timeout.is_some_and(|timeout| now > last_active + timeout) {
+        Err(refusal("session_expired", "Session Expired (Inactivity)"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Decides on a token that has been used before. The live token's parent gets the live token, as
+/// its client may have missed the answer. An older one may rotate again for a short while; after
+/// that it counts as stolen.
+fn check_reuse(tx: &mut Transaction, session: &Session, token: &RefreshToken) -> Result<Option<String>> {
+    let live = RefreshToken::live(tx, session.id)?;
+    if let Some(live) = live.filter(|live| *live.parent == token.token) {
+        return Ok(Some(live.token));
+    }
+    let interval = Duration::from_secs(tx.settings().refresh_token_reuse_interval.unsigned_abs());
+    if tx.now() <= token.updated_at + interval {
+        return Ok(None);
+    }
+    if tx.settings().enable_refresh_token_rotation {
+        RefreshToken::revoke_all(tx, session.id)?;
+    }
+    Err(refusal("refresh_token_already_used", "Already Used").keeping_changes())
+}

@@ -1,0 +1,142 @@
+//! Which flow answers which path.
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::reply::Reply;
+use crate::request::Request;
+use crate::{admin, caller, external, flows, mfa};
+
+pub(crate) fn route(request: &Request) -> Result<Reply> {
+    let segments = request.call.segments();
+    let path: Vec<&str> = segments.iter().map(String::as_str).collect();
+    refuse_unavailable(request, &path)?;
+    let flow = match (request.method.as_str(), &path[..]) {
+        ("GET", ["health"]) => flows::discovery::health,
+        ("GET", ["settings"]) => flows::discovery::settings,
+        ("GET", [".well-known", "jwks.json"]) => flows::discovery::jwks,
+        ("GET", [".well-known", "openid-configuration"]) => flows::discovery::openid,
+
+        ("POST", ["signup"]) => flows::signup::sign_up,
+        ("POST", ["token"]) => grant,
+        ("POST", ["otp"]) => flows::otp::send,
+        ("POST", ["magiclink"]) => flows::otp::magic_link,
+        ("POST", ["recover"]) => flows::recover::recover,
+        ("POST", ["resend"]) => flows::resend::resend,
+        ("GET", ["verify"]) => flows::verify::follow_link,
+        ("POST", ["verify"]) => flows::verify::submit,
+
+        ("GET", ["user"]) => flows::user::get,
+        ("PUT", ["user"]) => flows::user::update,
+        ("GET", ["reauthenticate"]) => flows::reauthenticate::send,
+        ("POST", ["logout"]) => flows::logout::log_out,
+
+        ("POST", ["factors"]) => mfa::enroll::enroll,
+        ("DELETE", ["factors", id]) => return mfa::enroll::unenroll(request, id),
+        ("POST", ["factors", id, "challenge"]) => return mfa::challenge::challenge(request, id),
+        ("POST", ["factors", id, "verify"]) => return mfa::verify::verify(request, id),
+
+        ("GET", ["authorize"]) => external::authorize::sign_in,
+        ("GET", ["user", "identities", "authorize"]) => external::authorize::link,
+        ("DELETE", ["user", "identities", id]) => return external::unlink::unlink(request, id),
+        ("POST", ["sso"]) => external::authorize::single_sign_on,
+        ("GET", ["provider", "authorize"]) => external::chooser::show,
+        ("POST", ["provider", "authorize"]) => external::chooser::choose,
+        ("POST", ["provider", "id_token"]) => external::id_token::issue,
+        ("GET" | "POST", ["callback"]) => external::callback::callback,
+
+        (_, ["invite"] | ["admin", ..]) => return route_admin(request, &path),
+        _ => return Err(no_route(request)),
+    };
+    if matches!(path[..], ["signup" | "otp" | "magiclink" | "recover" | "resend" | "sso"]) {
+        check_captcha(request)?;
+    }
+    flow(request)
+}
+
+fn route_admin(request: &Request, path: &[&str]) -> Result<Reply> {
+    caller::require_admin(request)?;
+    match (request.method.as_str(), path.strip_prefix(&["admin"]).unwrap_or(path)) {
+        ("POST", ["invite"]) if path.len() == 1 => admin::invite::invite(request),
+        ("POST", ["generate_link"]) => admin::generate_link::generate(request),
+        ("GET", ["audit"]) => admin::lists::audit_log(request),
+        ("GET", ["users"]) => admin::lists::users(request),
+        ("POST", ["users"]) => admin::users::create(request),
+        ("GET", ["users", id]) => admin::users::get(request, id),
+        ("PUT", ["users", id]) => admin::users::update(request, id),
+        ("DELETE", ["users", id]) => admin::delete::delete(request, id),
+        ("GET", ["users", id, "factors"]) => admin::factors::list(request, id),
+        ("PUT", ["users", user, "factors", id]) => admin::factors::update(request, user, id),
+        ("DELETE", ["users", user, "factors", id]) => admin::factors::delete(request, user, id),
+        ("GET", ["sso", "providers"]) => admin::sso::list(request),
+        ("POST", ["sso", "providers"]) => admin::sso::create(request),
+        ("GET", ["sso", "providers", id]) => admin::sso::get(request, id),
+        ("PUT", ["sso", "providers", id]) => admin::sso::update(request, id),
+        ("DELETE", ["sso", "providers", id]) => admin::sso::delete(request, id),
+        _ => Err(no_route(request)),
+    }
+}
+
+fn grant(request: &Request) -> Result<Reply> {
+    let tokens = match request.parameter("grant_type") {
+        "password" => check_captcha(request).and_then(|()| flows::password::grant(request)),
+        "refresh_token" => flows::refresh::grant(request),
+        "pkce" => flows::pkce::grant(request),
+        "id_token" => external::id_token::grant(request),
+        "web3" => Err(left_out(422, "web3_provider_disabled", "Web3 provider is disabled")),
+        _ => Err(Error::new(400, "invalid_credentials", "unsupported_grant_type")),
+    }?;
+    request.call.identify(&tokens.user.role, Some(&tokens.user.id.to_string()));
+    Reply::json(&tokens)
+}
+
+/// Refuses the families of routes that are left out or switched off, in upstream's words.
+fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
+    Err(match path {
+        ["passkeys", ..] | ["admin", "users", _, "passkeys", ..] => {
+            left_out(404, "passkey_disabled", "Passkeys are disabled")
+        }
+        ["oauth", ..] | ["admin" | "user", "oauth", ..] | [".well-known", "oauth-authorization-server"] => {
+            left_out(404, "feature_disabled", "OAuth server is disabled")
+        }
+        ["admin", "custom-providers", ..] => {
+            left_out(404, "feature_disabled", "Custom OAuth providers are disabled")
+        }
+        ["sso", ..] if !request.config.emulator.sso => {
+            Error::new(404, "saml_provider_disabled", "SAML 2.0 is disabled")
+                .noting("set sso = true in emulator.toml")
+        }
+        ["sso", "saml", ..] => left_out(404, "feature_disabled", "SAML messages are not exchanged"),
+        _ => return Ok(()),
+    })
+}
+
+/// The refusal of a feature that no setting turns on.
+pub(crate) fn left_out(status: u16, code: &'static str, message: &str) -> Error {
+    Error::new(status, code, format!("{message}: the emulator does not support this feature"))
+}
+
+fn no_route(request: &Request) -> Error {
+    let message = format!("Auth has no route {} {}", request.method, request.call.path);
+    Error::new(404, "not_found", message)
+}
+
+/// No captcha service can be asked, so any token passes. Sending none is refused as upstream does.
+fn check_captcha(request: &Request) -> Result<()> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Body {
+        gotrue_meta_security: serde_json::Value,
+    }
+    if !request.settings().captcha_enabled || caller::require_admin(request).is_ok() {
+        return Ok(());
+    }
+    match request.json::<Body>()?.gotrue_meta_security["captcha_token"].as_str() {
+        Some(token) if !token.trim().is_empty() => Ok(()),
+        _ => Err(Error::new(
+            400,
+            "captcha_failed",
+            "captcha protection: request disallowed (no captcha_token found)",
+        )),
+    }
+}
