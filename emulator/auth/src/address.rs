@@ -47,7 +47,9 @@ pub(crate) fn email(text: &str) -> Result<String> {
     } else if text.len() > 255 {
         Err(Error::invalid("An email address is too long"))
     } else if !is_email(text) {
-        Err(Error::invalid("Unable to validate email address: invalid format"))
+        Err(Error::invalid(
+            "Unable to validate email address: invalid format",
+        ))
     } else {
         Ok(text.to_lowercase())
     }
@@ -81,7 +83,9 @@ pub(crate) fn phone(text: &str) -> Result<String> {
     if valid {
         Ok(digits)
     } else {
-        Err(Error::invalid("Invalid phone number format (E.164 required)"))
+        Err(Error::invalid(
+            "Invalid phone number format (E.164 required)",
+        ))
     }
 }
 
@@ -109,7 +113,9 @@ mod tests {
     fn emails_are_checked_and_lowered() {
         assert_eq!(email("A.b+C@Example.com").unwrap(), "a.b+c@example.com");
         assert!(email("root@localhost").is_ok());
-        for bad in ["", "a", "a@", "@b", "a b@c.d", "a@b..c", "a@-b.c", "a@b@c", "é@b.c"] {
+        for bad in [
+            "", "a", "a@", "@b", "a b@c.d", "a@b..c", "a@-b.c", "a@b@c", "é@b.c",
+        ] {
             assert!(email(bad).is_err(), "{bad}");
         }
     }

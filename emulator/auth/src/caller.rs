@@ -27,9 +27,17 @@ impl Caller {
         let id = (subject.parse())
             .map_err(|_| Error::new(400, "bad_jwt", "invalid claim: sub claim must be a UUID"))?;
         let user = User::by_id(tx, id)?.ok_or_else(|| {
-            Error::new(403, "user_not_found", "User from sub claim in JWT does not exist")
+            Error::new(
+                403,
+                "user_not_found",
+                "User from sub claim in JWT does not exist",
+            )
         })?;
-        let session = match claims.text("session_id").filter(|id| !id.is_empty()).map(Uuid::parse_str) {
+        let session = match claims
+            .text("session_id")
+            .filter(|id| !id.is_empty())
+            .map(Uuid::parse_str)
+        {
             Some(Err(_)) => return Err(bad_jwt("invalid claim: session_id claim must be a UUID")),
             Some(Ok(id)) if !id.is_nil() => Some(Session::by_id(tx, id)?.ok_or_else(|| {
                 let message = "Session from session_id claim in JWT does not exist";
@@ -40,7 +48,11 @@ impl Caller {
         if user.is_banned(tx.now()) {
             return Err(Error::banned(403));
         }
-        Ok(Caller { claims, user, session })
+        Ok(Caller {
+            claims,
+            user,
+            session,
+        })
     }
 
     pub(crate) fn session_id(&self) -> Option<Uuid> {
@@ -63,11 +75,17 @@ fn bad_jwt(message: impl Into<String>) -> Error {
 fn verified_claims(request: &Request) -> Result<Arc<Claims>> {
     let token = request.call.bearer().filter(|token| !token.is_empty());
     let token = token.ok_or_else(|| {
-        Error::new(401, "no_authorization", "This endpoint requires a valid Bearer token")
+        Error::new(
+            401,
+            "no_authorization",
+            "This endpoint requires a valid Bearer token",
+        )
     })?;
     let now = request.now().unix_seconds();
     let fault = match request.keys.verify(token) {
-        Ok(claims) if claims.has_expired(now) => "token has invalid claims: token is expired".into(),
+        Ok(claims) if claims.has_expired(now) => {
+            "token has invalid claims: token is expired".into()
+        }
         Ok(claims) if claims.seconds("nbf").is_some_and(|start| now < start) => {
             "token has invalid claims: token is not valid yet".into()
         }
@@ -77,13 +95,21 @@ fn verified_claims(request: &Request) -> Result<Arc<Claims>> {
         }
         Err(TokenError::Malformed) => "token is malformed: could not decode it".into(),
         Err(TokenError::BadSignature) => "token signature is invalid: signature is invalid".into(),
-        Err(TokenError::UnknownKey { algorithm, id: None }) => {
+        Err(TokenError::UnknownKey {
+            algorithm,
+            id: None,
+        }) => {
             format!("token signature is invalid: signing method {algorithm} is invalid")
         }
-        Err(TokenError::UnknownKey { algorithm, id: Some(id) }) => format!(
+        Err(TokenError::UnknownKey {
+            algorithm,
+            id: Some(id),
+        }) => format!(
             "token is unverifiable: error while executing keyfunc: unrecognized JWT kid {id} for \
              algorithm {algorithm}"
         ),
     };
-    Err(bad_jwt(format!("invalid JWT: unable to parse or verify signature, {fault}")))
+    Err(bad_jwt(format!(
+        "invalid JWT: unable to parse or verify signature, {fault}"
+    )))
 }

@@ -49,7 +49,12 @@ impl Context {
     }
 
     pub(crate) fn of(call: &Call) -> Self {
-        Self::new(&call.config, &call.keys, call.sandbox.clock.clone(), &call.api_url)
+        Self::new(
+            &call.config,
+            &call.keys,
+            call.sandbox.clock.clone(),
+            &call.api_url,
+        )
     }
 
     pub(crate) fn settings(&self) -> &Auth {
@@ -62,12 +67,19 @@ impl Context {
 
     /// The `iss` claim.
     pub(crate) fn issuer(&self) -> &str {
-        self.settings().jwt_issuer.as_deref().unwrap_or(&self.base_url)
+        self.settings()
+            .jwt_issuer
+            .as_deref()
+            .unwrap_or(&self.base_url)
     }
 
     pub(crate) fn allows_redirect(&self, target: &str) -> bool {
         let settings = self.settings();
-        crate::redirect::is_allowed(target, &settings.site_url, &settings.additional_redirect_urls)
+        crate::redirect::is_allowed(
+            target,
+            &settings.site_url,
+            &settings.additional_redirect_urls,
+        )
     }
 
     /// Runs `work` in one transaction, then delivers its mail if the transaction committed.
@@ -78,15 +90,18 @@ impl Context {
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<T> {
         let identity = Identity::new("supabase_auth_admin");
-        let (result, messages) = call.sandbox.database.transaction(access, &identity, |session| {
-            let mut tx = Transaction::new(session, self);
-            let result = work(&mut tx);
-            tx.session.notes.drain(..).for_each(|note| call.note(note));
-            match result {
-                Err(error) if !error.keeps_changes => Err(error),
-                result => Ok((result, tx.messages)),
-            }
-        })?;
+        let (result, messages) =
+            call.sandbox
+                .database
+                .transaction(access, &identity, |session| {
+                    let mut tx = Transaction::new(session, self);
+                    let result = work(&mut tx);
+                    tx.session.notes.drain(..).for_each(|note| call.note(note));
+                    match result {
+                        Err(error) if !error.keeps_changes => Err(error),
+                        result => Ok((result, tx.messages)),
+                    }
+                })?;
         for message in messages {
             call.sandbox.outbox.send(message);
         }

@@ -27,7 +27,8 @@ pub struct SessionRequest {
 pub async fn create_session(call: &Call, request: SessionRequest) -> Result<Json> {
     let call = call.clone();
     blocking(move || {
-        let tokens = Context::of(&call).transaction(&call, Access::Write, |tx| start(tx, &request))?;
+        let tokens =
+            Context::of(&call).transaction(&call, Access::Write, |tx| start(tx, &request))?;
         serde_json::to_value(tokens).map_err(Error::unexpected)
     })
     .await
@@ -41,12 +42,22 @@ fn start(tx: &mut Transaction, request: &SessionRequest) -> Result<Tokens> {
         _ => return Err(Error::invalid("Give one of email, phone and user_id")),
     };
     let user = user.ok_or_else(|| Error::new(404, "user_not_found", "User not found"))?;
-    let method = if user.is_anonymous { Method::Anonymous } else { Method::Password };
-    let factor = user.factors.iter().find(|factor| factor.is_verified()).cloned();
+    let method = if user.is_anonymous {
+        Method::Anonymous
+    } else {
+        Method::Password
+    };
+    let factor = user
+        .factors
+        .iter()
+        .find(|factor| factor.is_verified())
+        .cloned();
     let tokens = Tokens::start(tx, user, method)?;
     match request.aal.as_deref() {
         None | Some("aal1") => Ok(tokens),
-        Some("aal2") => mfa::verify::raise_session(tx, tokens.user, tokens.session, factor.as_ref()),
+        Some("aal2") => {
+            mfa::verify::raise_session(tx, tokens.user, tokens.session, factor.as_ref())
+        }
         Some(_) => Err(Error::invalid("aal must be aal1 or aal2")),
     }
 }

@@ -82,7 +82,11 @@ impl Error {
     }
 
     pub(crate) fn signup_disabled() -> Self {
-        Self::new(422, "signup_disabled", "Signups not allowed for this instance")
+        Self::new(
+            422,
+            "signup_disabled",
+            "Signups not allowed for this instance",
+        )
     }
 
     pub(crate) fn banned(status: u16) -> Self {
@@ -90,11 +94,19 @@ impl Error {
     }
 
     pub(crate) fn email_logins_disabled(status: u16) -> Self {
-        Self::new(status, "email_provider_disabled", "Email logins are disabled")
+        Self::new(
+            status,
+            "email_provider_disabled",
+            "Email logins are disabled",
+        )
     }
 
     pub(crate) fn phone_logins_disabled(status: u16) -> Self {
-        Self::new(status, "phone_provider_disabled", "Phone logins are disabled")
+        Self::new(
+            status,
+            "phone_provider_disabled",
+            "Phone logins are disabled",
+        )
     }
 
     pub(crate) fn with(self, detail: Detail) -> Self {

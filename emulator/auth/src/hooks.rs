@@ -10,7 +10,16 @@ use crate::model::{Factor, Metadata, Method, Session, User};
 
 /// The claims that the access token hook must leave in.
 const REQUIRED_CLAIMS: [&str; 10] = [
-    "aud", "exp", "iat", "sub", "email", "phone", "role", "aal", "session_id", "is_anonymous",
+    "aud",
+    "exp",
+    "iat",
+    "sub",
+    "email",
+    "phone",
+    "role",
+    "aal",
+    "session_id",
+    "is_anonymous",
 ];
 
 #[derive(Clone, Copy)]
@@ -32,20 +41,30 @@ impl Hook {
             Self::SendEmail => ("send_email", "send-email"),
             Self::SendSms => ("send_sms", "send-sms"),
             Self::MfaVerificationAttempt => ("mfa_verification_attempt", "mfa-verification"),
-            Self::PasswordVerificationAttempt => ("password_verification_attempt", "password-verification"),
+            Self::PasswordVerificationAttempt => {
+                ("password_verification_attempt", "password-verification")
+            }
         }
     }
 
     /// Calls the hook and gives its output, or `None` if the project has no such hook.
-    pub(crate) fn call(self, tx: &mut Transaction, input: impl FnOnce() -> Json) -> Result<Option<Json>> {
+    pub(crate) fn call(
+        self,
+        tx: &mut Transaction,
+        input: impl FnOnce() -> Json,
+    ) -> Result<Option<Json>> {
         let (key, name) = self.names();
         let Some(uri) = tx.context.settings().hook.get(key).map(|hook| &hook.uri) else {
             return Ok(None);
         };
         let Some(function) = function_name(uri) else {
-            let fault = format!("auth.hook.{key} is not a Postgres function, and the emulator calls no other kind");
+            let fault = format!(
+                "auth.hook.{key} is not a Postgres function, and the emulator calls no other kind"
+            );
             if matches!(self, Self::SendEmail | Self::SendSms) {
-                tx.session.notes.push(format!("{fault}. The message is in the inbox instead."));
+                tx.session
+                    .notes
+                    .push(format!("{fault}. The message is in the inbox instead."));
                 return Ok(None);
             }
             return Err(Error::internal(fault));
@@ -55,10 +74,15 @@ impl Hook {
             "uuid": Uuid::new_v4(), "time": tx.now(), "name": name, "ip_address": tx.client.address,
         });
         let output = run(tx, &function, input).during(&format!("Error running hook URI: {uri}"))?;
-        match output["error"]["message"].as_str().filter(|message| !message.is_empty()) {
+        match output["error"]["message"]
+            .as_str()
+            .filter(|message| !message.is_empty())
+        {
             None => Ok(Some(output)),
             Some(message) => {
-                let status = output["error"]["http_code"].as_u64().filter(|code| (200..600).contains(code));
+                let status = output["error"]["http_code"]
+                    .as_u64()
+                    .filter(|code| (200..600).contains(code));
                 let refusal = match status {
                     None | Some(500) => Error::internal(message),
                     Some(status) => Error::new(status as u16, "unknown", message),
@@ -73,15 +97,23 @@ impl Hook {
 fn function_name(uri: &str) -> Option<String> {
     let (_, path) = uri.strip_prefix("pg-functions://")?.split_once('/')?;
     let (schema, function) = path.split_once('/')?;
-    Some(format!("{}.{}", quote_identifier(schema), quote_identifier(function)))
+    Some(format!(
+        "{}.{}",
+        quote_identifier(schema),
+        quote_identifier(function)
+    ))
 }
 
 fn run(tx: &mut Transaction, function: &str, input: Json) -> Result<Json> {
     let timeout = tx.session.setting("statement_timeout");
     tx.session.set_config("statement_timeout", "2000", true)?;
     // Sent as text, so that a function that takes `json` works too.
-    let outcome = tx.query(&format!("select {function}($1)::text"), &[input.to_string().into()])?;
-    tx.session.set_config("statement_timeout", timeout.as_deref().unwrap_or("0"), true)?;
+    let outcome = tx.query(
+        &format!("select {function}($1)::text"),
+        &[input.to_string().into()],
+    )?;
+    tx.session
+        .set_config("statement_timeout", timeout.as_deref().unwrap_or("0"), true)?;
     match outcome.value().and_then(|output| output.as_text()) {
         None | Some("") => Ok(Json::Null),
         Some(text) => serde_json::from_str(text).map_err(Error::unexpected),
@@ -89,12 +121,15 @@ fn run(tx: &mut Transaction, function: &str, input: Json) -> Result<Json> {
 }
 
 pub(crate) fn before_user_created(tx: &mut Transaction, user: &User) -> Result<()> {
-    Hook::BeforeUserCreated.call(tx, || json!({ "user": user })).map(drop)
+    Hook::BeforeUserCreated
+        .call(tx, || json!({ "user": user }))
+        .map(drop)
 }
 
 /// The claims of an access token, as the project's hook wants them.
 pub(crate) fn customize_claims(tx: &mut Transaction, claims: Json, method: Method) -> Result<Json> {
-    let input = || json!({ "user_id": claims["sub"], "claims": claims, "authentication_method": method });
+    let input =
+        || json!({ "user_id": claims["sub"], "claims": claims, "authentication_method": method });
     let Some(output) = Hook::CustomAccessToken.call(tx, input)? else {
         return Ok(claims);
     };
@@ -122,7 +157,9 @@ pub(crate) fn customize_claims(tx: &mut Transaction, claims: Json, method: Metho
 
 /// The message of an output whose decision is to reject.
 fn rejection(output: &Json, kind: &str) -> Option<String> {
-    let message = output["message"].as_str().filter(|message| !message.is_empty());
+    let message = output["message"]
+        .as_str()
+        .filter(|message| !message.is_empty());
     let default = || format!("Further {kind} verification attempts will be rejected.");
     (output["decision"] == "reject").then(|| message.map_or_else(default, str::to_owned))
 }
@@ -130,7 +167,10 @@ fn rejection(output: &Json, kind: &str) -> Option<String> {
 /// Lets the project count and refuse attempts at a password. What the hook wrote is kept.
 pub(crate) fn password_attempt(tx: &mut Transaction, user: &User, valid: bool) -> Result<()> {
     let input = || json!({ "user_id": user.id, "valid": valid });
-    let output = Hook::PasswordVerificationAttempt.call(tx, input).map_err(keep_if_refusal)?.unwrap_or_default();
+    let output = Hook::PasswordVerificationAttempt
+        .call(tx, input)
+        .map_err(keep_if_refusal)?
+        .unwrap_or_default();
     let Some(message) = rejection(&output, "password") else {
         return Ok(());
     };
@@ -142,10 +182,15 @@ pub(crate) fn password_attempt(tx: &mut Transaction, user: &User, valid: bool) -
 
 /// As [`password_attempt`], for a second factor's code. A rejection signs the user out.
 pub(crate) fn mfa_attempt(tx: &mut Transaction, factor: &Factor, valid: bool) -> Result<()> {
-    let input = || json!({
-        "user_id": factor.user_id, "factor_id": factor.id, "factor_type": factor.factor_type, "valid": valid,
-    });
-    let output = Hook::MfaVerificationAttempt.call(tx, input).map_err(keep_if_refusal)?.unwrap_or_default();
+    let input = || {
+        json!({
+            "user_id": factor.user_id, "factor_id": factor.id, "factor_type": factor.factor_type, "valid": valid,
+        })
+    };
+    let output = Hook::MfaVerificationAttempt
+        .call(tx, input)
+        .map_err(keep_if_refusal)?
+        .unwrap_or_default();
     let Some(message) = rejection(&output, "MFA") else {
         return Ok(());
     };

@@ -29,6 +29,7 @@ mod routes;
 mod seed;
 mod tokens;
 
+use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
 use actix_web::web::Payload;
 use actix_web::{HttpRequest, HttpResponse};
 use emulator_platform::{BodyError, Call, blocking};
@@ -45,14 +46,21 @@ pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResp
             let request = request::Request::new(call.clone(), &http, body);
             blocking(move || routes::route(&request)).await
         }
-        Err(error @ BodyError::TooLarge(_)) => {
-            Err(Error::new(413, "request_entity_too_large", error.to_string()))
-        }
+        Err(error @ BodyError::TooLarge(_)) => Err(Error::new(
+            413,
+            "request_entity_too_large",
+            error.to_string(),
+        )),
         Err(error) => Err(Error::new(400, "bad_json", error.to_string())),
     };
-    result.map(reply::Reply::respond).unwrap_or_else(|error| {
+    let mut response = result.map(reply::Reply::respond).unwrap_or_else(|error| {
         error.log(&call);
         let version = request::header(&http, "x-supabase-api-version");
         error.respond(version.is_some_and(|date| date.len() == 10 && date >= "2024-01-01"))
-    })
+    });
+    let exposed = HeaderValue::from_static("X-Total-Count, Link, X-Supabase-Api-Version");
+    response
+        .headers_mut()
+        .insert(ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
+    response
 }

@@ -38,10 +38,15 @@ pub(crate) fn weakness(context: &Context, password: &str) -> Option<Weakness> {
         reasons.push("length");
         messages.push(format!("Password should be at least {minimum} characters."));
     }
-    if !sets.iter().all(|set| password.contains(|c| set.contains(c))) {
+    if !sets
+        .iter()
+        .all(|set| password.contains(|c| set.contains(c)))
+    {
         reasons.push("characters");
         let sets = sets.join(", ");
-        messages.push(format!("Password should contain at least one character of each: {sets}."));
+        messages.push(format!(
+            "Password should contain at least one character of each: {sets}."
+        ));
     }
     (!reasons.is_empty()).then(|| Weakness {
         message: messages.join(" "),
@@ -59,7 +64,9 @@ pub(crate) fn check(context: &Context, password: &str) -> Result<()> {
 
 fn check_length(password: &str) -> Result<()> {
     if password.len() > MAX_LENGTH {
-        return Err(Error::invalid("Password cannot be longer than 72 characters"));
+        return Err(Error::invalid(
+            "Password cannot be longer than 72 characters",
+        ));
     }
     Ok(())
 }
@@ -68,7 +75,9 @@ fn check_length(password: &str) -> Result<()> {
 pub(crate) fn hash(context: &Context, password: &str) -> Result<String> {
     check_length(password)?;
     let parts = bcrypt::hash_with_result(password, context.config.emulator.bcrypt_cost);
-    Ok(parts.map_err(Error::unexpected)?.format_for_version(bcrypt::Version::TwoA))
+    Ok(parts
+        .map_err(Error::unexpected)?
+        .format_for_version(bcrypt::Version::TwoA))
 }
 
 /// A well-formed hash of no known password. Upstream gives passwordless users a random password;
@@ -87,5 +96,6 @@ pub(crate) fn check_hash(hash: &str) -> Result<()> {
 
 /// Whether this is the user's password. Any cost is accepted.
 pub(crate) fn matches(user: &User, password: &str) -> bool {
-    user.password_hash().is_some_and(|hash| bcrypt::verify(password, hash).unwrap_or(false))
+    user.password_hash()
+        .is_some_and(|hash| bcrypt::verify(password, hash).unwrap_or(false))
 }

@@ -100,7 +100,11 @@ mod tests {
 
     #[test]
     fn only_the_site_loopback_and_the_list_are_allowed() {
-        let list = ["https://*.app.test/**", "myapp://login", "http://{a,b}.test/[0-9]"];
+        let list = [
+            "https://*.app.test/**",
+            "myapp://login",
+            "http://{a,b}.test/[0-9]",
+        ];
         let list = list.map(String::from);
         for (target, expected) in [
             ("https://site.test/any?x=1", true),

@@ -27,7 +27,11 @@ pub(crate) struct Request {
 }
 
 pub(crate) fn header<'a>(http: &'a HttpRequest, name: &str) -> Option<&'a str> {
-    http.headers().get(name)?.to_str().ok().filter(|value| !value.is_empty())
+    http.headers()
+        .get(name)?
+        .to_str()
+        .ok()
+        .filter(|value| !value.is_empty())
 }
 
 /// Reads a segment of the path that must be a UUID.
@@ -38,16 +42,22 @@ pub(crate) fn path_id(name: &str, segment: &str) -> Result<Uuid> {
 
 impl Request {
     pub(crate) fn new(call: Call, http: &HttpRequest, body: Bytes) -> Self {
-        let mut parameters: Vec<_> = form_urlencoded::parse(http.query_string().as_bytes()).into_owned().collect();
-        if header(http, "content-type").is_some_and(|ty| ty.starts_with("application/x-www-form-urlencoded")) {
+        let mut parameters: Vec<_> = form_urlencoded::parse(http.query_string().as_bytes())
+            .into_owned()
+            .collect();
+        if header(http, "content-type")
+            .is_some_and(|ty| ty.starts_with("application/x-www-form-urlencoded"))
+        {
             parameters.extend(form_urlencoded::parse(&body).into_owned());
         }
         let mut context = Context::of(&call);
         if let Some(audience) = header(http, "x-jwt-aud") {
             context.audience = audience.to_owned();
         }
-        let forwarded = header(http, "x-forwarded-for")
-            .and_then(|list| list.split(',').find_map(|item| item.trim().parse::<IpAddr>().ok()));
+        let forwarded = header(http, "x-forwarded-for").and_then(|list| {
+            list.split(',')
+                .find_map(|item| item.trim().parse::<IpAddr>().ok())
+        });
         if let Some(address) = forwarded.or(http.peer_addr().map(|peer| peer.ip())) {
             context.client.address = address.to_string();
         }
@@ -97,13 +107,21 @@ impl Request {
             serde_json::from_value(Json::Object(members))
         };
         read().map_err(|error| {
-            Error::new(400, "bad_json", format!("Could not parse request body as JSON: {error}"))
+            Error::new(
+                400,
+                "bad_json",
+                format!("Could not parse request body as JSON: {error}"),
+            )
         })
     }
 
     /// As [`Request::json`], for routes whose body may be left out.
     pub(crate) fn optional_json<T: DeserializeOwned + Default>(&self) -> Result<T> {
-        if self.body.is_empty() { Ok(T::default()) } else { self.json() }
+        if self.body.is_empty() {
+            Ok(T::default())
+        } else {
+            self.json()
+        }
     }
 
     pub(crate) fn read<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {

@@ -48,7 +48,10 @@ pub(crate) fn route(request: &Request) -> Result<Reply> {
         (_, ["invite"] | ["admin", ..]) => return route_admin(request, &path),
         _ => return Err(no_route(request)),
     };
-    if matches!(path[..], ["signup" | "otp" | "magiclink" | "recover" | "resend" | "sso"]) {
+    if matches!(
+        path[..],
+        ["signup" | "otp" | "magiclink" | "recover" | "resend" | "sso"]
+    ) {
         check_captcha(request)?;
     }
     flow(request)
@@ -56,7 +59,10 @@ pub(crate) fn route(request: &Request) -> Result<Reply> {
 
 fn route_admin(request: &Request, path: &[&str]) -> Result<Reply> {
     caller::require_admin(request)?;
-    match (request.method.as_str(), path.strip_prefix(&["admin"]).unwrap_or(path)) {
+    match (
+        request.method.as_str(),
+        path.strip_prefix(&["admin"]).unwrap_or(path),
+    ) {
         ("POST", ["invite"]) if path.len() == 1 => admin::invite::invite(request),
         ("POST", ["generate_link"]) => admin::generate_link::generate(request),
         ("GET", ["audit"]) => admin::lists::audit_log(request),
@@ -83,10 +89,20 @@ fn grant(request: &Request) -> Result<Reply> {
         "refresh_token" => flows::refresh::grant(request),
         "pkce" => flows::pkce::grant(request),
         "id_token" => external::id_token::grant(request),
-        "web3" => Err(left_out(422, "web3_provider_disabled", "Web3 provider is disabled")),
-        _ => Err(Error::new(400, "invalid_credentials", "unsupported_grant_type")),
+        "web3" => Err(left_out(
+            422,
+            "web3_provider_disabled",
+            "Web3 provider is disabled",
+        )),
+        _ => Err(Error::new(
+            400,
+            "invalid_credentials",
+            "unsupported_grant_type",
+        )),
     }?;
-    request.call.identify(&tokens.user.role, Some(&tokens.user.id.to_string()));
+    request
+        .call
+        .identify(&tokens.user.role, Some(&tokens.user.id.to_string()));
     Reply::json(&tokens)
 }
 
@@ -96,12 +112,16 @@ fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
         ["passkeys", ..] | ["admin", "users", _, "passkeys", ..] => {
             left_out(404, "passkey_disabled", "Passkeys are disabled")
         }
-        ["oauth", ..] | ["admin" | "user", "oauth", ..] | [".well-known", "oauth-authorization-server"] => {
+        ["oauth", ..]
+        | ["admin" | "user", "oauth", ..]
+        | [".well-known", "oauth-authorization-server"] => {
             left_out(404, "feature_disabled", "OAuth server is disabled")
         }
-        ["admin", "custom-providers", ..] => {
-            left_out(404, "feature_disabled", "Custom OAuth providers are disabled")
-        }
+        ["admin", "custom-providers", ..] => left_out(
+            404,
+            "feature_disabled",
+            "Custom OAuth providers are disabled",
+        ),
         ["sso", ..] if !request.config.emulator.sso => {
             Error::new(404, "saml_provider_disabled", "SAML 2.0 is disabled")
                 .noting("set sso = true in emulator.toml")
@@ -113,7 +133,11 @@ fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
 
 /// The refusal of a feature that no setting turns on.
 pub(crate) fn left_out(status: u16, code: &'static str, message: &str) -> Error {
-    Error::new(status, code, format!("{message}: the emulator does not support this feature"))
+    Error::new(
+        status,
+        code,
+        format!("{message}: the emulator does not support this feature"),
+    )
 }
 
 fn no_route(request: &Request) -> Error {

@@ -36,21 +36,33 @@ struct SeedUser {
 
 /// Creates the users of `users.toml`, if there is one, as the admin API would. A user with no `id`
 /// gets one derived from their address, so that it is the same after every reset.
-pub fn seed_users(session: &mut Session, config: &Arc<Config>, keys: &Arc<Keys>) -> std::result::Result<(), FileProblem> {
+pub fn seed_users(
+    session: &mut Session,
+    config: &Arc<Config>,
+    keys: &Arc<Keys>,
+) -> std::result::Result<(), FileProblem> {
     let file: File = config.folder.read_toml(FILE)?.unwrap_or_default();
     let context = Context::new(config, keys, Clock::default(), "");
     let mut tx = Transaction::new(session, &context);
     for (user, number) in file.user.into_iter().zip(1..) {
-        let address = if user.email.is_empty() { &user.phone } else { &user.email }.to_lowercase();
-        create(&mut tx, user, &address)
-            .map_err(|error| FileProblem::new(FILE, format!("user {number} ({address}): {error}.")))?;
+        let address = if user.email.is_empty() {
+            &user.phone
+        } else {
+            &user.email
+        }
+        .to_lowercase();
+        create(&mut tx, user, &address).map_err(|error| {
+            FileProblem::new(FILE, format!("user {number} ({address}): {error}."))
+        })?;
     }
     Ok(())
 }
 
 fn create(tx: &mut Transaction, seed: SeedUser, address: &str) -> Result<()> {
     let confirmed = seed.confirmed.unwrap_or(true);
-    let id = seed.id.unwrap_or_else(|| Uuid::new_v5(&Uuid::NAMESPACE_URL, address.as_bytes()));
+    let id = seed
+        .id
+        .unwrap_or_else(|| Uuid::new_v5(&Uuid::NAMESPACE_URL, address.as_bytes()));
     let attributes = Attributes {
         id: id.to_string(),
         email_confirm: confirmed && !seed.email.is_empty(),
@@ -68,7 +80,9 @@ fn create(tx: &mut Transaction, seed: SeedUser, address: &str) -> Result<()> {
     };
     let secret = secret.replace(' ', "").to_uppercase();
     if totp::code(&secret, 0).is_none() {
-        return Err(Error::invalid("totp_secret must be base32: the letters A to Z and the digits 2 to 7"));
+        return Err(Error::invalid(
+            "totp_secret must be base32: the letters A to Z and the digits 2 to 7",
+        ));
     }
     tx.insert(&Factor {
         status: FactorStatus::Verified,

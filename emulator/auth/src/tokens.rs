@@ -38,13 +38,22 @@ impl Tokens {
     }
 
     /// Signs a new access token for a session.
-    pub(crate) fn sign(tx: &mut Transaction, user: User, session: Session, method: Method, refresh_token: String) -> Result<Tokens> {
+    pub(crate) fn sign(
+        tx: &mut Transaction,
+        user: User,
+        session: Session,
+        method: Method,
+        refresh_token: String,
+    ) -> Result<Tokens> {
         let issued_at = tx.now().unix_seconds();
         let expires_in = tx.settings().jwt_expiry;
         let expires_at = issued_at.saturating_add(expires_in);
         let amr = authentication_methods(tx, &user, &session)?;
         let is_second_factor = |entry: &Json| {
-            matches!(entry["method"].as_str(), Some("totp" | "mfa/phone" | "mfa/webauthn"))
+            matches!(
+                entry["method"].as_str(),
+                Some("totp" | "mfa/phone" | "mfa/webauthn")
+            )
         };
         let claims = json!({
             "iss": tx.issuer(),
@@ -78,20 +87,30 @@ impl Tokens {
 
     /// The implicit flow's return: `url` with the tokens and `extra` in its fragment.
     pub(crate) fn in_fragment(&self, url: &str, extra: (&str, &str)) -> String {
-        redirect::with_fragment(url, &[
-            ("access_token", &self.access_token),
-            ("expires_at", &self.expires_at.to_string()),
-            ("expires_in", &self.expires_in.to_string()),
-            ("refresh_token", &self.refresh_token),
-            ("token_type", self.token_type),
-            extra,
-        ])
+        redirect::with_fragment(
+            url,
+            &[
+                ("access_token", &self.access_token),
+                ("expires_at", &self.expires_at.to_string()),
+                ("expires_in", &self.expires_in.to_string()),
+                ("refresh_token", &self.refresh_token),
+                ("token_type", self.token_type),
+                extra,
+            ],
+        )
     }
 }
 
 /// The `amr` claim.
-fn authentication_methods(tx: &mut Transaction, user: &User, session: &Session) -> Result<Vec<Json>> {
-    let sso_provider = user.identities.iter().find_map(|identity| identity.provider.strip_prefix("sso:"));
+fn authentication_methods(
+    tx: &mut Transaction,
+    user: &User,
+    session: &Session,
+) -> Result<Vec<Json>> {
+    let sso_provider = user
+        .identities
+        .iter()
+        .find_map(|identity| identity.provider.strip_prefix("sso:"));
     let entries = session.methods(tx)?.into_iter().map(|(method, time)| {
         let mut entry = json!({ "method": method, "timestamp": time.unix_seconds() });
         if let Some(provider) = sso_provider.filter(|_| method == Method::Sso.label()) {

@@ -37,25 +37,37 @@ pub(crate) fn delete(request: &Request, id: &str) -> Result<Reply> {
 fn erase(tx: &mut Transaction, user: &mut User) -> Result<()> {
     let id = user.id;
     let hide = |text: &str| URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{id}{text}")));
-    update!(tx, user {
-        email: hide(&user.email).as_str().into(),
-        phone: hide(&user.phone)[..15].into(),
-        email_change: hide(&user.email_change),
-        phone_change: hide(&user.phone_change)[..15].to_owned(),
-        encrypted_password: None,
-        confirmation_token: String::new(),
-        recovery_token: String::new(),
-        email_change_token_current: String::new(),
-        email_change_token_new: String::new(),
-        phone_change_token: String::new(),
-        deleted_at: Some(tx.now()),
-    })?;
-    update!(tx, user { raw_user_meta_data: Metadata::default(), raw_app_meta_data: Metadata::default() })?;
+    update!(
+        tx,
+        user {
+            email: hide(&user.email).as_str().into(),
+            phone: hide(&user.phone)[..15].into(),
+            email_change: hide(&user.email_change),
+            phone_change: hide(&user.phone_change)[..15].to_owned(),
+            encrypted_password: None,
+            confirmation_token: String::new(),
+            recovery_token: String::new(),
+            email_change_token_current: String::new(),
+            email_change_token_new: String::new(),
+            phone_change_token: String::new(),
+            deleted_at: Some(tx.now()),
+        }
+    )?;
+    update!(
+        tx,
+        user {
+            raw_user_meta_data: Metadata::default(),
+            raw_app_meta_data: Metadata::default()
+        }
+    )?;
     for identity in &mut user.identities {
-        update!(tx, identity {
-            identity_data: Metadata::default(),
-            provider_id: hide(&format!("{}:{}", identity.provider, identity.provider_id)),
-        })?;
+        update!(
+            tx,
+            identity {
+                identity_data: Metadata::default(),
+                provider_id: hide(&format!("{}:{}", identity.provider, identity.provider_id)),
+            }
+        )?;
     }
     TokenSlot::forget_all(tx, user)?;
     tx.delete::<Factor>("user_id = $1", &[id.into()])?;

@@ -39,8 +39,13 @@ struct Link<'a> {
 pub(crate) fn generate(request: &Request) -> Result<Reply> {
     let body: Body = request.json()?;
     let email = address::email(&body.email)?;
-    let redirect_to = request.permitted_redirect(&body.redirect_to).unwrap_or(&request.redirect_to);
-    let is_new = request.read(|tx| User::by_email(tx, &email)).during("Database error finding user")?.is_none();
+    let redirect_to = request
+        .permitted_redirect(&body.redirect_to)
+        .unwrap_or(&request.redirect_to);
+    let is_new = request
+        .read(|tx| User::by_email(tx, &email))
+        .during("Database error finding user")?
+        .is_none();
     let (kind, password_hash) = match body.r#type.as_str() {
         "signup" if is_new => {
             signup::check_password(request, &body.password)?;
@@ -59,7 +64,11 @@ pub(crate) fn generate(request: &Request) -> Result<Reply> {
             _ => code.clone(),
         };
         slot.fill(tx, &mut user, &stored)?;
-        let action = if kind.starts_with("email_change") { "email_change" } else { kind };
+        let action = if kind.starts_with("email_change") {
+            "email_change"
+        } else {
+            kind
+        };
         Reply::json(&Link {
             user,
             action_link: mail::link(tx, &stored.hash, action, redirect_to),
@@ -72,9 +81,20 @@ pub(crate) fn generate(request: &Request) -> Result<Reply> {
 }
 
 /// The user that the link is for, and the slot that its code goes in.
-fn prepare(tx: &mut Transaction, kind: &str, email: &str, body: &Body, password_hash: String) -> Result<(User, TokenSlot)> {
+fn prepare(
+    tx: &mut Transaction,
+    kind: &str,
+    email: &str,
+    body: &Body,
+    password_hash: String,
+) -> Result<(User, TokenSlot)> {
     let slot = match kind {
-        "invite" => return Ok((invited_user(tx, email, &body.data)?, TokenSlot::Confirmation)),
+        "invite" => {
+            return Ok((
+                invited_user(tx, email, &body.data)?,
+                TokenSlot::Confirmation,
+            ));
+        }
         "signup" => {
             let mut user = unconfirmed_user(tx, email, &body.data, password_hash)?;
             user.merge_user_metadata(tx, &body.data)?;
@@ -83,16 +103,23 @@ fn prepare(tx: &mut Transaction, kind: &str, email: &str, body: &Body, password_
         "magiclink" | "recovery" => TokenSlot::Recovery,
         "email_change_current" => TokenSlot::EmailChangeCurrent,
         "email_change_new" => TokenSlot::EmailChangeNew,
-        _ => return Err(Error::invalid(format!("Invalid email action link type requested: {kind}"))),
+        _ => {
+            return Err(Error::invalid(format!(
+                "Invalid email action link type requested: {kind}"
+            )));
+        }
     };
     let user = User::by_email(tx, email)?;
-    let mut user = user.ok_or_else(|| Error::new(404, "user_not_found", "User with this email not found"))?;
+    let mut user =
+        user.ok_or_else(|| Error::new(404, "user_not_found", "User with this email not found"))?;
     if slot == TokenSlot::Recovery {
         audit::record(tx, &user, Action::UserRecoveryRequested, Json::Null)?;
         return Ok((user, slot));
     }
     if slot == TokenSlot::EmailChangeCurrent && !tx.settings().email.double_confirm_changes {
-        return Err(Error::invalid("Enable secure email change to generate link for current email"));
+        return Err(Error::invalid(
+            "Enable secure email change to generate link for current email",
+        ));
     }
     user.email_change = address::email(&body.new_email)?;
     match User::owning_email(tx, &user.email_change, Some(user.id))? {

@@ -32,12 +32,22 @@ pub(crate) fn invite(request: &Request) -> Result<Reply> {
 pub(super) fn invited_user(tx: &mut Transaction, email: &str, data: &Metadata) -> Result<User> {
     let mut user = unconfirmed_user(tx, email, data, String::new())?;
     audit::record_admin(tx, &user, Action::UserInvited)?;
-    update!(tx, user { invited_at: Some(tx.now()) })?;
+    update!(
+        tx,
+        user {
+            invited_at: Some(tx.now())
+        }
+    )?;
     Ok(user)
 }
 
 /// The user with this address, created if there is none. A confirmed one is refused.
-pub(super) fn unconfirmed_user(tx: &mut Transaction, email: &str, data: &Metadata, password_hash: String) -> Result<User> {
+pub(super) fn unconfirmed_user(
+    tx: &mut Transaction,
+    email: &str,
+    data: &Metadata,
+    password_hash: String,
+) -> Result<User> {
     match User::by_email(tx, email).during("Database error finding user")? {
         Some(user) if user.email_confirmed_at.is_some() => Err(Error::email_exists()),
         Some(user) => Ok(user),

@@ -14,12 +14,21 @@ pub(crate) fn users(request: &Request) -> Result<Reply> {
     let order = match request.parameter("sort").to_lowercase().as_str() {
         "" | "created_at" | "created_at desc" => "created_at desc",
         "created_at asc" => "created_at",
-        sort => return Err(Error::invalid(format!("Bad Sort Parameters: cannot sort by '{sort}'"))),
+        sort => {
+            return Err(Error::invalid(format!(
+                "Bad Sort Parameters: cannot sort by '{sort}'"
+            )));
+        }
     };
     let condition = "instance_id = $1 and aud = $2
         and ($3 = '%%' or email like $3 or raw_user_meta_data ->> 'full_name' ilike $3)";
-    let values = [Uuid::nil().into(), (&request.audience).into(), containing(request.parameter("filter"))];
-    let page = Page::<User>::read(request, condition, order, &values).during("Database error finding users")?;
+    let values = [
+        Uuid::nil().into(),
+        (&request.audience).into(),
+        containing(request.parameter("filter")),
+    ];
+    let page = Page::<User>::read(request, condition, order, &values)
+        .during("Database error finding users")?;
     // Upstream loads neither identities nor factors for a list.
     let without_identities = |user: &User| {
         let mut user = json!(user);
@@ -61,18 +70,31 @@ impl<R: Record> Page<R> {
     fn read(request: &Request, condition: &str, order: &str, values: &[Value; 3]) -> Result<Self> {
         let number_in = |name, default| match request.parameter(name) {
             "" | "0" => Ok(default),
-            text => text.parse::<u32>().map(|number| i64::from(number.max(1))).map_err(|_| {
-                Error::invalid(format!("Bad Pagination Parameters: {name} must be a whole number"))
-            }),
+            text => text
+                .parse::<u32>()
+                .map(|number| i64::from(number.max(1)))
+                .map_err(|_| {
+                    Error::invalid(format!(
+                        "Bad Pagination Parameters: {name} must be a whole number"
+                    ))
+                }),
         };
         let (number, size) = (number_in("page", 1)?, number_in("per_page", 50)?);
         request.read(|tx| {
-            let count = tx.query(&format!("select count(*) from {} where {condition}", R::TABLE), values)?;
+            let count = tx.query(
+                &format!("select count(*) from {} where {condition}", R::TABLE),
+                values,
+            )?;
             let total = count.value().and_then(Value::as_int).unwrap_or_default();
             let window = [size.into(), (number - 1).saturating_mul(size).into()];
             let condition = format!("({condition}) order by {order} limit $4 offset $5");
             let items = tx.all(&condition, &[&values[..], &window].concat())?;
-            Ok(Page { items, number, size, total })
+            Ok(Page {
+                items,
+                number,
+                size,
+                total,
+            })
         })
     }
 
@@ -80,15 +102,23 @@ impl<R: Record> Page<R> {
         let link = |page: i64, relation: &str| {
             let page = page.to_string();
             let others = request.parameters.iter().filter(|(name, _)| name != "page");
-            let mut pairs: Vec<_> = others.map(|(name, value)| (name.as_str(), value.as_str())).collect();
+            let mut pairs: Vec<_> = others
+                .map(|(name, value)| (name.as_str(), value.as_str()))
+                .collect();
             pairs.push(("page", &page));
-            format!("<{}?{}>; rel=\"{relation}\"", request.call.path, redirect::encode(&pairs))
+            format!(
+                "<{}?{}>; rel=\"{relation}\"",
+                request.call.path,
+                redirect::encode(&pairs)
+            )
         };
         let last = (self.total + self.size - 1) / self.size;
         let mut links = link(last, "last");
         if self.number < last {
             links = format!("{}, {links}", link(self.number + 1, "next"));
         }
-        Ok(Reply::json(body)?.with_header("link", links).with_header("x-total-count", self.total.to_string()))
+        Ok(Reply::json(body)?
+            .with_header("link", links)
+            .with_header("x-total-count", self.total.to_string()))
     }
 }

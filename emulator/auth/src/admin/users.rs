@@ -46,7 +46,11 @@ pub(crate) fn get(request: &Request, id: &str) -> Result<Reply> {
 
 pub(crate) fn create(request: &Request) -> Result<Reply> {
     let prepared = request.json::<Attributes>()?.prepare(request)?;
-    Reply::json(&request.write(|tx| prepared.create(tx)).during("Database error creating new user")?)
+    Reply::json(
+        &request
+            .write(|tx| prepared.create(tx))
+            .during("Database error creating new user")?,
+    )
 }
 
 pub(crate) fn update(request: &Request, id: &str) -> Result<Reply> {
@@ -58,7 +62,9 @@ pub(crate) fn update(request: &Request, id: &str) -> Result<Reply> {
     let prepared = attributes.prepare(request)?;
     request.write(|tx| {
         let mut user = super::load_user(tx, id)?;
-        prepared.update(tx, &mut user).during("Error updating user")?;
+        prepared
+            .update(tx, &mut user)
+            .during("Error updating user")?;
         Reply::json(&user)
     })
 }
@@ -71,27 +77,45 @@ impl Attributes {
             (None | Some(""), "") => None,
             (Some(password), "") => Some(password::hash(context, password)?),
             (None, hash) => password::check_hash(hash).map(|()| Some(hash.to_owned()))?,
-            _ => return Err(Error::invalid("Only a password or a password hash should be provided")),
+            _ => {
+                return Err(Error::invalid(
+                    "Only a password or a password hash should be provided",
+                ));
+            }
         };
         let banned_until = match self.ban_duration.as_str() {
             "" => None,
             "none" => Some(None),
             text => {
                 let duration = parse_duration(text).ok_or_else(|| {
-                    Error::invalid(format!("invalid format for ban duration: time: invalid duration {text:?}"))
+                    Error::invalid(format!(
+                        "invalid format for ban duration: time: invalid duration {text:?}"
+                    ))
                 })?;
                 Some((!duration.is_zero()).then(|| context.now() + duration))
             }
         };
-        Ok(Prepared { attributes: self, email, phone, password_hash, banned_until })
+        Ok(Prepared {
+            attributes: self,
+            email,
+            phone,
+            password_hash,
+            banned_until,
+        })
     }
 }
 
 impl Prepared {
     /// The addresses that were given, each with its provider and whether it counts as confirmed.
     fn addresses(&self) -> impl Iterator<Item = (&'static str, &str, bool)> {
-        let email = self.email.as_deref().map(|email| ("email", email, self.attributes.email_confirm));
-        let phone = self.phone.as_deref().map(|phone| ("phone", phone, self.attributes.phone_confirm));
+        let email = self
+            .email
+            .as_deref()
+            .map(|email| ("email", email, self.attributes.email_confirm));
+        let phone = self
+            .phone
+            .as_deref()
+            .map(|phone| ("phone", phone, self.attributes.phone_confirm));
         email.into_iter().chain(phone)
     }
 
@@ -104,7 +128,12 @@ impl Prepared {
         }
         audit::record_admin(tx, &user, Action::UserSignedup)?;
         let role = Some(self.attributes.role.trim()).filter(|role| !role.is_empty());
-        update!(tx, user { role: role.unwrap_or("authenticated").to_owned() })?;
+        update!(
+            tx,
+            user {
+                role: role.unwrap_or("authenticated").to_owned()
+            }
+        )?;
         if let Some(data) = &self.attributes.app_metadata {
             user.merge_app_metadata(tx, data)?;
         }
@@ -116,18 +145,34 @@ impl Prepared {
     fn new_user(&self, tx: &mut Transaction) -> Result<User> {
         let providers: Vec<_> = self.addresses().map(|(provider, ..)| provider).collect();
         if providers.is_empty() {
-            return Err(Error::invalid("Cannot create a user without either an email or phone"));
+            return Err(Error::invalid(
+                "Cannot create a user without either an email or phone",
+            ));
         }
-        let mut user = User::new(tx, &providers, self.attributes.user_metadata.clone().unwrap_or_default());
+        let mut user = User::new(
+            tx,
+            &providers,
+            self.attributes.user_metadata.clone().unwrap_or_default(),
+        );
         if let Some(email) = &self.email {
-            if User::owning_email(tx, email, None).during("Database error checking email")?.is_some() {
+            if User::owning_email(tx, email, None)
+                .during("Database error checking email")?
+                .is_some()
+            {
                 return Err(Error::email_exists());
             }
             user.email = email.as_str().into();
         }
         if let Some(phone) = &self.phone {
-            if User::by_phone(tx, phone).during("Database error checking phone")?.is_some() {
-                return Err(Error::new(422, "phone_exists", "Phone number already registered by another user"));
+            if User::by_phone(tx, phone)
+                .during("Database error checking phone")?
+                .is_some()
+            {
+                return Err(Error::new(
+                    422,
+                    "phone_exists",
+                    "Phone number already registered by another user",
+                ));
             }
             user.phone = phone.as_str().into();
         }
@@ -141,13 +186,21 @@ impl Prepared {
         if !self.attributes.aud.is_empty() {
             user.aud.clone_from(&self.attributes.aud);
         }
-        user.encrypted_password = self.password_hash.clone().or_else(|| Some(password::unusable_hash(tx)));
+        user.encrypted_password = self
+            .password_hash
+            .clone()
+            .or_else(|| Some(password::unusable_hash(tx)));
         Ok(user)
     }
 
     fn update(&self, tx: &mut Transaction, user: &mut User) -> Result<()> {
         if !self.attributes.role.is_empty() {
-            update!(tx, user { role: self.attributes.role.trim().to_owned() })?;
+            update!(
+                tx,
+                user {
+                    role: self.attributes.role.trim().to_owned()
+                }
+            )?;
         }
         self.confirm(tx, user)?;
         if let Some(hash) = &self.password_hash {
@@ -159,8 +212,18 @@ impl Prepared {
                 user.end_anonymity(tx)?;
             }
             match provider {
-                "email" => update!(tx, user { email: address.into() })?,
-                _ => update!(tx, user { phone: address.into() })?,
+                "email" => update!(
+                    tx,
+                    user {
+                        email: address.into()
+                    }
+                )?,
+                _ => update!(
+                    tx,
+                    user {
+                        phone: address.into()
+                    }
+                )?,
             }
         }
         if let Some(data) = &self.attributes.app_metadata {
@@ -185,7 +248,12 @@ impl Prepared {
 
     fn ban(&self, tx: &mut Transaction, user: &mut User) -> Result<()> {
         match self.banned_until {
-            Some(until) => update!(tx, user { banned_until: until }),
+            Some(until) => update!(
+                tx,
+                user {
+                    banned_until: until
+                }
+            ),
             None => Ok(()),
         }
     }

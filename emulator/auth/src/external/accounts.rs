@@ -13,22 +13,34 @@ use crate::model::{Identity, TokenSlot, User};
 /// The user who has signed in with this account before, or else has its address, or else is new.
 pub(super) fn find_or_create(tx: &mut Transaction, account: &Account) -> Result<User> {
     let data = account.identity_data();
-    let (mut user, identity) = if let Some(mut identity) = Identity::by_subject(tx, &account.provider, &account.sub)? {
-        update!(tx, identity { identity_data: data.clone(), last_sign_in_at })?;
-        let user = User::by_id(tx, identity.user_id)?;
-        (user.ok_or_else(|| Error::unexpected("the identity's user has no instance_id"))?, identity)
-    } else if !account.is_sso() && let Some(mut user) = User::owning_email(tx, &account.email, None)? {
-        let identity = add_identity(tx, &mut user, account)?;
-        (user, identity)
-    } else {
-        signup::check_open(tx)?;
-        let mut user = User::new(tx, &[&account.provider], data.clone());
-        user.email = account.email.as_str().into();
-        user.is_sso_user = account.is_sso();
-        user.register(tx)?;
-        let identity = user.add_identity(tx, &account.provider, data.clone())?;
-        (user, identity)
-    };
+    let (mut user, identity) =
+        if let Some(mut identity) = Identity::by_subject(tx, &account.provider, &account.sub)? {
+            update!(
+                tx,
+                identity {
+                    identity_data: data.clone(),
+                    last_sign_in_at
+                }
+            )?;
+            let user = User::by_id(tx, identity.user_id)?;
+            (
+                user.ok_or_else(|| Error::unexpected("the identity's user has no instance_id"))?,
+                identity,
+            )
+        } else if !account.is_sso()
+            && let Some(mut user) = User::owning_email(tx, &account.email, None)?
+        {
+            let identity = add_identity(tx, &mut user, account)?;
+            (user, identity)
+        } else {
+            signup::check_open(tx)?;
+            let mut user = User::new(tx, &[&account.provider], data.clone());
+            user.email = account.email.as_str().into();
+            user.is_sso_user = account.is_sso();
+            user.register(tx)?;
+            let identity = user.add_identity(tx, &account.provider, data.clone())?;
+            (user, identity)
+        };
     if user.is_banned(tx.now()) {
         return Err(Error::banned(403));
     }
@@ -48,32 +60,62 @@ pub(super) fn find_or_create(tx: &mut Transaction, account: &Account) -> Result<
 /// Adds the account to a user who asked for that. An anonymous user becomes permanent.
 pub(super) fn link(tx: &mut Transaction, mut user: User, account: &Account) -> Result<User> {
     if let Some(identity) = Identity::by_subject(tx, &account.provider, &account.sub)? {
-        let whose = if identity.user_id == user.id { "" } else { " to another user" };
-        return Err(Error::new(422, "identity_already_exists", format!("Identity is already linked{whose}")));
+        let whose = if identity.user_id == user.id {
+            ""
+        } else {
+            " to another user"
+        };
+        return Err(Error::new(
+            422,
+            "identity_already_exists",
+            format!("Identity is already linked{whose}"),
+        ));
     }
     add_identity(tx, &mut user, account)?;
     if user.email.is_absent() {
         if User::by_email(tx, &account.email)?.is_some() {
-            return Err(Error { status: 400, ..Error::email_exists() });
+            return Err(Error {
+                status: 400,
+                ..Error::email_exists()
+            });
         }
-        update!(tx, user { email: account.email.as_str().into() })?;
+        update!(
+            tx,
+            user {
+                email: account.email.as_str().into()
+            }
+        )?;
         user.confirm_email(tx)?;
         user.end_anonymity(tx)?;
     }
     user.update_providers(tx)?;
-    mail::notify(tx, &user, &user.email, &Wording::IDENTITY_LINKED, Some(("Provider", &account.provider)))?;
+    mail::notify(
+        tx,
+        &user,
+        &user.email,
+        &Wording::IDENTITY_LINKED,
+        Some(("Provider", &account.provider)),
+    )?;
     Ok(user)
 }
 
 /// Lets an invited user accept by signing in with an account that has the invited address.
 pub(super) fn accept_invite(tx: &mut Transaction, token: &str, account: &Account) -> Result<User> {
     let invited = TokenSlot::find(tx, &[TokenSlot::Confirmation], token)?;
-    let (mut user, _) = invited.ok_or_else(|| Error::new(404, "invite_not_found", "Invite not found"))?;
+    let (mut user, _) =
+        invited.ok_or_else(|| Error::new(404, "invite_not_found", "Invite not found"))?;
     if *user.email != account.email {
-        return Err(Error::invalid("Invited email does not match emails from external provider"));
+        return Err(Error::invalid(
+            "Invited email does not match emails from external provider",
+        ));
     }
     let identity = user.add_identity(tx, &account.provider, account.identity_data())?;
-    audit::record(tx, &user, Action::InviteAccepted, json!({ "provider": account.provider }))?;
+    audit::record(
+        tx,
+        &user,
+        Action::InviteAccepted,
+        json!({ "provider": account.provider }),
+    )?;
     user.keep_only_identity(tx, &identity)?;
     user.confirm_email(tx)?;
     Ok(user)

@@ -24,7 +24,9 @@ struct SsoBody {
 }
 
 pub(crate) fn sign_in(request: &Request) -> Result<Reply> {
-    request.write(|tx| start_oauth(tx, request, None)).map(Reply::found)
+    request
+        .write(|tx| start_oauth(tx, request, None))
+        .map(Reply::found)
 }
 
 pub(crate) fn link(request: &Request) -> Result<Reply> {
@@ -38,18 +40,30 @@ pub(crate) fn link(request: &Request) -> Result<Reply> {
     }
 }
 
-fn start_oauth(tx: &mut Transaction, request: &Request, linking_target_id: Option<Uuid>) -> Result<String> {
+fn start_oauth(
+    tx: &mut Transaction,
+    request: &Request,
+    linking_target_id: Option<Uuid>,
+) -> Result<String> {
     let name = request.parameter("provider").to_lowercase();
     if !provider::NAMES.contains(&name.as_str()) {
-        return Err(Error::invalid(format!("Unsupported provider: Provider {name} could not be found")));
+        return Err(Error::invalid(format!(
+            "Unsupported provider: Provider {name} could not be found"
+        )));
     }
     if provider::enabled(tx, &name).is_none() {
-        return Err(Error::invalid("Unsupported provider: provider is not enabled")
-            .noting(format!("set auth.external.{name}.enabled")));
+        return Err(
+            Error::invalid("Unsupported provider: provider is not enabled")
+                .noting(format!("set auth.external.{name}.enabled")),
+        );
     }
     let invite = request.parameter("invite_token");
     if !invite.is_empty() && TokenSlot::find(tx, &[TokenSlot::Confirmation], invite)?.is_none() {
-        return Err(Error::new(404, "user_not_found", "User identified by token not found"));
+        return Err(Error::new(
+            404,
+            "user_not_found",
+            "User identified by token not found",
+        ));
     }
     let pkce = Pkce {
         code_challenge: request.parameter("code_challenge").to_owned(),
@@ -75,8 +89,16 @@ pub(crate) fn single_sign_on(request: &Request) -> Result<Reply> {
         let provider = body.provider(tx)?;
         body.pkce.check()?;
         let flow = FlowState {
-            referrer: request.permitted_redirect(&body.redirect_to).unwrap_or(&tx.settings().site_url).into(),
-            ..FlowState::new(&format!("sso:{}", provider.id), Method::Sso, &body.pkce, tx.now())
+            referrer: request
+                .permitted_redirect(&body.redirect_to)
+                .unwrap_or(&tx.settings().site_url)
+                .into(),
+            ..FlowState::new(
+                &format!("sso:{}", provider.id),
+                Method::Sso,
+                &body.pkce,
+                tx.now(),
+            )
         };
         set_out(tx, &flow)
     })?;
@@ -89,14 +111,30 @@ pub(crate) fn single_sign_on(request: &Request) -> Result<Reply> {
 impl SsoBody {
     fn provider(&self, tx: &mut Transaction) -> Result<SsoProvider> {
         let (provider, absence) = match (self.provider_id, self.domain.as_str()) {
-            (None, "") => return Err(Error::invalid("A provider_id or domain needs to be provided")),
+            (None, "") => {
+                return Err(Error::invalid(
+                    "A provider_id or domain needs to be provided",
+                ));
+            }
             (Some(id), "") => (SsoProvider::by_id(tx, id)?, "No such SSO provider"),
-            (None, domain) => (SsoProvider::by_domain(tx, domain)?, "No SSO provider assigned for this domain"),
-            _ => return Err(Error::invalid("Only one of provider_id or domain supported")),
+            (None, domain) => (
+                SsoProvider::by_domain(tx, domain)?,
+                "No SSO provider assigned for this domain",
+            ),
+            _ => {
+                return Err(Error::invalid(
+                    "Only one of provider_id or domain supported",
+                ));
+            }
         };
-        let provider = provider.ok_or_else(|| Error::new(404, "sso_provider_not_found", absence))?;
+        let provider =
+            provider.ok_or_else(|| Error::new(404, "sso_provider_not_found", absence))?;
         if provider.disabled == Some(true) {
-            return Err(Error::new(404, "sso_provider_disabled", "SSO Provider is currently disabled"));
+            return Err(Error::new(
+                404,
+                "sso_provider_disabled",
+                "SSO Provider is currently disabled",
+            ));
         }
         Ok(provider)
     }
@@ -105,5 +143,8 @@ impl SsoBody {
 /// Stores the flow, and gives the URL of the account chooser for it.
 fn set_out(tx: &mut Transaction, flow: &FlowState) -> Result<String> {
     tx.insert(flow)?;
-    Ok(format!("{}/provider/authorize?state={}", tx.base_url, flow.id))
+    Ok(format!(
+        "{}/provider/authorize?state={}",
+        tx.base_url, flow.id
+    ))
 }

@@ -27,7 +27,11 @@ pub(crate) fn callback(request: &Request) -> Result<Reply> {
             "signup_disabled" | "user_banned" => "access_denied",
             _ => error.oauth_name().unwrap_or("server_error"),
         };
-        let mut pairs = vec![("error", name), ("error_code", error.code), ("error_description", &error.message)];
+        let mut pairs = vec![
+            ("error", name),
+            ("error_code", error.code),
+            ("error_description", &error.message),
+        ];
         pairs.retain(|(_, value)| !value.is_empty());
         redirect::with_fragment(&redirect::with_query(&target, &pairs), &pairs)
     })))
@@ -35,7 +39,11 @@ pub(crate) fn callback(request: &Request) -> Result<Reply> {
 
 fn chosen_account(request: &Request, flow: &FlowState) -> Result<Account> {
     match (request.parameter("error"), request.parameter("code")) {
-        ("", "") => Err(Error::new(400, "bad_oauth_callback", "OAuth callback with missing authorization code missing")),
+        ("", "") => Err(Error::new(
+            400,
+            "bad_oauth_callback",
+            "OAuth callback with missing authorization code missing",
+        )),
         ("", code) => Account::verify(request, &flow.provider_type, code)
             .filter(|account| account.nonce == flow.id.to_string())
             .ok_or_else(|| Error::internal("Unable to exchange external code")),
@@ -46,7 +54,8 @@ fn chosen_account(request: &Request, flow: &FlowState) -> Result<Account> {
 fn user_for(tx: &mut Transaction, flow: &FlowState, account: &Account) -> Result<User> {
     if let Some(id) = flow.linking_target_id {
         let user = User::by_id(tx, id)?;
-        let user = user.ok_or_else(|| Error::new(422, "user_not_found", "Linking target user not found"))?;
+        let user =
+            user.ok_or_else(|| Error::new(422, "user_not_found", "Linking target user not found"))?;
         accounts::link(tx, user, account)
     } else if flow.invite_token.is_present() {
         accounts::accept_invite(tx, &flow.invite_token, account)
@@ -63,10 +72,13 @@ fn finish(tx: &mut Transaction, mut flow: FlowState, user: User, target: &str) -
         let tokens = Tokens::start(tx, user, flow.authentication_method)?;
         return Ok(tokens.in_fragment(target, ("provider_token", &provider_token)));
     }
-    update!(tx, flow {
-        user_id: Some(user.id),
-        provider_access_token: provider_token.as_str().into(),
-        auth_code_issued_at: Some(tx.now()),
-    })?;
+    update!(
+        tx,
+        flow {
+            user_id: Some(user.id),
+            provider_access_token: provider_token.as_str().into(),
+            auth_code_issued_at: Some(tx.now()),
+        }
+    )?;
     Ok(redirect::with_query(target, &[("code", &flow.auth_code)]))
 }

@@ -24,13 +24,21 @@ pub(crate) fn choose(request: &Request) -> Result<Reply> {
         let state = flow.id.to_string();
         let callback = format!("{}/callback?state={state}", tx.base_url);
         if !request.parameter("cancel").is_empty() {
-            let refusal = [("error", "access_denied"), ("error_description", "The user denied the request")];
+            let refusal = [
+                ("error", "access_denied"),
+                ("error_description", "The user denied the request"),
+            ];
             return Ok(Reply::see_other(redirect::with_query(&callback, &refusal)));
         }
         let (email, name) = (request.parameter("email"), request.parameter("name"));
         match Account::of(tx, &flow.provider_type, email, name, &state) {
-            Ok(account) => Ok(Reply::see_other(redirect::with_query(&callback, &[("code", &account.sign(tx)?)]))),
-            Err(error) if error.status == 400 => page(tx, &flow, email, "Enter a valid email address."),
+            Ok(account) => Ok(Reply::see_other(redirect::with_query(
+                &callback,
+                &[("code", &account.sign(tx)?)],
+            ))),
+            Err(error) if error.status == 400 => {
+                page(tx, &flow, email, "Enter a valid email address.")
+            }
             Err(error) => Err(error),
         }
     })
@@ -45,10 +53,14 @@ fn page(tx: &mut Transaction, flow: &FlowState, email: &str, problem: &str) -> R
         "Email": email,
         "Problem": problem,
     });
-    let page = render(include_str!("chooser.html"), &data, Output::Html).map_err(Error::unexpected)?;
+    let page =
+        render(include_str!("chooser.html"), &data, Output::Html).map_err(Error::unexpected)?;
     Ok(Reply::html(page)
         .with_header("cache-control", "no-store")
-        .with_header("content-security-policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:"))
+        .with_header(
+            "content-security-policy",
+            "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+        ))
 }
 
 fn display_name(provider: &str) -> String {
@@ -58,6 +70,11 @@ fn display_name(provider: &str) -> String {
         "linkedin" => "LinkedIn".into(),
         "workos" => "WorkOS".into(),
         name if name.starts_with("sso:") => "single sign-on".into(),
-        name => name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect(),
+        name => name
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(name.chars().skip(1))
+            .collect(),
     }
 }

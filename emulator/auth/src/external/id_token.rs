@@ -37,7 +37,8 @@ struct GrantBody {
 pub(crate) fn issue(request: &Request) -> Result<Reply> {
     let body: IssueBody = request.json()?;
     checks_nonce(request, &body.provider)?;
-    let account = request.read(|tx| Account::of(tx, &body.provider, &body.email, &body.name, &body.nonce))?;
+    let account =
+        request.read(|tx| Account::of(tx, &body.provider, &body.email, &body.name, &body.nonce))?;
     Reply::json(&json!({ "id_token": account.sign(request)? }))
 }
 
@@ -52,13 +53,20 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     }
     let checks_nonce = checks_nonce(request, &body.provider)?;
     let account = Account::verify(request, &body.provider, &body.id_token).ok_or_else(|| {
-        request.call.note("Only ID tokens from POST /auth/v1/provider/id_token are accepted.");
+        request
+            .call
+            .note("Only ID tokens from POST /auth/v1/provider/id_token are accepted.");
         invalid("Bad ID token")
     })?;
     if checks_nonce && account.nonce.is_empty() != body.nonce.is_empty() {
-        return Err(invalid("Passed nonce and nonce in id_token should either both exist or not."));
+        return Err(invalid(
+            "Passed nonce and nonce in id_token should either both exist or not.",
+        ));
     }
-    if checks_nonce && !body.nonce.is_empty() && account.nonce != hex::encode(Sha256::digest(&body.nonce)) {
+    if checks_nonce
+        && !body.nonce.is_empty()
+        && account.nonce != hex::encode(Sha256::digest(&body.nonce))
+    {
         return Err(Error::oauth("invalid nonce", "Nonces mismatch"));
     }
     request.write(|tx| {
@@ -77,7 +85,11 @@ fn checks_nonce(context: &Context, name: &str) -> Result<bool> {
     let issuer = provider::issuer(name)
         .ok_or_else(|| Error::invalid(format!("Custom OIDC provider {name:?} not allowed")))?;
     let settings = provider::enabled(context, name).ok_or_else(|| {
-        Error::new(400, "provider_disabled", format!("Provider (issuer {issuer:?}) is not enabled"))
+        Error::new(
+            400,
+            "provider_disabled",
+            format!("Provider (issuer {issuer:?}) is not enabled"),
+        )
     })?;
     Ok(!settings.skip_nonce_check && name != "facebook")
 }

@@ -22,7 +22,11 @@ use crate::request::Request;
 fn linking_user(tx: &mut Transaction, request: &Request) -> Result<User> {
     let caller = Caller::load(tx, request)?;
     if !tx.settings().enable_manual_linking {
-        return Err(Error::new(404, "manual_linking_disabled", "Manual linking is disabled"));
+        return Err(Error::new(
+            404,
+            "manual_linking_disabled",
+            "Manual linking is disabled",
+        ));
     }
     Ok(caller.user)
 }
@@ -31,15 +35,25 @@ fn linking_user(tx: &mut Transaction, request: &Request) -> Result<User> {
 fn open_flow(tx: &mut Transaction, request: &Request) -> Result<FlowState> {
     let bad_state = |message| Error::new(400, "bad_oauth_state", message);
     let id: uuid::Uuid = match request.parameter("state") {
-        "" => return Err(Error::new(400, "bad_oauth_callback", "OAuth state parameter missing")),
-        state => state.parse().map_err(|_| bad_state("OAuth state parameter is invalid"))?,
+        "" => {
+            return Err(Error::new(
+                400,
+                "bad_oauth_callback",
+                "OAuth state parameter missing",
+            ));
+        }
+        state => state
+            .parse()
+            .map_err(|_| bad_state("OAuth state parameter is invalid"))?,
     };
     match tx.find::<FlowState>("id = $1", &[id.into()])? {
         None => Err(bad_state("OAuth state not found or expired")),
         Some(flow) if flow.is_expired(tx.now()) => Err(bad_state("OAuth state has expired")),
-        Some(flow) if flow.user_id.is_some() => {
-            Err(Error::new(400, "flow_state_already_used", "State has already been used"))
-        }
+        Some(flow) if flow.user_id.is_some() => Err(Error::new(
+            400,
+            "flow_state_already_used",
+            "State has already been used",
+        )),
         Some(flow) => Ok(flow),
     }
 }

@@ -15,9 +15,30 @@ use crate::model::{Identity, Metadata};
 
 /// The OAuth providers that Supabase knows.
 pub(crate) const NAMES: [&str; 24] = [
-    "apple", "azure", "bitbucket", "discord", "facebook", "figma", "fly", "github", "gitlab", "google",
-    "kakao", "keycloak", "linkedin", "linkedin_oidc", "notion", "slack", "slack_oidc", "snapchat",
-    "spotify", "twitch", "twitter", "workos", "x", "zoom",
+    "apple",
+    "azure",
+    "bitbucket",
+    "discord",
+    "facebook",
+    "figma",
+    "fly",
+    "github",
+    "gitlab",
+    "google",
+    "kakao",
+    "keycloak",
+    "linkedin",
+    "linkedin_oidc",
+    "notion",
+    "slack",
+    "slack_oidc",
+    "snapchat",
+    "spotify",
+    "twitch",
+    "twitter",
+    "workos",
+    "x",
+    "zoom",
 ];
 
 /// How long a code or an ID token is good for, in seconds.
@@ -25,7 +46,11 @@ const LIFETIME: i64 = 3600;
 
 /// The provider's settings, if `config.toml` enables it.
 pub(crate) fn enabled<'a>(context: &'a Context, name: &str) -> Option<&'a Provider> {
-    context.settings().external.get(name).filter(|provider| provider.enabled)
+    context
+        .settings()
+        .external
+        .get(name)
+        .filter(|provider| provider.enabled)
 }
 
 /// The `iss` that a provider's real tokens carry, for those whose ID tokens Supabase accepts.
@@ -57,13 +82,29 @@ pub(super) struct Account {
 
 impl Account {
     /// The account with this address. One that has signed in before keeps its id and its name.
-    pub(super) fn of(tx: &mut Transaction, provider: &str, email: &str, name: &str, nonce: &str) -> Result<Account> {
+    pub(super) fn of(
+        tx: &mut Transaction,
+        provider: &str,
+        email: &str,
+        name: &str,
+        nonce: &str,
+    ) -> Result<Account> {
         let email = address::email(email.trim())?;
-        let known = Identity::by_email(tx, &email)?.into_iter().find(|identity| identity.provider == provider);
-        let known_name = known.as_ref().and_then(|identity| identity.identity_data.get("name")?.as_str());
-        let name = Some(name.trim()).filter(|name| !name.is_empty()).or(known_name);
+        let known = Identity::by_email(tx, &email)?
+            .into_iter()
+            .find(|identity| identity.provider == provider);
+        let known_name = known
+            .as_ref()
+            .and_then(|identity| identity.identity_data.get("name")?.as_str());
+        let name = Some(name.trim())
+            .filter(|name| !name.is_empty())
+            .or(known_name);
         let digest = Sha256::digest(format!("{provider}:{email}"));
-        let digits: String = digest.iter().take(20).map(|byte| char::from(b'0' + byte % 10)).collect();
+        let digits: String = digest
+            .iter()
+            .take(20)
+            .map(|byte| char::from(b'0' + byte % 10))
+            .collect();
         Ok(Account {
             provider: provider.to_owned(),
             name: name.unwrap_or(user_name(&email)).to_owned(),
@@ -99,7 +140,9 @@ impl Account {
 
     pub(super) fn sign(&self, context: &Context) -> Result<String> {
         let parts = [json!({ "alg": "HS256", "typ": "JWT" }), json!(self)];
-        let message = parts.map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+        let message = parts
+            .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
+            .join(".");
         let signature = mac(context, &message)?.finalize().into_bytes();
         Ok(format!("{message}.{}", URL_SAFE_NO_PAD.encode(signature)))
     }
@@ -107,10 +150,14 @@ impl Account {
     /// The account in a token that this provider signed and that has not expired.
     pub(super) fn verify(context: &Context, provider: &str, token: &str) -> Option<Account> {
         let (message, signature) = token.rsplit_once('.')?;
-        mac(context, message).ok()?.verify_slice(&URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
+        mac(context, message)
+            .ok()?
+            .verify_slice(&URL_SAFE_NO_PAD.decode(signature).ok()?)
+            .ok()?;
         let payload = URL_SAFE_NO_PAD.decode(message.split_once('.')?.1).ok()?;
         let account: Account = serde_json::from_slice(&payload).ok()?;
-        (account.provider == provider && context.now().unix_seconds() < account.exp).then_some(account)
+        (account.provider == provider && context.now().unix_seconds() < account.exp)
+            .then_some(account)
     }
 }
 

@@ -17,7 +17,9 @@ pub(crate) fn log_out(request: &Request) -> Result<Reply> {
             ("local", Some(id)) => tx.delete::<Session>("id = $1", &[id.into()]),
             ("others", keep) => Session::end_all(tx, caller.user.id, keep),
             ("" | "global" | "local", _) => Session::end_all(tx, caller.user.id, None),
-            (scope, _) => Err(Error::invalid(format!("Unsupported logout scope {scope:?}"))),
+            (scope, _) => Err(Error::invalid(format!(
+                "Unsupported logout scope {scope:?}"
+            ))),
         }
     })?;
     Ok(Reply::no_content())

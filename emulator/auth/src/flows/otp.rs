@@ -30,8 +30,12 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
     let body: Body = request.json()?;
     match (body.email.is_empty(), body.phone.is_empty()) {
         (true, true) => Err(Error::invalid("One of email or phone must be set")),
-        (false, false) => Err(Error::invalid("Only an email address or phone number should be provided")),
-        (false, _) if !body.channel.is_empty() => Err(Error::invalid("Channel should only be specified with Phone OTP")),
+        (false, false) => Err(Error::invalid(
+            "Only an email address or phone number should be provided",
+        )),
+        (false, _) if !body.channel.is_empty() => Err(Error::invalid(
+            "Channel should only be specified with Phone OTP",
+        )),
         (false, _) => by_mail(request, body),
         _ => by_sms(request, body),
     }
@@ -40,7 +44,11 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
 pub(crate) fn magic_link(request: &Request) -> Result<Reply> {
     let body: Body = request.json()?;
     if body.email.is_empty() {
-        return Err(Error::new(422, "validation_failed", "Password recovery requires an email"));
+        return Err(Error::new(
+            422,
+            "validation_failed",
+            "Password recovery requires an email",
+        ));
     }
     by_mail(request, body)
 }
@@ -61,7 +69,11 @@ fn by_mail(request: &Request, body: Body) -> Result<Reply> {
 
 fn by_sms(request: &Request, body: Body) -> Result<Reply> {
     if !request.settings().sms.enable_signup {
-        return Err(Error::new(400, "phone_provider_disabled", "Unsupported phone provider"));
+        return Err(Error::new(
+            400,
+            "phone_provider_disabled",
+            "Unsupported phone provider",
+        ));
     }
     let address = Address::Phone(address::phone(&body.phone)?);
     address::check_channel(&body.channel)?;
@@ -74,11 +86,20 @@ fn by_sms(request: &Request, body: Body) -> Result<Reply> {
 /// The user to send a sign-in code to, signed up first if need be. `None` means that the sign-up
 /// is waiting for confirmation, and has sent a code of its own.
 fn confirmed_user(tx: &mut Transaction, address: &Address, body: &Body) -> Result<Option<User>> {
-    let mut user = address.find_user(tx).during("Database error finding user")?;
+    let mut user = address
+        .find_user(tx)
+        .during("Database error finding user")?;
     if user.is_none() && body.create_user == Some(false) {
-        return Err(Error::new(422, "otp_disabled", "Signups not allowed for otp"));
+        return Err(Error::new(
+            422,
+            "otp_disabled",
+            "Signups not allowed for otp",
+        ));
     }
-    if !user.as_ref().is_some_and(|user| address.is_confirmed_for(user)) {
+    if !user
+        .as_ref()
+        .is_some_and(|user| address.is_confirmed_for(user))
+    {
         signup::check_open(tx)?;
         let registration = Registration {
             address: address.clone(),
@@ -87,7 +108,9 @@ fn confirmed_user(tx: &mut Transaction, address: &Address, body: &Body) -> Resul
             pkce: &body.pkce,
         };
         registration.run(tx)?;
-        user = address.find_user(tx)?.filter(|user| address.is_confirmed_for(user));
+        user = address
+            .find_user(tx)?
+            .filter(|user| address.is_confirmed_for(user));
     }
     if let Some(user) = &user {
         audit::record(tx, user, Action::UserRecoveryRequested, Json::Null)?;

@@ -25,13 +25,17 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     let settings = request.settings();
     let address = match (body.email.is_empty(), body.phone.is_empty()) {
         (true, true) => Err(Error::invalid("missing email or phone")),
-        (false, false) => Err(Error::invalid("Only an email address or phone number should be provided on login.")),
+        (false, false) => Err(Error::invalid(
+            "Only an email address or phone number should be provided on login.",
+        )),
         (false, _) if !settings.email.enable_signup => Err(Error::email_logins_disabled(422)),
         (false, _) => Ok(Address::Email(body.email)),
         _ if !settings.sms.enable_signup => Err(Error::phone_logins_disabled(422)),
         _ => Ok(Address::Phone(address::bare_phone(&body.phone))),
     }?;
-    let user = request.read(|tx| find(tx, &address)).during("Database error querying schema")?;
+    let user = request
+        .read(|tx| find(tx, &address))
+        .during("Database error querying schema")?;
     if user.is_banned(request.now()) {
         return Err(Error::banned(400));
     }
@@ -41,7 +45,12 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
         if let Some(refusal) = refusal(&user, &address, valid) {
             return Err(refusal.keeping_changes());
         }
-        audit::record(tx, &user, Action::Login, json!({ "provider": address.provider() }))?;
+        audit::record(
+            tx,
+            &user,
+            Action::Login,
+            json!({ "provider": address.provider() }),
+        )?;
         Tokens::start(tx, user, Method::Password)
     })?;
     tokens.weak_password = password::weakness(request, &body.password);
@@ -55,7 +64,13 @@ fn invalid_credentials() -> Error {
 /// Finds a user who has a password. The note tells the developer what the client must not learn.
 fn find(tx: &mut Transaction, address: &Address) -> Result<User> {
     let note = match address.find_user(tx)? {
-        Some(user) if user.password_hash().is_some_and(|hash| password::check_hash(hash).is_ok()) => return Ok(user),
+        Some(user)
+            if user
+                .password_hash()
+                .is_some_and(|hash| password::check_hash(hash).is_ok()) =>
+        {
+            return Ok(user);
+        }
         Some(_) => "auth.users.encrypted_password is not a bcrypt hash",
         None => {
             let sql = "select instance_id is not distinct from $2 from auth.users
@@ -63,7 +78,9 @@ fn find(tx: &mut Transaction, address: &Address) -> Result<User> {
             let found = tx.query(sql, &[address.as_str().into(), uuid::Uuid::nil().into()])?;
             match found.value().map(|has_instance| has_instance.is_true()) {
                 None => "there is no such user",
-                Some(false) => "auth.users.instance_id must be '00000000-0000-0000-0000-000000000000'",
+                Some(false) => {
+                    "auth.users.instance_id must be '00000000-0000-0000-0000-000000000000'"
+                }
                 Some(true) => "auth.users.aud must be 'authenticated'",
             }
         }

@@ -19,20 +19,39 @@ struct Body {
 pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     let body: Body = request.json()?;
     if body.auth_code.is_empty() || body.code_verifier.is_empty() {
-        return Err(Error::invalid("invalid request: both auth code and code verifier should be non-empty"));
+        return Err(Error::invalid(
+            "invalid request: both auth code and code verifier should be non-empty",
+        ));
     }
-    let not_found = || Error::new(404, "flow_state_not_found", "invalid flow state, no valid flow state found");
+    let not_found = || {
+        Error::new(
+            404,
+            "flow_state_not_found",
+            "invalid flow state, no valid flow state found",
+        )
+    };
     request.write(|tx| {
-        let flow: FlowState = tx.find("auth_code = $1", &[body.auth_code.into()])?.ok_or_else(not_found)?;
+        let flow: FlowState = tx
+            .find("auth_code = $1", &[body.auth_code.into()])?
+            .ok_or_else(not_found)?;
         let user = User::by_id(tx, flow.user_id.ok_or_else(not_found)?)?.ok_or_else(not_found)?;
         if flow.is_expired(tx.now()) {
-            return Err(Error::new(422, "flow_state_expired", "invalid flow state, flow state has expired"));
+            return Err(Error::new(
+                422,
+                "flow_state_expired",
+                "invalid flow state, flow state has expired",
+            ));
         }
         if !flow.accepts_verifier(&body.code_verifier) {
             let message = "code challenge does not match previously saved code verifier";
             return Err(Error::new(400, "bad_code_verifier", message));
         }
-        audit::record(tx, &user, Action::Login, json!({ "provider_type": flow.provider_type }))?;
+        audit::record(
+            tx,
+            &user,
+            Action::Login,
+            json!({ "provider_type": flow.provider_type }),
+        )?;
         flow.finish(tx)?;
         let mut tokens = Tokens::start(tx, user, flow.authentication_method)?;
         tokens.provider_token = flow.provider_access_token;

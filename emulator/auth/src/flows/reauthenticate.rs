@@ -19,18 +19,28 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
         audit::record(tx, &user, Action::UserReauthenticateRequested, Json::Null)?;
         if user.email.is_present() {
             if user.email_confirmed_at.is_none() {
-                return Err(Error::new(422, "email_not_confirmed", "Please verify your email first."));
+                return Err(Error::new(
+                    422,
+                    "email_not_confirmed",
+                    "Please verify your email first.",
+                ));
             }
             mail::reauthentication(tx, &mut user)?;
             Reply::done()
         } else if user.phone.is_present() {
             if user.phone_confirmed_at.is_none() {
-                return Err(Error::new(422, "phone_not_confirmed", "Please verify your phone first."));
+                return Err(Error::new(
+                    422,
+                    "phone_not_confirmed",
+                    "Please verify your phone first.",
+                ));
             }
             let phone = user.phone.clone();
             sms::send_code(tx, &mut user, SLOT, &phone)
         } else {
-            Err(Error::invalid("Reauthentication requires the user to have an email or a phone number"))
+            Err(Error::invalid(
+                "Reauthentication requires the user to have an email or a phone number",
+            ))
         }
     })
 }
@@ -43,7 +53,16 @@ pub(super) fn use_nonce(tx: &mut Transaction, user: &mut User, nonce: &str) -> R
     };
     let code = Code::new(address, nonce.to_owned(), false);
     if !(SLOT.holds(user, &code) && SLOT.is_fresh(user, tx.now(), lifetime)) {
-        return Err(Error::new(422, "reauthentication_not_valid", "Nonce has expired or is invalid"));
+        return Err(Error::new(
+            422,
+            "reauthentication_not_valid",
+            "Nonce has expired or is invalid",
+        ));
     }
-    update!(tx, user { reauthentication_token: String::new() })
+    update!(
+        tx,
+        user {
+            reauthentication_token: String::new()
+        }
+    )
 }

@@ -36,7 +36,9 @@ pub(crate) fn recover(request: &Request) -> Result<Reply> {
                 audit::record(tx, &user, Action::UserRecoveryRequested, Json::Null)?;
                 mail::recovery(tx, &mut user, &body.pkce)?;
             }
-            None => request.call.note(format!("No mail is sent: {email} has no account.")),
+            None => request
+                .call
+                .note(format!("No mail is sent: {email} has no account.")),
         }
         Reply::done()
     })

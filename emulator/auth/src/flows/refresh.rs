@@ -27,7 +27,11 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     request.write(|tx| {
         let (mut token, mut user, session) = load(tx, &text)?;
         check_limits(tx, &session, &token)?;
-        let repeated = if token.revoked { check_reuse(tx, &session, &token)? } else { None };
+        let repeated = if token.revoked {
+            check_reuse(tx, &session, &token)?
+        } else {
+            None
+        };
         audit::record(tx, &user, Action::TokenRefreshed, Json::Null)?;
         let refresh_token = match repeated {
             Some(live) => live,
@@ -44,7 +48,9 @@ fn refusal(code: &'static str, reason: &str) -> Error {
 
 fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
     let not_found = || refusal("refresh_token_not_found", "Refresh Token Not Found");
-    let token: RefreshToken = tx.find("token = $1", &[text.into()])?.ok_or_else(not_found)?;
+    let token: RefreshToken = tx
+        .find("token = $1", &[text.into()])?
+        .ok_or_else(not_found)?;
     let user_id = token.user_id.parse().map_err(|_| not_found())?;
     let user = User::by_id(tx, user_id)?.ok_or_else(not_found)?;
     if user.is_banned(tx.now()) {
@@ -57,11 +63,19 @@ fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session
 
 fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> Result<()> {
     let (limits, now) = (&context.settings().sessions, context.now());
-    let last_active = session.refreshed_at.unwrap_or(token.updated_at.max(session.created_at));
-    let ends = [session.not_after, limits.timebox.map(|timebox| session.created_at + timebox)];
+    let last_active = session
+        .refreshed_at
+        .unwrap_or(token.updated_at.max(session.created_at));
+    let ends = [
+        session.not_after,
+        limits.timebox.map(|timebox| session.created_at + timebox),
+    ];
     if ends.into_iter().flatten().any(|end| now > end) {
         Err(refusal("session_expired", "Session Expired"))
-    } else if limits.inactivity_timeout.is_some_and(|timeout| now > last_active + timeout) {
+    } else if limits
+        .inactivity_timeout
+        .is_some_and(|timeout| now > last_active + timeout)
+    {
         Err(refusal("session_expired", "Session Expired (Inactivity)"))
     } else {
         Ok(())
@@ -71,7 +85,11 @@ fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> R
 /// Decides on a token that has been used before. The live token's parent gets the live token, as
 /// its client may have missed the answer. An older one may rotate again for a short while; after
 /// that it counts as stolen.
-fn check_reuse(tx: &mut Transaction, session: &Session, token: &RefreshToken) -> Result<Option<String>> {
+fn check_reuse(
+    tx: &mut Transaction,
+    session: &Session,
+    token: &RefreshToken,
+) -> Result<Option<String>> {
     let live = RefreshToken::live(tx, session.id)?;
     if let Some(live) = live.filter(|live| *live.parent == token.token) {
         return Ok(Some(live.token));

@@ -34,7 +34,9 @@ pub(crate) fn resend(request: &Request) -> Result<Reply> {
                 audit::record(tx, &user, Action::UserConfirmationRequested, Json::Null)?;
                 mail::confirmation(tx, &mut user, &body.pkce)?;
             }
-            "email_change" if !user.email_change.is_empty() => mail::email_change(tx, &mut user, &body.pkce)?,
+            "email_change" if !user.email_change.is_empty() => {
+                mail::email_change(tx, &mut user, &body.pkce)?
+            }
             "sms" if user.phone_confirmed_at.is_none() => {
                 audit::record(tx, &user, Action::UserRecoveryRequested, Json::Null)?;
                 return sms::send_code(tx, &mut user, TokenSlot::Confirmation, address.as_str());
@@ -43,7 +45,9 @@ pub(crate) fn resend(request: &Request) -> Result<Reply> {
                 let phone = user.phone_change.clone();
                 return sms::send_code(tx, &mut user, TokenSlot::PhoneChange, &phone);
             }
-            _ => request.call.note("Nothing is sent: nothing is waiting for confirmation."),
+            _ => request
+                .call
+                .note("Nothing is sent: nothing is waiting for confirmation."),
         }
         Reply::done()
     })
@@ -53,7 +57,9 @@ impl Body {
     fn address(&self, context: &Context) -> Result<Address> {
         let kind = self.r#type.as_str();
         if !matches!(kind, "signup" | "email_change" | "sms" | "phone_change") {
-            return Err(Error::invalid("Missing one of these types: signup, email_change, sms, phone_change"));
+            return Err(Error::invalid(
+                "Missing one of these types: signup, email_change, sms, phone_change",
+            ));
         }
         self.pkce.check()?;
         let settings = context.settings();
@@ -65,7 +71,9 @@ impl Body {
             (_, email, "") => address::email(email).map(Address::Email),
             (_, "", _) if !settings.sms.enable_signup => Err(Error::phone_logins_disabled(400)),
             (_, "", phone) => address::phone(phone).map(Address::Phone),
-            _ => Err(Error::invalid("Only an email address or phone number should be provided.")),
+            _ => Err(Error::invalid(
+                "Only an email address or phone number should be provided.",
+            )),
         }
     }
 }

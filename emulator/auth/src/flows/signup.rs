@@ -43,7 +43,11 @@ pub(crate) fn sign_up(request: &Request) -> Result<Reply> {
 }
 
 pub(crate) fn check_open(context: &Context) -> Result<()> {
-    context.settings().enable_signup.then_some(()).ok_or_else(Error::signup_disabled)
+    context
+        .settings()
+        .enable_signup
+        .then_some(())
+        .ok_or_else(Error::signup_disabled)
 }
 
 pub(crate) fn check_password(context: &Context, password: &str) -> Result<()> {
@@ -58,20 +62,28 @@ impl Body {
         if self.phone.is_empty() {
             self.pkce.check()?;
             if !context.settings().email.enable_signup {
-                return Err(Error::new(400, "email_provider_disabled", "Email signups are disabled"));
+                return Err(Error::new(
+                    400,
+                    "email_provider_disabled",
+                    "Email signups are disabled",
+                ));
             }
             return address::email(&self.email).map(Address::Email);
         }
         if !self.email.is_empty() {
-            return Err(Error::invalid("Only an email address or phone number should be provided on signup."));
+            return Err(Error::invalid(
+                "Only an email address or phone number should be provided on signup.",
+            ));
         }
         address::check_channel(&self.channel)?;
         if self.pkce.is_used() {
             return Err(Error::invalid("PKCE not supported for phone signups"));
         }
         if !context.settings().sms.enable_signup {
-            return Err(Error::new(400, "phone_provider_disabled", "Phone signups are disabled")
-                .noting("they need auth.sms.enable_signup and an enabled SMS provider"));
+            return Err(
+                Error::new(400, "phone_provider_disabled", "Phone signups are disabled")
+                    .noting("they need auth.sms.enable_signup and an enabled SMS provider"),
+            );
         }
         address::phone(&self.phone).map(Address::Phone)
     }
@@ -79,7 +91,11 @@ impl Body {
 
 fn sign_up_anonymously(request: &Request, data: Metadata) -> Result<Reply> {
     if !request.settings().enable_anonymous_sign_ins {
-        return Err(Error::new(422, "anonymous_provider_disabled", "Anonymous sign-ins are disabled"));
+        return Err(Error::new(
+            422,
+            "anonymous_provider_disabled",
+            "Anonymous sign-ins are disabled",
+        ));
     }
     check_open(request)?;
     let mut user = User::new(request, &[], data);
@@ -121,7 +137,11 @@ impl Registration<'_> {
                 user
             }
         };
-        if !user.identities.iter().any(|identity| identity.provider == provider) {
+        if !user
+            .identities
+            .iter()
+            .any(|identity| identity.provider == provider)
+        {
             let mut data = self.data.clone();
             data.extend(Identity::own_data(&user).0);
             if user.email.is_present() {
@@ -159,11 +179,22 @@ impl Registration<'_> {
             Address::Email(_) => tx.settings().email.enable_confirmations,
             Address::Phone(_) => tx.settings().sms.enable_confirmations,
         };
-        let action = if asks { Action::UserConfirmationRequested } else { Action::UserSignedup };
-        audit::record(tx, user, action, json!({ "provider": self.address.provider() }))?;
+        let action = if asks {
+            Action::UserConfirmationRequested
+        } else {
+            Action::UserSignedup
+        };
+        audit::record(
+            tx,
+            user,
+            action,
+            json!({ "provider": self.address.provider() }),
+        )?;
         match &self.address {
             Address::Email(_) if asks => mail::confirmation(tx, user, self.pkce),
-            Address::Phone(phone) if asks => sms::send_code(tx, user, TokenSlot::Confirmation, phone).map(drop),
+            Address::Phone(phone) if asks => {
+                sms::send_code(tx, user, TokenSlot::Confirmation, phone).map(drop)
+            }
             Address::Email(_) => user.confirm_email(tx),
             Address::Phone(_) => user.confirm_phone(tx),
         }
@@ -173,9 +204,16 @@ impl Registration<'_> {
     /// Answers a sign-up for a confirmed address. Only when both kinds of confirmation are on does
     /// upstream hide that the address is taken, behind a made-up user.
     fn repeat(&self, tx: &mut Transaction, user: &User) -> Result<Reply> {
-        audit::record(tx, user, Action::UserRepeatedSignup, json!({ "provider": self.address.provider() }))?;
+        audit::record(
+            tx,
+            user,
+            Action::UserRepeatedSignup,
+            json!({ "provider": self.address.provider() }),
+        )?;
         if !(tx.settings().email.enable_confirmations && tx.settings().sms.enable_confirmations) {
-            return Err(Error::new(422, "user_already_exists", "User already registered").keeping_changes());
+            return Err(
+                Error::new(422, "user_already_exists", "User already registered").keeping_changes(),
+            );
         }
         Reply::json(&User {
             confirmation_sent_at: Some(tx.now()),

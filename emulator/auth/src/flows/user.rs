@@ -44,7 +44,9 @@ struct Changes {
 pub(crate) fn get(request: &Request) -> Result<Reply> {
     let caller = request.read(|tx| Caller::load(tx, request))?;
     if !caller.claims.map.contains_key("aud") {
-        return Err(Error::invalid("Token audience doesn't match request audience"));
+        return Err(Error::invalid(
+            "Token audience doesn't match request audience",
+        ));
     }
     Reply::json(&caller.user)
 }
@@ -59,13 +61,19 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
     let password = body.password.as_deref();
     password.map_or(Ok(()), |password| password::check(request, password))?;
     if body.app_metadata.is_some() {
-        return Err(Error::new(403, "not_admin", "Updating app_metadata requires admin privileges"));
+        return Err(Error::new(
+            403,
+            "not_admin",
+            "Updating app_metadata requires admin privileges",
+        ));
     }
     let is_same_password = password.is_some_and(|password| password::matches(&user, password));
     let changes = Changes {
         email: email.filter(|email| *email != *user.email),
         phone: phone.filter(|phone| *phone != *user.phone),
-        password_hash: password.map(|password| password::hash(request, password)).transpose()?,
+        password_hash: password
+            .map(|password| password::hash(request, password))
+            .transpose()?,
     };
     request.write(|tx| {
         let mut caller = Caller::load(tx, request)?;
@@ -80,7 +88,8 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
         }
         let user = &mut caller.user;
         if let Some(data) = &body.data {
-            user.merge_user_metadata(tx, data).during("Error updating user")?;
+            user.merge_user_metadata(tx, data)
+                .during("Error updating user")?;
         }
         changes.start_address_changes(tx, user, &body.pkce)?;
         audit::record(tx, user, Action::UserModified, Json::Null)?;
@@ -96,11 +105,13 @@ impl Changes {
             return Ok(());
         }
         if user.has_verified_factor() && !caller.session.as_ref().is_some_and(Session::is_aal2) {
-            let message = "AAL2 session is required to update email or password when MFA is enabled.";
+            let message =
+                "AAL2 session is required to update email or password when MFA is enabled.";
             return Err(Error::new(401, "insufficient_aal", message));
         }
         if user.is_anonymous && !changes_address {
-            let message = "Updating password of an anonymous user without an email or phone is not allowed";
+            let message =
+                "Updating password of an anonymous user without an email or phone is not allowed";
             return Err(Error::new(422, "validation_failed", message));
         }
         if user.is_sso_user {
@@ -122,7 +133,12 @@ impl Changes {
     }
 
     /// Sends codes to the new addresses, or takes them at once where no confirmation is asked for.
-    fn start_address_changes(&self, tx: &mut Transaction, user: &mut User, pkce: &Pkce) -> Result<()> {
+    fn start_address_changes(
+        &self,
+        tx: &mut Transaction,
+        user: &mut User,
+        pkce: &Pkce,
+    ) -> Result<()> {
         if let Some(email) = &self.email {
             user.email_change = email.clone();
             if user.is_anonymous && !tx.settings().email.enable_confirmations {
@@ -144,11 +160,18 @@ impl Changes {
 }
 
 fn check_recent_sign_in(tx: &mut Transaction, caller: &mut Caller, nonce: &str) -> Result<()> {
-    let is_recent = caller.session.as_ref().is_some_and(|session| tx.now() <= session.created_at + RECENT_SIGN_IN);
+    let is_recent = caller
+        .session
+        .as_ref()
+        .is_some_and(|session| tx.now() <= session.created_at + RECENT_SIGN_IN);
     if is_recent || !tx.settings().email.secure_password_change {
         Ok(())
     } else if nonce.is_empty() {
-        Err(Error::new(400, "reauthentication_needed", "Password update requires reauthentication"))
+        Err(Error::new(
+            400,
+            "reauthentication_needed",
+            "Password update requires reauthentication",
+        ))
     } else {
         reauthenticate::use_nonce(tx, &mut caller.user, nonce)
     }
@@ -157,7 +180,8 @@ fn check_recent_sign_in(tx: &mut Transaction, caller: &mut Caller, nonce: &str) 
 fn change_password(tx: &mut Transaction, caller: &mut Caller, hash: &str) -> Result<()> {
     let keep = caller.session_id();
     let user = &mut caller.user;
-    user.set_password(tx, hash.to_owned(), keep).during("Error during password storage")?;
+    user.set_password(tx, hash.to_owned(), keep)
+        .during("Error during password storage")?;
     audit::record(tx, user, Action::UserUpdatedPassword, Json::Null)?;
     mail::notify(tx, user, &user.email, &Wording::PASSWORD_CHANGED, None)
 }

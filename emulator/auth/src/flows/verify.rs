@@ -15,7 +15,8 @@ use crate::request::Request;
 use crate::tokens::Tokens;
 use crate::{password, redirect};
 
-const FIRST_OF_TWO: &str = "Confirmation link accepted. Please proceed to confirm link sent to the other email";
+const FIRST_OF_TWO: &str =
+    "Confirmation link accepted. Please proceed to confirm link sent to the other email";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -50,13 +51,18 @@ pub(crate) fn follow_link(request: &Request) -> Result<Reply> {
     let outcome = request.write(|tx| {
         Ok(match Proof::of_link(tx, kind, hash)?.apply(tx)? {
             None => report(&[("message", FIRST_OF_TWO)]),
-            Some(user) if pkce => redirect::with_query(target, &[("code", &issue_auth_code(tx, &user, kind)?)]),
+            Some(user) if pkce => {
+                redirect::with_query(target, &[("code", &issue_auth_code(tx, &user, kind)?)])
+            }
             Some(user) => Tokens::start(tx, user, Method::Otp)?.in_fragment(target, ("type", kind)),
         })
     });
     Ok(Reply::see_other(outcome.unwrap_or_else(|error| {
         error.log(&request.call);
-        let mut pairs = vec![("error_code", error.code), ("error_description", &error.message)];
+        let mut pairs = vec![
+            ("error_code", error.code),
+            ("error_description", &error.message),
+        ];
         pairs.extend(error.oauth_name().map(|name| ("error", name)));
         report(&pairs)
     })))
@@ -81,18 +87,33 @@ fn check_kind(kind: &str) -> Result<()> {
 impl Body {
     fn proof(&self, tx: &mut Transaction) -> Result<Proof> {
         if self.token.is_empty() == self.token_hash.is_empty() {
-            return Err(Error::invalid("Verify requires either a token or a token hash"));
+            return Err(Error::invalid(
+                "Verify requires either a token or a token hash",
+            ));
         }
-        let address = match (self.token.as_str(), self.email.as_str(), self.phone.as_str()) {
-            ("", "", "") if self.redirect_to.is_empty() => return Proof::of_link(tx, &self.r#type, &self.token_hash),
-            ("", _, _) => Err(Error::invalid("Only the token_hash and type should be provided")),
-            (_, email, "") if !email.is_empty() => {
-                address::email(email).map_err(|_| Error::new(422, "validation_failed", "Invalid email format"))
+        let address = match (
+            self.token.as_str(),
+            self.email.as_str(),
+            self.phone.as_str(),
+        ) {
+            ("", "", "") if self.redirect_to.is_empty() => {
+                return Proof::of_link(tx, &self.r#type, &self.token_hash);
             }
+            ("", _, _) => Err(Error::invalid(
+                "Only the token_hash and type should be provided",
+            )),
+            (_, email, "") if !email.is_empty() => address::email(email)
+                .map_err(|_| Error::new(422, "validation_failed", "Invalid email format")),
             (_, "", phone) if !phone.is_empty() => address::phone(phone),
-            _ => Err(Error::invalid("Only an email address or phone number should be provided on verify")),
+            _ => Err(Error::invalid(
+                "Only an email address or phone number should be provided on verify",
+            )),
         }?;
-        Proof::of_code(tx, &self.r#type, &Code::new(&address, self.token.clone(), false))
+        Proof::of_code(
+            tx,
+            &self.r#type,
+            &Code::new(&address, self.token.clone(), false),
+        )
     }
 }
 
@@ -110,8 +131,10 @@ fn mail_slots(kind: &str) -> Option<&'static [TokenSlot]> {
 impl Proof {
     fn of_link(tx: &mut Transaction, kind: &str, hash: &str) -> Result<Proof> {
         let expired = || Error::new(403, "otp_expired", "Email link is invalid or has expired");
-        let slots = mail_slots(kind).ok_or_else(|| Error::invalid("Invalid email verification type"))?;
-        let found = TokenSlot::find(tx, slots, hash).during("Database error finding user from email link")?;
+        let slots =
+            mail_slots(kind).ok_or_else(|| Error::invalid("Invalid email verification type"))?;
+        let found = TokenSlot::find(tx, slots, hash)
+            .during("Database error finding user from email link")?;
         let (user, slot) = found.ok_or_else(expired)?;
         if user.is_banned(tx.now()) {
             return Err(Error::banned(403));
@@ -119,7 +142,11 @@ impl Proof {
         if !slot.is_fresh(&user, tx.now(), mail::lifetime(tx)) {
             return Err(expired());
         }
-        Ok(Proof { user, slot, by_sms: false })
+        Ok(Proof {
+            user,
+            slot,
+            by_sms: false,
+        })
     }
 
     fn of_code(tx: &mut Transaction, kind: &str, code: &Code) -> Result<Proof> {
@@ -134,16 +161,28 @@ impl Proof {
             "sms" => User::by_phone(tx, &code.address),
             "phone_change" => User::by_new_phone(tx, &code.address),
             "email_change" => {
-                let mut found = code.stored_forms().into_iter().map(|hash| TokenSlot::find(tx, slots, &hash));
-                found.find_map(Result::transpose).transpose().map(|found| found.map(|(user, _)| user))
+                let mut found = code
+                    .stored_forms()
+                    .into_iter()
+                    .map(|hash| TokenSlot::find(tx, slots, &hash));
+                found
+                    .find_map(Result::transpose)
+                    .transpose()
+                    .map(|found| found.map(|(user, _)| user))
             }
             _ => User::by_email(tx, &code.address),
         };
-        let user = user.during("Database error finding user")?.ok_or_else(expired)?;
+        let user = user
+            .during("Database error finding user")?
+            .ok_or_else(expired)?;
         if user.is_banned(tx.now()) {
             return Err(Error::banned(403));
         }
-        let lifetime = if by_sms { sms::LIFETIME } else { mail::lifetime(tx) };
+        let lifetime = if by_sms {
+            sms::LIFETIME
+        } else {
+            mail::lifetime(tx)
+        };
         let is_fixed = by_sms && sms::test_code(tx, &code.address) == Some(&code.digits);
         let is_good = |slot: &&TokenSlot| {
             is_fixed || (slot.holds(&user, code) && slot.is_fresh(&user, tx.now(), lifetime))
@@ -155,13 +194,19 @@ impl Proof {
     /// Does what the code was sent for, and gives the user to sign in. `None` means that an email
     /// change still waits for its other address.
     fn apply(self, tx: &mut Transaction) -> Result<Option<User>> {
-        let Proof { mut user, slot, by_sms } = self;
+        let Proof {
+            mut user,
+            slot,
+            by_sms,
+        } = self;
         match slot {
             TokenSlot::Confirmation if by_sms => confirm_phone(tx, &mut user),
             TokenSlot::Confirmation => confirm_email(tx, &mut user),
             TokenSlot::Recovery => recover(tx, &mut user),
             TokenSlot::PhoneChange => change_phone(tx, &mut user),
-            _ if needs_both_addresses(tx, &user) => return accept_first_address(tx, &mut user, slot).map(|()| None),
+            _ if needs_both_addresses(tx, &user) => {
+                return accept_first_address(tx, &mut user, slot).map(|()| None);
+            }
             _ => change_email(tx, &mut user),
         }
         .during("Error confirming user")?;
@@ -175,26 +220,49 @@ fn confirm_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
     if user.invited_at.is_some() && user.password_hash().is_none() {
         user.set_password(tx, password::unusable_hash(tx), None)?;
     }
-    audit::record(tx, user, Action::UserSignedup, json!({ "provider": "email" }))?;
+    audit::record(
+        tx,
+        user,
+        Action::UserSignedup,
+        json!({ "provider": "email" }),
+    )?;
     user.confirm_email(tx)?;
     let verified = Metadata::of(json!({ "email_verified": true }));
-    let mut matching = user.identities.iter_mut().filter(|identity| identity.email == user.email);
+    let mut matching = user
+        .identities
+        .iter_mut()
+        .filter(|identity| identity.email == user.email);
     matching.try_for_each(|identity| identity.merge_data(tx, &verified))
 }
 
 fn confirm_phone(tx: &mut Transaction, user: &mut User) -> Result<()> {
-    audit::record(tx, user, Action::UserSignedup, json!({ "provider": "phone" }))?;
+    audit::record(
+        tx,
+        user,
+        Action::UserSignedup,
+        json!({ "provider": "phone" }),
+    )?;
     user.confirm_phone(tx)?;
     user.end_anonymity(tx)
 }
 
 fn recover(tx: &mut Transaction, user: &mut User) -> Result<()> {
-    update!(tx, user { recovery_token: String::new() })?;
+    update!(
+        tx,
+        user {
+            recovery_token: String::new()
+        }
+    )?;
     TokenSlot::forget_all(tx, user)?;
     if user.email_confirmed_at.is_some() {
         return audit::record(tx, user, Action::Login, Json::Null);
     }
-    audit::record(tx, user, Action::UserSignedup, json!({ "provider": "email" }))?;
+    audit::record(
+        tx,
+        user,
+        Action::UserSignedup,
+        json!({ "provider": "email" }),
+    )?;
     user.confirm_email(tx)
 }
 
@@ -212,14 +280,27 @@ fn accept_first_address(tx: &mut Transaction, user: &mut User, slot: TokenSlot) 
         _ => user.email_change_token_current.clear(),
     }
     slot.forget(tx, user)?;
-    update!(tx, user { email_change_confirm_status: 1, email_change_token_current, email_change_token_new })
+    update!(
+        tx,
+        user {
+            email_change_confirm_status: 1,
+            email_change_token_current,
+            email_change_token_new
+        }
+    )
 }
 
 pub(super) fn change_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
     let old = user.email.clone();
     audit::record(tx, user, Action::UserModified, Json::Null)?;
     user.complete_email_change(tx)?;
-    mail::notify(tx, user, &old, &Wording::EMAIL_CHANGED, Some(("OldEmail", &old)))
+    mail::notify(
+        tx,
+        user,
+        &old,
+        &Wording::EMAIL_CHANGED,
+        Some(("OldEmail", &old)),
+    )
 }
 
 pub(super) fn change_phone(tx: &mut Transaction, user: &mut User) -> Result<()> {
@@ -227,19 +308,43 @@ pub(super) fn change_phone(tx: &mut Transaction, user: &mut User) -> Result<()> 
     audit::record(tx, user, Action::UserModified, Json::Null)?;
     user.complete_phone_change(tx)?;
     match old.is_present() {
-        true => mail::notify(tx, user, &user.email, &Wording::PHONE_CHANGED, Some(("OldPhone", &old))),
-        false => mail::notify(tx, user, &user.email, &Wording::IDENTITY_LINKED, Some(("Provider", "phone"))),
+        true => mail::notify(
+            tx,
+            user,
+            &user.email,
+            &Wording::PHONE_CHANGED,
+            Some(("OldPhone", &old)),
+        ),
+        false => mail::notify(
+            tx,
+            user,
+            &user.email,
+            &Wording::IDENTITY_LINKED,
+            Some(("Provider", "phone")),
+        ),
     }
 }
 
 /// The code of the PKCE flow that asked for this link.
 fn issue_auth_code(tx: &mut Transaction, user: &User, kind: &str) -> Result<String> {
-    let method = if kind == "signup" { Method::EmailSignup.label() } else { kind };
+    let method = if kind == "signup" {
+        Method::EmailSignup.label()
+    } else {
+        kind
+    };
     let condition = "user_id = $1 and authentication_method = $2 order by created_at desc limit 1";
-    let mut flow: FlowState = tx.find(condition, &[user.id.into(), method.into()])?.ok_or_else(|| {
-        let message = "No associated flow state found. 422: No valid flow state found for user.";
-        Error::new(400, "flow_state_not_found", message)
-    })?;
-    update!(tx, flow { auth_code_issued_at: Some(tx.now()) })?;
+    let mut flow: FlowState = tx
+        .find(condition, &[user.id.into(), method.into()])?
+        .ok_or_else(|| {
+            let message =
+                "No associated flow state found. 422: No valid flow state found for user.";
+            Error::new(400, "flow_state_not_found", message)
+        })?;
+    update!(
+        tx,
+        flow {
+            auth_code_issued_at: Some(tx.now())
+        }
+    )?;
     Ok(flow.auth_code.to_string())
 }

@@ -22,7 +22,11 @@ pub(crate) fn lifetime(context: &Context) -> Duration {
 }
 
 pub(crate) fn new_code(context: &Context, address: &str, pkce: bool) -> Code {
-    Code::new(address, random::text(random::DIGITS, context.settings().email.otp_length), pkce)
+    Code::new(
+        address,
+        random::text(random::DIGITS, context.settings().email.otp_length),
+        pkce,
+    )
 }
 
 /// The link that verifies a code. Upstream escapes the redirect only where it has to.
@@ -31,12 +35,21 @@ pub(crate) fn link(context: &Context, hash: &str, action: &str, redirect_to: &st
         true => byte_serialize(redirect_to.as_bytes()).collect(),
         false => redirect_to.to_owned(),
     };
-    format!("{}/verify?token={hash}&type={action}&redirect_to={redirect_to}", context.base_url)
+    format!(
+        "{}/verify?token={hash}&type={action}&redirect_to={redirect_to}",
+        context.base_url
+    )
 }
 
 pub(crate) fn confirmation(tx: &mut Transaction, user: &mut User, pkce: &Pkce) -> Result<()> {
     pkce.remember(tx, user, Method::EmailSignup)?;
-    throttled(tx, user, &Wording::CONFIRMATION, TokenSlot::Confirmation, pkce)
+    throttled(
+        tx,
+        user,
+        &Wording::CONFIRMATION,
+        TokenSlot::Confirmation,
+        pkce,
+    )
 }
 
 pub(crate) fn recovery(tx: &mut Transaction, user: &mut User, pkce: &Pkce) -> Result<()> {
@@ -50,7 +63,13 @@ pub(crate) fn magic_link(tx: &mut Transaction, user: &mut User, pkce: &Pkce) -> 
 }
 
 pub(crate) fn reauthentication(tx: &mut Transaction, user: &mut User) -> Result<()> {
-    throttled(tx, user, &Wording::REAUTHENTICATION, TokenSlot::Reauthentication, &Pkce::default())
+    throttled(
+        tx,
+        user,
+        &Wording::REAUTHENTICATION,
+        TokenSlot::Reauthentication,
+        &Pkce::default(),
+    )
 }
 
 pub(crate) fn invite(tx: &mut Transaction, user: &mut User) -> Result<()> {
@@ -80,15 +99,32 @@ pub(crate) fn email_change(tx: &mut Transaction, user: &mut User, pkce: &Pkce) -
 
 fn check_frequency(context: &Context, user: &User, slot: TokenSlot) -> Result<()> {
     let gap = context.settings().email.max_frequency;
-    super::check_frequency(slot.sent_at(user), gap, context.now(), "over_email_send_rate_limit")
+    super::check_frequency(
+        slot.sent_at(user),
+        gap,
+        context.now(),
+        "over_email_send_rate_limit",
+    )
 }
 
-fn throttled(tx: &mut Transaction, user: &mut User, wording: &Wording, slot: TokenSlot, pkce: &Pkce) -> Result<()> {
+fn throttled(
+    tx: &mut Transaction,
+    user: &mut User,
+    wording: &Wording,
+    slot: TokenSlot,
+    pkce: &Pkce,
+) -> Result<()> {
     check_frequency(tx, user, slot)?;
     send_code(tx, user, wording, slot, pkce.is_used())
 }
 
-fn send_code(tx: &mut Transaction, user: &mut User, wording: &Wording, slot: TokenSlot, pkce: bool) -> Result<()> {
+fn send_code(
+    tx: &mut Transaction,
+    user: &mut User,
+    wording: &Wording,
+    slot: TokenSlot,
+    pkce: bool,
+) -> Result<()> {
     let code = new_code(tx, &user.email, pkce);
     let data = json!({ "token": code.digits, "token_hash": code.hash });
     slot.fill(tx, user, &code).during(&failure(wording))?;
@@ -99,7 +135,13 @@ fn failure(wording: &Wording) -> String {
     format!("Error sending {} email", wording.key.replace('_', " "))
 }
 
-fn deliver(tx: &mut Transaction, user: &User, wording: &Wording, codes: &[Code], hook_data: Json) -> Result<()> {
+fn deliver(
+    tx: &mut Transaction,
+    user: &User,
+    wording: &Wording,
+    codes: &[Code],
+    hook_data: Json,
+) -> Result<()> {
     if call_hook(tx, user, wording, hook_data)? {
         return Ok(());
     }
@@ -116,7 +158,9 @@ fn deliver(tx: &mut Transaction, user: &User, wording: &Wording, codes: &[Code],
         let (mut message, links) = compose(tx, user, wording, own, fields)?;
         message.to = code.address.clone();
         message.code = Some(code.digits.clone());
-        message.link = links.into_iter().find(|link| link.contains(&code.hash) || link.contains(&code.digits));
+        message.link = links
+            .into_iter()
+            .find(|link| link.contains(&code.hash) || link.contains(&code.digits));
         tx.messages.push(message);
     }
     Ok(())
@@ -124,7 +168,13 @@ fn deliver(tx: &mut Transaction, user: &User, wording: &Wording, codes: &[Code],
 
 /// Tells `to` of a change, if the project has turned that notification on. `detail` is its one
 /// template field, such as `("OldEmail", ...)`.
-pub(crate) fn notify(tx: &mut Transaction, user: &User, to: &str, wording: &Wording, detail: Option<(&str, &str)>) -> Result<()> {
+pub(crate) fn notify(
+    tx: &mut Transaction,
+    user: &User,
+    to: &str,
+    wording: &Wording,
+    detail: Option<(&str, &str)>,
+) -> Result<()> {
     let own = tx.context.settings().email.notification.get(wording.key);
     if own.is_none() || to.is_empty() {
         return Ok(());
@@ -136,7 +186,10 @@ pub(crate) fn notify(tx: &mut Transaction, user: &User, to: &str, wording: &Word
     }
     if !call_hook(tx, user, wording, hook_data)? {
         let (message, _) = compose(tx, user, wording, own, fields)?;
-        tx.messages.push(Message { to: to.to_owned(), ..message });
+        tx.messages.push(Message {
+            to: to.to_owned(),
+            ..message
+        });
     }
     Ok(())
 }
@@ -170,18 +223,33 @@ fn call_hook(tx: &mut Transaction, user: &User, wording: &Wording, data: Json) -
 }
 
 /// Renders a mail, and gives the links in it too.
-fn compose(context: &Context, user: &User, wording: &Wording, own: Option<&Template>, mut fields: Json) -> Result<(Message, Vec<String>)> {
+fn compose(
+    context: &Context,
+    user: &User,
+    wording: &Wording,
+    own: Option<&Template>,
+    mut fields: Json,
+) -> Result<(Message, Vec<String>)> {
     fields["SiteURL"] = json!(context.settings().site_url);
     fields["Email"] = json!(user.email);
     fields["Phone"] = json!(user.phone);
     fields["Data"] = json!(user.raw_user_meta_data);
     let fill = |own: Option<&String>, default, output| {
         render(own.map_or(default, String::as_str), &fields, output).map_err(|fault| {
-            Error::internal(failure(wording)).noting(format!("the {} template: {fault}", wording.key))
+            Error::internal(failure(wording))
+                .noting(format!("the {} template: {fault}", wording.key))
         })
     };
-    let subject = fill(own.and_then(|own| own.subject.as_ref()), wording.subject, Output::Text)?;
-    let html = fill(own.and_then(|own| own.content.as_ref()), wording.body, Output::Html)?;
+    let subject = fill(
+        own.and_then(|own| own.subject.as_ref()),
+        wording.subject,
+        Output::Text,
+    )?;
+    let html = fill(
+        own.and_then(|own| own.content.as_ref()),
+        wording.body,
+        Output::Html,
+    )?;
     let PlainText { text, links } = PlainText::of(&html);
     let message = Message {
         channel: Channel::Email,

@@ -16,7 +16,9 @@ fn check_frequency(last: Option<Time>, gap: Duration, now: Time, code: &'static 
     match last.map(|last| last + gap) {
         Some(next) if now < next => {
             let seconds = Time(next.0.saturating_sub(now.0)).unix_seconds();
-            let message = format!("For security purposes, you can only request this after {seconds} seconds.");
+            let message = format!(
+                "For security purposes, you can only request this after {seconds} seconds."
+            );
             Err(Error::new(429, code, message))
         }
         _ => Ok(()),

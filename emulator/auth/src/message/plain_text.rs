@@ -15,7 +15,11 @@ impl PlainText {
             let end = if after.starts_with("!--") { "-->" } else { ">" };
             let (tag, after) = after.split_once(end).unwrap_or((after, ""));
             rest = after;
-            let name = tag.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+            let name = tag
+                .split_whitespace()
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase();
             match name.as_str() {
                 "head" | "style" | "script" => {
                     let close = rest.to_ascii_lowercase().find(&format!("</{name}"));
@@ -23,28 +27,50 @@ impl PlainText {
                 }
                 "a" => in_link = target(tag).map(|target| links.push(target)).is_some(),
                 "/a" if in_link => text.extend(links.last().map(|link| format!(" ( {link} )"))),
-                "br" | "br/" | "/p" | "/div" | "/li" | "/tr" | "/h1" | "/h2" | "/h3" => text.push('\n'),
+                "br" | "br/" | "/p" | "/div" | "/li" | "/tr" | "/h1" | "/h2" | "/h3" => {
+                    text.push('\n')
+                }
                 _ => {}
             }
         }
         text.push_str(&unescape(rest));
-        let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n\n");
+        let lines = text
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        let text = lines
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n");
         PlainText { text, links }
     }
 }
 
 fn target(tag: &str) -> Option<String> {
-    let value = tag.split_once("href")?.1.trim_start().strip_prefix('=')?.trim_start();
+    let value = tag
+        .split_once("href")?
+        .1
+        .trim_start()
+        .strip_prefix('=')?
+        .trim_start();
     let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''))?;
     value[1..].split(quote).next().map(unescape)
 }
 
 fn unescape(html: &str) -> String {
     const ENTITIES: [(&str, &str); 7] = [
-        ("&lt;", "<"), ("&gt;", ">"), ("&#34;", "\""), ("&quot;", "\""), ("&#39;", "'"), ("&nbsp;", " "), ("&amp;", "&"),
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&#34;", "\""),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&nbsp;", " "),
+        ("&amp;", "&"),
     ];
-    ENTITIES.iter().fold(html.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
+    ENTITIES
+        .iter()
+        .fold(html.to_owned(), |text, (entity, plain)| {
+            text.replace(entity, plain)
+        })
 }
 
 #[cfg(test)]

@@ -25,11 +25,23 @@ pub(crate) fn test_code<'a>(context: &'a Context, phone: &str) -> Option<&'a Str
 }
 
 /// Puts a new code in the slot and sends it. Gives the answer for routes that do nothing more.
-pub(crate) fn send_code(tx: &mut Transaction, user: &mut User, slot: TokenSlot, phone: &str) -> Result<Reply> {
+pub(crate) fn send_code(
+    tx: &mut Transaction,
+    user: &mut User,
+    slot: TokenSlot,
+    phone: &str,
+) -> Result<Reply> {
     let settings = &tx.context.settings().sms;
-    super::check_frequency(slot.sent_at(user), settings.max_frequency, tx.now(), TOO_SOON)?;
+    super::check_frequency(
+        slot.sent_at(user),
+        settings.max_frequency,
+        tx.now(),
+        TOO_SOON,
+    )?;
     let fixed = test_code(tx.context, phone);
-    let digits = fixed.cloned().unwrap_or_else(|| random::text(random::DIGITS, 6));
+    let digits = fixed
+        .cloned()
+        .unwrap_or_else(|| random::text(random::DIGITS, 6));
     let code = Code::new(phone, digits, false);
     slot.fill(tx, user, &code)?;
     let input = || json!({ "user": user, "sms": { "otp": code.digits, "phone": phone } });
@@ -45,7 +57,12 @@ pub(crate) fn send_code(tx: &mut Transaction, user: &mut User, slot: TokenSlot, 
 /// Sends the code for a phone factor's challenge, and gives it.
 pub(crate) fn send_challenge(tx: &mut Transaction, user: &User, factor: &Factor) -> Result<String> {
     let settings = &tx.context.settings().mfa.phone;
-    super::check_frequency(factor.last_challenged_at, settings.max_frequency, tx.now(), TOO_SOON)?;
+    super::check_frequency(
+        factor.last_challenged_at,
+        settings.max_frequency,
+        tx.now(),
+        TOO_SOON,
+    )?;
     let digits = random::text(random::DIGITS, settings.otp_length);
     let input = || json!({ "user": user, "sms": { "otp": digits, "sms_type": "mfa", "phone": factor.phone } });
     if Hook::SendSms.call(tx, input)?.is_none() {

@@ -31,19 +31,30 @@ pub(crate) fn enroll(request: &Request) -> Result<Reply> {
             .ok_or_else(|| Error::invalid("factor_type needs to be totp, phone, or webauthn"))?;
         super::check_enroll_enabled(tx, kind)?;
         let mut factor = Factor::new(&user, kind, &body.friendly_name, tx.now());
-        let mut reply = json!({ "id": factor.id, "type": kind, "friendly_name": body.friendly_name });
+        let mut reply =
+            json!({ "id": factor.id, "type": kind, "friendly_name": body.friendly_name });
         if kind == FactorKind::Phone {
             factor.phone = new_phone(&user, &body.phone)?.as_str().into();
             reply["phone"] = json!(body.phone);
         } else {
             factor.secret = random::text(random::BASE32, 32);
-            let uri = totp::uri(&issuer(tx, body.issuer), account_name(&user), &factor.secret);
-            reply["totp"] = json!({ "qr_code": totp::qr_svg(&uri)?, "secret": factor.secret, "uri": uri });
+            let uri = totp::uri(
+                &issuer(tx, body.issuer),
+                account_name(&user),
+                &factor.secret,
+            );
+            reply["totp"] =
+                json!({ "qr_code": totp::qr_svg(&uri)?, "secret": factor.secret, "uri": uri });
         }
         drop_abandoned(tx, &mut user, &factor)?;
         check_room(tx, &user, &session, &factor)?;
         tx.insert(&factor)?;
-        audit::record(tx, &user, Action::FactorInProgress, json!({ "factor_id": factor.id, "factor_type": kind }))?;
+        audit::record(
+            tx,
+            &user,
+            Action::FactorInProgress,
+            json!({ "factor_id": factor.id, "factor_type": kind }),
+        )?;
         Reply::json(&reply)
     })
 }
@@ -56,16 +67,27 @@ fn issuer(tx: &Transaction, asked: String) -> String {
 }
 
 fn account_name(user: &User) -> &str {
-    if user.email.is_present() { &user.email } else { &user.phone }
+    if user.email.is_present() {
+        &user.email
+    } else {
+        &user.phone
+    }
 }
 
 fn new_phone(user: &User, phone: &str) -> Result<String> {
     if phone.is_empty() {
-        return Err(Error::invalid("Phone number required to enroll Phone factor"));
+        return Err(Error::invalid(
+            "Phone number required to enroll Phone factor",
+        ));
     }
     let phone = address::phone(phone)?;
-    if user.factors.iter().any(|factor| factor.is_verified() && *factor.phone == phone) {
-        let message = "A verified phone factor already exists, unenroll the existing factor to continue";
+    if user
+        .factors
+        .iter()
+        .any(|factor| factor.is_verified() && *factor.phone == phone)
+    {
+        let message =
+            "A verified phone factor already exists, unenroll the existing factor to continue";
         return Err(Error::new(422, "mfa_verified_factor_exists", message));
     }
     Ok(phone)
@@ -76,7 +98,8 @@ fn drop_abandoned(tx: &mut Transaction, user: &mut User, new: &Factor) -> Result
     let now = tx.now();
     let is_abandoned = |factor: &mut Factor| {
         let is_replaced = new.phone.is_present() && factor.phone == new.phone;
-        let is_stale = factor.last_challenged_at.is_none() && factor.created_at + Challenge::LIFETIME < now;
+        let is_stale =
+            factor.last_challenged_at.is_none() && factor.created_at + Challenge::LIFETIME < now;
         !factor.is_verified() && (is_replaced || is_stale)
     };
     for factor in user.factors.extract_if(.., is_abandoned) {
@@ -87,14 +110,23 @@ fn drop_abandoned(tx: &mut Transaction, user: &mut User, new: &Factor) -> Result
 
 fn check_room(tx: &Transaction, user: &User, session: &Session, new: &Factor) -> Result<()> {
     let name = &new.friendly_name;
-    if user.factors.iter().any(|factor| factor.friendly_name == *name) {
-        let message = format!("A factor with the friendly name {name:?} for this user already exists");
+    if user
+        .factors
+        .iter()
+        .any(|factor| factor.friendly_name == *name)
+    {
+        let message =
+            format!("A factor with the friendly name {name:?} for this user already exists");
         Err(Error::new(422, "mfa_factor_name_conflict", message))
     } else if user.factors.len() >= tx.settings().mfa.max_enrolled_factors {
         let message = "Maximum number of verified factors reached, unenroll to continue";
         Err(Error::new(422, "too_many_enrolled_mfa_factors", message))
     } else if user.has_verified_factor() && !session.is_aal2() {
-        Err(Error::new(403, "insufficient_aal", "AAL2 required to enroll a new factor"))
+        Err(Error::new(
+            403,
+            "insufficient_aal",
+            "AAL2 required to enroll a new factor",
+        ))
     } else {
         Ok(())
     }

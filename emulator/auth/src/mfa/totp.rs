@@ -14,14 +14,22 @@ const BORDER: i32 = 4;
 
 fn generator(secret: &str) -> Option<Totp> {
     let secret = Secret::try_from_base32(secret.trim_end_matches('=').to_uppercase()).ok()?;
-    let builder = Builder::new().with_algorithm(Algorithm::SHA1).with_digits(6).with_step_duration(30).with_skew(1);
+    let builder = Builder::new()
+        .with_algorithm(Algorithm::SHA1)
+        .with_digits(6)
+        .with_step_duration(30)
+        .with_skew(1);
     // Upstream takes secrets shorter than the RFC asks for, and test secrets often are.
     (!secret.is_empty()).then(|| builder.with_secret(secret).build_noncompliant())
 }
 
 /// The code that an authenticator app shows at a given time, unless the secret is not base32.
 pub fn code(secret: &str, unix_seconds: i64) -> Option<String> {
-    Some(generator(secret)?.generate(unix_seconds.try_into().ok()?).to_string())
+    Some(
+        generator(secret)?
+            .generate(unix_seconds.try_into().ok()?)
+            .to_string(),
+    )
 }
 
 /// Whether `code` is right for this step, the last or the next.
@@ -32,10 +40,17 @@ pub(super) fn accepts(secret: &str, code: &str, unix_seconds: i64) -> bool {
 
 /// What the QR code holds.
 pub(super) fn uri(issuer: &str, account: &str, secret: &str) -> String {
-    let encode = |text: &str| String::from_iter(url::form_urlencoded::byte_serialize(text.as_bytes())).replace('+', "%20");
-    let label = encode(&format!("{issuer}:{account}")).replace("%3A", ":").replace("%40", "@").replace("%2B", "+");
+    let encode = |text: &str| {
+        String::from_iter(url::form_urlencoded::byte_serialize(text.as_bytes())).replace('+', "%20")
+    };
+    let label = encode(&format!("{issuer}:{account}"))
+        .replace("%3A", ":")
+        .replace("%40", "@")
+        .replace("%2B", "+");
     let issuer = encode(issuer).replace("%3A", ":");
-    format!("otpauth://totp/{label}?algorithm=SHA1&digits=6&issuer={issuer}&period=30&secret={secret}")
+    format!(
+        "otpauth://totp/{label}?algorithm=SHA1&digits=6&issuer={issuer}&period=30&secret={secret}"
+    )
 }
 
 /// Draws a QR code. Clients put it in a data URL unescaped, so it has no `#` and no `%`.
@@ -75,7 +90,8 @@ mod tests {
 
     #[test]
     fn accepts_one_step_either_way() {
-        let accepted = [-60, -30, 0, 30, 60].map(|shift| accepts(SECRET, "081804", 1_111_111_109 + shift));
+        let accepted =
+            [-60, -30, 0, 30, 60].map(|shift| accepts(SECRET, "081804", 1_111_111_109 + shift));
         assert_eq!(accepted, [false, true, true, true, false]);
     }
 }

@@ -10,7 +10,9 @@ use crate::error::{Error, Result};
 use crate::hooks;
 use crate::message::mail::{self, Wording};
 use crate::model::audit::{self, Action};
-use crate::model::{Challenge, Factor, FactorKind, FactorStatus, Method, RefreshToken, Session, User};
+use crate::model::{
+    Challenge, Factor, FactorKind, FactorStatus, Method, RefreshToken, Session, User,
+};
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::tokens::Tokens;
@@ -35,12 +37,24 @@ pub(crate) fn verify(request: &Request, id: &str) -> Result<Reply> {
         let challenge = open_challenge(tx, &factor, body.challenge_id)?;
         check_code(tx, &factor, &challenge, &body.code)?;
 
-        let traits = json!({ "factor_id": factor.id, "challenge_id": challenge.id, "factor_type": kind });
+        let traits =
+            json!({ "factor_id": factor.id, "challenge_id": challenge.id, "factor_type": kind });
         audit::record(tx, &user, Action::VerificationAttempted, traits)?;
         challenge.close(tx)?;
         if !factor.is_verified() {
-            update!(tx, factor { status: FactorStatus::Verified })?;
-            mail::notify(tx, &user, &user.email, &Wording::FACTOR_ENROLLED, Some(("FactorType", kind.label())))?;
+            update!(
+                tx,
+                factor {
+                    status: FactorStatus::Verified
+                }
+            )?;
+            mail::notify(
+                tx,
+                &user,
+                &user.email,
+                &Wording::FACTOR_ENROLLED,
+                Some(("FactorType", kind.label())),
+            )?;
         }
         user.reload(tx)?;
         let user_id = user.id;
@@ -53,39 +67,74 @@ pub(crate) fn verify(request: &Request, id: &str) -> Result<Reply> {
 }
 
 fn open_challenge(tx: &mut Transaction, factor: &Factor, id: Uuid) -> Result<Challenge> {
-    let challenge = tx.find::<Challenge>("id = $1 and factor_id = $2", &[id.into(), factor.id.into()])?;
+    let challenge =
+        tx.find::<Challenge>("id = $1 and factor_id = $2", &[id.into(), factor.id.into()])?;
     let (code, message) = match challenge {
-        None => ("mfa_factor_not_found", "MFA factor with the provided challenge ID not found".into()),
+        None => (
+            "mfa_factor_not_found",
+            "MFA factor with the provided challenge ID not found".into(),
+        ),
         // Upstream has one error for a used challenge and for one from another address.
-        Some(challenge) if challenge.verified_at.is_some() => {
-            ("mfa_ip_address_mismatch", "Challenge and verify IP addresses mismatch.".into())
-        }
+        Some(challenge) if challenge.verified_at.is_some() => (
+            "mfa_ip_address_mismatch",
+            "Challenge and verify IP addresses mismatch.".into(),
+        ),
         Some(challenge) if tx.now() > challenge.created_at + Challenge::LIFETIME => (
             "mfa_challenge_expired",
-            format!("MFA challenge {id} has expired, verify against another challenge or create a new challenge."),
+            format!(
+                "MFA challenge {id} has expired, verify against another challenge or create a new challenge."
+            ),
         ),
         Some(challenge) => return Ok(challenge),
     };
     Err(Error::new(422, code, message))
 }
 
-fn check_code(tx: &mut Transaction, factor: &Factor, challenge: &Challenge, code: &str) -> Result<()> {
+fn check_code(
+    tx: &mut Transaction,
+    factor: &Factor,
+    challenge: &Challenge,
+    code: &str,
+) -> Result<()> {
     let (valid, message) = match factor.factor_type {
-        FactorKind::Phone => (*challenge.otp_code == *code, "Invalid MFA Phone code entered"),
-        _ => (totp::accepts(&factor.secret, code, tx.now().unix_seconds()), "Invalid TOTP code entered"),
+        FactorKind::Phone => (
+            *challenge.otp_code == *code,
+            "Invalid MFA Phone code entered",
+        ),
+        _ => (
+            totp::accepts(&factor.secret, code, tx.now().unix_seconds()),
+            "Invalid TOTP code entered",
+        ),
     };
     hooks::mfa_attempt(tx, factor, valid)?;
-    valid.then_some(()).ok_or_else(|| Error::new(422, "mfa_verification_failed", message).keeping_changes())
+    valid
+        .then_some(())
+        .ok_or_else(|| Error::new(422, "mfa_verification_failed", message).keeping_changes())
 }
 
 /// Marks the session aal2 and gives new tokens for it. With no factor, it counts as TOTP.
-pub(crate) fn raise_session(tx: &mut Transaction, mut user: User, mut session: Session, factor: Option<&Factor>) -> Result<Tokens> {
+pub(crate) fn raise_session(
+    tx: &mut Transaction,
+    mut user: User,
+    mut session: Session,
+    factor: Option<&Factor>,
+) -> Result<Tokens> {
     let method = factor.map_or(Method::Totp, Factor::method);
     session.add_method(tx, method)?;
     let refresh_token = match RefreshToken::live(tx, session.id)? {
         Some(mut live) => live.rotate(tx, &mut user, session.id)?,
-        None => return Err(Error::unexpected("the session's refresh tokens have been revoked")),
+        None => {
+            return Err(Error::unexpected(
+                "the session's refresh tokens have been revoked",
+            ));
+        }
     };
-    update!(tx, session { aal: "aal2".into(), factor_id: factor.map(|factor| factor.id) })?;
+    update!(
+        tx,
+        session {
+            aal: "aal2".into(),
+            factor_id: factor.map(|factor| factor.id)
+        }
+    )?;
     Tokens::sign(tx, user, session, method, refresh_token)
 }

@@ -42,8 +42,12 @@ impl Action {
             Login | Logout | InviteAccepted => "account",
             UserSignedup | UserInvited | UserDeleted => "team",
             TokenRevoked | TokenRefreshed => "token",
-            FactorInProgress | FactorUnenrolled | FactorDeleted | FactorUpdated
-            | ChallengeCreated | VerificationAttempted => "factor",
+            FactorInProgress
+            | FactorUnenrolled
+            | FactorDeleted
+            | FactorUpdated
+            | ChallengeCreated
+            | VerificationAttempted => "factor",
             _ => "user",
         }
     }
@@ -62,8 +66,17 @@ record! {
 }
 
 /// Logs what `actor` did. `traits` is an object of details, or null.
-pub(crate) fn record(tx: &mut Transaction, actor: &User, action: Action, traits: Json) -> Result<()> {
-    let username = if actor.phone.is_present() { &actor.phone } else { &actor.email };
+pub(crate) fn record(
+    tx: &mut Transaction,
+    actor: &User,
+    action: Action,
+    traits: Json,
+) -> Result<()> {
+    let username = if actor.phone.is_present() {
+        &actor.phone
+    } else {
+        &actor.email
+    };
     let mut payload = Metadata::default();
     payload.merge(&Metadata::of(json!({
         "action": action,
@@ -91,12 +104,18 @@ pub(crate) fn record_admin(tx: &mut Transaction, subject: &User, action: Action)
         email: "service_role".into(),
         ..User::default()
     };
-    let traits = json!({ "user_email": subject.email, "user_id": subject.id, "user_phone": subject.phone });
+    let traits =
+        json!({ "user_email": subject.email, "user_id": subject.id, "user_phone": subject.phone });
     record(tx, &admin, action, traits)
 }
 
 /// Logs that a user linked or unlinked an identity.
-pub(crate) fn record_identity(tx: &mut Transaction, user: &User, action: Action, identity: &Identity) -> Result<()> {
+pub(crate) fn record_identity(
+    tx: &mut Transaction,
+    user: &User,
+    action: Action,
+    identity: &Identity,
+) -> Result<()> {
     let traits = json!({
         "identity_id": identity.id, "provider": identity.provider, "provider_id": identity.provider_id,
     });

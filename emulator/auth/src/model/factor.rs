@@ -84,7 +84,11 @@ impl Factor {
             "delete from auth.mfa_amr_claims
              where authentication_method = $3 and session_id in
                (select id from auth.sessions where user_id = $1 and factor_id = $2)",
-            &[self.user_id.into(), self.id.into(), self.method().label().into()],
+            &[
+                self.user_id.into(),
+                self.id.into(),
+                self.method().label().into(),
+            ],
         )?;
         tx.execute(
             "update auth.sessions set aal = 'aal1', factor_id = null
@@ -109,14 +113,29 @@ impl Challenge {
     pub(crate) const LIFETIME: std::time::Duration = std::time::Duration::from_secs(300);
 
     /// Stores a challenge. `code` is what was sent to a phone, and empty for an authenticator app.
-    pub(crate) fn open(tx: &mut Transaction, factor: &mut Factor, code: &str) -> Result<(Uuid, Time)> {
+    pub(crate) fn open(
+        tx: &mut Transaction,
+        factor: &mut Factor,
+        code: &str,
+    ) -> Result<(Uuid, Time)> {
         let (id, now) = (Uuid::new_v4(), tx.now());
         tx.execute(
             "insert into auth.mfa_challenges (id, factor_id, created_at, ip_address, otp_code)
              values ($1, $2, $3, $4, $5)",
-            &[id.into(), factor.id.into(), now.into(), (&tx.client.address).into(), code.into()],
+            &[
+                id.into(),
+                factor.id.into(),
+                now.into(),
+                (&tx.client.address).into(),
+                code.into(),
+            ],
         )?;
-        update!(tx, factor { last_challenged_at: Some(now) })?;
+        update!(
+            tx,
+            factor {
+                last_challenged_at: Some(now)
+            }
+        )?;
         Ok((id, now + Self::LIFETIME))
     }
 

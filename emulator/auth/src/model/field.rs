@@ -34,7 +34,11 @@ plain_fields!(bool => as_bool, i64 => as_int, Uuid => as_uuid, String => as_text
 
 impl<T: Field> Field for Option<T> {
     fn read(value: &Value) -> Option<Self> {
-        if value.is_null() { Some(None) } else { T::read(value).map(Some) }
+        if value.is_null() {
+            Some(None)
+        } else {
+            T::read(value).map(Some)
+        }
     }
 
     fn write(&self) -> Value {
@@ -149,13 +153,20 @@ impl Add<Duration> for Time {
     type Output = Time;
 
     fn add(self, span: Duration) -> Time {
-        Time(self.0.saturating_add(i64::try_from(span.as_micros()).unwrap_or(i64::MAX)))
+        Time(
+            self.0
+                .saturating_add(i64::try_from(span.as_micros()).unwrap_or(i64::MAX)),
+        )
     }
 }
 
 impl Serialize for Time {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let limit = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        let limit = if self.0 < 0 {
+            Timestamp::MIN
+        } else {
+            Timestamp::MAX
+        };
         serializer.collect_str(&Timestamp::from_microsecond(self.0).unwrap_or(limit))
     }
 }

@@ -52,7 +52,11 @@ impl Pkce {
         if !self.is_used() {
             return Ok(());
         }
-        let provider = if method == Method::EmailSignup { "email" } else { method.label() };
+        let provider = if method == Method::EmailSignup {
+            "email"
+        } else {
+            method.label()
+        };
         tx.insert(&FlowState {
             user_id: Some(user.id),
             ..FlowState::new(provider, method, self, tx.now())
@@ -107,7 +111,9 @@ impl FlowState {
 
     /// Only a magic link's time runs from when it was followed; the rest run from the request.
     pub(crate) fn is_expired(&self, now: Time) -> bool {
-        let followed = self.auth_code_issued_at.filter(|_| self.authentication_method == Method::MagicLink);
+        let followed = self
+            .auth_code_issued_at
+            .filter(|_| self.authentication_method == Method::MagicLink);
         now > followed.unwrap_or(self.created_at) + LIFETIME
     }
 

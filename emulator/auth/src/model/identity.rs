@@ -32,8 +32,15 @@ record! {
 }
 
 impl Identity {
-    pub(crate) fn by_subject(tx: &mut Transaction, provider: &str, subject: &str) -> Result<Option<Identity>> {
-        tx.find("provider_id = $1 and provider = $2", &[subject.into(), provider.into()])
+    pub(crate) fn by_subject(
+        tx: &mut Transaction,
+        provider: &str,
+        subject: &str,
+    ) -> Result<Option<Identity>> {
+        tx.find(
+            "provider_id = $1 and provider = $2",
+            &[subject.into(), provider.into()],
+        )
     }
 
     pub(crate) fn by_email(tx: &mut Transaction, email: &str) -> Result<Vec<Identity>> {
@@ -62,12 +69,19 @@ impl Identity {
 }
 
 fn text<'a>(data: &'a Metadata, key: &str) -> &'a str {
-    data.get(key).and_then(|value| value.as_str()).unwrap_or_default()
+    data.get(key)
+        .and_then(|value| value.as_str())
+        .unwrap_or_default()
 }
 
 impl User {
     /// Adds an identity. `data` holds the provider's id for the user as `sub`.
-    pub(crate) fn add_identity(&mut self, tx: &mut Transaction, provider: &str, data: Metadata) -> Result<Identity> {
+    pub(crate) fn add_identity(
+        &mut self,
+        tx: &mut Transaction,
+        provider: &str,
+        data: Metadata,
+    ) -> Result<Identity> {
         let now = tx.now();
         let identity = Identity {
             id: Uuid::new_v4(),
@@ -86,9 +100,20 @@ impl User {
     }
 
     /// Puts an address in the user's `email` or `phone` identity, adding one if there is none.
-    pub(crate) fn put_own_identity(&mut self, tx: &mut Transaction, provider: &str, address: &str, verified: bool) -> Result<()> {
-        let updates = Metadata::of(json!({ provider: address, format!("{provider}_verified"): verified }));
-        match self.identities.iter_mut().find(|identity| identity.provider == provider) {
+    pub(crate) fn put_own_identity(
+        &mut self,
+        tx: &mut Transaction,
+        provider: &str,
+        address: &str,
+        verified: bool,
+    ) -> Result<()> {
+        let updates =
+            Metadata::of(json!({ provider: address, format!("{provider}_verified"): verified }));
+        match self
+            .identities
+            .iter_mut()
+            .find(|identity| identity.provider == provider)
+        {
             Some(identity) => identity.merge_data(tx, &updates),
             None => {
                 let mut data = Identity::own_data(self);
@@ -100,14 +125,26 @@ impl User {
 
     /// Hands an unconfirmed account to `identity`, so that whoever registered the address first
     /// without proving it keeps no way in.
-    pub(crate) fn keep_only_identity(&mut self, tx: &mut Transaction, identity: &Identity) -> Result<()> {
+    pub(crate) fn keep_only_identity(
+        &mut self,
+        tx: &mut Transaction,
+        identity: &Identity,
+    ) -> Result<()> {
         if !matches!(identity.provider.as_str(), "email" | "phone") {
-            update!(tx, self { encrypted_password: None })?;
+            update!(
+                tx,
+                self {
+                    encrypted_password: None
+                }
+            )?;
         }
         self.raw_user_meta_data.clear();
         self.merge_user_metadata(tx, &identity.identity_data)?;
         if self.identities.len() > 1 {
-            tx.delete::<Identity>("user_id = $1 and id <> $2", &[self.id.into(), identity.id.into()])?;
+            tx.delete::<Identity>(
+                "user_id = $1 and id <> $2",
+                &[self.id.into(), identity.id.into()],
+            )?;
             self.identities.retain(|other| other.id == identity.id);
         }
         self.update_providers(tx)

@@ -24,7 +24,10 @@ pub(crate) struct Code {
 impl Code {
     pub(crate) fn new(address: &str, digits: String, pkce: bool) -> Code {
         let prefix = if pkce { PKCE_PREFIX } else { "" };
-        let digest = Sha224::new().chain_update(address).chain_update(&digits).finalize();
+        let digest = Sha224::new()
+            .chain_update(address)
+            .chain_update(&digits)
+            .finalize();
         Code {
             address: address.to_owned(),
             hash: format!("{prefix}{}", hex::encode(digest)),
@@ -60,7 +63,9 @@ impl TokenSlot {
             Self::Confirmation => (&user.confirmation_token, user.confirmation_sent_at),
             Self::Recovery => (&user.recovery_token, user.recovery_sent_at),
             Self::EmailChangeNew => (&user.email_change_token_new, user.email_change_sent_at),
-            Self::EmailChangeCurrent => (&user.email_change_token_current, user.email_change_sent_at),
+            Self::EmailChangeCurrent => {
+                (&user.email_change_token_current, user.email_change_sent_at)
+            }
             Self::PhoneChange => (&user.phone_change_token, user.phone_change_sent_at),
             Self::Reauthentication => (&user.reauthentication_token, user.reauthentication_sent_at),
         }
@@ -72,51 +77,92 @@ impl TokenSlot {
 
     /// Whether the slot was filled no longer than `lifetime` ago.
     pub(crate) fn is_fresh(self, user: &User, now: Time, lifetime: Duration) -> bool {
-        self.sent_at(user).is_some_and(|sent| now <= sent + lifetime)
+        self.sent_at(user)
+            .is_some_and(|sent| now <= sent + lifetime)
     }
 
     /// Whether the slot holds this typed code.
     pub(crate) fn holds(self, user: &User, code: &Code) -> bool {
-        code.stored_forms().iter().any(|hash| hash == self.content(user).0)
+        code.stored_forms()
+            .iter()
+            .any(|hash| hash == self.content(user).0)
     }
 
     pub(crate) fn fill(self, tx: &mut Transaction, user: &mut User, code: &Code) -> Result<()> {
         let (hash, now) = (code.hash.clone(), Some(tx.now()));
         match self {
-            Self::Confirmation => update!(tx, user { confirmation_token: hash, confirmation_sent_at: now }),
-            Self::Recovery => update!(tx, user { recovery_token: hash, recovery_sent_at: now }),
-            Self::EmailChangeNew => update!(tx, user {
-                email_change_token_new: hash,
-                email_change,
-                email_change_sent_at: now,
-                email_change_confirm_status: 0,
-            }),
-            Self::EmailChangeCurrent => update!(tx, user {
-                email_change_token_current: hash,
-                email_change,
-                email_change_sent_at: now,
-                email_change_confirm_status: 0,
-            }),
-            Self::PhoneChange => update!(tx, user {
-                phone_change_token: hash,
-                phone_change: code.address.clone(),
-                phone_change_sent_at: now,
-            }),
-            Self::Reauthentication => update!(tx, user { reauthentication_token: hash, reauthentication_sent_at: now }),
+            Self::Confirmation => update!(
+                tx,
+                user {
+                    confirmation_token: hash,
+                    confirmation_sent_at: now
+                }
+            ),
+            Self::Recovery => update!(
+                tx,
+                user {
+                    recovery_token: hash,
+                    recovery_sent_at: now
+                }
+            ),
+            Self::EmailChangeNew => update!(
+                tx,
+                user {
+                    email_change_token_new: hash,
+                    email_change,
+                    email_change_sent_at: now,
+                    email_change_confirm_status: 0,
+                }
+            ),
+            Self::EmailChangeCurrent => update!(
+                tx,
+                user {
+                    email_change_token_current: hash,
+                    email_change,
+                    email_change_sent_at: now,
+                    email_change_confirm_status: 0,
+                }
+            ),
+            Self::PhoneChange => update!(
+                tx,
+                user {
+                    phone_change_token: hash,
+                    phone_change: code.address.clone(),
+                    phone_change_sent_at: now,
+                }
+            ),
+            Self::Reauthentication => update!(
+                tx,
+                user {
+                    reauthentication_token: hash,
+                    reauthentication_sent_at: now
+                }
+            ),
         }?;
         self.forget(tx, user)?;
         tx.execute(
             "insert into auth.one_time_tokens (id, user_id, token_type, token_hash, relates_to)
              values ($1, $2, $3, $4, $5)",
-            &[Uuid::new_v4().into(), user.id.into(), self.label().into(), (&code.hash).into(), (&code.address).into()],
+            &[
+                Uuid::new_v4().into(),
+                user.id.into(),
+                self.label().into(),
+                (&code.hash).into(),
+                (&code.address).into(),
+            ],
         )
     }
 
     /// The user, and which of `slots`, that a link's hash belongs to.
-    pub(crate) fn find(tx: &mut Transaction, slots: &[Self], hash: &str) -> Result<Option<(User, Self)>> {
+    pub(crate) fn find(
+        tx: &mut Transaction,
+        slots: &[Self],
+        hash: &str,
+    ) -> Result<Option<(User, Self)>> {
         let sql = "select user_id, token_type from auth.one_time_tokens where token_hash = $1";
         for row in tx.query(sql, &[hash.into()])?.rows {
-            if let Some(slot) = Self::from_label(row[1].text()?).filter(|slot| slots.contains(slot)) {
+            if let Some(slot) = Self::from_label(row[1].text()?).filter(|slot| slots.contains(slot))
+            {
                 return Ok(User::by_id(tx, row[0].uuid()?)?.map(|user| (user, slot)));
             }
         }
@@ -131,6 +177,9 @@ impl TokenSlot {
 
     /// Stops all the user's links from working.
     pub(crate) fn forget_all(tx: &mut Transaction, user: &User) -> Result<()> {
-        tx.execute("delete from auth.one_time_tokens where user_id = $1", &[user.id.into()])
+        tx.execute(
+            "delete from auth.one_time_tokens where user_id = $1",
+            &[user.id.into()],
+        )
     }
 }

@@ -122,7 +122,9 @@ macro_rules! update {
 pub(super) fn read_column<T: Field>(value: Option<&Value>, table: &str, column: &str) -> Result<T> {
     value.and_then(T::read).ok_or_else(|| {
         let fault = match value {
-            Some(Value::Null) => "is NULL, which Supabase Auth cannot read; give it a value ('' for text)",
+            Some(Value::Null) => {
+                "is NULL, which Supabase Auth cannot read; give it a value ('' for text)"
+            }
             _ => "holds a value that Supabase Auth cannot read",
         };
         Error::unexpected(format!("{table}.{column} {fault}"))
@@ -138,7 +140,11 @@ impl Transaction<'_> {
     }
 
     /// The first record that `condition` selects.
-    pub(crate) fn find<R: Record>(&mut self, condition: &str, values: &[Value]) -> Result<Option<R>> {
+    pub(crate) fn find<R: Record>(
+        &mut self,
+        condition: &str,
+        values: &[Value],
+    ) -> Result<Option<R>> {
         Ok(self.all(condition, values)?.into_iter().next())
     }
 
@@ -151,15 +157,26 @@ impl Transaction<'_> {
 
     /// Deletes the rows that `condition` selects.
     pub(crate) fn delete<R: Record>(&mut self, condition: &str, values: &[Value]) -> Result<()> {
-        self.execute(&format!("delete from {} where {condition}", R::TABLE), values)
+        self.execute(
+            &format!("delete from {} where {condition}", R::TABLE),
+            values,
+        )
     }
 
     /// The statement behind [`update!`]. The first value is the row's id.
-    pub(crate) fn update_row(&mut self, table: &str, columns: &[&str], values: &[Value]) -> Result<()> {
+    pub(crate) fn update_row(
+        &mut self,
+        table: &str,
+        columns: &[&str],
+        values: &[Value],
+    ) -> Result<()> {
         let assignments: Vec<_> = (columns.iter().zip(2..))
             .map(|(column, n)| format!("{column} = ${n}"))
             .collect();
-        let sql = format!("update {table} set {} where id = $1", assignments.join(", "));
+        let sql = format!(
+            "update {table} set {} where id = $1",
+            assignments.join(", ")
+        );
         self.execute(&sql, values)
     }
 }

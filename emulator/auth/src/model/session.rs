@@ -52,7 +52,13 @@ impl Session {
         tx.execute(
             "insert into auth.sessions (id, user_id, created_at, updated_at, aal, user_agent, ip)
              values ($1, $2, $3, $3, 'aal1', $4, $5)",
-            &[id.into(), user_id.into(), now.into(), client.user_agent.as_ref().into(), (&client.address).into()],
+            &[
+                id.into(),
+                user_id.into(),
+                now.into(),
+                client.user_agent.as_ref().into(),
+                (&client.address).into(),
+            ],
         )?;
         Ok(Session {
             id,
@@ -75,13 +81,21 @@ impl Session {
         tx.execute(
             "update auth.sessions set refreshed_at = $2, updated_at = $2, user_agent = $3, ip = $4
              where id = $1",
-            &[self.id.into(), tx.now().into(), client.user_agent.as_ref().into(), (&client.address).into()],
+            &[
+                self.id.into(),
+                tx.now().into(),
+                client.user_agent.as_ref().into(),
+                (&client.address).into(),
+            ],
         )
     }
 
     /// Ends the user's sessions, all but `keep`. Their refresh tokens go with them.
     pub(crate) fn end_all(tx: &mut Transaction, user_id: Uuid, keep: Option<Uuid>) -> Result<()> {
-        tx.delete::<Session>("user_id = $1 and id <> $2", &[user_id.into(), keep.unwrap_or_default().into()])
+        tx.delete::<Session>(
+            "user_id = $1 and id <> $2",
+            &[user_id.into(), keep.unwrap_or_default().into()],
+        )
     }
 
     pub(crate) fn add_method(&self, tx: &mut Transaction, method: Method) -> Result<()> {
@@ -90,7 +104,12 @@ impl Session {
                (id, session_id, created_at, updated_at, authentication_method)
              values ($1, $2, $3, $3, $4)
              on conflict (session_id, authentication_method) do update set updated_at = $3",
-            &[Uuid::new_v4().into(), self.id.into(), tx.now().into(), method.label().into()],
+            &[
+                Uuid::new_v4().into(),
+                self.id.into(),
+                tx.now().into(),
+                method.label().into(),
+            ],
         )
     }
 
@@ -99,7 +118,9 @@ impl Session {
         let sql = "select authentication_method, updated_at from auth.mfa_amr_claims
                    where session_id = $1 order by updated_at desc";
         let rows = tx.query(sql, &[self.id.into()])?.rows;
-        rows.iter().map(|row| Ok((row[0].text()?.to_owned(), Time(row[1].timestamp()?)))).collect()
+        rows.iter()
+            .map(|row| Ok((row[0].text()?.to_owned(), Time(row[1].timestamp()?))))
+            .collect()
     }
 }
 
@@ -120,13 +141,25 @@ impl RefreshToken {
     pub(crate) const LENGTH: usize = 12;
 
     /// Stores a new token for the session, and gives its text.
-    pub(crate) fn issue(tx: &mut Transaction, user: &mut User, session_id: Uuid, parent: Option<&str>) -> Result<String> {
+    pub(crate) fn issue(
+        tx: &mut Transaction,
+        user: &mut User,
+        session_id: Uuid,
+        parent: Option<&str>,
+    ) -> Result<String> {
         let token = random::text(random::BASE32_LOWER, Self::LENGTH);
         tx.execute(
             "insert into auth.refresh_tokens
                (instance_id, token, user_id, parent, session_id, revoked, created_at, updated_at)
              values ($1, $2, $3, $4, $5, false, $6, $6)",
-            &[Uuid::nil().into(), (&token).into(), user.id.to_string().into(), parent.into(), session_id.into(), tx.now().into()],
+            &[
+                Uuid::nil().into(),
+                (&token).into(),
+                user.id.to_string().into(),
+                parent.into(),
+                session_id.into(),
+                tx.now().into(),
+            ],
         )?;
         update!(tx, user { last_sign_in_at })?;
         Ok(token)
@@ -134,11 +167,19 @@ impl RefreshToken {
 
     /// The session's newest token that has not been used.
     pub(crate) fn live(tx: &mut Transaction, session_id: Uuid) -> Result<Option<RefreshToken>> {
-        tx.find("session_id = $1 and revoked = false order by id desc limit 1", &[session_id.into()])
+        tx.find(
+            "session_id = $1 and revoked = false order by id desc limit 1",
+            &[session_id.into()],
+        )
     }
 
     /// Revokes this token and issues its child.
-    pub(crate) fn rotate(&mut self, tx: &mut Transaction, user: &mut User, session_id: Uuid) -> Result<String> {
+    pub(crate) fn rotate(
+        &mut self,
+        tx: &mut Transaction,
+        user: &mut User,
+        session_id: Uuid,
+    ) -> Result<String> {
         audit::record(tx, user, audit::Action::TokenRevoked, Json::Null)?;
         update!(tx, self { revoked: true })?;
         Self::issue(tx, user, session_id, Some(&self.token))

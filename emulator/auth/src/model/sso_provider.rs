@@ -63,7 +63,11 @@ record! {
 
 impl SsoProvider {
     /// The providers that `condition` selects, whole.
-    pub(crate) fn all(tx: &mut Transaction, condition: &str, values: &[Value]) -> Result<Vec<Self>> {
+    pub(crate) fn all(
+        tx: &mut Transaction,
+        condition: &str,
+        values: &[Value],
+    ) -> Result<Vec<Self>> {
         let mut providers = tx.all::<Self>(condition, values)?;
         for provider in &mut providers {
             let id = [provider.id.into()];

@@ -86,7 +86,10 @@ record! {
 /// Finding users. Upstream sees only those whose `instance_id` is the nil UUID.
 impl User {
     pub(crate) fn by_id(tx: &mut Transaction, id: Uuid) -> Result<Option<User>> {
-        let user = tx.find::<User>("id = $1 and instance_id = $2", &[id.into(), Uuid::nil().into()])?;
+        let user = tx.find::<User>(
+            "id = $1 and instance_id = $2",
+            &[id.into(), Uuid::nil().into()],
+        )?;
         user.map(|user| user.with_related(tx)).transpose()
     }
 
@@ -111,7 +114,11 @@ impl User {
 
     /// The user who has this address, as their own or through a provider. `except` may keep an
     /// address that one of their own identities has.
-    pub(crate) fn owning_email(tx: &mut Transaction, email: &str, except: Option<Uuid>) -> Result<Option<User>> {
+    pub(crate) fn owning_email(
+        tx: &mut Transaction,
+        email: &str,
+        except: Option<Uuid>,
+    ) -> Result<Option<User>> {
         for identity in Identity::by_email(tx, email)? {
             if !identity.is_sso()
                 && Some(identity.user_id) != except
@@ -142,7 +149,9 @@ impl User {
 impl User {
     /// A user who is not yet stored, with the given providers in `app_metadata`.
     pub(crate) fn new(tx: &crate::context::Context, providers: &[&str], data: Metadata) -> User {
-        let app_data = providers.first().map(|first| json!({ "provider": first, "providers": providers }));
+        let app_data = providers
+            .first()
+            .map(|first| json!({ "provider": first, "providers": providers }));
         User {
             id: Uuid::new_v4(),
             aud: tx.audience.clone(),
@@ -159,12 +168,21 @@ impl User {
     pub(crate) fn register(&mut self, tx: &mut Transaction) -> Result<()> {
         crate::hooks::before_user_created(tx, self)?;
         tx.insert(self).during("Database error saving new user")?;
-        update!(tx, self { role: "authenticated".into() }).during("Database error updating user")?;
-        self.reload(tx).during("Database error loading user after sign-up")
+        update!(
+            tx,
+            self {
+                role: "authenticated".into()
+            }
+        )
+        .during("Database error updating user")?;
+        self.reload(tx)
+            .during("Database error loading user after sign-up")
     }
 
     pub(crate) fn password_hash(&self) -> Option<&str> {
-        self.encrypted_password.as_deref().filter(|hash| !hash.is_empty())
+        self.encrypted_password
+            .as_deref()
+            .filter(|hash| !hash.is_empty())
     }
 
     pub(crate) fn is_banned(&self, now: Time) -> bool {
@@ -175,12 +193,20 @@ impl User {
         self.factors.iter().any(Factor::is_verified)
     }
 
-    pub(crate) fn merge_user_metadata(&mut self, tx: &mut Transaction, updates: &Metadata) -> Result<()> {
+    pub(crate) fn merge_user_metadata(
+        &mut self,
+        tx: &mut Transaction,
+        updates: &Metadata,
+    ) -> Result<()> {
         self.raw_user_meta_data.merge(updates);
         update!(tx, self { raw_user_meta_data })
     }
 
-    pub(crate) fn merge_app_metadata(&mut self, tx: &mut Transaction, updates: &Metadata) -> Result<()> {
+    pub(crate) fn merge_app_metadata(
+        &mut self,
+        tx: &mut Transaction,
+        updates: &Metadata,
+    ) -> Result<()> {
         self.raw_app_meta_data.merge(updates);
         update!(tx, self { raw_app_meta_data })
     }
@@ -204,40 +230,65 @@ impl User {
     }
 
     pub(crate) fn confirm_email(&mut self, tx: &mut Transaction) -> Result<()> {
-        update!(tx, self { confirmation_token: String::new(), email_confirmed_at: Some(tx.now()) })?;
+        update!(
+            tx,
+            self {
+                confirmation_token: String::new(),
+                email_confirmed_at: Some(tx.now())
+            }
+        )?;
         self.merge_user_metadata(tx, &Metadata::of(json!({ "email_verified": true })))?;
         TokenSlot::forget_all(tx, self)
     }
 
     pub(crate) fn confirm_phone(&mut self, tx: &mut Transaction) -> Result<()> {
-        update!(tx, self { confirmation_token: String::new(), phone_confirmed_at: Some(tx.now()) })?;
+        update!(
+            tx,
+            self {
+                confirmation_token: String::new(),
+                phone_confirmed_at: Some(tx.now())
+            }
+        )?;
         TokenSlot::forget_all(tx, self)
     }
 
     /// Makes an anonymous user permanent.
     pub(crate) fn end_anonymity(&mut self, tx: &mut Transaction) -> Result<()> {
         if self.is_anonymous {
-            update!(tx, self { is_anonymous: false })?;
+            update!(
+                tx,
+                self {
+                    is_anonymous: false
+                }
+            )?;
         }
         Ok(())
     }
 
     /// Sets the password, voids codes that are on their way, and ends every session but `keep`.
-    pub(crate) fn set_password(&mut self, tx: &mut Transaction, hash: String, keep: Option<Uuid>) -> Result<()> {
-        update!(tx, self {
-            encrypted_password: Some(hash),
-            confirmation_token: String::new(),
-            confirmation_sent_at: None,
-            recovery_token: String::new(),
-            recovery_sent_at: None,
-            email_change_token_current: String::new(),
-            email_change_token_new: String::new(),
-            email_change_sent_at: None,
-            phone_change_token: String::new(),
-            phone_change_sent_at: None,
-            reauthentication_token: String::new(),
-            reauthentication_sent_at: None,
-        })?;
+    pub(crate) fn set_password(
+        &mut self,
+        tx: &mut Transaction,
+        hash: String,
+        keep: Option<Uuid>,
+    ) -> Result<()> {
+        update!(
+            tx,
+            self {
+                encrypted_password: Some(hash),
+                confirmation_token: String::new(),
+                confirmation_sent_at: None,
+                recovery_token: String::new(),
+                recovery_sent_at: None,
+                email_change_token_current: String::new(),
+                email_change_token_new: String::new(),
+                email_change_sent_at: None,
+                phone_change_token: String::new(),
+                phone_change_sent_at: None,
+                reauthentication_token: String::new(),
+                reauthentication_sent_at: None,
+            }
+        )?;
         TokenSlot::forget_all(tx, self)?;
         Session::end_all(tx, self.id, keep)
     }
@@ -247,13 +298,16 @@ impl User {
         let email = self.email_change.clone();
         self.put_own_identity(tx, "email", &email, true)?;
         self.end_anonymity(tx)?;
-        update!(tx, self {
-            email: email.as_str().into(),
-            email_change: String::new(),
-            email_change_token_current: String::new(),
-            email_change_token_new: String::new(),
-            email_change_confirm_status: 0,
-        })?;
+        update!(
+            tx,
+            self {
+                email: email.as_str().into(),
+                email_change: String::new(),
+                email_change_token_current: String::new(),
+                email_change_token_new: String::new(),
+                email_change_confirm_status: 0,
+            }
+        )?;
         TokenSlot::forget_all(tx, self)?;
         if self.email_confirmed_at.is_none() {
             self.confirm_email(tx)?;
@@ -265,12 +319,15 @@ impl User {
     pub(crate) fn complete_phone_change(&mut self, tx: &mut Transaction) -> Result<()> {
         let phone = self.phone_change.clone();
         self.put_own_identity(tx, "phone", &phone, true)?;
-        update!(tx, self {
-            phone: phone.as_str().into(),
-            phone_change: String::new(),
-            phone_change_token: String::new(),
-            phone_confirmed_at: Some(tx.now()),
-        })?;
+        update!(
+            tx,
+            self {
+                phone: phone.as_str().into(),
+                phone_change: String::new(),
+                phone_change_token: String::new(),
+                phone_confirmed_at: Some(tx.now()),
+            }
+        )?;
         TokenSlot::forget_all(tx, self)?;
         self.end_anonymity(tx)
     }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 pub use auth::*;
 pub use environment::{Variables, parse_dotenv};
+pub use section::parse_duration;
 use section::{Read, Section};
 
 use crate::{FileProblem, Folder};

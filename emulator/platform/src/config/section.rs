@@ -173,7 +173,7 @@ fn leading_number(text: &str) -> Option<(f64, &str)> {
 }
 
 /// Go's notation: `1h30m`, `500ms`, `0`.
-fn parse_duration(mut text: &str) -> Option<Duration> {
+pub fn parse_duration(mut text: &str) -> Option<Duration> {
     const UNITS: [(&str, f64); 6] = [
         ("ns", 1e-9),
         ("us", 1e-6),

@@ -32,7 +32,9 @@ fn open_link(written: &str) -> Option<&str> {
     let (before, link) = tag.rsplit_once(['"', '\''])?;
     let attribute = before.trim_end().strip_suffix('=')?.trim_end();
     let name = attribute.rsplit(char::is_whitespace).next()?;
-    let is_link = ["href", "src", "action"].iter().any(|n| name.eq_ignore_ascii_case(n));
+    let is_link = ["href", "src", "action"]
+        .iter()
+        .any(|n| name.eq_ignore_ascii_case(n));
     is_link.then_some(link)
 }
 

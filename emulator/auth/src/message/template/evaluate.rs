@@ -115,12 +115,17 @@ fn call(name: &str, arguments: &[Json]) -> Result<Json, String> {
             let part = text.get(bound(0).unwrap_or(0)..bound(1).unwrap_or(text.len()));
             part.ok_or("slice is out of range")?.into()
         }
-        ("urlquery", [value]) => {
-            String::from_iter(url::form_urlencoded::byte_serialize(print(value).as_bytes())).into()
-        }
+        ("urlquery", [value]) => String::from_iter(url::form_urlencoded::byte_serialize(
+            print(value).as_bytes(),
+        ))
+        .into(),
         ("print", values) => values.iter().map(print).collect::<String>().into(),
         ("printf", [Json::String(format), values @ ..]) => printf(format, values)?.into(),
-        _ => return Err(format!("function {name:?} is not supported with these arguments")),
+        _ => {
+            return Err(format!(
+                "function {name:?} is not supported with these arguments"
+            ));
+        }
     })
 }
 

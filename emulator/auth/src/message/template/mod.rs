@@ -38,15 +38,33 @@ mod tests {
     #[test]
     fn renders_as_go_does() {
         for (template, expected) in [
-            ("Hi {{ .Data.name }}{{ .Data.absent.deeper }}", "Hi &lt;Asha&gt;"),
-            (r#"<a href="{{.Next}}">"#, r#"<a href="http://a.test/b?c=d&amp;e">"#),
-            (r#"<a href="/?n={{.Data.name}}">"#, r#"<a href="/?n=%3cAsha%3e">"#),
-            (r#"<a href="{{.Data.script}}">"#, r##"<a href="#ZgotmplZ">"##),
-            (r#"{{if eq .Data.lang "en"}}1{{else if eq .Data.lang "fr" "hi"}}2{{else}}3{{end}}"#, "2"),
+            (
+                "Hi {{ .Data.name }}{{ .Data.absent.deeper }}",
+                "Hi &lt;Asha&gt;",
+            ),
+            (
+                r#"<a href="{{.Next}}">"#,
+                r#"<a href="http://a.test/b?c=d&amp;e">"#,
+            ),
+            (
+                r#"<a href="/?n={{.Data.name}}">"#,
+                r#"<a href="/?n=%3cAsha%3e">"#,
+            ),
+            (
+                r#"<a href="{{.Data.script}}">"#,
+                r##"<a href="#ZgotmplZ">"##,
+            ),
+            (
+                r#"{{if eq .Data.lang "en"}}1{{else if eq .Data.lang "fr" "hi"}}2{{else}}3{{end}}"#,
+                "2",
+            ),
             ("{{if and .Data (not .Data.absent)}}yes{{end}}", "yes"),
             ("{{with .Data.absent}}{{.}}{{else}}none{{end}}", "none"),
             ("{{range .Data.tags}}{{.}}{{$.Data.lang}}{{end}}", "xhiyhi"),
-            (r#"{{$l := index .Data "lang"}}{{if $l}}{{$l = "en"}}{{end}}{{$l}}"#, "en"),
+            (
+                r#"{{$l := index .Data "lang"}}{{if $l}}{{$l = "en"}}{{end}}{{$l}}"#,
+                "en",
+            ),
             (r#"{{or .Data.absent "a }} b"}}"#, "a }} b"),
             (r#"{{.Data.tags | len | printf "%v tags"}}"#, "2 tags"),
             ("a \n{{- /* note */ -}}\n b", "ab"),
@@ -57,7 +75,15 @@ mod tests {
 
     #[test]
     fn refuses_what_it_cannot_render() {
-        for template in ["{{", "{{end}}", "{{if .A}}", "{{upper .A}}", "{{$x}}", "{{(.A}}", "{{}}"] {
+        for template in [
+            "{{",
+            "{{end}}",
+            "{{if .A}}",
+            "{{upper .A}}",
+            "{{$x}}",
+            "{{(.A}}",
+            "{{}}",
+        ] {
             assert!(html(template).is_err(), "{template}");
         }
         assert!(html(&"{{if .A}}".repeat(10_000)).is_err());
@@ -66,15 +92,40 @@ mod tests {
     #[test]
     fn random_templates_never_panic_or_leak_markup() {
         let pieces = [
-            "{{", "}}", "{{- ", " -}}", " ", "if ", "end", "else", "range ", "with ", "(", ")", "|",
-            "\"", "$x", ":=", ".Data.name", ".Data.tags", "eq ", "index ", "slice ", "1", "é", "/*",
+            "{{",
+            "}}",
+            "{{- ",
+            " -}}",
+            " ",
+            "if ",
+            "end",
+            "else",
+            "range ",
+            "with ",
+            "(",
+            ")",
+            "|",
+            "\"",
+            "$x",
+            ":=",
+            ".Data.name",
+            ".Data.tags",
+            "eq ",
+            "index ",
+            "slice ",
+            "1",
+            "é",
+            "/*",
         ];
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..20_000 {
             let template: String = (0..random.usize(1..12))
                 .map(|_| pieces[random.usize(..pieces.len())])
                 .collect();
-            assert!(!html(&template).unwrap_or_default().contains('<'), "{template}");
+            assert!(
+                !html(&template).unwrap_or_default().contains('<'),
+                "{template}"
+            );
         }
     }
 }

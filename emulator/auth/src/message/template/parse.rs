@@ -112,7 +112,11 @@ fn nodes<'a>(pieces: &mut Pieces<'a>, depth: usize) -> Result<Vec<Node<'a>>, Str
     Ok(nodes)
 }
 
-fn action<'a>(words: &[&'a str], pieces: &mut Pieces<'a>, depth: usize) -> Result<Node<'a>, String> {
+fn action<'a>(
+    words: &[&'a str],
+    pieces: &mut Pieces<'a>,
+    depth: usize,
+) -> Result<Node<'a>, String> {
     if depth > MAX_DEPTH || words.len() > MAX_DEPTH * 4 {
         return Err("nested too deeply".to_owned());
     }
