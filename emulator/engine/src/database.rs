@@ -6,7 +6,7 @@ use std::sync::Arc;
 use emulator_types::{BareEnv, Env, Error, Result};
 use parking_lot::RwLock;
 
-use crate::catalog::{Catalog, Oid, Schema};
+use crate::catalog::{Catalog, Oid, SUPERUSER, Schema};
 use crate::session::{AdvisoryLocks, Channels, LOCK_WAIT};
 use crate::store::{Store, Wait};
 use crate::{Image, Row, Session};
@@ -201,6 +201,12 @@ impl Database {
     /// As [`Self::session`], with a role to switch to and settings.
     pub fn session_as(&self, identity: &Identity) -> Result<Session> {
         Session::connect(self, identity)
+    }
+
+    /// Runs `work` as the superuser, with an empty search path so that names print in full.
+    pub(crate) fn read_everything<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        let superuser = Identity::new(self.catalog().role_name(SUPERUSER));
+        self.transaction(Access::Read, &superuser.with("search_path", "").with("timezone", "UTC"), work)
     }
 
     /// Runs `work` in one transaction, which commits unless `work` fails.

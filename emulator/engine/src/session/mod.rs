@@ -29,7 +29,6 @@ use emulator_syntax::SyntaxError;
 use emulator_types::{Error, Result, SqlState, bail, error};
 
 pub(crate) use advisory::AdvisoryLocks;
-pub use copy::CopyFormat;
 pub(crate) use functions::FUNCTIONS;
 pub use limits::Canceller;
 pub(crate) use limits::LOCK_WAIT;

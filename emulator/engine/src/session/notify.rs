@@ -48,6 +48,11 @@ impl Session {
         self.mailbox = Some(mailbox);
     }
 
+    /// Whether it listens to any channel.
+    pub fn is_listening(&self) -> bool {
+        self.mailbox.as_ref().is_some_and(|mailbox| !mailbox.channels.lock().is_empty())
+    }
+
     pub(super) fn listen(&mut self, channel: &str) {
         if let Some(mailbox) = &self.mailbox {
             mailbox.channels.lock().insert(channel.to_owned());

@@ -235,6 +235,11 @@ impl Session {
         Ok(())
     }
 
+    /// Makes RESET go back to the present settings, as for those that a client connects with.
+    pub fn keep_settings_as_defaults(&mut self) {
+        self.settings.initial = self.settings.lasting.clone();
+    }
+
     fn role_named(&self, name: &str) -> Result<Oid> {
         let role = self.catalog.role_named(name).map(|role| role.oid);
         role.ok_or_else(|| error!(INVALID_PARAMETER_VALUE, "role \"{name}\" does not exist"))

@@ -14,6 +14,7 @@ mod format;
 mod image;
 mod lease;
 mod rows;
+mod saved_file;
 mod sequences;
 
 use emulator_types::Value;
@@ -24,6 +25,7 @@ pub use format::FORMAT_VERSION;
 pub use image::Image;
 pub(crate) use lease::Lease;
 pub(crate) use rows::{IndexEntry, decode_row};
+pub(crate) use saved_file::{SavedFile, read_saved};
 pub(crate) use sequences::SequenceState;
 
 use crate::catalog::Oid;

@@ -16,7 +16,7 @@ const ESCAPES: [(u8, u8); 6] = [
 ];
 
 /// The options of a COPY.
-pub struct CopyFormat {
+pub(super) struct CopyFormat {
     csv: bool,
     pub(super) header: bool,
     delimiter: u8,
@@ -183,7 +183,7 @@ impl CopyFormat {
     }
 
     /// One record, with its line end. `columns` names the fields, for `FORCE_QUOTE`.
-    pub fn line(
+    pub(super) fn line(
         &self,
         fields: impl Iterator<Item = Option<String>>,
         columns: Option<&[Column]>,

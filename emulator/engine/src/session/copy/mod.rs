@@ -7,7 +7,7 @@ use emulator_syntax::{parse_query, quote_identifier};
 use emulator_types::{Error, Result, Value, bail, error, parse, print};
 use std::sync::Arc;
 
-pub use format::CopyFormat;
+use format::CopyFormat;
 
 use super::statement::Need;
 use super::{Session, syntax_error};

@@ -1,0 +1,246 @@
+//! A client's conversation: simple queries, COPY, errors and notifications.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use emulator_engine::{Notification, Outcome, Parameters, Prepared, Session, TransactionStatus};
+use emulator_syntax::ast::{CopyStatement, Statement};
+use emulator_types::{Error, error};
+use pgwire::messages::PgWireFrontendMessage as Request;
+use pgwire::messages::copy::{CopyData, CopyDone, CopyInResponse, CopyOutResponse};
+use pgwire::messages::response::{self, CommandComplete, EmptyQueryResponse, ErrorResponse, NoticeResponse, NotificationResponse, ReadyForQuery};
+use pgwire::messages::startup::ParameterStatus;
+
+use super::extended::{ParsedStatement, Portal};
+use super::results::{self, Formats};
+use super::socket::{MAX_MESSAGE, Socket, report_fields};
+
+/// How often a connection that has run LISTEN looks for notifications.
+const LISTEN_POLL: Duration = Duration::from_millis(10);
+
+/// The settings that a client is told of, at the start and when they change.
+const REPORTED: [&str; 13] = [
+    "application_name", "client_encoding", "DateStyle", "default_transaction_read_only", "in_hot_standby",
+    "integer_datetimes", "IntervalStyle", "is_superuser", "server_encoding", "server_version",
+    "session_authorization", "standard_conforming_strings", "TimeZone",
+];
+
+/// Why a request ended early.
+pub enum Stop {
+    /// The client is told, and goes on.
+    Sql(Error),
+    /// The connection is over.
+    Io(io::Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Sql(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// A client that has logged in.
+pub struct Connection {
+    pub socket: Socket,
+    pub session: Session,
+    /// What a cancel request must name.
+    pub key: (i32, i32),
+    pub statements: HashMap<String, Arc<ParsedStatement>>,
+    pub portals: HashMap<String, Portal>,
+    /// The text that the position of an error is in.
+    pub sql: Arc<str>,
+    notifications: mpsc::Receiver<Notification>,
+    listens: bool,
+    reported: [Option<Arc<str>>; REPORTED.len()],
+}
+
+impl Connection {
+    pub fn new(socket: Socket, mut session: Session, key: (i32, i32)) -> Self {
+        let (sender, notifications) = mpsc::channel();
+        session.on_notification(move |notification| drop(sender.send(notification.clone())));
+        Self {
+            socket,
+            session,
+            key,
+            statements: HashMap::new(),
+            portals: HashMap::new(),
+            sql: Arc::default(),
+            notifications,
+            listens: false,
+            reported: Default::default(),
+        }
+    }
+
+    /// Answers the client until it leaves.
+    pub fn run(&mut self) -> io::Result<()> {
+        self.ready()?;
+        // After an error in the extended protocol, all up to the next Sync is skipped.
+        let mut skipping = false;
+        loop {
+            let request = self.receive()?;
+            let ends_exchange = matches!(request, Request::Query(_) | Request::Sync(_));
+            let outcome = match request {
+                Request::Terminate(_) => return Ok(()),
+                Request::Sync(_) => self.session.end_batch().map_err(Stop::Sql),
+                _ if skipping => continue,
+                Request::Query(query) => self.simple_query(query.query.into()),
+                Request::Parse(parse) => self.parse(parse),
+                Request::Bind(bind) => self.bind(bind),
+                Request::Describe(describe) => self.describe(describe),
+                Request::Execute(execute) => self.execute(execute),
+                Request::Close(close) => self.close(close),
+                // Output is flushed before every wait, and a failed COPY may leave data behind.
+                Request::Flush(_) | Request::CopyData(_) | Request::CopyDone(_) | Request::CopyFail(_) => Ok(()),
+                _ => return self.socket.violation("unexpected message"),
+            };
+            self.send_notices()?;
+            skipping = outcome.is_err() && !ends_exchange;
+            match outcome {
+                Ok(()) => {}
+                Err(Stop::Io(cause)) => return Err(cause),
+                Err(Stop::Sql(error)) => {
+                    self.session.fail();
+                    self.socket.send(ErrorResponse::new(report_fields("ERROR", &error, &self.sql)))?;
+                }
+            }
+            if ends_exchange {
+                self.ready()?;
+            }
+        }
+    }
+
+    /// Waits for a message. An open transaction may keep others waiting, so it has a time limit.
+    fn receive(&mut self) -> io::Result<Request> {
+        let in_transaction = self.session.status() != TransactionStatus::Idle || self.session.holds_write_lock();
+        let setting = if in_transaction { "idle_in_transaction_session_timeout" } else { "idle_session_timeout" };
+        let (limit, since) = (self.session.timeout_setting(setting), Instant::now());
+        let polls = self.listens && !in_transaction;
+        loop {
+            if let Some(request) = self.socket.receive(if polls { Some(LISTEN_POLL) } else { limit })? {
+                return Ok(request);
+            }
+            if polls {
+                self.send_notifications()?;
+            }
+            if limit.is_some_and(|limit| !polls || since.elapsed() >= limit) {
+                self.session.rollback();
+                let error = match in_transaction {
+                    true => error!(IDLE_IN_TRANSACTION_SESSION_TIMEOUT, "terminating connection due to idle-in-transaction timeout"),
+                    false => error!(IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout"),
+                };
+                return self.socket.fatal(&error.with_hint(format!("Set {setting} to wait longer.")));
+            }
+        }
+    }
+
+    fn ready(&mut self) -> io::Result<()> {
+        for (name, reported) in REPORTED.iter().zip(&mut self.reported) {
+            let value = self.session.setting(name);
+            if *reported != value {
+                self.socket.send(ParameterStatus::new(name.to_string(), value.as_deref().unwrap_or_default().to_owned()))?;
+                *reported = value;
+            }
+        }
+        let status = match self.session.status() {
+            TransactionStatus::Open => response::TransactionStatus::Transaction,
+            TransactionStatus::Failed => response::TransactionStatus::Error,
+            TransactionStatus::Idle => {
+                self.portals.clear();
+                self.send_notifications()?;
+                response::TransactionStatus::Idle
+            }
+        };
+        self.socket.send(ReadyForQuery::new(status))
+    }
+
+    fn send_notifications(&mut self) -> io::Result<()> {
+        self.notifications.try_iter().try_for_each(|Notification { channel, payload, sender }| {
+            self.socket.send(NotificationResponse::new(sender, channel, payload))
+        })
+    }
+
+    fn send_notices(&mut self) -> io::Result<()> {
+        self.session.take_notices().iter().try_for_each(|notice| {
+            self.socket.send(NoticeResponse::new(report_fields(notice.severity.keyword(), &notice.report, "")))
+        })
+    }
+
+    fn simple_query(&mut self, sql: Arc<str>) -> Result<(), Stop> {
+        self.sql = sql;
+        let statements = self.session.parse(&self.sql)?;
+        if statements.is_empty() {
+            self.socket.send(EmptyQueryResponse::new())?;
+        }
+        for (index, statement) in statements.iter().enumerate() {
+            if statements.len() > 1 {
+                self.session.begin_batch();
+            }
+            let outcome = self.run_statement(statement, Parameters::default())?;
+            // The client must not hear of the last statement's success before the commit's.
+            if index + 1 == statements.len() {
+                self.session.end_batch()?;
+            }
+            if results::has_rows(&outcome) {
+                self.socket.send(results::description(&self.session, &outcome.columns, &Formats::default()))?;
+                self.send_rows(&outcome, 0..outcome.rows.len(), &Formats::default())?;
+            }
+            self.socket.send(CommandComplete::new(outcome.command_tag()))?;
+        }
+        Ok(())
+    }
+
+    pub fn send_rows(&mut self, outcome: &Outcome, range: std::ops::Range<usize>, formats: &Formats) -> Result<(), Stop> {
+        for row in &outcome.rows[range] {
+            self.socket.send(results::data_row(&self.session, &outcome.columns, row, formats)?)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a statement, with the exchange that it needs if it is a COPY.
+    pub fn run_statement(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Outcome, Stop> {
+        let outcome = match statement.statement() {
+            Statement::Copy(copy) if copy.from => self.copy_in(copy)?,
+            Statement::Copy(copy) => self.copy_out(copy)?,
+            _ => self.session.run_with(statement, parameters)?,
+        };
+        self.listens = self.session.is_listening();
+        self.send_notices()?;
+        Ok(outcome)
+    }
+
+    fn copy_in(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
+        let width = self.session.copy_width(copy)?;
+        self.socket.send(CopyInResponse::new(0, width as i16, vec![0; width]))?;
+        let mut data = Vec::new();
+        loop {
+            match self.receive()? {
+                Request::CopyData(chunk) if data.len() + chunk.data.len() > MAX_MESSAGE => {
+                    return Err(error!(PROGRAM_LIMIT_EXCEEDED, "one COPY may hold at most {} MB", MAX_MESSAGE >> 20).into());
+                }
+                Request::CopyData(chunk) => data.extend_from_slice(&chunk.data),
+                Request::CopyDone(_) => break,
+                Request::CopyFail(fail) => return Err(error!(QUERY_CANCELED, "COPY from stdin failed: {}", fail.message).into()),
+                Request::Flush(_) | Request::Sync(_) => {}
+                _ => return Ok(self.socket.violation("unexpected message during COPY from stdin")?),
+            }
+        }
+        Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
+    }
+
+    fn copy_out(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
+        let (outcome, lines) = self.session.copy_to(copy)?;
+        let width = outcome.columns.len();
+        self.socket.send(CopyOutResponse::new(0, width as i16, vec![0; width]))?;
+        lines.into_iter().try_for_each(|line| self.socket.send(CopyData::new(line.into())))?;
+        self.socket.send(CopyDone::new())?;
+        Ok(Outcome::command("COPY").with_count(outcome.count))
+    }
+}
