@@ -204,9 +204,16 @@ impl Database {
     }
 
     /// Runs `work` as the superuser, with an empty search path so that names print in full.
-    pub(crate) fn read_everything<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+    pub(crate) fn read_everything<T>(
+        &self,
+        work: impl FnOnce(&mut Session) -> Result<T>,
+    ) -> Result<T> {
         let superuser = Identity::new(self.catalog().role_name(SUPERUSER));
-        self.transaction(Access::Read, &superuser.with("search_path", "").with("timezone", "UTC"), work)
+        self.transaction(
+            Access::Read,
+            &superuser.with("search_path", "").with("timezone", "UTC"),
+            work,
+        )
     }
 
     /// Runs `work` in one transaction, which commits unless `work` fails.

@@ -19,14 +19,20 @@ pub fn sql(database: &Database) -> Result<String> {
         let catalog = session.catalog().clone();
         let mut script = include_str!("dump.sql").to_owned();
         let mut refreshes = String::new();
-        for relation in catalog.relations().filter(|relation| is_exported(&catalog, relation)) {
+        for relation in catalog
+            .relations()
+            .filter(|relation| is_exported(&catalog, relation))
+        {
             let name = qualified_name(&catalog, relation);
             let is_platform = PLATFORM_SCHEMAS.contains(&catalog.schema_name(relation.schema));
             match relation.kind {
                 RelationKind::Table => script += &table(session, relation, &name, is_platform)?,
                 RelationKind::Sequence if relation.extension.is_none() => {
                     let (value, is_called) = session.sequence_state(relation.oid)?;
-                    script += &format!("\nselect setval(to_regclass({}), {value}, {is_called});\n", quote_literal(&name));
+                    script += &format!(
+                        "\nselect setval(to_regclass({}), {value}, {is_called});\n",
+                        quote_literal(&name)
+                    );
                 }
                 RelationKind::MaterializedView if !relation.unpopulated => {
                     refreshes += &format!("\nrefresh materialized view {name};\n");
@@ -39,7 +45,11 @@ pub fn sql(database: &Database) -> Result<String> {
 }
 
 fn qualified_name(catalog: &Catalog, relation: &Relation) -> String {
-    format!("{}.{}", quote_identifier(catalog.schema_name(relation.schema)), quote_identifier(&relation.name))
+    format!(
+        "{}.{}",
+        quote_identifier(catalog.schema_name(relation.schema)),
+        quote_identifier(&relation.name)
+    )
 }
 
 /// A partition's rows come with its root's.
@@ -51,11 +61,17 @@ fn is_exported(catalog: &Catalog, relation: &Relation) -> bool {
 }
 
 fn table(session: &mut Session, table: &Relation, name: &str, is_platform: bool) -> Result<String> {
-    let (positions, names): (Vec<_>, Vec<_>) =
-        table.live_columns().filter(|(_, column)| column.generated.is_none()).map(|(at, column)| (at, &column.name)).unzip();
+    let (positions, names): (Vec<_>, Vec<_>) = table
+        .live_columns()
+        .filter(|(_, column)| column.generated.is_none())
+        .map(|(at, column)| (at, &column.name))
+        .unzip();
     let rows = session.all_rows(table.oid)?;
     let texts = |row: &[Value]| -> Vec<Option<String>> {
-        positions.iter().map(|at| (!row[*at].is_null()).then(|| print(&row[*at], session))).collect()
+        positions
+            .iter()
+            .map(|at| (!row[*at].is_null()).then(|| print(&row[*at], session)))
+            .collect()
     };
     let rows: Vec<_> = rows.iter().map(|(_, row)| texts(row)).collect();
     if rows.is_empty() && (is_platform || table.extension.is_some()) {
@@ -63,23 +79,46 @@ fn table(session: &mut Session, table: &Relation, name: &str, is_platform: bool)
     }
     if table.extension.is_some() {
         let (name, count) = (name.escape_debug(), rows.len());
-        return Ok(format!("\n-- Left out: {count} rows of {name}, which its extension keeps.\n"));
+        return Ok(format!(
+            "\n-- Left out: {count} rows of {name}, which its extension keeps.\n"
+        ));
     }
     if is_platform {
         let names = print(&Array::of(Type::TEXT, names).into(), session);
-        let lines: Vec<_> = rows.into_iter().map(|row| serde_json::Value::from(row).to_string()).collect();
-        let [name, names, cells] = [name, &names, &format!("[\n{}\n]", lines.join(",\n"))].map(quote_literal);
-        return Ok(format!("\nselect pg_temp.load_rows({name}, {names}, {cells});\n"));
+        let lines: Vec<_> = rows
+            .into_iter()
+            .map(|row| serde_json::Value::from(row).to_string())
+            .collect();
+        let [name, names, cells] =
+            [name, &names, &format!("[\n{}\n]", lines.join(",\n"))].map(quote_literal);
+        return Ok(format!(
+            "\nselect pg_temp.load_rows({name}, {names}, {cells});\n"
+        ));
     }
     let mut script = format!("\ndelete from {name} where true;\n");
     if names.is_empty() {
-        return Ok(script + &format!("insert into {name} select from generate_series(1, {});\n", rows.len()));
+        return Ok(script
+            + &format!(
+                "insert into {name} select from generate_series(1, {});\n",
+                rows.len()
+            ));
     }
-    let columns = names.iter().map(|name| quote_identifier(name)).collect::<Vec<_>>().join(", ");
+    let columns = names
+        .iter()
+        .map(|name| quote_identifier(name))
+        .collect::<Vec<_>>()
+        .join(", ");
     for chunk in rows.chunks(ROWS_PER_INSERT) {
-        let literal = |text: &Option<String>| text.as_deref().map_or("null".to_owned(), quote_literal);
-        let tuples: Vec<_> = chunk.iter().map(|row| row.iter().map(literal).collect::<Vec<_>>().join(", ")).collect();
-        script += &format!("insert into {name} ({columns}) overriding system value values\n  ({});\n", tuples.join("),\n  ("));
+        let literal =
+            |text: &Option<String>| text.as_deref().map_or("null".to_owned(), quote_literal);
+        let tuples: Vec<_> = chunk
+            .iter()
+            .map(|row| row.iter().map(literal).collect::<Vec<_>>().join(", "))
+            .collect();
+        script += &format!(
+            "insert into {name} ({columns}) overriding system value values\n  ({});\n",
+            tuples.join("),\n  (")
+        );
     }
     Ok(script)
 }

@@ -10,13 +10,19 @@ use crate::store::{Cursor, SavedFile, read_saved};
 use crate::{Database, Image, Session};
 
 /// Writes the committed state, with the named files. It replaces `path` only once it is whole.
-pub fn write(database: &Database, files: impl Iterator<Item = io::Result<(String, Vec<u8>)>>, path: &Path) -> Result<()> {
+pub fn write(
+    database: &Database,
+    files: impl Iterator<Item = io::Result<(String, Vec<u8>)>>,
+    path: &Path,
+) -> Result<()> {
     let frozen = Database::from_image(&database.image()?);
     frozen.drop_temporary_schemas()?;
     let saved = SavedFile::create(&frozen.image()?, path)?;
     frozen.read_everything(|session| {
         let catalog = session.catalog().clone();
-        let mut tables = catalog.relations().filter(|table| table.has_rows() && table.live_columns().next().is_some());
+        let mut tables = catalog
+            .relations()
+            .filter(|table| table.has_rows() && table.live_columns().next().is_some());
         tables.try_for_each(|table| add_view(&saved, session, table))
     })?;
     for file in files {
@@ -27,23 +33,43 @@ pub fn write(database: &Database, files: impl Iterator<Item = io::Result<(String
 }
 
 /// Reads what [`write()`] wrote, and gives each of its files to `each_file`. Refuses a newer format.
-pub fn read(path: &Path, mut each_file: impl FnMut(&str, &[u8]) -> io::Result<()>) -> Result<Image> {
+pub fn read(
+    path: &Path,
+    mut each_file: impl FnMut(&str, &[u8]) -> io::Result<()>,
+) -> Result<Image> {
     read_saved(path, &mut each_file)
 }
 
 /// A table of `public` goes by its own name, and any other by `"schema.table"`.
 fn add_view(saved: &SavedFile, session: &mut Session, table: &Relation) -> Result<()> {
-    let qualified = format!("{}.{}", session.catalog().schema_name(table.schema), table.name);
-    let names = [table.name.clone(), qualified.clone(), format!("{} {qualified}", table.oid)];
-    let columns: Vec<_> = table.live_columns().map(|(_, column)| column.name.as_str()).collect();
-    saved.add_view(table.oid, &names[usize::from(table.schema != PUBLIC_SCHEMA)..], &columns)?;
+    let qualified = format!(
+        "{}.{}",
+        session.catalog().schema_name(table.schema),
+        table.name
+    );
+    let names = [
+        table.name.clone(),
+        qualified.clone(),
+        format!("{} {qualified}", table.oid),
+    ];
+    let columns: Vec<_> = table
+        .live_columns()
+        .map(|(_, column)| column.name.as_str())
+        .collect();
+    saved.add_view(
+        table.oid,
+        &names[usize::from(table.schema != PUBLIC_SCHEMA)..],
+        &columns,
+    )?;
     session.for_each_row(Cursor::table(table.oid), |session, _, row| {
-        let cells = table.live_columns().map(|(position, _)| match &row[position] {
-            Value::Null => serde_json::Value::Null,
-            Value::Bool(value) => (*value).into(),
-            Value::Int(value) => (*value).into(),
-            value => print(value, session).into(),
-        });
+        let cells = table
+            .live_columns()
+            .map(|(position, _)| match &row[position] {
+                Value::Null => serde_json::Value::Null,
+                Value::Bool(value) => (*value).into(),
+                Value::Int(value) => (*value).into(),
+                value => print(value, session).into(),
+            });
         saved.add_readable_row(table.oid, &serde_json::Value::from_iter(cells).to_string())
     })
 }

@@ -50,7 +50,9 @@ impl Session {
 
     /// Whether it listens to any channel.
     pub fn is_listening(&self) -> bool {
-        self.mailbox.as_ref().is_some_and(|mailbox| !mailbox.channels.lock().is_empty())
+        self.mailbox
+            .as_ref()
+            .is_some_and(|mailbox| !mailbox.channels.lock().is_empty())
     }
 
     pub(super) fn listen(&mut self, channel: &str) {

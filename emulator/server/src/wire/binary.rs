@@ -2,7 +2,10 @@
 
 use bytes::{Buf, BufMut, BytesMut, TryGetError};
 use emulator_engine::Session;
-use emulator_types::{Array, Dimension, Env, Error, Interval, Result, Type, UserType, Uuid, Value, error, parse, print};
+use emulator_types::{
+    Array, Dimension, Env, Error, Interval, Result, Type, UserType, Uuid, Value, error, parse,
+    print,
+};
 
 use super::results::utf8;
 
@@ -12,14 +15,27 @@ const EPOCH_MICROS: i64 = EPOCH_DAYS as i64 * 86_400_000_000;
 const JSONB_VERSION: u8 = 1;
 
 /// A numeric's sign word, for each value that has no digits.
-const SPECIAL_NUMERICS: [(u16, &str); 3] = [(0xC000, "NaN"), (0xD000, "Infinity"), (0xF000, "-Infinity")];
+const SPECIAL_NUMERICS: [(u16, &str); 3] =
+    [(0xC000, "NaN"), (0xD000, "Infinity"), (0xF000, "-Infinity")];
 const NEGATIVE: u16 = 0x4000;
 
 /// Types whose binary form is their text.
 fn is_sent_as_text(ty: Type, session: &Session) -> bool {
     use Type as T;
-    matches!(ty, T::TEXT | T::VARCHAR | T::BPCHAR | T::NAME | T::CHAR | T::CITEXT | T::JSON | T::XML | T::VOID | T::UNKNOWN | T::REFCURSOR)
-        || matches!(session.user_type(ty), Some(UserType::Enum(_)))
+    matches!(
+        ty,
+        T::TEXT
+            | T::VARCHAR
+            | T::BPCHAR
+            | T::NAME
+            | T::CHAR
+            | T::CITEXT
+            | T::JSON
+            | T::XML
+            | T::VOID
+            | T::UNKNOWN
+            | T::REFCURSOR
+    ) || matches!(session.user_type(ty), Some(UserType::Enum(_)))
 }
 
 fn unsupported(ty: Type) -> Error {
@@ -28,11 +44,19 @@ fn unsupported(ty: Type) -> Error {
 
 /// Moves a date or time to another epoch. The infinities stay.
 fn shift_days(days: i32, by: i32) -> i32 {
-    if [i32::MIN, i32::MAX].contains(&days) { days } else { days.saturating_add(by) }
+    if [i32::MIN, i32::MAX].contains(&days) {
+        days
+    } else {
+        days.saturating_add(by)
+    }
 }
 
 fn shift_micros(micros: i64, by: i64) -> i64 {
-    if [i64::MIN, i64::MAX].contains(&micros) { micros } else { micros.saturating_add(by) }
+    if [i64::MIN, i64::MAX].contains(&micros) {
+        micros
+    } else {
+        micros.saturating_add(by)
+    }
 }
 
 /// Writes a value after its length.
@@ -50,11 +74,13 @@ pub fn write_field(value: &Value, ty: Type, session: &Session, out: &mut BytesMu
 fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Result<()> {
     match value {
         Value::Bool(value) => out.put_u8((*value).into()),
-        Value::Int(value) | Value::Money(value) | Value::Time(value) => match ty.info().map(|info| info.length) {
-            Some(2) => out.put_i16(*value as i16),
-            Some(4) => out.put_i32(*value as i32),
-            _ => out.put_i64(*value),
-        },
+        Value::Int(value) | Value::Money(value) | Value::Time(value) => {
+            match ty.info().map(|info| info.length) {
+                Some(2) => out.put_i16(*value as i16),
+                Some(4) => out.put_i32(*value as i32),
+                _ => out.put_i64(*value),
+            }
+        }
         Value::Reg(_, oid) => out.put_u32(*oid),
         Value::Float4(value) => out.put_f32(*value),
         Value::Float8(value) => out.put_f64(*value),
@@ -62,7 +88,9 @@ fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Resu
         Value::Bytea(bytes) => out.put_slice(bytes),
         Value::Uuid(uuid) => out.put_slice(uuid.as_bytes()),
         Value::Date(days) => out.put_i32(shift_days(*days, -EPOCH_DAYS)),
-        Value::Timestamp(micros) | Value::TimestampTz(micros) => out.put_i64(shift_micros(*micros, -EPOCH_MICROS)),
+        Value::Timestamp(micros) | Value::TimestampTz(micros) => {
+            out.put_i64(shift_micros(*micros, -EPOCH_MICROS))
+        }
         Value::TimeTz(micros, east) => {
             out.put_i64(*micros);
             out.put_i32(-east);
@@ -80,8 +108,15 @@ fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Resu
             out.put_i32(array.dimensions.len() as i32);
             out.put_i32(array.values.iter().any(Value::is_null).into());
             out.put_u32(array.element.0);
-            array.dimensions.iter().flat_map(|dimension| [dimension.length, dimension.lower]).for_each(|bound| out.put_i32(bound));
-            array.values.iter().try_for_each(|element| write_field(element, array.element, session, out))?;
+            array
+                .dimensions
+                .iter()
+                .flat_map(|dimension| [dimension.length, dimension.lower])
+                .for_each(|bound| out.put_i32(bound));
+            array
+                .values
+                .iter()
+                .try_for_each(|element| write_field(element, array.element, session, out))?;
         }
         Value::Record(record) => {
             out.put_i32(record.values.len() as i32);
@@ -99,24 +134,45 @@ fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Resu
 /// A count of base-10,000 digits, the weight of the first, a sign, the scale, and the digits.
 fn write_numeric(text: &str, out: &mut BytesMut) {
     if let Some((sign, _)) = SPECIAL_NUMERICS.iter().find(|(_, name)| *name == text) {
-        return [0, 0, *sign, 0].into_iter().for_each(|word| out.put_u16(word));
+        return [0, 0, *sign, 0]
+            .into_iter()
+            .for_each(|word| out.put_u16(word));
     }
     let unsigned = text.trim_start_matches('-');
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
     let padding = |digits: &str| "0".repeat(digits.len().next_multiple_of(4) - digits.len());
     let padded = [&padding(whole), whole, fraction, &padding(fraction)].concat();
-    let group = |digits: &[u8]| digits.iter().fold(0, |group, digit| group * 10 + u16::from(digit - b'0'));
+    let group = |digits: &[u8]| {
+        digits
+            .iter()
+            .fold(0, |group, digit| group * 10 + u16::from(digit - b'0'))
+    };
     let groups: Vec<u16> = padded.as_bytes().chunks(4).map(group).collect();
     let first = groups.iter().position(|group| *group != 0).unwrap_or(0);
-    let groups = &groups[first..groups.iter().rposition(|group| *group != 0).map_or(0, |last| last + 1)];
+    let groups = &groups[first
+        ..groups
+            .iter()
+            .rposition(|group| *group != 0)
+            .map_or(0, |last| last + 1)];
     let weight = whole.len().div_ceil(4) as i32 - 1 - first as i32;
     let sign = if text.starts_with('-') { NEGATIVE } else { 0 };
-    let header = [groups.len() as u16, weight as u16, sign, fraction.len() as u16];
-    header.iter().chain(groups).for_each(|word| out.put_u16(*word));
+    let header = [
+        groups.len() as u16,
+        weight as u16,
+        sign,
+        fraction.len() as u16,
+    ];
+    header
+        .iter()
+        .chain(groups)
+        .for_each(|word| out.put_u16(*word));
 }
 
 fn malformed() -> Error {
-    error!(INVALID_BINARY_REPRESENTATION, "incorrect binary data format in bind parameter")
+    error!(
+        INVALID_BINARY_REPRESENTATION,
+        "incorrect binary data format in bind parameter"
+    )
 }
 
 /// Reads a parameter of a type that is not a domain.
@@ -128,17 +184,35 @@ pub fn read(mut bytes: &[u8], ty: Type, session: &Session) -> Result<Value> {
     let value = match (ty, element) {
         (_, Some(element)) => read_array(&mut bytes, element, session)?,
         (Type::BYTEA, _) => std::mem::take(&mut bytes).into(),
-        (Type::UUID, _) => Uuid::from_slice(std::mem::take(&mut bytes)).map_err(|_| malformed())?.into(),
-        (Type::JSONB, _) => return parse(utf8(bytes.strip_prefix(&[JSONB_VERSION]).ok_or_else(malformed)?)?, ty, session),
-        (Type::NUMERIC, _) => parse(&read_numeric(&mut bytes).map_err(|_| malformed())?, ty, session)?,
+        (Type::UUID, _) => Uuid::from_slice(std::mem::take(&mut bytes))
+            .map_err(|_| malformed())?
+            .into(),
+        (Type::JSONB, _) => {
+            return parse(
+                utf8(bytes.strip_prefix(&[JSONB_VERSION]).ok_or_else(malformed)?)?,
+                ty,
+                session,
+            );
+        }
+        (Type::NUMERIC, _) => parse(
+            &read_numeric(&mut bytes).map_err(|_| malformed())?,
+            ty,
+            session,
+        )?,
         _ if is_sent_as_text(ty, session) => return parse(utf8(bytes)?, ty, session),
         _ => {
-            let value = read_fixed(&mut bytes, ty).map_err(|_| malformed())?.ok_or_else(|| unsupported(ty))?;
+            let value = read_fixed(&mut bytes, ty)
+                .map_err(|_| malformed())?
+                .ok_or_else(|| unsupported(ty))?;
             // Reading the text form refuses what is out of the type's range.
             parse(&print(&value, session), ty, session)?
         }
     };
-    if bytes.is_empty() { Ok(value) } else { Err(malformed()) }
+    if bytes.is_empty() {
+        Ok(value)
+    } else {
+        Err(malformed())
+    }
 }
 
 fn read_fixed(bytes: &mut &[u8], ty: Type) -> Result<Option<Value>, TryGetError> {
@@ -155,7 +229,12 @@ fn read_fixed(bytes: &mut &[u8], ty: Type) -> Result<Option<Value>, TryGetError>
         Type::TIMETZ => Value::TimeTz(bytes.try_get_i64()?, bytes.try_get_i32()?.saturating_neg()),
         Type::TIMESTAMP => Value::Timestamp(shift_micros(bytes.try_get_i64()?, EPOCH_MICROS)),
         Type::TIMESTAMPTZ => Value::TimestampTz(shift_micros(bytes.try_get_i64()?, EPOCH_MICROS)),
-        Type::INTERVAL => Interval { micros: bytes.try_get_i64()?, days: bytes.try_get_i32()?, months: bytes.try_get_i32()? }.into(),
+        Type::INTERVAL => Interval {
+            micros: bytes.try_get_i64()?,
+            days: bytes.try_get_i32()?,
+            months: bytes.try_get_i32()?,
+        }
+        .into(),
         _ if ty == Type::OID || ty.is_reg() => bytes.try_get_u32()?.into(),
         _ => return Ok(None),
     }))
@@ -165,31 +244,63 @@ fn read_fixed(bytes: &mut &[u8], ty: Type) -> Result<Option<Value>, TryGetError>
 fn read_numeric(bytes: &mut &[u8]) -> Result<String, TryGetError> {
     let (count, weight) = (bytes.try_get_u16()?, i32::from(bytes.try_get_i16()?));
     let (sign, scale) = (bytes.try_get_u16()?, usize::from(bytes.try_get_u16()?));
-    if let Some((_, name)) = SPECIAL_NUMERICS.iter().find(|(special, _)| *special == sign) {
+    if let Some((_, name)) = SPECIAL_NUMERICS
+        .iter()
+        .find(|(special, _)| *special == sign)
+    {
         return Ok(name.to_string());
     }
-    let groups = (0..count).map(|_| bytes.try_get_u16()).collect::<Result<Vec<_>, _>>()?;
-    let digits = |power: i32| format!("{:04}", usize::try_from(weight - power).ok().and_then(|at| groups.get(at)).unwrap_or(&0));
+    let groups = (0..count)
+        .map(|_| bytes.try_get_u16())
+        .collect::<Result<Vec<_>, _>>()?;
+    let digits = |power: i32| {
+        format!(
+            "{:04}",
+            usize::try_from(weight - power)
+                .ok()
+                .and_then(|at| groups.get(at))
+                .unwrap_or(&0)
+        )
+    };
     let whole: String = (0..=weight.max(0)).rev().map(digits).collect();
-    let fraction: String = (1..=scale.div_ceil(4) as i32).map(|place| digits(-place)).collect();
-    Ok(format!("{}{whole}.{}", if sign == NEGATIVE { "-" } else { "" }, &fraction[..scale]))
+    let fraction: String = (1..=scale.div_ceil(4) as i32)
+        .map(|place| digits(-place))
+        .collect();
+    Ok(format!(
+        "{}{whole}.{}",
+        if sign == NEGATIVE { "-" } else { "" },
+        &fraction[..scale]
+    ))
 }
 
 fn read_array(bytes: &mut &[u8], element: Type, session: &Session) -> Result<Value> {
     const MAX_DIMENSIONS: i32 = 6;
     let integer = |bytes: &mut &[u8]| bytes.try_get_i32().map_err(|_| malformed());
     let (rank, _has_nulls, _element) = (integer(bytes)?, integer(bytes)?, integer(bytes)?);
-    let dimension = |_| Ok(Dimension { length: integer(bytes)?, lower: integer(bytes)? });
-    let dimensions = (0..rank.min(MAX_DIMENSIONS)).map(dimension).collect::<Result<Vec<_>>>()?;
-    let count = dimensions.iter().try_fold(usize::from(rank > 0), |count, dimension| {
-        dimension.lower.checked_add(dimension.length)?;
-        count.checked_mul(usize::try_from(dimension.length).ok()?)
-    });
+    let dimension = |_| {
+        Ok(Dimension {
+            length: integer(bytes)?,
+            lower: integer(bytes)?,
+        })
+    };
+    let dimensions = (0..rank.min(MAX_DIMENSIONS))
+        .map(dimension)
+        .collect::<Result<Vec<_>>>()?;
+    let count = dimensions
+        .iter()
+        .try_fold(usize::from(rank > 0), |count, dimension| {
+            dimension.lower.checked_add(dimension.length)?;
+            count.checked_mul(usize::try_from(dimension.length).ok()?)
+        });
     let (base, _) = session.catalog().base_type(element, -1);
     let mut values = Vec::new();
     for _ in 0..count.ok_or_else(malformed)? {
         values.push(match usize::try_from(integer(bytes)?) {
-            Ok(length) => read(bytes.split_off(..length).ok_or_else(malformed)?, base, session)?,
+            Ok(length) => read(
+                bytes.split_off(..length).ok_or_else(malformed)?,
+                base,
+                session,
+            )?,
             Err(_) => Value::Null,
         });
     }

@@ -10,7 +10,10 @@ use emulator_syntax::ast::{CopyStatement, Statement};
 use emulator_types::{Error, error};
 use pgwire::messages::PgWireFrontendMessage as Request;
 use pgwire::messages::copy::{CopyData, CopyDone, CopyInResponse, CopyOutResponse};
-use pgwire::messages::response::{self, CommandComplete, EmptyQueryResponse, ErrorResponse, NoticeResponse, NotificationResponse, ReadyForQuery};
+use pgwire::messages::response::{
+    self, CommandComplete, EmptyQueryResponse, ErrorResponse, NoticeResponse, NotificationResponse,
+    ReadyForQuery,
+};
 use pgwire::messages::startup::ParameterStatus;
 
 use super::extended::{ParsedStatement, Portal};
@@ -22,9 +25,19 @@ const LISTEN_POLL: Duration = Duration::from_millis(10);
 
 /// The settings that a client is told of, at the start and when they change.
 const REPORTED: [&str; 13] = [
-    "application_name", "client_encoding", "DateStyle", "default_transaction_read_only", "in_hot_standby",
-    "integer_datetimes", "IntervalStyle", "is_superuser", "server_encoding", "server_version",
-    "session_authorization", "standard_conforming_strings", "TimeZone",
+    "application_name",
+    "client_encoding",
+    "DateStyle",
+    "default_transaction_read_only",
+    "in_hot_standby",
+    "integer_datetimes",
+    "IntervalStyle",
+    "is_superuser",
+    "server_encoding",
+    "server_version",
+    "session_authorization",
+    "standard_conforming_strings",
+    "TimeZone",
 ];
 
 /// Why a request ended early.
@@ -98,7 +111,10 @@ impl Connection {
                 Request::Execute(execute) => self.execute(execute),
                 Request::Close(close) => self.close(close),
                 // Output is flushed before every wait, and a failed COPY may leave data behind.
-                Request::Flush(_) | Request::CopyData(_) | Request::CopyDone(_) | Request::CopyFail(_) => Ok(()),
+                Request::Flush(_)
+                | Request::CopyData(_)
+                | Request::CopyDone(_)
+                | Request::CopyFail(_) => Ok(()),
                 _ => return self.socket.violation("unexpected message"),
             };
             self.send_notices()?;
@@ -108,7 +124,9 @@ impl Connection {
                 Err(Stop::Io(cause)) => return Err(cause),
                 Err(Stop::Sql(error)) => {
                     self.session.fail();
-                    self.socket.send(ErrorResponse::new(report_fields("ERROR", &error, &self.sql)))?;
+                    self.socket.send(ErrorResponse::new(report_fields(
+                        "ERROR", &error, &self.sql,
+                    )))?;
                 }
             }
             if ends_exchange {
@@ -119,12 +137,20 @@ impl Connection {
 
     /// Waits for a message. An open transaction may keep others waiting, so it has a time limit.
     fn receive(&mut self) -> io::Result<Request> {
-        let in_transaction = self.session.status() != TransactionStatus::Idle || self.session.holds_write_lock();
-        let setting = if in_transaction { "idle_in_transaction_session_timeout" } else { "idle_session_timeout" };
+        let in_transaction =
+            self.session.status() != TransactionStatus::Idle || self.session.holds_write_lock();
+        let setting = if in_transaction {
+            "idle_in_transaction_session_timeout"
+        } else {
+            "idle_session_timeout"
+        };
         let (limit, since) = (self.session.timeout_setting(setting), Instant::now());
         let polls = self.listens && !in_transaction;
         loop {
-            if let Some(request) = self.socket.receive(if polls { Some(LISTEN_POLL) } else { limit })? {
+            if let Some(request) =
+                self.socket
+                    .receive(if polls { Some(LISTEN_POLL) } else { limit })?
+            {
                 return Ok(request);
             }
             if polls {
@@ -133,10 +159,18 @@ impl Connection {
             if limit.is_some_and(|limit| !polls || since.elapsed() >= limit) {
                 self.session.rollback();
                 let error = match in_transaction {
-                    true => error!(IDLE_IN_TRANSACTION_SESSION_TIMEOUT, "terminating connection due to idle-in-transaction timeout"),
-                    false => error!(IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout"),
+                    true => error!(
+                        IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
+                        "terminating connection due to idle-in-transaction timeout"
+                    ),
+                    false => error!(
+                        IDLE_SESSION_TIMEOUT,
+                        "terminating connection due to idle-session timeout"
+                    ),
                 };
-                return self.socket.fatal(&error.with_hint(format!("Set {setting} to wait longer.")));
+                return self
+                    .socket
+                    .fatal(&error.with_hint(format!("Set {setting} to wait longer.")));
             }
         }
     }
@@ -145,7 +179,10 @@ impl Connection {
         for (name, reported) in REPORTED.iter().zip(&mut self.reported) {
             let value = self.session.setting(name);
             if *reported != value {
-                self.socket.send(ParameterStatus::new(name.to_string(), value.as_deref().unwrap_or_default().to_owned()))?;
+                self.socket.send(ParameterStatus::new(
+                    name.to_string(),
+                    value.as_deref().unwrap_or_default().to_owned(),
+                ))?;
                 *reported = value;
             }
         }
@@ -162,14 +199,25 @@ impl Connection {
     }
 
     fn send_notifications(&mut self) -> io::Result<()> {
-        self.notifications.try_iter().try_for_each(|Notification { channel, payload, sender }| {
-            self.socket.send(NotificationResponse::new(sender, channel, payload))
-        })
+        self.notifications.try_iter().try_for_each(
+            |Notification {
+                 channel,
+                 payload,
+                 sender,
+             }| {
+                self.socket
+                    .send(NotificationResponse::new(sender, channel, payload))
+            },
+        )
     }
 
     fn send_notices(&mut self) -> io::Result<()> {
         self.session.take_notices().iter().try_for_each(|notice| {
-            self.socket.send(NoticeResponse::new(report_fields(notice.severity.keyword(), &notice.report, "")))
+            self.socket.send(NoticeResponse::new(report_fields(
+                notice.severity.keyword(),
+                &notice.report,
+                "",
+            )))
         })
     }
 
@@ -189,23 +237,42 @@ impl Connection {
                 self.session.end_batch()?;
             }
             if results::has_rows(&outcome) {
-                self.socket.send(results::description(&self.session, &outcome.columns, &Formats::default()))?;
+                self.socket.send(results::description(
+                    &self.session,
+                    &outcome.columns,
+                    &Formats::default(),
+                ))?;
                 self.send_rows(&outcome, 0..outcome.rows.len(), &Formats::default())?;
             }
-            self.socket.send(CommandComplete::new(outcome.command_tag()))?;
+            self.socket
+                .send(CommandComplete::new(outcome.command_tag()))?;
         }
         Ok(())
     }
 
-    pub fn send_rows(&mut self, outcome: &Outcome, range: std::ops::Range<usize>, formats: &Formats) -> Result<(), Stop> {
+    pub fn send_rows(
+        &mut self,
+        outcome: &Outcome,
+        range: std::ops::Range<usize>,
+        formats: &Formats,
+    ) -> Result<(), Stop> {
         for row in &outcome.rows[range] {
-            self.socket.send(results::data_row(&self.session, &outcome.columns, row, formats)?)?;
+            self.socket.send(results::data_row(
+                &self.session,
+                &outcome.columns,
+                row,
+                formats,
+            )?)?;
         }
         Ok(())
     }
 
     /// Runs a statement, with the exchange that it needs if it is a COPY.
-    pub fn run_statement(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Outcome, Stop> {
+    pub fn run_statement(
+        &mut self,
+        statement: &Prepared,
+        parameters: Parameters,
+    ) -> Result<Outcome, Stop> {
         let outcome = match statement.statement() {
             Statement::Copy(copy) if copy.from => self.copy_in(copy)?,
             Statement::Copy(copy) => self.copy_out(copy)?,
@@ -218,18 +285,32 @@ impl Connection {
 
     fn copy_in(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
         let width = self.session.copy_width(copy)?;
-        self.socket.send(CopyInResponse::new(0, width as i16, vec![0; width]))?;
+        self.socket
+            .send(CopyInResponse::new(0, width as i16, vec![0; width]))?;
         let mut data = Vec::new();
         loop {
             match self.receive()? {
                 Request::CopyData(chunk) if data.len() + chunk.data.len() > MAX_MESSAGE => {
-                    return Err(error!(PROGRAM_LIMIT_EXCEEDED, "one COPY may hold at most {} MB", MAX_MESSAGE >> 20).into());
+                    return Err(error!(
+                        PROGRAM_LIMIT_EXCEEDED,
+                        "one COPY may hold at most {} MB",
+                        MAX_MESSAGE >> 20
+                    )
+                    .into());
                 }
                 Request::CopyData(chunk) => data.extend_from_slice(&chunk.data),
                 Request::CopyDone(_) => break,
-                Request::CopyFail(fail) => return Err(error!(QUERY_CANCELED, "COPY from stdin failed: {}", fail.message).into()),
+                Request::CopyFail(fail) => {
+                    return Err(
+                        error!(QUERY_CANCELED, "COPY from stdin failed: {}", fail.message).into(),
+                    );
+                }
                 Request::Flush(_) | Request::Sync(_) => {}
-                _ => return Ok(self.socket.violation("unexpected message during COPY from stdin")?),
+                _ => {
+                    return Ok(self
+                        .socket
+                        .violation("unexpected message during COPY from stdin")?);
+                }
             }
         }
         Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
@@ -238,8 +319,11 @@ impl Connection {
     fn copy_out(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
         let (outcome, lines) = self.session.copy_to(copy)?;
         let width = outcome.columns.len();
-        self.socket.send(CopyOutResponse::new(0, width as i16, vec![0; width]))?;
-        lines.into_iter().try_for_each(|line| self.socket.send(CopyData::new(line.into())))?;
+        self.socket
+            .send(CopyOutResponse::new(0, width as i16, vec![0; width]))?;
+        lines
+            .into_iter()
+            .try_for_each(|line| self.socket.send(CopyData::new(line.into())))?;
         self.socket.send(CopyDone::new())?;
         Ok(Outcome::command("COPY").with_count(outcome.count))
     }

@@ -38,15 +38,26 @@ struct Port {
 
 /// Accepts connections for as long as the future is polled.
 pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
-    let listener = listener.set_nonblocking(true).and_then(|()| tokio::net::TcpListener::from_std(listener));
+    let listener = listener
+        .set_nonblocking(true)
+        .and_then(|()| tokio::net::TcpListener::from_std(listener));
     let listener = match listener {
         Ok(listener) => listener,
-        Err(cause) => return crate::terminal::warning(format!("Cannot serve the Postgres port: {cause}.")),
+        Err(cause) => {
+            return crate::terminal::warning(format!("Cannot serve the Postgres port: {cause}."));
+        }
     };
-    let port = Arc::new(Port { backend, cancellers: Mutex::default() });
+    let port = Arc::new(Port {
+        backend,
+        cancellers: Mutex::default(),
+    });
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     loop {
-        let Ok(stream) = listener.accept().await.and_then(|(stream, _)| stream.into_std()) else {
+        let Ok(stream) = listener
+            .accept()
+            .await
+            .and_then(|(stream, _)| stream.into_std())
+        else {
             // Most likely the process is out of file descriptors, which passes.
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
@@ -57,7 +68,10 @@ pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
             let _ = match place {
                 Ok(_held) => attend(stream, port).await,
                 Err(_) => Socket::new(stream).and_then(|mut socket| {
-                    socket.fatal(&error!(TOO_MANY_CONNECTIONS, "sorry, too many clients already"))
+                    socket.fatal(&error!(
+                        TOO_MANY_CONNECTIONS,
+                        "sorry, too many clients already"
+                    ))
                 }),
             };
         });
@@ -69,7 +83,9 @@ async fn attend(stream: TcpStream, port: Arc<Port>) -> std::io::Result<()> {
     let socket = Socket::new(stream.try_clone()?)?;
     let (tell_connected, connected) = oneshot::channel::<(Arc<Sandbox>, Canceller)>();
     let (running, ended) = oneshot::channel::<()>();
-    let thread = std::thread::Builder::new().name("postgres".to_owned()).stack_size(STACK_SIZE);
+    let thread = std::thread::Builder::new()
+        .name("postgres".to_owned())
+        .stack_size(STACK_SIZE);
     thread.spawn(move || {
         let _running = running;
         if let Ok(Some((mut connection, sandbox))) = Connection::accept(socket, &port) {

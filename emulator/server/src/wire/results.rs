@@ -20,8 +20,19 @@ impl Formats {
 /// A client's bytes as text.
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     let text = std::str::from_utf8(bytes).map_err(|cause| bytes[cause.valid_up_to()]);
-    let text = text.and_then(|text| if text.contains('\0') { Err(0) } else { Ok(text) });
-    text.map_err(|byte| error!(CHARACTER_NOT_IN_REPERTOIRE, "invalid byte sequence for encoding \"UTF8\": 0x{byte:02x}"))
+    let text = text.and_then(|text| {
+        if text.contains('\0') {
+            Err(0)
+        } else {
+            Ok(text)
+        }
+    });
+    text.map_err(|byte| {
+        error!(
+            CHARACTER_NOT_IN_REPERTOIRE,
+            "invalid byte sequence for encoding \"UTF8\": 0x{byte:02x}"
+        )
+    })
 }
 
 /// A query may have rows and no columns.
@@ -41,12 +52,25 @@ pub fn description(session: &Session, columns: &[Column], formats: &Formats) -> 
     let fields = columns.iter().enumerate().map(|(index, column)| {
         let (ty, typmod) = reported_type(session, column);
         let size = ty.info().map_or(-1, |info| info.length);
-        FieldDescription::new(column.name.clone(), 0, 0, ty.0, size, typmod, formats.is_binary(index).into())
+        FieldDescription::new(
+            column.name.clone(),
+            0,
+            0,
+            ty.0,
+            size,
+            typmod,
+            formats.is_binary(index).into(),
+        )
     });
     RowDescription::new(fields.collect())
 }
 
-pub fn data_row(session: &Session, columns: &[Column], row: &[Value], formats: &Formats) -> Result<DataRow> {
+pub fn data_row(
+    session: &Session,
+    columns: &[Column],
+    row: &[Value],
+    formats: &Formats,
+) -> Result<DataRow> {
     let mut data = BytesMut::new();
     for (index, (column, value)) in columns.iter().zip(row).enumerate() {
         if value.is_null() || formats.is_binary(index) {

@@ -30,11 +30,20 @@ impl Socket {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
         let context = DecodeContext::new(ProtocolVersion::PROTOCOL3_0);
-        Ok(Self { stream, input: BytesMut::new(), output: BytesMut::new(), timeout: None, context })
+        Ok(Self {
+            stream,
+            input: BytesMut::new(),
+            output: BytesMut::new(),
+            timeout: None,
+            context,
+        })
     }
 
     /// The next message, or `None` if the client is silent for `timeout`.
-    pub fn receive(&mut self, timeout: Option<Duration>) -> io::Result<Option<PgWireFrontendMessage>> {
+    pub fn receive(
+        &mut self,
+        timeout: Option<Duration>,
+    ) -> io::Result<Option<PgWireFrontendMessage>> {
         loop {
             match PgWireFrontendMessage::decode(&mut self.input, &self.context) {
                 Ok(Some(message)) => return Ok(Some(message)),
@@ -60,7 +69,11 @@ impl Socket {
     /// Queues a message. It goes out before the next wait for the client.
     pub fn send(&mut self, message: impl Message) -> io::Result<()> {
         message.encode(&mut self.output).map_err(io::Error::other)?;
-        if self.output.len() >= CHUNK { self.flush() } else { Ok(()) }
+        if self.output.len() >= CHUNK {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -82,8 +95,12 @@ impl Socket {
 
 /// The fields of an error or notice. `sql` is the text that its position is in.
 pub fn report_fields(severity: &str, report: &Error, sql: &str) -> Vec<(u8, String)> {
-    let before = report.position.and_then(|position| sql.get(..position as usize));
-    let position = before.filter(|_| !sql.is_empty()).map(|before| (before.chars().count() + 1).to_string());
+    let before = report
+        .position
+        .and_then(|position| sql.get(..position as usize));
+    let position = before
+        .filter(|_| !sql.is_empty())
+        .map(|before| (before.chars().count() + 1).to_string());
     let fields = [
         (b'S', Some(severity)),
         (b'V', Some(severity)),
@@ -99,5 +116,8 @@ pub fn report_fields(severity: &str, report: &Error, sql: &str) -> Vec<(u8, Stri
         (b'd', report.data_type.as_deref()),
         (b'n', report.constraint.as_deref()),
     ];
-    fields.into_iter().filter_map(|(tag, text)| Some((tag, text?.replace('\0', "")))).collect()
+    fields
+        .into_iter()
+        .filter_map(|(tag, text)| Some((tag, text?.replace('\0', ""))))
+        .collect()
 }

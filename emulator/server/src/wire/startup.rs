@@ -9,8 +9,12 @@ use emulator_engine::Session;
 use emulator_platform::Sandbox;
 use emulator_types::{Result, bail, error};
 use pgwire::messages::response::{GssEncResponse, SslResponse};
-use pgwire::messages::startup::{Authentication, BackendKeyData, NegotiateProtocolVersion, SecretKey, Startup};
-use pgwire::messages::{PgWireFrontendMessage as Request, ProtocolVersion, SslNegotiationMetaMessage as Encryption};
+use pgwire::messages::startup::{
+    Authentication, BackendKeyData, NegotiateProtocolVersion, SecretKey, Startup,
+};
+use pgwire::messages::{
+    PgWireFrontendMessage as Request, ProtocolVersion, SslNegotiationMetaMessage as Encryption,
+};
 
 use super::{Connection, Port, Socket};
 
@@ -22,11 +26,20 @@ impl Connection {
         let Some(startup) = read_startup(&mut socket, port)? else {
             return Ok(None);
         };
-        let extensions: Vec<_> = startup.parameters.keys().filter(|name| name.starts_with("_pq_.")).cloned().collect();
+        let extensions: Vec<_> = startup
+            .parameters
+            .keys()
+            .filter(|name| name.starts_with("_pq_."))
+            .cloned()
+            .collect();
         if startup.protocol_number_minor > 0 || !extensions.is_empty() {
-            socket.send(NegotiateProtocolVersion::new(ProtocolVersion::PROTOCOL3_0.into(), extensions))?;
+            socket.send(NegotiateProtocolVersion::new(
+                ProtocolVersion::PROTOCOL3_0.into(),
+                extensions,
+            ))?;
         }
-        let (mut session, sandbox) = log_in(port, &startup.parameters).or_else(|error| socket.fatal(&error))?;
+        let (mut session, sandbox) =
+            log_in(port, &startup.parameters).or_else(|error| socket.fatal(&error))?;
         let key = (session.id(), uuid::Uuid::new_v4().as_u128() as i32);
         socket.send(Authentication::Ok)?;
         socket.send(BackendKeyData::new(key.0, SecretKey::I32(key.1)))?;
@@ -38,9 +51,15 @@ impl Connection {
 fn read_startup(socket: &mut Socket, port: &Port) -> io::Result<Option<Startup>> {
     loop {
         match socket.receive(Some(STARTUP_TIMEOUT))? {
-            Some(Request::SslNegotiation(Encryption::PostgresSsl(_))) => socket.send(SslResponse::Refuse)?,
-            Some(Request::SslNegotiation(Encryption::PostgresGss(_))) => socket.send(GssEncResponse::Refuse)?,
-            Some(Request::SslNegotiation(Encryption::None)) => socket.context.awaiting_frontend_ssl = false,
+            Some(Request::SslNegotiation(Encryption::PostgresSsl(_))) => {
+                socket.send(SslResponse::Refuse)?
+            }
+            Some(Request::SslNegotiation(Encryption::PostgresGss(_))) => {
+                socket.send(GssEncResponse::Refuse)?
+            }
+            Some(Request::SslNegotiation(Encryption::None)) => {
+                socket.context.awaiting_frontend_ssl = false
+            }
             Some(Request::Startup(startup)) => {
                 socket.context.awaiting_frontend_startup = false;
                 return Ok(Some(startup));
@@ -60,7 +79,10 @@ fn read_startup(socket: &mut Socket, port: &Port) -> io::Result<Option<Startup>>
 
 fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session, Arc<Sandbox>)> {
     let Some(user) = parameters.get("user") else {
-        bail!(INVALID_AUTHORIZATION_SPECIFICATION, "no PostgreSQL user name specified in startup packet");
+        bail!(
+            INVALID_AUTHORIZATION_SPECIFICATION,
+            "no PostgreSQL user name specified in startup packet"
+        );
     };
     // Supabase's pooler takes `role.project`.
     let user = user.strip_suffix(".pooler-dev").unwrap_or(user);
@@ -72,14 +94,26 @@ fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session
         })?,
     };
     let mut session = sandbox.database.session(user)?;
-    if !session.catalog().role_named(user).is_some_and(|role| role.login) {
-        bail!(INVALID_AUTHORIZATION_SPECIFICATION, "role \"{user}\" is not permitted to log in");
+    if !session
+        .catalog()
+        .role_named(user)
+        .is_some_and(|role| role.login)
+    {
+        bail!(
+            INVALID_AUTHORIZATION_SPECIFICATION,
+            "role \"{user}\" is not permitted to log in"
+        );
     }
     for (name, value) in parameters {
         match name.as_str() {
             "user" | "database" => {}
-            "replication" => bail!(FEATURE_NOT_SUPPORTED, "replication is not supported by the emulator"),
-            "options" => settings_in(value).iter().try_for_each(|(name, value)| session.set_config(name, value, false))?,
+            "replication" => bail!(
+                FEATURE_NOT_SUPPORTED,
+                "replication is not supported by the emulator"
+            ),
+            "options" => settings_in(value)
+                .iter()
+                .try_for_each(|(name, value)| session.set_config(name, value, false))?,
             extension if extension.starts_with("_pq_.") => {}
             _ => session.set_config(name, value, false)?,
         }
@@ -92,7 +126,11 @@ fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session
 fn settings_in(options: &str) -> Vec<(String, String)> {
     let options = options.replace("\\ ", "\0");
     let assignments = options.split_whitespace().filter_map(|word| {
-        let (name, value) = word.strip_prefix("--").or(word.strip_prefix("-c")).unwrap_or(word).split_once('=')?;
+        let (name, value) = word
+            .strip_prefix("--")
+            .or(word.strip_prefix("-c"))
+            .unwrap_or(word)
+            .split_once('=')?;
         Some((name.replace('-', "_"), value.replace('\0', " ")))
     });
     assignments.collect()
