@@ -3,36 +3,156 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use crate::Value;
+use icu_collator::CollatorBorrowed;
+use icu_collator::options::CollatorOptions;
+
+use crate::{Numeric, Value, encode_key};
+
+/// en-US has no tailoring, so it is ICU's root order.
+static COLLATOR: CollatorBorrowed = CollatorBorrowed::new_root(CollatorOptions::default());
+
+/// The order of text: ICU's, and that of the bytes where ICU sees no difference.
+pub(crate) fn collate(a: &str, b: &str) -> Ordering {
+    if a == b {
+        Ordering::Equal
+    } else {
+        COLLATOR.compare(a, b).then_with(|| a.cmp(b))
+    }
+}
 
 /// The order of ORDER BY, with NULL last and text in ICU's en-US order.
+#[inline]
 pub fn compare(a: &Value, b: &Value) -> Ordering {
-    todo!()
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a.cmp(b),
+        _ => order(a, b, collate),
+    }
 }
 
 /// As [`compare`], with text in byte order: for `COLLATE "C"` and the type `name`.
 pub fn compare_bytewise(a: &Value, b: &Value) -> Ordering {
-    todo!()
+    order(a, b, str::cmp)
+}
+
+/// NaN equals itself and is above all else.
+fn order_floats(a: f64, b: f64) -> Ordering {
+    a.partial_cmp(&b)
+        .unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
+}
+
+fn order_lists<T>(a: &[T], b: &[T], order: impl Fn(&T, &T) -> Ordering) -> Ordering {
+    let difference = a
+        .iter()
+        .zip(b)
+        .map(|(a, b)| order(a, b))
+        .find(|order| order.is_ne());
+    difference.unwrap_or_else(|| a.len().cmp(&b.len()))
+}
+
+/// A `timetz` as it sorts: by its time in UTC, and then by its zone, east first.
+pub(crate) fn time_tz_key(micros: i64, offset: i32) -> (i64, i32) {
+    (micros - i64::from(offset) * 1_000_000, -offset)
+}
+
+fn order(a: &Value, b: &Value, text: fn(&str, &str) -> Ordering) -> Ordering {
+    use Value as V;
+    match (a, b) {
+        (V::Null, _) | (_, V::Null) => a.is_null().cmp(&b.is_null()),
+        (V::Bool(a), V::Bool(b)) => a.cmp(b),
+        (V::Int(a), V::Int(b)) | (V::Money(a), V::Money(b)) | (V::Time(a), V::Time(b)) => a.cmp(b),
+        (V::Timestamp(a) | V::TimestampTz(a), V::Timestamp(b) | V::TimestampTz(b)) => a.cmp(b),
+        (V::Text(a), V::Text(b)) | (V::Json(a), V::Json(b)) => text(a, b),
+        (V::Uuid(a), V::Uuid(b)) => a.cmp(b),
+        (V::Numeric(a), V::Numeric(b)) => a.cmp(b),
+        (V::Bpchar(a), V::Bpchar(b)) => text(a.trim_end_matches(' '), b.trim_end_matches(' ')),
+        (V::Citext(a), V::Citext(b)) => text(&a.to_lowercase(), &b.to_lowercase()),
+        (V::Bytea(a), V::Bytea(b)) => a.cmp(b),
+        (V::Date(a), V::Date(b)) => a.cmp(b),
+        (V::TimeTz(a, a_zone), V::TimeTz(b, b_zone)) => {
+            time_tz_key(*a, *a_zone).cmp(&time_tz_key(*b, *b_zone))
+        }
+        (V::Interval(a), V::Interval(b)) => a.span().cmp(&b.span()),
+        (V::Jsonb(a), V::Jsonb(b)) => a.compare(b, text),
+        (V::Enum(a), V::Enum(b)) => a.order.total_cmp(&b.order),
+        (V::Array(a), V::Array(b)) => order_lists(&a.values, &b.values, |a, b| order(a, b, text))
+            .then_with(|| a.dimensions.len().cmp(&b.dimensions.len()))
+            .then_with(|| order_lists(&a.dimensions, &b.dimensions, |a, b| a.length.cmp(&b.length)))
+            .then_with(|| a.dimensions.cmp(&b.dimensions)),
+        (V::Record(a), V::Record(b)) => order_lists(&a.values, &b.values, |a, b| order(a, b, text)),
+        (V::Range(a), V::Range(b)) => a.cmp(b),
+        (V::Multirange(a), V::Multirange(b)) => a.ranges.cmp(&b.ranges),
+        (V::Bits(a), V::Bits(b)) => a.cmp(b),
+        (V::Inet(a), V::Inet(b)) => a.sort_key().cmp(&b.sort_key()),
+        (V::Point(ax, ay), V::Point(bx, by)) => order_floats(*ax, *bx).then(order_floats(*ay, *by)),
+        (V::Vector(a), V::Vector(b)) => {
+            order_lists(a, b, |a, b| order_floats((*a).into(), (*b).into()))
+        }
+        (V::TsVector(a), V::TsVector(b)) => a.cmp(b),
+        (V::TsQuery(a), V::TsQuery(b)) => a.cmp(b),
+        (V::Int(a), V::Numeric(b)) => Numeric::from(*a).cmp(b),
+        (V::Numeric(a), V::Int(b)) => a.cmp(&Numeric::from(*b)),
+        _ => order_across_kinds(a, b, text),
+    }
+}
+
+/// Floats of either width, OIDs of any `reg*` type, and kinds that the binder does not mix.
+fn order_across_kinds(a: &Value, b: &Value, text: fn(&str, &str) -> Ordering) -> Ordering {
+    if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
+        order_floats(a, b)
+    } else if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
+        a.cmp(&b)
+    } else if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
+        text(a, b)
+    } else {
+        format!("{a:?}").cmp(&format!("{b:?}"))
+    }
 }
 
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Value) -> bool {
-        todo!()
+        match (self, other) {
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Text(a), Value::Text(b)) => a == b,
+            (Value::Uuid(a), Value::Uuid(b)) => a == b,
+            _ => compare_bytewise(self, other).is_eq(),
+        }
     }
 }
+
 impl Eq for Value {}
+
 impl PartialOrd for Value {
     fn partial_cmp(&self, other: &Value) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
+
 impl Ord for Value {
     fn cmp(&self, other: &Value) -> Ordering {
         compare(self, other)
     }
 }
+
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        todo!()
+        match self {
+            Value::Null => state.write_u8(0),
+            Value::Bool(value) => value.hash(state),
+            Value::Int(value) | Value::Timestamp(value) | Value::TimestampTz(value) => {
+                value.hash(state)
+            }
+            Value::Reg(_, oid) => i64::from(*oid).hash(state),
+            Value::Date(days) => days.hash(state),
+            Value::Text(text) => text.hash(state),
+            Value::Uuid(value) => value.hash(state),
+            Value::Numeric(value) => value.hash(state),
+            Value::Enum(label) => label.oid.hash(state),
+            _ => {
+                let mut key = Vec::new();
+                encode_key(self, &mut key);
+                state.write(&key);
+            }
+        }
     }
 }

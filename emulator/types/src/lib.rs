@@ -5,30 +5,42 @@
 //! [`Builtin`]'s body. The result leaves through [`print()`] or [`write_json`], or is stored with
 //! [`encode`] and indexed with [`encode_key`]. Nothing here knows tables or sessions: the little
 //! that values need of them comes through [`Env`].
-#![allow(unused)]
 
+mod aggregate;
 mod array;
 mod bits;
+mod bytea;
 mod cast;
 mod codec;
 mod compare;
 mod crypto;
 pub mod datetime;
+mod enumeration;
 mod env;
 mod error;
+mod float;
+mod general;
+mod integer;
 mod io;
 mod json;
+mod jsonpath;
+mod money;
 mod network;
 mod numeric;
+mod pattern;
+mod point;
+mod random;
 mod range;
 mod record;
 mod registry;
 mod search;
 mod sqlstate;
+mod text;
 mod ty;
 mod type_table;
 mod typmod;
 mod value;
+mod vector;
 
 pub use array::{Array, Dimension, SliceBounds};
 pub use bits::Bits;
@@ -37,11 +49,11 @@ pub use codec::{NULL_KEY, decode, encode, encode_key, key_is_ordered, skip};
 pub use compare::{compare, compare_bytewise};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
-pub use io::{parse, parse_with_typmod, print, print_to};
-pub use json::{Jsonb, from_json, write_json, write_json_string};
+pub use io::{parse, parse_bool, parse_with_typmod, print, print_to};
+pub use json::{JsonKind, Jsonb, from_json, write_json, write_json_string};
 pub use network::Inet;
 pub use numeric::Numeric;
-pub use range::{Multirange, Range};
+pub use range::{Bound, Multirange, Range};
 pub use record::{Record, RecordShape};
 pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
@@ -55,6 +67,24 @@ pub use value::{EnumLabel, Interval, Value};
 
 /// Declares every family of built-ins.
 fn register(r: &mut registry::Registry) {
+    aggregate::register(r);
+    array::register(r);
+    bits::register(r);
+    bytea::register(r);
     crypto::register(r);
     datetime::register(r);
+    enumeration::register(r);
+    float::register(r);
+    general::register(r);
+    integer::register(r);
+    json::register(r);
+    money::register(r);
+    network::register(r);
+    numeric::register(r);
+    pattern::register(r);
+    point::register(r);
+    random::register(r);
+    range::register(r);
+    text::register(r);
+    r.extension("vector", vector::register);
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{Type, Value};
+use crate::io::{is_space, parse_field, trim_space};
+use crate::{Env, Result, Type, Value, error, print};
 
 /// The fields of a composite type, without dropped ones. `ty` is `record` for an anonymous row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,4 +49,84 @@ impl Record {
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.values.get(self.shape.position(name)?)
     }
+
+    /// Reads `(a,"b c",)`.
+    pub(crate) fn parse(text: &str, shape: Arc<RecordShape>, env: &dyn Env) -> Result<Record> {
+        let malformed = |detail: &str| {
+            error!(
+                INVALID_TEXT_REPRESENTATION,
+                "malformed record literal: \"{text}\""
+            )
+            .with_detail(detail)
+        };
+        let opened = text.trim_start_matches(is_space).strip_prefix('(');
+        let mut rest = opened.ok_or_else(|| malformed("Missing left parenthesis."))?;
+        let mut values = Vec::with_capacity(shape.types.len());
+        for (ty, typmod) in shape.types.iter().zip(&shape.typmods) {
+            if !values.is_empty() {
+                rest = rest
+                    .strip_prefix(',')
+                    .ok_or_else(|| malformed("Too few columns."))?;
+            }
+            values.push(
+                match read_field(&mut rest, &[',', ')']).map_err(malformed)? {
+                    Some(field) => parse_field(&field, *ty, *typmod, env)?,
+                    None => Value::Null,
+                },
+            );
+        }
+        match rest.strip_prefix(')').map(trim_space) {
+            Some("") => Ok(Record::new(shape, values)),
+            Some(_) => Err(malformed("Junk after right parenthesis.")),
+            None => Err(malformed("Too many columns.")),
+        }
+    }
+
+    pub(crate) fn print(&self, env: &dyn Env, out: &mut String) {
+        out.push('(');
+        for (at, value) in self.values.iter().enumerate() {
+            if at > 0 {
+                out.push(',');
+            }
+            write_field(value, "(),", env, out);
+        }
+        out.push(')');
+    }
+}
+
+/// Reads a field of a record or a bound of a range, up to one of `ends`. One that is left out
+/// is `None`. An error is the detail of the caller's message.
+pub(crate) fn read_field(rest: &mut &str, ends: &[char]) -> Result<Option<String>, &'static str> {
+    const ENDED: &str = "Unexpected end of input.";
+    if rest.starts_with(ends) {
+        return Ok(None);
+    }
+    let (mut field, mut quoted) = (String::new(), false);
+    let mut chars = rest.chars();
+    while quoted || !chars.as_str().starts_with(ends) {
+        match chars.next().ok_or(ENDED)? {
+            '\\' => field.push(chars.next().ok_or(ENDED)?),
+            '"' if quoted && chars.as_str().starts_with('"') => field.extend(chars.next()),
+            '"' => quoted = !quoted,
+            other => field.push(other),
+        }
+    }
+    *rest = chars.as_str();
+    Ok(Some(field))
+}
+
+/// Appends a field or a bound, in quotes if it is empty or has spaces or any of `special`.
+pub(crate) fn write_field(value: &Value, special: &str, env: &dyn Env, out: &mut String) {
+    if value.is_null() {
+        return;
+    }
+    let text = print(value, env);
+    if !text.is_empty()
+        && !text.contains(|c| c == '"' || c == '\\' || is_space(c) || special.contains(c))
+    {
+        return out.push_str(&text);
+    }
+    out.push('"');
+    out.push_str(&text.replace('\\', "\\\\").replace('"', "\"\""));
+    out.push('"');
 }

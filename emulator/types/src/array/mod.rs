@@ -1,12 +1,73 @@
 //! Arrays of any element type, with up to six dimensions.
 
-use crate::{Result, Type, Value};
+mod functions;
+mod subscript;
+mod text;
+
+pub(crate) use functions::register;
+
+use crate::{Error, Result, Type, Value, bail, error};
+
+const MAX_DIMENSIONS: usize = 6;
+/// The most elements in an array. Postgres allows eight times as many, in less memory each.
+const MAX_ELEMENTS: i64 = 1 << 24;
 
 /// The extent of an array along one dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Dimension {
     pub length: i32,
     pub lower: i32,
+}
+
+impl Dimension {
+    /// The dimension from `lower` to `upper`, if both are integers.
+    fn between(lower: i64, upper: i64) -> Result<Dimension> {
+        if upper < lower - 1 {
+            bail!(
+                ARRAY_SUBSCRIPT_ERROR,
+                "upper bound cannot be less than lower bound"
+            );
+        }
+        let length = i32::try_from(upper - lower + 1).map_err(|_| too_large())?;
+        match i32::try_from(lower) {
+            Ok(lower) if lower.checked_add(length).is_some() => Ok(Dimension { length, lower }),
+            _ => bail!(
+                PROGRAM_LIMIT_EXCEEDED,
+                "array lower bound is too large: {lower}"
+            ),
+        }
+    }
+
+    /// The last subscript.
+    pub fn upper(self) -> i64 {
+        i64::from(self.lower) + i64::from(self.length) - 1
+    }
+}
+
+fn too_large() -> Error {
+    error!(
+        PROGRAM_LIMIT_EXCEEDED,
+        "array size exceeds the maximum allowed ({MAX_ELEMENTS})"
+    )
+}
+
+/// The number of elements in an array with these dimensions, if it is allowed.
+fn element_count(dimensions: &[Dimension]) -> Result<usize> {
+    if dimensions.len() > MAX_DIMENSIONS {
+        bail!(
+            PROGRAM_LIMIT_EXCEEDED,
+            "number of array dimensions ({}) exceeds the maximum allowed ({MAX_DIMENSIONS})",
+            dimensions.len()
+        );
+    }
+    let count = dimensions.iter().fold(1_i64, |count, dimension| {
+        count.saturating_mul(dimension.length.into())
+    });
+    if count > MAX_ELEMENTS {
+        Err(too_large())
+    } else {
+        Ok(count as usize)
+    }
 }
 
 /// An array. An empty one has no dimensions.
@@ -54,9 +115,43 @@ impl Array {
         array
     }
 
+    /// An array with the given dimensions, which an empty one loses.
+    pub(crate) fn shaped(
+        element: Type,
+        mut dimensions: Vec<Dimension>,
+        values: Vec<Value>,
+    ) -> Result<Self> {
+        element_count(&dimensions)?;
+        if values.is_empty() {
+            dimensions.clear();
+        }
+        Ok(Self {
+            element,
+            dimensions,
+            values,
+            spaced: false,
+        })
+    }
+
     /// `ARRAY[a, b]` where the items are arrays themselves.
     pub fn stack(element: Type, items: &[Value]) -> Result<Self> {
-        todo!()
+        fn dimensions_of(item: &Value) -> &[Dimension] {
+            item.as_array().map_or(&[], |array| &array.dimensions)
+        }
+        let inner = items.first().map_or(&[][..], dimensions_of);
+        if items.iter().any(|item| dimensions_of(item) != inner) {
+            bail!(
+                ARRAY_SUBSCRIPT_ERROR,
+                "multidimensional arrays must have array expressions with matching dimensions"
+            );
+        }
+        let dimensions = [&[Dimension::between(1, items.len() as i64)?], inner].concat();
+        element_count(&dimensions)?;
+        let values = items
+            .iter()
+            .filter_map(Value::as_array)
+            .flat_map(|array| &array.values);
+        Self::shaped(element, dimensions, values.cloned().collect())
     }
 
     /// The same shape with each element that is not NULL converted, for casts.
@@ -65,26 +160,42 @@ impl Array {
         element: Type,
         mut convert: impl FnMut(&Value) -> Result<Value>,
     ) -> Result<Self> {
-        todo!()
+        let values = self.values.iter().map(|value| {
+            if value.is_null() {
+                Ok(Value::Null)
+            } else {
+                convert(value)
+            }
+        });
+        Self::shaped(
+            element,
+            self.dimensions.clone(),
+            values.collect::<Result<_>>()?,
+        )
     }
 
-    /// `array[i][j]`: NULL outside the bounds.
-    pub fn get(&self, subscripts: &[i64]) -> Value {
-        todo!()
-    }
-
-    /// `array[a:b][c:d]`. Among slices, the caller passes a plain `[n]` as `[1:n]`.
-    pub fn slice(&self, bounds: &[SliceBounds]) -> Self {
-        todo!()
-    }
-
-    /// `array[i][j] := value`. For a NULL array, the caller starts from an empty one.
-    pub fn set(&mut self, subscripts: &[i64], value: Value) -> Result<()> {
-        todo!()
-    }
-
-    /// `array[a:b] := source`.
-    pub fn set_slice(&mut self, bounds: &[SliceBounds], source: &Array) -> Result<()> {
-        todo!()
+    /// Appends the elements between brackets, nested by dimension.
+    pub(crate) fn write_nested(
+        &self,
+        brackets: [char; 2],
+        out: &mut String,
+        write: &mut dyn FnMut(&Value, &mut String),
+    ) {
+        let inner = self.dimensions.get(1..).unwrap_or(&[]);
+        out.extend(std::iter::repeat_n(brackets[0], inner.len() + 1));
+        for (at, value) in self.values.iter().enumerate() {
+            if at > 0 {
+                let sizes = inner.iter().rev().scan(1, |size, dimension| {
+                    *size *= dimension.length as usize;
+                    Some(*size)
+                });
+                let ended = sizes.filter(|size| at % size == 0).count();
+                out.extend(std::iter::repeat_n(brackets[1], ended));
+                out.push(',');
+                out.extend(std::iter::repeat_n(brackets[0], ended));
+            }
+            write(value, out);
+        }
+        out.extend(std::iter::repeat_n(brackets[1], inner.len() + 1));
     }
 }

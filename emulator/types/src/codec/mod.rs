@@ -1,32 +1,55 @@
-//! The stored form of values and of index keys.
+//! The stored form of values and of index keys. Databases on disk depend on every byte of it.
+//!
+//! A value is a tag, and then nothing, one variable-length integer, or a length and that many
+//! bytes. The tag's range says which, so any value can be stepped over without being understood.
 
-use crate::{Env, Result, Type, Value};
+mod decode;
+mod encode;
+mod key;
 
-/// Appends one value. The bytes say what kind of value it is and where it ends.
-pub fn encode(value: &Value, out: &mut Vec<u8>) {
-    todo!()
-}
+pub use decode::{decode, skip};
+pub use encode::encode;
+pub use key::{NULL_KEY, encode_key, key_is_ordered};
 
-/// Reads one value from the front of `input`. `env` names enum labels and composite fields.
-pub fn decode(input: &mut &[u8], env: &dyn Env) -> Result<Value> {
-    todo!()
-}
+mod tag {
+    pub const NULL: u8 = 0;
+    pub const FALSE: u8 = 1;
+    pub const TRUE: u8 = 2;
 
-/// Steps over one value at the front of `input`.
-pub fn skip(input: &mut &[u8]) -> Result<()> {
-    todo!()
-}
+    /// From here, an integer follows the tag.
+    pub const FIRST_INTEGER: u8 = 16;
+    pub const INT: u8 = 16;
+    pub const DATE: u8 = 17;
+    pub const TIME: u8 = 18;
+    pub const TIMESTAMP: u8 = 19;
+    pub const TIMESTAMPTZ: u8 = 20;
+    pub const MONEY: u8 = 21;
+    pub const FLOAT4: u8 = 22;
+    pub const FLOAT8: u8 = 23;
 
-/// Appends a key. Equal values of one type give equal bytes, no key is a prefix of another, and
-/// NULL is the single byte [`NULL_KEY`], above the first byte of any other key.
-pub fn encode_key(value: &Value, out: &mut Vec<u8>) {
-    todo!()
-}
-
-/// The key of NULL.
-pub const NULL_KEY: u8 = 0xFE;
-
-/// Whether keys of this built-in type sort as its values do.
-pub fn key_is_ordered(ty: Type) -> bool {
-    todo!()
+    /// From here, a length and bytes follow the tag.
+    pub const FIRST_SIZED: u8 = 64;
+    pub const TEXT: u8 = 64;
+    pub const BPCHAR: u8 = 65;
+    pub const CITEXT: u8 = 66;
+    pub const JSON: u8 = 67;
+    pub const BYTEA: u8 = 68;
+    pub const UUID: u8 = 69;
+    /// A scale and a coefficient that fits 64 bits.
+    pub const DECIMAL: u8 = 70;
+    pub const TIMETZ: u8 = 71;
+    pub const INTERVAL: u8 = 72;
+    pub const ENUM: u8 = 73;
+    pub const REG: u8 = 74;
+    pub const ARRAY: u8 = 75;
+    pub const RECORD: u8 = 76;
+    pub const RANGE: u8 = 77;
+    pub const MULTIRANGE: u8 = 78;
+    pub const VECTOR: u8 = 79;
+    /// A type and the value's text form.
+    pub const PRINTED: u8 = 80;
+    /// One node: a null, boolean, number or text as above, or one of the two below.
+    pub const JSONB: u8 = 81;
+    pub const JSONB_ARRAY: u8 = 82;
+    pub const JSONB_OBJECT: u8 = 83;
 }

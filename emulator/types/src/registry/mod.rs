@@ -64,6 +64,14 @@ pub type SetFn = fn(&Call, &[Value]) -> Result<Rows>;
 /// last), then the group's values, sorted and without NULLs.
 pub type OrderedSetFn = fn(&Call, &[Value], &[Value]) -> Result<Value>;
 
+/// The rows of a function that cannot fail once it has begun.
+pub(crate) fn rows<I>(items: I) -> Rows
+where
+    I: IntoIterator<Item: Into<Value>, IntoIter: Send + 'static>,
+{
+    Box::new(items.into_iter().map(|item| Ok(item.into())))
+}
+
 /// What runs when a built-in is called.
 #[derive(Clone, Copy, Debug)]
 pub enum Body {

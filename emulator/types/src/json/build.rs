@@ -1,0 +1,183 @@
+//! Functions that make JSON out of SQL values.
+
+use super::document::Document;
+use super::write::{nested, scalar_text};
+use super::{JsonKind, Jsonb, write_json, write_json_string};
+use crate::registry::Registry;
+use crate::text::check_size;
+use crate::{Call, Env, Error, Result, Type, Value, bail, error};
+
+pub(super) fn register(r: &mut Registry) {
+    r.scalar(
+        "to_json(anyelement) -> json; array_to_json(anyarray) -> json; row_to_json(record) -> json",
+        |c, a| to_json(&a[0], c.env),
+    )
+    .stable();
+    r.scalar(
+        "array_to_json(anyarray, bool) -> json; row_to_json(record, bool) -> json",
+        to_json_lines,
+    )
+    .stable();
+    r.scalar("to_jsonb(anyelement) -> jsonb", |c, a| {
+        Ok(Jsonb::from_value(&a[0], c.env)?.into())
+    })
+    .stable();
+    r.scalar(
+        "jsonb_build_array() -> jsonb; jsonb_build_array(variadic any) -> jsonb",
+        |c, a| Ok(nested(a, &[], c.env)?.into()),
+    )
+    .lax()
+    .stable();
+    r.scalar(
+        "json_build_array() -> json; json_build_array(variadic any) -> json",
+        |c, a| {
+            let mut out = String::from("[");
+            for (at, item) in a.iter().enumerate() {
+                out.push_str(if at > 0 { ", " } else { "" });
+                write_json(item, c.env, &mut out);
+            }
+            finish(out + "]")
+        },
+    )
+    .lax()
+    .stable();
+    r.scalar(
+        "json_build_object() -> json; json_build_object(variadic any) -> json;
+        jsonb_build_object() -> jsonb; jsonb_build_object(variadic any) -> jsonb",
+        build_object,
+    )
+    .lax()
+    .stable();
+    r.scalar(
+        "json_object(text[]) -> json; jsonb_object(text[]) -> jsonb",
+        |c, a| {
+            let array = a[0].array()?;
+            match array.dimensions[..] {
+                [_] if array.values.len() % 2 != 0 => bail!(
+                    ARRAY_SUBSCRIPT_ERROR,
+                    "array must have even number of elements"
+                ),
+                [_, columns] if columns.length != 2 => {
+                    bail!(ARRAY_SUBSCRIPT_ERROR, "array must have two columns")
+                }
+                [_, _, _, ..] => bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts"),
+                _ => object(c, array.values.chunks(2).map(|pair| (&pair[0], &pair[1]))),
+            }
+        },
+    );
+    r.scalar(
+        "json_object(text[], text[]) -> json; jsonb_object(text[], text[]) -> jsonb",
+        |c, a| {
+            let (keys, values) = (a[0].array()?, a[1].array()?);
+            if keys.dimensions.len() > 1 || keys.dimensions.len() != values.dimensions.len() {
+                bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+            }
+            if keys.values.len() != values.values.len() {
+                bail!(ARRAY_SUBSCRIPT_ERROR, "mismatched array dimensions");
+            }
+            object(c, keys.values.iter().zip(&values.values))
+        },
+    );
+}
+
+/// Text as a `json` value, unless it is too long.
+pub(super) fn finish(text: String) -> Result<Value> {
+    check_size(text.len())?;
+    Ok(Value::Json(text.into()))
+}
+
+fn to_json(value: &Value, env: &dyn Env) -> Result<Value> {
+    let mut out = String::new();
+    write_json(value, env, &mut out);
+    finish(out)
+}
+
+/// With its second argument true, puts each outer item on a line.
+fn to_json_lines(call: &Call, a: &[Value]) -> Result<Value> {
+    let json = to_json(&a[0], call.env)?;
+    if !a[1].bool()? {
+        return Ok(json);
+    }
+    let document = Document::of(&json)?;
+    let mut items: Vec<_> = document
+        .elements()?
+        .into_iter()
+        .map(Document::to_json)
+        .collect();
+    for (key, value) in document.members()? {
+        let mut member = String::new();
+        write_json_string(&key, &mut member);
+        items.push(format!("{member}:{}", value.to_json()).into());
+    }
+    let body = items.join(",\n ");
+    finish(if document.kind() == JsonKind::Array {
+        format!("[{body}]")
+    } else {
+        format!("{{{body}}}")
+    })
+}
+
+pub(super) fn null_key() -> Error {
+    error!(
+        NULL_VALUE_NOT_ALLOWED,
+        "null value not allowed for object key"
+    )
+}
+
+/// A value as the key of a member.
+pub(super) fn key_text(key: &Value, env: &dyn Env) -> Result<String> {
+    match key {
+        Value::Null => Err(null_key()),
+        Value::Array(_) | Value::Record(_) | Value::Json(_) | Value::Jsonb(_) => {
+            bail!(
+                INVALID_PARAMETER_VALUE,
+                "key value must be scalar, not array, composite, or json"
+            )
+        }
+        _ => Ok(scalar_text(key, env)),
+    }
+}
+
+fn build_object(call: &Call, a: &[Value]) -> Result<Value> {
+    if !a.len().is_multiple_of(2) {
+        let hint = format!(
+            "The arguments of {}_build_object() must consist of alternating keys and values.",
+            call.returns
+        );
+        return Err(error!(
+            INVALID_PARAMETER_VALUE,
+            "argument list must have even number of elements"
+        )
+        .with_hint(hint));
+    }
+    if call.returns == Type::JSONB
+        && let Some(pair) = a.iter().step_by(2).position(Value::is_null)
+    {
+        bail!(
+            INVALID_PARAMETER_VALUE,
+            "argument {}: key must not be null",
+            pair * 2 + 1
+        );
+    }
+    object(call, a.chunks(2).map(|pair| (&pair[0], &pair[1])))
+}
+
+fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Result<Value> {
+    if call.returns == Type::JSONB {
+        let members = pairs.map(|(key, value)| {
+            Ok((
+                key_text(key, call.env)?.into(),
+                Jsonb::from_value(value, call.env)?,
+            ))
+        });
+        return Ok(Jsonb::object(members.collect::<Result<_>>()?).into());
+    }
+    let mut out = String::from("{");
+    for (at, (key, value)) in pairs.enumerate() {
+        out.push_str(if at > 0 { ", " } else { "" });
+        write_json_string(&key_text(key, call.env)?, &mut out);
+        out.push_str(" : ");
+        write_json(value, call.env, &mut out);
+    }
+    finish(out + "}")
+}

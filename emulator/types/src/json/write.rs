@@ -1,0 +1,190 @@
+//! Turns values into JSON text and into `jsonb`.
+
+use std::fmt;
+
+use super::{Jsonb, MAX_DEPTH};
+use crate::io::append;
+use crate::{Dimension, Env, Numeric, Result, Value, datetime, print, print_to};
+
+/// Appends `text` as a JSON string.
+pub fn write_json_string(text: &str, out: &mut String) {
+    out.reserve(text.len() + 2);
+    out.push('"');
+    let mut rest = text;
+    while let Some(at) = rest
+        .bytes()
+        .position(|byte| byte < 0x20 || byte == b'"' || byte == b'\\')
+    {
+        out.push_str(&rest[..at]);
+        match rest.as_bytes()[at] {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            0x08 => out.push_str("\\b"),
+            0x0C => out.push_str("\\f"),
+            control => append(out, format_args!("\\u{control:04x}")),
+        }
+        rest = &rest[at + 1..];
+    }
+    out.push_str(rest);
+    out.push('"');
+}
+
+/// Whether JSON shows this value as a number. NaN and the infinities become strings.
+fn is_number(value: &Value) -> bool {
+    match value {
+        Value::Int(_) => true,
+        Value::Numeric(number) => number.is_finite(),
+        _ => value.as_float().is_some_and(f64::is_finite),
+    }
+}
+
+fn is_temporal(value: &Value) -> bool {
+    matches!(
+        value,
+        Value::Date(_) | Value::Timestamp(_) | Value::TimestampTz(_)
+    )
+}
+
+/// The text of a scalar as a JSON string or key holds it.
+pub(super) fn scalar_text(value: &Value, env: &dyn Env) -> String {
+    let mut text = String::new();
+    match value {
+        Value::Bool(value) => append(&mut text, value),
+        _ if is_temporal(value) => datetime::print_json(value, env, &mut text),
+        _ => print_to(value, env, &mut text),
+    }
+    text
+}
+
+/// Appends `to_json(value)`, or `null`.
+pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
+    match value {
+        Value::Null => out.push_str("null"),
+        Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
+        Value::Text(text) => write_json_string(text, out),
+        Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
+        Value::Array(array) => {
+            array.write_nested(['[', ']'], out, &mut |item, out| write_json(item, env, out))
+        }
+        Value::Record(record) => {
+            out.push('{');
+            for (at, (name, field)) in record.shape.names.iter().zip(&record.values).enumerate() {
+                if at > 0 {
+                    out.push(',');
+                }
+                write_json_string(name, out);
+                out.push(':');
+                write_json(field, env, out);
+            }
+            out.push('}');
+        }
+        _ if is_number(value) => print_to(value, env, out),
+        _ if is_temporal(value) || matches!(value, Value::Uuid(_)) => {
+            out.push('"');
+            if is_temporal(value) {
+                datetime::print_json(value, env, out)
+            } else {
+                print_to(value, env, out)
+            }
+            out.push('"');
+        }
+        _ => write_json_string(&print(value, env), out),
+    }
+}
+
+impl Jsonb {
+    /// `to_jsonb(value)`. NULL gives JSON's null.
+    pub fn from_value(value: &Value, env: &dyn Env) -> Result<Jsonb> {
+        Ok(match value {
+            Value::Null => Jsonb::Null,
+            Value::Bool(value) => Jsonb::Bool(*value),
+            Value::Int(value) => Jsonb::Number((*value).into()),
+            Value::Numeric(number) if number.is_finite() => Jsonb::Number(number.clone()),
+            Value::Text(text) => Jsonb::String(text.clone()),
+            Value::Json(text) => Jsonb::parse(text)?,
+            Value::Jsonb(document) => document.check_depth(MAX_DEPTH).map(|()| document.clone())?,
+            Value::Array(array) => {
+                nested(&array.values, array.dimensions.get(1..).unwrap_or(&[]), env)?
+            }
+            Value::Record(record) => {
+                let fields = record.shape.names.iter().zip(&record.values);
+                let members = fields.map(|(name, field)| {
+                    Ok((name.as_str().into(), Jsonb::from_value(field, env)?))
+                });
+                Jsonb::object(members.collect::<Result<_>>()?)
+            }
+            _ if is_number(value) => Jsonb::Number(Numeric::parse(&print(value, env))?),
+            _ => Jsonb::String(scalar_text(value, env).into()),
+        })
+    }
+
+    pub(crate) fn print(&self, out: &mut String) {
+        self.write(None, out);
+    }
+
+    /// Appends the document: on one line, or an item to a line, `indent` levels in.
+    pub(super) fn write(&self, indent: Option<usize>, out: &mut String) {
+        let inner = indent.map(|level| level + 1);
+        let new_line = |level: Option<usize>, out: &mut String| {
+            if let Some(level) = level {
+                append(out, format_args!("\n{}", "    ".repeat(level)));
+            }
+        };
+        let start_item = |at: usize, out: &mut String| {
+            if at > 0 {
+                out.push_str(if indent.is_some() { "," } else { ", " });
+            }
+            new_line(inner, out);
+        };
+        match self {
+            Jsonb::Null => out.push_str("null"),
+            Jsonb::Bool(value) => append(out, value),
+            Jsonb::Number(number) => append(out, number),
+            Jsonb::String(text) => write_json_string(text, out),
+            Jsonb::Array(items) => {
+                out.push('[');
+                for (at, item) in items.iter().enumerate() {
+                    start_item(at, out);
+                    item.write(inner, out);
+                }
+                new_line(indent, out);
+                out.push(']');
+            }
+            Jsonb::Object(members) => {
+                out.push('{');
+                for (at, (key, value)) in members.iter().enumerate() {
+                    start_item(at, out);
+                    write_json_string(key, out);
+                    out.push_str(": ");
+                    value.write(inner, out);
+                }
+                new_line(indent, out);
+                out.push('}');
+            }
+        }
+    }
+}
+
+/// The JSON array of `values`, whose items have the dimensions `inner`.
+pub(super) fn nested(values: &[Value], inner: &[Dimension], env: &dyn Env) -> Result<Jsonb> {
+    let size: usize = inner
+        .iter()
+        .map(|dimension| dimension.length as usize)
+        .product();
+    let items = values.chunks(size).map(|chunk| match inner {
+        [] => Jsonb::from_value(&chunk[0], env),
+        [_, rest @ ..] => nested(chunk, rest, env),
+    });
+    Ok(Jsonb::Array(items.collect::<Result<_>>()?))
+}
+
+impl fmt::Display for Jsonb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.print(&mut text);
+        f.write_str(&text)
+    }
+}

@@ -1,0 +1,5 @@
+//! SQL/JSON paths.
+
+pub(crate) fn normalize(_: &str) -> crate::Result<String> {
+    Err(crate::Error::unsupported("jsonpath"))
+}

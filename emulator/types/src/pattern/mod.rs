@@ -1,0 +1,17 @@
+//! Pattern matching: LIKE, SIMILAR TO and POSIX regular expressions.
+
+mod citext;
+mod functions;
+mod like;
+mod regex;
+mod translate;
+
+pub(crate) use regex::{Flags, Pattern};
+
+use crate::registry::Registry;
+
+pub(crate) fn register(r: &mut Registry) {
+    like::register(r);
+    functions::register(r);
+    r.extension("citext", citext::register);
+}
