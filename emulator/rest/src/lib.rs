@@ -1,9 +1,79 @@
-//! The rest service.
+//! `/rest/v1`: tables, views and functions over HTTP, as PostgREST 14 serves them.
+//!
+//! For `GET /units?select=name,leases(rent)&floor=eq.2`:
+//!
+//! 1. `caller` checks the token and says which role the transaction runs as.
+//! 2. `request` parses the URL, headers and body into a shape (`floor = $1`) and its values (`2`).
+//! 3. `plan` looks the shape's names up in the `schema` cache, and finds the foreign key that joins
+//!    `leases` to `units`. `query` turns that into syntax trees. Both run once for each shape.
+//! 4. `transaction` runs the statements with the values as parameters. Grants and row security are
+//!    the engine's work.
+//! 5. `response` writes the rows and headers, or `error` the refusal.
 
-use actix_web::{HttpRequest, HttpResponse, web::Payload};
+mod caller;
+mod error;
+mod openapi;
+mod plan;
+mod query;
+mod request;
+mod response;
+mod schema;
+mod transaction;
+
+use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
+use actix_web::web::Payload;
+use actix_web::{HttpRequest, HttpResponse};
 use emulator_platform::Call;
 
-/// Answers a request below `/rest/v1`.
-pub async fn handle(_call: Call, _request: HttpRequest, _payload: Payload) -> HttpResponse {
-    HttpResponse::NotImplemented().finish()
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::request::{Request, Route};
+use crate::schema::SchemaCache;
+
+const EXPOSED_HEADERS: HeaderValue = HeaderValue::from_static(
+    "Content-Encoding, Content-Location, Content-Range, Content-Type, Date, Location, Server, \
+     Transfer-Encoding, Range-Unit",
+);
+
+/// Answers one request below `/rest/v1`.
+pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
+    let mut response = answer(&call, &http, payload)
+        .await
+        .unwrap_or_else(|error| error.response());
+    response
+        .headers_mut()
+        .insert(ACCESS_CONTROL_EXPOSE_HEADERS, EXPOSED_HEADERS);
+    response
+}
+
+async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<HttpResponse> {
+    let cache = SchemaCache::current(call).await?;
+    let caller = Caller::authenticate(call, &cache.settings)?;
+    let route = Route::read(call, http, &cache.settings)?;
+    let mut identity = caller.identity(call, http, &route.schema, &cache.settings);
+    let Some(target) = route.target.clone() else {
+        return openapi::respond(call, http, cache, route, identity).await;
+    };
+    let body = if target.action.has_body() {
+        call.body(payload).await?
+    } else {
+        Default::default()
+    };
+    let request = Request::read(http, route, target, body, &cache.settings)?;
+    if http.method() == actix_web::http::Method::OPTIONS {
+        return response::options(&cache, &request.shape);
+    }
+    let plan = cache.plan(&request.shape)?;
+    request.check_acceptable(&plan)?;
+    if let Some(zone) = &request.preferences.timezone {
+        identity = identity.with("timezone", zone.as_str());
+    }
+    let reply = call
+        .transaction(plan.access, identity, move |session| {
+            let result = transaction::run(session, &cache.settings, &plan, &request)?;
+            Ok(response::Reply::new(&plan, &request, result))
+        })
+        .await
+        .map_err(|error| caller.blame(error))?;
+    reply?.into_response()
 }

@@ -1,0 +1,92 @@
+//! From a request's shape to the statements that answer it.
+
+mod call;
+pub mod read;
+mod write;
+
+use emulator_engine::{Access, Prepared};
+use emulator_syntax::ast::Statement;
+use emulator_types::Type;
+
+use self::read::Node;
+use crate::error::Result;
+use crate::query;
+use crate::request::tree::Slot;
+use crate::request::{Action, Shape};
+use crate::schema::SchemaCache;
+
+pub struct Plan {
+    pub access: Access,
+    pub statement: Prepared,
+    pub count: Counting,
+    pub yields: Yield,
+    /// What each row of the body fills, in the order of the statement's parameters.
+    pub inputs: Vec<Input>,
+    /// Of the table written.
+    pub primary_key: Vec<String>,
+    /// For PUT: each key column's input, if the body has it, and the value that the URL gives.
+    pub put_key: Vec<(Option<usize>, Slot)>,
+    /// A function's own `statement_timeout`, which must be set before the call starts.
+    pub timeout: Option<String>,
+}
+
+/// Where the total for `Content-Range` comes from.
+pub enum Counting {
+    No,
+    Separate(Box<Prepared>),
+    /// A function must run only once, so the statement gives the total and then an array of rows.
+    Together,
+}
+
+/// What the result is, which decides whether the body is an array.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Yield {
+    Rows,
+    Row,
+    Scalars,
+    Scalar,
+    Nothing,
+}
+
+/// A parameter that comes from the body.
+pub struct Input {
+    /// The position of its key in the payload; `None` takes the whole body.
+    pub key: Option<usize>,
+    pub ty: Type,
+    pub typmod: i32,
+    pub variadic: bool,
+}
+
+impl Plan {
+    pub fn new(cache: &SchemaCache, shape: &Shape) -> Result<Self> {
+        match shape.target.action {
+            Action::Read => Self::read(cache, shape),
+            Action::CallByGet | Action::CallByPost => call::plan(cache, shape),
+            _ => write::plan(cache, shape),
+        }
+    }
+
+    fn of(access: Access, statement: Statement) -> Self {
+        Self {
+            access,
+            statement: Prepared::new(statement),
+            count: Counting::No,
+            yields: Yield::Rows,
+            inputs: Vec::new(),
+            primary_key: Vec::new(),
+            put_key: Vec::new(),
+            timeout: None,
+        }
+    }
+
+    fn read(cache: &SchemaCache, shape: &Shape) -> Result<Self> {
+        let table = cache.table(&shape.schema, &shape.target.name)?;
+        let root = Node::root(cache, shape, &table.name, Some(table))?;
+        let mut plan = Self::of(Access::Read, query::statement(query::read::rows(&root)?));
+        if shape.counted {
+            let count = Prepared::new(query::statement(query::read::count(&root)));
+            plan.count = Counting::Separate(Box::new(count));
+        }
+        Ok(plan)
+    }
+}

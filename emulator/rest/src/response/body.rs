@@ -1,0 +1,107 @@
+//! Rows as JSON or CSV, byte for byte as PostgREST has Postgres write them.
+
+use std::sync::Arc;
+
+use emulator_engine::Session;
+use emulator_types::{Env, Record, RecordShape, Type, Value, print, write_json, write_json_string};
+
+use crate::error::Result;
+use crate::plan::Yield;
+use crate::request::media::MediaType;
+use crate::transaction::Table;
+
+pub fn write(
+    session: &mut Session,
+    table: Table,
+    yields: Yield,
+    format: &MediaType,
+) -> Result<String> {
+    let single = matches!(format, MediaType::Object { .. })
+        || !matches!(yields, Yield::Rows | Yield::Scalars);
+    let json = match format {
+        _ if yields == Yield::Nothing => return Ok(String::new()),
+        MediaType::Csv => return Ok(csv(table, session)),
+        _ => json(
+            &table,
+            matches!(yields, Yield::Scalar | Yield::Scalars),
+            single,
+            session,
+        ),
+    };
+    if !matches!(
+        format,
+        MediaType::StrippedArray | MediaType::Object { strip_nulls: true }
+    ) {
+        return Ok(json);
+    }
+    let stripped = session.query(
+        "select pg_catalog.json_strip_nulls($1::json)",
+        &[json.into()],
+    )?;
+    Ok(stripped
+        .value()
+        .and_then(Value::as_text)
+        .unwrap_or("null")
+        .into())
+}
+
+fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> String {
+    let keys: Vec<_> = (table.names.iter().enumerate())
+        .map(|(index, name)| {
+            let mut key = String::from(if index == 0 { "" } else { "," });
+            write_json_string(name, &mut key);
+            key + ":"
+        })
+        .collect();
+    let write_row = |row: &[Value], out: &mut String| match row {
+        [value] if scalar => write_json(value, env, out),
+        _ => {
+            out.push('{');
+            for (key, value) in keys.iter().zip(row) {
+                out.push_str(key);
+                write_json(value, env, out);
+            }
+            out.push('}');
+        }
+    };
+    let mut out = String::with_capacity(256);
+    match table.rows.first() {
+        Some(row) if single => write_row(row, &mut out),
+        None if single => out.push_str("null"),
+        _ => {
+            out.push('[');
+            for (index, row) in table.rows.iter().enumerate() {
+                if index > 0 {
+                    out.push_str(if scalar { ", " } else { ", \n " });
+                }
+                write_row(row, &mut out);
+            }
+            out.push(']');
+        }
+    }
+    out
+}
+
+/// Each line is a row as Postgres prints a record, without the parentheses.
+fn csv(table: Table, env: &dyn Env) -> String {
+    let header = if table.rows.is_empty() {
+        String::new()
+    } else {
+        table.names.join(",")
+    };
+    let types = vec![Type::UNKNOWN; table.names.len()];
+    let shape = Arc::new(RecordShape::new(Type::RECORD, table.names, types));
+    let line = |row| {
+        let record = print(&Record::new(shape.clone(), row).into(), env);
+        record[1..record.len() - 1].to_owned()
+    };
+    let lines: Vec<_> = table.rows.into_iter().map(line).collect();
+    format!("{header}\n{}", lines.join("\n"))
+}
+
+/// A value as `->>` would give it from the row's JSON.
+pub fn json_text(value: &Value, env: &dyn Env) -> Option<String> {
+    let mut json = String::new();
+    write_json(value, env, &mut json);
+    serde_json::from_str(&json).unwrap_or(Some(json))
+}

@@ -1,0 +1,78 @@
+//! `[api]` in `config.toml`, overridden by `ALTER ROLE authenticator SET pgrst.*`.
+
+use emulator_engine::catalog::Catalog;
+use emulator_platform::config::Api;
+use emulator_syntax::ast::QualifiedName;
+
+/// The role that every request logs in as.
+pub const LOGIN_ROLE: &str = "authenticator";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpenApiMode {
+    FollowPrivileges,
+    IgnorePrivileges,
+    Disabled,
+}
+
+pub struct Settings {
+    /// The first is the default.
+    pub schemas: Vec<String>,
+    pub extra_search_path: Vec<String>,
+    pub max_rows: Option<i64>,
+    /// Empty when a token is required.
+    pub anonymous_role: String,
+    pub aggregates: bool,
+    /// Whether transactions roll back unless told otherwise.
+    pub rolls_back: bool,
+    /// Whether `Prefer: tx=` is honoured.
+    pub ending_is_choice: bool,
+    /// A function that runs before each request.
+    pub pre_request: Option<QualifiedName>,
+    pub openapi: OpenApiMode,
+}
+
+impl Settings {
+    pub fn read(catalog: &Catalog, api: &Api) -> Self {
+        let stored = catalog
+            .role_named(LOGIN_ROLE)
+            .map_or(&[][..], |role| &role.settings);
+        let get = |name: &str| {
+            let found = stored
+                .iter()
+                .rfind(|(key, _)| key.strip_prefix("pgrst.") == Some(name));
+            found.map(|(_, value)| value.trim())
+        };
+        let list = |name, default: &[String]| match get(name) {
+            Some(list) => (list.split(',').map(|entry| entry.trim().to_owned()))
+                .filter(|entry| !entry.is_empty())
+                .collect(),
+            None => default.to_vec(),
+        };
+        let ending = get("db_tx_end").unwrap_or("commit");
+        let pre_request = get("db_pre_request").filter(|name| !name.is_empty());
+        Self {
+            schemas: list("db_schemas", &api.schemas),
+            extra_search_path: list("db_extra_search_path", &api.extra_search_path),
+            max_rows: get("db_max_rows")
+                .map_or(api.max_rows.try_into().ok(), |rows| rows.parse().ok()),
+            anonymous_role: get("db_anon_role").unwrap_or("anon").into(),
+            aggregates: get("db_aggregates_enabled")
+                .is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1"),
+            rolls_back: ending.starts_with("rollback"),
+            ending_is_choice: ending.ends_with("allow-override"),
+            pre_request: pre_request.map(|name| match name.split_once('.') {
+                Some((schema, name)) => QualifiedName::new(schema, name),
+                None => QualifiedName::bare(name),
+            }),
+            openapi: match get("openapi_mode") {
+                Some("ignore-privileges") => OpenApiMode::IgnorePrivileges,
+                Some("disabled") => OpenApiMode::Disabled,
+                _ => OpenApiMode::FollowPrivileges,
+            },
+        }
+    }
+
+    pub fn exposes(&self, schema: &str) -> bool {
+        self.schemas.iter().any(|exposed| exposed == schema)
+    }
+}

@@ -1,0 +1,194 @@
+//! Runs a plan in the request's transaction. A refusal here undoes the whole request.
+
+mod inputs;
+
+use emulator_engine::{Outcome, Parameters, Prepared, Row, Session};
+use emulator_types::{Env, Value};
+
+use crate::error::{RestError, Result};
+use crate::plan::{Counting, Plan, Yield};
+use crate::query::{self, write::MERGED_ROWS};
+use crate::request::media::MediaType;
+use crate::request::preferences::{Ending, Return};
+use crate::request::{Action, Request};
+use crate::response::body;
+use crate::schema::Settings;
+
+/// A result's column names and rows.
+pub struct Table {
+    pub names: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+/// What a request did, in the terms that its response needs.
+pub struct Done {
+    /// The rows returned or written.
+    pub count: u64,
+    pub total: Option<u64>,
+    /// How many of those an upsert updated.
+    pub merged: u64,
+    pub body: String,
+    /// The key of the one row inserted, as text.
+    pub inserted_key: Vec<(String, Option<String>)>,
+    /// `response.status` and `response.headers`, if SQL set them.
+    pub status: Option<String>,
+    pub headers: Option<String>,
+}
+
+pub fn run(
+    session: &mut Session,
+    settings: &Settings,
+    plan: &Plan,
+    request: &Request,
+) -> Result<Done> {
+    session.safeupdate = true;
+    let work = |session: &mut Session| {
+        if let Some(timeout) = &plan.timeout {
+            session.set_config("statement_timeout", timeout, true)?;
+        }
+        if let Some(function) = &settings.pre_request {
+            let call = query::statement(query::call::without_arguments(function.clone()));
+            session.run(&Prepared::new(call), &[])?;
+        }
+        perform(session, plan, request)
+    };
+    if request
+        .preferences
+        .ending
+        .map_or(settings.rolls_back, |ending| ending == Ending::Rollback)
+    {
+        return session.dry_run(|session| {
+            let done = work(session)?;
+            session.query("set constraints all immediate", &[])?;
+            Ok(done)
+        });
+    }
+    work(session)
+}
+
+fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done> {
+    let (values, types) = inputs::parameters(session, plan, request)?;
+    let parameters = Parameters {
+        values: &values,
+        types: &types,
+        variables: None,
+    };
+    let outcome = session.run_with(&plan.statement, parameters)?;
+    let (count, total, table) = match &plan.count {
+        Counting::No => (outcome.count, None, Table::from(outcome)),
+        Counting::Separate(statement) => {
+            let total = total_of(&session.run_with(statement, parameters)?);
+            (outcome.count, total, Table::from(outcome))
+        }
+        Counting::Together => {
+            let table = Table::from_records(outcome.rows.first().and_then(|row| row.get(1)))?;
+            (table.rows.len() as u64, total_of(&outcome), table)
+        }
+    };
+    let count = if matches!(plan.yields, Yield::Rows | Yield::Scalars) {
+        count
+    } else {
+        1
+    };
+    let (action, format) = (request.shape.target.action, request.accept.format()?);
+    check_count(request, format, count)?;
+    let sends_rows = !request.headers_only
+        && (!action.is_write() || request.shape.returning == Return::Representation);
+    let locates = action == Action::Insert && request.shape.returning == Return::HeadersOnly;
+    let setting = |session: &Session, name| {
+        session
+            .setting(name)
+            .filter(|value| !value.is_empty())
+            .map(|value| value.to_string())
+    };
+    Ok(Done {
+        count,
+        total,
+        merged: setting(session, MERGED_ROWS)
+            .and_then(|rows| rows.parse().ok())
+            .unwrap_or(0),
+        inserted_key: if locates {
+            table.only_key(&plan.primary_key, session)
+        } else {
+            Vec::new()
+        },
+        body: if sends_rows {
+            body::write(session, table, plan.yields, format)?
+        } else {
+            String::new()
+        },
+        status: setting(session, "response.status"),
+        headers: setting(session, "response.headers"),
+    })
+}
+
+fn total_of(outcome: &Outcome) -> Option<u64> {
+    outcome.value()?.as_int()?.try_into().ok()
+}
+
+fn check_count(request: &Request, format: &MediaType, count: u64) -> Result<()> {
+    let action = request.shape.target.action;
+    let limited = action.is_call() || matches!(action, Action::Update | Action::Delete);
+    if action == Action::Put && count != 1 {
+        Err(RestError::PutMismatch)
+    } else if matches!(format, MediaType::Object { .. }) && count != 1 {
+        Err(RestError::NotSingular(count))
+    } else if limited
+        && request
+            .preferences
+            .most_affected()
+            .is_some_and(|most| count as i64 > most)
+    {
+        Err(RestError::MaxAffected(count))
+    } else {
+        Ok(())
+    }
+}
+
+impl From<Outcome> for Table {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            names: outcome
+                .columns
+                .iter()
+                .map(|column| column.name.clone())
+                .collect(),
+            rows: outcome.rows,
+        }
+    }
+}
+
+impl Table {
+    fn from_records(array: Option<&Value>) -> Result<Self> {
+        let mut table = Self {
+            names: Vec::new(),
+            rows: Vec::new(),
+        };
+        for record in array
+            .and_then(Value::as_array)
+            .into_iter()
+            .flat_map(|array| &array.values)
+        {
+            let record = record.record()?;
+            if table.rows.is_empty() {
+                table.names = record.shape.names.to_vec();
+            }
+            table.rows.push(record.values.to_vec());
+        }
+        Ok(table)
+    }
+
+    fn only_key(&self, key: &[String], env: &dyn Env) -> Vec<(String, Option<String>)> {
+        let [row] = &self.rows[..] else {
+            return Vec::new();
+        };
+        let cells = self
+            .names
+            .iter()
+            .zip(row)
+            .filter(|(name, _)| key.contains(name));
+        cells
+            .map(|(name, value)| (name.clone(), body::json_text(value, env)))
+            .collect()
+    }
+}
