@@ -40,6 +40,7 @@ create table storage.objects (
   user_metadata jsonb
 );
 create unique index bucketid_objname on storage.objects (bucket_id, name);
+create index objects_version_idx on storage.objects (version);
 
 -- The service never reads the next three. Generated migrations and dumps name them.
 

@@ -3,8 +3,8 @@
 //! `storage.objects.version` holds the [`FileId`]. Contents never change, so sandboxes and
 //! snapshots share them freely. The main sandbox on disk writes to its data folder. Every other
 //! one keeps new files loose (in memory, or in a temporary file when large), and they go when the
-//! last sandbox or snapshot that holds them does. Services never delete a file:
-//! [`FileStore::retain`] does, at start-up, when no snapshot can need one.
+//! last sandbox or snapshot that holds them does. [`FileStore::release`] frees a file that
+//! no snapshot can need; [`FileStore::retain`] frees the rest at start-up.
 
 mod reader;
 mod writer;
@@ -71,6 +71,8 @@ pub struct FileStore {
     set: Arc<Mutex<FileSet>>,
     /// Where new files go, if they are to outlive the process.
     durable: Option<Arc<Path>>,
+    /// The files in that folder that are newer than every [`FileSet`] that has been handed out.
+    unshared: Arc<Mutex<HashSet<FileId>>>,
 }
 
 impl FileStore {
@@ -84,6 +86,7 @@ impl FileStore {
         Self {
             set: Arc::new(Mutex::new(set)),
             durable,
+            unshared: Arc::default(),
         }
     }
 
@@ -91,12 +94,13 @@ impl FileStore {
     pub fn from_set(set: FileSet) -> Self {
         Self {
             set: Arc::new(Mutex::new(set)),
-            durable: None,
+            ..Self::default()
         }
     }
 
     /// The files as they are now.
     pub fn set(&self) -> FileSet {
+        self.unshared.lock().clear();
         self.set.lock().clone()
     }
 
@@ -114,7 +118,19 @@ impl FileStore {
 
     /// Opens a file, if the store has it.
     pub fn open(&self, id: FileId) -> io::Result<Option<StoredFile>> {
-        self.set().open(id)
+        self.set.lock().open(id)
+    }
+
+    /// Lets go of a file that no row here names any more. Snapshots that have it keep it.
+    pub fn release(&self, id: FileId) -> io::Result<()> {
+        match &self.durable {
+            Some(directory) if self.unshared.lock().remove(&id) => {
+                fs::remove_file(directory.join(id.to_string()))?;
+            }
+            Some(_) => {}
+            None => drop(Arc::make_mut(&mut self.set.lock().loose).remove(&id)),
+        }
+        Ok(())
     }
 
     /// Makes the files of a snapshot available here.

@@ -40,13 +40,22 @@ impl FileWriter {
         self.size
     }
 
+    /// The id of what has been written so far.
+    pub fn id(&self) -> FileId {
+        let mut start = [0; 16];
+        start.copy_from_slice(&self.hash.clone().finalize()[..16]);
+        FileId(uuid::Builder::from_random_bytes(start).into_uuid())
+    }
+
     /// Adds the file to the store. Call it before committing the row that names the file.
     pub fn finish(mut self) -> io::Result<FileId> {
-        let mut start = [0; 16];
-        start.copy_from_slice(&std::mem::take(&mut self.hash).finalize()[..16]);
-        let id = FileId(uuid::Builder::from_random_bytes(start).into_uuid());
+        let id = self.id();
         if let Some(directory) = self.store.durable.clone() {
-            self.take_file()?.persist(directory.join(id.to_string()))?;
+            let path = directory.join(id.to_string());
+            if !path.exists() {
+                self.store.unshared.lock().insert(id);
+            }
+            self.take_file()?.persist(path)?;
         } else if let Some(file) = self.spilled {
             self.store
                 .keep_loose(id, Loose::Temporary(Arc::new(file.into_temp_path())));

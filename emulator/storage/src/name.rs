@@ -1,0 +1,65 @@
+//! The names of buckets and objects.
+
+use emulator_types::Value;
+
+use crate::error::{Error, Result};
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_!.*'() &$=@;:+,?-".contains(c)
+}
+
+pub(crate) fn check_bucket(name: &str) -> Result<()> {
+    if (1..=100).contains(&name.len()) && name.chars().all(is_name_character) {
+        Ok(())
+    } else {
+        Err(invalid_bucket())
+    }
+}
+
+pub(crate) fn invalid_bucket() -> Error {
+    Error::new(400, "InvalidBucketName", "Bucket name invalid").named("Invalid Input")
+}
+
+/// A bucket and a key within it, both of which Supabase would accept. It prints as `bucket/key`.
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectName {
+    bucket: String,
+    key: String,
+}
+
+impl ObjectName {
+    pub(crate) fn new(bucket: &str, key: &str) -> Result<Self> {
+        check_bucket(bucket)?;
+        if key.is_empty() || !key.chars().all(|c| c == '/' || is_name_character(c)) {
+            return Err(Error::new(400, "InvalidKey", format!("Invalid key: {key}")));
+        }
+        Ok(Self {
+            bucket: bucket.to_owned(),
+            key: key.to_owned(),
+        })
+    }
+
+    pub(crate) fn bucket(&self) -> &str {
+        &self.bucket
+    }
+
+    pub(crate) fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The values for `bucket_id = $1 and name = $2`.
+    pub(crate) fn values(&self) -> [Value; 2] {
+        [self.bucket().into(), self.key().into()]
+    }
+
+    /// Whether this is the empty file with which Supabase's dashboard keeps a folder in being.
+    pub(crate) fn is_folder_placeholder(&self) -> bool {
+        self.key.ends_with(".emptyFolderPlaceholder")
+    }
+}
+
+impl std::fmt::Display for ObjectName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.bucket, self.key)
+    }
+}

@@ -1,0 +1,108 @@
+//! Deleting objects, and the bytes that nothing refers to any more.
+
+use actix_web::HttpResponse;
+use emulator_engine::Identity;
+use emulator_platform::FileId;
+use emulator_types::{Array, Type, Value};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::access::{self, Caller};
+use crate::error::{Error, Result};
+use crate::name::{self, ObjectName};
+use crate::request::Request;
+use crate::{bucket, rows};
+
+#[derive(Deserialize)]
+struct Names {
+    prefixes: Vec<String>,
+}
+
+pub(crate) async fn one(request: &Request, name: ObjectName) -> Result<HttpResponse> {
+    let caller = Caller::of(request, "storage.object.delete")?;
+    let values = name.values().to_vec();
+    request
+        .call
+        .read(access::service(request), move |session| {
+            super::find(session, &name)
+        })
+        .await?;
+    if rows(
+        request,
+        caller.identity,
+        "bucket_id = $1 and name = $2",
+        values,
+    )
+    .await?
+    .is_empty()
+    {
+        return Err(Error::denied("Access denied"));
+    }
+    Ok(bucket::message("Successfully deleted"))
+}
+
+/// Answers with the rows that went. Those that policies protect are left out, with no error.
+pub(crate) async fn many(request: &Request, bucket: &str) -> Result<HttpResponse> {
+    let caller = Caller::of(request, "storage.object.delete_many")?;
+    name::check_bucket(bucket)?;
+    let Names { prefixes } = request.json().await?;
+    if prefixes.is_empty() {
+        return Err(Error::malformed(
+            "body/prefixes must NOT have fewer than 1 items",
+        ));
+    }
+    let values = vec![bucket.into(), Array::of(Type::TEXT, prefixes).into()];
+    let deleted = rows(
+        request,
+        caller.identity,
+        "bucket_id = $1 and name = any ($2)",
+        values,
+    )
+    .await?;
+    Ok(HttpResponse::Ok().json(deleted))
+}
+
+/// Deletes the objects that `condition` selects, and gives their rows.
+pub(crate) async fn rows(
+    request: &Request,
+    identity: Identity,
+    condition: &str,
+    values: Vec<Value>,
+) -> Result<Vec<Json>> {
+    let sql = format!(
+        "delete from storage.objects where {condition}
+         returning name, bucket_id, coalesce(owner::text, '') as owner, owner_id, version, id,
+           updated_at, created_at, last_accessed_at, metadata, user_metadata"
+    );
+    let deleted = request
+        .call
+        .write(identity, move |session| rows::all(session, &sql, &values))
+        .await?;
+    reclaim(request, &deleted).await?;
+    Ok(deleted)
+}
+
+/// Frees the files of rows that have gone, unless another row has the same content. It holds the
+/// write lock, as uploads do when they add a file, so no upload of that content can slip between.
+pub(crate) async fn reclaim(request: &Request, gone: &[Json]) -> Result<()> {
+    let ids: Vec<FileId> = gone
+        .iter()
+        .filter_map(|row| FileId::parse(row["version"].as_str()?))
+        .collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let files = request.call.sandbox.files.clone();
+    let reclaimed = request
+        .call
+        .write(access::service(request), move |session| {
+            for id in ids {
+                let sql = "select id from storage.objects where version = $1 limit 1";
+                if rows::first(session, sql, &[id.to_string().into()])?.is_none() {
+                    files.release(id)?;
+                }
+            }
+            Ok(())
+        });
+    reclaimed.await
+}

@@ -1,0 +1,111 @@
+//! Moving and copying. Contents are stored by hash, so neither touches a byte.
+
+use actix_web::HttpResponse;
+use emulator_engine::Session;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{NewObject, remove};
+use crate::access::{self, Caller};
+use crate::error::{Error, Result};
+use crate::name::ObjectName;
+use crate::request::Request;
+use crate::rows;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Transfer {
+    bucket_id: String,
+    source_key: String,
+    destination_bucket: Option<String>,
+    destination_key: String,
+    copy_metadata: Option<bool>,
+    #[serde(default)]
+    metadata: Json,
+}
+
+impl Transfer {
+    fn names(&self) -> Result<(ObjectName, ObjectName)> {
+        let bucket = self
+            .destination_bucket
+            .as_deref()
+            .filter(|bucket| !bucket.is_empty());
+        let destination =
+            ObjectName::new(bucket.unwrap_or(&self.bucket_id), &self.destination_key)?;
+        let source =
+            ObjectName::new(&self.bucket_id, &self.source_key).map_err(|_| Error::no_object())?;
+        Ok((source, destination))
+    }
+}
+
+pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
+    let Caller { identity, owner } = Caller::of(request, "storage.object.move")?;
+    let (source, destination) = request.json::<Transfer>().await?.names()?;
+    let values = [
+        source.values(),
+        destination.values(),
+        rows::owner_values(owner.as_deref()),
+    ]
+    .concat();
+    let rename = move |session: &mut Session| {
+        let sql = "update storage.objects
+                   set bucket_id = $3, name = $4, owner = coalesce($5, owner), owner_id = coalesce($6, owner_id)
+                   where bucket_id = $1 and name = $2 returning id, name";
+        rows::first(session, sql, &values)?.ok_or_else(Error::no_object)
+    };
+    let trial = rename.clone();
+    request
+        .call
+        .write(identity, move |session| session.dry_run(trial))
+        .await?;
+    let moved = request.call.write(access::service(request), rename).await?;
+    Ok(HttpResponse::Ok()
+        .json(json!({ "message": "Successfully moved", "Id": moved["id"], "Key": moved["name"] })))
+}
+
+pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
+    let Caller { identity, owner } = Caller::of(request, "storage.object.copy")?;
+    let transfer: Transfer = request.json().await?;
+    let (source, name) = transfer.names()?;
+    let (key, upsert, user_metadata) = (
+        name.to_string(),
+        request.wants_upsert(),
+        request.user_metadata(),
+    );
+    let modified = rows::iso_time(request.call.sandbox.clock.now());
+    let original = source.clone();
+    let judged = request.call.write(identity, move |session| {
+        let row = super::find(session, &original)?;
+        let mut metadata = row["metadata"].as_object().cloned().unwrap_or_default();
+        metadata.insert("lastModified".into(), modified.into());
+        let keeps_metadata = transfer.copy_metadata.unwrap_or(true);
+        for field in ["cacheControl", "mimetype"] {
+            if !keeps_metadata && transfer.metadata[field].is_string() {
+                metadata.insert(field.into(), transfer.metadata[field].clone());
+            }
+        }
+        let kept = Some(row["user_metadata"].clone()).filter(|kept| !kept.is_null());
+        let user_metadata = if keeps_metadata { kept } else { user_metadata };
+        let copy = NewObject {
+            name,
+            owner,
+            upsert,
+            metadata: metadata.into(),
+            user_metadata,
+        };
+        copy.try_write(session).map(|()| copy)
+    });
+    let copy = judged.await?;
+    let written = request
+        .call
+        .write(access::service(request), move |session| {
+            // Read again under this lock: the source's bytes may have been freed since.
+            let version = super::find(session, &source)?["version"].as_str().into();
+            Ok::<_, Error>((copy.replaced(session)?, copy.write(session, version)?))
+        });
+    let (replaced, mut row) = written.await?;
+    remove::reclaim(request, replaced.as_slice()).await?;
+    row["Id"] = row["id"].clone();
+    row["Key"] = key.into();
+    Ok(HttpResponse::Ok().json(row))
+}
