@@ -19,6 +19,7 @@ mod request;
 mod response;
 mod schema;
 mod transaction;
+mod typescript;
 
 use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
 use actix_web::web::Payload;
@@ -29,6 +30,7 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::request::{Request, Route};
 use crate::schema::SchemaCache;
+pub use crate::typescript::typescript;
 
 const EXPOSED_HEADERS: HeaderValue = HeaderValue::from_static(
     "Content-Encoding, Content-Location, Content-Range, Content-Type, Date, Location, Server, \

@@ -11,7 +11,7 @@ use crate::request::tree::{Aggregate, Condition, Field, Quantifier, Test, Truth}
 impl Node<'_> {
     /// Its whole row, with its relation's type.
     pub(super) fn typed_row(&self) -> Expr {
-        let row = sql::row(&self.alias);
+        let row = sql::star(&self.alias);
         match self.relation {
             Some(table) if self.derived => {
                 sql::cast(row, self.cache.qualified(table.schema, &table.name))

@@ -293,9 +293,9 @@ fn embed<'a>(
         }
     };
     let json = if to_one {
-        sql::builtin("to_jsonb", [sql::row(alias)])
+        sql::builtin("to_jsonb", [sql::star(alias)])
     } else {
-        gathered(sql::row(alias))
+        gathered(sql::star(alias))
     };
     if role == Role::Result && !grouped && !must_join(parent, child) {
         return Ok(labelled(
@@ -376,7 +376,7 @@ fn join(from: &mut Vec<FromItem>, child: &Child, rows: Query) {
 fn is_joined(child: &Child) -> Expr {
     let alias = &child.alias;
     expression::is_present(if child.relationship.is_to_one() {
-        sql::builtin("to_jsonb", [sql::row(alias)])
+        sql::builtin("to_jsonb", [sql::star(alias)])
     } else {
         sql::column(alias, alias)
     })

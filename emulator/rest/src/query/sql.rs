@@ -11,13 +11,9 @@ pub fn column(table: &str, name: &str) -> Expr {
     ExprKind::Column(vec![table.into(), name.into()]).into()
 }
 
+/// Every column in a select list, and elsewhere the whole row.
 pub fn star(table: &str) -> Expr {
     ExprKind::Star(vec![table.into()]).into()
-}
-
-/// A table's whole row, as an argument. A bare name would mean a column of that name first.
-pub fn row(table: &str) -> Expr {
-    star(table)
 }
 
 pub fn literal(value: Literal) -> Expr {

@@ -22,6 +22,7 @@ use emulator_types::{Type, TypeInfo};
 use parking_lot::{Mutex, RwLock};
 
 pub use self::relationship::{Cardinality, KeyJoin, Link, Relationship};
+pub use self::routine::name_of;
 pub use self::settings::{LOGIN_ROLE, OpenApiMode, Settings};
 use self::views::Views;
 use crate::error::{RestError, Result};
@@ -131,6 +132,11 @@ impl SchemaCache {
     /// Whether rows can be inserted, updated or deleted, as `event` says.
     pub fn accepts(&self, table: &Relation, event: TriggerEvent) -> bool {
         self.views.accepts(table, event)
+    }
+
+    /// Whether a column holds what is written to it, rather than something that a view computes.
+    pub fn is_stored(&self, table: &Relation, column: usize) -> bool {
+        self.views.is_stored(table, column)
     }
 
     pub fn qualified(&self, schema: Oid, name: &str) -> QualifiedName {

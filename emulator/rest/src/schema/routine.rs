@@ -10,7 +10,8 @@ use crate::error::{Miss, RestError, Result};
 use crate::request::media::MediaType;
 use crate::request::{Action, Shape};
 
-fn name_of(parameter: &Parameter) -> &str {
+/// Empty for a parameter without a name.
+pub fn name_of(parameter: &Parameter) -> &str {
     parameter.name.as_deref().unwrap_or("")
 }
 

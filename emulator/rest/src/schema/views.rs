@@ -115,6 +115,12 @@ impl Views {
             .collect()
     }
 
+    pub fn is_stored(&self, relation: &Relation, column: usize) -> bool {
+        self.origins
+            .get(&relation.oid)
+            .is_none_or(|origins| matches!(origins.get(column), Some(Some(_))))
+    }
+
     pub fn accepts(&self, relation: &Relation, event: TriggerEvent) -> bool {
         match relation.kind {
             RelationKind::Table => true,
