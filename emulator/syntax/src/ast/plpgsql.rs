@@ -68,12 +68,8 @@ pub struct Handler {
     pub steps: Vec<Step>,
 }
 
-/// An error condition: `unique_violation`, `others` or `SQLSTATE '23505'`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Condition {
-    Name(String),
-    SqlState(String),
-}
+/// An error condition's name, `others`, or the code in `SQLSTATE '23505'`.
+pub type Condition = String;
 
 /// A PL/pgSQL statement.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

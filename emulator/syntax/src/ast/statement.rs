@@ -280,3 +280,28 @@ pub enum FetchDirection<Count> {
     ForwardAll,
     BackwardAll,
 }
+
+impl<Count> FetchDirection<Count> {
+    /// The count, unless the direction is `ALL`.
+    pub fn count(&self) -> Option<&Count> {
+        match self {
+            Self::Forward(count)
+            | Self::Backward(count)
+            | Self::Absolute(count)
+            | Self::Relative(count) => Some(count),
+            Self::ForwardAll | Self::BackwardAll => None,
+        }
+    }
+
+    /// The same direction with another count.
+    pub fn map<Other>(&self, convert: impl FnOnce(&Count) -> Other) -> FetchDirection<Other> {
+        match self {
+            Self::Forward(count) => FetchDirection::Forward(convert(count)),
+            Self::Backward(count) => FetchDirection::Backward(convert(count)),
+            Self::Absolute(count) => FetchDirection::Absolute(convert(count)),
+            Self::Relative(count) => FetchDirection::Relative(convert(count)),
+            Self::ForwardAll => FetchDirection::ForwardAll,
+            Self::BackwardAll => FetchDirection::BackwardAll,
+        }
+    }
+}

@@ -69,7 +69,7 @@ impl Parser<'_> {
 
     pub(super) fn error_condition(&mut self) -> Result<Condition> {
         if !self.eat("sqlstate") {
-            return self.variable_name().map(Condition::Name);
+            return self.variable_name();
         }
         let code = &self.peek().text;
         let well_formed = code.len() == 5
@@ -79,6 +79,6 @@ impl Parser<'_> {
         if self.at_string() && !well_formed {
             return Err(self.error_near("invalid SQLSTATE code"));
         }
-        self.string().map(Condition::SqlState)
+        self.string()
     }
 }

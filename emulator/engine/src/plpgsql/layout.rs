@@ -1,0 +1,182 @@
+//! The types of a program's variables, for one catalog and one kind of call.
+
+use std::sync::Arc;
+
+use emulator_types::{Env, RecordShape, Result, Type, UserType, bail};
+use parking_lot::RwLock;
+
+use super::program::{DeclaredType, Program, Slot};
+use crate::catalog::{Function, FunctionKind, SearchPath};
+use crate::execute::Signature;
+use crate::{Session, bind};
+
+/// One trigger function may serve many tables.
+const MAX_CACHED: usize = 64;
+
+pub struct Layout {
+    pub types: Vec<Type>,
+    pub typmods: Vec<i32>,
+    /// The output parameters.
+    pub outputs: Vec<Slot>,
+    /// The fields of the result, if it is a row and the function itself says which.
+    pub shape: Option<Arc<RecordShape>>,
+}
+
+/// The layouts that a program has been run with, newest last.
+#[derive(Default)]
+pub struct Layouts(RwLock<Vec<(Key, Arc<Layout>)>>);
+
+struct Key {
+    version: u64,
+    path: Arc<SearchPath>,
+    args: Vec<Type>,
+    returns: Type,
+}
+
+pub fn cached(
+    session: &mut Session,
+    program: &Program,
+    function: Option<&Function>,
+    signature: &Signature,
+) -> Result<Arc<Layout>> {
+    let (version, path) = (session.catalog().version(), session.search_path());
+    let fits = |key: &Key| {
+        key.version == version
+            && key.returns == signature.returns
+            && key.args == signature.args
+            && key.path == path
+    };
+    if let Some((_, layout)) = program.layouts.0.read().iter().rfind(|(key, _)| fits(key)) {
+        return Ok(layout.clone());
+    }
+    let layout = Arc::new(resolve(session, program, function, signature)?);
+    let mut layouts = program.layouts.0.write();
+    if layouts.len() >= MAX_CACHED {
+        layouts.remove(0);
+    }
+    layouts.push((
+        Key {
+            version,
+            path,
+            args: signature.args.clone(),
+            returns: signature.returns,
+        },
+        layout.clone(),
+    ));
+    Ok(layout)
+}
+
+pub fn resolve(
+    session: &mut Session,
+    program: &Program,
+    function: Option<&Function>,
+    signature: &Signature,
+) -> Result<Layout> {
+    let mut layout = Layout {
+        types: Vec::new(),
+        typmods: Vec::new(),
+        outputs: Vec::new(),
+        shape: composite_shape(session, signature.returns),
+    };
+    if let Some(function) = function {
+        layout.add_parameters(function, signature);
+    }
+    for variable in &program.variables {
+        let resolved = match &variable.ty {
+            DeclaredType::Parameter => continue,
+            DeclaredType::Fixed(ty) => Ok((*ty, -1)),
+            DeclaredType::Result => Ok((signature.returns, -1)),
+            DeclaredType::Named(name) => {
+                bind::resolve_type(session, name).and_then(|(ty, typmod)| {
+                    if ty.is_polymorphic() || matches!(ty, Type::VOID | Type::TRIGGER) {
+                        bail!(
+                            FEATURE_NOT_SUPPORTED,
+                            "variable \"{}\" has pseudo-type {ty}",
+                            variable.name
+                        );
+                    }
+                    Ok((ty, typmod))
+                })
+            }
+            DeclaredType::SameAs { slot, array } => {
+                let ty = layout.types[*slot];
+                Ok((
+                    if *array { array_of(session, ty) } else { ty },
+                    layout.typmods[*slot],
+                ))
+            }
+        };
+        let (ty, typmod) = resolved.map_err(|error| {
+            let name = function.map_or("inline_code_block", |function| &function.name);
+            error.with_context(format!(
+                "compilation of PL/pgSQL function \"{name}\" near line {}",
+                variable.line
+            ))
+        })?;
+        layout.types.push(ty);
+        layout.typmods.push(typmod);
+    }
+    Ok(layout)
+}
+
+impl Layout {
+    fn add_parameters(&mut self, function: &Function, signature: &Signature) {
+        let mut args = signature.args.iter().copied();
+        let mut names = Vec::new();
+        for (slot, parameter) in function.parameters.iter().enumerate() {
+            let actual = match &signature.shape {
+                _ if parameter.mode.is_input() => args.next(),
+                Some(shape) if function.returns == Type::RECORD => {
+                    shape.types.get(names.len()).copied()
+                }
+                _ => Some(signature.returns),
+            };
+            self.types.push(
+                actual
+                    .filter(|_| parameter.ty.is_polymorphic())
+                    .unwrap_or(parameter.ty),
+            );
+            self.typmods.push(-1);
+            if parameter.mode.is_output() {
+                self.outputs.push(slot);
+                names.push(
+                    parameter
+                        .name
+                        .clone()
+                        .unwrap_or_else(|| format!("column{}", names.len() + 1)),
+                );
+            }
+        }
+        if names.len() > 1
+            || function.kind == FunctionKind::Procedure && function.returns == Type::RECORD
+        {
+            let types = self.outputs.iter().map(|slot| self.types[*slot]).collect();
+            self.shape = Some(Arc::new(RecordShape::new(Type::RECORD, names, types)));
+        }
+    }
+}
+
+/// The array type of `ty`, or `ty` if it is one already.
+fn array_of(session: &Session, ty: Type) -> Type {
+    let holds_ty = |candidate: &Type| matches!(session.user_type(*candidate), Some(UserType::Array { element }) if element == ty);
+    let user_array = || {
+        session
+            .catalog()
+            .user_types()
+            .map(|user| user.ty())
+            .find(holds_ty)
+    };
+    ty.array().or_else(user_array).unwrap_or(ty)
+}
+
+/// The fields of a composite type, or of a domain over one.
+pub fn composite_shape(session: &Session, ty: Type) -> Option<Arc<RecordShape>> {
+    if ty.info().is_some() {
+        return None;
+    }
+    match session.user_type(ty)? {
+        UserType::Composite(shape) => Some(shape),
+        UserType::Domain { base, .. } => composite_shape(session, base),
+        _ => None,
+    }
+}

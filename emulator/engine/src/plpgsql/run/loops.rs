@@ -1,0 +1,226 @@
+//! The kinds of loop.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use emulator_syntax::ast::FetchDirection;
+use emulator_types::{Array, Result, Type, Value, bail, error};
+
+use super::shape_of;
+use crate::Session;
+use crate::plpgsql::frame::Frame;
+use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, Step, Target};
+use crate::plpgsql::type_name;
+
+/// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
+#[derive(Clone, Copy)]
+struct Body<'a> {
+    level: Level,
+    steps: &'a [Step],
+}
+
+impl Frame<'_> {
+    pub(super) fn run_loop(
+        &mut self,
+        session: &mut Session,
+        level: Level,
+        driver: &Driver,
+        steps: &[Step],
+    ) -> Result<Flow> {
+        let body = Body { level, steps };
+        match driver {
+            Driver::Forever => self
+                .repeat(session, body, |_, _| Ok(true))
+                .map(|(flow, _)| flow),
+            Driver::While(condition) => self
+                .repeat(session, body, |frame, session| {
+                    frame.holds(session, condition)
+                })
+                .map(|(flow, _)| flow),
+            Driver::Integers {
+                slot,
+                reverse,
+                from,
+                to,
+                by,
+            } => {
+                let from = self.bound(session, from, "lower bound")?;
+                let to = self.bound(session, to, "upper bound")?;
+                let by = by
+                    .as_ref()
+                    .map_or(Ok(1), |by| self.bound(session, by, "BY value"))?;
+                if by <= 0 {
+                    bail!(
+                        INVALID_PARAMETER_VALUE,
+                        "BY value of FOR loop must be greater than zero"
+                    );
+                }
+                let counters = std::iter::successors(Some(from), |last| {
+                    Some(if *reverse { last - by } else { last + by })
+                });
+                let counters = counters.take_while(|counter| {
+                    if *reverse {
+                        *counter >= to
+                    } else {
+                        *counter <= to
+                    }
+                });
+                self.for_each(session, body, counters, |frame, _, counter| {
+                    frame.values[*slot] = Value::Int(counter);
+                    Ok(())
+                })
+            }
+            Driver::Rows { targets, source } => {
+                let outcome = self.rows(session, source)?;
+                let shape = shape_of(&outcome.columns);
+                if outcome.rows.is_empty() {
+                    self.assign_row(session, targets, &shape, None)?;
+                }
+                self.for_each(session, body, outcome.rows, |frame, session, row| {
+                    frame.assign_row(session, targets, &shape, Some(row))
+                })
+            }
+            Driver::Cursor { targets, opening } => {
+                self.cursor_loop(session, body, targets, opening)
+            }
+            Driver::Elements {
+                targets,
+                slice,
+                array,
+            } => self.array_loop(session, body, targets, *slice, array),
+        }
+    }
+
+    /// Runs the body while `advance` says so. Gives how the loop ended, and whether the body ran.
+    fn repeat(
+        &mut self,
+        session: &mut Session,
+        body: Body,
+        mut advance: impl FnMut(&mut Self, &mut Session) -> Result<bool>,
+    ) -> Result<(Flow, bool)> {
+        let mut ran = false;
+        while advance(self, session)? {
+            ran = true;
+            if let Break(flow) = self.turn(session, body)? {
+                return Ok((flow, ran));
+            }
+        }
+        Ok((Flow::Next, ran))
+    }
+
+    fn turn(&mut self, session: &mut Session, body: Body) -> Result<ControlFlow<Flow>> {
+        session.check_interrupt()?;
+        Ok(match self.steps(session, body.steps)? {
+            Flow::Next => Continue(()),
+            Flow::Continue(level) if level == body.level => Continue(()),
+            Flow::Exit(level) if level == body.level => Break(Flow::Next),
+            outward => Break(outward),
+        })
+    }
+
+    /// A `FOR` loop, which sets `FOUND` when it ends.
+    fn for_each<T>(
+        &mut self,
+        session: &mut Session,
+        body: Body,
+        items: impl IntoIterator<Item = T>,
+        mut assign: impl FnMut(&mut Self, &mut Session, T) -> Result<()>,
+    ) -> Result<Flow> {
+        let mut items = items.into_iter();
+        let (flow, ran) = self.repeat(session, body, |frame, session| {
+            items.next().map_or(Ok(false), |item| {
+                assign(frame, session, item).map(|()| true)
+            })
+        })?;
+        self.set_found(ran);
+        Ok(flow)
+    }
+
+    fn bound(&self, session: &mut Session, expression: &Expression, what: &str) -> Result<i64> {
+        let value = self.evaluate_as(session, expression, Type::INT4)?.as_int();
+        value.ok_or_else(|| error!(NULL_VALUE_NOT_ALLOWED, "{what} of FOR loop cannot be null"))
+    }
+
+    fn cursor_loop(
+        &mut self,
+        session: &mut Session,
+        body: Body,
+        targets: &[Target],
+        opening: &Opening,
+    ) -> Result<Flow> {
+        let name_before = self.values[opening.cursor].clone();
+        let name = self.open(session, opening)?;
+        let ended = self.repeat(session, body, |frame, session| {
+            let mut fetched = session.fetch_cursor(&name, FetchDirection::Forward(1))?;
+            let row = fetched.rows.pop();
+            let found = row.is_some();
+            frame
+                .assign_row(session, targets, &shape_of(&fetched.columns), row)
+                .map(|()| found)
+        });
+        let closed = session.close_cursor(&name);
+        self.values[opening.cursor] = name_before;
+        let (flow, ran) = ended?;
+        self.set_found(ran);
+        closed.map(|()| flow)
+    }
+
+    fn array_loop(
+        &mut self,
+        session: &mut Session,
+        body: Body,
+        targets: &[Target],
+        slice: usize,
+        array: &Expression,
+    ) -> Result<Flow> {
+        let (value, ty) = self.evaluate(session, array)?;
+        let array = match &value {
+            Value::Array(array) => array,
+            Value::Null => bail!(
+                NULL_VALUE_NOT_ALLOWED,
+                "FOREACH expression must not be null"
+            ),
+            _ => bail!(
+                DATATYPE_MISMATCH,
+                "FOREACH expression must yield an array, not type {}",
+                type_name(session, ty)
+            ),
+        };
+        let Some(outer) = array.dimensions.len().checked_sub(slice) else {
+            bail!(
+                ARRAY_SUBSCRIPT_ERROR,
+                "slice dimension ({slice}) is out of the valid range 0..{}",
+                array.dimensions.len()
+            );
+        };
+        let dimensions = &array.dimensions[outer..];
+        let length: usize = dimensions
+            .iter()
+            .map(|dimension| dimension.length as usize)
+            .product();
+        self.for_each(
+            session,
+            body,
+            array.values.chunks(length.max(1)),
+            |frame, session, values| match (targets, &values[0]) {
+                ([target], _) if slice > 0 => {
+                    let part = Array {
+                        dimensions: dimensions.to_vec(),
+                        ..Array::new(array.element, values.to_vec())
+                    };
+                    frame.assign(session, target, part.into(), ty)
+                }
+                ([target], element) => {
+                    frame.assign(session, target, element.clone(), array.element)
+                }
+                (_, Value::Record(record)) => {
+                    frame.assign_row(session, targets, &record.shape, Some(record.values.clone()))
+                }
+                (_, Value::Null) => frame.assign_row(session, targets, &shape_of(&[]), None),
+                _ => bail!(
+                    DATATYPE_MISMATCH,
+                    "cannot assign non-composite value to a row variable"
+                ),
+            },
+        )
+    }
+}

@@ -1,0 +1,209 @@
+//! Runs a program's steps. This file has blocks, branches and exception handlers.
+
+mod assign;
+mod cursor;
+mod loops;
+mod raise;
+mod result;
+mod sql;
+
+pub use assign::shape_of;
+pub use sql::no_destination;
+
+use emulator_types::{Error, Result, SqlState, Type, Value, error};
+
+use super::frame::Frame;
+use super::program::{Action, Block, Expression, Flow, Handler, Location, Slot, Step};
+use super::without_position;
+use crate::execute::Returned;
+use crate::{Session, Severity};
+
+impl Frame<'_> {
+    /// Runs the whole body.
+    pub fn run(&mut self, session: &mut Session) -> Result<Returned> {
+        let program = self.program;
+        let result = self
+            .steps(session, std::slice::from_ref(&program.body))
+            .and_then(|flow| {
+                self.location.line = 0;
+                self.finish(session, flow)
+            });
+        result.map_err(|error| {
+            without_position(error).with_context(self.context(session, self.location))
+        })
+    }
+
+    /// After an error, `location` is left at the step that raised it.
+    fn steps(&mut self, session: &mut Session, steps: &[Step]) -> Result<Flow> {
+        let outer = self.location;
+        let mut flow = Flow::Next;
+        for step in steps {
+            self.location = step.location;
+            flow = self.action(session, &step.action)?;
+            if flow != Flow::Next {
+                break;
+            }
+        }
+        self.location = outer;
+        Ok(flow)
+    }
+
+    fn action(&mut self, session: &mut Session, action: &Action) -> Result<Flow> {
+        match action {
+            Action::Block(block) => return self.block(session, block),
+            Action::Branch {
+                operand,
+                branches,
+                otherwise,
+            } => {
+                if let Some((slot, operand)) = operand {
+                    let (value, ty) = self.evaluate(session, operand)?;
+                    self.set_operand(*slot, value, ty);
+                }
+                return self.branch(session, branches, otherwise.as_deref());
+            }
+            Action::Loop {
+                level,
+                driver,
+                steps,
+            } => return self.run_loop(session, *level, driver, steps),
+            Action::Jump { flow, when } => {
+                let taken = when
+                    .as_ref()
+                    .map_or(Ok(true), |condition| self.holds(session, condition))?;
+                return Ok(if taken { *flow } else { Flow::Next });
+            }
+            Action::Return(None) => return Ok(Flow::Return),
+            Action::Return(value) => {
+                return self
+                    .add_result(session, value.as_ref())
+                    .map(|()| Flow::Return);
+            }
+            Action::ReturnNext(value) => self.add_result(session, value.as_ref()),
+            Action::ReturnQuery(source) => self.return_query(session, source),
+            Action::Assign { target, value } => {
+                let (value, ty) = self.evaluate(session, value)?;
+                self.assign(session, target, value, ty)
+            }
+            Action::Raise(raise) => self.raise(session, raise),
+            Action::Reraise => Err(self.reraise()),
+            Action::Assert { condition, message } => {
+                self.assert(session, condition, message.as_ref())
+            }
+            Action::Run { source, into } => self.run_statement(session, source, into.as_ref()),
+            Action::Perform(sql) => self.perform(session, sql),
+            Action::Call(call) => self.call_procedure(session, call),
+            Action::Diagnostics { stacked, items } => self.diagnostics(session, *stacked, items),
+            Action::Open(opening) => self.open(session, opening).map(drop),
+            Action::Fetch {
+                cursor,
+                direction,
+                targets,
+            } => self.fetch(session, *cursor, direction, targets),
+            Action::Close(cursor) => session.close_cursor(&self.cursor_name(*cursor)?),
+            Action::EndTransaction { commit } => session.end_and_chain(*commit),
+        }?;
+        Ok(Flow::Next)
+    }
+
+    pub fn set_operand(&mut self, slot: Slot, value: Value, ty: Type) {
+        self.values[slot] = value;
+        self.types[slot] = if ty == Type::UNKNOWN { Type::TEXT } else { ty };
+    }
+
+    fn branch(
+        &mut self,
+        session: &mut Session,
+        branches: &[(Expression, Vec<Step>)],
+        otherwise: Option<&[Step]>,
+    ) -> Result<Flow> {
+        for (condition, steps) in branches {
+            if self.holds(session, condition)? {
+                return self.steps(session, steps);
+            }
+        }
+        let missing = || {
+            error!(CASE_NOT_FOUND, "case not found")
+                .with_hint("CASE statement is missing ELSE part.")
+        };
+        self.steps(session, otherwise.ok_or_else(missing)?)
+    }
+
+    fn block(&mut self, session: &mut Session, block: &Block) -> Result<Flow> {
+        let start = self.location;
+        for (slot, default) in &block.declarations {
+            let line = self.program.variables[*slot].line;
+            self.location = Location {
+                line,
+                activity: "during statement block local variable initialization",
+            };
+            self.initialize(session, *slot, default.as_ref())?;
+        }
+        self.location = start;
+        let flow = if block.handlers.is_empty() {
+            self.steps(session, &block.steps)?
+        } else {
+            match session.savepoint(|session| self.steps(session, &block.steps)) {
+                Ok(flow) => flow,
+                Err(error) => self.handle(session, block, error)?,
+            }
+        };
+        Ok(if flow == Flow::Exit(block.level) {
+            Flow::Next
+        } else {
+            flow
+        })
+    }
+
+    fn initialize(
+        &mut self,
+        session: &mut Session,
+        slot: Slot,
+        default: Option<&Expression>,
+    ) -> Result<()> {
+        self.values[slot] = Value::Null;
+        let (value, ty) = match default {
+            Some(default) => self.evaluate(session, default)?,
+            // A domain may refuse NULL.
+            None if self.types[slot].info().is_none() => (Value::Null, Type::UNKNOWN),
+            None => return Ok(()),
+        };
+        self.assign(session, &slot.into(), value, ty)
+    }
+
+    fn handle(&mut self, session: &mut Session, block: &Block, error: Error) -> Result<Flow> {
+        let Some(handler) = block
+            .handlers
+            .iter()
+            .find(|handler| handler.catches(error.code))
+        else {
+            return Err(error);
+        };
+        if error.code == SqlState::FEATURE_NOT_SUPPORTED {
+            // Postgres may well have had no error to catch, so the handler must not hide why.
+            let context = self.context(session, self.location);
+            session
+                .notes
+                .push(format!("{context} caught: {}", error.message));
+            session.notice(
+                Severity::Warning,
+                without_position(error.clone()).with_context(context),
+            );
+        }
+        self.values[block.error_variables] = error.code.code().into();
+        self.values[block.error_variables + 1] = error.message.as_str().into();
+        self.handling.push((error, self.location));
+        let flow = self.steps(session, &handler.steps);
+        self.handling.pop();
+        flow
+    }
+}
+
+impl Handler {
+    fn catches(&self, raised: SqlState) -> bool {
+        self.conditions.iter().any(|condition| match condition {
+            Some(code) => code.catches(raised),
+            None => !matches!(raised, SqlState::QUERY_CANCELED | SqlState::ASSERT_FAILURE),
+        })
+    }
+}

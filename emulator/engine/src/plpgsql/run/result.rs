@@ -1,0 +1,181 @@
+//! What a function returns.
+
+use std::sync::Arc;
+
+use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error};
+
+use super::shape_of;
+use crate::Session;
+use crate::execute::Returned;
+use crate::plpgsql::frame::{Frame, convert};
+use crate::plpgsql::program::{Expression, Flow, RowSource};
+use crate::plpgsql::type_name;
+
+impl Frame<'_> {
+    fn is_trigger(&self) -> bool {
+        self.function
+            .is_some_and(|function| function.returns == Type::TRIGGER)
+    }
+
+    fn returns_set(&self) -> bool {
+        self.function.is_some_and(|function| function.returns_set)
+    }
+
+    /// The fields of a row result, from the function or else from the caller's column list.
+    fn result_shape(&self) -> Option<&Arc<RecordShape>> {
+        self.layout.shape.as_ref().or(self
+            .signature
+            .shape
+            .as_ref()
+            .filter(|_| self.signature.returns == Type::RECORD))
+    }
+
+    pub(super) fn finish(&mut self, session: &mut Session, flow: Flow) -> Result<Returned> {
+        if self.returns_set() {
+            return Ok(Returned::Set(std::mem::take(&mut self.results)));
+        }
+        if !self.layout.outputs.is_empty() {
+            self.add_result(session, None)?;
+        }
+        match self.results.pop() {
+            Some(value) => Ok(Returned::Value(value)),
+            None if flow == Flow::Return || self.signature.returns == Type::VOID => {
+                Ok(Returned::Value(Value::void()))
+            }
+            None => {
+                let kind = if self.is_trigger() {
+                    "trigger procedure"
+                } else {
+                    "function"
+                };
+                bail!(
+                    FUNCTION_EXECUTED_NO_RETURN_STATEMENT,
+                    "control reached end of {kind} without RETURN"
+                )
+            }
+        }
+    }
+
+    /// Adds the value of an expression, or else of the output parameters.
+    pub(super) fn add_result(
+        &mut self,
+        session: &mut Session,
+        expression: Option<&Expression>,
+    ) -> Result<()> {
+        let value = match (
+            expression,
+            self.layout.outputs.as_slice(),
+            &self.layout.shape,
+        ) {
+            (Some(expression), ..) => {
+                let (value, ty) = self.evaluate(session, expression)?;
+                self.as_result(session, value, ty)?
+            }
+            (None, outputs, Some(shape)) if shape.ty == Type::RECORD => Record::new(
+                shape.clone(),
+                outputs
+                    .iter()
+                    .map(|slot| self.values[*slot].clone())
+                    .collect(),
+            )
+            .into(),
+            (None, outputs, _) => outputs
+                .first()
+                .map_or(Value::Null, |slot| self.values[*slot].clone()),
+        };
+        session.check_memory(std::slice::from_ref(&value))?;
+        self.results.push(value);
+        Ok(())
+    }
+
+    fn as_result(&self, session: &mut Session, value: Value, ty: Type) -> Result<Value> {
+        let returns = self.signature.returns;
+        match (value, self.result_shape()) {
+            (Value::Record(record), Some(shape))
+                if record.shape.ty != returns || returns == Type::RECORD =>
+            {
+                let mismatch = match () {
+                    () if self.is_trigger() => {
+                        "returned row structure does not match the structure of the triggering table"
+                    }
+                    () if self.returns_set() => "wrong record type supplied in RETURN NEXT",
+                    () => "returned record type does not match expected record type",
+                };
+                require_same_fields(session, &record.shape.types, &shape.types, mismatch)?;
+                convert(
+                    session,
+                    Record::new(shape.clone(), record.values.clone()).into(),
+                    shape.ty,
+                    returns,
+                    -1,
+                )
+            }
+            (value, None) if returns != Type::RECORD => convert(session, value, ty, returns, -1),
+            (value @ (Value::Record(_) | Value::Null), _) => Ok(value),
+            _ => bail!(
+                DATATYPE_MISMATCH,
+                "cannot return non-composite value from function returning composite type"
+            ),
+        }
+    }
+
+    pub(super) fn return_query(&mut self, session: &mut Session, source: &RowSource) -> Result<()> {
+        let outcome = self.rows(session, source)?;
+        let shape = self.query_result_shape(session, shape_of(&outcome.columns))?;
+        self.record_count(outcome.rows.len() as u64);
+        self.results
+            .extend(outcome.rows.into_iter().map(|mut row| match &shape {
+                Some(shape) => Record::new(shape.clone(), row).into(),
+                None => row.pop().unwrap_or_default(),
+            }));
+        Ok(())
+    }
+
+    /// The shape to give the rows of `RETURN QUERY`, or `None` if each is a single value.
+    pub fn query_result_shape(
+        &self,
+        session: &Session,
+        queried: Arc<RecordShape>,
+    ) -> Result<Option<Arc<RecordShape>>> {
+        let (shape, returns) = (self.result_shape(), [self.signature.returns]);
+        if shape.is_none() && returns == [Type::RECORD] {
+            return Ok(Some(queried));
+        }
+        let expected = shape.map_or(&returns[..], |shape| &shape.types);
+        require_same_fields(
+            session,
+            &queried.types,
+            expected,
+            "structure of query does not match function result type",
+        )?;
+        Ok(shape.cloned())
+    }
+}
+
+/// Postgres converts no field of a returned row: even `varchar` for `text` is an error.
+fn require_same_fields(
+    session: &Session,
+    returned: &[Type],
+    expected: &[Type],
+    message: &str,
+) -> Result<()> {
+    let detail = match returned
+        .iter()
+        .zip(expected)
+        .position(|(returned, expected)| returned != expected)
+    {
+        Some(index) => format!(
+            "Returned type {} does not match expected type {} in column {}.",
+            type_name(session, returned[index]),
+            type_name(session, expected[index]),
+            index + 1
+        ),
+        None if returned.len() == expected.len() => return Ok(()),
+        None => format!(
+            "Number of returned columns ({}) does not match expected column count ({}).",
+            returned.len(),
+            expected.len()
+        ),
+    };
+    Err(error!(DATATYPE_MISMATCH, "{message}").with_detail(detail))
+}

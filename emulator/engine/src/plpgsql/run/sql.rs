@@ -1,0 +1,274 @@
+//! Embedded and dynamic SQL.
+
+use emulator_syntax::ast::Statement;
+use emulator_syntax::parse_statements;
+use emulator_types::{Error, Result, Type, bail, error};
+
+use super::shape_of;
+use crate::catalog::{Function, FunctionKind, Volatility};
+use crate::plpgsql::frame::Frame;
+use crate::plpgsql::program::{Destination, Expression, ProcedureCall, RowSource, Sql};
+use crate::session::syntax_error;
+use crate::{Outcome, Parameters, Prepared, Session};
+
+impl Frame<'_> {
+    /// Sets `ROW_COUNT` and `FOUND`.
+    pub(super) fn record_count(&mut self, count: u64) {
+        self.row_count = count;
+        self.set_found(count > 0);
+    }
+
+    /// The whole result of a statement that must return rows.
+    pub(super) fn rows(&self, session: &mut Session, source: &RowSource) -> Result<Outcome> {
+        let outcome = self.execute_source(session, source, None)?;
+        if outcome.columns.is_empty() && outcome.tag != "SELECT" {
+            bail!(
+                INVALID_CURSOR_DEFINITION,
+                "cannot open {} query as cursor",
+                outcome.tag
+            );
+        }
+        Ok(outcome)
+    }
+
+    fn execute_source(
+        &self,
+        session: &mut Session,
+        source: &RowSource,
+        limit: Option<usize>,
+    ) -> Result<Outcome> {
+        match source {
+            RowSource::Static(sql) => self.execute_static(session, sql, limit),
+            RowSource::Dynamic { command, using } => self.execute_dynamic(session, command, using),
+        }
+    }
+
+    fn execute_static(
+        &self,
+        session: &mut Session,
+        sql: &Sql,
+        limit: Option<usize>,
+    ) -> Result<Outcome> {
+        if matches!(sql.prepared.statement(), Statement::Transaction(_)) {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "unsupported transaction command in PL/pgSQL"
+            );
+        }
+        let outcome = self.execute(
+            session,
+            &sql.prepared,
+            &sql.text,
+            self.parameters(&sql.scope),
+            limit,
+        );
+        outcome.map_err(|error| in_statement(error, &sql.text))
+    }
+
+    fn execute_dynamic(
+        &self,
+        session: &mut Session,
+        command: &Expression,
+        using: &[Expression],
+    ) -> Result<Outcome> {
+        let Some(text) = self.evaluate_text(session, command)? else {
+            bail!(
+                NULL_VALUE_NOT_ALLOWED,
+                "query string argument of EXECUTE is null"
+            );
+        };
+        let (mut values, mut types) = (Vec::new(), Vec::new());
+        for argument in using {
+            let (value, ty) = self.evaluate(session, argument)?;
+            values.push(value);
+            types.push(if ty == Type::UNKNOWN { Type::TEXT } else { ty });
+        }
+        let parameters = Parameters {
+            values: &values,
+            types: &types,
+            variables: None,
+        };
+        let mut last = Outcome::command("empty");
+        for parsed in parse_statements(&text).map_err(syntax_error)? {
+            let outcome = self.execute(
+                session,
+                &Prepared::new(parsed.statement),
+                &text[parsed.span],
+                parameters,
+                None,
+            );
+            last = outcome.map_err(|error| in_statement(error, &text))?;
+        }
+        Ok(last)
+    }
+
+    fn execute(
+        &self,
+        session: &mut Session,
+        prepared: &Prepared,
+        text: &str,
+        parameters: Parameters,
+        limit: Option<usize>,
+    ) -> Result<Outcome> {
+        if self
+            .function
+            .is_some_and(|function| function.volatility != Volatility::Volatile)
+            && let Some(command) = writing_command(prepared.statement(), text)
+        {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{command} is not allowed in a non-volatile function"
+            );
+        }
+        match (prepared.statement(), limit) {
+            (Statement::Query(_), Some(limit)) => {
+                prepared.execute_limited(session, parameters, limit)
+            }
+            _ => session.run_with(prepared, parameters),
+        }
+    }
+
+    pub(super) fn perform(&mut self, session: &mut Session, sql: &Sql) -> Result<()> {
+        let count = self.execute_static(session, sql, None)?.count;
+        self.record_count(count);
+        Ok(())
+    }
+
+    pub(super) fn run_statement(
+        &mut self,
+        session: &mut Session,
+        source: &RowSource,
+        into: Option<&Destination>,
+    ) -> Result<()> {
+        let outcome = self.execute_source(
+            session,
+            source,
+            into.map(|into| if into.strict { 2 } else { 1 }),
+        )?;
+        let is_static = matches!(source, RowSource::Static(_));
+        let changes_rows = matches!(&*outcome.tag, "INSERT" | "UPDATE" | "DELETE" | "MERGE");
+        self.row_count = outcome.count;
+        if let RowSource::Static(sql) = source
+            && (changes_rows || matches!(sql.prepared.statement(), Statement::Query(_)))
+        {
+            self.set_found(outcome.count > 0);
+        }
+        let Some(into) = into else {
+            return if is_static && !outcome.columns.is_empty() {
+                Err(no_destination(!changes_rows))
+            } else {
+                Ok(())
+            };
+        };
+        if outcome.columns.is_empty() && outcome.tag != "SELECT" {
+            bail!(
+                SYNTAX_ERROR,
+                "INTO used with a command that cannot return data"
+            );
+        }
+        if outcome.rows.is_empty() && into.strict {
+            bail!(NO_DATA_FOUND, "query returned no rows");
+        }
+        if outcome.rows.len() > 1 && (into.strict || is_static && changes_rows) {
+            let error = error!(TOO_MANY_ROWS, "query returned more than one row");
+            return Err(if is_static {
+                error.with_hint("Make sure the query returns a single row, or use LIMIT 1.")
+            } else {
+                error
+            });
+        }
+        self.assign_row(
+            session,
+            &into.targets,
+            &shape_of(&outcome.columns),
+            outcome.rows.into_iter().next(),
+        )
+    }
+
+    /// Runs `CALL`, and writes the procedure's outputs to the variables passed for them.
+    pub(super) fn call_procedure(
+        &mut self,
+        session: &mut Session,
+        call: &ProcedureCall,
+    ) -> Result<()> {
+        let Outcome {
+            columns, mut rows, ..
+        } = self.execute_static(session, &call.sql, None)?;
+        let was_called = |function: &&std::sync::Arc<Function>| {
+            let outputs = function
+                .outputs()
+                .map(|output| (output.name.as_deref().unwrap_or("?column?"), output.ty));
+            function.kind == FunctionKind::Procedure
+                && function.name == call.procedure
+                && outputs.eq(columns
+                    .iter()
+                    .map(|column| (column.name.as_str(), column.ty)))
+        };
+        let Some(row) = rows.pop() else {
+            return Ok(());
+        };
+        let procedure = session.catalog().functions().find(was_called).cloned();
+        let outputs = procedure
+            .iter()
+            .flat_map(|procedure| procedure.parameters.iter().enumerate())
+            .filter(|(_, parameter)| parameter.mode.is_output());
+        for ((index, parameter), value) in outputs.zip(row) {
+            let by_name = call
+                .arguments
+                .iter()
+                .find(|(name, _)| name.is_some() && *name == parameter.name);
+            let Some((_, Some(target))) =
+                by_name.or(call.arguments.get(index).filter(|(name, _)| name.is_none()))
+            else {
+                let name = parameter
+                    .name
+                    .as_ref()
+                    .map_or_else(|| (index + 1).to_string(), |name| format!("\"{name}\""));
+                bail!(
+                    SYNTAX_ERROR,
+                    "procedure parameter {name} is an output parameter but corresponding argument is not writable"
+                );
+            };
+            self.assign(session, target, value, parameter.ty)?;
+        }
+        Ok(())
+    }
+}
+
+pub fn no_destination(is_select: bool) -> Error {
+    let error = error!(SYNTAX_ERROR, "query has no destination for result data");
+    if is_select {
+        error.with_hint("If you want to discard the results of a SELECT, use PERFORM instead.")
+    } else {
+        error
+    }
+}
+
+/// As in Postgres, the statement is quoted only for an error that does not point into it.
+fn in_statement(error: Error, text: &str) -> Error {
+    if error.position.is_some() {
+        error
+    } else {
+        error.with_context(format!("SQL statement \"{text}\""))
+    }
+}
+
+/// The name of a statement that a stable or immutable function may not run.
+fn writing_command(statement: &Statement, text: &str) -> Option<String> {
+    Some(match statement {
+        Statement::Query(query) if !query.locking.is_empty() => "SELECT FOR UPDATE".into(),
+        Statement::Query(query) => {
+            let mut ctes = query.with.iter().flat_map(|with| &with.ctes);
+            return ctes
+                .any(|cte| writing_command(&cte.statement, "SELECT").is_some())
+                .then(|| "SELECT".into());
+        }
+        Statement::Insert(_) => "INSERT".into(),
+        Statement::Update(_) => "UPDATE".into(),
+        Statement::Delete(_) => "DELETE".into(),
+        Statement::CreateTable(_) => "CREATE TABLE".into(),
+        Statement::CreateTableAs(_) => "CREATE TABLE AS".into(),
+        Statement::Drop(drop) => format!("DROP {}", drop.kind.keyword()),
+        _ => text.split_whitespace().next()?.to_ascii_uppercase(),
+    })
+}

@@ -1,0 +1,66 @@
+//! Which variable a name means at one point of a body.
+
+use std::sync::Arc;
+
+use super::program::Slot;
+use crate::prepared::{NameConflict, Variables};
+
+/// The names in sight, innermost first. Cheap to clone, so each piece of SQL keeps its own.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    innermost: Option<Arc<Entry>>,
+    conflict: NameConflict,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// Of the block, loop or function that declares it.
+    label: Option<String>,
+    name: String,
+    slot: Slot,
+    outer: Option<Arc<Entry>>,
+}
+
+impl Scope {
+    pub fn new(conflict: NameConflict) -> Self {
+        Self {
+            innermost: None,
+            conflict,
+        }
+    }
+
+    pub fn add(&mut self, label: Option<&str>, name: &str, slot: Slot) {
+        let outer = self.innermost.take();
+        self.innermost = Some(Arc::new(Entry {
+            label: label.map(String::from),
+            name: name.to_owned(),
+            slot,
+            outer,
+        }));
+    }
+
+    /// Finds `first` or `first.second`, and says how many of the two parts it took.
+    pub fn find(&self, first: &str, second: Option<&str>) -> Option<(Slot, usize)> {
+        let entries =
+            || std::iter::successors(self.innermost.as_deref(), |entry| entry.outer.as_deref());
+        let labelled = entries().find(|entry| {
+            Some(entry.name.as_str()) == second && entry.label.as_deref() == Some(first)
+        });
+        match labelled {
+            Some(entry) => Some((entry.slot, 2)),
+            None => entries()
+                .find(|entry| entry.name == first)
+                .map(|entry| (entry.slot, 1)),
+        }
+    }
+}
+
+impl Variables for Scope {
+    fn resolve(&self, parts: &[String]) -> Option<(usize, usize)> {
+        self.find(parts.first()?, parts.get(1).map(String::as_str))
+    }
+
+    fn on_conflict(&self) -> NameConflict {
+        self.conflict
+    }
+}
