@@ -46,6 +46,12 @@ impl Clock {
         self.0.moved.notify_waiters();
     }
 
+    /// Moves the clock forward, or back if the step is negative.
+    pub fn advance_micros(&self, step: i64) {
+        self.0.offset_micros.fetch_add(step, Ordering::Relaxed);
+        self.0.moved.notify_waiters();
+    }
+
     /// Moves the clock to an instant.
     pub fn set(&self, now: Timestamp) {
         self.set_offset_micros(now.as_microsecond() - Timestamp::now().as_microsecond());

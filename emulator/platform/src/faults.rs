@@ -56,15 +56,24 @@ impl Faults {
     }
 
     /// Fires the rule for an HTTP request, if there is one.
-    pub fn take(&self, method: &str, path_and_query: &str) -> Option<Fault> {
+    pub fn take(&self, method: &str, path: &str, query: &str) -> Option<Fault> {
         self.fire(|fault| {
             fault.join.is_none()
-                && path_and_query.starts_with(&fault.path)
+                && match fault.path.split_once('?') {
+                    Some((whole, start)) => path == whole && query.starts_with(start),
+                    None => path.starts_with(&fault.path),
+                }
                 && fault
                     .method
                     .as_ref()
                     .is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
         })
+    }
+
+    /// Whether any rule could fire for a path.
+    pub fn covers(&self, path: &str) -> bool {
+        let is_below = |fault: &Fault| fault.path.split('?').next().is_some_and(|prefix| path.starts_with(prefix));
+        self.0.lock().iter().any(is_below)
     }
 
     /// Fires the rule for a channel join, if there is one.

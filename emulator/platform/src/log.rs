@@ -18,8 +18,10 @@ pub struct LogEntry {
     pub at: i64,
     /// The HTTP method, or an event's kind, such as `JOIN`.
     pub method: String,
-    /// The path and query, or what an event was about.
+    /// The path, or what an event was about.
     pub path: String,
+    /// What followed the `?`.
+    pub query: String,
     /// The HTTP status: 0 for a dropped connection, and none for an event.
     pub status: Option<u16>,
     pub ms: f64,

@@ -58,8 +58,7 @@ impl Delivered {
     pub fn is_for(&self, recipient: &str) -> bool {
         let recipient = match self.message.channel {
             Channel::Email => recipient,
-            // An unescaped `+` in a query string arrives as a space.
-            Channel::Sms => recipient.trim_start_matches(['+', ' ']),
+            Channel::Sms => recipient.trim_start_matches('+'),
         };
         self.message.to.eq_ignore_ascii_case(recipient)
     }
@@ -107,16 +106,12 @@ impl Outbox {
             .collect()
     }
 
-    /// Like [`Outbox::list`], but waits a while for the first message that passes.
-    pub async fn wait(
-        &self,
-        patience: Duration,
-        wanted: impl Fn(&Delivered) -> bool,
-    ) -> Vec<Delivered> {
+    /// Calls `look` now and after each delivery, until it finds something or patience runs out.
+    pub async fn wait(&self, patience: Duration, look: impl Fn() -> Vec<Delivered>) -> Vec<Delivered> {
         let first_match = async {
             loop {
                 let arrived = self.arrived.notified();
-                let found = self.list(&wanted);
+                let found = look();
                 if !found.is_empty() {
                     return found;
                 }

@@ -1,1 +1,40 @@
-fn main() {}
+//! The `emulator` binary.
+//!
+//! [`cli`] parses the command line and [`commands`] acts on it. A command finds the [`project`],
+//! and opens a [`backend`] on its stored data, into which [`load`] applies whatever is new.
+//! `serve` then listens: the [`gateway`] finds each request's sandbox and hands it to a service,
+//! to the [`control`] API, to the [`mail`] routes or to a static page.
+
+mod backend;
+mod built_in;
+mod cli;
+mod commands;
+mod control;
+mod failure;
+mod gateway;
+mod load;
+mod mail;
+mod project;
+mod query;
+mod status;
+mod terminal;
+mod wire;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let command = cli::Cli::parse().into_command();
+    let worker = std::thread::Builder::new().name("main".into()).stack_size(emulator_platform::STACK_SIZE);
+    let outcome = match worker.spawn(move || commands::run(command)) {
+        Ok(thread) => thread.join().unwrap_or(Ok(ExitCode::FAILURE)),
+        Err(error) => Err(failure::Failure::new(format!("Cannot start a thread: {error}."))),
+    };
+    let code = outcome.unwrap_or_else(|failure| {
+        terminal::error(&failure);
+        ExitCode::FAILURE
+    });
+    terminal::flush();
+    code
+}

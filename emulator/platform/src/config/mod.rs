@@ -106,6 +106,8 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub struct Emulator {
     pub sso: bool,
+    /// Serves the built-in demo's app at `/`.
+    pub demo_app: bool,
     pub bcrypt_cost: u32,
     pub limits: Limits,
 }
@@ -117,6 +119,8 @@ pub struct Limits {
     pub body_size: usize,
     /// The longest path and query.
     pub url_length: usize,
+    /// The longest that SQL sent to the control API may run.
+    pub statement_time: Duration,
     pub sandboxes: usize,
     /// How long a sandbox lives after its last use.
     pub sandbox_idle: Duration,
@@ -231,10 +235,12 @@ impl Emulator {
         let limits = root.section("limits");
         Ok(Self {
             sso: root.flag("sso", false)?,
+            demo_app: root.flag("demo_app", false)?,
             bcrypt_cost,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,
+                statement_time: limits.duration("statement_time")?.unwrap_or(Duration::from_secs(30)),
                 sandboxes: limits.number("sandboxes", 2000)?,
                 sandbox_idle: limits
                     .duration("sandbox_idle")?

@@ -1,0 +1,202 @@
+//! A project at work: its main sandbox, its freshly seeded state, and the copies of that state.
+
+mod data;
+pub mod fixture;
+mod reload;
+mod sandboxes;
+
+use std::sync::Arc;
+
+use emulator_engine::Database;
+use emulator_platform::{FileStore, LogEntry, LogSink, Sandbox, Snapshot};
+use parking_lot::{Mutex, RwLock};
+
+pub use data::{Announcement, DataFolder, Stored};
+pub use sandboxes::{MOST_SNAPSHOTS, Sandboxes, Snapshots};
+
+use crate::failure::{Failure, Result};
+use crate::load::{Loader, Record};
+use crate::project::{Project, Stamp};
+use crate::terminal;
+use fixture::Fixture;
+
+/// How a backend loads and logs.
+#[derive(Default)]
+pub struct Options {
+    /// Skips statements that fail.
+    pub keep_going: bool,
+    /// Prints a line for each request.
+    pub print_requests: bool,
+    /// Stands in for the migrations that it holds, and for the seeds.
+    pub fixture: Option<Fixture>,
+    /// Where the emulator serves an app, if it does.
+    pub site_url: Option<String>,
+}
+
+/// All that one process holds.
+pub struct Backend {
+    pub main: Arc<Sandbox>,
+    pub sandboxes: Sandboxes,
+    pub snapshots: Snapshots,
+    project: RwLock<Arc<Project>>,
+    /// Held through every load and reload, so that they happen one at a time.
+    loading: Mutex<Loading>,
+    options: Options,
+}
+
+struct Loading {
+    /// The files as last read, whether or not they loaded.
+    seen: Stamp,
+    /// The freshly seeded state, made when first needed.
+    seeded: Option<Snapshot>,
+    /// Whether files have changed since `seeded` was made.
+    stale: bool,
+}
+
+impl Backend {
+    /// Takes stored data, or none to work in memory. Nothing is loaded until [`Backend::start`].
+    pub fn new(mut project: Project, stored: Option<Stored>, options: Options) -> Result<Self> {
+        if let Some(url) = &options.site_url {
+            project.serve_site_at(url.clone());
+        }
+        let Stored { database, files } = match stored {
+            Some(stored) => stored,
+            None => Stored { database: Database::memory()?, files: FileStore::default() },
+        };
+        Ok(Self {
+            main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
+            sandboxes: Sandboxes::default(),
+            snapshots: Snapshots::default(),
+            loading: Mutex::new(Loading { seen: project.stamp, seeded: None, stale: false }),
+            project: RwLock::new(Arc::new(project)),
+            options,
+        })
+    }
+
+    /// Loads the project into new data, or applies what is new to stored data.
+    pub fn start(&self) -> Result<()> {
+        let project = self.project();
+        project.warnings.iter().for_each(terminal::warning);
+        let Some(record) = Record::of(&self.main.database)? else {
+            return self.reset(&self.main, false);
+        };
+        if self.options.fixture.as_ref().is_some_and(|fixture| record.fixture.as_ref() != Some(&fixture.digest)) {
+            return Err(Failure::new("The data folder already holds other data. Give --data an empty folder, or leave it out."));
+        }
+        self.update_main(&project)?;
+        if self.main.files.has_durable_files() {
+            let tidied = self.main.files.retain(&data::files_in_use(&self.main.database)?);
+            tidied.unwrap_or_else(|error| terminal::warning(format!("Cannot delete unused files: {error}.")));
+        }
+        Ok(())
+    }
+
+    /// The project as last read without fault.
+    pub fn project(&self) -> Arc<Project> {
+        self.project.read().clone()
+    }
+
+    /// The seeded state, if it can be had without loading or waiting.
+    pub fn seeded_if_ready(&self) -> Option<Snapshot> {
+        self.loading.try_lock().filter(|loading| !loading.stale)?.seeded.clone()
+    }
+
+    /// The seeded state. While the files are broken, it is the last one that loaded.
+    pub fn seeded(&self) -> Result<Snapshot> {
+        let mut loading = self.loading.lock();
+        if let Some(seeded) = loading.seeded.as_ref().filter(|_| !loading.stale) {
+            return Ok(seeded.clone());
+        }
+        let seeded = match (self.build(&self.project(), false), loading.seeded.take()) {
+            (Err(failure), Some(last_good)) => {
+                terminal::error(failure.explained("Sandboxes start from the last state that loaded."));
+                last_good
+            }
+            (built, _) => built?,
+        };
+        loading.stale = false;
+        Ok(loading.seeded.insert(seeded).clone())
+    }
+
+    /// Takes a sandbox back to the seeded state. The main one gets it from the files as they are
+    /// now, and is left alone if they fail.
+    pub fn reset(&self, sandbox: &Sandbox, keep_going: bool) -> Result<()> {
+        if sandbox.id.is_some() {
+            return Ok(sandbox.restore(&self.seeded()?)?);
+        }
+        let mut loading = self.loading.lock();
+        let mut project = self.project();
+        let changed = Stamp::take(&project.config) != project.stamp;
+        if changed {
+            project = Arc::new(self.read_project()?);
+        }
+        let seeded = match &loading.seeded {
+            Some(seeded) if !changed && !self.options.keep_going && project.stamp == loading.seen && !loading.stale => seeded.clone(),
+            _ => self.build(&project, keep_going)?,
+        };
+        sandbox.restore(&seeded)?;
+        *loading = Loading { seen: project.stamp, seeded: Some(seeded), stale: false };
+        *self.project.write() = project;
+        Ok(())
+    }
+
+    /// Makes a sandbox from a snapshot, unless too many are alive.
+    pub fn create_sandbox(&self, from: &Snapshot) -> Option<String> {
+        let id = Sandboxes::new_id();
+        let sandbox = Arc::new(Sandbox::from_snapshot(Some(id.clone()), from, self.options.sink(Some(id.clone()))));
+        let limit = self.project().config.emulator.limits.sandboxes;
+        self.sandboxes.add(id.clone(), sandbox, limit).then_some(id)
+    }
+
+    /// Ends all that runs in any sandbox.
+    pub fn close(&self) {
+        self.sandboxes.clear();
+        self.main.close();
+    }
+
+    fn read_project(&self) -> Result<Project> {
+        let mut project = Project::read(self.project().config.folder.clone())?;
+        if let Some(url) = &self.options.site_url {
+            project.serve_site_at(url.clone());
+        }
+        Ok(project)
+    }
+
+    fn build(&self, project: &Project, keep_going: bool) -> Result<Snapshot> {
+        let mut loader = Loader::new(project, keep_going || self.options.keep_going);
+        let sandbox = match &self.options.fixture {
+            None => loader.build()?,
+            Some(fixture) => {
+                let sandbox = Arc::new(fixture.open()?);
+                loader.update(&sandbox)?;
+                sandbox
+            }
+        };
+        report(&loader);
+        Ok(sandbox.snapshot()?)
+    }
+
+    fn update_main(&self, project: &Project) -> Result<()> {
+        let mut loader = Loader::new(project, self.options.keep_going);
+        let outcome = loader.update(&self.main);
+        report(&loader);
+        outcome
+    }
+}
+
+impl Options {
+    fn sink(&self, id: Option<String>) -> Option<LogSink> {
+        let print = move |entry: &LogEntry| terminal::request(id.as_deref(), entry);
+        self.print_requests.then(|| Arc::new(print) as LogSink)
+    }
+}
+
+fn report(loader: &Loader) {
+    loader.outdated.iter().for_each(terminal::warning);
+    for failure in &loader.skipped {
+        terminal::warning(format!("skipped {failure}"));
+    }
+    for file in &loader.applied {
+        terminal::info(format!("Applied {file}"));
+    }
+}

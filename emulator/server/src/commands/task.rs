@@ -1,0 +1,119 @@
+//! Work on stored data, wherever that data is open.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{export, remote, sql};
+use crate::backend::{Backend, DataFolder, Options, Stored, fixture};
+use crate::failure::{Failure, Result};
+use crate::project::{Location, Project};
+use crate::status::Status;
+use crate::terminal;
+
+/// How long to wait for another command to finish, or for a server to finish starting.
+const PATIENCE: Duration = Duration::from_secs(30);
+const RETRY: Duration = Duration::from_millis(50);
+
+/// A command's work, in a form that can be sent to a server.
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Sql(sql::Job),
+    Reset { keep_going: bool },
+    SaveSnapshot { file: PathBuf },
+    Export { files: Option<PathBuf> },
+    GenerateTypes { schemas: Vec<String> },
+    /// Gives a server's [`Status`] as JSON.
+    Status,
+}
+
+/// What a task has to print.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Report {
+    /// For standard output.
+    pub output: String,
+    /// For standard error.
+    pub remarks: Vec<String>,
+    /// Why it stopped, after giving that output.
+    pub error: Option<String>,
+}
+
+impl Report {
+    fn output(output: String) -> Self {
+        Self { output, ..Self::default() }
+    }
+
+    fn remark(remark: String) -> Self {
+        Self { remarks: vec![remark], ..Self::default() }
+    }
+
+    /// Prints it.
+    pub fn show(self) -> Result<ExitCode> {
+        terminal::print(&self.output)?;
+        self.remarks.iter().for_each(terminal::info);
+        self.error.map_or(Ok(ExitCode::SUCCESS), |error| Err(Failure::new(error)))
+    }
+}
+
+impl Task {
+    /// Runs it on a project's data: here, or in the server that has the data open.
+    pub fn perform(self, location: Location) -> Result<Report> {
+        let data = DataFolder(location.data);
+        let writes = matches!(self, Self::Sql(_) | Self::Reset { .. });
+        if !writes && !data.exists() {
+            return self.run_here(Project::read(location.folder)?, None);
+        }
+        let started = Instant::now();
+        while started.elapsed() < PATIENCE {
+            if let Some(stored) = data.open()? {
+                return self.run_here(Project::read(location.folder)?, Some(stored));
+            }
+            if let Some(report) = remote::send(&data, &self)? {
+                return Ok(report);
+            }
+            std::thread::sleep(RETRY);
+        }
+        Err(data.in_use())
+    }
+
+    fn run_here(self, project: Project, stored: Option<Stored>) -> Result<Report> {
+        let backend = Backend::new(project, stored, Options::default())?;
+        // A reset must work on data that the newest migrations fail on.
+        if !matches!(self, Self::Reset { .. }) {
+            backend.start()?;
+        }
+        self.run(&backend, None)
+    }
+
+    /// Runs it on an open backend. `status` is that of the server, if this is one.
+    pub fn run(self, backend: &Backend, status: Option<Status>) -> Result<Report> {
+        if status.is_some() && !matches!(self, Self::Reset { .. } | Self::Status) {
+            // A script may write a migration and run a command before the watcher next looks.
+            backend.reload();
+        }
+        let main = &backend.main;
+        Ok(match self {
+            Self::Sql(job) => job.run(main)?,
+            Self::Reset { keep_going } => {
+                backend.reset(main, keep_going)?;
+                Report::remark(format!("Reset {} to its migrations and seeds.", backend.project().name()))
+            }
+            Self::SaveSnapshot { file } => {
+                fixture::save(main, &file)?;
+                Report::remark(format!("Saved {}", file.display()))
+            }
+            Self::Export { files } => export::run(main, files.as_deref())?,
+            Self::GenerateTypes { schemas } => {
+                let schemas = if schemas.is_empty() { backend.project().config.api.schemas.clone() } else { schemas };
+                Report::output(generate_types(&main.database, &schemas)?)
+            }
+            Self::Status => Report::output(serde_json::json!(status).to_string()),
+        })
+    }
+}
+
+fn generate_types(_: &emulator_engine::Database, _: &[String]) -> Result<String> {
+    Err(emulator_types::Error::unsupported("gen types").into())
+}

@@ -1,0 +1,47 @@
+//! Shortcuts past signing in: a session without a password, and a code without a phone.
+
+use actix_web::http::StatusCode;
+use emulator_auth::SessionRequest;
+use emulator_engine::Identity;
+use emulator_platform::Call;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Refusal, Result};
+
+/// A verified factor first, else the one being enrolled.
+const SECRET_OF_USER: &str = "
+    select factor.secret
+    from auth.mfa_factors factor join auth.users on users.id = factor.user_id
+    where factor.factor_type = 'totp' and (lower(users.email) = lower($1) or users.id::text = $1)
+    order by factor.status = 'verified' desc, factor.created_at desc
+    limit 1";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CodeRequest {
+    secret: Option<String>,
+    email: Option<String>,
+    user_id: Option<String>,
+}
+
+pub(super) async fn create_session(call: &Call, request: SessionRequest) -> Result<Value> {
+    emulator_auth::create_session(call, request).await.map_err(|error| {
+        let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        Refusal::new(status, error.to_string())
+    })
+}
+
+pub(super) async fn totp(call: &Call, request: CodeRequest) -> Result<Value> {
+    let secret = match (request.secret, request.email.or(request.user_id)) {
+        (Some(secret), _) => secret,
+        (None, Some(user)) => {
+            let missing = Refusal::not_found(format!("{user} is not a user with an authenticator app."));
+            let found = call.read(Identity::new("postgres"), |session| session.query(SECRET_OF_USER, &[user.into()])).await?;
+            found.value().and_then(|secret| secret.as_text()).ok_or(missing)?.to_owned()
+        }
+        (None, None) => return Err(Refusal::bad_request("Give a secret, an email or a user_id.")),
+    };
+    let code = emulator_auth::totp_code(&secret, call.sandbox.clock.unix_seconds());
+    Ok(json!({"code": code.ok_or_else(|| Refusal::bad_request("The secret is not base32."))?}))
+}

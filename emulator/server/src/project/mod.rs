@@ -1,0 +1,68 @@
+//! A project folder, read into settings, keys and the SQL that makes its schema.
+
+mod locate;
+mod scripts;
+mod stamp;
+
+use std::sync::Arc;
+
+use emulator_platform::{Config, Folder, Keys};
+use sha2::{Digest, Sha256};
+
+pub use locate::Location;
+pub use scripts::{Script, seed_files};
+pub use stamp::Stamp;
+
+use crate::failure::{Failure, Result};
+
+/// A project as its files were at one moment. Seeds are read only when they are loaded.
+#[derive(Clone)]
+pub struct Project {
+    pub config: Arc<Config>,
+    pub keys: Arc<Keys>,
+    /// `roles.sql` and the migrations, in order.
+    pub migrations: Arc<[Script]>,
+    /// Files that were passed over.
+    pub warnings: Vec<Failure>,
+    pub stamp: Stamp,
+}
+
+impl Project {
+    /// Reads a folder.
+    pub fn read(folder: Folder) -> Result<Self> {
+        let config = Config::load(folder)?;
+        let stamp = Stamp::take(&config);
+        let mut warnings = Vec::new();
+        Ok(Self {
+            keys: Arc::new(Keys::new(&config)?),
+            migrations: scripts::schema_scripts(&config, &mut warnings)?.into(),
+            config: Arc::new(config),
+            warnings,
+            stamp,
+        })
+    }
+
+    /// Makes the app that the emulator serves the place that mail links and redirects lead to.
+    pub fn serve_site_at(&mut self, url: String) {
+        let auth = &mut Arc::make_mut(&mut self.config).auth;
+        let configured = std::mem::replace(&mut auth.site_url, url.clone());
+        for allowed in [configured, url.replace("127.0.0.1", "localhost")] {
+            let allowed = allowed.trim_end_matches('/');
+            auth.additional_redirect_urls.extend([allowed.to_owned(), format!("{allowed}/**")]);
+        }
+    }
+
+    /// What to call it in the terminal.
+    pub fn name(&self) -> String {
+        match &self.config.folder {
+            Folder::Disk(directory) => directory.display().to_string(),
+            Folder::Embedded([]) => "a saved state".to_owned(),
+            Folder::Embedded(_) => "the built-in demo".to_owned(),
+        }
+    }
+}
+
+/// A short hash that is the same in every release.
+pub fn digest(bytes: &[u8]) -> String {
+    hex::encode(&Sha256::digest(bytes)[..12])
+}

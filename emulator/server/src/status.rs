@@ -1,0 +1,103 @@
+//! A server's URLs and keys, in the forms that people and programs read.
+
+use emulator_platform::Config;
+use serde::{Deserialize, Serialize};
+
+use crate::project::Project;
+
+/// The three ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ports {
+    pub api: u16,
+    pub db: u16,
+    pub mail: u16,
+}
+
+impl Ports {
+    /// The ports that `config.toml` asks for.
+    pub fn configured(config: &Config) -> Self {
+        Self { api: config.api.port, db: config.db.port, mail: config.inbucket.port }
+    }
+
+    /// The API's URL on this machine.
+    pub fn api_url(self) -> String {
+        format!("http://127.0.0.1:{}", self.api)
+    }
+
+    /// The URL of a database on the Postgres port: `postgres`, or a sandbox's id.
+    pub fn db_url(self, database: &str) -> String {
+        format!("postgresql://postgres:postgres@127.0.0.1:{}/{database}", self.db)
+    }
+}
+
+/// The line that `serve --json` prints.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Status {
+    pub api_url: String,
+    pub db_url: String,
+    pub mail_url: String,
+    pub console_url: String,
+    pub site_url: String,
+    pub anon_key: String,
+    pub service_role_key: String,
+    pub publishable_key: String,
+    pub secret_key: String,
+    pub jwt_secret: String,
+}
+
+impl Status {
+    /// The status of a project on these ports.
+    pub fn new(project: &Project, ports: Ports) -> Self {
+        let keys = &project.keys;
+        Self {
+            api_url: ports.api_url(),
+            db_url: ports.db_url("postgres"),
+            mail_url: format!("http://127.0.0.1:{}", ports.mail),
+            console_url: format!("{}/_emulator/", ports.api_url()),
+            site_url: project.config.auth.site_url.clone(),
+            anon_key: keys.anon_key.clone(),
+            service_role_key: keys.service_role_key.clone(),
+            publishable_key: keys.publishable_key.clone(),
+            secret_key: keys.secret_key.clone(),
+            jwt_secret: keys.jwt_secret.clone(),
+        }
+    }
+
+    /// Labels and values, for people.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let app = (self.site_url == self.api_url).then_some(("App", &self.site_url));
+        let rest = [
+            ("API", &self.api_url),
+            ("Console", &self.console_url),
+            ("Postgres", &self.db_url),
+            ("Mail", &self.mail_url),
+            ("Publishable key", &self.publishable_key),
+            ("Secret key", &self.secret_key),
+            ("Anon key", &self.anon_key),
+            ("Service role key", &self.service_role_key),
+        ];
+        app.into_iter().chain(rest).map(|(label, value)| (label, value.clone())).collect()
+    }
+
+    /// The variables of `supabase status -o env`, without those of disabled services.
+    pub fn variables(&self, config: &Config) -> Vec<(&'static str, String)> {
+        let (api, auth, mail) = (config.api.enabled, config.auth.enabled, config.inbucket.enabled);
+        let below = |path: &str| format!("{}/{path}/v1", self.api_url);
+        let all = [
+            (auth, "ANON_KEY", self.anon_key.clone()),
+            (api, "API_URL", self.api_url.clone()),
+            (true, "DB_URL", self.db_url.clone()),
+            (config.edge_runtime.enabled, "FUNCTIONS_URL", below("functions")),
+            (api, "GRAPHQL_URL", below("graphql")),
+            (mail, "INBUCKET_URL", self.mail_url.clone()),
+            (auth, "JWT_SECRET", self.jwt_secret.clone()),
+            (mail, "MAILPIT_URL", self.mail_url.clone()),
+            (auth, "PUBLISHABLE_KEY", self.publishable_key.clone()),
+            (api, "REST_URL", below("rest")),
+            (auth, "SECRET_KEY", self.secret_key.clone()),
+            (auth, "SERVICE_ROLE_KEY", self.service_role_key.clone()),
+            (true, "STUDIO_URL", self.console_url.clone()),
+        ];
+        all.into_iter().filter(|(shown, ..)| *shown).map(|(_, name, value)| (name, value)).collect()
+    }
+}
