@@ -12,7 +12,10 @@ const PAGES: [(&str, &str); 2] = [("app", "app/dist"), ("console", "emulator/con
 
 fn main() -> io::Result<()> {
     let crate_directory = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let root = crate_directory.ancestors().nth(2).unwrap_or(crate_directory);
+    let root = crate_directory
+        .ancestors()
+        .nth(2)
+        .unwrap_or(crate_directory);
     let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     let write = |name: &str, folder: String| fs::write(output.join(format!("{name}.rs")), folder);
 
@@ -24,7 +27,14 @@ fn main() -> io::Result<()> {
     }
     for (name, path) in PAGES {
         let path = root.join(path);
-        write(name, if release { embed(&path)? } else { format!("Folder::Disk({path:?}.into())") })?;
+        write(
+            name,
+            if release {
+                embed(&path)?
+            } else {
+                format!("Folder::Disk({path:?}.into())")
+            },
+        )?;
     }
     Ok(())
 }
@@ -32,12 +42,18 @@ fn main() -> io::Result<()> {
 fn build_pages(root: &Path) {
     let npm = |arguments: &[&str]| {
         let mut command = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        let status = command.args(arguments).current_dir(root).stdout(Stdio::null()).status();
+        let status = command
+            .args(arguments)
+            .current_dir(root)
+            .stdout(Stdio::null())
+            .status();
         status.is_ok_and(|status| status.success())
     };
     let installed = root.join("node_modules").exists() || npm(&["ci"]);
     if !(installed && npm(&["run", "build:pages"])) {
-        println!("cargo::warning=The app and the console are left out, as npm could not build them.");
+        println!(
+            "cargo::warning=The app and the console are left out, as npm could not build them."
+        );
     }
 }
 

@@ -19,7 +19,9 @@ describe("the clock", () => {
     await sandbox.advanceClock(2 * 3600);
     expect((await (await read()).json()).message).toBe("JWT expired");
     expect((await fetch(data!.signedUrl)).status).toBe(400);
-    const late = await sandbox.anon().auth.verifyOtp({ email: bob.email, token, type: "email" });
+    const late = await sandbox
+      .anon()
+      .auth.verifyOtp({ email: bob.email, token, type: "email" });
     expect(late.error?.code).toBe("otp_expired");
   });
 
@@ -31,27 +33,41 @@ describe("the clock", () => {
   });
 });
 
-test("a user with an authenticator reaches aal2 either way", async ({ sandbox }) => {
+test("a user with an authenticator reaches aal2 either way", async ({
+  sandbox,
+}) => {
   const user = await sandbox.createUser({ totp: true });
-  const level = async ({ auth }) => (await auth.mfa.getAuthenticatorAssuranceLevel()).data.currentLevel;
+  const level = async ({ auth }) =>
+    (await auth.mfa.getAuthenticatorAssuranceLevel()).data.currentLevel;
   expect(await level(await sandbox.as(user, { aal: "aal2" }))).toBe("aal2");
 
   const client = await sandbox.as(user);
   expect(await level(client)).toBe("aal1");
   const factorId = (await client.auth.mfa.listFactors()).data!.totp[0].id;
-  await client.auth.mfa.challengeAndVerify({ factorId, code: await sandbox.totp(user) });
+  await client.auth.mfa.challengeAndVerify({
+    factorId,
+    code: await sandbox.totp(user),
+  });
   expect(await level(client)).toBe("aal2");
 });
 
 describe("the inbox", () => {
   test("waits for each new message", async ({ sandbox }) => {
     const { auth } = sandbox.anon();
-    const [first] = await Promise.all([sandbox.waitForMessage(ada.email), auth.signInWithOtp(ada)]);
+    const [first] = await Promise.all([
+      sandbox.waitForMessage(ada.email),
+      auth.signInWithOtp(ada),
+    ]);
     await sandbox.advanceClock(5);
-    const [second] = await Promise.all([sandbox.waitForMessage(ada.email), auth.resetPasswordForEmail(ada.email)]);
+    const [second] = await Promise.all([
+      sandbox.waitForMessage(ada.email),
+      auth.resetPasswordForEmail(ada.email),
+    ]);
     expect(first.link).toContain("type=magiclink");
     expect(second.link).toContain("type=recovery");
-    await expect(sandbox.waitForMessage(bob.email, { timeout: 1 })).rejects.toThrow("No message came");
+    await expect(
+      sandbox.waitForMessage(bob.email, { timeout: 1 }),
+    ).rejects.toThrow("No message came");
     await sandbox.clearInbox();
     expect(await sandbox.inbox()).toEqual([]);
   });
@@ -60,7 +76,11 @@ describe("the inbox", () => {
     await sandbox.anon().auth.signInWithOtp({ phone: "+919812345678" });
     for (const to of ["919812345678", "%2B919812345678", "+919812345678"]) {
       expect(await sandbox.control("GET", `/inbox?to=${to}`)).toMatchObject([
-        { channel: "sms", to: "919812345678", code: expect.stringMatching(/^\d{6}$/) },
+        {
+          channel: "sms",
+          to: "919812345678",
+          code: expect.stringMatching(/^\d{6}$/),
+        },
       ]);
     }
   });
@@ -68,23 +88,37 @@ describe("the inbox", () => {
 
 describe("SQL", () => {
   test("takes JSON parameters and gives JSON values", async ({ sandbox }) => {
-    const query = "select $1::int a, $2::text b, $3::int[] c, $4::jsonb d, $5::jsonb e, $6::bool f";
+    const query =
+      "select $1::int a, $2::text b, $3::int[] c, $4::jsonb d, $5::jsonb e, $6::bool f";
     const params = [1, "it's; --", [1, 2], [1, "x"], { k: 1 }, null];
-    expect(await sandbox.control("POST", "/sql", { query, params })).toMatchObject({
+    expect(
+      await sandbox.control("POST", "/sql", { query, params }),
+    ).toMatchObject({
       columns: ["a", "b", "c", "d", "e", "f"],
       rows: [params],
     });
   });
 
   test("runs as a user or a role", async ({ sandbox }) => {
-    const count = async (as) => (await sandbox.sql("table notes", [], { as })).length;
-    expect(await Promise.all([ada.email, bob.email, "anon", "service_role"].map(count))).toEqual([1, 0, 0, 1]);
-    await expect(count("nobody@example.com")).rejects.toThrow("no user or role");
+    const count = async (as) =>
+      (await sandbox.sql("table notes", [], { as })).length;
+    expect(
+      await Promise.all(
+        [ada.email, bob.email, "anon", "service_role"].map(count),
+      ),
+    ).toEqual([1, 0, 0, 1]);
+    await expect(count("nobody@example.com")).rejects.toThrow(
+      "no user or role",
+    );
   });
 
   test("gives Postgres's error, and keeps nothing", async ({ sandbox }) => {
-    await expect(sandbox.sql("delete from notes; select 1/0")).rejects.toMatchObject({ status: 400, code: "22012" });
-    await expect(sandbox.sql("begin; delete from notes")).rejects.toThrow("left open");
+    await expect(
+      sandbox.sql("delete from notes; select 1/0"),
+    ).rejects.toMatchObject({ status: 400, code: "22012" });
+    await expect(sandbox.sql("begin; delete from notes")).rejects.toThrow(
+      "left open",
+    );
     expect(await sandbox.sql("table notes")).toHaveLength(1);
   });
 });
@@ -105,7 +139,11 @@ for (const [method, route, body, status] of [
   ["DELETE", "/sandboxes/none", undefined, 404],
   ["POST", "/tasks", "Status", 404],
 ] as const) {
-  test(`${method} ${route} refuses ${JSON.stringify(body)}`, async ({ sandbox }) => {
-    await expect(sandbox.control(method, route, body)).rejects.toMatchObject({ status });
+  test(`${method} ${route} refuses ${JSON.stringify(body)}`, async ({
+    sandbox,
+  }) => {
+    await expect(sandbox.control(method, route, body)).rejects.toMatchObject({
+      status,
+    });
   });
 }

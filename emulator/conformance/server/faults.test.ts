@@ -6,11 +6,20 @@ const test = testOn(project);
 
 test("a fault fires by path, method and count", async ({ sandbox }) => {
   const url = `${sandbox.apiUrl}/rest/v1/notes`;
-  await sandbox.fault({ path: "/rest/v1/no", method: "get", status: 418, times: 2 });
+  await sandbox.fault({
+    path: "/rest/v1/no",
+    method: "get",
+    status: 418,
+    times: 2,
+  });
   expect((await fetch(url, { method: "HEAD" })).status).toBe(200);
   const failed = await fetch(url);
   expect(failed.headers.get("access-control-allow-origin")).toBe("*");
-  expect([failed.status, (await fetch(url)).status, (await fetch(url)).status]).toEqual([418, 418, 200]);
+  expect([
+    failed.status,
+    (await fetch(url)).status,
+    (await fetch(url)).status,
+  ]).toEqual([418, 418, 200]);
 });
 
 test("a delayed request is still answered", async ({ sandbox }) => {
@@ -20,7 +29,9 @@ test("a delayed request is still answered", async ({ sandbox }) => {
   expect((await sandbox.requests())[0].ms).toBeGreaterThanOrEqual(200);
 });
 
-test("a dropped request fails, and never reaches its service", async ({ sandbox }) => {
+test("a dropped request fails, and never reaches its service", async ({
+  sandbox,
+}) => {
   await sandbox.fault({ path: "/rest", drop: true });
   const headers = { authorization: `Bearer ${sandbox.serviceRoleKey}` };
   const url = `${sandbox.apiUrl}/rest/v1/notes?id=eq.1`;
@@ -31,27 +42,45 @@ test("a dropped request fails, and never reaches its service", async ({ sandbox 
 
 test("a canned body stands in for an edge function", async ({ sandbox }) => {
   await sandbox.fault({ path: "/functions/v1/quote", body: { price: 3 } });
-  expect((await sandbox.anon().functions.invoke("quote")).data).toEqual({ price: 3 });
+  expect((await sandbox.anon().functions.invoke("quote")).data).toEqual({
+    price: 3,
+  });
 });
 
 describe("what supabase-js makes of", () => {
   test("a lost session", async ({ sandbox }) => {
     const client = await sandbox.as(ada.email);
-    await sandbox.fault({ path: "/auth/v1/user", status: 403, body: { code: "session_not_found", message: "gone" } });
-    expect((await client.auth.getUser()).error?.message).toBe("Auth session missing!");
+    await sandbox.fault({
+      path: "/auth/v1/user",
+      status: 403,
+      body: { code: "session_not_found", message: "gone" },
+    });
+    expect((await client.auth.getUser()).error?.message).toBe(
+      "Auth session missing!",
+    );
     expect((await client.auth.getSession()).data.session).toBeNull();
   });
 
   test("a sign-in without a session", async ({ sandbox }) => {
     await sandbox.fault({ path: "/auth/v1/token", body: {} });
     const { error } = await sandbox.anon().auth.signInWithPassword(ada);
-    expect(error).toMatchObject({ message: "Auth session or user missing", status: 500 });
+    expect(error).toMatchObject({
+      message: "Auth session or user missing",
+      status: 500,
+    });
   });
 
   test("a weak password", async ({ sandbox }) => {
-    const body = { code: "weak_password", message: "weak", weak_password: { reasons: ["pwned"] } };
+    const body = {
+      code: "weak_password",
+      message: "weak",
+      weak_password: { reasons: ["pwned"] },
+    };
     await sandbox.fault({ path: "/auth/v1/signup", status: 422, body });
-    expect((await sandbox.anon().auth.signUp(ada)).error).toMatchObject({ code: "weak_password", reasons: ["pwned"] });
+    expect((await sandbox.anon().auth.signUp(ada)).error).toMatchObject({
+      code: "weak_password",
+      reasons: ["pwned"],
+    });
   });
 
   for (const status of [502, 503, 504]) {
@@ -78,13 +107,21 @@ describe("what supabase-js makes of", () => {
     expect(error?.message).toBe("JWT has expired");
   });
 
-  for (const [join, state] of [["timeout", "TIMED_OUT"], ["mismatch", "CHANNEL_ERROR"]] as const) {
+  for (const [join, state] of [
+    ["timeout", "TIMED_OUT"],
+    ["mismatch", "CHANNEL_ERROR"],
+  ] as const) {
     test(`a join's ${join}`, async ({ sandbox }) => {
       await sandbox.fault({ path: "/realtime", join });
       const changes = { event: "*", schema: "public", table: "notes" } as const;
-      const channel = sandbox.anon().channel("a").on("postgres_changes", changes, () => {});
+      const channel = sandbox
+        .anon()
+        .channel("a")
+        .on("postgres_changes", changes, () => {});
       const patience = join === "timeout" ? 200 : 10_000;
-      expect(await new Promise((told) => channel.subscribe(told, patience))).toBe(state);
+      expect(
+        await new Promise((told) => channel.subscribe(told, patience)),
+      ).toBe(state);
     });
   }
 
@@ -94,6 +131,8 @@ describe("what supabase-js makes of", () => {
     client.channel("a").subscribe((state) => states.push(state));
     await expect.poll(() => states).toEqual(["SUBSCRIBED"]);
     await sandbox.disconnectRealtime();
-    await expect.poll(() => states).toEqual(["SUBSCRIBED", "CHANNEL_ERROR", "SUBSCRIBED"]);
+    await expect
+      .poll(() => states)
+      .toEqual(["SUBSCRIBED", "CHANNEL_ERROR", "SUBSCRIBED"]);
   });
 });

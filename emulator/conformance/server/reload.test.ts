@@ -4,7 +4,9 @@ import { expect, test } from "vitest";
 import { Workspace } from "../harness/index.js";
 
 async function serving() {
-  const workspace = new Workspace({ "migrations/1_t.sql": "create table t (n int);" });
+  const workspace = new Workspace({
+    "migrations/1_t.sql": "create table t (n int);",
+  });
   const server = await workspace.serve();
   await server.sql("insert into t values (1)");
   const rows = async () => (await server.anon().from("t").select()).data;
@@ -13,15 +15,22 @@ async function serving() {
 
 test("a new migration applies and keeps the data", async () => {
   const { workspace, server, rows } = await serving();
-  workspace.writeProject({ "migrations/2_m.sql": "alter table t add m int default 2;" });
+  workspace.writeProject({
+    "migrations/2_m.sql": "alter table t add m int default 2;",
+  });
   await expect.poll(rows).toEqual([{ n: 1, m: 2 }]);
   await expect.poll(server.output).toContain("Applied migrations/2_m.sql");
-  expect(await (await server.createSandbox()).sql("select m from t")).toEqual([]);
+  expect(await (await server.createSandbox()).sql("select m from t")).toEqual(
+    [],
+  );
 });
 
 test("a migration that starts empty applies once it is written", async () => {
   const { workspace, server, rows } = await serving();
-  workspace.writeProject({ "migrations/2_later.sql": "-- to do\n", "migrations/3_now.sql": "select 1;" });
+  workspace.writeProject({
+    "migrations/2_later.sql": "-- to do\n",
+    "migrations/3_now.sql": "select 1;",
+  });
   await expect.poll(server.output).toContain("Applied migrations/3_now.sql");
   workspace.writeProject({ "migrations/2_later.sql": "update t set n = 2;" });
   await expect.poll(rows).toEqual([{ n: 2 }]);
@@ -29,7 +38,9 @@ test("a migration that starts empty applies once it is written", async () => {
 
 test("a broken migration is reported, and applies once mended", async () => {
   const { workspace, server, rows } = await serving();
-  workspace.writeProject({ "migrations/2_m.sql": "delete from t;\nselect nothing;" });
+  workspace.writeProject({
+    "migrations/2_m.sql": "delete from t;\nselect nothing;",
+  });
   await expect.poll(server.output).toContain("migrations/2_m.sql:2:");
   expect(await rows()).toEqual([{ n: 1 }]);
   expect(await (await server.createSandbox()).sql("table t")).toEqual([]);
@@ -40,8 +51,12 @@ test("a broken migration is reported, and applies once mended", async () => {
 
 test("an edit to an applied migration names the command that rebuilds", async () => {
   const { workspace, server, rows } = await serving();
-  workspace.writeProject({ "migrations/1_t.sql": "create table t (other int);" });
-  await expect.poll(server.output).toMatch(/1_t.sql: was edited .*`emulator reset`/);
+  workspace.writeProject({
+    "migrations/1_t.sql": "create table t (other int);",
+  });
+  await expect
+    .poll(server.output)
+    .toMatch(/1_t.sql: was edited .*`emulator reset`/);
   expect(await rows()).toEqual([{ n: 1 }]);
   expect((await workspace.run(["reset", "--data", "data"])).code).toBe(0);
   expect(await server.sql("select other from t")).toEqual([]);
@@ -57,7 +72,9 @@ test("a removed migration is reported, and its data stays", async () => {
 test("config.toml reloads, unless it is broken", async () => {
   const { workspace, server, rows } = await serving();
   await server.sql("insert into t values (2)");
-  workspace.writeProject({ "config.toml": "[api]\nmax_rows = 1\n[storage.buckets.new]" });
+  workspace.writeProject({
+    "config.toml": "[api]\nmax_rows = 1\n[storage.buckets.new]",
+  });
   await expect.poll(rows).toHaveLength(1);
   expect((await server.admin().storage.getBucket("new")).error).toBeNull();
   workspace.writeProject({ "config.toml": "[api" });
@@ -68,6 +85,8 @@ test("config.toml reloads, unless it is broken", async () => {
 test("a changed seed reaches new sandboxes, and not stored data", async () => {
   const { workspace, server, rows } = await serving();
   workspace.writeProject({ "seed.sql": "insert into t values (9);" });
-  await expect.poll(async () => (await server.createSandbox()).sql("table t")).toEqual([{ n: 9 }]);
+  await expect
+    .poll(async () => (await server.createSandbox()).sql("table t"))
+    .toEqual([{ n: 9 }]);
   expect(await rows()).toEqual([{ n: 1 }]);
 });

@@ -80,14 +80,22 @@ describe.each(Object.entries(kinds))("%s", (kind, { change, read }) => {
   });
 });
 
-test("changes and broadcasts stay in their sandbox", async ({ emulator, sandbox }) => {
+test("changes and broadcasts stay in their sandbox", async ({
+  emulator,
+  sandbox,
+}) => {
   const other = await emulator.createSandbox();
   const client = await other.as(ada.email);
   const heard = await hearNotes(client);
   const room = client.channel("room");
-  room.on("broadcast", { event: "say" }, ({ payload }) => heard.push(payload.body));
+  room.on("broadcast", { event: "say" }, ({ payload }) =>
+    heard.push(payload.body),
+  );
   await new Promise((joined) => room.subscribe(joined));
-  for (const [backend, body] of [[sandbox, "there"], [other, "here"]] as const) {
+  for (const [backend, body] of [
+    [sandbox, "there"],
+    [other, "here"],
+  ] as const) {
     await addNote(backend, body);
     await backend.admin().channel("room").httpSend("say", { body });
   }
@@ -122,7 +130,10 @@ test("the tag and db_url reach the sandbox", async ({ emulator, sandbox }) => {
   await client.end();
 });
 
-test("mail links and signed URLs stay in the sandbox", async ({ emulator, sandbox }) => {
+test("mail links and signed URLs stay in the sandbox", async ({
+  emulator,
+  sandbox,
+}) => {
   const headers = { "user-agent": `test ${sandbox.userAgentTag}` };
   await emulator.anon({ global: { headers } }).auth.signInWithOtp(ada);
   const link = await sandbox.waitForLink(ada.email);
@@ -138,7 +149,10 @@ test("mail links and signed URLs stay in the sandbox", async ({ emulator, sandbo
   expect((await fetch(outside)).ok).toBe(false);
 });
 
-test("a deleted sandbox is an error, never the main database", async ({ emulator, sandbox }) => {
+test("a deleted sandbox is an error, never the main database", async ({
+  emulator,
+  sandbox,
+}) => {
   await sandbox.delete();
   const answers = [
     await fetch(`${sandbox.apiUrl}/rest/v1/notes`),
@@ -152,19 +166,24 @@ test("a deleted sandbox is an error, never the main database", async ({ emulator
     expect((await answer.json()).message).toContain(`no sandbox ${sandbox.id}`);
   }
   await expect(new pg.Client(sandbox.dbUrl).connect()).rejects.toThrow();
-  await expect(emulator.createSandbox({ from: "none" })).rejects.toThrow("no snapshot");
+  await expect(emulator.createSandbox({ from: "none" })).rejects.toThrow(
+    "no snapshot",
+  );
 });
 
 test("a thousand sandboxes live at once", async ({ emulator }) => {
   const create = () => emulator.createSandbox();
   const all = [];
-  while (all.length < 1000) all.push(...(await Promise.all(Array.from({ length: 20 }, create))));
+  while (all.length < 1000)
+    all.push(...(await Promise.all(Array.from({ length: 20 }, create))));
   await addNote(all[0], "first");
   expect(await bodies(all[999])).toEqual(["seeded"]);
 });
 
 test("sandboxes have a cap, and abandoned ones expire", async () => {
-  const workspace = new Workspace({ "emulator.toml": "[limits]\nsandboxes = 1" });
+  const workspace = new Workspace({
+    "emulator.toml": "[limits]\nsandboxes = 1",
+  });
   const server = await workspace.serve();
   await server.createSandbox();
   await expect(server.createSandbox()).rejects.toThrow("limits.sandboxes");

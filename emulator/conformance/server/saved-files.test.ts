@@ -15,75 +15,161 @@ test.each(
   const clean = {
     ".env": "SITE=http://localhost:4000\n",
     "config.toml": '[auth]\nsite_url = "env(SITE)"\n',
-    "users.toml": '[[user]]\nemail = "ada@example.com"\npassword = "ada-password"\n',
-    "migrations/1_t.sql": "create table t (a text);\ncreate table u (a text);\n",
-    "seed.sql": "insert into t values ('₹\n1');\ncopy t from stdin;\ncopied\n\\.\n",
+    "users.toml":
+      '[[user]]\nemail = "ada@example.com"\npassword = "ada-password"\n',
+    "migrations/1_t.sql":
+      "create table t (a text);\ncreate table u (a text);\n",
+    "seed.sql":
+      "insert into t values ('₹\n1');\ncopy t from stdin;\ncopied\n\\.\n",
     "rows/t.csv": 'a\n"é\n2"\n',
     "rows/u.json": '[\n{"a": "ü"}\n]\n',
   };
   const saved = Object.entries(clean).map(([name, text]) => [name, save(text)]);
   const server = await new Workspace(Object.fromEntries(saved)).serve();
   expect(server.status.site_url).toBe("http://localhost:4000");
-  const rows = await server.sql("table t union all table u union all select email from auth.users");
-  expect(rows.map(({ a }) => a)).toEqual(["₹\n1", "copied", "é\n2", "ü", "ada@example.com"]);
+  const rows = await server.sql(
+    "table t union all table u union all select email from auth.users",
+  );
+  expect(rows.map(({ a }) => a)).toEqual([
+    "₹\n1",
+    "copied",
+    "é\n2",
+    "ü",
+    "ada@example.com",
+  ]);
 });
 
-const columns = "id serial primary key, full_name text not null, rent numeric, since date, tags text[]";
+const columns =
+  "id serial primary key, full_name text not null, rent numeric, since date, tags text[]";
 
 /** Loads `rows/` and runs a query, without storing anything. */
 function load(files: Files, schema: string, query: string) {
-  return new Workspace({ "migrations/1_t.sql": schema, ...files }).run(["sql", "-o", "json", "-c", query]);
+  return new Workspace({ "migrations/1_t.sql": schema, ...files }).run([
+    "sql",
+    "-o",
+    "json",
+    "-c",
+    query,
+  ]);
 }
 
 describe("rows/", () => {
   test("reads each form of the same sheet alike", async () => {
     const forms = {
-      "plain.csv": "id,full_name,rent,since\n1,Rao,1234.5,2024-01-02\n2,Iyer,,2024-03-31\n",
-      "semicolons.csv": "id;full_name;rent;since\n1;Rao;1.234,5;02.01.2024\n2;Iyer;;31.03.2024\n",
-      "tabs.tsv": "id\tfull_name\trent\tsince\n1\tRao\t1,234.5\t1/2/2024\n2\tIyer\t\t3/31/2024\n",
-      "titled.csv": "Tenants 2024,,,\n,,,\n ID , Full Name,RENT,Since,\n\n1,Rao,1234.5,2024-01-02,\n,,,,\n2,Iyer,,2024-03-31,\n\n",
-      "hinted.csv": "sep=;\nid;full_name;rent;since\n1;Rao;1234,5;2024-01-02\n2;Iyer;;2024-03-31",
-      "dashboard_rows.csv": 'id,full_name,rent,since,tags\n1,Rao,1234.5,2024-01-02,"[""a""]"\n2,Iyer,null,2024-03-31,\n',
-      "array.json": '[{"full_name":"Rao","rent":1234.5,"since":"2024-01-02","tags":["a"]},{"Full Name":"Iyer","rent":null,"since":"2024-03-31"}]',
+      "plain.csv":
+        "id,full_name,rent,since\n1,Rao,1234.5,2024-01-02\n2,Iyer,,2024-03-31\n",
+      "semicolons.csv":
+        "id;full_name;rent;since\n1;Rao;1.234,5;02.01.2024\n2;Iyer;;31.03.2024\n",
+      "tabs.tsv":
+        "id\tfull_name\trent\tsince\n1\tRao\t1,234.5\t1/2/2024\n2\tIyer\t\t3/31/2024\n",
+      "titled.csv":
+        "Tenants 2024,,,\n,,,\n ID , Full Name,RENT,Since,\n\n1,Rao,1234.5,2024-01-02,\n,,,,\n2,Iyer,,2024-03-31,\n\n",
+      "hinted.csv":
+        "sep=;\nid;full_name;rent;since\n1;Rao;1234,5;2024-01-02\n2;Iyer;;2024-03-31",
+      "dashboard_rows.csv":
+        'id,full_name,rent,since,tags\n1,Rao,1234.5,2024-01-02,"[""a""]"\n2,Iyer,null,2024-03-31,\n',
+      "array.json":
+        '[{"full_name":"Rao","rent":1234.5,"since":"2024-01-02","tags":["a"]},{"Full Name":"Iyer","rent":null,"since":"2024-03-31"}]',
     };
-    const tables = Object.keys(forms).map((name) => name.replace(/(_rows)?\..*/, ""));
+    const tables = Object.keys(forms).map((name) =>
+      name.replace(/(_rows)?\..*/, ""),
+    );
     const { stdout, stderr } = await load(
-      Object.fromEntries(Object.entries(forms).map(([name, text]) => [`rows/${name}`, text])),
+      Object.fromEntries(
+        Object.entries(forms).map(([name, text]) => [`rows/${name}`, text]),
+      ),
       tables.map((table) => `create table "${table}" (${columns});`).join("\n"),
-      tables.map((table) => `select id, full_name, rent, since from "${table}";`).join("\n"),
+      tables
+        .map((table) => `select id, full_name, rent, since from "${table}";`)
+        .join("\n"),
     );
     expect(stderr).toBe("");
     const expected = [
       { id: 1, full_name: "Rao", rent: 1234.5, since: "2024-01-02" },
       { id: 2, full_name: "Iyer", rent: null, since: "2024-03-31" },
     ];
-    expect(stdout.trim().split("\n").map((line) => JSON.parse(line))).toEqual(tables.map(() => expected));
+    expect(
+      stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line)),
+    ).toEqual(tables.map(() => expected));
   });
 
   test("loads parents first, keeps text as it is, and moves sequences on", async () => {
     const { stdout } = await load(
-      { "rows/a.csv": "id,z,boss,code\n7,1,8, 007 \n8,1,,null\n", "rows/other.z.csv": "id\n1\n" },
+      {
+        "rows/a.csv": "id,z,boss,code\n7,1,8, 007 \n8,1,,null\n",
+        "rows/other.z.csv": "id\n1\n",
+      },
       `create schema other; create table other.z (id int primary key);
        create table a (id int generated always as identity primary key, z int references other.z, boss int references a, code text);`,
       "insert into a default values; select id, code from a order by id",
     );
-    expect(JSON.parse(stdout)).toEqual([{ id: 7, code: " 007 " }, { id: 8, code: "null" }, { id: 9, code: null }]);
+    expect(JSON.parse(stdout)).toEqual([
+      { id: 7, code: " 007 " },
+      { id: 8, code: "null" },
+      { id: 9, code: null },
+    ]);
   });
 
   test.each([
-    ["t.csv", "full_name,since\nRao,01/02/2024", 'row 2, column "since": "01/02/2024" is ambiguous'],
-    ["t.csv", "full_name,since\nRao,31/01/24", 'row 2, column "since": "31/01/24" does not say'],
-    ["t.csv", "full_name;rent\n\nRao;1.234", 'row 3, column "rent": "1.234" could mean 1.234 or 1234'],
-    ["t.csv", 'full_name,rent\nRao,"1,234"', 'row 2, column "rent": "1,234" could mean'],
-    ["t.csv", "full_name,rent\nRao,1\nIyer,lots", 'row 3, column "rent": invalid input syntax for type numeric'],
-    ["t.csv", "id,full_name\n1,Rao\n1,Iyer", 'row 3, column "id": duplicate key'],
-    ["t.csv", "full_name,rant\nRao,1", 'row 1, column "rant": table t has no such column'],
+    [
+      "t.csv",
+      "full_name,since\nRao,01/02/2024",
+      'row 2, column "since": "01/02/2024" is ambiguous',
+    ],
+    [
+      "t.csv",
+      "full_name,since\nRao,31/01/24",
+      'row 2, column "since": "31/01/24" does not say',
+    ],
+    [
+      "t.csv",
+      "full_name;rent\n\nRao;1.234",
+      'row 3, column "rent": "1.234" could mean 1.234 or 1234',
+    ],
+    [
+      "t.csv",
+      'full_name,rent\nRao,"1,234"',
+      'row 2, column "rent": "1,234" could mean',
+    ],
+    [
+      "t.csv",
+      "full_name,rent\nRao,1\nIyer,lots",
+      'row 3, column "rent": invalid input syntax for type numeric',
+    ],
+    [
+      "t.csv",
+      "id,full_name\n1,Rao\n1,Iyer",
+      'row 3, column "id": duplicate key',
+    ],
+    [
+      "t.csv",
+      "full_name,rant\nRao,1",
+      'row 1, column "rant": table t has no such column',
+    ],
     ["t.csv", "full_name,rent\nRao, A,1", "row 2: it has 3 fields"],
-    ["t.csv", 'full_name\n"Rao\nIyer\n', "row 2: a quote is opened and never closed"],
-    ["t.json", '[{"full_name":"Rao"},{"rent":1}]', 'row 2, column "full_name": null value'],
+    [
+      "t.csv",
+      'full_name\n"Rao\nIyer\n',
+      "row 2: a quote is opened and never closed",
+    ],
+    [
+      "t.json",
+      '[{"full_name":"Rao"},{"rent":1}]',
+      'row 2, column "full_name": null value',
+    ],
     ["u.csv", "a\n1", "there is no table u"],
   ])("refuses %s holding %j", async (name, text, message) => {
-    const { code, stderr } = await load({ [`rows/${name}`]: text }, `create table t (${columns})`, "table t");
-    expect([code, stderr]).toEqual([1, expect.stringContaining(`rows/${name}: ${message}`)]);
+    const { code, stderr } = await load(
+      { [`rows/${name}`]: text },
+      `create table t (${columns})`,
+      "table t",
+    );
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringContaining(`rows/${name}: ${message}`),
+    ]);
   });
 });

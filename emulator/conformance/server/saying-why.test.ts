@@ -23,25 +23,55 @@ const test = testOn({
     create trigger refuse after insert on auth.users for each row execute function public.refuse();`,
 });
 
-const policy = ["notes", "authenticated", '"own notes"', "migrations/1_notes.sql:3"];
+const policy = [
+  "notes",
+  "authenticated",
+  '"own notes"',
+  "migrations/1_notes.sql:3",
+];
 
 const cases = {
-  "a refused insert": [(client) => client.from("notes").insert({ id: 2 }), policy],
+  "a refused insert": [
+    (client) => client.from("notes").insert({ id: 2 }),
+    policy,
+  ],
   "an empty read": [(client) => client.from("notes").select(), policy],
-  "an empty single()": [(client) => client.from("notes").select().eq("id", 1).single(), policy],
-  "an update that touched nothing": [(client) => client.from("notes").update({ id: 3 }).eq("id", 1), policy],
-  "a delete that touched nothing": [(client) => client.from("notes").delete().eq("id", 1), policy],
-  "a table without policies": [(client) => client.from("closed").select(), ["closed", "authenticated", /no .*polic/i]],
-  "a missing grant": [(client) => client.from("secrets").select(), [/grant select on .*secrets to authenticated/i]],
-  "a refused upload": [(client) => client.storage.from("files").upload("a", "a"), ["objects", "authenticated", /no .*polic/i]],
+  "an empty single()": [
+    (client) => client.from("notes").select().eq("id", 1).single(),
+    policy,
+  ],
+  "an update that touched nothing": [
+    (client) => client.from("notes").update({ id: 3 }).eq("id", 1),
+    policy,
+  ],
+  "a delete that touched nothing": [
+    (client) => client.from("notes").delete().eq("id", 1),
+    policy,
+  ],
+  "a table without policies": [
+    (client) => client.from("closed").select(),
+    ["closed", "authenticated", /no .*polic/i],
+  ],
+  "a missing grant": [
+    (client) => client.from("secrets").select(),
+    [/grant select on .*secrets to authenticated/i],
+  ],
+  "a refused upload": [
+    (client) => client.storage.from("files").upload("a", "a"),
+    ["objects", "authenticated", /no .*polic/i],
+  ],
   "a failing sign-up trigger": [
-    (client) => client.auth.signUp({ email: "bad@example.com", password: "password" }),
+    (client) =>
+      client.auth.signUp({ email: "bad@example.com", password: "password" }),
     ['relation "public.profiles" does not exist', "refuse"],
   ],
 } as const;
 
 for (const [name, [act, wanted]] of Object.entries(cases)) {
-  test(`the log and the terminal explain ${name}`, async ({ emulator, sandbox }) => {
+  test(`the log and the terminal explain ${name}`, async ({
+    emulator,
+    sandbox,
+  }) => {
     await act(await sandbox.as(await sandbox.createUser()));
     const [{ notes }] = await sandbox.requests();
     for (const part of wanted) expect(notes.join("\n")).toMatch(part);
@@ -49,7 +79,9 @@ for (const [name, [act, wanted]] of Object.entries(cases)) {
   });
 }
 
-test("a read that is simply empty, or that succeeds, gets no note", async ({ sandbox }) => {
+test("a read that is simply empty, or that succeeds, gets no note", async ({
+  sandbox,
+}) => {
   const user = await sandbox.createUser();
   const client = await sandbox.as(user);
   await client.from("notes").select().eq("id", 99);

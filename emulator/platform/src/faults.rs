@@ -72,7 +72,13 @@ impl Faults {
 
     /// Whether any rule could fire for a path.
     pub fn covers(&self, path: &str) -> bool {
-        let is_below = |fault: &Fault| fault.path.split('?').next().is_some_and(|prefix| path.starts_with(prefix));
+        let is_below = |fault: &Fault| {
+            fault
+                .path
+                .split('?')
+                .next()
+                .is_some_and(|prefix| path.starts_with(prefix))
+        };
         self.0.lock().iter().any(is_below)
     }
 

@@ -107,7 +107,11 @@ impl Outbox {
     }
 
     /// Calls `look` now and after each delivery, until it finds something or patience runs out.
-    pub async fn wait(&self, patience: Duration, look: impl Fn() -> Vec<Delivered>) -> Vec<Delivered> {
+    pub async fn wait(
+        &self,
+        patience: Duration,
+        look: impl Fn() -> Vec<Delivered>,
+    ) -> Vec<Delivered> {
         let first_match = async {
             loop {
                 let arrived = self.arrived.notified();

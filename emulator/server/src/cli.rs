@@ -26,7 +26,11 @@ pub struct Cli {
 impl Cli {
     /// What to do, and where.
     pub fn into_command(self) -> (Command, Place) {
-        (self.command.unwrap_or_else(|| Command::Serve(Serve::default())), self.place)
+        (
+            self.command
+                .unwrap_or_else(|| Command::Serve(Serve::default())),
+            self.place,
+        )
     }
 }
 
@@ -127,7 +131,13 @@ pub struct Serve {
 #[derive(Args)]
 pub struct Sql {
     /// The statements to run
-    #[arg(short, long, value_name = "SQL", conflicts_with = "file", allow_hyphen_values = true)]
+    #[arg(
+        short,
+        long,
+        value_name = "SQL",
+        conflicts_with = "file",
+        allow_hyphen_values = true
+    )]
     pub command: Option<String>,
     /// A file of statements
     #[arg(short, long)]
@@ -173,6 +183,11 @@ pub enum RowFormat {
 }
 
 fn parse_host(host: &str) -> Result<IpAddr, &'static str> {
-    let host = if host == "localhost" { "127.0.0.1" } else { host };
-    host.parse().map_err(|_| "give an IP address, such as 0.0.0.0")
+    let host = if host == "localhost" {
+        "127.0.0.1"
+    } else {
+        host
+    };
+    host.parse()
+        .map_err(|_| "give an IP address, such as 0.0.0.0")
 }

@@ -40,7 +40,10 @@ impl std::ops::Deref for Failure {
 impl Failure {
     /// A sentence that says what is wrong and what to do.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self(Box::new(Details {
+            message: message.into(),
+            ..Details::default()
+        }))
     }
 
     /// A file operation that failed: `Failure::io("read", path, error)`.
@@ -53,7 +56,9 @@ impl Failure {
         let mut failure = Self::from(failed.error).in_file(file);
         failure.0.line = Some(failed.line as usize);
         let shown = failed.statement.lines().take(STATEMENT_LINES);
-        let mut lines: Vec<String> = shown.map(|line| format!("  | {}", shorten(line, LINE_LENGTH))).collect();
+        let mut lines: Vec<String> = shown
+            .map(|line| format!("  | {}", shorten(line, LINE_LENGTH)))
+            .collect();
         if failed.statement.lines().nth(STATEMENT_LINES).is_some() {
             lines.push("  | ...".into());
         }
@@ -69,7 +74,9 @@ impl Failure {
 
     /// Places the failure at a row of a data file, and at a column if one is to blame.
     pub fn in_row(mut self, file: &str, row: usize, column: Option<&str>) -> Self {
-        let column = column.map(|name| format!(", column \"{name}\"")).unwrap_or_default();
+        let column = column
+            .map(|name| format!(", column \"{name}\""))
+            .unwrap_or_default();
         self.0.message = format!("row {row}{column}: {}", self.message);
         self.in_file(file)
     }
@@ -83,8 +90,14 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let labelled = [("Detail", &error.detail), ("Hint", &error.hint), ("Context", &error.context)];
-        let explanation = labelled.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
+        let labelled = [
+            ("Detail", &error.detail),
+            ("Hint", &error.hint),
+            ("Context", &error.context),
+        ];
+        let explanation = labelled
+            .into_iter()
+            .filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
         Self(Box::new(Details {
             code: Some(error.code),
             message: error.message.clone(),
@@ -95,8 +108,19 @@ impl From<Error> for Failure {
 }
 
 impl From<FileProblem> for Failure {
-    fn from(FileProblem { file, line, message }: FileProblem) -> Self {
-        Self(Box::new(Details { file: Some(file), line, message, ..Details::default() }))
+    fn from(
+        FileProblem {
+            file,
+            line,
+            message,
+        }: FileProblem,
+    ) -> Self {
+        Self(Box::new(Details {
+            file: Some(file),
+            line,
+            message,
+            ..Details::default()
+        }))
     }
 }
 
@@ -111,7 +135,9 @@ impl fmt::Display for Failure {
         if let Some(code) = self.code {
             write!(formatter, " ({})", code.code())?;
         }
-        self.explanation.iter().try_for_each(|line| write!(formatter, "\n{line}"))
+        self.explanation
+            .iter()
+            .try_for_each(|line| write!(formatter, "\n{line}"))
     }
 }
 

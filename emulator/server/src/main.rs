@@ -26,10 +26,14 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     let command = cli::Cli::parse().into_command();
-    let worker = std::thread::Builder::new().name("main".into()).stack_size(emulator_platform::STACK_SIZE);
+    let worker = std::thread::Builder::new()
+        .name("main".into())
+        .stack_size(emulator_platform::STACK_SIZE);
     let outcome = match worker.spawn(move || commands::run(command)) {
         Ok(thread) => thread.join().unwrap_or(Ok(ExitCode::FAILURE)),
-        Err(error) => Err(failure::Failure::new(format!("Cannot start a thread: {error}."))),
+        Err(error) => Err(failure::Failure::new(format!(
+            "Cannot start a thread: {error}."
+        ))),
     };
     let code = outcome.unwrap_or_else(|failure| {
         terminal::error(&failure);

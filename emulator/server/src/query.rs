@@ -2,8 +2,8 @@
 
 use emulator_engine::session::syntax_error;
 use emulator_engine::{Outcome, Parameters, Prepared, Session, TransactionStatus};
-use emulator_syntax::parse_statements;
 use emulator_platform::Sandbox;
+use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, SqlState, Type, Value, from_json, print, write_json};
 use serde_json::value::RawValue;
 
@@ -23,10 +23,20 @@ pub fn open_session(sandbox: &Sandbox, actor: Option<&str>) -> Result<Session> {
         return database.session("postgres");
     };
     let (role, claims) = if database.catalog().role_named(actor).is_some() {
-        (actor.to_owned(), serde_json::json!({"role": actor}).to_string())
+        (
+            actor.to_owned(),
+            serde_json::json!({"role": actor}).to_string(),
+        )
     } else {
-        let found = database.session("postgres")?.query(CLAIMS_OF_USER, &[actor.into()])?;
-        let unknown = || Error::new(SqlState::INVALID_AUTHORIZATION_SPECIFICATION, format!("there is no user or role \"{actor}\""));
+        let found = database
+            .session("postgres")?
+            .query(CLAIMS_OF_USER, &[actor.into()])?;
+        let unknown = || {
+            Error::new(
+                SqlState::INVALID_AUTHORIZATION_SPECIFICATION,
+                format!("there is no user or role \"{actor}\""),
+            )
+        };
         let user = found.rows.first().ok_or_else(unknown)?;
         (user[0].text()?.to_owned(), user[1].text()?.to_owned())
     };
@@ -39,7 +49,11 @@ pub fn open_session(sandbox: &Sandbox, actor: Option<&str>) -> Result<Session> {
 
 /// A result's column names.
 pub fn column_names(outcome: &Outcome) -> Vec<String> {
-    outcome.columns.iter().map(|column| column.name.clone()).collect()
+    outcome
+        .columns
+        .iter()
+        .map(|column| column.name.clone())
+        .collect()
 }
 
 /// A value as Postgres prints it, unless it is null.
@@ -57,13 +71,23 @@ pub fn as_json(value: &Value, session: &Session) -> String {
 /// Runs one statement whose parameters are JSON. Each is converted to the type that the statement
 /// wants there, so an array serves for `int[]` and for `jsonb` alike. A string is always read as
 /// that type's text.
-pub fn run_with_json(session: &mut Session, sql: &str, params: &[Box<RawValue>]) -> Result<Outcome> {
+pub fn run_with_json(
+    session: &mut Session,
+    sql: &str,
+    params: &[Box<RawValue>],
+) -> Result<Outcome> {
     let mut values = Vec::new();
     for (index, param) in params.iter().map(|param| param.get()).enumerate() {
         values.push(match param.as_bytes().first() {
             Some(b'n') => Value::Null,
-            Some(b'"') => serde_json::from_str::<String>(param).map_err(|_| Error::invalid_input("text", param))?.into(),
-            Some(b'[') => print(&from_json(param, parameter_type(session, sql, index)?, -1, session)?, session).into(),
+            Some(b'"') => serde_json::from_str::<String>(param)
+                .map_err(|_| Error::invalid_input("text", param))?
+                .into(),
+            Some(b'[') => print(
+                &from_json(param, parameter_type(session, sql, index)?, -1, session)?,
+                session,
+            )
+            .into(),
             _ => param.into(),
         });
     }
@@ -71,9 +95,15 @@ pub fn run_with_json(session: &mut Session, sql: &str, params: &[Box<RawValue>])
 }
 
 fn parameter_type(session: &mut Session, sql: &str, index: usize) -> Result<Type> {
-    let statement = parse_statements(sql).map_err(syntax_error)?.into_iter().next();
-    let described = statement.map(|parsed| Prepared::new(parsed.statement).describe(session, Parameters::default()));
-    let wanted = described.transpose()?.and_then(|description| description.parameters.get(index).copied());
+    let statement = parse_statements(sql)
+        .map_err(syntax_error)?
+        .into_iter()
+        .next();
+    let described = statement
+        .map(|parsed| Prepared::new(parsed.statement).describe(session, Parameters::default()));
+    let wanted = described
+        .transpose()?
+        .and_then(|description| description.parameters.get(index).copied());
     Ok(wanted.unwrap_or(Type::JSON))
 }
 
@@ -81,7 +111,10 @@ fn parameter_type(session: &mut Session, sql: &str, index: usize) -> Result<Type
 pub fn require_closed(session: &Session) -> Result<()> {
     match session.status() {
         TransactionStatus::Idle => Ok(()),
-        _ => Err(Error::new(SqlState::ACTIVE_SQL_TRANSACTION, "the transaction was left open, and has been rolled back")
-            .with_hint("End it with COMMIT or ROLLBACK.")),
+        _ => Err(Error::new(
+            SqlState::ACTIVE_SQL_TRANSACTION,
+            "the transaction was left open, and has been rolled back",
+        )
+        .with_hint("End it with COMMIT or ROLLBACK.")),
     }
 }

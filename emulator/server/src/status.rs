@@ -16,7 +16,11 @@ pub struct Ports {
 impl Ports {
     /// The ports that `config.toml` asks for.
     pub fn configured(config: &Config) -> Self {
-        Self { api: config.api.port, db: config.db.port, mail: config.inbucket.port }
+        Self {
+            api: config.api.port,
+            db: config.db.port,
+            mail: config.inbucket.port,
+        }
     }
 
     /// The API's URL on this machine.
@@ -26,7 +30,10 @@ impl Ports {
 
     /// The URL of a database on the Postgres port: `postgres`, or a sandbox's id.
     pub fn db_url(self, database: &str) -> String {
-        format!("postgresql://postgres:postgres@127.0.0.1:{}/{database}", self.db)
+        format!(
+            "postgresql://postgres:postgres@127.0.0.1:{}/{database}",
+            self.db
+        )
     }
 }
 
@@ -76,18 +83,29 @@ impl Status {
             ("Anon key", &self.anon_key),
             ("Service role key", &self.service_role_key),
         ];
-        app.into_iter().chain(rest).map(|(label, value)| (label, value.clone())).collect()
+        app.into_iter()
+            .chain(rest)
+            .map(|(label, value)| (label, value.clone()))
+            .collect()
     }
 
     /// The variables of `supabase status -o env`, without those of disabled services.
     pub fn variables(&self, config: &Config) -> Vec<(&'static str, String)> {
-        let (api, auth, mail) = (config.api.enabled, config.auth.enabled, config.inbucket.enabled);
+        let (api, auth, mail) = (
+            config.api.enabled,
+            config.auth.enabled,
+            config.inbucket.enabled,
+        );
         let below = |path: &str| format!("{}/{path}/v1", self.api_url);
         let all = [
             (auth, "ANON_KEY", self.anon_key.clone()),
             (api, "API_URL", self.api_url.clone()),
             (true, "DB_URL", self.db_url.clone()),
-            (config.edge_runtime.enabled, "FUNCTIONS_URL", below("functions")),
+            (
+                config.edge_runtime.enabled,
+                "FUNCTIONS_URL",
+                below("functions"),
+            ),
             (api, "GRAPHQL_URL", below("graphql")),
             (mail, "INBUCKET_URL", self.mail_url.clone()),
             (auth, "JWT_SECRET", self.jwt_secret.clone()),
@@ -98,6 +116,9 @@ impl Status {
             (auth, "SERVICE_ROLE_KEY", self.service_role_key.clone()),
             (true, "STUDIO_URL", self.console_url.clone()),
         ];
-        all.into_iter().filter(|(shown, ..)| *shown).map(|(_, name, value)| (name, value)).collect()
+        all.into_iter()
+            .filter(|(shown, ..)| *shown)
+            .map(|(_, name, value)| (name, value))
+            .collect()
     }
 }

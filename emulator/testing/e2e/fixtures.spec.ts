@@ -13,9 +13,16 @@ async function readNotes(page: Page) {
   return page.evaluate(async () => (await fetch("/rest/v1/notes")).json());
 }
 
-const claimsOf = (token: string) => JSON.parse(Buffer.from(token.split(".")[1], "base64url").toString());
+const claimsOf = (token: string) =>
+  JSON.parse(Buffer.from(token.split(".")[1], "base64url").toString());
 
-test("pages, further contexts and requests all reach the test's sandbox", async ({ page, browser, request, sandbox, emulator }) => {
+test("pages, further contexts and requests all reach the test's sandbox", async ({
+  page,
+  browser,
+  request,
+  sandbox,
+  emulator,
+}) => {
   await sandbox.sql("insert into notes values ('mine')");
   const mine = [{ body: "mine" }];
   const other = await browser.newContext({ userAgent: "Another/1.0" });
@@ -30,13 +37,24 @@ test("pages, further contexts and requests all reach the test's sandbox", async 
 test.describe("on a device", () => {
   test.use({ userAgent: devices["Pixel 7"].userAgent });
 
-  test("the page keeps its User-Agent, and gains the tag", async ({ page, sandbox }) => {
-    expect(await page.evaluate(() => navigator.userAgent)).toBe(`${devices["Pixel 7"].userAgent} ${sandbox.userAgentTag}`);
+  test("the page keeps its User-Agent, and gains the tag", async ({
+    page,
+    sandbox,
+  }) => {
+    expect(await page.evaluate(() => navigator.userAgent)).toBe(
+      `${devices["Pixel 7"].userAgent} ${sandbox.userAgentTag}`,
+    );
   });
 });
 
-test("signIn stores a session once, at either level", async ({ page, signIn }) => {
-  const stored = () => page.evaluate(() => JSON.parse(localStorage.getItem("sb-127-auth-token") ?? "null"));
+test("signIn stores a session once, at either level", async ({
+  page,
+  signIn,
+}) => {
+  const stored = () =>
+    page.evaluate(() =>
+      JSON.parse(localStorage.getItem("sb-127-auth-token") ?? "null"),
+    );
   for (const aal of ["aal1", "aal2"] as const) {
     await signIn(undefined, { aal });
     await page.goto("/");
@@ -47,11 +65,20 @@ test("signIn stores a session once, at either level", async ({ page, signIn }) =
   expect(await stored()).toBeNull();
 });
 
-test("signIn writes cookies that @supabase/ssr reads", async ({ context, sandbox, signIn }) => {
+test("signIn writes cookies that @supabase/ssr reads", async ({
+  context,
+  sandbox,
+  signIn,
+}) => {
   const { createServerClient } = await import("@supabase/ssr");
   const { default: transport } = await import("ws");
-  await signIn(await sandbox.createUser({ userMetadata: { bio: "x".repeat(5000) } }), { storage: "cookies" });
-  const user = await sandbox.createUser({ userMetadata: { bio: "é".repeat(600) } });
+  await signIn(
+    await sandbox.createUser({ userMetadata: { bio: "x".repeat(5000) } }),
+    { storage: "cookies" },
+  );
+  const user = await sandbox.createUser({
+    userMetadata: { bio: "é".repeat(600) },
+  });
   await signIn(user, { storage: "cookies" });
   const client = createServerClient(sandbox.apiUrl, sandbox.anonKey, {
     cookies: { getAll: () => context.cookies(), setAll: () => {} },
@@ -61,11 +88,17 @@ test("signIn writes cookies that @supabase/ssr reads", async ({ context, sandbox
   expect((await client.auth.getUser()).data.user?.id).toBe(user.id);
 });
 
-test("the pages' clocks move with the sandbox's", async ({ page, browser, sandbox }) => {
+test("the pages' clocks move with the sandbox's", async ({
+  page,
+  browser,
+  sandbox,
+}) => {
   const year = (one: Page) => one.evaluate(() => new Date().getUTCFullYear());
   await sandbox.setClock("2030-12-01T00:00:00Z");
   await page.goto("/");
-  await page.evaluate(() => void setTimeout(() => (document.title = "fired"), 3_600_000));
+  await page.evaluate(
+    () => void setTimeout(() => (document.title = "fired"), 3_600_000),
+  );
   await sandbox.advanceClock(60 * 24 * 3600);
   await expect(page).toHaveTitle("fired");
   const later = await browser.newPage();
@@ -74,16 +107,28 @@ test("the pages' clocks move with the sandbox's", async ({ page, browser, sandbo
   await later.close();
 });
 
-test("a page on another origin sees each fault once", async ({ page, sandbox, emulator }) => {
+test("a page on another origin sees each fault once", async ({
+  page,
+  sandbox,
+  emulator,
+}) => {
   await page.goto(emulator.apiUrl.replace("127.0.0.1", "localhost"));
   const call = () =>
     page.evaluate(
-      (url) => fetch(url, { headers: { apikey: "any" } }).then(({ status }) => status, () => "failed"),
+      (url) =>
+        fetch(url, { headers: { apikey: "any" } }).then(
+          ({ status }) => status,
+          () => "failed",
+        ),
       `${emulator.apiUrl}/rest/v1/notes`,
     );
   await sandbox.fault({ path: "/rest", status: 503, times: 1 });
   await sandbox.fault({ path: "/rest", drop: true, times: 1 });
-  expect([await call(), await call(), await call()]).toEqual([503, "failed", 200]);
+  expect([await call(), await call(), await call()]).toEqual([
+    503,
+    "failed",
+    200,
+  ]);
 });
 
 test.describe("a failing test", () => {
@@ -91,9 +136,12 @@ test.describe("a failing test", () => {
     // The sandbox depends on this option, so this runs after its teardown.
     sandboxFrom: async ({}, use, testInfo) => {
       await use(undefined);
-      const log = testInfo.attachments.find(({ name }) => name === "emulator requests");
+      const log = testInfo.attachments.find(
+        ({ name }) => name === "emulator requests",
+      );
       // Without the log, the expected failure turns into a real one.
-      if (!log?.body?.includes("404 GET /rest/v1/nowhere")) testInfo.expectedStatus = "passed";
+      if (!log?.body?.includes("404 GET /rest/v1/nowhere"))
+        testInfo.expectedStatus = "passed";
     },
   });
 

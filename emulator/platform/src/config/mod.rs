@@ -240,7 +240,9 @@ impl Emulator {
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,
-                statement_time: limits.duration("statement_time")?.unwrap_or(Duration::from_secs(30)),
+                statement_time: limits
+                    .duration("statement_time")?
+                    .unwrap_or(Duration::from_secs(30)),
                 sandboxes: limits.number("sandboxes", 2000)?,
                 sandbox_idle: limits
                     .duration("sandbox_idle")?

@@ -28,9 +28,22 @@ fn settings_take_variables_overrides_and_loose_types() {
 
 #[test]
 fn dotenv_reads_quotes_comments_and_references() {
-    let variables = parse_dotenv("# A=0\nexport A = one # note\nB=\"${A}\\n\\\"\"\nnonsense\nC='$A\nb#'\nD=a=b\nE=\n");
-    let expected = [("A", "one"), ("B", "one\n\""), ("C", "$A\nb#"), ("D", "a=b"), ("E", "")];
-    assert_eq!(variables, expected.map(|(name, value)| (name.to_owned(), value.to_owned())).into());
+    let variables = parse_dotenv(
+        "# A=0\nexport A = one # note\nB=\"${A}\\n\\\"\"\nnonsense\nC='$A\nb#'\nD=a=b\nE=\n",
+    );
+    let expected = [
+        ("A", "one"),
+        ("B", "one\n\""),
+        ("C", "$A\nb#"),
+        ("D", "a=b"),
+        ("E", ""),
+    ];
+    assert_eq!(
+        variables,
+        expected
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .into()
+    );
 }
 
 #[test]
@@ -41,8 +54,13 @@ fn any_text_survives_each_encoding_and_no_bytes_panic() {
         let letters = (0..random.usize(..20)).map(|_| alphabet[random.usize(..alphabet.len())]);
         let clean: String = letters.collect();
         let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-        let wide = |unit: fn(u16) -> [u8; 2]| saved.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-        for bytes in [saved.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+        let wide =
+            |unit: fn(u16) -> [u8; 2]| saved.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        for bytes in [
+            saved.clone().into_bytes(),
+            wide(u16::to_le_bytes),
+            wide(u16::to_be_bytes),
+        ] {
             assert_eq!(text::decode("file", &bytes).unwrap(), clean);
             let _ = text::decode("file", &bytes[..random.usize(..=bytes.len())]);
         }
@@ -54,10 +72,17 @@ fn any_text_survives_each_encoding_and_no_bytes_panic() {
 #[test]
 fn tokens_verify_only_under_the_keys_that_signed_them() {
     let keys = Keys::new(&config(&[])).unwrap();
-    let other = Keys::new(&config(&[("config.toml", b"[auth]\njwt_secret = 'another secret of some length'")])).unwrap();
+    let other = Keys::new(&config(&[(
+        "config.toml",
+        b"[auth]\njwt_secret = 'another secret of some length'",
+    )]))
+    .unwrap();
     let token = keys.sign(&json!({"role": "authenticated"})).unwrap();
     assert_eq!(keys.verify(&token).unwrap().role(), Some("authenticated"));
-    assert_eq!(other.verify(&keys.anon_key).unwrap_err(), TokenError::BadSignature);
+    assert_eq!(
+        other.verify(&keys.anon_key).unwrap_err(),
+        TokenError::BadSignature
+    );
     assert_eq!(keys.verify("a.b").unwrap_err(), TokenError::Parts(2));
 
     let parts: Vec<&str> = token.split('.').collect();
@@ -65,7 +90,10 @@ fn tokens_verify_only_under_the_keys_that_signed_them() {
     let swapped = format!("{}.{elevated}.{}", parts[0], parts[2]);
     assert_eq!(keys.verify(&swapped).unwrap_err(), TokenError::BadSignature);
     let unsigned = format!("eyJhbGciOiJub25lIn0.{elevated}.");
-    assert!(matches!(keys.verify(&unsigned), Err(TokenError::UnknownKey { .. })));
+    assert!(matches!(
+        keys.verify(&unsigned),
+        Err(TokenError::UnknownKey { .. })
+    ));
     assert!(keys.jwks()["keys"][0].get("d").is_none());
 }
 

@@ -45,14 +45,24 @@ impl DataFolder {
 
     /// Opens the data, making the folder if needed. Gives none if another process has it open.
     pub fn open(&self) -> Result<Option<Stored>> {
-        let cannot = |error| Failure::io("store data in", &self.0, error).explained("Choose another folder with --data, or use --memory.");
+        let cannot = |error| {
+            Failure::io("store data in", &self.0, error)
+                .explained("Choose another folder with --data, or use --memory.")
+        };
         fs::create_dir_all(&self.0).map_err(cannot)?;
-        if let Some(parent) = self.0.parent().filter(|parent| parent.ends_with(".emulator") && !parent.join(".gitignore").exists()) {
+        if let Some(parent) = self
+            .0
+            .parent()
+            .filter(|parent| parent.ends_with(".emulator") && !parent.join(".gitignore").exists())
+        {
             fs::write(parent.join(".gitignore"), "*\n").map_err(cannot)?;
         }
         let path = self.0.join("database.sqlite");
         match Database::open(&path) {
-            Ok(database) => Ok(Some(Stored { database, files: FileStore::on_disk(self.0.join("files")) })),
+            Ok(database) => Ok(Some(Stored {
+                database,
+                files: FileStore::on_disk(self.0.join("files")),
+            })),
             Err(error) if error.code == SqlState::OBJECT_IN_USE => Ok(None),
             Err(error) => Err(Failure::from(error).in_file(&path.to_string_lossy())),
         }
@@ -60,10 +70,15 @@ impl DataFolder {
 
     /// Says that another process has the data open.
     pub fn in_use(&self) -> Failure {
-        let holder = self.announcement().map_or("another process".to_owned(), |server| {
-            format!("a server on port {} (process {})", server.port, server.pid)
-        });
-        Failure::new(format!("The data in {} is in use by {holder}. Stop it, or pass --data or --memory.", self.0.display()))
+        let holder = self
+            .announcement()
+            .map_or("another process".to_owned(), |server| {
+                format!("a server on port {} (process {})", server.port, server.pid)
+            });
+        Failure::new(format!(
+            "The data in {} is in use by {holder}. Stop it, or pass --data or --memory.",
+            self.0.display()
+        ))
     }
 
     /// The server that last ran here, which may be gone.
@@ -74,7 +89,8 @@ impl DataFolder {
     /// Tells commands where the server is.
     pub fn announce(&self, server: &Announcement) -> Result<()> {
         let path = self.0.join("server.json");
-        write_private(&path, &serde_json::json!(server).to_string()).map_err(|error| Failure::io("write", &path, error))
+        write_private(&path, &serde_json::json!(server).to_string())
+            .map_err(|error| Failure::io("write", &path, error))
     }
 
     /// Takes the announcement back.
@@ -87,11 +103,22 @@ fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)?.write_all(text.as_bytes())
+    options
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .open(path)?
+        .write_all(text.as_bytes())
 }
 
 /// The files that a database's objects name.
 pub fn files_in_use(database: &Database) -> Result<HashSet<FileId>> {
-    let objects = database.session("supabase_admin")?.query("select version from storage.objects", &[])?;
-    Ok(objects.rows.iter().filter_map(|row| FileId::parse(row[0].as_text()?)).collect())
+    let objects = database
+        .session("supabase_admin")?
+        .query("select version from storage.objects", &[])?;
+    Ok(objects
+        .rows
+        .iter()
+        .filter_map(|row| FileId::parse(row[0].as_text()?))
+        .collect())
 }

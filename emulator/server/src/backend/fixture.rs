@@ -33,7 +33,8 @@ pub struct Fixture {
 impl Fixture {
     /// Reads a file, and leaves it as it is.
     pub fn read(path: &Path) -> Result<Self> {
-        let digest = digest(&std::fs::read(path).map_err(|error| Failure::io("read", path, error))?);
+        let digest =
+            digest(&std::fs::read(path).map_err(|error| Failure::io("read", path, error))?);
         let files = FileStore::default();
         let mut surroundings = Surroundings::default();
         let image = saved::read(path, |name, contents| match name {
@@ -54,14 +55,24 @@ impl Fixture {
 
     /// Whether it was saved from this project, as far as their migrations tell.
     pub fn is_of(&self, project: &Project) -> bool {
-        let record = Record::of(&Database::from_image(&self.snapshot.image)).ok().flatten().unwrap_or_default();
-        project.migrations.iter().any(|migration| record.migrations.contains_key(&migration.file))
+        let record = Record::of(&Database::from_image(&self.snapshot.image))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        project
+            .migrations
+            .iter()
+            .any(|migration| record.migrations.contains_key(&migration.file))
     }
 
     /// A sandbox in this state, which remembers where it came from.
     pub fn open(&self) -> Result<Sandbox> {
         let sandbox = Sandbox::from_snapshot(None, &self.snapshot, None);
-        as_postgres(&sandbox.database, |session| Ok(Record::change(session, |record| record.fixture = Some(self.digest.clone()))?))?;
+        as_postgres(&sandbox.database, |session| {
+            Ok(Record::change(session, |record| {
+                record.fixture = Some(self.digest.clone())
+            })?)
+        })?;
         Ok(sandbox)
     }
 }
@@ -78,8 +89,16 @@ pub fn save(sandbox: &Sandbox, path: &Path) -> Result<()> {
         file.read_to_end(&mut contents)?;
         Ok(Some((id.to_string(), contents)))
     };
-    let files = files_in_use(&frozen)?.into_iter().filter_map(|id| read(id).transpose());
-    let surroundings = Surroundings { inbox: snapshot.inbox.to_vec(), clock_offset_micros: snapshot.clock_offset_micros };
-    let surroundings = serde_json::to_vec(&surroundings).map(|json| (SURROUNDINGS.to_owned(), json)).map_err(io::Error::from);
-    saved::write(&frozen, files.chain([surroundings]), path).map_err(|error| Failure::io("write", path, &error.message))
+    let files = files_in_use(&frozen)?
+        .into_iter()
+        .filter_map(|id| read(id).transpose());
+    let surroundings = Surroundings {
+        inbox: snapshot.inbox.to_vec(),
+        clock_offset_micros: snapshot.clock_offset_micros,
+    };
+    let surroundings = serde_json::to_vec(&surroundings)
+        .map(|json| (SURROUNDINGS.to_owned(), json))
+        .map_err(io::Error::from);
+    saved::write(&frozen, files.chain([surroundings]), path)
+        .map_err(|error| Failure::io("write", path, &error.message))
 }

@@ -61,13 +61,20 @@ impl Backend {
         }
         let Stored { database, files } = match stored {
             Some(stored) => stored,
-            None => Stored { database: Database::memory()?, files: FileStore::default() },
+            None => Stored {
+                database: Database::memory()?,
+                files: FileStore::default(),
+            },
         };
         Ok(Self {
             main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
             sandboxes: Sandboxes::default(),
             snapshots: Snapshots::default(),
-            loading: Mutex::new(Loading { seen: project.stamp, seeded: None, stale: false }),
+            loading: Mutex::new(Loading {
+                seen: project.stamp,
+                seeded: None,
+                stale: false,
+            }),
             project: RwLock::new(Arc::new(project)),
             options,
         })
@@ -80,13 +87,25 @@ impl Backend {
         let Some(record) = Record::of(&self.main.database)? else {
             return self.reset(&self.main, false);
         };
-        if self.options.fixture.as_ref().is_some_and(|fixture| record.fixture.as_ref() != Some(&fixture.digest)) {
-            return Err(Failure::new("The data folder already holds other data. Give --data an empty folder, or leave it out."));
+        if self
+            .options
+            .fixture
+            .as_ref()
+            .is_some_and(|fixture| record.fixture.as_ref() != Some(&fixture.digest))
+        {
+            return Err(Failure::new(
+                "The data folder already holds other data. Give --data an empty folder, or leave it out.",
+            ));
         }
         self.update_main(&project)?;
         if self.main.files.has_durable_files() {
-            let tidied = self.main.files.retain(&data::files_in_use(&self.main.database)?);
-            tidied.unwrap_or_else(|error| terminal::warning(format!("Cannot delete unused files: {error}.")));
+            let tidied = self
+                .main
+                .files
+                .retain(&data::files_in_use(&self.main.database)?);
+            tidied.unwrap_or_else(|error| {
+                terminal::warning(format!("Cannot delete unused files: {error}."))
+            });
         }
         Ok(())
     }
@@ -98,7 +117,11 @@ impl Backend {
 
     /// The seeded state, if it can be had without loading or waiting.
     pub fn seeded_if_ready(&self) -> Option<Snapshot> {
-        self.loading.try_lock().filter(|loading| !loading.stale)?.seeded.clone()
+        self.loading
+            .try_lock()
+            .filter(|loading| !loading.stale)?
+            .seeded
+            .clone()
     }
 
     /// The seeded state. While the files are broken, it is the last one that loaded.
@@ -109,7 +132,9 @@ impl Backend {
         }
         let seeded = match (self.build(&self.project(), false), loading.seeded.take()) {
             (Err(failure), Some(last_good)) => {
-                terminal::error(failure.explained("Sandboxes start from the last state that loaded."));
+                terminal::error(
+                    failure.explained("Sandboxes start from the last state that loaded."),
+                );
                 last_good
             }
             (built, _) => built?,
@@ -131,11 +156,22 @@ impl Backend {
             project = Arc::new(self.read_project()?);
         }
         let seeded = match &loading.seeded {
-            Some(seeded) if !changed && !self.options.keep_going && project.stamp == loading.seen && !loading.stale => seeded.clone(),
+            Some(seeded)
+                if !changed
+                    && !self.options.keep_going
+                    && project.stamp == loading.seen
+                    && !loading.stale =>
+            {
+                seeded.clone()
+            }
             _ => self.build(&project, keep_going)?,
         };
         sandbox.restore(&seeded)?;
-        *loading = Loading { seen: project.stamp, seeded: Some(seeded), stale: false };
+        *loading = Loading {
+            seen: project.stamp,
+            seeded: Some(seeded),
+            stale: false,
+        };
         *self.project.write() = project;
         Ok(())
     }
@@ -143,7 +179,11 @@ impl Backend {
     /// Makes a sandbox from a snapshot, unless too many are alive.
     pub fn create_sandbox(&self, from: &Snapshot) -> Option<String> {
         let id = Sandboxes::new_id();
-        let sandbox = Arc::new(Sandbox::from_snapshot(Some(id.clone()), from, self.options.sink(Some(id.clone()))));
+        let sandbox = Arc::new(Sandbox::from_snapshot(
+            Some(id.clone()),
+            from,
+            self.options.sink(Some(id.clone())),
+        ));
         let limit = self.project().config.emulator.limits.sandboxes;
         self.sandboxes.add(id.clone(), sandbox, limit).then_some(id)
     }

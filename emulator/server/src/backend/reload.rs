@@ -20,7 +20,9 @@ impl Backend {
     /// Starts a thread that reloads changed files and expires abandoned sandboxes.
     pub fn watch(self: &Arc<Self>) -> Result<()> {
         let backend = Arc::downgrade(self);
-        let thread = std::thread::Builder::new().name("reload".into()).stack_size(STACK_SIZE);
+        let thread = std::thread::Builder::new()
+            .name("reload".into())
+            .stack_size(STACK_SIZE);
         match thread.spawn(move || watch(&backend)) {
             Ok(_) => Ok(()),
             Err(error) => Err(Failure::new(format!("Cannot start a thread: {error}."))),
@@ -35,14 +37,20 @@ impl Backend {
         if std::mem::replace(&mut loading.seen, stamp) == stamp {
             return;
         }
-        let serving_on = |failure: Failure| terminal::error(failure.explained("Still serving the last good state."));
+        let serving_on = |failure: Failure| {
+            terminal::error(failure.explained("Still serving the last good state."))
+        };
         let mut new = match self.read_project() {
             Ok(project) => project,
             Err(failure) => return serving_on(failure),
         };
         loading.seen = new.stamp;
-        let is_news = |warning: &&Failure| old.warnings.iter().all(|known| known.file != warning.file);
-        new.warnings.iter().filter(is_news).for_each(terminal::warning);
+        let is_news =
+            |warning: &&Failure| old.warnings.iter().all(|known| known.file != warning.file);
+        new.warnings
+            .iter()
+            .filter(is_news)
+            .for_each(terminal::warning);
         if let Err(failure) = self.update_main(&new) {
             serving_on(failure);
             // The old stamp makes a reset read the files again, and meet the same failure.
@@ -68,7 +76,9 @@ fn watch(backend: &Weak<Backend>) {
             return;
         };
         let config = backend.project().config.clone();
-        backend.sandboxes.expire(config.emulator.limits.sandbox_idle);
+        backend
+            .sandboxes
+            .expire(config.emulator.limits.sandbox_idle);
         let stamp = Stamp::take(&config);
         if stamp != backend.loading.lock().seen {
             std::thread::sleep(SETTLE);

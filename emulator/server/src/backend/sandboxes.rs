@@ -30,7 +30,13 @@ impl Sandboxes {
         let mut entries = self.0.lock();
         let has_room = entries.len() < limit;
         if has_room {
-            entries.insert(id, Entry { sandbox, last_used: Instant::now() });
+            entries.insert(
+                id,
+                Entry {
+                    sandbox,
+                    last_used: Instant::now(),
+                },
+            );
         }
         has_room
     }
@@ -45,7 +51,12 @@ impl Sandboxes {
 
     /// The ids in use, the most recently used first.
     pub fn ids(&self) -> Vec<String> {
-        let mut used: Vec<_> = self.0.lock().iter().map(|(id, entry)| (entry.last_used, id.clone())).collect();
+        let mut used: Vec<_> = self
+            .0
+            .lock()
+            .iter()
+            .map(|(id, entry)| (entry.last_used, id.clone()))
+            .collect();
         used.sort();
         used.into_iter().rev().map(|(_, id)| id).collect()
     }
@@ -58,7 +69,9 @@ impl Sandboxes {
 
     /// Deletes the sandboxes that no request or socket holds, and that none has used for `idle`.
     pub fn expire(&self, idle: Duration) {
-        self.delete_if(|entry| entry.last_used.elapsed() >= idle && Arc::strong_count(&entry.sandbox) == 1);
+        self.delete_if(|entry| {
+            entry.last_used.elapsed() >= idle && Arc::strong_count(&entry.sandbox) == 1
+        });
     }
 
     /// Deletes every sandbox.

@@ -36,27 +36,53 @@ pub fn run(location: Location, as_json: bool) -> Result<ExitCode> {
     if let Err(failure) = examine(location, &mut findings) {
         findings.problems.push((Severity::Error, failure));
     }
-    terminal::print(&if as_json { findings.to_json() } else { findings.to_text() })?;
-    Ok(if findings.count(Severity::Error) > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    terminal::print(&if as_json {
+        findings.to_json()
+    } else {
+        findings.to_text()
+    })?;
+    Ok(if findings.count(Severity::Error) > 0 {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 fn examine(location: Location, findings: &mut Findings) -> Result<()> {
     let project = Project::read(location.folder)?;
-    findings.problems.extend(project.warnings.iter().map(|warning| (Severity::Warning, warning.clone())));
+    findings.problems.extend(
+        project
+            .warnings
+            .iter()
+            .map(|warning| (Severity::Warning, warning.clone())),
+    );
     let mut loader = Loader::new(&project, true);
     let _sandbox = loader.build()?;
-    findings.problems.extend(loader.skipped.into_iter().map(|failure| match failure.code {
-        Some(SqlState::FEATURE_NOT_SUPPORTED) => (Severity::Unsupported, failure),
-        _ => (Severity::Error, failure),
-    }));
-    let migrations = project.migrations.iter().filter(|script| script.version().is_some());
-    findings.counts.push(("migrations", migrations.count() as u64));
+    findings.problems.extend(
+        loader
+            .skipped
+            .into_iter()
+            .map(|failure| match failure.code {
+                Some(SqlState::FEATURE_NOT_SUPPORTED) => (Severity::Unsupported, failure),
+                _ => (Severity::Error, failure),
+            }),
+    );
+    let migrations = project
+        .migrations
+        .iter()
+        .filter(|script| script.version().is_some());
+    findings
+        .counts
+        .push(("migrations", migrations.count() as u64));
     Ok(())
 }
 
 impl Findings {
     fn count(&self, wanted: Severity) -> usize {
-        self.problems.iter().filter(|(severity, _)| *severity == wanted).count()
+        self.problems
+            .iter()
+            .filter(|(severity, _)| *severity == wanted)
+            .count()
     }
 
     fn to_json(&self) -> String {
@@ -65,7 +91,10 @@ impl Findings {
             json!({"severity": severity, "file": problem.file, "line": problem.line, "code": code, "message": problem.message})
         });
         let counts: serde_json::Value = self.counts.iter().copied().collect();
-        format!("{}\n", json!({"counts": counts, "problems": problems.collect::<Vec<_>>()}))
+        format!(
+            "{}\n",
+            json!({"counts": counts, "problems": problems.collect::<Vec<_>>()})
+        )
     }
 
     fn to_text(&self) -> String {
@@ -76,12 +105,24 @@ impl Findings {
                 Severity::Unsupported => terminal::paint(Style::Red, "unsupported"),
                 Severity::Warning => terminal::paint(Style::Yellow, "warning"),
             };
-            let lines: Vec<String> = problem.to_string().lines().map(terminal::printable).collect();
+            let lines: Vec<String> = problem
+                .to_string()
+                .lines()
+                .map(terminal::printable)
+                .collect();
             text += &format!("{label}: {}\n\n", lines.join("\n"));
         }
-        let counts = self.counts.iter().map(|(name, count)| format!("{}: {count}", name.replace('_', " ")));
-        let [errors, unsupported, warnings] = [Severity::Error, Severity::Unsupported, Severity::Warning].map(|severity| self.count(severity));
+        let counts = self
+            .counts
+            .iter()
+            .map(|(name, count)| format!("{}: {count}", name.replace('_', " ")));
+        let [errors, unsupported, warnings] =
+            [Severity::Error, Severity::Unsupported, Severity::Warning]
+                .map(|severity| self.count(severity));
         let verdict = format!("errors: {errors}, unsupported: {unsupported}, warnings: {warnings}");
-        format!("{text}{}\n{verdict}\n", counts.collect::<Vec<_>>().join(", "))
+        format!(
+            "{text}{}\n{verdict}\n",
+            counts.collect::<Vec<_>>().join(", ")
+        )
     }
 }

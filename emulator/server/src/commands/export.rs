@@ -15,18 +15,33 @@ const OBJECTS: &str = "select bucket_id || '/' || name, version from storage.obj
 pub(super) fn run(sandbox: &Sandbox, directory: Option<&Path>) -> Result<Report> {
     let snapshot = sandbox.snapshot()?;
     let frozen = Database::from_image(&snapshot.image);
-    let mut report = Report { output: dump::sql(&frozen)?, ..Report::default() };
+    let mut report = Report {
+        output: dump::sql(&frozen)?,
+        ..Report::default()
+    };
     let Some(directory) = directory else {
         return Ok(report);
     };
     for object in frozen.session("supabase_admin")?.query(OBJECTS, &[])?.rows {
         let name = object[0].as_text().unwrap_or_default();
-        match write(&snapshot.files, object[1].as_text().and_then(FileId::parse), directory, name) {
+        match write(
+            &snapshot.files,
+            object[1].as_text().and_then(FileId::parse),
+            directory,
+            name,
+        ) {
             Ok(true) => {}
-            Ok(false) => report.remarks.push(format!("{name} has a row and no file: it was never uploaded.")),
+            Ok(false) => report.remarks.push(format!(
+                "{name} has a row and no file: it was never uploaded."
+            )),
             Err(error) => {
-                report.remarks.push(format!("Cannot write {name}: {error}."));
-                report.error = Some(format!("Some files are missing from {}.", directory.display()));
+                report
+                    .remarks
+                    .push(format!("Cannot write {name}: {error}."));
+                report.error = Some(format!(
+                    "Some files are missing from {}.",
+                    directory.display()
+                ));
             }
         }
     }
@@ -38,7 +53,12 @@ fn write(files: &FileSet, id: Option<FileId>, directory: &Path, name: &str) -> i
     let Some(mut file) = id.map(|id| files.open(id)).transpose()?.flatten() else {
         return Ok(false);
     };
-    let is_plain = |part: &str| matches!(Path::new(part).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
+    let is_plain = |part: &str| {
+        matches!(
+            Path::new(part).components().collect::<Vec<_>>()[..],
+            [Component::Normal(_)]
+        )
+    };
     if !name.split('/').all(is_plain) {
         return Err(io::Error::other("its name is not a plain path"));
     }

@@ -16,17 +16,30 @@ pub fn run(project: Option<&Path>, demo: bool) -> Result<ExitCode> {
     };
     if fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_some()) {
         let target = target.display();
-        return Err(Failure::new(format!("{target} already holds files. Run `emulator serve` to use them, or `init` somewhere else.")));
+        return Err(Failure::new(format!(
+            "{target} already holds files. Run `emulator serve` to use them, or `init` somewhere else."
+        )));
     }
-    let source = if demo { built_in::demo() } else { built_in::starter() };
+    let source = if demo {
+        built_in::demo()
+    } else {
+        built_in::starter()
+    };
     let names = source.list("")?;
     for name in &names {
         let path = target.join(name);
         let contents = source.read(name)?.unwrap_or_default();
-        let written = fs::create_dir_all(path.parent().unwrap_or(&target)).and_then(|()| fs::write(&path, contents));
+        let written = fs::create_dir_all(path.parent().unwrap_or(&target))
+            .and_then(|()| fs::write(&path, contents));
         written.map_err(|error| Failure::io("write", &path, error))?;
     }
-    let flag = project.map(|given| format!(" --project {}", given.display())).unwrap_or_default();
-    terminal::print(&format!("Wrote {} files to {}\nNext: emulator serve{flag}\n", names.len(), target.display()))?;
+    let flag = project
+        .map(|given| format!(" --project {}", given.display()))
+        .unwrap_or_default();
+    terminal::print(&format!(
+        "Wrote {} files to {}\nNext: emulator serve{flag}\n",
+        names.len(),
+        target.display()
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

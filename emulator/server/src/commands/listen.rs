@@ -25,11 +25,23 @@ impl Listeners {
         let unless_free = |port| if flags.port == Some(0) { 0 } else { port };
         let host = flags.host.unwrap_or(LOOPBACK);
         let (api, api_port) = bind(host, flags.port.unwrap_or(configured.api), "--port")?;
-        let (db, db_port) = bind(LOOPBACK, flags.db_port.unwrap_or(unless_free(configured.db)), "--db-port")?;
-        let mut ports = Ports { api: api_port, db: db_port, mail: configured.mail };
+        let (db, db_port) = bind(
+            LOOPBACK,
+            flags.db_port.unwrap_or(unless_free(configured.db)),
+            "--db-port",
+        )?;
+        let mut ports = Ports {
+            api: api_port,
+            db: db_port,
+            mail: configured.mail,
+        };
         let mut http = vec![api];
         if config.inbucket.enabled || flags.mail_port.is_some() {
-            let (mail, port) = bind(LOOPBACK, flags.mail_port.unwrap_or(unless_free(configured.mail)), "--mail-port")?;
+            let (mail, port) = bind(
+                LOOPBACK,
+                flags.mail_port.unwrap_or(unless_free(configured.mail)),
+                "--mail-port",
+            )?;
             http.push(mail);
             ports.mail = port;
         }
@@ -43,7 +55,8 @@ impl Listeners {
 }
 
 fn bind(host: IpAddr, port: u16, flag: &str) -> Result<(TcpListener, u16)> {
-    let bound = TcpListener::bind((host, port)).and_then(|listener| Ok((listener.local_addr()?.port(), listener)));
+    let bound = TcpListener::bind((host, port))
+        .and_then(|listener| Ok((listener.local_addr()?.port(), listener)));
     bound.map(|(port, listener)| (listener, port)).map_err(|error| {
         Failure::new(match error.kind() {
             io::ErrorKind::AddrInUse => format!("Port {port} is already in use: stop what is listening on it, or choose another with {flag}."),

@@ -34,8 +34,12 @@ pub fn run((command, place): (Command, Place)) -> Result<ExitCode> {
         Command::Completions { shell } => return completions(shell),
         Command::Sql(flags) => Task::Sql(sql::Job::read(flags)?),
         Command::Reset { keep_going } => Task::Reset { keep_going },
-        Command::Snapshot(Snapshot::Save { file }) => Task::SaveSnapshot { file: absolute(&file)? },
-        Command::Export { files } => Task::Export { files: files.as_deref().map(absolute).transpose()? },
+        Command::Snapshot(Snapshot::Save { file }) => Task::SaveSnapshot {
+            file: absolute(&file)?,
+        },
+        Command::Export { files } => Task::Export {
+            files: files.as_deref().map(absolute).transpose()?,
+        },
         Command::Gen(Gen::Types { schema }) => Task::GenerateTypes { schemas: schema },
     };
     task.perform(find()?)?.show()

@@ -16,14 +16,21 @@ pub(super) fn send(data: &DataFolder, task: &Task) -> Result<Option<Report>> {
     let Ok(connection) = TcpStream::connect((Ipv4Addr::LOCALHOST, server.port)) else {
         return Ok(None);
     };
-    let lost = |cause: &dyn std::fmt::Display| Failure::new(format!("The server on port {} did not answer: {cause}.", server.port));
-    let body = serde_json::to_string(task).map_err(|error| Failure::new(format!("Cannot send the command: {error}.")))?;
+    let lost = |cause: &dyn std::fmt::Display| {
+        Failure::new(format!(
+            "The server on port {} did not answer: {cause}.",
+            server.port
+        ))
+    };
+    let body = serde_json::to_string(task)
+        .map_err(|error| Failure::new(format!("Cannot send the command: {error}.")))?;
     let response = post(connection, &server.token, &body).map_err(|error| lost(&error))?;
     let (head, body) = response.split_once("\r\n\r\n").unwrap_or((&response, ""));
     if head.split(' ').nth(1) != Some("200") {
         return Err(lost(&body));
     }
-    let outcome: std::result::Result<Report, String> = serde_json::from_str(body).map_err(|error| lost(&error))?;
+    let outcome: std::result::Result<Report, String> =
+        serde_json::from_str(body).map_err(|error| lost(&error))?;
     outcome.map(Some).map_err(Failure::new)
 }
 

@@ -31,7 +31,11 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
     let fixture = flags.fixture.as_deref().map(Fixture::read).transpose()?;
     let mut project = Project::read(location.folder)?;
     let is_demo = project.config.folder.directory().is_none();
-    if is_demo && fixture.as_ref().is_some_and(|fixture| !fixture.is_of(&project)) {
+    if is_demo
+        && fixture
+            .as_ref()
+            .is_some_and(|fixture| !fixture.is_of(&project))
+    {
         project = Project::read(Folder::Embedded(&[]))?;
     }
     let site = match &flags.site {
@@ -40,11 +44,19 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
     };
     let in_memory = flags.memory || fixture.is_some() && !location.is_data_given;
     let data = (!in_memory).then_some(DataFolder(location.data));
-    let stored = data.as_ref().map(|data| data.open()?.ok_or_else(|| data.in_use())).transpose()?;
+    let stored = data
+        .as_ref()
+        .map(|data| data.open()?.ok_or_else(|| data.in_use()))
+        .transpose()?;
     let Listeners { http, db, ports } = Listeners::bind(&flags, &project.config)?;
 
     let site_url = site.as_ref().map(|_| ports.api_url());
-    let options = Options { keep_going: flags.keep_going, print_requests: !flags.quiet, fixture, site_url };
+    let options = Options {
+        keep_going: flags.keep_going,
+        print_requests: !flags.quiet,
+        fixture,
+        site_url,
+    };
     let backend = Arc::new(Backend::new(project, stored, options)?);
     backend.start()?;
     backend.watch()?;
@@ -52,9 +64,19 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
     let is_open = flags.host.is_some_and(|host| !host.is_loopback());
     let command_token = uuid::Uuid::new_v4().to_string();
     if let Some(data) = &data {
-        data.announce(&Announcement { pid: std::process::id(), port: ports.api, token: command_token.clone() })?;
+        data.announce(&Announcement {
+            pid: std::process::id(),
+            port: ports.api,
+            token: command_token.clone(),
+        })?;
     }
-    let server = web::Data::new(Server { backend: backend.clone(), ports, site, is_open, command_token });
+    let server = web::Data::new(Server {
+        backend: backend.clone(),
+        ports,
+        site,
+        is_open,
+        command_token,
+    });
     let served = rt::System::new().block_on(async {
         let stop = stop_requested(flags.exit_with_stdin).map_err(cannot_serve)?;
         let running = start_http(server.clone(), http).map_err(cannot_serve)?;
@@ -79,20 +101,31 @@ fn cannot_serve(error: io::Error) -> Failure {
 fn site_folder(directory: &Path) -> Result<Folder> {
     if !directory.join("index.html").is_file() {
         let directory = directory.display();
-        return Err(Failure::new(format!("{directory} has no index.html. Build the app, and give --site the folder that it writes.")));
+        return Err(Failure::new(format!(
+            "{directory} has no index.html. Build the app, and give --site the folder that it writes."
+        )));
     }
     Ok(Folder::Disk(directory.to_owned()))
 }
 
-fn start_http(server: web::Data<Server>, listeners: Vec<TcpListener>) -> io::Result<actix_web::dev::Server> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_HTTP_THREADS);
-    let mut http = HttpServer::new(move || App::new().app_data(server.clone()).default_service(web::to(gateway::handle)))
-        .workers(threads)
-        .keep_alive(KEEP_ALIVE)
-        // Browsers open connections well before they use them.
-        .client_request_timeout(KEEP_ALIVE)
-        .tcp_nodelay(true)
-        .disable_signals();
+fn start_http(
+    server: web::Data<Server>,
+    listeners: Vec<TcpListener>,
+) -> io::Result<actix_web::dev::Server> {
+    let threads = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MOST_HTTP_THREADS);
+    let mut http = HttpServer::new(move || {
+        App::new()
+            .app_data(server.clone())
+            .default_service(web::to(gateway::handle))
+    })
+    .workers(threads)
+    .keep_alive(KEEP_ALIVE)
+    // Browsers open connections well before they use them.
+    .client_request_timeout(KEEP_ALIVE)
+    .tcp_nodelay(true)
+    .disable_signals();
     for listener in listeners {
         http = http.listen(listener)?;
     }
@@ -104,17 +137,25 @@ fn stop_requested(with_stdin: bool) -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        (
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        )
     };
     #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
+    let (mut interrupt, mut terminate) = (
+        tokio::signal::windows::ctrl_c()?,
+        tokio::signal::windows::ctrl_break()?,
+    );
 
     let (input_open, input_closed) = tokio::sync::oneshot::channel::<()>();
     if with_stdin {
-        std::thread::Builder::new().name("stdin".into()).spawn(move || {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            drop(input_open);
-        })?;
+        std::thread::Builder::new()
+            .name("stdin".into())
+            .spawn(move || {
+                let _ = io::copy(&mut io::stdin(), &mut io::sink());
+                drop(input_open);
+            })?;
     }
     Ok(async move {
         tokio::select! {
@@ -140,11 +181,27 @@ fn announce(server: &Server, data: Option<&DataFolder>, flags: &Serve) -> Result
     }
     let mut rows = server.status().rows();
     if let Some(host) = flags.host.filter(|_| server.is_open) {
-        rows.push(("Network", format!("http://{}", std::net::SocketAddr::new(host, server.ports.api))));
+        rows.push((
+            "Network",
+            format!(
+                "http://{}",
+                std::net::SocketAddr::new(host, server.ports.api)
+            ),
+        ));
     }
-    rows.push(("Data", data.map_or("in memory only".to_owned(), |data| data.0.display().to_string())));
+    rows.push((
+        "Data",
+        data.map_or("in memory only".to_owned(), |data| {
+            data.0.display().to_string()
+        }),
+    ));
     let logins = logins(&project.config.folder);
-    rows.extend(logins.into_iter().enumerate().map(|(index, login)| (if index == 0 { "Sign in as" } else { "" }, login)));
+    rows.extend(
+        logins
+            .into_iter()
+            .enumerate()
+            .map(|(index, login)| (if index == 0 { "Sign in as" } else { "" }, login)),
+    );
     let heading = terminal::paint(Style::Bold, format!("Serving {}", project.name()));
     terminal::print(&format!("{heading}\n\n{}\n", terminal::columns(&rows)))
 }
@@ -161,7 +218,17 @@ fn logins(folder: &Folder) -> Vec<String> {
         phone: Option<String>,
         password: Option<String>,
     }
-    let users = folder.read_toml::<Users>("users.toml").ok().flatten().map_or_else(Vec::new, |users| users.user);
-    let show = |login: Login| Some(format!("{:<24} {}", login.email.or(login.phone)?, login.password?));
+    let users = folder
+        .read_toml::<Users>("users.toml")
+        .ok()
+        .flatten()
+        .map_or_else(Vec::new, |users| users.user);
+    let show = |login: Login| {
+        Some(format!(
+            "{:<24} {}",
+            login.email.or(login.phone)?,
+            login.password?
+        ))
+    };
     users.into_iter().filter_map(show).take(10).collect()
 }

@@ -14,7 +14,9 @@ use crate::query::{as_json, as_text, column_names, open_session, require_closed}
 use crate::terminal;
 
 /// A script with a statement that starts with one of these looks after its own transactions.
-const TRANSACTION_WORDS: [&str; 7] = ["begin", "start", "commit", "end", "rollback", "abort", "vacuum"];
+const TRANSACTION_WORDS: [&str; 7] = [
+    "begin", "start", "commit", "end", "rollback", "abort", "vacuum",
+];
 
 /// A script to run.
 #[derive(Serialize, Deserialize)]
@@ -31,14 +33,24 @@ impl Job {
     pub fn read(flags: Sql) -> Result<Self> {
         let (source, bytes) = match (flags.command, flags.file) {
             (Some(command), _) => ("command".to_owned(), command.into_bytes()),
-            (None, Some(file)) => (file.display().to_string(), std::fs::read(&file).map_err(|error| Failure::io("read", &file, error))?),
+            (None, Some(file)) => (
+                file.display().to_string(),
+                std::fs::read(&file).map_err(|error| Failure::io("read", &file, error))?,
+            ),
             (None, None) => {
                 let mut bytes = Vec::new();
-                io::stdin().read_to_end(&mut bytes).map_err(|error| Failure::new(format!("Cannot read standard input: {error}.")))?;
+                io::stdin().read_to_end(&mut bytes).map_err(|error| {
+                    Failure::new(format!("Cannot read standard input: {error}."))
+                })?;
                 ("input".to_owned(), bytes)
             }
         };
-        Ok(Self { sql: text::decode(&source, &bytes)?, source, actor: flags.actor, format: flags.output })
+        Ok(Self {
+            sql: text::decode(&source, &bytes)?,
+            source,
+            actor: flags.actor,
+            format: flags.output,
+        })
     }
 
     /// Runs the statements up to the first that fails, in one transaction unless they say otherwise.
@@ -53,19 +65,50 @@ impl Job {
         for statement in &statements {
             let outcomes = run_statement(&mut session, statement);
             let notices = session.take_notices();
-            report.remarks.extend(notices.iter().map(|notice| format!("{:?}: {}", notice.severity, notice.report.message)));
-            report.remarks.extend(session.notes.drain(..).map(|note| format!("why: {note}")));
+            report.remarks.extend(
+                notices
+                    .iter()
+                    .map(|notice| format!("{:?}: {}", notice.severity, notice.report.message)),
+            );
+            report
+                .remarks
+                .extend(session.notes.drain(..).map(|note| format!("why: {note}")));
             match outcomes {
-                Ok(outcomes) => report.output.extend(outcomes.iter().map(|outcome| self.render(outcome, &session))),
+                Ok(outcomes) => report.output.extend(
+                    outcomes
+                        .iter()
+                        .map(|outcome| self.render(outcome, &session)),
+                ),
                 Err(error) => {
-                    let line = line_at(&self.sql, statement.offset + error.position.unwrap_or(0) as usize) as u32;
-                    let failure = Failure::in_script(&self.source, ScriptError { error, line, statement: statement.text.to_owned() });
-                    report.error = Some(if is_atomic { failure.explained("Nothing was changed.") } else { failure }.to_string());
+                    let line = line_at(
+                        &self.sql,
+                        statement.offset + error.position.unwrap_or(0) as usize,
+                    ) as u32;
+                    let failure = Failure::in_script(
+                        &self.source,
+                        ScriptError {
+                            error,
+                            line,
+                            statement: statement.text.to_owned(),
+                        },
+                    );
+                    report.error = Some(
+                        if is_atomic {
+                            failure.explained("Nothing was changed.")
+                        } else {
+                            failure
+                        }
+                        .to_string(),
+                    );
                     return Ok(report);
                 }
             }
         }
-        let ended = if is_atomic { session.commit() } else { require_closed(&session) };
+        let ended = if is_atomic {
+            session.commit()
+        } else {
+            require_closed(&session)
+        };
         report.error = ended.err().map(|error| Failure::from(error).to_string());
         Ok(report)
     }
@@ -76,30 +119,57 @@ impl Job {
             RowFormat::Table if names.is_empty() => format!("{}\n", outcome.command_tag()),
             RowFormat::Json if names.is_empty() => String::new(),
             RowFormat::Table => {
-                let cells = |row: &Vec<_>| row.iter().map(|value| as_text(value, session).unwrap_or_default()).collect();
+                let cells = |row: &Vec<_>| {
+                    row.iter()
+                        .map(|value| as_text(value, session).unwrap_or_default())
+                        .collect()
+                };
                 terminal::table(names, outcome.rows.iter().map(cells).collect())
             }
             RowFormat::Json => {
                 let object = |row: &Vec<_>| {
-                    let members = names.iter().zip(row).map(|(name, value)| format!("{}:{}", serde_json::json!(name), as_json(value, session)));
+                    let members = names.iter().zip(row).map(|(name, value)| {
+                        format!("{}:{}", serde_json::json!(name), as_json(value, session))
+                    });
                     format!("{{{}}}", members.collect::<Vec<_>>().join(","))
                 };
-                format!("[{}]\n", outcome.rows.iter().map(object).collect::<Vec<_>>().join(","))
+                format!(
+                    "[{}]\n",
+                    outcome
+                        .rows
+                        .iter()
+                        .map(object)
+                        .collect::<Vec<_>>()
+                        .join(",")
+                )
             }
         }
     }
 }
 
 fn controls_transaction(statement: &ScriptStatement) -> bool {
-    let first = statement.text.split(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default();
-    TRANSACTION_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first))
+    let first = statement
+        .text
+        .split(|character: char| !character.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    TRANSACTION_WORDS
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(first))
 }
 
-fn run_statement(session: &mut Session, statement: &ScriptStatement) -> emulator_types::Result<Vec<Outcome>> {
+fn run_statement(
+    session: &mut Session,
+    statement: &ScriptStatement,
+) -> emulator_types::Result<Vec<Outcome>> {
     let Some(data) = statement.copy_data else {
         return session.run_batch(statement.text);
     };
     let script = format!("{};\n{data}\\.\n", statement.text);
-    session.run_script("COPY", &script).map_err(|failed| failed.error)?;
-    Ok(vec![Outcome::command("COPY").with_count(data.lines().count() as u64)])
+    session
+        .run_script("COPY", &script)
+        .map_err(|failed| failed.error)?;
+    Ok(vec![
+        Outcome::command("COPY").with_count(data.lines().count() as u64),
+    ])
 }

@@ -21,10 +21,18 @@ const RETRY: Duration = Duration::from_millis(50);
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     Sql(sql::Job),
-    Reset { keep_going: bool },
-    SaveSnapshot { file: PathBuf },
-    Export { files: Option<PathBuf> },
-    GenerateTypes { schemas: Vec<String> },
+    Reset {
+        keep_going: bool,
+    },
+    SaveSnapshot {
+        file: PathBuf,
+    },
+    Export {
+        files: Option<PathBuf>,
+    },
+    GenerateTypes {
+        schemas: Vec<String>,
+    },
     /// Gives a server's [`Status`] as JSON.
     Status,
 }
@@ -42,18 +50,25 @@ pub struct Report {
 
 impl Report {
     fn output(output: String) -> Self {
-        Self { output, ..Self::default() }
+        Self {
+            output,
+            ..Self::default()
+        }
     }
 
     fn remark(remark: String) -> Self {
-        Self { remarks: vec![remark], ..Self::default() }
+        Self {
+            remarks: vec![remark],
+            ..Self::default()
+        }
     }
 
     /// Prints it.
     pub fn show(self) -> Result<ExitCode> {
         terminal::print(&self.output)?;
         self.remarks.iter().for_each(terminal::info);
-        self.error.map_or(Ok(ExitCode::SUCCESS), |error| Err(Failure::new(error)))
+        self.error
+            .map_or(Ok(ExitCode::SUCCESS), |error| Err(Failure::new(error)))
     }
 }
 
@@ -98,7 +113,10 @@ impl Task {
             Self::Sql(job) => job.run(main)?,
             Self::Reset { keep_going } => {
                 backend.reset(main, keep_going)?;
-                Report::remark(format!("Reset {} to its migrations and seeds.", backend.project().name()))
+                Report::remark(format!(
+                    "Reset {} to its migrations and seeds.",
+                    backend.project().name()
+                ))
             }
             Self::SaveSnapshot { file } => {
                 fixture::save(main, &file)?;
@@ -106,14 +124,15 @@ impl Task {
             }
             Self::Export { files } => export::run(main, files.as_deref())?,
             Self::GenerateTypes { schemas } => {
-                let schemas = if schemas.is_empty() { backend.project().config.api.schemas.clone() } else { schemas };
-                Report::output(generate_types(&main.database, &schemas)?)
+                let api = &backend.project().config.api;
+                let schemas = if schemas.is_empty() {
+                    &api.schemas
+                } else {
+                    &schemas
+                };
+                Report::output(emulator_rest::typescript(&main.database, api, schemas)?)
             }
             Self::Status => Report::output(serde_json::json!(status).to_string()),
         })
     }
-}
-
-fn generate_types(_: &emulator_engine::Database, _: &[String]) -> Result<String> {
-    Err(emulator_types::Error::unsupported("gen types").into())
 }

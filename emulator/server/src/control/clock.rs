@@ -27,7 +27,9 @@ pub(super) fn change(sandbox: &Sandbox, wanted: Move) -> Result<Value> {
     let clock = &sandbox.clock;
     let in_range = |seconds: f64| match RANGE.contains(&seconds) {
         true => Ok(()),
-        false => Err(Refusal::bad_request("The clock must stay between the years 1970 and 9000.")),
+        false => Err(Refusal::bad_request(
+            "The clock must stay between the years 1970 and 9000.",
+        )),
     };
     match (wanted.advance_seconds, wanted.set) {
         (Some(seconds), None) => {
@@ -36,7 +38,9 @@ pub(super) fn change(sandbox: &Sandbox, wanted: Move) -> Result<Value> {
         }
         (None, Some(text)) => {
             let time: Timestamp = text.parse().map_err(|_| {
-                Refusal::bad_request(format!("\"{text}\" is not an RFC 3339 time such as 2030-01-31T09:00:00Z."))
+                Refusal::bad_request(format!(
+                    "\"{text}\" is not an RFC 3339 time such as 2030-01-31T09:00:00Z."
+                ))
             })?;
             in_range(time.as_second() as f64)?;
             clock.set(time);

@@ -18,7 +18,10 @@ pub(super) struct Refusal {
 
 impl Refusal {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, body: json!({"message": message.into()}) }
+        Self {
+            status,
+            body: json!({"message": message.into()}),
+        }
     }
 
     pub fn bad_request(message: impl Into<String>) -> Self {
@@ -43,7 +46,10 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let refusal = Self::bad_request(&error.message).with("code", error.code.code());
-        refusal.with("detail", error.detail.clone()).with("hint", error.hint.clone()).with("context", error.context.clone())
+        refusal
+            .with("detail", error.detail.clone())
+            .with("hint", error.hint.clone())
+            .with("context", error.context.clone())
     }
 }
 

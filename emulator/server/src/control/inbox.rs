@@ -20,16 +20,29 @@ pub(super) struct Filter {
 impl Filter {
     fn is_addressed(&self, delivered: &Delivered) -> bool {
         // An unescaped `+` in a query string arrives as a space, which no address holds.
-        self.to.as_ref().is_none_or(|to| to.is_empty() || delivered.is_for(&to.replace(' ', "+")))
+        self.to
+            .as_ref()
+            .is_none_or(|to| to.is_empty() || delivered.is_for(&to.replace(' ', "+")))
     }
 }
 
 pub(super) async fn list(sandbox: &Sandbox, filter: Filter) -> Vec<Value> {
     let look = || {
-        let addressed = sandbox.outbox.list(|delivered| filter.is_addressed(delivered));
-        addressed.into_iter().take_while(|delivered| Some(&delivered.id) != filter.after.as_ref()).collect()
+        let addressed = sandbox
+            .outbox
+            .list(|delivered| filter.is_addressed(delivered));
+        addressed
+            .into_iter()
+            .take_while(|delivered| Some(&delivered.id) != filter.after.as_ref())
+            .collect()
     };
-    let found = sandbox.outbox.wait(Duration::from_millis(filter.wait_ms).min(LONGEST_WAIT), look).await;
+    let found = sandbox
+        .outbox
+        .wait(
+            Duration::from_millis(filter.wait_ms).min(LONGEST_WAIT),
+            look,
+        )
+        .await;
     let show = |delivered: Delivered| {
         let mut shown = json!(delivered.message);
         shown["sent_at"] = format!("{:.3}", delivered.sent_at()).into();
@@ -40,5 +53,7 @@ pub(super) async fn list(sandbox: &Sandbox, filter: Filter) -> Vec<Value> {
 }
 
 pub(super) fn clear(sandbox: &Sandbox, filter: Filter) {
-    sandbox.outbox.delete(|delivered| filter.is_addressed(delivered));
+    sandbox
+        .outbox
+        .delete(|delivered| filter.is_addressed(delivered));
 }

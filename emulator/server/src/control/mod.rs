@@ -28,11 +28,23 @@ use error::{Refusal, Result};
 pub const COMMAND_TOKEN: &str = "x-emulator-token";
 
 /// Answers a request whose sender has been found to be on this machine.
-pub async fn handle(server: &Server, call: Call, request: &HttpRequest, payload: Payload) -> HttpResponse {
-    Box::pin(route(server, &call, request, payload)).await.unwrap_or_else(Refusal::respond)
+pub async fn handle(
+    server: &Server,
+    call: Call,
+    request: &HttpRequest,
+    payload: Payload,
+) -> HttpResponse {
+    Box::pin(route(server, &call, request, payload))
+        .await
+        .unwrap_or_else(Refusal::respond)
 }
 
-async fn route(server: &Server, call: &Call, request: &HttpRequest, payload: Payload) -> Result<HttpResponse> {
+async fn route(
+    server: &Server,
+    call: &Call,
+    request: &HttpRequest,
+    payload: Payload,
+) -> Result<HttpResponse> {
     let is_command = header(request, COMMAND_TOKEN) == Some(&server.command_token);
     if !is_command {
         require_service_key(call, request)?;
@@ -49,7 +61,9 @@ async fn route(server: &Server, call: &Call, request: &HttpRequest, payload: Pay
         ("GET", ["snapshots"]) => answer(sandboxes::list_snapshots(server)),
         ("PUT", ["snapshots", name]) => done(sandboxes::take_snapshot(server, call, name).await?),
         ("DELETE", ["snapshots", name]) => done(sandboxes::delete_snapshot(server, name)?),
-        ("POST", ["snapshots", name, "restore"]) => done(sandboxes::restore(server, call, name).await?),
+        ("POST", ["snapshots", name, "restore"]) => {
+            done(sandboxes::restore(server, call, name).await?)
+        }
         ("GET", ["clock"]) => answer(clock::read(sandbox)),
         ("POST", ["clock"]) => answer(clock::change(sandbox, json(&body)?)?),
         ("GET", ["inbox"]) => answer(inbox::list(sandbox, query(request)?).await),
@@ -65,29 +79,48 @@ async fn route(server: &Server, call: &Call, request: &HttpRequest, payload: Pay
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
             let status = server.status();
-            answer(blocking(move || Ok::<_, Refusal>(task.run(&backend, Some(status)).map_err(|failure| failure.to_string()))).await?)
+            answer(
+                blocking(move || {
+                    Ok::<_, Refusal>(
+                        task.run(&backend, Some(status))
+                            .map_err(|failure| failure.to_string()),
+                    )
+                })
+                .await?,
+            )
         }
-        (method, _) => Err(Refusal::new(StatusCode::NOT_FOUND, format!("The control API has no route {method} {}.", call.path))),
+        (method, _) => Err(Refusal::new(
+            StatusCode::NOT_FOUND,
+            format!("The control API has no route {method} {}.", call.path),
+        )),
     }
 }
 
 fn require_service_key(call: &Call, request: &HttpRequest) -> Result<()> {
-    let key = header(request, "apikey").or(call.bearer()).map(|key| call.keys.resolve(key));
+    let key = header(request, "apikey")
+        .or(call.bearer())
+        .map(|key| call.keys.resolve(key));
     match key == Some(&call.keys.service_role_key) {
         true => Ok(()),
-        false => Err(Refusal::new(StatusCode::UNAUTHORIZED, "The control API needs the service role key in the apikey header.")),
+        false => Err(Refusal::new(
+            StatusCode::UNAUTHORIZED,
+            "The control API needs the service role key in the apikey header.",
+        )),
     }
 }
 
 /// Reads a body, which may be left out where every field is optional.
 fn json<T: DeserializeOwned>(body: &Bytes) -> Result<T> {
     let body = if body.is_empty() { b"{}" } else { &body[..] };
-    serde_json::from_slice(body).map_err(|error| Refusal::bad_request(format!("The JSON body is not valid: {error}.")))
+    serde_json::from_slice(body)
+        .map_err(|error| Refusal::bad_request(format!("The JSON body is not valid: {error}.")))
 }
 
 fn query<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
     let parsed = Query::from_query(request.query_string());
-    parsed.map(Query::into_inner).map_err(|error| Refusal::bad_request(format!("{error}.")))
+    parsed
+        .map(Query::into_inner)
+        .map_err(|error| Refusal::bad_request(format!("{error}.")))
 }
 
 fn answer(body: impl Serialize) -> Result<HttpResponse> {

@@ -13,5 +13,7 @@ pub(super) struct Filter {
 }
 
 pub(super) fn list(sandbox: &Sandbox, filter: Filter) -> Vec<LogEntry> {
-    sandbox.log.list(|entry| entry.id > filter.after && (filter.events || entry.status.is_some()))
+    sandbox
+        .log
+        .list(|entry| entry.id > filter.after && (filter.events || entry.status.is_some()))
 }

@@ -51,12 +51,20 @@ pub(super) async fn create(server: &Server, NewSandbox { from }: NewSandbox) -> 
 }
 
 pub(super) fn list(server: &Server) -> Vec<Address> {
-    server.backend.sandboxes.ids().into_iter().map(|id| Address::new(server, id)).collect()
+    server
+        .backend
+        .sandboxes
+        .ids()
+        .into_iter()
+        .map(|id| Address::new(server, id))
+        .collect()
 }
 
 pub(super) fn delete(server: &Server, id: &str) -> Result<()> {
     let found = server.backend.sandboxes.delete(id);
-    found.then_some(()).ok_or_else(|| Refusal::not_found(format!("There is no sandbox {id}.")))
+    found
+        .then_some(())
+        .ok_or_else(|| Refusal::not_found(format!("There is no sandbox {id}.")))
 }
 
 pub(super) async fn reset(server: &Server, call: &Call) -> Result<()> {
@@ -65,20 +73,37 @@ pub(super) async fn reset(server: &Server, call: &Call) -> Result<()> {
 }
 
 pub(super) fn list_snapshots(server: &Server) -> Vec<Value> {
-    server.backend.snapshots.names().into_iter().map(|name| json!({"name": name})).collect()
+    server
+        .backend
+        .snapshots
+        .names()
+        .into_iter()
+        .map(|name| json!({"name": name}))
+        .collect()
 }
 
 pub(super) async fn take_snapshot(server: &Server, call: &Call, name: &str) -> Result<()> {
     let sandbox = call.sandbox.clone();
     let snapshot = blocking(move || sandbox.snapshot()).await?;
-    server.backend.snapshots.put(name.to_owned(), snapshot).then_some(()).ok_or_else(|| {
-        let message = format!("{MOST_SNAPSHOTS} snapshots are kept, which is the limit. Delete some.");
-        Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)
-    })
+    server
+        .backend
+        .snapshots
+        .put(name.to_owned(), snapshot)
+        .then_some(())
+        .ok_or_else(|| {
+            let message =
+                format!("{MOST_SNAPSHOTS} snapshots are kept, which is the limit. Delete some.");
+            Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)
+        })
 }
 
 pub(super) fn delete_snapshot(server: &Server, name: &str) -> Result<()> {
-    server.backend.snapshots.delete(name).then_some(()).ok_or_else(|| no_snapshot(name))
+    server
+        .backend
+        .snapshots
+        .delete(name)
+        .then_some(())
+        .ok_or_else(|| no_snapshot(name))
 }
 
 pub(super) async fn restore(server: &Server, call: &Call, name: &str) -> Result<()> {
@@ -87,7 +112,11 @@ pub(super) async fn restore(server: &Server, call: &Call, name: &str) -> Result<
 }
 
 fn find_snapshot(server: &Server, name: &str) -> Result<Snapshot> {
-    server.backend.snapshots.get(name).ok_or_else(|| no_snapshot(name))
+    server
+        .backend
+        .snapshots
+        .get(name)
+        .ok_or_else(|| no_snapshot(name))
 }
 
 fn no_snapshot(name: &str) -> Refusal {

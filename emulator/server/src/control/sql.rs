@@ -39,32 +39,66 @@ pub(super) async fn run(call: &Call, request: Request) -> Result<Answer> {
         let timeout = call.config.emulator.limits.statement_time.as_millis();
         session.set_config("statement_timeout", &timeout.to_string(), false)?;
         let outcome = match request.params.as_deref() {
-            None | Some([]) => session.run_batch(&request.query).map(|mut outcomes| outcomes.pop()),
-            Some(params) => crate::query::run_with_json(&mut session, &request.query, params).map(Some),
+            None | Some([]) => session
+                .run_batch(&request.query)
+                .map(|mut outcomes| outcomes.pop()),
+            Some(params) => {
+                crate::query::run_with_json(&mut session, &request.query, params).map(Some)
+            }
         };
         let notes = std::mem::take(&mut session.notes);
         let outcome = outcome.map_err(|error| {
             // Counted in characters from 1, as Postgres does.
-            let position = error.position.and_then(|offset| request.query.get(..offset as usize));
-            Refusal::from(error).with("position", position.map(|before| before.chars().count() + 1)).with("notes", notes.clone())
+            let position = error
+                .position
+                .and_then(|offset| request.query.get(..offset as usize));
+            Refusal::from(error)
+                .with(
+                    "position",
+                    position.map(|before| before.chars().count() + 1),
+                )
+                .with("notes", notes.clone())
         })?;
         crate::query::require_closed(&session)?;
-        describe(&outcome.unwrap_or_else(|| Outcome::command("")), &session, request.text, notes)
+        describe(
+            &outcome.unwrap_or_else(|| Outcome::command("")),
+            &session,
+            request.text,
+            notes,
+        )
     })
     .await
 }
 
-fn describe(outcome: &Outcome, session: &Session, text: bool, notes: Vec<String>) -> Result<Answer> {
+fn describe(
+    outcome: &Outcome,
+    session: &Session,
+    text: bool,
+    notes: Vec<String>,
+) -> Result<Answer> {
     let cell = |value: &Value| match text {
         true => serde_json::value::to_raw_value(&as_text(value, session)),
         false => RawValue::from_string(as_json(value, session)),
     };
-    let rows = outcome.rows.iter().map(|row| row.iter().map(cell).collect());
-    let type_name = |ty: Type| session.reg_name(Type::REGTYPE, ty.0).unwrap_or_else(|| format_type(ty, -1));
+    let rows = outcome
+        .rows
+        .iter()
+        .map(|row| row.iter().map(cell).collect());
+    let type_name = |ty: Type| {
+        session
+            .reg_name(Type::REGTYPE, ty.0)
+            .unwrap_or_else(|| format_type(ty, -1))
+    };
     Ok(Answer {
         columns: column_names(outcome),
-        types: outcome.columns.iter().map(|column| type_name(column.ty)).collect(),
-        rows: rows.collect::<serde_json::Result<_>>().map_err(Error::internal)?,
+        types: outcome
+            .columns
+            .iter()
+            .map(|column| type_name(column.ty))
+            .collect(),
+        rows: rows
+            .collect::<serde_json::Result<_>>()
+            .map_err(Error::internal)?,
         count: outcome.count,
         command: outcome.tag.to_string(),
         notes,

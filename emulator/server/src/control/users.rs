@@ -26,21 +26,36 @@ pub(super) struct CodeRequest {
 }
 
 pub(super) async fn create_session(call: &Call, request: SessionRequest) -> Result<Value> {
-    emulator_auth::create_session(call, request).await.map_err(|error| {
-        let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
-        Refusal::new(status, error.to_string())
-    })
+    emulator_auth::create_session(call, request)
+        .await
+        .map_err(|error| {
+            let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
+            Refusal::new(status, error.to_string())
+        })
 }
 
 pub(super) async fn totp(call: &Call, request: CodeRequest) -> Result<Value> {
     let secret = match (request.secret, request.email.or(request.user_id)) {
         (Some(secret), _) => secret,
         (None, Some(user)) => {
-            let missing = Refusal::not_found(format!("{user} is not a user with an authenticator app."));
-            let found = call.read(Identity::new("postgres"), |session| session.query(SECRET_OF_USER, &[user.into()])).await?;
-            found.value().and_then(|secret| secret.as_text()).ok_or(missing)?.to_owned()
+            let missing =
+                Refusal::not_found(format!("{user} is not a user with an authenticator app."));
+            let found = call
+                .read(Identity::new("postgres"), |session| {
+                    session.query(SECRET_OF_USER, &[user.into()])
+                })
+                .await?;
+            found
+                .value()
+                .and_then(|secret| secret.as_text())
+                .ok_or(missing)?
+                .to_owned()
         }
-        (None, None) => return Err(Refusal::bad_request("Give a secret, an email or a user_id.")),
+        (None, None) => {
+            return Err(Refusal::bad_request(
+                "Give a secret, an email or a user_id.",
+            ));
+        }
     };
     let code = emulator_auth::totp_code(&secret, call.sandbox.clock.unix_seconds());
     Ok(json!({"code": code.ok_or_else(|| Refusal::bad_request("The secret is not base32."))?}))

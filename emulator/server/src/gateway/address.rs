@@ -20,15 +20,28 @@ pub(super) fn split(request: &HttpRequest) -> (Option<&str>, &str) {
         return (Some(id), path);
     }
     // By bytes, since a User-Agent that is not ASCII must not fall through to the main database.
-    let user_agent = request.headers().get(USER_AGENT).map_or(&[][..], |value| value.as_bytes());
-    let tagged = user_agent.rsplit(|&byte| byte == b' ').find_map(|word| word.strip_prefix(USER_AGENT_TAG.as_bytes()));
-    (tagged.map(|id| str::from_utf8(id).unwrap_or_default()), path)
+    let user_agent = request
+        .headers()
+        .get(USER_AGENT)
+        .map_or(&[][..], |value| value.as_bytes());
+    let tagged = user_agent
+        .rsplit(|&byte| byte == b' ')
+        .find_map(|word| word.strip_prefix(USER_AGENT_TAG.as_bytes()));
+    (
+        tagged.map(|id| str::from_utf8(id).unwrap_or_default()),
+        path,
+    )
 }
 
 /// The URL for links. Another machine is given the address that it used.
 pub(super) fn api_url(server: &Server, request: &HttpRequest, sandbox: &Sandbox) -> String {
-    let is_plain = |host: &&str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-:[]".contains(&byte));
-    let host = header(request, "host").filter(|host| server.is_open && !guard::is_loopback(host)).filter(is_plain);
+    let is_plain = |host: &&str| {
+        host.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b".-:[]".contains(&byte))
+    };
+    let host = header(request, "host")
+        .filter(|host| server.is_open && !guard::is_loopback(host))
+        .filter(is_plain);
     let origin = host.map_or_else(|| server.ports.api_url(), |host| format!("http://{host}"));
     match &sandbox.id {
         Some(id) => format!("{origin}{SANDBOX_PATH}{id}"),

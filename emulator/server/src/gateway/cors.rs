@@ -11,7 +11,10 @@ const METHODS: &str = "GET,HEAD,PUT,PATCH,POST,DELETE,OPTIONS,TRACE,CONNECT";
 
 /// Whether a browser is asking if it may send a request.
 pub(super) fn is_preflight(request: &HttpRequest) -> bool {
-    request.method() == Method::OPTIONS && request.headers().contains_key(ACCESS_CONTROL_REQUEST_METHOD)
+    request.method() == Method::OPTIONS
+        && request
+            .headers()
+            .contains_key(ACCESS_CONTROL_REQUEST_METHOD)
 }
 
 /// Allows whatever was asked for.
@@ -27,12 +30,18 @@ pub(super) fn preflight(request: &HttpRequest) -> HttpResponse {
 /// Lets any page read an answer, unless it already says who may.
 pub(super) fn allow(mut response: HttpResponse) -> HttpResponse {
     if !response.headers().contains_key(ACCESS_CONTROL_ALLOW_ORIGIN) {
-        response.headers_mut().insert(ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+        response
+            .headers_mut()
+            .insert(ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     }
     response
 }
 
 /// A refusal that a page can read: its preflight passes, so that the request itself gets it.
 pub(super) fn answer(request: &HttpRequest, refusal: HttpResponse) -> HttpResponse {
-    if is_preflight(request) { preflight(request) } else { allow(refusal) }
+    if is_preflight(request) {
+        preflight(request)
+    } else {
+        allow(refusal)
+    }
 }

@@ -26,15 +26,25 @@ pub(super) async fn act(fault: &Fault, request: &HttpRequest) -> Option<HttpResp
     if fault.status.is_none() && fault.body.is_none() {
         return None;
     }
-    let status = StatusCode::from_u16(fault.status.unwrap_or(200)).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    let status = StatusCode::from_u16(fault.status.unwrap_or(200))
+        .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut response = HttpResponse::build(status);
     if let Some(version) = header(request, API_VERSION) {
-        response.insert_header((API_VERSION, version)).insert_header((ACCESS_CONTROL_EXPOSE_HEADERS, API_VERSION));
+        response
+            .insert_header((API_VERSION, version))
+            .insert_header((ACCESS_CONTROL_EXPOSE_HEADERS, API_VERSION));
     }
     Some(match &fault.body {
         Some(Value::String(text)) => {
-            let is_json = text.starts_with(['{', '[']) && serde_json::from_str::<Value>(text).is_ok();
-            response.content_type(if is_json { "application/json" } else { "text/plain; charset=utf-8" }).body(text.clone())
+            let is_json =
+                text.starts_with(['{', '[']) && serde_json::from_str::<Value>(text).is_ok();
+            response
+                .content_type(if is_json {
+                    "application/json"
+                } else {
+                    "text/plain; charset=utf-8"
+                })
+                .body(text.clone())
         }
         Some(body) => response.json(body),
         None if status.is_success() => response.finish(),
@@ -49,9 +59,15 @@ fn broken_connection(request: &HttpRequest) -> HttpResponse {
     let is_chromium = header(request, "user-agent").is_some_and(|agent| agent.contains("Chrome/"));
     if is_chromium && request.headers().contains_key("sec-fetch-dest") {
         let mut response = HttpResponse::BadGateway();
-        return response.force_close().append_header((LOCATION, "/1")).append_header((LOCATION, "/2")).finish();
+        return response
+            .force_close()
+            .append_header((LOCATION, "/1"))
+            .append_header((LOCATION, "/2"))
+            .finish();
     }
     // The server closes the connection, without sending the head, when a body fails at once.
-    let failure = futures_util::stream::iter([Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionAborted))]);
+    let failure = futures_util::stream::iter([Err::<Bytes, _>(io::Error::from(
+        io::ErrorKind::ConnectionAborted,
+    ))]);
     HttpResponse::BadGateway().streaming(failure)
 }

@@ -60,7 +60,9 @@ impl Server {
 
 /// Answers any request, on the API's port or the mail port.
 pub async fn handle(server: Data<Server>, request: HttpRequest, payload: Payload) -> HttpResponse {
-    let answer = AssertUnwindSafe(route(&server, &request, payload)).catch_unwind().await;
+    let answer = AssertUnwindSafe(route(&server, &request, payload))
+        .catch_unwind()
+        .await;
     answer.unwrap_or_else(|_| {
         let message = "The emulator failed while answering. Its terminal has the details.";
         cors::allow(refusal(StatusCode::INTERNAL_SERVER_ERROR, message))
@@ -93,21 +95,42 @@ async fn route(server: &Server, request: &HttpRequest, payload: Payload) -> Http
     }
     if let Some(own) = own {
         return guard::shield(match below(own, "/v1") {
-            Some(route) => control::handle(server, server.call(request, sandbox, route), request, payload).await,
+            Some(route) => {
+                control::handle(
+                    server,
+                    server.call(request, sandbox, route),
+                    request,
+                    payload,
+                )
+                .await
+            }
             None if own == "/status.json" => HttpResponse::Ok().json(server.status()),
             None => pages::serve(&built_in::console(), own, request),
         });
     }
     match (Service::find(path), &server.site) {
-        (Some((service, rest)), _) => services::forward(service, server.call(request, sandbox, rest), path, request, payload).await,
+        (Some((service, rest)), _) => {
+            services::forward(
+                service,
+                server.call(request, sandbox, rest),
+                path,
+                request,
+                payload,
+            )
+            .await
+        }
         (None, Some(site)) => pages::serve(site, path, request),
-        (None, None) => cors::answer(request, refusal(StatusCode::NOT_FOUND, "no Route matched with those values")),
+        (None, None) => cors::answer(
+            request,
+            refusal(StatusCode::NOT_FOUND, "no Route matched with those values"),
+        ),
     }
 }
 
 /// What follows a prefix of whole segments.
 fn below<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
-    path.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(prefix)
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// A header's value, if it is text.
@@ -122,5 +145,8 @@ pub fn refusal(status: StatusCode, message: impl Into<String>) -> HttpResponse {
 
 /// The answer for a sandbox that is not there.
 pub fn no_sandbox(id: &str) -> HttpResponse {
-    refusal(StatusCode::NOT_FOUND, format!("There is no sandbox {id}. It may have been deleted or have expired."))
+    refusal(
+        StatusCode::NOT_FOUND,
+        format!("There is no sandbox {id}. It may have been deleted or have expired."),
+    )
 }

@@ -24,17 +24,26 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
     if name.contains(['\\', '\0']) || name.split('/').any(is_hidden) {
         return refusal(StatusCode::NOT_FOUND, "There is no such file.");
     }
-    let wants_page = header(request, ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/html"));
-    let is_route = wants_page || !name.rsplit('/').next().is_some_and(|last| last.contains('.'));
+    let wants_page =
+        header(request, ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/html"));
+    let is_route = wants_page
+        || !name
+            .rsplit('/')
+            .next()
+            .is_some_and(|last| last.contains('.'));
     let mut candidates = Vec::new();
     if !name.is_empty() && !name.contains(':') {
         candidates.extend([name.to_owned(), format!("{name}/index.html")]);
     }
     candidates.extend(is_route.then(|| "index.html".to_owned()));
-    let found = candidates.into_iter().find_map(|name| Some((folder.read(&name).ok()??, name)));
+    let found = candidates
+        .into_iter()
+        .find_map(|name| Some((folder.read(&name).ok()??, name)));
     let Some((contents, name)) = found else {
         return match is_route {
-            true => HttpResponse::Ok().content_type(content_type("index.html")).body(NOT_BUILT),
+            true => HttpResponse::Ok()
+                .content_type(content_type("index.html"))
+                .body(NOT_BUILT),
             false => refusal(StatusCode::NOT_FOUND, "There is no such file."),
         };
     };
@@ -44,37 +53,23 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
         Cow::Borrowed(bytes) => Bytes::from_static(bytes),
         Cow::Owned(bytes) => bytes.into(),
     };
-    let caching = if is_fixed { "public, max-age=31536000, immutable" } else { "no-cache" };
-    HttpResponse::Ok().content_type(content_type(&name)).insert_header((CACHE_CONTROL, caching)).body(body)
+    let caching = if is_fixed {
+        "public, max-age=31536000, immutable"
+    } else {
+        "no-cache"
+    };
+    HttpResponse::Ok()
+        .content_type(content_type(&name))
+        .insert_header((CACHE_CONTROL, caching))
+        .body(body)
 }
 
-/// The media type of a file that a web app may hold.
-fn content_type(name: &str) -> &'static str {
-    match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-        "html" | "htm" => "text/html; charset=utf-8",
-        "js" | "mjs" => "text/javascript; charset=utf-8",
-        "css" => "text/css; charset=utf-8",
-        "txt" | "md" => "text/plain; charset=utf-8",
-        "csv" => "text/csv; charset=utf-8",
-        "json" | "map" => "application/json",
-        "webmanifest" => "application/manifest+json",
-        "wasm" => "application/wasm",
-        "pdf" => "application/pdf",
-        "xml" => "application/xml",
-        "svg" => "image/svg+xml",
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        "webp" => "image/webp",
-        "avif" => "image/avif",
-        "ico" => "image/x-icon",
-        "woff" => "font/woff",
-        "woff2" => "font/woff2",
-        "ttf" => "font/ttf",
-        "otf" => "font/otf",
-        "mp3" => "audio/mpeg",
-        "mp4" => "video/mp4",
-        "webm" => "video/webm",
-        _ => "application/octet-stream",
-    }
+fn content_type(name: &str) -> String {
+    let guess = mime_guess::from_path(name).first_or_octet_stream();
+    let charset = if guess.type_() == "text" {
+        "; charset=utf-8"
+    } else {
+        ""
+    };
+    format!("{guess}{charset}")
 }

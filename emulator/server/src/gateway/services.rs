@@ -36,7 +36,9 @@ impl Service {
             (Self::Functions, "/functions/v1"),
             (Self::Graphql, "/graphql/v1"),
         ];
-        prefixes.into_iter().find_map(|(service, prefix)| Some((service, below(path, prefix)?)))
+        prefixes
+            .into_iter()
+            .find_map(|(service, prefix)| Some((service, below(path, prefix)?)))
     }
 
     /// Its table in `config.toml`, if that turns it off.
@@ -53,7 +55,10 @@ impl Service {
 
     async fn answer(self, call: Call, request: HttpRequest, payload: Payload) -> HttpResponse {
         if let Some(table) = self.disabled_by(&call.config) {
-            return refusal(StatusCode::SERVICE_UNAVAILABLE, format!("config.toml sets {table}.enabled to false."));
+            return refusal(
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("config.toml sets {table}.enabled to false."),
+            );
         }
         // Boxed, so that each request carries only its own service's state.
         match self {
@@ -62,23 +67,38 @@ impl Service {
             Self::Storage => Box::pin(emulator_storage::handle(call, request, payload)).await,
             Self::Realtime => Box::pin(emulator_realtime::handle(call, request, payload)).await,
             Self::Functions => Box::pin(emulator_functions::handle(call, request, payload)).await,
-            Self::Graphql => refusal(StatusCode::NOT_IMPLEMENTED, "GraphQL is not supported by the emulator."),
+            Self::Graphql => refusal(
+                StatusCode::NOT_IMPLEMENTED,
+                "GraphQL is not supported by the emulator.",
+            ),
         }
     }
 }
 
 /// The `Authorization` header that Supabase's local gateway would pass on.
 pub(super) fn authorization(request: &HttpRequest, keys: &Keys) -> Option<Arc<str>> {
-    if let Some(given) = header(request, "authorization").filter(|given| !given.starts_with("Bearer sb_")) {
+    if let Some(given) =
+        header(request, "authorization").filter(|given| !given.starts_with("Bearer sb_"))
+    {
         return Some(given.into());
     }
     let api_key = header(request, "apikey")?;
     let token = keys.resolve(api_key);
-    Some(if token == api_key { api_key.into() } else { format!("Bearer {token}").into() })
+    Some(if token == api_key {
+        api_key.into()
+    } else {
+        format!("Bearer {token}").into()
+    })
 }
 
 /// Answers for a service, unless a fault does. `path` is the whole path within the sandbox.
-pub(super) async fn forward(service: Service, call: Call, path: &str, request: &HttpRequest, payload: Payload) -> HttpResponse {
+pub(super) async fn forward(
+    service: Service,
+    call: Call,
+    path: &str,
+    request: &HttpRequest,
+    payload: Payload,
+) -> HttpResponse {
     let started = Instant::now();
     let query = request.query_string();
     let faults = &call.sandbox.faults;
@@ -103,7 +123,12 @@ pub(super) async fn forward(service: Service, call: Call, path: &str, request: &
     let mut trace = std::mem::take(&mut *call.trace.lock());
     if trace.role.is_none() {
         match call.bearer().map(|token| call.keys.verify(token)) {
-            Some(Ok(claims)) => (trace.role, trace.user_id) = (claims.role().map(Into::into), claims.subject().map(Into::into)),
+            Some(Ok(claims)) => {
+                (trace.role, trace.user_id) = (
+                    claims.role().map(Into::into),
+                    claims.subject().map(Into::into),
+                )
+            }
             Some(Err(_)) => {}
             None => trace.role = Some("anon".into()),
         }
@@ -112,7 +137,11 @@ pub(super) async fn forward(service: Service, call: Call, path: &str, request: &
         method: request.method().to_string(),
         path: shorten(path, LOGGED_LENGTH),
         query: shorten(query, LOGGED_LENGTH),
-        status: Some(if fault.is_some_and(|fault| fault.drop) { 0 } else { response.status().as_u16() }),
+        status: Some(if fault.is_some_and(|fault| fault.drop) {
+            0
+        } else {
+            response.status().as_u16()
+        }),
         ms: started.elapsed().as_micros() as f64 / 1000.0,
         role: trace.role,
         user_id: trace.user_id,

@@ -48,13 +48,24 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     /// With `keep_going`, a statement that fails is undone and listed, and the rest still run.
     pub fn new(project: &'a Project, keep_going: bool) -> Self {
-        Self { project, keep_going, skipped: Vec::new(), applied: Vec::new(), outdated: Vec::new() }
+        Self {
+            project,
+            keep_going,
+            skipped: Vec::new(),
+            applied: Vec::new(),
+            outdated: Vec::new(),
+        }
     }
 
     /// Loads the whole project into a new sandbox in memory.
     pub fn build(&mut self) -> Result<Arc<Sandbox>> {
         let config = &self.project.config;
-        let sandbox = Arc::new(Sandbox::new(None, Database::memory()?, FileStore::default(), None));
+        let sandbox = Arc::new(Sandbox::new(
+            None,
+            Database::memory()?,
+            FileStore::default(),
+            None,
+        ));
         let database = &sandbox.database;
         schema::install(database)?;
         as_postgres(database, |session| {
@@ -62,7 +73,10 @@ impl<'a> Loader<'a> {
                 session.run_batch(WITHDRAW_DEFAULT_GRANTS)?;
             }
             for (name, secret) in &config.db.vault {
-                session.query("select vault.create_secret($1, $2)", &[secret.as_str().into(), name.as_str().into()])?;
+                session.query(
+                    "select vault.create_secret($1, $2)",
+                    &[secret.as_str().into(), name.as_str().into()],
+                )?;
             }
             Ok(Record::change(session, |_| {})?)
         })?;
@@ -73,16 +87,26 @@ impl<'a> Loader<'a> {
             progress.step(&migration.file);
             self.migrate(database, migration)?;
         }
-        self.tolerate(database.transaction(Access::Write, &Identity::new("supabase_auth_admin"), |session| {
-            Ok(emulator_auth::seed_users(session, config, &self.project.keys)?)
-        }))?;
+        self.tolerate(database.transaction(
+            Access::Write,
+            &Identity::new("supabase_auth_admin"),
+            |session| {
+                Ok(emulator_auth::seed_users(
+                    session,
+                    config,
+                    &self.project.keys,
+                )?)
+            },
+        ))?;
         for file in &seeds {
             progress.step(file);
             if let Some(seed) = Script::read(&config.folder, file)? {
                 self.run(database, &seed, |_| Ok(()))?;
             }
         }
-        self.tolerate(as_postgres(database, |session| rows::load(session, &config.folder)))?;
+        self.tolerate(as_postgres(database, |session| {
+            rows::load(session, &config.folder)
+        }))?;
         self.tolerate(seed_buckets(&sandbox, config, &Record::default()))?;
         Ok(sandbox)
     }
@@ -114,7 +138,9 @@ impl<'a> Loader<'a> {
         let mut pending = Vec::new();
         let mut outdate = |file: &str, what: &str| {
             let advice = "The stored data keeps the old version. `emulator reset` drops the data and rebuilds it.";
-            self.outdated.push(FileProblem::new(file, format!("was {what} after it was applied. {advice}")).into());
+            self.outdated.push(
+                FileProblem::new(file, format!("was {what} after it was applied. {advice}")).into(),
+            );
         };
         for migration in self.project.migrations.iter() {
             match applied.remove(&migration.file) {
@@ -125,9 +151,13 @@ impl<'a> Loader<'a> {
         }
         for (file, digest) in applied {
             // A file that was only renamed must not run again.
-            match pending.iter().position(|migration| migration.digest() == digest) {
+            match pending
+                .iter()
+                .position(|migration| migration.digest() == digest)
+            {
                 Some(renamed) => drop(pending.remove(renamed)),
-                None if self.project.migrations.is_empty() && self.project.config.folder.directory().is_none() => {}
+                None if self.project.migrations.is_empty()
+                    && self.project.config.folder.directory().is_none() => {}
                 None => outdate(&file, "removed"),
             }
         }
@@ -141,7 +171,9 @@ impl<'a> Loader<'a> {
                 session.query(RECORD_MIGRATION, &[Value::from(version), Value::from(name)])?;
             }
             Record::change(session, |record| {
-                record.migrations.insert(migration.file.clone(), migration.digest());
+                record
+                    .migrations
+                    .insert(migration.file.clone(), migration.digest());
             })
         })
     }
@@ -156,9 +188,16 @@ impl<'a> Loader<'a> {
         let located = |failed| Failure::in_script(&script.file, failed);
         let outcome = as_postgres(database, |session| {
             if self.keep_going {
-                self.skipped.extend(session.run_script_skipping(&script.file, &script.sql).into_iter().map(located));
+                self.skipped.extend(
+                    session
+                        .run_script_skipping(&script.file, &script.sql)
+                        .into_iter()
+                        .map(located),
+                );
             } else {
-                session.run_script(&script.file, &script.sql).map_err(located)?;
+                session
+                    .run_script(&script.file, &script.sql)
+                    .map_err(located)?;
             }
             Ok(finish(session)?)
         });
@@ -177,18 +216,29 @@ impl<'a> Loader<'a> {
 }
 
 /// Runs `work` in one transaction, as the role that migrations run as.
-pub fn as_postgres<T>(database: &Database, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+pub fn as_postgres<T>(
+    database: &Database,
+    work: impl FnOnce(&mut Session) -> Result<T>,
+) -> Result<T> {
     database.transaction(Access::Write, &Identity::new("postgres"), work)
 }
 
 /// Makes the buckets of `config.toml` that are new or changed since the record.
 fn seed_buckets(sandbox: &Sandbox, config: &Config, record: &Record) -> Result<()> {
     let digest_of = |bucket: &Bucket| {
-        let settings = (bucket.public, bucket.file_size_limit, &bucket.allowed_mime_types, &bucket.objects_path);
+        let settings = (
+            bucket.public,
+            bucket.file_size_limit,
+            &bucket.allowed_mime_types,
+            &bucket.objects_path,
+        );
         digest(serde_json::json!(settings).to_string().as_bytes())
     };
     let mut changed = config.clone();
-    changed.storage.buckets.retain(|id, bucket| record.buckets.get(id) != Some(&digest_of(bucket)));
+    changed
+        .storage
+        .buckets
+        .retain(|id, bucket| record.buckets.get(id) != Some(&digest_of(bucket)));
     if changed.storage.buckets.is_empty() {
         return Ok(());
     }
@@ -198,9 +248,15 @@ fn seed_buckets(sandbox: &Sandbox, config: &Config, record: &Record) -> Result<(
             bucket.objects_path = None;
         }
     }
-    let digests = config.storage.buckets.iter().map(|(id, bucket)| (id.clone(), digest_of(bucket)));
+    let digests = config
+        .storage
+        .buckets
+        .iter()
+        .map(|(id, bucket)| (id.clone(), digest_of(bucket)));
     as_postgres(&sandbox.database, |session| {
         emulator_storage::seed_buckets(session, &sandbox.files, &changed)?;
-        Ok(Record::change(session, |record| record.buckets.extend(digests))?)
+        Ok(Record::change(session, |record| {
+            record.buckets.extend(digests)
+        })?)
     })
 }

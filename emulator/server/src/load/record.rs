@@ -31,10 +31,16 @@ impl Record {
     pub fn change(session: &mut Session, change: impl FnOnce(&mut Self)) -> Result<()> {
         let mut record = Self::read(session)?.unwrap_or_default();
         change(&mut record);
-        session.set_meta(KEY, &serde_json::to_string(&record).map_err(Error::internal)?)
+        session.set_meta(
+            KEY,
+            &serde_json::to_string(&record).map_err(Error::internal)?,
+        )
     }
 
     fn read(session: &mut Session) -> Result<Option<Self>> {
-        session.meta(KEY)?.map(|json| serde_json::from_str(&json).map_err(Error::internal)).transpose()
+        session
+            .meta(KEY)?
+            .map(|json| serde_json::from_str(&json).map_err(Error::internal))
+            .transpose()
     }
 }

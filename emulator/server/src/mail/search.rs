@@ -21,16 +21,21 @@ impl Search {
             character.is_whitespace() && !quoted
         });
         Self {
-            terms: words.map(|word| word.replace('"', "").to_lowercase()).filter(|word| !word.is_empty()).collect(),
+            terms: words
+                .map(|word| word.replace('"', "").to_lowercase())
+                .filter(|word| !word.is_empty())
+                .collect(),
             sender: format!("{} {}", settings.sender_name, settings.admin_email),
         }
     }
 
     pub fn matches(&self, delivered: &Delivered) -> bool {
-        self.terms.iter().all(|term| match term.strip_prefix(['-', '!']) {
-            Some(negated) => !self.holds(negated, delivered),
-            None => self.holds(term, delivered),
-        })
+        self.terms
+            .iter()
+            .all(|term| match term.strip_prefix(['-', '!']) {
+                Some(negated) => !self.holds(negated, delivered),
+                None => self.holds(term, delivered),
+            })
     }
 
     fn holds(&self, term: &str, delivered: &Delivered) -> bool {
@@ -44,9 +49,15 @@ impl Search {
             Some(("subject", part)) => has(subject, part),
             Some(("is", "read")) => delivered.read,
             Some(("is", "unread")) => !delivered.read,
-            Some(("after", time)) => parse_time(time).is_none_or(|time| delivered.sent_at() >= time),
-            Some(("before", time)) => parse_time(time).is_none_or(|time| delivered.sent_at() <= time),
-            _ => [&message.to, &self.sender, subject, &message.text].iter().any(|text| has(text, term)),
+            Some(("after", time)) => {
+                parse_time(time).is_none_or(|time| delivered.sent_at() >= time)
+            }
+            Some(("before", time)) => {
+                parse_time(time).is_none_or(|time| delivered.sent_at() <= time)
+            }
+            _ => [&message.to, &self.sender, subject, &message.text]
+                .iter()
+                .any(|text| has(text, term)),
         }
     }
 }
@@ -54,5 +65,9 @@ impl Search {
 /// An instant, or a date with or without a time, taken as UTC.
 fn parse_time(text: &str) -> Option<Timestamp> {
     let text = text.replace('/', "-");
-    text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+    text.parse().ok().or_else(|| {
+        TimeZone::UTC
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
+    })
 }

@@ -55,20 +55,37 @@ impl<'a> Mail<'a> {
     }
 
     pub fn headers(&self) -> Value {
-        self.header_lines().into_iter().map(|(name, value)| (name, json!([value]))).collect()
+        self.header_lines()
+            .into_iter()
+            .map(|(name, value)| (name, json!([value])))
+            .collect()
     }
 
     /// The mail as it would have been sent.
     pub fn raw(&self) -> String {
-        let lines = self.header_lines().map(|(name, value)| format!("{name}: {}\r\n", value.replace(['\r', '\n'], " ")));
+        let lines = self
+            .header_lines()
+            .map(|(name, value)| format!("{name}: {}\r\n", value.replace(['\r', '\n'], " ")));
         format!("{}\r\n{}", lines.concat(), self.html())
     }
 
     fn header_lines(&self) -> [(&'static str, String); 7] {
         [
             ("Message-Id", format!("<{}>", self.message_id())),
-            ("Date", self.delivered.sent_at().strftime("%a, %d %b %Y %H:%M:%S +0000").to_string()),
-            ("From", format!("\"{}\" <{}>", self.sender.sender_name, self.sender.admin_email)),
+            (
+                "Date",
+                self.delivered
+                    .sent_at()
+                    .strftime("%a, %d %b %Y %H:%M:%S +0000")
+                    .to_string(),
+            ),
+            (
+                "From",
+                format!(
+                    "\"{}\" <{}>",
+                    self.sender.sender_name, self.sender.admin_email
+                ),
+            ),
             ("To", self.delivered.message.to.clone()),
             ("Subject", self.subject().to_owned()),
             ("Mime-Version", "1.0".into()),
@@ -96,7 +113,11 @@ impl<'a> Mail<'a> {
     }
 
     fn subject(&self) -> &str {
-        self.delivered.message.subject.as_deref().unwrap_or_default()
+        self.delivered
+            .message
+            .subject
+            .as_deref()
+            .unwrap_or_default()
     }
 
     fn message_id(&self) -> String {

@@ -24,26 +24,51 @@ impl Location {
         let directory = match &place.project {
             Some(given) if !given.is_dir() => {
                 let given = given.display();
-                return Err(Failure::new(format!("{given} is not a folder. Give --project a supabase/ folder or its parent.")));
+                return Err(Failure::new(format!(
+                    "{given} is not a folder. Give --project a supabase/ folder or its parent."
+                )));
             }
-            Some(given) if given.join("supabase").is_dir() => Some(canonical(&given.join("supabase"))?),
+            Some(given) if given.join("supabase").is_dir() => {
+                Some(canonical(&given.join("supabase"))?)
+            }
             Some(given) => Some(canonical(given)?),
-            None => here.ancestors().map(|above| above.join("supabase")).find(|found| is_project(found, &here)),
+            None => here
+                .ancestors()
+                .map(|above| above.join("supabase"))
+                .find(|found| is_project(found, &here)),
         };
-        let data = place.data.clone().unwrap_or_else(|| default_data(&here, directory.as_deref()));
-        Ok(Self { folder: directory.map_or_else(built_in::demo, Folder::Disk), data, is_data_given: place.data.is_some() })
+        let data = place
+            .data
+            .clone()
+            .unwrap_or_else(|| default_data(&here, directory.as_deref()));
+        Ok(Self {
+            folder: directory.map_or_else(built_in::demo, Folder::Disk),
+            data,
+            is_data_given: place.data.is_some(),
+        })
     }
 }
 
 /// Whether a folder named `supabase` is the project. One that merely lies above the current
 /// directory, such as a folder of checkouts, must also hold something of a project's.
 fn is_project(candidate: &Path, here: &Path) -> bool {
-    const SIGNS: [&str; 7] = ["config.toml", "migrations", "schemas", "seed.sql", "functions", "users.toml", "emulator.toml"];
-    candidate.is_dir() && (candidate.parent() == Some(here) || SIGNS.iter().any(|sign| candidate.join(sign).exists()))
+    const SIGNS: [&str; 7] = [
+        "config.toml",
+        "migrations",
+        "schemas",
+        "seed.sql",
+        "functions",
+        "users.toml",
+        "emulator.toml",
+    ];
+    candidate.is_dir()
+        && (candidate.parent() == Some(here)
+            || SIGNS.iter().any(|sign| candidate.join(sign).exists()))
 }
 
 fn canonical(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|error| Failure::io("open", path, error))
+    path.canonicalize()
+        .map_err(|error| Failure::io("open", path, error))
 }
 
 /// A folder in `.emulator/`. It is named after the project's relative path, so that moving the
@@ -55,7 +80,11 @@ fn default_data(here: &Path, project: Option<&Path>) -> PathBuf {
     // A `supabase/` folder is never written to, even from inside it.
     let inside = here.starts_with(project) && project.ends_with("supabase");
     let base = project.parent().filter(|_| inside).unwrap_or(here);
-    let path = project.strip_prefix(base).unwrap_or(project).to_string_lossy();
+    let path = project
+        .strip_prefix(base)
+        .unwrap_or(project)
+        .to_string_lossy();
     let name = project.file_name().unwrap_or_default().to_string_lossy();
-    base.join(".emulator").join(format!("{name}-{}", &digest(path.as_bytes())[..8]))
+    base.join(".emulator")
+        .join(format!("{name}-{}", &digest(path.as_bytes())[..8]))
 }

@@ -48,7 +48,8 @@ impl Project {
         let configured = std::mem::replace(&mut auth.site_url, url.clone());
         for allowed in [configured, url.replace("127.0.0.1", "localhost")] {
             let allowed = allowed.trim_end_matches('/');
-            auth.additional_redirect_urls.extend([allowed.to_owned(), format!("{allowed}/**")]);
+            auth.additional_redirect_urls
+                .extend([allowed.to_owned(), format!("{allowed}/**")]);
         }
     }
 

@@ -6,8 +6,16 @@ use emulator_platform::Config;
 
 use super::scripts::seed_files;
 
-const FILES: [&str; 8] =
-    ["config.toml", "emulator.toml", "roles.sql", "users.toml", ".env", ".env.local", "../.env", "../.env.local"];
+const FILES: [&str; 8] = [
+    "config.toml",
+    "emulator.toml",
+    "roles.sql",
+    "users.toml",
+    ".env",
+    ".env.local",
+    "../.env",
+    "../.env.local",
+];
 const FOLDERS: [&str; 4] = ["migrations", "schemas", "rows", "templates"];
 
 /// A hash of the names, sizes and times of the files that a project is made from. Comparing two
@@ -22,7 +30,11 @@ impl Stamp {
         if let Some(directory) = config.folder.directory() {
             let mut files = seed_files(config).unwrap_or_default();
             files.extend(FILES.map(str::to_owned));
-            let objects = config.storage.buckets.values().filter_map(|bucket| bucket.objects_path.as_deref());
+            let objects = config
+                .storage
+                .buckets
+                .values()
+                .filter_map(|bucket| bucket.objects_path.as_deref());
             for folder in FOLDERS.into_iter().chain(objects) {
                 let names = config.folder.list(folder).unwrap_or_default();
                 files.extend(names.iter().map(|name| format!("{folder}/{name}")));

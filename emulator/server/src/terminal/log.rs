@@ -25,7 +25,10 @@ struct Queue {
     writing: bool,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { text: String::new(), writing: false });
+static QUEUE: Mutex<Queue> = Mutex::new(Queue {
+    text: String::new(),
+    writing: false,
+});
 static CHANGED: Condvar = Condvar::new();
 
 pub(super) fn write(text: &str) {
@@ -51,7 +54,11 @@ fn drain() {
 
 /// Waits until all that was logged has been written.
 pub fn flush() {
-    CHANGED.wait_while_for(&mut QUEUE.lock(), |queue| queue.writing || !queue.text.is_empty(), LAST_WAIT);
+    CHANGED.wait_while_for(
+        &mut QUEUE.lock(),
+        |queue| queue.writing || !queue.text.is_empty(),
+        LAST_WAIT,
+    );
 }
 
 /// Prints a request or an event on one line, with its notes below.
@@ -68,17 +75,33 @@ pub fn request(sandbox: Option<&str>, entry: &LogEntry) {
     };
     let mark = if entry.query.is_empty() { "" } else { "?" };
     let query = percent_encoding::percent_decode_str(&entry.query).decode_utf8_lossy();
-    let target = printable(&shorten(&format!("{}{mark}{query}", entry.path), LONGEST_TARGET));
-    let mut aside = if entry.status.is_some() { format!("{:.1} ms", entry.ms) } else { String::new() };
+    let target = printable(&shorten(
+        &format!("{}{mark}{query}", entry.path),
+        LONGEST_TARGET,
+    ));
+    let mut aside = if entry.status.is_some() {
+        format!("{:.1} ms", entry.ms)
+    } else {
+        String::new()
+    };
     for part in [&entry.role, &entry.user_id].into_iter().flatten() {
         let _ = write!(aside, " {}", printable(part));
     }
     if let Some(id) = sandbox {
         let _ = write!(aside, " in {id}");
     }
-    let mut text = format!("{status} {:<6} {target}  {}\n", entry.method, paint(Style::Dim, aside));
+    let mut text = format!(
+        "{status} {:<6} {target}  {}\n",
+        entry.method,
+        paint(Style::Dim, aside)
+    );
     for note in &entry.notes {
-        let _ = writeln!(text, "    {} {}", paint(Style::Yellow, "why:"), printable(note));
+        let _ = writeln!(
+            text,
+            "    {} {}",
+            paint(Style::Yellow, "why:"),
+            printable(note)
+        );
     }
     write(&text);
 }

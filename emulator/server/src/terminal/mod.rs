@@ -29,7 +29,11 @@ pub fn paint(style: Style, text: impl Display) -> String {
         let dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         !declined && !dumb && io::stdout().is_terminal() && io::stderr().is_terminal()
     });
-    if *COLOUR { format!("\x1b[{}m{text}\x1b[0m", style as u8) } else { text.to_string() }
+    if *COLOUR {
+        format!("\x1b[{}m{text}\x1b[0m", style as u8)
+    } else {
+        text.to_string()
+    }
 }
 
 /// Spells out control characters, so that stored text cannot drive the terminal or forge a line.
@@ -48,17 +52,26 @@ pub fn printable(text: &str) -> String {
 /// Prints a result. A reader that has gone, as `head` does, is no error.
 pub fn print(text: &str) -> crate::failure::Result<()> {
     let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(crate::failure::Failure::new(format!("Cannot write the output: {error}.")))
-        }
+    match output
+        .write_all(text.as_bytes())
+        .and_then(|()| output.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(
+            crate::failure::Failure::new(format!("Cannot write the output: {error}.")),
+        ),
         _ => Ok(()),
     }
 }
 
 /// Labels and values in two columns.
 pub fn columns(rows: &[(&str, String)]) -> String {
-    let line = |(label, value): &(&str, String)| format!("  {} {}\n", paint(Style::Dim, format!("{label:<17}")), printable(value));
+    let line = |(label, value): &(&str, String)| {
+        format!(
+            "  {} {}\n",
+            paint(Style::Dim, format!("{label:<17}")),
+            printable(value)
+        )
+    };
     rows.iter().map(line).collect()
 }
 

@@ -15,7 +15,11 @@ pub struct Progress {
 impl Progress {
     /// Starts counting towards `total` steps.
     pub fn new(total: usize) -> Self {
-        Self { last: Instant::now(), done: 0, total }
+        Self {
+            last: Instant::now(),
+            done: 0,
+            total,
+        }
     }
 
     /// Notes that a step is about to begin.

@@ -8,8 +8,10 @@ const WIDEST: usize = 120;
 /// An aligned table with a header and a count of rows.
 pub fn table(header: Vec<String>, rows: Vec<Vec<String>>) -> String {
     let count = rows.len();
-    let lines: Vec<Vec<String>> =
-        std::iter::once(header).chain(rows).map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let lines: Vec<Vec<String>> = std::iter::once(header)
+        .chain(rows)
+        .map(|row| row.iter().map(|cell| printable(cell)).collect())
+        .collect();
     let mut widths = vec![0; lines[0].len()];
     for line in &lines {
         for (width, cell) in widths.iter_mut().zip(line) {
@@ -18,11 +20,19 @@ pub fn table(header: Vec<String>, rows: Vec<Vec<String>>) -> String {
     }
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
-        let cells: Vec<String> = line.iter().zip(&widths).map(|(cell, width)| format!(" {cell:<width$} ")).collect();
+        let cells: Vec<String> = line
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!(" {cell:<width$} "))
+            .collect();
         text += cells.join("|").trim_end();
         text.push('\n');
         if index == 0 {
-            text += &widths.iter().map(|width| "-".repeat(width + 2)).collect::<Vec<_>>().join("+");
+            text += &widths
+                .iter()
+                .map(|width| "-".repeat(width + 2))
+                .collect::<Vec<_>>()
+                .join("+");
             text.push('\n');
         }
     }

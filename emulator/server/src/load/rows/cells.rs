@@ -50,13 +50,27 @@ struct Conventions {
 }
 
 pub(super) fn convert(sheet: Sheet, session: &Session) -> Result<Batch> {
-    let targets: Vec<Target> = sheet.columns.iter().map(|&position| Target::new(&sheet.table, position, session)).collect();
+    let targets: Vec<Target> = sheet
+        .columns
+        .iter()
+        .map(|&position| Target::new(&sheet.table, position, session))
+        .collect();
     let texts = |kinds: &[Kind]| -> Vec<String> {
-        let cells = sheet.rows.iter().flat_map(|(_, cells)| cells.iter().zip(&targets));
-        cells.filter(|(_, target)| kinds.contains(&target.kind)).filter_map(|(cell, _)| cell.text()).collect()
+        let cells = sheet
+            .rows
+            .iter()
+            .flat_map(|(_, cells)| cells.iter().zip(&targets));
+        cells
+            .filter(|(_, target)| kinds.contains(&target.kind))
+            .filter_map(|(cell, _)| cell.text())
+            .collect()
     };
     let conventions = Conventions {
-        point: numbers::proven_point(texts(&[Kind::Integer, Kind::Decimal]).iter().map(|text| text.trim())),
+        point: numbers::proven_point(
+            texts(&[Kind::Integer, Kind::Decimal])
+                .iter()
+                .map(|text| text.trim()),
+        ),
         order: dates::proven_order(texts(&[Kind::Date]).iter().map(|text| text.trim())),
         maybe_decimal_comma: sheet.maybe_decimal_comma,
     };
@@ -65,12 +79,21 @@ pub(super) fn convert(sheet: Sheet, session: &Session) -> Result<Batch> {
         let mut values = Vec::new();
         for (cell, target) in cells.iter().zip(&targets) {
             let value = target.read(cell, &conventions, session);
-            let value = value.map_err(|failure| failure.in_row(&sheet.file, *number, Some(&target.column.name)))?;
+            let value = value.map_err(|failure| {
+                failure.in_row(&sheet.file, *number, Some(&target.column.name))
+            })?;
             values.extend(value.map(|value| (target.position, value)));
         }
-        rows.push(Row { number: *number, values });
+        rows.push(Row {
+            number: *number,
+            values,
+        });
     }
-    Ok(Batch { file: sheet.file.clone(), table: sheet.table.clone(), rows })
+    Ok(Batch {
+        file: sheet.file.clone(),
+        table: sheet.table.clone(),
+        rows,
+    })
 }
 
 impl Cell {
@@ -96,11 +119,22 @@ impl<'a> Target<'a> {
             Type::JSON | Type::JSONB => Kind::Json,
             _ => Kind::Other,
         };
-        Self { position, column, ty, typmod, kind }
+        Self {
+            position,
+            column,
+            ty,
+            typmod,
+            kind,
+        }
     }
 
     /// The value to insert, as text or null, or none for the column's default.
-    fn read(&self, cell: &Cell, conventions: &Conventions, session: &Session) -> Result<Option<Value>> {
+    fn read(
+        &self,
+        cell: &Cell,
+        conventions: &Conventions,
+        session: &Session,
+    ) -> Result<Option<Value>> {
         if self.column.generated.is_some() {
             return Ok(None);
         }
@@ -111,7 +145,9 @@ impl<'a> Target<'a> {
                 from_json(json, self.ty, self.typmod, session)?
             }
             (_, text) => {
-                let text = self.respell(&text.unwrap_or_default(), conventions).map_err(Failure::new)?;
+                let text = self
+                    .respell(&text.unwrap_or_default(), conventions)
+                    .map_err(Failure::new)?;
                 let parsed = parse_with_typmod(&text, self.ty, self.typmod, session);
                 // The dashboard exports arrays and composites as JSON.
                 let as_json = |error| match text.starts_with(['[', '{']) {
@@ -121,7 +157,11 @@ impl<'a> Target<'a> {
                 parsed.or_else(as_json)?
             }
         };
-        Ok(Some(if value.is_null() { Value::Null } else { print(&value, session).into() }))
+        Ok(Some(if value.is_null() {
+            Value::Null
+        } else {
+            print(&value, session).into()
+        }))
     }
 
     fn is_empty(&self, field: &str) -> bool {
@@ -141,7 +181,11 @@ impl<'a> Target<'a> {
         }
     }
 
-    fn respell(&self, text: &str, conventions: &Conventions) -> std::result::Result<String, String> {
+    fn respell(
+        &self,
+        text: &str,
+        conventions: &Conventions,
+    ) -> std::result::Result<String, String> {
         let trimmed = text.trim();
         // Where commas part the fields, a lone point is a decimal point.
         let usual = (!conventions.maybe_decimal_comma && !trimmed.contains(',')).then_some('.');
@@ -152,14 +196,22 @@ impl<'a> Target<'a> {
             Kind::Decimal => numbers::plain(trimmed, conventions.point.or(usual)),
             Kind::Integer => {
                 // `1,234` cannot be a fraction here, though `1,000` could.
-                let mut readings = ['.', ','].into_iter().filter_map(|point| numbers::read_with(trimmed, point));
-                let grouped = readings.find(|number| !number.contains('.')).filter(|_| !trimmed.ends_with(".000"));
+                let mut readings = ['.', ',']
+                    .into_iter()
+                    .filter_map(|point| numbers::read_with(trimmed, point));
+                let grouped = readings
+                    .find(|number| !number.contains('.'))
+                    .filter(|_| !trimmed.ends_with(".000"));
                 let number = match (conventions.point.or(usual), grouped) {
                     (None, Some(number)) => number,
                     (point, _) => numbers::plain(trimmed, point)?,
                 };
-                let without_zeros = number.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'));
-                Ok(without_zeros.map_or(number.as_str(), |(whole, _)| whole).to_owned())
+                let without_zeros = number
+                    .split_once('.')
+                    .filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'));
+                Ok(without_zeros
+                    .map_or(number.as_str(), |(whole, _)| whole)
+                    .to_owned())
             }
         }
     }

@@ -23,7 +23,12 @@ impl<'a> Written<'a> {
         };
         let small = |part: &str| part.parse().ok().filter(|_| part.len() <= 2);
         year.parse::<u16>().ok()?;
-        Some(Self { first: small(first)?, second: small(second)?, year, time: time.trim_start_matches(',') })
+        Some(Self {
+            first: small(first)?,
+            second: small(second)?,
+            year,
+            time: time.trim_start_matches(','),
+        })
     }
 
     fn order(&self) -> Option<Order> {
@@ -38,23 +43,39 @@ impl<'a> Written<'a> {
 /// The order that these texts prove, if some read only one way and none only the other.
 pub(super) fn proven_order<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Order> {
     let mut proofs = texts.filter_map(|text| Written::parse(text)?.order());
-    proofs.next().filter(|&first| proofs.all(|order| order == first))
+    proofs
+        .next()
+        .filter(|&first| proofs.all(|order| order == first))
 }
 
 /// The text with its date as year-month-day. Other spellings are left to Postgres.
 pub(super) fn plain(text: &str, proven: Option<Order>) -> Result<String, String> {
-    let Some(written @ Written { first, second, year, time }) = Written::parse(text) else {
+    let Some(
+        written @ Written {
+            first,
+            second,
+            year,
+            time,
+        },
+    ) = Written::parse(text)
+    else {
         return Ok(text.to_owned());
     };
     let advice = "Write dates as year-month-day, such as 2024-01-31.";
     if year.len() != 4 {
-        return Err(format!("\"{text}\" does not say which number is the year. {advice}"));
+        return Err(format!(
+            "\"{text}\" does not say which number is the year. {advice}"
+        ));
     }
     let (month, day) = match written.order().or(proven) {
         Some(Order::DayFirst) => (second, first),
         Some(Order::MonthFirst) => (first, second),
         None if first == second || first > 12 => (first, second),
-        None => return Err(format!("\"{text}\" is ambiguous: it could be day/month or month/day. {advice}")),
+        None => {
+            return Err(format!(
+                "\"{text}\" is ambiguous: it could be day/month or month/day. {advice}"
+            ));
+        }
     };
     Ok(format!("{year}-{month:02}-{day:02}{time}"))
 }

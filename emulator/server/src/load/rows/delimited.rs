@@ -16,40 +16,73 @@ const HEADER_WITHIN: usize = 10;
 type Record = (usize, Vec<String>);
 
 pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<Sheet> {
-    let mut sheet = Sheet { file, table, columns: Vec::new(), rows: Vec::new(), maybe_decimal_comma: false };
+    let mut sheet = Sheet {
+        file,
+        table,
+        columns: Vec::new(),
+        rows: Vec::new(),
+        maybe_decimal_comma: false,
+    };
     if text.trim().is_empty() {
         return Ok(sheet);
     }
-    let (delimiter, header_index) = find_header(&sheet.table, text)
-        .ok_or_else(|| FileProblem::new(&sheet.file, format!("no header row was found: {}", unknown_column(&sheet.table))))?;
+    let (delimiter, header_index) = find_header(&sheet.table, text).ok_or_else(|| {
+        FileProblem::new(
+            &sheet.file,
+            format!("no header row was found: {}", unknown_column(&sheet.table)),
+        )
+    })?;
     sheet.maybe_decimal_comma = delimiter != b',';
-    let fail = |row, column, message: String| Failure::new(message).in_row(&sheet.file, row, column);
+    let fail =
+        |row, column, message: String| Failure::new(message).in_row(&sheet.file, row, column);
     if let Some(row) = unclosed_quote(text, delimiter) {
-        return Err(fail(row, None, "a quote is opened and never closed.".into()));
+        return Err(fail(
+            row,
+            None,
+            "a quote is opened and never closed.".into(),
+        ));
     }
 
     let mut records = records(text, delimiter).skip(header_index);
     let (header_row, header) = records.next().unwrap_or_default();
-    let is_named = |index: usize| header.get(index).is_some_and(|heading| !heading.trim().is_empty());
+    let is_named = |index: usize| {
+        header
+            .get(index)
+            .is_some_and(|heading| !heading.trim().is_empty())
+    };
     let named: Vec<usize> = (0..header.len()).filter(|&index| is_named(index)).collect();
     for &index in &named {
         let heading = Some(header[index].trim());
-        let position = find_column(&sheet.table, &header[index]).ok_or_else(|| fail(header_row, heading, unknown_column(&sheet.table)))?;
+        let position = find_column(&sheet.table, &header[index])
+            .ok_or_else(|| fail(header_row, heading, unknown_column(&sheet.table)))?;
         if sheet.columns.contains(&position) {
-            return Err(fail(header_row, heading, "the header names this column twice.".into()));
+            return Err(fail(
+                header_row,
+                heading,
+                "the header names this column twice.".into(),
+            ));
         }
         sheet.columns.push(position);
     }
     for (row, mut fields) in records {
-        let stray = (0..fields.len()).any(|index| !is_named(index) && !fields[index].trim().is_empty());
+        let stray =
+            (0..fields.len()).any(|index| !is_named(index) && !fields[index].trim().is_empty());
         if stray || named.last().is_some_and(|&last| last >= fields.len()) {
             let message = format!(
                 "it has {} fields, and the header names {}. Quote any value that holds {:?}.",
-                fields.len(), named.len(), delimiter as char
+                fields.len(),
+                named.len(),
+                delimiter as char
             );
             return Err(fail(row, None, message));
         }
-        sheet.rows.push((row, named.iter().map(|&index| Cell::Field(std::mem::take(&mut fields[index]))).collect()));
+        sheet.rows.push((
+            row,
+            named
+                .iter()
+                .map(|&index| Cell::Field(std::mem::take(&mut fields[index])))
+                .collect(),
+        ));
     }
     Ok(sheet)
 }
@@ -59,7 +92,10 @@ fn find_header(table: &Relation, text: &str) -> Option<(u8, usize)> {
     let mut best = (0, None);
     for delimiter in DELIMITERS {
         for (index, (_, fields)) in records(text, delimiter).take(HEADER_WITHIN).enumerate() {
-            let named = fields.iter().filter(|field| find_column(table, field).is_some()).count();
+            let named = fields
+                .iter()
+                .filter(|field| find_column(table, field).is_some())
+                .count();
             if named > best.0 {
                 best = (named, Some((delimiter, index)));
             }
@@ -70,12 +106,21 @@ fn find_header(table: &Relation, text: &str) -> Option<(u8, usize)> {
 
 /// The rows that hold anything.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
-    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut row = 0;
     // Reading valid UTF-8 from memory with a flexible width cannot fail.
     let numbered = reader.into_records().flatten().map(move |record| {
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        let empty_lines = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
+        let start = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let empty_lines = text.as_bytes()[start..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count();
         row += empty_lines + 1;
         (row, record.iter().map(str::to_owned).collect::<Vec<_>>())
     });

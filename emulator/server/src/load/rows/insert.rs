@@ -11,11 +11,14 @@ use crate::failure::{Failure, Result};
 pub(super) fn insert(session: &mut Session, batches: Vec<Batch>) -> Result<()> {
     let batches = parents_first(batches);
     for batch in &batches {
-        advance_sequences(session, batch).map_err(|error| Failure::from(error).in_file(&batch.file))?;
+        advance_sequences(session, batch)
+            .map_err(|error| Failure::from(error).in_file(&batch.file))?;
     }
     // A row whose parent is further on, in its own table or in a cycle, waits for another pass.
-    let mut waiting: Vec<(&Batch, &Row)> =
-        batches.iter().flat_map(|batch| batch.rows.iter().map(move |row| (batch, row))).collect();
+    let mut waiting: Vec<(&Batch, &Row)> = batches
+        .iter()
+        .flat_map(|batch| batch.rows.iter().map(move |row| (batch, row)))
+        .collect();
     while !waiting.is_empty() {
         let mut orphans = Vec::new();
         let mut first_failure = None;
@@ -40,7 +43,10 @@ pub(super) fn insert(session: &mut Session, batches: Vec<Batch>) -> Result<()> {
 }
 
 fn located(error: Error, batch: &Batch, row: &Row) -> Failure {
-    let constraint = error.constraint.as_ref().and_then(|name| batch.table.constraint_named(name));
+    let constraint = error
+        .constraint
+        .as_ref()
+        .and_then(|name| batch.table.constraint_named(name));
     let constrained = constraint.and_then(|constraint| match constraint.columns[..] {
         [only] => Some(batch.table.column_name(only).to_owned()),
         _ => None,
@@ -54,8 +60,13 @@ fn parents_first(mut batches: Vec<Batch>) -> Vec<Batch> {
     let mut ordered = Vec::with_capacity(batches.len());
     while !batches.is_empty() {
         let is_ready = |batch: &Batch| {
-            let mut parents = batch.table.foreign_keys().map(|(_, key)| key.referenced_table);
-            parents.all(|parent| parent == batch.table.oid || batches.iter().all(|other| other.table.oid != parent))
+            let mut parents = batch
+                .table
+                .foreign_keys()
+                .map(|(_, key)| key.referenced_table);
+            parents.all(|parent| {
+                parent == batch.table.oid || batches.iter().all(|other| other.table.oid != parent)
+            })
         };
         let next = batches.iter().position(is_ready).unwrap_or(0);
         ordered.push(batches.remove(next));
@@ -66,11 +77,21 @@ fn parents_first(mut batches: Vec<Batch>) -> Vec<Batch> {
 fn insert_row(session: &mut Session, table: &Relation, row: &Row) -> emulator_types::Result<()> {
     let schema = quote_identifier(session.catalog().schema_name(table.schema));
     let target = format!("{schema}.{}", quote_identifier(&table.name));
-    let names: Vec<_> = row.values.iter().map(|(position, _)| quote_identifier(table.column_name(*position))).collect();
-    let marks: Vec<String> = (1..=names.len()).map(|number| format!("${number}")).collect();
+    let names: Vec<_> = row
+        .values
+        .iter()
+        .map(|(position, _)| quote_identifier(table.column_name(*position)))
+        .collect();
+    let marks: Vec<String> = (1..=names.len())
+        .map(|number| format!("${number}"))
+        .collect();
     let sql = match names.is_empty() {
         true => format!("insert into {target} default values"),
-        false => format!("insert into {target} ({}) overriding system value values ({})", names.join(", "), marks.join(", ")),
+        false => format!(
+            "insert into {target} ({}) overriding system value values ({})",
+            names.join(", "),
+            marks.join(", ")
+        ),
     };
     let values: Vec<Value> = row.values.iter().map(|(_, value)| value.clone()).collect();
     session.query(&sql, &values).map(drop)
@@ -80,14 +101,27 @@ fn insert_row(session: &mut Session, table: &Relation, row: &Row) -> emulator_ty
 fn advance_sequences(session: &mut Session, batch: &Batch) -> emulator_types::Result<()> {
     let catalog = session.catalog().clone();
     for relation in catalog.relations() {
-        let Some(sequence) = relation.sequence.as_ref().filter(|sequence| sequence.increment > 0) else {
+        let Some(sequence) = relation
+            .sequence
+            .as_ref()
+            .filter(|sequence| sequence.increment > 0)
+        else {
             continue;
         };
-        let Some((_, position)) = sequence.owned_by.filter(|(table, _)| *table == batch.table.oid) else {
+        let Some((_, position)) = sequence
+            .owned_by
+            .filter(|(table, _)| *table == batch.table.oid)
+        else {
             continue;
         };
-        let given = batch.rows.iter().flat_map(|row| &row.values).filter(|(at, _)| *at == position);
-        let highest = given.filter_map(|(_, value)| value.as_text()?.parse::<i64>().ok()).max();
+        let given = batch
+            .rows
+            .iter()
+            .flat_map(|row| &row.values)
+            .filter(|(at, _)| *at == position);
+        let highest = given
+            .filter_map(|(_, value)| value.as_text()?.parse::<i64>().ok())
+            .max();
         let (last, _) = session.sequence_state(relation.oid)?;
         if let Some(highest) = highest.filter(|&highest| highest >= last) {
             session.setval(relation.oid, highest, true)?;

@@ -17,10 +17,14 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
     let objects: serde_json::Result<Vec<Object>> = if text.trim_start().starts_with('[') {
         serde_json::from_str(text)
     } else {
-        serde_json::Deserializer::from_str(text).into_iter().collect()
+        serde_json::Deserializer::from_str(text)
+            .into_iter()
+            .collect()
     };
-    let objects = objects
-        .map_err(|error| FileProblem::new(&file, format!("must be a JSON array of objects: {error}.")).on_line(error.line()))?;
+    let objects = objects.map_err(|error| {
+        FileProblem::new(&file, format!("must be a JSON array of objects: {error}."))
+            .on_line(error.line())
+    })?;
 
     let columns: Vec<usize> = table.live_columns().map(|(position, _)| position).collect();
     let mut rows = Vec::with_capacity(objects.len());
@@ -28,7 +32,8 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
         let mut cells = vec![Cell::Absent; columns.len()];
         for (key, value) in object {
             let fail = |message: String| Failure::new(message).in_row(&file, row, Some(&key));
-            let index = find_column(&table, &key).and_then(|position| columns.binary_search(&position).ok());
+            let index = find_column(&table, &key)
+                .and_then(|position| columns.binary_search(&position).ok());
             let cell = &mut cells[index.ok_or_else(|| fail(unknown_column(&table)))?];
             if std::mem::replace(cell, Cell::Json(value.get().to_owned())) != Cell::Absent {
                 return Err(fail("the object names this column twice.".into()));
@@ -36,5 +41,11 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
         }
         rows.push((row, cells));
     }
-    Ok(Sheet { file, table, columns, rows, maybe_decimal_comma: false })
+    Ok(Sheet {
+        file,
+        table,
+        columns,
+        rows,
+        maybe_decimal_comma: false,
+    })
 }

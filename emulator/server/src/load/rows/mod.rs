@@ -46,14 +46,22 @@ struct Sheet {
 pub fn load(session: &mut Session, folder: &Folder) -> Result<()> {
     let mut batches = Vec::new();
     // Spreadsheets leave lock files beside an open file.
-    for name in folder.list("rows")?.iter().filter(|name| !name.contains('/') && !name.starts_with(['.', '~'])) {
+    for name in folder
+        .list("rows")?
+        .iter()
+        .filter(|name| !name.contains('/') && !name.starts_with(['.', '~']))
+    {
         let file = format!("rows/{name}");
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let read = match extension.to_ascii_lowercase().as_str() {
             "csv" | "tsv" => delimited::read,
             "json" => json::read,
             "xlsx" | "xls" | "ods" | "numbers" => {
-                return Err(FileProblem::new(&file, "is a workbook. Save the sheet as CSV, and move the workbook out of rows/.").into());
+                return Err(FileProblem::new(
+                    &file,
+                    "is a workbook. Save the sheet as CSV, and move the workbook out of rows/.",
+                )
+                .into());
             }
             _ => continue,
         };
@@ -69,9 +77,17 @@ pub fn load(session: &mut Session, folder: &Folder) -> Result<()> {
 /// The table that a file is named for. The Supabase dashboard adds `_rows` to the name.
 fn find_table(catalog: &Catalog, stem: &str) -> Option<Arc<Relation>> {
     let (schema, name) = stem.split_once('.').unwrap_or(("public", stem));
-    let names = [name.to_owned(), plain(name), name.trim_end_matches("_rows").to_owned()];
-    let found = names.iter().find_map(|name| catalog.relation_named(schema, name));
-    found.filter(|relation| relation.kind == RelationKind::Table).cloned()
+    let names = [
+        name.to_owned(),
+        plain(name),
+        name.trim_end_matches("_rows").to_owned(),
+    ];
+    let found = names
+        .iter()
+        .find_map(|name| catalog.relation_named(schema, name));
+    found
+        .filter(|relation| relation.kind == RelationKind::Table)
+        .cloned()
 }
 
 /// The column that a heading names: exactly, or else the only one that differs from it in case,
@@ -80,19 +96,36 @@ fn find_column(table: &Relation, heading: &str) -> Option<usize> {
     let letters = |name: &str| plain(name).replace('_', "");
     table.column_position(heading).or_else(|| {
         let wanted = letters(heading);
-        let mut alike = table.live_columns().filter(|(_, column)| letters(&column.name) == wanted);
-        alike.next().filter(|_| alike.next().is_none()).map(|(position, _)| position)
+        let mut alike = table
+            .live_columns()
+            .filter(|(_, column)| letters(&column.name) == wanted);
+        alike
+            .next()
+            .filter(|_| alike.next().is_none())
+            .map(|(position, _)| position)
     })
 }
 
 /// `Full Name` as `full_name`.
 fn plain(name: &str) -> String {
-    let words = name.split(|character: char| character.is_whitespace() || matches!(character, '_' | '-' | '.'));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
+    let words = name
+        .split(|character: char| character.is_whitespace() || matches!(character, '_' | '-' | '.'));
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+        .to_lowercase()
 }
 
 /// Says that a heading names no column, and which there are.
 fn unknown_column(table: &Relation) -> String {
-    let names: Vec<&str> = table.live_columns().map(|(_, column)| column.name.as_str()).collect();
-    format!("table {} has no such column. Its columns are {}.", table.name, names.join(", "))
+    let names: Vec<&str> = table
+        .live_columns()
+        .map(|(_, column)| column.name.as_str())
+        .collect();
+    format!(
+        "table {} has no such column. Its columns are {}.",
+        table.name,
+        names.join(", ")
+    )
 }

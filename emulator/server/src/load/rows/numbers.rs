@@ -7,24 +7,37 @@ const GROUPERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 pub(super) fn read_with(text: &str, point: char) -> Option<String> {
     let other = if point == '.' { ',' } else { '.' };
     let unsigned = text.strip_prefix(['-', '−', '+']);
-    let sign = if unsigned.is_some() && !text.starts_with('+') { "-" } else { "" };
+    let sign = if unsigned.is_some() && !text.starts_with('+') {
+        "-"
+    } else {
+        ""
+    };
     let unsigned = unsigned.unwrap_or(text);
-    let (unsigned, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    let (whole, fraction) = unsigned.split_once(point).map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
+    let (unsigned, exponent) =
+        unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (whole, fraction) = unsigned
+        .split_once(point)
+        .map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
 
-    let groups: Vec<&str> = whole.split(|mark| mark == other || GROUPERS.contains(&mark)).collect();
+    let groups: Vec<&str> = whole
+        .split(|mark| mark == other || GROUPERS.contains(&mark))
+        .collect();
     let well_grouped = match groups[..] {
         [first, ref middle @ .., last] => {
             // Thousands, or lakhs and crores.
-            let even = [2, 3].iter().any(|&size| first.len() <= size && middle.iter().all(|group| group.len() == size));
+            let even = [2, 3]
+                .iter()
+                .any(|&size| first.len() <= size && middle.iter().all(|group| group.len() == size));
             even && last.len() == 3 && !first.starts_with('0')
         }
         _ => true,
     };
     let fraction_is_digits = fraction.is_none_or(digits);
     (well_grouped && groups.iter().all(|group| digits(group)) && fraction_is_digits).then(|| {
-        let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
+        let fraction = fraction
+            .map(|fraction| format!(".{fraction}"))
+            .unwrap_or_default();
         format!("{sign}{}{fraction}{exponent}", groups.concat())
     })
 }
@@ -36,7 +49,9 @@ pub(super) fn proven_point<'a>(texts: impl Iterator<Item = &'a str>) -> Option<c
         (None, Some(_)) => Some(','),
         _ => None,
     });
-    proofs.next().filter(|&first| proofs.all(|point| point == first))
+    proofs
+        .next()
+        .filter(|&first| proofs.all(|point| point == first))
 }
 
 /// The text as Postgres reads it. `point` is the decimal mark, where it is known.
@@ -61,23 +76,37 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {
             let digits = random.u32(1..13);
-            let (whole, cents) = (random.u64(..10u64.pow(digits)).to_string(), random.u8(..100));
-            let (grouper, point) = [(',', '.'), ('.', ','), ('\u{a0}', ','), ('\'', '.')][random.usize(..4)];
+            let (whole, cents) = (
+                random.u64(..10u64.pow(digits)).to_string(),
+                random.u8(..100),
+            );
+            let (grouper, point) =
+                [(',', '.'), ('.', ','), ('\u{a0}', ','), ('\'', '.')][random.usize(..4)];
             let size = random.usize(2..=3);
             let mut written = whole.clone();
             for from_end in (3..whole.len()).step_by(size) {
                 written.insert(whole.len() - from_end, grouper);
             }
             let written = format!("-{written}{point}{cents:02}");
-            assert_eq!(plain(&written, None), Ok(format!("-{whole}.{cents:02}")), "{written}");
+            assert_eq!(
+                plain(&written, None),
+                Ok(format!("-{whole}.{cents:02}")),
+                "{written}"
+            );
         }
     }
 
     #[test]
     fn three_digits_after_one_mark_need_proof() {
         assert!(plain("1,234", None).is_err());
-        assert_eq!(plain("1,234", proven_point(["2.5"].into_iter())), Ok("1234".into()));
-        assert_eq!(plain("1,234", proven_point(["2,5"].into_iter())), Ok("1.234".into()));
+        assert_eq!(
+            plain("1,234", proven_point(["2.5"].into_iter())),
+            Ok("1234".into())
+        );
+        assert_eq!(
+            plain("1,234", proven_point(["2,5"].into_iter())),
+            Ok("1.234".into())
+        );
         assert_eq!(proven_point(["2,5", "2.5"].into_iter()), None);
         assert_eq!(plain("0,125", None), Ok("0.125".into()));
     }
