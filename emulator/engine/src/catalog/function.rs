@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use emulator_types::Type;
+use emulator_types::{Type, Volatility};
 use serde::{Deserialize, Serialize};
 
 use super::{Acl, Oid, Origin};
@@ -27,8 +27,9 @@ pub struct Function {
     /// Source text, or the symbol of a native function. A SQL-standard body is kept as the
     /// statements that it stands for, so `RETURN x` is `SELECT x`.
     pub body: String,
-    /// For a SQL-standard body: its text as written, and the schemas that its names were found in.
-    pub standard_body: Option<(String, Vec<Oid>)>,
+    /// Postgres resolves the names of a SQL-standard body when it is made. To the same end, the
+    /// last of `settings` is then the search path of that time.
+    pub standard_body: bool,
     pub volatility: Volatility,
     pub strict: bool,
     pub security_definer: bool,
@@ -65,15 +66,6 @@ pub enum Language {
     Native,
     /// One that an extension brings and we cannot run, such as `plv8`.
     Other(String),
-}
-
-/// What a function promises about its results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Volatility {
-    Immutable,
-    Stable,
-    Volatile,
 }
 
 /// A parameter of a function.
@@ -135,6 +127,12 @@ impl Function {
     /// The types that, with its name, identify it.
     pub fn input_types(&self) -> Vec<Type> {
         self.inputs().map(|parameter| parameter.ty).collect()
+    }
+
+    /// The `SET` clauses that were written.
+    pub fn declared_settings(&self) -> &[(String, String)] {
+        let implied = usize::from(self.standard_body);
+        &self.settings[..self.settings.len().saturating_sub(implied)]
     }
 
     /// Whether its last input takes any number of arguments.

@@ -258,7 +258,16 @@ impl Catalog {
 
     /// Every publication, in no order.
     pub fn publications(&self) -> impl Iterator<Item = &Arc<Publication>> {
-        let names = self.names.get(&Namespace::Publications).into_iter();
+        self.all_named(Namespace::Publications)
+    }
+
+    /// Every event trigger, in no order.
+    pub fn event_triggers(&self) -> impl Iterator<Item = &Arc<EventTrigger>> {
+        self.all_named(Namespace::EventTriggers)
+    }
+
+    fn all_named<T: Stored + 'static>(&self, namespace: Namespace) -> impl Iterator<Item = &Arc<T>> {
+        let names = self.names.get(&namespace).into_iter();
         names.flat_map(|names| names.values()).filter_map(|oids| self.get(*oids.first()?))
     }
 

@@ -9,6 +9,7 @@
 mod acl;
 mod constraint;
 mod database;
+mod display;
 mod function;
 mod index;
 mod lookup;
@@ -30,8 +31,8 @@ pub use database::{
     DatabaseProperties, EventTrigger, Extension, Origin, Publication, PublishedTable, Schema,
 };
 pub use function::{
-    BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode, Volatility,
-};
+    BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};
+pub use emulator_types::Volatility;
 pub use index::{Index, IndexKey, KeySource};
 pub use lookup::SearchPath;
 pub use policy::{Policy, PolicyCommand};

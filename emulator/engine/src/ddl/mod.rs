@@ -1,13 +1,201 @@
 //! Statements that change the catalog.
+//!
+//! [`execute`] hands each statement to the module of its kind of object. That module finds what
+//! the statement names ([`resolve`]), checks that the role may act on it ([`permission`]), changes
+//! the session's catalog, and then has [`crate::write`] bring stored rows into line. A failure
+//! needs no clean-up, as the transaction's rollback restores the catalog.
 
-use emulator_syntax::ast;
-use emulator_types::Result;
+pub(crate) mod address;
+mod alter_object;
+mod alter_table;
+mod column;
+mod column_type;
+mod comment;
+mod constraint;
+pub(crate) mod dependency;
+mod domain;
+mod drop;
+pub(crate) mod event_trigger;
+mod expression;
+pub(crate) mod extension;
+mod foreign_key;
+mod function;
+mod grant;
+mod index;
+mod naming;
+mod partition;
+mod permission;
+mod policy;
+mod publication;
+pub(crate) mod resolve;
+mod role;
+mod schema;
+mod sequence;
+mod table;
+mod temporary;
+mod trigger;
+mod truncate;
+mod user_type;
+mod view;
 
-use crate::{Outcome, Session};
+use std::borrow::Cow;
+use std::sync::Arc;
 
-/// Runs a statement.
-pub(crate) fn execute(session: &mut Session, statement: &ast::Statement) -> Result<Outcome> { todo!() }
-/// Applies `ON COMMIT` to the session's temporary tables.
-pub(crate) fn before_commit(session: &mut Session) -> Result<()> { todo!() }
-/// Drops the session's temporary schema.
-pub(crate) fn drop_temporary(session: &mut Session) -> Result<()> { todo!() }
+use emulator_syntax::ast::{self, Statement};
+use emulator_types::{Error, Result};
+
+use crate::catalog::{Oid, Relation};
+use crate::{Outcome, Session, Severity};
+
+pub(crate) use temporary::{before_commit, drop_temporary};
+
+/// Runs a statement, and the event triggers around it.
+pub(crate) fn execute(session: &mut Session, statement: &Statement) -> Result<Outcome> {
+    let tag = command_tag(statement);
+    let count = event_trigger::around(session, &tag, |session| run(session, statement))?;
+    Ok(match count {
+        Some(count) => Outcome::command("SELECT").with_count(count),
+        None => Outcome::command(tag),
+    })
+}
+
+/// Gives the number of rows, for a statement that reports one.
+fn run(session: &mut Session, statement: &Statement) -> Result<Option<u64>> {
+    use Statement as S;
+    match statement {
+        S::CreateTableAs(create) => return view::create_from_query(session, create),
+        S::CreateSchema { name, if_not_exists, owner, elements } => {
+            schema::create(session, name.as_deref(), *if_not_exists, owner.as_ref(), elements)
+        }
+        S::CreateTable(create) => table::create(session, create),
+        S::CreateIndex(create) => index::create(session, create),
+        S::CreateView(create) => view::create(session, create),
+        S::CreateSequence(create) => sequence::create(session, create),
+        S::CreateType(create) => user_type::create(session, create),
+        S::CreateDomain(create) => domain::create(session, create),
+        S::CreateFunction(create) => function::create(session, create),
+        S::CreateTrigger(create) => trigger::create(session, create),
+        S::CreateEventTrigger(create) => event_trigger::create(session, create),
+        S::CreateRule(_) => Err(Error::unsupported("CREATE RULE")),
+        S::CreatePolicy(create) => policy::create(session, create),
+        S::CreatePublication(create) => publication::create(session, create),
+        S::CreateExtension { name, if_not_exists, schema, cascade, .. } => {
+            extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade)
+        }
+        S::CreateRole { name, options } => role::create(session, name, options),
+        S::AlterObject(alter) => alter_object::alter(session, alter),
+        S::AlterTable(alter) => alter_table::alter(session, alter),
+        S::AlterSequence { name, if_exists, options } => sequence::alter(session, name, *if_exists, options),
+        S::AlterEnum { name, change } => user_type::alter_enum(session, name, change),
+        S::AlterDomain { name, change } => domain::alter(session, name, change),
+        S::AlterFunction { kind, function, options } => function::alter(session, *kind, function, options),
+        S::AlterPolicy(alter) => policy::alter(session, alter),
+        S::AlterPublication { name, change } => publication::alter(session, name, change),
+        S::AlterEventTrigger { name, mode } => event_trigger::alter(session, name, *mode),
+        S::UpdateExtension(name) => extension::update(session, name),
+        S::AlterRole { role, options } => role::alter(session, role, options),
+        S::AlterSettings { role, database, setting } => {
+            role::alter_settings(session, role.as_ref(), database.as_deref(), setting.as_ref())
+        }
+        S::Drop(objects) => drop::named(session, objects),
+        S::DropOwned { roles, cascade } => role::drop_owned(session, roles, *cascade),
+        S::ReassignOwned { roles, to } => role::reassign_owned(session, roles, to),
+        S::Grant(grant) => grant::apply(session, grant),
+        S::GrantRole(grant) => role::grant(session, grant),
+        S::Comment { kind, name, text } => comment::set(session, *kind, name, text.as_deref()),
+        S::Truncate { tables, restart_identity, cascade } => {
+            truncate::truncate(session, tables, *restart_identity, *cascade)
+        }
+        S::RefreshMaterializedView { name, concurrently, with_data } => {
+            view::refresh(session, name, *concurrently, *with_data)
+        }
+        // One transaction writes at a time, and this one now holds that lock.
+        S::Lock { tables: relations } | S::Maintenance { relations, .. } => {
+            relations.iter().try_for_each(|name| resolve::class(session, name).map(|_| ()))
+        }
+        S::Unsupported(feature) => Err(Error::unsupported(feature)),
+        _ => Err(Error::internal("this statement does not change the catalog")),
+    }?;
+    Ok(None)
+}
+
+/// The name of a command, as clients and event triggers are told it.
+fn command_tag(statement: &Statement) -> Cow<'static, str> {
+    use Statement as S;
+    let on_kind = |verb, kind: ast::ObjectKind| Cow::Owned(format!("{verb} {}", kind.keyword()));
+    Cow::Borrowed(match statement {
+        S::AlterObject(alter) => return on_kind("ALTER", alter.kind),
+        S::AlterTable(alter) => return on_kind("ALTER", alter.kind),
+        S::AlterFunction { kind, .. } => return on_kind("ALTER", *kind),
+        S::Drop(objects) => return on_kind("DROP", objects.kind),
+        S::CreateSchema { .. } => "CREATE SCHEMA",
+        S::CreateTable(_) => "CREATE TABLE",
+        S::CreateTableAs(create) if create.materialized_view => "CREATE MATERIALIZED VIEW",
+        S::CreateTableAs(_) => "CREATE TABLE AS",
+        S::CreateIndex(_) => "CREATE INDEX",
+        S::CreateView(_) => "CREATE VIEW",
+        S::CreateSequence(_) => "CREATE SEQUENCE",
+        S::CreateType(_) => "CREATE TYPE",
+        S::CreateDomain(_) => "CREATE DOMAIN",
+        S::CreateFunction(create) if create.procedure => "CREATE PROCEDURE",
+        S::CreateFunction(_) => "CREATE FUNCTION",
+        S::CreateTrigger(_) => "CREATE TRIGGER",
+        S::CreateEventTrigger(_) => "CREATE EVENT TRIGGER",
+        S::CreateRule(_) => "CREATE RULE",
+        S::CreatePolicy(_) => "CREATE POLICY",
+        S::CreatePublication(_) => "CREATE PUBLICATION",
+        S::CreateExtension { .. } => "CREATE EXTENSION",
+        S::CreateRole { .. } => "CREATE ROLE",
+        S::AlterSequence { .. } => "ALTER SEQUENCE",
+        S::AlterEnum { .. } => "ALTER TYPE",
+        S::AlterDomain { .. } => "ALTER DOMAIN",
+        S::AlterPolicy(_) => "ALTER POLICY",
+        S::AlterPublication { .. } => "ALTER PUBLICATION",
+        S::AlterEventTrigger { .. } => "ALTER EVENT TRIGGER",
+        S::UpdateExtension(_) => "ALTER EXTENSION",
+        S::AlterSettings { role: None, database: Some(_), .. } => "ALTER DATABASE",
+        S::AlterRole { .. } | S::AlterSettings { .. } => "ALTER ROLE",
+        S::DropOwned { .. } => "DROP OWNED",
+        S::ReassignOwned { .. } => "REASSIGN OWNED",
+        S::Grant(grant) if matches!(grant.target, ast::GrantTarget::Future { .. }) => "ALTER DEFAULT PRIVILEGES",
+        S::Grant(grant) if grant.revoke => "REVOKE",
+        S::Grant(_) => "GRANT",
+        S::GrantRole(grant) if grant.revoke => "REVOKE ROLE",
+        S::GrantRole(_) => "GRANT ROLE",
+        S::Comment { .. } => "COMMENT",
+        S::Truncate { .. } => "TRUNCATE TABLE",
+        S::RefreshMaterializedView { .. } => "REFRESH MATERIALIZED VIEW",
+        S::Lock { .. } => "LOCK TABLE",
+        S::Maintenance { tag, .. } => tag,
+        _ => "",
+    })
+}
+
+/// A relation as it is now, after the statement's changes so far.
+fn current(session: &Session, relation: Oid) -> Result<Arc<Relation>> {
+    let found = session.catalog().relation(relation).cloned();
+    found.ok_or_else(|| Error::internal(format!("relation {relation} is not in the catalog")))
+}
+
+/// Changes a relation.
+fn edit(session: &mut Session, relation: Oid, change: impl FnOnce(&mut Relation)) {
+    session.catalog_mut().update(relation, change);
+}
+
+/// Changes those of a relation's indexes, constraints, triggers or policies that `wanted` picks.
+fn edit_parts<T: Clone>(parts: &mut [Arc<T>], wanted: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
+    for part in parts.iter_mut().filter(|part| wanted(part)) {
+        change(Arc::make_mut(part));
+    }
+}
+
+/// Under `IF [NOT] EXISTS`, turns an error into Postgres's notice. Otherwise raises it.
+fn skip_if(session: &mut Session, skip: bool, mut error: Error) -> Result<()> {
+    if !skip {
+        return Err(error);
+    }
+    error.message.push_str(", skipping");
+    error.position = None;
+    session.notice(Severity::Notice, error);
+    Ok(())
+}

@@ -1,0 +1,196 @@
+//! `ALTER COLUMN ... TYPE`: converting the rows, and binding again what reads the column.
+
+use std::sync::Arc;
+
+use emulator_syntax::ast::{Expr, SequenceOption, Sourced, TypeName};
+use emulator_syntax::quote_identifier;
+use emulator_types::{Error, Result, SqlState, Type, bail, error};
+
+use super::address::Address;
+use super::expression::{columns_read, define_text};
+use super::{column, current, dependency, edit, foreign_key, index, partition, resolve, sequence};
+use crate::bind::{self, Definition, DefinitionKind};
+use crate::catalog::{Column, ConstraintKind, KeySource, Oid, Relation};
+use crate::{Session, write};
+
+/// Changes the type of the column at a position.
+pub(super) fn change(
+    session: &mut Session,
+    table: &Relation,
+    at: usize,
+    ty: &TypeName,
+    collation: Option<String>,
+    using: Option<&Sourced<Expr>>,
+) -> Result<()> {
+    let old = &table.columns[at];
+    let (new_type, typmod) = bind::resolve_type(session, ty)?;
+    let mut new = Column { ty: new_type, typmod, collation, ..old.clone() };
+    column::require_storable(session, table, &new)?;
+    partition::require_not_key(table, at, "alter")?;
+    let conversion = conversion(session, table, &new, using)?;
+    require_row_type_unstored(session, table)?;
+    require_no_reader(session, table, at)?;
+    convert_expressions(session, table.oid, &mut new)?;
+    if let Some(identity) = old.identity {
+        column::require_identity_type(new_type)?;
+        sequence::change(session, identity.sequence, &[SequenceOption::As(ty.clone())])?;
+    }
+
+    let mut rows = Vec::new();
+    if table.has_rows() {
+        for (_, mut row) in session.all_rows(table.oid)? {
+            row[at] = conversion.evaluate(session, &[&row])?;
+            rows.push(row);
+        }
+    }
+    // The texts must be taken while the column has its old type, and bound once it has the new.
+    let mut rebound = table.clone();
+    let mut texts = Vec::new();
+    for (_, reader) in readers(&mut rebound, at) {
+        texts.push(reader.deparse(session)?);
+    }
+    edit(session, table.oid, |table| table.columns[at] = new.clone());
+    for ((kind, reader), text) in readers(&mut rebound, at).into_iter().zip(texts) {
+        *reader = define_text(session, text, Some(table.oid), kind, None)?;
+    }
+    rebound.columns[at] = new;
+    retype_keys(session, &mut rebound)?;
+    session.catalog_mut().put(rebound);
+    if table.has_rows() {
+        partition::share_columns(session, table.oid)?;
+        write::replace_rows(session, table.oid, rows)?;
+        validate(session, table.oid, at)?;
+    }
+    Ok(())
+}
+
+/// The expression that gives each row's new value.
+fn conversion(session: &mut Session, table: &Relation, new: &Column, using: Option<&Sourced<Expr>>) -> Result<Definition> {
+    let (subject, kind, target) = (Some(table.oid), DefinitionKind::Transform, Some((new.ty, new.typmod)));
+    let (name, quoted) = (&new.name, quote_identifier(&new.name));
+    let type_name = resolve::type_name(session, new.ty);
+    let Some(using) = using else {
+        let with_typmod = session.catalog().type_name(&session.search_path(), new.ty, new.typmod);
+        return define_text(session, quoted.to_string(), subject, kind, target).map_err(on_mismatch(
+            error!(DATATYPE_MISMATCH, "column \"{name}\" cannot be cast automatically to type {type_name}")
+                .with_hint(format!("You might need to specify \"USING {quoted}::{with_typmod}\".")),
+        ));
+    };
+    bind::define_expression(session, using, subject, kind, target).map_err(on_mismatch(
+        error!(DATATYPE_MISMATCH, "result of USING clause for column \"{name}\" cannot be cast automatically to type {type_name}")
+            .with_hint("You might need to add an explicit cast."),
+    ))
+}
+
+fn on_mismatch(replacement: Error) -> impl FnOnce(Error) -> Error {
+    move |error| if error.code == SqlState::DATATYPE_MISMATCH { replacement } else { error }
+}
+
+/// Casts the column's default or generation expression to its new type.
+fn convert_expressions(session: &mut Session, table: Oid, column: &mut Column) -> Result<()> {
+    let (name, target) = (&column.name, Some((column.ty, column.typmod)));
+    let type_name = resolve::type_name(session, column.ty);
+    let expressions = [
+        (&mut column.default, "default", None, DefinitionKind::Default),
+        (&mut column.generated, "generation expression", Some(table), DefinitionKind::Generated),
+    ];
+    for (expression, noun, subject, kind) in expressions {
+        let Some(expression) = expression else { continue };
+        let text = expression.deparse(session)?;
+        *expression = define_text(session, text, subject, kind, target).map_err(on_mismatch(error!(
+            DATATYPE_MISMATCH,
+            "{noun} for column \"{name}\" cannot be cast automatically to type {type_name}"
+        )))?;
+    }
+    Ok(())
+}
+
+/// Fails if a table stores values of this relation's row type, which could not follow a change.
+pub(super) fn require_row_type_unstored(session: &Session, relation: &Relation) -> Result<()> {
+    let catalog = session.catalog();
+    for other in catalog.relations().filter(|other| other.has_rows()) {
+        let holds_rows = |(_, field): &(usize, &Column)| column::contains_type(catalog, field.ty, relation.row_type());
+        if let Some((_, field)) = other.live_columns().find(holds_rows) {
+            let (name, column) = (&relation.name, format!("{}.{}", other.name, field.name));
+            match relation.has_rows() {
+                true => bail!(FEATURE_NOT_SUPPORTED, "cannot alter table \"{name}\" because column \"{column}\" uses its row type"),
+                false => bail!(FEATURE_NOT_SUPPORTED, "cannot alter type \"{name}\" because column \"{column}\" uses it"),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fails if something reads the column that Postgres does not rebuild.
+fn require_no_reader(session: &Session, table: &Relation, at: usize) -> Result<()> {
+    let name = table.column_name(at);
+    for edge in dependency::all(session.catalog()) {
+        if edge.on != Address::Column(table.oid, at) || edge.automatic {
+            continue;
+        }
+        let reader = edge.dependent.describe(session);
+        let (usage, detail) = match edge.dependent {
+            Address::Object(_) => ("by a view or rule", format!("rule _RETURN on {reader} depends on column \"{name}\"")),
+            Address::Policy(_) => ("in a policy definition", format!("{reader} depends on column \"{name}\"")),
+            Address::Trigger(_) => ("in a trigger definition", format!("{reader} depends on column \"{name}\"")),
+            Address::Column(_, other) => {
+                let other = table.column_name(other);
+                ("by a generated column", format!("Column \"{name}\" is used by generated column \"{other}\"."))
+            }
+            _ => continue,
+        };
+        return Err(error!(FEATURE_NOT_SUPPORTED, "cannot alter type of a column used {usage}").with_detail(detail));
+    }
+    Ok(())
+}
+
+/// The checks and index expressions that read a column.
+fn readers(table: &mut Relation, at: usize) -> Vec<(DefinitionKind, &mut Definition)> {
+    let mut found = Vec::new();
+    for constraint in &mut table.constraints {
+        if let ConstraintKind::Check(expression) = &mut Arc::make_mut(constraint).kind {
+            found.push((DefinitionKind::Check, expression));
+        }
+    }
+    for index in table.indexes.iter_mut().map(Arc::make_mut) {
+        found.extend(index.predicate.as_mut().map(|predicate| (DefinitionKind::IndexPredicate, predicate)));
+        for key in &mut index.keys {
+            if let KeySource::Expression(expression) = &mut key.source {
+                found.push((DefinitionKind::IndexKey, expression));
+            }
+        }
+    }
+    found.retain(|(_, definition)| columns_read(definition, table.oid).contains(&at));
+    found
+}
+
+fn retype_keys(session: &Session, table: &mut Relation) -> Result<()> {
+    let types: Vec<Type> = table.columns.iter().map(|column| column.ty).collect();
+    for index in table.indexes.iter_mut().map(Arc::make_mut) {
+        for key in &mut index.keys {
+            key.ty = match &key.source {
+                KeySource::Column(at) => types[*at],
+                KeySource::Expression(expression) => expression.result_type(),
+            };
+            index::require_operator_class(session, &index.method, key)?;
+        }
+    }
+    Ok(())
+}
+
+/// Checks the converted rows against every constraint that involves the column.
+fn validate(session: &mut Session, table: Oid, at: usize) -> Result<()> {
+    let (catalog, relation) = (session.catalog().clone(), current(session, table)?);
+    if relation.columns[at].not_null {
+        write::validate_not_null(session, table, at)?;
+    }
+    let own = relation.constraints.iter().filter(|own| own.index().is_none() && own.columns.contains(&at));
+    let inbound = catalog.referencing(table).filter(|(_, _, key)| key.referenced_columns.contains(&at));
+    for (holder, constraint) in own.map(|own| (&relation, own)).chain(inbound.map(|(holder, key, _)| (holder, key))) {
+        foreign_key::require_comparable(session, holder, constraint)?;
+        if constraint.validated {
+            write::validate_constraint(session, holder.oid, &constraint.name)?;
+        }
+    }
+    Ok(())
+}

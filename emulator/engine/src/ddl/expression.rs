@@ -1,0 +1,57 @@
+//! Making the expressions that the catalog keeps.
+
+use emulator_syntax::ast::{Expr, ExprKind, Literal, Sourced};
+use emulator_types::{Result, Type};
+
+use crate::Session;
+use crate::bind::{Definition, DefinitionKind, Use, define_expression};
+use crate::catalog::Oid;
+use crate::session::syntax_error;
+
+/// Binds SQL text that the engine wrote, whose positions would mean nothing to the user.
+pub(super) fn define_text(
+    session: &mut Session,
+    text: String,
+    subject: Option<Oid>,
+    kind: DefinitionKind,
+    target: Option<(Type, i32)>,
+) -> Result<Definition> {
+    let node = emulator_syntax::parse_expression(&text).map_err(syntax_error);
+    let defined = node.and_then(|node| define_expression(session, &Sourced { node, text }, subject, kind, target));
+    defined.map_err(|mut error| {
+        error.position = None;
+        error
+    })
+}
+
+/// Binds an expression over a table's row, if one was written.
+pub(super) fn define_optional(
+    session: &mut Session,
+    source: Option<&Sourced<Expr>>,
+    table: Oid,
+    kind: DefinitionKind,
+) -> Result<Option<Definition>> {
+    source.map(|source| define_expression(session, source, Some(table), kind, None)).transpose()
+}
+
+/// Binds the default of a column or domain. Postgres keeps none for a bare NULL.
+pub(super) fn define_default(
+    session: &mut Session,
+    source: &Sourced<Expr>,
+    target: (Type, i32),
+) -> Result<Option<Definition>> {
+    let overrides_domain = session.catalog().base_type(target.0, target.1).0 != target.0;
+    if source.node.kind == ExprKind::Literal(Literal::Null) && !overrides_domain {
+        return Ok(None);
+    }
+    define_expression(session, source, None, DefinitionKind::Default, Some(target)).map(Some)
+}
+
+/// The positions of a table's columns that an expression reads.
+pub(super) fn columns_read(definition: &Definition, table: Oid) -> Vec<usize> {
+    let position = |used: &Use| match used {
+        Use::Column(relation, position) if *relation == table => Some(*position),
+        _ => None,
+    };
+    definition.uses().iter().filter_map(position).collect()
+}

@@ -1,0 +1,99 @@
+//! `CREATE POLICY` and `ALTER POLICY`.
+
+use std::sync::Arc;
+
+use emulator_syntax::ast::{AlterPolicy, Command, CreatePolicy, RoleSpec};
+use emulator_types::{Result, bail};
+
+use super::expression::define_optional;
+use super::{edit, edit_parts, resolve};
+use crate::Session;
+use crate::bind::DefinitionKind;
+use crate::catalog::{Oid, PUBLIC, Policy, PolicyCommand, Relation, RelationKind};
+
+/// Runs `CREATE POLICY`.
+pub(super) fn create(session: &mut Session, statement: &CreatePolicy) -> Result<()> {
+    let command = match statement.command {
+        Command::All => PolicyCommand::All,
+        Command::Select => PolicyCommand::Select,
+        Command::Insert => PolicyCommand::Insert,
+        Command::Update => PolicyCommand::Update,
+        Command::Delete => PolicyCommand::Delete,
+    };
+    require_clauses_fit(command, statement.using.is_some(), statement.with_check.is_some())?;
+    let roles = roles(session, &statement.roles)?;
+    let table = resolve::owned_relation(session, &statement.table)?;
+    resolve::require_kind(&table, RelationKind::Table)?;
+    let policy = Policy {
+        using: define_optional(session, statement.using.as_ref(), table.oid, DefinitionKind::Policy)?,
+        with_check: define_optional(session, statement.with_check.as_ref(), table.oid, DefinitionKind::Policy)?,
+        oid: session.catalog_mut().allocate_oid(),
+        name: statement.name.clone(),
+        command,
+        restrictive: statement.restrictive,
+        roles,
+        comment: None,
+        origin: session.origin.clone(),
+    };
+    require_free_name(&table, &policy.name)?;
+    put(session, table.oid, policy);
+    Ok(())
+}
+
+/// Runs `ALTER POLICY`.
+pub(super) fn alter(session: &mut Session, statement: &AlterPolicy) -> Result<()> {
+    let table = resolve::owned_relation(session, &statement.table)?;
+    let Some(old) = table.policies.iter().find(|policy| policy.name == statement.name) else {
+        bail!(UNDEFINED_OBJECT, "policy \"{}\" for table \"{}\" does not exist", statement.name, table.name);
+    };
+    require_clauses_fit(old.command, statement.using.is_some(), statement.with_check.is_some())?;
+    let mut policy = Policy { origin: session.origin.clone(), ..Policy::clone(old) };
+    if let Some(written) = &statement.roles {
+        policy.roles = roles(session, written)?;
+    }
+    for (clause, source) in [(&mut policy.using, &statement.using), (&mut policy.with_check, &statement.with_check)] {
+        *clause = define_optional(session, source.as_ref(), table.oid, DefinitionKind::Policy)?.or(clause.take());
+    }
+    put(session, table.oid, policy);
+    Ok(())
+}
+
+/// Runs `ALTER POLICY ... RENAME`.
+pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
+    require_free_name(table, name)?;
+    edit(session, table.oid, |table| {
+        edit_parts(&mut table.policies, |policy| policy.oid == oid, |policy| policy.name = name.into());
+        table.policies.sort_by(|a, b| a.name.cmp(&b.name));
+    });
+    Ok(())
+}
+
+fn put(session: &mut Session, table: Oid, policy: Policy) {
+    edit(session, table, |table| {
+        table.policies.retain(|old| old.oid != policy.oid);
+        table.policies.push(Arc::new(policy));
+        table.policies.sort_by(|a, b| a.name.cmp(&b.name));
+    });
+}
+
+fn roles(session: &Session, written: &[RoleSpec]) -> Result<Vec<Oid>> {
+    let roles = resolve::grantees(session, written)?;
+    Ok(if roles.is_empty() || roles.contains(&PUBLIC) { vec![PUBLIC] } else { roles })
+}
+
+fn require_clauses_fit(command: PolicyCommand, has_using: bool, has_check: bool) -> Result<()> {
+    match command {
+        PolicyCommand::Select | PolicyCommand::Delete if has_check => {
+            bail!(SYNTAX_ERROR, "WITH CHECK cannot be applied to SELECT or DELETE")
+        }
+        PolicyCommand::Insert if has_using => bail!(SYNTAX_ERROR, "only WITH CHECK expression allowed for INSERT"),
+        _ => Ok(()),
+    }
+}
+
+fn require_free_name(table: &Relation, name: &str) -> Result<()> {
+    if table.policies.iter().any(|policy| policy.name == name) {
+        bail!(DUPLICATE_OBJECT, "policy \"{name}\" for table \"{}\" already exists", table.name);
+    }
+    Ok(())
+}

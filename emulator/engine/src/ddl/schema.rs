@@ -1,0 +1,51 @@
+//! `CREATE SCHEMA`.
+
+use emulator_syntax::ast::{RoleSpec, Statement};
+use emulator_syntax::quote_identifier;
+use emulator_types::{Result, error};
+
+use super::{permission, resolve, skip_if};
+use crate::Session;
+use crate::catalog::{AclKind, Oid, Privileges, Schema};
+
+/// Runs `CREATE SCHEMA`, and the statements inside it.
+pub(super) fn create(
+    session: &mut Session,
+    name: Option<&str>,
+    if_not_exists: bool,
+    owner: Option<&RoleSpec>,
+    elements: &[Statement],
+) -> Result<()> {
+    let owner = resolve::role(session, owner.unwrap_or(&RoleSpec::CurrentUser))?;
+    let name = name.unwrap_or(session.catalog().role_name(owner)).to_owned();
+    permission::require_on_database(session, Privileges::CREATE)?;
+    permission::require_can_become(session, owner)?;
+    require_unreserved(&name)?;
+    if session.catalog().schema_named(&name).is_some() {
+        return skip_if(session, if_not_exists, error!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists"));
+    }
+    add(session, &name, owner);
+    let path = session.setting("search_path").unwrap_or_default();
+    let settings = [("search_path".to_owned(), format!("{}, {path}", quote_identifier(&name)))];
+    session.with_function_context(Some(owner), &settings, |session| {
+        elements.iter().try_for_each(|element| super::run(session, element).map(|_| ()))
+    })
+}
+
+/// Fails for a name that only the system's schemas may have.
+pub(super) fn require_unreserved(name: &str) -> Result<()> {
+    if name.starts_with("pg_") {
+        return Err(error!(RESERVED_NAME, "unacceptable schema name \"{name}\"")
+            .with_detail("The prefix \"pg_\" is reserved for system schemas."));
+    }
+    Ok(())
+}
+
+/// Adds a schema, with no checks.
+pub(super) fn add(session: &mut Session, name: &str, owner: Oid) -> Oid {
+    let catalog = session.catalog_mut();
+    let oid = catalog.allocate_oid();
+    let acl = catalog.default_acl(AclKind::Schema, owner, None);
+    catalog.put(Schema { oid, name: name.into(), owner, acl, ..Schema::default() });
+    oid
+}

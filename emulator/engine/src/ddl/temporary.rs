@@ -1,0 +1,42 @@
+//! A session's temporary objects, which live in a schema of its own.
+
+use emulator_types::Result;
+
+use super::address::{self, Address};
+use super::{drop, permission, schema};
+use crate::catalog::{Oid, OnCommit, Persistence, Privileges, SUPERUSER};
+use crate::{Session, write};
+
+fn existing_schema(session: &Session) -> Option<Oid> {
+    Some(session.catalog().schema_named(&session.temp_schema_name())?.oid)
+}
+
+/// The session's temporary schema, made on first use.
+pub(super) fn schema(session: &mut Session) -> Result<Oid> {
+    permission::require_on_database(session, Privileges::TEMPORARY)?;
+    let name = session.temp_schema_name();
+    Ok(existing_schema(session).unwrap_or_else(|| schema::add(session, &name, SUPERUSER)))
+}
+
+/// Applies `ON COMMIT` to the session's temporary tables, and drops their schema once it is empty.
+pub(crate) fn before_commit(session: &mut Session) -> Result<()> {
+    let Some(schema) = existing_schema(session) else { return Ok(()) };
+    let catalog = session.catalog().clone();
+    for table in catalog.relations().filter(|table| table.schema == schema) {
+        match table.persistence {
+            Persistence::Temporary(OnCommit::DeleteRows) => write::replace_rows(session, table.oid, Vec::new())?,
+            Persistence::Temporary(OnCommit::Drop) => drop::objects(session, &[Address::Object(table.oid)], true)?,
+            _ => {}
+        }
+    }
+    if !session.catalog().objects().any(|object| address::placement(object).0 == Some(schema)) {
+        session.catalog_mut().remove(schema);
+    }
+    Ok(())
+}
+
+/// Drops the session's temporary schema and all that is in it.
+pub(crate) fn drop_temporary(session: &mut Session) -> Result<()> {
+    let targets = Vec::from_iter(existing_schema(session).map(Address::Object));
+    drop::objects(session, &targets, true)
+}
