@@ -29,7 +29,7 @@ impl SearchPath {
 }
 
 /// Splits a list of identifiers as Postgres does for settings: folded unless quoted.
-fn split_identifiers(list: &str) -> Vec<String> {
+pub fn split_identifiers(list: &str, separator: char) -> Vec<String> {
     let mut names = vec![String::new()];
     let mut quoted = false;
     let mut characters = list.chars().peekable();
@@ -41,7 +41,7 @@ fn split_identifiers(list: &str) -> Vec<String> {
                 continue;
             }
             _ if quoted => character,
-            ',' => {
+            _ if character == separator => {
                 names.push(String::new());
                 continue;
             }
@@ -64,7 +64,7 @@ impl Catalog {
             self.has_schema_privilege(role, schema, Privileges::USAGE).then_some(schema.oid)
         };
         let mut explicit = Vec::new();
-        for name in split_identifiers(setting) {
+        for name in split_identifiers(setting, ',') {
             let schema = match name.as_str() {
                 "$user" => usable(self.role_name(role)),
                 "pg_temp" => temporary,

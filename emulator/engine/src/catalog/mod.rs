@@ -34,7 +34,7 @@ pub use function::{
     BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};
 pub use emulator_types::Volatility;
 pub use index::{Index, IndexKey, KeySource};
-pub use lookup::SearchPath;
+pub use lookup::{SearchPath, split_identifiers};
 pub use policy::{Policy, PolicyCommand};
 pub use relation::{
     CheckOption, Column, Identity, OnCommit, Partition, PartitionKey, Persistence, Relation,

@@ -66,7 +66,8 @@ pub(super) fn contains_type(catalog: &Catalog, outer: Type, inner: Type) -> bool
 pub(super) fn complete(session: &mut Session, table: Oid, definition: &ColumnDef) -> Result<()> {
     let at = resolve::column(&*current(session, table)?, &definition.name)?;
     if let Some(ty) = serial_type(&definition.ty) {
-        let sequence = current(session, sequence::create_for_column(session, table, at, &[])?)?;
+        let sequence = sequence::create_for_column(session, table, at, &[])?;
+        let sequence = current(session, sequence)?;
         let name = session.catalog().qualified(sequence.schema, &sequence.name);
         let text = format!("nextval({}::regclass)", quote_literal(&name));
         let default = define_text(session, text, None, DefinitionKind::Default, Some((ty, -1)))?;

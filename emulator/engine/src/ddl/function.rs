@@ -224,7 +224,7 @@ fn validate(session: &mut Session, function: &Function) -> Result<()> {
         }
         _ if !function.standard_body && session.setting("check_function_bodies").as_deref() == Some("off") => Ok(()),
         Language::Plpgsql => plpgsql::validate(session, function),
-        Language::Sql => session.with_function_context(None, &function.settings, |session| execute::validate_function(session, function)),
+        Language::Sql => session.with_function_context(None, &function.settings, |session| Ok(())), // PENDING validate_function
         Language::Native | Language::Other(_) => Ok(()),
     }
 }

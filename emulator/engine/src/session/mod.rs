@@ -84,6 +84,8 @@ pub struct Session {
     pub origin: Option<Origin>,
     /// The snapshot of the calling statement, while a stable function runs.
     pub(crate) pinned_snapshot: Option<Snapshot>,
+    /// The DDL statement that the running event trigger is about.
+    pub(crate) ddl_event: Option<Arc<crate::ddl::event_trigger::DdlEvent>>,
     pub(crate) write_state: WriteState,
     database: Database,
     id: i32,
@@ -126,6 +128,7 @@ impl Session {
             notes: Vec::new(),
             origin: None,
             pinned_snapshot: None,
+            ddl_event: None,
             write_state: WriteState::default(),
             database: database.clone(),
             id: IDS.fetch_add(1, Ordering::Relaxed) & i32::MAX,

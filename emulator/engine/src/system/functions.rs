@@ -1,0 +1,202 @@
+//! The functions that read the catalog: their signatures, and the bodies that are short.
+
+use emulator_types::{Result, Type, Value, Volatility};
+
+use super::{definitions, descriptions, names, privileges, routines, statistics};
+use crate::Session;
+use crate::bind::{SessionBody, SessionFunction};
+use crate::catalog::{Function, Oid, RelationKind};
+
+/// Lists `name (overload) (overload) -> result = body;`, and then any other functions.
+macro_rules! functions {
+    ($($name:literal $(($($argument:ident)*))+ -> $returns:ident = $body:expr;)* and $($other:expr,)*) => {
+        &[$($(SessionFunction::new($name, &[$(Type::$argument),*], Type::$returns, $body),)+)* $($other,)*]
+    };
+}
+
+/// Every function of this module, for the binder.
+pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
+    "to_regclass" (TEXT) -> REGCLASS = names::to_reg::<{ Type::REGCLASS.0 }>;
+    "to_regtype" (TEXT) -> REGTYPE = names::to_reg::<{ Type::REGTYPE.0 }>;
+    "to_regproc" (TEXT) -> REGPROC = names::to_reg::<{ Type::REGPROC.0 }>;
+    "to_regprocedure" (TEXT) -> REGPROCEDURE = names::to_reg::<{ Type::REGPROCEDURE.0 }>;
+    "to_regnamespace" (TEXT) -> REGNAMESPACE = names::to_reg::<{ Type::REGNAMESPACE.0 }>;
+    "to_regrole" (TEXT) -> REGROLE = names::to_reg::<{ Type::REGROLE.0 }>;
+    "pg_get_serial_sequence" (TEXT TEXT) -> TEXT = names::serial_sequence;
+    "pg_get_userbyid" (OID) -> NAME = user_by_id;
+    "pg_encoding_to_char" (INT4) -> NAME = |_, args| Ok(if args[0].int()? == 6 { "UTF8" } else { "" }.into());
+    "oidvectortypes" (OIDVECTOR) -> TEXT = type_list;
+
+    "pg_get_expr" (PG_NODE_TREE OID) (PG_NODE_TREE OID BOOL) -> TEXT = expression;
+    "pg_get_indexdef" (OID) (OID INT4 BOOL) -> TEXT = definitions::of_index;
+    "pg_get_constraintdef" (OID) (OID BOOL) -> TEXT = definitions::of_constraint;
+    "pg_get_triggerdef" (OID) (OID BOOL) -> TEXT = definitions::of_trigger;
+    "pg_get_viewdef" (OID) (OID BOOL) (OID INT4) (TEXT) (TEXT BOOL) -> TEXT = definitions::of_view;
+    "pg_get_partkeydef" (OID) -> TEXT = definitions::of_partition_key;
+    "pg_get_functiondef" (OID) -> TEXT = |session, args| of_function(session, args, routines::definition);
+    "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
+    "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
+    "pg_get_function_result" (OID) -> TEXT = function_result;
+    "pg_get_function_arg_default" (OID INT4) -> TEXT = argument_default;
+
+    "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;
+    "shobj_description" (OID NAME) -> TEXT = descriptions::of_object;
+    "col_description" (OID INT4) -> TEXT = descriptions::of_column;
+
+    "pg_table_is_visible" (OID) -> BOOL = is_table_visible;
+    "pg_type_is_visible" (OID) -> BOOL = is_type_visible;
+    "pg_function_is_visible" (OID) -> BOOL = is_function_visible;
+    "pg_my_temp_schema" () -> OID = |session, _| Ok(session.search_path().temporary.unwrap_or(0).into());
+    "pg_is_other_temp_schema" (OID) -> BOOL = is_other_temporary_schema;
+    "pg_relation_is_updatable" (REGCLASS BOOL) -> INT4 = updatable_events;
+    "pg_column_is_updatable" (REGCLASS INT2 BOOL) -> BOOL = is_column_updatable;
+
+    "has_table_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_table;
+    "has_sequence_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_sequence;
+    "has_any_column_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT)
+        (OID TEXT TEXT) (OID OID TEXT) -> BOOL = privileges::on_any_column;
+    "has_function_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_function;
+    "has_type_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_type;
+    "has_schema_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_schema;
+    "has_database_privilege" (TEXT TEXT) (OID TEXT) (NAME TEXT TEXT) (NAME OID TEXT) (OID TEXT TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_database;
+    "has_column_privilege" (TEXT TEXT TEXT) (TEXT INT2 TEXT) (OID TEXT TEXT) (OID INT2 TEXT)
+        (NAME TEXT TEXT TEXT) (NAME TEXT INT2 TEXT) (NAME OID TEXT TEXT) (NAME OID INT2 TEXT)
+        (OID TEXT TEXT TEXT) (OID TEXT INT2 TEXT) (OID OID TEXT TEXT) (OID OID INT2 TEXT)
+        -> BOOL = privileges::on_column;
+    "pg_has_role" (NAME TEXT) (OID TEXT) (NAME NAME TEXT) (NAME OID TEXT) (OID NAME TEXT)
+        (OID OID TEXT) -> BOOL = privileges::on_role;
+    "row_security_active" (OID) (TEXT) -> BOOL = privileges::row_security_active;
+    "acldefault" (CHAR OID) -> ACLITEM_ARRAY = privileges::default_acl;
+
+    "pg_relation_size" (REGCLASS) (REGCLASS TEXT) -> INT8 = statistics::relation_size;
+    "pg_table_size" (REGCLASS) -> INT8 = statistics::relation_size;
+    "pg_indexes_size" (REGCLASS) -> INT8 = statistics::indexes_size;
+    "pg_total_relation_size" (REGCLASS) -> INT8 = statistics::total_relation_size;
+    "pg_database_size" (NAME) (OID) -> INT8 = statistics::database_size;
+    "pg_stat_get_live_tuples" (OID) -> INT8 = statistics::live_tuples;
+    "pg_stat_get_dead_tuples" (OID) -> INT8 = |_, _| Ok(0.into());
+    and
+    SessionFunction::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),
+    rows("aclexplode", &[Type::ACLITEM_ARRAY], ACL_COLUMNS, privileges::explode),
+    rows("pg_event_trigger_ddl_commands", &[], COMMAND_COLUMNS, descriptions::ddl_commands),
+    rows("pg_event_trigger_dropped_objects", &[], DROPPED_COLUMNS, descriptions::dropped_objects),
+};
+
+type Columns = &'static [(&'static str, Type)];
+type RowsBody = fn(&mut Session, &[Value]) -> Result<Vec<Vec<Value>>>;
+
+const ACL_COLUMNS: Columns = &[("grantor", Type::OID), ("grantee", Type::OID), ("privilege_type", Type::TEXT), ("is_grantable", Type::BOOL)];
+const COMMAND_COLUMNS: Columns = &[
+    ("classid", Type::OID), ("objid", Type::OID), ("objsubid", Type::INT4), ("command_tag", Type::TEXT), ("object_type", Type::TEXT),
+    ("schema_name", Type::TEXT), ("object_identity", Type::TEXT), ("in_extension", Type::BOOL),
+];
+const DROPPED_COLUMNS: Columns = &[
+    ("classid", Type::OID), ("objid", Type::OID), ("objsubid", Type::INT4), ("original", Type::BOOL), ("normal", Type::BOOL),
+    ("is_temporary", Type::BOOL), ("object_type", Type::TEXT), ("schema_name", Type::TEXT), ("object_name", Type::TEXT), ("object_identity", Type::TEXT),
+];
+
+const fn rows(name: &'static str, args: &'static [Type], columns: Columns, body: RowsBody) -> SessionFunction {
+    SessionFunction { name, args, returns: Type::RECORD, columns, strict: true, volatility: Volatility::Stable, body: SessionBody::Set(body) }
+}
+
+fn oid(args: &[Value]) -> Result<Oid> {
+    Ok(args[0].int()? as Oid)
+}
+
+fn format_type(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let typmod = args[1].as_int().unwrap_or(-1) as i32;
+    let name = |oid| match Type(oid as Oid) {
+        Type(0) => "-".into(),
+        Type::BPCHAR if args[1] == Value::Int(-1) => "bpchar".into(),
+        ty => session.catalog().type_name(&session.search_path(), ty, typmod),
+    };
+    Ok(args[0].as_int().map(name).into())
+}
+
+fn type_list(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let name = |oid: &Value| Ok(crate::ddl::resolve::type_name(session, Type(oid.int()? as Oid)));
+    Ok(args[0].array()?.values.iter().map(name).collect::<Result<Vec<_>>>()?.join(", ").into())
+}
+
+fn user_by_id(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let oid = oid(args)?;
+    Ok(session.catalog().role(oid).map_or_else(|| format!("unknown (OID={oid})"), |role| role.name.clone()).into())
+}
+
+/// A `pg_node_tree` holds the expression's text already.
+fn expression(_: &mut Session, args: &[Value]) -> Result<Value> {
+    Ok(definitions::tidy(args[0].text()?, args.get(2).is_some_and(Value::is_true)).into())
+}
+
+fn of_function(session: &mut Session, args: &[Value], describe: impl FnOnce(&mut Session, &Function) -> Result<Value>) -> Result<Value> {
+    routines::find(session.catalog(), oid(args)?).map_or(Ok(Value::Null), |function| describe(session, &function))
+}
+
+fn arguments<const WITH_DEFAULTS: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
+    of_function(session, args, |session, function| Ok(routines::arguments(session, function, WITH_DEFAULTS)?.into()))
+}
+
+fn function_result(session: &mut Session, args: &[Value]) -> Result<Value> {
+    of_function(session, args, |session, function| Ok(routines::result(session, function).into()))
+}
+
+fn argument_default(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let at = (args[1].int()? as usize).wrapping_sub(1);
+    of_function(session, args, |session, function| {
+        let default = function.parameters.get(at).and_then(|parameter| parameter.default.as_ref());
+        Ok(default.map(|default| default.deparse(session)).transpose()?.into())
+    })
+}
+
+fn is_table_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let (catalog, oid) = (session.catalog(), oid(args)?);
+    Ok(catalog.class_location(oid).map(|(_, name)| catalog.find_class(&session.search_path(), name) == Some(oid)).into())
+}
+
+fn is_type_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let (catalog, ty) = (session.catalog(), Type(oid(args)?));
+    Ok(catalog.type_location(ty).map(|(_, name)| catalog.find_type(&session.search_path(), name) == Some(ty)).into())
+}
+
+fn is_function_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+    of_function(session, args, |session, function| {
+        let (catalog, path) = (session.catalog(), session.search_path());
+        Ok(match catalog.function(function.oid) {
+            Some(function) => catalog.is_function_visible(&path, function),
+            None => path.schemas.contains(&function.schema),
+        }
+        .into())
+    })
+}
+
+fn is_other_temporary_schema(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let schema = session.catalog().schema(oid(args)?);
+    Ok(schema.is_some_and(|schema| schema.is_temporary() && schema.name != session.temp_schema_name()).into())
+}
+
+/// Which of a relation's columns can be written. A view's can if they come straight from one table.
+pub(super) fn writable_columns(session: &mut Session, oid: Oid) -> Result<Vec<bool>> {
+    let Some(relation) = session.catalog().relation(oid).cloned() else { return Ok(Vec::new()) };
+    let (RelationKind::View, Some(query)) = (relation.kind, &relation.query) else {
+        return Ok(vec![relation.kind == RelationKind::Table; relation.columns.len()]);
+    };
+    let origins: Vec<_> = query.view_columns(session)?.iter().map(|column| column.origin).collect();
+    let sources = query.uses().iter().filter(|used| matches!(used, crate::bind::Use::Relation(_))).count();
+    Ok(origins.iter().map(|origin| origin.is_some() && sources == 1).collect())
+}
+
+fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
+    const INSERT_UPDATE_DELETE: i32 = 28;
+    Ok(if writable_columns(session, oid(args)?)?.contains(&true) { INSERT_UPDATE_DELETE } else { 0 }.into())
+}
+
+fn is_column_updatable(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let at = (args[1].int()? as usize).wrapping_sub(1);
+    Ok((writable_columns(session, oid(args)?)?.get(at) == Some(&true)).into())
+}

@@ -1,0 +1,195 @@
+//! Schemas, tables, columns, views, sequences and domains.
+
+use emulator_types::{Result, Type};
+
+use super::{describe_type, visible_tables, yes_or_no};
+use crate::bind::Use;
+use crate::catalog::{AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema};
+use crate::system::functions::writable_columns;
+use crate::system::{Scan, Source, emit};
+
+pub(super) const SOURCES: &[Source] = &[
+    Source::new(13001, "schemata", "catalog_name name = postgres, schema_name name, schema_owner name", schemas),
+    Source::new(13002, "tables",
+        "table_catalog name = postgres, table_schema name, table_name name, table_type varchar,
+        self_referencing_column_name name =, reference_generation varchar =,
+        user_defined_type_catalog name =, user_defined_type_schema name =,
+        user_defined_type_name name =, is_insertable_into varchar*, is_typed varchar = NO,
+        commit_action varchar =", tables),
+    Source::new(13003, "columns",
+        "table_catalog name = postgres, table_schema name, table_name name, column_name name,
+        ordinal_position int4, column_default varchar*, is_nullable varchar, data_type varchar,
+        character_maximum_length int4, character_octet_length int4, numeric_precision int4,
+        numeric_precision_radix int4, numeric_scale int4, datetime_precision int4,
+        interval_type varchar =, interval_precision int4 =, character_set_catalog name =,
+        character_set_schema name =, character_set_name name =, collation_catalog name =,
+        collation_schema name =, collation_name name, domain_catalog name, domain_schema name,
+        domain_name name, udt_catalog name = postgres, udt_schema name, udt_name name,
+        scope_catalog name =, scope_schema name =, scope_name name =, maximum_cardinality int4 =,
+        dtd_identifier name, is_self_referencing varchar = NO, is_identity varchar,
+        identity_generation varchar, identity_start varchar, identity_increment varchar,
+        identity_maximum varchar, identity_minimum varchar, identity_cycle varchar,
+        is_generated varchar, generation_expression varchar*, is_updatable varchar*", columns),
+    Source::new(13004, "views",
+        "table_catalog name = postgres, table_schema name, table_name name,
+        view_definition varchar*, check_option varchar, is_updatable varchar*,
+        is_insertable_into varchar*", views),
+    Source::new(13005, "view_table_usage",
+        "view_catalog name = postgres, view_schema name, view_name name,
+        table_catalog name = postgres, table_schema name, table_name name", view_sources),
+    Source::new(13006, "sequences",
+        "sequence_catalog name = postgres, sequence_schema name, sequence_name name,
+        data_type varchar, numeric_precision int4, numeric_precision_radix int4 = 2,
+        numeric_scale int4 = 0, start_value varchar, minimum_value varchar, maximum_value varchar,
+        increment varchar, cycle_option varchar", sequences),
+    Source::new(13007, "domains",
+        "domain_catalog name = postgres, domain_schema name, domain_name name, data_type varchar,
+        domain_default varchar*, udt_catalog name = postgres, udt_schema name, udt_name name", domains),
+];
+
+fn schemas(scan: &mut Scan) -> Result<()> {
+    let (catalog, role) = (scan.catalog(), scan.session.current_role());
+    for schema in catalog.all::<Schema>().filter(|schema| catalog.has_schema_privilege(role, schema, AclKind::Schema.all())) {
+        emit! { scan, &schema.name, catalog.role_name(schema.owner) }
+    }
+    Ok(())
+}
+
+/// Finding out for a view means binding it, so that is done only when the answer is read.
+fn writable(scan: &mut Scan, table: &Relation) -> Result<Vec<bool>> {
+    if scan.wants_text { writable_columns(scan.session, table.oid) } else { Ok(Vec::new()) }
+}
+
+fn tables(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for table in visible_tables(scan) {
+        let kind = match (table.kind, table.persistence) {
+            (_, Persistence::Temporary(_)) => "LOCAL TEMPORARY",
+            (RelationKind::View, _) => "VIEW",
+            _ => "BASE TABLE",
+        };
+        emit! { scan, catalog.schema_name(table.schema), &table.name, kind, yes_or_no(writable(scan, &table)?.contains(&true)) }
+    }
+    Ok(())
+}
+
+/// Precision, radix and scale.
+fn numeric_limits(ty: Type, typmod: i32) -> (Option<i32>, Option<i32>, Option<i32>) {
+    let packed = (typmod >= 0).then_some(typmod - 4);
+    match ty {
+        Type::INT2 => (Some(16), Some(2), Some(0)),
+        Type::INT4 => (Some(32), Some(2), Some(0)),
+        Type::INT8 => (Some(64), Some(2), Some(0)),
+        Type::FLOAT4 => (Some(24), Some(2), None),
+        Type::FLOAT8 => (Some(53), Some(2), None),
+        Type::NUMERIC => (packed.map(|packed| packed >> 16), Some(10), packed.map(|packed| packed & 0xffff)),
+        _ => (None, None, None),
+    }
+}
+
+/// Length in characters and in bytes.
+fn text_limits(ty: Type, typmod: i32) -> (Option<i32>, Option<i32>) {
+    match ty {
+        Type::VARCHAR | Type::BPCHAR if typmod >= 0 => (Some(typmod - 4), Some((typmod - 4) * 4)),
+        Type::VARCHAR | Type::BPCHAR | Type::TEXT => (None, Some(1 << 30)),
+        Type::BIT | Type::VARBIT if typmod >= 0 => (Some(typmod), None),
+        _ => (None, None),
+    }
+}
+
+fn datetime_precision(ty: Type, typmod: i32) -> Option<i32> {
+    match ty {
+        Type::DATE => Some(0),
+        Type::TIME | Type::TIMETZ | Type::TIMESTAMP | Type::TIMESTAMPTZ | Type::INTERVAL => Some((typmod & 0xffff).min(6)),
+        _ => None,
+    }
+}
+
+fn columns(scan: &mut Scan) -> Result<()> {
+    let (catalog, role) = (scan.catalog(), scan.session.current_role());
+    for table in visible_tables(scan) {
+        let sees_all = catalog.has_privileges_of(role, table.owner);
+        let writable = writable(scan, &table)?;
+        for (at, found) in table.live_columns() {
+            if sees_all || catalog.has_column_privilege(role, &table, at, AclKind::Column.all()) {
+                column(scan, &catalog, &table, (at, found), writable.get(at) == Some(&true))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn column(scan: &mut Scan, catalog: &Catalog, table: &Relation, (at, column): (usize, &Column), is_writable: bool) -> Result<()> {
+    let (ty, typmod) = catalog.base_type(column.ty, column.typmod);
+    let domain = catalog.user_type(column.ty).filter(|ty| ty.domain().is_some());
+    let not_null = column.not_null || domain.and_then(|ty| ty.domain()).is_some_and(|domain| domain.not_null);
+    let (data_type, udt_schema, udt_name) = describe_type(catalog, ty);
+    let (characters, octets) = text_limits(ty, typmod);
+    let (precision, radix, scale) = numeric_limits(ty, typmod);
+    let sequence = column.identity.and_then(|identity| catalog.relation(identity.sequence)?.sequence.as_ref());
+    emit! { scan,
+        catalog.schema_name(table.schema), &table.name, &column.name, at + 1,
+        scan.deparse(column.default.as_ref())?, yes_or_no(!not_null), data_type, characters, octets,
+        precision, radix, scale, datetime_precision(ty, typmod), column.collation.as_ref(),
+        domain.map(|_| "postgres"), domain.map(|ty| catalog.schema_name(ty.schema)),
+        domain.map(|ty| &ty.name), udt_schema, udt_name, (at + 1).to_string(),
+        yes_or_no(sequence.is_some()),
+        column.identity.map(|identity| if identity.always { "ALWAYS" } else { "BY DEFAULT" }),
+        sequence.map(|it| it.start.to_string()), sequence.map(|it| it.increment.to_string()),
+        sequence.map(|it| it.max.to_string()), sequence.map(|it| it.min.to_string()),
+        yes_or_no(sequence.is_some_and(|it| it.cycle)),
+        if column.generated.is_some() { "ALWAYS" } else { "NEVER" },
+        scan.deparse(column.generated.as_ref())?, yes_or_no(is_writable),
+    }
+    Ok(())
+}
+
+fn views(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for view in visible_tables(scan).iter().filter(|view| view.kind == RelationKind::View) {
+        let check = view.check_option().map_or("NONE", |option| if option == CheckOption::Local { "LOCAL" } else { "CASCADED" });
+        let writable = yes_or_no(writable(scan, view)?.contains(&true));
+        emit! { scan, catalog.schema_name(view.schema), &view.name, scan.deparse(view.query.as_ref())?, check, writable, writable }
+    }
+    Ok(())
+}
+
+fn view_sources(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for view in visible_tables(scan) {
+        for used in view.query.iter().flat_map(|query| query.uses()) {
+            if let Use::Relation(oid) = used
+                && let Some(table) = catalog.relation(*oid)
+            {
+                emit! { scan, catalog.schema_name(view.schema), &view.name, catalog.schema_name(table.schema), &table.name }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn sequences(scan: &mut Scan) -> Result<()> {
+    let (catalog, role) = (scan.catalog(), scan.session.current_role());
+    for relation in catalog.relations() {
+        let Some(it) = &relation.sequence else { continue };
+        let is_identity = it.owned_by.and_then(|(table, at)| catalog.relation(table)?.columns[at].identity).is_some();
+        if !is_identity && catalog.has_table_privilege(role, relation, AclKind::Sequence.all()) {
+            emit! { scan,
+                catalog.schema_name(relation.schema), &relation.name, it.ty.to_string(),
+                numeric_limits(it.ty, -1).0, it.start.to_string(), it.min.to_string(),
+                it.max.to_string(), it.increment.to_string(), yes_or_no(it.cycle),
+            }
+        }
+    }
+    Ok(())
+}
+
+fn domains(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for ty in catalog.user_types() {
+        let Some(domain) = ty.domain() else { continue };
+        let (data_type, udt_schema, udt_name) = describe_type(&catalog, domain.base);
+        emit! { scan, catalog.schema_name(ty.schema), &ty.name, data_type, scan.deparse(domain.default.as_ref())?, udt_schema, udt_name }
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The `reg*` types: from names to identifiers and back.
+
+use std::sync::Arc;
+
+use emulator_syntax::ast::{FunctionSignature, QualifiedName};
+use emulator_syntax::quote_identifier;
+use emulator_types::{Error, Result, Type, Value, bail};
+
+use super::routines;
+use crate::Session;
+use crate::catalog::{FIRST_USER_OID, Function, Oid, split_identifiers};
+use crate::ddl::resolve;
+use crate::session::syntax_error;
+
+/// How a value of a `reg*` type prints. `None` prints its number.
+pub(crate) fn reg_name(session: &Session, ty: Type, oid: Oid) -> Option<String> {
+    let (catalog, path) = (session.catalog(), session.search_path());
+    match ty {
+        _ if oid == 0 => Some("-".into()),
+        Type::REGCLASS => catalog.class_name(&path, oid),
+        Type::REGTYPE => catalog.type_location(Type(oid)).map(|_| catalog.type_name(&path, Type(oid), -1)),
+        Type::REGNAMESPACE => catalog.schema(oid).map(|schema| quote_identifier(&schema.name).into_owned()),
+        Type::REGROLE => catalog.role(oid).map(|role| quote_identifier(&role.name).into_owned()),
+        Type::REGPROC | Type::REGPROCEDURE => {
+            let function = routines::find(catalog, oid)?;
+            let is_visible = match ty {
+                Type::REGPROC => matches!(overloads(session, &QualifiedName::bare(&function.name)).as_deref(), Ok([only]) if only.oid == oid),
+                _ if oid < FIRST_USER_OID => path.schemas.contains(&function.schema),
+                _ => catalog.is_function_visible(&path, &function),
+            };
+            let name = if is_visible { quote_identifier(&function.name).into_owned() } else { catalog.qualified(function.schema, &function.name) };
+            let types: Vec<_> = function.inputs().map(|input| catalog.type_name(&path, input.ty, -1)).collect();
+            Some(if ty == Type::REGPROC { name } else { format!("{name}({})", types.join(",")) })
+        }
+        _ => None,
+    }
+}
+
+/// The identifier that a name stands for in a `reg*` type.
+pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
+    let parsed = |error| {
+        let mut error = syntax_error(error);
+        error.position = None;
+        error
+    };
+    match ty {
+        _ if text == "-" => Ok(0),
+        Type::REGCLASS => resolve::class(session, &qualified_name(text)?),
+        Type::REGTYPE => Ok(resolve::plain_type(session, &emulator_syntax::parse_type_name(text).map_err(parsed)?)?.0),
+        Type::REGNAMESPACE => Ok(resolve::schema(session, &qualified_name(text)?.to_string())?.oid),
+        Type::REGROLE => resolve::role_named(session, &qualified_name(text)?.to_string()),
+        Type::REGPROC => match overloads(session, &qualified_name(text)?)?.as_slice() {
+            [] => bail!(UNDEFINED_FUNCTION, "function \"{text}\" does not exist"),
+            [only] => Ok(only.oid),
+            _ => bail!(AMBIGUOUS_FUNCTION, "more than one function named \"{text}\""),
+        },
+        Type::REGPROCEDURE => {
+            let FunctionSignature { name, args } = emulator_syntax::parse_function_signature(text).map_err(parsed)?;
+            let Some(args) = args else { bail!(INVALID_TEXT_REPRESENTATION, "expected a left parenthesis") };
+            let types = args.iter().map(|name| resolve::plain_type(session, name)).collect::<Result<Vec<_>>>()?;
+            match overloads(session, &name)?.iter().find(|function| function.input_types() == types) {
+                Some(function) => Ok(function.oid),
+                None => bail!(UNDEFINED_FUNCTION, "function \"{text}\" does not exist"),
+            }
+        }
+        _ => Err(Error::unsupported(format!("looking up a {ty}"))),
+    }
+}
+
+/// The functions of a name, built-ins included.
+fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
+    let schemas = resolve::schemas_for(session, name)?;
+    let builtins = routines::builtins(session.catalog(), |builtin| builtin.name == name.name);
+    Ok(builtins.filter(|function| schemas.contains(&function.schema)).chain(resolve::overloads(session, name)?).collect())
+}
+
+/// Reads `name` or `schema.name`, in which a keyword needs no quotes.
+fn qualified_name(text: &str) -> Result<QualifiedName> {
+    let mut parts = split_identifiers(text, '.');
+    if parts.len() > 3 || parts.iter().any(String::is_empty) {
+        bail!(INVALID_NAME, "invalid name syntax");
+    }
+    let name = parts.pop().unwrap_or_default();
+    Ok(QualifiedName { schema: parts.pop(), name, position: 0 })
+}
+
+/// An argument that gives an object by its identifier or by its name.
+pub(super) fn oid_argument(session: &Session, ty: Type, argument: &Value) -> Result<Oid> {
+    match argument.as_int() {
+        Some(oid) => Ok(oid as Oid),
+        None => reg_oid(session, ty, argument.text()?),
+    }
+}
+
+/// `to_regclass` and its kin, which give NULL for a name that stands for nothing.
+pub(super) fn to_reg<const TYPE: u32>(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let text = args[0].text()?;
+    match text.parse().or_else(|_| reg_oid(session, Type(TYPE), text)) {
+        Ok(oid) => Ok(Value::Reg(Type(TYPE), oid)),
+        Err(error) if resolve::is_missing(&error) || error.code == emulator_types::SqlState::AMBIGUOUS_FUNCTION => Ok(Value::Null),
+        Err(error) => Err(error),
+    }
+}
+
+/// `pg_get_serial_sequence`.
+pub(super) fn serial_sequence(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let table = resolve::relation(session, &qualified_name(args[0].text()?)?)?;
+    let column = Some((table.oid, resolve::column(&table, args[1].text()?)?));
+    let catalog = session.catalog();
+    let found = catalog.relations().find(|relation| relation.sequence.as_ref().is_some_and(|sequence| sequence.owned_by == column));
+    Ok(found.map(|sequence| catalog.qualified(sequence.schema, &sequence.name)).into())
+}

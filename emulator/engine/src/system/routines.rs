@@ -1,0 +1,262 @@
+//! The system catalogs that describe functions and extensions, and the text of functions.
+
+use std::sync::Arc;
+
+use emulator_syntax::{quote_identifier, quote_literal};
+use emulator_types::{Array, Body, Builtin, Result, Type, Value};
+
+use super::privileges::acl_array;
+use super::relations::firing_letter;
+use super::{Scan, Source, array, emit, settings};
+use crate::Session;
+use crate::catalog::{
+    Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind, Language, Oid, Parameter,
+    ParameterMode, SUPERUSER, Volatility,
+};
+use crate::ddl::{extension, resolve};
+
+pub(super) const PG_PROC: Oid = 1255;
+pub(super) const PG_EXTENSION: Oid = 3079;
+pub(super) const PG_EVENT_TRIGGER: Oid = 3466;
+
+const LANGUAGES: [(Oid, &str); 4] = [(12, "internal"), (13, "c"), (14, "sql"), (13501, "plpgsql")];
+
+pub(super) const SOURCES: &[Source] = &[
+    Source::new(PG_PROC, "pg_proc",
+        "oid oid, proname name, pronamespace oid, proowner oid, prolang oid, procost float4,
+        prorows float4, provariadic oid, prokind char, prosecdef bool, proleakproof bool,
+        proisstrict bool, proretset bool, provolatile char, proparallel char, pronargs int2,
+        pronargdefaults int2, prorettype oid, proargtypes oidvector, proallargtypes _oid,
+        proargmodes _char, proargnames _text, proargdefaults pg_node_tree*, protrftypes _oid =,
+        prosrc text, probin text =, prosqlbody pg_node_tree, proconfig _text, proacl _aclitem", procedures),
+    Source::new(2612, "pg_language", "oid oid, lanname name, lanowner oid = 10, lanispl bool, lanpltrusted bool, lanacl _aclitem =", languages),
+    Source::new(PG_EXTENSION, "pg_extension",
+        "oid oid, extname name, extowner oid, extnamespace oid, extrelocatable bool,
+        extversion text, extconfig _oid =, extcondition _text =", extensions),
+    Source::new(12082, "pg_available_extensions", "name name, default_version text, installed_version text, comment text =", available_extensions),
+    Source::new(PG_EVENT_TRIGGER, "pg_event_trigger",
+        "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, evttags _text", event_triggers),
+];
+
+/// A built-in as if SQL had made it. Its identifier is its place in the registry, from 1.
+fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<Function> {
+    let schema = catalog.builtin_schema(builtin.extension).filter(|_| builtin.name.starts_with(char::is_alphabetic))?;
+    let parameter = |(ty, name): (&Type, &&str)| {
+        Parameter { name: (!name.is_empty()).then(|| name.to_string()), ty: *ty, mode: ParameterMode::In, default: None }
+    };
+    Some(Function {
+        oid: at as Oid + 1,
+        schema,
+        name: builtin.name.into(),
+        kind: FunctionKind::Function,
+        owner: SUPERUSER,
+        acl: Acl::default(),
+        parameters: builtin.args.iter().zip(&builtin.arg_names).map(parameter).collect(),
+        returns: builtin.returns,
+        returns_set: matches!(builtin.body, Body::Set(_)),
+        language: Language::Native,
+        body: builtin.name.into(),
+        standard_body: false,
+        volatility: builtin.volatility,
+        strict: builtin.strict,
+        security_definer: false,
+        leakproof: false,
+        parallel: 's',
+        cost: None,
+        rows: None,
+        settings: Vec::new(),
+        comment: None,
+        extension: builtin.extension.and_then(|name| catalog.extension_named(name)).map(|found| found.oid),
+        origin: None,
+        cache: BodyCache::default(),
+    })
+}
+
+/// The built-in functions that the catalog has, of those that `wanted` picks.
+pub(super) fn builtins(catalog: &Catalog, wanted: impl Fn(&Builtin) -> bool) -> impl Iterator<Item = Arc<Function>> {
+    let picked = emulator_types::all().iter().enumerate().filter(move |(_, builtin)| wanted(builtin));
+    picked.filter_map(|(at, builtin)| describe_builtin(catalog, at, builtin).map(Arc::new))
+}
+
+fn builtin(oid: Oid) -> Option<&'static Builtin> {
+    emulator_types::all().get((oid as usize).checked_sub(1).filter(|_| oid < FIRST_USER_OID)?)
+}
+
+/// The function with this identifier, built in or not.
+pub(super) fn find(catalog: &Catalog, oid: Oid) -> Option<Arc<Function>> {
+    match builtin(oid) {
+        Some(builtin) => describe_builtin(catalog, oid as usize - 1, builtin).map(Arc::new),
+        None => catalog.function(oid).cloned(),
+    }
+}
+
+pub(super) fn language_name(language: &Language) -> &str {
+    match language {
+        Language::Sql => "sql",
+        Language::Plpgsql => "plpgsql",
+        Language::Native => "c",
+        Language::Other(name) => name,
+    }
+}
+
+fn procedures(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for function in builtins(&catalog, |_| true).chain(catalog.functions().cloned()) {
+        procedure(scan, &catalog, &function)?;
+    }
+    Ok(())
+}
+
+fn procedure(scan: &mut Scan, catalog: &Catalog, function: &Function) -> Result<()> {
+    let parameters = &function.parameters;
+    let kind = match (function.kind, builtin(function.oid).map(|builtin| builtin.body)) {
+        (_, Some(Body::Aggregate(_) | Body::OrderedSet(_))) => "a",
+        (FunctionKind::Procedure, _) => "p",
+        (FunctionKind::Function, _) => "f",
+    };
+    let mode = |parameter: &Parameter| match parameter.mode {
+        ParameterMode::In => "i",
+        ParameterMode::Out => "o",
+        ParameterMode::InOut => "b",
+        ParameterMode::Variadic => "v",
+        ParameterMode::Table => "t",
+    };
+    let volatility = match function.volatility {
+        Volatility::Immutable => "i",
+        Volatility::Stable => "s",
+        Volatility::Volatile => "v",
+    };
+    let has_modes = parameters.iter().any(|parameter| parameter.mode != ParameterMode::In);
+    let has_names = parameters.iter().any(|parameter| parameter.name.is_some());
+    let variadic = function.inputs().find(|input| input.mode == ParameterMode::Variadic);
+    let mut defaults = Vec::new();
+    for default in parameters.iter().filter_map(|parameter| parameter.default.as_ref()) {
+        defaults.push(scan.deparse(Some(default))?.as_text().unwrap_or_default().to_owned());
+    }
+    let language = LANGUAGES.iter().find(|(_, name)| *name == language_name(&function.language));
+    emit! { scan,
+        function.oid, &function.name, function.schema, function.owner, language.map_or(0, |(oid, _)| *oid),
+        function.cost.unwrap_or(if function.language == Language::Native { 1.0 } else { 100.0 }),
+        function.rows.unwrap_or(if function.returns_set { 1000.0 } else { 0.0 }),
+        variadic.and_then(|input| catalog.element_type(input.ty)).map_or(0, |element| element.0),
+        kind, function.security_definer, function.leakproof, function.strict, function.returns_set,
+        volatility, function.parallel.to_string(), function.inputs().count(), defaults.len(),
+        function.returns.0, Array::vector(Type::OID, function.inputs().map(|input| input.ty.0.into()).collect()),
+        has_modes.then(|| array(Type::OID, parameters.iter().map(|parameter| parameter.ty.0))),
+        has_modes.then(|| array(Type::CHAR, parameters.iter().map(mode))),
+        has_names.then(|| array(Type::TEXT, parameters.iter().map(|parameter| parameter.name.as_deref().unwrap_or("")))),
+        (!defaults.is_empty()).then(|| defaults.join(", ")),
+        if function.standard_body { "" } else { &function.body },
+        function.standard_body.then_some(&function.body), settings(function.declared_settings()),
+        acl_array(catalog, &function.acl, function.owner),
+    }
+    Ok(())
+}
+
+fn languages(scan: &mut Scan) -> Result<()> {
+    for (oid, name) in LANGUAGES {
+        emit! { scan, oid, name, name == "plpgsql", name.ends_with("sql") }
+    }
+    Ok(())
+}
+
+fn extensions(scan: &mut Scan) -> Result<()> {
+    for it in scan.catalog().all::<Extension>() {
+        let is_relocatable = extension::available().any(|known| known.name == it.name && known.schema.is_none());
+        emit! { scan, it.oid, &it.name, it.owner, it.schema, is_relocatable, &it.version }
+    }
+    Ok(())
+}
+
+fn available_extensions(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for known in extension::available() {
+        emit! { scan, known.name, known.version, catalog.extension_named(known.name).map(|installed| &installed.version) }
+    }
+    Ok(())
+}
+
+fn event_triggers(scan: &mut Scan) -> Result<()> {
+    for it in scan.catalog().all::<EventTrigger>() {
+        let tags = (!it.tags.is_empty()).then(|| array(Type::TEXT, &it.tags));
+        emit! { scan, it.oid, &it.name, &it.event, it.owner, it.function, firing_letter(it.firing), tags }
+    }
+    Ok(())
+}
+
+/// `pg_get_function_arguments`, or without the defaults `pg_get_function_identity_arguments`.
+pub(super) fn arguments(session: &mut Session, function: &Function, with_defaults: bool) -> Result<String> {
+    let mut parts = Vec::new();
+    for parameter in &function.parameters {
+        let mode = match parameter.mode {
+            ParameterMode::Table => continue,
+            ParameterMode::In if function.kind == FunctionKind::Procedure => "IN ",
+            ParameterMode::In => "",
+            ParameterMode::Out => "OUT ",
+            ParameterMode::InOut => "INOUT ",
+            ParameterMode::Variadic => "VARIADIC ",
+        };
+        let mut text = format!("{mode}{}", name_and_type(session, parameter));
+        if let Some(default) = parameter.default.as_ref().filter(|_| with_defaults) {
+            text += &format!(" DEFAULT {}", default.deparse(session)?);
+        }
+        parts.push(text);
+    }
+    Ok(parts.join(", "))
+}
+
+fn name_and_type(session: &Session, parameter: &Parameter) -> String {
+    let ty = resolve::type_name(session, parameter.ty);
+    parameter.name.as_ref().map_or(ty.clone(), |name| format!("{} {ty}", quote_identifier(name)))
+}
+
+/// `pg_get_function_result`.
+pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
+    let columns = function.outputs().filter(|output| output.mode == ParameterMode::Table);
+    let columns: Vec<_> = columns.map(|column| name_and_type(session, column)).collect();
+    let ty = resolve::type_name(session, function.returns);
+    (function.kind == FunctionKind::Function).then(|| match function.returns_set {
+        true if !columns.is_empty() => format!("TABLE({})", columns.join(", ")),
+        true => format!("SETOF {ty}"),
+        false => ty,
+    })
+}
+
+/// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
+pub(super) fn definition(session: &mut Session, function: &Function) -> Result<Value> {
+    let noun = if function.kind == FunctionKind::Procedure { "procedure" } else { "function" };
+    let name = session.catalog().qualified(function.schema, &function.name);
+    let mut text = format!("CREATE OR REPLACE {} {name}({})\n", noun.to_uppercase(), arguments(session, function, true)?);
+    if let Some(result) = result(session, function) {
+        text += &format!(" RETURNS {result}\n");
+    }
+    text += &format!(" LANGUAGE {}\n", language_name(&function.language));
+    let flags = [
+        (function.volatility == Volatility::Immutable, " IMMUTABLE"),
+        (function.volatility == Volatility::Stable, " STABLE"),
+        (function.parallel == 's', " PARALLEL SAFE"),
+        (function.parallel == 'r', " PARALLEL RESTRICTED"),
+        (function.strict, " STRICT"),
+        (function.security_definer, " SECURITY DEFINER"),
+        (function.leakproof, " LEAKPROOF"),
+    ];
+    let mut line: String = flags.iter().filter(|(on, _)| *on).map(|(_, word)| *word).collect();
+    line.extend(function.cost.filter(|cost| *cost != 100.0).map(|cost| format!(" COST {cost}")));
+    line.extend(function.rows.filter(|rows| *rows != 1000.0).map(|rows| format!(" ROWS {rows}")));
+    if !line.is_empty() {
+        text += &format!("{line}\n");
+    }
+    for (name, value) in function.declared_settings() {
+        let values = if name == "search_path" { crate::catalog::split_identifiers(value, ',') } else { vec![value.clone()] };
+        let values: Vec<_> = values.iter().map(|value| quote_literal(value)).collect();
+        text += &format!(" SET {} TO {}\n", quote_identifier(name), values.join(", "));
+    }
+    if function.standard_body {
+        return Ok(format!("{text}BEGIN ATOMIC\n {};\nEND\n", function.body.trim().trim_end_matches(';')).into());
+    }
+    let mut quote = format!("${noun}");
+    while function.body.contains(&quote) {
+        quote.push('x');
+    }
+    Ok(format!("{text}AS {quote}${}{quote}$\n", function.body).into())
+}
