@@ -48,14 +48,22 @@ impl Privileges {
 
     /// The privilege with this keyword, in any case.
     pub fn named(keyword: &str) -> Option<Self> {
-        let keyword = if keyword.eq_ignore_ascii_case("temp") { "temporary" } else { keyword };
-        let found = Self::EACH.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(keyword));
+        let keyword = if keyword.eq_ignore_ascii_case("temp") {
+            "temporary"
+        } else {
+            keyword
+        };
+        let found = Self::EACH
+            .iter()
+            .find(|(_, name, _)| name.eq_ignore_ascii_case(keyword));
         found.map(|(privilege, ..)| *privilege)
     }
 
     /// The members of the set, each with its keyword.
     pub fn each(self) -> impl Iterator<Item = (Self, &'static str)> {
-        let each = Self::EACH.into_iter().map(|(privilege, name, _)| (privilege, name));
+        let each = Self::EACH
+            .into_iter()
+            .map(|(privilege, name, _)| (privilege, name));
         each.filter(move |(privilege, _)| self.contains(*privilege))
     }
 
@@ -132,7 +140,11 @@ impl AclKind {
         [(PUBLIC, for_public), (owner, for_owner)]
             .into_iter()
             .filter(|(_, privileges)| !privileges.is_empty())
-            .map(|(grantee, privileges)| AclItem { grantee, privileges, grantable })
+            .map(|(grantee, privileges)| AclItem {
+                grantee,
+                privileges,
+                grantable,
+            })
             .collect()
     }
 }
@@ -161,9 +173,28 @@ impl Acl {
     }
 
     /// Adds privileges for a grantee.
-    pub fn grant(&mut self, kind: AclKind, owner: Oid, grantee: Oid, privileges: Privileges, with_option: bool) {
-        let grantable = if with_option { privileges } else { Privileges::NONE };
-        self.merge(kind, owner, AclItem { grantee, privileges, grantable });
+    pub fn grant(
+        &mut self,
+        kind: AclKind,
+        owner: Oid,
+        grantee: Oid,
+        privileges: Privileges,
+        with_option: bool,
+    ) {
+        let grantable = if with_option {
+            privileges
+        } else {
+            Privileges::NONE
+        };
+        self.merge(
+            kind,
+            owner,
+            AclItem {
+                grantee,
+                privileges,
+                grantable,
+            },
+        );
     }
 
     /// Adds an item to what its grantee already has.
@@ -180,7 +211,14 @@ impl Acl {
     }
 
     /// Takes privileges, or only the right to grant them, from a grantee.
-    pub fn revoke(&mut self, kind: AclKind, owner: Oid, grantee: Oid, privileges: Privileges, only_option: bool) {
+    pub fn revoke(
+        &mut self,
+        kind: AclKind,
+        owner: Oid,
+        grantee: Oid,
+        privileges: Privileges,
+        only_option: bool,
+    ) {
         let items = self.0.get_or_insert_with(|| kind.initial_items(owner));
         for item in items.iter_mut().filter(|item| item.grantee == grantee) {
             item.grantable = item.grantable - privileges;
@@ -201,7 +239,11 @@ impl Acl {
             return;
         };
         for item in items {
-            let grantee = if item.grantee == old { new } else { item.grantee };
+            let grantee = if item.grantee == old {
+                new
+            } else {
+                item.grantee
+            };
             self.merge(kind, new, AclItem { grantee, ..item });
         }
     }
@@ -241,7 +283,9 @@ impl Catalog {
             return kind.all();
         }
         let items = acl.items(kind, owner);
-        let held = items.iter().filter(|item| self.has_privileges_of(role, item.grantee));
+        let held = items
+            .iter()
+            .filter(|item| self.has_privileges_of(role, item.grantee));
         held.fold(Privileges::NONE, |all, item| all | item.privileges)
     }
 
@@ -251,7 +295,9 @@ impl Catalog {
             return kind.all();
         }
         let items = acl.items(kind, owner);
-        let held = items.iter().filter(|item| self.has_privileges_of(role, item.grantee));
+        let held = items
+            .iter()
+            .filter(|item| self.has_privileges_of(role, item.grantee));
         held.fold(Privileges::NONE, |all, item| all | item.grantable)
     }
 
@@ -273,7 +319,13 @@ impl Catalog {
     }
 
     /// Whether a role holds any of `wanted` on the table or on the column at this position.
-    pub fn has_column_privilege(&self, role: Oid, table: &Relation, column: usize, wanted: Privileges) -> bool {
+    pub fn has_column_privilege(
+        &self,
+        role: Oid,
+        table: &Relation,
+        column: usize,
+        wanted: Privileges,
+    ) -> bool {
         self.has_table_privilege(role, table, wanted)
             || table.columns.get(column).is_some_and(|column| {
                 let held = self.privileges(role, AclKind::Column, table.owner, &column.acl);
@@ -282,7 +334,12 @@ impl Catalog {
     }
 
     /// Whether a role holds any of `wanted` on the table or on one of its columns.
-    pub fn has_any_column_privilege(&self, role: Oid, table: &Relation, wanted: Privileges) -> bool {
+    pub fn has_any_column_privilege(
+        &self,
+        role: Oid,
+        table: &Relation,
+        wanted: Privileges,
+    ) -> bool {
         let mut positions = table.live_columns().map(|(position, _)| position);
         self.has_table_privilege(role, table, wanted)
             || positions.any(|position| self.has_column_privilege(role, table, position, wanted))
@@ -294,12 +351,16 @@ impl Catalog {
         !(held & wanted).is_empty()
             || schema.is_temporary()
             || (wanted.contains(Privileges::USAGE)
-                && [READ_ALL_DATA, WRITE_ALL_DATA].iter().any(|all| self.has_privileges_of(role, *all)))
+                && [READ_ALL_DATA, WRITE_ALL_DATA]
+                    .iter()
+                    .any(|all| self.has_privileges_of(role, *all)))
     }
 
     /// Whether a role may call a function.
     pub fn can_execute(&self, role: Oid, function: &Function) -> bool {
-        !self.privileges(role, AclKind::Function, function.owner, &function.acl).is_empty()
+        !self
+            .privileges(role, AclKind::Function, function.owner, &function.acl)
+            .is_empty()
     }
 
     /// The list that a new object gets under `ALTER DEFAULT PRIVILEGES`.
@@ -308,7 +369,9 @@ impl Catalog {
             let mut entries = self.database.default_privileges.iter();
             entries.find(|entry| (entry.role, entry.schema, entry.kind) == (owner, schema, kind))
         };
-        let mut acl = entry(None).map(|entry| entry.acl.clone()).unwrap_or_default();
+        let mut acl = entry(None)
+            .map(|entry| entry.acl.clone())
+            .unwrap_or_default();
         if let Some(entry) = schema.and_then(|schema| entry(Some(schema))) {
             for item in entry.acl.0.iter().flatten() {
                 acl.merge(kind, owner, *item);

@@ -26,8 +26,12 @@ pub struct Constraint {
 pub enum ConstraintKind {
     /// An expression over the table's row that must not be false.
     Check(Definition),
-    PrimaryKey { index: Oid },
-    Unique { index: Oid },
+    PrimaryKey {
+        index: Oid,
+    },
+    Unique {
+        index: Oid,
+    },
     /// No two rows may have keys that satisfy every operator.
     Exclusion {
         index: Oid,

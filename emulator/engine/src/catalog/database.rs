@@ -136,16 +136,33 @@ pub(super) fn initial_objects() -> Vec<Object> {
         comment: Some("PL/pgSQL procedural language".into()),
     };
     let schemas = [
-        (PG_CATALOG, "pg_catalog", SUPERUSER, Some("system catalog schema")),
+        (
+            PG_CATALOG,
+            "pg_catalog",
+            SUPERUSER,
+            Some("system catalog schema"),
+        ),
         (INFORMATION_SCHEMA, "information_schema", SUPERUSER, None),
-        (PUBLIC_SCHEMA, "public", role::DATABASE_OWNER, Some("standard public schema")),
+        (
+            PUBLIC_SCHEMA,
+            "public",
+            role::DATABASE_OWNER,
+            Some("standard public schema"),
+        ),
     ];
     let mut objects = vec![database.into_object(), plpgsql.into_object()];
     for (oid, name, owner, comment) in schemas {
         let mut acl = Acl::default();
         acl.grant(AclKind::Schema, owner, PUBLIC, Privileges::USAGE, false);
         let comment = comment.map(String::from);
-        let schema = Schema { oid, name: name.into(), owner, acl, comment, extension: None };
+        let schema = Schema {
+            oid,
+            name: name.into(),
+            owner,
+            acl,
+            comment,
+            extension: None,
+        };
         objects.push(schema.into_object());
     }
     objects.extend(role::initial_roles().into_iter().map(Stored::into_object));

@@ -26,7 +26,9 @@ impl Catalog {
     pub fn class_location(&self, oid: Oid) -> Option<(Oid, &str)> {
         match self.relation(oid) {
             Some(relation) => Some((relation.schema, &relation.name)),
-            None => self.index(oid).map(|(table, index)| (table.schema, index.name.as_str())),
+            None => self
+                .index(oid)
+                .map(|(table, index)| (table.schema, index.name.as_str())),
         }
     }
 
@@ -38,20 +40,25 @@ impl Catalog {
 
     /// The type with this name in a schema, built in or not.
     pub fn type_in(&self, schema: Oid, name: &str) -> Option<Type> {
-        let built_in = Type::by_name(name).filter(|ty| self.builtin_schema(ty.extension()) == Some(schema));
+        let built_in =
+            Type::by_name(name).filter(|ty| self.builtin_schema(ty.extension()) == Some(schema));
         built_in.or_else(|| self.user_type_in(schema, name).map(|found| found.ty()))
     }
 
     /// The first type with this name along a search path.
     pub fn find_type(&self, path: &SearchPath, name: &str) -> Option<Type> {
-        path.schemas.iter().find_map(|schema| self.type_in(*schema, name))
+        path.schemas
+            .iter()
+            .find_map(|schema| self.type_in(*schema, name))
     }
 
     /// The schema and bare name of any type.
     pub fn type_location(&self, ty: Type) -> Option<(Oid, &str)> {
         match ty.info() {
             Some(info) => Some((self.builtin_schema(ty.extension())?, info.name)),
-            None => self.user_type(ty).map(|found| (found.schema, found.name.as_str())),
+            None => self
+                .user_type(ty)
+                .map(|found| (found.schema, found.name.as_str())),
         }
     }
 
@@ -70,9 +77,15 @@ impl Catalog {
         };
         let visible = self.find_type(path, name) == Some(ty);
         if ty.info().is_some() {
-            let name = if typmod < 0 { ty.to_string() } else { format_type(ty, typmod) };
+            let name = if typmod < 0 {
+                ty.to_string()
+            } else {
+                format_type(ty, typmod)
+            };
             return match ty.extension() {
-                Some(_) if !visible => format!("{}.{name}", quote_identifier(self.schema_name(schema))),
+                Some(_) if !visible => {
+                    format!("{}.{name}", quote_identifier(self.schema_name(schema)))
+                }
                 _ => name,
             };
         }
@@ -85,18 +98,33 @@ impl Catalog {
     /// Whether a function is the one that its bare name and argument types find.
     pub fn is_function_visible(&self, path: &SearchPath, function: &Function) -> bool {
         let inputs = function.input_types();
-        let mut overloads = path.function_schemas().flat_map(|schema| self.functions_in(schema, &function.name));
-        overloads.find(|other| other.input_types() == inputs).is_some_and(|first| first.oid == function.oid)
+        let mut overloads = path
+            .function_schemas()
+            .flat_map(|schema| self.functions_in(schema, &function.name));
+        overloads
+            .find(|other| other.input_types() == inputs)
+            .is_some_and(|first| first.oid == function.oid)
     }
 
     /// A function without its arguments.
     pub fn function_name(&self, path: &SearchPath, function: &Function) -> String {
-        self.qualified_unless(self.is_function_visible(path, function), function.schema, &function.name)
+        self.qualified_unless(
+            self.is_function_visible(path, function),
+            function.schema,
+            &function.name,
+        )
     }
 
     /// A function as `regprocedure` prints it: `add(integer,integer)`.
     pub fn function_signature(&self, path: &SearchPath, function: &Function) -> String {
-        let types: Vec<_> = function.inputs().map(|input| self.type_name(path, input.ty, -1)).collect();
-        format!("{}({})", self.function_name(path, function), types.join(","))
+        let types: Vec<_> = function
+            .inputs()
+            .map(|input| self.type_name(path, input.ty, -1))
+            .collect();
+        format!(
+            "{}({})",
+            self.function_name(path, function),
+            types.join(",")
+        )
     }
 }

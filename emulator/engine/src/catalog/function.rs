@@ -94,12 +94,18 @@ pub enum ParameterMode {
 impl ParameterMode {
     /// Whether a caller supplies it.
     pub fn is_input(self) -> bool {
-        matches!(self, ParameterMode::In | ParameterMode::InOut | ParameterMode::Variadic)
+        matches!(
+            self,
+            ParameterMode::In | ParameterMode::InOut | ParameterMode::Variadic
+        )
     }
 
     /// Whether it is part of the result.
     pub fn is_output(self) -> bool {
-        matches!(self, ParameterMode::Out | ParameterMode::InOut | ParameterMode::Table)
+        matches!(
+            self,
+            ParameterMode::Out | ParameterMode::InOut | ParameterMode::Table
+        )
     }
 }
 
@@ -116,12 +122,16 @@ impl Clone for BodyCache {
 impl Function {
     /// The parameters that a caller supplies.
     pub fn inputs(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters.iter().filter(|parameter| parameter.mode.is_input())
+        self.parameters
+            .iter()
+            .filter(|parameter| parameter.mode.is_input())
     }
 
     /// The parameters that make up the result.
     pub fn outputs(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters.iter().filter(|parameter| parameter.mode.is_output())
+        self.parameters
+            .iter()
+            .filter(|parameter| parameter.mode.is_output())
     }
 
     /// The types that, with its name, identify it.
@@ -137,12 +147,21 @@ impl Function {
 
     /// Whether its last input takes any number of arguments.
     pub fn is_variadic(&self) -> bool {
-        self.inputs().any(|parameter| parameter.mode == ParameterMode::Variadic)
+        self.inputs()
+            .any(|parameter| parameter.mode == ParameterMode::Variadic)
     }
 
     /// The body in the form that its language runs, made by `parse` on first use.
-    pub fn parsed<T: Any + Send + Sync, E>(&self, parse: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        if let Some(parsed) = self.cache.0.get().and_then(|any| any.clone().downcast().ok()) {
+    pub fn parsed<T: Any + Send + Sync, E>(
+        &self,
+        parse: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        if let Some(parsed) = self
+            .cache
+            .0
+            .get()
+            .and_then(|any| any.clone().downcast().ok())
+        {
             return Ok(parsed);
         }
         let parsed = Arc::new(parse()?);

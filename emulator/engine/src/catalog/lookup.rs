@@ -61,7 +61,8 @@ impl Catalog {
         let temporary = self.schema_named(temporary).map(|schema| schema.oid);
         let usable = |name: &str| {
             let schema = self.schema_named(name)?;
-            self.has_schema_privilege(role, schema, Privileges::USAGE).then_some(schema.oid)
+            self.has_schema_privilege(role, schema, Privileges::USAGE)
+                .then_some(schema.oid)
         };
         let mut explicit = Vec::new();
         for name in split_identifiers(setting, ',') {
@@ -75,7 +76,11 @@ impl Catalog {
         let implied = temporary.into_iter().chain([PG_CATALOG]);
         let mut schemas: Vec<Oid> = implied.filter(|oid| !explicit.contains(oid)).collect();
         schemas.extend(&explicit);
-        SearchPath { schemas, explicit, temporary }
+        SearchPath {
+            schemas,
+            explicit,
+            temporary,
+        }
     }
 
     fn first_named<T: Stored>(&self, namespace: Namespace, name: &str) -> Option<&Arc<T>> {
@@ -130,7 +135,10 @@ impl Catalog {
 
     /// The relation or index with this name in a schema.
     pub fn class_in(&self, schema: Oid, name: &str) -> Option<Oid> {
-        let stored = self.named(Namespace::Relations(schema), name).first().copied();
+        let stored = self
+            .named(Namespace::Relations(schema), name)
+            .first()
+            .copied();
         stored.or_else(|| crate::system::relation_named(schema, name).map(|found| found.oid))
     }
 
@@ -146,7 +154,9 @@ impl Catalog {
 
     /// The first relation or index with this name along a search path.
     pub fn find_class(&self, path: &SearchPath, name: &str) -> Option<Oid> {
-        path.schemas.iter().find_map(|schema| self.class_in(*schema, name))
+        path.schemas
+            .iter()
+            .find_map(|schema| self.class_in(*schema, name))
     }
 
     /// The first relation with this name along a search path.
@@ -168,7 +178,10 @@ impl Catalog {
     /// A constraint and its table.
     pub fn constraint(&self, oid: Oid) -> Option<(&Arc<Relation>, &Arc<Constraint>)> {
         let table = self.parent(oid)?;
-        Some((table, table.constraints.iter().find(|found| found.oid == oid)?))
+        Some((
+            table,
+            table.constraints.iter().find(|found| found.oid == oid)?,
+        ))
     }
 
     /// The foreign keys that point at a table, oldest first, each with the table that has it.
@@ -186,7 +199,8 @@ impl Catalog {
     /// The direct partitions of a table.
     pub fn partitions(&self, table: Oid) -> impl Iterator<Item = &Arc<Relation>> {
         let is_child = move |partition: &super::Partition| partition.parent == table;
-        self.relations().filter(move |child| child.partition.as_ref().is_some_and(is_child))
+        self.relations()
+            .filter(move |child| child.partition.as_ref().is_some_and(is_child))
     }
 
     /// The table that holds a relation's rows: itself, or the root of its partition tree.
@@ -266,14 +280,20 @@ impl Catalog {
         self.all_named(Namespace::EventTriggers)
     }
 
-    fn all_named<T: Stored + 'static>(&self, namespace: Namespace) -> impl Iterator<Item = &Arc<T>> {
+    fn all_named<T: Stored + 'static>(
+        &self,
+        namespace: Namespace,
+    ) -> impl Iterator<Item = &Arc<T>> {
         let names = self.names.get(&namespace).into_iter();
-        names.flat_map(|names| names.values()).filter_map(|oids| self.get(*oids.first()?))
+        names
+            .flat_map(|names| names.values())
+            .filter_map(|oids| self.get(*oids.first()?))
     }
 
     /// Whether any publication includes a table.
     pub fn is_published(&self, table: &Relation) -> bool {
-        self.publications().any(|publication| publication.includes(table))
+        self.publications()
+            .any(|publication| publication.includes(table))
     }
 
     /// The installed extension with this name.

@@ -30,9 +30,8 @@ pub use constraint::{Constraint, ConstraintKind, ForeignKey, ReferentialAction};
 pub use database::{
     DatabaseProperties, EventTrigger, Extension, Origin, Publication, PublishedTable, Schema,
 };
-pub use function::{
-    BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};
 pub use emulator_types::Volatility;
+pub use function::{BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};
 pub use index::{Index, IndexKey, KeySource};
 pub use lookup::{SearchPath, split_identifiers};
 pub use policy::{Policy, PolicyCommand};
@@ -237,7 +236,10 @@ impl Catalog {
             .iter()
             .filter(|(oid, new)| !old.objects.get(oid).is_some_and(|old| old.is_same(new)))
             .map(|(oid, new)| (*oid, Some(new.clone())));
-        let deleted = old.objects.keys().filter(|oid| !self.objects.contains_key(oid));
+        let deleted = old
+            .objects
+            .keys()
+            .filter(|oid| !self.objects.contains_key(oid));
         written.chain(deleted.map(|oid| (*oid, None))).collect()
     }
 
@@ -262,7 +264,11 @@ impl Catalog {
     }
 
     /// Changes a stored object. Gives `None`, and does nothing, if there is none of kind `T`.
-    pub fn update<T: Stored, R>(&mut self, oid: Oid, change: impl FnOnce(&mut T) -> R) -> Option<R> {
+    pub fn update<T: Stored, R>(
+        &mut self,
+        oid: Oid,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Option<R> {
         let mut object = T::clone(self.get::<T>(oid)?);
         let result = change(&mut object);
         self.put(object);
@@ -334,7 +340,10 @@ impl Catalog {
 
     fn set_name(&mut self, namespace: Namespace, name: &str, oid: Oid, present: bool) {
         let names = Arc::make_mut(Arc::make_mut(&mut self.names).entry(namespace).or_default());
-        let mut oids = names.get(name).map(|oids| oids.to_vec()).unwrap_or_default();
+        let mut oids = names
+            .get(name)
+            .map(|oids| oids.to_vec())
+            .unwrap_or_default();
         oids.retain(|other| *other != oid);
         if present {
             oids.insert(oids.partition_point(|other| *other < oid), oid);

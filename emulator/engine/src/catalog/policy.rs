@@ -50,6 +50,9 @@ impl Policy {
     /// Whether the policy governs this command when this role runs it.
     pub fn applies(&self, catalog: &Catalog, role: Oid, command: PolicyCommand) -> bool {
         (self.command == PolicyCommand::All || self.command == command)
-            && self.roles.iter().any(|named| catalog.has_privileges_of(role, *named))
+            && self
+                .roles
+                .iter()
+                .any(|named| catalog.has_privileges_of(role, *named))
     }
 }

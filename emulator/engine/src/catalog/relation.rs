@@ -5,7 +5,9 @@ use std::sync::Arc;
 use emulator_types::Type;
 use serde::{Deserialize, Serialize};
 
-use super::{Acl, Constraint, ConstraintKind, ForeignKey, Index, KeySource, Oid, Origin, Policy, Trigger};
+use super::{
+    Acl, Constraint, ConstraintKind, ForeignKey, Index, KeySource, Oid, Origin, Policy, Trigger,
+};
 use crate::bind::Definition;
 
 /// What a relation is.
@@ -207,17 +209,25 @@ impl Relation {
 
     /// Whether the store holds rows for it, under its own or its partition root's identifier.
     pub fn has_rows(&self) -> bool {
-        matches!(self.kind, RelationKind::Table | RelationKind::MaterializedView)
+        matches!(
+            self.kind,
+            RelationKind::Table | RelationKind::MaterializedView
+        )
     }
 
     /// The columns that are not dropped, each with its position.
     pub fn live_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.iter().enumerate().filter(|(_, column)| !column.dropped)
+        self.columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| !column.dropped)
     }
 
     /// The position of the column with this name.
     pub fn column_position(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| !column.dropped && column.name == name)
+        self.columns
+            .iter()
+            .position(|column| !column.dropped && column.name == name)
     }
 
     /// The name of the column at a position.
@@ -232,12 +242,16 @@ impl Relation {
 
     /// The constraint with this name.
     pub fn constraint_named(&self, name: &str) -> Option<&Arc<Constraint>> {
-        self.constraints.iter().find(|constraint| constraint.name == name)
+        self.constraints
+            .iter()
+            .find(|constraint| constraint.name == name)
     }
 
     /// The primary key, unique or exclusion constraint that an index enforces.
     pub fn index_constraint(&self, index: Oid) -> Option<&Arc<Constraint>> {
-        self.constraints.iter().find(|constraint| constraint.index() == Some(index))
+        self.constraints
+            .iter()
+            .find(|constraint| constraint.index() == Some(index))
     }
 
     /// Its primary key.
@@ -266,7 +280,8 @@ impl Relation {
     }
 
     fn is_on(&self, name: &str) -> bool {
-        self.option(name).is_some_and(|value| value == "on" || value.starts_with(['t', 'y', '1']))
+        self.option(name)
+            .is_some_and(|value| value == "on" || value.starts_with(['t', 'y', '1']))
     }
 
     /// Whether a view reads its tables as the caller, and not as its owner.

@@ -46,7 +46,12 @@ pub struct Membership {
 }
 
 pub(super) fn initial_roles() -> Vec<Role> {
-    let group = |oid, name: &str| Role { oid, name: name.into(), inherit: true, ..Role::default() };
+    let group = |oid, name: &str| Role {
+        oid,
+        name: name.into(),
+        inherit: true,
+        ..Role::default()
+    };
     let administrator = |oid, name| Role {
         superuser: oid == SUPERUSER,
         create_role: true,
@@ -101,7 +106,9 @@ impl Catalog {
     /// Whether `member` has the privileges of `role`, which may be [`PUBLIC`]. This is the test
     /// for ownership, and for whether a policy applies.
     pub fn has_privileges_of(&self, member: Oid, role: Oid) -> bool {
-        role == PUBLIC || self.reaches(member, role, |grant| grant.inherit) || self.is_superuser(member)
+        role == PUBLIC
+            || self.reaches(member, role, |grant| grant.inherit)
+            || self.is_superuser(member)
     }
 
     /// Whether `member` belongs to `role` in any way.
@@ -117,7 +124,9 @@ impl Catalog {
     /// Whether `role` sees a table's rows without its policies being applied.
     pub fn bypasses_row_security(&self, role: Oid, table: &Relation) -> bool {
         !table.row_security
-            || self.role(role).is_some_and(|role| role.superuser || role.bypass_row_security)
+            || self
+                .role(role)
+                .is_some_and(|role| role.superuser || role.bypass_row_security)
             || (!table.force_row_security && self.has_privileges_of(role, table.owner))
     }
 }

@@ -30,8 +30,12 @@ pub enum TypeKind {
     Enum(Vec<EnumValue>),
     Domain(Domain),
     /// The row type of a table or view, or a free-standing composite type.
-    Composite { relation: Oid },
-    Array { element: Type },
+    Composite {
+        relation: Oid,
+    },
+    Array {
+        element: Type,
+    },
 }
 
 /// One label of an enum. Rows store its identifier, so it can be renamed.
@@ -91,7 +95,9 @@ impl UserType {
             oid: relation.row_type_oid,
             schema: relation.schema,
             name: relation.name.clone(),
-            kind: TypeKind::Composite { relation: relation.oid },
+            kind: TypeKind::Composite {
+                relation: relation.oid,
+            },
             array: Type(relation.array_type_oid),
             owner: relation.owner,
             acl: Acl::default(),

@@ -21,14 +21,24 @@ pub(crate) enum Address {
     Constraint(Oid),
     Trigger(Oid),
     Policy(Oid),
-    DomainCheck { domain: Oid, check: Oid },
-    Published { publication: Oid, table: Oid },
+    DomainCheck {
+        domain: Oid,
+        check: Oid,
+    },
+    Published {
+        publication: Oid,
+        table: Oid,
+    },
 }
 
 impl Address {
     /// A relation or index.
     pub(crate) fn of_class(catalog: &Catalog, oid: Oid) -> Address {
-        if catalog.index(oid).is_some() { Address::Index(oid) } else { Address::Object(oid) }
+        if catalog.index(oid).is_some() {
+            Address::Index(oid)
+        } else {
+            Address::Object(oid)
+        }
     }
 
     /// The object that a type comes and goes with. A core built-in has none.
@@ -49,15 +59,17 @@ impl Address {
             Address::Object(oid) | Address::Column(oid, _) | Address::Default(oid, _) => oid,
             Address::DomainCheck { domain, .. } => domain,
             Address::Published { publication, .. } => publication,
-            Address::Index(part) | Address::Constraint(part) | Address::Trigger(part) | Address::Policy(part) => {
-                catalog.parent(part)?.oid
-            }
+            Address::Index(part)
+            | Address::Constraint(part)
+            | Address::Trigger(part)
+            | Address::Policy(part) => catalog.parent(part)?.oid,
         })
     }
 
     /// As messages name it: `column a of table t`.
     pub(crate) fn describe(self, session: &Session) -> String {
-        self.describe_in(session.catalog(), &session.search_path()).unwrap_or_default()
+        self.describe_in(session.catalog(), &session.search_path())
+            .unwrap_or_default()
     }
 
     fn describe_in(self, catalog: &Catalog, path: &SearchPath) -> Option<String> {
@@ -73,21 +85,38 @@ impl Address {
         Some(match self {
             Address::Object(_) => whole,
             Address::Column(_, at) => format!("column {} of {whole}", table?.column_name(at)),
-            Address::Default(_, at) => format!("default value for column {} of {whole}", table?.column_name(at)),
+            Address::Default(_, at) => format!(
+                "default value for column {} of {whole}",
+                table?.column_name(at)
+            ),
             Address::Index(oid) => format!("index {}", catalog.class_name(path, oid)?),
-            Address::Constraint(oid) => format!("constraint {} on {whole}", catalog.constraint(oid)?.1.name),
+            Address::Constraint(oid) => {
+                format!("constraint {} on {whole}", catalog.constraint(oid)?.1.name)
+            }
             Address::Trigger(oid) => {
-                format!("trigger {} on {whole}", table?.triggers.iter().find(|found| found.oid == oid)?.name)
+                format!(
+                    "trigger {} on {whole}",
+                    table?.triggers.iter().find(|found| found.oid == oid)?.name
+                )
             }
             Address::Policy(oid) => {
-                format!("policy {} on {whole}", table?.policies.iter().find(|found| found.oid == oid)?.name)
+                format!(
+                    "policy {} on {whole}",
+                    table?.policies.iter().find(|found| found.oid == oid)?.name
+                )
             }
             Address::DomainCheck { domain, check } => {
                 let checks = &catalog.user_type(Type(domain))?.domain()?.checks;
-                format!("constraint {}", checks.iter().find(|found| found.oid == check)?.name)
+                format!(
+                    "constraint {}",
+                    checks.iter().find(|found| found.oid == check)?.name
+                )
             }
             Address::Published { table, .. } => {
-                format!("publication of table {} in {whole}", catalog.class_name(path, table)?)
+                format!(
+                    "publication of table {} in {whole}",
+                    catalog.class_name(path, table)?
+                )
             }
         })
     }
@@ -95,10 +124,15 @@ impl Address {
     /// Fails unless the current role owns it.
     pub(super) fn require_owner(self, session: &Session) -> Result<()> {
         match self.whole(session.catalog()) {
-            None => bail!(INSUFFICIENT_PRIVILEGE, "permission denied: it is part of the system catalogs"),
+            None => bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied: it is part of the system catalogs"
+            ),
             Some(Object::Role(role)) => super::role::require_admin(session, role, "alter"),
             Some(Object::Extension(_)) if permission::is_administrator(session) => Ok(()),
-            Some(object) => permission::require_owner(session, owner(object), noun(object), object.name()),
+            Some(object) => {
+                permission::require_owner(session, owner(object), noun(object), object.name())
+            }
         }
     }
 }
@@ -152,7 +186,9 @@ pub(super) fn find(session: &mut Session, kind: ObjectKind, name: &ObjectName) -
     match name {
         ObjectName::Global(name) => find_global(session, kind, name).map(Address::Object),
         ObjectName::Relation(name) => find_class(session, kind, name),
-        ObjectName::Function(signature) => Ok(Address::Object(resolve::function(session, kind, signature)?.oid)),
+        ObjectName::Function(signature) => Ok(Address::Object(
+            resolve::function(session, kind, signature)?.oid,
+        )),
         ObjectName::Member { parent, name } => find_member(session, kind, parent, name),
         ObjectName::Type(name) => {
             let ty = resolve::plain_type(session, name)?;
@@ -164,8 +200,12 @@ pub(super) fn find(session: &mut Session, kind: ObjectKind, name: &ObjectName) -
                 bail!(WRONG_OBJECT_TYPE, "\"{printed}\" is not a domain");
             }
             match (&found.kind, catalog.type_relation(ty)) {
-                (TypeKind::Array { .. }, _) => bail!(WRONG_OBJECT_TYPE, "cannot alter array type {printed}"),
-                (_, Some(relation)) if relation.kind == RelationKind::Composite => Ok(Address::Object(relation.oid)),
+                (TypeKind::Array { .. }, _) => {
+                    bail!(WRONG_OBJECT_TYPE, "cannot alter array type {printed}")
+                }
+                (_, Some(relation)) if relation.kind == RelationKind::Composite => {
+                    Ok(Address::Object(relation.oid))
+                }
                 (_, Some(_)) => bail!(WRONG_OBJECT_TYPE, "{printed} is a table's row type"),
                 (_, None) => Ok(Address::Object(ty.0)),
             }
@@ -188,12 +228,22 @@ fn find_global(session: &Session, kind: ObjectKind, name: &str) -> Result<Oid> {
         }
         _ => None,
     };
-    found.ok_or_else(|| error!(UNDEFINED_OBJECT, "{} \"{name}\" does not exist", kind.keyword().to_lowercase()))
+    found.ok_or_else(|| {
+        error!(
+            UNDEFINED_OBJECT,
+            "{} \"{name}\" does not exist",
+            kind.keyword().to_lowercase()
+        )
+    })
 }
 
 fn find_class(session: &Session, kind: ObjectKind, name: &QualifiedName) -> Result<Address> {
     let oid = resolve::class(session, name)?;
-    let actual = match session.catalog().relation(oid).map(|relation| relation.kind) {
+    let actual = match session
+        .catalog()
+        .relation(oid)
+        .map(|relation| relation.kind)
+    {
         None => ObjectKind::Index,
         Some(RelationKind::Table | RelationKind::System) => ObjectKind::Table,
         Some(RelationKind::View) => ObjectKind::View,
@@ -203,29 +253,68 @@ fn find_class(session: &Session, kind: ObjectKind, name: &QualifiedName) -> Resu
     };
     if actual != kind {
         let article = if kind == ObjectKind::Index { "an" } else { "a" };
-        bail!(WRONG_OBJECT_TYPE, "\"{}\" is not {article} {}", name.name, kind.keyword().to_lowercase());
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "\"{}\" is not {article} {}",
+            name.name,
+            kind.keyword().to_lowercase()
+        );
     }
     Ok(Address::of_class(session.catalog(), oid))
 }
 
-fn find_member(session: &Session, kind: ObjectKind, parent: &QualifiedName, name: &str) -> Result<Address> {
+fn find_member(
+    session: &Session,
+    kind: ObjectKind,
+    parent: &QualifiedName,
+    name: &str,
+) -> Result<Address> {
     if kind == ObjectKind::DomainConstraint {
         let domain = resolve::plain_type(session, &parent.clone().into())?;
-        let checks = session.catalog().user_type(domain).and_then(|ty| ty.domain()).map(|domain| &domain.checks);
-        let Some(check) = checks.into_iter().flatten().find(|check| check.name == name) else {
+        let checks = session
+            .catalog()
+            .user_type(domain)
+            .and_then(|ty| ty.domain())
+            .map(|domain| &domain.checks);
+        let Some(check) = checks
+            .into_iter()
+            .flatten()
+            .find(|check| check.name == name)
+        else {
             let domain = quote_identifier(&parent.name);
-            bail!(UNDEFINED_OBJECT, "constraint \"{name}\" for domain {domain} does not exist");
+            bail!(
+                UNDEFINED_OBJECT,
+                "constraint \"{name}\" for domain {domain} does not exist"
+            );
         };
-        return Ok(Address::DomainCheck { domain: domain.0, check: check.oid });
+        return Ok(Address::DomainCheck {
+            domain: domain.0,
+            check: check.oid,
+        });
     }
     let table = resolve::relation(session, parent)?;
     let found = match kind {
         ObjectKind::Column => Some(Address::Column(table.oid, resolve::column(&table, name)?)),
-        ObjectKind::Constraint => table.constraint_named(name).map(|found| Address::Constraint(found.oid)),
-        ObjectKind::Trigger => table.triggers.iter().find(|found| found.name == name).map(|found| Address::Trigger(found.oid)),
-        ObjectKind::Policy => table.policies.iter().find(|found| found.name == name).map(|found| Address::Policy(found.oid)),
+        ObjectKind::Constraint => table
+            .constraint_named(name)
+            .map(|found| Address::Constraint(found.oid)),
+        ObjectKind::Trigger => table
+            .triggers
+            .iter()
+            .find(|found| found.name == name)
+            .map(|found| Address::Trigger(found.oid)),
+        ObjectKind::Policy => table
+            .policies
+            .iter()
+            .find(|found| found.name == name)
+            .map(|found| Address::Policy(found.oid)),
         _ => None,
     };
     let noun = kind.keyword().to_lowercase();
-    found.ok_or_else(|| error!(UNDEFINED_OBJECT, "{noun} \"{name}\" for table \"{}\" does not exist", table.name))
+    found.ok_or_else(|| {
+        error!(
+            UNDEFINED_OBJECT,
+            "{noun} \"{name}\" for table \"{}\" does not exist", table.name
+        )
+    })
 }

@@ -4,10 +4,14 @@ use emulator_syntax::ast::{AlterObject, ObjectChange, ObjectName, QualifiedName,
 use emulator_types::{Error, Result, bail};
 
 use super::address::{self, Address};
-use super::{alter_table, column, constraint, domain, edit, extension, grant, index, naming, partition, permission, policy, resolve, role, schema, sequence, skip_if, trigger};
+use super::{
+    alter_table, column, constraint, domain, edit, extension, grant, index, naming, partition,
+    permission, policy, resolve, role, schema, sequence, skip_if, trigger,
+};
 use crate::Session;
 use crate::catalog::{
-    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid, Publication, Relation, RelationKind, Role, Schema, UserType,
+    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid,
+    Publication, Relation, RelationKind, Role, Schema, UserType,
 };
 
 /// Runs the statement.
@@ -17,34 +21,66 @@ pub(super) fn alter(session: &mut Session, statement: &AlterObject) -> Result<()
         name => address::find(session, statement.kind, name),
     };
     let target = match found {
-        Err(error) if resolve::is_missing(&error) => return skip_if(session, statement.if_exists, error),
+        Err(error) if resolve::is_missing(&error) => {
+            return skip_if(session, statement.if_exists, error);
+        }
         found => found?,
     };
     target.require_owner(session)?;
-    let Some(object) = target.whole(session.catalog()).cloned() else { return Ok(()) };
+    let Some(object) = target.whole(session.catalog()).cloned() else {
+        return Ok(());
+    };
     match (&statement.change, target, &object) {
         (ObjectChange::Owner(role), ..) => change_owner(session, target, role),
-        (ObjectChange::SetSchema(schema), Address::Object(_), _) => set_schema(session, &object, schema),
+        (ObjectChange::SetSchema(schema), Address::Object(_), _) => {
+            set_schema(session, &object, schema)
+        }
         (ObjectChange::Rename(name), Address::Object(_), _) => rename(session, &object, name),
-        (ObjectChange::Rename(name), Address::Index(oid), Object::Relation(table)) => index::rename(session, table, oid, name),
-        (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => trigger::rename(session, table, oid, name),
-        (ObjectChange::Rename(name), Address::Policy(oid), Object::Relation(table)) => policy::rename(session, table, oid, name),
-        (ObjectChange::RenameColumn { from, to }, Address::Object(_), Object::Relation(table)) => rename_column(session, table, from, to),
-        (ObjectChange::RenameConstraint { from, to }, _, Object::Relation(table)) => constraint::rename(session, table, from, to),
-        (ObjectChange::RenameConstraint { from, to }, _, Object::Type(ty)) => domain::rename_check(session, ty.oid, from, to),
-        _ => bail!(WRONG_OBJECT_TYPE, "cannot alter {} in this way", target.describe(session)),
+        (ObjectChange::Rename(name), Address::Index(oid), Object::Relation(table)) => {
+            index::rename(session, table, oid, name)
+        }
+        (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => {
+            trigger::rename(session, table, oid, name)
+        }
+        (ObjectChange::Rename(name), Address::Policy(oid), Object::Relation(table)) => {
+            policy::rename(session, table, oid, name)
+        }
+        (ObjectChange::RenameColumn { from, to }, Address::Object(_), Object::Relation(table)) => {
+            rename_column(session, table, from, to)
+        }
+        (ObjectChange::RenameConstraint { from, to }, _, Object::Relation(table)) => {
+            constraint::rename(session, table, from, to)
+        }
+        (ObjectChange::RenameConstraint { from, to }, _, Object::Type(ty)) => {
+            domain::rename_check(session, ty.oid, from, to)
+        }
+        _ => bail!(
+            WRONG_OBJECT_TYPE,
+            "cannot alter {} in this way",
+            target.describe(session)
+        ),
     }
 }
 
 fn rename_column(session: &mut Session, table: &Relation, from: &str, to: &str) -> Result<()> {
     let at = resolve::columns(table, &[from.to_owned()], "")?[0];
     if table.partition.is_some() {
-        bail!(INVALID_TABLE_DEFINITION, "cannot rename inherited column \"{from}\"");
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot rename inherited column \"{from}\""
+        );
     }
     if table.column_position(to).is_some() {
-        bail!(DUPLICATE_COLUMN, "column \"{to}\" of relation \"{}\" already exists", table.name);
+        bail!(
+            DUPLICATE_COLUMN,
+            "column \"{to}\" of relation \"{}\" already exists",
+            table.name
+        );
     }
-    let renamed = Column { name: to.into(), ..table.columns[at].clone() };
+    let renamed = Column {
+        name: to.into(),
+        ..table.columns[at].clone()
+    };
     column::require_storable(session, table, &renamed)?;
     edit(session, table.oid, |table| table.columns[at] = renamed);
     partition::share_columns(session, table.oid)
@@ -55,15 +91,27 @@ fn require_room(session: &Session, object: &Object, schema: Oid, name: &str) -> 
     let catalog = session.catalog();
     match object {
         Object::Relation(relation) if relation.kind == RelationKind::Composite => {
-            naming::require_free_type(catalog, schema, name).and(naming::require_free_class(catalog, schema, name))
+            naming::require_free_type(catalog, schema, name)
+                .and(naming::require_free_class(catalog, schema, name))
         }
-        Object::Relation(_) => naming::require_free_class(catalog, schema, name).and(naming::require_free_type(catalog, schema, name)),
+        Object::Relation(_) => naming::require_free_class(catalog, schema, name)
+            .and(naming::require_free_type(catalog, schema, name)),
         Object::Type(_) => naming::require_free_type(catalog, schema, name),
         Object::Function(function) => {
             let inputs = function.input_types();
-            if catalog.functions_in(schema, name).any(|other| other.input_types() == inputs) {
-                let types: Vec<_> = inputs.iter().map(|ty| resolve::type_name(session, *ty)).collect();
-                bail!(DUPLICATE_FUNCTION, "function {name}({}) already exists", types.join(", "));
+            if catalog
+                .functions_in(schema, name)
+                .any(|other| other.input_types() == inputs)
+            {
+                let types: Vec<_> = inputs
+                    .iter()
+                    .map(|ty| resolve::type_name(session, *ty))
+                    .collect();
+                bail!(
+                    DUPLICATE_FUNCTION,
+                    "function {name}({}) already exists",
+                    types.join(", ")
+                );
             }
             Ok(())
         }
@@ -76,16 +124,35 @@ fn rename(session: &mut Session, object: &Object, name: &str) -> Result<()> {
     match object {
         Object::Database(_) => return Err(Error::unsupported("renaming the database")),
         Object::Role(_) => role::require_free_name(session, name)?,
-        Object::Schema(_) if catalog.schema_named(name).is_some() => bail!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists"),
+        Object::Schema(_) if catalog.schema_named(name).is_some() => {
+            bail!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists")
+        }
         Object::Schema(_) => schema::require_unreserved(name)?,
-        Object::Publication(_) if catalog.publication_named(name).is_some() => bail!(DUPLICATE_OBJECT, "publication \"{name}\" already exists"),
-        Object::EventTrigger(_) if catalog.event_trigger_named(name).is_some() => bail!(DUPLICATE_OBJECT, "event trigger \"{name}\" already exists"),
-        _ => require_room(session, object, address::placement(object).0.unwrap_or_default(), name)?,
+        Object::Publication(_) if catalog.publication_named(name).is_some() => {
+            bail!(DUPLICATE_OBJECT, "publication \"{name}\" already exists")
+        }
+        Object::EventTrigger(_) if catalog.event_trigger_named(name).is_some() => {
+            bail!(DUPLICATE_OBJECT, "event trigger \"{name}\" already exists")
+        }
+        _ => require_room(
+            session,
+            object,
+            address::placement(object).0.unwrap_or_default(),
+            name,
+        )?,
     }
     macro_rules! set_name {
         ($($kind:ty),*) => { $(session.catalog_mut().update(object.oid(), |found: &mut $kind| found.name = name.into());)* };
     }
-    set_name!(Schema, Role, Relation, Function, UserType, Publication, EventTrigger);
+    set_name!(
+        Schema,
+        Role,
+        Relation,
+        Function,
+        UserType,
+        Publication,
+        EventTrigger
+    );
     Ok(())
 }
 
@@ -96,22 +163,46 @@ fn set_schema(session: &mut Session, object: &Object, name: &str) -> Result<()> 
         return Ok(());
     }
     let catalog = session.catalog().clone();
-    if [old_schema, Some(schema)].iter().flatten().any(|oid| catalog.schema(*oid).is_some_and(|schema| schema.is_temporary())) {
-        bail!(FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+    if [old_schema, Some(schema)].iter().flatten().any(|oid| {
+        catalog
+            .schema(*oid)
+            .is_some_and(|schema| schema.is_temporary())
+    }) {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot move objects into or out of temporary schemas"
+        );
     }
     let mut moving = vec![object.clone()];
     match object {
         Object::Extension(installed) => {
             extension::require_relocatable(&installed.name)?;
-            let members = catalog.objects().filter(|member| address::placement(member) == (old_schema, Some(installed.oid)));
+            let members = catalog
+                .objects()
+                .filter(|member| address::placement(member) == (old_schema, Some(installed.oid)));
             moving.extend(members.cloned());
         }
-        Object::Relation(relation) if relation.sequence.as_ref().is_some_and(|sequence| sequence.owned_by.is_some()) => {
-            bail!(FEATURE_NOT_SUPPORTED, "cannot move an owned sequence into another schema")
+        Object::Relation(relation)
+            if relation
+                .sequence
+                .as_ref()
+                .is_some_and(|sequence| sequence.owned_by.is_some()) =>
+        {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot move an owned sequence into another schema"
+            )
         }
         Object::Relation(relation) => {
-            relation.indexes.iter().try_for_each(|index| naming::require_free_class(&catalog, schema, &index.name))?;
-            moving.extend(sequence::owned_by(session, relation.oid).into_iter().map(Object::Relation));
+            relation
+                .indexes
+                .iter()
+                .try_for_each(|index| naming::require_free_class(&catalog, schema, &index.name))?;
+            moving.extend(
+                sequence::owned_by(session, relation.oid)
+                    .into_iter()
+                    .map(Object::Relation),
+            );
         }
         _ => {}
     }
@@ -131,7 +222,9 @@ fn set_schema(session: &mut Session, object: &Object, name: &str) -> Result<()> 
 /// Runs `OWNER TO` on an object that the current role owns. An index has its table's owner.
 pub(super) fn change_owner(session: &mut Session, target: Address, role: &RoleSpec) -> Result<()> {
     let new_owner = resolve::role(session, role)?;
-    let (Address::Object(oid), Some(object)) = (target, target.whole(session.catalog())) else { return Ok(()) };
+    let (Address::Object(oid), Some(object)) = (target, target.whole(session.catalog())) else {
+        return Ok(());
+    };
     if address::owner(object) == new_owner {
         return Ok(());
     }
@@ -145,16 +238,32 @@ pub(super) fn change_owner(session: &mut Session, target: Address, role: &RoleSp
 
 /// Gives an object, and its owner's privileges on it, to another role.
 pub(super) fn set_owner(session: &mut Session, oid: Oid, new: Oid) {
-    let Some(object) = session.catalog().object(oid).cloned() else { return };
+    let Some(object) = session.catalog().object(oid).cloned() else {
+        return;
+    };
     let old = address::owner(&object);
     if let Some((kind, _)) = grant::acl_of(&object) {
-        grant::edit_acl(session.catalog_mut(), oid, |acl| acl.change_owner(kind, old, new));
+        grant::edit_acl(session.catalog_mut(), oid, |acl| {
+            acl.change_owner(kind, old, new)
+        });
     }
     edit(session, oid, |relation| {
-        relation.columns.iter_mut().for_each(|column| column.acl.change_owner(AclKind::Column, old, new));
+        relation
+            .columns
+            .iter_mut()
+            .for_each(|column| column.acl.change_owner(AclKind::Column, old, new));
     });
     macro_rules! set_owner {
         ($($kind:ty),*) => { $(session.catalog_mut().update(oid, |found: &mut $kind| found.owner = new);)* };
     }
-    set_owner!(DatabaseProperties, Schema, Relation, Function, UserType, Publication, Extension, EventTrigger);
+    set_owner!(
+        DatabaseProperties,
+        Schema,
+        Relation,
+        Function,
+        UserType,
+        Publication,
+        Extension,
+        EventTrigger
+    );
 }

@@ -13,7 +13,12 @@ use crate::{Session, execute, write};
 
 /// The integer type that `serial` or one of its kin stands for.
 fn serial_type(name: &ast::TypeName) -> Option<Type> {
-    if name.name.schema.as_deref().is_some_and(|schema| schema != "pg_catalog") {
+    if name
+        .name
+        .schema
+        .as_deref()
+        .is_some_and(|schema| schema != "pg_catalog")
+    {
         return None;
     }
     match name.name.name.as_str() {
@@ -27,29 +32,58 @@ fn serial_type(name: &ast::TypeName) -> Option<Type> {
 /// A column with its name and type. [`complete`] adds the rest once its table exists.
 pub(super) fn declare(session: &mut Session, definition: &ColumnDef) -> Result<Column> {
     let (ty, typmod) = match serial_type(&definition.ty) {
-        Some(_) if definition.ty.array => bail!(FEATURE_NOT_SUPPORTED, "array of serial is not implemented"),
+        Some(_) if definition.ty.array => {
+            bail!(FEATURE_NOT_SUPPORTED, "array of serial is not implemented")
+        }
         Some(ty) => (ty, -1),
         None => bind::resolve_type(session, &definition.ty)?,
     };
-    Ok(Column { collation: collation(definition.collation.as_ref()), ..Column::new(&definition.name, ty, typmod) })
+    Ok(Column {
+        collation: collation(definition.collation.as_ref()),
+        ..Column::new(&definition.name, ty, typmod)
+    })
 }
 
 /// The name that the catalog keeps for a `COLLATE` clause.
 pub(super) fn collation(name: Option<&QualifiedName>) -> Option<String> {
-    name.map(|name| name.name.clone()).filter(|name| name != "default")
+    name.map(|name| name.name.clone())
+        .filter(|name| name != "default")
 }
 
 /// Fails for a column that no relation may have.
-pub(super) fn require_storable(session: &Session, relation: &Relation, column: &Column) -> Result<()> {
+pub(super) fn require_storable(
+    session: &Session,
+    relation: &Relation,
+    column: &Column,
+) -> Result<()> {
     let name = &column.name;
-    if relation.has_rows() && ["tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"].contains(&name.as_str()) {
-        bail!(DUPLICATE_COLUMN, "column name \"{name}\" conflicts with a system column name");
+    if relation.has_rows()
+        && ["tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"].contains(&name.as_str())
+    {
+        bail!(
+            DUPLICATE_COLUMN,
+            "column name \"{name}\" conflicts with a system column name"
+        );
     }
-    if column.ty.info().is_some_and(|info| info.category == Category::Pseudo) {
-        bail!(INVALID_TABLE_DEFINITION, "column \"{name}\" has pseudo-type {}", column.ty);
+    if column
+        .ty
+        .info()
+        .is_some_and(|info| info.category == Category::Pseudo)
+    {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "column \"{name}\" has pseudo-type {}",
+            column.ty
+        );
     }
-    if relation.row_type_oid != 0 && contains_type(session.catalog(), column.ty, relation.row_type()) {
-        bail!(INVALID_TABLE_DEFINITION, "composite type {} cannot be made a member of itself", relation.name);
+    if relation.row_type_oid != 0
+        && contains_type(session.catalog(), column.ty, relation.row_type())
+    {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "composite type {} cannot be made a member of itself",
+            relation.name
+        );
     }
     Ok(())
 }
@@ -57,8 +91,14 @@ pub(super) fn require_storable(session: &Session, relation: &Relation, column: &
 /// Whether values of `outer` are, or hold, values of `inner`.
 pub(super) fn contains_type(catalog: &Catalog, outer: Type, inner: Type) -> bool {
     let domain = catalog.user_type(outer).and_then(|ty| ty.domain());
-    let fields = catalog.type_relation(outer).into_iter().flat_map(|relation| relation.live_columns());
-    let mut parts = fields.map(|(_, field)| field.ty).chain(catalog.element_type(outer)).chain(domain.map(|domain| domain.base));
+    let fields = catalog
+        .type_relation(outer)
+        .into_iter()
+        .flat_map(|relation| relation.live_columns());
+    let mut parts = fields
+        .map(|(_, field)| field.ty)
+        .chain(catalog.element_type(outer))
+        .chain(domain.map(|domain| domain.base));
     outer == inner || parts.any(|part| contains_type(catalog, part, inner))
 }
 
@@ -81,7 +121,13 @@ pub(super) fn complete(session: &mut Session, table: Oid, definition: &ColumnDef
 }
 
 fn require_consistent(table: &str, definition: &ColumnDef) -> Result<()> {
-    let count = |wanted: fn(&ConstraintKind) -> bool| definition.constraints.iter().filter(|own| wanted(&own.kind)).count();
+    let count = |wanted: fn(&ConstraintKind) -> bool| {
+        definition
+            .constraints
+            .iter()
+            .filter(|own| wanted(&own.kind))
+            .count()
+    };
     let serials = usize::from(serial_type(&definition.ty).is_some());
     let defaults = serials + count(|kind| matches!(kind, ConstraintKind::Default(_)));
     let identities = count(|kind| matches!(kind, ConstraintKind::Identity(_)));
@@ -93,17 +139,30 @@ fn require_consistent(table: &str, definition: &ColumnDef) -> Result<()> {
         (1, 1, _) => "both default and identity specified",
         (1, _, 1..) => "both default and generation expression specified",
         (_, 1, 1..) => "both identity and generation expression specified",
-        _ if not_null > 0 && count(|kind| matches!(kind, ConstraintKind::Null)) > 0 => "conflicting NULL/NOT NULL declarations",
+        _ if not_null > 0 && count(|kind| matches!(kind, ConstraintKind::Null)) > 0 => {
+            "conflicting NULL/NOT NULL declarations"
+        }
         _ => return Ok(()),
     };
-    Err(error!(SYNTAX_ERROR, "{fault} for column \"{}\" of table \"{table}\"", definition.name).at(definition.position))
+    Err(error!(
+        SYNTAX_ERROR,
+        "{fault} for column \"{}\" of table \"{table}\"", definition.name
+    )
+    .at(definition.position))
 }
 
 /// Applies those of a column's constraints that the catalog keeps on the column itself.
-pub(super) fn apply_properties(session: &mut Session, table: Oid, at: usize, constraints: &[ast::Constraint]) -> Result<()> {
+pub(super) fn apply_properties(
+    session: &mut Session,
+    table: Oid,
+    at: usize,
+    constraints: &[ast::Constraint],
+) -> Result<()> {
     for constraint in constraints {
         match &constraint.kind {
-            ConstraintKind::NotNull => edit(session, table, |table| table.columns[at].not_null = true),
+            ConstraintKind::NotNull => {
+                edit(session, table, |table| table.columns[at].not_null = true)
+            }
             ConstraintKind::Default(source) => set_default(session, table, at, Some(source))?,
             ConstraintKind::Generated(source) => set_generated(session, table, at, source)?,
             ConstraintKind::Identity(identity) => add_identity(session, table, at, identity)?,
@@ -113,43 +172,89 @@ pub(super) fn apply_properties(session: &mut Session, table: Oid, at: usize, con
     Ok(())
 }
 
-fn set_default(session: &mut Session, table: Oid, at: usize, source: Option<&ast::Sourced<ast::Expr>>) -> Result<()> {
+fn set_default(
+    session: &mut Session,
+    table: Oid,
+    at: usize,
+    source: Option<&ast::Sourced<ast::Expr>>,
+) -> Result<()> {
     let column = &current(session, table)?.columns[at];
-    let default = source.map(|source| define_default(session, source, (column.ty, column.typmod))).transpose();
+    let default = source
+        .map(|source| define_default(session, source, (column.ty, column.typmod)))
+        .transpose();
     let default = default.map_err(|mut error| {
         // The binder does not know which column it is casting for.
-        if let Some((_, rest)) = error.message.split_once(" but default expression is of type ") {
+        if let Some((_, rest)) = error
+            .message
+            .split_once(" but default expression is of type ")
+        {
             let ty = resolve::type_name(session, column.ty);
-            error.message = format!("column \"{}\" is of type {ty} but default expression is of type {rest}", column.name);
+            error.message = format!(
+                "column \"{}\" is of type {ty} but default expression is of type {rest}",
+                column.name
+            );
         }
         error
     })?;
-    edit(session, table, |table| table.columns[at].default = default.flatten());
+    edit(session, table, |table| {
+        table.columns[at].default = default.flatten()
+    });
     Ok(())
 }
 
-fn set_generated(session: &mut Session, table: Oid, at: usize, source: &ast::Sourced<ast::Expr>) -> Result<()> {
+fn set_generated(
+    session: &mut Session,
+    table: Oid,
+    at: usize,
+    source: &ast::Sourced<ast::Expr>,
+) -> Result<()> {
     let relation = current(session, table)?;
     let target = Some((relation.columns[at].ty, relation.columns[at].typmod));
-    let expression = bind::define_expression(session, source, Some(table), DefinitionKind::Generated, target)?;
-    let reads_this = |other: &Column| other.generated.as_ref().is_some_and(|other| columns_read(other, table).contains(&at));
+    let expression = bind::define_expression(
+        session,
+        source,
+        Some(table),
+        DefinitionKind::Generated,
+        target,
+    )?;
+    let reads_this = |other: &Column| {
+        other
+            .generated
+            .as_ref()
+            .is_some_and(|other| columns_read(other, table).contains(&at))
+    };
     let is_generated = |read: &usize| *read == at || relation.columns[*read].generated.is_some();
-    let nested = columns_read(&expression, table).into_iter().find(is_generated);
+    let nested = columns_read(&expression, table)
+        .into_iter()
+        .find(is_generated);
     if let Some(nested) = nested.or(relation.columns.iter().any(reads_this).then_some(at)) {
         let name = relation.column_name(nested);
-        return Err(error!(INVALID_OBJECT_DEFINITION, "cannot use generated column \"{name}\" in column generation expression")
-            .with_detail("A generated column cannot reference another generated column."));
+        return Err(error!(
+            INVALID_OBJECT_DEFINITION,
+            "cannot use generated column \"{name}\" in column generation expression"
+        )
+        .with_detail("A generated column cannot reference another generated column."));
     }
-    edit(session, table, |table| table.columns[at].generated = Some(expression));
+    edit(session, table, |table| {
+        table.columns[at].generated = Some(expression)
+    });
     Ok(())
 }
 
 /// Makes a column an identity column, with a new sequence.
-pub(super) fn add_identity(session: &mut Session, table: Oid, at: usize, identity: &ast::Identity) -> Result<()> {
+pub(super) fn add_identity(
+    session: &mut Session,
+    table: Oid,
+    at: usize,
+    identity: &ast::Identity,
+) -> Result<()> {
     require_identity_type(current(session, table)?.columns[at].ty)?;
     let sequence = sequence::create_for_column(session, table, at, &identity.options)?;
     edit(session, table, |table| {
-        table.columns[at].identity = Some(Identity { always: identity.always, sequence });
+        table.columns[at].identity = Some(Identity {
+            always: identity.always,
+            sequence,
+        });
         table.columns[at].not_null = true;
     });
     Ok(())
@@ -158,15 +263,26 @@ pub(super) fn add_identity(session: &mut Session, table: Oid, at: usize, identit
 /// Fails for a type that an identity column cannot have.
 pub(super) fn require_identity_type(ty: Type) -> Result<()> {
     if ![Type::INT2, Type::INT4, Type::INT8].contains(&ty) {
-        bail!(INVALID_PARAMETER_VALUE, "identity column type must be smallint, integer, or bigint");
+        bail!(
+            INVALID_PARAMETER_VALUE,
+            "identity column type must be smallint, integer, or bigint"
+        );
     }
     Ok(())
 }
 
 /// Runs `ADD COLUMN`, but for the column's table constraints. Says whether it was added.
-pub(super) fn add(session: &mut Session, table: &Relation, definition: &ColumnDef, if_not_exists: bool) -> Result<bool> {
+pub(super) fn add(
+    session: &mut Session,
+    table: &Relation,
+    definition: &ColumnDef,
+    if_not_exists: bool,
+) -> Result<bool> {
     if table.column_position(&definition.name).is_some() {
-        let error = error!(DUPLICATE_COLUMN, "column \"{}\" of relation \"{}\" already exists", definition.name, table.name);
+        let error = error!(
+            DUPLICATE_COLUMN,
+            "column \"{}\" of relation \"{}\" already exists", definition.name, table.name
+        );
         return skip_if(session, if_not_exists, error).map(|()| false);
     }
     let column = declare(session, definition)?;
@@ -184,16 +300,33 @@ pub(super) fn add(session: &mut Session, table: &Relation, definition: &ColumnDe
 /// Gives the rows that a table already has their value of a new column.
 fn fill(session: &mut Session, table: Oid, at: usize) -> Result<()> {
     let column = &current(session, table)?.columns[at];
-    let domain = session.catalog().user_type(column.ty).and_then(|ty| ty.domain()).cloned();
-    let default = column.default.as_ref().or(domain.as_ref().and_then(|domain| domain.default.as_ref()));
-    if default.is_some() || column.identity.is_some() || column.generated.is_some() || domain.is_some() {
+    let domain = session
+        .catalog()
+        .user_type(column.ty)
+        .and_then(|ty| ty.domain())
+        .cloned();
+    let default = column
+        .default
+        .as_ref()
+        .or(domain.as_ref().and_then(|domain| domain.default.as_ref()));
+    if default.is_some()
+        || column.identity.is_some()
+        || column.generated.is_some()
+        || domain.is_some()
+    {
         let mut rows = Vec::new();
         for (_, mut row) in session.all_rows(table)? {
             row[at] = match (column.identity, default) {
                 (Some(identity), _) => session.nextval(identity.sequence)?.into(),
                 (None, Some(default)) => default.evaluate(session, &[])?,
                 (None, None) if column.generated.is_some() => Value::Null,
-                (None, None) => execute::assign(session, Value::Null, Type::UNKNOWN, column.ty, column.typmod)?,
+                (None, None) => execute::assign(
+                    session,
+                    Value::Null,
+                    Type::UNKNOWN,
+                    column.ty,
+                    column.typmod,
+                )?,
             };
             rows.push(row);
         }
@@ -208,7 +341,13 @@ fn fill(session: &mut Session, table: Oid, at: usize) -> Result<()> {
 }
 
 /// Runs `DROP COLUMN`.
-pub(super) fn remove(session: &mut Session, table: &Relation, name: &str, if_exists: bool, cascade: bool) -> Result<()> {
+pub(super) fn remove(
+    session: &mut Session,
+    table: &Relation,
+    name: &str,
+    if_exists: bool,
+    cascade: bool,
+) -> Result<()> {
     match resolve::column(table, name) {
         Ok(at) => {
             super::partition::require_not_key(table, at, "drop")?;
@@ -222,20 +361,50 @@ pub(super) fn remove(session: &mut Session, table: &Relation, name: &str, if_exi
 }
 
 /// Runs `ALTER COLUMN`.
-pub(super) fn alter(session: &mut Session, table: &Relation, name: &str, change: &ColumnChange) -> Result<()> {
+pub(super) fn alter(
+    session: &mut Session,
+    table: &Relation,
+    name: &str,
+    change: &ColumnChange,
+) -> Result<()> {
     let (oid, at) = (table.oid, resolve::column(table, name)?);
     let column = &table.columns[at];
     let this = format!("column \"{name}\" of relation \"{}\"", table.name);
-    let not_identity = || error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "{this} is not an identity column");
-    let not_generated = || error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "{this} is not a stored generated column");
+    let not_identity = || {
+        error!(
+            OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "{this} is not an identity column"
+        )
+    };
+    let not_generated = || {
+        error!(
+            OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "{this} is not a stored generated column"
+        )
+    };
     match change {
-        ColumnChange::SetType { ty, collation, using } => {
-            column_type::change(session, table, at, ty, self::collation(collation.as_ref()), using.as_ref())?;
+        ColumnChange::SetType {
+            ty,
+            collation,
+            using,
+        } => {
+            column_type::change(
+                session,
+                table,
+                at,
+                ty,
+                self::collation(collation.as_ref()),
+                using.as_ref(),
+            )?;
         }
-        ColumnChange::SetDefault(_) | ColumnChange::SetNotNull(false) if column.identity.is_some() => {
+        ColumnChange::SetDefault(_) | ColumnChange::SetNotNull(false)
+            if column.identity.is_some() =>
+        {
             bail!(SYNTAX_ERROR, "{this} is an identity column")
         }
-        ColumnChange::SetDefault(_) if column.generated.is_some() => bail!(SYNTAX_ERROR, "{this} is a generated column"),
+        ColumnChange::SetDefault(_) if column.generated.is_some() => {
+            bail!(SYNTAX_ERROR, "{this} is a generated column")
+        }
         ColumnChange::SetDefault(source) => set_default(session, oid, at, source.as_ref())?,
         ColumnChange::SetNotNull(true) => set_not_null(session, oid, at)?,
         ColumnChange::SetNotNull(false) => drop_not_null(session, table, at)?,
@@ -244,13 +413,26 @@ pub(super) fn alter(session: &mut Session, table: &Relation, name: &str, change:
             set_generated(session, oid, at, source)?;
             fill(session, oid, at)?;
         }
-        ColumnChange::DropExpression { if_exists } if column.generated.is_none() => skip_if(session, *if_exists, not_generated())?,
-        ColumnChange::DropExpression { .. } => edit(session, oid, |table| table.columns[at].generated = None),
+        ColumnChange::DropExpression { if_exists } if column.generated.is_none() => {
+            skip_if(session, *if_exists, not_generated())?
+        }
+        ColumnChange::DropExpression { .. } => {
+            edit(session, oid, |table| table.columns[at].generated = None)
+        }
         ColumnChange::AddIdentity(identity) => {
             let obstacle = match column {
-                Column { not_null: false, .. } => "must be declared NOT NULL before identity can be added",
-                Column { identity: Some(_), .. } => "is already an identity column",
-                Column { default: Some(_), .. } | Column { generated: Some(_), .. } => "already has a default value",
+                Column {
+                    not_null: false, ..
+                } => "must be declared NOT NULL before identity can be added",
+                Column {
+                    identity: Some(_), ..
+                } => "is already an identity column",
+                Column {
+                    default: Some(_), ..
+                }
+                | Column {
+                    generated: Some(_), ..
+                } => "already has a default value",
                 _ => return add_identity(session, oid, at, identity),
             };
             bail!(OBJECT_NOT_IN_PREREQUISITE_STATE, "{this} {obstacle}")
@@ -259,7 +441,9 @@ pub(super) fn alter(session: &mut Session, table: &Relation, name: &str, change:
             let mut identity = column.identity.ok_or_else(not_identity)?;
             identity.always = always.unwrap_or(identity.always);
             sequence::change(session, identity.sequence, options)?;
-            edit(session, oid, |table| table.columns[at].identity = Some(identity));
+            edit(session, oid, |table| {
+                table.columns[at].identity = Some(identity)
+            });
         }
         ColumnChange::DropIdentity { if_exists } => {
             let Some(identity) = column.identity else {
@@ -284,14 +468,28 @@ pub(super) fn set_not_null(session: &mut Session, table: Oid, at: usize) -> Resu
 
 fn drop_not_null(session: &mut Session, table: &Relation, at: usize) -> Result<()> {
     let name = table.column_name(at);
-    if table.primary_key().is_some_and(|key| key.columns.contains(&at)) {
-        bail!(INVALID_TABLE_DEFINITION, "column \"{name}\" is in a primary key");
+    if table
+        .primary_key()
+        .is_some_and(|key| key.columns.contains(&at))
+    {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "column \"{name}\" is in a primary key"
+        );
     }
     if let ReplicaIdentity::Index(index) = table.replica_identity
-        && table.index(index).and_then(|index| index.columns()).is_some_and(|key| key.contains(&at))
+        && table
+            .index(index)
+            .and_then(|index| index.columns())
+            .is_some_and(|key| key.contains(&at))
     {
-        bail!(INVALID_TABLE_DEFINITION, "column \"{name}\" is in index used as replica identity");
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "column \"{name}\" is in index used as replica identity"
+        );
     }
-    edit(session, table.oid, |table| table.columns[at].not_null = false);
+    edit(session, table.oid, |table| {
+        table.columns[at].not_null = false
+    });
     Ok(())
 }

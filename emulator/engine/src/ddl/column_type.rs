@@ -24,7 +24,12 @@ pub(super) fn change(
 ) -> Result<()> {
     let old = &table.columns[at];
     let (new_type, typmod) = bind::resolve_type(session, ty)?;
-    let mut new = Column { ty: new_type, typmod, collation, ..old.clone() };
+    let mut new = Column {
+        ty: new_type,
+        typmod,
+        collation,
+        ..old.clone()
+    };
     column::require_storable(session, table, &new)?;
     partition::require_not_key(table, at, "alter")?;
     let conversion = conversion(session, table, &new, using)?;
@@ -33,7 +38,11 @@ pub(super) fn change(
     convert_expressions(session, table.oid, &mut new)?;
     if let Some(identity) = old.identity {
         column::require_identity_type(new_type)?;
-        sequence::change(session, identity.sequence, &[SequenceOption::As(ty.clone())])?;
+        sequence::change(
+            session,
+            identity.sequence,
+            &[SequenceOption::As(ty.clone())],
+        )?;
     }
 
     let mut rows = Vec::new();
@@ -65,16 +74,34 @@ pub(super) fn change(
 }
 
 /// The expression that gives each row's new value.
-fn conversion(session: &mut Session, table: &Relation, new: &Column, using: Option<&Sourced<Expr>>) -> Result<Definition> {
-    let (subject, kind, target) = (Some(table.oid), DefinitionKind::Transform, Some((new.ty, new.typmod)));
+fn conversion(
+    session: &mut Session,
+    table: &Relation,
+    new: &Column,
+    using: Option<&Sourced<Expr>>,
+) -> Result<Definition> {
+    let (subject, kind, target) = (
+        Some(table.oid),
+        DefinitionKind::Transform,
+        Some((new.ty, new.typmod)),
+    );
     let (name, quoted) = (&new.name, quote_identifier(&new.name));
     let type_name = resolve::type_name(session, new.ty);
     let Some(using) = using else {
-        let with_typmod = session.catalog().type_name(&session.search_path(), new.ty, new.typmod);
-        return define_text(session, quoted.to_string(), subject, kind, target).map_err(on_mismatch(
-            error!(DATATYPE_MISMATCH, "column \"{name}\" cannot be cast automatically to type {type_name}")
-                .with_hint(format!("You might need to specify \"USING {quoted}::{with_typmod}\".")),
-        ));
+        let with_typmod = session
+            .catalog()
+            .type_name(&session.search_path(), new.ty, new.typmod);
+        return define_text(session, quoted.to_string(), subject, kind, target).map_err(
+            on_mismatch(
+                error!(
+                    DATATYPE_MISMATCH,
+                    "column \"{name}\" cannot be cast automatically to type {type_name}"
+                )
+                .with_hint(format!(
+                    "You might need to specify \"USING {quoted}::{with_typmod}\"."
+                )),
+            ),
+        );
     };
     bind::define_expression(session, using, subject, kind, target).map_err(on_mismatch(
         error!(DATATYPE_MISMATCH, "result of USING clause for column \"{name}\" cannot be cast automatically to type {type_name}")
@@ -83,7 +110,13 @@ fn conversion(session: &mut Session, table: &Relation, new: &Column, using: Opti
 }
 
 fn on_mismatch(replacement: Error) -> impl FnOnce(Error) -> Error {
-    move |error| if error.code == SqlState::DATATYPE_MISMATCH { replacement } else { error }
+    move |error| {
+        if error.code == SqlState::DATATYPE_MISMATCH {
+            replacement
+        } else {
+            error
+        }
+    }
 }
 
 /// Casts the column's default or generation expression to its new type.
@@ -91,16 +124,29 @@ fn convert_expressions(session: &mut Session, table: Oid, column: &mut Column) -
     let (name, target) = (&column.name, Some((column.ty, column.typmod)));
     let type_name = resolve::type_name(session, column.ty);
     let expressions = [
-        (&mut column.default, "default", None, DefinitionKind::Default),
-        (&mut column.generated, "generation expression", Some(table), DefinitionKind::Generated),
+        (
+            &mut column.default,
+            "default",
+            None,
+            DefinitionKind::Default,
+        ),
+        (
+            &mut column.generated,
+            "generation expression",
+            Some(table),
+            DefinitionKind::Generated,
+        ),
     ];
     for (expression, noun, subject, kind) in expressions {
-        let Some(expression) = expression else { continue };
+        let Some(expression) = expression else {
+            continue;
+        };
         let text = expression.deparse(session)?;
-        *expression = define_text(session, text, subject, kind, target).map_err(on_mismatch(error!(
-            DATATYPE_MISMATCH,
-            "{noun} for column \"{name}\" cannot be cast automatically to type {type_name}"
-        )))?;
+        *expression =
+            define_text(session, text, subject, kind, target).map_err(on_mismatch(error!(
+                DATATYPE_MISMATCH,
+                "{noun} for column \"{name}\" cannot be cast automatically to type {type_name}"
+            )))?;
     }
     Ok(())
 }
@@ -109,12 +155,20 @@ fn convert_expressions(session: &mut Session, table: Oid, column: &mut Column) -
 pub(super) fn require_row_type_unstored(session: &Session, relation: &Relation) -> Result<()> {
     let catalog = session.catalog();
     for other in catalog.relations().filter(|other| other.has_rows()) {
-        let holds_rows = |(_, field): &(usize, &Column)| column::contains_type(catalog, field.ty, relation.row_type());
+        let holds_rows = |(_, field): &(usize, &Column)| {
+            column::contains_type(catalog, field.ty, relation.row_type())
+        };
         if let Some((_, field)) = other.live_columns().find(holds_rows) {
             let (name, column) = (&relation.name, format!("{}.{}", other.name, field.name));
             match relation.has_rows() {
-                true => bail!(FEATURE_NOT_SUPPORTED, "cannot alter table \"{name}\" because column \"{column}\" uses its row type"),
-                false => bail!(FEATURE_NOT_SUPPORTED, "cannot alter type \"{name}\" because column \"{column}\" uses it"),
+                true => bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "cannot alter table \"{name}\" because column \"{column}\" uses its row type"
+                ),
+                false => bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "cannot alter type \"{name}\" because column \"{column}\" uses it"
+                ),
             }
         }
     }
@@ -130,16 +184,32 @@ fn require_no_reader(session: &Session, table: &Relation, at: usize) -> Result<(
         }
         let reader = edge.dependent.describe(session);
         let (usage, detail) = match edge.dependent {
-            Address::Object(_) => ("by a view or rule", format!("rule _RETURN on {reader} depends on column \"{name}\"")),
-            Address::Policy(_) => ("in a policy definition", format!("{reader} depends on column \"{name}\"")),
-            Address::Trigger(_) => ("in a trigger definition", format!("{reader} depends on column \"{name}\"")),
+            Address::Object(_) => (
+                "by a view or rule",
+                format!("rule _RETURN on {reader} depends on column \"{name}\""),
+            ),
+            Address::Policy(_) => (
+                "in a policy definition",
+                format!("{reader} depends on column \"{name}\""),
+            ),
+            Address::Trigger(_) => (
+                "in a trigger definition",
+                format!("{reader} depends on column \"{name}\""),
+            ),
             Address::Column(_, other) => {
                 let other = table.column_name(other);
-                ("by a generated column", format!("Column \"{name}\" is used by generated column \"{other}\"."))
+                (
+                    "by a generated column",
+                    format!("Column \"{name}\" is used by generated column \"{other}\"."),
+                )
             }
             _ => continue,
         };
-        return Err(error!(FEATURE_NOT_SUPPORTED, "cannot alter type of a column used {usage}").with_detail(detail));
+        return Err(error!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot alter type of a column used {usage}"
+        )
+        .with_detail(detail));
     }
     Ok(())
 }
@@ -153,7 +223,12 @@ fn readers(table: &mut Relation, at: usize) -> Vec<(DefinitionKind, &mut Definit
         }
     }
     for index in table.indexes.iter_mut().map(Arc::make_mut) {
-        found.extend(index.predicate.as_mut().map(|predicate| (DefinitionKind::IndexPredicate, predicate)));
+        found.extend(
+            index
+                .predicate
+                .as_mut()
+                .map(|predicate| (DefinitionKind::IndexPredicate, predicate)),
+        );
         for key in &mut index.keys {
             if let KeySource::Expression(expression) = &mut key.source {
                 found.push((DefinitionKind::IndexKey, expression));
@@ -184,9 +259,17 @@ fn validate(session: &mut Session, table: Oid, at: usize) -> Result<()> {
     if relation.columns[at].not_null {
         write::validate_not_null(session, table, at)?;
     }
-    let own = relation.constraints.iter().filter(|own| own.index().is_none() && own.columns.contains(&at));
-    let inbound = catalog.referencing(table).filter(|(_, _, key)| key.referenced_columns.contains(&at));
-    for (holder, constraint) in own.map(|own| (&relation, own)).chain(inbound.map(|(holder, key, _)| (holder, key))) {
+    let own = relation
+        .constraints
+        .iter()
+        .filter(|own| own.index().is_none() && own.columns.contains(&at));
+    let inbound = catalog
+        .referencing(table)
+        .filter(|(_, _, key)| key.referenced_columns.contains(&at));
+    for (holder, constraint) in own
+        .map(|own| (&relation, own))
+        .chain(inbound.map(|(holder, key, _)| (holder, key)))
+    {
         foreign_key::require_comparable(session, holder, constraint)?;
         if constraint.validated {
             write::validate_constraint(session, holder.oid, &constraint.name)?;

@@ -4,7 +4,9 @@ use emulator_types::Type;
 
 use super::address::{self, Address};
 use crate::bind::{Definition, Use};
-use crate::catalog::{Catalog, ConstraintKind, KeySource, Object, Oid, Relation, TypeKind, UserType};
+use crate::catalog::{
+    Catalog, ConstraintKind, KeySource, Object, Oid, Relation, TypeKind, UserType,
+};
 
 /// `dependent` cannot outlive `on`.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +19,10 @@ pub(crate) struct Dependency {
 
 /// Every dependency in a catalog.
 pub(crate) fn all(catalog: &Catalog) -> Vec<Dependency> {
-    let mut graph = Graph { catalog, edges: Vec::new() };
+    let mut graph = Graph {
+        catalog,
+        edges: Vec::new(),
+    };
     for object in catalog.objects() {
         graph.object(object);
     }
@@ -31,11 +36,19 @@ struct Graph<'a> {
 
 impl Graph<'_> {
     fn normal(&mut self, dependent: Address, on: Address) {
-        self.edges.push(Dependency { dependent, on, automatic: false });
+        self.edges.push(Dependency {
+            dependent,
+            on,
+            automatic: false,
+        });
     }
 
     fn automatic(&mut self, dependent: Address, on: Address) {
-        self.edges.push(Dependency { dependent, on, automatic: true });
+        self.edges.push(Dependency {
+            dependent,
+            on,
+            automatic: true,
+        });
     }
 
     fn on_type(&mut self, dependent: Address, ty: Type) {
@@ -45,12 +58,21 @@ impl Graph<'_> {
     }
 
     /// The dependent goes automatically with the columns of `home` that it uses.
-    fn on_uses<'d>(&mut self, dependent: Address, definitions: impl IntoIterator<Item = &'d Definition>, home: Option<Oid>) {
+    fn on_uses<'d>(
+        &mut self,
+        dependent: Address,
+        definitions: impl IntoIterator<Item = &'d Definition>,
+        home: Option<Oid>,
+    ) {
         for used in definitions.into_iter().flat_map(Definition::uses) {
             match *used {
-                Use::Column(table, at) if Some(table) == home => self.automatic(dependent, Address::Column(table, at)),
+                Use::Column(table, at) if Some(table) == home => {
+                    self.automatic(dependent, Address::Column(table, at))
+                }
                 Use::Column(table, at) => self.normal(dependent, Address::Column(table, at)),
-                Use::Relation(oid) | Use::Function(oid) => self.normal(dependent, Address::Object(oid)),
+                Use::Relation(oid) | Use::Function(oid) => {
+                    self.normal(dependent, Address::Object(oid))
+                }
                 Use::Type(oid) => self.on_type(dependent, Type(oid)),
             }
         }
@@ -82,7 +104,10 @@ impl Graph<'_> {
             Object::Type(ty) => self.domain(ty),
             Object::Publication(publication) => {
                 for entry in &publication.tables {
-                    let published = Address::Published { publication: publication.oid, table: entry.table };
+                    let published = Address::Published {
+                        publication: publication.oid,
+                        table: entry.table,
+                    };
                     self.automatic(published, Address::Object(entry.table));
                     for at in entry.columns.iter().flatten() {
                         self.normal(published, Address::Column(entry.table, *at));
@@ -95,12 +120,17 @@ impl Graph<'_> {
     }
 
     fn domain(&mut self, ty: &UserType) {
-        let TypeKind::Domain(domain) = &ty.kind else { return };
+        let TypeKind::Domain(domain) = &ty.kind else {
+            return;
+        };
         let this = Address::Object(ty.oid);
         self.on_type(this, domain.base);
         self.on_uses(this, &domain.default, None);
         for check in &domain.checks {
-            let part = Address::DomainCheck { domain: ty.oid, check: check.oid };
+            let part = Address::DomainCheck {
+                domain: ty.oid,
+                check: check.oid,
+            };
             self.automatic(part, this);
             self.on_uses(part, [&check.expression], None);
         }
@@ -109,7 +139,11 @@ impl Graph<'_> {
     fn relation(&mut self, relation: &Relation) {
         let this = Address::Object(relation.oid);
         self.on_uses(this, &relation.query, None);
-        if let Some((table, at)) = relation.sequence.as_ref().and_then(|sequence| sequence.owned_by) {
+        if let Some((table, at)) = relation
+            .sequence
+            .as_ref()
+            .and_then(|sequence| sequence.owned_by)
+        {
             self.automatic(this, Address::Column(table, at));
         }
         if let Some(partition) = &relation.partition {
@@ -118,7 +152,10 @@ impl Graph<'_> {
         for (at, column) in relation.live_columns() {
             let part = Address::Column(relation.oid, at);
             self.automatic(part, this);
-            self.on_type(if relation.query.is_some() { this } else { part }, column.ty);
+            self.on_type(
+                if relation.query.is_some() { this } else { part },
+                column.ty,
+            );
             self.on_uses(part, &column.generated, None);
             if let Some(default) = &column.default {
                 self.automatic(Address::Default(relation.oid, at), part);
@@ -135,7 +172,9 @@ impl Graph<'_> {
             for key in &index.keys {
                 match &key.source {
                     KeySource::Column(at) => self.automatic(this, Address::Column(table.oid, *at)),
-                    KeySource::Expression(expression) => self.on_uses(this, [expression], Some(table.oid)),
+                    KeySource::Expression(expression) => {
+                        self.on_uses(this, [expression], Some(table.oid))
+                    }
                 }
             }
             for at in &index.include {
@@ -156,7 +195,9 @@ impl Graph<'_> {
                 self.automatic(this, Address::Index(index));
             }
             match &constraint.kind {
-                ConstraintKind::Check(expression) => self.on_uses(this, [expression], Some(table.oid)),
+                ConstraintKind::Check(expression) => {
+                    self.on_uses(this, [expression], Some(table.oid))
+                }
                 ConstraintKind::ForeignKey(key) => {
                     for at in &key.referenced_columns {
                         self.normal(this, Address::Column(key.referenced_table, *at));

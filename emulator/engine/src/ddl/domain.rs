@@ -1,33 +1,62 @@
 //! `CREATE DOMAIN` and `ALTER DOMAIN`.
 
-use emulator_syntax::ast::{self, ConstraintKind, CreateDomain, DomainChange, ObjectKind, QualifiedName};
+use emulator_syntax::ast::{
+    self, ConstraintKind, CreateDomain, DomainChange, ObjectKind, QualifiedName,
+};
 use emulator_types::{Category, Error, Result, Type, Value, bail, error};
 
 use super::expression::define_default;
 use super::{naming, resolve, skip_if, user_type};
+use crate::Session;
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{Domain, DomainCheck, Oid, TypeKind, UserType};
-use crate::Session;
 
 /// Runs `CREATE DOMAIN`.
 pub(super) fn create(session: &mut Session, statement: &CreateDomain) -> Result<()> {
     let (base, typmod) = bind::resolve_type(session, &statement.ty)?;
-    if base.info().is_some_and(|info| info.category == Category::Pseudo) {
-        bail!(DATATYPE_MISMATCH, "\"{base}\" is not a valid base type for a domain");
+    if base
+        .info()
+        .is_some_and(|info| info.category == Category::Pseudo)
+    {
+        bail!(
+            DATATYPE_MISMATCH,
+            "\"{base}\" is not a valid base type for a domain"
+        );
     }
-    let inherited = session.catalog().user_type(base).and_then(|base| base.domain()?.default.clone());
-    let domain = Domain { base, typmod, not_null: false, default: inherited, checks: Vec::new() };
+    let inherited = session
+        .catalog()
+        .user_type(base)
+        .and_then(|base| base.domain()?.default.clone());
+    let domain = Domain {
+        base,
+        typmod,
+        not_null: false,
+        default: inherited,
+        checks: Vec::new(),
+    };
     let oid = user_type::add(session, &statement.name, TypeKind::Domain(domain))?;
-    statement.constraints.iter().try_for_each(|constraint| add_constraint(session, oid, constraint))
+    statement
+        .constraints
+        .iter()
+        .try_for_each(|constraint| add_constraint(session, oid, constraint))
 }
 
 /// Runs `ALTER DOMAIN`.
-pub(super) fn alter(session: &mut Session, name: &QualifiedName, change: &DomainChange) -> Result<()> {
+pub(super) fn alter(
+    session: &mut Session,
+    name: &QualifiedName,
+    change: &DomainChange,
+) -> Result<()> {
     let oid = user_type::owned(session, ObjectKind::Domain, name)?.oid;
     let (_, domain) = current(session, oid)?;
     let check = |check: &str| {
         let found = domain.checks.iter().position(|found| found.name == check);
-        found.ok_or_else(|| error!(UNDEFINED_OBJECT, "constraint \"{check}\" of domain \"{name}\" does not exist"))
+        found.ok_or_else(|| {
+            error!(
+                UNDEFINED_OBJECT,
+                "constraint \"{check}\" of domain \"{name}\" does not exist"
+            )
+        })
     };
     match change {
         DomainChange::SetDefault(source) => set_default(session, oid, source.as_ref())?,
@@ -51,7 +80,11 @@ pub(super) fn alter(session: &mut Session, name: &QualifiedName, change: &Domain
 pub(super) fn rename_check(session: &mut Session, oid: Oid, from: &str, to: &str) -> Result<()> {
     let (ty, domain) = current(session, oid)?;
     let Some(at) = domain.checks.iter().position(|check| check.name == from) else {
-        bail!(UNDEFINED_OBJECT, "constraint \"{from}\" for domain {} does not exist", ty.name);
+        bail!(
+            UNDEFINED_OBJECT,
+            "constraint \"{from}\" for domain {} does not exist",
+            ty.name
+        );
     };
     require_free_name(&ty, &domain, to)?;
     edit(session, oid, |domain| domain.checks[at].name = to.into());
@@ -59,8 +92,17 @@ pub(super) fn rename_check(session: &mut Session, oid: Oid, from: &str, to: &str
 }
 
 fn current(session: &Session, oid: Oid) -> Result<(UserType, Domain)> {
-    let found = session.catalog().user_type(Type(oid)).and_then(|ty| Some((UserType::clone(ty), ty.domain()?.clone())));
-    found.ok_or_else(|| error!(WRONG_OBJECT_TYPE, "{} is not a domain", resolve::type_name(session, Type(oid))))
+    let found = session
+        .catalog()
+        .user_type(Type(oid))
+        .and_then(|ty| Some((UserType::clone(ty), ty.domain()?.clone())));
+    found.ok_or_else(|| {
+        error!(
+            WRONG_OBJECT_TYPE,
+            "{} is not a domain",
+            resolve::type_name(session, Type(oid))
+        )
+    })
 }
 
 fn edit(session: &mut Session, oid: Oid, change: impl FnOnce(&mut Domain)) {
@@ -74,14 +116,24 @@ fn edit(session: &mut Session, oid: Oid, change: impl FnOnce(&mut Domain)) {
 
 fn require_free_name(ty: &UserType, domain: &Domain, name: &str) -> Result<()> {
     if domain.checks.iter().any(|check| check.name == name) {
-        bail!(DUPLICATE_OBJECT, "constraint \"{name}\" for domain \"{}\" already exists", ty.name);
+        bail!(
+            DUPLICATE_OBJECT,
+            "constraint \"{name}\" for domain \"{}\" already exists",
+            ty.name
+        );
     }
     Ok(())
 }
 
-fn set_default(session: &mut Session, oid: Oid, source: Option<&ast::Sourced<ast::Expr>>) -> Result<()> {
+fn set_default(
+    session: &mut Session,
+    oid: Oid,
+    source: Option<&ast::Sourced<ast::Expr>>,
+) -> Result<()> {
     let (_, domain) = current(session, oid)?;
-    let default = source.map(|source| define_default(session, source, (domain.base, domain.typmod))).transpose()?;
+    let default = source
+        .map(|source| define_default(session, source, (domain.base, domain.typmod)))
+        .transpose()?;
     edit(session, oid, |domain| domain.default = default.flatten());
     Ok(())
 }
@@ -100,14 +152,36 @@ fn add_constraint(session: &mut Session, oid: Oid, constraint: &ast::Constraint)
         ConstraintKind::NotNull => return set_not_null(session, oid),
         ConstraintKind::Default(source) => return set_default(session, oid, Some(source)),
         ConstraintKind::Check { expr, .. } => expr,
-        _ => return Err(Error::at(error!(SYNTAX_ERROR, "this kind of constraint is not possible for domains"), constraint.position)),
+        _ => {
+            return Err(Error::at(
+                error!(
+                    SYNTAX_ERROR,
+                    "this kind of constraint is not possible for domains"
+                ),
+                constraint.position,
+            ));
+        }
     };
     let (ty, domain) = current(session, oid)?;
     let is_taken = |name: &str| naming::is_constraint_name(session.catalog(), ty.schema, name);
-    let name = constraint.name.clone().unwrap_or_else(|| naming::choose(&ty.name, &[], "check", is_taken));
+    let name = constraint
+        .name
+        .clone()
+        .unwrap_or_else(|| naming::choose(&ty.name, &[], "check", is_taken));
     require_free_name(&ty, &domain, &name)?;
-    let expression = bind::define_expression(session, source, None, DefinitionKind::DomainCheck, Some((domain.base, domain.typmod)))?;
-    let check = DomainCheck { oid: session.catalog_mut().allocate_oid(), name, expression, validated: !constraint.not_valid };
+    let expression = bind::define_expression(
+        session,
+        source,
+        None,
+        DefinitionKind::DomainCheck,
+        Some((domain.base, domain.typmod)),
+    )?;
+    let check = DomainCheck {
+        oid: session.catalog_mut().allocate_oid(),
+        name,
+        expression,
+        validated: !constraint.not_valid,
+    };
     if check.validated {
         validate_check(session, oid, &check)?;
     }
@@ -117,26 +191,43 @@ fn add_constraint(session: &mut Session, oid: Oid, constraint: &ast::Constraint)
 
 fn validate_check(session: &mut Session, domain: Oid, check: &DomainCheck) -> Result<()> {
     let breaks = |session: &mut Session, value: &Value| {
-        Ok(check.expression.evaluate(session, &[std::slice::from_ref(value)])?.as_bool() == Some(false))
+        Ok(check
+            .expression
+            .evaluate(session, &[std::slice::from_ref(value)])?
+            .as_bool()
+            == Some(false))
     };
     match find_stored(session, domain, breaks)? {
-        Some(column) => bail!(CHECK_VIOLATION, "{column} contains values that violate the new constraint"),
+        Some(column) => bail!(
+            CHECK_VIOLATION,
+            "{column} contains values that violate the new constraint"
+        ),
         None => Ok(()),
     }
 }
 
 /// Describes the first column of the domain that holds a value of which `test` is true.
-fn find_stored(session: &mut Session, domain: Oid, test: impl Fn(&mut Session, &Value) -> Result<bool>) -> Result<Option<String>> {
+fn find_stored(
+    session: &mut Session,
+    domain: Oid,
+    test: impl Fn(&mut Session, &Value) -> Result<bool>,
+) -> Result<Option<String>> {
     let catalog = session.catalog().clone();
     let is_of_domain = |ty: Type| {
         let base = |ty: &Type| Some(catalog.user_type(*ty)?.domain()?.base);
         std::iter::successors(Some(ty), base).any(|ty| ty.0 == domain)
     };
     for table in catalog.relations().filter(|table| table.has_rows()) {
-        for (at, column) in table.live_columns().filter(|(_, column)| is_of_domain(column.ty)) {
+        for (at, column) in table
+            .live_columns()
+            .filter(|(_, column)| is_of_domain(column.ty))
+        {
             for (_, row) in session.all_rows(table.oid)? {
                 if test(session, &row[at])? {
-                    return Ok(Some(format!("column \"{}\" of table \"{}\"", column.name, table.name)));
+                    return Ok(Some(format!(
+                        "column \"{}\" of table \"{}\"",
+                        column.name, table.name
+                    )));
                 }
             }
         }

@@ -21,7 +21,11 @@ pub(super) fn named(session: &mut Session, statement: &DropObjects) -> Result<()
         match address::find(session, statement.kind, name) {
             Ok(target) => targets.push(target),
             Err(error) if resolve::is_missing(&error) => {
-                skip_if(session, statement.if_exists, reword_missing(error, statement.kind, name))?;
+                skip_if(
+                    session,
+                    statement.if_exists,
+                    reword_missing(error, statement.kind, name),
+                )?;
             }
             Err(error) => return Err(error),
         }
@@ -36,8 +40,19 @@ pub(super) fn named(session: &mut Session, statement: &DropObjects) -> Result<()
 fn reword_missing(error: Error, kind: ObjectKind, name: &ObjectName) -> Error {
     match name {
         ObjectName::Relation(name) if error.code == SqlState::UNDEFINED_TABLE => {
-            let code = if kind == ObjectKind::Index { SqlState::UNDEFINED_OBJECT } else { error.code };
-            Error::new(code, format!("{} \"{}\" does not exist", kind.keyword().to_lowercase(), name.name))
+            let code = if kind == ObjectKind::Index {
+                SqlState::UNDEFINED_OBJECT
+            } else {
+                error.code
+            };
+            Error::new(
+                code,
+                format!(
+                    "{} \"{}\" does not exist",
+                    kind.keyword().to_lowercase(),
+                    name.name
+                ),
+            )
         }
         _ => error,
     }
@@ -48,29 +63,42 @@ fn require_may_drop(session: &Session, target: Address) -> Result<()> {
     let object = target.whole(catalog);
     match object {
         Some(Object::Role(role)) => return role::require_may_drop(session, role),
-        Some(Object::Database(_)) => bail!(OBJECT_IN_USE, "cannot drop the currently open database"),
+        Some(Object::Database(_)) => {
+            bail!(OBJECT_IN_USE, "cannot drop the currently open database")
+        }
         _ => {}
     }
     // A schema's owner may drop what is in it.
     let schema = object.and_then(|object| catalog.schema(address::placement(object).0?));
-    let owns_schema = schema.is_some_and(|schema| permission::require_owner(session, schema.owner, "", "").is_ok());
+    let owns_schema = schema
+        .is_some_and(|schema| permission::require_owner(session, schema.owner, "", "").is_ok());
     if !owns_schema || matches!(target, Address::Trigger(_) | Address::Policy(_)) {
         target.require_owner(session)?;
     }
     if matches!(target, Address::Object(PG_CATALOG | INFORMATION_SCHEMA)) {
         let name = target.describe(session);
-        bail!(DEPENDENT_OBJECTS_STILL_EXIST, "cannot drop {name} because it is required by the database system");
+        bail!(
+            DEPENDENT_OBJECTS_STILL_EXIST,
+            "cannot drop {name} because it is required by the database system"
+        );
     }
-    let Some(whole) = required_by(catalog, target) else { return Ok(()) };
+    let Some(whole) = required_by(catalog, target) else {
+        return Ok(());
+    };
     let (name, whole) = (target.describe(session), whole.describe(session));
-    Err(error!(DEPENDENT_OBJECTS_STILL_EXIST, "cannot drop {name} because {whole} requires it")
-        .with_hint(format!("You can drop {whole} instead.")))
+    Err(error!(
+        DEPENDENT_OBJECTS_STILL_EXIST,
+        "cannot drop {name} because {whole} requires it"
+    )
+    .with_hint(format!("You can drop {whole} instead.")))
 }
 
 /// The object of which this one is an inseparable part.
 fn required_by(catalog: &Catalog, target: Address) -> Option<Address> {
     match target {
-        Address::Index(oid) => Some(Address::Constraint(catalog.parent(oid)?.index_constraint(oid)?.oid)),
+        Address::Index(oid) => Some(Address::Constraint(
+            catalog.parent(oid)?.index_constraint(oid)?.oid,
+        )),
         Address::Object(oid) => {
             if let (_, Some(extension)) = address::placement(catalog.object(oid)?) {
                 return Some(Address::Object(extension));
@@ -86,7 +114,11 @@ fn required_by(catalog: &Catalog, target: Address) -> Option<Address> {
 /// Drops objects and what depends on them, with no check of ownership.
 pub(super) fn objects(session: &mut Session, targets: &[Address], cascade: bool) -> Result<()> {
     let is_leaf = |target: &Address| matches!(target, Address::Trigger(_) | Address::Policy(_));
-    let edges = if targets.iter().all(is_leaf) { Vec::new() } else { dependency::all(session.catalog()) };
+    let edges = if targets.iter().all(is_leaf) {
+        Vec::new()
+    } else {
+        dependency::all(session.catalog())
+    };
     let (doomed, cascaded) = closure(&edges, targets);
     if !cascaded.is_empty() {
         report(session, targets, &doomed, &cascaded, cascade)?;
@@ -99,7 +131,9 @@ pub(super) fn objects(session: &mut Session, targets: &[Address], cascade: bool)
     let before = session.catalog().clone();
     let goes_whole: HashSet<_> = doomed.iter().copied().collect();
     for target in &doomed {
-        let whole = target.whole(&before).map(|object| Address::Object(object.oid()));
+        let whole = target
+            .whole(&before)
+            .map(|object| Address::Object(object.oid()));
         if whole == Some(*target) || !whole.is_some_and(|whole| goes_whole.contains(&whole)) {
             remove(session, *target);
         }
@@ -108,7 +142,9 @@ pub(super) fn objects(session: &mut Session, targets: &[Address], cascade: bool)
         Address::Object(oid) => Some(before.relation(*oid)?.partition.as_ref()?.parent),
         _ => None,
     });
-    parents.into_iter().try_for_each(|parent| partition::refresh_default(session, parent))
+    parents
+        .into_iter()
+        .try_for_each(|parent| partition::refresh_default(session, parent))
 }
 
 /// All that goes with the targets, and the dependencies among those that need `CASCADE`.
@@ -118,17 +154,30 @@ fn closure(edges: &[Dependency], targets: &[Address]) -> (Vec<Address>, Vec<Depe
         dependents.entry(edge.on).or_default().push(edge);
     }
     let mut seen = HashSet::new();
-    let mut doomed: Vec<Address> = targets.iter().copied().filter(|target| seen.insert(*target)).collect();
+    let mut doomed: Vec<Address> = targets
+        .iter()
+        .copied()
+        .filter(|target| seen.insert(*target))
+        .collect();
     let mut cascaded = Vec::new();
     // Each round takes all that goes automatically before one more thing that does not.
     let (mut automatic_done, mut normal_done) = (0, 0);
     while let Some(&next) = doomed.get(normal_done) {
         while let Some(target) = doomed.get(automatic_done) {
             let edges = dependents.get(target).into_iter().flatten();
-            doomed.extend(edges.filter(|edge| edge.automatic && seen.insert(edge.dependent)).map(|edge| edge.dependent));
+            doomed.extend(
+                edges
+                    .filter(|edge| edge.automatic && seen.insert(edge.dependent))
+                    .map(|edge| edge.dependent),
+            );
             automatic_done += 1;
         }
-        match dependents.get(&next).into_iter().flatten().find(|edge| seen.insert(edge.dependent)) {
+        match dependents
+            .get(&next)
+            .into_iter()
+            .flatten()
+            .find(|edge| seen.insert(edge.dependent))
+        {
             Some(edge) => {
                 doomed.push(edge.dependent);
                 cascaded.push(**edge);
@@ -140,25 +189,48 @@ fn closure(edges: &[Dependency], targets: &[Address]) -> (Vec<Address>, Vec<Depe
 }
 
 /// Refuses the drop, or under `CASCADE` says what else goes.
-fn report(session: &mut Session, targets: &[Address], doomed: &[Address], cascaded: &[Dependency], cascade: bool) -> Result<()> {
+fn report(
+    session: &mut Session,
+    targets: &[Address],
+    doomed: &[Address],
+    cascaded: &[Dependency],
+    cascade: bool,
+) -> Result<()> {
     if cascade {
-        let lines: Vec<_> = cascaded.iter().map(|edge| format!("drop cascades to {}", edge.dependent.describe(session))).collect();
+        let lines: Vec<_> = cascaded
+            .iter()
+            .map(|edge| format!("drop cascades to {}", edge.dependent.describe(session)))
+            .collect();
         let notice = match lines.as_slice() {
             [line] => error!(SUCCESSFUL_COMPLETION, "{line}"),
-            _ => error!(SUCCESSFUL_COMPLETION, "drop cascades to {} other objects", lines.len()).with_detail(lines.join("\n")),
+            _ => error!(
+                SUCCESSFUL_COMPLETION,
+                "drop cascades to {} other objects",
+                lines.len()
+            )
+            .with_detail(lines.join("\n")),
         };
         session.notice(Severity::Notice, notice);
         return Ok(());
     }
     let line = |edge: &Dependency| {
         let on = match edge.on {
-            Address::Column(table, _) if doomed.contains(&Address::Object(table)) => Address::Object(table),
+            Address::Column(table, _) if doomed.contains(&Address::Object(table)) => {
+                Address::Object(table)
+            }
             on => on,
         };
-        format!("{} depends on {}", edge.dependent.describe(session), on.describe(session))
+        format!(
+            "{} depends on {}",
+            edge.dependent.describe(session),
+            on.describe(session)
+        )
     };
     let message = match targets {
-        [target] => format!("cannot drop {} because other objects depend on it", target.describe(session)),
+        [target] => format!(
+            "cannot drop {} because other objects depend on it",
+            target.describe(session)
+        ),
         _ => "cannot drop desired object(s) because other objects depend on them".into(),
     };
     Err(Error::new(SqlState::DEPENDENT_OBJECTS_STILL_EXIST, message)
@@ -167,7 +239,9 @@ fn report(session: &mut Session, targets: &[Address], doomed: &[Address], cascad
 }
 
 fn remove(session: &mut Session, target: Address) {
-    let Some(object) = target.whole(session.catalog()).cloned() else { return };
+    let Some(object) = target.whole(session.catalog()).cloned() else {
+        return;
+    };
     let oid = object.oid();
     match target {
         Address::Object(_) => {
@@ -180,13 +254,21 @@ fn remove(session: &mut Session, target: Address) {
         }
         Address::Column(_, at) => edit(session, oid, |table| {
             let name = format!("........pg.dropped.{}........", at + 1);
-            table.columns[at] = Column { dropped: true, ..Column::new(name, Type::TEXT, -1) };
+            table.columns[at] = Column {
+                dropped: true,
+                ..Column::new(name, Type::TEXT, -1)
+            };
         }),
         Address::Default(_, at) => edit(session, oid, |table| table.columns[at].default = None),
-        Address::Index(part) | Address::Constraint(part) | Address::Trigger(part) | Address::Policy(part) => {
+        Address::Index(part)
+        | Address::Constraint(part)
+        | Address::Trigger(part)
+        | Address::Policy(part) => {
             edit(session, oid, |table| {
                 table.indexes.retain(|index| index.oid != part);
-                table.constraints.retain(|constraint| constraint.oid != part);
+                table
+                    .constraints
+                    .retain(|constraint| constraint.oid != part);
                 table.triggers.retain(|trigger| trigger.oid != part);
                 table.policies.retain(|policy| policy.oid != part);
                 if table.replica_identity == ReplicaIdentity::Index(part) {
@@ -202,20 +284,36 @@ fn remove(session: &mut Session, target: Address) {
             });
         }
         Address::Published { table, .. } => {
-            let unlist = |publication: &mut Publication| publication.tables.retain(|entry| entry.table != table);
+            let unlist = |publication: &mut Publication| {
+                publication.tables.retain(|entry| entry.table != table)
+            };
             session.catalog_mut().update(oid, unlist);
         }
     }
 }
 
 fn forget_schema(catalog: &mut Catalog, schema: Oid) {
-    if catalog.database().default_privileges.iter().any(|entry| entry.schema == Some(schema)) {
+    if catalog
+        .database()
+        .default_privileges
+        .iter()
+        .any(|entry| entry.schema == Some(schema))
+    {
         catalog.update(DATABASE, |database: &mut DatabaseProperties| {
-            database.default_privileges.retain(|entry| entry.schema != Some(schema));
+            database
+                .default_privileges
+                .retain(|entry| entry.schema != Some(schema));
         });
     }
-    let listing = catalog.publications().filter(|publication| publication.schemas.contains(&schema));
-    for oid in listing.map(|publication| publication.oid).collect::<Vec<_>>() {
-        catalog.update(oid, |publication: &mut Publication| publication.schemas.retain(|other| *other != schema));
+    let listing = catalog
+        .publications()
+        .filter(|publication| publication.schemas.contains(&schema));
+    for oid in listing
+        .map(|publication| publication.oid)
+        .collect::<Vec<_>>()
+    {
+        catalog.update(oid, |publication: &mut Publication| {
+            publication.schemas.retain(|other| *other != schema)
+        });
     }
 }

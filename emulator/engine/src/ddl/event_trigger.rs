@@ -23,13 +23,25 @@ pub(crate) struct DdlEvent {
 
 /// Runs `CREATE EVENT TRIGGER`.
 pub(super) fn create(session: &mut Session, statement: &CreateEventTrigger) -> Result<()> {
-    let CreateEventTrigger { name, event, tags, function } = statement;
+    let CreateEventTrigger {
+        name,
+        event,
+        tags,
+        function,
+    } = statement;
     if !permission::is_administrator(session) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied to create event trigger \"{name}\"");
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to create event trigger \"{name}\""
+        );
     }
     match event.as_str() {
         "ddl_command_start" | "ddl_command_end" | "sql_drop" => {}
-        "table_rewrite" | "login" => return Err(emulator_types::Error::unsupported(format!("an event trigger on {event}"))),
+        "table_rewrite" | "login" => {
+            return Err(emulator_types::Error::unsupported(format!(
+                "an event trigger on {event}"
+            )));
+        }
         _ => bail!(SYNTAX_ERROR, "unrecognized event name \"{event}\""),
     }
     if session.catalog().event_trigger_named(name).is_some() {
@@ -50,30 +62,65 @@ pub(super) fn create(session: &mut Session, statement: &CreateEventTrigger) -> R
 
 /// Runs `ALTER EVENT TRIGGER ... ENABLE` or `DISABLE`.
 pub(super) fn alter(session: &mut Session, name: &str, mode: FiringMode) -> Result<()> {
-    let target = address::find(session, ObjectKind::EventTrigger, &ObjectName::Global(name.into()))?;
+    let target = address::find(
+        session,
+        ObjectKind::EventTrigger,
+        &ObjectName::Global(name.into()),
+    )?;
     target.require_owner(session)?;
     if let Some(oid) = target.whole(session.catalog()).map(Object::oid) {
-        session.catalog_mut().update(oid, |found: &mut EventTrigger| found.firing = trigger::firing(mode));
+        session
+            .catalog_mut()
+            .update(oid, |found: &mut EventTrigger| {
+                found.firing = trigger::firing(mode)
+            });
     }
     Ok(())
 }
 
 /// Runs a statement between the event triggers of its command tag.
-pub(super) fn around<T>(session: &mut Session, tag: &str, statement: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-    let is_ddl = ["CREATE", "ALTER", "DROP", "COMMENT", "GRANT", "REVOKE", "REFRESH"].iter().any(|verb| tag.starts_with(verb))
-        && !["ROLE", "DATABASE", "EVENT TRIGGER"].iter().any(|kind| tag.ends_with(kind));
+pub(super) fn around<T>(
+    session: &mut Session,
+    tag: &str,
+    statement: impl FnOnce(&mut Session) -> Result<T>,
+) -> Result<T> {
+    let is_ddl = [
+        "CREATE", "ALTER", "DROP", "COMMENT", "GRANT", "REVOKE", "REFRESH",
+    ]
+    .iter()
+    .any(|verb| tag.starts_with(verb))
+        && !["ROLE", "DATABASE", "EVENT TRIGGER"]
+            .iter()
+            .any(|kind| tag.ends_with(kind));
     if !is_ddl || session.catalog().event_triggers().next().is_none() {
         return statement(session);
     }
     let before = session.catalog().clone();
-    let mut event = DdlEvent { event: "ddl_command_start", tag: tag.into(), after: before.clone(), before };
+    let mut event = DdlEvent {
+        event: "ddl_command_start",
+        tag: tag.into(),
+        after: before.clone(),
+        before,
+    };
     fire(session, &event)?;
     let result = statement(session)?;
     event.after = session.catalog().clone();
     if event.dropped().next().is_some() {
-        fire(session, &DdlEvent { event: "sql_drop", ..event.clone() })?;
+        fire(
+            session,
+            &DdlEvent {
+                event: "sql_drop",
+                ..event.clone()
+            },
+        )?;
     }
-    fire(session, &DdlEvent { event: "ddl_command_end", ..event })?;
+    fire(
+        session,
+        &DdlEvent {
+            event: "ddl_command_end",
+            ..event
+        },
+    )?;
     Ok(result)
 }
 
@@ -81,15 +128,20 @@ fn fire(session: &mut Session, event: &DdlEvent) -> Result<()> {
     let catalog = session.catalog().clone();
     let replica = session.setting("session_replication_role").as_deref() == Some("replica");
     let applies = |trigger: &&Arc<EventTrigger>| {
-        trigger.event == event.event && trigger.firing.fires(replica) && (trigger.tags.is_empty() || trigger.tags.contains(&event.tag))
+        trigger.event == event.event
+            && trigger.firing.fires(replica)
+            && (trigger.tags.is_empty() || trigger.tags.contains(&event.tag))
     };
     let mut triggers: Vec<_> = catalog.event_triggers().filter(applies).collect();
     triggers.sort_by_key(|trigger| &trigger.name);
-    for function in triggers.iter().filter_map(|trigger| catalog.function(trigger.function)) {
+    for function in triggers
+        .iter()
+        .filter_map(|trigger| catalog.function(trigger.function))
+    {
         let outer = session.ddl_event.replace(Arc::new(event.clone()));
         let owner = function.security_definer.then_some(function.owner);
         let ran = session.with_function_context(owner, &function.settings, |session| {
-            Ok::<(), emulator_types::Error>(()) // PENDING call_event_trigger
+            plpgsql::call_event_trigger(session, function, event.event, &event.tag)
         });
         session.ddl_event = outer;
         ran?;
@@ -112,55 +164,104 @@ pub(crate) struct Affected {
 impl DdlEvent {
     /// What the statement made or changed. A new index, trigger or policy stands for its table.
     pub(crate) fn touched(&self) -> Vec<Affected> {
-        let changed = self.after.changes_since(&self.before).into_iter().filter_map(|(_, object)| object);
+        let changed = self
+            .after
+            .changes_since(&self.before)
+            .into_iter()
+            .filter_map(|(_, object)| object);
         let changed = changed.filter(|object| !matches!(object, Object::Database(_)));
-        let is_about_part = ["INDEX", "TRIGGER", "POLICY"].iter().any(|kind| self.tag.ends_with(kind));
+        let is_about_part = ["INDEX", "TRIGGER", "POLICY"]
+            .iter()
+            .any(|kind| self.tag.ends_with(kind));
         let affected = |object: Object| match is_about_part {
             true => parts_missing_from(&self.after, &object, &self.before),
             false => vec![whole(&self.after, &object)],
         };
-        if self.tag.starts_with("DROP") { Vec::new() } else { changed.flat_map(affected).collect() }
+        if self.tag.starts_with("DROP") {
+            Vec::new()
+        } else {
+            changed.flat_map(affected).collect()
+        }
     }
 
     /// What the statement dropped.
     pub(crate) fn dropped(&self) -> impl Iterator<Item = Affected> {
         let changed = self.after.changes_since(&self.before).into_iter();
-        changed.filter_map(|(oid, new)| Some((self.before.object(oid)?, new))).flat_map(|(old, new)| {
-            let gone = new.is_none().then(|| whole(&self.before, old));
-            gone.into_iter().chain(parts_missing_from(&self.before, old, &self.after))
-        })
+        changed
+            .filter_map(|(oid, new)| Some((self.before.object(oid)?, new)))
+            .flat_map(|(old, new)| {
+                let gone = new.is_none().then(|| whole(&self.before, old));
+                gone.into_iter()
+                    .chain(parts_missing_from(&self.before, old, &self.after))
+            })
     }
 }
 
 fn whole(catalog: &Catalog, object: &Object) -> Affected {
     let schema = address::placement(object).0;
     let identity = match (object, schema) {
-        (Object::Function(function), _) => catalog.function_signature(&Default::default(), function),
-        (Object::Extension(_), _) | (_, None) => emulator_syntax::quote_identifier(object.name()).into_owned(),
+        (Object::Function(function), _) => {
+            catalog.function_signature(&Default::default(), function)
+        }
+        (Object::Extension(_), _) | (_, None) => {
+            emulator_syntax::quote_identifier(object.name()).into_owned()
+        }
         (_, Some(schema)) => catalog.qualified(schema, object.name()),
     };
     let schema = schema.map(|schema| catalog.schema_name(schema).to_owned());
-    Affected { oid: object.oid(), address: Address::Object(object.oid()), kind: address::noun(object), schema, name: object.name().into(), identity }
+    Affected {
+        oid: object.oid(),
+        address: Address::Object(object.oid()),
+        kind: address::noun(object),
+        schema,
+        name: object.name().into(),
+        identity,
+    }
 }
 
 /// The indexes, triggers and policies of an object that the `other` catalog lacks.
 fn parts_missing_from(catalog: &Catalog, object: &Object, other: &Catalog) -> Vec<Affected> {
-    let Object::Relation(table) = object else { return Vec::new() };
-    let indexes = table.indexes.iter().map(|index| (index.oid, "index", &index.name));
-    let triggers = table.triggers.iter().map(|trigger| (trigger.oid, "trigger", &trigger.name));
-    let policies = table.policies.iter().map(|policy| (policy.oid, "policy", &policy.name));
-    let missing = indexes.chain(triggers).chain(policies).filter(|(oid, ..)| other.parent(*oid).is_none());
+    let Object::Relation(table) = object else {
+        return Vec::new();
+    };
+    let indexes = table
+        .indexes
+        .iter()
+        .map(|index| (index.oid, "index", &index.name));
+    let triggers = table
+        .triggers
+        .iter()
+        .map(|trigger| (trigger.oid, "trigger", &trigger.name));
+    let policies = table
+        .policies
+        .iter()
+        .map(|policy| (policy.oid, "policy", &policy.name));
+    let missing = indexes
+        .chain(triggers)
+        .chain(policies)
+        .filter(|(oid, ..)| other.parent(*oid).is_none());
     let affected = |(oid, kind, name): (Oid, &'static str, &String)| {
         let identity = match kind {
             "index" => catalog.qualified(table.schema, name),
-            _ => format!("{} on {}", emulator_syntax::quote_identifier(name), catalog.qualified(table.schema, &table.name)),
+            _ => format!(
+                "{} on {}",
+                emulator_syntax::quote_identifier(name),
+                catalog.qualified(table.schema, &table.name)
+            ),
         };
         let address = match kind {
             "index" => Address::Index(oid),
             "trigger" => Address::Trigger(oid),
             _ => Address::Policy(oid),
         };
-        Affected { oid, address, kind, schema: Some(catalog.schema_name(table.schema).into()), name: name.clone(), identity }
+        Affected {
+            oid,
+            address,
+            kind,
+            schema: Some(catalog.schema_name(table.schema).into()),
+            name: name.clone(),
+            identity,
+        }
     };
     missing.map(affected).collect()
 }

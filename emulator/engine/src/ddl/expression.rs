@@ -17,7 +17,9 @@ pub(super) fn define_text(
     target: Option<(Type, i32)>,
 ) -> Result<Definition> {
     let node = emulator_syntax::parse_expression(&text).map_err(syntax_error);
-    let defined = node.and_then(|node| define_expression(session, &Sourced { node, text }, subject, kind, target));
+    let defined = node.and_then(|node| {
+        define_expression(session, &Sourced { node, text }, subject, kind, target)
+    });
     defined.map_err(|mut error| {
         error.position = None;
         error
@@ -31,7 +33,9 @@ pub(super) fn define_optional(
     table: Oid,
     kind: DefinitionKind,
 ) -> Result<Option<Definition>> {
-    source.map(|source| define_expression(session, source, Some(table), kind, None)).transpose()
+    source
+        .map(|source| define_expression(session, source, Some(table), kind, None))
+        .transpose()
 }
 
 /// Binds the default of a column or domain. Postgres keeps none for a bare NULL.

@@ -8,7 +8,10 @@ use emulator_syntax::quote_identifier;
 use emulator_types::{Result, bail, error};
 
 use super::{naming, permission, resolve, schema, skip_if};
-use crate::catalog::{Extension, Function, Oid, PG_CATALOG, POSTGRES, Privileges, Relation, SUPERUSER, Schema, UserType};
+use crate::catalog::{
+    Extension, Function, Oid, PG_CATALOG, POSTGRES, Privileges, Relation, SUPERUSER, Schema,
+    UserType,
+};
 use crate::{Session, extensions};
 
 /// An extension that can be created.
@@ -22,52 +25,99 @@ pub(crate) struct Available {
 
 /// Every extension that can be created, by name.
 pub(crate) fn available() -> impl Iterator<Item = Available> {
-    let lines = include_str!("available_extensions.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("available_extensions.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     lines.filter_map(|line| {
         let mut words = line.split(' ');
         let (name, version, schema) = (words.next()?, words.next()?, words.next()?);
-        Some(Available { name, version, schema: (schema != "-").then_some(schema), requires: words.collect() })
+        Some(Available {
+            name,
+            version,
+            schema: (schema != "-").then_some(schema),
+            requires: words.collect(),
+        })
     })
 }
 
 /// Runs `CREATE EXTENSION`.
-pub(super) fn create(session: &mut Session, name: &str, if_not_exists: bool, schema: Option<&str>, cascade: bool) -> Result<()> {
+pub(super) fn create(
+    session: &mut Session,
+    name: &str,
+    if_not_exists: bool,
+    schema: Option<&str>,
+    cascade: bool,
+) -> Result<()> {
     if session.catalog().extension_named(name).is_some() {
-        return skip_if(session, if_not_exists, error!(DUPLICATE_OBJECT, "extension \"{name}\" already exists"));
+        return skip_if(
+            session,
+            if_not_exists,
+            error!(DUPLICATE_OBJECT, "extension \"{name}\" already exists"),
+        );
     }
     let Some(extension) = available().find(|extension| extension.name == name) else {
-        return Err(error!(FEATURE_NOT_SUPPORTED, "extension \"{name}\" is not available")
-            .with_hint("The extension must first be installed on the system where PostgreSQL is running."));
+        return Err(error!(
+            FEATURE_NOT_SUPPORTED,
+            "extension \"{name}\" is not available"
+        )
+        .with_hint(
+            "The extension must first be installed on the system where PostgreSQL is running.",
+        ));
     };
     if !permission::is_administrator(session) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied to create extension \"{name}\"");
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to create extension \"{name}\""
+        );
     }
     for required in &extension.requires {
         match session.catalog().extension_named(required) {
             Some(_) => {}
             None if cascade => create(session, required, false, schema, true)?,
             None => {
-                return Err(error!(UNDEFINED_OBJECT, "required extension \"{required}\" is not installed")
-                    .with_hint("Use CREATE EXTENSION ... CASCADE to install required extensions too."));
+                return Err(error!(
+                    UNDEFINED_OBJECT,
+                    "required extension \"{required}\" is not installed"
+                )
+                .with_hint(
+                    "Use CREATE EXTENSION ... CASCADE to install required extensions too.",
+                ));
             }
         }
     }
     let schema = target_schema(session, &extension, schema)?;
     let oid = session.catalog_mut().allocate_oid();
     let version = extension.version.into();
-    session.catalog_mut().put(Extension { oid, name: name.into(), schema, owner: SUPERUSER, version, comment: None });
+    session.catalog_mut().put(Extension {
+        oid,
+        name: name.into(),
+        schema,
+        owner: SUPERUSER,
+        version,
+        comment: None,
+    });
     extensions::script(name).map_or(Ok(()), |script| run_script(session, oid, schema, script))
 }
 
 /// Supabase puts an extension that demands a schema there, whatever the statement says.
-fn target_schema(session: &mut Session, extension: &Available, written: Option<&str>) -> Result<Oid> {
+fn target_schema(
+    session: &mut Session,
+    extension: &Available,
+    written: Option<&str>,
+) -> Result<Oid> {
     match (extension.schema, written) {
         (Some(name), _) => Ok(match session.catalog().schema_named(name) {
             Some(schema) => schema.oid,
             None => {
                 let oid = schema::add(session, name, SUPERUSER);
                 session.catalog_mut().update(oid, |schema: &mut Schema| {
-                    schema.acl.grant(crate::catalog::AclKind::Schema, SUPERUSER, POSTGRES, Privileges::USAGE, true);
+                    schema.acl.grant(
+                        crate::catalog::AclKind::Schema,
+                        SUPERUSER,
+                        POSTGRES,
+                        Privileges::USAGE,
+                        true,
+                    );
                 });
                 oid
             }
@@ -80,15 +130,24 @@ fn target_schema(session: &mut Session, extension: &Available, written: Option<&
 /// Runs a script as the superuser, and makes what it creates members of the extension.
 fn run_script(session: &mut Session, extension: Oid, schema: Oid, script: &str) -> Result<()> {
     let path = quote_identifier(session.catalog().schema_name(schema)).into_owned();
-    let settings = [("search_path".into(), path), ("check_function_bodies".into(), "off".into())];
+    let settings = [
+        ("search_path".into(), path),
+        ("check_function_bodies".into(), "off".into()),
+    ];
     let origin = session.origin.take();
-    let ran = session.with_function_context(Some(SUPERUSER), &settings, |session| session.run_batch(script));
+    let ran = session.with_function_context(Some(SUPERUSER), &settings, |session| {
+        session.run_batch(script)
+    });
     session.origin = origin;
     ran.map_err(|mut error| {
         error.position = None;
         error
     })?;
-    let created = session.catalog().objects().map(|object| object.oid()).filter(|oid| *oid > extension);
+    let created = session
+        .catalog()
+        .objects()
+        .map(|object| object.oid())
+        .filter(|oid| *oid > extension);
     for oid in created.collect::<Vec<_>>() {
         macro_rules! adopt {
             ($($kind:ty),*) => { $(session.catalog_mut().update(oid, |member: &mut $kind| { member.extension.get_or_insert(extension); });)* };
@@ -109,7 +168,10 @@ pub(super) fn update(session: &Session, name: &str) -> Result<()> {
 /// Fails for an extension that must stay in its schema.
 pub(super) fn require_relocatable(name: &str) -> Result<()> {
     if available().any(|extension| extension.name == name && extension.schema.is_some()) {
-        bail!(FEATURE_NOT_SUPPORTED, "extension \"{name}\" does not support SET SCHEMA");
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "extension \"{name}\" does not support SET SCHEMA"
+        );
     }
     Ok(())
 }
@@ -117,9 +179,17 @@ pub(super) fn require_relocatable(name: &str) -> Result<()> {
 /// Whether real Postgres may have a function of this name although the catalog has none: it is
 /// built in, or an extension is installed in its schema. Dumps grant on every such function.
 pub(super) fn may_provide(session: &Session, name: &QualifiedName) -> bool {
-    let Ok(schemas) = resolve::schemas_for(session, name) else { return false };
+    let Ok(schemas) = resolve::schemas_for(session, name) else {
+        return false;
+    };
     let catalog = session.catalog();
     let is_there = |schema: Option<Oid>| schema.is_some_and(|schema| schemas.contains(&schema));
-    emulator_types::lookup(&name.name).iter().any(|builtin| is_there(catalog.builtin_schema(builtin.extension)))
-        || (name.schema.is_some() && (schemas == [PG_CATALOG] || catalog.all::<Extension>().any(|found| is_there(Some(found.schema)))))
+    emulator_types::lookup(&name.name)
+        .iter()
+        .any(|builtin| is_there(catalog.builtin_schema(builtin.extension)))
+        || (name.schema.is_some()
+            && (schemas == [PG_CATALOG]
+                || catalog
+                    .all::<Extension>()
+                    .any(|found| is_there(Some(found.schema)))))
 }

@@ -6,8 +6,8 @@ use emulator_types::{Result, SqlState, bail, error};
 use super::address::{self, Address};
 use super::{edit, extension, resolve};
 use crate::catalog::{
-    Acl, AclKind, Catalog, DATABASE, DatabaseProperties, DefaultPrivileges, Function, FunctionKind, Object, Oid,
-    PUBLIC, Privileges, Relation, RelationKind, Schema, UserType,
+    Acl, AclKind, Catalog, DATABASE, DatabaseProperties, DefaultPrivileges, Function, FunctionKind,
+    Object, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema, UserType,
 };
 use crate::{Session, Severity};
 
@@ -15,12 +15,20 @@ use crate::{Session, Severity};
 pub(super) fn apply(session: &mut Session, statement: &Grant) -> Result<()> {
     let grantees = resolve::grantees(session, &statement.grantees)?;
     if statement.grant_option && !statement.revoke && grantees.contains(&PUBLIC) {
-        bail!(INVALID_GRANT_OPERATION, "grant options can only be granted to roles");
+        bail!(
+            INVALID_GRANT_OPERATION,
+            "grant options can only be granted to roles"
+        );
     }
-    let change = Change { statement, grantees };
+    let change = Change {
+        statement,
+        grantees,
+    };
     let mut objects = Vec::new();
     match &statement.target {
-        GrantTarget::Future { roles, schemas } => return change.apply_to_future(session, roles, schemas),
+        GrantTarget::Future { roles, schemas } => {
+            return change.apply_to_future(session, roles, schemas);
+        }
         GrantTarget::Objects(names) => {
             for name in names {
                 objects.extend(find(session, statement, name)?);
@@ -29,20 +37,35 @@ pub(super) fn apply(session: &mut Session, statement: &Grant) -> Result<()> {
         GrantTarget::AllInSchemas(schemas) => {
             for name in schemas {
                 let schema = Some(resolve::schema(session, name)?.oid);
-                let members = session.catalog().objects().filter(|object| address::placement(object).0 == schema);
-                objects.extend(members.filter(|object| is_of_kind(object, statement.kind)).map(Object::oid));
+                let members = session
+                    .catalog()
+                    .objects()
+                    .filter(|object| address::placement(object).0 == schema);
+                objects.extend(
+                    members
+                        .filter(|object| is_of_kind(object, statement.kind))
+                        .map(Object::oid),
+                );
             }
         }
     }
-    objects.into_iter().try_for_each(|oid| change.apply_to(session, oid))
+    objects
+        .into_iter()
+        .try_for_each(|oid| change.apply_to(session, oid))
 }
 
 fn is_of_kind(object: &Object, kind: ObjectKind) -> bool {
     match (object, kind) {
         (Object::Relation(relation), ObjectKind::Table) => relation.acl_kind() == AclKind::Table,
-        (Object::Relation(relation), ObjectKind::Sequence) => relation.kind == RelationKind::Sequence,
-        (Object::Function(function), ObjectKind::Function) => function.kind == FunctionKind::Function,
-        (Object::Function(function), ObjectKind::Procedure) => function.kind == FunctionKind::Procedure,
+        (Object::Relation(relation), ObjectKind::Sequence) => {
+            relation.kind == RelationKind::Sequence
+        }
+        (Object::Function(function), ObjectKind::Function) => {
+            function.kind == FunctionKind::Function
+        }
+        (Object::Function(function), ObjectKind::Procedure) => {
+            function.kind == FunctionKind::Procedure
+        }
         (Object::Function(_), ObjectKind::Routine) => true,
         _ => false,
     }
@@ -51,8 +74,12 @@ fn is_of_kind(object: &Object, kind: ObjectKind) -> bool {
 /// A named object. One that is built in gives nothing, with the warning that its owner is another.
 fn find(session: &mut Session, statement: &Grant, name: &ObjectName) -> Result<Option<Oid>> {
     let found = match (statement.kind, name) {
-        (ObjectKind::Language, ObjectName::Global(name)) => return Ok(warn_unchanged(session, statement, name)),
-        (ObjectKind::Table, ObjectName::Relation(name)) => resolve::relation(session, name).map(|found| Address::Object(found.oid)),
+        (ObjectKind::Language, ObjectName::Global(name)) => {
+            return Ok(warn_unchanged(session, statement, name));
+        }
+        (ObjectKind::Table, ObjectName::Relation(name)) => {
+            resolve::relation(session, name).map(|found| Address::Object(found.oid))
+        }
         (kind, name) => address::find(session, kind, name),
     };
     match (found, name) {
@@ -61,7 +88,8 @@ fn find(session: &mut Session, statement: &Grant, name: &ObjectName) -> Result<O
         }
         (Ok(found), _) => Ok(found.whole(session.catalog()).map(Object::oid)),
         (Err(error), ObjectName::Function(function))
-            if error.code == SqlState::UNDEFINED_FUNCTION && extension::may_provide(session, &function.name) =>
+            if error.code == SqlState::UNDEFINED_FUNCTION
+                && extension::may_provide(session, &function.name) =>
         {
             Ok(warn_unchanged(session, statement, &function.name.name))
         }
@@ -71,8 +99,14 @@ fn find(session: &mut Session, statement: &Grant, name: &ObjectName) -> Result<O
 
 fn warn_unchanged(session: &mut Session, statement: &Grant, name: &str) -> Option<Oid> {
     let warning = match statement.revoke {
-        true => error!(PRIVILEGE_NOT_REVOKED, "no privileges could be revoked for \"{name}\""),
-        false => error!(PRIVILEGE_NOT_GRANTED, "no privileges were granted for \"{name}\""),
+        true => error!(
+            PRIVILEGE_NOT_REVOKED,
+            "no privileges could be revoked for \"{name}\""
+        ),
+        false => error!(
+            PRIVILEGE_NOT_GRANTED,
+            "no privileges were granted for \"{name}\""
+        ),
     };
     session.notice(Severity::Warning, warning);
     None
@@ -92,7 +126,9 @@ pub(super) fn acl_of(object: &Object) -> Option<(AclKind, &Acl)> {
 
 /// Changes the list of whichever kind of object has this identifier.
 pub(super) fn edit_acl(catalog: &mut Catalog, oid: Oid, change: impl Fn(&mut Acl)) {
-    catalog.update(oid, |database: &mut DatabaseProperties| change(&mut database.acl));
+    catalog.update(oid, |database: &mut DatabaseProperties| {
+        change(&mut database.acl)
+    });
     catalog.update(oid, |schema: &mut Schema| change(&mut schema.acl));
     catalog.update(oid, |relation: &mut Relation| change(&mut relation.acl));
     catalog.update(oid, |function: &mut Function| change(&mut function.acl));
@@ -117,95 +153,187 @@ impl Change<'_> {
         let is_lenient = kind == AclKind::Sequence && self.statement.kind == ObjectKind::Table;
         if !kind.all().contains(privilege) && !is_lenient {
             let (keyword, noun) = (keyword.to_uppercase(), format!("{kind:?}").to_lowercase());
-            bail!(INVALID_GRANT_OPERATION, "invalid privilege type {keyword} for {noun}");
+            bail!(
+                INVALID_GRANT_OPERATION,
+                "invalid privilege type {keyword} for {noun}"
+            );
         }
         Ok(privilege & kind.all())
     }
 
     /// The privileges that were named without columns.
     fn on_whole(&self, kind: AclKind) -> Result<Privileges> {
-        let mut whole = self.statement.privileges.iter().filter(|privilege| privilege.columns.is_empty());
-        whole.try_fold(Privileges::NONE, |all, privilege| Ok(all | self.privileges(&privilege.name, kind)?))
+        let mut whole = self
+            .statement
+            .privileges
+            .iter()
+            .filter(|privilege| privilege.columns.is_empty());
+        whole.try_fold(Privileges::NONE, |all, privilege| {
+            Ok(all | self.privileges(&privilege.name, kind)?)
+        })
     }
 
     fn edit(&self, acl: &mut Acl, kind: AclKind, owner: Oid, privileges: Privileges) {
         for grantee in &self.grantees {
             match self.statement.revoke {
-                true => acl.revoke(kind, owner, *grantee, privileges, self.statement.grant_option),
-                false => acl.grant(kind, owner, *grantee, privileges, self.statement.grant_option),
+                true => acl.revoke(
+                    kind,
+                    owner,
+                    *grantee,
+                    privileges,
+                    self.statement.grant_option,
+                ),
+                false => acl.grant(
+                    kind,
+                    owner,
+                    *grantee,
+                    privileges,
+                    self.statement.grant_option,
+                ),
             }
         }
     }
 
     fn apply_to(&self, session: &mut Session, oid: Oid) -> Result<()> {
         let (catalog, role) = (session.catalog().clone(), session.current_role());
-        let Some((object, (kind, acl))) = catalog.object(oid).and_then(|object| Some((object, acl_of(object)?))) else {
+        let Some((object, (kind, acl))) = catalog
+            .object(oid)
+            .and_then(|object| Some((object, acl_of(object)?)))
+        else {
             return Ok(());
         };
         let owner = address::owner(object);
         let grantable = catalog.grantable(role, kind, owner, acl);
         if grantable.is_empty() {
             if catalog.privileges(role, kind, owner, acl).is_empty() {
-                bail!(INSUFFICIENT_PRIVILEGE, "permission denied for {} {}", address::noun(object), object.name());
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied for {} {}",
+                    address::noun(object),
+                    object.name()
+                );
             }
             warn_unchanged(session, self.statement, object.name());
             return Ok(());
         }
         let privileges = self.on_whole(kind)? & grantable;
         if !privileges.is_empty() {
-            edit_acl(session.catalog_mut(), oid, |acl| self.edit(acl, kind, owner, privileges));
+            edit_acl(session.catalog_mut(), oid, |acl| {
+                self.edit(acl, kind, owner, privileges)
+            });
         }
         let mut on_columns = Vec::new();
-        for privilege in self.statement.privileges.iter().filter(|privilege| !privilege.columns.is_empty()) {
+        for privilege in self
+            .statement
+            .privileges
+            .iter()
+            .filter(|privilege| !privilege.columns.is_empty())
+        {
             let Object::Relation(relation) = object else {
-                bail!(INVALID_GRANT_OPERATION, "column privileges are only valid for relations");
+                bail!(
+                    INVALID_GRANT_OPERATION,
+                    "column privileges are only valid for relations"
+                );
             };
             for name in &privilege.columns {
-                on_columns.push((resolve::column(relation, name)?, self.privileges(&privilege.name, AclKind::Column)? & grantable));
+                on_columns.push((
+                    resolve::column(relation, name)?,
+                    self.privileges(&privilege.name, AclKind::Column)? & grantable,
+                ));
             }
         }
         // Revoking on a table also revokes on each of its columns.
         if let (Object::Relation(relation), true) = (object, self.statement.revoke) {
-            let granted = relation.live_columns().filter(|(_, column)| column.acl.0.is_some());
+            let granted = relation
+                .live_columns()
+                .filter(|(_, column)| column.acl.0.is_some());
             on_columns.extend(granted.map(|(at, _)| (at, privileges)));
         }
         for (at, privileges) in on_columns {
-            edit(session, oid, |relation| self.edit(&mut relation.columns[at].acl, AclKind::Column, owner, privileges));
+            edit(session, oid, |relation| {
+                self.edit(
+                    &mut relation.columns[at].acl,
+                    AclKind::Column,
+                    owner,
+                    privileges,
+                )
+            });
         }
         Ok(())
     }
 
-    fn apply_to_future(&self, session: &mut Session, roles: &[RoleSpec], schemas: &[String]) -> Result<()> {
+    fn apply_to_future(
+        &self,
+        session: &mut Session,
+        roles: &[RoleSpec],
+        schemas: &[String],
+    ) -> Result<()> {
         let kind = match self.statement.kind {
             ObjectKind::Table => AclKind::Table,
             ObjectKind::Sequence => AclKind::Sequence,
             ObjectKind::Type => AclKind::Type,
             ObjectKind::Schema if schemas.is_empty() => AclKind::Schema,
-            ObjectKind::Schema => bail!(INVALID_GRANT_OPERATION, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS"),
+            ObjectKind::Schema => bail!(
+                INVALID_GRANT_OPERATION,
+                "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS"
+            ),
             _ => AclKind::Function,
         };
         let privileges = self.on_whole(kind)?;
-        let roles = resolve::roles(session, if roles.is_empty() { &[RoleSpec::CurrentUser] } else { roles })?;
-        if !roles.iter().all(|role| session.catalog().has_privileges_of(session.current_role(), *role)) {
-            bail!(INSUFFICIENT_PRIVILEGE, "permission denied to change default privileges");
+        let roles = resolve::roles(
+            session,
+            if roles.is_empty() {
+                &[RoleSpec::CurrentUser]
+            } else {
+                roles
+            },
+        )?;
+        if !roles.iter().all(|role| {
+            session
+                .catalog()
+                .has_privileges_of(session.current_role(), *role)
+        }) {
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied to change default privileges"
+            );
         }
-        let mut scopes = schemas.iter().map(|name| Ok(Some(resolve::schema(session, name)?.oid))).collect::<Result<Vec<_>>>()?;
+        let mut scopes = schemas
+            .iter()
+            .map(|name| Ok(Some(resolve::schema(session, name)?.oid)))
+            .collect::<Result<Vec<_>>>()?;
         if scopes.is_empty() {
             scopes.push(None);
         }
-        session.catalog_mut().update(DATABASE, |database: &mut DatabaseProperties| {
-            let entries = &mut database.default_privileges;
-            for (role, schema) in roles.iter().flat_map(|role| scopes.iter().map(|schema| (*role, *schema))) {
-                let initial = if schema.is_some() { Vec::new() } else { kind.initial_items(role) };
-                let initial = Acl(Some(initial));
-                let old = entries.iter().position(|entry| (entry.role, entry.schema, entry.kind) == (role, schema, kind));
-                let mut acl = old.map_or_else(|| initial.clone(), |at| entries.remove(at).acl);
-                self.edit(&mut acl, kind, role, privileges);
-                if acl != initial {
-                    entries.push(DefaultPrivileges { role, schema, kind, acl });
+        session
+            .catalog_mut()
+            .update(DATABASE, |database: &mut DatabaseProperties| {
+                let entries = &mut database.default_privileges;
+                for (role, schema) in roles
+                    .iter()
+                    .flat_map(|role| scopes.iter().map(|schema| (*role, *schema)))
+                {
+                    let initial = if schema.is_some() {
+                        Vec::new()
+                    } else {
+                        kind.initial_items(role)
+                    };
+                    let initial = Acl(Some(initial));
+                    let old = entries.iter().position(|entry| {
+                        (entry.role, entry.schema, entry.kind) == (role, schema, kind)
+                    });
+                    let mut acl = old.map_or_else(|| initial.clone(), |at| entries.remove(at).acl);
+                    self.edit(&mut acl, kind, role, privileges);
+                    if acl != initial {
+                        entries.push(DefaultPrivileges {
+                            role,
+                            schema,
+                            kind,
+                            acl,
+                        });
+                    }
                 }
-            }
-        });
+            });
         Ok(())
     }
 }

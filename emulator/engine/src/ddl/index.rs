@@ -6,7 +6,9 @@ use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
 use emulator_types::{Category, Result, Type, bail, error};
 
 use super::expression::{define_optional, define_text};
-use super::{column, constraint, current, edit, edit_parts, naming, partition, resolve, skip_if, table};
+use super::{
+    column, constraint, current, edit, edit_parts, naming, partition, resolve, skip_if, table,
+};
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{Constraint, ConstraintKind, Index, IndexKey, KeySource, Oid, Relation};
 use crate::{Session, write};
@@ -15,14 +17,25 @@ use crate::{Session, write};
 pub(super) fn create(session: &mut Session, statement: &CreateIndex) -> Result<()> {
     let table = resolve::owned_relation(session, &statement.table)?;
     if !table.has_rows() {
-        return Err(error!(WRONG_OBJECT_TYPE, "cannot create index on relation \"{}\"", table.name)
-            .with_detail(format!("This operation is not supported for {}s.", table.kind.noun())));
+        return Err(error!(
+            WRONG_OBJECT_TYPE,
+            "cannot create index on relation \"{}\"", table.name
+        )
+        .with_detail(format!(
+            "This operation is not supported for {}s.",
+            table.kind.noun()
+        )));
     }
     let names = key_names(&statement.keys, &statement.include);
     let mut index = Index {
         name: name_or_choose(session, &table, statement.name.as_deref(), &names, "idx"),
         method: statement.method.clone().unwrap_or_else(|| "btree".into()),
-        predicate: define_optional(session, statement.predicate.as_ref(), table.oid, DefinitionKind::IndexPredicate)?,
+        predicate: define_optional(
+            session,
+            statement.predicate.as_ref(),
+            table.oid,
+            DefinitionKind::IndexPredicate,
+        )?,
         keys: define_keys(session, &table, &statement.keys)?,
         include: resolve::columns(&table, &statement.include, "")?,
         unique: statement.unique,
@@ -38,7 +51,11 @@ pub(super) fn create(session: &mut Session, statement: &CreateIndex) -> Result<(
 }
 
 /// Checks an index and puts it on its table. The caller builds it.
-pub(super) fn attach(session: &mut Session, table: &Relation, mut index: Index) -> Result<Arc<Index>> {
+pub(super) fn attach(
+    session: &mut Session,
+    table: &Relation,
+    mut index: Index,
+) -> Result<Arc<Index>> {
     let method = index.method.as_str();
     let exists = match method {
         "btree" | "hash" | "gin" | "gist" | "spgist" | "brin" => true,
@@ -46,36 +63,56 @@ pub(super) fn attach(session: &mut Session, table: &Relation, mut index: Index) 
         extension => session.catalog().extension_named(extension).is_some(),
     };
     if !exists {
-        bail!(UNDEFINED_OBJECT, "access method \"{method}\" does not exist");
+        bail!(
+            UNDEFINED_OBJECT,
+            "access method \"{method}\" does not exist"
+        );
     }
     if index.unique && method != "btree" {
-        bail!(FEATURE_NOT_SUPPORTED, "access method \"{method}\" does not support unique indexes");
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "access method \"{method}\" does not support unique indexes"
+        );
     }
-    index.keys.iter().try_for_each(|key| require_operator_class(session, method, key))?;
+    index
+        .keys
+        .iter()
+        .try_for_each(|key| require_operator_class(session, method, key))?;
     if index.unique {
         partition::require_key_covered(table, &index)?;
     }
     naming::require_free_class(session.catalog(), table.schema, &index.name)?;
     index.oid = session.catalog_mut().allocate_oid();
     let index = Arc::new(index);
-    edit(session, table.oid, |table| table.indexes.push(index.clone()));
+    edit(session, table.oid, |table| {
+        table.indexes.push(index.clone())
+    });
     Ok(index)
 }
 
 /// Fails where Postgres would have no way to index a key with this method.
-pub(super) fn require_operator_class(session: &Session, method: &str, key: &IndexKey) -> Result<()> {
+pub(super) fn require_operator_class(
+    session: &Session,
+    method: &str,
+    key: &IndexKey,
+) -> Result<()> {
     let catalog = session.catalog();
     let installed = |extension| catalog.extension_named(extension).is_some();
     if let Some(class) = &key.operator_class {
         if class.ends_with("_trgm_ops") && !installed("pg_trgm") {
-            bail!(UNDEFINED_OBJECT, "operator class \"{class}\" does not exist for access method \"{method}\"");
+            bail!(
+                UNDEFINED_OBJECT,
+                "operator class \"{class}\" does not exist for access method \"{method}\""
+            );
         }
         return Ok(());
     }
     let ty = catalog.base_type(key.ty, -1).0;
     let category = ty.info().map(|info| info.category);
-    let is_plain = matches!(category, Some(Category::String | Category::Numeric | Category::DateTime | Category::Boolean))
-        || ty == Type::UUID;
+    let is_plain = matches!(
+        category,
+        Some(Category::String | Category::Numeric | Category::DateTime | Category::Boolean)
+    ) || ty == Type::UUID;
     let has_default = match method {
         "btree" | "hash" => ty.has_equality(),
         "gin" => ty != Type::JSON && (!is_plain || installed("btree_gin")),
@@ -93,11 +130,22 @@ pub(super) fn require_operator_class(session: &Session, method: &str, key: &Inde
 /// An ascending key on a column.
 pub(super) fn column_key(table: &Relation, at: usize) -> IndexKey {
     let (source, ty) = (KeySource::Column(at), table.columns[at].ty);
-    IndexKey { source, ty, descending: false, nulls_first: false, operator_class: None, collation: None }
+    IndexKey {
+        source,
+        ty,
+        descending: false,
+        nulls_first: false,
+        operator_class: None,
+        collation: None,
+    }
 }
 
 /// Binds the keys of an index or partitioned table.
-pub(super) fn define_keys(session: &mut Session, table: &Relation, keys: &[ast::IndexKey]) -> Result<Vec<IndexKey>> {
+pub(super) fn define_keys(
+    session: &mut Session,
+    table: &Relation,
+    keys: &[ast::IndexKey],
+) -> Result<Vec<IndexKey>> {
     let define = |key: &ast::IndexKey| {
         let (source, ty) = match key.column() {
             Some(name) => {
@@ -105,7 +153,13 @@ pub(super) fn define_keys(session: &mut Session, table: &Relation, keys: &[ast::
                 (KeySource::Column(at), table.columns[at].ty)
             }
             None => {
-                let expression = bind::define_expression(session, &key.expr, Some(table.oid), DefinitionKind::IndexKey, None)?;
+                let expression = bind::define_expression(
+                    session,
+                    &key.expr,
+                    Some(table.oid),
+                    DefinitionKind::IndexKey,
+                    None,
+                )?;
                 let ty = expression.result_type();
                 (KeySource::Expression(expression), ty)
             }
@@ -124,10 +178,13 @@ pub(super) fn define_keys(session: &mut Session, table: &Relation, keys: &[ast::
 
 /// What each key and included column is called in a made-up index name.
 pub(super) fn key_names(keys: &[ast::IndexKey], include: &[String]) -> Vec<String> {
-    let written = keys.iter().map(|key| expression_name(&key.expr.node).unwrap_or("expr"));
+    let written = keys
+        .iter()
+        .map(|key| expression_name(&key.expr.node).unwrap_or("expr"));
     let mut names: Vec<String> = Vec::new();
     for name in written.chain(include.iter().map(String::as_str)) {
-        let mut candidates = std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}{number}")));
+        let mut candidates =
+            std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}{number}")));
         names.extend(candidates.find(|candidate| !names.contains(candidate)));
     }
     names
@@ -139,7 +196,9 @@ fn expression_name(expression: &Expr) -> Option<&str> {
         ExprKind::Call(call) => Some(&call.name.name),
         ExprKind::Field { name, .. } => Some(name),
         ExprKind::Cast { operand, ty } => expression_name(operand).or(Some(&ty.name.name)),
-        ExprKind::Collate { operand, .. } | ExprKind::Subscript { base: operand, .. } => expression_name(operand),
+        ExprKind::Collate { operand, .. } | ExprKind::Subscript { base: operand, .. } => {
+            expression_name(operand)
+        }
         ExprKind::Coalesce(_) => Some("coalesce"),
         ExprKind::NullIf(..) => Some("nullif"),
         ExprKind::Greatest(_) => Some("greatest"),
@@ -150,13 +209,23 @@ fn expression_name(expression: &Expr) -> Option<&str> {
 }
 
 /// The name that was written, or else one made from the columns and a label such as `key`.
-pub(super) fn name_or_choose(session: &Session, table: &Relation, name: Option<&str>, columns: &[String], label: &str) -> String {
+pub(super) fn name_or_choose(
+    session: &Session,
+    table: &Relation,
+    name: Option<&str>,
+    columns: &[String],
+    label: &str,
+) -> String {
     let (catalog, schema) = (session.catalog(), table.schema);
     let is_taken = |name: &str| {
-        catalog.class_in(schema, name).is_some() || (label != "idx" && naming::is_constraint_name(catalog, schema, name))
+        catalog.class_in(schema, name).is_some()
+            || (label != "idx" && naming::is_constraint_name(catalog, schema, name))
     };
     let columns: Vec<_> = columns.iter().map(String::as_str).collect();
-    name.map_or_else(|| naming::choose(&table.name, &columns, label, is_taken), String::from)
+    name.map_or_else(
+        || naming::choose(&table.name, &columns, label, is_taken),
+        String::from,
+    )
 }
 
 /// Renames an index, and the constraint that it enforces.
@@ -166,31 +235,64 @@ pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &s
         constraint::require_free_name(table, name)?;
     }
     edit(session, table.oid, |table| {
-        edit_parts(&mut table.indexes, |index| index.oid == oid, |index| index.name = name.into());
-        edit_parts(&mut table.constraints, |key| key.index() == Some(oid), |key| key.name = name.into());
+        edit_parts(
+            &mut table.indexes,
+            |index| index.oid == oid,
+            |index| index.name = name.into(),
+        );
+        edit_parts(
+            &mut table.constraints,
+            |key| key.index() == Some(oid),
+            |key| key.name = name.into(),
+        );
     });
     Ok(())
 }
 
 /// Gives a table an index like one of `source`, whose column names it has, with its constraint.
-pub(super) fn copy(session: &mut Session, source: &Relation, original: &Index, table: Oid) -> Result<()> {
+pub(super) fn copy(
+    session: &mut Session,
+    source: &Relation,
+    original: &Index,
+    table: Oid,
+) -> Result<()> {
     let target = current(session, table)?;
     let moved = |at: &usize| resolve::column(&target, source.column_name(*at));
-    let mut index = Index { comment: None, ..original.clone() };
+    let mut index = Index {
+        comment: None,
+        ..original.clone()
+    };
     let mut names = Vec::new();
     for key in &mut index.keys {
-        names.push(key.source.column().map_or("expr", |at| source.column_name(at)).to_owned());
+        names.push(
+            key.source
+                .column()
+                .map_or("expr", |at| source.column_name(at))
+                .to_owned(),
+        );
         key.source = match &key.source {
             KeySource::Column(at) => KeySource::Column(moved(at)?),
             KeySource::Expression(expression) => {
                 let text = expression.deparse(session)?;
-                KeySource::Expression(define_text(session, text, Some(table), DefinitionKind::IndexKey, None)?)
+                KeySource::Expression(define_text(
+                    session,
+                    text,
+                    Some(table),
+                    DefinitionKind::IndexKey,
+                    None,
+                )?)
             }
         };
     }
     if let Some(predicate) = &mut index.predicate {
         let text = predicate.deparse(session)?;
-        *predicate = define_text(session, text, Some(table), DefinitionKind::IndexPredicate, None)?;
+        *predicate = define_text(
+            session,
+            text,
+            Some(table),
+            DefinitionKind::IndexPredicate,
+            None,
+        )?;
     }
     index.include = original.include.iter().map(moved).collect::<Result<_>>()?;
     let key = source.index_constraint(original.oid);
@@ -203,9 +305,16 @@ pub(super) fn copy(session: &mut Session, source: &Relation, original: &Index, t
     index.name = name_or_choose(session, &target, None, &names, label);
     let index = attach(session, &target, index)?;
     if let Some(key) = key {
-        let mut key = Constraint { name: index.name.clone(), comment: None, ..Constraint::clone(key) };
+        let mut key = Constraint {
+            name: index.name.clone(),
+            comment: None,
+            ..Constraint::clone(key)
+        };
         key.columns = key.columns.iter().map(moved).collect::<Result<_>>()?;
-        if let ConstraintKind::PrimaryKey { index: own } | ConstraintKind::Unique { index: own } | ConstraintKind::Exclusion { index: own, .. } = &mut key.kind {
+        if let ConstraintKind::PrimaryKey { index: own }
+        | ConstraintKind::Unique { index: own }
+        | ConstraintKind::Exclusion { index: own, .. } = &mut key.kind
+        {
             *own = index.oid;
         }
         constraint::attach(session, table, key)?;

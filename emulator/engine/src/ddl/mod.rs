@@ -64,9 +64,18 @@ fn run(session: &mut Session, statement: &Statement) -> Result<Option<u64>> {
     use Statement as S;
     match statement {
         S::CreateTableAs(create) => return view::create_from_query(session, create),
-        S::CreateSchema { name, if_not_exists, owner, elements } => {
-            schema::create(session, name.as_deref(), *if_not_exists, owner.as_ref(), elements)
-        }
+        S::CreateSchema {
+            name,
+            if_not_exists,
+            owner,
+            elements,
+        } => schema::create(
+            session,
+            name.as_deref(),
+            *if_not_exists,
+            owner.as_ref(),
+            elements,
+        ),
         S::CreateTable(create) => table::create(session, create),
         S::CreateIndex(create) => index::create(session, create),
         S::CreateView(create) => view::create(session, create),
@@ -79,42 +88,67 @@ fn run(session: &mut Session, statement: &Statement) -> Result<Option<u64>> {
         S::CreateRule(_) => Err(Error::unsupported("CREATE RULE")),
         S::CreatePolicy(create) => policy::create(session, create),
         S::CreatePublication(create) => publication::create(session, create),
-        S::CreateExtension { name, if_not_exists, schema, cascade, .. } => {
-            extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade)
-        }
+        S::CreateExtension {
+            name,
+            if_not_exists,
+            schema,
+            cascade,
+            ..
+        } => extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade),
         S::CreateRole { name, options } => role::create(session, name, options),
         S::AlterObject(alter) => alter_object::alter(session, alter),
         S::AlterTable(alter) => alter_table::alter(session, alter),
-        S::AlterSequence { name, if_exists, options } => sequence::alter(session, name, *if_exists, options),
+        S::AlterSequence {
+            name,
+            if_exists,
+            options,
+        } => sequence::alter(session, name, *if_exists, options),
         S::AlterEnum { name, change } => user_type::alter_enum(session, name, change),
         S::AlterDomain { name, change } => domain::alter(session, name, change),
-        S::AlterFunction { kind, function, options } => function::alter(session, *kind, function, options),
+        S::AlterFunction {
+            kind,
+            function,
+            options,
+        } => function::alter(session, *kind, function, options),
         S::AlterPolicy(alter) => policy::alter(session, alter),
         S::AlterPublication { name, change } => publication::alter(session, name, change),
         S::AlterEventTrigger { name, mode } => event_trigger::alter(session, name, *mode),
         S::UpdateExtension(name) => extension::update(session, name),
         S::AlterRole { role, options } => role::alter(session, role, options),
-        S::AlterSettings { role, database, setting } => {
-            role::alter_settings(session, role.as_ref(), database.as_deref(), setting.as_ref())
-        }
+        S::AlterSettings {
+            role,
+            database,
+            setting,
+        } => role::alter_settings(
+            session,
+            role.as_ref(),
+            database.as_deref(),
+            setting.as_ref(),
+        ),
         S::Drop(objects) => drop::named(session, objects),
         S::DropOwned { roles, cascade } => role::drop_owned(session, roles, *cascade),
         S::ReassignOwned { roles, to } => role::reassign_owned(session, roles, to),
         S::Grant(grant) => grant::apply(session, grant),
         S::GrantRole(grant) => role::grant(session, grant),
         S::Comment { kind, name, text } => comment::set(session, *kind, name, text.as_deref()),
-        S::Truncate { tables, restart_identity, cascade } => {
-            truncate::truncate(session, tables, *restart_identity, *cascade)
-        }
-        S::RefreshMaterializedView { name, concurrently, with_data } => {
-            view::refresh(session, name, *concurrently, *with_data)
-        }
+        S::Truncate {
+            tables,
+            restart_identity,
+            cascade,
+        } => truncate::truncate(session, tables, *restart_identity, *cascade),
+        S::RefreshMaterializedView {
+            name,
+            concurrently,
+            with_data,
+        } => view::refresh(session, name, *concurrently, *with_data),
         // One transaction writes at a time, and this one now holds that lock.
-        S::Lock { tables: relations } | S::Maintenance { relations, .. } => {
-            relations.iter().try_for_each(|name| resolve::class(session, name).map(|_| ()))
-        }
+        S::Lock { tables: relations } | S::Maintenance { relations, .. } => relations
+            .iter()
+            .try_for_each(|name| resolve::class(session, name).map(|_| ())),
         S::Unsupported(feature) => Err(Error::unsupported(feature)),
-        _ => Err(Error::internal("this statement does not change the catalog")),
+        _ => Err(Error::internal(
+            "this statement does not change the catalog",
+        )),
     }?;
     Ok(None)
 }
@@ -153,11 +187,17 @@ fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterPublication { .. } => "ALTER PUBLICATION",
         S::AlterEventTrigger { .. } => "ALTER EVENT TRIGGER",
         S::UpdateExtension(_) => "ALTER EXTENSION",
-        S::AlterSettings { role: None, database: Some(_), .. } => "ALTER DATABASE",
+        S::AlterSettings {
+            role: None,
+            database: Some(_),
+            ..
+        } => "ALTER DATABASE",
         S::AlterRole { .. } | S::AlterSettings { .. } => "ALTER ROLE",
         S::DropOwned { .. } => "DROP OWNED",
         S::ReassignOwned { .. } => "REASSIGN OWNED",
-        S::Grant(grant) if matches!(grant.target, ast::GrantTarget::Future { .. }) => "ALTER DEFAULT PRIVILEGES",
+        S::Grant(grant) if matches!(grant.target, ast::GrantTarget::Future { .. }) => {
+            "ALTER DEFAULT PRIVILEGES"
+        }
         S::Grant(grant) if grant.revoke => "REVOKE",
         S::Grant(_) => "GRANT",
         S::GrantRole(grant) if grant.revoke => "REVOKE ROLE",
@@ -183,7 +223,11 @@ fn edit(session: &mut Session, relation: Oid, change: impl FnOnce(&mut Relation)
 }
 
 /// Changes those of a relation's indexes, constraints, triggers or policies that `wanted` picks.
-fn edit_parts<T: Clone>(parts: &mut [Arc<T>], wanted: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
+fn edit_parts<T: Clone>(
+    parts: &mut [Arc<T>],
+    wanted: impl Fn(&T) -> bool,
+    mut change: impl FnMut(&mut T),
+) {
     for part in parts.iter_mut().filter(|part| wanted(part)) {
         change(Arc::make_mut(part));
     }

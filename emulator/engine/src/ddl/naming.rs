@@ -13,11 +13,17 @@ const MAX_NAME_BYTES: usize = 63;
 pub(super) fn creation_schema(session: &mut Session, name: &QualifiedName) -> Result<Oid> {
     let schema = match name.schema.as_deref() {
         Some("pg_temp") => return temporary::schema(session),
-        Some(schema) => resolve::schema(session, schema).map_err(|error| error.at(name.position))?,
+        Some(schema) => {
+            resolve::schema(session, schema).map_err(|error| error.at(name.position))?
+        }
         None => {
             let first = session.search_path().explicit.first().copied();
             let Some(schema) = first.and_then(|oid| session.catalog().schema(oid)) else {
-                return Err(error!(INVALID_SCHEMA_NAME, "no schema has been selected to create in").at(name.position));
+                return Err(error!(
+                    INVALID_SCHEMA_NAME,
+                    "no schema has been selected to create in"
+                )
+                .at(name.position));
             };
             schema.clone()
         }
@@ -49,13 +55,23 @@ pub(super) fn require_free_type(catalog: &Catalog, schema: Oid, name: &str) -> R
 /// Whether a constraint of any table or domain in the schema has this name.
 pub(super) fn is_constraint_name(catalog: &Catalog, schema: Oid, name: &str) -> bool {
     let mut tables = catalog.relations().filter(|table| table.schema == schema);
-    let domains = catalog.user_types().filter(|ty| ty.schema == schema).filter_map(|ty| ty.domain());
+    let domains = catalog
+        .user_types()
+        .filter(|ty| ty.schema == schema)
+        .filter_map(|ty| ty.domain());
     tables.any(|table| table.constraint_named(name).is_some())
-        || domains.flat_map(|domain| &domain.checks).any(|check| check.name == name)
+        || domains
+            .flat_map(|domain| &domain.checks)
+            .any(|check| check.name == name)
 }
 
 /// The first of `table_columns_label`, `table_columns_label1`, ... that is not taken.
-pub(super) fn choose(table: &str, columns: &[&str], label: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(super) fn choose(
+    table: &str,
+    columns: &[&str],
+    label: &str,
+    is_taken: impl Fn(&str) -> bool,
+) -> String {
     let columns = columns.join("_");
     let mut name = join(table, &columns, label);
     let mut pass = 0;

@@ -7,7 +7,10 @@ use crate::catalog::{AclKind, Oid, POSTGRES, Privileges, Relation, RelationKind,
 
 /// Fails unless the current role acts as `owner`. `noun` and `name` say of what.
 pub(super) fn require_owner(session: &Session, owner: Oid, noun: &str, name: &str) -> Result<()> {
-    if !session.catalog().has_privileges_of(session.current_role(), owner) {
+    if !session
+        .catalog()
+        .has_privileges_of(session.current_role(), owner)
+    {
         bail!(INSUFFICIENT_PRIVILEGE, "must be owner of {noun} {name}");
     }
     Ok(())
@@ -15,25 +18,57 @@ pub(super) fn require_owner(session: &Session, owner: Oid, noun: &str, name: &st
 
 /// Fails unless the current role may change a relation.
 pub(super) fn require_relation_owner(session: &Session, relation: &Relation) -> Result<()> {
-    require_owner(session, relation.owner, relation.kind.noun(), &relation.name)?;
+    require_owner(
+        session,
+        relation.owner,
+        relation.kind.noun(),
+        &relation.name,
+    )?;
     if relation.kind == RelationKind::System {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied: \"{}\" is a system catalog", relation.name);
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied: \"{}\" is a system catalog",
+            relation.name
+        );
     }
     Ok(())
 }
 
 /// Fails unless the current role holds a privilege on a relation.
-pub(super) fn require_on_relation(session: &Session, relation: &Relation, wanted: Privileges) -> Result<()> {
-    if !session.catalog().has_table_privilege(session.current_role(), relation, wanted) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied for {} {}", relation.kind.noun(), relation.name);
+pub(super) fn require_on_relation(
+    session: &Session,
+    relation: &Relation,
+    wanted: Privileges,
+) -> Result<()> {
+    if !session
+        .catalog()
+        .has_table_privilege(session.current_role(), relation, wanted)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for {} {}",
+            relation.kind.noun(),
+            relation.name
+        );
     }
     Ok(())
 }
 
 /// Fails unless the current role holds a privilege on a schema.
-pub(super) fn require_on_schema(session: &Session, schema: &Schema, wanted: Privileges) -> Result<()> {
-    if !session.catalog().has_schema_privilege(session.current_role(), schema, wanted) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied for schema {}", schema.name);
+pub(super) fn require_on_schema(
+    session: &Session,
+    schema: &Schema,
+    wanted: Privileges,
+) -> Result<()> {
+    if !session
+        .catalog()
+        .has_schema_privilege(session.current_role(), schema, wanted)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for schema {}",
+            schema.name
+        );
     }
     Ok(())
 }
@@ -42,8 +77,15 @@ pub(super) fn require_on_schema(session: &Session, schema: &Schema, wanted: Priv
 pub(super) fn require_on_database(session: &Session, wanted: Privileges) -> Result<()> {
     let (catalog, role) = (session.catalog(), session.current_role());
     let database = catalog.database();
-    if !catalog.privileges(role, AclKind::Database, database.owner, &database.acl).contains(wanted) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied for database {}", database.name);
+    if !catalog
+        .privileges(role, AclKind::Database, database.owner, &database.acl)
+        .contains(wanted)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for database {}",
+            database.name
+        );
     }
     Ok(())
 }
@@ -52,7 +94,11 @@ pub(super) fn require_on_database(session: &Session, wanted: Privileges) -> Resu
 pub(super) fn require_can_become(session: &Session, role: Oid) -> Result<()> {
     let catalog = session.catalog();
     if !catalog.can_set_role(session.current_role(), role) {
-        bail!(INSUFFICIENT_PRIVILEGE, "must be able to SET ROLE \"{}\"", catalog.role_name(role));
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "must be able to SET ROLE \"{}\"",
+            catalog.role_name(role)
+        );
     }
     Ok(())
 }
@@ -60,5 +106,7 @@ pub(super) fn require_can_become(session: &Session, role: Oid) -> Result<()> {
 /// Whether the current role may do what Supabase lets `postgres` do in a superuser's place:
 /// create extensions, event triggers and publications of all tables.
 pub(super) fn is_administrator(session: &Session) -> bool {
-    session.catalog().has_privileges_of(session.current_role(), POSTGRES)
+    session
+        .catalog()
+        .has_privileges_of(session.current_role(), POSTGRES)
 }

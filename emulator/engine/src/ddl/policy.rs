@@ -20,13 +20,27 @@ pub(super) fn create(session: &mut Session, statement: &CreatePolicy) -> Result<
         Command::Update => PolicyCommand::Update,
         Command::Delete => PolicyCommand::Delete,
     };
-    require_clauses_fit(command, statement.using.is_some(), statement.with_check.is_some())?;
+    require_clauses_fit(
+        command,
+        statement.using.is_some(),
+        statement.with_check.is_some(),
+    )?;
     let roles = roles(session, &statement.roles)?;
     let table = resolve::owned_relation(session, &statement.table)?;
     resolve::require_kind(&table, RelationKind::Table)?;
     let policy = Policy {
-        using: define_optional(session, statement.using.as_ref(), table.oid, DefinitionKind::Policy)?,
-        with_check: define_optional(session, statement.with_check.as_ref(), table.oid, DefinitionKind::Policy)?,
+        using: define_optional(
+            session,
+            statement.using.as_ref(),
+            table.oid,
+            DefinitionKind::Policy,
+        )?,
+        with_check: define_optional(
+            session,
+            statement.with_check.as_ref(),
+            table.oid,
+            DefinitionKind::Policy,
+        )?,
         oid: session.catalog_mut().allocate_oid(),
         name: statement.name.clone(),
         command,
@@ -43,16 +57,36 @@ pub(super) fn create(session: &mut Session, statement: &CreatePolicy) -> Result<
 /// Runs `ALTER POLICY`.
 pub(super) fn alter(session: &mut Session, statement: &AlterPolicy) -> Result<()> {
     let table = resolve::owned_relation(session, &statement.table)?;
-    let Some(old) = table.policies.iter().find(|policy| policy.name == statement.name) else {
-        bail!(UNDEFINED_OBJECT, "policy \"{}\" for table \"{}\" does not exist", statement.name, table.name);
+    let Some(old) = table
+        .policies
+        .iter()
+        .find(|policy| policy.name == statement.name)
+    else {
+        bail!(
+            UNDEFINED_OBJECT,
+            "policy \"{}\" for table \"{}\" does not exist",
+            statement.name,
+            table.name
+        );
     };
-    require_clauses_fit(old.command, statement.using.is_some(), statement.with_check.is_some())?;
-    let mut policy = Policy { origin: session.origin.clone(), ..Policy::clone(old) };
+    require_clauses_fit(
+        old.command,
+        statement.using.is_some(),
+        statement.with_check.is_some(),
+    )?;
+    let mut policy = Policy {
+        origin: session.origin.clone(),
+        ..Policy::clone(old)
+    };
     if let Some(written) = &statement.roles {
         policy.roles = roles(session, written)?;
     }
-    for (clause, source) in [(&mut policy.using, &statement.using), (&mut policy.with_check, &statement.with_check)] {
-        *clause = define_optional(session, source.as_ref(), table.oid, DefinitionKind::Policy)?.or(clause.take());
+    for (clause, source) in [
+        (&mut policy.using, &statement.using),
+        (&mut policy.with_check, &statement.with_check),
+    ] {
+        *clause = define_optional(session, source.as_ref(), table.oid, DefinitionKind::Policy)?
+            .or(clause.take());
     }
     put(session, table.oid, policy);
     Ok(())
@@ -62,7 +96,11 @@ pub(super) fn alter(session: &mut Session, statement: &AlterPolicy) -> Result<()
 pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
     require_free_name(table, name)?;
     edit(session, table.oid, |table| {
-        edit_parts(&mut table.policies, |policy| policy.oid == oid, |policy| policy.name = name.into());
+        edit_parts(
+            &mut table.policies,
+            |policy| policy.oid == oid,
+            |policy| policy.name = name.into(),
+        );
         table.policies.sort_by(|a, b| a.name.cmp(&b.name));
     });
     Ok(())
@@ -78,22 +116,36 @@ fn put(session: &mut Session, table: Oid, policy: Policy) {
 
 fn roles(session: &Session, written: &[RoleSpec]) -> Result<Vec<Oid>> {
     let roles = resolve::grantees(session, written)?;
-    Ok(if roles.is_empty() || roles.contains(&PUBLIC) { vec![PUBLIC] } else { roles })
+    Ok(if roles.is_empty() || roles.contains(&PUBLIC) {
+        vec![PUBLIC]
+    } else {
+        roles
+    })
 }
 
 fn require_clauses_fit(command: PolicyCommand, has_using: bool, has_check: bool) -> Result<()> {
     match command {
         PolicyCommand::Select | PolicyCommand::Delete if has_check => {
-            bail!(SYNTAX_ERROR, "WITH CHECK cannot be applied to SELECT or DELETE")
+            bail!(
+                SYNTAX_ERROR,
+                "WITH CHECK cannot be applied to SELECT or DELETE"
+            )
         }
-        PolicyCommand::Insert if has_using => bail!(SYNTAX_ERROR, "only WITH CHECK expression allowed for INSERT"),
+        PolicyCommand::Insert if has_using => bail!(
+            SYNTAX_ERROR,
+            "only WITH CHECK expression allowed for INSERT"
+        ),
         _ => Ok(()),
     }
 }
 
 fn require_free_name(table: &Relation, name: &str) -> Result<()> {
     if table.policies.iter().any(|policy| policy.name == name) {
-        bail!(DUPLICATE_OBJECT, "policy \"{name}\" for table \"{}\" already exists", table.name);
+        bail!(
+            DUPLICATE_OBJECT,
+            "policy \"{name}\" for table \"{}\" already exists",
+            table.name
+        );
     }
     Ok(())
 }

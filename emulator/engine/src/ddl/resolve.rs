@@ -7,12 +7,19 @@ use emulator_types::{Error, Result, SqlState, Type, bail, error};
 
 use super::permission;
 use crate::Session;
-use crate::catalog::{Function, FunctionKind, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema};
+use crate::catalog::{
+    Function, FunctionKind, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema,
+};
 
 /// Whether an error says only that a name stands for nothing, which `IF EXISTS` forgives.
 pub(crate) fn is_missing(error: &Error) -> bool {
-    [SqlState::UNDEFINED_TABLE, SqlState::UNDEFINED_OBJECT, SqlState::UNDEFINED_FUNCTION, SqlState::INVALID_SCHEMA_NAME]
-        .contains(&error.code)
+    [
+        SqlState::UNDEFINED_TABLE,
+        SqlState::UNDEFINED_OBJECT,
+        SqlState::UNDEFINED_FUNCTION,
+        SqlState::INVALID_SCHEMA_NAME,
+    ]
+    .contains(&error.code)
 }
 
 /// A schema, whatever the role may do with it.
@@ -22,7 +29,9 @@ pub(crate) fn schema(session: &Session, name: &str) -> Result<Arc<Schema>> {
         "pg_temp" => catalog.schema_named(&session.temp_schema_name()),
         name => catalog.schema_named(name),
     };
-    found.cloned().ok_or_else(|| error!(INVALID_SCHEMA_NAME, "schema \"{name}\" does not exist"))
+    found
+        .cloned()
+        .ok_or_else(|| error!(INVALID_SCHEMA_NAME, "schema \"{name}\" does not exist"))
 }
 
 /// The schemas in which a name is looked for: its own, or those of the search path.
@@ -38,7 +47,9 @@ pub(crate) fn schemas_for(session: &Session, name: &QualifiedName) -> Result<Vec
 /// A relation or index.
 pub(crate) fn class(session: &Session, name: &QualifiedName) -> Result<Oid> {
     let schemas = schemas_for(session, name)?;
-    let found = schemas.iter().find_map(|schema| session.catalog().class_in(*schema, &name.name));
+    let found = schemas
+        .iter()
+        .find_map(|schema| session.catalog().class_in(*schema, &name.name));
     found.ok_or_else(|| error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"))
 }
 
@@ -58,7 +69,12 @@ pub(super) fn owned_relation(session: &Session, name: &QualifiedName) -> Result<
 /// Fails unless a relation is of the kind that the statement is for.
 pub(super) fn require_kind(relation: &Relation, kind: RelationKind) -> Result<()> {
     if relation.kind != kind {
-        bail!(WRONG_OBJECT_TYPE, "\"{}\" is not a {}", relation.name, kind.noun());
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "\"{}\" is not a {}",
+            relation.name,
+            kind.noun()
+        );
     }
     Ok(())
 }
@@ -66,7 +82,10 @@ pub(super) fn require_kind(relation: &Relation, kind: RelationKind) -> Result<()
 /// The position of a column.
 pub(crate) fn column(relation: &Relation, name: &str) -> Result<usize> {
     relation.column_position(name).ok_or_else(|| {
-        error!(UNDEFINED_COLUMN, "column \"{name}\" of relation \"{}\" does not exist", relation.name)
+        error!(
+            UNDEFINED_COLUMN,
+            "column \"{name}\" of relation \"{}\" does not exist", relation.name
+        )
     })
 }
 
@@ -83,13 +102,24 @@ pub(super) fn columns(relation: &Relation, names: &[String], usage: &str) -> Res
 pub(crate) fn plain_type(session: &Session, name: &TypeName) -> Result<Type> {
     let catalog = session.catalog();
     let schemas = schemas_for(session, &name.name)?;
-    let element = schemas.iter().find_map(|schema| catalog.type_in(*schema, &name.name.name));
-    let array = |element: Type| element.array().or_else(|| Some(catalog.user_type(element)?.array));
+    let element = schemas
+        .iter()
+        .find_map(|schema| catalog.type_in(*schema, &name.name.name));
+    let array = |element: Type| {
+        element
+            .array()
+            .or_else(|| Some(catalog.user_type(element)?.array))
+    };
     let (found, brackets) = match name.array {
         true => (element.and_then(array), "[]"),
         false => (element, ""),
     };
-    found.ok_or_else(|| error!(UNDEFINED_OBJECT, "type \"{}{brackets}\" does not exist", name.name))
+    found.ok_or_else(|| {
+        error!(
+            UNDEFINED_OBJECT,
+            "type \"{}{brackets}\" does not exist", name.name
+        )
+    })
 }
 
 /// A type's name, for a message.
@@ -99,11 +129,20 @@ pub(crate) fn type_name(session: &Session, ty: Type) -> String {
 
 /// The overloads of a name, without those that an earlier schema hides.
 pub(crate) fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
-    let temporary = session.search_path().temporary.filter(|_| name.schema.is_none());
+    let temporary = session
+        .search_path()
+        .temporary
+        .filter(|_| name.schema.is_none());
     let mut found: Vec<Arc<Function>> = Vec::new();
-    for schema in schemas_for(session, name)?.into_iter().filter(|oid| Some(*oid) != temporary) {
+    for schema in schemas_for(session, name)?
+        .into_iter()
+        .filter(|oid| Some(*oid) != temporary)
+    {
         for function in session.catalog().functions_in(schema, &name.name) {
-            if found.iter().all(|earlier| earlier.input_types() != function.input_types()) {
+            if found
+                .iter()
+                .all(|earlier| earlier.input_types() != function.input_types())
+            {
                 found.push(function.clone());
             }
         }
@@ -112,9 +151,17 @@ pub(crate) fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<A
 }
 
 /// The function, procedure or routine that a signature names.
-pub(super) fn function(session: &mut Session, kind: ObjectKind, signature: &FunctionSignature) -> Result<Arc<Function>> {
+pub(super) fn function(
+    session: &mut Session,
+    kind: ObjectKind,
+    signature: &FunctionSignature,
+) -> Result<Arc<Function>> {
     let name = &signature.name;
-    let noun = if kind == ObjectKind::Procedure { "procedure" } else { "function" };
+    let noun = if kind == ObjectKind::Procedure {
+        "procedure"
+    } else {
+        "function"
+    };
     let is_of_kind = |function: &Function| match kind {
         ObjectKind::Function => function.kind == FunctionKind::Function,
         ObjectKind::Procedure => function.kind == FunctionKind::Procedure,
@@ -125,16 +172,28 @@ pub(super) fn function(session: &mut Session, kind: ObjectKind, signature: &Func
         candidates.retain(|function| is_of_kind(function));
         if candidates.len() > 1 {
             let hint = format!("Specify the argument list to select the {noun} unambiguously.");
-            return Err(error!(AMBIGUOUS_FUNCTION, "{noun} name \"{name}\" is not unique").with_hint(hint));
+            return Err(
+                error!(AMBIGUOUS_FUNCTION, "{noun} name \"{name}\" is not unique").with_hint(hint),
+            );
         }
-        let missing = || error!(UNDEFINED_FUNCTION, "could not find a {noun} named \"{name}\"");
+        let missing = || {
+            error!(
+                UNDEFINED_FUNCTION,
+                "could not find a {noun} named \"{name}\""
+            )
+        };
         return candidates.pop().ok_or_else(missing);
     };
-    let types = arguments.iter().map(|ty| Ok(crate::bind::resolve_type(session, ty)?.0));
+    let types = arguments
+        .iter()
+        .map(|ty| Ok(crate::bind::resolve_type(session, ty)?.0));
     let types = types.collect::<Result<Vec<Type>>>()?;
     let listed: Vec<_> = types.iter().map(|ty| type_name(session, *ty)).collect();
     let listed = listed.join(", ");
-    match candidates.into_iter().find(|function| function.input_types() == types) {
+    match candidates
+        .into_iter()
+        .find(|function| function.input_types() == types)
+    {
         Some(function) if is_of_kind(&function) => Ok(function),
         Some(_) => bail!(WRONG_OBJECT_TYPE, "{name}({listed}) is not a {noun}"),
         None => bail!(UNDEFINED_FUNCTION, "{noun} {name}({listed}) does not exist"),

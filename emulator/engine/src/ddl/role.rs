@@ -1,28 +1,49 @@
 //! Roles: their attributes, memberships and settings, and what they own.
 
-use emulator_syntax::ast::{GrantRole, ObjectKind, ObjectName, RoleOption, RoleSpec, SetValue, SetVariable};
+use emulator_syntax::ast::{
+    GrantRole, ObjectKind, ObjectName, RoleOption, RoleSpec, SetValue, SetVariable,
+};
 use emulator_types::{Result, bail, error};
 
 use super::address::{self, Address};
 use super::{alter_object, drop, edit, edit_parts, grant, resolve};
 use crate::Session;
-use crate::catalog::{AclKind, Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role};
+use crate::catalog::{
+    AclKind, Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role,
+};
 
 /// Runs `CREATE ROLE`.
 pub(super) fn create(session: &mut Session, name: &str, options: &[RoleOption]) -> Result<()> {
     let creator = current(session);
     if !creator.superuser && !creator.create_role {
-        return Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to create role")
-            .with_detail("Only roles with the CREATEROLE attribute may create roles."));
+        return Err(
+            error!(INSUFFICIENT_PRIVILEGE, "permission denied to create role")
+                .with_detail("Only roles with the CREATEROLE attribute may create roles."),
+        );
     }
     require_free_name(session, name)?;
     let oid = session.catalog_mut().allocate_oid();
-    session.catalog_mut().put(Role { oid, name: name.into(), inherit: true, ..Role::default() });
+    session.catalog_mut().put(Role {
+        oid,
+        name: name.into(),
+        inherit: true,
+        ..Role::default()
+    });
     if !creator.superuser {
         // Postgres 17 gives the creator only ADMIN. Supabase projects are as often written for
         // Postgres 15, where `postgres` could also become the role and give objects to it.
-        let membership = Membership { role: oid, grantor: creator.oid, admin: true, inherit: false, set: true };
-        session.catalog_mut().update(creator.oid, |creator: &mut Role| creator.member_of.push(membership));
+        let membership = Membership {
+            role: oid,
+            grantor: creator.oid,
+            admin: true,
+            inherit: false,
+            set: true,
+        };
+        session
+            .catalog_mut()
+            .update(creator.oid, |creator: &mut Role| {
+                creator.member_of.push(membership)
+            });
     }
     apply_options(session, oid, options, "create")
 }
@@ -39,7 +60,11 @@ pub(super) fn require_free_name(session: &Session, name: &str) -> Result<()> {
 }
 
 fn get(session: &Session, oid: Oid) -> Role {
-    session.catalog().role(oid).map(|role| Role::clone(role)).unwrap_or_default()
+    session
+        .catalog()
+        .role(oid)
+        .map(|role| Role::clone(role))
+        .unwrap_or_default()
 }
 
 fn current(session: &Session) -> Role {
@@ -53,9 +78,17 @@ pub(super) fn require_admin(session: &Session, role: &Role, verb: &str) -> Resul
     if actor.superuser || (actor.create_role && !role.superuser) {
         return Ok(());
     }
-    let attribute = if role.superuser { "SUPERUSER" } else { "CREATEROLE" };
-    Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role")
-        .with_detail(format!("Only roles with the {attribute} attribute may {verb} role \"{}\".", role.name)))
+    let attribute = if role.superuser {
+        "SUPERUSER"
+    } else {
+        "CREATEROLE"
+    };
+    Err(
+        error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(format!(
+            "Only roles with the {attribute} attribute may {verb} role \"{}\".",
+            role.name
+        )),
+    )
 }
 
 /// Runs `ALTER ROLE` with attributes.
@@ -67,58 +100,108 @@ pub(super) fn alter(session: &mut Session, role: &RoleSpec, options: &[RoleOptio
     apply_options(session, oid, options, "alter")
 }
 
-fn apply_options(session: &mut Session, oid: Oid, options: &[RoleOption], verb: &str) -> Result<()> {
+fn apply_options(
+    session: &mut Session,
+    oid: Oid,
+    options: &[RoleOption],
+    verb: &str,
+) -> Result<()> {
     let (actor, mut role) = (current(session), get(session, oid));
-    let require = |held: bool, on: &bool, attribute: &str| match *on && !held && !actor.superuser {
+    let require = |held: bool, on: &bool, attribute: &str| {
+        match *on && !held && !actor.superuser {
         true => Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role")
             .with_detail(format!("Only roles with the {attribute} attribute may {verb} roles with the {attribute} attribute."))),
         false => Ok(*on),
+    }
     };
     let mut grants = Vec::new();
     for option in options {
         match option {
             RoleOption::Superuser(on) => role.superuser = require(false, on, "SUPERUSER")?,
-            RoleOption::CreateDb(on) => role.create_database = require(actor.create_database, on, "CREATEDB")?,
-            RoleOption::Replication(on) => role.replication = require(actor.replication, on, "REPLICATION")?,
-            RoleOption::BypassRls(on) => role.bypass_row_security = require(actor.bypass_row_security, on, "BYPASSRLS")?,
+            RoleOption::CreateDb(on) => {
+                role.create_database = require(actor.create_database, on, "CREATEDB")?
+            }
+            RoleOption::Replication(on) => {
+                role.replication = require(actor.replication, on, "REPLICATION")?
+            }
+            RoleOption::BypassRls(on) => {
+                role.bypass_row_security = require(actor.bypass_row_security, on, "BYPASSRLS")?
+            }
             RoleOption::CreateRole(on) => role.create_role = *on,
             RoleOption::Inherit(on) => role.inherit = *on,
             RoleOption::Login(on) => role.login = *on,
-            RoleOption::ConnectionLimit(limit) => role.connection_limit = i32::try_from(*limit).ok(),
+            RoleOption::ConnectionLimit(limit) => {
+                role.connection_limit = i32::try_from(*limit).ok()
+            }
             RoleOption::Password(password) => role.password = password.clone(),
             RoleOption::ValidUntil(time) => role.valid_until = Some(time.clone()),
-            RoleOption::InRoles(groups) => grants.extend(resolve::roles(session, groups)?.into_iter().map(|group| (group, oid, false))),
+            RoleOption::InRoles(groups) => grants.extend(
+                resolve::roles(session, groups)?
+                    .into_iter()
+                    .map(|group| (group, oid, false)),
+            ),
             RoleOption::Members(members) | RoleOption::Admins(members) => {
                 let admin = matches!(option, RoleOption::Admins(_));
-                grants.extend(resolve::roles(session, members)?.into_iter().map(|member| (oid, member, admin)));
+                grants.extend(
+                    resolve::roles(session, members)?
+                        .into_iter()
+                        .map(|member| (oid, member, admin)),
+                );
             }
         }
     }
     session.catalog_mut().put(role);
-    grants.into_iter().try_for_each(|(group, member, admin)| add_member(session, group, member, |grant| grant.admin |= admin))
+    grants.into_iter().try_for_each(|(group, member, admin)| {
+        add_member(session, group, member, |grant| grant.admin |= admin)
+    })
 }
 
 fn require_may_grant(session: &Session, group: Oid, verb: &str) -> Result<()> {
     let (actor, group) = (current(session), get(session, group));
-    let has_option = actor.member_of.iter().any(|grant| grant.role == group.oid && grant.admin);
+    let has_option = actor
+        .member_of
+        .iter()
+        .any(|grant| grant.role == group.oid && grant.admin);
     if !has_option && require_admin(session, &group, verb).is_err() {
         let name = group.name;
-        return Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role \"{name}\"")
-            .with_detail(format!("Only roles with the ADMIN option on role \"{name}\" may {verb} this role.")));
+        return Err(error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to {verb} role \"{name}\""
+        )
+        .with_detail(format!(
+            "Only roles with the ADMIN option on role \"{name}\" may {verb} this role."
+        )));
     }
     Ok(())
 }
 
-fn add_member(session: &mut Session, group: Oid, member: Oid, adjust: impl Fn(&mut Membership)) -> Result<()> {
+fn add_member(
+    session: &mut Session,
+    group: Oid,
+    member: Oid,
+    adjust: impl Fn(&mut Membership),
+) -> Result<()> {
     require_may_grant(session, group, "grant")?;
     let (catalog, grantor) = (session.catalog(), session.current_role());
     if catalog.reaches(group, member, |_| true) {
         let (group, member) = (catalog.role_name(group), catalog.role_name(member));
-        bail!(INVALID_GRANT_OPERATION, "role \"{group}\" is a member of role \"{member}\"");
+        bail!(
+            INVALID_GRANT_OPERATION,
+            "role \"{group}\" is a member of role \"{member}\""
+        );
     }
     session.catalog_mut().update(member, |member: &mut Role| {
-        let admin = member.member_of.iter().any(|grant| grant.role == group && grant.admin);
-        let mut grant = Membership { role: group, grantor, admin, inherit: member.inherit, set: true };
+        let admin = member
+            .member_of
+            .iter()
+            .any(|grant| grant.role == group && grant.admin);
+        let mut grant = Membership {
+            role: group,
+            grantor,
+            admin,
+            inherit: member.inherit,
+            set: true,
+        };
         adjust(&mut grant);
         member.member_of.retain(|grant| grant.role != group);
         member.member_of.push(grant);
@@ -147,8 +230,14 @@ pub(super) fn grant(session: &mut Session, statement: &GrantRole) -> Result<()> 
             }
             require_may_grant(session, group, "revoke")?;
             session.catalog_mut().update(member, |member: &mut Role| {
-                member.member_of.iter_mut().filter(|grant| grant.role == group).for_each(adjust);
-                member.member_of.retain(|grant| grant.role != group || !statement.options.is_empty());
+                member
+                    .member_of
+                    .iter_mut()
+                    .filter(|grant| grant.role == group)
+                    .for_each(adjust);
+                member
+                    .member_of
+                    .retain(|grant| grant.role != group || !statement.options.is_empty());
             });
         }
     }
@@ -156,7 +245,11 @@ pub(super) fn grant(session: &mut Session, statement: &GrantRole) -> Result<()> 
 }
 
 /// Applies `SET`, `RESET` or, with no setting, `RESET ALL` to a stored list of settings.
-pub(super) fn apply_setting(session: &Session, settings: &mut Vec<(String, String)>, setting: Option<&SetVariable>) {
+pub(super) fn apply_setting(
+    session: &Session,
+    settings: &mut Vec<(String, String)>,
+    setting: Option<&SetVariable>,
+) {
     let Some(SetVariable { name, value, .. }) = setting else {
         return settings.clear();
     };
@@ -173,11 +266,25 @@ pub(super) fn apply_setting(session: &Session, settings: &mut Vec<(String, Strin
 }
 
 /// Runs `ALTER ROLE ... SET` or `ALTER DATABASE ... SET`.
-pub(super) fn alter_settings(session: &mut Session, role: Option<&RoleSpec>, database: Option<&str>, setting: Option<&SetVariable>) -> Result<()> {
+pub(super) fn alter_settings(
+    session: &mut Session,
+    role: Option<&RoleSpec>,
+    database: Option<&str>,
+    setting: Option<&SetVariable>,
+) -> Result<()> {
     if let Some(name) = database {
-        address::find(session, ObjectKind::Database, &ObjectName::Global(name.into()))?;
+        address::find(
+            session,
+            ObjectKind::Database,
+            &ObjectName::Global(name.into()),
+        )?;
     }
-    if let Some(SetVariable { name, value: SetValue::Text(value), .. }) = setting {
+    if let Some(SetVariable {
+        name,
+        value: SetValue::Text(value),
+        ..
+    }) = setting
+    {
         // Trying the value finds a misspelt name or a bad value now, and not at each connection.
         session.with_function_context(None, &[(name.clone(), value.clone())], |_| Ok(()))?;
     }
@@ -213,40 +320,77 @@ pub(super) fn require_may_drop(session: &Session, role: &Role) -> Result<()> {
         bail!(OBJECT_IN_USE, "current user cannot be dropped");
     }
     if role.oid < crate::catalog::FIRST_USER_OID {
-        bail!(DEPENDENT_OBJECTS_STILL_EXIST, "cannot drop role {} because it is required by the database system", role.name);
+        bail!(
+            DEPENDENT_OBJECTS_STILL_EXIST,
+            "cannot drop role {} because it is required by the database system",
+            role.name
+        );
     }
     let (catalog, mut reasons) = (session.catalog(), Vec::new());
     for object in catalog.objects() {
         if owns(role.oid, object) || has_grants(role.oid, object) {
-            let relation = if owns(role.oid, object) { "owner of" } else { "privileges for" };
-            reasons.push(format!("{relation} {}", Address::Object(object.oid()).describe(session)));
+            let relation = if owns(role.oid, object) {
+                "owner of"
+            } else {
+                "privileges for"
+            };
+            reasons.push(format!(
+                "{relation} {}",
+                Address::Object(object.oid()).describe(session)
+            ));
         }
     }
-    for policy in catalog.relations().flat_map(|table| &table.policies).filter(|policy| policy.roles.contains(&role.oid)) {
-        reasons.push(format!("target of {}", Address::Policy(policy.oid).describe(session)));
+    for policy in catalog
+        .relations()
+        .flat_map(|table| &table.policies)
+        .filter(|policy| policy.roles.contains(&role.oid))
+    {
+        reasons.push(format!(
+            "target of {}",
+            Address::Policy(policy.oid).describe(session)
+        ));
     }
-    if catalog.database().default_privileges.iter().any(|entry| entry.role == role.oid || entry.acl.mentions(role.oid)) {
+    if catalog
+        .database()
+        .default_privileges
+        .iter()
+        .any(|entry| entry.role == role.oid || entry.acl.mentions(role.oid))
+    {
         reasons.push("privileges for default privileges".into());
     }
     if reasons.is_empty() {
         return Ok(());
     }
-    Err(error!(DEPENDENT_OBJECTS_STILL_EXIST, "role \"{}\" cannot be dropped because some objects depend on it", role.name)
-        .with_detail(reasons.join("\n")))
+    Err(error!(
+        DEPENDENT_OBJECTS_STILL_EXIST,
+        "role \"{}\" cannot be dropped because some objects depend on it", role.name
+    )
+    .with_detail(reasons.join("\n")))
 }
 
 /// Ends the memberships in a role that has been dropped.
 pub(super) fn forget(catalog: &mut Catalog, group: Oid) {
-    let members = catalog.all::<Role>().filter(|role| role.member_of.iter().any(|grant| grant.role == group));
+    let members = catalog
+        .all::<Role>()
+        .filter(|role| role.member_of.iter().any(|grant| grant.role == group));
     for member in members.map(|role| role.oid).collect::<Vec<_>>() {
-        catalog.update(member, |member: &mut Role| member.member_of.retain(|grant| grant.role != group));
+        catalog.update(member, |member: &mut Role| {
+            member.member_of.retain(|grant| grant.role != group)
+        });
     }
 }
 
 fn controlled_roles(session: &Session, roles: &[RoleSpec], verb: &str) -> Result<Vec<Oid>> {
     let roles = resolve::roles(session, roles)?;
-    if !roles.iter().all(|role| session.catalog().is_member_of(session.current_role(), *role)) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} objects");
+    if !roles.iter().all(|role| {
+        session
+            .catalog()
+            .is_member_of(session.current_role(), *role)
+    }) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to {verb} objects"
+        );
     }
     Ok(roles)
 }
@@ -255,37 +399,74 @@ fn controlled_roles(session: &Session, roles: &[RoleSpec], verb: &str) -> Result
 pub(super) fn drop_owned(session: &mut Session, roles: &[RoleSpec], cascade: bool) -> Result<()> {
     for role in controlled_roles(session, roles, "drop")? {
         let catalog = session.catalog().clone();
-        let revoke = |acl: &mut crate::catalog::Acl| acl.0.iter_mut().for_each(|items| items.retain(|item| item.grantee != role));
+        let revoke = |acl: &mut crate::catalog::Acl| {
+            acl.0
+                .iter_mut()
+                .for_each(|items| items.retain(|item| item.grantee != role))
+        };
         for object in catalog.objects().filter(|object| has_grants(role, object)) {
             grant::edit_acl(session.catalog_mut(), object.oid(), revoke);
             edit(session, object.oid(), |relation| {
                 for column in &mut relation.columns {
-                    column.acl.revoke(AclKind::Column, relation.owner, role, AclKind::Column.all(), false);
+                    column.acl.revoke(
+                        AclKind::Column,
+                        relation.owner,
+                        role,
+                        AclKind::Column.all(),
+                        false,
+                    );
                 }
             });
         }
-        session.catalog_mut().update(DATABASE, |database: &mut DatabaseProperties| {
-            database.default_privileges.retain(|entry| entry.role != role);
-            database.default_privileges.iter_mut().for_each(|entry| revoke(&mut entry.acl));
-        });
+        session
+            .catalog_mut()
+            .update(DATABASE, |database: &mut DatabaseProperties| {
+                database
+                    .default_privileges
+                    .retain(|entry| entry.role != role);
+                database
+                    .default_privileges
+                    .iter_mut()
+                    .for_each(|entry| revoke(&mut entry.acl));
+            });
         let names_role = |policy: &Policy| policy.roles.contains(&role);
-        for table in catalog.relations().filter(|table| table.policies.iter().any(|policy| names_role(policy))) {
+        for table in catalog
+            .relations()
+            .filter(|table| table.policies.iter().any(|policy| names_role(policy)))
+        {
             edit(session, table.oid, |table| {
-                edit_parts(&mut table.policies, names_role, |policy| policy.roles.retain(|other| *other != role));
+                edit_parts(&mut table.policies, names_role, |policy| {
+                    policy.roles.retain(|other| *other != role)
+                });
                 table.policies.retain(|policy| !policy.roles.is_empty());
             });
         }
-        let owned = catalog.objects().filter(|object| owns(role, object) && object.oid() != DATABASE);
-        drop::objects(session, &owned.map(|object| Address::Object(object.oid())).collect::<Vec<_>>(), cascade)?;
+        let owned = catalog
+            .objects()
+            .filter(|object| owns(role, object) && object.oid() != DATABASE);
+        drop::objects(
+            session,
+            &owned
+                .map(|object| Address::Object(object.oid()))
+                .collect::<Vec<_>>(),
+            cascade,
+        )?;
     }
     Ok(())
 }
 
 /// Runs `REASSIGN OWNED`.
-pub(super) fn reassign_owned(session: &mut Session, roles: &[RoleSpec], to: &RoleSpec) -> Result<()> {
+pub(super) fn reassign_owned(
+    session: &mut Session,
+    roles: &[RoleSpec],
+    to: &RoleSpec,
+) -> Result<()> {
     let new_owner = controlled_roles(session, std::slice::from_ref(to), "reassign")?[0];
     for role in controlled_roles(session, roles, "reassign")? {
-        let owned = session.catalog().objects().filter(|object| owns(role, object));
+        let owned = session
+            .catalog()
+            .objects()
+            .filter(|object| owns(role, object));
         for oid in owned.map(Object::oid).collect::<Vec<_>>() {
             alter_object::set_owner(session, oid, new_owner);
         }

@@ -17,18 +17,29 @@ pub(super) fn create(
     elements: &[Statement],
 ) -> Result<()> {
     let owner = resolve::role(session, owner.unwrap_or(&RoleSpec::CurrentUser))?;
-    let name = name.unwrap_or(session.catalog().role_name(owner)).to_owned();
+    let name = name
+        .unwrap_or(session.catalog().role_name(owner))
+        .to_owned();
     permission::require_on_database(session, Privileges::CREATE)?;
     permission::require_can_become(session, owner)?;
     require_unreserved(&name)?;
     if session.catalog().schema_named(&name).is_some() {
-        return skip_if(session, if_not_exists, error!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists"));
+        return skip_if(
+            session,
+            if_not_exists,
+            error!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists"),
+        );
     }
     add(session, &name, owner);
     let path = session.setting("search_path").unwrap_or_default();
-    let settings = [("search_path".to_owned(), format!("{}, {path}", quote_identifier(&name)))];
+    let settings = [(
+        "search_path".to_owned(),
+        format!("{}, {path}", quote_identifier(&name)),
+    )];
     session.with_function_context(Some(owner), &settings, |session| {
-        elements.iter().try_for_each(|element| super::run(session, element).map(|_| ()))
+        elements
+            .iter()
+            .try_for_each(|element| super::run(session, element).map(|_| ()))
     })
 }
 
@@ -46,6 +57,12 @@ pub(super) fn add(session: &mut Session, name: &str, owner: Oid) -> Oid {
     let catalog = session.catalog_mut();
     let oid = catalog.allocate_oid();
     let acl = catalog.default_acl(AclKind::Schema, owner, None);
-    catalog.put(Schema { oid, name: name.into(), owner, acl, ..Schema::default() });
+    catalog.put(Schema {
+        oid,
+        name: name.into(),
+        owner,
+        acl,
+        ..Schema::default()
+    });
     oid
 }

@@ -1,17 +1,30 @@
 //! `CREATE TABLE`, and what the creation of every relation shares.
 
-use emulator_syntax::ast::{self, ConstraintKind, CreateTable, NamedOption, QualifiedName, TableElement};
+use emulator_syntax::ast::{
+    self, ConstraintKind, CreateTable, NamedOption, QualifiedName, TableElement,
+};
 use emulator_types::{Error, Result, bail, error};
 
 use super::expression::define_text;
-use super::{column, constraint, current, edit, index, naming, partition, permission, resolve, sequence, skip_if, temporary};
+use super::{
+    column, constraint, current, edit, index, naming, partition, permission, resolve, sequence,
+    skip_if, temporary,
+};
 use crate::Session;
 use crate::bind::DefinitionKind;
-use crate::catalog::{Column, Oid, OnCommit, PG_CATALOG, Persistence, Privileges, Relation, RelationKind};
+use crate::catalog::{
+    Column, Oid, OnCommit, PG_CATALOG, Persistence, Privileges, Relation, RelationKind,
+};
 
 /// Runs `CREATE TABLE`.
 pub(super) fn create(session: &mut Session, statement: &CreateTable) -> Result<()> {
-    let mut table = draft(session, &statement.name, RelationKind::Table, statement.persistence, statement.on_commit)?;
+    let mut table = draft(
+        session,
+        &statement.name,
+        RelationKind::Table,
+        statement.persistence,
+        statement.on_commit,
+    )?;
     if let Some(conflict) = naming::class_conflict(session.catalog(), table.schema, &table.name) {
         return skip_if(session, statement.if_not_exists, conflict);
     }
@@ -24,15 +37,23 @@ pub(super) fn create(session: &mut Session, statement: &CreateTable) -> Result<(
     }
     for element in &statement.elements {
         match element {
-            TableElement::Column(definition) => table.columns.push(column::declare(session, definition)?),
+            TableElement::Column(definition) => {
+                table.columns.push(column::declare(session, definition)?)
+            }
             TableElement::Like { table: source, .. } => {
                 let source = resolve::relation(session, source)?;
-                permission::require_on_relation(session, &source, Privileges::SELECT | Privileges::USAGE)?;
-                table.columns.extend(source.live_columns().map(|(_, column)| Column {
-                    not_null: column.not_null,
-                    collation: column.collation.clone(),
-                    ..Column::new(&column.name, column.ty, column.typmod)
-                }));
+                permission::require_on_relation(
+                    session,
+                    &source,
+                    Privileges::SELECT | Privileges::USAGE,
+                )?;
+                table
+                    .columns
+                    .extend(source.live_columns().map(|(_, column)| Column {
+                        not_null: column.not_null,
+                        collation: column.collation.clone(),
+                        ..Column::new(&column.name, column.ty, column.typmod)
+                    }));
             }
             TableElement::ColumnOptions { .. } | TableElement::Constraint(_) => {}
         }
@@ -56,14 +77,25 @@ fn complete(session: &mut Session, table: Oid, elements: &[TableElement]) -> Res
                 column::complete(session, table, definition)?;
                 constraints.extend(&definition.constraints);
             }
-            TableElement::ColumnOptions { name, constraints: own } => {
+            TableElement::ColumnOptions {
+                name,
+                constraints: own,
+            } => {
                 let at = resolve::column(&*current(session, table)?, name)?;
                 column::apply_properties(session, table, at, own)?;
                 constraints.extend(own);
             }
             TableElement::Constraint(constraint) => constraints.push(constraint),
-            TableElement::Like { table: source, including } => {
-                copy_like(session, table, &*resolve::relation(session, source)?, including)?;
+            TableElement::Like {
+                table: source,
+                including,
+            } => {
+                copy_like(
+                    session,
+                    table,
+                    &*resolve::relation(session, source)?,
+                    including,
+                )?;
             }
         }
     }
@@ -75,7 +107,14 @@ fn complete(session: &mut Session, table: Oid, elements: &[TableElement]) -> Res
     });
     for constraint in without_repeated_keys(constraints) {
         // A new table has no rows to excuse.
-        constraint::add(session, table, &ast::Constraint { not_valid: false, ..constraint })?;
+        constraint::add(
+            session,
+            table,
+            &ast::Constraint {
+                not_valid: false,
+                ..constraint
+            },
+        )?;
     }
     Ok(())
 }
@@ -85,9 +124,10 @@ fn without_repeated_keys(constraints: Vec<&ast::Constraint>) -> Vec<ast::Constra
     let mut kept: Vec<ast::Constraint> = Vec::new();
     for constraint in constraints {
         let repeats = |earlier: &&mut ast::Constraint| match (&earlier.kind, &constraint.kind) {
-            (ConstraintKind::PrimaryKey(a) | ConstraintKind::Unique(a), ConstraintKind::Unique(b)) => {
-                a == b && earlier.deferrable == constraint.deferrable
-            }
+            (
+                ConstraintKind::PrimaryKey(a) | ConstraintKind::Unique(a),
+                ConstraintKind::Unique(b),
+            ) => a == b && earlier.deferrable == constraint.deferrable,
             _ => false,
         };
         match kept.iter_mut().find(repeats) {
@@ -99,14 +139,25 @@ fn without_repeated_keys(constraints: Vec<&ast::Constraint>) -> Vec<ast::Constra
 }
 
 /// Copies what `LIKE source INCLUDING ...` asks for beyond the columns.
-fn copy_like(session: &mut Session, table: Oid, source: &Relation, including: &[String]) -> Result<()> {
+fn copy_like(
+    session: &mut Session,
+    table: Oid,
+    source: &Relation,
+    including: &[String],
+) -> Result<()> {
     let includes = |what: &str| including.iter().any(|included| included == what);
     for (_, from) in source.live_columns() {
         let at = resolve::column(&*current(session, table)?, &from.name)?;
         let mut generated = None;
         if let Some(expression) = from.generated.as_ref().filter(|_| includes("generated")) {
             let (text, target) = (expression.deparse(session)?, Some((from.ty, from.typmod)));
-            generated = Some(define_text(session, text, Some(table), DefinitionKind::Generated, target)?);
+            generated = Some(define_text(
+                session,
+                text,
+                Some(table),
+                DefinitionKind::Generated,
+                target,
+            )?);
         }
         edit(session, table, |table| {
             let column = &mut table.columns[at];
@@ -116,10 +167,22 @@ fn copy_like(session: &mut Session, table: Oid, source: &Relation, including: &[
         });
         if let Some(identity) = from.identity.filter(|_| includes("identity")) {
             let options = sequence::options_of(&*current(session, identity.sequence)?);
-            column::add_identity(session, table, at, &ast::Identity { always: identity.always, options })?;
+            column::add_identity(
+                session,
+                table,
+                at,
+                &ast::Identity {
+                    always: identity.always,
+                    options,
+                },
+            )?;
         }
     }
-    for check in source.constraints.iter().filter(|_| includes("constraints")) {
+    for check in source
+        .constraints
+        .iter()
+        .filter(|_| includes("constraints"))
+    {
         if let Some(expression) = check.check() {
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
@@ -141,25 +204,49 @@ pub(super) fn draft(
     let schema = match (persistence, name.schema.as_deref()) {
         (ast::Persistence::Temporary, None | Some("pg_temp")) => temporary::schema(session)?,
         (ast::Persistence::Temporary, _) => {
-            bail!(INVALID_TABLE_DEFINITION, "cannot create temporary relation in non-temporary schema")
+            bail!(
+                INVALID_TABLE_DEFINITION,
+                "cannot create temporary relation in non-temporary schema"
+            )
         }
         _ => naming::creation_schema(session, name)?,
     };
     if schema == PG_CATALOG {
-        return Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to create \"{name}\"")
-            .with_detail("System catalog modifications are currently disallowed."));
+        return Err(error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to create \"{name}\""
+        )
+        .with_detail("System catalog modifications are currently disallowed."));
     }
-    let is_temporary = session.catalog().schema(schema).is_some_and(|schema| schema.is_temporary());
+    let is_temporary = session
+        .catalog()
+        .schema(schema)
+        .is_some_and(|schema| schema.is_temporary());
     let persistence = match on_commit {
-        ast::OnCommit::PreserveRows if is_temporary => Persistence::Temporary(OnCommit::PreserveRows),
+        ast::OnCommit::PreserveRows if is_temporary => {
+            Persistence::Temporary(OnCommit::PreserveRows)
+        }
         ast::OnCommit::DeleteRows if is_temporary => Persistence::Temporary(OnCommit::DeleteRows),
         ast::OnCommit::Drop if is_temporary => Persistence::Temporary(OnCommit::Drop),
-        ast::OnCommit::PreserveRows if persistence == ast::Persistence::Unlogged => Persistence::Unlogged,
+        ast::OnCommit::PreserveRows if persistence == ast::Persistence::Unlogged => {
+            Persistence::Unlogged
+        }
         ast::OnCommit::PreserveRows => Persistence::Permanent,
-        _ => bail!(INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables"),
+        _ => bail!(
+            INVALID_TABLE_DEFINITION,
+            "ON COMMIT can only be used on temporary tables"
+        ),
     };
     let (owner, origin) = (session.current_role(), session.origin.clone());
-    Ok(Relation { schema, name: name.name.clone(), kind, owner, persistence, origin, ..Relation::default() })
+    Ok(Relation {
+        schema,
+        name: name.name.clone(),
+        kind,
+        owner,
+        persistence,
+        origin,
+        ..Relation::default()
+    })
 }
 
 /// Puts a draft in the catalog.
@@ -168,7 +255,11 @@ pub(super) fn add(session: &mut Session, mut relation: Relation) -> Result<Oid> 
     naming::require_free_type(session.catalog(), relation.schema, &relation.name)?;
     for (at, column) in relation.live_columns() {
         if relation.column_position(&column.name) != Some(at) {
-            bail!(DUPLICATE_COLUMN, "column \"{}\" specified more than once", column.name);
+            bail!(
+                DUPLICATE_COLUMN,
+                "column \"{}\" specified more than once",
+                column.name
+            );
         }
         column::require_storable(session, &relation, column)?;
     }
@@ -188,7 +279,10 @@ pub(super) fn add(session: &mut Session, mut relation: Relation) -> Result<Oid> 
 pub(super) fn merge_options(list: &mut Vec<(String, String)>, options: &[NamedOption]) {
     for option in options {
         list.retain(|(name, _)| *name != option.name);
-        list.push((option.name.clone(), option.value.clone().unwrap_or_else(|| "true".into())));
+        list.push((
+            option.name.clone(),
+            option.value.clone().unwrap_or_else(|| "true".into()),
+        ));
     }
 }
 
@@ -198,12 +292,24 @@ pub(super) fn set_options(relation: &mut Relation, options: &[NamedOption]) -> R
         let value = value.as_deref().unwrap_or("true").to_ascii_lowercase();
         match (relation.kind == RelationKind::View, name.as_str()) {
             (true, "security_invoker" | "security_barrier") => {
-                if emulator_types::parse(&value, emulator_types::Type::BOOL, &emulator_types::BareEnv).is_err() {
-                    bail!(INVALID_PARAMETER_VALUE, "invalid value for boolean option \"{name}\": {value}");
+                if emulator_types::parse(
+                    &value,
+                    emulator_types::Type::BOOL,
+                    &emulator_types::BareEnv,
+                )
+                .is_err()
+                {
+                    bail!(
+                        INVALID_PARAMETER_VALUE,
+                        "invalid value for boolean option \"{name}\": {value}"
+                    );
                 }
             }
             (true, "check_option") if matches!(value.as_str(), "local" | "cascaded") => {}
-            (true, "check_option") => bail!(INVALID_PARAMETER_VALUE, "invalid value for enum option \"{name}\": {value}"),
+            (true, "check_option") => bail!(
+                INVALID_PARAMETER_VALUE,
+                "invalid value for enum option \"{name}\": {value}"
+            ),
             (false, "fillfactor" | "oids" | "parallel_workers" | "user_catalog_table") => {}
             (false, _) if name.contains("vacuum") || name.starts_with("toast") => {}
             _ => bail!(INVALID_PARAMETER_VALUE, "unrecognized parameter \"{name}\""),

@@ -8,7 +8,12 @@ use crate::catalog::{Oid, OnCommit, Persistence, Privileges, SUPERUSER};
 use crate::{Session, write};
 
 fn existing_schema(session: &Session) -> Option<Oid> {
-    Some(session.catalog().schema_named(&session.temp_schema_name())?.oid)
+    Some(
+        session
+            .catalog()
+            .schema_named(&session.temp_schema_name())?
+            .oid,
+    )
 }
 
 /// The session's temporary schema, made on first use.
@@ -20,16 +25,26 @@ pub(super) fn schema(session: &mut Session) -> Result<Oid> {
 
 /// Applies `ON COMMIT` to the session's temporary tables, and drops their schema once it is empty.
 pub(crate) fn before_commit(session: &mut Session) -> Result<()> {
-    let Some(schema) = existing_schema(session) else { return Ok(()) };
+    let Some(schema) = existing_schema(session) else {
+        return Ok(());
+    };
     let catalog = session.catalog().clone();
     for table in catalog.relations().filter(|table| table.schema == schema) {
         match table.persistence {
-            Persistence::Temporary(OnCommit::DeleteRows) => write::replace_rows(session, table.oid, Vec::new())?,
-            Persistence::Temporary(OnCommit::Drop) => drop::objects(session, &[Address::Object(table.oid)], true)?,
+            Persistence::Temporary(OnCommit::DeleteRows) => {
+                write::replace_rows(session, table.oid, Vec::new())?
+            }
+            Persistence::Temporary(OnCommit::Drop) => {
+                drop::objects(session, &[Address::Object(table.oid)], true)?
+            }
             _ => {}
         }
     }
-    if !session.catalog().objects().any(|object| address::placement(object).0 == Some(schema)) {
+    if !session
+        .catalog()
+        .objects()
+        .any(|object| address::placement(object).0 == Some(schema))
+    {
         session.catalog_mut().remove(schema);
     }
     Ok(())

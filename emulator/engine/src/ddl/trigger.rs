@@ -9,7 +9,9 @@ use super::expression::define_optional;
 use super::{edit, edit_parts, permission, resolve};
 use crate::Session;
 use crate::bind::DefinitionKind;
-use crate::catalog::{Firing, Oid, Privileges, Relation, RelationKind, Trigger, TriggerEvent, TriggerTiming};
+use crate::catalog::{
+    Firing, Oid, Privileges, Relation, RelationKind, Trigger, TriggerEvent, TriggerTiming,
+};
 
 /// Runs `CREATE [OR REPLACE] TRIGGER`.
 pub(super) fn create(session: &mut Session, statement: &CreateTrigger) -> Result<()> {
@@ -24,7 +26,11 @@ pub(super) fn create(session: &mut Session, statement: &CreateTrigger) -> Result
             ast::TriggerTiming::InsteadOf => TriggerTiming::InsteadOf,
         },
         events,
-        update_columns: statement.update_columns.iter().map(|name| resolve::column(&table, name)).collect::<Result<_>>()?,
+        update_columns: statement
+            .update_columns
+            .iter()
+            .map(|name| resolve::column(&table, name))
+            .collect::<Result<_>>()?,
         for_each_row: statement.for_each_row,
         arguments: statement.args.clone(),
         old_table: statement.old_table.clone(),
@@ -38,10 +44,17 @@ pub(super) fn create(session: &mut Session, statement: &CreateTrigger) -> Result
     require_fits_relation(&table, &trigger)?;
     permission::require_on_relation(session, &table, Privileges::TRIGGER)?;
     require_consistent(&trigger, statement.when.is_some())?;
-    trigger.condition = define_optional(session, statement.when.as_ref(), table.oid, DefinitionKind::TriggerWhen)?;
+    trigger.condition = define_optional(
+        session,
+        statement.when.as_ref(),
+        table.oid,
+        DefinitionKind::TriggerWhen,
+    )?;
     trigger.function = function(session, &statement.function, Type::TRIGGER)?;
     match table.triggers.iter().find(|old| old.name == trigger.name) {
-        Some(old) if statement.or_replace => (trigger.oid, trigger.comment) = (old.oid, old.comment.clone()),
+        Some(old) if statement.or_replace => {
+            (trigger.oid, trigger.comment) = (old.oid, old.comment.clone())
+        }
         Some(_) => return require_free_name(&table, &trigger.name),
         None => trigger.oid = session.catalog_mut().allocate_oid(),
     }
@@ -74,13 +87,25 @@ pub(super) fn firing(mode: ast::FiringMode) -> Firing {
 
 /// The function that a trigger or event trigger runs, which must return `returns`.
 pub(super) fn function(session: &mut Session, name: &QualifiedName, returns: Type) -> Result<Oid> {
-    let signature = FunctionSignature { name: name.clone(), args: Some(Vec::new()) };
+    let signature = FunctionSignature {
+        name: name.clone(),
+        args: Some(Vec::new()),
+    };
     let function = resolve::function(session, ObjectKind::Routine, &signature)?;
-    if !session.catalog().can_execute(session.current_role(), &function) {
-        bail!(INSUFFICIENT_PRIVILEGE, "permission denied for function {name}");
+    if !session
+        .catalog()
+        .can_execute(session.current_role(), &function)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for function {name}"
+        );
     }
     if function.returns != returns {
-        bail!(INVALID_OBJECT_DEFINITION, "function {name} must return type {returns}");
+        bail!(
+            INVALID_OBJECT_DEFINITION,
+            "function {name} must return type {returns}"
+        );
     }
     Ok(function.oid)
 }
@@ -89,12 +114,26 @@ fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
     let instead = trigger.timing == TriggerTiming::InsteadOf;
     let detail = match relation.kind {
         RelationKind::Table if instead => "Tables cannot have INSTEAD OF triggers.",
-        RelationKind::View if trigger.for_each_row && !instead => "Views cannot have row-level BEFORE or AFTER triggers.",
-        RelationKind::View if trigger.events.contains(&TriggerEvent::Truncate) => "Views cannot have TRUNCATE triggers.",
+        RelationKind::View if trigger.for_each_row && !instead => {
+            "Views cannot have row-level BEFORE or AFTER triggers."
+        }
+        RelationKind::View if trigger.events.contains(&TriggerEvent::Truncate) => {
+            "Views cannot have TRUNCATE triggers."
+        }
         RelationKind::Table | RelationKind::View => return Ok(()),
-        _ => bail!(WRONG_OBJECT_TYPE, "relation \"{}\" cannot have triggers", relation.name),
+        _ => bail!(
+            WRONG_OBJECT_TYPE,
+            "relation \"{}\" cannot have triggers",
+            relation.name
+        ),
     };
-    Err(error!(WRONG_OBJECT_TYPE, "\"{}\" is a {}", relation.name, relation.kind.noun()).with_detail(detail))
+    Err(error!(
+        WRONG_OBJECT_TYPE,
+        "\"{}\" is a {}",
+        relation.name,
+        relation.kind.noun()
+    )
+    .with_detail(detail))
 }
 
 fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
@@ -102,17 +141,44 @@ fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
     let instead = trigger.timing == TriggerTiming::InsteadOf;
     let has_transition = trigger.old_table.is_some() || trigger.new_table.is_some();
     let unsupported = [
-        (on(TriggerEvent::Truncate) && trigger.for_each_row, "TRUNCATE FOR EACH ROW triggers are not supported"),
-        (instead && !trigger.for_each_row, "INSTEAD OF triggers must be FOR EACH ROW"),
-        (instead && has_condition, "INSTEAD OF triggers cannot have WHEN conditions"),
-        (instead && !trigger.update_columns.is_empty(), "INSTEAD OF triggers cannot have column lists"),
-        (has_transition && trigger.events.len() > 1, "transition tables cannot be specified for triggers with more than one event"),
-        (has_transition && !trigger.update_columns.is_empty(), "transition tables cannot be specified for triggers with column lists"),
+        (
+            on(TriggerEvent::Truncate) && trigger.for_each_row,
+            "TRUNCATE FOR EACH ROW triggers are not supported",
+        ),
+        (
+            instead && !trigger.for_each_row,
+            "INSTEAD OF triggers must be FOR EACH ROW",
+        ),
+        (
+            instead && has_condition,
+            "INSTEAD OF triggers cannot have WHEN conditions",
+        ),
+        (
+            instead && !trigger.update_columns.is_empty(),
+            "INSTEAD OF triggers cannot have column lists",
+        ),
+        (
+            has_transition && trigger.events.len() > 1,
+            "transition tables cannot be specified for triggers with more than one event",
+        ),
+        (
+            has_transition && !trigger.update_columns.is_empty(),
+            "transition tables cannot be specified for triggers with column lists",
+        ),
     ];
     let invalid = [
-        (has_transition && trigger.timing != TriggerTiming::After, "transition table name can only be specified for an AFTER trigger"),
-        (trigger.new_table.is_some() && on(TriggerEvent::Delete), "NEW TABLE can only be specified for an INSERT or UPDATE trigger"),
-        (trigger.old_table.is_some() && on(TriggerEvent::Insert), "OLD TABLE can only be specified for a DELETE or UPDATE trigger"),
+        (
+            has_transition && trigger.timing != TriggerTiming::After,
+            "transition table name can only be specified for an AFTER trigger",
+        ),
+        (
+            trigger.new_table.is_some() && on(TriggerEvent::Delete),
+            "NEW TABLE can only be specified for an INSERT or UPDATE trigger",
+        ),
+        (
+            trigger.old_table.is_some() && on(TriggerEvent::Insert),
+            "OLD TABLE can only be specified for a DELETE or UPDATE trigger",
+        ),
     ];
     if let Some((_, message)) = unsupported.iter().find(|(applies, _)| *applies) {
         bail!(FEATURE_NOT_SUPPORTED, "{message}");
@@ -125,7 +191,11 @@ fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
 
 fn require_free_name(table: &Relation, name: &str) -> Result<()> {
     if table.triggers.iter().any(|trigger| trigger.name == name) {
-        bail!(DUPLICATE_OBJECT, "trigger \"{name}\" for relation \"{}\" already exists", table.name);
+        bail!(
+            DUPLICATE_OBJECT,
+            "trigger \"{name}\" for relation \"{}\" already exists",
+            table.name
+        );
     }
     Ok(())
 }
@@ -134,7 +204,11 @@ fn require_free_name(table: &Relation, name: &str) -> Result<()> {
 pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
     require_free_name(table, name)?;
     edit(session, table.oid, |table| {
-        edit_parts(&mut table.triggers, |trigger| trigger.oid == oid, |trigger| trigger.name = name.into());
+        edit_parts(
+            &mut table.triggers,
+            |trigger| trigger.oid == oid,
+            |trigger| trigger.name = name.into(),
+        );
         table.triggers.sort_by(|a, b| a.name.cmp(&b.name));
     });
     Ok(())

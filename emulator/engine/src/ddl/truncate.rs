@@ -8,7 +8,12 @@ use crate::catalog::{Privileges, RelationKind};
 use crate::{Session, Severity, write};
 
 /// Empties tables, and under `CASCADE` those whose foreign keys point at them.
-pub(super) fn truncate(session: &mut Session, names: &[QualifiedName], restart_identity: bool, cascade: bool) -> Result<()> {
+pub(super) fn truncate(
+    session: &mut Session,
+    names: &[QualifiedName],
+    restart_identity: bool,
+    cascade: bool,
+) -> Result<()> {
     let catalog = session.catalog().clone();
     let mut tables = Vec::new();
     for name in names {
@@ -21,17 +26,31 @@ pub(super) fn truncate(session: &mut Session, names: &[QualifiedName], restart_i
     let mut done = 0;
     while let Some(table) = tables.get(done).and_then(|oid| catalog.relation(*oid)) {
         permission::require_on_relation(session, table, Privileges::TRUNCATE)?;
-        for (other, ..) in catalog.referencing(table.oid).chain(catalog.referencing(catalog.partition_root(table).oid)) {
+        for (other, ..) in catalog
+            .referencing(table.oid)
+            .chain(catalog.referencing(catalog.partition_root(table).oid))
+        {
             if tables.contains(&other.oid) {
                 continue;
             }
             let name = &other.name;
             if !cascade {
-                return Err(error!(FEATURE_NOT_SUPPORTED, "cannot truncate a table referenced in a foreign key constraint")
-                    .with_detail(format!("Table \"{name}\" references \"{}\".", table.name))
-                    .with_hint(format!("Truncate table \"{name}\" at the same time, or use TRUNCATE ... CASCADE.")));
+                return Err(error!(
+                    FEATURE_NOT_SUPPORTED,
+                    "cannot truncate a table referenced in a foreign key constraint"
+                )
+                .with_detail(format!("Table \"{name}\" references \"{}\".", table.name))
+                .with_hint(format!(
+                    "Truncate table \"{name}\" at the same time, or use TRUNCATE ... CASCADE."
+                )));
             }
-            session.notice(Severity::Notice, error!(SUCCESSFUL_COMPLETION, "truncate cascades to table \"{name}\""));
+            session.notice(
+                Severity::Notice,
+                error!(
+                    SUCCESSFUL_COMPLETION,
+                    "truncate cascades to table \"{name}\""
+                ),
+            );
             tables.push(other.oid);
         }
         done += 1;
@@ -39,7 +58,10 @@ pub(super) fn truncate(session: &mut Session, names: &[QualifiedName], restart_i
     for table in tables.iter().filter(|_| restart_identity) {
         for owned in sequence::owned_by(session, *table) {
             permission::require_relation_owner(session, &owned)?;
-            session.restart_sequence(owned.oid, owned.sequence.as_ref().map_or(1, |sequence| sequence.start))?;
+            session.restart_sequence(
+                owned.oid,
+                owned.sequence.as_ref().map_or(1, |sequence| sequence.start),
+            )?;
         }
     }
     write::truncate(session, &tables)

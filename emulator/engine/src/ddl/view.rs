@@ -9,17 +9,30 @@ use crate::catalog::{Catalog, Column, Oid, Persistence, Privileges, Relation, Re
 use crate::{Session, write};
 
 /// Binds a query, and gives its columns the names that were written for them.
-fn define(session: &mut Session, query: &Sourced<Query>, names: &[String]) -> Result<(Definition, Vec<Column>)> {
+fn define(
+    session: &mut Session,
+    query: &Sourced<Query>,
+    names: &[String],
+) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) = bind::define_view(session, query)?;
     if names.len() > columns.len() {
         bail!(SYNTAX_ERROR, "too many column names were specified");
     }
-    let named = |(at, column): (usize, &bind::ViewColumn)| Column::new(names.get(at).unwrap_or(&column.name), column.ty, column.typmod);
+    let named = |(at, column): (usize, &bind::ViewColumn)| {
+        Column::new(
+            names.get(at).unwrap_or(&column.name),
+            column.ty,
+            column.typmod,
+        )
+    };
     Ok((definition, columns.iter().enumerate().map(named).collect()))
 }
 
 /// The relations that a query reads directly.
-fn sources<'a>(catalog: &'a Catalog, query: &'a Definition) -> impl Iterator<Item = &'a std::sync::Arc<Relation>> {
+fn sources<'a>(
+    catalog: &'a Catalog,
+    query: &'a Definition,
+) -> impl Iterator<Item = &'a std::sync::Arc<Relation>> {
     query.uses().iter().filter_map(|used| match used {
         Use::Relation(oid) => catalog.relation(*oid),
         _ => None,
@@ -29,15 +42,26 @@ fn sources<'a>(catalog: &'a Catalog, query: &'a Definition) -> impl Iterator<Ite
 /// Runs `CREATE [OR REPLACE] VIEW`.
 pub(super) fn create(session: &mut Session, statement: &CreateView) -> Result<()> {
     let (query, columns) = define(session, &statement.query, &statement.columns)?;
-    let reads_temporary = sources(session.catalog(), &query).any(|source| matches!(source.persistence, Persistence::Temporary(_)));
+    let reads_temporary = sources(session.catalog(), &query)
+        .any(|source| matches!(source.persistence, Persistence::Temporary(_)));
     let persistence = match statement.temporary || reads_temporary {
         true => ast::Persistence::Temporary,
         false => ast::Persistence::Permanent,
     };
-    let mut view = table::draft(session, &statement.name, RelationKind::View, persistence, ast::OnCommit::PreserveRows)?;
+    let mut view = table::draft(
+        session,
+        &statement.name,
+        RelationKind::View,
+        persistence,
+        ast::OnCommit::PreserveRows,
+    )?;
     table::set_options(&mut view, &statement.options)?;
     (view.query, view.columns) = (Some(query), columns);
-    match session.catalog().relation_in(view.schema, &view.name).cloned() {
+    match session
+        .catalog()
+        .relation_in(view.schema, &view.name)
+        .cloned()
+    {
         Some(old) if statement.or_replace => replace(session, &old, view),
         _ => table::add(session, view).map(|_| ()),
     }
@@ -52,18 +76,40 @@ fn replace(session: &mut Session, old: &Relation, new: Relation) -> Result<()> {
     for (was, is) in old.columns.iter().zip(&new.columns) {
         let name = &was.name;
         if *name != is.name {
-            return Err(error!(INVALID_TABLE_DEFINITION, "cannot change name of view column \"{name}\" to \"{}\"", is.name)
-                .with_hint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead."));
+            return Err(error!(
+                INVALID_TABLE_DEFINITION,
+                "cannot change name of view column \"{name}\" to \"{}\"", is.name
+            )
+            .with_hint(
+                "Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.",
+            ));
         }
         if (was.ty, was.typmod) != (is.ty, is.typmod) {
-            let [from, to] = [was, is].map(|column| session.catalog().type_name(&session.search_path(), column.ty, column.typmod));
-            bail!(INVALID_TABLE_DEFINITION, "cannot change data type of view column \"{name}\" from {from} to {to}");
+            let [from, to] = [was, is].map(|column| {
+                session
+                    .catalog()
+                    .type_name(&session.search_path(), column.ty, column.typmod)
+            });
+            bail!(
+                INVALID_TABLE_DEFINITION,
+                "cannot change data type of view column \"{name}\" from {from} to {to}"
+            );
         }
     }
-    let mut view = Relation { query: new.query, options: new.options, origin: new.origin, ..old.clone() };
+    let mut view = Relation {
+        query: new.query,
+        options: new.options,
+        origin: new.origin,
+        ..old.clone()
+    };
     for added in new.columns.into_iter().skip(old.columns.len()) {
         if view.column_position(&added.name).is_some() {
-            bail!(DUPLICATE_COLUMN, "column \"{}\" of relation \"{}\" already exists", added.name, view.name);
+            bail!(
+                DUPLICATE_COLUMN,
+                "column \"{}\" of relation \"{}\" already exists",
+                added.name,
+                view.name
+            );
         }
         column::require_storable(session, &view, &added)?;
         view.columns.push(added);
@@ -73,11 +119,26 @@ fn replace(session: &mut Session, old: &Relation, new: Relation) -> Result<()> {
 }
 
 /// Runs `CREATE TABLE AS` or `CREATE MATERIALIZED VIEW`, and gives the number of rows.
-pub(super) fn create_from_query(session: &mut Session, statement: &CreateTableAs) -> Result<Option<u64>> {
+pub(super) fn create_from_query(
+    session: &mut Session,
+    statement: &CreateTableAs,
+) -> Result<Option<u64>> {
     let (query, columns) = define(session, &statement.query, &statement.columns)?;
-    let kind = if statement.materialized_view { RelationKind::MaterializedView } else { RelationKind::Table };
-    let mut relation = table::draft(session, &statement.name, kind, statement.persistence, statement.on_commit)?;
-    if let Some(conflict) = naming::class_conflict(session.catalog(), relation.schema, &relation.name) {
+    let kind = if statement.materialized_view {
+        RelationKind::MaterializedView
+    } else {
+        RelationKind::Table
+    };
+    let mut relation = table::draft(
+        session,
+        &statement.name,
+        kind,
+        statement.persistence,
+        statement.on_commit,
+    )?;
+    if let Some(conflict) =
+        naming::class_conflict(session.catalog(), relation.schema, &relation.name)
+    {
         return skip_if(session, statement.if_not_exists, conflict).map(|()| None);
     }
     table::set_options(&mut relation, &statement.options)?;
@@ -87,30 +148,55 @@ pub(super) fn create_from_query(session: &mut Session, statement: &CreateTableAs
         relation.unpopulated = !statement.with_data;
     }
     let oid = table::add(session, relation)?;
-    statement.with_data.then(|| fill(session, oid, &query)).transpose()
+    statement
+        .with_data
+        .then(|| fill(session, oid, &query))
+        .transpose()
 }
 
 fn fill(session: &mut Session, table: Oid, query: &Definition) -> Result<u64> {
     let owner = current(session, table)?.owner;
-    let rows = session.with_function_context(Some(owner), &[], |session| query.view_rows(session))?;
+    let rows =
+        session.with_function_context(Some(owner), &[], |session| query.view_rows(session))?;
     let count = rows.len() as u64;
     write::replace_rows(session, table, rows)?;
     Ok(count)
 }
 
 /// Runs `REFRESH MATERIALIZED VIEW`.
-pub(super) fn refresh(session: &mut Session, name: &QualifiedName, concurrently: bool, with_data: bool) -> Result<()> {
+pub(super) fn refresh(
+    session: &mut Session,
+    name: &QualifiedName,
+    concurrently: bool,
+    with_data: bool,
+) -> Result<()> {
     let view = resolve::relation(session, name)?;
     if permission::require_relation_owner(session, &view).is_err() {
         permission::require_on_relation(session, &view, Privileges::MAINTAIN)?;
     }
-    let Some(query) = view.query.as_ref().filter(|_| view.kind == RelationKind::MaterializedView) else {
-        bail!(FEATURE_NOT_SUPPORTED, "\"{}\" is not a materialized view", view.name);
+    let Some(query) = view
+        .query
+        .as_ref()
+        .filter(|_| view.kind == RelationKind::MaterializedView)
+    else {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "\"{}\" is not a materialized view",
+            view.name
+        );
     };
     if concurrently && view.unpopulated {
-        bail!(FEATURE_NOT_SUPPORTED, "CONCURRENTLY cannot be used when the materialized view is not populated");
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "CONCURRENTLY cannot be used when the materialized view is not populated"
+        );
     }
-    if concurrently && !view.indexes.iter().any(|index| index.unique && index.predicate.is_none() && index.columns().is_some()) {
+    if concurrently
+        && !view
+            .indexes
+            .iter()
+            .any(|index| index.unique && index.predicate.is_none() && index.columns().is_some())
+    {
         let name = session.catalog().qualified(view.schema, &view.name);
         return Err(error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "cannot refresh materialized view \"{name}\" concurrently")
             .with_hint("Create a unique index with no WHERE clause on one or more columns of the materialized view."));

@@ -18,31 +18,87 @@ const ROLE_COLUMNS: &str =
     rolvaliduntil timestamptz, rolbypassrls bool, rolconfig _text, oid oid";
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(PG_NAMESPACE, "pg_namespace", "oid oid, nspname name, nspowner oid, nspacl _aclitem", schemas),
-    Source::new(PG_DATABASE, "pg_database",
+    Source::new(
+        PG_NAMESPACE,
+        "pg_namespace",
+        "oid oid, nspname name, nspowner oid, nspacl _aclitem",
+        schemas,
+    ),
+    Source::new(
+        PG_DATABASE,
+        "pg_database",
         "oid oid, datname name, datdba oid, encoding int4 = 6, datlocprovider char = i,
         datistemplate bool = f, datallowconn bool = t, dathasloginevt bool = f,
         datconnlimit int4 = -1, datfrozenxid xid = 0, datminmxid xid = 0, dattablespace oid = 1663,
         datcollate text = en_US.UTF-8, datctype text = en_US.UTF-8, datlocale text = en-US,
-        daticurules text =, datcollversion text =, datacl _aclitem", database),
-    Source::new(1213, "pg_tablespace", "oid oid, spcname name, spcowner oid = 10, spcacl _aclitem =, spcoptions _text =", tablespaces),
+        daticurules text =, datcollversion text =, datacl _aclitem",
+        database,
+    ),
+    Source::new(
+        1213,
+        "pg_tablespace",
+        "oid oid, spcname name, spcowner oid = 10, spcacl _aclitem =, spcoptions _text =",
+        tablespaces,
+    ),
     Source::new(PG_AUTHID, "pg_authid", ROLE_COLUMNS, roles),
     Source::new(12000, "pg_roles", ROLE_COLUMNS, roles),
-    Source::new(12014, "pg_user",
+    Source::new(
+        12014,
+        "pg_user",
         "usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool,
-        usebypassrls bool, passwd text = ********, valuntil timestamptz, useconfig _text", users),
-    Source::new(1261, "pg_auth_members", "roleid oid, member oid, grantor oid, admin_option bool, inherit_option bool, set_option bool", memberships),
-    Source::new(2964, "pg_db_role_setting", "setdatabase oid, setrole oid, setconfig _text", stored_settings),
-    Source::new(826, "pg_default_acl", "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl _aclitem", default_privileges),
-    Source::new(PG_POLICY, "pg_policy",
+        usebypassrls bool, passwd text = ********, valuntil timestamptz, useconfig _text",
+        users,
+    ),
+    Source::new(
+        1261,
+        "pg_auth_members",
+        "roleid oid, member oid, grantor oid, admin_option bool, inherit_option bool, set_option bool",
+        memberships,
+    ),
+    Source::new(
+        2964,
+        "pg_db_role_setting",
+        "setdatabase oid, setrole oid, setconfig _text",
+        stored_settings,
+    ),
+    Source::new(
+        826,
+        "pg_default_acl",
+        "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl _aclitem",
+        default_privileges,
+    ),
+    Source::new(
+        PG_POLICY,
+        "pg_policy",
         "oid oid, polname name, polrelid oid, polcmd char, polpermissive bool, polroles _oid,
-        polqual pg_node_tree*, polwithcheck pg_node_tree*", policies),
-    Source::new(PG_PUBLICATION, "pg_publication",
+        polqual pg_node_tree*, polwithcheck pg_node_tree*",
+        policies,
+    ),
+    Source::new(
+        PG_PUBLICATION,
+        "pg_publication",
         "oid oid, pubname name, pubowner oid, puballtables bool, pubinsert bool, pubupdate bool,
-        pubdelete bool, pubtruncate bool, pubviaroot bool", publications),
-    Source::new(6106, "pg_publication_rel", "oid oid, prpubid oid, prrelid oid, prqual pg_node_tree, prattrs int2vector", published_tables),
-    Source::new(6237, "pg_publication_namespace", "oid oid, pnpubid oid, pnnspid oid", published_schemas),
-    Source::new(6100, "pg_subscription", "oid oid, subdbid oid, subname name, subowner oid, subenabled bool", no_rows),
+        pubdelete bool, pubtruncate bool, pubviaroot bool",
+        publications,
+    ),
+    Source::new(
+        6106,
+        "pg_publication_rel",
+        "oid oid, prpubid oid, prrelid oid, prqual pg_node_tree, prattrs int2vector",
+        published_tables,
+    ),
+    Source::new(
+        6237,
+        "pg_publication_namespace",
+        "oid oid, pnpubid oid, pnnspid oid",
+        published_schemas,
+    ),
+    Source::new(
+        6100,
+        "pg_subscription",
+        "oid oid, subdbid oid, subname name, subowner oid, subenabled bool",
+        no_rows,
+    ),
 ];
 
 fn schemas(scan: &mut Scan) -> Result<()> {
@@ -66,7 +122,10 @@ fn tablespaces(scan: &mut Scan) -> Result<()> {
 }
 
 fn valid_until(scan: &Scan, role: &Role) -> Result<Option<Value>> {
-    role.valid_until.as_ref().map(|text| emulator_types::parse(text, Type::TIMESTAMPTZ, scan.session)).transpose()
+    role.valid_until
+        .as_ref()
+        .map(|text| emulator_types::parse(text, Type::TIMESTAMPTZ, scan.session))
+        .transpose()
 }
 
 fn roles(scan: &mut Scan) -> Result<()> {
@@ -101,7 +160,9 @@ fn memberships(scan: &mut Scan) -> Result<()> {
 
 fn stored_settings(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    let of_roles = catalog.all::<Role>().map(|role| (0, role.oid, &role.settings));
+    let of_roles = catalog
+        .all::<Role>()
+        .map(|role| (0, role.oid, &role.settings));
     for (database, role, list) in of_roles.chain([(DATABASE, 0, &catalog.database().settings)]) {
         if !list.is_empty() {
             emit! { scan, database, role, settings(list) }
@@ -155,7 +216,10 @@ fn publications(scan: &mut Scan) -> Result<()> {
 fn published_tables(scan: &mut Scan) -> Result<()> {
     for publication in scan.catalog().all::<Publication>() {
         for entry in &publication.tables {
-            let columns = entry.columns.as_ref().map(|columns| Array::vector(Type::INT2, numbers(columns).collect()));
+            let columns = entry
+                .columns
+                .as_ref()
+                .map(|columns| Array::vector(Type::INT2, numbers(columns).collect()));
             emit! { scan, scan.rows.len() + 1, publication.oid, entry.table, entry.filter.as_ref(), columns }
         }
     }

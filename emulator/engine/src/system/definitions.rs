@@ -6,11 +6,15 @@ use emulator_types::{Result, Value};
 use crate::Session;
 use crate::bind::Definition;
 use crate::catalog::{
-    Constraint, ConstraintKind, ForeignKey, Index, IndexKey, KeySource, Oid, ReferentialAction, Relation, Trigger, TriggerEvent,
+    Constraint, ConstraintKind, ForeignKey, Index, IndexKey, KeySource, Oid, ReferentialAction,
+    Relation, Trigger, TriggerEvent,
 };
 
 fn column_list(table: &Relation, positions: &[usize]) -> String {
-    let names: Vec<_> = positions.iter().map(|at| quote_identifier(table.column_name(*at))).collect();
+    let names: Vec<_> = positions
+        .iter()
+        .map(|at| quote_identifier(table.column_name(*at)))
+        .collect();
     names.join(", ")
 }
 
@@ -43,19 +47,35 @@ fn expression(session: &mut Session, definition: &Definition, pretty: bool) -> R
 }
 
 /// A column or a call stands bare, and any other expression in parentheses.
-fn key_source(session: &mut Session, table: &Relation, source: &KeySource, pretty: bool) -> Result<String> {
+fn key_source(
+    session: &mut Session,
+    table: &Relation,
+    source: &KeySource,
+    pretty: bool,
+) -> Result<String> {
     let text = match source {
         KeySource::Column(at) => return Ok(column_list(table, &[*at])),
         KeySource::Expression(definition) => expression(session, definition, pretty)?,
     };
-    let name = text.find('(').filter(|open| *open > 0 && !text[..*open].contains(' '));
+    let name = text
+        .find('(')
+        .filter(|open| *open > 0 && !text[..*open].contains(' '));
     let is_call = name.is_some_and(|open| closing(&text, open) == Some(text.len() - 1));
     Ok(if is_call { text } else { format!("({text})") })
 }
 
-fn index_key(session: &mut Session, table: &Relation, key: &IndexKey, pretty: bool) -> Result<String> {
+fn index_key(
+    session: &mut Session,
+    table: &Relation,
+    key: &IndexKey,
+    pretty: bool,
+) -> Result<String> {
     let mut text = key_source(session, table, &key.source, pretty)?;
-    text.extend(key.collation.as_ref().map(|name| format!(" COLLATE {}", quote_identifier(name))));
+    text.extend(
+        key.collation
+            .as_ref()
+            .map(|name| format!(" COLLATE {}", quote_identifier(name))),
+    );
     text.extend(key.operator_class.as_ref().map(|name| format!(" {name}")));
     text += match (key.descending, key.nulls_first) {
         (false, false) => "",
@@ -67,31 +87,58 @@ fn index_key(session: &mut Session, table: &Relation, key: &IndexKey, pretty: bo
 }
 
 fn included(table: &Relation, index: &Index) -> String {
-    if index.include.is_empty() { String::new() } else { format!(" INCLUDE ({})", column_list(table, &index.include)) }
+    if index.include.is_empty() {
+        String::new()
+    } else {
+        format!(" INCLUDE ({})", column_list(table, &index.include))
+    }
 }
 
 fn table_name(session: &Session, table: &Relation, pretty: bool) -> String {
     let catalog = session.catalog();
-    let visible = catalog.class_name(&session.search_path(), table.oid).filter(|_| pretty);
+    let visible = catalog
+        .class_name(&session.search_path(), table.oid)
+        .filter(|_| pretty);
     visible.unwrap_or_else(|| catalog.qualified(table.schema, &table.name))
 }
 
 /// `CREATE INDEX ...`
-pub(super) fn index(session: &mut Session, table: &Relation, index: &Index, pretty: bool) -> Result<String> {
-    let keys = index.keys.iter().map(|key| index_key(session, table, key, pretty)).collect::<Result<Vec<_>>>()?;
+pub(super) fn index(
+    session: &mut Session,
+    table: &Relation,
+    index: &Index,
+    pretty: bool,
+) -> Result<String> {
+    let keys = index
+        .keys
+        .iter()
+        .map(|key| index_key(session, table, key, pretty))
+        .collect::<Result<Vec<_>>>()?;
     let mut text = format!(
         "CREATE {}INDEX {} ON {}{} USING {} ({}){}{}",
         if index.unique { "UNIQUE " } else { "" },
         quote_identifier(&index.name),
-        if table.partition_key.is_some() { "ONLY " } else { "" },
+        if table.partition_key.is_some() {
+            "ONLY "
+        } else {
+            ""
+        },
         table_name(session, table, pretty),
         index.method,
         keys.join(", "),
         included(table, index),
-        if index.nulls_not_distinct { " NULLS NOT DISTINCT" } else { "" },
+        if index.nulls_not_distinct {
+            " NULLS NOT DISTINCT"
+        } else {
+            ""
+        },
     );
     if !index.options.is_empty() {
-        let options: Vec<_> = index.options.iter().map(|(name, value)| format!("{name}={}", quote_literal(value))).collect();
+        let options: Vec<_> = index
+            .options
+            .iter()
+            .map(|(name, value)| format!("{name}={}", quote_literal(value)))
+            .collect();
         text += &format!(" WITH ({})", options.join(", "));
     }
     if let Some(predicate) = &index.predicate {
@@ -101,8 +148,14 @@ pub(super) fn index(session: &mut Session, table: &Relation, index: &Index, pret
 }
 
 fn references(session: &Session, table: &Relation, key: &ForeignKey) -> String {
-    let Some(referenced) = session.catalog().relation(key.referenced_table) else { return String::new() };
-    let mut text = format!("{}({})", table_name(session, referenced, true), column_list(referenced, &key.referenced_columns));
+    let Some(referenced) = session.catalog().relation(key.referenced_table) else {
+        return String::new();
+    };
+    let mut text = format!(
+        "{}({})",
+        table_name(session, referenced, true),
+        column_list(referenced, &key.referenced_columns)
+    );
     if key.match_full {
         text += " MATCH FULL";
     }
@@ -117,26 +170,69 @@ fn references(session: &Session, table: &Relation, key: &ForeignKey) -> String {
     text
 }
 
-fn constraint(session: &mut Session, table: &Relation, constraint: &Constraint, pretty: bool) -> Result<String> {
+fn constraint(
+    session: &mut Session,
+    table: &Relation,
+    constraint: &Constraint,
+    pretty: bool,
+) -> Result<String> {
     let columns = column_list(table, &constraint.columns);
-    let index = constraint.index().and_then(|oid| table.index(oid)).cloned().unwrap_or_default();
+    let index = constraint
+        .index()
+        .and_then(|oid| table.index(oid))
+        .cloned()
+        .unwrap_or_default();
     let mut text = match &constraint.kind {
         ConstraintKind::Check(check) => format!("CHECK ({})", expression(session, check, pretty)?),
-        ConstraintKind::PrimaryKey { .. } => format!("PRIMARY KEY ({columns}){}", included(table, &index)),
+        ConstraintKind::PrimaryKey { .. } => {
+            format!("PRIMARY KEY ({columns}){}", included(table, &index))
+        }
         ConstraintKind::Unique { .. } => {
-            let nulls = if index.nulls_not_distinct { "NULLS NOT DISTINCT " } else { "" };
+            let nulls = if index.nulls_not_distinct {
+                "NULLS NOT DISTINCT "
+            } else {
+                ""
+            };
             format!("UNIQUE {nulls}({columns}){}", included(table, &index))
         }
-        ConstraintKind::ForeignKey(key) => format!("FOREIGN KEY ({columns}) REFERENCES {}", references(session, table, key)),
+        ConstraintKind::ForeignKey(key) => format!(
+            "FOREIGN KEY ({columns}) REFERENCES {}",
+            references(session, table, key)
+        ),
         ConstraintKind::Exclusion { operators, .. } => {
-            let element = |(key, operator)| Ok(format!("{} WITH {operator}", index_key(session, table, key, pretty)?));
-            let elements = index.keys.iter().zip(operators).map(element).collect::<Result<Vec<_>>>()?;
-            let predicate = index.predicate.as_ref().map(|predicate| expression(session, predicate, pretty)).transpose()?;
-            let predicate = predicate.map(|text| format!(" WHERE ({text})")).unwrap_or_default();
-            format!("EXCLUDE USING {} ({}){}{predicate}", index.method, elements.join(", "), included(table, &index))
+            let element = |(key, operator)| {
+                Ok(format!(
+                    "{} WITH {operator}",
+                    index_key(session, table, key, pretty)?
+                ))
+            };
+            let elements = index
+                .keys
+                .iter()
+                .zip(operators)
+                .map(element)
+                .collect::<Result<Vec<_>>>()?;
+            let predicate = index
+                .predicate
+                .as_ref()
+                .map(|predicate| expression(session, predicate, pretty))
+                .transpose()?;
+            let predicate = predicate
+                .map(|text| format!(" WHERE ({text})"))
+                .unwrap_or_default();
+            format!(
+                "EXCLUDE USING {} ({}){}{predicate}",
+                index.method,
+                elements.join(", "),
+                included(table, &index)
+            )
         }
     };
-    let flags = [(constraint.deferrable, " DEFERRABLE"), (constraint.initially_deferred, " INITIALLY DEFERRED"), (!constraint.validated, " NOT VALID")];
+    let flags = [
+        (constraint.deferrable, " DEFERRABLE"),
+        (constraint.initially_deferred, " INITIALLY DEFERRED"),
+        (!constraint.validated, " NOT VALID"),
+    ];
     text.extend(flags.iter().filter(|(on, _)| *on).map(|(_, words)| *words));
     Ok(text)
 }
@@ -144,34 +240,82 @@ fn constraint(session: &mut Session, table: &Relation, constraint: &Constraint, 
 /// `EXECUTE FUNCTION name(arguments)`
 pub(super) fn trigger_action(session: &Session, trigger: &Trigger) -> String {
     let catalog = session.catalog();
-    let name = catalog.function(trigger.function).map(|function| catalog.function_name(&session.search_path(), function));
-    let arguments: Vec<_> = trigger.arguments.iter().map(|argument| format!("'{}'", argument.replace('\'', "''"))).collect();
-    format!("EXECUTE FUNCTION {}({})", name.unwrap_or_default(), arguments.join(", "))
+    let name = catalog
+        .function(trigger.function)
+        .map(|function| catalog.function_name(&session.search_path(), function));
+    let arguments: Vec<_> = trigger
+        .arguments
+        .iter()
+        .map(|argument| format!("'{}'", argument.replace('\'', "''")))
+        .collect();
+    format!(
+        "EXECUTE FUNCTION {}({})",
+        name.unwrap_or_default(),
+        arguments.join(", ")
+    )
 }
 
-fn trigger(session: &mut Session, table: &Relation, trigger: &Trigger, pretty: bool) -> Result<String> {
+fn trigger(
+    session: &mut Session,
+    table: &Relation,
+    trigger: &Trigger,
+    pretty: bool,
+) -> Result<String> {
     let event = |event: &TriggerEvent| match event {
-        TriggerEvent::Update if !trigger.update_columns.is_empty() => format!("UPDATE OF {}", column_list(table, &trigger.update_columns)),
+        TriggerEvent::Update if !trigger.update_columns.is_empty() => {
+            format!("UPDATE OF {}", column_list(table, &trigger.update_columns))
+        }
         event => event.keyword().to_owned(),
     };
     let mut text = format!(
         "CREATE {}TRIGGER {} {} {} ON {} ",
-        if trigger.is_constraint { "CONSTRAINT " } else { "" },
+        if trigger.is_constraint {
+            "CONSTRAINT "
+        } else {
+            ""
+        },
         quote_identifier(&trigger.name),
         trigger.timing.keyword(),
-        trigger.events.iter().map(event).collect::<Vec<_>>().join(" OR "),
+        trigger
+            .events
+            .iter()
+            .map(event)
+            .collect::<Vec<_>>()
+            .join(" OR "),
         table_name(session, table, pretty),
     );
     if trigger.is_constraint {
-        text += if trigger.deferrable { "DEFERRABLE " } else { "NOT DEFERRABLE " };
-        text += if trigger.initially_deferred { "INITIALLY DEFERRED " } else { "INITIALLY IMMEDIATE " };
+        text += if trigger.deferrable {
+            "DEFERRABLE "
+        } else {
+            "NOT DEFERRABLE "
+        };
+        text += if trigger.initially_deferred {
+            "INITIALLY DEFERRED "
+        } else {
+            "INITIALLY IMMEDIATE "
+        };
     }
     if trigger.old_table.is_some() || trigger.new_table.is_some() {
         text += "REFERENCING ";
-        text.extend(trigger.old_table.as_ref().map(|name| format!("OLD TABLE AS {} ", quote_identifier(name))));
-        text.extend(trigger.new_table.as_ref().map(|name| format!("NEW TABLE AS {} ", quote_identifier(name))));
+        text.extend(
+            trigger
+                .old_table
+                .as_ref()
+                .map(|name| format!("OLD TABLE AS {} ", quote_identifier(name))),
+        );
+        text.extend(
+            trigger
+                .new_table
+                .as_ref()
+                .map(|name| format!("NEW TABLE AS {} ", quote_identifier(name))),
+        );
     }
-    text += if trigger.for_each_row { "FOR EACH ROW " } else { "FOR EACH STATEMENT " };
+    text += if trigger.for_each_row {
+        "FOR EACH ROW "
+    } else {
+        "FOR EACH STATEMENT "
+    };
     if let Some(condition) = &trigger.condition {
         text += &format!("WHEN ({}) ", expression(session, condition, pretty)?);
     }
@@ -179,18 +323,33 @@ fn trigger(session: &mut Session, table: &Relation, trigger: &Trigger, pretty: b
 }
 
 fn oid_and_pretty(args: &[Value]) -> Result<(Oid, bool)> {
-    Ok((args[0].int()? as Oid, args.last().is_some_and(Value::is_true)))
+    Ok((
+        args[0].int()? as Oid,
+        args.last().is_some_and(Value::is_true),
+    ))
 }
 
 /// `pg_get_indexdef`, of the whole or of one key.
 pub(super) fn of_index(session: &mut Session, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
-    let Some((table, found)) = catalog.index(oid) else { return Ok(Value::Null) };
-    let Some(at) = (args.get(1).and_then(Value::as_int).unwrap_or(0) as usize).checked_sub(1) else {
+    let Some((table, found)) = catalog.index(oid) else {
+        return Ok(Value::Null);
+    };
+    let Some(at) = (args.get(1).and_then(Value::as_int).unwrap_or(0) as usize).checked_sub(1)
+    else {
         return Ok(index(session, table, found, pretty)?.into());
     };
-    let mut sources = found.keys.iter().map(|key| key.source.clone()).chain(found.include.iter().map(|at| KeySource::Column(*at)));
-    Ok(sources.nth(at).map(|source| key_source(session, table, &source, pretty)).transpose()?.unwrap_or_default().into())
+    let mut sources = found
+        .keys
+        .iter()
+        .map(|key| key.source.clone())
+        .chain(found.include.iter().map(|at| KeySource::Column(*at)));
+    Ok(sources
+        .nth(at)
+        .map(|source| key_source(session, table, &source, pretty))
+        .transpose()?
+        .unwrap_or_default()
+        .into())
 }
 
 /// `pg_get_constraintdef`.
@@ -199,30 +358,58 @@ pub(super) fn of_constraint(session: &mut Session, args: &[Value]) -> Result<Val
     if let Some((table, found)) = catalog.constraint(oid) {
         return Ok(constraint(session, table, found, pretty)?.into());
     }
-    let mut checks = catalog.user_types().filter_map(|ty| ty.domain()).flat_map(|domain| &domain.checks);
-    let Some(check) = checks.find(|check| check.oid == oid) else { return Ok(Value::Null) };
+    let mut checks = catalog
+        .user_types()
+        .filter_map(|ty| ty.domain())
+        .flat_map(|domain| &domain.checks);
+    let Some(check) = checks.find(|check| check.oid == oid) else {
+        return Ok(Value::Null);
+    };
     let text = expression(session, &check.expression, pretty)?;
-    Ok(format!("CHECK ({text}){}", if check.validated { "" } else { " NOT VALID" }).into())
+    Ok(format!(
+        "CHECK ({text}){}",
+        if check.validated { "" } else { " NOT VALID" }
+    )
+    .into())
 }
 
 /// `pg_get_triggerdef`.
 pub(super) fn of_trigger(session: &mut Session, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
-    let found = catalog.parent(oid).and_then(|table| Some((table, table.triggers.iter().find(|found| found.oid == oid)?)));
-    Ok(found.map(|(table, found)| trigger(session, table, found, pretty)).transpose()?.into())
+    let found = catalog
+        .parent(oid)
+        .and_then(|table| Some((table, table.triggers.iter().find(|found| found.oid == oid)?)));
+    Ok(found
+        .map(|(table, found)| trigger(session, table, found, pretty))
+        .transpose()?
+        .into())
 }
 
 /// `pg_get_viewdef`.
 pub(super) fn of_view(session: &mut Session, args: &[Value]) -> Result<Value> {
     let oid = super::names::oid_argument(session, emulator_types::Type::REGCLASS, &args[0])?;
-    let query = session.catalog().relation(oid).and_then(|view| view.query.clone());
-    Ok(query.map(|query| query.deparse(session)).transpose()?.into())
+    let query = session
+        .catalog()
+        .relation(oid)
+        .and_then(|view| view.query.clone());
+    Ok(query
+        .map(|query| query.deparse(session))
+        .transpose()?
+        .into())
 }
 
 /// `pg_get_partkeydef`.
 pub(super) fn of_partition_key(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let Some(table) = session.catalog().relation(args[0].int()? as Oid).cloned() else { return Ok(Value::Null) };
-    let Some(key) = &table.partition_key else { return Ok(Value::Null) };
-    let keys = key.keys.iter().map(|source| key_source(session, &table, source, false)).collect::<Result<Vec<_>>>()?;
+    let Some(table) = session.catalog().relation(args[0].int()? as Oid).cloned() else {
+        return Ok(Value::Null);
+    };
+    let Some(key) = &table.partition_key else {
+        return Ok(Value::Null);
+    };
+    let keys = key
+        .keys
+        .iter()
+        .map(|source| key_source(session, &table, source, false))
+        .collect::<Result<Vec<_>>>()?;
     Ok(format!("{} ({})", key.strategy.to_uppercase(), keys.join(", ")).into())
 }

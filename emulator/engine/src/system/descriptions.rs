@@ -13,9 +13,18 @@ use crate::ddl::address::Address;
 use crate::ddl::dependency;
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(2609, "pg_description", "objoid oid, classoid oid, objsubid int4, description text", descriptions),
-    Source::new(2608, "pg_depend",
-        "classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char", dependencies),
+    Source::new(
+        2609,
+        "pg_description",
+        "objoid oid, classoid oid, objsubid int4, description text",
+        descriptions,
+    ),
+    Source::new(
+        2608,
+        "pg_depend",
+        "classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char",
+        dependencies,
+    ),
 ];
 
 /// An object as Postgres points at it: its system catalog, its identifier, and a column number.
@@ -24,7 +33,9 @@ type Pointer = (Oid, Oid, usize);
 /// The system catalog that lists an object, and its identifier there.
 fn whole_pointer(object: &Object) -> Pointer {
     let class = match object {
-        Object::Relation(relation) if relation.kind == RelationKind::Composite => return (PG_TYPE, relation.row_type_oid, 0),
+        Object::Relation(relation) if relation.kind == RelationKind::Composite => {
+            return (PG_TYPE, relation.row_type_oid, 0);
+        }
         Object::Relation(_) => PG_CLASS,
         Object::Database(_) => PG_DATABASE,
         Object::Schema(_) => PG_NAMESPACE,
@@ -44,7 +55,9 @@ pub(super) fn pointer(catalog: &Catalog, address: Address) -> Option<Pointer> {
         Address::Column(table, at) => (PG_CLASS, table, at + 1),
         Address::Default(table, at) => (PG_ATTRDEF, default_oid(table, at), 0),
         Address::Index(oid) => (PG_CLASS, oid, 0),
-        Address::Constraint(oid) | Address::DomainCheck { check: oid, .. } => (PG_CONSTRAINT, oid, 0),
+        Address::Constraint(oid) | Address::DomainCheck { check: oid, .. } => {
+            (PG_CONSTRAINT, oid, 0)
+        }
         Address::Trigger(oid) => (PG_TRIGGER, oid, 0),
         Address::Policy(oid) => (PG_POLICY, oid, 0),
         Address::Published { .. } => return None,
@@ -66,13 +79,39 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
     };
     let mut all = vec![(whole_pointer(object), own)];
     if let Object::Relation(table) = object {
-        all.extend(table.live_columns().map(|(at, column)| ((PG_CLASS, table.oid, at + 1), &column.comment)));
-        all.extend(table.indexes.iter().map(|part| ((PG_CLASS, part.oid, 0), &part.comment)));
-        all.extend(table.constraints.iter().map(|part| ((PG_CONSTRAINT, part.oid, 0), &part.comment)));
-        all.extend(table.triggers.iter().map(|part| ((PG_TRIGGER, part.oid, 0), &part.comment)));
-        all.extend(table.policies.iter().map(|part| ((PG_POLICY, part.oid, 0), &part.comment)));
+        all.extend(
+            table
+                .live_columns()
+                .map(|(at, column)| ((PG_CLASS, table.oid, at + 1), &column.comment)),
+        );
+        all.extend(
+            table
+                .indexes
+                .iter()
+                .map(|part| ((PG_CLASS, part.oid, 0), &part.comment)),
+        );
+        all.extend(
+            table
+                .constraints
+                .iter()
+                .map(|part| ((PG_CONSTRAINT, part.oid, 0), &part.comment)),
+        );
+        all.extend(
+            table
+                .triggers
+                .iter()
+                .map(|part| ((PG_TRIGGER, part.oid, 0), &part.comment)),
+        );
+        all.extend(
+            table
+                .policies
+                .iter()
+                .map(|part| ((PG_POLICY, part.oid, 0), &part.comment)),
+        );
     }
-    all.into_iter().filter_map(|(pointer, comment)| Some((pointer, comment.as_ref()?))).collect()
+    all.into_iter()
+        .filter_map(|(pointer, comment)| Some((pointer, comment.as_ref()?)))
+        .collect()
 }
 
 fn descriptions(scan: &mut Scan) -> Result<()> {
@@ -83,39 +122,76 @@ fn descriptions(scan: &mut Scan) -> Result<()> {
 }
 
 fn comment(catalog: &Catalog, oid: Oid, class: Option<Oid>, column: usize) -> Value {
-    let relation = catalog.parent(oid).or_else(|| catalog.type_relation(emulator_types::Type(oid)));
-    let all = catalog.object(relation.map_or(oid, |relation| relation.oid)).map(comments).unwrap_or_default();
-    let found = all.iter().find(|(at, _)| (at.1, at.2) == (oid, column) && class.is_none_or(|class| class == at.0));
+    let relation = catalog
+        .parent(oid)
+        .or_else(|| catalog.type_relation(emulator_types::Type(oid)));
+    let all = catalog
+        .object(relation.map_or(oid, |relation| relation.oid))
+        .map(comments)
+        .unwrap_or_default();
+    let found = all
+        .iter()
+        .find(|(at, _)| (at.1, at.2) == (oid, column) && class.is_none_or(|class| class == at.0));
     found.map(|(_, text)| *text).into()
 }
 
 /// `obj_description` and `shobj_description`.
 pub(super) fn of_object(session: &mut Session, args: &[Value]) -> Result<Value> {
     let catalog = session.catalog();
-    let class = args.get(1).and_then(Value::as_text).map(|name| catalog.class_in(crate::catalog::PG_CATALOG, name).unwrap_or(0));
+    let class = args.get(1).and_then(Value::as_text).map(|name| {
+        catalog
+            .class_in(crate::catalog::PG_CATALOG, name)
+            .unwrap_or(0)
+    });
     Ok(comment(catalog, args[0].int()? as Oid, class, 0))
 }
 
 /// `col_description`.
 pub(super) fn of_column(session: &mut Session, args: &[Value]) -> Result<Value> {
-    Ok(comment(session.catalog(), args[0].int()? as Oid, Some(PG_CLASS), args[1].int()? as usize))
+    Ok(comment(
+        session.catalog(),
+        args[0].int()? as Oid,
+        Some(PG_CLASS),
+        args[1].int()? as usize,
+    ))
 }
 
 fn dependencies(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for edge in dependency::all(&catalog) {
-        let (Some(mut from), Some(on)) = (pointer(&catalog, edge.dependent), pointer(&catalog, edge.on)) else { continue };
+        let (Some(mut from), Some(on)) = (
+            pointer(&catalog, edge.dependent),
+            pointer(&catalog, edge.on),
+        ) else {
+            continue;
+        };
         let relation = catalog.relation(from.1).filter(|_| from.2 == 0);
-        let is_identity = |table: Oid, at: usize| catalog.relation(table).is_some_and(|table| table.columns[at].identity.is_some());
+        let is_identity = |table: Oid, at: usize| {
+            catalog
+                .relation(table)
+                .is_some_and(|table| table.columns[at].identity.is_some())
+        };
         let letter = match (edge.dependent, edge.on) {
-            (Address::Column(..), Address::Object(_)) | (Address::Constraint(_), Address::Index(_)) if edge.automatic => continue,
+            (Address::Column(..), Address::Object(_))
+            | (Address::Constraint(_), Address::Index(_))
+                if edge.automatic =>
+            {
+                continue;
+            }
             (Address::Index(_), Address::Constraint(_)) => "i",
-            (Address::Object(_), Address::Column(table, at)) if edge.automatic && is_identity(table, at) => "i",
+            (Address::Object(_), Address::Column(table, at))
+                if edge.automatic && is_identity(table, at) =>
+            {
+                "i"
+            }
             _ if edge.automatic && on.0 == PG_EXTENSION => "e",
             _ if edge.automatic => "a",
             _ => "n",
         };
-        if letter == "n" && on.0 != PG_NAMESPACE && relation.is_some_and(|view| view.query.is_some()) {
+        if letter == "n"
+            && on.0 != PG_NAMESPACE
+            && relation.is_some_and(|view| view.query.is_some())
+        {
             from.0 = PG_REWRITE;
         }
         emit! { scan, from.0, from.1, from.2, on.0, on.1, on.2, letter }
@@ -128,32 +204,74 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
 
 fn outside_trigger(function: &str) -> emulator_types::Error {
     let message = format!("{function}() can only be called in an event trigger function");
-    emulator_types::Error::new(emulator_types::SqlState::EVENT_TRIGGER_PROTOCOL_VIOLATED, message)
+    emulator_types::Error::new(
+        emulator_types::SqlState::EVENT_TRIGGER_PROTOCOL_VIOLATED,
+        message,
+    )
 }
 
 /// `pg_event_trigger_ddl_commands`.
 pub(super) fn ddl_commands(session: &mut Session, _: &[Value]) -> Result<Vec<Vec<Value>>> {
-    let event = session.ddl_event.clone().ok_or_else(|| outside_trigger("pg_event_trigger_ddl_commands"))?;
+    let event = session
+        .ddl_event
+        .clone()
+        .ok_or_else(|| outside_trigger("pg_event_trigger_ddl_commands"))?;
     let rows = event.touched().into_iter().map(|it| {
         let class = pointer(&event.after, it.address).map(|pointer| pointer.0);
         // A serial column's sequence is made by a command of its own.
-        let tag = if it.kind == "sequence" && event.tag.contains("TABLE") { "CREATE SEQUENCE" } else { &event.tag };
-        let texts = [Some(tag.to_owned()), Some(it.kind.to_owned()), it.schema, Some(it.identity)].map(Value::from);
-        [class.into(), it.oid.into(), 0.into()].into_iter().chain(texts).chain([false.into()]).collect()
+        let tag = if it.kind == "sequence" && event.tag.contains("TABLE") {
+            "CREATE SEQUENCE"
+        } else {
+            &event.tag
+        };
+        let texts = [
+            Some(tag.to_owned()),
+            Some(it.kind.to_owned()),
+            it.schema,
+            Some(it.identity),
+        ]
+        .map(Value::from);
+        [class.into(), it.oid.into(), 0.into()]
+            .into_iter()
+            .chain(texts)
+            .chain([false.into()])
+            .collect()
     });
     Ok(rows.collect())
 }
 
 /// `pg_event_trigger_dropped_objects`.
 pub(super) fn dropped_objects(session: &mut Session, _: &[Value]) -> Result<Vec<Vec<Value>>> {
-    let event = session.ddl_event.clone().filter(|event| event.event == "sql_drop");
+    let event = session
+        .ddl_event
+        .clone()
+        .filter(|event| event.event == "sql_drop");
     let event = event.ok_or_else(|| outside_trigger("pg_event_trigger_dropped_objects"))?;
     let rows = event.dropped().map(|it| {
         let class = pointer(&event.before, it.address).map(|pointer| pointer.0);
         let original = event.tag.ends_with(&it.kind.to_uppercase());
-        let temporary = it.schema.as_ref().is_some_and(|schema| schema.starts_with("pg_temp"));
-        let texts = [Some(it.kind.to_owned()), it.schema, Some(it.name), Some(it.identity)].map(Value::from);
-        [class.into(), it.oid.into(), 0.into(), original.into(), (!original).into(), temporary.into()].into_iter().chain(texts).collect()
+        let temporary = it
+            .schema
+            .as_ref()
+            .is_some_and(|schema| schema.starts_with("pg_temp"));
+        let texts = [
+            Some(it.kind.to_owned()),
+            it.schema,
+            Some(it.name),
+            Some(it.identity),
+        ]
+        .map(Value::from);
+        [
+            class.into(),
+            it.oid.into(),
+            0.into(),
+            original.into(),
+            (!original).into(),
+            temporary.into(),
+        ]
+        .into_iter()
+        .chain(texts)
+        .collect()
     });
     Ok(rows.collect())
 }

@@ -91,18 +91,50 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
 type Columns = &'static [(&'static str, Type)];
 type RowsBody = fn(&mut Session, &[Value]) -> Result<Vec<Vec<Value>>>;
 
-const ACL_COLUMNS: Columns = &[("grantor", Type::OID), ("grantee", Type::OID), ("privilege_type", Type::TEXT), ("is_grantable", Type::BOOL)];
+const ACL_COLUMNS: Columns = &[
+    ("grantor", Type::OID),
+    ("grantee", Type::OID),
+    ("privilege_type", Type::TEXT),
+    ("is_grantable", Type::BOOL),
+];
 const COMMAND_COLUMNS: Columns = &[
-    ("classid", Type::OID), ("objid", Type::OID), ("objsubid", Type::INT4), ("command_tag", Type::TEXT), ("object_type", Type::TEXT),
-    ("schema_name", Type::TEXT), ("object_identity", Type::TEXT), ("in_extension", Type::BOOL),
+    ("classid", Type::OID),
+    ("objid", Type::OID),
+    ("objsubid", Type::INT4),
+    ("command_tag", Type::TEXT),
+    ("object_type", Type::TEXT),
+    ("schema_name", Type::TEXT),
+    ("object_identity", Type::TEXT),
+    ("in_extension", Type::BOOL),
 ];
 const DROPPED_COLUMNS: Columns = &[
-    ("classid", Type::OID), ("objid", Type::OID), ("objsubid", Type::INT4), ("original", Type::BOOL), ("normal", Type::BOOL),
-    ("is_temporary", Type::BOOL), ("object_type", Type::TEXT), ("schema_name", Type::TEXT), ("object_name", Type::TEXT), ("object_identity", Type::TEXT),
+    ("classid", Type::OID),
+    ("objid", Type::OID),
+    ("objsubid", Type::INT4),
+    ("original", Type::BOOL),
+    ("normal", Type::BOOL),
+    ("is_temporary", Type::BOOL),
+    ("object_type", Type::TEXT),
+    ("schema_name", Type::TEXT),
+    ("object_name", Type::TEXT),
+    ("object_identity", Type::TEXT),
 ];
 
-const fn rows(name: &'static str, args: &'static [Type], columns: Columns, body: RowsBody) -> SessionFunction {
-    SessionFunction { name, args, returns: Type::RECORD, columns, strict: true, volatility: Volatility::Stable, body: SessionBody::Set(body) }
+const fn rows(
+    name: &'static str,
+    args: &'static [Type],
+    columns: Columns,
+    body: RowsBody,
+) -> SessionFunction {
+    SessionFunction {
+        name,
+        args,
+        returns: Type::RECORD,
+        columns,
+        strict: true,
+        volatility: Volatility::Stable,
+        body: SessionBody::Set(body),
+    }
 }
 
 fn oid(args: &[Value]) -> Result<Oid> {
@@ -114,19 +146,37 @@ fn format_type(session: &mut Session, args: &[Value]) -> Result<Value> {
     let name = |oid| match Type(oid as Oid) {
         Type(0) => "-".into(),
         Type::BPCHAR if args[1] == Value::Int(-1) => "bpchar".into(),
-        ty => session.catalog().type_name(&session.search_path(), ty, typmod),
+        ty => session
+            .catalog()
+            .type_name(&session.search_path(), ty, typmod),
     };
     Ok(args[0].as_int().map(name).into())
 }
 
 fn type_list(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let name = |oid: &Value| Ok(crate::ddl::resolve::type_name(session, Type(oid.int()? as Oid)));
-    Ok(args[0].array()?.values.iter().map(name).collect::<Result<Vec<_>>>()?.join(", ").into())
+    let name = |oid: &Value| {
+        Ok(crate::ddl::resolve::type_name(
+            session,
+            Type(oid.int()? as Oid),
+        ))
+    };
+    Ok(args[0]
+        .array()?
+        .values
+        .iter()
+        .map(name)
+        .collect::<Result<Vec<_>>>()?
+        .join(", ")
+        .into())
 }
 
 fn user_by_id(session: &mut Session, args: &[Value]) -> Result<Value> {
     let oid = oid(args)?;
-    Ok(session.catalog().role(oid).map_or_else(|| format!("unknown (OID={oid})"), |role| role.name.clone()).into())
+    Ok(session
+        .catalog()
+        .role(oid)
+        .map_or_else(|| format!("unknown (OID={oid})"), |role| role.name.clone())
+        .into())
 }
 
 /// A `pg_node_tree` holds the expression's text already.
@@ -134,34 +184,55 @@ fn expression(_: &mut Session, args: &[Value]) -> Result<Value> {
     Ok(definitions::tidy(args[0].text()?, args.get(2).is_some_and(Value::is_true)).into())
 }
 
-fn of_function(session: &mut Session, args: &[Value], describe: impl FnOnce(&mut Session, &Function) -> Result<Value>) -> Result<Value> {
-    routines::find(session.catalog(), oid(args)?).map_or(Ok(Value::Null), |function| describe(session, &function))
+fn of_function(
+    session: &mut Session,
+    args: &[Value],
+    describe: impl FnOnce(&mut Session, &Function) -> Result<Value>,
+) -> Result<Value> {
+    routines::find(session.catalog(), oid(args)?)
+        .map_or(Ok(Value::Null), |function| describe(session, &function))
 }
 
 fn arguments<const WITH_DEFAULTS: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
-    of_function(session, args, |session, function| Ok(routines::arguments(session, function, WITH_DEFAULTS)?.into()))
+    of_function(session, args, |session, function| {
+        Ok(routines::arguments(session, function, WITH_DEFAULTS)?.into())
+    })
 }
 
 fn function_result(session: &mut Session, args: &[Value]) -> Result<Value> {
-    of_function(session, args, |session, function| Ok(routines::result(session, function).into()))
+    of_function(session, args, |session, function| {
+        Ok(routines::result(session, function).into())
+    })
 }
 
 fn argument_default(session: &mut Session, args: &[Value]) -> Result<Value> {
     let at = (args[1].int()? as usize).wrapping_sub(1);
     of_function(session, args, |session, function| {
-        let default = function.parameters.get(at).and_then(|parameter| parameter.default.as_ref());
-        Ok(default.map(|default| default.deparse(session)).transpose()?.into())
+        let default = function
+            .parameters
+            .get(at)
+            .and_then(|parameter| parameter.default.as_ref());
+        Ok(default
+            .map(|default| default.deparse(session))
+            .transpose()?
+            .into())
     })
 }
 
 fn is_table_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
     let (catalog, oid) = (session.catalog(), oid(args)?);
-    Ok(catalog.class_location(oid).map(|(_, name)| catalog.find_class(&session.search_path(), name) == Some(oid)).into())
+    Ok(catalog
+        .class_location(oid)
+        .map(|(_, name)| catalog.find_class(&session.search_path(), name) == Some(oid))
+        .into())
 }
 
 fn is_type_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
     let (catalog, ty) = (session.catalog(), Type(oid(args)?));
-    Ok(catalog.type_location(ty).map(|(_, name)| catalog.find_type(&session.search_path(), name) == Some(ty)).into())
+    Ok(catalog
+        .type_location(ty)
+        .map(|(_, name)| catalog.find_type(&session.search_path(), name) == Some(ty))
+        .into())
 }
 
 fn is_function_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
@@ -177,23 +248,46 @@ fn is_function_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
 
 fn is_other_temporary_schema(session: &mut Session, args: &[Value]) -> Result<Value> {
     let schema = session.catalog().schema(oid(args)?);
-    Ok(schema.is_some_and(|schema| schema.is_temporary() && schema.name != session.temp_schema_name()).into())
+    Ok(schema
+        .is_some_and(|schema| schema.is_temporary() && schema.name != session.temp_schema_name())
+        .into())
 }
 
 /// Which of a relation's columns can be written. A view's can if they come straight from one table.
 pub(super) fn writable_columns(session: &mut Session, oid: Oid) -> Result<Vec<bool>> {
-    let Some(relation) = session.catalog().relation(oid).cloned() else { return Ok(Vec::new()) };
-    let (RelationKind::View, Some(query)) = (relation.kind, &relation.query) else {
-        return Ok(vec![relation.kind == RelationKind::Table; relation.columns.len()]);
+    let Some(relation) = session.catalog().relation(oid).cloned() else {
+        return Ok(Vec::new());
     };
-    let origins: Vec<_> = query.view_columns(session)?.iter().map(|column| column.origin).collect();
-    let sources = query.uses().iter().filter(|used| matches!(used, crate::bind::Use::Relation(_))).count();
-    Ok(origins.iter().map(|origin| origin.is_some() && sources == 1).collect())
+    let (RelationKind::View, Some(query)) = (relation.kind, &relation.query) else {
+        return Ok(vec![
+            relation.kind == RelationKind::Table;
+            relation.columns.len()
+        ]);
+    };
+    let origins: Vec<_> = query
+        .view_columns(session)?
+        .iter()
+        .map(|column| column.origin)
+        .collect();
+    let sources = query
+        .uses()
+        .iter()
+        .filter(|used| matches!(used, crate::bind::Use::Relation(_)))
+        .count();
+    Ok(origins
+        .iter()
+        .map(|origin| origin.is_some() && sources == 1)
+        .collect())
 }
 
 fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
     const INSERT_UPDATE_DELETE: i32 = 28;
-    Ok(if writable_columns(session, oid(args)?)?.contains(&true) { INSERT_UPDATE_DELETE } else { 0 }.into())
+    Ok(if writable_columns(session, oid(args)?)?.contains(&true) {
+        INSERT_UPDATE_DELETE
+    } else {
+        0
+    }
+    .into())
 }
 
 fn is_column_updatable(session: &mut Session, args: &[Value]) -> Result<Value> {

@@ -22,8 +22,8 @@ use emulator_types::{Array, Error, Result, Type, Value};
 
 use crate::bind::Definition;
 use crate::catalog::{
-    Acl, AclKind, Catalog, Column, FIRST_USER_OID, INFORMATION_SCHEMA, Oid, PG_CATALOG, PUBLIC, Privileges, Relation,
-    RelationKind, SUPERUSER,
+    Acl, AclKind, Catalog, Column, FIRST_USER_OID, INFORMATION_SCHEMA, Oid, PG_CATALOG, PUBLIC,
+    Privileges, Relation, RelationKind, SUPERUSER,
 };
 use crate::{Row, Session};
 
@@ -43,16 +43,35 @@ struct Source {
 }
 
 impl Source {
-    const fn new(oid: Oid, name: &'static str, columns: &'static str, rows: fn(&mut Scan) -> Result<()>) -> Source {
-        Source { oid, name, columns, rows }
+    const fn new(
+        oid: Oid,
+        name: &'static str,
+        columns: &'static str,
+        rows: fn(&mut Scan) -> Result<()>,
+    ) -> Source {
+        Source {
+            oid,
+            name,
+            columns,
+            rows,
+        }
     }
 
     /// Each column's name, type, whether it is costly, and the text of its constant.
     fn layout(&self) -> impl Iterator<Item = (&'static str, Type, bool, Option<&'static str>)> {
         self.columns.split(',').filter_map(|column| {
-            let (declared, constant) = column.split_once('=').map_or((column, None), |(declared, text)| (declared, Some(text.trim())));
+            let (declared, constant) = column
+                .split_once('=')
+                .map_or((column, None), |(declared, text)| {
+                    (declared, Some(text.trim()))
+                });
             let (name, ty) = declared.trim().split_once(' ')?;
-            Some((name, Type::by_name(ty.trim_end_matches('*'))?, ty.ends_with('*'), constant))
+            Some((
+                name,
+                Type::by_name(ty.trim_end_matches('*'))?,
+                ty.ends_with('*'),
+                constant,
+            ))
         })
     }
 }
@@ -65,10 +84,31 @@ struct Entry {
 }
 
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let system = [relations::SOURCES, types::SOURCES, routines::SOURCES, access::SOURCES, descriptions::SOURCES, views::SOURCES, statistics::SOURCES];
-    let system = system.into_iter().flatten().map(|source| (PG_CATALOG, source));
-    let standard = information_schema::SOURCES.into_iter().flatten().map(|source| (INFORMATION_SCHEMA, source));
-    system.chain(standard).map(|(schema, source)| Entry { schema, source, relation: OnceLock::new() }).collect()
+    let system = [
+        relations::SOURCES,
+        types::SOURCES,
+        routines::SOURCES,
+        access::SOURCES,
+        descriptions::SOURCES,
+        views::SOURCES,
+        statistics::SOURCES,
+    ];
+    let system = system
+        .into_iter()
+        .flatten()
+        .map(|source| (PG_CATALOG, source));
+    let standard = information_schema::SOURCES
+        .into_iter()
+        .flatten()
+        .map(|source| (INFORMATION_SCHEMA, source));
+    system
+        .chain(standard)
+        .map(|(schema, source)| Entry {
+            schema,
+            source,
+            relation: OnceLock::new(),
+        })
+        .collect()
 });
 
 impl Entry {
@@ -83,7 +123,11 @@ impl Entry {
                 kind: RelationKind::System,
                 owner: SUPERUSER,
                 acl,
-                columns: self.source.layout().map(|(name, ty, ..)| Column::new(name, ty, -1)).collect(),
+                columns: self
+                    .source
+                    .layout()
+                    .map(|(name, ty, ..)| Column::new(name, ty, -1))
+                    .collect(),
                 ..Relation::default()
             })
         })
@@ -104,12 +148,17 @@ pub(crate) fn relation_named(schema: Oid, name: &str) -> Option<&'static Arc<Rel
     if schema != INFORMATION_SCHEMA && !(schema == PG_CATALOG && name.starts_with("pg_")) {
         return None;
     }
-    ENTRIES.iter().find(|entry| entry.schema == schema && entry.source.name == name).map(Entry::relation)
+    ENTRIES
+        .iter()
+        .find(|entry| entry.schema == schema && entry.source.name == name)
+        .map(Entry::relation)
 }
 
 /// The rows of a system relation. Columns that `wanted` marks false may be NULL.
 pub(crate) fn rows(session: &mut Session, oid: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
-    let source = entry(oid).ok_or_else(|| Error::internal("no such system relation"))?.source;
+    let source = entry(oid)
+        .ok_or_else(|| Error::internal("no such system relation"))?
+        .source;
     let (mut constants, mut wants_text) = (Vec::new(), false);
     for (at, (_, ty, is_costly, constant)) in source.layout().enumerate() {
         wants_text |= is_costly && wanted.get(at) != Some(&false);
@@ -119,7 +168,12 @@ pub(crate) fn rows(session: &mut Session, oid: Oid, wanted: &[bool]) -> Result<V
             None => None,
         });
     }
-    let mut scan = Scan { session, constants, wants_text, rows: Vec::new() };
+    let mut scan = Scan {
+        session,
+        constants,
+        wants_text,
+        rows: Vec::new(),
+    };
     (source.rows)(&mut scan)?;
     Ok(scan.rows)
 }
@@ -139,20 +193,37 @@ impl Scan<'_> {
 
     /// Adds a row, from the values of the columns that are not constant.
     fn push(&mut self, values: Vec<Value>) {
-        debug_assert_eq!(values.len(), self.constants.iter().filter(|constant| constant.is_none()).count());
+        debug_assert_eq!(
+            values.len(),
+            self.constants
+                .iter()
+                .filter(|constant| constant.is_none())
+                .count()
+        );
         let mut values = values.into_iter();
-        let row = self.constants.iter().map(|constant| constant.clone().or_else(|| values.next()).unwrap_or_default());
+        let row = self.constants.iter().map(|constant| {
+            constant
+                .clone()
+                .or_else(|| values.next())
+                .unwrap_or_default()
+        });
         self.rows.push(row.collect());
     }
 
     /// The value of a costly column.
     fn text(&mut self, make: impl FnOnce(&mut Session) -> Result<String>) -> Result<Value> {
-        Ok(self.wants_text.then(|| make(self.session)).transpose()?.into())
+        Ok(self
+            .wants_text
+            .then(|| make(self.session))
+            .transpose()?
+            .into())
     }
 
     /// The text of an expression, for a costly column.
     fn deparse(&mut self, definition: Option<&Definition>) -> Result<Value> {
-        definition.map_or(Ok(Value::Null), |definition| self.text(|session| definition.deparse(session)))
+        definition.map_or(Ok(Value::Null), |definition| {
+            self.text(|session| definition.deparse(session))
+        })
     }
 }
 
@@ -184,7 +255,10 @@ fn settings(pairs: &[(String, String)]) -> Value {
     if pairs.is_empty() {
         return Value::Null;
     }
-    array(Type::TEXT, pairs.iter().map(|(name, value)| format!("{name}={value}")))
+    array(
+        Type::TEXT,
+        pairs.iter().map(|(name, value)| format!("{name}={value}")),
+    )
 }
 
 #[cfg(test)]
@@ -195,8 +269,19 @@ mod tests {
     fn every_source_is_well_declared() {
         for (at, entry) in ENTRIES.iter().enumerate() {
             let source = entry.source;
-            assert_eq!(source.layout().count(), source.columns.split(',').count(), "{}", source.name);
-            assert!(ENTRIES[..at].iter().all(|other| other.source.oid != source.oid), "{}", source.name);
+            assert_eq!(
+                source.layout().count(),
+                source.columns.split(',').count(),
+                "{}",
+                source.name
+            );
+            assert!(
+                ENTRIES[..at]
+                    .iter()
+                    .all(|other| other.source.oid != source.oid),
+                "{}",
+                source.name
+            );
         }
     }
 }

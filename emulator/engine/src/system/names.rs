@@ -18,19 +18,38 @@ pub(crate) fn reg_name(session: &Session, ty: Type, oid: Oid) -> Option<String> 
     match ty {
         _ if oid == 0 => Some("-".into()),
         Type::REGCLASS => catalog.class_name(&path, oid),
-        Type::REGTYPE => catalog.type_location(Type(oid)).map(|_| catalog.type_name(&path, Type(oid), -1)),
-        Type::REGNAMESPACE => catalog.schema(oid).map(|schema| quote_identifier(&schema.name).into_owned()),
-        Type::REGROLE => catalog.role(oid).map(|role| quote_identifier(&role.name).into_owned()),
+        Type::REGTYPE => catalog
+            .type_location(Type(oid))
+            .map(|_| catalog.type_name(&path, Type(oid), -1)),
+        Type::REGNAMESPACE => catalog
+            .schema(oid)
+            .map(|schema| quote_identifier(&schema.name).into_owned()),
+        Type::REGROLE => catalog
+            .role(oid)
+            .map(|role| quote_identifier(&role.name).into_owned()),
         Type::REGPROC | Type::REGPROCEDURE => {
             let function = routines::find(catalog, oid)?;
             let is_visible = match ty {
-                Type::REGPROC => matches!(overloads(session, &QualifiedName::bare(&function.name)).as_deref(), Ok([only]) if only.oid == oid),
+                Type::REGPROC => {
+                    matches!(overloads(session, &QualifiedName::bare(&function.name)).as_deref(), Ok([only]) if only.oid == oid)
+                }
                 _ if oid < FIRST_USER_OID => path.schemas.contains(&function.schema),
                 _ => catalog.is_function_visible(&path, &function),
             };
-            let name = if is_visible { quote_identifier(&function.name).into_owned() } else { catalog.qualified(function.schema, &function.name) };
-            let types: Vec<_> = function.inputs().map(|input| catalog.type_name(&path, input.ty, -1)).collect();
-            Some(if ty == Type::REGPROC { name } else { format!("{name}({})", types.join(",")) })
+            let name = if is_visible {
+                quote_identifier(&function.name).into_owned()
+            } else {
+                catalog.qualified(function.schema, &function.name)
+            };
+            let types: Vec<_> = function
+                .inputs()
+                .map(|input| catalog.type_name(&path, input.ty, -1))
+                .collect();
+            Some(if ty == Type::REGPROC {
+                name
+            } else {
+                format!("{name}({})", types.join(","))
+            })
         }
         _ => None,
     }
@@ -46,19 +65,35 @@ pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
     match ty {
         _ if text == "-" => Ok(0),
         Type::REGCLASS => resolve::class(session, &qualified_name(text)?),
-        Type::REGTYPE => Ok(resolve::plain_type(session, &emulator_syntax::parse_type_name(text).map_err(parsed)?)?.0),
+        Type::REGTYPE => Ok(resolve::plain_type(
+            session,
+            &emulator_syntax::parse_type_name(text).map_err(parsed)?,
+        )?
+        .0),
         Type::REGNAMESPACE => Ok(resolve::schema(session, &qualified_name(text)?.to_string())?.oid),
         Type::REGROLE => resolve::role_named(session, &qualified_name(text)?.to_string()),
         Type::REGPROC => match overloads(session, &qualified_name(text)?)?.as_slice() {
             [] => bail!(UNDEFINED_FUNCTION, "function \"{text}\" does not exist"),
             [only] => Ok(only.oid),
-            _ => bail!(AMBIGUOUS_FUNCTION, "more than one function named \"{text}\""),
+            _ => bail!(
+                AMBIGUOUS_FUNCTION,
+                "more than one function named \"{text}\""
+            ),
         },
         Type::REGPROCEDURE => {
-            let FunctionSignature { name, args } = emulator_syntax::parse_function_signature(text).map_err(parsed)?;
-            let Some(args) = args else { bail!(INVALID_TEXT_REPRESENTATION, "expected a left parenthesis") };
-            let types = args.iter().map(|name| resolve::plain_type(session, name)).collect::<Result<Vec<_>>>()?;
-            match overloads(session, &name)?.iter().find(|function| function.input_types() == types) {
+            let FunctionSignature { name, args } =
+                emulator_syntax::parse_function_signature(text).map_err(parsed)?;
+            let Some(args) = args else {
+                bail!(INVALID_TEXT_REPRESENTATION, "expected a left parenthesis")
+            };
+            let types = args
+                .iter()
+                .map(|name| resolve::plain_type(session, name))
+                .collect::<Result<Vec<_>>>()?;
+            match overloads(session, &name)?
+                .iter()
+                .find(|function| function.input_types() == types)
+            {
                 Some(function) => Ok(function.oid),
                 None => bail!(UNDEFINED_FUNCTION, "function \"{text}\" does not exist"),
             }
@@ -71,7 +106,10 @@ pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
 fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
     let schemas = resolve::schemas_for(session, name)?;
     let builtins = routines::builtins(session.catalog(), |builtin| builtin.name == name.name);
-    Ok(builtins.filter(|function| schemas.contains(&function.schema)).chain(resolve::overloads(session, name)?).collect())
+    Ok(builtins
+        .filter(|function| schemas.contains(&function.schema))
+        .chain(resolve::overloads(session, name)?)
+        .collect())
 }
 
 /// Reads `name` or `schema.name`, in which a keyword needs no quotes.
@@ -81,7 +119,11 @@ fn qualified_name(text: &str) -> Result<QualifiedName> {
         bail!(INVALID_NAME, "invalid name syntax");
     }
     let name = parts.pop().unwrap_or_default();
-    Ok(QualifiedName { schema: parts.pop(), name, position: 0 })
+    Ok(QualifiedName {
+        schema: parts.pop(),
+        name,
+        position: 0,
+    })
 }
 
 /// An argument that gives an object by its identifier or by its name.
@@ -97,7 +139,12 @@ pub(super) fn to_reg<const TYPE: u32>(session: &mut Session, args: &[Value]) -> 
     let text = args[0].text()?;
     match text.parse().or_else(|_| reg_oid(session, Type(TYPE), text)) {
         Ok(oid) => Ok(Value::Reg(Type(TYPE), oid)),
-        Err(error) if resolve::is_missing(&error) || error.code == emulator_types::SqlState::AMBIGUOUS_FUNCTION => Ok(Value::Null),
+        Err(error)
+            if resolve::is_missing(&error)
+                || error.code == emulator_types::SqlState::AMBIGUOUS_FUNCTION =>
+        {
+            Ok(Value::Null)
+        }
         Err(error) => Err(error),
     }
 }
@@ -107,6 +154,13 @@ pub(super) fn serial_sequence(session: &mut Session, args: &[Value]) -> Result<V
     let table = resolve::relation(session, &qualified_name(args[0].text()?)?)?;
     let column = Some((table.oid, resolve::column(&table, args[1].text()?)?));
     let catalog = session.catalog();
-    let found = catalog.relations().find(|relation| relation.sequence.as_ref().is_some_and(|sequence| sequence.owned_by == column));
-    Ok(found.map(|sequence| catalog.qualified(sequence.schema, &sequence.name)).into())
+    let found = catalog.relations().find(|relation| {
+        relation
+            .sequence
+            .as_ref()
+            .is_some_and(|sequence| sequence.owned_by == column)
+    });
+    Ok(found
+        .map(|sequence| catalog.qualified(sequence.schema, &sequence.name))
+        .into())
 }

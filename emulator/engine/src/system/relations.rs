@@ -5,8 +5,9 @@ use emulator_types::{Array, Result, Type, Value};
 use super::privileges::acl_array;
 use super::{ENTRIES, Scan, Source, array, emit, no_rows, numbers, settings};
 use crate::catalog::{
-    Catalog, Column, Constraint, ConstraintKind, Firing, Index, KeySource, Oid, Persistence, ReferentialAction, Relation,
-    RelationKind, ReplicaIdentity, SUPERUSER, Trigger, TriggerEvent, TriggerTiming,
+    Catalog, Column, Constraint, ConstraintKind, Firing, Index, KeySource, Oid, Persistence,
+    ReferentialAction, Relation, RelationKind, ReplicaIdentity, SUPERUSER, Trigger, TriggerEvent,
+    TriggerTiming,
 };
 
 pub(super) const PG_CLASS: Oid = 1259;
@@ -16,11 +17,21 @@ pub(super) const PG_REWRITE: Oid = 2618;
 pub(super) const PG_TRIGGER: Oid = 2620;
 
 const ACCESS_METHODS: [(Oid, &str); 9] = [
-    (2, "heap"), (403, "btree"), (405, "hash"), (783, "gist"), (2742, "gin"), (3580, "brin"), (4000, "spgist"), (9100, "ivfflat"), (9101, "hnsw"),
+    (2, "heap"),
+    (403, "btree"),
+    (405, "hash"),
+    (783, "gist"),
+    (2742, "gin"),
+    (3580, "brin"),
+    (4000, "spgist"),
+    (9100, "ivfflat"),
+    (9101, "hnsw"),
 ];
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(PG_CLASS, "pg_class",
+    Source::new(
+        PG_CLASS,
+        "pg_class",
         "oid oid, relname name, relnamespace oid, reltype oid, reloftype oid = 0, relowner oid,
         relam oid, relfilenode oid = 0, reltablespace oid = 0, relpages int4 = 0,
         reltuples float4 = -1, relallvisible int4 = 0, reltoastrelid oid = 0, relhasindex bool,
@@ -28,46 +39,112 @@ pub(super) const SOURCES: &[Source] = &[
         relhasrules bool, relhastriggers bool, relhassubclass bool, relrowsecurity bool,
         relforcerowsecurity bool, relispopulated bool, relreplident char, relispartition bool,
         relrewrite oid = 0, relfrozenxid xid = 0, relminmxid xid = 0, relacl _aclitem,
-        reloptions _text, relpartbound pg_node_tree", classes),
-    Source::new(1249, "pg_attribute",
+        reloptions _text, relpartbound pg_node_tree",
+        classes,
+    ),
+    Source::new(
+        1249,
+        "pg_attribute",
         "attrelid oid, attname name, atttypid oid, attlen int2, attnum int2, attcacheoff int4 = -1,
         atttypmod int4, attndims int2, attbyval bool, attalign char = i, attstorage char,
         attcompression char, attnotnull bool, atthasdef bool, atthasmissing bool = f,
         attidentity char, attgenerated char, attisdropped bool, attislocal bool = t,
         attinhcount int2 = 0, attcollation oid, attstattarget int2 =, attacl _aclitem,
-        attoptions _text =, attfdwoptions _text =, attmissingval text =", attributes),
-    Source::new(PG_ATTRDEF, "pg_attrdef", "oid oid, adrelid oid, adnum int2, adbin pg_node_tree*", defaults),
-    Source::new(PG_CONSTRAINT, "pg_constraint",
+        attoptions _text =, attfdwoptions _text =, attmissingval text =",
+        attributes,
+    ),
+    Source::new(
+        PG_ATTRDEF,
+        "pg_attrdef",
+        "oid oid, adrelid oid, adnum int2, adbin pg_node_tree*",
+        defaults,
+    ),
+    Source::new(
+        PG_CONSTRAINT,
+        "pg_constraint",
         "oid oid, conname name, connamespace oid, contype char, condeferrable bool,
         condeferred bool, convalidated bool, conrelid oid, contypid oid, conindid oid,
         conparentid oid = 0, confrelid oid, confupdtype char, confdeltype char, confmatchtype char,
         conislocal bool = t, coninhcount int2 = 0, connoinherit bool, conkey _int2, confkey _int2,
         conpfeqop _oid =, conppeqop _oid =, conffeqop _oid =, confdelsetcols _int2,
-        conexclop _oid =, conbin pg_node_tree*", constraints),
-    Source::new(2610, "pg_index",
+        conexclop _oid =, conbin pg_node_tree*",
+        constraints,
+    ),
+    Source::new(
+        2610,
+        "pg_index",
         "indexrelid oid, indrelid oid, indnatts int2, indnkeyatts int2, indisunique bool,
         indnullsnotdistinct bool, indisprimary bool, indisexclusion bool, indimmediate bool,
         indisclustered bool = f, indisvalid bool = t, indcheckxmin bool = f, indisready bool = t,
         indislive bool = t, indisreplident bool, indkey int2vector, indcollation oidvector =,
-        indclass oidvector =, indoption int2vector, indexprs pg_node_tree*, indpred pg_node_tree*", indexes),
-    Source::new(PG_TRIGGER, "pg_trigger",
+        indclass oidvector =, indoption int2vector, indexprs pg_node_tree*, indpred pg_node_tree*",
+        indexes,
+    ),
+    Source::new(
+        PG_TRIGGER,
+        "pg_trigger",
         "oid oid, tgrelid oid, tgparentid oid = 0, tgname name, tgfoid oid, tgtype int2,
         tgenabled char, tgisinternal bool = f, tgconstrrelid oid = 0, tgconstrindid oid = 0,
         tgconstraint oid, tgdeferrable bool, tginitdeferred bool, tgnargs int2, tgattr int2vector,
-        tgargs bytea, tgqual pg_node_tree*, tgoldtable name, tgnewtable name", triggers),
-    Source::new(2224, "pg_sequence",
+        tgargs bytea, tgqual pg_node_tree*, tgoldtable name, tgnewtable name",
+        triggers,
+    ),
+    Source::new(
+        2224,
+        "pg_sequence",
         "seqrelid oid, seqtypid oid, seqstart int8, seqincrement int8, seqmax int8, seqmin int8,
-        seqcache int8, seqcycle bool", sequences),
-    Source::new(2611, "pg_inherits", "inhrelid oid, inhparent oid, inhseqno int4 = 1, inhdetachpending bool = f", inheritance),
-    Source::new(3350, "pg_partitioned_table", "partrelid oid, partstrat char, partnatts int2, partdefid oid, partattrs int2vector", partitioned_tables),
-    Source::new(PG_REWRITE, "pg_rewrite",
+        seqcache int8, seqcycle bool",
+        sequences,
+    ),
+    Source::new(
+        2611,
+        "pg_inherits",
+        "inhrelid oid, inhparent oid, inhseqno int4 = 1, inhdetachpending bool = f",
+        inheritance,
+    ),
+    Source::new(
+        3350,
+        "pg_partitioned_table",
+        "partrelid oid, partstrat char, partnatts int2, partdefid oid, partattrs int2vector",
+        partitioned_tables,
+    ),
+    Source::new(
+        PG_REWRITE,
+        "pg_rewrite",
         "oid oid, rulename name = _RETURN, ev_class oid, ev_type char = 1, ev_enabled char = O,
-        is_instead bool = t, ev_qual pg_node_tree = <>, ev_action pg_node_tree*", view_rules),
-    Source::new(2601, "pg_am", "oid oid, amname name, amtype char", access_methods),
-    Source::new(3118, "pg_foreign_table", "ftrelid oid, ftserver oid, ftoptions _text", no_rows),
-    Source::new(1417, "pg_foreign_server", "oid oid, srvname name, srvowner oid, srvfdw oid, srvoptions _text", no_rows),
-    Source::new(2328, "pg_foreign_data_wrapper", "oid oid, fdwname name, fdwowner oid, fdwoptions _text", no_rows),
-    Source::new(3381, "pg_statistic_ext", "oid oid, stxrelid oid, stxname name, stxnamespace oid", no_rows),
+        is_instead bool = t, ev_qual pg_node_tree = <>, ev_action pg_node_tree*",
+        view_rules,
+    ),
+    Source::new(
+        2601,
+        "pg_am",
+        "oid oid, amname name, amtype char",
+        access_methods,
+    ),
+    Source::new(
+        3118,
+        "pg_foreign_table",
+        "ftrelid oid, ftserver oid, ftoptions _text",
+        no_rows,
+    ),
+    Source::new(
+        1417,
+        "pg_foreign_server",
+        "oid oid, srvname name, srvowner oid, srvfdw oid, srvoptions _text",
+        no_rows,
+    ),
+    Source::new(
+        2328,
+        "pg_foreign_data_wrapper",
+        "oid oid, fdwname name, fdwowner oid, fdwoptions _text",
+        no_rows,
+    ),
+    Source::new(
+        3381,
+        "pg_statistic_ext",
+        "oid oid, stxrelid oid, stxname name, stxnamespace oid",
+        no_rows,
+    ),
 ];
 
 fn relation_kind(relation: &Relation) -> &'static str {
@@ -83,7 +160,9 @@ fn relation_kind(relation: &Relation) -> &'static str {
 
 /// Postgres counts the triggers that enforce foreign keys.
 pub(super) fn has_triggers(catalog: &Catalog, table: &Relation) -> bool {
-    !table.triggers.is_empty() || table.foreign_keys().next().is_some() || catalog.referencing(table.oid).next().is_some()
+    !table.triggers.is_empty()
+        || table.foreign_keys().next().is_some()
+        || catalog.referencing(table.oid).next().is_some()
 }
 
 fn classes(scan: &mut Scan) -> Result<()> {
@@ -100,8 +179,13 @@ fn classes(scan: &mut Scan) -> Result<()> {
             ReplicaIdentity::Full => "f",
             ReplicaIdentity::Index(_) => "i",
         };
-        let is_parent = table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some();
-        let checks = table.constraints.iter().filter_map(|constraint| constraint.check()).count();
+        let is_parent =
+            table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some();
+        let checks = table
+            .constraints
+            .iter()
+            .filter_map(|constraint| constraint.check())
+            .count();
         emit! { scan,
             table.oid, &table.name, table.schema, table.row_type_oid, table.owner,
             if table.has_rows() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
@@ -112,7 +196,10 @@ fn classes(scan: &mut Scan) -> Result<()> {
             table.partition.as_ref().map(|partition| &partition.bound),
         }
         for index in &table.indexes {
-            let method = ACCESS_METHODS.iter().find(|(_, name)| *name == index.method).map_or(0, |(oid, _)| *oid);
+            let method = ACCESS_METHODS
+                .iter()
+                .find(|(_, name)| *name == index.method)
+                .map_or(0, |(oid, _)| *oid);
             emit! { scan,
                 index.oid, &index.name, table.schema, 0, table.owner, method, false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
@@ -147,10 +234,17 @@ fn attributes(scan: &mut Scan) -> Result<()> {
         }
     };
     for table in catalog.relations() {
-        table.columns.iter().enumerate().for_each(|(at, column)| add(table.oid, table.owner, at, column));
+        table
+            .columns
+            .iter()
+            .enumerate()
+            .for_each(|(at, column)| add(table.oid, table.owner, at, column));
         for index in &table.indexes {
             for (at, key) in index.keys.iter().enumerate() {
-                let name = key.source.column().map_or("expr", |at| table.column_name(at));
+                let name = key
+                    .source
+                    .column()
+                    .map_or("expr", |at| table.column_name(at));
                 add(index.oid, table.owner, at, &Column::new(name, key.ty, -1));
             }
         }
@@ -187,7 +281,10 @@ fn action_letter(action: ReferentialAction) -> &'static str {
 fn constraints(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations() {
-        table.constraints.iter().try_for_each(|constraint| table_constraint(scan, table, constraint))?;
+        table
+            .constraints
+            .iter()
+            .try_for_each(|constraint| table_constraint(scan, table, constraint))?;
     }
     for ty in catalog.user_types() {
         for check in ty.domain().into_iter().flat_map(|domain| &domain.checks) {
@@ -210,7 +307,9 @@ fn table_constraint(scan: &mut Scan, table: &Relation, constraint: &Constraint) 
         ConstraintKind::ForeignKey(_) => "f",
     };
     let key = constraint.foreign_key();
-    let listed = |positions: &[usize]| (!positions.is_empty()).then(|| array(Type::INT2, numbers(positions)));
+    let listed = |positions: &[usize]| {
+        (!positions.is_empty()).then(|| array(Type::INT2, numbers(positions)))
+    };
     emit! { scan,
         constraint.oid, &constraint.name, table.schema, letter, constraint.deferrable,
         constraint.initially_deferred, constraint.validated, table.oid, 0,
@@ -236,7 +335,10 @@ fn key_number(key: &KeySource) -> Value {
 
 fn indexes(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
-        table.indexes.iter().try_for_each(|found| index(scan, table, found))?;
+        table
+            .indexes
+            .iter()
+            .try_for_each(|found| index(scan, table, found))?;
     }
     Ok(())
 }
@@ -292,7 +394,11 @@ fn trigger_bits(trigger: &Trigger) -> i32 {
 fn triggers(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
         for trigger in &table.triggers {
-            let arguments: Vec<u8> = trigger.arguments.iter().flat_map(|argument| argument.bytes().chain([0])).collect();
+            let arguments: Vec<u8> = trigger
+                .arguments
+                .iter()
+                .flat_map(|argument| argument.bytes().chain([0]))
+                .collect();
             emit! { scan,
                 trigger.oid, table.oid, &trigger.name, trigger.function, trigger_bits(trigger),
                 firing_letter(trigger.firing), if trigger.is_constraint { trigger.oid } else { 0 },
@@ -327,9 +433,19 @@ fn inheritance(scan: &mut Scan) -> Result<()> {
 fn partitioned_tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations() {
-        let Some(key) = &table.partition_key else { continue };
-        let is_default = |child: &&std::sync::Arc<Relation>| child.partition.as_ref().is_some_and(|of| of.bound == "DEFAULT");
-        let default = catalog.partitions(table.oid).find(is_default).map_or(0, |child| child.oid);
+        let Some(key) = &table.partition_key else {
+            continue;
+        };
+        let is_default = |child: &&std::sync::Arc<Relation>| {
+            child
+                .partition
+                .as_ref()
+                .is_some_and(|of| of.bound == "DEFAULT")
+        };
+        let default = catalog
+            .partitions(table.oid)
+            .find(is_default)
+            .map_or(0, |child| child.oid);
         emit! { scan, table.oid, key.strategy.get(..1), key.keys.len(), default, int2vector(key.keys.iter().map(key_number)) }
     }
     Ok(())
@@ -337,7 +453,11 @@ fn partitioned_tables(scan: &mut Scan) -> Result<()> {
 
 /// A view's rule is given the view's own identifier.
 fn view_rules(scan: &mut Scan) -> Result<()> {
-    for view in scan.catalog().relations().filter(|relation| relation.query.is_some()) {
+    for view in scan
+        .catalog()
+        .relations()
+        .filter(|relation| relation.query.is_some())
+    {
         emit! { scan, view.oid, view.oid, scan.deparse(view.query.as_ref())? }
     }
     Ok(())
@@ -345,7 +465,10 @@ fn view_rules(scan: &mut Scan) -> Result<()> {
 
 fn access_methods(scan: &mut Scan) -> Result<()> {
     let has_vector = scan.catalog().extension_named("vector").is_some();
-    for (oid, name) in ACCESS_METHODS.into_iter().filter(|(oid, _)| *oid < 9000 || has_vector) {
+    for (oid, name) in ACCESS_METHODS
+        .into_iter()
+        .filter(|(oid, _)| *oid < 9000 || has_vector)
+    {
         emit! { scan, oid, name, if name == "heap" { "t" } else { "i" } }
     }
     Ok(())

@@ -10,8 +10,8 @@ use super::relations::firing_letter;
 use super::{Scan, Source, array, emit, settings};
 use crate::Session;
 use crate::catalog::{
-    Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind, Language, Oid, Parameter,
-    ParameterMode, SUPERUSER, Volatility,
+    Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind,
+    Language, Oid, Parameter, ParameterMode, SUPERUSER, Volatility,
 };
 use crate::ddl::{extension, resolve};
 
@@ -22,27 +22,54 @@ pub(super) const PG_EVENT_TRIGGER: Oid = 3466;
 const LANGUAGES: [(Oid, &str); 4] = [(12, "internal"), (13, "c"), (14, "sql"), (13501, "plpgsql")];
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(PG_PROC, "pg_proc",
+    Source::new(
+        PG_PROC,
+        "pg_proc",
         "oid oid, proname name, pronamespace oid, proowner oid, prolang oid, procost float4,
         prorows float4, provariadic oid, prokind char, prosecdef bool, proleakproof bool,
         proisstrict bool, proretset bool, provolatile char, proparallel char, pronargs int2,
         pronargdefaults int2, prorettype oid, proargtypes oidvector, proallargtypes _oid,
         proargmodes _char, proargnames _text, proargdefaults pg_node_tree*, protrftypes _oid =,
-        prosrc text, probin text =, prosqlbody pg_node_tree, proconfig _text, proacl _aclitem", procedures),
-    Source::new(2612, "pg_language", "oid oid, lanname name, lanowner oid = 10, lanispl bool, lanpltrusted bool, lanacl _aclitem =", languages),
-    Source::new(PG_EXTENSION, "pg_extension",
+        prosrc text, probin text =, prosqlbody pg_node_tree, proconfig _text, proacl _aclitem",
+        procedures,
+    ),
+    Source::new(
+        2612,
+        "pg_language",
+        "oid oid, lanname name, lanowner oid = 10, lanispl bool, lanpltrusted bool, lanacl _aclitem =",
+        languages,
+    ),
+    Source::new(
+        PG_EXTENSION,
+        "pg_extension",
         "oid oid, extname name, extowner oid, extnamespace oid, extrelocatable bool,
-        extversion text, extconfig _oid =, extcondition _text =", extensions),
-    Source::new(12082, "pg_available_extensions", "name name, default_version text, installed_version text, comment text =", available_extensions),
-    Source::new(PG_EVENT_TRIGGER, "pg_event_trigger",
-        "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, evttags _text", event_triggers),
+        extversion text, extconfig _oid =, extcondition _text =",
+        extensions,
+    ),
+    Source::new(
+        12082,
+        "pg_available_extensions",
+        "name name, default_version text, installed_version text, comment text =",
+        available_extensions,
+    ),
+    Source::new(
+        PG_EVENT_TRIGGER,
+        "pg_event_trigger",
+        "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, evttags _text",
+        event_triggers,
+    ),
 ];
 
 /// A built-in as if SQL had made it. Its identifier is its place in the registry, from 1.
 fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<Function> {
-    let schema = catalog.builtin_schema(builtin.extension).filter(|_| builtin.name.starts_with(char::is_alphabetic))?;
-    let parameter = |(ty, name): (&Type, &&str)| {
-        Parameter { name: (!name.is_empty()).then(|| name.to_string()), ty: *ty, mode: ParameterMode::In, default: None }
+    let schema = catalog
+        .builtin_schema(builtin.extension)
+        .filter(|_| builtin.name.starts_with(char::is_alphabetic))?;
+    let parameter = |(ty, name): (&Type, &&str)| Parameter {
+        name: (!name.is_empty()).then(|| name.to_string()),
+        ty: *ty,
+        mode: ParameterMode::In,
+        default: None,
     };
     Some(Function {
         oid: at as Oid + 1,
@@ -51,7 +78,12 @@ fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<F
         kind: FunctionKind::Function,
         owner: SUPERUSER,
         acl: Acl::default(),
-        parameters: builtin.args.iter().zip(&builtin.arg_names).map(parameter).collect(),
+        parameters: builtin
+            .args
+            .iter()
+            .zip(&builtin.arg_names)
+            .map(parameter)
+            .collect(),
         returns: builtin.returns,
         returns_set: matches!(builtin.body, Body::Set(_)),
         language: Language::Native,
@@ -66,20 +98,33 @@ fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<F
         rows: None,
         settings: Vec::new(),
         comment: None,
-        extension: builtin.extension.and_then(|name| catalog.extension_named(name)).map(|found| found.oid),
+        extension: builtin
+            .extension
+            .and_then(|name| catalog.extension_named(name))
+            .map(|found| found.oid),
         origin: None,
         cache: BodyCache::default(),
     })
 }
 
 /// The built-in functions that the catalog has, of those that `wanted` picks.
-pub(super) fn builtins(catalog: &Catalog, wanted: impl Fn(&Builtin) -> bool) -> impl Iterator<Item = Arc<Function>> {
-    let picked = emulator_types::all().iter().enumerate().filter(move |(_, builtin)| wanted(builtin));
+pub(super) fn builtins(
+    catalog: &Catalog,
+    wanted: impl Fn(&Builtin) -> bool,
+) -> impl Iterator<Item = Arc<Function>> {
+    let picked = emulator_types::all()
+        .iter()
+        .enumerate()
+        .filter(move |(_, builtin)| wanted(builtin));
     picked.filter_map(|(at, builtin)| describe_builtin(catalog, at, builtin).map(Arc::new))
 }
 
 fn builtin(oid: Oid) -> Option<&'static Builtin> {
-    emulator_types::all().get((oid as usize).checked_sub(1).filter(|_| oid < FIRST_USER_OID)?)
+    emulator_types::all().get(
+        (oid as usize)
+            .checked_sub(1)
+            .filter(|_| oid < FIRST_USER_OID)?,
+    )
 }
 
 /// The function with this identifier, built in or not.
@@ -109,7 +154,10 @@ fn procedures(scan: &mut Scan) -> Result<()> {
 
 fn procedure(scan: &mut Scan, catalog: &Catalog, function: &Function) -> Result<()> {
     let parameters = &function.parameters;
-    let kind = match (function.kind, builtin(function.oid).map(|builtin| builtin.body)) {
+    let kind = match (
+        function.kind,
+        builtin(function.oid).map(|builtin| builtin.body),
+    ) {
         (_, Some(Body::Aggregate(_) | Body::OrderedSet(_))) => "a",
         (FunctionKind::Procedure, _) => "p",
         (FunctionKind::Function, _) => "f",
@@ -126,14 +174,28 @@ fn procedure(scan: &mut Scan, catalog: &Catalog, function: &Function) -> Result<
         Volatility::Stable => "s",
         Volatility::Volatile => "v",
     };
-    let has_modes = parameters.iter().any(|parameter| parameter.mode != ParameterMode::In);
+    let has_modes = parameters
+        .iter()
+        .any(|parameter| parameter.mode != ParameterMode::In);
     let has_names = parameters.iter().any(|parameter| parameter.name.is_some());
-    let variadic = function.inputs().find(|input| input.mode == ParameterMode::Variadic);
+    let variadic = function
+        .inputs()
+        .find(|input| input.mode == ParameterMode::Variadic);
     let mut defaults = Vec::new();
-    for default in parameters.iter().filter_map(|parameter| parameter.default.as_ref()) {
-        defaults.push(scan.deparse(Some(default))?.as_text().unwrap_or_default().to_owned());
+    for default in parameters
+        .iter()
+        .filter_map(|parameter| parameter.default.as_ref())
+    {
+        defaults.push(
+            scan.deparse(Some(default))?
+                .as_text()
+                .unwrap_or_default()
+                .to_owned(),
+        );
     }
-    let language = LANGUAGES.iter().find(|(_, name)| *name == language_name(&function.language));
+    let language = LANGUAGES
+        .iter()
+        .find(|(_, name)| *name == language_name(&function.language));
     emit! { scan,
         function.oid, &function.name, function.schema, function.owner, language.map_or(0, |(oid, _)| *oid),
         function.cost.unwrap_or(if function.language == Language::Native { 1.0 } else { 100.0 }),
@@ -162,7 +224,8 @@ fn languages(scan: &mut Scan) -> Result<()> {
 
 fn extensions(scan: &mut Scan) -> Result<()> {
     for it in scan.catalog().all::<Extension>() {
-        let is_relocatable = extension::available().any(|known| known.name == it.name && known.schema.is_none());
+        let is_relocatable =
+            extension::available().any(|known| known.name == it.name && known.schema.is_none());
         emit! { scan, it.oid, &it.name, it.owner, it.schema, is_relocatable, &it.version }
     }
     Ok(())
@@ -185,7 +248,11 @@ fn event_triggers(scan: &mut Scan) -> Result<()> {
 }
 
 /// `pg_get_function_arguments`, or without the defaults `pg_get_function_identity_arguments`.
-pub(super) fn arguments(session: &mut Session, function: &Function, with_defaults: bool) -> Result<String> {
+pub(super) fn arguments(
+    session: &mut Session,
+    function: &Function,
+    with_defaults: bool,
+) -> Result<String> {
     let mut parts = Vec::new();
     for parameter in &function.parameters {
         let mode = match parameter.mode {
@@ -207,13 +274,19 @@ pub(super) fn arguments(session: &mut Session, function: &Function, with_default
 
 fn name_and_type(session: &Session, parameter: &Parameter) -> String {
     let ty = resolve::type_name(session, parameter.ty);
-    parameter.name.as_ref().map_or(ty.clone(), |name| format!("{} {ty}", quote_identifier(name)))
+    parameter.name.as_ref().map_or(ty.clone(), |name| {
+        format!("{} {ty}", quote_identifier(name))
+    })
 }
 
 /// `pg_get_function_result`.
 pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
-    let columns = function.outputs().filter(|output| output.mode == ParameterMode::Table);
-    let columns: Vec<_> = columns.map(|column| name_and_type(session, column)).collect();
+    let columns = function
+        .outputs()
+        .filter(|output| output.mode == ParameterMode::Table);
+    let columns: Vec<_> = columns
+        .map(|column| name_and_type(session, column))
+        .collect();
     let ty = resolve::type_name(session, function.returns);
     (function.kind == FunctionKind::Function).then(|| match function.returns_set {
         true if !columns.is_empty() => format!("TABLE({})", columns.join(", ")),
@@ -224,9 +297,17 @@ pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
 
 /// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
 pub(super) fn definition(session: &mut Session, function: &Function) -> Result<Value> {
-    let noun = if function.kind == FunctionKind::Procedure { "procedure" } else { "function" };
+    let noun = if function.kind == FunctionKind::Procedure {
+        "procedure"
+    } else {
+        "function"
+    };
     let name = session.catalog().qualified(function.schema, &function.name);
-    let mut text = format!("CREATE OR REPLACE {} {name}({})\n", noun.to_uppercase(), arguments(session, function, true)?);
+    let mut text = format!(
+        "CREATE OR REPLACE {} {name}({})\n",
+        noun.to_uppercase(),
+        arguments(session, function, true)?
+    );
     if let Some(result) = result(session, function) {
         text += &format!(" RETURNS {result}\n");
     }
@@ -240,19 +321,41 @@ pub(super) fn definition(session: &mut Session, function: &Function) -> Result<V
         (function.security_definer, " SECURITY DEFINER"),
         (function.leakproof, " LEAKPROOF"),
     ];
-    let mut line: String = flags.iter().filter(|(on, _)| *on).map(|(_, word)| *word).collect();
-    line.extend(function.cost.filter(|cost| *cost != 100.0).map(|cost| format!(" COST {cost}")));
-    line.extend(function.rows.filter(|rows| *rows != 1000.0).map(|rows| format!(" ROWS {rows}")));
+    let mut line: String = flags
+        .iter()
+        .filter(|(on, _)| *on)
+        .map(|(_, word)| *word)
+        .collect();
+    line.extend(
+        function
+            .cost
+            .filter(|cost| *cost != 100.0)
+            .map(|cost| format!(" COST {cost}")),
+    );
+    line.extend(
+        function
+            .rows
+            .filter(|rows| *rows != 1000.0)
+            .map(|rows| format!(" ROWS {rows}")),
+    );
     if !line.is_empty() {
         text += &format!("{line}\n");
     }
     for (name, value) in function.declared_settings() {
-        let values = if name == "search_path" { crate::catalog::split_identifiers(value, ',') } else { vec![value.clone()] };
+        let values = if name == "search_path" {
+            crate::catalog::split_identifiers(value, ',')
+        } else {
+            vec![value.clone()]
+        };
         let values: Vec<_> = values.iter().map(|value| quote_literal(value)).collect();
         text += &format!(" SET {} TO {}\n", quote_identifier(name), values.join(", "));
     }
     if function.standard_body {
-        return Ok(format!("{text}BEGIN ATOMIC\n {};\nEND\n", function.body.trim().trim_end_matches(';')).into());
+        return Ok(format!(
+            "{text}BEGIN ATOMIC\n {};\nEND\n",
+            function.body.trim().trim_end_matches(';')
+        )
+        .into());
     }
     let mut quote = format!("${noun}");
     while function.body.contains(&quote) {

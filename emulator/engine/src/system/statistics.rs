@@ -62,7 +62,11 @@ pub(super) const SOURCES: &[Source] = &[
 fn tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations().filter(|table| table.has_rows()) {
-        let live = if scan.wants_text { scan.session.all_rows(table.oid)?.len() } else { 0 };
+        let live = if scan.wants_text {
+            scan.session.all_rows(table.oid)?.len()
+        } else {
+            0
+        };
         emit! { scan, table.oid, catalog.schema_name(table.schema), &table.name, live }
     }
     Ok(())
@@ -81,7 +85,10 @@ fn indexes(scan: &mut Scan) -> Result<()> {
 /// Only the session that asks.
 fn activity(scan: &mut Scan) -> Result<()> {
     let (catalog, session) = (scan.catalog(), &*scan.session);
-    let (role, started) = (session.session_role(), Value::TimestampTz(session.statement_time()));
+    let (role, started) = (
+        session.session_role(),
+        Value::TimestampTz(session.statement_time()),
+    );
     emit! { scan,
         DATABASE, &catalog.database().name, session.id(), role, catalog.role_name(role),
         session.setting("application_name"), Value::TimestampTz(session.transaction_time()),
@@ -101,7 +108,8 @@ const PAGE_BYTES: usize = 8192;
 fn stored_bytes(session: &mut Session, table: Oid) -> Result<usize> {
     let mut bytes = Vec::new();
     for (_, row) in session.all_rows(table)? {
-        row.iter().for_each(|value| emulator_types::encode(value, &mut bytes));
+        row.iter()
+            .for_each(|value| emulator_types::encode(value, &mut bytes));
     }
     Ok(bytes.len().next_multiple_of(PAGE_BYTES))
 }
@@ -110,7 +118,10 @@ fn stored_bytes(session: &mut Session, table: Oid) -> Result<usize> {
 fn sizes(session: &mut Session, relation: &Value) -> Result<Option<(usize, usize)>> {
     let (catalog, oid) = (session.catalog().clone(), relation.int()? as Oid);
     Ok(match catalog.relation(oid) {
-        Some(table) if table.has_rows() => Some((stored_bytes(session, oid)?, table.indexes.len() * PAGE_BYTES)),
+        Some(table) if table.has_rows() => Some((
+            stored_bytes(session, oid)?,
+            table.indexes.len() * PAGE_BYTES,
+        )),
         Some(_) => Some((0, 0)),
         None => catalog.index(oid).map(|_| (PAGE_BYTES, 0)),
     })
@@ -125,12 +136,17 @@ pub(super) fn indexes_size(session: &mut Session, args: &[Value]) -> Result<Valu
 }
 
 pub(super) fn total_relation_size(session: &mut Session, args: &[Value]) -> Result<Value> {
-    Ok(sizes(session, &args[0])?.map(|(rows, indexes)| rows + indexes).into())
+    Ok(sizes(session, &args[0])?
+        .map(|(rows, indexes)| rows + indexes)
+        .into())
 }
 
 pub(super) fn database_size(session: &mut Session, _: &[Value]) -> Result<Value> {
     let (catalog, mut total) = (session.catalog().clone(), 0);
-    for table in catalog.relations().filter(|table| table.partition.is_none()) {
+    for table in catalog
+        .relations()
+        .filter(|table| table.partition.is_none())
+    {
         total += total_relation_size(session, &[table.oid.into()])?.int()?;
     }
     Ok(total.into())
@@ -138,6 +154,14 @@ pub(super) fn database_size(session: &mut Session, _: &[Value]) -> Result<Value>
 
 pub(super) fn live_tuples(session: &mut Session, args: &[Value]) -> Result<Value> {
     let oid = args[0].int()? as Oid;
-    let has_rows = session.catalog().relation(oid).is_some_and(|table| table.has_rows());
-    Ok(if has_rows { session.all_rows(oid)?.len() } else { 0 }.into())
+    let has_rows = session
+        .catalog()
+        .relation(oid)
+        .is_some_and(|table| table.has_rows());
+    Ok(if has_rows {
+        session.all_rows(oid)?.len()
+    } else {
+        0
+    }
+    .into())
 }

@@ -9,23 +9,44 @@ use crate::catalog::{Catalog, Oid, PG_CATALOG, SUPERUSER, TypeKind};
 pub(super) const PG_TYPE: Oid = 1247;
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(PG_TYPE, "pg_type",
+    Source::new(
+        PG_TYPE,
+        "pg_type",
         "oid oid, typname name, typnamespace oid, typowner oid, typlen int2, typbyval bool,
         typtype char, typcategory char, typispreferred bool, typisdefined bool = t, typdelim char,
         typrelid oid, typelem oid, typarray oid, typnotnull bool, typbasetype oid, typtypmod int4,
         typndims int4 = 0, typcollation oid, typdefaultbin pg_node_tree*, typdefault text*,
-        typacl _aclitem", types),
-    Source::new(3501, "pg_enum", "oid oid, enumtypid oid, enumsortorder float4, enumlabel name", labels),
-    Source::new(3541, "pg_range", "rngtypid oid, rngsubtype oid, rngmultitypid oid", ranges),
-    Source::new(3456, "pg_collation",
-        "oid oid, collname name, collnamespace oid, collowner oid, collisdeterministic bool = t", collations),
+        typacl _aclitem",
+        types,
+    ),
+    Source::new(
+        3501,
+        "pg_enum",
+        "oid oid, enumtypid oid, enumsortorder float4, enumlabel name",
+        labels,
+    ),
+    Source::new(
+        3541,
+        "pg_range",
+        "rngtypid oid, rngsubtype oid, rngmultitypid oid",
+        ranges,
+    ),
+    Source::new(
+        3456,
+        "pg_collation",
+        "oid oid, collname name, collnamespace oid, collowner oid, collisdeterministic bool = t",
+        collations,
+    ),
 ];
 
 /// `typlen`.
 pub(super) fn length(catalog: &Catalog, ty: Type) -> i16 {
     let base = catalog.base_type(ty, -1).0;
-    let is_enum = catalog.user_type(base).is_some_and(|ty| ty.labels().is_some());
-    base.info().map_or(if is_enum { 4 } else { -1 }, |info| info.length)
+    let is_enum = catalog
+        .user_type(base)
+        .is_some_and(|ty| ty.labels().is_some());
+    base.info()
+        .map_or(if is_enum { 4 } else { -1 }, |info| info.length)
 }
 
 /// `typcategory`.
@@ -50,9 +71,19 @@ pub(super) fn collation(catalog: &Catalog, ty: Type) -> Oid {
 
 fn types(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for ty in Type::ALL.iter().copied().chain(catalog.user_types().map(|ty| ty.ty())) {
-        let Some((schema, name)) = catalog.type_location(ty) else { continue };
-        let (declared, category, length) = (catalog.user_type(ty), category(&catalog, ty), length(&catalog, ty));
+    for ty in Type::ALL
+        .iter()
+        .copied()
+        .chain(catalog.user_types().map(|ty| ty.ty()))
+    {
+        let Some((schema, name)) = catalog.type_location(ty) else {
+            continue;
+        };
+        let (declared, category, length) = (
+            catalog.user_type(ty),
+            category(&catalog, ty),
+            length(&catalog, ty),
+        );
         let domain = declared.and_then(|ty| ty.domain());
         let letter = match category {
             _ if domain.is_some() => "d",
@@ -63,7 +94,10 @@ fn types(scan: &mut Scan) -> Result<()> {
             Category::Range => "m",
             _ => "b",
         };
-        let array = ty.array().or(declared.map(|declared| declared.array)).filter(|array| *array != ty);
+        let array = ty
+            .array()
+            .or(declared.map(|declared| declared.array))
+            .filter(|array| *array != ty);
         let default = scan.deparse(domain.and_then(|domain| domain.default.as_ref()))?;
         emit! { scan,
             ty.0, name, schema, declared.map_or(SUPERUSER, |ty| ty.owner), length,
@@ -99,7 +133,13 @@ fn ranges(scan: &mut Scan) -> Result<()> {
 }
 
 fn collations(scan: &mut Scan) -> Result<()> {
-    for (oid, name) in [(100, "default"), (950, "C"), (951, "POSIX"), (962, "ucs_basic"), (963, "unicode")] {
+    for (oid, name) in [
+        (100, "default"),
+        (950, "C"),
+        (951, "POSIX"),
+        (962, "ucs_basic"),
+        (963, "unicode"),
+    ] {
         emit! { scan, oid, name, PG_CATALOG, SUPERUSER }
     }
     Ok(())

@@ -1,38 +1,87 @@
 //! The views of `pg_catalog`, which give names where the catalogs give identifiers.
 
-use emulator_types::{Result, Type, Value};
+use emulator_types::datetime::{Timestamp, Zone};
+use emulator_types::{Env, Interval, Result, Type, Value};
 
 use super::relations::has_triggers;
 use super::{Scan, Source, array, definitions, emit, no_rows};
 use crate::catalog::{Publication, RelationKind};
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(12033, "pg_tables",
+    Source::new(
+        12033,
+        "pg_tables",
         "schemaname name, tablename name, tableowner name, tablespace name =, hasindexes bool,
-        hasrules bool = f, hastriggers bool, rowsecurity bool", tables),
-    Source::new(12028, "pg_views", "schemaname name, viewname name, viewowner name, definition text*", views),
-    Source::new(12038, "pg_matviews",
+        hasrules bool = f, hastriggers bool, rowsecurity bool",
+        tables,
+    ),
+    Source::new(
+        12028,
+        "pg_views",
+        "schemaname name, viewname name, viewowner name, definition text*",
+        views,
+    ),
+    Source::new(
+        12038,
+        "pg_matviews",
         "schemaname name, matviewname name, matviewowner name, tablespace name =, hasindexes bool,
-        ispopulated bool, definition text*", materialized_views),
-    Source::new(12043, "pg_indexes", "schemaname name, tablename name, indexname name, tablespace name =, indexdef text*", indexes),
-    Source::new(12048, "pg_sequences",
+        ispopulated bool, definition text*",
+        materialized_views,
+    ),
+    Source::new(
+        12043,
+        "pg_indexes",
+        "schemaname name, tablename name, indexname name, tablespace name =, indexdef text*",
+        indexes,
+    ),
+    Source::new(
+        12048,
+        "pg_sequences",
         "schemaname name, sequencename name, sequenceowner name, data_type regtype,
         start_value int8, min_value int8, max_value int8, increment_by int8, cycle bool,
-        cache_size int8, last_value int8", sequences),
-    Source::new(12018, "pg_policies",
+        cache_size int8, last_value int8",
+        sequences,
+    ),
+    Source::new(
+        12018,
+        "pg_policies",
         "schemaname name, tablename name, policyname name, permissive text, roles _name, cmd text,
-        qual text*, with_check text*", policies),
-    Source::new(12068, "pg_publication_tables", "pubname name, schemaname name, tablename name, attnames _name, rowfilter text", published_tables),
-    Source::new(12023, "pg_rules", "schemaname name, tablename name, rulename name, definition text", no_rows),
-    Source::new(12104, "pg_settings",
+        qual text*, with_check text*",
+        policies,
+    ),
+    Source::new(
+        12068,
+        "pg_publication_tables",
+        "pubname name, schemaname name, tablename name, attnames _name, rowfilter text",
+        published_tables,
+    ),
+    Source::new(
+        12023,
+        "pg_rules",
+        "schemaname name, tablename name, rulename name, definition text",
+        no_rows,
+    ),
+    Source::new(
+        12104,
+        "pg_settings",
         "name text, setting text, unit text =, category text =, short_desc text =,
-        extra_desc text =, context text =, vartype text =, source text =", settings),
-    Source::new(12122, "pg_timezone_names", "name text, abbrev text, utc_offset interval, is_dst bool", time_zones),
+        extra_desc text =, context text =, vartype text =, source text =",
+        settings,
+    ),
+    Source::new(
+        12122,
+        "pg_timezone_names",
+        "name text, abbrev text, utc_offset interval, is_dst bool",
+        time_zones,
+    ),
 ];
 
 fn tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for table in catalog.relations().filter(|table| table.kind == RelationKind::Table) {
+    for table in catalog
+        .relations()
+        .filter(|table| table.kind == RelationKind::Table)
+    {
         emit! { scan,
             catalog.schema_name(table.schema), &table.name, catalog.role_name(table.owner),
             !table.indexes.is_empty(), has_triggers(&catalog, table), table.row_security,
@@ -43,7 +92,10 @@ fn tables(scan: &mut Scan) -> Result<()> {
 
 fn views(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for view in catalog.relations().filter(|view| view.kind == RelationKind::View) {
+    for view in catalog
+        .relations()
+        .filter(|view| view.kind == RelationKind::View)
+    {
         emit! { scan, catalog.schema_name(view.schema), &view.name, catalog.role_name(view.owner), scan.deparse(view.query.as_ref())? }
     }
     Ok(())
@@ -51,7 +103,10 @@ fn views(scan: &mut Scan) -> Result<()> {
 
 fn materialized_views(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for view in catalog.relations().filter(|view| view.kind == RelationKind::MaterializedView) {
+    for view in catalog
+        .relations()
+        .filter(|view| view.kind == RelationKind::MaterializedView)
+    {
         emit! { scan,
             catalog.schema_name(view.schema), &view.name, catalog.role_name(view.owner),
             !view.indexes.is_empty(), !view.unpopulated, scan.deparse(view.query.as_ref())?,
@@ -64,7 +119,8 @@ fn indexes(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations() {
         for index in &table.indexes {
-            let definition = scan.text(|session| definitions::index(session, table, index, false))?;
+            let definition =
+                scan.text(|session| definitions::index(session, table, index, false))?;
             emit! { scan, catalog.schema_name(table.schema), &table.name, &index.name, definition }
         }
     }
@@ -74,7 +130,9 @@ fn indexes(scan: &mut Scan) -> Result<()> {
 fn sequences(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for relation in catalog.relations() {
-        let Some(it) = &relation.sequence else { continue };
+        let Some(it) = &relation.sequence else {
+            continue;
+        };
         let (last, is_called) = scan.session.sequence_state(relation.oid)?;
         emit! { scan,
             catalog.schema_name(relation.schema), &relation.name, catalog.role_name(relation.owner),
@@ -89,7 +147,11 @@ fn policies(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations() {
         for policy in &table.policies {
-            let mut roles: Vec<_> = policy.roles.iter().map(|role| catalog.role_name(*role)).collect();
+            let mut roles: Vec<_> = policy
+                .roles
+                .iter()
+                .map(|role| catalog.role_name(*role))
+                .collect();
             roles.sort_unstable();
             emit! { scan,
                 catalog.schema_name(table.schema), &table.name, &policy.name,
@@ -105,10 +167,18 @@ fn policies(scan: &mut Scan) -> Result<()> {
 fn published_tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for publication in catalog.all::<Publication>() {
-        for table in catalog.relations().filter(|table| publication.includes(table)) {
-            let entry = publication.tables.iter().find(|entry| entry.table == table.oid);
+        for table in catalog
+            .relations()
+            .filter(|table| publication.includes(table))
+        {
+            let entry = publication
+                .tables
+                .iter()
+                .find(|entry| entry.table == table.oid);
             let listed = entry.and_then(|entry| entry.columns.as_ref());
-            let columns = table.live_columns().filter(|(at, _)| listed.is_none_or(|listed| listed.contains(at)));
+            let columns = table
+                .live_columns()
+                .filter(|(at, _)| listed.is_none_or(|listed| listed.contains(at)));
             emit! { scan,
                 &publication.name, catalog.schema_name(table.schema), &table.name,
                 array(Type::NAME, columns.map(|(_, column)| &column.name)),
@@ -127,9 +197,16 @@ fn settings(scan: &mut Scan) -> Result<()> {
 }
 
 fn time_zones(scan: &mut Scan) -> Result<()> {
-    let now = emulator_types::Env::transaction_time(scan.session);
-    for row in emulator_types::datetime::zone_rows(now) {
-        scan.push(row.into());
+    let now = Timestamp(scan.session.transaction_time());
+    for name in Zone::names() {
+        let Ok(zone) = Zone::from_setting(&name) else {
+            continue;
+        };
+        let offset = Interval {
+            micros: i64::from(zone.offset_at(now)) * 1_000_000,
+            ..Interval::default()
+        };
+        emit! { scan, name, zone.abbreviation_at(now), offset, zone.is_daylight_saving_at(now) }
     }
     Ok(())
 }

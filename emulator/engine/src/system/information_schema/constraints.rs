@@ -30,8 +30,15 @@ pub(super) const SOURCES: &[Source] = &[
 
 /// The standard counts `NOT NULL` as a check. Gives each one's made-up name and its column.
 fn not_null_checks(table: &Relation) -> impl Iterator<Item = (String, &String)> {
-    let columns = table.live_columns().filter(|(_, column)| column.not_null && table.kind == RelationKind::Table);
-    columns.map(|(at, column)| (format!("{}_{}_{}_not_null", table.schema, table.oid, at + 1), &column.name))
+    let columns = table
+        .live_columns()
+        .filter(|(_, column)| column.not_null && table.kind == RelationKind::Table);
+    columns.map(|(at, column)| {
+        (
+            format!("{}_{}_{}_not_null", table.schema, table.oid, at + 1),
+            &column.name,
+        )
+    })
 }
 
 fn table_constraints(scan: &mut Scan) -> Result<()> {
@@ -42,7 +49,10 @@ fn table_constraints(scan: &mut Scan) -> Result<()> {
             let (kind, nulls_distinct) = match constraint.kind {
                 ConstraintKind::Check(_) => ("CHECK", None),
                 ConstraintKind::PrimaryKey { .. } => ("PRIMARY KEY", None),
-                ConstraintKind::Unique { index } => ("UNIQUE", table.index(index).map(|index| !index.nulls_not_distinct)),
+                ConstraintKind::Unique { index } => (
+                    "UNIQUE",
+                    table.index(index).map(|index| !index.nulls_not_distinct),
+                ),
                 ConstraintKind::ForeignKey(_) => ("FOREIGN KEY", None),
                 ConstraintKind::Exclusion { .. } => continue,
             };
@@ -62,12 +72,19 @@ fn key_columns(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in visible_tables(scan) {
         let schema = catalog.schema_name(table.schema);
-        let keys = table.constraints.iter().filter(|it| !matches!(it.kind, ConstraintKind::Check(_) | ConstraintKind::Exclusion { .. }));
+        let keys = table.constraints.iter().filter(|it| {
+            !matches!(
+                it.kind,
+                ConstraintKind::Check(_) | ConstraintKind::Exclusion { .. }
+            )
+        });
         for constraint in keys {
             for (ordinal, at) in constraint.columns.iter().enumerate() {
                 let in_unique = constraint.foreign_key().and_then(|key| {
                     let unique = catalog.index(key.referenced_index)?.1.columns()?;
-                    unique.iter().position(|at| *at == key.referenced_columns[ordinal])
+                    unique
+                        .iter()
+                        .position(|at| *at == key.referenced_columns[ordinal])
                 });
                 emit! { scan, schema, &constraint.name, schema, &table.name, table.column_name(*at), ordinal + 1, in_unique.map(|at| at + 1) }
             }
@@ -80,10 +97,22 @@ fn key_columns(scan: &mut Scan) -> Result<()> {
 fn used_columns(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
     for table in catalog.relations() {
-        for constraint in table.constraints.iter().filter(|it| !matches!(it.kind, ConstraintKind::Exclusion { .. })) {
-            let referenced = constraint.foreign_key().and_then(|key| Some((catalog.relation(key.referenced_table)?, &key.referenced_columns)));
+        for constraint in table
+            .constraints
+            .iter()
+            .filter(|it| !matches!(it.kind, ConstraintKind::Exclusion { .. }))
+        {
+            let referenced = constraint.foreign_key().and_then(|key| {
+                Some((
+                    catalog.relation(key.referenced_table)?,
+                    &key.referenced_columns,
+                ))
+            });
             let (used, columns) = referenced.unwrap_or((table, &constraint.columns));
-            for at in columns.iter().filter(|_| catalog.has_privileges_of(role, used.owner)) {
+            for at in columns
+                .iter()
+                .filter(|_| catalog.has_privileges_of(role, used.owner))
+            {
                 emit! { scan, catalog.schema_name(used.schema), &used.name, used.column_name(*at), catalog.schema_name(table.schema), &constraint.name }
             }
         }
@@ -95,7 +124,9 @@ fn foreign_keys(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in visible_tables(scan) {
         for (constraint, key) in table.foreign_keys() {
-            let Some(referenced) = catalog.relation(key.referenced_table) else { continue };
+            let Some(referenced) = catalog.relation(key.referenced_table) else {
+                continue;
+            };
             let unique = referenced.index_constraint(key.referenced_index);
             emit! { scan,
                 catalog.schema_name(table.schema), &constraint.name,
@@ -111,7 +142,11 @@ fn checks(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in visible_tables(scan) {
         let schema = catalog.schema_name(table.schema);
-        for constraint in table.constraints.iter().filter(|constraint| constraint.check().is_some()) {
+        for constraint in table
+            .constraints
+            .iter()
+            .filter(|constraint| constraint.check().is_some())
+        {
             emit! { scan, schema, &constraint.name, scan.deparse(constraint.check())? }
         }
         for (name, column) in not_null_checks(&table) {

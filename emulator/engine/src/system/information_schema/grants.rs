@@ -30,15 +30,27 @@ pub(super) const SOURCES: &[Source] = &[
 
 /// Each privilege of a list that concerns `role`: the grantee, the keyword, and whether it may be
 /// passed on.
-fn grants<'a>(catalog: &'a Catalog, role: Oid, kind: AclKind, owner: Oid, acl: &Acl) -> Vec<(&'a str, &'static str, &'static str)> {
+fn grants<'a>(
+    catalog: &'a Catalog,
+    role: Oid,
+    kind: AclKind,
+    owner: Oid,
+    acl: &Acl,
+) -> Vec<(&'a str, &'static str, &'static str)> {
     let mut found = Vec::new();
     for item in acl.items(kind, owner).iter() {
-        if !catalog.has_privileges_of(role, owner) && !catalog.has_privileges_of(role, item.grantee) {
+        if !catalog.has_privileges_of(role, owner) && !catalog.has_privileges_of(role, item.grantee)
+        {
             continue;
         }
-        let grantee = if item.grantee == PUBLIC { "PUBLIC" } else { catalog.role_name(item.grantee) };
+        let grantee = if item.grantee == PUBLIC {
+            "PUBLIC"
+        } else {
+            catalog.role_name(item.grantee)
+        };
         for (privilege, keyword) in (item.privileges - Privileges::MAINTAIN).each() {
-            let is_grantable = item.grantable.contains(privilege) || catalog.has_privileges_of(item.grantee, owner);
+            let is_grantable = item.grantable.contains(privilege)
+                || catalog.has_privileges_of(item.grantee, owner);
             found.push((grantee, keyword, yes_or_no(is_grantable)));
         }
     }
@@ -47,9 +59,17 @@ fn grants<'a>(catalog: &'a Catalog, role: Oid, kind: AclKind, owner: Oid, acl: &
 
 fn on_tables(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
-    for table in catalog.relations().filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View)) {
-        let (grantor, schema) = (catalog.role_name(table.owner), catalog.schema_name(table.schema));
-        for (grantee, keyword, grantable) in grants(&catalog, role, AclKind::Table, table.owner, &table.acl) {
+    for table in catalog
+        .relations()
+        .filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View))
+    {
+        let (grantor, schema) = (
+            catalog.role_name(table.owner),
+            catalog.schema_name(table.schema),
+        );
+        for (grantee, keyword, grantable) in
+            grants(&catalog, role, AclKind::Table, table.owner, &table.acl)
+        {
             emit! { scan, grantor, grantee, schema, &table.name, keyword, grantable, yes_or_no(keyword == "SELECT") }
         }
     }
@@ -58,13 +78,27 @@ fn on_tables(scan: &mut Scan) -> Result<()> {
 
 fn on_columns(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
-    for table in catalog.relations().filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View)) {
-        let (grantor, schema) = (catalog.role_name(table.owner), catalog.schema_name(table.schema));
+    for table in catalog
+        .relations()
+        .filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View))
+    {
+        let (grantor, schema) = (
+            catalog.role_name(table.owner),
+            catalog.schema_name(table.schema),
+        );
         let mut on_table = grants(&catalog, role, AclKind::Table, table.owner, &table.acl);
-        on_table.retain(|(_, keyword, _)| AclKind::Column.all().each().any(|(_, applies)| applies == *keyword));
+        on_table.retain(|(_, keyword, _)| {
+            AclKind::Column
+                .all()
+                .each()
+                .any(|(_, applies)| applies == *keyword)
+        });
         for (_, column) in table.live_columns() {
             let own = grants(&catalog, role, AclKind::Column, table.owner, &column.acl);
-            for (grantee, keyword, grantable) in on_table.iter().chain(own.iter().filter(|grant| !on_table.contains(grant))) {
+            for (grantee, keyword, grantable) in on_table
+                .iter()
+                .chain(own.iter().filter(|grant| !on_table.contains(grant)))
+            {
                 emit! { scan, grantor, *grantee, schema, &table.name, &column.name, *keyword, *grantable }
             }
         }
@@ -75,8 +109,17 @@ fn on_columns(scan: &mut Scan) -> Result<()> {
 fn on_routines(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
     for function in catalog.functions() {
-        let (grantor, schema) = (catalog.role_name(function.owner), catalog.schema_name(function.schema));
-        for (grantee, keyword, grantable) in grants(&catalog, role, AclKind::Function, function.owner, &function.acl) {
+        let (grantor, schema) = (
+            catalog.role_name(function.owner),
+            catalog.schema_name(function.schema),
+        );
+        for (grantee, keyword, grantable) in grants(
+            &catalog,
+            role,
+            AclKind::Function,
+            function.owner,
+            &function.acl,
+        ) {
             emit! { scan, grantor, grantee, schema, specific_name(function), schema, &function.name, keyword, grantable }
         }
     }
@@ -85,7 +128,10 @@ fn on_routines(scan: &mut Scan) -> Result<()> {
 
 fn enabled_roles(scan: &mut Scan) -> Result<()> {
     let (catalog, current) = (scan.catalog(), scan.session.current_role());
-    for role in catalog.all::<Role>().filter(|role| catalog.has_privileges_of(current, role.oid)) {
+    for role in catalog
+        .all::<Role>()
+        .filter(|role| catalog.has_privileges_of(current, role.oid))
+    {
         emit! { scan, &role.name }
     }
     Ok(())

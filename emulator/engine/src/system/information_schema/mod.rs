@@ -14,7 +14,12 @@ use emulator_types::Type;
 use super::{Scan, Source};
 use crate::catalog::{AclKind, Catalog, PG_CATALOG, Relation, RelationKind};
 
-pub(super) const SOURCES: [&[Source]; 4] = [tables::SOURCES, constraints::SOURCES, routines::SOURCES, grants::SOURCES];
+pub(super) const SOURCES: [&[Source]; 4] = [
+    tables::SOURCES,
+    constraints::SOURCES,
+    routines::SOURCES,
+    grants::SOURCES,
+];
 
 fn yes_or_no(value: bool) -> &'static str {
     if value { "YES" } else { "NO" }
@@ -23,9 +28,12 @@ fn yes_or_no(value: bool) -> &'static str {
 /// The tables and views that the current role may know of.
 fn visible_tables(scan: &Scan) -> Vec<Arc<Relation>> {
     let (catalog, role) = (scan.session.catalog(), scan.session.current_role());
-    let tables = catalog.relations().filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View));
+    let tables = catalog
+        .relations()
+        .filter(|table| matches!(table.kind, RelationKind::Table | RelationKind::View));
     let is_visible = |table: &&Arc<Relation>| {
-        catalog.has_privileges_of(role, table.owner) || catalog.has_any_column_privilege(role, table, AclKind::Table.all())
+        catalog.has_privileges_of(role, table.owner)
+            || catalog.has_any_column_privilege(role, table, AclKind::Table.all())
     };
     tables.filter(is_visible).cloned().collect()
 }

@@ -10,26 +10,38 @@ use crate::system::routines::language_name;
 use crate::system::{Scan, Source, definitions, emit};
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(13040, "routines",
+    Source::new(
+        13040,
+        "routines",
         "specific_catalog name = postgres, specific_schema name, specific_name name,
         routine_catalog name = postgres, routine_schema name, routine_name name,
         routine_type varchar, data_type varchar, type_udt_catalog name = postgres,
         type_udt_schema name, type_udt_name name, routine_body varchar, routine_definition varchar,
         external_name varchar =, external_language varchar, parameter_style varchar = GENERAL,
         is_deterministic varchar, sql_data_access varchar = MODIFIES, is_null_call varchar,
-        security_type varchar, created timestamptz =, last_altered timestamptz =", routines),
-    Source::new(13041, "parameters",
+        security_type varchar, created timestamptz =, last_altered timestamptz =",
+        routines,
+    ),
+    Source::new(
+        13041,
+        "parameters",
         "specific_catalog name = postgres, specific_schema name, specific_name name,
         ordinal_position int4, parameter_mode varchar, is_result varchar = NO,
         as_locator varchar = NO, parameter_name name, data_type varchar,
-        udt_catalog name = postgres, udt_schema name, udt_name name, parameter_default varchar*", parameters),
-    Source::new(13042, "triggers",
+        udt_catalog name = postgres, udt_schema name, udt_name name, parameter_default varchar*",
+        parameters,
+    ),
+    Source::new(
+        13042,
+        "triggers",
         "trigger_catalog name = postgres, trigger_schema name, trigger_name name,
         event_manipulation varchar, event_object_catalog name = postgres, event_object_schema name,
         event_object_table name, action_order int4, action_condition varchar*,
         action_statement varchar, action_orientation varchar, action_timing varchar,
         action_reference_old_table name, action_reference_new_table name,
-        action_reference_old_row name =, action_reference_new_row name =, created timestamptz =", triggers),
+        action_reference_old_row name =, action_reference_new_row name =, created timestamptz =",
+        triggers,
+    ),
 ];
 
 /// The name that tells overloads apart.
@@ -39,14 +51,19 @@ pub(super) fn specific_name(function: &Function) -> String {
 
 fn visible_functions(scan: &Scan) -> Vec<Arc<Function>> {
     let (catalog, role) = (scan.session.catalog(), scan.session.current_role());
-    let is_visible = |function: &&Arc<Function>| catalog.has_privileges_of(role, function.owner) || catalog.can_execute(role, function);
+    let is_visible = |function: &&Arc<Function>| {
+        catalog.has_privileges_of(role, function.owner) || catalog.can_execute(role, function)
+    };
     catalog.functions().filter(is_visible).cloned().collect()
 }
 
 fn routines(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
     for function in visible_functions(scan) {
-        let (schema, is_function) = (catalog.schema_name(function.schema), function.kind == FunctionKind::Function);
+        let (schema, is_function) = (
+            catalog.schema_name(function.schema),
+            function.kind == FunctionKind::Function,
+        );
         let result = is_function.then(|| describe_type(&catalog, function.returns));
         emit! { scan,
             schema, specific_name(&function), schema, &function.name,
@@ -88,9 +105,19 @@ fn triggers(scan: &mut Scan) -> Result<()> {
     for table in visible_tables(scan) {
         let schema = catalog.schema_name(table.schema);
         for (at, trigger) in table.triggers.iter().enumerate() {
-            for event in trigger.events.iter().filter(|event| **event != TriggerEvent::Truncate) {
-                let so_far = table.triggers[..=at].iter().filter(|other| other.events.contains(event));
-                let order = so_far.filter(|other| (other.timing, other.for_each_row) == (trigger.timing, trigger.for_each_row)).count();
+            for event in trigger
+                .events
+                .iter()
+                .filter(|event| **event != TriggerEvent::Truncate)
+            {
+                let so_far = table.triggers[..=at]
+                    .iter()
+                    .filter(|other| other.events.contains(event));
+                let order = so_far
+                    .filter(|other| {
+                        (other.timing, other.for_each_row) == (trigger.timing, trigger.for_each_row)
+                    })
+                    .count();
                 emit! { scan,
                     schema, &trigger.name, event.keyword(), schema, &table.name, order,
                     scan.deparse(trigger.condition.as_ref())?,

@@ -4,19 +4,32 @@ use emulator_types::{Result, Type};
 
 use super::{describe_type, visible_tables, yes_or_no};
 use crate::bind::Use;
-use crate::catalog::{AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema};
+use crate::catalog::{
+    AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema,
+};
 use crate::system::functions::writable_columns;
 use crate::system::{Scan, Source, emit};
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(13001, "schemata", "catalog_name name = postgres, schema_name name, schema_owner name", schemas),
-    Source::new(13002, "tables",
+    Source::new(
+        13001,
+        "schemata",
+        "catalog_name name = postgres, schema_name name, schema_owner name",
+        schemas,
+    ),
+    Source::new(
+        13002,
+        "tables",
         "table_catalog name = postgres, table_schema name, table_name name, table_type varchar,
         self_referencing_column_name name =, reference_generation varchar =,
         user_defined_type_catalog name =, user_defined_type_schema name =,
         user_defined_type_name name =, is_insertable_into varchar*, is_typed varchar = NO,
-        commit_action varchar =", tables),
-    Source::new(13003, "columns",
+        commit_action varchar =",
+        tables,
+    ),
+    Source::new(
+        13003,
+        "columns",
         "table_catalog name = postgres, table_schema name, table_name name, column_name name,
         ordinal_position int4, column_default varchar*, is_nullable varchar, data_type varchar,
         character_maximum_length int4, character_octet_length int4, numeric_precision int4,
@@ -29,27 +42,48 @@ pub(super) const SOURCES: &[Source] = &[
         dtd_identifier name, is_self_referencing varchar = NO, is_identity varchar,
         identity_generation varchar, identity_start varchar, identity_increment varchar,
         identity_maximum varchar, identity_minimum varchar, identity_cycle varchar,
-        is_generated varchar, generation_expression varchar*, is_updatable varchar*", columns),
-    Source::new(13004, "views",
+        is_generated varchar, generation_expression varchar*, is_updatable varchar*",
+        columns,
+    ),
+    Source::new(
+        13004,
+        "views",
         "table_catalog name = postgres, table_schema name, table_name name,
         view_definition varchar*, check_option varchar, is_updatable varchar*,
-        is_insertable_into varchar*", views),
-    Source::new(13005, "view_table_usage",
+        is_insertable_into varchar*",
+        views,
+    ),
+    Source::new(
+        13005,
+        "view_table_usage",
         "view_catalog name = postgres, view_schema name, view_name name,
-        table_catalog name = postgres, table_schema name, table_name name", view_sources),
-    Source::new(13006, "sequences",
+        table_catalog name = postgres, table_schema name, table_name name",
+        view_sources,
+    ),
+    Source::new(
+        13006,
+        "sequences",
         "sequence_catalog name = postgres, sequence_schema name, sequence_name name,
         data_type varchar, numeric_precision int4, numeric_precision_radix int4 = 2,
         numeric_scale int4 = 0, start_value varchar, minimum_value varchar, maximum_value varchar,
-        increment varchar, cycle_option varchar", sequences),
-    Source::new(13007, "domains",
+        increment varchar, cycle_option varchar",
+        sequences,
+    ),
+    Source::new(
+        13007,
+        "domains",
         "domain_catalog name = postgres, domain_schema name, domain_name name, data_type varchar,
-        domain_default varchar*, udt_catalog name = postgres, udt_schema name, udt_name name", domains),
+        domain_default varchar*, udt_catalog name = postgres, udt_schema name, udt_name name",
+        domains,
+    ),
 ];
 
 fn schemas(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
-    for schema in catalog.all::<Schema>().filter(|schema| catalog.has_schema_privilege(role, schema, AclKind::Schema.all())) {
+    for schema in catalog
+        .all::<Schema>()
+        .filter(|schema| catalog.has_schema_privilege(role, schema, AclKind::Schema.all()))
+    {
         emit! { scan, &schema.name, catalog.role_name(schema.owner) }
     }
     Ok(())
@@ -57,7 +91,11 @@ fn schemas(scan: &mut Scan) -> Result<()> {
 
 /// Finding out for a view means binding it, so that is done only when the answer is read.
 fn writable(scan: &mut Scan, table: &Relation) -> Result<Vec<bool>> {
-    if scan.wants_text { writable_columns(scan.session, table.oid) } else { Ok(Vec::new()) }
+    if scan.wants_text {
+        writable_columns(scan.session, table.oid)
+    } else {
+        Ok(Vec::new())
+    }
 }
 
 fn tables(scan: &mut Scan) -> Result<()> {
@@ -82,7 +120,11 @@ fn numeric_limits(ty: Type, typmod: i32) -> (Option<i32>, Option<i32>, Option<i3
         Type::INT8 => (Some(64), Some(2), Some(0)),
         Type::FLOAT4 => (Some(24), Some(2), None),
         Type::FLOAT8 => (Some(53), Some(2), None),
-        Type::NUMERIC => (packed.map(|packed| packed >> 16), Some(10), packed.map(|packed| packed & 0xffff)),
+        Type::NUMERIC => (
+            packed.map(|packed| packed >> 16),
+            Some(10),
+            packed.map(|packed| packed & 0xffff),
+        ),
         _ => (None, None, None),
     }
 }
@@ -100,7 +142,9 @@ fn text_limits(ty: Type, typmod: i32) -> (Option<i32>, Option<i32>) {
 fn datetime_precision(ty: Type, typmod: i32) -> Option<i32> {
     match ty {
         Type::DATE => Some(0),
-        Type::TIME | Type::TIMETZ | Type::TIMESTAMP | Type::TIMESTAMPTZ | Type::INTERVAL => Some((typmod & 0xffff).min(6)),
+        Type::TIME | Type::TIMETZ | Type::TIMESTAMP | Type::TIMESTAMPTZ | Type::INTERVAL => {
+            Some((typmod & 0xffff).min(6))
+        }
         _ => None,
     }
 }
@@ -112,21 +156,40 @@ fn columns(scan: &mut Scan) -> Result<()> {
         let writable = writable(scan, &table)?;
         for (at, found) in table.live_columns() {
             if sees_all || catalog.has_column_privilege(role, &table, at, AclKind::Column.all()) {
-                column(scan, &catalog, &table, (at, found), writable.get(at) == Some(&true))?;
+                column(
+                    scan,
+                    &catalog,
+                    &table,
+                    (at, found),
+                    writable.get(at) == Some(&true),
+                )?;
             }
         }
     }
     Ok(())
 }
 
-fn column(scan: &mut Scan, catalog: &Catalog, table: &Relation, (at, column): (usize, &Column), is_writable: bool) -> Result<()> {
+fn column(
+    scan: &mut Scan,
+    catalog: &Catalog,
+    table: &Relation,
+    (at, column): (usize, &Column),
+    is_writable: bool,
+) -> Result<()> {
     let (ty, typmod) = catalog.base_type(column.ty, column.typmod);
-    let domain = catalog.user_type(column.ty).filter(|ty| ty.domain().is_some());
-    let not_null = column.not_null || domain.and_then(|ty| ty.domain()).is_some_and(|domain| domain.not_null);
+    let domain = catalog
+        .user_type(column.ty)
+        .filter(|ty| ty.domain().is_some());
+    let not_null = column.not_null
+        || domain
+            .and_then(|ty| ty.domain())
+            .is_some_and(|domain| domain.not_null);
     let (data_type, udt_schema, udt_name) = describe_type(catalog, ty);
     let (characters, octets) = text_limits(ty, typmod);
     let (precision, radix, scale) = numeric_limits(ty, typmod);
-    let sequence = column.identity.and_then(|identity| catalog.relation(identity.sequence)?.sequence.as_ref());
+    let sequence = column
+        .identity
+        .and_then(|identity| catalog.relation(identity.sequence)?.sequence.as_ref());
     emit! { scan,
         catalog.schema_name(table.schema), &table.name, &column.name, at + 1,
         scan.deparse(column.default.as_ref())?, yes_or_no(!not_null), data_type, characters, octets,
@@ -146,8 +209,17 @@ fn column(scan: &mut Scan, catalog: &Catalog, table: &Relation, (at, column): (u
 
 fn views(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for view in visible_tables(scan).iter().filter(|view| view.kind == RelationKind::View) {
-        let check = view.check_option().map_or("NONE", |option| if option == CheckOption::Local { "LOCAL" } else { "CASCADED" });
+    for view in visible_tables(scan)
+        .iter()
+        .filter(|view| view.kind == RelationKind::View)
+    {
+        let check = view.check_option().map_or("NONE", |option| {
+            if option == CheckOption::Local {
+                "LOCAL"
+            } else {
+                "CASCADED"
+            }
+        });
         let writable = yes_or_no(writable(scan, view)?.contains(&true));
         emit! { scan, catalog.schema_name(view.schema), &view.name, scan.deparse(view.query.as_ref())?, check, writable, writable }
     }
@@ -171,8 +243,13 @@ fn view_sources(scan: &mut Scan) -> Result<()> {
 fn sequences(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
     for relation in catalog.relations() {
-        let Some(it) = &relation.sequence else { continue };
-        let is_identity = it.owned_by.and_then(|(table, at)| catalog.relation(table)?.columns[at].identity).is_some();
+        let Some(it) = &relation.sequence else {
+            continue;
+        };
+        let is_identity = it
+            .owned_by
+            .and_then(|(table, at)| catalog.relation(table)?.columns[at].identity)
+            .is_some();
         if !is_identity && catalog.has_table_privilege(role, relation, AclKind::Sequence.all()) {
             emit! { scan,
                 catalog.schema_name(relation.schema), &relation.name, it.ty.to_string(),
