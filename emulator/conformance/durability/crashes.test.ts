@@ -1,0 +1,131 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { findBinary, type LaunchedEmulator } from "supabase-emulator";
+import { expect, onTestFinished, test } from "vitest";
+import { Workspace } from "../harness/index.js";
+
+/** Each entry writes a second row, so half a transaction would show. */
+const project = {
+  "migrations/1_ledger.sql": `
+    create table entries (id serial primary key, label text unique, padding text);
+    create table echoes (entry int primary key references entries);
+    create function echo() returns trigger language plpgsql as $$
+      begin insert into echoes values (new.id); return null; end $$;
+    create trigger echo after insert on entries for each row execute function echo();
+    insert into storage.buckets (id, name) values ('files', 'files');`,
+};
+
+async function labels(server: LaunchedEmulator) {
+  const rows = await server.sql<{ label: string; whole: boolean }>(
+    "select label, entry = id as whole from entries full join echoes on entry = id",
+  );
+  expect(rows.filter(({ whole }) => !whole)).toEqual([]);
+  return rows.map(({ label }) => label);
+}
+
+/** The file that holds the database's latest commits. */
+function log(workspace: Workspace) {
+  const path = join(workspace.path, "data", "database.sqlite-wal");
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+test("after kill -9, every acknowledged row and file is there", async () => {
+  const workspace = new Workspace(project);
+  const acknowledged = { rows: [] as string[], files: [] as string[] };
+  for (const writes of [5, 40, 90]) {
+    const server = await workspace.serve();
+    const api = server.admin();
+    let count = 0;
+    const write = async (kind: "rows" | "files") => {
+      while (!server.process.killed) {
+        const label = `${writes}-${count++}`;
+        const { error } =
+          kind === "rows"
+            ? await api.from("entries").insert({ label })
+            : await api.storage.from("files").upload(label, label);
+        if (!error) acknowledged[kind].push(label);
+        if (count >= writes) await server.stop("SIGKILL");
+      }
+    };
+    await Promise.all((["rows", "rows", "rows", "files"] as const).map(write));
+  }
+
+  const server = await workspace.serve();
+  expect(acknowledged.rows.length).toBeGreaterThan(30);
+  expect(await labels(server)).toEqual(expect.arrayContaining(acknowledged.rows));
+  const bucket = server.admin().storage.from("files");
+  const listed = (await bucket.list("", { limit: 1000 })).data!.map(({ name }) => name);
+  expect(listed).toEqual(expect.arrayContaining(acknowledged.files));
+  for (const name of listed) expect(await (await bucket.download(name)).data?.text()).toBe(name);
+  expect((await server.admin().from("entries").insert({ label: "after" })).error).toBeNull();
+});
+
+test("after kill -9 during a migration, none of it is applied", async () => {
+  const workspace = new Workspace(project);
+  const first = await workspace.serve();
+  await first.sql("insert into entries (label) values ('before')");
+  await first.stop();
+
+  // It writes more than SQLite caches, so uncommitted pages reach the disk.
+  const migration = `
+    create table later (id int);
+    insert into entries (label, padding) select n, repeat('x', 100000) from generate_series(1, 80) n;`;
+  workspace.writeProject({ "migrations/2_later.sql": `${migration} select pg_sleep(60);` });
+  const args = ["serve", "--data", "data", "--port", "0"];
+  const doomed = spawn(findBinary(), args, { cwd: workspace.path, stdio: "ignore" });
+  onTestFinished(() => void doomed.kill("SIGKILL"));
+  await expect.poll(() => log(workspace)).toBeGreaterThan(4_000_000);
+  doomed.kill("SIGKILL");
+  await once(doomed, "exit");
+
+  workspace.writeProject({ "migrations/2_later.sql": migration });
+  expect(await labels(await workspace.serve())).toHaveLength(81);
+});
+
+test.runIf(process.platform === "linux")("a disk that takes no more gives an error, and recovers", async () => {
+  const workspace = new Workspace(project);
+  const server = await workspace.serve();
+  const limitFiles = (size: number | "unlimited") =>
+    execFileSync("prlimit", [`--pid=${server.process.pid}`, `--fsize=${size}:`]);
+  const entries = server.admin().from("entries");
+  const bucket = server.admin().storage.from("files");
+  const padding = "x".repeat(log(workspace) + 1_000_000);
+  await entries.insert({ label: "before" });
+
+  limitFiles(log(workspace) + 100_000);
+  expect((await entries.insert({ label: "refused", padding })).error?.message).toContain("database file");
+  expect((await bucket.upload("refused", padding)).error).not.toBeNull();
+  expect(await labels(server)).toEqual(["before"]);
+
+  limitFiles("unlimited");
+  expect((await entries.insert({ label: "after", padding })).error).toBeNull();
+  await server.stop("SIGKILL");
+  const restarted = await workspace.serve();
+  expect((await labels(restarted)).sort()).toEqual(["after", "before"]);
+  expect((await restarted.admin().storage.from("files").list()).data).toEqual([]);
+});
+
+test("a second server on the same data is refused", async () => {
+  const workspace = new Workspace(project);
+  const server = await workspace.serve();
+  const second = await workspace.run(["serve", "--data", "data", "--port", "0"]);
+  expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching(/already|in use/) });
+  expect(await labels(server)).toEqual([]);
+});
+
+test.for(["SIGTERM", "SIGINT"] as const)("%s stops cleanly, even during an endless statement", async (signal) => {
+  const workspace = new Workspace(project);
+  const server = await workspace.serve();
+  await server.sql("insert into entries (label) values ('kept')");
+  const endless = `do $$ begin
+    insert into entries (label, padding) values ('lost', repeat('x', 8000000));
+    loop end loop; end $$`;
+  const before = log(workspace);
+  const running = server.sql(endless).catch(() => "ended");
+  await expect.poll(() => log(workspace)).toBeGreaterThan(before + 1_000_000);
+  expect(await server.stop(signal)).toBe(0);
+  expect(await running).toBe("ended");
+  expect(await labels(await workspace.serve())).toEqual(["kept"]);
+});

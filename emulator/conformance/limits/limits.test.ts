@@ -1,0 +1,106 @@
+import { execFileSync } from "node:child_process";
+import type { Sandbox } from "supabase-emulator";
+import { describe, expect, test as plainTest } from "vitest";
+import { testOn, Workspace } from "../harness/index.js";
+import { connect, value } from "../wire/client.js";
+
+const test = testOn({
+  "migrations/1_limits.sql": `
+    create table nodes (id int primary key, parent int references nodes, data jsonb);
+    create function spin() returns void language plpgsql as $$
+      begin loop begin null; exception when others then null; end; end loop; end $$;
+    create function descend(n int) returns int language plpgsql as $$
+      begin return case when n = 0 then 0 else descend(n - 1) + 1 end; end $$;
+    create function again() returns trigger language plpgsql as $$
+      begin insert into echoes default values; return null; end $$;
+    create table echoes ();
+    create trigger again after insert on echoes for each row execute function again();
+    alter role anon set statement_timeout = '100ms';`,
+});
+
+const nested = (open: string, inner: string, close: string, depth: number) =>
+  open.repeat(depth) + inner + close.repeat(depth);
+
+async function rest(sandbox: Sandbox, path: string, body?: string) {
+  const headers = { apikey: sandbox.serviceRoleKey, "Content-Type": "application/json" };
+  const method = body === undefined ? "GET" : "POST";
+  const answer = await fetch(`${sandbox.apiUrl}/rest/v1/${path}`, { method, headers, body });
+  return { status: answer.status, text: await answer.text() };
+}
+
+describe("a statement past a limit is refused, and its connection lives on", () => {
+  test.for([
+    ["a huge series", "select count(*) from generate_series(1, 1e10)", "57014"],
+    ["an endless loop that catches errors", "select spin()", "57014"],
+    ["an endless recursive query", "with recursive r as (select 1 union all select 1 from r) select count(*) from r", "57014"],
+    ["a huge cross join", "select count(*) from generate_series(1, 9999) a, generate_series(1, 9999) b, generate_series(1, 9999) c", "57014"],
+    ["a long sleep", "select pg_sleep(1e9)", "57014"],
+  ])("time: %s", async ([, sql, code], { sandbox }) => {
+    const client = await connect(sandbox.dbUrl, { statement_timeout: 100 });
+    await expect(client.query(sql)).rejects.toMatchObject({ code });
+    expect(await value(client, "select 1")).toBe(1);
+  });
+
+  test.for([
+    ["a result", "select repeat('x', 10000) || n from generate_series(1, 1e10) n"],
+    ["a sort", "select n from generate_series(1, 1e10) n order by repeat('x', 10000) || n"],
+    ["an aggregate", "select array_agg(repeat('x', 10000) || n) from generate_series(1, 1e10) n"],
+  ])("memory: %s", async ([, sql], { sandbox }) => {
+    const client = await connect(sandbox.dbUrl, { options: "-c max_statement_memory=20MB" });
+    await expect(client.query(sql)).rejects.toMatchObject({ code: "53200" });
+    expect(await value(client, "select 1")).toBe(1);
+  });
+
+  test.for([
+    ["function calls", "select descend(1001)"],
+    ["triggers", "insert into echoes default values"],
+    ["parentheses", `select ${nested("(", "1", ")", 1001)}`],
+    ["subqueries", `select ${nested("(select ", "1", ")", 1001)}`],
+    ["a chain of operators", `select 1${" + 1".repeat(100_000)}`],
+    ["blocks", `do $$ ${nested("begin ", "null;", " end;", 1001)} $$`],
+    ["JSON text", `select '${nested("[", "", "]", 1001)}'::jsonb`],
+    ["JSON that a loop builds", "do $$ declare j jsonb; begin for i in 1..100000 loop j := jsonb_build_array(j); end loop; end $$"],
+  ])("nesting: %s", async ([, sql], { sandbox }) => {
+    const client = await connect(sandbox.dbUrl);
+    await expect(client.query(sql)).rejects.toMatchObject({ code: "54001" });
+    expect(await value(client, "select descend(500)")).toBe(500);
+  });
+
+  test.for([
+    ["a string", "select repeat('x', 2000000000)"],
+    ["an array", "select array_fill(0, array[2000000000])"],
+  ])("size: %s", async ([, sql], { sandbox }) => {
+    await expect((await connect(sandbox.dbUrl)).query(sql)).rejects.toMatchObject({ code: "54000" });
+  });
+
+  test("a runaway regular expression ends", async ({ sandbox }) => {
+    const client = await connect(sandbox.dbUrl, { statement_timeout: 5000 });
+    expect(await value(client, "select repeat('a', 5000) ~ '^(a+)+b'")).toBe(false);
+    const backtracking = value(client, "select repeat('a', 5000) ~ '^(a*)*\\1(?=b)'");
+    expect(await backtracking.catch((error) => error.code)).toBeOneOf([false, "2201B", "57014"]);
+  });
+});
+
+describe("a request past a limit is refused, and the server lives on", () => {
+  test.for([
+    ["a long URL", `nodes?id=in.(${"1,".repeat(20_000)}1)`, undefined, 414],
+    ["deep filters", `nodes?or=${nested("(or", "(id.eq.1)", ")", 1001)}`, undefined, 400],
+    ["deep embeds", `nodes?select=${nested("parent(", "id", ")", 33)}`, undefined, 400],
+    ["deep JSON", "nodes", `{"id": 1, "data": ${nested("[", "", "]", 100_000)}}`, 400],
+  ] as const)("%s", async ([, path, body, status], { sandbox }) => {
+    expect(await rest(sandbox, path, body)).toMatchObject({ status });
+    expect(await rest(sandbox, "nodes")).toEqual({ status: 200, text: "[]" });
+  });
+
+  test("a role's statement timeout", async ({ sandbox }) => {
+    expect((await sandbox.anon().rpc("spin")).error?.code).toBe("57014");
+    expect(await rest(sandbox, "nodes")).toEqual({ status: 200, text: "[]" });
+  });
+});
+
+plainTest.runIf(process.platform === "linux")("the default memory limit holds under a cap of 2 GB", async () => {
+  const server = await new Workspace({ "config.toml": "" }).serve();
+  execFileSync("prlimit", [`--pid=${server.process.pid}`, `--data=${2 ** 31}`]);
+  await expect(server.sql("select repeat('x', 100000) || n from generate_series(1, 1e10) n")).rejects.toThrow("out of memory");
+  expect(await server.sql("select 1 as one")).toEqual([{ one: 1 }]);
+});

@@ -1,0 +1,16 @@
+import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect } from "vitest";
+import { testOn } from "../harness/index.js";
+import { runFile } from "../sql/run.mjs";
+
+const test = testOn({ "config.toml": "" });
+const cases = new URL("../sql/cases/", import.meta.url);
+
+for (const name of readdirSync(cases).filter((name) => name.endsWith(".slt"))) {
+  test(`${name} gives Postgres's answers over the wire`, async ({ sandbox }) => {
+    const path = fileURLToPath(new URL(name, cases));
+    const { failures } = await runFile(sandbox.dbUrl, path);
+    expect(failures).toEqual([]);
+  });
+}

@@ -1,0 +1,58 @@
+// The benchmark. docs/performance.md gives the method and the figures.
+import { cpus, totalmem, type } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { buildRelease, releaseBinary } from "../workspace.mjs";
+import { compare } from "./compare.mjs";
+import { measureLatency } from "./latency.mjs";
+import { pocketBase } from "./pocketbase.mjs";
+import { measureSandboxes } from "./sandboxes.mjs";
+import { measureScaling } from "./scaling.mjs";
+import { emulator, lite } from "./supabase.mjs";
+
+const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling]
+  --lite FILE        Supabase Lite's dist/cli/index.js
+  --lite-node FILE   a Node 22 or later to run it with
+  --pocketbase FILE  PocketBase's binary
+  --postgres URL     a local Postgres, to time cloning a template database
+  --seconds N        the length of each load (default 5)
+EMULATOR_BIN names the binary to measure; without it, a release is built.`;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    lite: { type: "string" },
+    "lite-node": { type: "string", default: process.execPath },
+    pocketbase: { type: "string" },
+    postgres: { type: "string" },
+    seconds: { type: "string", default: "5" },
+    help: { type: "boolean" },
+  },
+});
+const binary = resolve(process.env.EMULATOR_BIN ?? releaseBinary);
+
+/** @type {Record<string, () => Promise<void>>} */
+const parts = {
+  peers: () =>
+    compare(
+      [
+        emulator(binary),
+        ...(values.lite ? [lite(values["lite-node"], resolve(values.lite))] : []),
+        ...(values.pocketbase ? [pocketBase(resolve(values.pocketbase))] : []),
+      ],
+      Number(values.seconds),
+    ),
+  latency: () => measureLatency(binary),
+  sandboxes: () => measureSandboxes(binary, values.postgres),
+  scaling: () => measureScaling(binary),
+};
+
+if (values.help || positionals.some((name) => !(name in parts))) {
+  console.log(USAGE);
+  process.exit(values.help ? 0 : 2);
+}
+if (!process.env.EMULATOR_BIN) buildRelease();
+const memory = Math.round(totalmem() / 2 ** 30);
+console.log(`${type()}, ${cpus().length} x ${cpus()[0]?.model}, ${memory} GB`);
+for (const [name, measure] of Object.entries(parts))
+  if (positionals.length === 0 || positionals.includes(name)) await measure();

@@ -1,0 +1,57 @@
+// How the cost of common work grows with ten times the rows.
+import { median, printTable, show, time } from "./figures.mjs";
+import { post } from "./server.mjs";
+import { ADMIN, ROWS, SCHEMA, sql, startEmulator } from "./supabase.mjs";
+
+const UNINDEXED = `
+  create table tags (note_id integer references notes on delete cascade);
+  create table chain (id integer primary key, parent integer references chain on delete cascade);`;
+
+/**
+ * The milliseconds of each step, by name.
+ * @param {string} binary
+ * @param {number} rows
+ * @returns {Promise<Record<string, number>>}
+ */
+async function measure(binary, rows) {
+  const server = await startEmulator(binary, SCHEMA + UNINDEXED);
+  /** @type {(query: string) => Promise<number>} */
+  const timeSql = (query) => time(() => sql(server, query));
+  const owner = "00000000-0000-4000-8000-000000000000";
+  const numbers = Array.from({ length: rows }, (_, index) => index + 1);
+  const values = numbers.map((n) => `('${owner}', 'note ${n}', ${n})`).join(",");
+  const comments = numbers.map((note_id) => ({ note_id, owner, body: "text" }));
+  const byKey = { path: `/rest/v1/notes?id=eq.${rows / 2}&select=*,comments(*)`, headers: ADMIN };
+
+  const seed = await timeSql(`insert into notes (owner, title, amount) values ${values}`);
+  const bulk = await time(() => server.send(post("/rest/v1/comments", ADMIN, comments)));
+  await sql(server, "insert into tags select id from notes");
+  await sql(server, "insert into chain select id, nullif(id - 1, 0) from notes");
+  const figures = {
+    "Seed with one INSERT": seed,
+    "Bulk insert through REST": bulk,
+    "Read by key with an embed": await median(501, () => time(() => server.send(byKey))),
+    "Join on an indexed key": await timeSql("select count(*) from notes join comments on note_id = notes.id"),
+    "Join on no index": await timeSql("select count(*) from notes join tags on note_id = amount"),
+    "Cascade to two tables, one unindexed": await timeSql("delete from notes where true"),
+    "Cascade down an unindexed chain": await timeSql("delete from chain where id = 1"),
+  };
+  await server.stop();
+  return figures;
+}
+
+/**
+ * @param {string} binary
+ * @returns {Promise<void>}
+ */
+export async function measureScaling(binary) {
+  const small = await measure(binary, ROWS);
+  const large = await measure(binary, ROWS * 10);
+  printTable(
+    ["", `${show(ROWS)} rows`, `${show(ROWS * 10)} rows`, "Growth"],
+    Object.entries(small).map(([step, before]) => {
+      const after = large[step] ?? NaN;
+      return [step, show(before, " ms"), show(after, " ms"), show(after / before, " times")];
+    }),
+  );
+}
