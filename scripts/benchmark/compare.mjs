@@ -84,7 +84,8 @@ const ROWS = [
 export async function compare(contenders, seconds) {
   /** @type {Figures[]} */
   const all = [];
-  for (const contender of contenders) all.push(await measure(contender, seconds));
+  for (const contender of contenders)
+    all.push(await measure(contender, seconds));
   const [ours, ...peers] = all;
   if (!ours) return;
   const names = contenders.map(({ name }) => name);
@@ -94,7 +95,9 @@ export async function compare(contenders, seconds) {
     return [
       label,
       ...all.map((figures) => show(figures[key], unit)),
-      ...peers.map((peer) => show((ours[key] / peer[key]) ** (isRate ? 1 : -1), " times")),
+      ...peers.map((peer) =>
+        show((ours[key] / peer[key]) ** (isRate ? 1 : -1), " times"),
+      ),
       isRate ? `${Math.round((100 * ours[key]) / ours.health)}%` : "",
     ];
   });

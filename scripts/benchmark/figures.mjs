@@ -19,7 +19,8 @@ export async function time(work) {
  */
 export async function median(count, measure) {
   const figures = [];
-  for (let round = 0; round < count; round++) figures.push(await measure(round));
+  for (let round = 0; round < count; round++)
+    figures.push(await measure(round));
   return figures.sort((a, b) => a - b)[Math.floor(count / 2)] ?? NaN;
 }
 
@@ -40,5 +41,7 @@ export function show(figure, unit = "") {
  */
 export function printTable(headings, rows) {
   const lines = [headings, headings.map(() => "---"), ...rows];
-  console.log(`\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+  console.log(
+    `\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`,
+  );
 }

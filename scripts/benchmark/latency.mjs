@@ -20,7 +20,9 @@ const SERVICES = `
  */
 async function subscribe(port, token) {
   const query = `apikey=${ANON.apikey}&vsn=1.0.0`;
-  const socket = new WebSocket(`ws://127.0.0.1:${port}/realtime/v1/websocket?${query}`);
+  const socket = new WebSocket(
+    `ws://127.0.0.1:${port}/realtime/v1/websocket?${query}`,
+  );
   const frames = on(socket, "message", { signal: AbortSignal.timeout(60_000) });
   /** @type {(event: string) => Promise<void>} */
   const next = async (event) => {
@@ -28,8 +30,18 @@ async function subscribe(port, token) {
   };
   await once(socket, "open");
   const changes = [{ event: "INSERT", schema: "public", table: "notes" }];
-  const payload = { config: { postgres_changes: changes }, access_token: token };
-  socket.send(JSON.stringify({ topic: "realtime:notes", event: "phx_join", ref: "1", payload }));
+  const payload = {
+    config: { postgres_changes: changes },
+    access_token: token,
+  };
+  socket.send(
+    JSON.stringify({
+      topic: "realtime:notes",
+      event: "phx_join",
+      ref: "1",
+      payload,
+    }),
+  );
   await next("system");
   return { next, close: () => socket.terminate() };
 }
@@ -49,13 +61,21 @@ export async function measureLatency(binary) {
     const path = `/storage/v1/object/files/${round}.bin`;
     const binary = { ...headers, "Content-Type": "application/octet-stream" };
     const body = randomBytes(100_000);
-    return time(() => server.send({ path, method: "POST", headers: binary, body }));
+    return time(() =>
+      server.send({ path, method: "POST", headers: binary, body }),
+    );
   });
 
   const subscriber = await subscribe(server.port, token);
-  const insert = post("/rest/v1/notes", headers, { owner, title: "heard", amount: 1 });
+  const insert = post("/rest/v1/notes", headers, {
+    owner,
+    title: "heard",
+    amount: 1,
+  });
   const change = await median(201, () =>
-    time(() => Promise.all([server.send(insert), subscriber.next("postgres_changes")])),
+    time(() =>
+      Promise.all([server.send(insert), subscriber.next("postgres_changes")]),
+    ),
   );
   subscriber.close();
   await server.stop();

@@ -37,7 +37,9 @@ const parts = {
     compare(
       [
         emulator(binary),
-        ...(values.lite ? [lite(values["lite-node"], resolve(values.lite))] : []),
+        ...(values.lite
+          ? [lite(values["lite-node"], resolve(values.lite))]
+          : []),
         ...(values.pocketbase ? [pocketBase(resolve(values.pocketbase))] : []),
       ],
       Number(values.seconds),

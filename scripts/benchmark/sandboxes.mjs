@@ -22,7 +22,9 @@ const LARGE = `${SCHEMA}
  * @returns {Promise<string>}
  */
 async function createAndQuery(server, table) {
-  const { id, api_url } = JSON.parse(await server.send(post("/_emulator/v1/sandboxes", ADMIN, {})));
+  const { id, api_url } = JSON.parse(
+    await server.send(post("/_emulator/v1/sandboxes", ADMIN, {})),
+  );
   const path = `${new URL(api_url).pathname}/rest/v1/${table}?limit=1`;
   const rows = JSON.parse(await server.send({ path, headers: ADMIN }));
   if (rows.length !== 1) throw new Error(`A sandbox has no row in ${table}.`);
@@ -45,7 +47,9 @@ async function measure(server, table) {
   };
   const early = await churn(ROUNDS / 100);
   const late = await churn(ROUNDS);
-  const latency = await median(ALIVE, () => time(() => createAndQuery(server, table)));
+  const latency = await median(ALIVE, () =>
+    time(() => createAndQuery(server, table)),
+  );
   const each = (server.memory() - late) / ALIVE;
   await server.stop();
   return [latency, show(each, " MB"), `${show(early)} to ${show(late, " MB")}`];
@@ -61,7 +65,9 @@ async function clonePostgres(url) {
   await admin.connect();
   const name = `benchmark_${randomUUID().slice(0, 8)}`;
   const latency = await median(15, async () => {
-    const clone = new pg.Client(Object.assign(new URL(url), { pathname: name }).href);
+    const clone = new pg.Client(
+      Object.assign(new URL(url), { pathname: name }).href,
+    );
     const elapsed = await time(async () => {
       await admin.query(`create database ${name} template template0`);
       await clone.connect();
@@ -83,11 +89,20 @@ async function clonePostgres(url) {
 export async function measureSandboxes(binary, postgres) {
   const results = {
     "The demo": await measure(await startEmulator(binary), "testimonials"),
-    "A 50 MB database": await measure(await startEmulator(binary, LARGE), "notes"),
+    "A 50 MB database": await measure(
+      await startEmulator(binary, LARGE),
+      "notes",
+    ),
   };
   const clone = postgres ? await clonePostgres(postgres) : undefined;
   printTable(
-    ["Sandbox of", "Create and first query", `Memory each, ${ALIVE} alive`, `Process over ${show(ROUNDS)} rounds`, "Against Postgres"],
+    [
+      "Sandbox of",
+      "Create and first query",
+      `Memory each, ${ALIVE} alive`,
+      `Process over ${show(ROUNDS)} rounds`,
+      "Against Postgres",
+    ],
     Object.entries(results).map(([name, [latency, ...memory]]) => [
       name,
       show(latency, " ms"),

@@ -19,22 +19,44 @@ async function measure(binary, rows) {
   const timeSql = (query) => time(() => sql(server, query));
   const owner = "00000000-0000-4000-8000-000000000000";
   const numbers = Array.from({ length: rows }, (_, index) => index + 1);
-  const values = numbers.map((n) => `('${owner}', 'note ${n}', ${n})`).join(",");
+  const values = numbers
+    .map((n) => `('${owner}', 'note ${n}', ${n})`)
+    .join(",");
   const comments = numbers.map((note_id) => ({ note_id, owner, body: "text" }));
-  const byKey = { path: `/rest/v1/notes?id=eq.${rows / 2}&select=*,comments(*)`, headers: ADMIN };
+  const byKey = {
+    path: `/rest/v1/notes?id=eq.${rows / 2}&select=*,comments(*)`,
+    headers: ADMIN,
+  };
 
-  const seed = await timeSql(`insert into notes (owner, title, amount) values ${values}`);
-  const bulk = await time(() => server.send(post("/rest/v1/comments", ADMIN, comments)));
+  const seed = await timeSql(
+    `insert into notes (owner, title, amount) values ${values}`,
+  );
+  const bulk = await time(() =>
+    server.send(post("/rest/v1/comments", ADMIN, comments)),
+  );
   await sql(server, "insert into tags select id from notes");
-  await sql(server, "insert into chain select id, nullif(id - 1, 0) from notes");
+  await sql(
+    server,
+    "insert into chain select id, nullif(id - 1, 0) from notes",
+  );
   const figures = {
     "Seed with one INSERT": seed,
     "Bulk insert through REST": bulk,
-    "Read by key with an embed": await median(501, () => time(() => server.send(byKey))),
-    "Join on an indexed key": await timeSql("select count(*) from notes join comments on note_id = notes.id"),
-    "Join on no index": await timeSql("select count(*) from notes join tags on note_id = amount"),
-    "Cascade to two tables, one unindexed": await timeSql("delete from notes where true"),
-    "Cascade down an unindexed chain": await timeSql("delete from chain where id = 1"),
+    "Read by key with an embed": await median(501, () =>
+      time(() => server.send(byKey)),
+    ),
+    "Join on an indexed key": await timeSql(
+      "select count(*) from notes join comments on note_id = notes.id",
+    ),
+    "Join on no index": await timeSql(
+      "select count(*) from notes join tags on note_id = amount",
+    ),
+    "Cascade to two tables, one unindexed": await timeSql(
+      "delete from notes where true",
+    ),
+    "Cascade down an unindexed chain": await timeSql(
+      "delete from chain where id = 1",
+    ),
   };
   await server.stop();
   return figures;
@@ -51,7 +73,12 @@ export async function measureScaling(binary) {
     ["", `${show(ROWS)} rows`, `${show(ROWS * 10)} rows`, "Growth"],
     Object.entries(small).map(([step, before]) => {
       const after = large[step] ?? NaN;
-      return [step, show(before, " ms"), show(after, " ms"), show(after / before, " times")];
+      return [
+        step,
+        show(before, " ms"),
+        show(after, " ms"),
+        show(after / before, " times"),
+      ];
     }),
   );
 }

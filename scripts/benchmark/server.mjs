@@ -100,7 +100,13 @@ export class Server {
    * @returns {Promise<string>}
    */
   send({ path, method, headers, body }) {
-    const options = { host: "127.0.0.1", port: this.port, path, method, headers };
+    const options = {
+      host: "127.0.0.1",
+      port: this.port,
+      path,
+      method,
+      headers,
+    };
     return new Promise((done, fail) => {
       const sent = request(options, (answer) => {
         let text = "";

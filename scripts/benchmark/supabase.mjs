@@ -9,10 +9,15 @@ import { freePort, post, scratchFolder, Server } from "./server.mjs";
 export const ROWS = 10_000;
 export const OWNERS = 100;
 export const LOGIN = { email: "owner@example.com", password: "benchmark-1" };
-export const SCHEMA = readFileSync(new URL("schema.sql", import.meta.url), "utf8");
+export const SCHEMA = readFileSync(
+  new URL("schema.sql", import.meta.url),
+  "utf8",
+);
 
 /** The Supabase CLI's public keys, which the emulator has by default. */
-export const ANON = { apikey: "sb_publishable_ACJWlzQHlZjBrEguHvfOxg_3BJgxAaH" };
+export const ANON = {
+  apikey: "sb_publishable_ACJWlzQHlZjBrEguHvfOxg_3BJgxAaH",
+};
 export const ADMIN = { apikey: "sb_secret_N7UND0UgjKTVK-Uodkm0Hg_xSvEMPvz" };
 
 /** Lite takes at most 100 values in a statement. */
@@ -28,7 +33,9 @@ const MIGRATION = "supabase/migrations/20250101000000_notes.sql";
  */
 export async function startEmulator(binary, schema) {
   const config = "[auth.rate_limit]\nsign_in_sign_ups = 10000\n";
-  const folder = scratchFolder(schema ? { [MIGRATION]: schema, "supabase/config.toml": config } : {});
+  const folder = scratchFolder(
+    schema ? { [MIGRATION]: schema, "supabase/config.toml": config } : {},
+  );
   const port = await freePort();
   const ports = ["--port", String(port), "--db-port", "0", "--mail-port", "0"];
   const server = new Server(port, [binary, "serve", ...ports], folder);
@@ -53,7 +60,9 @@ export function sql(server, query, base = "") {
  * @returns {Promise<{id: string, token: string, headers: Record<string, string>}>}
  */
 export async function signUp(server) {
-  const session = JSON.parse(await server.send(post("/auth/v1/signup", ANON, LOGIN)));
+  const session = JSON.parse(
+    await server.send(post("/auth/v1/signup", ANON, LOGIN)),
+  );
   const token = session.access_token;
   const headers = { ...ANON, Authorization: `Bearer ${token}` };
   return { id: session.user.id, token, headers };
@@ -65,12 +74,23 @@ export async function signUp(server) {
  */
 async function seed(server) {
   const { id: owner, headers } = await signUp(server);
-  const owners = [owner, ...Array.from({ length: OWNERS - 1 }, () => randomUUID())];
+  const owners = [
+    owner,
+    ...Array.from({ length: OWNERS - 1 }, () => randomUUID()),
+  ];
   for (let first = 0; first < ROWS; first += BATCH) {
     const batch = owners.slice(first % OWNERS, (first % OWNERS) + BATCH);
     const ids = batch.map((owner, place) => ({ owner, id: first + place + 1 }));
-    const notes = ids.map(({ owner, id }) => ({ owner, title: `note ${id}`, amount: id }));
-    const comments = ids.map(({ owner, id }) => ({ owner, note_id: id, body: `comment ${id}` }));
+    const notes = ids.map(({ owner, id }) => ({
+      owner,
+      title: `note ${id}`,
+      amount: id,
+    }));
+    const comments = ids.map(({ owner, id }) => ({
+      owner,
+      note_id: id,
+      body: `comment ${id}`,
+    }));
     await server.send(post("/rest/v1/notes", ADMIN, notes));
     await server.send(post("/rest/v1/comments", ADMIN, comments));
   }
@@ -79,9 +99,23 @@ async function seed(server) {
   const note = { owner, title: "new note", amount: 1 };
   const loads = {
     health: { ...HEALTH, holds: '"version"', times: 1 },
-    read: { path: "/rest/v1/notes?id=eq.5001", headers, holds: '"note 5001"', times: 1 },
-    embed: { path: `/rest/v1/notes?select=*,comments(*)&${page}`, headers, holds: '"comment ', times: 50 },
-    insert: { ...post("/rest/v1/notes", returning, note), holds: '"new note"', times: 1 },
+    read: {
+      path: "/rest/v1/notes?id=eq.5001",
+      headers,
+      holds: '"note 5001"',
+      times: 1,
+    },
+    embed: {
+      path: `/rest/v1/notes?select=*,comments(*)&${page}`,
+      headers,
+      holds: '"comment ',
+      times: 50,
+    },
+    insert: {
+      ...post("/rest/v1/notes", returning, note),
+      holds: '"new note"',
+      times: 1,
+    },
   };
   return { server, loads };
 }
@@ -91,7 +125,10 @@ async function seed(server) {
  * @returns {Contender}
  */
 export function emulator(binary) {
-  return { name: "Emulator", prepare: async () => seed(await startEmulator(binary, SCHEMA)) };
+  return {
+    name: "Emulator",
+    prepare: async () => seed(await startEmulator(binary, SCHEMA)),
+  };
 }
 
 /**
@@ -110,10 +147,20 @@ export function lite(node, cli) {
       `publishable_key = "${ANON.apikey}"\nsecret_key = "${ADMIN.apikey}"`,
       "[auth.email]\nenable_confirmations = false\n",
     ];
-    const folder = scratchFolder({ [MIGRATION]: SCHEMA, "supabase/config.toml": config.join("\n") });
+    const folder = scratchFolder({
+      [MIGRATION]: SCHEMA,
+      "supabase/config.toml": config.join("\n"),
+    });
     const command = [cli, "--no-telemetry"];
-    execFileSync(node, [...command, "db", "reset"], { cwd: folder, stdio: "pipe" });
-    const server = new Server(port, [node, ...command, "start", "--no-admin"], folder);
+    execFileSync(node, [...command, "db", "reset"], {
+      cwd: folder,
+      stdio: "pipe",
+    });
+    const server = new Server(
+      port,
+      [node, ...command, "start", "--no-admin"],
+      folder,
+    );
     await server.start(HEALTH);
     return seed(server);
   };

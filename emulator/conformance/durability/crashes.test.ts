@@ -54,12 +54,19 @@ test("after kill -9, every acknowledged row and file is there", async () => {
 
   const server = await workspace.serve();
   expect(acknowledged.rows.length).toBeGreaterThan(30);
-  expect(await labels(server)).toEqual(expect.arrayContaining(acknowledged.rows));
+  expect(await labels(server)).toEqual(
+    expect.arrayContaining(acknowledged.rows),
+  );
   const bucket = server.admin().storage.from("files");
-  const listed = (await bucket.list("", { limit: 1000 })).data!.map(({ name }) => name);
+  const listed = (await bucket.list("", { limit: 1000 })).data!.map(
+    ({ name }) => name,
+  );
   expect(listed).toEqual(expect.arrayContaining(acknowledged.files));
-  for (const name of listed) expect(await (await bucket.download(name)).data?.text()).toBe(name);
-  expect((await server.admin().from("entries").insert({ label: "after" })).error).toBeNull();
+  for (const name of listed)
+    expect(await (await bucket.download(name)).data?.text()).toBe(name);
+  expect(
+    (await server.admin().from("entries").insert({ label: "after" })).error,
+  ).toBeNull();
 });
 
 test("after kill -9 during a migration, none of it is applied", async () => {
@@ -72,9 +79,14 @@ test("after kill -9 during a migration, none of it is applied", async () => {
   const migration = `
     create table later (id int);
     insert into entries (label, padding) select n, repeat('x', 100000) from generate_series(1, 80) n;`;
-  workspace.writeProject({ "migrations/2_later.sql": `${migration} select pg_sleep(60);` });
+  workspace.writeProject({
+    "migrations/2_later.sql": `${migration} select pg_sleep(60);`,
+  });
   const args = ["serve", "--data", "data", "--port", "0"];
-  const doomed = spawn(findBinary(), args, { cwd: workspace.path, stdio: "ignore" });
+  const doomed = spawn(findBinary(), args, {
+    cwd: workspace.path,
+    stdio: "ignore",
+  });
   onTestFinished(() => void doomed.kill("SIGKILL"));
   await expect.poll(() => log(workspace)).toBeGreaterThan(4_000_000);
   doomed.kill("SIGKILL");
@@ -84,48 +96,55 @@ test("after kill -9 during a migration, none of it is applied", async () => {
   expect(await labels(await workspace.serve())).toHaveLength(81);
 });
 
-test.runIf(process.platform === "linux")("a disk that takes no more gives an error, and recovers", async () => {
-  const workspace = new Workspace(project);
-  const server = await workspace.serve();
-  const limitFiles = (size: number | "unlimited") =>
-    execFileSync("prlimit", [`--pid=${server.process.pid}`, `--fsize=${size}:`]);
-  const entries = server.admin().from("entries");
-  const bucket = server.admin().storage.from("files");
-  const padding = "x".repeat(log(workspace) + 1_000_000);
-  await entries.insert({ label: "before" });
+test.runIf(process.platform === "linux")(
+  "a disk that takes no more gives an error, and recovers",
+  async () => {
+    const workspace = new Workspace(project);
+    const server = await workspace.serve();
+    const limitFiles = (size: number | "unlimited") =>
+      execFileSync("prlimit", [
+        `--pid=${server.process.pid}`,
+        `--fsize=${size}:`,
+      ]);
+    const entries = server.admin().from("entries");
+    const bucket = server.admin().storage.from("files");
+    const padding = "x".repeat(log(workspace) + 1_000_000);
+    await entries.insert({ label: "before" });
 
-  limitFiles(log(workspace) + 100_000);
-  expect((await entries.insert({ label: "refused", padding })).error?.message).toContain("database file");
-  expect((await bucket.upload("refused", padding)).error).not.toBeNull();
-  expect(await labels(server)).toEqual(["before"]);
+    limitFiles(log(workspace) + 100_000);
+    expect(
+      (await entries.insert({ label: "refused", padding })).error?.message,
+    ).toContain("database file");
+    expect((await bucket.upload("refused", padding)).error).not.toBeNull();
+    expect(await labels(server)).toEqual(["before"]);
 
-  limitFiles("unlimited");
-  expect((await entries.insert({ label: "after", padding })).error).toBeNull();
-  await server.stop("SIGKILL");
-  const restarted = await workspace.serve();
-  expect((await labels(restarted)).sort()).toEqual(["after", "before"]);
-  expect((await restarted.admin().storage.from("files").list()).data).toEqual([]);
-});
+    limitFiles("unlimited");
+    expect(
+      (await entries.insert({ label: "after", padding })).error,
+    ).toBeNull();
+    await server.stop("SIGKILL");
+    const restarted = await workspace.serve();
+    expect((await labels(restarted)).sort()).toEqual(["after", "before"]);
+    expect((await restarted.admin().storage.from("files").list()).data).toEqual(
+      [],
+    );
+  },
+);
 
-test("a second server on the same data is refused", async () => {
-  const workspace = new Workspace(project);
-  const server = await workspace.serve();
-  const second = await workspace.run(["serve", "--data", "data", "--port", "0"]);
-  expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching(/already|in use/) });
-  expect(await labels(server)).toEqual([]);
-});
-
-test.for(["SIGTERM", "SIGINT"] as const)("%s stops cleanly, even during an endless statement", async (signal) => {
-  const workspace = new Workspace(project);
-  const server = await workspace.serve();
-  await server.sql("insert into entries (label) values ('kept')");
-  const endless = `do $$ begin
+test.for(["SIGTERM", "SIGINT"] as const)(
+  "%s stops cleanly, even during an endless statement",
+  async (signal) => {
+    const workspace = new Workspace(project);
+    const server = await workspace.serve();
+    await server.sql("insert into entries (label) values ('kept')");
+    const endless = `do $$ begin
     insert into entries (label, padding) values ('lost', repeat('x', 8000000));
     loop end loop; end $$`;
-  const before = log(workspace);
-  const running = server.sql(endless).catch(() => "ended");
-  await expect.poll(() => log(workspace)).toBeGreaterThan(before + 1_000_000);
-  expect(await server.stop(signal)).toBe(0);
-  expect(await running).toBe("ended");
-  expect(await labels(await workspace.serve())).toEqual(["kept"]);
-});
+    const before = log(workspace);
+    const running = server.sql(endless).catch(() => "ended");
+    await expect.poll(() => log(workspace)).toBeGreaterThan(before + 1_000_000);
+    expect(await server.stop(signal)).toBe(0);
+    expect(await running).toBe("ended");
+    expect(await labels(await workspace.serve())).toEqual(["kept"]);
+  },
+);

@@ -11,7 +11,11 @@ export async function connect(url: string, config: pg.ClientConfig = {}) {
 }
 
 /** The first value of a query's first row. */
-export async function value(client: pg.Client, text: string, values?: unknown[]) {
+export async function value(
+  client: pg.Client,
+  text: string,
+  values?: unknown[],
+) {
   const { rows } = await client.query({ text, values, rowMode: "array" });
   return rows[0]?.[0];
 }

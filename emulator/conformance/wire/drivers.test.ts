@@ -43,10 +43,17 @@ describe("connecting", () => {
     expect(await value(client, "show timezone")).toBe("Asia/Kolkata");
   });
 
-  test("a sandbox's URL reaches only that sandbox", async ({ emulator, sandbox }) => {
-    await (await connect(sandbox.dbUrl)).query("insert into items (name) values ('a')");
+  test("a sandbox's URL reaches only that sandbox", async ({
+    emulator,
+    sandbox,
+  }) => {
+    await (
+      await connect(sandbox.dbUrl)
+    ).query("insert into items (name) values ('a')");
     expect((await sandbox.anon().from("items").select()).data).toHaveLength(1);
-    expect(await value(await connect(emulator.dbUrl), "select count(*) from items")).toBe("0");
+    expect(
+      await value(await connect(emulator.dbUrl), "select count(*) from items"),
+    ).toBe("0");
   });
 
   test("deleting a sandbox ends its connections", async ({ emulator }) => {
@@ -58,8 +65,13 @@ describe("connecting", () => {
     await expect(client.query("select 1")).rejects.toThrow();
   });
 
-  test("bytes that are not the protocol end only that connection", async ({ sandbox }) => {
-    const socket = createConnection(Number(new URL(sandbox.dbUrl).port), "127.0.0.1");
+  test("bytes that are not the protocol end only that connection", async ({
+    sandbox,
+  }) => {
+    const socket = createConnection(
+      Number(new URL(sandbox.dbUrl).port),
+      "127.0.0.1",
+    );
     socket.write("GET / HTTP/1.1\r\n\r\n");
     expect(await text(socket)).toContain("08P01");
     expect(await value(await connect(sandbox.dbUrl), "select 1")).toBe(1);
@@ -69,16 +81,25 @@ describe("connecting", () => {
 describe("node-postgres", () => {
   test("an error has Postgres's fields", async ({ sandbox }) => {
     const client = await connect(sandbox.dbUrl);
-    await expect(client.query("insert into items (name) values ($1), ($1)", ["a"])).rejects.toMatchObject({
+    await expect(
+      client.query("insert into items (name) values ($1), ($1)", ["a"]),
+    ).rejects.toMatchObject({
       code: "23505",
       detail: "Key (name)=(a) already exists.",
       schema: "public",
       table: "items",
       constraint: "items_name_key",
     });
-    await expect(client.query("select 'é', nope")).rejects.toMatchObject({ code: "42703", position: "13" });
-    await expect(client.query("select $1::int", ["x"])).rejects.toMatchObject({ code: "22P02" });
-    await expect(client.query("select $1::int, $2::int", [1])).rejects.toMatchObject({ code: "08P01" });
+    await expect(client.query("select 'é', nope")).rejects.toMatchObject({
+      code: "42703",
+      position: "13",
+    });
+    await expect(client.query("select $1::int", ["x"])).rejects.toMatchObject({
+      code: "22P02",
+    });
+    await expect(
+      client.query("select $1::int, $2::int", [1]),
+    ).rejects.toMatchObject({ code: "08P01" });
   });
 
   test("parameters and results have their types", async ({ sandbox }) => {
@@ -97,27 +118,37 @@ describe("node-postgres", () => {
 
   test("statements sent together are one transaction", async ({ sandbox }) => {
     const client = await connect(sandbox.dbUrl);
-    await expect(client.query("insert into items (name) values ('a'); select 1 / 0")).rejects.toMatchObject({ code: "22012" });
+    await expect(
+      client.query("insert into items (name) values ('a'); select 1 / 0"),
+    ).rejects.toMatchObject({ code: "22012" });
     expect(await value(client, "select count(*) from items")).toBe("0");
   });
 
-  test("a named statement notices that its result has changed", async ({ sandbox }) => {
+  test("a named statement notices that its result has changed", async ({
+    sandbox,
+  }) => {
     const client = await connect(sandbox.dbUrl);
     const statement = { name: "all", text: "select * from items" };
     await client.query(statement);
     await client.query("alter table items add column extra int");
-    await expect(client.query(statement)).rejects.toMatchObject({ code: "0A000" });
+    await expect(client.query(statement)).rejects.toMatchObject({
+      code: "0A000",
+    });
   });
 
   test("notices and notifications arrive", async ({ sandbox }) => {
     const listener = await connect(sandbox.dbUrl);
     const notice = once(listener, "notice");
-    await listener.query("listen news; do $$ begin raise notice 'hello'; end $$");
+    await listener.query(
+      "listen news; do $$ begin raise notice 'hello'; end $$",
+    );
     expect(await notice).toMatchObject([{ message: "hello" }]);
 
     const heard = once(listener, "notification");
     const sender = await connect(sandbox.dbUrl);
-    await sender.query("begin; notify news, 'undone'; rollback; select pg_notify('news', 'kept')");
+    await sender.query(
+      "begin; notify news, 'undone'; rollback; select pg_notify('news', 'kept')",
+    );
     expect(await heard).toMatchObject([{ channel: "news", payload: "kept" }]);
   });
 
@@ -131,15 +162,26 @@ describe("node-postgres", () => {
     ["timestamptz", "2000-01-01 00:00:01+00", "00000000000f4240"],
     ["interval", "1 mon 2 days", "00000000000000000000000200000001"],
     ["jsonb", "[1]", "015b315d"],
-    ["int4[]", "{7,NULL}", "00000001000000010000001700000002000000010000000400000007ffffffff"],
+    [
+      "int4[]",
+      "{7,NULL}",
+      "00000001000000010000001700000002000000010000000400000007ffffffff",
+    ],
   ])("%s %s travels in binary", async ([type, shown, hex], { sandbox }) => {
     const client = await connect(sandbox.dbUrl);
     const bytes = Buffer.from(hex, "hex");
-    expect(await value(client, `select $1::${type}::text`, [bytes])).toBe(shown);
+    expect(await value(client, `select $1::${type}::text`, [bytes])).toBe(
+      shown,
+    );
 
     const received: Buffer[] = [];
     client.connection.stream.on("data", (chunk) => received.push(chunk));
-    const query = { text: `select $1::${type}`, values: [shown], binary: true, types: { getTypeParser: () => String } };
+    const query = {
+      text: `select $1::${type}`,
+      values: [shown],
+      binary: true,
+      types: { getTypeParser: () => String },
+    };
     await client.query(query as pg.QueryConfig);
     const length = bytes.length.toString(16).padStart(8, "0");
     expect(Buffer.concat(received).toString("hex")).toContain(length + hex);
@@ -150,26 +192,45 @@ describe("postgres.js", () => {
   test("inserts, savepoints and arrays", async ({ sandbox }) => {
     const sql = postgresJs(sandbox.dbUrl);
     await sql.begin(async (sql) => {
-      await sql`insert into items ${sql([{ name: "a", tags: ["x"] }, { name: "b", tags: [] }])}`;
-      await sql.savepoint((sql) => sql`insert into items (name) values ('a')`).catch(() => {});
+      await sql`insert into items ${sql([
+        { name: "a", tags: ["x"] },
+        { name: "b", tags: [] },
+      ])}`;
+      await sql
+        .savepoint((sql) => sql`insert into items (name) values ('a')`)
+        .catch(() => {});
     });
-    expect([...(await sql`select name, tags from items where id = any(${[1, 3]})`)]).toEqual([{ name: "a", tags: ["x"] }]);
+    expect([
+      ...(await sql`select name, tags from items where id = any(${[1, 3]})`),
+    ]).toEqual([{ name: "a", tags: ["x"] }]);
   });
 
   test("a cursor takes rows in batches", async ({ sandbox }) => {
     const sizes = [];
-    for await (const rows of postgresJs(sandbox.dbUrl)`select generate_series(1, 5)`.cursor(2)) sizes.push(rows.length);
+    for await (const rows of postgresJs(
+      sandbox.dbUrl,
+    )`select generate_series(1, 5)`.cursor(2))
+      sizes.push(rows.length);
     expect(sizes).toEqual([2, 2, 1]);
   });
 
   test("COPY goes both ways", async ({ sandbox }) => {
     const sql = postgresJs(sandbox.dbUrl);
     const csv = 'name,tags\n"a ""b"", c",{x}\n"two\nlines",\n"",\n';
-    await pipeline(Readable.from([csv]), await sql`copy items (name, tags) from stdin csv header`.writable());
-    expect(await text(await sql`copy items (name, tags) to stdout csv header`.readable())).toBe(csv);
-    expect(await text(await sql`copy (select id, name, tags from items where id = 2) to stdout`.readable())).toBe(
-      "2\ttwo\\nlines\t\\N\n",
+    await pipeline(
+      Readable.from([csv]),
+      await sql`copy items (name, tags) from stdin csv header`.writable(),
     );
+    expect(
+      await text(
+        await sql`copy items (name, tags) to stdout csv header`.readable(),
+      ),
+    ).toBe(csv);
+    expect(
+      await text(
+        await sql`copy (select id, name, tags from items where id = 2) to stdout`.readable(),
+      ),
+    ).toBe("2\ttwo\\nlines\t\\N\n");
   });
 
   test("a query can be cancelled", async ({ sandbox }) => {

@@ -8,7 +8,9 @@ const test = testOn({ "config.toml": "" });
 const cases = new URL("../sql/cases/", import.meta.url);
 
 for (const name of readdirSync(cases).filter((name) => name.endsWith(".slt"))) {
-  test(`${name} gives Postgres's answers over the wire`, async ({ sandbox }) => {
+  test(`${name} gives Postgres's answers over the wire`, async ({
+    sandbox,
+  }) => {
     const path = fileURLToPath(new URL(name, cases));
     const { failures } = await runFile(sandbox.dbUrl, path);
     expect(failures).toEqual([]);

@@ -25,12 +25,17 @@ describe.for([
 
   test("concurrent read-modify-write calls lose no update", async () => {
     const server = await serve();
-    const clients = await Promise.all([1, 2, 3, 4].map(() => connect(server.dbUrl)));
+    const clients = await Promise.all(
+      [1, 2, 3, 4].map(() => connect(server.dbUrl)),
+    );
     const overWire = clients.map(async (client) => {
-      for (let round = 0; round < 25; round++) await client.query("select add_one()");
+      for (let round = 0; round < 25; round++)
+        await client.query("select add_one()");
     });
     const api = server.admin();
-    const overRest = Array.from({ length: 100 }, () => api.rpc("add_one").throwOnError());
+    const overRest = Array.from({ length: 100 }, () =>
+      api.rpc("add_one").throwOnError(),
+    );
     await Promise.all([...overWire, ...overRest]);
     expect(await server.sql("select n from counter")).toEqual([{ n: 200 }]);
   });
@@ -52,7 +57,10 @@ describe.for([
     if (data) expect(read.data).toEqual([{ n: 0 }]);
     else expect(read.error?.code).toBe("55P03");
     const { error } = await server.anon().rpc("add_one");
-    expect(error).toMatchObject({ code: "55P03", hint: expect.stringContaining("Postgres port") });
+    expect(error).toMatchObject({
+      code: "55P03",
+      hint: expect.stringContaining("Postgres port"),
+    });
 
     await client.query("commit");
     expect((await server.anon().rpc("add_one")).data).toBe(8);
@@ -62,7 +70,9 @@ describe.for([
     const server = await serve();
     const client = await connect(server.dbUrl);
     const ended = once(client, "error");
-    await client.query("set idle_in_transaction_session_timeout = 50; begin; update counter set n = 7");
+    await client.query(
+      "set idle_in_transaction_session_timeout = 50; begin; update counter set n = 7",
+    );
     expect(await ended).toMatchObject([{ code: "25P03" }]);
     expect((await server.anon().rpc("add_one")).data).toBe(1);
   });
@@ -70,17 +80,24 @@ describe.for([
   test("leaving rolls back, and drops temporary tables and locks", async () => {
     const server = await serve();
     const client = await connect(server.dbUrl);
-    await client.query("create temp table scratch (); select pg_advisory_lock(1)");
+    await client.query(
+      "create temp table scratch (); select pg_advisory_lock(1)",
+    );
     await client.query("begin; update counter set n = 7");
     await client.end();
     const left = `select n, pg_try_advisory_xact_lock(1) as free,
       exists (select from pg_class where relname = 'scratch') as scratch from counter`;
-    await expect.poll(() => server.sql(left)).toEqual([{ n: 0, free: true, scratch: false }]);
+    await expect
+      .poll(() => server.sql(left))
+      .toEqual([{ n: 0, free: true, scratch: false }]);
   });
 
   test("a session waits for another's advisory lock", async () => {
     const server = await serve();
-    const [holder, waiter] = [await connect(server.dbUrl), await connect(server.dbUrl)];
+    const [holder, waiter] = [
+      await connect(server.dbUrl),
+      await connect(server.dbUrl),
+    ];
     await holder.query("select pg_advisory_lock(1)");
     const waited = waiter.query("select pg_advisory_lock(1); select add_one()");
     expect(await value(holder, "select add_one()")).toBe(1);

@@ -137,6 +137,9 @@ fn stop_requested(with_stdin: bool) -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use tokio::signal::unix::{SignalKind, signal};
+        // With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill.
+        const SIGXFSZ: i32 = 25;
+        drop(signal(SignalKind::from_raw(SIGXFSZ))?);
         (
             signal(SignalKind::interrupt())?,
             signal(SignalKind::terminate())?,
