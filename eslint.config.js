@@ -27,4 +27,22 @@ export default defineConfig(
     plugins: { "react-hooks": reactHooks },
     rules: reactHooks.configs.recommended.rules,
   },
+  {
+    files: ["app/src/**"],
+    ignores: ["app/src/app/**", "app/src/main.tsx"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "^@/(features|app)/|^\\.\\./\\.\\./",
+              message:
+                "Only routes combine features. Move what is shared to api/, components/ or lib/.",
+            },
+          ],
+        },
+      ],
+    },
+  },
 );

@@ -1,0 +1,78 @@
+import AxeBuilder from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { button, expect, field, link, test, title } from "./fixtures";
+import { protectedRoutes, publicRoutes } from "./routes";
+
+// Text that is still fading in would be measured at the wrong contrast.
+test.use({
+  viewport: { width: 1440, height: 900 },
+  contextOptions: { reducedMotion: "reduce" },
+});
+
+async function expectSound(page: Page, heading: string) {
+  await expect(page.locator("h1")).toHaveText([heading]);
+  await expect(page.getByText(/^Loading/)).toHaveCount(0);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  // The page has no frames, so axe needs no second page to merge their results in.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
+  const serious = violations.filter(
+    ({ impact }) => impact === "serious" || impact === "critical",
+  );
+  expect
+    .soft(
+      serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0].html}`),
+    )
+    .toEqual([]);
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  await expect
+    .poll(
+      () => page.evaluate(() => document.documentElement.scrollWidth),
+      page.url(),
+    )
+    .toBeLessThanOrEqual(390);
+}
+
+test.describe("one h1, no serious axe violation, no sideways scroll at 390 pixels", () => {
+  for (const [path, heading] of Object.entries(publicRoutes)) {
+    test(path, async ({ page }) => {
+      await page.goto(path);
+      await expectSound(page, heading);
+    });
+  }
+
+  for (const [path, heading] of Object.entries(protectedRoutes)) {
+    test(path, async ({ page, enter }) => {
+      await enter("owner", path);
+      await expectSound(page, heading);
+    });
+  }
+
+  test("a tenant's dashboard", async ({ page, enter }) => {
+    await enter("tenant", "/dashboard");
+    await expectSound(page, "Dashboard");
+  });
+});
+
+test("a dialog is opened, filled in and left by keyboard alone", async ({
+  page,
+  enter,
+}) => {
+  await enter("owner", "/financial");
+  await expect(title(page)).toHaveText("Ledger");
+  await page.keyboard.press("Tab");
+  await expect(link(page, "Skip to content")).toBeFocused();
+
+  await button(page, "Add entry").press("Enter");
+  await expect(field(page, "Property")).toBeFocused();
+  await field(page, "Amount").press("Enter");
+  await expect(field(page, "Amount")).toHaveAccessibleDescription(
+    "This is required.",
+  );
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Add entry")).toBeFocused();
+});

@@ -1,0 +1,190 @@
+import type { Page } from "@playwright/test";
+import {
+  button,
+  expect,
+  expectLive,
+  field,
+  link,
+  panel,
+  signInByForm,
+  signOut,
+  stat,
+  submit,
+  test,
+} from "./fixtures";
+
+/** Stops the page's clock, so that only `runFor` moves its timers. */
+async function pauseClock(page: Page) {
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1000);
+}
+
+test("a gateway error at sign-in can be retried with what was typed", async ({
+  page,
+  sandbox,
+}) => {
+  await page.goto("/signin");
+  for (const status of [502, 503, 504]) {
+    await sandbox.fault({ path: "/auth/v1/token", status, times: 1 });
+    const answered = page.waitForResponse(
+      (response) => response.status() === status,
+    );
+    await signInByForm(page, "owner@example.com");
+    await answered;
+    await expect(page.getByRole("alert")).toContainText("Please try again.");
+  }
+  await button(page, "Sign In").click();
+  await expect(page).toHaveURL("/billing");
+});
+
+test("a sign-in answered with no session is an error", async ({
+  page,
+  sandbox,
+}) => {
+  await sandbox.fault({ path: "/auth/v1/token", status: 200, body: {} });
+  await page.goto("/signin");
+  await signInByForm(page, "owner@example.com");
+  await expect(page.getByRole("alert")).toHaveText(
+    "Auth session or user missing",
+  );
+});
+
+for (const [status, logged] of [
+  [401, false],
+  [403, false],
+  [404, false],
+  [500, true],
+] as const) {
+  test(`a sign-out answered ${status} still ends the session, ${logged ? "and is logged" : "in silence"}`, async ({
+    page,
+    enter,
+    sandbox,
+  }) => {
+    const logs: string[] = [];
+    page.on("console", (message) => logs.push(message.text()));
+    await sandbox.fault({ path: "/auth/v1/logout", status });
+    await enter("tenant", "/terms");
+    const answered = page.waitForResponse("**/auth/v1/logout*");
+    await signOut(page);
+    await (await answered).finished();
+    await expect(page.getByRole("figure")).toHaveCount(3);
+    await expect
+      .poll(() => logs.some((text) => text.startsWith("Error signing out")))
+      .toBe(logged);
+    await expect(page.getByRole("alert")).toBeHidden();
+  });
+}
+
+test("the token is refreshed in its last 90 seconds, retrying past gateway errors", async ({
+  page,
+  enter,
+  sandbox,
+}) => {
+  const answers: number[] = [];
+  page.on("response", (response) => {
+    if (response.url().includes("grant_type=refresh_token"))
+      answers.push(response.status());
+  });
+  await page.clock.install();
+  await enter("tenant", "/terms");
+  await expect(button(page, "Account menu")).toBeVisible();
+
+  await sandbox.advanceClock(3400);
+  expect(answers).toEqual([]);
+  await sandbox.fault({ path: "/auth/v1/token", status: 503, times: 2 });
+  await sandbox.advanceClock(130);
+  await expect.poll(() => answers).toEqual([503, 503, 200]);
+  await expect(button(page, "Account menu")).toBeVisible();
+});
+
+test("a page that cannot load says why, and loads on a second try", async ({
+  page,
+  enter,
+  sandbox,
+}) => {
+  await sandbox.fault({
+    path: "/rest/v1/documents",
+    status: 401,
+    body: { code: "PGRST303", message: "JWT has expired" },
+  });
+  await enter("owner", "/documents");
+  await expect(page.getByRole("alert")).toContainText(
+    "Your session has expired.",
+  );
+  await sandbox.clearFaults();
+  await button(page, "Try again").click();
+  await expect(page.getByText("Khata certificate")).toBeVisible();
+});
+
+test("a failed save keeps what was typed", async ({ page, enter, sandbox }) => {
+  await enter("agent", "/new-deal");
+  await sandbox.fault({ path: "/rest/v1/deals", method: "POST", drop: true });
+  await submit(
+    page,
+    { Title: "Worli penthouse", "Client's name": "Asha", Value: "9 Cr" },
+    "Save deal",
+  );
+  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  await expect(field(page, "Value")).toHaveValue("9 Cr");
+  await sandbox.clearFaults();
+  await button(page, "Save deal").click();
+  await expect(panel(page, "Lead")).toContainText("Worli penthouse");
+});
+
+test("the realtime heartbeat is every 30 seconds", async ({ page, enter }) => {
+  await page.addInitScript(() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) {
+      if (String(data).includes('"heartbeat"'))
+        sessionStorage.heartbeatAt ??=
+          Date.now() - Number(sessionStorage.openedAt);
+      sessionStorage.openedAt ??= Date.now();
+      send.call(this, data);
+    };
+  });
+  await page.clock.install();
+  await enter("tenant", "/documents");
+  await expectLive(page);
+  await pauseClock(page);
+  await page.clock.runFor(31_000);
+  const delay = await page.evaluate(() => Number(sessionStorage.heartbeatAt));
+  expect(Math.round(delay / 5000) * 5).toBe(30);
+});
+
+test("a dropped socket pauses updates, then reconnects and catches up", async ({
+  page,
+  enter,
+  landlord,
+  sandbox,
+}) => {
+  await page.clock.install();
+  await enter(landlord, "/dashboard");
+  await expectLive(page);
+  await expect(stat(page, "Value")).toHaveText("₹60 L");
+  await pauseClock(page);
+  await sandbox.disconnectRealtime();
+  await expect(page.getByText("Updates paused")).toBeVisible();
+  await sandbox.sql(
+    "update properties set current_value = 7000000 where id = $1",
+    [landlord.propertyId],
+  );
+  await page.clock.resume();
+  await expectLive(page);
+  await expect(stat(page, "Value")).toHaveText("₹70 L");
+});
+
+for (const join of ["mismatch", "timeout"] as const) {
+  test(`a channel join that ends in a ${join} pauses updates, and pages still work`, async ({
+    page,
+    enter,
+    sandbox,
+  }) => {
+    await sandbox.fault({ path: "/realtime/v1", join });
+    await page.clock.install();
+    await enter("tenant", "/documents");
+    await expect(page.getByText("No documents yet")).toBeVisible();
+    if (join === "timeout") await page.clock.runFor(10_000);
+    await expect(page.getByText("Updates paused")).toBeVisible();
+    await link(page, "Maintenance").click();
+    await expect(page.getByText("Kitchen tap is leaking")).toBeVisible();
+  });
+}

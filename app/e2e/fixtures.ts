@@ -1,0 +1,172 @@
+import type { BrowserContext, Locator, Page } from "@playwright/test";
+import { test as base, expect } from "supabase-emulator/playwright";
+
+export { expect };
+
+export const PASSWORD = "aangan-demo";
+
+/** One white pixel. */
+export const photo = {
+  name: "मेरा घर #1.png",
+  mimeType: "image/png",
+  buffer: Buffer.from(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8/5+hHgAHggJ/PchI7wAAAABJRU5ErkJggg==",
+    "base64",
+  ),
+};
+
+type Who = string | { id: string };
+
+type Fixtures = {
+  /** Collects, for one more context, what would fail the test. */
+  watch: (context: BrowserContext) => void;
+  /** Opens a page as a user who has chosen a plan. A word such as "owner" names a demo login. */
+  enter: (who: Who, path: string) => Promise<void>;
+  /** The same in a second browser, beside the test's own. */
+  enterElsewhere: (who: Who, path: string) => Promise<Page>;
+  /** A new owner with one vacant flat, "Test Flat", that cost ₹50 lakh with stamp duty. */
+  landlord: { id: string; email?: string; propertyId: string };
+};
+
+function account(who: Who) {
+  return typeof who === "string" ? `${who}@example.com` : who;
+}
+
+function choosePlan(context: BrowserContext) {
+  return context.addInitScript(() => {
+    if (location.protocol === "http:")
+      localStorage.setItem("selectedPlan", "free");
+  });
+}
+
+export const test = base.extend<Fixtures>({
+  watch: [
+    async ({ context }, use) => {
+      const faults: string[] = [];
+      const checkUrl = (url: string) => {
+        const { hostname } = new URL(url);
+        if (!["", "127.0.0.1", "localhost"].includes(hostname))
+          faults.push(`A request left the machine: ${url}`);
+      };
+      const watch = (target: BrowserContext) => {
+        target.on("weberror", (error) =>
+          faults.push(`Page error: ${error.error().stack}`),
+        );
+        target.on("request", (request) => checkUrl(request.url()));
+        target.on("page", (page) =>
+          page.on("websocket", (socket) => checkUrl(socket.url())),
+        );
+      };
+      watch(context);
+      await use(watch);
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  enter: ({ page, context, signIn }, use) =>
+    use(async (who, path) => {
+      await signIn(account(who));
+      await choosePlan(context);
+      await page.goto(path);
+    }),
+
+  enterElsewhere: async ({ browser, baseURL, signIn, watch }, use) => {
+    const context = await browser.newContext({ baseURL });
+    watch(context);
+    await use(async (who, path) => {
+      await signIn(account(who), { context });
+      await choosePlan(context);
+      const page = await context.newPage();
+      await page.goto(path);
+      return page;
+    });
+    await context.close();
+  },
+
+  landlord: async ({ sandbox }, use) => {
+    const user = await sandbox.createUser({
+      password: PASSWORD,
+      userMetadata: { full_name: "Test Landlord", user_type: "owner" },
+    });
+    const [{ id }] = await sandbox.sql<{ id: string }>(
+      `insert into properties (owner_id, name, property_type, city, state, purchase_price, stamp_duty, current_value)
+       values ($1, 'Test Flat', 'apartment', 'Pune', 'Maharashtra', 4700000, 300000, 6000000)
+       returning id`,
+      [user.id],
+    );
+    await use({ ...user, propertyId: id });
+  },
+});
+
+type Scope = Page | Locator;
+
+export const button = (scope: Scope, name: string) =>
+  scope.getByRole("button", { name, exact: true });
+export const link = (scope: Scope, name: string) =>
+  scope.getByRole("link", { name, exact: true });
+export const field = (scope: Scope, label: string) =>
+  scope
+    .getByLabel(label, { exact: true })
+    .and(scope.locator("input, select, textarea"));
+export const panel = (scope: Scope, name: string) =>
+  scope.getByRole("region", { name, exact: true });
+export const row = (scope: Scope, text: string) =>
+  scope.getByRole("row").filter({ hasText: text });
+export const title = (page: Page) => page.getByRole("heading", { level: 1 });
+
+/** The figure on a card such as "Arrears". */
+export const stat = (page: Page, name: string) =>
+  page.getByRole("group", { name, exact: true }).locator("p").nth(1);
+
+/** Types into or chooses from each labelled field, then presses a button. */
+export async function submit(
+  scope: Scope,
+  values: Record<string, string>,
+  buttonName: string,
+) {
+  for (const [label, value] of Object.entries(values)) {
+    const control = field(scope, label);
+    const isSelect = await control.evaluate(
+      (element) => element.tagName === "SELECT",
+    );
+    await (isSelect
+      ? control.selectOption({ label: value })
+      : control.fill(value));
+  }
+  await button(scope, buttonName).click();
+}
+
+/** Presses a button such as "Delete Test Flat", and agrees to the question that follows. */
+export async function remove(page: Page, buttonName: string) {
+  await button(page, buttonName).click();
+  await button(page.getByRole("alertdialog"), buttonName.split(" ")[0]).click();
+  await expect(page.getByRole("alertdialog")).toBeHidden();
+}
+
+export async function signInByForm(
+  page: Page,
+  contact: string,
+  password = PASSWORD,
+) {
+  await submit(
+    page.getByRole("main"),
+    { "Email or phone": contact, Password: password },
+    "Sign In",
+  );
+}
+
+export async function signOut(page: Page) {
+  await button(page, "Account menu").click();
+  await page.getByRole("menuitem", { name: "Sign Out" }).click();
+  await expect(link(page.getByRole("banner"), "Sign In")).toBeVisible();
+}
+
+export async function expectLive(page: Page) {
+  await expect(page.getByText("Live", { exact: true })).toBeVisible();
+}
+
+export async function expectImageLoaded(image: Locator) {
+  await image.scrollIntoViewIfNeeded();
+  await expect(image).not.toHaveJSProperty("naturalWidth", 0);
+}

@@ -1,0 +1,25 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Tables } from "@/lib/database.types";
+import { fetchAll } from "@/lib/responses";
+import { supabase } from "@/lib/supabase";
+
+export type Deal = Tables<"deals">;
+
+export function useDeals() {
+  return useQuery({
+    queryKey: ["deals"],
+    queryFn: () =>
+      fetchAll((from, to) =>
+        supabase
+          .from("deals")
+          .select()
+          .order("expected_on")
+          .order("id")
+          .range(from, to),
+      ),
+  });
+}
+
+export function isOpen({ stage }: Deal): boolean {
+  return stage !== "won" && stage !== "lost";
+}

@@ -1,0 +1,35 @@
+import { useNavigate } from "react-router";
+import { CardPage } from "@/components/layouts/page";
+import { PasswordForm } from "@/components/password-form";
+import { RedirectError } from "@/components/redirect-error";
+import { ButtonLink } from "@/components/ui/button";
+import { Spinner } from "@/components/ui/spinner";
+import { needsSecondFactor, useAuth } from "@/lib/auth";
+import SecondFactor from "./second-factor";
+
+export default function ResetPassword() {
+  const { session, loading } = useAuth();
+  const navigate = useNavigate();
+  if (loading) return <Spinner />;
+  if (session && needsSecondFactor(session)) return <SecondFactor />;
+
+  return (
+    <CardPage
+      title="Set a new password"
+      description={
+        session
+          ? undefined
+          : "Open the link in the email that we sent, or ask for another."
+      }
+    >
+      <RedirectError />
+      {session ? (
+        <PasswordForm narrow onDone={() => void navigate("/dashboard")} />
+      ) : (
+        <ButtonLink to="/forgot-password" className="w-full">
+          Ask for a new link
+        </ButtonLink>
+      )}
+    </CardPage>
+  );
+}

@@ -1,0 +1,40 @@
+import { useNavigate, useSearchParams } from "react-router";
+import { leasePath } from "@/api/leases";
+import { propertyOptions, useProperties } from "@/api/properties";
+import { Page } from "@/components/layouts/page";
+import { NoProperties } from "@/components/no-properties";
+import { Loaded } from "@/components/ui/loaded";
+import { createLease } from "@/features/tenants/api/leases";
+import { LeaseForm } from "@/features/tenants/components/lease-form";
+
+export default function AddTenant() {
+  const [params] = useSearchParams();
+  const navigate = useNavigate();
+  return (
+    <Page
+      title="Add a tenant"
+      description="For a renewal too: each term is a lease of its own."
+      back={{ to: "/tenant-management", label: "Tenants" }}
+    >
+      <Loaded queries={{ properties: useProperties() }}>
+        {({ properties }) =>
+          properties.length === 0 ? (
+            <NoProperties />
+          ) : (
+            <div className="card max-w-3xl p-6">
+              <LeaseForm
+                lease={{ property_id: params.get("property") ?? "" }}
+                properties={propertyOptions(properties)}
+                save={async (terms, property_id) => {
+                  await navigate(
+                    leasePath(await createLease({ ...terms, property_id })),
+                  );
+                }}
+              />
+            </div>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

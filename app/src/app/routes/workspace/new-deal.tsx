@@ -1,0 +1,19 @@
+import { useNavigate } from "react-router";
+import { Page } from "@/components/layouts/page";
+import { createDeal } from "@/features/deals/api/deals";
+import { DealForm } from "@/features/deals/components/deal-form";
+
+export default function NewDeal() {
+  const navigate = useNavigate();
+  return (
+    <Page title="New deal" back={{ to: "/deal-management", label: "Pipeline" }}>
+      <div className="card max-w-3xl p-6">
+        <DealForm
+          save={(deal) =>
+            createDeal(deal).then(() => navigate("/deal-management"))
+          }
+        />
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,46 @@
+import { clsx } from "clsx";
+import { publicUrl } from "@/lib/storage";
+
+/** The first letters of a name's or an email's first two words, or of its only word. */
+function initials(name: string): string {
+  const [first = "", second] = name
+    .replace(/@.*/, "")
+    .split(/[\s._+-]+/)
+    .filter(Boolean);
+  return (
+    second ? first.charAt(0) + second.charAt(0) : first.slice(0, 2)
+  ).toUpperCase();
+}
+
+export function Avatar({
+  name,
+  path,
+  large = false,
+}: {
+  name: string;
+  path?: string | null;
+  large?: boolean;
+}) {
+  const shape = clsx(
+    "shrink-0 rounded-full",
+    large ? "size-16 text-xl" : "size-9 text-xs",
+  );
+  if (path)
+    return (
+      <img
+        src={publicUrl("avatars", path)}
+        alt={`Photo of ${name}`}
+        className={clsx(shape, "object-cover")}
+      />
+    );
+  return (
+    <span
+      className={clsx(
+        shape,
+        "grid place-items-center bg-brand/15 font-semibold text-brand",
+      )}
+    >
+      {initials(name)}
+    </span>
+  );
+}

@@ -1,0 +1,46 @@
+import { useQuery } from "@tanstack/react-query";
+import { updateProfile } from "@/api/profile";
+import { check, unwrap } from "@/lib/responses";
+import { rememberPlan } from "@/lib/selected-plan";
+import { supabase } from "@/lib/supabase";
+
+export function usePlans() {
+  return useQuery({
+    queryKey: ["plans"],
+    queryFn: async () =>
+      unwrap(await supabase.from("plans").select().order("monthly_price")),
+  });
+}
+
+async function countOwned(
+  table: "properties" | "documents",
+  userId: string,
+): Promise<number> {
+  const result = await supabase
+    .from(table)
+    .select("id", { count: "exact", head: true })
+    .eq("owner_id", userId);
+  check(result);
+  return result.count ?? 0;
+}
+
+export function useUsage(userId: string) {
+  return useQuery({
+    queryKey: ["usage", userId],
+    queryFn: async () => {
+      const [properties, documents] = await Promise.all([
+        countOwned("properties", userId),
+        countOwned("documents", userId),
+      ]);
+      return { properties, documents };
+    },
+  });
+}
+
+export async function choosePlan(
+  userId: string,
+  planId: string,
+): Promise<void> {
+  await updateProfile(userId, { plan_id: planId });
+  rememberPlan(planId);
+}

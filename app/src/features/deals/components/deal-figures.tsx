@@ -1,0 +1,40 @@
+import { isOpen, type Deal } from "@/api/deals";
+import { Stat, StatRow } from "@/components/ui/stat";
+import { percent, ratio, rupees, shortRupees, sumOf } from "@/lib/money";
+import { count } from "@/lib/wording";
+
+function commission(deals: Deal[]): number {
+  return Math.round(
+    sumOf(deals, (deal) => (deal.value * deal.commission_percent) / 100),
+  );
+}
+
+export function DealFigures({ deals }: { deals: Deal[] }) {
+  const open = deals.filter(isOpen);
+  const won = deals.filter(({ stage }) => stage === "won");
+  const closed = deals.length - open.length;
+  return (
+    <StatRow>
+      <Stat
+        label="Open pipeline"
+        value={shortRupees(sumOf(open, (deal) => deal.value))}
+        note={count(open.length, "deal")}
+      />
+      <Stat
+        label="Won"
+        value={shortRupees(sumOf(won, (deal) => deal.value))}
+        note={count(won.length, "deal")}
+      />
+      <Stat
+        label="Win rate"
+        value={percent(ratio(won.length, closed), 0)}
+        note={`Of ${count(closed, "closed deal")}`}
+      />
+      <Stat
+        label="Commission"
+        value={rupees(commission(won))}
+        note={`${rupees(commission(open))} more on open deals`}
+      />
+    </StatRow>
+  );
+}

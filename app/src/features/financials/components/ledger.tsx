@@ -1,0 +1,115 @@
+import { Wallet } from "lucide-react";
+import { useState } from "react";
+import { useMonthlyCashFlow } from "@/api/cash-flow";
+import { deleteRecord } from "@/api/records";
+import { Badge } from "@/components/ui/badge";
+import { ConfirmDelete } from "@/components/ui/confirm-delete";
+import { Empty } from "@/components/ui/empty";
+import { Loaded } from "@/components/ui/loaded";
+import { Pager } from "@/components/ui/pager";
+import { Titled } from "@/components/ui/rows";
+import { Stat, StatRow } from "@/components/ui/stat";
+import { Table, type Column } from "@/components/ui/table";
+import { ledgerCategories } from "@/config/labels";
+import { formatDay } from "@/lib/dates";
+import { rupees, sumOf } from "@/lib/money";
+import {
+  PAGE_SIZE,
+  useLedgerPage,
+  type LedgerFilter,
+  type LedgerLine,
+} from "../api/ledger";
+
+const columns: Column<LedgerLine>[] = [
+  {
+    header: "Property",
+    cell: (line) => (
+      <Titled
+        title={line.property_name}
+        detail={line.note}
+        to={`/properties/${line.property_id}`}
+      />
+    ),
+  },
+  { header: "Date", cell: (line) => formatDay(line.entered_on) },
+  {
+    header: "Category",
+    cell: (line) => (
+      <Badge tone={line.is_income ? "good" : "neutral"}>
+        {ledgerCategories[line.category]}
+      </Badge>
+    ),
+  },
+  {
+    header: "Amount",
+    end: true,
+    cell: (line) =>
+      line.is_income ? (
+        <span className="text-good">+{rupees(line.amount)}</span>
+      ) : (
+        rupees(-line.amount)
+      ),
+  },
+  // Payments and repairs are changed where they were recorded.
+  {
+    header: "Actions",
+    end: true,
+    cell: (line) =>
+      line.source === "entry" && (
+        <ConfirmDelete
+          name={`the entry of ${rupees(line.amount)}`}
+          onConfirm={() => deleteRecord("ledger_entries", line.id)}
+        />
+      ),
+  },
+];
+
+export function Ledger({ filter }: { filter: LedgerFilter }) {
+  const [page, setPage] = useState(1);
+  const ledger = useLedgerPage(filter, page);
+  const months = useMonthlyCashFlow(filter.period, filter.propertyId);
+  // Deleting the only line of the last page leaves that page empty.
+  if (page > 1 && !ledger.isPlaceholderData && ledger.data?.lines.length === 0)
+    setPage(page - 1);
+
+  return (
+    <Loaded queries={{ ledger, months }}>
+      {({ ledger: { lines, total }, months }) => (
+        <>
+          <StatRow columns={3}>
+            <Stat
+              label="Income"
+              value={rupees(sumOf(months, (month) => month.income))}
+            />
+            <Stat
+              label="Expenses"
+              value={rupees(sumOf(months, (month) => month.expenses))}
+            />
+            <Stat
+              label="Net"
+              value={rupees(
+                sumOf(months, (month) => month.income - month.expenses),
+              )}
+            />
+          </StatRow>
+          {total === 0 ? (
+            <Empty icon={Wallet} title="Nothing in the ledger for this year" />
+          ) : (
+            <Table
+              label="Ledger"
+              columns={columns}
+              rows={lines}
+              rowKey={(line) => line.id}
+            />
+          )}
+          <Pager
+            page={page}
+            pageSize={PAGE_SIZE}
+            total={total}
+            onChange={setPage}
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}

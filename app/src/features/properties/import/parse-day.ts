@@ -1,0 +1,59 @@
+import { monthNamed } from "@/lib/dates";
+
+/** Excel counts days from here, and writes the count when a cell has lost its date format. */
+const EXCEL_EPOCH = Date.UTC(1899, 11, 30);
+
+const TIME_OF_DAY = /[t\s]+\d{1,2}:\d{2}.*$/;
+
+function calendarDay(year: number, month: number, day: number): string | null {
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const exists =
+    year >= 1900 &&
+    year < 2100 &&
+    date.getUTCMonth() === month - 1 &&
+    date.getUTCDate() === day;
+  return exists ? date.toISOString().slice(0, 10) : null;
+}
+
+function monthNumber(text: string): number {
+  return /^\d+$/.test(text) ? Number(text) : (monthNamed(text) ?? 0);
+}
+
+/** A purchase is in the past, so a two-digit year is the latest such year up to this one. */
+function fullYear(text: string): number {
+  if (text.length !== 2) return Number(text);
+  const year = 2000 + Number(text);
+  return year > new Date().getFullYear() ? year - 100 : year;
+}
+
+function partsOf(text: string): string[] {
+  return text
+    .toLowerCase()
+    .replace(TIME_OF_DAY, "")
+    .replace(/(\d)(st|nd|rd|th)\b/, "$1")
+    .split(/[\s,./-]+/)
+    .filter(Boolean);
+}
+
+/** Reads `31/03/2021`, `31-Mar-21`, `March 31, 2021`, `2021-03-31` or Excel's `44286`. Numbers are day-first. */
+export function parseDay(text: string): string | null {
+  if (/^\d{5}$/.test(text))
+    return new Date(EXCEL_EPOCH + Number(text) * 86_400_000)
+      .toISOString()
+      .slice(0, 10);
+  const parts = partsOf(text);
+  const [first = "", second = "", third = ""] = parts;
+  if (parts.length !== 3) return null;
+  if (/^\d{4}$/.test(first))
+    return calendarDay(Number(first), monthNumber(second), Number(third));
+  const [day, month] = /^\d/.test(first) ? [first, second] : [second, first];
+  return calendarDay(fullYear(third), monthNumber(month), Number(day));
+}
+
+/** Whether a date makes sense only with its month first, as `03/31/2021` does. */
+export function isMonthFirst(text: string): boolean {
+  const [first = "", second = "", third = ""] = partsOf(text);
+  return (
+    parseDay(text) === null && parseDay(`${second}/${first}/${third}`) !== null
+  );
+}

@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { parseDay } from "./parse-day";
+import { readProperties } from "./read-properties";
+
+const read = (file, existing) =>
+  readProperties(typeof file === "string" ? Buffer.from(file) : file, existing);
+
+const plain =
+  'Name,City,Purchase date,Purchase price\nCafé View,Pune,03/04/2021,"12,34,567"\n';
+
+test.each(
+  Object.entries({
+    plain,
+    "a byte-order mark and CRLF": `\uFEFF${plain.replaceAll("\n", "\r\n")}`,
+    "semicolons under a title":
+      "My flats, 2026;;;\n;;;\nName;City;Purchase date;Purchase price\nCafé View;Pune;03.04.2021;₹12,34,567\n;;;\n",
+    "a sep line":
+      "sep=;\nName;City;Purchase date;Purchase price\nCafé View;Pune;3-Apr-21;Rs. 1234567/-",
+    "UTF-16 with tabs": Buffer.from(
+      "\uFEFFName\tCity\tPurchase date\tPurchase price\r\nCafé View\tPune\t44289\t1234567.00\r\n",
+      "utf16le",
+    ),
+    "a Windows code page": Buffer.from(plain.replace('"12', '"?12'), "latin1"),
+    "other headings in another order":
+      "COST (₹), town ,Property_Name,Bought on\n12.34567 lakh,Pune,Café View,2021-04-03T00:00:00",
+  }),
+)("reads a file with %s", (_, file) => {
+  const { ready, problems } = read(file);
+  expect(problems).toEqual([]);
+  expect(ready.map(({ property }) => property)).toMatchObject([
+    {
+      name: "Café View",
+      city: "Pune",
+      purchased_on: "2021-04-03",
+      purchase_price: 1234567,
+    },
+  ]);
+});
+
+test("names each bad row by its number in the sheet, and keeps the good ones", () => {
+  const { ready, problems } = read(
+    [
+      "Title row",
+      "Name,City,Type,Price,Purchase date",
+      "Good,Pune,Flat,10 L,",
+      "",
+      "Nowhere,,Flat,,",
+      "Odd,Pune,Castle,lots,31/02/2021",
+      "Split,Pune,Flat,12,34,567,",
+      "good,PUNE,,,",
+      "Owned,Goa,,,",
+    ].join("\n"),
+    [{ name: "Owned", city: "Goa" }],
+  );
+  expect(ready.map(({ row }) => row)).toEqual([3]);
+  expect(problems).toEqual([
+    { row: 5, message: "City: This is required." },
+    {
+      row: 6,
+      message: expect.stringMatching(
+        /price "lots".*Type "Castle".*date "31\/02\/2021"/,
+      ),
+    },
+    { row: 7, message: expect.stringContaining("more cells than the header") },
+    { row: 8, message: expect.stringContaining("already") },
+    { row: 9, message: expect.stringContaining("already") },
+  ]);
+});
+
+test("reports a column in other units instead of misreading it", () => {
+  const { ready, ignoredHeadings } = read("Name,City,Price (lakh)\nA,Pune,45");
+  expect([ready[0].property.purchase_price, ignoredHeadings]).toEqual([
+    null,
+    ["Price (lakh)"],
+  ]);
+});
+
+test.each([
+  ["", "No header row"],
+  ["Flat,Pune\n", "No header row"],
+  ["Name,City\n", "no rows"],
+  ["PK\x03\x04", "Excel workbook"],
+  ['Name,City\n"A,Pune\nB,Goa', "never closed"],
+  ["Name,City,Price,Cost\nA,Pune,1,2", "repeats"],
+  [
+    "Name,City,Purchase date\nA,Pune,04/03/2021\nB,Pune,03/31/2021",
+    "Row 3 has the date 03/31/2021",
+  ],
+])("refuses %j", (file, message) => {
+  expect(() => read(file)).toThrow(message);
+});
+
+test.each([
+  ["1st March 2020", "2020-03-01"],
+  ["Sept 5, 2019", "2019-09-05"],
+  ["29/02/2024 10:30 AM", "2024-02-29"],
+  ["1/2/98", "1998-02-01"],
+  ["29/02/2023", null],
+  ["2021", null],
+  ["March 2020", null],
+])("the date %s is %s", (text, day) => {
+  expect(parseDay(text)).toBe(day);
+});

@@ -1,0 +1,12 @@
+import { updateProfile, type Profile } from "@/api/profile";
+import { removeFiles, uploadFiles } from "@/lib/storage";
+
+export async function replaceAvatar(
+  { id, avatar_path }: Profile,
+  files: File[],
+): Promise<void> {
+  await uploadFiles("avatars", id, files, ([path]) =>
+    updateProfile(id, { avatar_path: path }),
+  );
+  if (avatar_path) await removeFiles("avatars", [avatar_path]);
+}

@@ -1,0 +1,88 @@
+/** Turns supabase-js results into values, or into errors worded for the user. */
+import {
+  isAuthRetryableFetchError,
+  isAuthWeakPasswordError,
+} from "@supabase/supabase-js";
+import type { Tables, Database } from "./database.types";
+
+type Failure = { message: string; code?: string };
+type Result = { error: Failure | null };
+
+const messagesByCode: Record<string, string> = {
+  "23505": "That already exists.",
+  "42501": "Your account is not allowed to do that.",
+  PGRST116: "That record was not found. It may have been deleted.",
+};
+
+const weaknesses: Record<string, string> = {
+  length: "it is too short",
+  characters: "it needs more kinds of characters",
+  pwned: "it has appeared in a data breach",
+};
+
+function describe(error: Failure): string {
+  if (isAuthWeakPasswordError(error)) {
+    const reasons = error.reasons.map((reason) => weaknesses[reason] ?? reason);
+    return `Choose a stronger password: ${reasons.join(" and ")}. ${error.message}`;
+  }
+  if (
+    isAuthRetryableFetchError(error) ||
+    /failed to fetch|networkerror|load failed/i.test(error.message)
+  ) {
+    return "The server cannot be reached just now. Please try again.";
+  }
+  if (/jwt (has )?expired|token is expired/i.test(error.message)) {
+    return "Your session has expired. Reload the page or sign in again.";
+  }
+  return (
+    messagesByCode[error.code ?? ""] ??
+    (error.message || "Something went wrong. Please try again.")
+  );
+}
+
+/** Throws if the call failed. */
+export function check({ error }: Result): void {
+  if (error) throw new Error(describe(error), { cause: error });
+}
+
+/** The data of a call that succeeded. */
+export function unwrap<R extends Result & { data: unknown }>(
+  result: R,
+): Extract<R, { error: null }>["data"] {
+  check(result);
+  return result.data;
+}
+
+const PAGE_SIZE = 1000;
+
+/**
+ * Every row of a query, past the API's cap of 1,000 rows a request. The query
+ * must be in a total order, or rows may repeat between pages.
+ */
+export async function fetchAll<Row>(
+  page: (
+    from: number,
+    to: number,
+  ) => PromiseLike<Result & { data: Row[] | null }>,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (;;) {
+    const result = await page(rows.length, rows.length + PAGE_SIZE - 1);
+    check(result);
+    const batch = result.data ?? [];
+    rows.push(...batch);
+    if (batch.length < PAGE_SIZE) return rows;
+  }
+}
+
+type ViewName = keyof Database["public"]["Views"];
+
+/** Generated types call every column of a view nullable. This names the ones that are. */
+export type ViewRow<
+  Name extends ViewName,
+  Nullable extends keyof Tables<Name> = never,
+> = {
+  [Column in keyof Tables<Name>]: Column extends Nullable
+    ? Tables<Name>[Column]
+    : NonNullable<Tables<Name>[Column]>;
+};

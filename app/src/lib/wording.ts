@@ -1,0 +1,38 @@
+/** `1 lease`, `2 leases`. */
+export function count(n: number, one: string, many = `${one}s`): string {
+  return `${n.toLocaleString("en-IN")} ${n === 1 ? one : many}`;
+}
+
+/** The parts that are present, as one line. */
+export function joinParts(
+  parts: (string | null | undefined | false)[],
+  separator = " · ",
+): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+/** `3 BHK · 1,650 sq ft`. */
+export function sizeOf({
+  bedrooms,
+  area_sqft,
+}: {
+  bedrooms: number | null;
+  area_sqft: number | null;
+}): string {
+  return joinParts([
+    !!bedrooms && `${String(bedrooms)} BHK`,
+    !!area_sqft && count(area_sqft, "sq ft", "sq ft"),
+  ]);
+}
+
+/** Whether every word of a search occurs in some field. */
+export function matches(
+  search: string,
+  fields: (string | null | undefined)[],
+): boolean {
+  const text = joinParts(fields).toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
