@@ -16,6 +16,7 @@ pub mod dump;
 pub mod execute;
 pub mod extensions;
 mod outcome;
+mod plan;
 pub mod plpgsql;
 pub mod prepared;
 pub mod saved;

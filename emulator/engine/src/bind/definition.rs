@@ -4,15 +4,23 @@
 //! replays those names, so a rename, a new column or another search path never changes its
 //! meaning, and the stored form does not depend on the shape of any tree.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use emulator_syntax::ast;
-use emulator_types::{Result, Type, Value};
+use emulator_types::{CastContext, Error, Result, Type, Value, Volatility, bail, error};
 use serde::{Deserialize, Serialize};
 
-use crate::Session;
+use super::compile::compile;
+use super::names::{Names, Pins};
+use super::query::BoundQuery;
+use super::scope::{Clause, Item, ItemColumn, Scope};
+use super::{Binder, Purpose};
 use crate::catalog::Oid;
+use crate::plan::{Expr, Op, Plan, Slot};
+use crate::prepared::{Parameters, PlanCache};
+use crate::session::syntax_error;
+use crate::{Row, Session, execute};
 
 /// Where a stored expression stands, which decides what it may contain and refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +42,32 @@ pub enum DefinitionKind {
     View,
 }
 
+impl DefinitionKind {
+    fn clause(self) -> Clause {
+        match self {
+            Self::Default => Clause::Stored("DEFAULT expressions"),
+            Self::Check | Self::DomainCheck => Clause::Stored("check constraints"),
+            Self::Generated => Clause::Stored("column generation expressions"),
+            Self::IndexKey => Clause::Stored("index expressions"),
+            Self::IndexPredicate => Clause::Stored("index predicates"),
+            Self::TriggerWhen => Clause::Stored("trigger WHEN conditions"),
+            Self::Transform => Clause::Stored("transform expressions"),
+            Self::Policy | Self::View => Clause::Plain("policy expressions"),
+        }
+    }
+
+    /// For a condition, its name in a message.
+    fn construct(self) -> Option<&'static str> {
+        match self {
+            Self::Check | Self::DomainCheck => Some("CHECK"),
+            Self::IndexPredicate => Some("WHERE"),
+            Self::Policy => Some("POLICY"),
+            Self::TriggerWhen => Some("WHEN"),
+            _ => None,
+        }
+    }
+}
+
 /// Something that a definition cannot outlive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,17 +79,59 @@ pub enum Use {
     Type(Oid),
 }
 
-/// A stored expression or view query.
+/// A stored expression or view query. Its serde form is a stored format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Definition {
     sql: String,
     kind: DefinitionKind,
+    /// The relation whose row it reads, and the name that it had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<(Oid, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<(Type, i32)>,
+    pins: Arc<Pins>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     uses: BTreeSet<Use>,
     result: Type,
-    result_typmod: i32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_subquery: bool,
+    #[serde(skip)]
+    derived: Arc<Derived>,
+}
+
+/// What is made from the text on first use. Copies of a definition share it.
+#[derive(Debug, Default)]
+struct Derived {
+    expr: OnceLock<Result<Box<ast::Expr>>>,
+    query: OnceLock<Result<Box<ast::Query>>>,
+    plans: PlanCache,
+}
+
+/// A column of a view.
+#[derive(Clone, Debug)]
+pub struct ViewColumn {
+    pub name: String,
+    pub ty: Type,
+    pub typmod: i32,
+    /// The relation and column position that it shows unchanged, if it does.
+    pub origin: Option<(Oid, usize)>,
 }
 
 impl Definition {
+    fn new(sql: &str, kind: DefinitionKind) -> Self {
+        Self {
+            sql: sql.to_owned(),
+            kind,
+            subject: None,
+            target: None,
+            pins: Arc::default(),
+            uses: BTreeSet::new(),
+            result: Type::RECORD,
+            has_subquery: false,
+            derived: Arc::default(),
+        }
+    }
+
     /// The text as it was written.
     pub fn sql(&self) -> &str {
         &self.sql
@@ -71,16 +147,107 @@ impl Definition {
         self.result
     }
 
+    pub(super) fn has_subquery(&self) -> bool {
+        self.has_subquery
+    }
+
+    pub(super) fn pins(&self) -> &Arc<Pins> {
+        &self.pins
+    }
+
+    fn expr(&self) -> Result<&ast::Expr> {
+        let parse = || emulator_syntax::parse_expression(&self.sql).map(Box::new).map_err(syntax_error);
+        self.derived.expr.get_or_init(parse).as_deref().map_err(Error::clone)
+    }
+
+    pub(super) fn query(&self) -> Result<&ast::Query> {
+        let parse = || emulator_syntax::parse_query(&self.sql).map(Box::new).map_err(syntax_error);
+        self.derived.query.get_or_init(parse).as_deref().map_err(Error::clone)
+    }
+
     /// Evaluates an expression on no row (a default), one row of its subject, `[OLD, NEW]`
     /// (either may be empty), or `[[VALUE]]`.
     pub fn evaluate(&self, session: &mut Session, rows: &[&[Value]]) -> Result<Value> {
-        todo!()
+        let none = Parameters::default();
+        let program = self.derived.plans.get(session, none, |session| {
+            compile(session, none, |binder| {
+                let rows = binder.subject_slots(self);
+                let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
+                let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
+                Ok(BoundQuery { plan: Plan::Unit, columns: vec![ItemColumn::new(String::new(), expr)] })
+            })
+        })?;
+        let width = self.row_width(session.catalog());
+        execute::evaluate_over(session, &program, &[], rows, width)
     }
 
-    /// The text that `pg_get_expr` and `pg_get_viewdef` give.
-    pub fn deparse(&self, session: &mut Session) -> Result<String> {
-        todo!()
+    fn row_width(&self, catalog: &crate::catalog::Catalog) -> usize {
+        match self.subject.as_ref().and_then(|(oid, _)| catalog.relation(*oid)) {
+            Some(subject) => subject.columns.len(),
+            None => usize::from(self.kind == DefinitionKind::DomainCheck),
+        }
     }
+
+    /// The text that `pg_get_expr` and `pg_get_viewdef` give. What has a query in it is given as
+    /// it was written.
+    pub fn deparse(&self, session: &mut Session) -> Result<String> {
+        match self.kind {
+            DefinitionKind::View => return Ok(format!(" {};", self.sql)),
+            _ if self.has_subquery => return Ok(format!("({})", self.sql)),
+            _ => {}
+        }
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        let rows = binder.subject_slots(self);
+        let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
+        let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
+        let subject = self.subject.as_ref().and_then(|(oid, _)| binder.catalog.relation(*oid));
+        let columns = subject.into_iter().flat_map(|subject| &subject.columns);
+        let columns = columns.map(|column| emulator_syntax::quote_identifier(&column.name));
+        let names: Vec<String> = match self.kind {
+            DefinitionKind::DomainCheck => vec!["VALUE".to_owned()],
+            DefinitionKind::TriggerWhen => ["old", "new"].iter().flat_map(|row| columns.clone().map(move |it| format!("{row}.{it}"))).collect(),
+            _ => columns.map(String::from).collect(),
+        };
+        Ok(super::deparse::deparse(session, &expr, &names).unwrap_or_else(|| format!("({})", self.sql)))
+    }
+
+    /// The columns of a view's query.
+    pub fn view_columns(&self, session: &mut Session) -> Result<Vec<ViewColumn>> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        let bound = binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))?;
+        Ok(view_columns(bound))
+    }
+
+    /// Runs a view's query, to fill a materialized view.
+    pub fn view_rows(&self, session: &mut Session) -> Result<Vec<Row>> {
+        let program = compile(session, Parameters::default(), |binder| {
+            binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))
+        })?;
+        Ok(execute::run(session, &program, &[], usize::MAX)?.rows)
+    }
+}
+
+fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
+    let column = |column: ItemColumn| ViewColumn {
+        name: column.name,
+        ty: column.expr.ty,
+        typmod: column.expr.typmod,
+        origin: column.origin.map(|origin| (origin.relation, origin.position)),
+    };
+    query.columns.into_iter().map(column).collect()
+}
+
+/// Binds a definition's text for the first time, and has it keep what its names mean.
+fn record<T>(session: &Session, definition: &mut Definition, bind: impl FnOnce(&mut Binder, &Definition) -> Result<T>) -> Result<T> {
+    let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+    binder.scope = Scope { names: Names::Record(Pins::default()), is_statement: false, ..binder.scope };
+    let bound = bind(&mut binder, definition)?;
+    if let Names::Record(pins) = binder.scope.names {
+        definition.pins = Arc::new(pins);
+    }
+    definition.uses = binder.uses;
+    definition.has_subquery = binder.subquery_count > 0;
+    Ok(bound)
 }
 
 /// Binds an expression for storing. `subject` must be in the catalog already. With a `target`,
@@ -92,35 +259,85 @@ pub fn define_expression(
     kind: DefinitionKind,
     target: Option<(Type, i32)>,
 ) -> Result<Definition> {
-    todo!()
+    let subject = subject.filter(|_| kind != DefinitionKind::Default).and_then(|oid| session.catalog().relation(oid));
+    let subject = subject.map(|subject| (subject.oid, subject.name.clone()));
+    let mut definition = Definition { subject, target, ..Definition::new(&source.text, kind) };
+    let expr = record(session, &mut definition, |binder, definition| {
+        let rows = binder.subject_slots(definition);
+        binder.definition_body(definition, &source.node, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    })?;
+    definition.result = expr.ty;
+    let refusal = match kind {
+        DefinitionKind::Generated => "generation expression is not immutable",
+        DefinitionKind::IndexKey => "functions in index expression must be marked IMMUTABLE",
+        DefinitionKind::IndexPredicate => "functions in index predicate must be marked IMMUTABLE",
+        _ => return Ok(definition),
+    };
+    if expr.any(&mut is_mutable) {
+        bail!(INVALID_OBJECT_DEFINITION, "{refusal}");
+    }
+    Ok(definition)
 }
 
-/// A column of a view.
-#[derive(Clone, Debug)]
-pub struct ViewColumn {
-    pub name: String,
-    pub ty: Type,
-    pub typmod: i32,
-    /// The relation and column position that it shows unchanged, if it does.
-    pub origin: Option<(Oid, usize)>,
+fn is_mutable(expr: &Expr) -> bool {
+    match &expr.op {
+        Op::Call(call) => call.callee.volatility() != Volatility::Immutable,
+        // These casts read the time zone.
+        Op::Cast(_) => {
+            let types = [expr.args[0].ty, expr.ty];
+            types[0] != Type::UNKNOWN && types[0] != types[1] && types.contains(&Type::TIMESTAMPTZ)
+        }
+        Op::Role { .. } => true,
+        _ => false,
+    }
 }
 
 /// Binds the query of a view or materialized view for storing.
-pub fn define_view(
-    session: &mut Session,
-    source: &ast::Sourced<ast::Query>,
-) -> Result<(Definition, Vec<ViewColumn>)> {
-    todo!()
+pub fn define_view(session: &mut Session, source: &ast::Sourced<ast::Query>) -> Result<(Definition, Vec<ViewColumn>)> {
+    let mut definition = Definition::new(&source.text, DefinitionKind::View);
+    let bound = record(session, &mut definition, |binder, _| binder.typed_query(&source.node))?;
+    Ok((definition, view_columns(bound)))
 }
 
-impl Definition {
-    /// The columns of a view's query.
-    pub fn view_columns(&self, session: &mut Session) -> Result<Vec<ViewColumn>> {
-        todo!()
+impl Binder<'_> {
+    /// Slots for each row that a definition reads. In a new binder they start at 0.
+    fn subject_slots(&mut self, definition: &Definition) -> Vec<Vec<Slot>> {
+        let count = if definition.kind == DefinitionKind::TriggerWhen { 2 } else { 1 };
+        (0..count).map(|_| self.new_slots(definition.row_width(self.catalog))).collect()
     }
 
-    /// Runs a view's query, to fill a materialized view.
-    pub fn view_rows(&self, session: &mut Session) -> Result<Vec<Vec<Value>>> {
-        todo!()
+    /// A stored expression over the rows in the given slots, reading other tables as `role`.
+    pub(super) fn stored_expr(&mut self, definition: &Definition, role: Oid, rows: &[&[Slot]]) -> Result<Expr> {
+        self.in_definition(definition, role, |binder| binder.definition_body(definition, definition.expr()?, rows))
+    }
+
+    fn definition_body(&mut self, definition: &Definition, expr: &ast::Expr, rows: &[&[Slot]]) -> Result<Expr> {
+        let Definition { kind, target, .. } = *definition;
+        let items = self.subject_items(definition, rows);
+        let bound = self.over(items, kind.clause(), |binder| binder.expr(expr))?;
+        match (kind.construct(), target) {
+            (Some(construct), _) => self.argument_of(construct, bound, Type::BOOL),
+            (None, Some(target)) if !target.0.is_polymorphic() => {
+                self.try_coerce(bound, target, CastContext::Assignment)?.map_err(|bound| {
+                    let (to, from) = (self.type_name(target.0), self.type_name(bound.ty));
+                    let what = if kind == DefinitionKind::Default { "default expression" } else { "expression" };
+                    error!(DATATYPE_MISMATCH, "column is of type {to} but {what} is of type {from}")
+                        .with_hint("You will need to rewrite or cast the expression.")
+                })
+            }
+            _ => self.typed(bound),
+        }
+    }
+
+    fn subject_items(&mut self, definition: &Definition, rows: &[&[Slot]]) -> Vec<Item> {
+        if let (DefinitionKind::DomainCheck, Some((ty, typmod)), [[slot]]) = (definition.kind, definition.target, rows) {
+            let (ty, typmod) = self.catalog.base_type(ty, typmod);
+            return vec![Item::new(None, vec![ItemColumn::new("value", Expr::slot(*slot, ty).with_typmod(typmod))])];
+        }
+        let Some((oid, name)) = &definition.subject else { return Vec::new() };
+        let Some(subject) = self.catalog.relation(*oid) else { return Vec::new() };
+        let names = if definition.kind == DefinitionKind::TriggerWhen { vec!["old", "new"] } else { vec![&**name] };
+        let item = |(name, slots): (&str, &&[Slot])| Item { name: Some(name.to_owned()), ..self.relation_item(subject, slots, None) };
+        names.into_iter().zip(rows).map(item).collect()
     }
 }

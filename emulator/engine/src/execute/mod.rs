@@ -1,47 +1,156 @@
 //! Runs plans.
+//!
+//! Execution pushes: an operator writes a row into the run's slots and calls its consumer, which
+//! answers whether it wants more. No SQLite statement is stepping while a consumer runs, because
+//! scans fetch a batch first, so a row may call any function and write any table.
 
-use emulator_types::{Result, Type, Value};
+mod aggregate;
+mod assign;
+mod compare;
+mod convert;
+mod cte;
+mod expression;
+mod function;
+mod join;
+mod modify;
+mod node;
+mod scan;
+mod sql_function;
+mod subscript;
+mod window;
 
-use crate::Session;
-use crate::catalog::Function;
+use emulator_types::{Result, Value};
 
-/// What a function gave: one value, or a set. A row result is a `Value::Record`.
-#[derive(Debug)]
-pub enum Returned {
-    Value(Value),
-    Set(Vec<Value>),
+pub use assign::{Step, assign, assign_path};
+pub use function::{Returned, Signature, call_function};
+pub use sql_function::validate_function;
+
+use crate::plan::{Program, Slot};
+use crate::store::Snapshot;
+use crate::write::Writer;
+use crate::{Row, Session};
+
+/// Whether a consumer wants more rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Continue,
+    Stop,
 }
 
-/// The types of one call, with polymorphic ones resolved.
-#[derive(Clone, Debug)]
-pub struct Signature {
-    /// Of the input arguments.
-    pub args: Vec<Type>,
-    /// Of the result, or of each member of a set.
-    pub returns: Type,
-    /// The fields of a row result, when the caller knows them.
-    pub shape: Option<std::sync::Arc<emulator_types::RecordShape>>,
+/// What takes each row of an operator, from the slots.
+type Sink<'s, 'a> = &'s mut dyn FnMut(&mut Run<'a>) -> Result<Flow>;
+
+/// Hands the row in the slots on, and returns from the operator if no more are wanted.
+macro_rules! emit {
+    ($flow:expr) => {
+        if $flow? == Flow::Stop {
+            return Ok(Flow::Stop);
+        }
+    };
+}
+use emit;
+
+/// One execution of a program.
+struct Run<'a> {
+    session: &'a mut Session,
+    program: &'a Program,
+    parameters: &'a [Value],
+    /// What the statement reads, whatever it writes meanwhile.
+    snapshot: Snapshot,
+    slots: Vec<Value>,
+    operands: Vec<Value>,
+    once: Vec<compare::Kept>,
+    hashed: Vec<Option<std::rc::Rc<join::HashTable>>>,
+    ctes: Vec<cte::State>,
+    /// Those that have written their rows, and wait for the end of the statement.
+    writers: Vec<Writer>,
+    written: u64,
 }
 
-/// Converts as PL/pgSQL assigns: by an assignment cast, or else through text. Checks domains.
-pub fn assign(session: &mut Session, value: Value, from: Type, to: Type, typmod: i32) -> Result<Value> {
-    todo!()
+/// What a program gave.
+pub(crate) struct Produced {
+    pub rows: Vec<Row>,
+    /// The rows that its own INSERT, UPDATE, DELETE or MERGE changed.
+    pub written: u64,
 }
 
-/// Calls a function of any language with all its input arguments. It takes care of STRICT,
-/// SECURITY DEFINER, SET clauses, call depth and the snapshot, so a language's own `call` need not.
-pub fn call_function(session: &mut Session, function: &Function, args: Vec<Value>, signature: &Signature) -> Result<Returned> {
-    todo!()
+/// Runs a program to its end, or for a query to `limit` rows.
+pub(crate) fn run(session: &mut Session, program: &Program, parameters: &[Value], limit: usize) -> Result<Produced> {
+    let mut run = Run::new(session, program, parameters);
+    let mut rows = Vec::new();
+    run.plan(&program.plan, &mut |run| {
+        if !program.outputs.is_empty() || program.writes.is_none() {
+            let row = run.values(&program.outputs)?;
+            run.session.check_memory(&row)?;
+            rows.push(row);
+        }
+        Ok(if rows.len() < limit { Flow::Continue } else { Flow::Stop })
+    })?;
+    run.finish_writes()?;
+    Ok(Produced { rows, written: run.written })
 }
 
-/// One step of an assignment's target, as in `a[1].b := value`.
-#[derive(Debug)]
-pub enum Step {
-    Field(String),
-    Index(Value),
+/// The one output of a program that has no plan, over rows that fill its first slots, `width` each.
+pub(crate) fn evaluate_over(
+    session: &mut Session,
+    program: &Program,
+    parameters: &[Value],
+    rows: &[&[Value]],
+    width: usize,
+) -> Result<Value> {
+    let mut run = Run::new(session, program, parameters);
+    for (slots, row) in run.slots.chunks_mut(width.max(1)).zip(rows) {
+        slots.iter_mut().zip(*row).for_each(|(slot, value)| slot.clone_from(value));
+    }
+    run.value(&program.outputs[0])
 }
 
-/// Gives `container`, of type `ty`, with `value`, of type `from`, put at the end of `path`.
-pub fn assign_path(session: &mut Session, container: Value, ty: Type, path: &[Step], value: Value, from: Type) -> Result<Value> {
-    todo!()
+impl<'a> Run<'a> {
+    fn new(session: &'a mut Session, program: &'a Program, parameters: &'a [Value]) -> Self {
+        Self {
+            snapshot: session.pinned_snapshot.unwrap_or_else(|| session.snapshot()),
+            session,
+            program,
+            parameters,
+            slots: vec![Value::Null; program.slot_count],
+            operands: Vec::new(),
+            once: vec![compare::Kept::default(); program.once_count],
+            hashed: vec![None; program.hashed_count],
+            ctes: program.ctes.iter().map(|_| cte::State::default()).collect(),
+            writers: Vec::new(),
+            written: 0,
+        }
+    }
+
+    /// A copy of some slots.
+    fn save(&self, slots: &[Slot]) -> Row {
+        slots.iter().map(|slot| self.slots[*slot].clone()).collect()
+    }
+
+    /// As [`Self::save`], for a row that is kept until the operator ends.
+    fn hold(&self, slots: &[Slot]) -> Result<Row> {
+        let row = self.save(slots);
+        self.session.check_memory(&row)?;
+        Ok(row)
+    }
+
+    /// Puts values in slots, and null in the slots that there are no values for.
+    fn load(&mut self, slots: &[Slot], values: impl IntoIterator<Item = Value>) {
+        let mut values = values.into_iter();
+        slots.iter().for_each(|slot| self.slots[*slot] = values.next().unwrap_or_default());
+    }
+
+    fn load_copy(&mut self, slots: &[Slot], values: &[Value]) {
+        self.load(slots, values.iter().cloned());
+    }
+
+    /// Runs the writes that nothing read, and then foreign keys and AFTER triggers.
+    fn finish_writes(&mut self) -> Result<()> {
+        for (index, cte) in self.program.ctes.iter().enumerate() {
+            if cte.modifies {
+                self.extend_cte(index)?;
+            }
+        }
+        std::mem::take(&mut self.writers).into_iter().try_for_each(|writer| writer.finish(self.session))
+    }
 }

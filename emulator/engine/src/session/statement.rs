@@ -342,11 +342,7 @@ impl Session {
         call: &ast::FunctionCall,
         parameters: Parameters,
     ) -> Result<Outcome> {
-        let call = ast::Expr {
-            kind: ast::ExprKind::Call(Box::new(call.clone())),
-            position: call.name.position,
-        };
-        let (procedure, args) = bind::resolve_call(self, &call, parameters)?;
+        let (procedure, args) = bind::resolve_call(self, call, parameters)?;
         let signature = Signature {
             args: procedure.inputs().map(|input| input.ty).collect(),
             returns: procedure.returns,

@@ -41,6 +41,18 @@ const LAST_TICK: i64 = (1 << TICK_BITS) - 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowId(i64);
 
+impl From<RowId> for i64 {
+    fn from(id: RowId) -> Self {
+        id.0
+    }
+}
+
+impl From<i64> for RowId {
+    fn from(number: i64) -> Self {
+        Self(number)
+    }
+}
+
 impl RowId {
     fn new(table: Oid, tick: i64) -> Self {
         Self((i64::from(table) << TICK_BITS) | tick)

@@ -1,0 +1,283 @@
+//! Finding relations, types and functions by name, now or as a definition once found them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use emulator_syntax::ast::{self, CopiedType, QualifiedName};
+use emulator_types::{EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, typmod_from};
+use serde::{Deserialize, Serialize};
+
+use super::{Binder, Purpose, Use, session_function};
+use crate::Session;
+use crate::catalog::{FunctionKind, Oid, PG_CATALOG, Privileges, Relation};
+use crate::plan::Callee;
+use crate::prepared::Parameters;
+
+/// What the names in a definition meant when it was made. This is a stored format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Pins {
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    relations: BTreeMap<String, Oid>,
+    /// For each relation, by position, the names of the columns that it had.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    columns: BTreeMap<Oid, Vec<String>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    types: BTreeMap<String, Type>,
+    /// Only those from the catalog.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    functions: BTreeMap<String, Vec<Oid>>,
+    /// Enum labels and `reg*` names, by type and text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    literals: BTreeMap<String, Oid>,
+}
+
+pub(super) enum Names {
+    Live,
+    Record(Pins),
+    Replay(Arc<Pins>),
+}
+
+/// The type and typmod that a name stands for, `table.column%TYPE` included.
+pub fn resolve_type(session: &mut Session, name: &ast::TypeName) -> Result<(Type, i32)> {
+    Binder::new(session, Purpose::Define, Parameters::default()).resolve_type(name)
+}
+
+impl Binder<'_> {
+    /// Notes that the definition being made needs an object.
+    pub(super) fn note_use(&mut self, used: Use) {
+        if matches!(self.scope.names, Names::Record(_)) {
+            self.uses.insert(used);
+        }
+    }
+
+    fn pin(&mut self, record: impl FnOnce(&mut Pins)) {
+        if let Names::Record(pins) = &mut self.scope.names {
+            record(pins);
+        }
+    }
+
+    fn pins(&self) -> Option<&Pins> {
+        match &self.scope.names {
+            Names::Replay(pins) => Some(pins),
+            _ => None,
+        }
+    }
+
+    /// The schemas in which to look for a name. `None` if it names one that does not exist.
+    fn schemas_for(&self, name: &QualifiedName) -> Result<Option<Vec<Oid>>> {
+        let path = self.session.search_path();
+        let Some(schema) = &name.schema else { return Ok(Some(path.schemas.clone())) };
+        if schema == "pg_temp" {
+            return Ok(Some(path.temporary.into_iter().collect()));
+        }
+        let Some(found) = self.catalog.schema_named(schema) else { return Ok(None) };
+        if !self.catalog.has_schema_privilege(self.session.current_role(), found, Privileges::USAGE) {
+            let error = error!(INSUFFICIENT_PRIVILEGE, "permission denied for schema {schema}");
+            return Err(error.at(name.position));
+        }
+        Ok(Some(vec![found.oid]))
+    }
+
+    fn existing_schemas_for(&self, name: &QualifiedName) -> Result<Vec<Oid>> {
+        self.schemas_for(name)?.ok_or_else(|| {
+            let schema = name.schema.as_deref().unwrap_or_default();
+            error!(INVALID_SCHEMA_NAME, "schema \"{schema}\" does not exist").at(name.position)
+        })
+    }
+
+    pub(super) fn find_relation(&mut self, name: &QualifiedName) -> Result<Arc<Relation>> {
+        let oid = match self.pins() {
+            Some(pins) => pins.relations.get(&name.to_string()).copied(),
+            None => {
+                let schemas = self.schemas_for(name)?.unwrap_or_default();
+                schemas.iter().find_map(|schema| self.catalog.class_in(*schema, &name.name))
+            }
+        };
+        let Some(relation) = oid.and_then(|oid| self.catalog.relation(oid)) else {
+            let error = match oid.and_then(|oid| self.catalog.index(oid)) {
+                Some(_) => error!(WRONG_OBJECT_TYPE, "cannot open relation \"{}\"", name.name)
+                    .with_detail("This operation is not supported for indexes."),
+                None => error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"),
+            };
+            return Err(error.at(name.position));
+        };
+        self.pin(|pins| {
+            pins.relations.insert(name.to_string(), relation.oid);
+        });
+        self.note_use(Use::Relation(relation.oid));
+        Ok(relation.clone())
+    }
+
+    /// By position, what the relation's columns are called here. Later ones cannot be named.
+    pub(super) fn column_names(&mut self, relation: &Relation) -> Vec<String> {
+        if let Some(names) = self.pins().and_then(|pins| pins.columns.get(&relation.oid)) {
+            return names.clone();
+        }
+        let names: Vec<String> = relation.columns.iter().map(|it| it.name.clone()).collect();
+        self.pin(|pins| {
+            pins.columns.insert(relation.oid, names.clone());
+        });
+        names
+    }
+
+    pub(super) fn find_type(&mut self, name: &QualifiedName) -> Result<Option<Type>> {
+        let builtin = Type::by_name(&name.name);
+        if let Some(pins) = self.pins() {
+            return Ok(pins.types.get(&name.to_string()).copied().or(builtin));
+        }
+        if name.schema.as_deref() == Some("pg_catalog") && builtin.is_some() {
+            return Ok(builtin);
+        }
+        let builtin_schema = builtin.and_then(|ty| self.catalog.builtin_schema(ty.extension()));
+        let found = self.existing_schemas_for(name)?.into_iter().find_map(|schema| {
+            let declared = || self.catalog.user_type_in(schema, &name.name).map(|it| it.ty());
+            builtin.filter(|_| builtin_schema == Some(schema)).or_else(declared)
+        });
+        if let Some(ty) = found.filter(|ty| ty.info().is_none()) {
+            self.pin(|pins| {
+                pins.types.insert(name.to_string(), ty);
+            });
+            self.note_use(Use::Type(ty.0));
+        }
+        Ok(found)
+    }
+
+    pub(super) fn resolve_type(&mut self, written: &ast::TypeName) -> Result<(Type, i32)> {
+        let name = &written.name;
+        let missing = |suffix: &str| {
+            error!(UNDEFINED_OBJECT, "type \"{name}{suffix}\" does not exist").at(name.position)
+        };
+        let suffix = if written.array { "[]" } else { "" };
+        let (ty, typmod) = match &written.copied_from {
+            Some(CopiedType::RowType(table)) => (self.find_relation(table)?.row_type(), -1),
+            Some(CopiedType::Type(parts)) => self.column_type(parts, name.position)?,
+            None => {
+                let ty = self.find_type(name)?.ok_or_else(|| missing(suffix))?;
+                (ty, self.typmod(ty, &written.modifiers).map_err(|error| error.at(name.position))?)
+            }
+        };
+        if !written.array || self.catalog.element_of(ty).is_some_and(|_| self.catalog.base_of(ty) == ty) {
+            return Ok((ty, typmod));
+        }
+        Ok((self.catalog.array_of(ty).ok_or_else(|| missing(suffix))?, typmod))
+    }
+
+    fn typmod(&self, ty: Type, modifiers: &[String]) -> Result<i32> {
+        if modifiers.is_empty() || matches!(ty, Type::GEOMETRY | Type::GEOGRAPHY) {
+            return Ok(-1);
+        }
+        if ty.info().is_none() {
+            bail!(SYNTAX_ERROR, "type modifier is not allowed for type \"{}\"", self.type_name(ty));
+        }
+        let number = |text: &String| text.parse().map_err(|_| Error::invalid_input("integer", text));
+        typmod_from(ty, &modifiers.iter().map(number).collect::<Result<Vec<i32>>>()?)
+    }
+
+    fn column_type(&mut self, parts: &[String], position: u32) -> Result<(Type, i32)> {
+        let [schema @ .., table, column] = parts else {
+            bail!(SYNTAX_ERROR, "improper %TYPE reference (too few dotted names): {}", parts.join("."));
+        };
+        let name = QualifiedName { schema: schema.last().cloned(), name: table.clone(), position };
+        let relation = self.find_relation(&name)?;
+        let Some(at) = relation.column_position(column) else {
+            bail!(UNDEFINED_COLUMN, "column \"{column}\" of relation \"{table}\" does not exist");
+        };
+        Ok((relation.columns[at].ty, relation.columns[at].typmod))
+    }
+
+    /// Every function of a name, each with the place of its schema in the search path.
+    pub(super) fn find_functions(&self, name: &QualifiedName, kind: FunctionKind) -> Result<Vec<(usize, Callee)>> {
+        let mut found = Vec::new();
+        if let Some(pins) = self.pins() {
+            let pinned = pins.functions.get(&name.to_string()).into_iter().flatten();
+            let functions = pinned.filter_map(|oid| self.catalog.function(*oid));
+            found.extend(functions.map(|function| (0, Callee::User(function.clone()))));
+            found.extend(built_ins(&name.name).map(|(_, callee)| (1, callee)));
+            return Ok(found);
+        }
+        let mut schemas = self.existing_schemas_for(name)?;
+        if name.schema.is_none() {
+            let temporary = self.session.search_path().temporary;
+            schemas.retain(|schema| Some(*schema) != temporary);
+        }
+        for (rank, schema) in schemas.iter().enumerate() {
+            let functions = self.catalog.functions_in(*schema, &name.name);
+            let functions = functions.filter(|function| function.kind == kind);
+            found.extend(functions.map(|function| (rank, Callee::User(function.clone()))));
+        }
+        if kind == FunctionKind::Function {
+            found.extend(built_ins(&name.name).filter_map(|(extension, callee)| {
+                let home = self.catalog.builtin_schema(extension)?;
+                Some((schemas.iter().position(|schema| *schema == home)?, callee))
+            }));
+        }
+        Ok(found)
+    }
+
+    /// The operators of a symbol. An extension's are visible wherever it is installed.
+    pub(super) fn find_operators(&self, symbol: &str) -> Vec<(usize, Callee)> {
+        let installed = built_ins(symbol).filter_map(|(extension, callee)| {
+            let home = self.catalog.builtin_schema(extension)?;
+            Some((usize::from(home != PG_CATALOG), callee))
+        });
+        installed.collect()
+    }
+
+    /// Notes which function a name turned out to mean.
+    pub(super) fn note_call(&mut self, name: &QualifiedName, callee: &Callee) {
+        let Callee::User(function) = callee else { return };
+        self.pin(|pins| {
+            let pinned = pins.functions.entry(name.to_string()).or_default();
+            if !pinned.contains(&function.oid) {
+                pinned.push(function.oid);
+            }
+        });
+        self.note_use(Use::Function(function.oid));
+        self.called.push(function.oid);
+    }
+
+    /// Reads a literal that names something in the catalog: an enum's label, or a `reg*` name.
+    pub(super) fn named_literal(&mut self, text: &str, ty: Type) -> Result<Value> {
+        let key = format!("{}:{text}", ty.0);
+        let pinned = self.pins().and_then(|pins| pins.literals.get(&key)).copied();
+        let value = match (pinned, self.session.user_type(ty)) {
+            (Some(oid), _) if ty.is_reg() => Some(Value::Reg(ty, oid)),
+            (Some(oid), Some(UserType::Enum(labels))) => {
+                labels.iter().find(|label| label.oid == oid).cloned().map(Value::Enum)
+            }
+            _ => None,
+        };
+        let value = value.map_or_else(|| parse(text, ty, self.session), Ok)?;
+        let oid = match &value {
+            Value::Reg(_, oid) => *oid,
+            Value::Enum(label) => self.committed_label(label)?,
+            _ => return Ok(value),
+        };
+        self.pin(|pins| {
+            pins.literals.insert(key, oid);
+        });
+        if ty == Type::REGCLASS {
+            self.note_use(Use::Relation(oid));
+        }
+        Ok(value)
+    }
+
+    /// A label that this transaction added to an older type may not be used yet.
+    fn committed_label(&self, label: &EnumLabel) -> Result<Oid> {
+        let committed = self.session.committed_catalog().user_type(label.ty);
+        let labels = committed.and_then(|found| found.labels());
+        if labels.is_none_or(|labels| labels.iter().any(|known| known.oid == label.oid)) {
+            return Ok(label.oid);
+        }
+        let (label, ty) = (&label.label, self.type_name(label.ty));
+        let error = error!(UNSAFE_NEW_ENUM_VALUE_USAGE, "unsafe use of new value \"{label}\" of enum type {ty}");
+        Err(error.with_hint("New enum values must be committed before they can be used."))
+    }
+}
+
+/// The engine's own functions of a name, each with the extension that it belongs to.
+fn built_ins(name: &str) -> impl Iterator<Item = (Option<&'static str>, Callee)> {
+    let pure = lookup(name).iter().map(|builtin| (builtin.extension, Callee::Builtin(builtin)));
+    pure.chain(session_function::lookup(name).map(|function| (None, Callee::Session(function))))
+}

@@ -1,0 +1,65 @@
+//! Questions about a type, whether it is built in or from the catalog.
+
+use std::sync::Arc;
+
+use emulator_types::{Category, Env, RecordShape, Type, UserType};
+
+use crate::Session;
+use crate::catalog::{Catalog, TypeKind};
+
+impl Catalog {
+    /// The type under any domains.
+    pub(crate) fn base_of(&self, ty: Type) -> Type {
+        if ty.info().is_some() { ty } else { self.base_type(ty, -1).0 }
+    }
+
+    /// The element type, if it is an array type or a domain over one.
+    pub(crate) fn element_of(&self, ty: Type) -> Option<Type> {
+        let ty = self.base_of(ty);
+        ty.element().or_else(|| match self.user_type(ty)?.kind {
+            TypeKind::Array { element } => Some(element),
+            _ => None,
+        })
+    }
+
+    /// The type of arrays of a type that is not itself an array.
+    pub(crate) fn array_of(&self, ty: Type) -> Option<Type> {
+        ty.array().or_else(|| Some(self.user_type(ty)?.array))
+    }
+
+    pub(crate) fn category_of(&self, ty: Type) -> Category {
+        if let Some(info) = ty.info() {
+            return info.category;
+        }
+        match self.user_type(ty).map(|found| &found.kind) {
+            Some(TypeKind::Enum(_)) => Category::Enum,
+            Some(TypeKind::Domain(domain)) => self.category_of(domain.base),
+            Some(TypeKind::Composite { .. }) => Category::Composite,
+            Some(TypeKind::Array { .. }) => Category::Array,
+            None => Category::User,
+        }
+    }
+
+    /// Whether its values are rows.
+    pub(crate) fn is_row_type(&self, ty: Type) -> bool {
+        ty == Type::RECORD || self.category_of(ty) == Category::Composite
+    }
+}
+
+/// The name of a type, for a message.
+pub(crate) fn type_name(session: &Session, ty: Type) -> String {
+    let named = ty.info().is_none().then(|| session.reg_name(Type::REGTYPE, ty.0));
+    named.flatten().unwrap_or_else(|| ty.to_string())
+}
+
+/// The fields of a composite type, or of a domain over one.
+pub(crate) fn shape_of(session: &Session, ty: Type) -> Option<Arc<RecordShape>> {
+    if ty.info().is_some() {
+        return None;
+    }
+    match session.user_type(ty)? {
+        UserType::Composite(shape) => Some(shape),
+        UserType::Domain { base, .. } => shape_of(session, base),
+        _ => None,
+    }
+}

@@ -1,0 +1,103 @@
+//! Ordering rows, and testing a value against many.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use emulator_types::{Result, Value, compare, compare_bytewise};
+
+use super::Run;
+use crate::plan::{Direction, Expr, Op};
+
+/// A shorter list is quicker to search than to hash.
+const SHORTEST_HASHED_LIST: usize = 16;
+
+/// The value of an [`Op::Once`], and if it is searched, its elements.
+#[derive(Clone, Default)]
+pub(super) struct Kept {
+    pub value: Option<Value>,
+    members: Option<Box<Members>>,
+}
+
+#[derive(Clone)]
+struct Members {
+    /// The elements with no null in them.
+    known: HashSet<Value>,
+    partial: Vec<Value>,
+}
+
+/// The order of two values that are not null.
+pub(super) fn order(a: &Value, b: &Value, bytewise: bool) -> Ordering {
+    if bytewise { compare_bytewise(a, b) } else { compare(a, b) }
+}
+
+pub(super) fn compare_keys(a: &Value, b: &Value, direction: Direction) -> Ordering {
+    let (ordering, reversed) = match (a.is_null(), b.is_null()) {
+        (false, false) => (order(a, b, direction.bytewise), direction.descending),
+        (a_is_null, b_is_null) => (a_is_null.cmp(&b_is_null), direction.nulls_first),
+    };
+    if reversed { ordering.reverse() } else { ordering }
+}
+
+/// Compares as many leading values as there are directions.
+pub(super) fn compare_rows(a: &[Value], b: &[Value], directions: impl Iterator<Item = Direction>) -> Ordering {
+    let mut orderings = a.iter().zip(b).zip(directions).map(|((a, b), it)| compare_keys(a, b, it));
+    orderings.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
+}
+
+/// The values that `=` compares one by one.
+fn parts(value: &Value, rows: bool) -> &[Value] {
+    match value {
+        Value::Record(record) if rows => &record.values,
+        _ => std::slice::from_ref(value),
+    }
+}
+
+fn has_null(value: &Value, rows: bool) -> bool {
+    parts(value, rows).iter().any(Value::is_null)
+}
+
+/// Whether `left` equals one of the candidates. Null if none does, but one might.
+fn search<'v>(left: &Value, candidates: impl IntoIterator<Item = &'v Value>, rows: bool) -> Value {
+    let mut result = Value::Bool(false);
+    for candidate in candidates {
+        let mut pairs = parts(left, rows).iter().zip(parts(candidate, rows));
+        if pairs.all(|(a, b)| a.is_null() || b.is_null() || a == b) {
+            if !has_null(left, rows) && !has_null(candidate, rows) {
+                return Value::Bool(true);
+            }
+            result = Value::Null;
+        }
+    }
+    result
+}
+
+impl Run<'_> {
+    pub(super) fn member(&mut self, left: &Expr, array: &Expr, rows: bool) -> Result<Value> {
+        let left = self.value(left)?;
+        let Value::Array(elements) = self.value(array)? else { return Ok(Value::Null) };
+        let (Op::Once(kept), true) = (&array.op, elements.values.len() >= SHORTEST_HASHED_LIST && !has_null(&left, rows)) else {
+            return Ok(search(&left, &elements.values, rows));
+        };
+        let members = self.once[*kept].members.get_or_insert_with(|| {
+            let (partial, known): (Vec<_>, Vec<_>) = elements.values.iter().cloned().partition(|it| has_null(it, rows));
+            Box::new(Members { known: known.into_iter().collect(), partial })
+        });
+        Ok(if members.known.contains(&left) { Value::Bool(true) } else { search(&left, &members.partial, rows) })
+    }
+
+    pub(super) fn quantified(&mut self, [left, array, test]: [&Expr; 3], all: bool) -> Result<Value> {
+        let left = self.value(left)?;
+        let Value::Array(array) = self.value(array)? else { return Ok(Value::Null) };
+        self.with_operand(left, |run| {
+            let mut result = Value::Bool(all);
+            for element in &array.values {
+                match run.with_operand(element.clone(), |run| run.value(test))? {
+                    Value::Bool(holds) if holds != all => return Ok(Value::Bool(holds)),
+                    Value::Null => result = Value::Null,
+                    _ => {}
+                }
+            }
+            Ok(result)
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! Calling functions.
+
+use std::sync::Arc;
+
+use emulator_types::{Body, Builtin, Error, Record, RecordShape, Result, Rows, Type, Value, Volatility};
+
+use super::{Run, sql_function};
+use crate::bind::SessionBody;
+use crate::catalog::{Function, Language};
+use crate::plan::{Call, Callee, Expr, Op};
+use crate::store::Snapshot;
+use crate::{Row, Session, extensions, plpgsql};
+
+/// What a function gave: one value, or a set. A row result is a `Value::Record`.
+#[derive(Debug)]
+pub enum Returned {
+    Value(Value),
+    Set(Vec<Value>),
+}
+
+/// The types of one call, with polymorphic ones resolved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    /// Of the input arguments.
+    pub args: Vec<Type>,
+    /// Of the result, or of each member of a set.
+    pub returns: Type,
+    /// The fields of a row result, when the caller knows them.
+    pub shape: Option<Arc<RecordShape>>,
+}
+
+impl Signature {
+    /// What a built-in's body is told.
+    pub(super) fn context<'c>(&'c self, session: &'c Session) -> emulator_types::Call<'c> {
+        emulator_types::Call { env: session, arg_types: &self.args, returns: self.returns, shape: self.shape.as_ref() }
+    }
+}
+
+/// Calls a function of any language with all its input arguments. It takes care of STRICT,
+/// SECURITY DEFINER, SET clauses, call depth and the snapshot, so a language's own `call` need not.
+pub fn call_function(session: &mut Session, function: &Function, args: Vec<Value>, signature: &Signature) -> Result<Returned> {
+    let snapshot = session.pinned_snapshot.unwrap_or_else(|| session.snapshot());
+    call_as_of(session, function, args, signature, snapshot)
+}
+
+/// A function that is not volatile reads what its caller reads, at `snapshot`.
+fn call_as_of(session: &mut Session, function: &Function, args: Row, signature: &Signature, snapshot: Snapshot) -> Result<Returned> {
+    if function.strict && args.iter().any(Value::is_null) {
+        return Ok(if function.returns_set { Returned::Set(Vec::new()) } else { Returned::Value(Value::Null) });
+    }
+    let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
+    let outer = std::mem::replace(&mut session.pinned_snapshot, pinned);
+    let owner = function.security_definer.then_some(function.owner);
+    let result = session.with_function_context(owner, &function.settings, |session| match &function.language {
+        Language::Sql => sql_function::call(session, function, &args, signature),
+        Language::Plpgsql => plpgsql::call(session, function, args, signature),
+        Language::Native => extensions::call_native(session, function, &args).map(Returned::Value),
+        Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
+    });
+    session.pinned_snapshot = outer;
+    result
+}
+
+impl Run<'_> {
+    /// A call that gives one value.
+    pub(super) fn call(&mut self, call: &Call, args: &[Expr]) -> Result<Value> {
+        if let Callee::Builtin(Builtin { body: Body::Scalar(body), strict, .. }) = call.callee
+            && !call.spread
+        {
+            let apply = |run: &Self, values: &[Value]| {
+                if *strict && values.iter().any(Value::is_null) {
+                    return Ok(Value::Null);
+                }
+                body(&call.signature.context(run.session), values)
+            };
+            return match args {
+                [a] => self.value(a).and_then(|a| apply(self, &[a])),
+                [a, b] => {
+                    let values = [self.value(a)?, self.value(b)?];
+                    apply(self, &values)
+                }
+                _ => self.values(args).and_then(|values| apply(self, &values)),
+            };
+        }
+        let values = self.values(args)?;
+        Ok(self.invoke(call, values)?.next().transpose()?.unwrap_or_default())
+    }
+
+    /// The results of an expression in FROM, or of a set-returning call.
+    pub(super) fn set(&mut self, expr: &Expr) -> Result<Rows> {
+        match &expr.op {
+            Op::Call(call) if call.callee.returns_set() => {
+                let values = self.values(&expr.args)?;
+                self.invoke(call, values)
+            }
+            _ => Ok(rows([self.value(expr)?])),
+        }
+    }
+
+    /// Gives no row, and not a null, where a strict function is not called.
+    fn invoke(&mut self, call: &Call, args: Row) -> Result<Rows> {
+        match &call.callee {
+            Callee::Builtin(builtin) => self.invoke_builtin(builtin, call, args),
+            Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => Ok(rows([])),
+            Callee::Session(function) => match function.body {
+                SessionBody::Scalar(body) => Ok(rows([body(self.session, &args)?])),
+                SessionBody::Set(body) => {
+                    let shape = call.signature.shape.clone();
+                    Ok(rows(body(self.session, &args)?.into_iter().map(move |mut row| match &shape {
+                        Some(shape) => Record::new(shape.clone(), row).into(),
+                        None => row.pop().unwrap_or_default(),
+                    })))
+                }
+            },
+            Callee::User(function) => Ok(match call_as_of(self.session, function, args, &call.signature, self.snapshot)? {
+                Returned::Value(value) => rows([value]),
+                Returned::Set(values) => rows(values),
+            }),
+        }
+    }
+
+    fn invoke_builtin(&mut self, builtin: &Builtin, call: &Call, mut args: Row) -> Result<Rows> {
+        let mut signature = std::borrow::Cow::Borrowed(&call.signature);
+        if call.spread {
+            let Some(Value::Array(array)) = args.pop() else { return Ok(rows([])) };
+            let types = &mut signature.to_mut().args;
+            types.pop();
+            types.extend(array.values.iter().map(|_| array.element));
+            args.extend(array.values.iter().cloned());
+        }
+        let context = signature.context(self.session);
+        match builtin.body {
+            _ if builtin.strict && args.iter().any(Value::is_null) => Ok(rows([])),
+            Body::Scalar(body) => Ok(rows([body(&context, &args)?])),
+            Body::Set(body) => body(&context, &args),
+            _ => Err(Error::internal(format!("aggregate {} was called as a function", builtin.name))),
+        }
+    }
+}
+
+fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {
+    Box::new(values.into_iter().map(Ok))
+}

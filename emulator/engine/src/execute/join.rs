@@ -1,0 +1,89 @@
+//! Joins, which are all nested loops, and the hash tables that make an inner side quick.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use emulator_types::{Result, Value};
+
+use super::{Flow, Run, Sink, emit};
+use crate::Row;
+use crate::plan::{Hashed, Join, JoinKind};
+
+/// Rows by the values of their keys.
+pub(super) type HashTable = HashMap<Row, Vec<Row>>;
+
+impl<'a> Run<'a> {
+    pub(super) fn join(&mut self, join: &Join, sink: Sink<'_, 'a>) -> Result<Flow> {
+        if let Some(cache) = join.forget {
+            self.hashed[cache] = None;
+        }
+        match join.kind {
+            JoinKind::Inner => self.plan(&join.left, &mut |run| run.plan(&join.right, sink)),
+            JoinKind::Left => self.plan(&join.left, &mut |run| {
+                let mut is_matched = false;
+                let flow = run.plan(&join.right, &mut |run| {
+                    is_matched = true;
+                    sink(run)
+                })?;
+                if is_matched {
+                    return Ok(flow);
+                }
+                run.load(&join.right_slots, []);
+                sink(run)
+            }),
+            JoinKind::Full => self.full_join(join, sink),
+        }
+    }
+
+    fn full_join(&mut self, join: &Join, sink: Sink<'_, 'a>) -> Result<Flow> {
+        let right = self.collect(&join.right, &join.right_slots)?;
+        let mut matched = vec![false; right.len()];
+        emit!(self.plan(&join.left, &mut |run| {
+            run.session.check_interrupt()?;
+            let mut is_matched = false;
+            for (row, row_matched) in right.iter().zip(&mut matched) {
+                run.load_copy(&join.right_slots, row);
+                if run.all_hold(&join.conditions)? {
+                    (is_matched, *row_matched) = (true, true);
+                    emit!(sink(run));
+                }
+            }
+            if is_matched {
+                return Ok(Flow::Continue);
+            }
+            run.load(&join.right_slots, []);
+            sink(run)
+        }));
+        self.load(&join.left_slots, []);
+        let unmatched = right.into_iter().zip(matched).filter(|(_, matched)| !matched);
+        self.replay(unmatched.map(|(row, _)| row), &join.right_slots, sink)
+    }
+
+    pub(super) fn probe(&mut self, hashed: &Hashed, sink: Sink<'_, 'a>) -> Result<Flow> {
+        self.session.check_interrupt()?;
+        let table = match self.hashed[hashed.cache].clone() {
+            Some(table) => table,
+            None => self.build(hashed)?,
+        };
+        if table.is_empty() {
+            return Ok(Flow::Continue);
+        }
+        for row in table.get(&self.values(&hashed.probes)?).into_iter().flatten() {
+            self.load_copy(&hashed.carried, row);
+            emit!(sink(self));
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn build(&mut self, hashed: &Hashed) -> Result<Rc<HashTable>> {
+        let mut table = HashTable::new();
+        self.each(&hashed.input, |run| {
+            let key = run.values(&hashed.keys)?;
+            if !key.iter().any(Value::is_null) {
+                table.entry(key).or_default().push(run.hold(&hashed.carried)?);
+            }
+            Ok(())
+        })?;
+        Ok(self.hashed[hashed.cache].insert(Rc::new(table)).clone())
+    }
+}

@@ -1,0 +1,170 @@
+//! INSERT, UPDATE, DELETE and MERGE: computing each row, checking its policies, and writing it.
+
+use emulator_types::{Error, Result, Value, bail, error};
+
+use super::{Flow, Run, Sink};
+use crate::Row;
+use crate::bind::explain_guard;
+use crate::catalog::{RelationKind, TriggerEvent};
+use crate::plan::{Action, Conflict, Insert, Modify, RowCheck, Rule, Update};
+use crate::store::RowId;
+use crate::write::Writer;
+
+/// One statement's writes to one relation.
+struct Writing<'m> {
+    node: &'m Modify,
+    writer: Writer,
+    /// Triggers do the writing.
+    is_view: bool,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn modify(&mut self, node: &Modify, sink: Sink<'_, 'a>) -> Result<Flow> {
+        let assigned: Vec<usize> = node.updates().flat_map(|it| &it.values).map(|(position, _)| *position).collect();
+        let writer = Writer::begin(self.session, node.relation.oid, &node.events(), &assigned)?;
+        let mut writing = Writing { node, writer, is_view: node.relation.kind == RelationKind::View };
+        // A write goes on to its end, however few of its rows are wanted.
+        let mut flow = Flow::Continue;
+        self.each(&node.source, |run| {
+            if run.write_row(&mut writing)? {
+                run.written += u64::from(node.counted);
+                if flow == Flow::Continue {
+                    flow = sink(run)?;
+                }
+            }
+            Ok(())
+        })?;
+        self.writers.push(writing.writer);
+        Ok(flow)
+    }
+
+    /// Whether a row was written. If so, it is in the `new` slots.
+    fn write_row(&mut self, writing: &mut Writing) -> Result<bool> {
+        let node = writing.node;
+        for clause in &node.clauses {
+            if !self.all_hold(clause.condition.as_slice())? {
+                continue;
+            }
+            let (event, is_written) = match &clause.action {
+                Action::Nothing => return Ok(false),
+                Action::Insert(insert) => (TriggerEvent::Insert, self.insert(writing, insert)?),
+                Action::Update(update) => {
+                    let id = self.target_id(writing)?;
+                    (TriggerEvent::Update, self.update(writing, update, id)?)
+                }
+                Action::Delete(guards) => (TriggerEvent::Delete, self.delete(writing, guards)?),
+            };
+            if let Some(slot) = node.merge_action {
+                self.slots[slot] = event.keyword().into();
+            }
+            return Ok(is_written);
+        }
+        Ok(false)
+    }
+
+    fn target_id(&mut self, writing: &Writing) -> Result<RowId> {
+        let id = RowId::from(self.slots[writing.node.row_id].int()?);
+        if writing.node.merge_action.is_some() && !writing.is_view && writing.writer.is_stale(self.session, id)? {
+            let error = error!(CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time");
+            return Err(error.with_hint("Ensure that not more than one source row matches any one target row."));
+        }
+        Ok(id)
+    }
+
+    fn insert(&mut self, writing: &mut Writing, insert: &Insert) -> Result<bool> {
+        let row = self.values(&insert.values)?;
+        let row = match writing.is_view {
+            true => writing.writer.instead(self.session, TriggerEvent::Insert, None, Some(row))?,
+            false => writing.writer.before_insert(self.session, row)?,
+        };
+        let Some(row) = row else { return Ok(false) };
+        self.admit(writing, &row, &insert.checks)?;
+        if writing.is_view {
+            return Ok(true);
+        }
+        if let Some(conflict) = &insert.conflict
+            && let Some(existing) = writing.writer.find_conflict(self.session, &row, &conflict.arbiters)?
+        {
+            return self.resolve_conflict(writing, conflict, row, existing);
+        }
+        writing.writer.insert(self.session, &row)?;
+        Ok(true)
+    }
+
+    fn resolve_conflict(&mut self, writing: &mut Writing, conflict: &Conflict, proposed: Row, (id, existing): (RowId, Row)) -> Result<bool> {
+        let Some(update) = &conflict.update else { return Ok(false) };
+        if writing.writer.wrote(id) {
+            let error = error!(CARDINALITY_VIOLATION, "ON CONFLICT DO UPDATE command cannot affect row a second time");
+            return Err(error.with_hint(
+                "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.",
+            ));
+        }
+        self.load(&conflict.excluded, proposed);
+        self.load(&writing.node.old, existing);
+        Ok(self.all_hold(conflict.condition.as_slice())? && self.update(writing, update, id)?)
+    }
+
+    fn update(&mut self, writing: &mut Writing, update: &Update, id: RowId) -> Result<bool> {
+        self.enforce(&update.guards, true)?;
+        let old = self.save(&writing.node.old);
+        let mut new = old.clone();
+        self.compute(&update.shared)?;
+        for (position, value) in &update.values {
+            new[*position] = self.value(value)?;
+        }
+        let new = match writing.is_view {
+            true => writing.writer.instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?,
+            false => writing.writer.before_update(self.session, id, &old, new)?,
+        };
+        let Some(new) = new else { return Ok(false) };
+        self.admit(writing, &new, &update.checks)?;
+        if !writing.is_view {
+            writing.writer.update(self.session, id, &old, &new)?;
+        }
+        Ok(true)
+    }
+
+    fn delete(&mut self, writing: &mut Writing, guards: &[RowCheck]) -> Result<bool> {
+        let id = self.target_id(writing)?;
+        self.enforce(guards, true)?;
+        let old = self.save(&writing.node.old);
+        let is_deleted = match writing.is_view {
+            true => writing.writer.instead(self.session, TriggerEvent::Delete, Some(&old), None)?.is_some(),
+            false => writing.writer.before_delete(self.session, id, &old)?,
+        };
+        if is_deleted && !writing.is_view {
+            writing.writer.delete(self.session, id, &old)?;
+        }
+        self.load(&writing.node.new, old);
+        Ok(is_deleted)
+    }
+
+    /// Checks a row that is about to be written: policies first, and then constraints.
+    fn admit(&mut self, writing: &Writing, row: &[Value], checks: &[RowCheck]) -> Result<()> {
+        self.load_copy(&writing.node.new, row);
+        self.enforce(checks, false)?;
+        if writing.is_view { Ok(()) } else { writing.writer.check(self.session, row) }
+    }
+
+    fn enforce(&mut self, checks: &[RowCheck], is_existing: bool) -> Result<()> {
+        for check in checks {
+            if !self.holds(&check.condition)? {
+                return self.refuse(&check.rule, is_existing);
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, rule: &Rule, is_existing: bool) -> Result<()> {
+        let (guard, name) = match rule {
+            Rule::Policy { guard, name } => (*guard, name),
+            Rule::View(view) => bail!(WITH_CHECK_OPTION_VIOLATION, "new row violates check option for view \"{view}\""),
+        };
+        let catalog = self.session.catalog().clone();
+        self.session.notes.push(format!("row security refused {}", explain_guard(&catalog, guard)));
+        let table = catalog.relation(guard.table).ok_or_else(|| Error::internal("a guarded table is gone"))?;
+        let name = name.as_ref().map_or(String::new(), |name| format!(" \"{name}\""));
+        let part = if is_existing { " (USING expression)" } else { "" };
+        bail!(INSUFFICIENT_PRIVILEGE, "new row violates row-level security policy{name}{part} for table \"{}\"", table.name)
+    }
+}

@@ -1,0 +1,225 @@
+//! Window functions.
+
+use std::ops::Range;
+
+use emulator_syntax::ast::{FrameExclusion, FrameUnits};
+use emulator_types::{Result, Value, bail};
+
+use super::aggregate::Running;
+use super::compare::{compare_keys, compare_rows};
+use super::{Flow, Run, Sink, emit};
+use crate::Row;
+use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
+
+struct Entry {
+    /// The partition's keys, and then the order's.
+    keys: Row,
+    carried: Row,
+    inputs: Vec<Input>,
+}
+
+/// What one call needs of one row.
+struct Input {
+    args: Row,
+    passes_filter: bool,
+    /// For the frame's start and end: a count, or a range's key and limit.
+    bounds: [Row; 2],
+}
+
+/// One partition as one call sees it.
+struct Partition<'p> {
+    call: &'p WindowCall,
+    inputs: Vec<&'p Input>,
+    /// The runs of rows that the order does not tell apart, and which run each row is in.
+    groups: &'p [Range<usize>],
+    group_of: &'p [usize],
+    direction: Direction,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn window(&mut self, window: &Window, sink: Sink<'_, 'a>) -> Result<Flow> {
+        let mut entries = Vec::new();
+        self.each(&window.input, |run| run.window_entry(window, &mut entries))?;
+        let partition_keys = window.partition.iter().map(|_| Direction::default());
+        let directions = partition_keys.chain(window.order.iter().map(|(_, direction)| *direction));
+        entries.sort_by(|a, b| compare_rows(&a.keys, &b.keys, directions.clone()));
+        let width = window.partition.len();
+        for entries in entries.chunk_by(|a, b| a.keys[..width] == b.keys[..width]) {
+            let (mut groups, mut group_of) = (Vec::new(), Vec::new());
+            for peers in entries.chunk_by(|a, b| a.keys == b.keys) {
+                groups.push(group_of.len()..group_of.len() + peers.len());
+                group_of.resize(group_of.len() + peers.len(), groups.len() - 1);
+            }
+            let direction = window.order.first().map(|(_, direction)| *direction).unwrap_or_default();
+            let mut results = Vec::new();
+            for (at, (_, call)) in window.calls.iter().enumerate() {
+                let inputs = entries.iter().map(|entry| &entry.inputs[at]).collect();
+                let partition = Partition { call, inputs, groups: &groups, group_of: &group_of, direction };
+                results.push(self.window_results(&partition)?.into_iter());
+            }
+            for entry in entries {
+                self.load_copy(&window.carried, &entry.carried);
+                for ((slot, _), results) in window.calls.iter().zip(&mut results) {
+                    self.slots[*slot] = results.next().unwrap_or_default();
+                }
+                emit!(sink(self));
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn window_entry(&mut self, window: &Window, entries: &mut Vec<Entry>) -> Result<()> {
+        let keys = window.partition.iter().chain(window.order.iter().map(|(key, _)| key));
+        let keys = keys.map(|key| self.value(key)).collect::<Result<_>>()?;
+        let mut inputs = Vec::with_capacity(window.calls.len());
+        for (_, call) in &window.calls {
+            let passes_filter = self.all_hold(call.filter.as_slice())?;
+            inputs.push(Input {
+                passes_filter,
+                args: if passes_filter { self.values(&call.args)? } else { Row::new() },
+                bounds: [self.bound(&call.frame.start, "starting")?, self.bound(&call.frame.end, "ending")?],
+            });
+        }
+        entries.push(Entry { keys, carried: self.hold(&window.carried)?, inputs });
+        Ok(())
+    }
+
+    fn bound(&mut self, bound: &FrameBound, end: &str) -> Result<Row> {
+        let (FrameBound::Count { offset, .. } | FrameBound::Range { offset, .. }) = bound else {
+            return Ok(Row::new());
+        };
+        let offset = self.value(offset)?;
+        if offset.is_null() {
+            bail!(NULL_VALUE_NOT_ALLOWED, "frame {end} offset must not be null");
+        }
+        let is_negative = match &offset {
+            Value::Interval(interval) => interval.span() < 0,
+            number => emulator_types::print(number, self.session).starts_with('-'),
+        };
+        match bound {
+            FrameBound::Range { .. } if is_negative => {
+                bail!(INVALID_PRECEDING_OR_FOLLOWING_SIZE, "invalid preceding or following size in window function")
+            }
+            FrameBound::Range { key, limit, .. } => Ok(vec![self.value(key)?, self.value(limit)?]),
+            _ if is_negative => bail!(INVALID_PRECEDING_OR_FOLLOWING_SIZE, "frame {end} offset must not be negative"),
+            _ => Ok(vec![offset]),
+        }
+    }
+
+    fn window_results(&self, partition: &Partition) -> Result<Row> {
+        match &partition.call.function {
+            WindowFunction::Aggregate(call) => self.moving_aggregate(partition, call),
+            _ => (0..partition.inputs.len()).map(|at| partition.result(at)).collect(),
+        }
+    }
+
+    /// Goes on from the last row's state while the frame only grows, and else starts again.
+    fn moving_aggregate(&self, partition: &Partition, call: &Call) -> Result<Row> {
+        let start = || Running::start(call, &partition.call.args);
+        let (mut running, mut taken) = (start()?, 0..0);
+        let mut results = Row::with_capacity(partition.inputs.len());
+        let has_gaps = partition.call.frame.exclusion != FrameExclusion::NoOthers;
+        for at in 0..partition.inputs.len() {
+            self.session.check_interrupt()?;
+            let frame = partition.frame(at);
+            if let Some(last) = results.last().filter(|_| frame == taken && !has_gaps) {
+                results.push(last.clone());
+                continue;
+            }
+            if has_gaps || frame.start != taken.start || frame.end < taken.end {
+                (running, taken) = (start()?, frame.start..frame.start);
+            }
+            for input in partition.members(at, taken.end..frame.end).filter(|input| input.passes_filter) {
+                running.add(self.session, call, &input.args)?;
+            }
+            taken = frame;
+            results.push(running.result(self.session, call)?);
+        }
+        Ok(results)
+    }
+}
+
+impl Partition<'_> {
+    fn result(&self, at: usize) -> Result<Value> {
+        let (count, args) = (self.inputs.len(), &self.inputs[at].args);
+        let peers = &self.groups[self.group_of[at]];
+        let first_argument = |input: Option<&Input>| input.map(|it| it.args[0].clone()).unwrap_or_default();
+        let members = || self.members(at, self.frame(at));
+        Ok(match &self.call.function {
+            WindowFunction::RowNumber => (at + 1).into(),
+            WindowFunction::Rank => (peers.start + 1).into(),
+            WindowFunction::DenseRank => (self.group_of[at] + 1).into(),
+            WindowFunction::PercentRank => (peers.start as f64 / (count - 1).max(1) as f64).into(),
+            WindowFunction::CumeDist => (peers.end as f64 / count as f64).into(),
+            WindowFunction::Ntile => match self.inputs[0].args[0].as_int() {
+                Some(..=0) => bail!(INVALID_ARGUMENT_FOR_NTILE_FUNCTION, "argument of ntile must be greater than zero"),
+                buckets => buckets.map(|buckets| bucket(at, count, buckets as usize)).into(),
+            },
+            function @ (WindowFunction::Lag | WindowFunction::Lead) => {
+                let Some(offset) = args.get(1).map_or(Some(1), Value::as_int) else { return Ok(Value::Null) };
+                let offset = if *function == WindowFunction::Lag { -offset } else { offset };
+                match at.checked_add_signed(offset as isize).and_then(|other| self.inputs.get(other)) {
+                    Some(other) => other.args[0].clone(),
+                    None => args.get(2).cloned().unwrap_or_default(),
+                }
+            }
+            WindowFunction::FirstValue => first_argument(members().next()),
+            WindowFunction::LastValue => first_argument(members().next_back()),
+            _ => match args[1].as_int() {
+                Some(..=0) => bail!(INVALID_ARGUMENT_FOR_NTH_VALUE_FUNCTION, "argument of nth_value must be greater than zero"),
+                number => first_argument(number.and_then(|number| members().nth(number as usize - 1))),
+            },
+        })
+    }
+
+    /// The rows of `range` that the frame of the row at `at` does not exclude.
+    fn members(&self, at: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = &Input> {
+        let peers = &self.groups[self.group_of[at]];
+        let is_kept = move |other: &usize| match self.call.frame.exclusion {
+            FrameExclusion::NoOthers => true,
+            FrameExclusion::CurrentRow => *other != at,
+            FrameExclusion::Group => !peers.contains(other),
+            FrameExclusion::Ties => *other == at || !peers.contains(other),
+        };
+        range.filter(is_kept).map(|other| self.inputs[other])
+    }
+
+    fn frame(&self, at: usize) -> Range<usize> {
+        let start = self.edge(at, &self.call.frame.start, false);
+        start..self.edge(at, &self.call.frame.end, true).max(start)
+    }
+
+    /// The first row of the frame, or with `is_end` the first row after it.
+    fn edge(&self, at: usize, bound: &FrameBound, is_end: bool) -> usize {
+        let (count, side) = (self.inputs.len(), usize::from(is_end));
+        let values = &self.inputs[at].bounds[side];
+        let distance = match bound {
+            FrameBound::Unbounded => return side * count,
+            FrameBound::CurrentRow => 0,
+            FrameBound::Count { preceding, .. } => {
+                let offset = values[0].as_int().unwrap_or(0).min(count as i64) as isize;
+                if *preceding { -offset } else { offset }
+            }
+            FrameBound::Range { .. } => {
+                return self.inputs.partition_point(|other| {
+                    let ordering = compare_keys(&other.bounds[side][0], &values[1], self.direction);
+                    if is_end { ordering.is_le() } else { ordering.is_lt() }
+                });
+            }
+        };
+        if self.call.frame.units == FrameUnits::Rows {
+            return (at + side).saturating_add_signed(distance).min(count);
+        }
+        let group = (self.group_of[at] + side).saturating_add_signed(distance);
+        self.groups.get(group).map_or(count, |group| group.start)
+    }
+}
+
+/// The bucket of a row, from 1, where the first buckets take the rows that are left over.
+fn bucket(at: usize, count: usize, buckets: usize) -> usize {
+    let (size, larger) = (count / buckets, count % buckets);
+    match at.checked_sub(larger * (size + 1)) {
+        Some(beyond) => larger + beyond / size.max(1) + 1,
+        None => at / (size + 1) + 1,
+    }
+}

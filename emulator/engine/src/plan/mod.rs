@@ -1,0 +1,69 @@
+//! Typed plans: what the binder makes and the executor runs.
+//!
+//! A running statement has one flat array of values. Every column of every table, subquery and
+//! aggregate in it owns a [`Slot`] there. An operator gives a row by writing its slots and calling
+//! its consumer, so a correlated subquery or a lateral join just reads the outer row's slots, and
+//! a view or a policy is bound in place with no renumbering.
+
+mod expr;
+mod modify;
+mod node;
+mod optimize;
+mod walk;
+mod window;
+
+use std::sync::Arc;
+
+use emulator_types::{RecordShape, Type};
+
+pub use expr::*;
+pub use modify::*;
+pub use node::*;
+pub use optimize::optimize;
+pub use window::*;
+
+use crate::Column;
+use crate::catalog::{Oid, PolicyCommand};
+
+/// A place in a running statement's array of values.
+pub type Slot = usize;
+
+/// A bound statement or expression.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub plan: Plan,
+    /// Evaluated for each row of `plan`.
+    pub outputs: Vec<Expr>,
+    pub columns: Arc<[Column]>,
+    pub ctes: Vec<Cte>,
+    pub slot_count: usize,
+    /// How many [`Op::Once`] values and [`Hashed`] tables a run keeps.
+    pub once_count: usize,
+    pub hashed_count: usize,
+    /// The command that needs the write lock, if any part of the statement does.
+    pub writes: Option<&'static str>,
+    /// Whether an UPDATE or DELETE in it has no WHERE, and which.
+    pub unrestricted: Option<&'static str>,
+    /// The parameter types that it was bound for.
+    pub assumptions: Vec<Assumption>,
+    /// The tables whose rows its policies filter.
+    pub guards: Vec<Guard>,
+    /// False when it depends on more than the catalog, the role and the search path.
+    pub reusable: bool,
+}
+
+/// The type that a parameter had when a program was bound.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assumption {
+    pub parameter: usize,
+    pub ty: Type,
+    pub shape: Option<Arc<RecordShape>>,
+}
+
+/// One application of a table's policies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub table: Oid,
+    pub role: Oid,
+    pub command: PolicyCommand,
+}

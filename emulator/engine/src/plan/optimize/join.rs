@@ -1,0 +1,166 @@
+//! Join order, and how each inner side finds its rows.
+
+use std::mem::take;
+
+use super::Planner;
+use super::access::{equality_on, selectivity};
+use super::pushdown::split_independent;
+use crate::plan::{Expr, Hashed, Join, JoinKind, Plan, Slot};
+
+/// One of the inputs of a tree of inner joins.
+struct Member {
+    plan: Plan,
+    written: Vec<Slot>,
+    free: Vec<Slot>,
+}
+
+impl Planner {
+    pub(super) fn plan_join(&mut self, plan: Plan, conditions: Vec<Expr>) -> Plan {
+        let mut join = match plan {
+            Plan::Join(join) if join.kind != JoinKind::Inner => join,
+            inner => return self.plan_inner_joins(inner, conditions),
+        };
+        if join.kind == JoinKind::Full {
+            join.left = self.push_down(take(&mut join.left), Vec::new());
+            join.right = self.push_down(take(&mut join.right), Vec::new());
+            return Plan::Join(join).filter(conditions);
+        }
+        let (below, above) = split_independent(conditions, &join.right.written());
+        let mut on = Vec::new();
+        join.conditions.drain(..).for_each(|condition| condition.conjuncts(&mut on));
+        let left = self.push_down(take(&mut join.left), below);
+        self.attach(left, JoinKind::Left, take(&mut join.right), on).filter(above)
+    }
+
+    /// Starts from the most selective input, and then takes one that a condition links to it.
+    fn plan_inner_joins(&mut self, plan: Plan, outer_conditions: Vec<Expr>) -> Plan {
+        let (mut members, mut conditions) = (Vec::new(), Vec::new());
+        flatten(plan, &mut members, &mut conditions);
+        conditions.extend(outer_conditions);
+        let (mut pending, volatile) = split_independent(conditions, &[]);
+        let mut joined: Option<Plan> = None;
+        while !members.is_empty() {
+            let chosen = choose_next(&mut members, &pending, joined.is_none());
+            let next = members.remove(chosen);
+            let later: Vec<Slot> = members.iter().flat_map(|it| it.written.clone()).collect();
+            let ready;
+            (ready, pending) = split_independent(pending, &later);
+            joined = Some(match joined {
+                None => self.push_down(next.plan, ready),
+                Some(left) => self.attach(left, JoinKind::Inner, next.plan, ready),
+            });
+        }
+        joined.unwrap_or_default().filter(volatile)
+    }
+
+    /// Joins `right` to a planned `left`, by look-up where it can and else through a hash table.
+    fn attach(&mut self, mut left: Plan, kind: JoinKind, mut right: Plan, conditions: Vec<Expr>) -> Plan {
+        let (left_slots, free) = (left.written(), right.free_slots(&[]));
+        let is_lateral = free.iter().any(|slot| left_slots.contains(slot));
+        let mut forget = None;
+        if is_lateral || can_look_up(&mut right, &conditions, &left_slots) {
+            right = self.push_down(right, conditions);
+        } else {
+            let (local, links) = split_independent(conditions, &left_slots);
+            let is_shaped = !free.is_empty() || {
+                let written = right.written();
+                local.iter().any(|it| it.reads(&mut |slot| !written.contains(&slot)))
+            };
+            let input = self.push_down(right, local);
+            let (hashed, rest) = self.hash_on_links(input, links, &left_slots);
+            forget = is_shaped.then_some(hashed.cache);
+            right = Plan::Hashed(Box::new(hashed)).filter(rest);
+        }
+        Plan::Join(Box::new(Join {
+            kind,
+            left,
+            right,
+            conditions: Vec::new(),
+            left_slots: Vec::new(),
+            right_slots: Vec::new(),
+            forget,
+        }))
+    }
+
+    /// Hashes `input` on its equalities with the left side, and gives the other conditions back.
+    fn hash_on_links(&mut self, mut input: Plan, links: Vec<Expr>, left: &[Slot]) -> (Hashed, Vec<Expr>) {
+        let written = input.written();
+        let mut hashed = self.hashed(input);
+        let mut rest = Vec::new();
+        for link in links {
+            let is_key = |side: &Expr| side.is_correlated() && !side.reads_any(left);
+            let sides = equality_on(&link, &written, is_key).filter(|(key, _)| {
+                !key.is_volatile() && !key.reads(&mut |slot| !written.contains(&slot))
+            });
+            match sides {
+                Some((key, probe)) => {
+                    hashed.keys.push(key.clone());
+                    hashed.probes.push(probe.clone());
+                }
+                None => rest.push(link),
+            }
+        }
+        (hashed, rest)
+    }
+
+    pub(super) fn hashed(&mut self, input: Plan) -> Hashed {
+        self.hashed_count += 1;
+        Hashed {
+            input,
+            keys: Vec::new(),
+            probes: Vec::new(),
+            carried: Vec::new(),
+            cache: self.hashed_count - 1,
+        }
+    }
+}
+
+fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>) {
+    match plan {
+        Plan::Join(join) if join.kind == JoinKind::Inner => {
+            flatten(join.left, members, conditions);
+            flatten(join.right, members, conditions);
+            join.conditions.into_iter().for_each(|condition| condition.conjuncts(conditions));
+        }
+        _ => members.push(Member { written: plan.written(), free: plan.free_slots(&[]), plan }),
+    }
+}
+
+/// The position of the member to join next. Ties go to the one that was written first.
+fn choose_next(members: &mut [Member], conditions: &[Expr], is_first: bool) -> usize {
+    let waiting: Vec<Slot> = members.iter().flat_map(|it| it.written.clone()).collect();
+    let mut best = (0, None);
+    for (position, member) in members.iter_mut().enumerate() {
+        if member.free.iter().any(|slot| waiting.contains(slot)) {
+            continue;
+        }
+        let is_other = |slot: Slot| waiting.contains(&slot) && !member.written.contains(&slot);
+        let is_ready = |it: &&Expr| it.reads_any(&member.written) && !it.reads(&mut { is_other });
+        let ready: Vec<&Expr> = conditions.iter().filter(is_ready).collect();
+        let is_linked = ready.iter().any(|it| it.reads(&mut |slot| !waiting.contains(&slot)));
+        let score = match &mut member.plan {
+            Plan::Cte { working: true, .. } => u32::MAX,
+            plan if is_first => selectivity(plan, &ready),
+            _ => u32::from(is_linked || !member.free.is_empty()),
+        };
+        if Some(score) > best.1 {
+            best = (position, Some(score));
+        }
+    }
+    best.0
+}
+
+/// Whether an equality with the left side names a column of a table that `right` merely filters.
+fn can_look_up(right: &mut Plan, conditions: &[Expr], left: &[Slot]) -> bool {
+    match right {
+        Plan::Filter { input, .. } | Plan::Project { input, .. } => can_look_up(input, conditions, left),
+        Plan::Scan(_) => {
+            let written = right.written();
+            conditions.iter().any(|condition| {
+                let sides = equality_on(condition, &written, |side| side.as_slot().is_some());
+                sides.is_some_and(|(_, probe)| probe.reads_any(left))
+            })
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,58 @@
+//! Finding the expressions that depend on no row, such as `auth.uid()` or an uncorrelated subquery.
+
+use emulator_types::Type;
+
+use crate::plan::{Expr, Op, Plan};
+
+pub(super) fn hoist_in_plan(plan: &mut Plan, count: &mut usize) {
+    plan.for_each_node(&mut |node| match node {
+        // Each of these expressions is evaluated once anyway, or is a set.
+        Plan::Values { .. } | Plan::Functions { .. } => {
+            node.for_each_expr(&mut |expr| hoist_in_subqueries(expr, count));
+        }
+        _ => node.for_each_expr(&mut |expr| hoist(expr, count)),
+    });
+}
+
+/// Leaves the expression itself to be evaluated each time.
+pub(super) fn hoist_in_subqueries(expr: &mut Expr, count: &mut usize) {
+    if let Op::Subquery(subquery) = &mut expr.op {
+        hoist_in_plan(&mut subquery.plan, count);
+        hoist(&mut subquery.output, count);
+    }
+    expr.args.iter_mut().for_each(|arg| hoist_in_subqueries(arg, count));
+}
+
+/// Wraps each largest part that is the same for every row in [`Op::Once`].
+pub(super) fn hoist(expr: &mut Expr, count: &mut usize) {
+    if is_invariant(expr, count) {
+        keep(expr, count);
+    }
+}
+
+/// When the answer is no, the invariant operands have been wrapped.
+fn is_invariant(expr: &mut Expr, count: &mut usize) -> bool {
+    let own = match &mut expr.op {
+        Op::Slot(_) | Op::Operand(_) => false,
+        Op::Subquery(subquery) => {
+            hoist_in_plan(&mut subquery.plan, count);
+            hoist(&mut subquery.output, count);
+            subquery.free.is_empty()
+        }
+        op => !op.is_volatile(),
+    };
+    let invariant: Vec<bool> = expr.args.iter_mut().map(|arg| is_invariant(arg, count)).collect();
+    if own && invariant.iter().all(|each| *each) {
+        return true;
+    }
+    let operands = expr.args.iter_mut().zip(invariant);
+    operands.filter(|(_, invariant)| *invariant).for_each(|(arg, _)| keep(arg, count));
+    false
+}
+
+fn keep(expr: &mut Expr, count: &mut usize) {
+    if !matches!(expr.op, Op::Const(_) | Op::Parameter(_)) {
+        *expr = std::mem::replace(expr, Expr::null(Type::UNKNOWN)).wrap(Op::Once(*count));
+        *count += 1;
+    }
+}

@@ -1,0 +1,69 @@
+//! Moving conditions down to where they first can be tested.
+
+use std::mem::take;
+
+use super::{Planner, access};
+use crate::plan::{Expr, Op, Plan, Slot};
+
+/// Splits off the conditions that read none of `slots` and may run any number of times.
+pub(super) fn split_independent(conditions: Vec<Expr>, slots: &[Slot]) -> (Vec<Expr>, Vec<Expr>) {
+    let is_independent = |it: &Expr| !it.reads_any(slots) && !it.is_volatile();
+    conditions.into_iter().partition(is_independent)
+}
+
+impl Planner {
+    /// The plan with `conditions` applied to its rows, after its own.
+    pub(super) fn push_down(&mut self, mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
+        let (below, above) = match &mut plan {
+            Plan::Filter { input, conditions: own } => {
+                let mut all = Vec::new();
+                own.drain(..).for_each(|condition| condition.conjuncts(&mut all));
+                all.append(&mut conditions);
+                return self.push_down(take(input), all);
+            }
+            Plan::Join(_) => return self.plan_join(plan, conditions),
+            Plan::Scan(_) | Plan::Computed { .. } | Plan::Cte { .. } => {
+                return self.plan_access(plan, conditions);
+            }
+            Plan::Project { outputs, .. } => {
+                conditions.iter_mut().for_each(|condition| follow_copies(condition, outputs));
+                split_independent(conditions, &outputs.iter().map(|it| it.0).collect::<Vec<_>>())
+            }
+            Plan::With { .. } | Plan::Sort { .. } => split_independent(conditions, &[]),
+            Plan::Append(_) => {
+                let is_copyable = |it: &Expr| !it.has_subquery() && !it.is_volatile();
+                conditions.into_iter().partition(is_copyable)
+            }
+            Plan::Distinct { input, keys } => split_on_keys(conditions, input.written(), keys),
+            Plan::Aggregate(aggregate) if aggregate.sets.len() == 1 && !aggregate.keys.is_empty() => {
+                let keys = aggregate.keys.clone();
+                split_on_keys(conditions, plan.written(), &keys)
+            }
+            _ => (Vec::new(), conditions),
+        };
+        for input in plan.inputs() {
+            *input = self.push_down(take(input), below.clone());
+        }
+        if let Plan::Limit(limit) = &mut plan
+            && limit.count.is_some()
+        {
+            access::order_by_index(&mut limit.input);
+        }
+        plan.filter(above)
+    }
+}
+
+/// A condition on the keys alone keeps or drops whole groups, so it may go below the grouping.
+fn split_on_keys(conditions: Vec<Expr>, mut written: Vec<Slot>, keys: &[Slot]) -> (Vec<Expr>, Vec<Expr>) {
+    written.retain(|slot| !keys.contains(slot));
+    split_independent(conditions, &written)
+}
+
+/// Makes a condition read the originals of the slots that a projection merely copies.
+fn follow_copies(expr: &mut Expr, outputs: &[(Slot, Expr)]) {
+    if let Op::Slot(slot) = &mut expr.op {
+        let output = outputs.iter().find(|output| output.0 == *slot);
+        *slot = output.and_then(|(_, source)| source.as_slot()).unwrap_or(*slot);
+    }
+    expr.args.iter_mut().for_each(|arg| follow_copies(arg, outputs));
+}
