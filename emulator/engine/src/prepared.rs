@@ -42,15 +42,23 @@ pub struct Parameters<'a> {
 
 impl<'a> From<&'a [Value]> for Parameters<'a> {
     fn from(values: &'a [Value]) -> Self {
-        Self { values, ..Self::default() }
+        Self {
+            values,
+            ..Self::default()
+        }
     }
 }
 
 impl<'a> Parameters<'a> {
     /// A parameter's type, with its fields if only its value knows them.
     pub(crate) fn type_of(&self, index: usize) -> (Type, Option<&'a Arc<RecordShape>>) {
-        match (self.types.get(index).copied().unwrap_or(Type::UNKNOWN), self.values.get(index)) {
-            (Type::UNKNOWN | Type::RECORD, Some(Value::Record(record))) => (Type::RECORD, Some(&record.shape)),
+        match (
+            self.types.get(index).copied().unwrap_or(Type::UNKNOWN),
+            self.values.get(index),
+        ) {
+            (Type::UNKNOWN | Type::RECORD, Some(Value::Record(record))) => {
+                (Type::RECORD, Some(&record.shape))
+            }
             (Type::UNKNOWN, Some(value)) => (natural_type(value), None),
             (declared, _) => (declared, None),
         }
@@ -110,7 +118,11 @@ impl PlanCache {
         parameters: Parameters,
         compile: impl FnOnce(&mut Session) -> Result<Program>,
     ) -> Result<Arc<Program>> {
-        let (catalog, role, path) = (session.catalog().version(), session.current_role(), session.search_path());
+        let (catalog, role, path) = (
+            session.catalog().version(),
+            session.current_role(),
+            session.search_path(),
+        );
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
             (it.catalog, it.role) == (catalog, role)
@@ -127,7 +139,15 @@ impl PlanCache {
         if program.reusable {
             let mut plans = self.0.write();
             plans.truncate(PLANS_KEPT - 1);
-            plans.insert(0, Cached { catalog, role, path, program: program.clone() });
+            plans.insert(
+                0,
+                Cached {
+                    catalog,
+                    role,
+                    path,
+                    program: program.clone(),
+                },
+            );
         }
         Ok(program)
     }
@@ -143,7 +163,10 @@ pub struct Prepared {
 impl Prepared {
     /// Takes any statement; only queries and DML are bound here.
     pub fn new(statement: Statement) -> Self {
-        Self { statement, plans: PlanCache::default() }
+        Self {
+            statement,
+            plans: PlanCache::default(),
+        }
     }
 
     pub fn statement(&self) -> &Statement {
@@ -167,7 +190,8 @@ impl Prepared {
     }
 
     fn program(&self, session: &mut Session, parameters: Parameters) -> Result<Arc<Program>> {
-        let compile = |session: &mut Session| bind::compile_statement(session, &self.statement, parameters);
+        let compile =
+            |session: &mut Session| bind::compile_statement(session, &self.statement, parameters);
         self.plans.get(session, parameters, compile)
     }
 
@@ -177,11 +201,19 @@ impl Prepared {
     }
 
     /// As [`Self::execute`], but a query stops after `limit` rows.
-    pub(crate) fn execute_limited(&self, session: &mut Session, parameters: Parameters, limit: usize) -> Result<Outcome> {
+    pub(crate) fn execute_limited(
+        &self,
+        session: &mut Session,
+        parameters: Parameters,
+        limit: usize,
+    ) -> Result<Outcome> {
         let mut program = self.program(session, parameters)?;
         if let Some(command) = program.writes {
             if session.pinned_snapshot.is_some() {
-                bail!(FEATURE_NOT_SUPPORTED, "{command} is not allowed in a non-volatile function");
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "{command} is not allowed in a non-volatile function"
+                );
             }
             if let Some(command) = program.unrestricted.filter(|_| session.safeupdate) {
                 bail!(CARDINALITY_VIOLATION, "{command} requires a WHERE clause");
@@ -196,7 +228,9 @@ impl Prepared {
         let produced = execute::run(session, &program, parameters.values, limit)?;
         let columns = program.columns.clone();
         Ok(match self.write_command() {
-            Some(command) => Outcome::rows(command, columns, produced.rows).with_count(produced.written),
+            Some(command) => {
+                Outcome::rows(command, columns, produced.rows).with_count(produced.written)
+            }
             None => Outcome::rows("SELECT", columns, produced.rows),
         })
     }
@@ -209,9 +243,17 @@ impl Prepared {
 
     /// For each table whose rows row security filters in this statement: the command, the role and
     /// the policies that are tried, with their files and lines.
-    pub fn explain_row_security(&self, session: &mut Session, parameters: Parameters) -> Result<Vec<String>> {
+    pub fn explain_row_security(
+        &self,
+        session: &mut Session,
+        parameters: Parameters,
+    ) -> Result<Vec<String>> {
         let program = self.program(session, parameters)?;
-        Ok(program.guards.iter().map(|guard| bind::explain_guard(session.catalog(), *guard)).collect())
+        Ok(program
+            .guards
+            .iter()
+            .map(|guard| bind::explain_guard(session.catalog(), *guard))
+            .collect())
     }
 }
 
@@ -224,25 +266,39 @@ pub struct PreparedExpression {
 
 impl PreparedExpression {
     pub fn new(expr: ast::Expr) -> Self {
-        Self { expr, plans: PlanCache::default() }
+        Self {
+            expr,
+            plans: PlanCache::default(),
+        }
     }
 
     /// Its value and type. An untyped literal gives text of type `UNKNOWN`.
-    pub(crate) fn evaluate(&self, session: &mut Session, parameters: Parameters) -> Result<(Value, Type)> {
-        let compile = |session: &mut Session| bind::compile_expression(session, &self.expr, parameters);
+    pub(crate) fn evaluate(
+        &self,
+        session: &mut Session,
+        parameters: Parameters,
+    ) -> Result<(Value, Type)> {
+        let compile =
+            |session: &mut Session| bind::compile_expression(session, &self.expr, parameters);
         let program = self.plans.get(session, parameters, compile)?;
         if let Some(command) = program.writes {
             session.require_write(command)?;
         }
         let ty = program.columns[0].ty;
         if matches!(program.plan, Plan::Unit) {
-            return Ok((execute::evaluate_over(session, &program, parameters.values, &[], 0)?, ty));
+            return Ok((
+                execute::evaluate_over(session, &program, parameters.values, &[], 0)?,
+                ty,
+            ));
         }
         let mut rows = execute::run(session, &program, parameters.values, 2)?.rows;
         if rows.len() > 1 {
             bail!(CARDINALITY_VIOLATION, "query returned more than one row");
         }
-        Ok((rows.pop().and_then(|mut row| row.pop()).unwrap_or_default(), ty))
+        Ok((
+            rows.pop().and_then(|mut row| row.pop()).unwrap_or_default(),
+            ty,
+        ))
     }
 
     /// Binds it without running it, and gives its type.

@@ -39,18 +39,28 @@ impl Access {
         let Self { relation, role, .. } = self;
         let held = catalog.table_privileges(*role, relation);
         for (privilege, columns) in self.needs.iter().filter(|need| !held.contains(need.0)) {
-            let lacks = |at: &&usize| !catalog.has_column_privilege(*role, relation, **at, *privilege);
+            let lacks =
+                |at: &&usize| !catalog.has_column_privilege(*role, relation, **at, *privilege);
             let has_some = catalog.has_any_column_privilege(*role, relation, *privilege);
             let column = match columns.iter().find(lacks) {
                 None if has_some => continue,
                 Some(at) if has_some => format!(" ({})", relation.column_name(*at)),
                 _ => String::new(),
             };
-            let keyword = privilege.each().map(|(_, keyword)| keyword).collect::<String>();
+            let keyword = privilege
+                .each()
+                .map(|(_, keyword)| keyword)
+                .collect::<String>();
             let (noun, name) = (relation.kind.noun(), &relation.name);
-            let (role, schema) = (catalog.role_name(*role), catalog.schema_name(relation.schema));
+            let (role, schema) = (
+                catalog.role_name(*role),
+                catalog.schema_name(relation.schema),
+            );
             return Err(Refusal {
-                error: error!(INSUFFICIENT_PRIVILEGE, "permission denied for {noun} {name}"),
+                error: error!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied for {noun} {name}"
+                ),
                 note: format!(
                     "role {role} lacks a grant: GRANT {keyword}{column} ON {schema}.{name} TO {role}"
                 ),
@@ -64,23 +74,41 @@ impl Binder<'_> {
     /// Starts noting what the scope's role needs on a relation.
     pub(super) fn new_access(&mut self, relation: &Arc<Relation>) -> usize {
         let (relation, role) = (relation.clone(), self.scope.role);
-        self.accesses.push(Access { relation, role, needs: Vec::new() });
+        self.accesses.push(Access {
+            relation,
+            role,
+            needs: Vec::new(),
+        });
         self.accesses.len() - 1
     }
 
     pub(super) fn check_privileges(&self) -> Result<(), Refusal> {
-        let checked = self.accesses.iter().filter(|it| it.relation.kind != RelationKind::System);
-        checked.into_iter().try_for_each(|access| access.check(self.catalog))?;
+        let checked = self
+            .accesses
+            .iter()
+            .filter(|it| it.relation.kind != RelationKind::System);
+        checked
+            .into_iter()
+            .try_for_each(|access| access.check(self.catalog))?;
         let role = self.session.current_role();
-        let mut called = self.called.iter().filter_map(|oid| self.catalog.function(*oid));
-        let Some(function) = called.find(|function| !self.catalog.can_execute(role, function)) else {
+        let mut called = self
+            .called
+            .iter()
+            .filter_map(|oid| self.catalog.function(*oid));
+        let Some(function) = called.find(|function| !self.catalog.can_execute(role, function))
+        else {
             return Ok(());
         };
         let (name, role) = (&function.name, self.catalog.role_name(role));
         let schema = self.catalog.schema_name(function.schema);
         Err(Refusal {
-            error: error!(INSUFFICIENT_PRIVILEGE, "permission denied for function {name}"),
-            note: format!("role {role} lacks a grant: GRANT EXECUTE ON FUNCTION {schema}.{name} TO {role}"),
+            error: error!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for function {name}"
+            ),
+            note: format!(
+                "role {role} lacks a grant: GRANT EXECUTE ON FUNCTION {schema}.{name} TO {role}"
+            ),
         })
     }
 }

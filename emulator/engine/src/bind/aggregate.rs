@@ -18,17 +18,29 @@ impl Binder<'_> {
         references: Vec<usize>,
     ) -> Result<Expr> {
         let applied = self.apply_function(call, found, args)?;
-        let Op::Call(bound) = &applied.op else { return Ok(applied) };
+        let Op::Call(bound) = &applied.op else {
+            return Ok(applied);
+        };
         if !bound.callee.is_aggregate() {
             return self.plain_call(call, applied);
         }
         let name = &call.name;
-        let is_ordered_set = matches!(bound.callee, Callee::Builtin(it) if matches!(it.body, Body::OrderedSet(_)));
+        let is_ordered_set =
+            matches!(bound.callee, Callee::Builtin(it) if matches!(it.body, Body::OrderedSet(_)));
         match (is_ordered_set, call.within_group) {
-            (true, false) => bail!(WRONG_OBJECT_TYPE, "WITHIN GROUP is required for ordered-set aggregate {name}"),
-            (false, true) => bail!(WRONG_OBJECT_TYPE, "{name} is not an ordered-set aggregate, so it cannot have WITHIN GROUP"),
+            (true, false) => bail!(
+                WRONG_OBJECT_TYPE,
+                "WITHIN GROUP is required for ordered-set aggregate {name}"
+            ),
+            (false, true) => bail!(
+                WRONG_OBJECT_TYPE,
+                "{name} is not an ordered-set aggregate, so it cannot have WITHIN GROUP"
+            ),
             _ if applied.args.is_empty() && !call.star => {
-                bail!(WRONG_OBJECT_TYPE, "{name}(*) must be used to call a parameterless aggregate function")
+                bail!(
+                    WRONG_OBJECT_TYPE,
+                    "{name}(*) must be used to call a parameterless aggregate function"
+                )
             }
             _ => {}
         }
@@ -43,16 +55,23 @@ impl Binder<'_> {
         // It belongs to the innermost query whose columns it reads.
         let counts = self.reference_counts();
         let innermost = counts.len().saturating_sub(1);
-        let depth = (0..references.len()).rfind(|at| counts[*at] != references[*at]).unwrap_or(innermost);
+        let depth = (0..references.len())
+            .rfind(|at| counts[*at] != references[*at])
+            .unwrap_or(innermost);
         Ok(applied.like(Op::Slot(self.add_aggregate(depth, aggregate)?), Vec::new()))
     }
 
     pub(super) fn aggregate_filter(&mut self, call: &ast::FunctionCall) -> Result<Option<Expr>> {
-        let bind = |filter| self.in_clause(Clause::Plain("FILTER"), |it| it.condition("FILTER", filter));
+        let bind =
+            |filter| self.in_clause(Clause::Plain("FILTER"), |it| it.condition("FILTER", filter));
         call.filter.as_ref().map(bind).transpose()
     }
 
-    fn aggregate_order(&mut self, call: &ast::FunctionCall, args: &[Expr]) -> Result<Vec<(Expr, Direction)>> {
+    fn aggregate_order(
+        &mut self,
+        call: &ast::FunctionCall,
+        args: &[Expr],
+    ) -> Result<Vec<(Expr, Direction)>> {
         if call.distinct {
             args.iter().try_for_each(|arg| self.require_equality(arg))?;
         }
@@ -62,7 +81,8 @@ impl Binder<'_> {
                 Some(converted) => converted.clone(),
                 None => self.expr(&key.expr).and_then(|it| self.typed(it))?,
             };
-            let is_argument = |arg: &Expr| *arg == expr || (matches!(arg.op, Op::Cast(_)) && arg.args[0] == expr);
+            let is_argument =
+                |arg: &Expr| *arg == expr || (matches!(arg.op, Op::Cast(_)) && arg.args[0] == expr);
             if call.distinct && !args.iter().any(is_argument) {
                 bail!(
                     INVALID_COLUMN_REFERENCE,
@@ -83,14 +103,40 @@ impl Binder<'_> {
         if reads(level.aggregates.iter().map(|it| it.0).collect()) {
             bail!(GROUPING_ERROR, "aggregate function calls cannot be nested");
         }
-        if reads(level.windows.iter().flat_map(|it| &it.calls).map(|it| it.0).collect()) {
-            bail!(GROUPING_ERROR, "aggregate function calls cannot contain window function calls");
+        if reads(
+            level
+                .windows
+                .iter()
+                .flat_map(|it| &it.calls)
+                .map(|it| it.0)
+                .collect(),
+        ) {
+            bail!(
+                GROUPING_ERROR,
+                "aggregate function calls cannot contain window function calls"
+            );
         }
-        if reads(level.set_calls.iter().flatten().map(|it| it.slots[0]).collect()) {
-            let error = error!(FEATURE_NOT_SUPPORTED, "aggregate function calls cannot contain set-returning function calls");
-            return Err(error.with_hint("You might be able to move the set-returning function into a LATERAL FROM item."));
+        if reads(
+            level
+                .set_calls
+                .iter()
+                .flatten()
+                .map(|it| it.slots[0])
+                .collect(),
+        ) {
+            let error = error!(
+                FEATURE_NOT_SUPPORTED,
+                "aggregate function calls cannot contain set-returning function calls"
+            );
+            return Err(error.with_hint(
+                "You might be able to move the set-returning function into a LATERAL FROM item.",
+            ));
         }
-        if let Some((slot, _)) = level.aggregates.iter().find(|(_, known)| *known == aggregate) {
+        if let Some((slot, _)) = level
+            .aggregates
+            .iter()
+            .find(|(_, known)| *known == aggregate)
+        {
             return Ok(*slot);
         }
         let slot = self.new_slot();
@@ -100,8 +146,15 @@ impl Binder<'_> {
 
     fn allow_aggregate(&self, depth: usize, what: &str) -> Result<()> {
         match self.scope.levels[depth].clause {
-            Clause::Output | Clause::Having | Clause::WindowDefinition | Clause::WindowArguments => Ok(()),
-            clause => bail!(GROUPING_ERROR, "{what} are not allowed in {}", clause.name()),
+            Clause::Output
+            | Clause::Having
+            | Clause::WindowDefinition
+            | Clause::WindowArguments => Ok(()),
+            clause => bail!(
+                GROUPING_ERROR,
+                "{what} are not allowed in {}",
+                clause.name()
+            ),
         }
     }
 
@@ -118,7 +171,11 @@ impl Binder<'_> {
             return Ok(());
         }
         let ty = self.type_name(expr.ty);
-        Err(error!(UNDEFINED_FUNCTION, "could not identify an {kind} operator for type {ty}").at(expr.position))
+        Err(error!(
+            UNDEFINED_FUNCTION,
+            "could not identify an {kind} operator for type {ty}"
+        )
+        .at(expr.position))
     }
 
     pub(super) fn require_equality(&self, expr: &Expr) -> Result<()> {

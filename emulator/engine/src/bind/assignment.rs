@@ -24,7 +24,8 @@ pub(super) fn generated_always(column: &Column, message: String) -> Error {
         Some(_) => "an identity column defined as GENERATED ALWAYS",
         None => "a generated column",
     };
-    error!(GENERATED_ALWAYS, "{message}").with_detail(format!("Column \"{}\" is {kind}.", column.name))
+    error!(GENERATED_ALWAYS, "{message}")
+        .with_detail(format!("Column \"{}\" is {kind}.", column.name))
 }
 
 pub(super) fn is_generated_always(column: &Column) -> bool {
@@ -32,17 +33,39 @@ pub(super) fn is_generated_always(column: &Column) -> bool {
 }
 
 impl Binder<'_> {
-    pub(super) fn written<'t>(&self, row: &TargetRow, target: &'t ColumnTarget, verb: &str) -> Result<Written<'t>> {
+    pub(super) fn written<'t>(
+        &self,
+        row: &TargetRow,
+        target: &'t ColumnTarget,
+        verb: &str,
+    ) -> Result<Written<'t>> {
         let (name, relation) = (&target.name, &row.named().name);
-        let Some(place) = row.item.columns.iter().position(|column| column.name == *name) else {
-            let error = error!(UNDEFINED_COLUMN, "column \"{name}\" of relation \"{relation}\" does not exist");
+        let Some(place) = row
+            .item
+            .columns
+            .iter()
+            .position(|column| column.name == *name)
+        else {
+            let error = error!(
+                UNDEFINED_COLUMN,
+                "column \"{name}\" of relation \"{relation}\" does not exist"
+            );
             return Err(error.at(target.position));
         };
         let Some(position) = row.stored[place] else {
-            let error = error!(FEATURE_NOT_SUPPORTED, "cannot {verb} column \"{name}\" of view \"{relation}\"");
-            return Err(error.with_detail("View columns that are not columns of their base relation are not updatable."));
+            let error = error!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot {verb} column \"{name}\" of view \"{relation}\""
+            );
+            return Err(error.with_detail(
+                "View columns that are not columns of their base relation are not updatable.",
+            ));
         };
-        Ok(Written { target, place, position })
+        Ok(Written {
+            target,
+            place,
+            position,
+        })
     }
 
     /// What the stored column at a position gets when it is given nothing.
@@ -51,12 +74,24 @@ impl Binder<'_> {
         if column.dropped || column.generated.is_some() {
             return Ok(Expr::null(column.ty));
         }
-        let place = row.stored.iter().position(|stored| *stored == Some(position));
+        let place = row
+            .stored
+            .iter()
+            .position(|stored| *stored == Some(position));
         let named = place.and_then(|place| row.item.columns[place].origin);
-        let of_view = named.and_then(|origin| row.named().columns[origin.position].default.as_ref());
-        let of_domain = || self.catalog.user_type(column.ty)?.domain()?.default.as_ref();
+        let of_view =
+            named.and_then(|origin| row.named().columns[origin.position].default.as_ref());
+        let of_domain = || {
+            self.catalog
+                .user_type(column.ty)?
+                .domain()?
+                .default
+                .as_ref()
+        };
         let value = match (of_view.or(column.default.as_ref()), column.identity) {
-            (None, Some(identity)) => Expr::new(Op::NextValue(identity.sequence), Vec::new(), Type::INT8),
+            (None, Some(identity)) => {
+                Expr::new(Op::NextValue(identity.sequence), Vec::new(), Type::INT8)
+            }
             (default, _) => match default.or_else(of_domain) {
                 Some(default) => self.stored_expr(default, self.scope.role, &[])?,
                 None => Expr::null(Type::UNKNOWN),
@@ -66,11 +101,17 @@ impl Binder<'_> {
     }
 
     /// A SET list, whose expressions see the innermost query's items.
-    pub(super) fn assignments(&mut self, row: &TargetRow, assignments: &[Assignment]) -> Result<Update> {
+    pub(super) fn assignments(
+        &mut self,
+        row: &TargetRow,
+        assignments: &[Assignment],
+    ) -> Result<Update> {
         let mut update = Update::default();
         let mut places = Vec::new();
         for assignment in assignments {
-            let pairs = self.in_clause(Clause::Plain("UPDATE"), |it| it.assigned_values(assignment, &mut update))?;
+            let pairs = self.in_clause(Clause::Plain("UPDATE"), |it| {
+                it.assigned_values(assignment, &mut update)
+            })?;
             for (target, value) in pairs {
                 let written = self.written(row, target, "update")?;
                 self.assign_column(row, written, value, &mut update.values)?;
@@ -82,17 +123,29 @@ impl Binder<'_> {
     }
 
     /// Each target with its value, which is `None` for DEFAULT.
-    fn assigned_values<'t>(&mut self, assignment: &'t Assignment, update: &mut Update) -> Result<Vec<(&'t ColumnTarget, Option<Expr>)>> {
+    fn assigned_values<'t>(
+        &mut self,
+        assignment: &'t Assignment,
+        update: &mut Update,
+    ) -> Result<Vec<(&'t ColumnTarget, Option<Expr>)>> {
         match assignment {
-            Assignment::Single { target, value } => Ok(vec![(target, self.value_or_default(value)?)]),
+            Assignment::Single { target, value } => {
+                Ok(vec![(target, self.value_or_default(value)?)])
+            }
             Assignment::Multiple { targets, query } => {
                 let subquery = self.row_subquery(query)?;
                 let row = self.in_slot(subquery, usize::MAX, &mut update.shared).1;
                 let fields = self.all_fields(row)?;
                 if fields.len() != targets.len() {
-                    bail!(SYNTAX_ERROR, "number of columns does not match number of values");
+                    bail!(
+                        SYNTAX_ERROR,
+                        "number of columns does not match number of values"
+                    );
                 }
-                Ok(targets.iter().zip(fields.into_iter().map(|field| Some(field.expr))).collect())
+                Ok(targets
+                    .iter()
+                    .zip(fields.into_iter().map(|field| Some(field.expr)))
+                    .collect())
             }
         }
     }
@@ -104,18 +157,32 @@ impl Binder<'_> {
         }
     }
 
-    fn assign_column(&mut self, row: &TargetRow, written: Written, value: Option<Expr>, values: &mut Vec<(usize, Expr)>) -> Result<()> {
-        let Written { target, position, .. } = written;
+    fn assign_column(
+        &mut self,
+        row: &TargetRow,
+        written: Written,
+        value: Option<Expr>,
+        values: &mut Vec<(usize, Expr)>,
+    ) -> Result<()> {
+        let Written {
+            target, position, ..
+        } = written;
         let (name, column) = (&target.name, &row.table.columns[position]);
         let earlier = values.iter().position(|(known, _)| *known == position);
         if earlier.is_some() && target.path.is_empty() {
-            bail!(SYNTAX_ERROR, "multiple assignments to same column \"{name}\"");
+            bail!(
+                SYNTAX_ERROR,
+                "multiple assignments to same column \"{name}\""
+            );
         }
         let current = earlier.map_or_else(|| row.value(position), |at| values.remove(at).1);
         let value = match value {
             None => self.default_value(row, position)?,
             Some(_) if is_generated_always(column) => {
-                return Err(generated_always(column, format!("column \"{name}\" can only be updated to DEFAULT")));
+                return Err(generated_always(
+                    column,
+                    format!("column \"{name}\" can only be updated to DEFAULT"),
+                ));
             }
             Some(value) => self.assign_into(current, &target.path, value, name)?,
         };

@@ -26,12 +26,26 @@ pub(crate) fn conversion(
     let mut steps = base_conversion(session, catalog.base_of(from), base, typmod, context)?;
     if typmod >= 0 {
         let explicit = context == CastContext::Explicit;
-        steps = steps.then(Conversion::Fit { ty: base, typmod, explicit });
+        steps = steps.then(Conversion::Fit {
+            ty: base,
+            typmod,
+            explicit,
+        });
     }
-    Some(if base != to && from != to { steps.then(Conversion::Domain(to)) } else { steps })
+    Some(if base != to && from != to {
+        steps.then(Conversion::Domain(to))
+    } else {
+        steps
+    })
 }
 
-fn base_conversion(session: &Session, from: Type, to: Type, typmod: i32, context: CastContext) -> Option<Conversion> {
+fn base_conversion(
+    session: &Session,
+    from: Type,
+    to: Type,
+    typmod: i32,
+    context: CastContext,
+) -> Option<Conversion> {
     let catalog = session.catalog();
     if from == to || (to == Type::RECORD && catalog.is_row_type(from)) {
         return Some(Conversion::Same);
@@ -44,7 +58,9 @@ fn base_conversion(session: &Session, from: Type, to: Type, typmod: i32, context
         let each = conversion(session, from, element, -1, context)?;
         return Some(Conversion::Elements(element, Box::new(each)));
     }
-    if from == Type::RECORD && let Some(shape) = shape_of(session, to) {
+    if from == Type::RECORD
+        && let Some(shape) = shape_of(session, to)
+    {
         return Some(Conversion::Fields(shape));
     }
     let needed = match (catalog.category_of(from), catalog.category_of(to)) {
@@ -55,9 +71,10 @@ fn base_conversion(session: &Session, from: Type, to: Type, typmod: i32, context
     };
     let read = Conversion::Text(to, typmod);
     (needed <= context).then(|| match catalog.element_of(to) {
-        Some(element) if catalog.base_of(element) != element => {
-            read.then(Conversion::Elements(element, Box::new(Conversion::Domain(element))))
-        }
+        Some(element) if catalog.base_of(element) != element => read.then(Conversion::Elements(
+            element,
+            Box::new(Conversion::Domain(element)),
+        )),
         _ => read,
     })
 }
@@ -94,7 +111,9 @@ impl Binder<'_> {
     ) -> Result<Result<Expr, Expr>> {
         if expr.ty == Type::UNKNOWN {
             let position = expr.position;
-            expr = self.type_literal(expr, to, typmod).map_err(|error| error.at(position))?;
+            expr = self
+                .type_literal(expr, to, typmod)
+                .map_err(|error| error.at(position))?;
         }
         if expr.ty == to && (typmod < 0 || typmod == expr.typmod) {
             return Ok(Ok(expr));
@@ -108,9 +127,15 @@ impl Binder<'_> {
         let Some(conversion) = conversion(self.session, expr.ty, to, typmod, context) else {
             return Ok(Err(expr));
         };
-        let cast = Cast { conversion, explicit: context == CastContext::Explicit };
+        let cast = Cast {
+            conversion,
+            explicit: context == CastContext::Explicit,
+        };
         let shape = self.shape(&expr).filter(|_| to == Type::RECORD);
-        Ok(Ok(Expr { shape, ..Expr::new(Op::Cast(Box::new(cast)), vec![expr], to).with_typmod(typmod) }))
+        Ok(Ok(Expr {
+            shape,
+            ..Expr::new(Op::Cast(Box::new(cast)), vec![expr], to).with_typmod(typmod)
+        }))
     }
 
     /// Reads an untyped literal now, unless its value depends on the clock or the time zone.
@@ -142,14 +167,24 @@ impl Binder<'_> {
                 value
             }
         };
-        Ok(Expr { position: expr.position, ..Expr::constant(value, base) })
+        Ok(Expr {
+            position: expr.position,
+            ..Expr::constant(value, base)
+        })
     }
 
     fn is_read_at_run_time(&self, ty: Type) -> bool {
-        let inner = self.catalog.element_of(ty).or(ty.multirange_member()).or(ty.range_subtype());
+        let inner = self
+            .catalog
+            .element_of(ty)
+            .or(ty.multirange_member())
+            .or(ty.range_subtype());
         match inner {
             Some(inner) => self.catalog.base_of(inner) != inner || self.is_read_at_run_time(inner),
-            None => matches!(self.catalog.category_of(ty), Category::DateTime | Category::Composite),
+            None => matches!(
+                self.catalog.category_of(ty),
+                Category::DateTime | Category::Composite
+            ),
         }
     }
 
@@ -164,7 +199,11 @@ impl Binder<'_> {
             error!(CANNOT_COERCE, "cannot cast type record to {name}").with_detail(detail)
         };
         if row.args.len() != shape.types.len() {
-            let amount = if row.args.len() < shape.types.len() { "few" } else { "many" };
+            let amount = if row.args.len() < shape.types.len() {
+                "few"
+            } else {
+                "many"
+            };
             return Err(refusal(format!("Input has too {amount} columns.")));
         }
         let mut fields = Vec::new();
@@ -172,14 +211,22 @@ impl Binder<'_> {
             let target = (shape.types[at], shape.typmods[at]);
             fields.push(self.try_coerce(field, target, context)?.map_err(|field| {
                 let (from, to) = (self.type_name(field.ty), self.type_name(target.0));
-                refusal(format!("Cannot cast type {from} to {to} in column {}.", at + 1))
+                refusal(format!(
+                    "Cannot cast type {from} to {to} in column {}.",
+                    at + 1
+                ))
             })?);
         }
         let ty = shape.ty;
         Ok(Expr::new(Op::Row(shape), fields, ty))
     }
 
-    pub(super) fn coerce(&mut self, expr: Expr, to: (Type, i32), context: CastContext) -> Result<Expr> {
+    pub(super) fn coerce(
+        &mut self,
+        expr: Expr,
+        to: (Type, i32),
+        context: CastContext,
+    ) -> Result<Expr> {
         self.try_coerce(expr, to, context)?.map_err(|expr| {
             let (from, to) = (self.type_name(expr.ty), self.type_name(to.0));
             error!(CANNOT_COERCE, "cannot cast type {from} to {to}")
@@ -193,30 +240,46 @@ impl Binder<'_> {
 
     /// Makes an untyped literal text.
     pub(super) fn typed(&mut self, expr: Expr) -> Result<Expr> {
-        if expr.ty == Type::UNKNOWN { self.implicit(expr, Type::TEXT) } else { Ok(expr) }
+        if expr.ty == Type::UNKNOWN {
+            self.implicit(expr, Type::TEXT)
+        } else {
+            Ok(expr)
+        }
     }
 
     /// The argument of a construct that takes one type, such as WHERE or LIMIT.
     pub(super) fn argument_of(&mut self, construct: &str, expr: Expr, ty: Type) -> Result<Expr> {
-        self.try_coerce(expr, (ty, -1), CastContext::Assignment)?.map_err(|expr| {
-            let found = self.type_name(expr.ty);
-            error!(DATATYPE_MISMATCH, "argument of {construct} must be type {ty}, not type {found}")
+        self.try_coerce(expr, (ty, -1), CastContext::Assignment)?
+            .map_err(|expr| {
+                let found = self.type_name(expr.ty);
+                error!(
+                    DATATYPE_MISMATCH,
+                    "argument of {construct} must be type {ty}, not type {found}"
+                )
                 .at(expr.position)
-        })
+            })
     }
 
     /// The value of an assignment to a column.
     pub(super) fn assigned(&mut self, expr: Expr, to: (Type, i32), column: &str) -> Result<Expr> {
-        self.try_coerce(expr, to, CastContext::Assignment)?.map_err(|expr| {
-            let (to, from) = (self.type_name(to.0), self.type_name(expr.ty));
-            error!(DATATYPE_MISMATCH, "column \"{column}\" is of type {to} but expression is of type {from}")
+        self.try_coerce(expr, to, CastContext::Assignment)?
+            .map_err(|expr| {
+                let (to, from) = (self.type_name(to.0), self.type_name(expr.ty));
+                error!(
+                    DATATYPE_MISMATCH,
+                    "column \"{column}\" is of type {to} but expression is of type {from}"
+                )
                 .with_hint("You will need to rewrite or cast the expression.")
                 .at(expr.position)
-        })
+            })
     }
 
     /// The type that all the expressions can become. `construct` names them in an error.
-    pub(super) fn common_type<'e>(&self, construct: &str, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Type> {
+    pub(super) fn common_type<'e>(
+        &self,
+        construct: &str,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Result<Type> {
         let mut exprs = exprs.into_iter();
         let mut common = exprs.next().map_or(Type::UNKNOWN, |first| first.ty);
         for expr in exprs {
@@ -225,12 +288,19 @@ impl Binder<'_> {
             }
             let Some(wider) = wider_type(self.session, common, expr.ty) else {
                 let (a, b) = (self.type_name(common), self.type_name(expr.ty));
-                let error = error!(DATATYPE_MISMATCH, "{construct} types {a} and {b} cannot be matched");
+                let error = error!(
+                    DATATYPE_MISMATCH,
+                    "{construct} types {a} and {b} cannot be matched"
+                );
                 return Err(error.at(expr.position));
             };
             common = wider;
         }
-        Ok(if common == Type::UNKNOWN { Type::TEXT } else { common })
+        Ok(if common == Type::UNKNOWN {
+            Type::TEXT
+        } else {
+            common
+        })
     }
 
     /// Converts expressions to their common type, and gives a null that is typed as they all are.
@@ -242,13 +312,20 @@ impl Binder<'_> {
                 Ok(expr) => unified.push(expr),
                 Err(expr) => {
                     let (from, to) = (self.type_name(expr.ty), self.type_name(ty));
-                    bail!(CANNOT_COERCE, "{construct} could not convert type {from} to {to}");
+                    bail!(
+                        CANNOT_COERCE,
+                        "{construct} could not convert type {from} to {to}"
+                    );
                 }
             }
         }
         let mut model = Expr::null(ty);
         if let Some(first) = unified.first() {
-            model.typmod = if unified.iter().all(|it| it.typmod == first.typmod) { first.typmod } else { -1 };
+            model.typmod = if unified.iter().all(|it| it.typmod == first.typmod) {
+                first.typmod
+            } else {
+                -1
+            };
             model.shape = unified.iter().find_map(|it| it.shape.clone());
             model.bytewise = unified.iter().any(|it| it.bytewise);
             model.position = first.position;

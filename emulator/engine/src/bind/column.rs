@@ -18,7 +18,11 @@ type Place = (usize, usize);
 impl Binder<'_> {
     /// How many column references each enclosing query has had.
     pub(super) fn reference_counts(&self) -> Vec<usize> {
-        self.scope.levels.iter().map(|level| level.references).collect()
+        self.scope
+            .levels
+            .iter()
+            .map(|level| level.references)
+            .collect()
     }
 
     /// Notes that a column is read, and gives it without the right to note that again.
@@ -33,7 +37,10 @@ impl Binder<'_> {
     }
 
     pub(super) fn column(&mut self, parts: &[String]) -> Result<ItemColumn> {
-        let variables = self.parameters.variables.filter(|_| self.scope.is_statement);
+        let variables = self
+            .parameters
+            .variables
+            .filter(|_| self.scope.is_statement);
         let variable = variables.and_then(|it| Some((it.resolve(parts)?, it.on_conflict())));
         let column = match variable {
             Some((_, NameConflict::UseVariable)) => None,
@@ -41,8 +48,13 @@ impl Binder<'_> {
         };
         match (column, variable) {
             (Some(_), Some((_, NameConflict::Error))) => {
-                let error = error!(AMBIGUOUS_COLUMN, "column reference \"{}\" is ambiguous", parts.join("."));
-                Err(error.with_detail("It could refer to either a PL/pgSQL variable or a table column."))
+                let error = error!(
+                    AMBIGUOUS_COLUMN,
+                    "column reference \"{}\" is ambiguous",
+                    parts.join(".")
+                );
+                Err(error
+                    .with_detail("It could refer to either a PL/pgSQL variable or a table column."))
             }
             (Some(column), _) => Ok(column),
             (None, Some(((index, used), _))) => {
@@ -54,15 +66,30 @@ impl Binder<'_> {
     }
 
     fn table_column(&mut self, parts: &[String]) -> Result<Option<ItemColumn>> {
-        let Some((name, qualifier)) = parts.split_last() else { return Ok(None) };
+        let Some((name, qualifier)) = parts.split_last() else {
+            return Ok(None);
+        };
         let named = |item: &'_ Item| -> Vec<ItemColumn> {
-            item.visible().filter(|column| column.name == *name).cloned().collect()
+            item.visible()
+                .filter(|column| column.name == *name)
+                .cloned()
+                .collect()
         };
         let found = if qualifier.is_empty() {
-            self.scope.levels.iter().enumerate().rev().find_map(|(depth, level)| {
-                let columns: Vec<_> = level.items.iter().filter(|it| it.unqualified).flat_map(named).collect();
-                (!columns.is_empty()).then_some((depth, columns))
-            })
+            self.scope
+                .levels
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(depth, level)| {
+                    let columns: Vec<_> = level
+                        .items
+                        .iter()
+                        .filter(|it| it.unqualified)
+                        .flat_map(named)
+                        .collect();
+                    (!columns.is_empty()).then_some((depth, columns))
+                })
         } else {
             let place = self.find_item(qualifier)?;
             place.map(|(depth, at)| (depth, named(&self.scope.levels[depth].items[at])))
@@ -80,12 +107,28 @@ impl Binder<'_> {
     }
 
     /// A bare name as a whole row, or a qualified one as a function of the row.
-    fn row_or_computed(&mut self, qualifier: &[String], name: &String) -> Result<Option<ItemColumn>> {
-        let item_name = if qualifier.is_empty() { std::slice::from_ref(name) } else { qualifier };
-        let Some(place) = self.find_item(item_name)? else { return Ok(None) };
+    fn row_or_computed(
+        &mut self,
+        qualifier: &[String],
+        name: &String,
+    ) -> Result<Option<ItemColumn>> {
+        let item_name = if qualifier.is_empty() {
+            std::slice::from_ref(name)
+        } else {
+            qualifier
+        };
+        let Some(place) = self.find_item(item_name)? else {
+            return Ok(None);
+        };
         let expr = if qualifier.is_empty() {
             Some(self.whole_row(place))
-        } else if self.find_functions(&ast::QualifiedName::bare(name), crate::catalog::FunctionKind::Function)?.is_empty() {
+        } else if self
+            .find_functions(
+                &ast::QualifiedName::bare(name),
+                crate::catalog::FunctionKind::Function,
+            )?
+            .is_empty()
+        {
             None
         } else {
             let row = self.whole_row(place);
@@ -96,11 +139,14 @@ impl Binder<'_> {
 
     /// The item that `table` or `schema.table` names.
     fn find_item(&self, qualifier: &[String]) -> Result<Option<Place>> {
-        let Some((name, schema)) = qualifier.split_last() else { return Ok(None) };
+        let Some((name, schema)) = qualifier.split_last() else {
+            return Ok(None);
+        };
         let matches = |item: &Item| {
             let in_schema = |schema: &String| {
                 let relation = item.relation.as_ref().filter(|_| item.replaces.is_none());
-                !self.scope.is_statement || relation.is_some_and(|it| self.catalog.schema_name(it.schema) == schema)
+                !self.scope.is_statement
+                    || relation.is_some_and(|it| self.catalog.schema_name(it.schema) == schema)
             };
             item.name.as_ref() == Some(name) && schema.last().is_none_or(in_schema)
         };
@@ -108,7 +154,9 @@ impl Binder<'_> {
             let mut found = (0..level.items.len()).filter(|at| matches(&level.items[*at]));
             match (found.next(), found.next()) {
                 (Some(at), None) => return Ok(Some((depth, at))),
-                (Some(_), Some(_)) => bail!(AMBIGUOUS_ALIAS, "table reference \"{name}\" is ambiguous"),
+                (Some(_), Some(_)) => {
+                    bail!(AMBIGUOUS_ALIAS, "table reference \"{name}\" is ambiguous")
+                }
                 _ => {}
             }
         }
@@ -119,40 +167,67 @@ impl Binder<'_> {
         let qualifier = &parts[..parts.len().saturating_sub(1)];
         let name = parts.join(".");
         let levels = &self.scope.levels;
-        if levels.last().is_some_and(|level| level.clause == Clause::Stored("DEFAULT expressions")) {
-            return error!(FEATURE_NOT_SUPPORTED, "cannot use column reference in DEFAULT expression");
+        if levels
+            .last()
+            .is_some_and(|level| level.clause == Clause::Stored("DEFAULT expressions"))
+        {
+            return error!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot use column reference in DEFAULT expression"
+            );
         }
         let (error, items): (_, Vec<&Item>) = match self.find_item(qualifier) {
             _ if qualifier.is_empty() => (
                 error!(UNDEFINED_COLUMN, "column \"{name}\" does not exist"),
                 levels.iter().rev().flat_map(|level| &level.items).collect(),
             ),
-            Ok(Some((depth, at))) => {
-                (error!(UNDEFINED_COLUMN, "column {name} does not exist"), vec![&levels[depth].items[at]])
-            }
+            Ok(Some((depth, at))) => (
+                error!(UNDEFINED_COLUMN, "column {name} does not exist"),
+                vec![&levels[depth].items[at]],
+            ),
             _ => return self.no_item(qualifier),
         };
         match parts.last().and_then(|name| nearest_column(name, &items)) {
-            Some(near) => error.with_hint(format!("Perhaps you meant to reference the column \"{near}\".")),
+            Some(near) => error.with_hint(format!(
+                "Perhaps you meant to reference the column \"{near}\"."
+            )),
             None => error,
         }
     }
 
     fn no_item(&self, qualifier: &[String]) -> Error {
         let name = qualifier.last().map_or("", String::as_str);
-        let invalid = || error!(UNDEFINED_TABLE, "invalid reference to FROM-clause entry for table \"{name}\"");
+        let invalid = || {
+            error!(
+                UNDEFINED_TABLE,
+                "invalid reference to FROM-clause entry for table \"{name}\""
+            )
+        };
         for level in &self.scope.levels {
-            if let Some(item) = level.items.iter().find(|it| it.relation.is_some() && it.replaces.as_deref() == Some(name)) {
+            if let Some(item) = level
+                .items
+                .iter()
+                .find(|it| it.relation.is_some() && it.replaces.as_deref() == Some(name))
+            {
                 let alias = item.name.as_deref().unwrap_or_default();
-                return invalid().with_hint(format!("Perhaps you meant to reference the table alias \"{alias}\"."));
+                return invalid().with_hint(format!(
+                    "Perhaps you meant to reference the table alias \"{alias}\"."
+                ));
             }
-            if level.hidden.iter().any(|item| item.name.as_deref() == Some(name)) {
+            if level
+                .hidden
+                .iter()
+                .any(|item| item.name.as_deref() == Some(name))
+            {
                 return invalid().with_detail(format!(
                     "There is an entry for table \"{name}\", but it cannot be referenced from this part of the query."
                 ));
             }
         }
-        error!(UNDEFINED_TABLE, "missing FROM-clause entry for table \"{name}\"")
+        error!(
+            UNDEFINED_TABLE,
+            "missing FROM-clause entry for table \"{name}\""
+        )
     }
 
     fn whole_row(&mut self, (depth, at): Place) -> Expr {
@@ -171,7 +246,9 @@ impl Binder<'_> {
             row = Expr::new(Op::Row(shape), row.args, item.row_type);
         }
         // Always under a CASE, which tells a whole row from one that was written out.
-        let present = item.present.map_or(Expr::constant(true, Type::BOOL), |it| Expr::slot(it, Type::BOOL));
+        let present = item.present.map_or(Expr::constant(true, Type::BOOL), |it| {
+            Expr::slot(it, Type::BOOL)
+        });
         let absent = Expr::null(row.ty);
         let mut case = row.wrap(Op::Case);
         case.args.insert(0, present);
@@ -184,21 +261,36 @@ impl Binder<'_> {
         match self.find_item(qualifier)? {
             Some(place) => Ok(self.whole_row(place)),
             None if qualifier.is_empty() => bail!(SYNTAX_ERROR, "syntax error at or near \"*\""),
-            None => self.column(qualifier).map(|it| it.expr).map_err(|_| self.no_item(qualifier)),
+            None => self
+                .column(qualifier)
+                .map(|it| it.expr)
+                .map_err(|_| self.no_item(qualifier)),
         }
     }
 
     /// The columns of `*`, `t.*` or `(row).*`. `None` for any other expression.
     pub(super) fn star(&mut self, expr: &ast::Expr) -> Result<Option<Vec<ItemColumn>>> {
         let (depth, items): (_, Vec<&Item>) = match &expr.kind {
-            ExprKind::AllFields(base) => return self.expr(base).and_then(|it| self.all_fields(it)).map(Some),
+            ExprKind::AllFields(base) => {
+                return self.expr(base).and_then(|it| self.all_fields(it)).map(Some);
+            }
             ExprKind::Star(qualifier) if qualifier.is_empty() => {
                 if self.level().items.is_empty() {
-                    let error = error!(SYNTAX_ERROR, "SELECT * with no tables specified is not valid");
+                    let error = error!(
+                        SYNTAX_ERROR,
+                        "SELECT * with no tables specified is not valid"
+                    );
                     return Err(error.at(expr.position));
                 }
                 let depth = self.scope.levels.len() - 1;
-                (depth, self.scope.levels[depth].items.iter().filter(|it| it.unqualified).collect())
+                (
+                    depth,
+                    self.scope.levels[depth]
+                        .items
+                        .iter()
+                        .filter(|it| it.unqualified)
+                        .collect(),
+                )
             }
             ExprKind::Star(qualifier) => match self.find_item(qualifier)? {
                 Some((depth, at)) => (depth, vec![&self.scope.levels[depth].items[at]]),
@@ -208,8 +300,12 @@ impl Binder<'_> {
         };
         let columns: Vec<ItemColumn> = items.into_iter().flat_map(Item::visible).cloned().collect();
         self.scope.levels[depth].references += 1;
-        let mut read: Vec<_> = columns.into_iter().map(|column| self.read(column)).collect();
-        read.iter_mut().for_each(|column| column.expr.position = expr.position);
+        let mut read: Vec<_> = columns
+            .into_iter()
+            .map(|column| self.read(column))
+            .collect();
+        read.iter_mut()
+            .for_each(|column| column.expr.position = expr.position);
         Ok(Some(read))
     }
 
@@ -226,9 +322,17 @@ impl Binder<'_> {
     }
 
     pub(super) fn numbered_parameter(&mut self, number: u32) -> Result<Expr> {
-        let given = self.parameters.values.len().max(self.parameters.types.len());
+        let given = self
+            .parameters
+            .values
+            .len()
+            .max(self.parameters.types.len());
         let is_open = self.purpose == Purpose::Describe && self.parameters.variables.is_none();
-        let limit = if is_open { usize::from(u16::MAX) } else { given };
+        let limit = if is_open {
+            usize::from(u16::MAX)
+        } else {
+            given
+        };
         match (number as usize).checked_sub(1) {
             Some(index) if index < limit && self.scope.is_statement => Ok(self.parameter(index)),
             _ => bail!(UNDEFINED_PARAMETER, "there is no parameter ${number}"),
@@ -238,25 +342,47 @@ impl Binder<'_> {
     fn parameter(&mut self, index: usize) -> Expr {
         let (ty, shape) = self.parameters.type_of(index);
         let shape: Option<Arc<RecordShape>> = shape.cloned();
-        if !self.program.assumptions.iter().any(|known| known.parameter == index) {
-            self.program.assumptions.push(Assumption { parameter: index, ty, shape: shape.clone() });
+        if !self
+            .program
+            .assumptions
+            .iter()
+            .any(|known| known.parameter == index)
+        {
+            self.program.assumptions.push(Assumption {
+                parameter: index,
+                ty,
+                shape: shape.clone(),
+            });
         }
         let ty = shape.as_ref().map_or(ty, |shape| shape.ty);
-        Expr { shape, ..Expr::new(Op::Parameter(index), Vec::new(), ty) }
+        Expr {
+            shape,
+            ..Expr::new(Op::Parameter(index), Vec::new(), ty)
+        }
     }
 
     fn variable(&mut self, index: usize, name: &str, fields: &[String]) -> Result<Expr> {
         let mut expr = self.parameter(index);
-        let Some(first) = fields.first() else { return Ok(expr) };
+        let Some(first) = fields.first() else {
+            return Ok(expr);
+        };
         match self.shape(&expr) {
             Some(shape) if shape.position(first).is_none() => {
-                bail!(UNDEFINED_COLUMN, "record \"{name}\" has no field \"{first}\"")
+                bail!(
+                    UNDEFINED_COLUMN,
+                    "record \"{name}\" has no field \"{first}\""
+                )
             }
             Some(_) => {}
             None if expr.ty != Type::RECORD => return Err(self.no_item(&[name.to_owned()])),
             None => {
-                let error = error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "record \"{name}\" is not assigned yet");
-                return Err(error.with_detail("The tuple structure of a not-yet-assigned record is indeterminate."));
+                let error = error!(
+                    OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "record \"{name}\" is not assigned yet"
+                );
+                return Err(error.with_detail(
+                    "The tuple structure of a not-yet-assigned record is indeterminate.",
+                ));
             }
         }
         for field in fields {
@@ -268,11 +394,22 @@ impl Binder<'_> {
 
 /// The one column whose name is a slip of the finger away, as `table.column`.
 fn nearest_column(name: &str, items: &[&Item]) -> Option<String> {
-    let columns = items.iter().flat_map(|item| item.visible().map(move |column| (item, column)));
+    let columns = items
+        .iter()
+        .flat_map(|item| item.visible().map(move |column| (item, column)));
     let scored = columns.filter_map(|(item, column)| {
         let distance = strsim::levenshtein(name, &column.name);
         let is_near = distance <= 3 && distance <= name.chars().count() / 2;
-        Some((distance, format!("{}.{}", item.name.as_ref().filter(|_| is_near)?, column.name)))
+        Some((
+            distance,
+            format!(
+                "{}.{}",
+                item.name.as_ref().filter(|_| is_near)?,
+                column.name
+            ),
+        ))
     });
-    scored.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
+    scored
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
 }

@@ -20,26 +20,46 @@ impl Binder<'_> {
     pub(super) fn statement(&mut self, statement: &Statement, counted: bool) -> Result<BoundQuery> {
         match statement {
             Statement::Query(query) => self.typed_query(query),
-            Statement::Insert(it) => self.with_ctes(it.with.as_ref(), |binder| binder.insert(it, counted)),
-            Statement::Update(it) => self.with_ctes(it.with.as_ref(), |binder| binder.update(it, counted)),
-            Statement::Delete(it) => self.with_ctes(it.with.as_ref(), |binder| binder.delete(it, counted)),
-            Statement::Merge(it) => self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted)),
+            Statement::Insert(it) => {
+                self.with_ctes(it.with.as_ref(), |binder| binder.insert(it, counted))
+            }
+            Statement::Update(it) => {
+                self.with_ctes(it.with.as_ref(), |binder| binder.update(it, counted))
+            }
+            Statement::Delete(it) => {
+                self.with_ctes(it.with.as_ref(), |binder| binder.delete(it, counted))
+            }
+            Statement::Merge(it) => {
+                self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted))
+            }
             Statement::Unsupported(feature) => Err(Error::unsupported(feature)),
-            _ => Err(Error::internal("only a query or DML statement can be bound")),
+            _ => Err(Error::internal(
+                "only a query or DML statement can be bound",
+            )),
         }
     }
 
     /// An expression that stands alone, as in PL/pgSQL. It may still give several rows.
     fn lone_expression(&mut self, expr: &ast::Expr) -> Result<BoundQuery> {
-        let level = super::scope::Level { clause: Clause::Source("this context"), ..Default::default() };
+        let level = super::scope::Level {
+            clause: Clause::Source("this context"),
+            ..Default::default()
+        };
         let (expr, level) = self.in_level(level, |binder| binder.expr(expr))?;
         let columns = vec![ItemColumn::new(String::new(), expr)];
-        Ok(BoundQuery { plan: with_set_calls(Plan::Unit, level.set_calls), columns })
+        Ok(BoundQuery {
+            plan: with_set_calls(Plan::Unit, level.set_calls),
+            columns,
+        })
     }
 }
 
 fn result_columns(columns: &[ItemColumn]) -> Arc<[Column]> {
-    let column = |it: &ItemColumn| Column { name: it.name.clone(), ty: it.expr.ty, typmod: it.expr.typmod };
+    let column = |it: &ItemColumn| Column {
+        name: it.name.clone(),
+        ty: it.expr.ty,
+        typmod: it.expr.typmod,
+    };
     columns.iter().map(column).collect()
 }
 
@@ -65,53 +85,107 @@ pub(super) fn compile(
     Ok(program)
 }
 
-pub(crate) fn compile_statement(session: &mut Session, statement: &Statement, parameters: Parameters) -> Result<Program> {
-    compile(session, parameters, |binder| binder.statement(statement, true))
+pub(crate) fn compile_statement(
+    session: &mut Session,
+    statement: &Statement,
+    parameters: Parameters,
+) -> Result<Program> {
+    compile(session, parameters, |binder| {
+        binder.statement(statement, true)
+    })
 }
 
-pub(crate) fn compile_expression(session: &mut Session, expr: &ast::Expr, parameters: Parameters) -> Result<Program> {
+pub(crate) fn compile_expression(
+    session: &mut Session,
+    expr: &ast::Expr,
+    parameters: Parameters,
+) -> Result<Program> {
     compile(session, parameters, |binder| binder.lone_expression(expr))
 }
 
-pub(crate) fn describe_statement(session: &Session, statement: &Statement, parameters: Parameters) -> Result<Description> {
+pub(crate) fn describe_statement(
+    session: &Session,
+    statement: &Statement,
+    parameters: Parameters,
+) -> Result<Description> {
     let mut binder = Binder::new(session, Purpose::Describe, parameters);
     let columns = result_columns(&binder.statement(statement, true)?.columns);
-    let used = binder.program.assumptions.iter().map(|it| it.parameter + 1).max();
+    let used = binder
+        .program
+        .assumptions
+        .iter()
+        .map(|it| it.parameter + 1)
+        .max();
     let count = used.unwrap_or_default().max(parameters.types.len());
     let type_at = |index| {
-        let known = [parameters.type_of(index).0].into_iter().chain(binder.inferred.get(index).copied());
-        known.into_iter().find(|ty| *ty != Type::UNKNOWN).unwrap_or(Type::TEXT)
+        let known = [parameters.type_of(index).0]
+            .into_iter()
+            .chain(binder.inferred.get(index).copied());
+        known
+            .into_iter()
+            .find(|ty| *ty != Type::UNKNOWN)
+            .unwrap_or(Type::TEXT)
     };
-    Ok(Description { parameters: (0..count).map(type_at).collect(), columns })
+    Ok(Description {
+        parameters: (0..count).map(type_at).collect(),
+        columns,
+    })
 }
 
-pub(crate) fn describe_expression(session: &Session, expr: &ast::Expr, parameters: Parameters) -> Result<Type> {
+pub(crate) fn describe_expression(
+    session: &Session,
+    expr: &ast::Expr,
+    parameters: Parameters,
+) -> Result<Type> {
     let bound = Binder::new(session, Purpose::Describe, parameters).lone_expression(expr)?;
     Ok(bound.columns[0].expr.ty)
 }
 
 /// The procedure that `CALL` names, and the values of its input arguments.
-pub fn resolve_call(session: &mut Session, call: &ast::FunctionCall, parameters: Parameters) -> Result<(Arc<Function>, Vec<Value>)> {
+pub fn resolve_call(
+    session: &mut Session,
+    call: &ast::FunctionCall,
+    parameters: Parameters,
+) -> Result<(Arc<Function>, Vec<Value>)> {
     let mut procedure = None;
     let program = compile(session, parameters, |binder| {
-        let args = binder.over(Vec::new(), Clause::Plain("CALL arguments"), |it| it.arguments(call))?;
+        let args = binder.over(Vec::new(), Clause::Plain("CALL arguments"), |it| {
+            it.arguments(call)
+        })?;
         let found = binder.find_functions(&call.name, FunctionKind::Procedure)?;
-        if found.is_empty() && !binder.find_functions(&call.name, FunctionKind::Function)?.is_empty() {
+        if found.is_empty()
+            && !binder
+                .find_functions(&call.name, FunctionKind::Function)?
+                .is_empty()
+        {
             bail!(WRONG_OBJECT_TYPE, "{}() is not a procedure", call.name);
         }
-        let applied = binder.apply_function(call, found, args).map_err(|mut error| {
-            error.message = error.message.replacen("function", "procedure", 1);
-            error
-        })?;
-        let Op::Call(bound) = applied.op else { bail!(WRONG_OBJECT_TYPE, "{}() is not a procedure", call.name) };
+        let applied = binder
+            .apply_function(call, found, args)
+            .map_err(|mut error| {
+                error.message = error.message.replacen("function", "procedure", 1);
+                error
+            })?;
+        let Op::Call(bound) = applied.op else {
+            bail!(WRONG_OBJECT_TYPE, "{}() is not a procedure", call.name)
+        };
         let mut columns = Vec::new();
         if let Callee::User(function) = bound.callee {
-            let inputs = passed(&function).zip(applied.args).filter(|(it, _)| it.mode.is_input());
+            let inputs = passed(&function)
+                .zip(applied.args)
+                .filter(|(it, _)| it.mode.is_input());
             columns.extend(inputs.map(|(_, arg)| ItemColumn::new(String::new(), arg)));
             procedure = Some(function);
         }
-        Ok(BoundQuery { plan: Plan::Unit, columns })
+        Ok(BoundQuery {
+            plan: Plan::Unit,
+            columns,
+        })
     })?;
-    let args = crate::execute::run(session, &program, parameters.values, 1)?.rows.pop();
-    procedure.zip(args).ok_or_else(|| Error::internal("a call gave no arguments"))
+    let args = crate::execute::run(session, &program, parameters.values, 1)?
+        .rows
+        .pop();
+    procedure
+        .zip(args)
+        .ok_or_else(|| Error::internal("a call gave no arguments"))
 }

@@ -18,18 +18,33 @@ impl Binder<'_> {
         let Some(with) = with else { return body(self) };
         let outer = self.scope.ctes.len();
         for cte in &with.ctes {
-            if self.scope.ctes[outer..].iter().any(|known| known.name == cte.name) {
-                let error = error!(DUPLICATE_ALIAS, "WITH query name \"{}\" specified more than once", cte.name);
+            if self.scope.ctes[outer..]
+                .iter()
+                .any(|known| known.name == cte.name)
+            {
+                let error = error!(
+                    DUPLICATE_ALIAS,
+                    "WITH query name \"{}\" specified more than once", cte.name
+                );
                 return Err(error.at(cte.position));
             }
-            let name = self.cte(cte, with.recursive).map_err(|error| error.at(cte.position))?;
+            let name = self
+                .cte(cte, with.recursive)
+                .map_err(|error| error.at(cte.position))?;
             self.scope.ctes.push(name);
         }
         let mut bound = body(self)?;
-        let correlated = self.scope.ctes.drain(outer..).filter(|name| !name.depends.is_empty());
+        let correlated = self
+            .scope
+            .ctes
+            .drain(outer..)
+            .filter(|name| !name.depends.is_empty());
         let forget: Vec<usize> = correlated.map(|name| name.index).collect();
         if !forget.is_empty() {
-            bound.plan = Plan::With { forget, input: Box::new(bound.plan) };
+            bound.plan = Plan::With {
+                forget,
+                input: Box::new(bound.plan),
+            };
         }
         Ok(bound)
     }
@@ -46,7 +61,9 @@ impl Binder<'_> {
             references: 0,
         };
         let (bound, recursion) = match &written.statement {
-            Statement::Query(query) if recursive => self.recursive_query(written, query, name.clone())?,
+            Statement::Query(query) if recursive => {
+                self.recursive_query(written, query, name.clone())?
+            }
             Statement::Query(query) => (self.typed_query(query)?, None),
             _ if !self.scope.levels.is_empty() || !self.scope.is_statement => bail!(
                 FEATURE_NOT_SUPPORTED,
@@ -55,12 +72,22 @@ impl Binder<'_> {
             statement => (self.statement(statement, false)?, None),
         };
         let modifies = !matches!(written.statement, Statement::Query(_));
-        let slots = bound.columns.iter().filter_map(|column| column.expr.as_slot()).collect();
-        let mut cte = Cte { plan: bound.plan, slots, recursion, modifies };
+        let slots = bound
+            .columns
+            .iter()
+            .filter_map(|column| column.expr.as_slot())
+            .collect();
+        let mut cte = Cte {
+            plan: bound.plan,
+            slots,
+            recursion,
+            modifies,
+        };
         name.depends = cte.plan.free_slots(&[]);
         if let Some(recursion) = &mut cte.recursion {
             let free = recursion.step.free_slots(&[]).into_iter();
-            name.depends.extend(free.filter(|slot| *slot != recursion.token));
+            name.depends
+                .extend(free.filter(|slot| *slot != recursion.token));
         }
         if !modifies || !bound.columns.is_empty() {
             name.columns = Some(renamed(written, bound.columns)?);
@@ -75,7 +102,13 @@ impl Binder<'_> {
         query: &ast::Query,
         mut name: CteName,
     ) -> Result<(BoundQuery, Option<Recursion>)> {
-        let QueryBody::SetOperation { operator: SetOperator::Union, all, left, right } = &query.body else {
+        let QueryBody::SetOperation {
+            operator: SetOperator::Union,
+            all,
+            left,
+            right,
+        } = &query.body
+        else {
             return Ok((self.typed_query(query)?, None));
         };
         let mut recursion = None;
@@ -119,13 +152,33 @@ impl Binder<'_> {
             return Ok(None);
         };
         found.references += 1;
-        let CteName { index, columns, depends, working, .. } = found.clone();
+        let CteName {
+            index,
+            columns,
+            depends,
+            working,
+            ..
+        } = found.clone();
         let Some(mut columns) = columns else {
-            bail!(FEATURE_NOT_SUPPORTED, "WITH query \"{name}\" does not have a RETURNING clause");
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "WITH query \"{name}\" does not have a RETURNING clause"
+            );
         };
         let slots = self.new_slots(columns.len());
-        columns.iter_mut().zip(&slots).for_each(|(column, slot)| column.expr.op = Op::Slot(*slot));
-        Ok(Some((Plan::Cte { index, working, slots, depends }, Item::new(Some(name.to_owned()), columns))))
+        columns
+            .iter_mut()
+            .zip(&slots)
+            .for_each(|(column, slot)| column.expr.op = Op::Slot(*slot));
+        Ok(Some((
+            Plan::Cte {
+                index,
+                working,
+                slots,
+                depends,
+            },
+            Item::new(Some(name.to_owned()), columns),
+        )))
     }
 }
 
@@ -137,6 +190,9 @@ fn renamed(cte: &ast::Cte, mut columns: Vec<ItemColumn>) -> Result<Vec<ItemColum
             "WITH query \"{name}\" has {available} columns available but {given} columns specified"
         );
     }
-    columns.iter_mut().zip(&cte.columns).for_each(|(column, name)| column.name.clone_from(name));
+    columns
+        .iter_mut()
+        .zip(&cte.columns)
+        .for_each(|(column, name)| column.name.clone_from(name));
     Ok(columns)
 }

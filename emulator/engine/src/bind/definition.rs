@@ -156,13 +156,29 @@ impl Definition {
     }
 
     fn expr(&self) -> Result<&ast::Expr> {
-        let parse = || emulator_syntax::parse_expression(&self.sql).map(Box::new).map_err(syntax_error);
-        self.derived.expr.get_or_init(parse).as_deref().map_err(Error::clone)
+        let parse = || {
+            emulator_syntax::parse_expression(&self.sql)
+                .map(Box::new)
+                .map_err(syntax_error)
+        };
+        self.derived
+            .expr
+            .get_or_init(parse)
+            .as_deref()
+            .map_err(Error::clone)
     }
 
     pub(super) fn query(&self) -> Result<&ast::Query> {
-        let parse = || emulator_syntax::parse_query(&self.sql).map(Box::new).map_err(syntax_error);
-        self.derived.query.get_or_init(parse).as_deref().map_err(Error::clone)
+        let parse = || {
+            emulator_syntax::parse_query(&self.sql)
+                .map(Box::new)
+                .map_err(syntax_error)
+        };
+        self.derived
+            .query
+            .get_or_init(parse)
+            .as_deref()
+            .map_err(Error::clone)
     }
 
     /// Evaluates an expression on no row (a default), one row of its subject, `[OLD, NEW]`
@@ -174,7 +190,10 @@ impl Definition {
                 let rows = binder.subject_slots(self);
                 let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
                 let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
-                Ok(BoundQuery { plan: Plan::Unit, columns: vec![ItemColumn::new(String::new(), expr)] })
+                Ok(BoundQuery {
+                    plan: Plan::Unit,
+                    columns: vec![ItemColumn::new(String::new(), expr)],
+                })
             })
         })?;
         let width = self.row_width(session.catalog());
@@ -182,7 +201,11 @@ impl Definition {
     }
 
     fn row_width(&self, catalog: &crate::catalog::Catalog) -> usize {
-        match self.subject.as_ref().and_then(|(oid, _)| catalog.relation(*oid)) {
+        match self
+            .subject
+            .as_ref()
+            .and_then(|(oid, _)| catalog.relation(*oid))
+        {
             Some(subject) => subject.columns.len(),
             None => usize::from(self.kind == DefinitionKind::DomainCheck),
         }
@@ -200,21 +223,29 @@ impl Definition {
         let rows = binder.subject_slots(self);
         let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
         let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
-        let subject = self.subject.as_ref().and_then(|(oid, _)| binder.catalog.relation(*oid));
+        let subject = self
+            .subject
+            .as_ref()
+            .and_then(|(oid, _)| binder.catalog.relation(*oid));
         let columns = subject.into_iter().flat_map(|subject| &subject.columns);
         let columns = columns.map(|column| emulator_syntax::quote_identifier(&column.name));
         let names: Vec<String> = match self.kind {
             DefinitionKind::DomainCheck => vec!["VALUE".to_owned()],
-            DefinitionKind::TriggerWhen => ["old", "new"].iter().flat_map(|row| columns.clone().map(move |it| format!("{row}.{it}"))).collect(),
+            DefinitionKind::TriggerWhen => ["old", "new"]
+                .iter()
+                .flat_map(|row| columns.clone().map(move |it| format!("{row}.{it}")))
+                .collect(),
             _ => columns.map(String::from).collect(),
         };
-        Ok(super::deparse::deparse(session, &expr, &names).unwrap_or_else(|| format!("({})", self.sql)))
+        Ok(super::deparse::deparse(session, &expr, &names)
+            .unwrap_or_else(|| format!("({})", self.sql)))
     }
 
     /// The columns of a view's query.
     pub fn view_columns(&self, session: &mut Session) -> Result<Vec<ViewColumn>> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
-        let bound = binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))?;
+        let bound =
+            binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))?;
         Ok(view_columns(bound))
     }
 
@@ -232,15 +263,25 @@ fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
         name: column.name,
         ty: column.expr.ty,
         typmod: column.expr.typmod,
-        origin: column.origin.map(|origin| (origin.relation, origin.position)),
+        origin: column
+            .origin
+            .map(|origin| (origin.relation, origin.position)),
     };
     query.columns.into_iter().map(column).collect()
 }
 
 /// Binds a definition's text for the first time, and has it keep what its names mean.
-fn record<T>(session: &Session, definition: &mut Definition, bind: impl FnOnce(&mut Binder, &Definition) -> Result<T>) -> Result<T> {
+fn record<T>(
+    session: &Session,
+    definition: &mut Definition,
+    bind: impl FnOnce(&mut Binder, &Definition) -> Result<T>,
+) -> Result<T> {
     let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
-    binder.scope = Scope { names: Names::Record(Pins::default()), is_statement: false, ..binder.scope };
+    binder.scope = Scope {
+        names: Names::Record(Pins::default()),
+        is_statement: false,
+        ..binder.scope
+    };
     let bound = bind(&mut binder, definition)?;
     if let Names::Record(pins) = binder.scope.names {
         definition.pins = Arc::new(pins);
@@ -259,12 +300,22 @@ pub fn define_expression(
     kind: DefinitionKind,
     target: Option<(Type, i32)>,
 ) -> Result<Definition> {
-    let subject = subject.filter(|_| kind != DefinitionKind::Default).and_then(|oid| session.catalog().relation(oid));
+    let subject = subject
+        .filter(|_| kind != DefinitionKind::Default)
+        .and_then(|oid| session.catalog().relation(oid));
     let subject = subject.map(|subject| (subject.oid, subject.name.clone()));
-    let mut definition = Definition { subject, target, ..Definition::new(&source.text, kind) };
+    let mut definition = Definition {
+        subject,
+        target,
+        ..Definition::new(&source.text, kind)
+    };
     let expr = record(session, &mut definition, |binder, definition| {
         let rows = binder.subject_slots(definition);
-        binder.definition_body(definition, &source.node, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        binder.definition_body(
+            definition,
+            &source.node,
+            &rows.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+        )
     })?;
     definition.result = expr.ty;
     let refusal = match kind {
@@ -293,51 +344,100 @@ fn is_mutable(expr: &Expr) -> bool {
 }
 
 /// Binds the query of a view or materialized view for storing.
-pub fn define_view(session: &mut Session, source: &ast::Sourced<ast::Query>) -> Result<(Definition, Vec<ViewColumn>)> {
+pub fn define_view(
+    session: &mut Session,
+    source: &ast::Sourced<ast::Query>,
+) -> Result<(Definition, Vec<ViewColumn>)> {
     let mut definition = Definition::new(&source.text, DefinitionKind::View);
-    let bound = record(session, &mut definition, |binder, _| binder.typed_query(&source.node))?;
+    let bound = record(session, &mut definition, |binder, _| {
+        binder.typed_query(&source.node)
+    })?;
     Ok((definition, view_columns(bound)))
 }
 
 impl Binder<'_> {
     /// Slots for each row that a definition reads. In a new binder they start at 0.
     fn subject_slots(&mut self, definition: &Definition) -> Vec<Vec<Slot>> {
-        let count = if definition.kind == DefinitionKind::TriggerWhen { 2 } else { 1 };
-        (0..count).map(|_| self.new_slots(definition.row_width(self.catalog))).collect()
+        let count = if definition.kind == DefinitionKind::TriggerWhen {
+            2
+        } else {
+            1
+        };
+        (0..count)
+            .map(|_| self.new_slots(definition.row_width(self.catalog)))
+            .collect()
     }
 
     /// A stored expression over the rows in the given slots, reading other tables as `role`.
-    pub(super) fn stored_expr(&mut self, definition: &Definition, role: Oid, rows: &[&[Slot]]) -> Result<Expr> {
-        self.in_definition(definition, role, |binder| binder.definition_body(definition, definition.expr()?, rows))
+    pub(super) fn stored_expr(
+        &mut self,
+        definition: &Definition,
+        role: Oid,
+        rows: &[&[Slot]],
+    ) -> Result<Expr> {
+        self.in_definition(definition, role, |binder| {
+            binder.definition_body(definition, definition.expr()?, rows)
+        })
     }
 
-    fn definition_body(&mut self, definition: &Definition, expr: &ast::Expr, rows: &[&[Slot]]) -> Result<Expr> {
+    fn definition_body(
+        &mut self,
+        definition: &Definition,
+        expr: &ast::Expr,
+        rows: &[&[Slot]],
+    ) -> Result<Expr> {
         let Definition { kind, target, .. } = *definition;
         let items = self.subject_items(definition, rows);
         let bound = self.over(items, kind.clause(), |binder| binder.expr(expr))?;
         match (kind.construct(), target) {
             (Some(construct), _) => self.argument_of(construct, bound, Type::BOOL),
-            (None, Some(target)) if !target.0.is_polymorphic() => {
-                self.try_coerce(bound, target, CastContext::Assignment)?.map_err(|bound| {
+            (None, Some(target)) if !target.0.is_polymorphic() => self
+                .try_coerce(bound, target, CastContext::Assignment)?
+                .map_err(|bound| {
                     let (to, from) = (self.type_name(target.0), self.type_name(bound.ty));
-                    let what = if kind == DefinitionKind::Default { "default expression" } else { "expression" };
-                    error!(DATATYPE_MISMATCH, "column is of type {to} but {what} is of type {from}")
-                        .with_hint("You will need to rewrite or cast the expression.")
-                })
-            }
+                    let what = if kind == DefinitionKind::Default {
+                        "default expression"
+                    } else {
+                        "expression"
+                    };
+                    error!(
+                        DATATYPE_MISMATCH,
+                        "column is of type {to} but {what} is of type {from}"
+                    )
+                    .with_hint("You will need to rewrite or cast the expression.")
+                }),
             _ => self.typed(bound),
         }
     }
 
     fn subject_items(&mut self, definition: &Definition, rows: &[&[Slot]]) -> Vec<Item> {
-        if let (DefinitionKind::DomainCheck, Some((ty, typmod)), [[slot]]) = (definition.kind, definition.target, rows) {
+        if let (DefinitionKind::DomainCheck, Some((ty, typmod)), [[slot]]) =
+            (definition.kind, definition.target, rows)
+        {
             let (ty, typmod) = self.catalog.base_type(ty, typmod);
-            return vec![Item::new(None, vec![ItemColumn::new("value", Expr::slot(*slot, ty).with_typmod(typmod))])];
+            return vec![Item::new(
+                None,
+                vec![ItemColumn::new(
+                    "value",
+                    Expr::slot(*slot, ty).with_typmod(typmod),
+                )],
+            )];
         }
-        let Some((oid, name)) = &definition.subject else { return Vec::new() };
-        let Some(subject) = self.catalog.relation(*oid) else { return Vec::new() };
-        let names = if definition.kind == DefinitionKind::TriggerWhen { vec!["old", "new"] } else { vec![&**name] };
-        let item = |(name, slots): (&str, &&[Slot])| Item { name: Some(name.to_owned()), ..self.relation_item(subject, slots, None) };
+        let Some((oid, name)) = &definition.subject else {
+            return Vec::new();
+        };
+        let Some(subject) = self.catalog.relation(*oid) else {
+            return Vec::new();
+        };
+        let names = if definition.kind == DefinitionKind::TriggerWhen {
+            vec!["old", "new"]
+        } else {
+            vec![&**name]
+        };
+        let item = |(name, slots): (&str, &&[Slot])| Item {
+            name: Some(name.to_owned()),
+            ..self.relation_item(subject, slots, None)
+        };
         names.into_iter().zip(rows).map(item).collect()
     }
 }

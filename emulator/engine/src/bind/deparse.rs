@@ -22,13 +22,21 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn without_implicit_casts(&self, expr: &Expr) -> Option<String> {
         match &expr.op {
-            Op::Cast(cast) if !cast.explicit && expr.args[0].ty != Type::UNKNOWN => self.without_implicit_casts(&expr.args[0]),
+            Op::Cast(cast) if !cast.explicit && expr.args[0].ty != Type::UNKNOWN => {
+                self.without_implicit_casts(&expr.args[0])
+            }
             _ => self.print(expr),
         }
     }
 
     fn list(&self, exprs: &[Expr], separator: &str) -> Option<String> {
-        Some(exprs.iter().map(|expr| self.print(expr)).collect::<Option<Vec<_>>>()?.join(separator))
+        Some(
+            exprs
+                .iter()
+                .map(|expr| self.print(expr))
+                .collect::<Option<Vec<_>>>()?
+                .join(separator),
+        )
     }
 
     fn type_name(&self, ty: Type, typmod: i32) -> String {
@@ -53,7 +61,11 @@ impl Printer<'_> {
             Op::And => format!("({})", self.list(&expr.args, " AND ")?),
             Op::Or => format!("({})", self.list(&expr.args, " OR ")?),
             Op::Not => match &expr.args[0] {
-                Expr { op: Op::Member { .. }, args, .. } => format!("({}))", self.list(args, " <> ALL (")?),
+                Expr {
+                    op: Op::Member { .. },
+                    args,
+                    ..
+                } => format!("({}))", self.list(args, " <> ALL (")?),
                 _ => format!("(NOT {})", arg(0)?),
             },
             Op::IsNull { negated } => format!("({} IS {}NULL)", arg(0)?, not(negated)),
@@ -63,14 +75,24 @@ impl Printer<'_> {
             }
             Op::Case => self.case(&expr.args)?,
             Op::Coalesce => format!("COALESCE({})", self.list(&expr.args, ", ")?),
-            Op::NullIf => format!("NULLIF({}, {})", arg(0)?, self.print(expr.args[1].args.get(1)?)?),
+            Op::NullIf => format!(
+                "NULLIF({}, {})",
+                arg(0)?,
+                self.print(expr.args[1].args.get(1)?)?
+            ),
             Op::Extreme(Ordering::Greater) => format!("GREATEST({})", self.list(&expr.args, ", ")?),
             Op::Extreme(_) => format!("LEAST({})", self.list(&expr.args, ", ")?),
             Op::Member { .. } => format!("({}))", self.list(&expr.args, " = ANY (")?),
-            Op::Array { .. } if expr.args.is_empty() => format!("ARRAY[]::{}", self.type_name(expr.ty, -1)),
+            Op::Array { .. } if expr.args.is_empty() => {
+                format!("ARRAY[]::{}", self.type_name(expr.ty, -1))
+            }
             Op::Array { .. } => format!("ARRAY[{}]", self.list(&expr.args, ", ")?),
             Op::Subscript(kinds) if kinds.iter().all(|kind| *kind == Subscript::Index) => {
-                let base = if expr.args[0].as_slot().is_some() { arg(0)? } else { format!("({})", arg(0)?) };
+                let base = if expr.args[0].as_slot().is_some() {
+                    arg(0)?
+                } else {
+                    format!("({})", arg(0)?)
+                };
                 format!("{base}[{}]", self.list(&expr.args[1..], "][")?)
             }
             _ => return None,
@@ -87,7 +109,11 @@ impl Printer<'_> {
             (_, Type::INT4) if is_plain_number => text,
             (_, Type::NUMERIC) if is_plain_number && text.contains('.') && typmod < 0 => text,
             (_, Type::UNKNOWN) => quote_literal(&text),
-            _ => format!("'{}'::{}", text.replace('\'', "''"), self.type_name(ty, typmod)),
+            _ => format!(
+                "'{}'::{}",
+                text.replace('\'', "''"),
+                self.type_name(ty, typmod)
+            ),
         }
     }
 
@@ -99,7 +125,9 @@ impl Printer<'_> {
                 let value = parse(literal.as_text()?, expr.ty, self.session).ok()?;
                 Some(self.constant(&value, expr.ty, -1))
             }
-            Some(value) if matches!(conversion, Conversion::Fit { .. }) => Some(self.constant(value, expr.ty, expr.typmod)),
+            Some(value) if matches!(conversion, Conversion::Fit { .. }) => {
+                Some(self.constant(value, expr.ty, expr.typmod))
+            }
             _ => Some(format!("({})::{ty}", self.print(operand)?)),
         }
     }
@@ -115,11 +143,16 @@ impl Printer<'_> {
         let catalog = self.session.catalog();
         let (name, schema) = match &call.callee {
             Callee::User(function) => (self.session.reg_name(Type::REGPROC, function.oid)?, None),
-            Callee::Builtin(builtin) => (quote_identifier(name).into_owned(), catalog.builtin_schema(builtin.extension)),
+            Callee::Builtin(builtin) => (
+                quote_identifier(name).into_owned(),
+                catalog.builtin_schema(builtin.extension),
+            ),
             Callee::Session(_) => (name.to_owned(), None),
         };
         let hidden = schema.filter(|schema| !self.session.search_path().schemas.contains(schema));
-        let prefix = hidden.map_or(String::new(), |schema| format!("{}.", catalog.schema_name(schema)));
+        let prefix = hidden.map_or(String::new(), |schema| {
+            format!("{}.", catalog.schema_name(schema))
+        });
         (!call.spread).then_some(format!("{prefix}{name}({})", self.list(args, ", ")?))
     }
 
@@ -127,7 +160,11 @@ impl Printer<'_> {
         let mut text = "\nCASE".to_owned();
         for part in args.chunks(2) {
             text += &match part {
-                [when, then] => format!("\n    WHEN {} THEN {}", self.print(when)?, self.print(then)?),
+                [when, then] => format!(
+                    "\n    WHEN {} THEN {}",
+                    self.print(when)?,
+                    self.print(then)?
+                ),
                 _ => format!("\n    ELSE {}", self.list(part, "")?),
             };
         }

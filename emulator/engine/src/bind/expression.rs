@@ -14,7 +14,10 @@ impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let position = expr.position;
         let bound = self.nested(|binder| binder.expr_kind(&expr.kind));
-        Ok(Expr { position, ..bound.map_err(|error| error.at(position))? })
+        Ok(Expr {
+            position,
+            ..bound.map_err(|error| error.at(position))?
+        })
     }
 
     pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
@@ -36,63 +39,108 @@ impl Binder<'_> {
             ExprKind::Parameter(number) => self.numbered_parameter(*number),
             ExprKind::Field { base, name } => self.expr(base).and_then(|it| self.field(it, name)),
             ExprKind::Subscript { base, subscripts } => self.subscript(base, subscripts),
-            ExprKind::Unary { operator, operand } => {
-                self.expr(operand).and_then(|operand| self.operator(operator, vec![operand]))
-            }
-            ExprKind::Binary { operator, left, right } => self.binary(operator, left, right),
+            ExprKind::Unary { operator, operand } => self
+                .expr(operand)
+                .and_then(|operand| self.operator(operator, vec![operand])),
+            ExprKind::Binary {
+                operator,
+                left,
+                right,
+            } => self.binary(operator, left, right),
             ExprKind::And(operands) => self.junction("AND", Op::And, operands),
             ExprKind::Or(operands) => self.junction("OR", Op::Or, operands),
             ExprKind::Not(operand) => self.condition("NOT", operand).map(|it| it.negated(true)),
-            ExprKind::Is { operand, test, negated } => self.is_test(operand, *test, *negated),
+            ExprKind::Is {
+                operand,
+                test,
+                negated,
+            } => self.is_test(operand, *test, *negated),
             ExprKind::Exists(query) => self.exists(query),
             ExprKind::Subquery(query) => self.scalar_subquery(query),
             ExprKind::ArrayQuery(query) => self.array_subquery(query),
             ExprKind::Array(items) => self.array(items, None),
             ExprKind::Row(fields) => self.expanded(fields).map(numbered_row),
-            ExprKind::Case { operand, branches, otherwise } => {
-                self.case(operand.as_deref(), branches, otherwise.as_deref())
-            }
+            ExprKind::Case {
+                operand,
+                branches,
+                otherwise,
+            } => self.case(operand.as_deref(), branches, otherwise.as_deref()),
             ExprKind::Cast { operand, ty } => self.cast(operand, ty),
             ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
             ExprKind::Call(call) => self.call(call),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
-            ExprKind::Greatest(args) => self.unified("GREATEST", Op::Extreme(Ordering::Greater), args),
+            ExprKind::Greatest(args) => {
+                self.unified("GREATEST", Op::Extreme(Ordering::Greater), args)
+            }
             ExprKind::Least(args) => self.unified("LEAST", Op::Extreme(Ordering::Less), args),
             ExprKind::NullIf(value, other) => self.null_if(value, other),
             ExprKind::Grouping(args) => self.grouping_call(args),
-            ExprKind::SqlValue { function, precision } => self.sql_value(*function, *precision),
+            ExprKind::SqlValue {
+                function,
+                precision,
+            } => self.sql_value(*function, *precision),
             other => self.predicate_kind(other),
         }
     }
 
     fn predicate_kind(&mut self, kind: &ExprKind) -> Result<Expr> {
         match kind {
-            ExprKind::IsDistinct { left, right, negated } => {
+            ExprKind::IsDistinct {
+                left,
+                right,
+                negated,
+            } => {
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 Ok(self.is_distinct(left, right)?.negated(*negated))
             }
-            ExprKind::Between { operand, low, high, negated, symmetric } => {
+            ExprKind::Between {
+                operand,
+                low,
+                high,
+                negated,
+                symmetric,
+            } => {
                 let (operand, low, high) = (self.expr(operand)?, self.expr(low)?, self.expr(high)?);
                 let mut ways = vec![self.between(&operand, low.clone(), high.clone(), *negated)?];
                 if *symmetric {
                     ways.push(self.between(&operand, high, low, *negated)?);
                 }
-                Ok(Expr::junction(if *negated { Op::And } else { Op::Or }, ways))
+                Ok(Expr::junction(
+                    if *negated { Op::And } else { Op::Or },
+                    ways,
+                ))
             }
-            ExprKind::InList { operand, list, negated } => {
-                self.expr(operand).and_then(|left| self.in_list(left, list, *negated))
-            }
-            ExprKind::QuantifiedArray { left, operator, all, array } => {
+            ExprKind::InList {
+                operand,
+                list,
+                negated,
+            } => self
+                .expr(operand)
+                .and_then(|left| self.in_list(left, list, *negated)),
+            ExprKind::QuantifiedArray {
+                left,
+                operator,
+                all,
+                array,
+            } => {
                 let (left, array) = (self.expr(left)?, self.expr(array)?);
                 self.quantified_array(left, operator, *all, array)
             }
-            ExprKind::QuantifiedQuery { left, operator, all, query } => {
-                self.expr(left).and_then(|left| self.quantified_query(left, operator, *all, query))
-            }
+            ExprKind::QuantifiedQuery {
+                left,
+                operator,
+                all,
+                query,
+            } => self
+                .expr(left)
+                .and_then(|left| self.quantified_query(left, operator, *all, query)),
             ExprKind::Default => bail!(SYNTAX_ERROR, "DEFAULT is not allowed in this context"),
             ExprKind::Unsupported(feature) => Err(Error::unsupported(feature)),
             ExprKind::CurrentOf(_) => Err(Error::unsupported("WHERE CURRENT OF")),
-            _ => bail!(FEATURE_NOT_SUPPORTED, "row expansion via \"*\" is not supported here"),
+            _ => bail!(
+                FEATURE_NOT_SUPPORTED,
+                "row expansion via \"*\" is not supported here"
+            ),
         }
     }
 
@@ -101,7 +149,9 @@ impl Binder<'_> {
         match literal {
             Literal::Null => Ok(Expr::null(Type::UNKNOWN)),
             Literal::Bool(value) => Ok(Expr::constant(*value, Type::BOOL)),
-            Literal::Integer(value) if i32::try_from(*value).is_ok() => Ok(Expr::constant(*value, Type::INT4)),
+            Literal::Integer(value) if i32::try_from(*value).is_ok() => {
+                Ok(Expr::constant(*value, Type::INT4))
+            }
             Literal::Integer(value) => Ok(Expr::constant(*value, Type::INT8)),
             Literal::Numeric(text) => read(text, Type::NUMERIC),
             Literal::String(text) => Ok(Expr::constant(text, Type::UNKNOWN)),
@@ -119,27 +169,44 @@ impl Binder<'_> {
     }
 
     fn junction(&mut self, construct: &str, op: Op, operands: &[ast::Expr]) -> Result<Expr> {
-        let each = operands.iter().map(|operand| self.condition(construct, operand));
+        let each = operands
+            .iter()
+            .map(|operand| self.condition(construct, operand));
         Ok(Expr::junction(op, each.collect::<Result<_>>()?))
     }
 
     fn is_test(&mut self, operand: &ast::Expr, test: IsTest, negated: bool) -> Result<Expr> {
         let (value, word) = match test {
-            IsTest::Null => return Ok(Expr::predicate(Op::IsNull { negated }, vec![self.expr(operand)?])),
+            IsTest::Null => {
+                return Ok(Expr::predicate(
+                    Op::IsNull { negated },
+                    vec![self.expr(operand)?],
+                ));
+            }
             IsTest::Json { kind, unique_keys } => {
                 let operand = self.expr(operand).and_then(|it| self.typed(it))?;
                 let is_json = matches!(operand.ty, Type::JSON | Type::JSONB);
                 if !is_json && self.catalog.category_of(operand.ty) != Category::String {
-                    bail!(DATATYPE_MISMATCH, "cannot use type {} in IS JSON predicate", self.type_name(operand.ty));
+                    bail!(
+                        DATATYPE_MISMATCH,
+                        "cannot use type {} in IS JSON predicate",
+                        self.type_name(operand.ty)
+                    );
                 }
-                return Ok(Expr::predicate(Op::IsJson { kind, unique_keys }, vec![operand]).negated(negated));
+                return Ok(
+                    Expr::predicate(Op::IsJson { kind, unique_keys }, vec![operand])
+                        .negated(negated),
+                );
             }
             IsTest::True => (Some(true), "TRUE"),
             IsTest::False => (Some(false), "FALSE"),
             IsTest::Unknown => (None, "UNKNOWN"),
         };
         let construct = format!("IS {}{word}", if negated { "NOT " } else { "" });
-        Ok(Expr::predicate(Op::IsBool { value, negated }, vec![self.condition(&construct, operand)?]))
+        Ok(Expr::predicate(
+            Op::IsBool { value, negated },
+            vec![self.condition(&construct, operand)?],
+        ))
     }
 
     /// `ARRAY[...]`. A cast around it says what the elements become.
@@ -149,16 +216,32 @@ impl Binder<'_> {
             _ => self.expr(item),
         });
         let bound = bound.collect::<Result<Vec<_>>>()?;
-        let nested = bound.iter().any(|item| self.catalog.element_of(item.ty).is_some());
+        let nested = bound
+            .iter()
+            .any(|item| self.catalog.element_of(item.ty).is_some());
         let (items, model) = match target {
             Some((element, typmod)) => {
-                let ty = if nested { self.array_type(element)? } else { element };
-                let cast = bound.into_iter().map(|item| self.coerce(item, (ty, typmod), CastContext::Explicit));
-                (cast.collect::<Result<_>>()?, Expr::null(ty).with_typmod(typmod))
+                let ty = if nested {
+                    self.array_type(element)?
+                } else {
+                    element
+                };
+                let cast = bound
+                    .into_iter()
+                    .map(|item| self.coerce(item, (ty, typmod), CastContext::Explicit));
+                (
+                    cast.collect::<Result<_>>()?,
+                    Expr::null(ty).with_typmod(typmod),
+                )
             }
             None if bound.is_empty() => {
-                let error = error!(INDETERMINATE_DATATYPE, "cannot determine type of empty array");
-                return Err(error.with_hint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."));
+                let error = error!(
+                    INDETERMINATE_DATATYPE,
+                    "cannot determine type of empty array"
+                );
+                return Err(error.with_hint(
+                    "Explicitly cast to the desired type, for example ARRAY[]::integer[].",
+                ));
             }
             None => self.unify("ARRAY", bound)?,
         };
@@ -166,7 +249,10 @@ impl Binder<'_> {
             Some(element) => (element, model.ty),
             None => (model.ty, self.array_type(model.ty)?),
         };
-        Ok(Expr { ty, ..model.like(Op::Array { element, nested }, items) })
+        Ok(Expr {
+            ty,
+            ..model.like(Op::Array { element, nested }, items)
+        })
     }
 
     fn case(
@@ -175,7 +261,9 @@ impl Binder<'_> {
         branches: &[(ast::Expr, ast::Expr)],
         otherwise: Option<&ast::Expr>,
     ) -> Result<Expr> {
-        let operand = operand.map(|it| self.expr(it).and_then(|it| self.typed(it))).transpose()?;
+        let operand = operand
+            .map(|it| self.expr(it).and_then(|it| self.typed(it)))
+            .transpose()?;
         let mut conditions = Vec::new();
         // The ELSE comes first in the choice of a type.
         let mut results = vec![Expr::null(Type::UNKNOWN)];
@@ -183,7 +271,11 @@ impl Binder<'_> {
             conditions.push(match &operand {
                 Some(operand) => {
                     let value = self.expr(when)?;
-                    self.compare(Comparison::Equal, operand.like(Op::Operand(0), Vec::new()), value)?
+                    self.compare(
+                        Comparison::Equal,
+                        operand.like(Op::Operand(0), Vec::new()),
+                        value,
+                    )?
                 }
                 None => self.condition("CASE/WHEN", when)?,
             });
@@ -194,7 +286,10 @@ impl Binder<'_> {
         }
         let (mut results, model) = self.unify("CASE", results)?;
         let otherwise = results.remove(0);
-        let pairs = conditions.into_iter().zip(results).flat_map(|(when, then)| [when, then]);
+        let pairs = conditions
+            .into_iter()
+            .zip(results)
+            .flat_map(|(when, then)| [when, then]);
         let case = model.like(Op::Case, pairs.chain([otherwise]).collect());
         Ok(match operand {
             Some(operand) => model.like(Op::With, vec![operand, case]),
@@ -207,14 +302,23 @@ impl Binder<'_> {
         let bound = self.expr(expr)?;
         let mut set_calls = self.level().set_calls.iter().flatten();
         if set_calls.any(|call| bound.reads_any(&call.slots)) {
-            bail!(FEATURE_NOT_SUPPORTED, "set-returning functions are not allowed in {construct}");
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "set-returning functions are not allowed in {construct}"
+            );
         }
         Ok(bound)
     }
 
     fn unified(&mut self, construct: &str, op: Op, args: &[ast::Expr]) -> Result<Expr> {
         let is_lazy = op == Op::Coalesce;
-        let args = args.iter().map(|arg| if is_lazy { self.scalar(arg, construct) } else { self.expr(arg) });
+        let args = args.iter().map(|arg| {
+            if is_lazy {
+                self.scalar(arg, construct)
+            } else {
+                self.expr(arg)
+            }
+        });
         let args = args.collect::<Result<_>>()?;
         let (args, model) = self.unify(construct, args)?;
         Ok(model.like(op, args))
@@ -228,33 +332,58 @@ impl Binder<'_> {
             (Category::DateTime, _) => true,
             _ => value.ty == Type::FLOAT4,
         };
-        let mut sides = self.comparable("=", if is_direct { value.like(Op::Operand(0), Vec::new()) } else { value.clone() }, other)?;
+        let mut sides = self.comparable(
+            "=",
+            if is_direct {
+                value.like(Op::Operand(0), Vec::new())
+            } else {
+                value.clone()
+            },
+            other,
+        )?;
         let operand = sides[0].like(Op::Operand(0), Vec::new());
-        let value = if is_direct { value } else { std::mem::replace(&mut sides[0], operand) };
+        let value = if is_direct {
+            value
+        } else {
+            std::mem::replace(&mut sides[0], operand)
+        };
         let mut null_if = value.wrap(Op::NullIf);
-        null_if.args.push(Expr::predicate(Op::Compare(Comparison::Equal), sides));
+        null_if
+            .args
+            .push(Expr::predicate(Op::Compare(Comparison::Equal), sides));
         Ok(null_if)
     }
 
     fn cast(&mut self, operand: &ast::Expr, name: &ast::TypeName) -> Result<Expr> {
         let (ty, typmod) = self.resolve_type(name)?;
         let operand = match (&operand.kind, self.catalog.element_of(ty)) {
-            (ExprKind::Array(items), Some(element)) => self.array(items, Some((element, typmod)))?,
+            (ExprKind::Array(items), Some(element)) => {
+                self.array(items, Some((element, typmod)))?
+            }
             _ => self.expr(operand)?,
         };
         if ty.is_polymorphic() {
             return Ok(operand);
         }
-        Ok(self.coerce(operand, (ty, typmod), CastContext::Explicit)?.with_typmod(typmod))
+        Ok(self
+            .coerce(operand, (ty, typmod), CastContext::Explicit)?
+            .with_typmod(typmod))
     }
 
     fn collate(&mut self, operand: &ast::Expr, collation: &str) -> Result<Expr> {
         let operand = self.expr(operand).and_then(|it| self.typed(it))?;
         let scalar = self.catalog.element_of(operand.ty).unwrap_or(operand.ty);
         if self.catalog.category_of(scalar) != Category::String {
-            bail!(DATATYPE_MISMATCH, "collations are not supported by type {}", self.type_name(operand.ty));
+            bail!(
+                DATATYPE_MISMATCH,
+                "collations are not supported by type {}",
+                self.type_name(operand.ty)
+            );
         }
-        Ok(Expr { bytewise: is_bytewise_collation(collation)?, ..operand })
+        Ok(Expr {
+            bytewise: is_bytewise_collation(collation)?,
+            ..operand
+        })
     }
 
     fn sql_value(&mut self, function: SqlValue, precision: Option<u32>) -> Result<Expr> {
@@ -271,7 +400,13 @@ impl Binder<'_> {
             SqlValue::LocalTimestamp => now_as(Type::TIMESTAMP)?,
             SqlValue::CurrentCatalog => self.builtin("current_database", Vec::new())?,
             SqlValue::CurrentSchema => self.builtin("current_schema", Vec::new())?,
-            role => Expr::new(Op::Role { session: role == SqlValue::SessionUser }, Vec::new(), Type::NAME),
+            role => Expr::new(
+                Op::Role {
+                    session: role == SqlValue::SessionUser,
+                },
+                Vec::new(),
+                Type::NAME,
+            ),
         };
         Ok(value.wrap(Op::Keyword(function.keyword())))
     }

@@ -25,28 +25,54 @@ impl Binder<'_> {
             FromItem::Join(join) => return self.nested(|binder| binder.join(join)),
             FromItem::Table(table) => self.table(table)?,
             FromItem::Function(source) => self.function_source(source)?,
-            FromItem::Subquery { query, lateral, alias } => {
-                let visible = if *lateral { self.level().items.len() } else { 0 };
+            FromItem::Subquery {
+                query,
+                lateral,
+                alias,
+            } => {
+                let visible = if *lateral {
+                    self.level().items.len()
+                } else {
+                    0
+                };
                 let bound = self.hiding(visible.., |binder| {
-                    binder.in_clause(Clause::Plain("FROM clause of their own query level"), |it| it.typed_query(query))
+                    binder.in_clause(
+                        Clause::Plain("FROM clause of their own query level"),
+                        |it| it.typed_query(query),
+                    )
                 })?;
-                (bound.plan, Item::new(None, bound.columns).aliased(alias.as_ref())?)
+                (
+                    bound.plan,
+                    Item::new(None, bound.columns).aliased(alias.as_ref())?,
+                )
             }
-            FromItem::Unsupported { feature, position } => return Err(Error::unsupported(feature).at(*position)),
+            FromItem::Unsupported { feature, position } => {
+                return Err(Error::unsupported(feature).at(*position));
+            }
         };
         self.add_item(item)?;
         Ok(plan)
     }
 
     pub(super) fn add_item(&mut self, item: Item) -> Result<()> {
-        let unaliased = |it: &Item| it.relation.as_ref().filter(|_| it.replaces.is_none()).map(|it| it.oid);
+        let unaliased = |it: &Item| {
+            it.relation
+                .as_ref()
+                .filter(|_| it.replaces.is_none())
+                .map(|it| it.oid)
+        };
         let clashes = |known: &Item| {
-            let are_different_tables = unaliased(known).zip(unaliased(&item)).is_some_and(|(a, b)| a != b);
+            let are_different_tables = unaliased(known)
+                .zip(unaliased(&item))
+                .is_some_and(|(a, b)| a != b);
             known.name == item.name && !are_different_tables
         };
         let items = &mut self.level().items;
         if let Some(name) = item.name.as_ref().filter(|_| items.iter().any(clashes)) {
-            bail!(DUPLICATE_ALIAS, "table name \"{name}\" specified more than once");
+            bail!(
+                DUPLICATE_ALIAS,
+                "table name \"{name}\" specified more than once"
+            );
         }
         items.push(item);
         Ok(())
@@ -67,13 +93,19 @@ impl Binder<'_> {
         level.hidden.extend(level.items.drain(range));
         let result = work(self);
         let level = self.level();
-        level.items.splice(start..start, level.hidden.drain(already..));
+        level
+            .items
+            .splice(start..start, level.hidden.drain(already..));
         result
     }
 
     fn function_source(&mut self, source: &ast::FunctionSource) -> Result<(Plan, Item)> {
         let (mut sources, mut columns, mut row_type) = (Vec::new(), Vec::new(), Type::RECORD);
-        let alias = source.alias.as_ref().filter(|_| source.functions.len() == 1).map(|it| &*it.name);
+        let alias = source
+            .alias
+            .as_ref()
+            .filter(|_| source.functions.len() == 1)
+            .map(|it| &*it.name);
         let outer_calls = std::mem::take(&mut self.level().set_calls);
         for function in &source.functions {
             let expr = self.source_call(function)?;
@@ -82,7 +114,9 @@ impl Binder<'_> {
             let mut own = match &shape {
                 Some(_) => self.all_fields(expr.like(Op::Operand(0), Vec::new()))?,
                 None => {
-                    let name = output_name(&expr).or(alias).unwrap_or(column_name(&function.call));
+                    let name = output_name(&expr)
+                        .or(alias)
+                        .unwrap_or(column_name(&function.call));
                     vec![ItemColumn::new(name, expr.clone())]
                 }
             };
@@ -91,32 +125,59 @@ impl Binder<'_> {
             }
             columns.append(&mut own);
             row_type = expr.ty;
-            sources.push(FunctionSource { expr, slots, expand: shape.is_some() });
+            sources.push(FunctionSource {
+                expr,
+                slots,
+                expand: shape.is_some(),
+            });
         }
         let inner_calls = std::mem::replace(&mut self.level().set_calls, outer_calls);
         if inner_calls.iter().any(|step| !step.is_empty()) {
-            bail!(FEATURE_NOT_SUPPORTED, "set-returning functions must appear at top level of FROM");
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "set-returning functions must appear at top level of FROM"
+            );
         }
         let ordinality = source.ordinality.then(|| self.new_slot());
-        columns.extend(ordinality.map(|slot| ItemColumn::new("ordinality", Expr::slot(slot, Type::INT8))));
-        let name = source.functions.first().map(|first| column_name(&first.call).to_owned());
+        columns.extend(
+            ordinality.map(|slot| ItemColumn::new("ordinality", Expr::slot(slot, Type::INT8))),
+        );
+        let name = source
+            .functions
+            .first()
+            .map(|first| column_name(&first.call).to_owned());
         let mut item = Item::new(name, columns).aliased(source.alias.as_ref())?;
         if let ([only], None) = (&sources[..], ordinality) {
             (item.row_type, item.is_scalar) = (row_type, !only.expand);
         }
         let input = Box::new(Plan::Unit);
-        Ok((Plan::Functions { input, sources, ordinality }, item))
+        Ok((
+            Plan::Functions {
+                input,
+                sources,
+                ordinality,
+            },
+            item,
+        ))
     }
 
     /// The call of a function in FROM, typed by its column definition list.
     fn source_call(&mut self, function: &ast::SourceFunction) -> Result<Expr> {
-        let bound = self.in_clause(Clause::Source("functions in FROM"), |it| it.expr(&function.call))?;
+        let bound = self.in_clause(Clause::Source("functions in FROM"), |it| {
+            it.expr(&function.call)
+        })?;
         // A set-returning call has been moved out, as in a select list. Here it stays.
         let is_moved = |call: &mut FunctionSource| bound.as_slot() == Some(call.slots[0]);
-        let moved = self.level().set_calls.iter_mut().find_map(|step| step.extract_if(.., is_moved).next());
+        let moved = self
+            .level()
+            .set_calls
+            .iter_mut()
+            .find_map(|step| step.extract_if(.., is_moved).next());
         let mut expr = self.typed(moved.map_or(bound, |call| call.expr))?;
         let refusal = match (expr.ty, &expr.shape, function.columns.is_empty()) {
-            (Type::RECORD, None, true) => "a column definition list is required for functions returning \"record\"",
+            (Type::RECORD, None, true) => {
+                "a column definition list is required for functions returning \"record\""
+            }
             (_, _, true) => return Ok(expr),
             (Type::RECORD, Some(_), _) if output_name(&expr).is_some() => {
                 "a column definition list is redundant for a function with OUT parameters"
@@ -130,10 +191,22 @@ impl Binder<'_> {
         if !refusal.is_empty() {
             return Err(error!(SYNTAX_ERROR, "{refusal}").at(function.call.position));
         }
-        let types = function.columns.iter().map(|column| self.resolve_type(&column.ty));
+        let types = function
+            .columns
+            .iter()
+            .map(|column| self.resolve_type(&column.ty));
         let (types, typmods) = types.collect::<Result<_>>()?;
-        let names = function.columns.iter().map(|column| column.name.clone()).collect();
-        expr.shape = Some(Arc::new(RecordShape { ty: Type::RECORD, names, types, typmods }));
+        let names = function
+            .columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect();
+        expr.shape = Some(Arc::new(RecordShape {
+            ty: Type::RECORD,
+            names,
+            types,
+            typmods,
+        }));
         if let Op::Call(call) = &mut expr.op {
             call.signature.shape.clone_from(&expr.shape);
         }
@@ -146,7 +219,11 @@ impl Binder<'_> {
         let mut left = self.from_item(&join.left)?;
         let middle = self.level().items.len();
         // Only a side that drives the join can be read by the other.
-        let unreadable = if matches!(join.kind, Right | Full) { start } else { middle };
+        let unreadable = if matches!(join.kind, Right | Full) {
+            start
+        } else {
+            middle
+        };
         let mut right = self.hiding(unreadable..middle, |binder| binder.from_item(&join.right))?;
         let end = self.level().items.len();
         if matches!(join.kind, Right | Full) {
@@ -158,14 +235,26 @@ impl Binder<'_> {
         let conditions = match &join.condition {
             JoinCondition::Cross => Vec::new(),
             JoinCondition::On(on) => vec![self.hiding(..start, |binder| {
-                binder.in_clause(Clause::Plain("JOIN conditions"), |it| it.condition("JOIN/ON", on))
+                binder.in_clause(Clause::Plain("JOIN conditions"), |it| {
+                    it.condition("JOIN/ON", on)
+                })
             })?],
-            JoinCondition::Using { columns, alias } => self.using(join.kind, Some(columns), alias.as_ref(), start, middle)?,
+            JoinCondition::Using { columns, alias } => {
+                self.using(join.kind, Some(columns), alias.as_ref(), start, middle)?
+            }
             JoinCondition::Natural => self.using(join.kind, None, None, start, middle)?,
         };
         if join.alias.is_some() {
-            let items = self.level().items.split_off(start).into_iter().filter(|item| item.unqualified);
-            let columns = items.flat_map(|item| item.columns).filter(|column| !column.hidden).collect();
+            let items = self
+                .level()
+                .items
+                .split_off(start)
+                .into_iter()
+                .filter(|item| item.unqualified);
+            let columns = items
+                .flat_map(|item| item.columns)
+                .filter(|column| !column.hidden)
+                .collect();
             self.add_item(Item::new(None, columns).aliased(join.alias.as_ref())?)?;
         }
         Ok(match join.kind {
@@ -202,19 +291,32 @@ impl Binder<'_> {
             columns
         });
         let names = names.cloned().unwrap_or_else(|| {
-            let shared = left.iter().filter(|column| right.iter().any(|it| it.name == column.name));
+            let shared = left
+                .iter()
+                .filter(|column| right.iter().any(|it| it.name == column.name));
             shared.map(|column| column.name.clone()).collect()
         });
         let (mut conditions, mut columns) = (Vec::new(), Vec::new());
         for name in &names {
             let first = self.read(take_column(&mut left, name, "left")?);
             let second = self.read(take_column(&mut right, name, "right")?);
-            conditions.push(self.compare(Comparison::Equal, first.expr.clone(), second.expr.clone())?);
-            let (mut sides, model) = self.unify("JOIN/USING", vec![first.expr.clone(), second.expr.clone()])?;
+            conditions.push(self.compare(
+                Comparison::Equal,
+                first.expr.clone(),
+                second.expr.clone(),
+            )?);
+            let (mut sides, model) =
+                self.unify("JOIN/USING", vec![first.expr.clone(), second.expr.clone()])?;
             columns.push(match kind {
                 ast::JoinKind::Full => ItemColumn::new(name, model.like(Op::Coalesce, sides)),
-                ast::JoinKind::Right => ItemColumn { expr: sides.remove(1), ..second },
-                _ => ItemColumn { expr: sides.remove(0), ..first },
+                ast::JoinKind::Right => ItemColumn {
+                    expr: sides.remove(1),
+                    ..second
+                },
+                _ => ItemColumn {
+                    expr: sides.remove(0),
+                    ..first
+                },
             });
         }
         if let Some(alias) = alias {
@@ -234,10 +336,18 @@ fn output_name(call: &Expr) -> Option<&str> {
 }
 
 fn take_column(columns: &mut Vec<ItemColumn>, name: &str, side: &str) -> Result<ItemColumn> {
-    let mut named: Vec<_> = columns.extract_if(.., |column| column.name == name).collect();
+    let mut named: Vec<_> = columns
+        .extract_if(.., |column| column.name == name)
+        .collect();
     match named.len() {
-        0 => bail!(UNDEFINED_COLUMN, "column \"{name}\" specified in USING clause does not exist in {side} table"),
+        0 => bail!(
+            UNDEFINED_COLUMN,
+            "column \"{name}\" specified in USING clause does not exist in {side} table"
+        ),
         1 => Ok(named.remove(0)),
-        _ => bail!(AMBIGUOUS_COLUMN, "common column name \"{name}\" appears more than once in {side} table"),
+        _ => bail!(
+            AMBIGUOUS_COLUMN,
+            "common column name \"{name}\" appears more than once in {side} table"
+        ),
     }
 }

@@ -35,15 +35,27 @@ struct Grouped<'a> {
 }
 
 impl Binder<'_> {
-    pub(super) fn group_by(&mut self, select: &ast::Select, columns: &mut [ItemColumn]) -> Result<GroupBy> {
+    pub(super) fn group_by(
+        &mut self,
+        select: &ast::Select,
+        columns: &mut [ItemColumn],
+    ) -> Result<GroupBy> {
         let mut keys = Vec::new();
         let mut sets = vec![Set::new()];
         for item in &select.group_by {
-            let choices = self.in_clause(Clause::GroupBy, |it| it.group_item(item, columns, &mut keys))?;
+            let choices = self.in_clause(Clause::GroupBy, |it| {
+                it.group_item(item, columns, &mut keys)
+            })?;
             if sets.len() * choices.len() > MAX_SETS {
-                bail!(STATEMENT_TOO_COMPLEX, "too many grouping sets present (maximum {MAX_SETS})");
+                bail!(
+                    STATEMENT_TOO_COMPLEX,
+                    "too many grouping sets present (maximum {MAX_SETS})"
+                );
             }
-            sets = sets.iter().flat_map(|set| choices.iter().map(|more| [&set[..], more].concat())).collect();
+            sets = sets
+                .iter()
+                .flat_map(|set| choices.iter().map(|more| [&set[..], more].concat()))
+                .collect();
         }
         let mut kept: Vec<Set> = Vec::new();
         for mut set in sets {
@@ -56,42 +68,71 @@ impl Binder<'_> {
         Ok(GroupBy { keys, sets: kept })
     }
 
-    fn group_item(&mut self, item: &GroupItem, columns: &mut [ItemColumn], keys: &mut Vec<Expr>) -> Result<Vec<Set>> {
+    fn group_item(
+        &mut self,
+        item: &GroupItem,
+        columns: &mut [ItemColumn],
+        keys: &mut Vec<Expr>,
+    ) -> Result<Vec<Set>> {
         let mut units = |exprs: &[ast::Expr]| -> Result<Vec<Set>> {
-            exprs.iter().map(|expr| self.group_unit(expr, columns, keys)).collect()
+            exprs
+                .iter()
+                .map(|expr| self.group_unit(expr, columns, keys))
+                .collect()
         };
         Ok(match item {
             GroupItem::Expr(expr) => units(std::slice::from_ref(expr))?,
             GroupItem::Empty => vec![Set::new()],
             GroupItem::Rollup(exprs) => {
                 let units = units(exprs)?;
-                (0..=units.len()).rev().map(|length| units[..length].concat()).collect()
+                (0..=units.len())
+                    .rev()
+                    .map(|length| units[..length].concat())
+                    .collect()
             }
-            GroupItem::Cube(exprs) if exprs.len() > 12 => bail!(TOO_MANY_COLUMNS, "CUBE is limited to 12 elements"),
+            GroupItem::Cube(exprs) if exprs.len() > 12 => {
+                bail!(TOO_MANY_COLUMNS, "CUBE is limited to 12 elements")
+            }
             GroupItem::Cube(exprs) => {
                 let units = units(exprs)?;
                 let subset = |mask: usize| {
-                    let chosen = units.iter().enumerate().filter(|(at, _)| mask >> at & 1 == 1);
+                    let chosen = units
+                        .iter()
+                        .enumerate()
+                        .filter(|(at, _)| mask >> at & 1 == 1);
                     chosen.flat_map(|(_, unit)| unit.clone()).collect()
                 };
                 (0..1 << units.len()).rev().map(subset).collect()
             }
             GroupItem::Sets(items) => {
-                let each = items.iter().map(|item| self.group_item(item, columns, keys));
+                let each = items
+                    .iter()
+                    .map(|item| self.group_item(item, columns, keys));
                 each.collect::<Result<Vec<_>>>()?.concat()
             }
         })
     }
 
     /// One key, or the several of `(a, b)`.
-    fn group_unit(&mut self, written: &ast::Expr, columns: &mut [ItemColumn], keys: &mut Vec<Expr>) -> Result<Set> {
+    fn group_unit(
+        &mut self,
+        written: &ast::Expr,
+        columns: &mut [ItemColumn],
+        keys: &mut Vec<Expr>,
+    ) -> Result<Set> {
         let is_input = |level: &Level, name: &String| {
-            let mut columns = level.items.iter().filter(|it| it.unqualified).flat_map(Item::visible);
+            let mut columns = level
+                .items
+                .iter()
+                .filter(|it| it.unqualified)
+                .flat_map(Item::visible);
             columns.any(|column| column.name == *name)
         };
         let key = match &written.kind {
             ExprKind::Row(fields) => {
-                let each = fields.iter().map(|field| self.group_unit(field, columns, keys));
+                let each = fields
+                    .iter()
+                    .map(|field| self.group_unit(field, columns, keys));
                 return Ok(each.collect::<Result<Vec<_>>>()?.concat());
             }
             ExprKind::Column(parts) if parts.len() == 1 && is_input(self.level(), &parts[0]) => {
@@ -108,10 +149,22 @@ impl Binder<'_> {
         };
         let level = self.level();
         if expr.reads(&mut |slot| level.aggregates.iter().any(|it| it.0 == slot)) {
-            bail!(GROUPING_ERROR, "aggregate functions are not allowed in GROUP BY");
+            bail!(
+                GROUPING_ERROR,
+                "aggregate functions are not allowed in GROUP BY"
+            );
         }
-        if expr.reads(&mut |slot| level.windows.iter().flat_map(|it| &it.calls).any(|it| it.0 == slot)) {
-            bail!(WINDOWING_ERROR, "window functions are not allowed in GROUP BY");
+        if expr.reads(&mut |slot| {
+            level
+                .windows
+                .iter()
+                .flat_map(|it| &it.calls)
+                .any(|it| it.0 == slot)
+        }) {
+            bail!(
+                WINDOWING_ERROR,
+                "window functions are not allowed in GROUP BY"
+            );
         }
         self.require_equality(&expr)?;
         let known = keys.iter().position(|known| *known == expr);
@@ -122,29 +175,66 @@ impl Binder<'_> {
     }
 
     /// Puts the grouping on `input`, and makes every later clause read its results.
-    pub(super) fn group(&mut self, input: Plan, by: GroupBy, projection: &mut Projection, source: Range<Slot>) -> Result<Plan> {
+    pub(super) fn group(
+        &mut self,
+        input: Plan,
+        by: GroupBy,
+        projection: &mut Projection,
+        source: Range<Slot>,
+    ) -> Result<Plan> {
         let input = with_set_calls(input, take_set_calls(self.level(), &by.keys));
         let mut outputs = Vec::new();
-        let keys = by.keys.into_iter().map(|key| (self.in_slot(key.clone(), source.start, &mut outputs).0, key));
+        let keys = by
+            .keys
+            .into_iter()
+            .map(|key| (self.in_slot(key.clone(), source.start, &mut outputs).0, key));
         let keys: Vec<(Slot, Expr)> = keys.collect();
         let always = (0..keys.len()).filter(|at| by.sets.iter().all(|set| set.contains(at)));
         let always: Vec<Slot> = always.map(|at| keys[at].0).collect();
         let level = self.level();
-        let determined = level.items.iter().flat_map(|item| determined_by(item, &always)).collect();
+        let determined = level
+            .items
+            .iter()
+            .flat_map(|item| determined_by(item, &always))
+            .collect();
         let mut groupings = Vec::new();
         for (slot, args) in take(&mut level.groupings) {
-            let positions = args.iter().map(|arg| keys.iter().position(|key| key.1 == *arg));
+            let positions = args
+                .iter()
+                .map(|arg| keys.iter().position(|key| key.1 == *arg));
             let Some(positions) = positions.collect() else {
-                bail!(GROUPING_ERROR, "arguments to GROUPING must be grouping expressions of the associated query level");
+                bail!(
+                    GROUPING_ERROR,
+                    "arguments to GROUPING must be grouping expressions of the associated query level"
+                );
             };
             groupings.push((slot, positions));
         }
-        let mut grouped = Grouped { keys, source, determined, dependents: Vec::new(), items: &level.items };
+        let mut grouped = Grouped {
+            keys,
+            source,
+            determined,
+            dependents: Vec::new(),
+            items: &level.items,
+        };
         let mut result = Ok(());
-        let mut visit = |expr: &mut Expr| result = result.clone().and_then(|()| grouped.rewrite(expr));
-        projection.columns.iter_mut().map(|it| &mut it.expr).chain(&mut projection.having).for_each(&mut visit);
-        level.windows.iter_mut().for_each(|window| window.for_each_expr(&mut visit));
-        level.set_calls.iter_mut().flatten().for_each(|call| visit(&mut call.expr));
+        let mut visit =
+            |expr: &mut Expr| result = result.clone().and_then(|()| grouped.rewrite(expr));
+        projection
+            .columns
+            .iter_mut()
+            .map(|it| &mut it.expr)
+            .chain(&mut projection.having)
+            .for_each(&mut visit);
+        level
+            .windows
+            .iter_mut()
+            .for_each(|window| window.for_each_expr(&mut visit));
+        level
+            .set_calls
+            .iter_mut()
+            .flatten()
+            .for_each(|call| visit(&mut call.expr));
         for (_, call) in &mut level.aggregates {
             call.args[..call.direct].iter_mut().for_each(&mut visit);
         }
@@ -166,8 +256,12 @@ fn take_set_calls(level: &mut Level, keys: &[Expr]) -> Vec<Vec<crate::plan::Func
     keys.iter().for_each(|key| key.collect_slots(&mut read));
     let mut taken = Vec::new();
     for step in level.set_calls.iter_mut().rev() {
-        let calls: Vec<_> = step.extract_if(.., |call| read.contains(&call.slots[0])).collect();
-        calls.iter().for_each(|call| call.expr.collect_slots(&mut read));
+        let calls: Vec<_> = step
+            .extract_if(.., |call| read.contains(&call.slots[0]))
+            .collect();
+        calls
+            .iter()
+            .for_each(|call| call.expr.collect_slots(&mut read));
         taken.insert(0, calls);
     }
     taken
@@ -176,14 +270,23 @@ fn take_set_calls(level: &mut Level, keys: &[Expr]) -> Vec<Vec<crate::plan::Func
 /// The slots of a table whose whole primary key is among the keys.
 fn determined_by(item: &Item, keys: &[Slot]) -> Vec<Slot> {
     let is_grouped = |position: &usize| {
-        let at_position = |it: &&ItemColumn| it.origin.is_some_and(|origin| origin.position == *position);
-        item.columns.iter().find(at_position).and_then(|it| it.expr.as_slot()).is_some_and(|it| keys.contains(&it))
+        let at_position =
+            |it: &&ItemColumn| it.origin.is_some_and(|origin| origin.position == *position);
+        item.columns
+            .iter()
+            .find(at_position)
+            .and_then(|it| it.expr.as_slot())
+            .is_some_and(|it| keys.contains(&it))
     };
     let primary_key = item.relation.as_ref().and_then(|table| table.primary_key());
     if !primary_key.is_some_and(|key| key.columns.iter().all(is_grouped)) {
         return Vec::new();
     }
-    item.columns.iter().filter_map(|column| column.expr.as_slot()).chain(item.present).collect()
+    item.columns
+        .iter()
+        .filter_map(|column| column.expr.as_slot())
+        .chain(item.present)
+        .collect()
 }
 
 impl Grouped<'_> {
@@ -209,12 +312,18 @@ impl Grouped<'_> {
 
     fn ungrouped(&self, slot: Slot, expr: &Expr) -> Error {
         let named = self.items.iter().find_map(|item| {
-            let column = item.columns.iter().find(|it| it.expr.as_slot() == Some(slot))?;
+            let column = item
+                .columns
+                .iter()
+                .find(|it| it.expr.as_slot() == Some(slot))?;
             Some(format!("{}.{}", item.name.as_ref()?, column.name))
         });
         let name = named.unwrap_or_else(|| "*".to_owned());
         let error = match expr.op {
-            Op::Subquery(_) => error!(GROUPING_ERROR, "subquery uses ungrouped column \"{name}\" from outer query"),
+            Op::Subquery(_) => error!(
+                GROUPING_ERROR,
+                "subquery uses ungrouped column \"{name}\" from outer query"
+            ),
             _ => error!(
                 GROUPING_ERROR,
                 "column \"{name}\" must appear in the GROUP BY clause or be used in an aggregate function"

@@ -1,6 +1,8 @@
 //! INSERT, with ON CONFLICT.
 
-use emulator_syntax::ast::{self, ColumnTarget, ConflictAction, ConflictTarget, ExprKind, Overriding, QueryBody};
+use emulator_syntax::ast::{
+    self, ColumnTarget, ConflictAction, ConflictTarget, ExprKind, Overriding, QueryBody,
+};
 use emulator_types::{Result, bail, error};
 
 use super::Binder;
@@ -19,33 +21,84 @@ impl Binder<'_> {
     pub(super) fn insert(&mut self, insert: &ast::Insert, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&insert.table, TriggerEvent::Insert)?;
         let (source, rows) = self.insert_source(insert.source.as_ref())?;
-        let (source, values) = self.inserted_values(&target.new, &insert.columns, insert.overriding, source, rows)?;
-        let conflict = insert.on_conflict.as_ref().map(|it| self.conflict(insert, it, &target).map_err(|error| error.at(it.position)));
+        let (source, values) = self.inserted_values(
+            &target.new,
+            &insert.columns,
+            insert.overriding,
+            source,
+            rows,
+        )?;
+        let conflict = insert.on_conflict.as_ref().map(|it| {
+            self.conflict(insert, it, &target)
+                .map_err(|error| error.at(it.position))
+        });
         let mut conflict = conflict.transpose()?;
         let returning = self.returning(vec![target.new.item.clone()], &insert.returning, None)?;
-        if let Some(update) = conflict.as_mut().and_then(|conflict| conflict.update.as_mut()) {
-            update.guards = self.old_row_checks(&target, &self.commands(&target, PolicyCommand::Update))?;
+        if let Some(update) = conflict
+            .as_mut()
+            .and_then(|conflict| conflict.update.as_mut())
+        {
+            update.guards =
+                self.old_row_checks(&target, &self.commands(&target, PolicyCommand::Update))?;
             update.checks = self.new_row_checks(&target, PolicyCommand::Update)?;
         }
         let checks = self.new_row_checks(&target, PolicyCommand::Insert)?;
-        let action = Action::Insert(Insert { values, checks, conflict: conflict.map(Box::new) });
-        Ok(target.write(source, vec![plan::Clause { condition: None, action }], None, counted, returning))
+        let action = Action::Insert(Insert {
+            values,
+            checks,
+            conflict: conflict.map(Box::new),
+        });
+        Ok(target.write(
+            source,
+            vec![plan::Clause {
+                condition: None,
+                action,
+            }],
+            None,
+            counted,
+            returning,
+        ))
     }
 
     /// The rows to insert: those written out, or the one of expressions over a query's columns.
     fn insert_source(&mut self, query: Option<&ast::Query>) -> Result<(Plan, Vec<Cells>)> {
-        let Some(query) = query else { return Ok((Plan::Unit, vec![Cells::new()])) };
-        let is_plain = query.with.is_none() && query.order_by.is_empty() && query.limit.is_none() && query.offset.is_none();
+        let Some(query) = query else {
+            return Ok((Plan::Unit, vec![Cells::new()]));
+        };
+        let is_plain = query.with.is_none()
+            && query.order_by.is_empty()
+            && query.limit.is_none()
+            && query.offset.is_none();
         match &query.body {
             QueryBody::Values(rows) if is_plain => {
-                let clause = if rows.len() == 1 { Clause::Source("VALUES") } else { Clause::Plain("VALUES") };
-                let bind = |it: &mut Self| rows.iter().map(|row| it.cells(row)).collect::<Result<_>>();
-                let (rows, level) = self.in_level(Level { clause, ..Level::default() }, bind)?;
+                let clause = if rows.len() == 1 {
+                    Clause::Source("VALUES")
+                } else {
+                    Clause::Plain("VALUES")
+                };
+                let bind =
+                    |it: &mut Self| rows.iter().map(|row| it.cells(row)).collect::<Result<_>>();
+                let (rows, level) = self.in_level(
+                    Level {
+                        clause,
+                        ..Level::default()
+                    },
+                    bind,
+                )?;
                 Ok((with_set_calls(Plan::Unit, level.set_calls), rows))
             }
             _ => {
                 let bound = self.query(query)?;
-                Ok((bound.plan, vec![bound.columns.into_iter().map(|column| Some(column.expr)).collect()]))
+                Ok((
+                    bound.plan,
+                    vec![
+                        bound
+                            .columns
+                            .into_iter()
+                            .map(|column| Some(column.expr))
+                            .collect(),
+                    ],
+                ))
             }
         }
     }
@@ -55,7 +108,11 @@ impl Binder<'_> {
         for expr in row {
             match expr.kind {
                 ExprKind::Default => cells.push(None),
-                _ => cells.extend(self.expanded(std::slice::from_ref(expr))?.into_iter().map(Some)),
+                _ => cells.extend(
+                    self.expanded(std::slice::from_ref(expr))?
+                        .into_iter()
+                        .map(Some),
+                ),
             }
         }
         Ok(cells)
@@ -71,8 +128,15 @@ impl Binder<'_> {
         rows: Vec<Cells>,
     ) -> Result<(Plan, Vec<Expr>)> {
         let width = equal_width(&rows)?;
-        let implied = row.item.columns.iter().take(width).map(|it| ColumnTarget { name: it.name.clone(), ..Default::default() });
-        let targets = if listed.is_empty() { implied.collect() } else { listed.to_vec() };
+        let implied = row.item.columns.iter().take(width).map(|it| ColumnTarget {
+            name: it.name.clone(),
+            ..Default::default()
+        });
+        let targets = if listed.is_empty() {
+            implied.collect()
+        } else {
+            listed.to_vec()
+        };
         let columns = self.insert_columns(row, &targets, width)?;
         let mut defaults = vec![None; row.table.columns.len()];
         let mut converted = Vec::with_capacity(rows.len());
@@ -80,12 +144,23 @@ impl Binder<'_> {
             let mut values: Vec<(usize, Expr)> = Vec::with_capacity(width);
             for (written, cell) in columns.iter().zip(cells) {
                 let position = written.position;
-                let value = match (self.overridden(row, position, cell, overriding)?, &mut defaults[position]) {
+                let value = match (
+                    self.overridden(row, position, cell, overriding)?,
+                    &mut defaults[position],
+                ) {
                     (Some(value), _) => {
                         let earlier = values.iter().position(|(known, _)| *known == position);
-                        let empty = || row.value(position).like(Expr::null(value.ty).op, Vec::new());
+                        let empty = || {
+                            row.value(position)
+                                .like(Expr::null(value.ty).op, Vec::new())
+                        };
                         let current = earlier.map_or_else(empty, |at| values.remove(at).1);
-                        self.assign_into(current, &written.target.path, value, &written.target.name)?
+                        self.assign_into(
+                            current,
+                            &written.target.path,
+                            value,
+                            &written.target.name,
+                        )?
                     }
                     (None, Some(default)) => Expr::clone(default),
                     (None, default) => default.insert(self.default_value(row, position)?).clone(),
@@ -97,32 +172,64 @@ impl Binder<'_> {
         let mut given = converted.first().cloned().unwrap_or_default();
         if converted.len() > 1 {
             let slots = self.new_slots(given.len());
-            given.iter_mut().zip(&slots).for_each(|((_, it), slot)| *it = it.like(Op::Slot(*slot), Vec::new()));
-            let rows = converted.into_iter().map(|row| row.into_iter().map(|(_, value)| value).collect());
-            source = Plan::Values { rows: rows.collect(), slots };
+            given
+                .iter_mut()
+                .zip(&slots)
+                .for_each(|((_, it), slot)| *it = it.like(Op::Slot(*slot), Vec::new()));
+            let rows = converted
+                .into_iter()
+                .map(|row| row.into_iter().map(|(_, value)| value).collect());
+            source = Plan::Values {
+                rows: rows.collect(),
+                slots,
+            };
         }
         let value_at = |position| match given.iter().position(|(known, _)| *known == position) {
             Some(at) => Ok(given.swap_remove(at).1),
             None => self.default_value(row, position),
         };
-        Ok((source, (0..row.table.columns.len()).map(value_at).collect::<Result<_>>()?))
+        Ok((
+            source,
+            (0..row.table.columns.len())
+                .map(value_at)
+                .collect::<Result<_>>()?,
+        ))
     }
 
-    fn insert_columns<'t>(&mut self, row: &TargetRow, targets: &'t [ColumnTarget], width: usize) -> Result<Vec<Written<'t>>> {
+    fn insert_columns<'t>(
+        &mut self,
+        row: &TargetRow,
+        targets: &'t [ColumnTarget],
+        width: usize,
+    ) -> Result<Vec<Written<'t>>> {
         let mut columns: Vec<Written> = Vec::new();
         for target in targets {
             let written = self.written(row, target, "insert into")?;
-            if target.path.is_empty() && columns.iter().any(|known| known.position == written.position) {
-                let error = error!(DUPLICATE_COLUMN, "column \"{}\" specified more than once", target.name);
+            if target.path.is_empty()
+                && columns
+                    .iter()
+                    .any(|known| known.position == written.position)
+            {
+                let error = error!(
+                    DUPLICATE_COLUMN,
+                    "column \"{}\" specified more than once", target.name
+                );
                 return Err(error.at(target.position));
             }
             columns.push(written);
         }
         if width > columns.len() {
-            bail!(SYNTAX_ERROR, "INSERT has more expressions than target columns");
+            bail!(
+                SYNTAX_ERROR,
+                "INSERT has more expressions than target columns"
+            );
         }
         if let Some(extra) = targets.get(width) {
-            return Err(error!(SYNTAX_ERROR, "INSERT has more target columns than expressions").at(extra.position));
+            return Err(error!(
+                SYNTAX_ERROR,
+                "INSERT has more target columns than expressions"
+            )
+            .at(extra.position));
         }
         let places: Vec<usize> = columns.iter().map(|written| written.place).collect();
         self.require_on_target(row, Privileges::INSERT, &places);
@@ -130,39 +237,79 @@ impl Binder<'_> {
     }
 
     /// The cell, unless an identity column's own value is to take its place.
-    fn overridden(&self, row: &TargetRow, position: usize, cell: Option<Expr>, overriding: Option<Overriding>) -> Result<Option<Expr>> {
+    fn overridden(
+        &self,
+        row: &TargetRow,
+        position: usize,
+        cell: Option<Expr>,
+        overriding: Option<Overriding>,
+    ) -> Result<Option<Expr>> {
         let column = &row.table.columns[position];
         match overriding.filter(|_| column.identity.is_some()) {
             Some(Overriding::User) => Ok(None),
             None if cell.is_some() && is_generated_always(column) => {
-                let message = format!("cannot insert a non-DEFAULT value into column \"{}\"", column.name);
+                let message = format!(
+                    "cannot insert a non-DEFAULT value into column \"{}\"",
+                    column.name
+                );
                 let error = generated_always(column, message);
-                Err(if column.identity.is_some() { error.with_hint("Use OVERRIDING SYSTEM VALUE to override.") } else { error })
+                Err(if column.identity.is_some() {
+                    error.with_hint("Use OVERRIDING SYSTEM VALUE to override.")
+                } else {
+                    error
+                })
             }
             _ => Ok(cell),
         }
     }
 
-    fn conflict(&mut self, insert: &ast::Insert, written: &ast::OnConflict, target: &Target) -> Result<Conflict> {
+    fn conflict(
+        &mut self,
+        insert: &ast::Insert,
+        written: &ast::OnConflict,
+        target: &Target,
+    ) -> Result<Conflict> {
         let old = &target.old;
         let arbiters = match &written.target {
-            Some(chosen) => self.over(vec![old.item.clone()], Clause::Stored("index expressions"), |it| it.arbiters(old, chosen))?,
+            Some(chosen) => self.over(
+                vec![old.item.clone()],
+                Clause::Stored("index expressions"),
+                |it| it.arbiters(old, chosen),
+            )?,
             None => Vec::new(),
         };
-        let mut conflict = Conflict { arbiters, excluded: Vec::new(), condition: None, update: None };
-        let ConflictAction::Update { assignments, filter } = &written.action else { return Ok(conflict) };
+        let mut conflict = Conflict {
+            arbiters,
+            excluded: Vec::new(),
+            condition: None,
+            update: None,
+        };
+        let ConflictAction::Update {
+            assignments,
+            filter,
+        } = &written.action
+        else {
+            return Ok(conflict);
+        };
         if written.target.is_none() {
-            let error = error!(SYNTAX_ERROR, "ON CONFLICT DO UPDATE requires inference specification or constraint name");
+            let error = error!(
+                SYNTAX_ERROR,
+                "ON CONFLICT DO UPDATE requires inference specification or constraint name"
+            );
             return Err(error.with_hint("For example, ON CONFLICT (column_name)."));
         }
         let mut excluded = self.target_row(&insert.table, TriggerEvent::Insert)?;
         (excluded.item.name, excluded.item.replaces) = (Some("excluded".to_owned()), None);
         conflict.excluded = excluded.slots;
-        self.over(vec![old.item.clone(), excluded.item], Clause::Plain("UPDATE"), |binder| {
-            conflict.update = Some(binder.assignments(old, assignments)?);
-            conflict.condition = binder.where_clause(filter.as_ref())?.pop();
-            Ok(conflict)
-        })
+        self.over(
+            vec![old.item.clone(), excluded.item],
+            Clause::Plain("UPDATE"),
+            |binder| {
+                conflict.update = Some(binder.assignments(old, assignments)?);
+                conflict.condition = binder.where_clause(filter.as_ref())?.pop();
+                Ok(conflict)
+            },
+        )
     }
 
     fn arbiters(&mut self, row: &TargetRow, target: &ConflictTarget) -> Result<Vec<Oid>> {
@@ -170,28 +317,55 @@ impl Binder<'_> {
         let indexes = match target {
             ConflictTarget::Constraint(name) => {
                 let Some(constraint) = table.constraint_named(name) else {
-                    bail!(UNDEFINED_OBJECT, "constraint \"{name}\" for table \"{}\" does not exist", table.name);
+                    bail!(
+                        UNDEFINED_OBJECT,
+                        "constraint \"{name}\" for table \"{}\" does not exist",
+                        table.name
+                    );
                 };
-                let places = constraint.columns.iter().filter_map(|it| row.stored.iter().position(|stored| *stored == Some(*it)));
+                let places = constraint
+                    .columns
+                    .iter()
+                    .filter_map(|it| row.stored.iter().position(|stored| *stored == Some(*it)));
                 self.require_on_target(row, Privileges::SELECT, &places.collect::<Vec<_>>());
-                let missing = || error!(WRONG_OBJECT_TYPE, "constraint in ON CONFLICT clause has no associated index");
+                let missing = || {
+                    error!(
+                        WRONG_OBJECT_TYPE,
+                        "constraint in ON CONFLICT clause has no associated index"
+                    )
+                };
                 vec![constraint.index().ok_or_else(missing)?]
             }
             ConflictTarget::Keys { keys, predicate } => {
-                let keys = keys.iter().map(|key| self.expr(&key.expr.node)).collect::<Result<Vec<_>>>()?;
+                let keys = keys
+                    .iter()
+                    .map(|key| self.expr(&key.expr.node))
+                    .collect::<Result<Vec<_>>>()?;
                 let mut known = Vec::new();
-                self.where_clause(predicate.as_ref())?.into_iter().for_each(|it| it.conjuncts(&mut known));
+                self.where_clause(predicate.as_ref())?
+                    .into_iter()
+                    .for_each(|it| it.conjuncts(&mut known));
                 let mut matching = Vec::new();
                 for index in table.indexes.iter().filter(|index| index.unique) {
-                    matching.extend(self.is_inferred(row, index, &keys, &known)?.then_some(index.oid));
+                    matching.extend(
+                        self.is_inferred(row, index, &keys, &known)?
+                            .then_some(index.oid),
+                    );
                 }
                 matching
             }
         };
         if indexes.is_empty() {
-            bail!(INVALID_COLUMN_REFERENCE, "there is no unique or exclusion constraint matching the ON CONFLICT specification");
+            bail!(
+                INVALID_COLUMN_REFERENCE,
+                "there is no unique or exclusion constraint matching the ON CONFLICT specification"
+            );
         }
-        if indexes.iter().any(|index| table.index_constraint(*index).is_some_and(|it| it.deferrable)) {
+        if indexes.iter().any(|index| {
+            table
+                .index_constraint(*index)
+                .is_some_and(|it| it.deferrable)
+        }) {
             bail!(
                 OBJECT_NOT_IN_PREREQUISITE_STATE,
                 "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"
@@ -201,17 +375,26 @@ impl Binder<'_> {
     }
 
     /// Whether the index has just these keys, and a predicate that is among the `known` conditions.
-    fn is_inferred(&mut self, row: &TargetRow, index: &Index, keys: &[Expr], known: &[Expr]) -> Result<bool> {
+    fn is_inferred(
+        &mut self,
+        row: &TargetRow,
+        index: &Index,
+        keys: &[Expr],
+        known: &[Expr],
+    ) -> Result<bool> {
         let mut indexed = Vec::new();
         for key in &index.keys {
             indexed.push(match &key.source {
                 KeySource::Column(position) => row.value(*position),
-                KeySource::Expression(definition) => self.stored_expr(definition, row.role, &[&row.slots])?,
+                KeySource::Expression(definition) => {
+                    self.stored_expr(definition, row.role, &[&row.slots])?
+                }
             });
         }
         let mut needed = Vec::new();
         if let Some(predicate) = &index.predicate {
-            self.stored_expr(predicate, row.role, &[&row.slots])?.conjuncts(&mut needed);
+            self.stored_expr(predicate, row.role, &[&row.slots])?
+                .conjuncts(&mut needed);
         }
         let covers = |all: &[Expr], some: &[Expr]| some.iter().all(|each| all.contains(each));
         Ok(covers(keys, &indexed) && covers(&indexed, keys) && covers(known, &needed))

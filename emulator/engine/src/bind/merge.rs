@@ -14,12 +14,17 @@ impl Binder<'_> {
     pub(super) fn merge(&mut self, merge: &ast::Merge, counted: bool) -> Result<BoundQuery> {
         self.program.writes.get_or_insert("MERGE");
         let target = self.target(&merge.table, TriggerEvent::Update)?;
-        let (source, level) = self.in_level(Level::default(), |binder| binder.from_item(&merge.source))?;
+        let (source, level) =
+            self.in_level(Level::default(), |binder| binder.from_item(&merge.source))?;
         let (sources, own) = (level.items, vec![target.old.item.clone()]);
         let both = [sources.clone(), own.clone()].concat();
-        let on = self.over(both.clone(), Clause::Plain("JOIN conditions"), |it| it.condition("JOIN/ON", &merge.on))?;
+        let on = self.over(both.clone(), Clause::Plain("JOIN conditions"), |it| {
+            it.condition("JOIN/ON", &merge.on)
+        })?;
         let has_source = self.new_slot();
-        let is_null = |slot, negated| Expr::predicate(Op::IsNull { negated }, vec![Expr::slot(slot, Type::INT8)]);
+        let is_null = |slot, negated| {
+            Expr::predicate(Op::IsNull { negated }, vec![Expr::slot(slot, Type::INT8)])
+        };
         let mut clauses = Vec::new();
         for clause in &merge.clauses {
             let (items, with_target, with_source) = match clause.when {
@@ -27,36 +32,87 @@ impl Binder<'_> {
                 MergeMatch::NotMatchedBySource => (&own, true, false),
                 MergeMatch::NotMatchedByTarget => (&sources, false, true),
             };
-            let when = vec![is_null(target.row_id, with_target), is_null(has_source, with_source)];
+            let when = vec![
+                is_null(target.row_id, with_target),
+                is_null(has_source, with_source),
+            ];
             clauses.push(self.merge_clause(&target, clause, items.clone(), when)?);
         }
         let action = Some(self.new_slot());
-        let returning = self.returning([sources, vec![target.new.item.clone()]].concat(), &merge.returning, action)?;
-        clauses.iter_mut().try_for_each(|clause| self.secure_action(&target, &mut clause.action))?;
-        let is_full = merge.clauses.iter().any(|clause| clause.when == MergeMatch::NotMatchedBySource);
+        let returning = self.returning(
+            [sources, vec![target.new.item.clone()]].concat(),
+            &merge.returning,
+            action,
+        )?;
+        clauses
+            .iter_mut()
+            .try_for_each(|clause| self.secure_action(&target, &mut clause.action))?;
+        let is_full = merge
+            .clauses
+            .iter()
+            .any(|clause| clause.when == MergeMatch::NotMatchedBySource);
         let source = source.project(vec![(has_source, Expr::constant(1, Type::INT8))]);
         let rows = self.target_scan(&target, &[PolicyCommand::Select])?;
-        let source = source.join(if is_full { JoinKind::Full } else { JoinKind::Left }, rows, vec![on]);
+        let source = source.join(
+            if is_full {
+                JoinKind::Full
+            } else {
+                JoinKind::Left
+            },
+            rows,
+            vec![on],
+        );
         Ok(target.write(source, clauses, action, counted, returning))
     }
 
-    fn merge_clause(&mut self, target: &Target, clause: &ast::MergeClause, items: Vec<Item>, mut when: Vec<Expr>) -> Result<plan::Clause> {
+    fn merge_clause(
+        &mut self,
+        target: &Target,
+        clause: &ast::MergeClause,
+        items: Vec<Item>,
+        mut when: Vec<Expr>,
+    ) -> Result<plan::Clause> {
         self.over(items, Clause::Plain("MERGE WHEN conditions"), |binder| {
-            when.extend(clause.condition.as_ref().map(|it| binder.condition("WHEN", it)).transpose()?);
+            when.extend(
+                clause
+                    .condition
+                    .as_ref()
+                    .map(|it| binder.condition("WHEN", it))
+                    .transpose()?,
+            );
             let action = match &clause.action {
                 MergeAction::Nothing => Action::Nothing,
-                MergeAction::Update(assignments) => Action::Update(binder.assignments(&target.old, assignments)?),
+                MergeAction::Update(assignments) => {
+                    Action::Update(binder.assignments(&target.old, assignments)?)
+                }
                 MergeAction::Delete => {
                     binder.require_on_target(&target.old, Privileges::DELETE, &[]);
                     Action::Delete(Vec::new())
                 }
-                MergeAction::Insert { columns, overriding, values } => {
+                MergeAction::Insert {
+                    columns,
+                    overriding,
+                    values,
+                } => {
                     let cells = binder.cells(values.as_deref().unwrap_or_default())?;
-                    let (_, values) = binder.inserted_values(&target.new, columns, *overriding, Plan::Unit, vec![cells])?;
-                    Action::Insert(Insert { values, checks: Vec::new(), conflict: None })
+                    let (_, values) = binder.inserted_values(
+                        &target.new,
+                        columns,
+                        *overriding,
+                        Plan::Unit,
+                        vec![cells],
+                    )?;
+                    Action::Insert(Insert {
+                        values,
+                        checks: Vec::new(),
+                        conflict: None,
+                    })
                 }
             };
-            Ok(plan::Clause { condition: Some(Expr::junction(Op::And, when)), action })
+            Ok(plan::Clause {
+                condition: Some(Expr::junction(Op::And, when)),
+                action,
+            })
         })
     }
 
@@ -65,13 +121,21 @@ impl Binder<'_> {
         match action {
             Action::Insert(insert) => {
                 let row = &target.new;
-                insert.checks = self.row_checks(&row.table, &row.slots, row.role, PolicyCommand::Insert, super::policy::Part::WithCheck)?;
+                insert.checks = self.row_checks(
+                    &row.table,
+                    &row.slots,
+                    row.role,
+                    PolicyCommand::Insert,
+                    super::policy::Part::WithCheck,
+                )?;
             }
             Action::Update(update) => {
                 update.guards = self.old_row_checks(target, &[PolicyCommand::Update])?;
                 update.checks = self.new_row_checks(target, PolicyCommand::Update)?;
             }
-            Action::Delete(guards) => *guards = self.old_row_checks(target, &[PolicyCommand::Delete])?,
+            Action::Delete(guards) => {
+                *guards = self.old_row_checks(target, &[PolicyCommand::Delete])?
+            }
             Action::Nothing => {}
         }
         Ok(())

@@ -45,7 +45,9 @@ use emulator_types::{Error, Result, Type};
 pub use coerce::can_assign;
 pub(crate) use coerce::conversion;
 pub use compile::resolve_call;
-pub(crate) use compile::{compile_expression, compile_statement, describe_expression, describe_statement};
+pub(crate) use compile::{
+    compile_expression, compile_statement, describe_expression, describe_statement,
+};
 pub use definition::{Definition, DefinitionKind, Use, ViewColumn, define_expression, define_view};
 pub use names::resolve_type;
 pub(crate) use policy::explain_guard;
@@ -101,7 +103,10 @@ impl<'a> Binder<'a> {
             parameters,
             inferred: Vec::new(),
             scope: Scope::of_statement(session.current_role()),
-            program: Program { reusable: true, ..Program::default() },
+            program: Program {
+                reusable: true,
+                ..Program::default()
+            },
             accesses: Vec::new(),
             called: Vec::new(),
             uses: BTreeSet::new(),
@@ -121,7 +126,12 @@ impl<'a> Binder<'a> {
     }
 
     /// Gives the expression a slot, unless it is one that was made at or after `first`.
-    fn in_slot(&mut self, expr: Expr, first: Slot, outputs: &mut Vec<(Slot, Expr)>) -> (Slot, Expr) {
+    fn in_slot(
+        &mut self,
+        expr: Expr,
+        first: Slot,
+        outputs: &mut Vec<(Slot, Expr)>,
+    ) -> (Slot, Expr) {
         if let Some(slot) = expr.as_slot().filter(|slot| *slot >= first) {
             return (slot, expr);
         }

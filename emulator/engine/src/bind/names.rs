@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
-use emulator_types::{EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, typmod_from};
+use emulator_types::{
+    EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, typmod_from,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Binder, Purpose, Use, session_function};
@@ -67,13 +69,23 @@ impl Binder<'_> {
     /// The schemas in which to look for a name. `None` if it names one that does not exist.
     fn schemas_for(&self, name: &QualifiedName) -> Result<Option<Vec<Oid>>> {
         let path = self.session.search_path();
-        let Some(schema) = &name.schema else { return Ok(Some(path.schemas.clone())) };
+        let Some(schema) = &name.schema else {
+            return Ok(Some(path.schemas.clone()));
+        };
         if schema == "pg_temp" {
             return Ok(Some(path.temporary.into_iter().collect()));
         }
-        let Some(found) = self.catalog.schema_named(schema) else { return Ok(None) };
-        if !self.catalog.has_schema_privilege(self.session.current_role(), found, Privileges::USAGE) {
-            let error = error!(INSUFFICIENT_PRIVILEGE, "permission denied for schema {schema}");
+        let Some(found) = self.catalog.schema_named(schema) else {
+            return Ok(None);
+        };
+        if !self
+            .catalog
+            .has_schema_privilege(self.session.current_role(), found, Privileges::USAGE)
+        {
+            let error = error!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for schema {schema}"
+            );
             return Err(error.at(name.position));
         }
         Ok(Some(vec![found.oid]))
@@ -91,7 +103,9 @@ impl Binder<'_> {
             Some(pins) => pins.relations.get(&name.to_string()).copied(),
             None => {
                 let schemas = self.schemas_for(name)?.unwrap_or_default();
-                schemas.iter().find_map(|schema| self.catalog.class_in(*schema, &name.name))
+                schemas
+                    .iter()
+                    .find_map(|schema| self.catalog.class_in(*schema, &name.name))
             }
         };
         let Some(relation) = oid.and_then(|oid| self.catalog.relation(oid)) else {
@@ -130,10 +144,19 @@ impl Binder<'_> {
             return Ok(builtin);
         }
         let builtin_schema = builtin.and_then(|ty| self.catalog.builtin_schema(ty.extension()));
-        let found = self.existing_schemas_for(name)?.into_iter().find_map(|schema| {
-            let declared = || self.catalog.user_type_in(schema, &name.name).map(|it| it.ty());
-            builtin.filter(|_| builtin_schema == Some(schema)).or_else(declared)
-        });
+        let found = self
+            .existing_schemas_for(name)?
+            .into_iter()
+            .find_map(|schema| {
+                let declared = || {
+                    self.catalog
+                        .user_type_in(schema, &name.name)
+                        .map(|it| it.ty())
+                };
+                builtin
+                    .filter(|_| builtin_schema == Some(schema))
+                    .or_else(declared)
+            });
         if let Some(ty) = found.filter(|ty| ty.info().is_none()) {
             self.pin(|pins| {
                 pins.types.insert(name.to_string(), ty);
@@ -154,13 +177,25 @@ impl Binder<'_> {
             Some(CopiedType::Type(parts)) => self.column_type(parts, name.position)?,
             None => {
                 let ty = self.find_type(name)?.ok_or_else(|| missing(suffix))?;
-                (ty, self.typmod(ty, &written.modifiers).map_err(|error| error.at(name.position))?)
+                (
+                    ty,
+                    self.typmod(ty, &written.modifiers)
+                        .map_err(|error| error.at(name.position))?,
+                )
             }
         };
-        if !written.array || self.catalog.element_of(ty).is_some_and(|_| self.catalog.base_of(ty) == ty) {
+        if !written.array
+            || self
+                .catalog
+                .element_of(ty)
+                .is_some_and(|_| self.catalog.base_of(ty) == ty)
+        {
             return Ok((ty, typmod));
         }
-        Ok((self.catalog.array_of(ty).ok_or_else(|| missing(suffix))?, typmod))
+        Ok((
+            self.catalog.array_of(ty).ok_or_else(|| missing(suffix))?,
+            typmod,
+        ))
     }
 
     fn typmod(&self, ty: Type, modifiers: &[String]) -> Result<i32> {
@@ -168,26 +203,51 @@ impl Binder<'_> {
             return Ok(-1);
         }
         if ty.info().is_none() {
-            bail!(SYNTAX_ERROR, "type modifier is not allowed for type \"{}\"", self.type_name(ty));
+            bail!(
+                SYNTAX_ERROR,
+                "type modifier is not allowed for type \"{}\"",
+                self.type_name(ty)
+            );
         }
-        let number = |text: &String| text.parse().map_err(|_| Error::invalid_input("integer", text));
-        typmod_from(ty, &modifiers.iter().map(number).collect::<Result<Vec<i32>>>()?)
+        let number = |text: &String| {
+            text.parse()
+                .map_err(|_| Error::invalid_input("integer", text))
+        };
+        typmod_from(
+            ty,
+            &modifiers.iter().map(number).collect::<Result<Vec<i32>>>()?,
+        )
     }
 
     fn column_type(&mut self, parts: &[String], position: u32) -> Result<(Type, i32)> {
         let [schema @ .., table, column] = parts else {
-            bail!(SYNTAX_ERROR, "improper %TYPE reference (too few dotted names): {}", parts.join("."));
+            bail!(
+                SYNTAX_ERROR,
+                "improper %TYPE reference (too few dotted names): {}",
+                parts.join(".")
+            );
         };
-        let name = QualifiedName { schema: schema.last().cloned(), name: table.clone(), position };
+        let name = QualifiedName {
+            schema: schema.last().cloned(),
+            name: table.clone(),
+            position,
+        };
         let relation = self.find_relation(&name)?;
         let Some(at) = relation.column_position(column) else {
-            bail!(UNDEFINED_COLUMN, "column \"{column}\" of relation \"{table}\" does not exist");
+            bail!(
+                UNDEFINED_COLUMN,
+                "column \"{column}\" of relation \"{table}\" does not exist"
+            );
         };
         Ok((relation.columns[at].ty, relation.columns[at].typmod))
     }
 
     /// Every function of a name, each with the place of its schema in the search path.
-    pub(super) fn find_functions(&self, name: &QualifiedName, kind: FunctionKind) -> Result<Vec<(usize, Callee)>> {
+    pub(super) fn find_functions(
+        &self,
+        name: &QualifiedName,
+        kind: FunctionKind,
+    ) -> Result<Vec<(usize, Callee)>> {
         let mut found = Vec::new();
         if let Some(pins) = self.pins() {
             let pinned = pins.functions.get(&name.to_string()).into_iter().flatten();
@@ -226,7 +286,9 @@ impl Binder<'_> {
 
     /// Notes which function a name turned out to mean.
     pub(super) fn note_call(&mut self, name: &QualifiedName, callee: &Callee) {
-        let Callee::User(function) = callee else { return };
+        let Callee::User(function) = callee else {
+            return;
+        };
         self.pin(|pins| {
             let pinned = pins.functions.entry(name.to_string()).or_default();
             if !pinned.contains(&function.oid) {
@@ -240,12 +302,17 @@ impl Binder<'_> {
     /// Reads a literal that names something in the catalog: an enum's label, or a `reg*` name.
     pub(super) fn named_literal(&mut self, text: &str, ty: Type) -> Result<Value> {
         let key = format!("{}:{text}", ty.0);
-        let pinned = self.pins().and_then(|pins| pins.literals.get(&key)).copied();
+        let pinned = self
+            .pins()
+            .and_then(|pins| pins.literals.get(&key))
+            .copied();
         let value = match (pinned, self.session.user_type(ty)) {
             (Some(oid), _) if ty.is_reg() => Some(Value::Reg(ty, oid)),
-            (Some(oid), Some(UserType::Enum(labels))) => {
-                labels.iter().find(|label| label.oid == oid).cloned().map(Value::Enum)
-            }
+            (Some(oid), Some(UserType::Enum(labels))) => labels
+                .iter()
+                .find(|label| label.oid == oid)
+                .cloned()
+                .map(Value::Enum),
             _ => None,
         };
         let value = value.map_or_else(|| parse(text, ty, self.session), Ok)?;
@@ -271,13 +338,18 @@ impl Binder<'_> {
             return Ok(label.oid);
         }
         let (label, ty) = (&label.label, self.type_name(label.ty));
-        let error = error!(UNSAFE_NEW_ENUM_VALUE_USAGE, "unsafe use of new value \"{label}\" of enum type {ty}");
+        let error = error!(
+            UNSAFE_NEW_ENUM_VALUE_USAGE,
+            "unsafe use of new value \"{label}\" of enum type {ty}"
+        );
         Err(error.with_hint("New enum values must be committed before they can be used."))
     }
 }
 
 /// The engine's own functions of a name, each with the extension that it belongs to.
 fn built_ins(name: &str) -> impl Iterator<Item = (Option<&'static str>, Callee)> {
-    let pure = lookup(name).iter().map(|builtin| (builtin.extension, Callee::Builtin(builtin)));
+    let pure = lookup(name)
+        .iter()
+        .map(|builtin| (builtin.extension, Callee::Builtin(builtin)));
     pure.chain(session_function::lookup(name).map(|function| (None, Callee::Session(function))))
 }

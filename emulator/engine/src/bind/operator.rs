@@ -8,7 +8,10 @@ use super::overload::{Arguments, Mismatch};
 use crate::plan::{Comparison, Expr, Op};
 
 fn is_integer(ty: Type) -> bool {
-    matches!(ty, Type::INT2 | Type::INT4 | Type::INT8 | Type::OID | Type::XID) || ty.is_reg()
+    matches!(
+        ty,
+        Type::INT2 | Type::INT4 | Type::INT8 | Type::OID | Type::XID
+    ) || ty.is_reg()
 }
 
 impl Binder<'_> {
@@ -19,7 +22,11 @@ impl Binder<'_> {
             return self.compare(comparison, args.remove(0), right);
         }
         let found = self.find_operators(symbol);
-        let mut written = Arguments { types: args.iter().map(|it| it.ty).collect(), names: Vec::new(), variadic: false };
+        let mut written = Arguments {
+            types: args.iter().map(|it| it.ty).collect(),
+            names: Vec::new(),
+            variadic: false,
+        };
         let given = written.types.clone();
         // A literal beside a typed operand is first taken to have that type.
         if let [Type::UNKNOWN, known] | [known, Type::UNKNOWN] = given[..] {
@@ -71,7 +78,11 @@ impl Binder<'_> {
                 return Some((left, right));
             }
             _ if has(Type::BPCHAR) && (is_varchar(left) || is_varchar(right)) => Type::BPCHAR,
-            (left, right) if category(left) == Category::String && category(right) == Category::String => Type::TEXT,
+            (left, right)
+                if category(left) == Category::String && category(right) == Category::String =>
+            {
+                Type::TEXT
+            }
             (left, _) if category(left) == Category::Array => return None,
             _ if has(Type::FLOAT4) => Type::FLOAT8,
             (left, right) if self.converts(left, right) && !left.is_preferred() => right,
@@ -83,14 +94,27 @@ impl Binder<'_> {
     }
 
     /// Both operands of a comparison, converted.
-    pub(super) fn comparable(&mut self, symbol: &str, left: Expr, right: Expr) -> Result<Vec<Expr>> {
+    pub(super) fn comparable(
+        &mut self,
+        symbol: &str,
+        left: Expr,
+        right: Expr,
+    ) -> Result<Vec<Expr>> {
         let Some((left_type, right_type)) = self.comparison_types(left.ty, right.ty) else {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::None));
         };
-        Ok(vec![self.implicit(left, left_type)?, self.implicit(right, right_type)?])
+        Ok(vec![
+            self.implicit(left, left_type)?,
+            self.implicit(right, right_type)?,
+        ])
     }
 
-    pub(super) fn compare(&mut self, comparison: Comparison, left: Expr, right: Expr) -> Result<Expr> {
+    pub(super) fn compare(
+        &mut self,
+        comparison: Comparison,
+        left: Expr,
+        right: Expr,
+    ) -> Result<Expr> {
         if is_constructor(&left) && (is_constructor(&right) || is_row_subquery(&right)) {
             let pairs = self.field_pairs(left, right)?;
             return self.compare_rows(comparison, pairs);
@@ -103,7 +127,11 @@ impl Binder<'_> {
         let fields = |row: Expr| -> Result<Vec<Expr>> {
             Ok(match row.op {
                 Op::Row(_) => row.args,
-                _ => self.all_fields(row)?.into_iter().map(|field| field.expr).collect(),
+                _ => self
+                    .all_fields(row)?
+                    .into_iter()
+                    .map(|field| field.expr)
+                    .collect(),
             })
         };
         let [left, right] = [left, right].map(fields);
@@ -115,21 +143,37 @@ impl Binder<'_> {
     }
 
     /// Compares field by field, so that a null makes the result unknown only where it matters.
-    pub(super) fn compare_rows(&mut self, comparison: Comparison, pairs: Vec<(Expr, Expr)>) -> Result<Expr> {
+    pub(super) fn compare_rows(
+        &mut self,
+        comparison: Comparison,
+        pairs: Vec<(Expr, Expr)>,
+    ) -> Result<Expr> {
         use Comparison::{Equal, Greater, GreaterOrEqual, Less, NotEqual};
         if matches!(comparison, Equal | NotEqual) {
-            let each = pairs.into_iter().map(|(left, right)| self.compare(comparison, left, right));
+            let each = pairs
+                .into_iter()
+                .map(|(left, right)| self.compare(comparison, left, right));
             let each = each.collect::<Result<_>>()?;
-            return Ok(Expr::junction(if comparison == Equal { Op::And } else { Op::Or }, each));
+            return Ok(Expr::junction(
+                if comparison == Equal { Op::And } else { Op::Or },
+                each,
+            ));
         }
-        let strict = if matches!(comparison, Greater | GreaterOrEqual) { Greater } else { Less };
+        let strict = if matches!(comparison, Greater | GreaterOrEqual) {
+            Greater
+        } else {
+            Less
+        };
         let mut rest: Option<Expr> = None;
         for (left, right) in pairs.into_iter().rev() {
             rest = Some(match rest {
                 None => self.compare(comparison, left, right)?,
                 Some(rest) => {
                     let equal = self.compare(Equal, left.clone(), right.clone())?;
-                    Expr::predicate(Op::Case, vec![equal, rest, self.compare(strict, left, right)?])
+                    Expr::predicate(
+                        Op::Case,
+                        vec![equal, rest, self.compare(strict, left, right)?],
+                    )
                 }
             });
         }
@@ -142,44 +186,99 @@ impl Binder<'_> {
             let each = pairs.map(|(left, right)| self.is_distinct(left, right));
             return Ok(Expr::junction(Op::Or, each.collect::<Result<_>>()?));
         }
-        let is_null = |side: &Expr| side.ty == Type::UNKNOWN && side.as_constant().is_some_and(|it| it.is_null());
+        let is_null = |side: &Expr| {
+            side.ty == Type::UNKNOWN && side.as_constant().is_some_and(|it| it.is_null())
+        };
         if is_null(&left) || is_null(&right) {
             return Ok(Expr::predicate(Op::IsDistinct, vec![left, right]));
         }
-        Ok(Expr::predicate(Op::IsDistinct, self.comparable("=", left, right)?))
+        Ok(Expr::predicate(
+            Op::IsDistinct,
+            self.comparable("=", left, right)?,
+        ))
     }
 
-    pub(super) fn between(&mut self, operand: &Expr, low: Expr, high: Expr, negated: bool) -> Result<Expr> {
+    pub(super) fn between(
+        &mut self,
+        operand: &Expr,
+        low: Expr,
+        high: Expr,
+        negated: bool,
+    ) -> Result<Expr> {
         use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
-        let (from, to, op) = if negated { (Less, Greater, Op::Or) } else { (GreaterOrEqual, LessOrEqual, Op::And) };
-        let ends = vec![self.compare(from, operand.clone(), low)?, self.compare(to, operand.clone(), high)?];
+        let (from, to, op) = if negated {
+            (Less, Greater, Op::Or)
+        } else {
+            (GreaterOrEqual, LessOrEqual, Op::And)
+        };
+        let ends = vec![
+            self.compare(from, operand.clone(), low)?,
+            self.compare(to, operand.clone(), high)?,
+        ];
         Ok(Expr::predicate(op, ends))
     }
 
-    pub(super) fn in_list(&mut self, left: Expr, list: &[ast::Expr], negated: bool) -> Result<Expr> {
+    pub(super) fn in_list(
+        &mut self,
+        left: Expr,
+        list: &[ast::Expr],
+        negated: bool,
+    ) -> Result<Expr> {
         let items = self.exprs(list)?;
-        let comparison = if negated { Comparison::NotEqual } else { Comparison::Equal };
-        let common = self.common_type("IN", [&left].into_iter().chain(&items)).ok();
+        let comparison = if negated {
+            Comparison::NotEqual
+        } else {
+            Comparison::Equal
+        };
+        let common = self
+            .common_type("IN", [&left].into_iter().chain(&items))
+            .ok();
         let element = common.map(|ty| self.catalog.base_of(ty)).filter(|ty| {
-            let is_scalar = !self.catalog.is_row_type(*ty) && self.catalog.element_of(*ty).is_none();
+            let is_scalar =
+                !self.catalog.is_row_type(*ty) && self.catalog.element_of(*ty).is_none();
             is_scalar && items.len() > 1 && items.iter().all(|item| self.converts(item.ty, *ty))
         });
         let Some(element) = element else {
-            let each = items.into_iter().map(|item| self.compare(comparison, left.clone(), item));
-            return Ok(Expr::junction(if negated { Op::And } else { Op::Or }, each.collect::<Result<_>>()?));
+            let each = items
+                .into_iter()
+                .map(|item| self.compare(comparison, left.clone(), item));
+            return Ok(Expr::junction(
+                if negated { Op::And } else { Op::Or },
+                each.collect::<Result<_>>()?,
+            ));
         };
-        let items = items.into_iter().map(|item| self.implicit(item, element)).collect::<Result<_>>()?;
-        let array = Expr::new(Op::Array { element, nested: false }, items, self.array_type(element)?);
+        let items = items
+            .into_iter()
+            .map(|item| self.implicit(item, element))
+            .collect::<Result<_>>()?;
+        let array = Expr::new(
+            Op::Array {
+                element,
+                nested: false,
+            },
+            items,
+            self.array_type(element)?,
+        );
         self.quantified_array(left, comparison.symbol(), negated, array)
     }
 
-    pub(super) fn quantified_array(&mut self, left: Expr, symbol: &str, all: bool, array: Expr) -> Result<Expr> {
+    pub(super) fn quantified_array(
+        &mut self,
+        left: Expr,
+        symbol: &str,
+        all: bool,
+        array: Expr,
+    ) -> Result<Expr> {
         let element = match self.catalog.element_of(array.ty) {
             Some(element) => element,
             None if array.ty == Type::UNKNOWN => Type::UNKNOWN,
-            None => bail!(WRONG_OBJECT_TYPE, "op ANY/ALL (array) requires array on right side"),
+            None => bail!(
+                WRONG_OBJECT_TYPE,
+                "op ANY/ALL (array) requires array on right side"
+            ),
         };
-        let mut test = self.test_operator(symbol, left, Expr::new(Op::Operand(0), Vec::new(), element))?;
+        let mut test =
+            self.test_operator(symbol, left, Expr::new(Op::Operand(0), Vec::new(), element))?;
         let wanted = test.args[1].ty;
         let array = match self.catalog.array_of(wanted) {
             Some(_) if element != Type::UNKNOWN && self.is_relabel(element, wanted) => array,
@@ -196,7 +295,10 @@ impl Binder<'_> {
     pub(super) fn test_operator(&mut self, symbol: &str, left: Expr, right: Expr) -> Result<Expr> {
         let test = self.operator(symbol, vec![left, right])?;
         if test.ty != Type::BOOL || test.args.len() != 2 {
-            bail!(WRONG_OBJECT_TYPE, "op ANY/ALL (array) requires operator to yield boolean");
+            bail!(
+                WRONG_OBJECT_TYPE,
+                "op ANY/ALL (array) requires operator to yield boolean"
+            );
         }
         Ok(test)
     }

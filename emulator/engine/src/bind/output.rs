@@ -15,11 +15,16 @@ impl Binder<'_> {
                 continue;
             }
             let mut column = match &expr.kind {
-                ExprKind::Column(parts) => self.column(parts).map_err(|error| error.at(expr.position))?,
+                ExprKind::Column(parts) => self
+                    .column(parts)
+                    .map_err(|error| error.at(expr.position))?,
                 _ => ItemColumn::new(String::new(), self.expr(expr)?),
             };
             column.expr.position = expr.position;
-            column.name = alias.as_deref().unwrap_or_else(|| column_name(expr)).to_owned();
+            column.name = alias
+                .as_deref()
+                .unwrap_or_else(|| column_name(expr))
+                .to_owned();
             columns.push(column);
         }
         Ok(columns)
@@ -40,7 +45,9 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
     let name = match &expr.kind {
         ExprKind::Column(parts) | ExprKind::Star(parts) => parts.last()?,
         ExprKind::Field { name, .. } => name,
-        ExprKind::Subscript { base, .. } | ExprKind::Collate { operand: base, .. } => return figure_name(base),
+        ExprKind::Subscript { base, .. } | ExprKind::Collate { operand: base, .. } => {
+            return figure_name(base);
+        }
         ExprKind::Call(call) => &call.name.name,
         ExprKind::Cast { operand, ty } => return firm_or(Some(operand), &ty.name.name),
         ExprKind::Case { otherwise, .. } => return firm_or(otherwise.as_deref(), "case"),
@@ -62,7 +69,9 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
 fn first_column_name(query: &ast::Query) -> &str {
     match &query.body {
         ast::QueryBody::Select(select) => select.items.first().map_or("?column?", |item| {
-            item.alias.as_deref().unwrap_or_else(|| column_name(&item.expr))
+            item.alias
+                .as_deref()
+                .unwrap_or_else(|| column_name(&item.expr))
         }),
         ast::QueryBody::Values(_) => "column1",
         ast::QueryBody::SetOperation { left, .. } => first_column_name(left),

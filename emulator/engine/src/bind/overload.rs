@@ -70,8 +70,14 @@ impl Binder<'_> {
                 let last = parameters.last().filter(|_| function.is_variadic());
                 Inputs {
                     types: parameters.iter().map(|it| it.ty).collect(),
-                    names: parameters.iter().map(|it| it.name.as_deref().unwrap_or_default()).collect(),
-                    required: parameters.iter().take_while(|it| it.default.is_none()).count(),
+                    names: parameters
+                        .iter()
+                        .map(|it| it.name.as_deref().unwrap_or_default())
+                        .collect(),
+                    required: parameters
+                        .iter()
+                        .take_while(|it| it.default.is_none())
+                        .count(),
                     variadic: last.map(|last| match last.ty {
                         Type::ANYARRAY => Type::ANYELEMENT,
                         Type::ANYCOMPATIBLEARRAY => Type::ANYCOMPATIBLE,
@@ -85,7 +91,8 @@ impl Binder<'_> {
     fn candidate(&self, rank: usize, callee: Callee, call: &Arguments) -> Option<Candidate> {
         let inputs = self.inputs(&callee);
         let (count, arity) = (call.types.len(), inputs.types.len());
-        let expanded = inputs.variadic.is_some() && !call.variadic && call.names.is_empty() && count >= arity;
+        let expanded =
+            inputs.variadic.is_some() && !call.variadic && call.names.is_empty() && count >= arity;
         if count > arity && !expanded {
             return None;
         }
@@ -98,28 +105,58 @@ impl Binder<'_> {
         if !(0..inputs.required).all(|place| places.contains(&place)) {
             return None;
         }
-        let declared = places.iter().map(|place| match inputs.variadic.filter(|_| place + 1 == arity) {
-            Some(element) if expanded => element,
-            // A built-in declares the element type, and here it is given the array.
-            Some(element) if matches!(callee, Callee::Builtin(_)) => element.array().unwrap_or(element),
-            _ => inputs.types[*place],
-        });
+        let declared =
+            places.iter().map(
+                |place| match inputs.variadic.filter(|_| place + 1 == arity) {
+                    Some(element) if expanded => element,
+                    // A built-in declares the element type, and here it is given the array.
+                    Some(element) if matches!(callee, Callee::Builtin(_)) => {
+                        element.array().unwrap_or(element)
+                    }
+                    _ => inputs.types[*place],
+                },
+            );
         let declared = declared.collect();
-        Some(Candidate { callee, places, declared, expanded, rank })
+        Some(Candidate {
+            callee,
+            places,
+            declared,
+            expanded,
+            rank,
+        })
     }
 
-    pub(super) fn choose(&self, found: Vec<(usize, Callee)>, call: &Arguments) -> Result<Candidate, Mismatch> {
-        let all = found.into_iter().filter_map(|(rank, callee)| self.candidate(rank, callee, call));
-        let mut all: Vec<Candidate> = all.filter(|it| self.accepts(&it.declared, &call.types)).collect();
+    pub(super) fn choose(
+        &self,
+        found: Vec<(usize, Callee)>,
+        call: &Arguments,
+    ) -> Result<Candidate, Mismatch> {
+        let all = found
+            .into_iter()
+            .filter_map(|(rank, callee)| self.candidate(rank, callee, call));
+        let mut all: Vec<Candidate> = all
+            .filter(|it| self.accepts(&it.declared, &call.types))
+            .collect();
         // Of two with the same types, the one earlier on the search path, or not variadic, wins.
         let standing = |it: &Candidate| (it.rank, it.expanded);
-        let standings: Vec<_> = all.iter().map(|it| (it.declared.clone(), standing(it))).collect();
-        all.retain(|it| !standings.iter().any(|(types, other)| *types == it.declared && *other < standing(it)));
+        let standings: Vec<_> = all
+            .iter()
+            .map(|it| (it.declared.clone(), standing(it)))
+            .collect();
+        all.retain(|it| {
+            !standings
+                .iter()
+                .any(|(types, other)| *types == it.declared && *other < standing(it))
+        });
         if all.iter().any(|it| it.declared == call.types) {
             all.retain(|it| it.declared == call.types);
         }
         if all.len() > 1 {
-            let types: Vec<Type> = call.types.iter().map(|ty| self.catalog.base_of(*ty)).collect();
+            let types: Vec<Type> = call
+                .types
+                .iter()
+                .map(|ty| self.catalog.base_of(*ty))
+                .collect();
             self.narrow(&mut all, &types);
         }
         match all.len() {
@@ -135,13 +172,22 @@ impl Binder<'_> {
         keep_best(all, types, |given, declared| {
             given == declared || (declared.is_preferred() && category(declared) == category(given))
         });
-        let unknown: Vec<usize> = (0..types.len()).filter(|at| types[*at] == Type::UNKNOWN).collect();
-        let choices: Option<Vec<_>> = unknown.iter().map(|at| self.category_for_literal(all, *at)).collect();
+        let unknown: Vec<usize> = (0..types.len())
+            .filter(|at| types[*at] == Type::UNKNOWN)
+            .collect();
+        let choices: Option<Vec<_>> = unknown
+            .iter()
+            .map(|at| self.category_for_literal(all, *at))
+            .collect();
         if let Some(choices) = choices {
             let fits = |it: &Candidate| {
-                unknown.iter().zip(&choices).all(|(at, (chosen, preferred))| {
-                    category(it.declared[*at]) == *chosen && (!preferred || it.declared[*at].is_preferred())
-                })
+                unknown
+                    .iter()
+                    .zip(&choices)
+                    .all(|(at, (chosen, preferred))| {
+                        category(it.declared[*at]) == *chosen
+                            && (!preferred || it.declared[*at].is_preferred())
+                    })
             };
             if all.iter().any(fits) {
                 all.retain(fits);
@@ -153,7 +199,12 @@ impl Binder<'_> {
             && known.all(|ty| ty == first)
         {
             let assumed = vec![*first; types.len()];
-            if all.iter().filter(|it| self.accepts(&it.declared, &assumed)).count() == 1 {
+            if all
+                .iter()
+                .filter(|it| self.accepts(&it.declared, &assumed))
+                .count()
+                == 1
+            {
                 all.retain(|it| self.accepts(&it.declared, &assumed));
             }
         }
@@ -166,9 +217,15 @@ impl Binder<'_> {
         let chosen = if all.iter().any(|it| category(it) == Category::String) {
             Category::String
         } else {
-            all.iter().all(|it| category(it) == first).then_some(first)?
+            all.iter()
+                .all(|it| category(it) == first)
+                .then_some(first)?
         };
-        Some((chosen, all.iter().any(|it| category(it) == chosen && it.declared[at].is_preferred())))
+        Some((
+            chosen,
+            all.iter()
+                .any(|it| category(it) == chosen && it.declared[at].is_preferred()),
+        ))
     }
 
     fn accepts(&self, declared: &[Type], given: &[Type]) -> bool {
@@ -185,14 +242,25 @@ impl Binder<'_> {
     pub(super) fn bindings(&self, declared: &[Type], given: &[Type]) -> Option<Bindings> {
         let mut bound = Bindings::default();
         let mut compatible = Vec::new();
-        let agree = |known: &mut Option<Type>, ty: Type| (*known.get_or_insert(ty) == ty).then_some(());
-        for (declared, given) in declared.iter().zip(given).filter(|(_, given)| **given != Type::UNKNOWN) {
+        let agree =
+            |known: &mut Option<Type>, ty: Type| (*known.get_or_insert(ty) == ty).then_some(());
+        for (declared, given) in declared
+            .iter()
+            .zip(given)
+            .filter(|(_, given)| **given != Type::UNKNOWN)
+        {
             let base = self.catalog.base_of(*given);
             match *declared {
-                Type::ANYELEMENT | Type::ANYNONARRAY | Type::ANYENUM => agree(&mut bound.element, *given)?,
+                Type::ANYELEMENT | Type::ANYNONARRAY | Type::ANYENUM => {
+                    agree(&mut bound.element, *given)?
+                }
                 Type::ANYARRAY => agree(&mut bound.element, self.catalog.element_of(base)?)?,
                 Type::ANYRANGE | Type::ANYMULTIRANGE => {
-                    let range = if *declared == Type::ANYRANGE { base } else { base.multirange_member()? };
+                    let range = if *declared == Type::ANYRANGE {
+                        base
+                    } else {
+                        base.multirange_member()?
+                    };
                     agree(&mut bound.element, range.range_subtype()?)?;
                     agree(&mut bound.range, range)?;
                 }
@@ -202,12 +270,26 @@ impl Binder<'_> {
             }
         }
         if let Some((first, rest)) = compatible.split_first() {
-            let widen = |so_far, next: &Type| if so_far == *next { Some(so_far) } else { wider_type(self.session, so_far, *next) };
+            let widen = |so_far, next: &Type| {
+                if so_far == *next {
+                    Some(so_far)
+                } else {
+                    wider_type(self.session, so_far, *next)
+                }
+            };
             let common = rest.iter().try_fold(*first, widen)?;
-            bound.compatible = Some(compatible.iter().all(|ty| self.converts(*ty, common)).then_some(common)?);
+            bound.compatible = Some(
+                compatible
+                    .iter()
+                    .all(|ty| self.converts(*ty, common))
+                    .then_some(common)?,
+            );
         }
-        let is_array = |ty: Option<Type>| ty.is_some_and(|ty| self.catalog.element_of(ty).is_some());
-        let is_enum = bound.element.is_some_and(|ty| self.catalog.category_of(ty) == Category::Enum);
+        let is_array =
+            |ty: Option<Type>| ty.is_some_and(|ty| self.catalog.element_of(ty).is_some());
+        let is_enum = bound
+            .element
+            .is_some_and(|ty| self.catalog.category_of(ty) == Category::Enum);
         let is_refused = |ty: &Type| match *ty {
             Type::ANYNONARRAY | Type::ANYARRAY => is_array(bound.element),
             Type::ANYCOMPATIBLENONARRAY | Type::ANYCOMPATIBLEARRAY => is_array(bound.compatible),
@@ -228,21 +310,30 @@ impl Binder<'_> {
         let resolved = match declared {
             Type::ANYELEMENT | Type::ANYNONARRAY | Type::ANYENUM => bound.element,
             Type::ANYCOMPATIBLE | Type::ANYCOMPATIBLENONARRAY => Some(compatible),
-            Type::ANYARRAY | Type::ANYCOMPATIBLEARRAY => element.map(|it| self.array_type(it)).transpose()?,
+            Type::ANYARRAY | Type::ANYCOMPATIBLEARRAY => {
+                element.map(|it| self.array_type(it)).transpose()?
+            }
             Type::ANYRANGE => bound.range,
             Type::ANYMULTIRANGE => bound.range.and_then(Type::multirange),
             _ => Some(declared),
         };
         match resolved {
             Some(ty) => Ok(ty),
-            None => bail!(DATATYPE_MISMATCH, "could not determine polymorphic type because input has type unknown"),
+            None => bail!(
+                DATATYPE_MISMATCH,
+                "could not determine polymorphic type because input has type unknown"
+            ),
         }
     }
 
     pub(super) fn array_type(&self, element: Type) -> Result<Type> {
         match self.catalog.array_of(element) {
             Some(array) => Ok(array),
-            None => bail!(UNDEFINED_OBJECT, "could not find array type for data type {}", self.type_name(element)),
+            None => bail!(
+                UNDEFINED_OBJECT,
+                "could not find array type for data type {}",
+                self.type_name(element)
+            ),
         }
     }
 }
@@ -251,7 +342,9 @@ impl Binder<'_> {
 fn keep_best(all: &mut Vec<Candidate>, types: &[Type], test: impl Fn(Type, Type) -> bool) {
     let score = |it: &Candidate| {
         let pairs = types.iter().zip(&it.declared);
-        pairs.filter(|(given, declared)| **given != Type::UNKNOWN && test(**given, **declared)).count()
+        pairs
+            .filter(|(given, declared)| **given != Type::UNKNOWN && test(**given, **declared))
+            .count()
     };
     let best = all.iter().map(score).max();
     all.retain(|it| Some(score(it)) == best);

@@ -24,17 +24,34 @@ impl Part {
     }
 }
 
-fn applicable<'a>(catalog: &'a Catalog, table: &'a Relation, guard: Guard) -> impl Iterator<Item = &'a Arc<Policy>> {
-    table.policies.iter().filter(move |policy| policy.applies(catalog, guard.role, guard.command))
+fn applicable<'a>(
+    catalog: &'a Catalog,
+    table: &'a Relation,
+    guard: Guard,
+) -> impl Iterator<Item = &'a Arc<Policy>> {
+    table
+        .policies
+        .iter()
+        .filter(move |policy| policy.applies(catalog, guard.role, guard.command))
 }
 
 impl Binder<'_> {
     /// The conditions that a row in `slots` must meet to be seen by each of the commands.
-    pub(super) fn row_filters(&mut self, table: &Arc<Relation>, slots: &[Slot], role: Oid, commands: &[PolicyCommand]) -> Result<Vec<Expr>> {
+    pub(super) fn row_filters(
+        &mut self,
+        table: &Arc<Relation>,
+        slots: &[Slot],
+        role: Oid,
+        commands: &[PolicyCommand],
+    ) -> Result<Vec<Expr>> {
         let mut filters = Vec::new();
         for command in commands {
             let checks = self.row_checks(table, slots, role, *command, Part::Using)?;
-            let guard = Guard { table: table.oid, role, command: *command };
+            let guard = Guard {
+                table: table.oid,
+                role,
+                command: *command,
+            };
             if !checks.is_empty() && !self.program.guards.contains(&guard) {
                 self.program.guards.push(guard);
             }
@@ -53,43 +70,77 @@ impl Binder<'_> {
         command: PolicyCommand,
         part: Part,
     ) -> Result<Vec<RowCheck>> {
-        if !table.row_security || self.purpose == Purpose::Define || self.catalog.bypasses_row_security(role, table) {
+        if !table.row_security
+            || self.purpose == Purpose::Define
+            || self.catalog.bypasses_row_security(role, table)
+        {
             return Ok(Vec::new());
         }
-        let guard = Guard { table: table.oid, role, command };
+        let guard = Guard {
+            table: table.oid,
+            role,
+            command,
+        };
         let policies: Vec<_> = applicable(self.catalog, table, guard).collect();
-        let mut definitions = policies.iter().flat_map(|it| [&it.using, &it.with_check]).flatten();
+        let mut definitions = policies
+            .iter()
+            .flat_map(|it| [&it.using, &it.with_check])
+            .flatten();
         if self.expanding.contains(&table.oid) && definitions.any(Definition::has_subquery) {
-            bail!(INVALID_OBJECT_DEFINITION, "infinite recursion detected in policy for relation \"{}\"", table.name);
+            bail!(
+                INVALID_OBJECT_DEFINITION,
+                "infinite recursion detected in policy for relation \"{}\"",
+                table.name
+            );
         }
         self.expanding.push(table.oid);
         let (mut permissive, mut checks) = (Vec::new(), Vec::new());
         for policy in policies {
-            let Some(definition) = part.of(policy) else { continue };
+            let Some(definition) = part.of(policy) else {
+                continue;
+            };
             let condition = self.stored_expr(definition, role, &[slots])?;
             if policy.restrictive {
-                checks.push(RowCheck { condition, rule: Rule::Policy { guard, name: Some(policy.name.clone()) } });
+                checks.push(RowCheck {
+                    condition,
+                    rule: Rule::Policy {
+                        guard,
+                        name: Some(policy.name.clone()),
+                    },
+                });
             } else {
                 permissive.push(condition);
             }
         }
         self.expanding.pop();
         let condition = Expr::junction(Op::Or, permissive);
-        checks.insert(0, RowCheck { condition, rule: Rule::Policy { guard, name: None } });
+        checks.insert(
+            0,
+            RowCheck {
+                condition,
+                rule: Rule::Policy { guard, name: None },
+            },
+        );
         Ok(checks)
     }
 }
 
 /// Which policies were tried, and where they were written, for the request log.
 pub(crate) fn explain_guard(catalog: &Catalog, guard: Guard) -> String {
-    let Some(table) = catalog.relation(guard.table) else { return String::new() };
+    let Some(table) = catalog.relation(guard.table) else {
+        return String::new();
+    };
     let tried: Vec<String> = applicable(catalog, table, guard)
         .map(|policy| match &policy.origin {
             Some(origin) => format!("\"{}\" ({}:{})", policy.name, origin.file, origin.line),
             None => format!("\"{}\"", policy.name),
         })
         .collect();
-    let (schema, role, command) = (catalog.schema_name(table.schema), catalog.role_name(guard.role), guard.command.keyword());
+    let (schema, role, command) = (
+        catalog.schema_name(table.schema),
+        catalog.role_name(guard.role),
+        guard.command.keyword(),
+    );
     let subject = format!("{command} on {schema}.{} as {role}", table.name);
     match tried.len() {
         0 => format!("{subject}: no policy applies"),

@@ -14,15 +14,26 @@ use crate::plan::{Computed, Expr, Plan, Scan, Slot};
 
 /// A scan that puts each column in its slot, by position.
 pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Option<Slot>) -> Plan {
-    let columns = table.live_columns().map(|(position, _)| (position, slots[position])).collect();
-    Plan::Scan(Box::new(Scan { table: table.clone(), columns, wanted: Vec::new(), row_id, path: None }))
+    let columns = table
+        .live_columns()
+        .map(|(position, _)| (position, slots[position]))
+        .collect();
+    Plan::Scan(Box::new(Scan {
+        table: table.clone(),
+        columns,
+        wanted: Vec::new(),
+        row_id,
+        path: None,
+    }))
 }
 
 impl Binder<'_> {
     pub(super) fn table(&mut self, table: &ast::TableRef) -> Result<(Plan, Item)> {
         let name = &table.name;
         let named = match name.schema {
-            None => self.cte_source(&name.name)?.or_else(|| self.transition_source(&name.name)),
+            None => self
+                .cte_source(&name.name)?
+                .or_else(|| self.transition_source(&name.name)),
             Some(_) => None,
         };
         let (plan, item) = match named {
@@ -30,28 +41,57 @@ impl Binder<'_> {
             None => {
                 let relation = self.find_relation(name)?;
                 let alias = table.alias.as_ref().map_or(&name.name, |alias| &alias.name);
-                let locks = |it: &ast::Locking| it.tables.is_empty() || it.tables.iter().any(|it| it.name == *alias);
+                let locks = |it: &ast::Locking| {
+                    it.tables.is_empty() || it.tables.iter().any(|it| it.name == *alias)
+                };
                 let is_locked = self.level().locking.iter().any(locks);
-                let (plan, mut item) = self.relation_source(&relation, is_locked).map_err(|error| error.at(name.position))?;
+                let (plan, mut item) = self
+                    .relation_source(&relation, is_locked)
+                    .map_err(|error| error.at(name.position))?;
                 item.name = Some(name.name.clone());
                 let is_empty = table.only && relation.partition_key.is_some();
-                (plan.filter(is_empty.then(|| Expr::constant(false, emulator_types::Type::BOOL)).into_iter().collect()), item)
+                (
+                    plan.filter(
+                        is_empty
+                            .then(|| Expr::constant(false, emulator_types::Type::BOOL))
+                            .into_iter()
+                            .collect(),
+                    ),
+                    item,
+                )
             }
         };
         Ok((plan, item.aliased(table.alias.as_ref())?))
     }
 
     fn transition_source(&mut self, name: &str) -> Option<(Plan, Item)> {
-        let transition = self.session.transition_table(name).filter(|_| self.scope.is_statement)?;
+        let transition = self
+            .session
+            .transition_table(name)
+            .filter(|_| self.scope.is_statement)?;
         let table = self.catalog.relation(transition.table)?;
         self.program.reusable = false;
         let slots = self.new_slots(table.columns.len());
-        let item = Item { name: Some(name.to_owned()), ..self.relation_item(table, &slots, None) };
-        Some((Plan::Computed { source: Computed::Transition(name.to_owned()), slots }, item))
+        let item = Item {
+            name: Some(name.to_owned()),
+            ..self.relation_item(table, &slots, None)
+        };
+        Some((
+            Plan::Computed {
+                source: Computed::Transition(name.to_owned()),
+                slots,
+            },
+            item,
+        ))
     }
 
     /// The relation's columns, read from `slots` by position.
-    pub(super) fn relation_item(&mut self, relation: &Arc<Relation>, slots: &[Slot], access: Option<usize>) -> Item {
+    pub(super) fn relation_item(
+        &mut self,
+        relation: &Arc<Relation>,
+        slots: &[Slot],
+        access: Option<usize>,
+    ) -> Item {
         let mut names = self.column_names(relation).into_iter();
         let mut columns = Vec::with_capacity(slots.len());
         for (position, (column, slot)) in relation.columns.iter().zip(slots).enumerate() {
@@ -60,19 +100,34 @@ impl Binder<'_> {
                 continue;
             }
             let mut expr = Expr::slot(*slot, column.ty).with_typmod(column.typmod);
-            expr.bytewise |= column.collation.as_deref().is_some_and(|it| is_bytewise_collation(it) == Ok(true));
+            expr.bytewise |= column
+                .collation
+                .as_deref()
+                .is_some_and(|it| is_bytewise_collation(it) == Ok(true));
             columns.push(ItemColumn {
                 hidden: name.is_none(),
                 name: name.unwrap_or_else(|| column.name.clone()),
                 expr,
-                origin: Some(Origin { relation: relation.oid, position, access }),
+                origin: Some(Origin {
+                    relation: relation.oid,
+                    position,
+                    access,
+                }),
             });
         }
         let item = Item::new(Some(relation.name.clone()), columns);
-        Item { relation: Some(relation.clone()), row_type: relation.row_type(), ..item }
+        Item {
+            relation: Some(relation.clone()),
+            row_type: relation.row_type(),
+            ..item
+        }
     }
 
-    fn relation_source(&mut self, relation: &Arc<Relation>, is_locked: bool) -> Result<(Plan, Item)> {
+    fn relation_source(
+        &mut self,
+        relation: &Arc<Relation>,
+        is_locked: bool,
+    ) -> Result<(Plan, Item)> {
         let access = self.new_access(relation);
         self.accesses[access].require(Privileges::SELECT, []);
         if is_locked {
@@ -83,21 +138,42 @@ impl Binder<'_> {
         let name = &relation.name;
         let plan = match relation.kind {
             RelationKind::Composite => bail!(WRONG_OBJECT_TYPE, "cannot open relation \"{name}\""),
-            _ if self.purpose == Purpose::Define => Plan::Values { rows: Vec::new(), slots: slots.clone() },
-            RelationKind::System => Plan::Computed { source: Computed::System(relation.oid, Vec::new()), slots: slots.clone() },
-            RelationKind::Sequence => Plan::Computed { source: Computed::Sequence(relation.oid), slots: slots.clone() },
+            _ if self.purpose == Purpose::Define => Plan::Values {
+                rows: Vec::new(),
+                slots: slots.clone(),
+            },
+            RelationKind::System => Plan::Computed {
+                source: Computed::System(relation.oid, Vec::new()),
+                slots: slots.clone(),
+            },
+            RelationKind::Sequence => Plan::Computed {
+                source: Computed::Sequence(relation.oid),
+                slots: slots.clone(),
+            },
             RelationKind::View => {
                 let bound = self.view_query(relation)?;
-                slots = bound.columns.iter().filter_map(|column| column.expr.as_slot()).collect();
+                slots = bound
+                    .columns
+                    .iter()
+                    .filter_map(|column| column.expr.as_slot())
+                    .collect();
                 bound.plan
             }
             _ if relation.unpopulated => {
-                let error = error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "materialized view \"{name}\" has not been populated");
+                let error = error!(
+                    OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "materialized view \"{name}\" has not been populated"
+                );
                 return Err(error.with_hint("Use the REFRESH MATERIALIZED VIEW command."));
             }
             _ => {
                 let commands = [PolicyCommand::Update, PolicyCommand::Select];
-                let policies = self.row_filters(relation, &slots, self.scope.role, &commands[usize::from(!is_locked)..])?;
+                let policies = self.row_filters(
+                    relation,
+                    &slots,
+                    self.scope.role,
+                    &commands[usize::from(!is_locked)..],
+                )?;
                 scan(relation, &slots, None).filter(policies)
             }
         };
@@ -113,21 +189,39 @@ impl Binder<'_> {
     }
 
     /// Binds a view's query, with the rights of its owner unless it says otherwise.
-    pub(super) fn in_view<T>(&mut self, view: &Relation, work: impl FnOnce(&mut Self, &ast::Query) -> Result<T>) -> Result<T> {
+    pub(super) fn in_view<T>(
+        &mut self,
+        view: &Relation,
+        work: impl FnOnce(&mut Self, &ast::Query) -> Result<T>,
+    ) -> Result<T> {
         let Some(definition) = &view.query else {
             bail!(WRONG_OBJECT_TYPE, "\"{}\" is not a view", view.name);
         };
         if self.expanding.contains(&view.oid) {
-            bail!(INVALID_OBJECT_DEFINITION, "infinite recursion detected in rules for relation \"{}\"", view.name);
+            bail!(
+                INVALID_OBJECT_DEFINITION,
+                "infinite recursion detected in rules for relation \"{}\"",
+                view.name
+            );
         }
-        let role = if view.security_invoker() { self.session.current_role() } else { view.owner };
+        let role = if view.security_invoker() {
+            self.session.current_role()
+        } else {
+            view.owner
+        };
         self.expanding.push(view.oid);
-        let result = self.in_definition(definition, role, |binder| work(binder, definition.query()?));
+        let result =
+            self.in_definition(definition, role, |binder| work(binder, definition.query()?));
         self.expanding.pop();
         result
     }
 
-    pub(super) fn in_definition<T>(&mut self, definition: &Definition, role: Oid, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn in_definition<T>(
+        &mut self,
+        definition: &Definition,
+        role: Oid,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.in_scope(Scope::of_definition(definition.pins(), role), work)
     }
 }

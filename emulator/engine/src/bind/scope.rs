@@ -25,11 +25,21 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn of_statement(role: Oid) -> Self {
-        Self { levels: Vec::new(), ctes: Vec::new(), names: Names::Live, role, is_statement: true }
+        Self {
+            levels: Vec::new(),
+            ctes: Vec::new(),
+            names: Names::Live,
+            role,
+            is_statement: true,
+        }
     }
 
     pub fn of_definition(pins: &Arc<Pins>, role: Oid) -> Self {
-        Self { names: Names::Replay(pins.clone()), is_statement: false, ..Self::of_statement(role) }
+        Self {
+            names: Names::Replay(pins.clone()),
+            is_statement: false,
+            ..Self::of_statement(role)
+        }
     }
 }
 
@@ -125,7 +135,12 @@ pub(super) struct Origin {
 
 impl ItemColumn {
     pub fn new(name: impl Into<String>, expr: Expr) -> Self {
-        Self { name: name.into(), expr, origin: None, hidden: false }
+        Self {
+            name: name.into(),
+            expr,
+            origin: None,
+            hidden: false,
+        }
     }
 }
 
@@ -214,10 +229,23 @@ impl Binder<'_> {
         clause: Clause,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        Ok(self.in_level(Level { items, clause, ..Level::default() }, work)?.0)
+        Ok(self
+            .in_level(
+                Level {
+                    items,
+                    clause,
+                    ..Level::default()
+                },
+                work,
+            )?
+            .0)
     }
 
-    pub(super) fn in_clause<T>(&mut self, clause: Clause, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn in_clause<T>(
+        &mut self,
+        clause: Clause,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let outer = replace(&mut self.level().clause, clause);
         let result = work(self);
         self.level().clause = outer;
@@ -225,7 +253,11 @@ impl Binder<'_> {
     }
 
     /// Binds another text, which sees nothing of the present one. Its positions mean nothing here.
-    pub(super) fn in_scope<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn in_scope<T>(
+        &mut self,
+        scope: Scope,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let outer = replace(&mut self.scope, scope);
         let result = self.nested(work);
         self.scope = outer;

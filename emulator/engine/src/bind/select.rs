@@ -36,21 +36,42 @@ impl Projection {
 /// Gives each row of `plan` once for each result of the set-returning calls.
 pub(super) fn with_set_calls(plan: Plan, steps: Vec<Vec<FunctionSource>>) -> Plan {
     let steps = steps.into_iter().filter(|sources| !sources.is_empty());
-    steps.fold(plan, |input, sources| Plan::Functions { input: Box::new(input), sources, ordinality: None })
+    steps.fold(plan, |input, sources| Plan::Functions {
+        input: Box::new(input),
+        sources,
+        ordinality: None,
+    })
 }
 
 impl Binder<'_> {
-    pub(super) fn select(&mut self, select: &ast::Select, query: &ast::Query) -> Result<BoundQuery> {
+    pub(super) fn select(
+        &mut self,
+        select: &ast::Select,
+        query: &ast::Query,
+    ) -> Result<BoundQuery> {
         let first = self.program.slot_count;
-        let level = Level { locking: query.locking.clone(), ..Level::default() };
-        let ((plan, projection), level) = self.in_level(level, |it| it.select_clauses(select, query))?;
+        let level = Level {
+            locking: query.locking.clone(),
+            ..Level::default()
+        };
+        let ((plan, projection), level) =
+            self.in_level(level, |it| it.select_clauses(select, query))?;
         let plan = level.windows.into_iter().fold(plan, |input, window| {
             Plan::Window(Box::new(crate::plan::Window { input, ..window }))
         });
-        self.project(with_set_calls(plan, level.set_calls), projection, query, first)
+        self.project(
+            with_set_calls(plan, level.set_calls),
+            projection,
+            query,
+            first,
+        )
     }
 
-    fn select_clauses(&mut self, select: &ast::Select, query: &ast::Query) -> Result<(Plan, Projection)> {
+    fn select_clauses(
+        &mut self,
+        select: &ast::Select,
+        query: &ast::Query,
+    ) -> Result<(Plan, Projection)> {
         let first = self.program.slot_count;
         let source = self.from_list(Plan::Unit, &select.from)?;
         let source_slots = first..self.program.slot_count;
@@ -61,7 +82,8 @@ impl Binder<'_> {
         let columns = self.outputs(&select.items)?;
         let mut plan = source.filter(self.where_clause(select.filter.as_ref())?);
         let having = select.having.as_ref();
-        let having = having.map(|it| self.in_clause(Clause::Having, |binder| binder.condition("HAVING", it)));
+        let having = having
+            .map(|it| self.in_clause(Clause::Having, |binder| binder.condition("HAVING", it)));
         let mut projection = Projection {
             width: columns.len(),
             columns,
@@ -76,22 +98,32 @@ impl Binder<'_> {
         projection.distinct = self.distinct(&select.distinct, &mut projection)?;
         let group_by = self.group_by(select, &mut projection.columns[..projection.width])?;
         let level = self.level();
-        let is_grouped = !select.group_by.is_empty() || projection.having.is_some() || !level.aggregates.is_empty();
+        let is_grouped = !select.group_by.is_empty()
+            || projection.having.is_some()
+            || !level.aggregates.is_empty();
         if !level.locking.is_empty() {
             check_locking(is_grouped, &projection, level)?;
         }
         if is_grouped || !level.groupings.is_empty() {
             plan = self.group(plan, group_by, &mut projection, source_slots)?;
         }
-        Ok((plan.filter(projection.having.take().into_iter().collect()), projection))
+        Ok((
+            plan.filter(projection.having.take().into_iter().collect()),
+            projection,
+        ))
     }
 
     pub(super) fn where_clause(&mut self, filter: Option<&ast::Expr>) -> Result<Vec<Expr>> {
-        let bind = |filter| self.in_clause(Clause::Plain("WHERE"), |it| it.condition("WHERE", filter));
+        let bind =
+            |filter| self.in_clause(Clause::Plain("WHERE"), |it| it.condition("WHERE", filter));
         filter.map(bind).into_iter().collect()
     }
 
-    fn distinct(&mut self, distinct: &Distinct, projection: &mut Projection) -> Result<Option<Vec<usize>>> {
+    fn distinct(
+        &mut self,
+        distinct: &Distinct,
+        projection: &mut Projection,
+    ) -> Result<Option<Vec<usize>>> {
         let keys: Vec<usize> = match distinct {
             Distinct::No => return Ok(None),
             Distinct::Rows if projection.columns.len() > projection.width => bail!(
@@ -109,47 +141,86 @@ impl Binder<'_> {
                 keys
             }
         };
-        keys.iter().try_for_each(|at| self.require_equality(&projection.columns[*at].expr))?;
+        keys.iter()
+            .try_for_each(|at| self.require_equality(&projection.columns[*at].expr))?;
         Ok(Some(keys))
     }
 
     /// Computes the sort keys, sorts and limits, and only then computes the other columns.
-    fn project(&mut self, input: Plan, projection: Projection, query: &ast::Query, first: Slot) -> Result<BoundQuery> {
-        let Projection { mut columns, width, order, distinct, .. } = projection;
+    fn project(
+        &mut self,
+        input: Plan,
+        projection: Projection,
+        query: &ast::Query,
+        first: Slot,
+    ) -> Result<BoundQuery> {
+        let Projection {
+            mut columns,
+            width,
+            order,
+            distinct,
+            ..
+        } = projection;
         let (mut early, mut late, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for (at, column) in columns.iter_mut().enumerate() {
-            let is_key = order.iter().any(|key| key.0 == at) || distinct.iter().flatten().any(|key| *key == at);
+            let is_key = order.iter().any(|key| key.0 == at)
+                || distinct.iter().flatten().any(|key| *key == at);
             if column.expr.ty == Type::UNKNOWN && column.expr.as_slot().is_none() && !is_key {
                 slots.push(0);
                 continue;
             }
             let expr = self.typed(column.expr.clone())?;
-            let (slot, reference) = self.in_slot(expr, first, if is_key { &mut early } else { &mut late });
+            let (slot, reference) =
+                self.in_slot(expr, first, if is_key { &mut early } else { &mut late });
             column.expr = reference;
             slots.push(slot);
         }
-        let keys: Vec<SortKey> = order.iter().map(|(at, direction)| SortKey { slot: slots[*at], direction: *direction }).collect();
+        let keys: Vec<SortKey> = order
+            .iter()
+            .map(|(at, direction)| SortKey {
+                slot: slots[*at],
+                direction: *direction,
+            })
+            .collect();
         let mut plan = input.project(early).sort(keys.clone());
         if let Some(distinct) = distinct {
-            plan = Plan::Distinct { input: Box::new(plan), keys: distinct.iter().map(|at| slots[*at]).collect() };
+            plan = Plan::Distinct {
+                input: Box::new(plan),
+                keys: distinct.iter().map(|at| slots[*at]).collect(),
+            };
         }
-        if late.iter().any(|(_, expr): &(Slot, Expr)| expr.is_volatile()) {
+        if late
+            .iter()
+            .any(|(_, expr): &(Slot, Expr)| expr.is_volatile())
+        {
             plan = plan.project(take(&mut late));
         }
         columns.truncate(width);
-        Ok(BoundQuery { plan: self.limit(plan, query, &keys)?.project(late), columns })
+        Ok(BoundQuery {
+            plan: self.limit(plan, query, &keys)?.project(late),
+            columns,
+        })
     }
 }
 
 /// DISTINCT ON sorts by its keys, which ORDER BY must therefore lead with.
 fn sort_by_keys_first(projection: &mut Projection, keys: &[usize]) -> Result<()> {
-    let leading = projection.order.iter().take_while(|(at, _)| keys.contains(at)).count();
+    let leading = projection
+        .order
+        .iter()
+        .take_while(|(at, _)| keys.contains(at))
+        .count();
     let mut unsorted = keys.to_vec();
     unsorted.retain(|key| !projection.order[..leading].iter().any(|(at, _)| at == key));
     if leading < projection.order.len() && !unsorted.is_empty() {
-        bail!(INVALID_COLUMN_REFERENCE, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
+        bail!(
+            INVALID_COLUMN_REFERENCE,
+            "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"
+        );
     }
-    projection.order.extend(unsorted.into_iter().map(|at| (at, Direction::default())));
+    projection
+        .order
+        .extend(unsorted.into_iter().map(|at| (at, Direction::default())));
     Ok(())
 }
 
@@ -161,7 +232,10 @@ fn check_locking(is_grouped: bool, projection: &Projection, level: &Level) -> Re
         (!level.windows.is_empty(), "window functions"),
     ];
     match conflicts.iter().find(|(present, _)| *present) {
-        Some((_, what)) => bail!(FEATURE_NOT_SUPPORTED, "FOR UPDATE is not allowed with {what}"),
+        Some((_, what)) => bail!(
+            FEATURE_NOT_SUPPORTED,
+            "FOR UPDATE is not allowed with {what}"
+        ),
         None => Ok(()),
     }
 }

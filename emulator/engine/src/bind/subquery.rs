@@ -13,26 +13,45 @@ use crate::plan::{Comparison, Expr, Op, Plan, Subquery, SubqueryKind};
 
 /// An anonymous row of named values.
 pub(super) fn row_of(columns: Vec<ItemColumn>) -> Expr {
-    let (names, fields): (Vec<_>, Vec<_>) = columns.into_iter().map(|it| (it.name, it.expr)).unzip();
-    let known = |field: &Expr| if field.ty == Type::UNKNOWN { Type::TEXT } else { field.ty };
+    let (names, fields): (Vec<_>, Vec<_>) =
+        columns.into_iter().map(|it| (it.name, it.expr)).unzip();
+    let known = |field: &Expr| {
+        if field.ty == Type::UNKNOWN {
+            Type::TEXT
+        } else {
+            field.ty
+        }
+    };
     let shape = Arc::new(RecordShape {
         ty: Type::RECORD,
         names,
         types: fields.iter().map(known).collect(),
         typmods: fields.iter().map(|field| field.typmod).collect(),
     });
-    Expr { shape: Some(shape.clone()), ..Expr::new(Op::Row(shape), fields, Type::RECORD) }
+    Expr {
+        shape: Some(shape.clone()),
+        ..Expr::new(Op::Row(shape), fields, Type::RECORD)
+    }
 }
 
 /// An anonymous row whose fields are `f1`, `f2`, ...
 pub(super) fn numbered_row(fields: Vec<Expr>) -> Expr {
-    row_of((1..).zip(fields).map(|(at, field)| ItemColumn::new(format!("f{at}"), field)).collect())
+    row_of(
+        (1..)
+            .zip(fields)
+            .map(|(at, field)| ItemColumn::new(format!("f{at}"), field))
+            .collect(),
+    )
 }
 
 impl Binder<'_> {
     fn inner_query(&mut self, query: &ast::Query) -> Result<BoundQuery> {
         if let Clause::Stored(clause) = self.level().clause {
-            bail!(FEATURE_NOT_SUPPORTED, "cannot use subquery in {}", clause.trim_end_matches('s'));
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot use subquery in {}",
+                clause.trim_end_matches('s')
+            );
         }
         self.typed_query(query)
     }
@@ -65,14 +84,20 @@ impl Binder<'_> {
 
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
         let (plan, output) = self.single_column(query)?;
-        Ok(output.clone().like(self.subquery_op(SubqueryKind::Scalar, plan, output), Vec::new()))
+        Ok(output.clone().like(
+            self.subquery_op(SubqueryKind::Scalar, plan, output),
+            Vec::new(),
+        ))
     }
 
     /// A subquery whose one row is taken whole.
     pub(super) fn row_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
         let BoundQuery { plan, columns } = self.inner_query(query)?;
         let row = row_of(columns);
-        Ok(row.clone().like(self.subquery_op(SubqueryKind::Scalar, plan, row), Vec::new()))
+        Ok(row.clone().like(
+            self.subquery_op(SubqueryKind::Scalar, plan, row),
+            Vec::new(),
+        ))
     }
 
     pub(super) fn array_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
@@ -82,14 +107,31 @@ impl Binder<'_> {
             None => (SubqueryKind::List, self.array_type(output.ty)?),
         };
         let shape = output.shape.clone();
-        Ok(Expr { shape, ..Expr::new(self.subquery_op(kind, plan, output), Vec::new(), ty) })
+        Ok(Expr {
+            shape,
+            ..Expr::new(self.subquery_op(kind, plan, output), Vec::new(), ty)
+        })
     }
 
-    pub(super) fn quantified_query(&mut self, left: Expr, symbol: &str, all: bool, query: &ast::Query) -> Result<Expr> {
+    pub(super) fn quantified_query(
+        &mut self,
+        left: Expr,
+        symbol: &str,
+        all: bool,
+        query: &ast::Query,
+    ) -> Result<Expr> {
         let BoundQuery { plan, columns } = self.inner_query(query)?;
-        let lefts = if is_constructor(&left) { left.args } else { vec![left] };
+        let lefts = if is_constructor(&left) {
+            left.args
+        } else {
+            vec![left]
+        };
         if lefts.len() != columns.len() {
-            let amount = if lefts.len() < columns.len() { "many" } else { "few" };
+            let amount = if lefts.len() < columns.len() {
+                "many"
+            } else {
+                "few"
+            };
             bail!(SYNTAX_ERROR, "subquery has too {amount} columns");
         }
         let mut tests = Vec::new();
@@ -101,22 +143,36 @@ impl Binder<'_> {
             let list = self.list(plan, std::mem::replace(&mut test.args[1], operand));
             return Ok(quantify(tests.remove(0), list, all));
         }
-        let sides = tests.into_iter().map(|mut test| (test.args.remove(0), test.args.remove(0)));
+        let sides = tests
+            .into_iter()
+            .map(|mut test| (test.args.remove(0), test.args.remove(0)));
         let (left, right): (Vec<_>, Vec<_>) = sides.unzip();
         let (left, right) = (numbered_row(left), numbered_row(right));
-        let pairs = self.field_pairs(left.like(Op::Operand(1), Vec::new()), right.like(Op::Operand(0), Vec::new()))?;
+        let pairs = self.field_pairs(
+            left.like(Op::Operand(1), Vec::new()),
+            right.like(Op::Operand(0), Vec::new()),
+        )?;
         let list = self.list(plan, right);
         Ok(match (Comparison::from_symbol(symbol), all) {
-            (Some(Comparison::Equal), false) => Expr::predicate(Op::Member { rows: true }, vec![left, list]),
+            (Some(Comparison::Equal), false) => {
+                Expr::predicate(Op::Member { rows: true }, vec![left, list])
+            }
             (Some(comparison), _) => {
                 let test = self.compare_rows(comparison, pairs)?;
                 Expr::predicate(Op::Quantified { all }, vec![left, list, test])
             }
-            (None, _) => bail!(FEATURE_NOT_SUPPORTED, "could not determine interpretation of row comparison operator {symbol}"),
+            (None, _) => bail!(
+                FEATURE_NOT_SUPPORTED,
+                "could not determine interpretation of row comparison operator {symbol}"
+            ),
         })
     }
 
     fn list(&mut self, plan: Plan, output: Expr) -> Expr {
-        Expr::new(self.subquery_op(SubqueryKind::List, plan, output), Vec::new(), Type::ANYARRAY)
+        Expr::new(
+            self.subquery_op(SubqueryKind::List, plan, output),
+            Vec::new(),
+            Type::ANYARRAY,
+        )
     }
 }

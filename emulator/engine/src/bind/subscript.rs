@@ -42,8 +42,14 @@ impl Binder<'_> {
         }
         let type_name = self.type_name(ty);
         Err(match shape {
-            _ if ty == Type::RECORD => error!(UNDEFINED_COLUMN, "could not identify column \"{name}\" in record data type"),
-            Some(_) => error!(UNDEFINED_COLUMN, "column \"{name}\" not found in data type {type_name}"),
+            _ if ty == Type::RECORD => error!(
+                UNDEFINED_COLUMN,
+                "could not identify column \"{name}\" in record data type"
+            ),
+            Some(_) => error!(
+                UNDEFINED_COLUMN,
+                "column \"{name}\" not found in data type {type_name}"
+            ),
             None => error!(
                 WRONG_OBJECT_TYPE,
                 "column notation .{name} applied to type {type_name}, which is not a composite type"
@@ -53,14 +59,20 @@ impl Binder<'_> {
 
     /// `row.name` as a call of the function `name(row)`, if there is one.
     pub(super) fn computed_field(&mut self, row: Expr, name: &str) -> Result<Option<Expr>> {
-        let call = ast::FunctionCall { name: ast::QualifiedName::bare(name), ..Default::default() };
+        let call = ast::FunctionCall {
+            name: ast::QualifiedName::bare(name),
+            ..Default::default()
+        };
         let mut found = self.find_functions(&call.name, crate::catalog::FunctionKind::Function)?;
         found.retain(|(_, callee)| !callee.is_aggregate());
         if found.is_empty() {
             return Ok(None);
         }
         let applied = self.apply_function(&call, found, vec![row]).ok();
-        applied.filter(|it| matches!(it.op, Op::Call(_))).map(|it| self.plain_call(&call, it)).transpose()
+        applied
+            .filter(|it| matches!(it.op, Op::Call(_)))
+            .map(|it| self.plain_call(&call, it))
+            .transpose()
     }
 
     pub(super) fn all_fields(&self, record: Expr) -> Result<Vec<ItemColumn>> {
@@ -68,13 +80,23 @@ impl Binder<'_> {
             if record.ty == Type::RECORD {
                 bail!(WRONG_OBJECT_TYPE, "record type has not been registered");
             }
-            bail!(WRONG_OBJECT_TYPE, "type {} is not composite", self.type_name(record.ty));
+            bail!(
+                WRONG_OBJECT_TYPE,
+                "type {} is not composite",
+                self.type_name(record.ty)
+            );
         };
-        let field = |(at, name): (usize, &String)| ItemColumn::new(name, field_at(record.clone(), &shape, at));
+        let field = |(at, name): (usize, &String)| {
+            ItemColumn::new(name, field_at(record.clone(), &shape, at))
+        };
         Ok(shape.names.iter().enumerate().map(field).collect())
     }
 
-    pub(super) fn subscript(&mut self, base: &ast::Expr, subscripts: &[ast::Subscript]) -> Result<Expr> {
+    pub(super) fn subscript(
+        &mut self,
+        base: &ast::Expr,
+        subscripts: &[ast::Subscript],
+    ) -> Result<Expr> {
         let container = self.expr(base)?;
         let brackets = self.brackets(container.ty, subscripts)?;
         Ok(select(container, brackets))
@@ -83,9 +105,16 @@ impl Binder<'_> {
     fn brackets(&mut self, container: Type, subscripts: &[ast::Subscript]) -> Result<Brackets> {
         let container = self.catalog.base_of(container);
         let is_jsonb = container == Type::JSONB;
-        let Some(element) = self.catalog.element_of(container).or(is_jsonb.then_some(container)) else {
+        let Some(element) = self
+            .catalog
+            .element_of(container)
+            .or(is_jsonb.then_some(container))
+        else {
             let name = self.type_name(container);
-            bail!(DATATYPE_MISMATCH, "cannot subscript type {name} because it does not support subscripting");
+            bail!(
+                DATATYPE_MISMATCH,
+                "cannot subscript type {name} because it does not support subscripting"
+            );
         };
         let (mut kinds, mut operands) = (Vec::new(), Vec::new());
         for subscript in subscripts {
@@ -95,25 +124,52 @@ impl Binder<'_> {
                     bail!(DATATYPE_MISMATCH, "jsonb subscript does not support slices")
                 }
                 ast::Subscript::Slice { lower, upper } => (
-                    Subscript::Slice { lower: lower.is_some(), upper: upper.is_some() },
+                    Subscript::Slice {
+                        lower: lower.is_some(),
+                        upper: upper.is_some(),
+                    },
                     [lower.as_ref(), upper.as_ref()],
                 ),
             };
             kinds.push(kind);
             for bound in bounds.into_iter().flatten() {
                 let bound = self.expr(bound)?;
-                let is_key = matches!(self.catalog.category_of(bound.ty), Category::String | Category::Unknown);
-                let ty = if is_jsonb && is_key { Type::TEXT } else { Type::INT4 };
+                let is_key = matches!(
+                    self.catalog.category_of(bound.ty),
+                    Category::String | Category::Unknown
+                );
+                let ty = if is_jsonb && is_key {
+                    Type::TEXT
+                } else {
+                    Type::INT4
+                };
                 let converted = self.try_coerce(bound, (ty, -1), CastContext::Assignment)?;
-                operands.push(converted.map_err(|_| error!(DATATYPE_MISMATCH, "array subscript must have type integer"))?);
+                operands.push(converted.map_err(|_| {
+                    error!(DATATYPE_MISMATCH, "array subscript must have type integer")
+                })?);
             }
         }
-        let selected = if kinds.iter().all(|kind| *kind == Subscript::Index) { element } else { container };
-        Ok(Brackets { kinds: kinds.into(), operands, element, selected })
+        let selected = if kinds.iter().all(|kind| *kind == Subscript::Index) {
+            element
+        } else {
+            container
+        };
+        Ok(Brackets {
+            kinds: kinds.into(),
+            operands,
+            element,
+            selected,
+        })
     }
 
     /// The value of `container` once `value` is put at the end of `path`.
-    pub(super) fn assign_into(&mut self, container: Expr, path: &[PathStep], value: Expr, column: &str) -> Result<Expr> {
+    pub(super) fn assign_into(
+        &mut self,
+        container: Expr,
+        path: &[PathStep],
+        value: Expr,
+        column: &str,
+    ) -> Result<Expr> {
         let target = (container.ty, container.typmod);
         let (op, args) = match path {
             [] => return self.assigned(value, target, column),
@@ -126,14 +182,16 @@ impl Binder<'_> {
                         "cannot assign to field \"{name}\" of column \"{column}\" because there is no such column in data type {ty}"
                     );
                 };
-                let inner = self.assign_into(field_at(container.clone(), &shape, at), rest, value, column)?;
+                let inner =
+                    self.assign_into(field_at(container.clone(), &shape, at), rest, value, column)?;
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {
                 let brackets = self.brackets(container.ty, subscripts)?;
                 let op = Op::SetSubscript(brackets.element, brackets.kinds.clone());
                 let operands = brackets.operands.clone();
-                let inner = self.assign_into(select(container.clone(), brackets), rest, value, column)?;
+                let inner =
+                    self.assign_into(select(container.clone(), brackets), rest, value, column)?;
                 (op, [container, inner].into_iter().chain(operands).collect())
             }
         };
@@ -146,5 +204,8 @@ impl Binder<'_> {
 fn select(container: Expr, brackets: Brackets) -> Expr {
     let mut selected = container.wrap(Op::Subscript(brackets.kinds));
     selected.args.extend(brackets.operands);
-    Expr { ty: brackets.selected, ..selected }
+    Expr {
+        ty: brackets.selected,
+        ..selected
+    }
 }

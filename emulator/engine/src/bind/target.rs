@@ -10,7 +10,10 @@ use super::query::BoundQuery;
 use super::relation::scan;
 use super::scope::{Clause, Item, Level};
 use super::{Binder, Purpose};
-use crate::catalog::{CheckOption, Oid, PolicyCommand, Privileges, Relation, RelationKind, TriggerEvent, TriggerTiming};
+use crate::catalog::{
+    CheckOption, Oid, PolicyCommand, Privileges, Relation, RelationKind, TriggerEvent,
+    TriggerTiming,
+};
 use crate::plan::{self, Expr, Modify, Plan, RowCheck, Rule, Slot};
 
 /// One row of a target, as the statement names it and as it is stored.
@@ -69,7 +72,9 @@ fn simple_view(query: &ast::Query) -> Result<(&ast::Select, &ast::TableRef), &'s
             _ if !select.group_by.is_empty() => Err("containing GROUP BY"),
             _ if select.having.is_some() => Err("containing HAVING"),
             _ if query.with.is_some() => Err("containing WITH"),
-            _ if query.limit.is_some() || query.offset.is_some() => Err("containing LIMIT or OFFSET"),
+            _ if query.limit.is_some() || query.offset.is_some() => {
+                Err("containing LIMIT or OFFSET")
+            }
             [FromItem::Table(table)] => Ok((select, table)),
             _ => Err(NOT_ONE_TABLE),
         },
@@ -79,22 +84,40 @@ fn simple_view(query: &ast::Query) -> Result<(&ast::Select, &ast::TableRef), &'s
 impl Binder<'_> {
     pub(super) fn target(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<Target> {
         self.program.writes.get_or_insert(event.keyword());
-        let (old, new) = (self.target_row(table, event)?, self.target_row(table, event)?);
-        Ok(Target { old, new, row_id: self.new_slot() })
+        let (old, new) = (
+            self.target_row(table, event)?,
+            self.target_row(table, event)?,
+        );
+        Ok(Target {
+            old,
+            new,
+            row_id: self.new_slot(),
+        })
     }
 
-    pub(super) fn target_row(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<TargetRow> {
+    pub(super) fn target_row(
+        &mut self,
+        table: &ast::TableRef,
+        event: TriggerEvent,
+    ) -> Result<TargetRow> {
         let relation = self.find_relation(&table.name)?;
         let access = self.new_access(&relation);
-        let is_instead = |it: &Arc<crate::catalog::Trigger>| it.timing == TriggerTiming::InsteadOf && it.events.contains(&event);
+        let is_instead = |it: &Arc<crate::catalog::Trigger>| {
+            it.timing == TriggerTiming::InsteadOf && it.events.contains(&event)
+        };
         let (noun, name) = (relation.kind.noun(), &relation.name);
         let mut row = match relation.kind {
-            RelationKind::View if !relation.triggers.iter().any(is_instead) => self.view_row(&relation, event, access)?,
+            RelationKind::View if !relation.triggers.iter().any(is_instead) => {
+                self.view_row(&relation, event, access)?
+            }
             RelationKind::Table | RelationKind::View => {
                 let slots = self.new_slots(relation.columns.len());
                 TargetRow {
                     item: self.relation_item(&relation, &slots, Some(access)),
-                    stored: relation.live_columns().map(|(position, _)| Some(position)).collect(),
+                    stored: relation
+                        .live_columns()
+                        .map(|(position, _)| Some(position))
+                        .collect(),
                     table: relation,
                     slots,
                     role: self.scope.role,
@@ -102,7 +125,12 @@ impl Binder<'_> {
                     conditions: Vec::new(),
                 }
             }
-            RelationKind::System => return Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied for table {name}")),
+            RelationKind::System => {
+                return Err(error!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied for table {name}"
+                ));
+            }
             _ => return Err(error!(WRONG_OBJECT_TYPE, "cannot change {noun} \"{name}\"")),
         };
         row.accesses.push(access);
@@ -111,7 +139,12 @@ impl Binder<'_> {
         Ok(row)
     }
 
-    fn view_row(&mut self, view: &Arc<Relation>, event: TriggerEvent, access: usize) -> Result<TargetRow> {
+    fn view_row(
+        &mut self,
+        view: &Arc<Relation>,
+        event: TriggerEvent,
+        access: usize,
+    ) -> Result<TargetRow> {
         let refusal = |reason: &str| {
             let ((verb, doing), keyword) = (verb(event), event.keyword());
             error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "cannot {verb} view \"{}\"", view.name)
@@ -123,13 +156,27 @@ impl Binder<'_> {
         let (mut row, outputs, filter) = self.in_view(view, |binder, query| {
             let (select, table) = simple_view(query).map_err(refusal)?;
             let row = binder.target_row(table, event)?;
-            let level = Level { items: vec![row.item.clone()], ..Level::default() };
-            let bind = |it: &mut Self| Ok((it.outputs(&select.items)?, it.where_clause(select.filter.as_ref())?));
+            let level = Level {
+                items: vec![row.item.clone()],
+                ..Level::default()
+            };
+            let bind = |it: &mut Self| {
+                Ok((
+                    it.outputs(&select.items)?,
+                    it.where_clause(select.filter.as_ref())?,
+                ))
+            };
             let ((outputs, filter), level) = binder.in_level(level, bind)?;
             let gathered = [
-                (level.aggregates.is_empty(), "that return aggregate functions"),
+                (
+                    level.aggregates.is_empty(),
+                    "that return aggregate functions",
+                ),
                 (level.windows.is_empty(), "that return window functions"),
-                (level.set_calls.is_empty(), "that return set-returning functions"),
+                (
+                    level.set_calls.is_empty(),
+                    "that return set-returning functions",
+                ),
             ];
             match gathered.iter().find(|(is_empty, _)| !is_empty) {
                 Some((_, reason)) => Err(refusal(reason)),
@@ -137,84 +184,174 @@ impl Binder<'_> {
             }
         })?;
         let option = view.check_option();
-        row.conditions.iter_mut().for_each(|it| it.2 |= option == Some(CheckOption::Cascaded));
-        row.conditions.extend(filter.into_iter().map(|it| (it, view.name.clone(), option.is_some())));
+        row.conditions
+            .iter_mut()
+            .for_each(|it| it.2 |= option == Some(CheckOption::Cascaded));
+        row.conditions.extend(
+            filter
+                .into_iter()
+                .map(|it| (it, view.name.clone(), option.is_some())),
+        );
         row.item = self.relation_item(view, &vec![0; outputs.len()], Some(access));
         row.stored.clear();
         for (column, output) in row.item.columns.iter_mut().zip(outputs) {
             column.expr = self.typed(output.expr)?;
-            row.stored.push(row.slots.iter().position(|slot| column.expr.as_slot() == Some(*slot)));
+            row.stored.push(
+                row.slots
+                    .iter()
+                    .position(|slot| column.expr.as_slot() == Some(*slot)),
+            );
         }
         Ok(row)
     }
 
     /// Notes a privilege on the named relation's columns, given by their place in its item.
-    pub(super) fn require_on_target(&mut self, row: &TargetRow, privilege: Privileges, columns: &[usize]) {
-        let named = columns.iter().filter_map(|at| row.item.columns[*at].origin).map(|it| it.position);
+    pub(super) fn require_on_target(
+        &mut self,
+        row: &TargetRow,
+        privilege: Privileges,
+        columns: &[usize],
+    ) {
+        let named = columns
+            .iter()
+            .filter_map(|at| row.item.columns[*at].origin)
+            .map(|it| it.position);
         let stored = columns.iter().filter_map(|at| row.stored[*at]);
-        row.accesses.iter().for_each(|access| self.accesses[*access].require(privilege, []));
+        row.accesses
+            .iter()
+            .for_each(|access| self.accesses[*access].require(privilege, []));
         self.accesses[row.accesses[0]].require(privilege, stored);
         self.accesses[row.accesses[row.accesses.len() - 1]].require(privilege, named);
     }
 
     /// Whether the statement reads the target's columns, so that SELECT policies apply too.
     pub(super) fn reads_target(&self, target: &Target) -> bool {
-        [&target.old, &target.new].iter().any(|row| self.accesses[row.accesses[0]].reads())
+        [&target.old, &target.new]
+            .iter()
+            .any(|row| self.accesses[row.accesses[0]].reads())
     }
 
     /// The rows that the commands may see. Bind every clause that reads the target first.
-    pub(super) fn target_scan(&mut self, target: &Target, commands: &[PolicyCommand]) -> Result<Plan> {
-        let TargetRow { table, slots, role, conditions, .. } = &target.old;
+    pub(super) fn target_scan(
+        &mut self,
+        target: &Target,
+        commands: &[PolicyCommand],
+    ) -> Result<Plan> {
+        let TargetRow {
+            table,
+            slots,
+            role,
+            conditions,
+            ..
+        } = &target.old;
         let plan = if table.kind == RelationKind::View && self.purpose != Purpose::Define {
             let BoundQuery { plan, columns } = self.view_query(table)?;
-            let outputs = slots.iter().copied().zip(columns.into_iter().map(|column| column.expr));
-            plan.project(outputs.chain([(target.row_id, Expr::constant(0, Type::INT8))]).collect())
+            let outputs = slots
+                .iter()
+                .copied()
+                .zip(columns.into_iter().map(|column| column.expr));
+            plan.project(
+                outputs
+                    .chain([(target.row_id, Expr::constant(0, Type::INT8))])
+                    .collect(),
+            )
         } else {
-            scan(table, slots, Some(target.row_id)).filter(self.row_filters(table, slots, *role, commands)?)
+            scan(table, slots, Some(target.row_id))
+                .filter(self.row_filters(table, slots, *role, commands)?)
         };
         Ok(plan.filter(conditions.iter().map(|it| it.0.clone()).collect()))
     }
 
     /// `command`, and SELECT too if the statement reads the target.
     pub(super) fn commands(&self, target: &Target, command: PolicyCommand) -> Vec<PolicyCommand> {
-        [command].into_iter().chain(self.reads_target(target).then_some(PolicyCommand::Select)).collect()
+        [command]
+            .into_iter()
+            .chain(self.reads_target(target).then_some(PolicyCommand::Select))
+            .collect()
     }
 
     /// What the row as it is must satisfy, where it cannot just be filtered out.
-    pub(super) fn old_row_checks(&mut self, target: &Target, commands: &[PolicyCommand]) -> Result<Vec<RowCheck>> {
-        let TargetRow { table, slots, role, .. } = &target.old;
-        let each = commands.iter().map(|command| self.row_checks(table, slots, *role, *command, Part::Using));
+    pub(super) fn old_row_checks(
+        &mut self,
+        target: &Target,
+        commands: &[PolicyCommand],
+    ) -> Result<Vec<RowCheck>> {
+        let TargetRow {
+            table, slots, role, ..
+        } = &target.old;
+        let each = commands
+            .iter()
+            .map(|command| self.row_checks(table, slots, *role, *command, Part::Using));
         Ok(each.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// What the written row must satisfy.
-    pub(super) fn new_row_checks(&mut self, target: &Target, command: PolicyCommand) -> Result<Vec<RowCheck>> {
-        let TargetRow { table, slots, role, conditions, .. } = &target.new;
+    pub(super) fn new_row_checks(
+        &mut self,
+        target: &Target,
+        command: PolicyCommand,
+    ) -> Result<Vec<RowCheck>> {
+        let TargetRow {
+            table,
+            slots,
+            role,
+            conditions,
+            ..
+        } = &target.new;
         let mut checks = self.row_checks(table, slots, *role, command, Part::WithCheck)?;
         if self.reads_target(target) {
-            checks.extend(self.row_checks(table, slots, *role, PolicyCommand::Select, Part::Using)?);
+            checks.extend(self.row_checks(
+                table,
+                slots,
+                *role,
+                PolicyCommand::Select,
+                Part::Using,
+            )?);
         }
         let checked = conditions.iter().filter(|(_, _, is_checked)| *is_checked);
-        checks.extend(checked.map(|(it, view, _)| RowCheck { condition: it.clone(), rule: Rule::View(view.clone()) }));
+        checks.extend(checked.map(|(it, view, _)| RowCheck {
+            condition: it.clone(),
+            rule: Rule::View(view.clone()),
+        }));
         Ok(checks)
     }
 
     /// RETURNING, over the written row and the statement's other items.
-    pub(super) fn returning(&mut self, items: Vec<Item>, written: &[ast::SelectItem], merge_action: Option<Slot>) -> Result<BoundQuery> {
-        let level = Level { items, clause: Clause::Plain("RETURNING"), merge_action, ..Level::default() };
+    pub(super) fn returning(
+        &mut self,
+        items: Vec<Item>,
+        written: &[ast::SelectItem],
+        merge_action: Option<Slot>,
+    ) -> Result<BoundQuery> {
+        let level = Level {
+            items,
+            clause: Clause::Plain("RETURNING"),
+            merge_action,
+            ..Level::default()
+        };
         let mut columns = self.in_level(level, |binder| binder.outputs(written))?.0;
         let mut outputs = Vec::new();
         for column in &mut columns {
             let expr = self.typed(column.expr.clone())?;
             column.expr = self.in_slot(expr, 0, &mut outputs).1;
         }
-        Ok(BoundQuery { plan: Plan::Unit.project(outputs), columns })
+        Ok(BoundQuery {
+            plan: Plan::Unit.project(outputs),
+            columns,
+        })
     }
 }
 
 impl Target {
     /// Puts the write under the RETURNING that [`Binder::returning`] made.
-    pub fn write(self, source: Plan, clauses: Vec<plan::Clause>, merge_action: Option<Slot>, counted: bool, mut returning: BoundQuery) -> BoundQuery {
+    pub fn write(
+        self,
+        source: Plan,
+        clauses: Vec<plan::Clause>,
+        merge_action: Option<Slot>,
+        counted: bool,
+        mut returning: BoundQuery,
+    ) -> BoundQuery {
         let modify = Plan::Modify(Box::new(Modify {
             relation: self.old.table,
             source,

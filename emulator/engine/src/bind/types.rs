@@ -10,7 +10,11 @@ use crate::catalog::{Catalog, TypeKind};
 impl Catalog {
     /// The type under any domains.
     pub(crate) fn base_of(&self, ty: Type) -> Type {
-        if ty.info().is_some() { ty } else { self.base_type(ty, -1).0 }
+        if ty.info().is_some() {
+            ty
+        } else {
+            self.base_type(ty, -1).0
+        }
     }
 
     /// The element type, if it is an array type or a domain over one.
@@ -48,7 +52,10 @@ impl Catalog {
 
 /// The name of a type, for a message.
 pub(crate) fn type_name(session: &Session, ty: Type) -> String {
-    let named = ty.info().is_none().then(|| session.reg_name(Type::REGTYPE, ty.0));
+    let named = ty
+        .info()
+        .is_none()
+        .then(|| session.reg_name(Type::REGTYPE, ty.0));
     named.flatten().unwrap_or_else(|| ty.to_string())
 }
 

@@ -21,16 +21,40 @@ impl Binder<'_> {
     pub(super) fn update(&mut self, update: &ast::Update, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&update.table, TriggerEvent::Update)?;
         let assign = |binder: &mut Self| binder.assignments(&target.old, &update.assignments);
-        let (selection, mut set) = self.selection(&target, &update.from, update.filter.as_ref(), &update.returning, assign)?;
+        let (selection, mut set) = self.selection(
+            &target,
+            &update.from,
+            update.filter.as_ref(),
+            &update.returning,
+            assign,
+        )?;
         set.checks = self.new_row_checks(&target, PolicyCommand::Update)?;
-        self.write_selected(target, PolicyCommand::Update, selection, Action::Update(set), counted)
+        self.write_selected(
+            target,
+            PolicyCommand::Update,
+            selection,
+            Action::Update(set),
+            counted,
+        )
     }
 
     pub(super) fn delete(&mut self, delete: &ast::Delete, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&delete.table, TriggerEvent::Delete)?;
         self.require_on_target(&target.old, Privileges::DELETE, &[]);
-        let (selection, ()) = self.selection(&target, &delete.using, delete.filter.as_ref(), &delete.returning, |_| Ok(()))?;
-        self.write_selected(target, PolicyCommand::Delete, selection, Action::Delete(Vec::new()), counted)
+        let (selection, ()) = self.selection(
+            &target,
+            &delete.using,
+            delete.filter.as_ref(),
+            &delete.returning,
+            |_| Ok(()),
+        )?;
+        self.write_selected(
+            target,
+            PolicyCommand::Delete,
+            selection,
+            Action::Delete(Vec::new()),
+            counted,
+        )
     }
 
     fn selection<T>(
@@ -42,19 +66,38 @@ impl Binder<'_> {
         rest: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(Selection, T)> {
         // The other items may not read the target, so it joins them afterwards.
-        let level = Level { hidden: vec![target.old.item.clone()], ..Level::default() };
+        let level = Level {
+            hidden: vec![target.old.item.clone()],
+            ..Level::default()
+        };
         let ((others, filter, rest), mut level) = self.in_level(level, |binder| {
-            let others = (!from.is_empty()).then(|| binder.from_list(Plan::Unit, from)).transpose()?;
+            let others = (!from.is_empty())
+                .then(|| binder.from_list(Plan::Unit, from))
+                .transpose()?;
             binder.add_item(target.old.item.clone())?;
             Ok((others, binder.where_clause(filter)?, rest(binder)?))
         })?;
         level.items.pop();
         level.items.insert(0, target.new.item.clone());
         let returning = self.returning(level.items, returning, None)?;
-        Ok((Selection { others, filter, returning }, rest))
+        Ok((
+            Selection {
+                others,
+                filter,
+                returning,
+            },
+            rest,
+        ))
     }
 
-    fn write_selected(&mut self, target: Target, command: PolicyCommand, selection: Selection, action: Action, counted: bool) -> Result<BoundQuery> {
+    fn write_selected(
+        &mut self,
+        target: Target,
+        command: PolicyCommand,
+        selection: Selection,
+        action: Action,
+        counted: bool,
+    ) -> Result<BoundQuery> {
         if selection.filter.is_empty() {
             self.program.unrestricted = Some(command.keyword());
         }
@@ -62,7 +105,16 @@ impl Binder<'_> {
         if let Some(others) = selection.others {
             source = source.join(JoinKind::Inner, others, Vec::new());
         }
-        let clauses = vec![Clause { condition: None, action }];
-        Ok(target.write(source.filter(selection.filter), clauses, None, counted, selection.returning))
+        let clauses = vec![Clause {
+            condition: None,
+            action,
+        }];
+        Ok(target.write(
+            source.filter(selection.filter),
+            clauses,
+            None,
+            counted,
+            selection.returning,
+        ))
     }
 }

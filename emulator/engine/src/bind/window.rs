@@ -34,17 +34,34 @@ impl Binder<'_> {
     pub(super) fn window_call(&mut self, call: &ast::FunctionCall) -> Result<Expr> {
         match self.level().clause {
             Clause::Output => {}
-            Clause::WindowArguments => bail!(WINDOWING_ERROR, "window function calls cannot be nested"),
-            clause => bail!(WINDOWING_ERROR, "window functions are not allowed in {}", clause.name()),
+            Clause::WindowArguments => {
+                bail!(WINDOWING_ERROR, "window function calls cannot be nested")
+            }
+            clause => bail!(
+                WINDOWING_ERROR,
+                "window functions are not allowed in {}",
+                clause.name()
+            ),
         }
         if call.distinct || !call.order_by.is_empty() {
-            let what = if call.distinct { "DISTINCT" } else { "aggregate ORDER BY" };
-            bail!(FEATURE_NOT_SUPPORTED, "{what} is not implemented for window functions");
+            let what = if call.distinct {
+                "DISTINCT"
+            } else {
+                "aggregate ORDER BY"
+            };
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{what} is not implemented for window functions"
+            );
         }
-        let (function, args, result) = self.in_clause(Clause::WindowArguments, |it| it.window_function(call))?;
+        let (function, args, result) =
+            self.in_clause(Clause::WindowArguments, |it| it.window_function(call))?;
         let filter = self.aggregate_filter(call)?;
         if filter.is_some() && !matches!(function, WindowFunction::Aggregate(_)) {
-            bail!(FEATURE_NOT_SUPPORTED, "FILTER is not implemented for non-aggregate window functions");
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "FILTER is not implemented for non-aggregate window functions"
+            );
         }
         let written = match &call.over {
             Some(ast::Over::Window(window)) => self.complete_window(window)?,
@@ -52,53 +69,86 @@ impl Binder<'_> {
             None => ast::Window::default(),
         };
         let (window, frame) = self.in_clause(Clause::WindowDefinition, |it| it.window(&written))?;
-        let slot = self.add_window_call(window, WindowCall { function, args, filter, frame });
+        let slot = self.add_window_call(
+            window,
+            WindowCall {
+                function,
+                args,
+                filter,
+                frame,
+            },
+        );
         Ok(result.like(Op::Slot(slot), Vec::new()))
     }
 
     fn add_window_call(&mut self, window: Window, call: WindowCall) -> usize {
         let slot = self.new_slot();
         let windows = &mut self.level().windows;
-        let same = windows.iter().position(|it| it.partition == window.partition && it.order == window.order);
+        let same = windows
+            .iter()
+            .position(|it| it.partition == window.partition && it.order == window.order);
         let at = same.unwrap_or_else(|| {
             windows.push(window);
             windows.len() - 1
         });
         let calls = &mut windows[at].calls;
-        calls.iter().find(|known| known.1 == call).map(|known| known.0).unwrap_or_else(|| {
-            calls.push((slot, call));
-            slot
-        })
+        calls
+            .iter()
+            .find(|known| known.1 == call)
+            .map(|known| known.0)
+            .unwrap_or_else(|| {
+                calls.push((slot, call));
+                slot
+            })
     }
 
     /// The function, its arguments, and an expression that is typed as its result.
-    fn window_function(&mut self, call: &ast::FunctionCall) -> Result<(WindowFunction, Vec<Expr>, Expr)> {
+    fn window_function(
+        &mut self,
+        call: &ast::FunctionCall,
+    ) -> Result<(WindowFunction, Vec<Expr>, Expr)> {
         let mut args = self.arguments(call)?;
-        let pure = pure_function(&call.name.name).filter(|(_, counts)| counts.contains(&args.len()));
+        let pure =
+            pure_function(&call.name.name).filter(|(_, counts)| counts.contains(&args.len()));
         let Some((function, _)) = pure else {
             let found = self.find_functions(&call.name, FunctionKind::Function)?;
             let applied = self.apply_function(call, found, args)?;
             return match &applied.op {
-                Op::Call(bound) if bound.callee.is_aggregate() => {
-                    Ok((WindowFunction::Aggregate((**bound).clone()), applied.args.clone(), applied))
-                }
-                _ => bail!(WRONG_OBJECT_TYPE, "OVER specified, but {} is not a window function nor an aggregate function", call.name),
+                Op::Call(bound) if bound.callee.is_aggregate() => Ok((
+                    WindowFunction::Aggregate((**bound).clone()),
+                    applied.args.clone(),
+                    applied,
+                )),
+                _ => bail!(
+                    WRONG_OBJECT_TYPE,
+                    "OVER specified, but {} is not a window function nor an aggregate function",
+                    call.name
+                ),
             };
         };
         let count_at = usize::from(function != WindowFunction::Ntile);
         if let Some(count) = args.get(count_at).cloned() {
             if !self.converts(count.ty, Type::INT4) {
-                return Err(self.apply_function(call, Vec::new(), args).err().unwrap_or_else(Error::too_deep));
+                return Err(self
+                    .apply_function(call, Vec::new(), args)
+                    .err()
+                    .unwrap_or_else(Error::too_deep));
             }
             args[count_at] = self.implicit(count, Type::INT4)?;
         }
         let result = match function {
-            WindowFunction::RowNumber | WindowFunction::Rank | WindowFunction::DenseRank => Expr::null(Type::INT8),
+            WindowFunction::RowNumber | WindowFunction::Rank | WindowFunction::DenseRank => {
+                Expr::null(Type::INT8)
+            }
             WindowFunction::PercentRank | WindowFunction::CumeDist => Expr::null(Type::FLOAT8),
             WindowFunction::Ntile => Expr::null(Type::INT4),
             _ => {
-                let (values, model) = self.unify(&call.name.name, args.iter().step_by(2).cloned().collect())?;
-                args.iter_mut().step_by(2).zip(values).for_each(|(arg, value)| *arg = value);
+                let (values, model) =
+                    self.unify(&call.name.name, args.iter().step_by(2).cloned().collect())?;
+                args.iter_mut()
+                    .step_by(2)
+                    .zip(values)
+                    .for_each(|(arg, value)| *arg = value);
                 model.with_typmod(-1)
             }
         };
@@ -106,7 +156,12 @@ impl Binder<'_> {
     }
 
     fn named_window(&mut self, name: &str) -> Result<ast::Window> {
-        match self.level().named_windows.iter().find(|(known, _)| known == name) {
+        match self
+            .level()
+            .named_windows
+            .iter()
+            .find(|(known, _)| known == name)
+        {
             Some((_, window)) => Ok(window.clone()),
             None => bail!(UNDEFINED_OBJECT, "window \"{name}\" does not exist"),
         }
@@ -114,24 +169,45 @@ impl Binder<'_> {
 
     /// The window with what it takes from the one that it is based on.
     pub(super) fn complete_window(&mut self, window: &ast::Window) -> Result<ast::Window> {
-        let Some(name) = &window.base else { return Ok(window.clone()) };
+        let Some(name) = &window.base else {
+            return Ok(window.clone());
+        };
         let base = self.named_window(name)?;
         if !window.partition_by.is_empty() {
-            bail!(WINDOWING_ERROR, "cannot override PARTITION BY clause of window \"{name}\"");
+            bail!(
+                WINDOWING_ERROR,
+                "cannot override PARTITION BY clause of window \"{name}\""
+            );
         }
         if !window.order_by.is_empty() && !base.order_by.is_empty() {
-            bail!(WINDOWING_ERROR, "cannot override ORDER BY clause of window \"{name}\"");
+            bail!(
+                WINDOWING_ERROR,
+                "cannot override ORDER BY clause of window \"{name}\""
+            );
         }
         if base.frame.is_some() {
-            bail!(WINDOWING_ERROR, "cannot copy window \"{name}\" because it has a frame clause");
+            bail!(
+                WINDOWING_ERROR,
+                "cannot copy window \"{name}\" because it has a frame clause"
+            );
         }
         let order_by = [base.order_by, window.order_by.clone()].concat();
-        Ok(ast::Window { order_by, frame: window.frame.clone(), ..base })
+        Ok(ast::Window {
+            order_by,
+            frame: window.frame.clone(),
+            ..base
+        })
     }
 
     fn window(&mut self, written: &ast::Window) -> Result<(Window, Frame)> {
-        let mut window = Window { partition: self.exprs(&written.partition_by)?, ..Window::default() };
-        window.partition.iter().try_for_each(|key| self.require_equality(key))?;
+        let mut window = Window {
+            partition: self.exprs(&written.partition_by)?,
+            ..Window::default()
+        };
+        window
+            .partition
+            .iter()
+            .try_for_each(|key| self.require_equality(key))?;
         for key in &written.order_by {
             let expr = self.expr(&key.expr)?;
             let direction = self.direction(key, &expr)?;
@@ -157,7 +233,12 @@ impl Binder<'_> {
         Ok((window, frame))
     }
 
-    fn frame_bound(&mut self, units: FrameUnits, bound: &ast::FrameBound, order: &[(Expr, Direction)]) -> Result<FrameBound> {
+    fn frame_bound(
+        &mut self,
+        units: FrameUnits,
+        bound: &ast::FrameBound,
+        order: &[(Expr, Direction)],
+    ) -> Result<FrameBound> {
         let (offset, preceding) = match bound {
             ast::FrameBound::Preceding(offset) => (self.expr(offset)?, true),
             ast::FrameBound::Following(offset) => (self.expr(offset)?, false),
@@ -165,11 +246,21 @@ impl Binder<'_> {
             _ => return Ok(FrameBound::Unbounded),
         };
         if units != FrameUnits::Range {
-            let construct = if units == FrameUnits::Rows { "ROWS" } else { "GROUPS" };
-            return Ok(FrameBound::Count { offset: self.argument_of(construct, offset, Type::INT8)?, preceding });
+            let construct = if units == FrameUnits::Rows {
+                "ROWS"
+            } else {
+                "GROUPS"
+            };
+            return Ok(FrameBound::Count {
+                offset: self.argument_of(construct, offset, Type::INT8)?,
+                preceding,
+            });
         }
         let [(key, direction)] = order else {
-            bail!(WINDOWING_ERROR, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column");
+            bail!(
+                WINDOWING_ERROR,
+                "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column"
+            );
         };
         let offset_type = match self.catalog.category_of(key.ty) {
             Category::DateTime | Category::Timespan => Type::INTERVAL,
@@ -179,12 +270,23 @@ impl Binder<'_> {
         };
         if offset_type == Type::VOID || !self.converts(offset.ty, offset_type) {
             let ty = self.type_name(key.ty);
-            bail!(FEATURE_NOT_SUPPORTED, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {ty}");
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "RANGE with offset PRECEDING/FOLLOWING is not supported for column type {ty}"
+            );
         }
         let offset = self.implicit(offset, offset_type)?;
-        let symbol = if preceding == direction.descending { "+" } else { "-" };
+        let symbol = if preceding == direction.descending {
+            "+"
+        } else {
+            "-"
+        };
         let limit = self.operator(symbol, vec![key.clone(), offset.clone()])?;
         let mut sides = self.comparable("<", key.clone(), limit)?;
-        Ok(FrameBound::Range { key: sides.remove(0), limit: sides.remove(0), offset })
+        Ok(FrameBound::Range {
+            key: sides.remove(0),
+            limit: sides.remove(0),
+            offset,
+        })
     }
 }

@@ -390,7 +390,9 @@ fn validate(session: &mut Session, function: &Function) -> Result<()> {
             Ok(())
         }
         Language::Plpgsql => plpgsql::validate(session, function),
-        Language::Sql => session.with_function_context(None, &function.settings, |session| Ok(())), // PENDING validate_function
+        Language::Sql => session.with_function_context(None, &function.settings, |session| {
+            crate::execute::validate_function(session, function)
+        }),
         Language::Native | Language::Other(_) => Ok(()),
     }
 }

@@ -19,15 +19,31 @@ pub(super) struct Running {
 
 impl Running {
     pub fn start(call: &Call, args: &[Expr]) -> Result<Self> {
-        let Callee::Builtin(Builtin { body: Body::Aggregate(start), strict, name, .. }) = call.callee else {
-            return Err(Error::unsupported(format!("{} as a window function", call.callee.name())));
+        let Callee::Builtin(Builtin {
+            body: Body::Aggregate(start),
+            strict,
+            name,
+            ..
+        }) = call.callee
+        else {
+            return Err(Error::unsupported(format!(
+                "{} as a window function",
+                call.callee.name()
+            )));
         };
         let accumulator = match (*name, args) {
-            ("min", [arg]) if arg.bytewise => Box::new(BytewiseExtreme(Ordering::Less, Value::Null)),
-            ("max", [arg]) if arg.bytewise => Box::new(BytewiseExtreme(Ordering::Greater, Value::Null)),
+            ("min", [arg]) if arg.bytewise => {
+                Box::new(BytewiseExtreme(Ordering::Less, Value::Null))
+            }
+            ("max", [arg]) if arg.bytewise => {
+                Box::new(BytewiseExtreme(Ordering::Greater, Value::Null))
+            }
             _ => start(),
         };
-        Ok(Self { accumulator, strict: *strict })
+        Ok(Self {
+            accumulator,
+            strict: *strict,
+        })
     }
 
     pub fn add(&mut self, session: &Session, call: &Call, args: &[Value]) -> Result<()> {
@@ -90,11 +106,17 @@ impl<'a> Run<'a> {
             for (input, (_, call)) in inputs.iter_mut().zip(&node.calls) {
                 *input = run.aggregate_input(call)?;
             }
-            node.sets.iter().zip(&mut sets).try_for_each(|(set, groups)| run.accumulate(node, set, groups, &inputs))
+            node.sets
+                .iter()
+                .zip(&mut sets)
+                .try_for_each(|(set, groups)| run.accumulate(node, set, groups, &inputs))
         })?;
         for (set, groups) in node.sets.iter().zip(sets) {
             for (slot, asked) in &node.groupings {
-                self.slots[*slot] = asked.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.contains(key))).into();
+                self.slots[*slot] = asked
+                    .iter()
+                    .fold(0, |bits, key| bits << 1 | i64::from(!set.contains(key)))
+                    .into();
             }
             for group in groups.groups {
                 self.load(&node.keys, group.keys);
@@ -110,13 +132,18 @@ impl<'a> Run<'a> {
 
     fn new_group(&self, node: &Aggregate, set: &[usize]) -> Result<Group> {
         let mut keys = vec![Value::Null; node.keys.len()];
-        set.iter().for_each(|at| keys[*at].clone_from(&self.slots[node.keys[*at]]));
+        set.iter()
+            .for_each(|at| keys[*at].clone_from(&self.slots[node.keys[*at]]));
         let start = |(_, call): &(_, AggregateCall)| match call.distinct || !call.order.is_empty() {
             true => Ok(State::Gathering(Vec::new())),
             false => Running::start(&call.call, &call.args).map(State::Running),
         };
         let states = node.calls.iter().map(start).collect::<Result<_>>()?;
-        Ok(Group { keys, dependents: self.hold(&node.dependents)?, states })
+        Ok(Group {
+            keys,
+            dependents: self.hold(&node.dependents)?,
+            states,
+        })
     }
 
     /// The present row's sort keys and arguments, unless the filter leaves it out.
@@ -125,21 +152,44 @@ impl<'a> Run<'a> {
             return Ok(None);
         }
         let keys = call.order.iter().map(|(key, _)| key);
-        keys.chain(&call.args[call.direct..]).map(|expr| self.value(expr)).collect::<Result<_>>().map(Some)
+        keys.chain(&call.args[call.direct..])
+            .map(|expr| self.value(expr))
+            .collect::<Result<_>>()
+            .map(Some)
     }
 
-    fn accumulate(&self, node: &Aggregate, set: &[usize], groups: &mut Groups, inputs: &[Option<Row>]) -> Result<()> {
+    fn accumulate(
+        &self,
+        node: &Aggregate,
+        set: &[usize],
+        groups: &mut Groups,
+        inputs: &[Option<Row>],
+    ) -> Result<()> {
         let next = groups.groups.len();
-        let key = || set.iter().map(|at| self.slots[node.keys[*at]].clone()).collect();
-        let place = if set.is_empty() { 0 } else { *groups.places.entry(key()).or_insert(next) };
+        let key = || {
+            set.iter()
+                .map(|at| self.slots[node.keys[*at]].clone())
+                .collect()
+        };
+        let place = if set.is_empty() {
+            0
+        } else {
+            *groups.places.entry(key()).or_insert(next)
+        };
         if place == next {
             groups.groups.push(self.new_group(node, set)?);
         }
-        let calls = groups.groups[place].states.iter_mut().zip(&node.calls).zip(inputs);
+        let calls = groups.groups[place]
+            .states
+            .iter_mut()
+            .zip(&node.calls)
+            .zip(inputs);
         for ((state, (_, call)), input) in calls {
             match (state, input) {
                 (_, None) => {}
-                (State::Running(running), Some(args)) => running.add(self.session, &call.call, args)?,
+                (State::Running(running), Some(args)) => {
+                    running.add(self.session, &call.call, args)?
+                }
                 (State::Gathering(rows), Some(row)) => {
                     self.session.check_memory(row)?;
                     rows.push(row.clone());
@@ -161,16 +211,32 @@ impl<'a> Run<'a> {
         // Postgres finds the distinct values by sorting them, and that order shows in the result.
         let shows_order = call.distinct && call.call.callee.name() != "count";
         let by_value = call.args.iter().filter(|_| shows_order);
-        let by_value = by_value.map(|arg| Direction { bytewise: arg.bytewise, ..Direction::default() });
-        let directions = call.order.iter().map(|(_, direction)| *direction).chain(by_value);
+        let by_value = by_value.map(|arg| Direction {
+            bytewise: arg.bytewise,
+            ..Direction::default()
+        });
+        let directions = call
+            .order
+            .iter()
+            .map(|(_, direction)| *direction)
+            .chain(by_value);
         rows.sort_by(|a, b| compare_rows(a, b, directions.clone()));
-        if let Callee::Builtin(Builtin { body: Body::OrderedSet(body), .. }) = call.call.callee {
+        if let Callee::Builtin(Builtin {
+            body: Body::OrderedSet(body),
+            ..
+        }) = call.call.callee
+        {
             let direct = self.values(&call.args[..call.direct])?;
-            let values: Row = rows.into_iter().filter_map(|mut row| row.pop()).filter(|it| !it.is_null()).collect();
+            let values: Row = rows
+                .into_iter()
+                .filter_map(|mut row| row.pop())
+                .filter(|it| !it.is_null())
+                .collect();
             return body(&call.call.signature.context(self.session), &direct, &values);
         }
         let mut running = Running::start(&call.call, &call.args)?;
-        rows.iter().try_for_each(|row| running.add(self.session, &call.call, &row[call.order.len()..]))?;
+        rows.iter()
+            .try_for_each(|row| running.add(self.session, &call.call, &row[call.order.len()..]))?;
         running.result(self.session, &call.call)
     }
 }

@@ -27,7 +27,11 @@ struct Members {
 
 /// The order of two values that are not null.
 pub(super) fn order(a: &Value, b: &Value, bytewise: bool) -> Ordering {
-    if bytewise { compare_bytewise(a, b) } else { compare(a, b) }
+    if bytewise {
+        compare_bytewise(a, b)
+    } else {
+        compare(a, b)
+    }
 }
 
 pub(super) fn compare_keys(a: &Value, b: &Value, direction: Direction) -> Ordering {
@@ -35,13 +39,27 @@ pub(super) fn compare_keys(a: &Value, b: &Value, direction: Direction) -> Orderi
         (false, false) => (order(a, b, direction.bytewise), direction.descending),
         (a_is_null, b_is_null) => (a_is_null.cmp(&b_is_null), direction.nulls_first),
     };
-    if reversed { ordering.reverse() } else { ordering }
+    if reversed {
+        ordering.reverse()
+    } else {
+        ordering
+    }
 }
 
 /// Compares as many leading values as there are directions.
-pub(super) fn compare_rows(a: &[Value], b: &[Value], directions: impl Iterator<Item = Direction>) -> Ordering {
-    let mut orderings = a.iter().zip(b).zip(directions).map(|((a, b), it)| compare_keys(a, b, it));
-    orderings.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
+pub(super) fn compare_rows(
+    a: &[Value],
+    b: &[Value],
+    directions: impl Iterator<Item = Direction>,
+) -> Ordering {
+    let mut orderings = a
+        .iter()
+        .zip(b)
+        .zip(directions)
+        .map(|((a, b), it)| compare_keys(a, b, it));
+    orderings
+        .find(|ordering| ordering.is_ne())
+        .unwrap_or(Ordering::Equal)
 }
 
 /// The values that `=` compares one by one.
@@ -74,20 +92,42 @@ fn search<'v>(left: &Value, candidates: impl IntoIterator<Item = &'v Value>, row
 impl Run<'_> {
     pub(super) fn member(&mut self, left: &Expr, array: &Expr, rows: bool) -> Result<Value> {
         let left = self.value(left)?;
-        let Value::Array(elements) = self.value(array)? else { return Ok(Value::Null) };
-        let (Op::Once(kept), true) = (&array.op, elements.values.len() >= SHORTEST_HASHED_LIST && !has_null(&left, rows)) else {
+        let Value::Array(elements) = self.value(array)? else {
+            return Ok(Value::Null);
+        };
+        let (Op::Once(kept), true) = (
+            &array.op,
+            elements.values.len() >= SHORTEST_HASHED_LIST && !has_null(&left, rows),
+        ) else {
             return Ok(search(&left, &elements.values, rows));
         };
         let members = self.once[*kept].members.get_or_insert_with(|| {
-            let (partial, known): (Vec<_>, Vec<_>) = elements.values.iter().cloned().partition(|it| has_null(it, rows));
-            Box::new(Members { known: known.into_iter().collect(), partial })
+            let (partial, known): (Vec<_>, Vec<_>) = elements
+                .values
+                .iter()
+                .cloned()
+                .partition(|it| has_null(it, rows));
+            Box::new(Members {
+                known: known.into_iter().collect(),
+                partial,
+            })
         });
-        Ok(if members.known.contains(&left) { Value::Bool(true) } else { search(&left, &members.partial, rows) })
+        Ok(if members.known.contains(&left) {
+            Value::Bool(true)
+        } else {
+            search(&left, &members.partial, rows)
+        })
     }
 
-    pub(super) fn quantified(&mut self, [left, array, test]: [&Expr; 3], all: bool) -> Result<Value> {
+    pub(super) fn quantified(
+        &mut self,
+        [left, array, test]: [&Expr; 3],
+        all: bool,
+    ) -> Result<Value> {
         let left = self.value(left)?;
-        let Value::Array(array) = self.value(array)? else { return Ok(Value::Null) };
+        let Value::Array(array) = self.value(array)? else {
+            return Ok(Value::Null);
+        };
         self.with_operand(left, |run| {
             let mut result = Value::Bool(all);
             for element in &array.values {

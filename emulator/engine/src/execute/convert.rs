@@ -17,11 +17,17 @@ impl Run<'_> {
     }
 }
 
-pub(super) fn convert(session: &mut Session, conversion: &Conversion, value: Value) -> Result<Value> {
+pub(super) fn convert(
+    session: &mut Session,
+    conversion: &Conversion,
+    value: Value,
+) -> Result<Value> {
     match conversion {
         Conversion::Same => Ok(value),
         Conversion::Domain(domain) => check_domain(session, *domain, &value).map(|()| value),
-        Conversion::Then(steps) => steps.iter().try_fold(value, |value, step| convert(session, step, value)),
+        Conversion::Then(steps) => steps
+            .iter()
+            .try_fold(value, |value, step| convert(session, step, value)),
         _ if value.is_null() => Ok(value),
         Conversion::Builtin(cast, ty, typmod) => cast(&value, *ty, *typmod, session),
         Conversion::Text(ty, typmod) => match &value {
@@ -30,27 +36,60 @@ pub(super) fn convert(session: &mut Session, conversion: &Conversion, value: Val
             _ => parse_with_typmod(&print(&value, session), *ty, *typmod, session),
         },
         Conversion::Elements(element, each) => {
-            let converted = value.array()?.map(*element, |item| convert(session, each, item.clone()))?;
-            Ok(emulator_types::Array { spaced: false, ..converted }.into())
+            let converted = value
+                .array()?
+                .map(*element, |item| convert(session, each, item.clone()))?;
+            Ok(emulator_types::Array {
+                spaced: false,
+                ..converted
+            }
+            .into())
         }
         Conversion::Fields(shape) => convert_record(session, value.record()?, shape),
-        Conversion::Fit { ty, typmod, explicit } => apply_typmod(value, *ty, *typmod, *explicit),
+        Conversion::Fit {
+            ty,
+            typmod,
+            explicit,
+        } => apply_typmod(value, *ty, *typmod, *explicit),
     }
 }
 
-fn convert_record(session: &mut Session, record: &Record, shape: &Arc<RecordShape>) -> Result<Value> {
+fn convert_record(
+    session: &mut Session,
+    record: &Record,
+    shape: &Arc<RecordShape>,
+) -> Result<Value> {
     if record.values.len() != shape.types.len() {
-        let amount = if record.values.len() < shape.types.len() { "few" } else { "many" };
-        let error = error!(CANNOT_COERCE, "cannot cast type record to {}", type_name(session, shape.ty));
+        let amount = if record.values.len() < shape.types.len() {
+            "few"
+        } else {
+            "many"
+        };
+        let error = error!(
+            CANNOT_COERCE,
+            "cannot cast type record to {}",
+            type_name(session, shape.ty)
+        );
         return Err(error.with_detail(format!("Input has too {amount} columns.")));
     }
     reshape(session, record.values.clone(), &record.shape.types, shape)
 }
 
 /// A record of `shape`, from as many values of the given types.
-pub(super) fn reshape(session: &mut Session, mut values: Vec<Value>, types: &[Type], shape: &Arc<RecordShape>) -> Result<Value> {
+pub(super) fn reshape(
+    session: &mut Session,
+    mut values: Vec<Value>,
+    types: &[Type],
+    shape: &Arc<RecordShape>,
+) -> Result<Value> {
     for (at, (value, from)) in values.iter_mut().zip(types).enumerate() {
-        *value = assign(session, std::mem::take(value), *from, shape.types[at], shape.typmods[at])?;
+        *value = assign(
+            session,
+            std::mem::take(value),
+            *from,
+            shape.types[at],
+            shape.typmods[at],
+        )?;
     }
     Ok(Record::new(shape.clone(), values).into())
 }
@@ -59,18 +98,32 @@ pub(super) fn reshape(session: &mut Session, mut values: Vec<Value>, types: &[Ty
 fn check_domain(session: &mut Session, ty: Type, value: &Value) -> Result<()> {
     let catalog = session.catalog().clone();
     let domain_of = |ty| catalog.user_type(ty).and_then(|found| found.domain());
-    let chain: Vec<_> = std::iter::successors(domain_of(ty), |domain| domain_of(domain.base)).collect();
+    let chain: Vec<_> =
+        std::iter::successors(domain_of(ty), |domain| domain_of(domain.base)).collect();
     let of_domain = |session: &Session, error: &dyn Fn(&str) -> emulator_types::Error| {
         let name = type_name(session, ty);
         error(&name).with_data_type(name)
     };
     if value.is_null() && chain.iter().any(|domain| domain.not_null) {
-        return Err(of_domain(session, &|name| error!(NOT_NULL_VIOLATION, "domain {name} does not allow null values")));
+        return Err(of_domain(session, &|name| {
+            error!(
+                NOT_NULL_VIOLATION,
+                "domain {name} does not allow null values"
+            )
+        }));
     }
     for check in chain.iter().rev().flat_map(|domain| &domain.checks) {
-        if check.expression.evaluate(session, &[std::slice::from_ref(value)])?.as_bool() == Some(false) {
+        if check
+            .expression
+            .evaluate(session, &[std::slice::from_ref(value)])?
+            .as_bool()
+            == Some(false)
+        {
             let violation = |name: &str| {
-                error!(CHECK_VIOLATION, "value for domain {name} violates check constraint \"{}\"", check.name)
+                error!(
+                    CHECK_VIOLATION,
+                    "value for domain {name} violates check constraint \"{}\"", check.name
+                )
             };
             return Err(of_domain(session, &violation).with_constraint(&check.name));
         }

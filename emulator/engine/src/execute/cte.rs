@@ -18,15 +18,30 @@ pub(super) struct State {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn read_cte(&mut self, index: usize, working: bool, slots: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
-        let range = self.ctes[index].working.clone().filter(|_| working).unwrap_or(0..usize::MAX);
+    pub(super) fn read_cte(
+        &mut self,
+        index: usize,
+        working: bool,
+        slots: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        let range = self.ctes[index]
+            .working
+            .clone()
+            .filter(|_| working)
+            .unwrap_or(0..usize::MAX);
         for at in range {
             self.session.check_interrupt()?;
             if at == self.ctes[index].rows.len() {
                 self.extend_cte(index)?;
             }
-            let Some(row) = self.ctes[index].rows.get(at) else { break };
-            slots.iter().zip(row).for_each(|(slot, value)| self.slots[*slot].clone_from(value));
+            let Some(row) = self.ctes[index].rows.get(at) else {
+                break;
+            };
+            slots
+                .iter()
+                .zip(row)
+                .for_each(|(slot, value)| self.slots[*slot].clone_from(value));
             emit!(sink(self));
         }
         Ok(Flow::Continue)
@@ -42,7 +57,11 @@ impl<'a> Run<'a> {
         };
         let mut rows = self.collect(plan, &cte.slots)?;
         let state = &mut self.ctes[index];
-        if cte.recursion.as_ref().is_some_and(|recursion| recursion.distinct) {
+        if cte
+            .recursion
+            .as_ref()
+            .is_some_and(|recursion| recursion.distinct)
+        {
             rows.retain(|row| state.seen.insert(row.clone()));
         }
         state.working = Some(state.rows.len()..state.rows.len() + rows.len());

@@ -18,10 +18,17 @@ impl Run<'_> {
             Op::Const(constant) => Ok(constant.0.clone()),
             Op::Slot(slot) => Ok(self.slots[*slot].clone()),
             Op::Parameter(index) => Ok(self.parameters.get(*index).cloned().unwrap_or_default()),
-            Op::Operand(depth) => Ok(self.operands.iter().nth_back(*depth).cloned().unwrap_or_default()),
+            Op::Operand(depth) => Ok(self
+                .operands
+                .iter()
+                .nth_back(*depth)
+                .cloned()
+                .unwrap_or_default()),
             Op::Once(index) => self.once(*index, &args[0]),
             Op::Call(call) => self.call(call, args),
-            Op::Cast(cast) => self.value(&args[0]).and_then(|value| self.convert(&cast.conversion, value)),
+            Op::Cast(cast) => self
+                .value(&args[0])
+                .and_then(|value| self.convert(&cast.conversion, value)),
             Op::Compare(comparison) => self.comparison(*comparison, &args[0], &args[1]),
             Op::And => self.junction(args, false),
             Op::Or => self.junction(args, true),
@@ -31,7 +38,9 @@ impl Run<'_> {
             Op::Quantified { all } => self.quantified([&args[0], &args[1], &args[2]], *all),
             Op::Subquery(subquery) => self.subquery(subquery),
             Op::With | Op::NullIf => self.over_operand(expr),
-            _ => self.values(args).and_then(|values| self.apply(expr, values)),
+            _ => self
+                .values(args)
+                .and_then(|values| self.apply(expr, values)),
         }
     }
 
@@ -56,7 +65,11 @@ impl Run<'_> {
         Ok(true)
     }
 
-    pub(super) fn with_operand(&mut self, operand: Value, work: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    pub(super) fn with_operand(
+        &mut self,
+        operand: Value,
+        work: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
         self.operands.push(operand);
         let result = work(self);
         self.operands.pop();
@@ -69,24 +82,54 @@ impl Run<'_> {
             (Op::Keyword(_), _) => values.remove(0),
             (Op::Not, [value]) => value.as_bool().map(|value| !value).into(),
             (Op::IsDistinct, [left, right]) => (left != right).into(),
-            (Op::IsNull { negated }, [Value::Record(row)]) => row.values.iter().all(|it| it.is_null() != *negated).into(),
+            (Op::IsNull { negated }, [Value::Record(row)]) => {
+                row.values.iter().all(|it| it.is_null() != *negated).into()
+            }
             (Op::IsNull { negated }, [value]) => (value.is_null() != *negated).into(),
-            (Op::IsBool { value, negated }, [found]) => ((found.as_bool() == *value) != *negated).into(),
-            (Op::IsJson { kind, unique_keys }, [value]) => is_json(value, *kind, *unique_keys).into(),
+            (Op::IsBool { value, negated }, [found]) => {
+                ((found.as_bool() == *value) != *negated).into()
+            }
+            (Op::IsJson { kind, unique_keys }, [value]) => {
+                is_json(value, *kind, *unique_keys).into()
+            }
             (Op::Extreme(wanted), _) => extreme(values, *wanted, expr.bytewise),
-            (Op::Array { element, nested: false }, _) => Array::new(*element, values).into(),
+            (
+                Op::Array {
+                    element,
+                    nested: false,
+                },
+                _,
+            ) => Array::new(*element, values).into(),
             (Op::Array { element, .. }, _) => Array::stack(*element, &values)?.into(),
             (Op::Row(shape), _) => Record::new(shape.clone(), values).into(),
-            (Op::Field(at), [record]) => record.as_record().and_then(|it| it.values.get(*at)).cloned().unwrap_or_default(),
-            (Op::SetField(shape, at), [record, value]) => super::subscript::set_field(record, shape, *at, value.clone()),
-            (Op::Subscript(kinds), [container, subscripts @ ..]) => super::subscript::get(container, kinds, subscripts),
+            (Op::Field(at), [record]) => record
+                .as_record()
+                .and_then(|it| it.values.get(*at))
+                .cloned()
+                .unwrap_or_default(),
+            (Op::SetField(shape, at), [record, value]) => {
+                super::subscript::set_field(record, shape, *at, value.clone())
+            }
+            (Op::Subscript(kinds), [container, subscripts @ ..]) => {
+                super::subscript::get(container, kinds, subscripts)
+            }
             (Op::SetSubscript(element, kinds), [container, value, subscripts @ ..]) => {
                 let is_jsonb = expr.ty == emulator_types::Type::JSONB;
-                super::subscript::set(container, (!is_jsonb).then_some(*element), kinds, subscripts, value)?
+                super::subscript::set(
+                    container,
+                    (!is_jsonb).then_some(*element),
+                    kinds,
+                    subscripts,
+                    value,
+                )?
             }
             (Op::NextValue(sequence), _) => self.session.nextval(*sequence)?.into(),
             (Op::Role { session }, _) => {
-                let role = if *session { self.session.session_role() } else { self.session.current_role() };
+                let role = if *session {
+                    self.session.session_role()
+                } else {
+                    self.session.current_role()
+                };
                 self.session.catalog().role_name(role).into()
             }
             (op, _) => return Err(Error::internal(format!("{op:?} has the wrong operands"))),
@@ -153,14 +196,22 @@ impl Run<'_> {
         })
     }
 
-    fn subquery(&mut self, Subquery { kind, plan, output, .. }: &Subquery) -> Result<Value> {
+    fn subquery(
+        &mut self,
+        Subquery {
+            kind, plan, output, ..
+        }: &Subquery,
+    ) -> Result<Value> {
         if *kind == SubqueryKind::Exists {
             return Ok((self.plan(plan, &mut |_| Ok(Flow::Stop))? == Flow::Stop).into());
         }
         let mut values = Row::new();
         self.each(plan, |run| {
             if *kind == SubqueryKind::Scalar && !values.is_empty() {
-                bail!(CARDINALITY_VIOLATION, "more than one row returned by a subquery used as an expression");
+                bail!(
+                    CARDINALITY_VIOLATION,
+                    "more than one row returned by a subquery used as an expression"
+                );
             }
             values.push(run.value(output)?);
             run.session.check_memory(&values[values.len() - 1..])
@@ -174,9 +225,21 @@ impl Run<'_> {
 }
 
 /// The first value that no other is beyond, leaving nulls aside.
-pub(super) fn extreme(values: impl IntoIterator<Item = Value>, wanted: Ordering, bytewise: bool) -> Value {
+pub(super) fn extreme(
+    values: impl IntoIterator<Item = Value>,
+    wanted: Ordering,
+    bytewise: bool,
+) -> Value {
     let known = values.into_iter().filter(|value| !value.is_null());
-    known.reduce(|best, next| if order(&next, &best, bytewise) == wanted { next } else { best }).unwrap_or_default()
+    known
+        .reduce(|best, next| {
+            if order(&next, &best, bytewise) == wanted {
+                next
+            } else {
+                best
+            }
+        })
+        .unwrap_or_default()
 }
 
 fn is_json(value: &Value, kind: JsonKind, unique_keys: bool) -> Option<bool> {
@@ -202,7 +265,12 @@ fn repeats_a_key(json: &str) -> bool {
         match rest.as_bytes()[at] {
             b'{' => objects.push(HashSet::new()),
             b'}' => drop(objects.pop()),
-            b':' if objects.last_mut().is_some_and(|keys| !keys.insert(last_string.clone())) => return true,
+            b':' if objects
+                .last_mut()
+                .is_some_and(|keys| !keys.insert(last_string.clone())) =>
+            {
+                return true;
+            }
             b'"' => {
                 let mut strings = serde_json::Deserializer::from_str(&rest[at..]).into_iter();
                 last_string = strings.next().and_then(Result::ok).unwrap_or_default();

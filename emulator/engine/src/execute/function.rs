@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Body, Builtin, Error, Record, RecordShape, Result, Rows, Type, Value, Volatility};
+use emulator_types::{
+    Body, Builtin, Error, Record, RecordShape, Result, Rows, Type, Value, Volatility,
+};
 
 use super::{Run, sql_function};
 use crate::bind::SessionBody;
@@ -32,31 +34,60 @@ pub struct Signature {
 impl Signature {
     /// What a built-in's body is told.
     pub(super) fn context<'c>(&'c self, session: &'c Session) -> emulator_types::Call<'c> {
-        emulator_types::Call { env: session, arg_types: &self.args, returns: self.returns, shape: self.shape.as_ref() }
+        emulator_types::Call {
+            env: session,
+            arg_types: &self.args,
+            returns: self.returns,
+            shape: self.shape.as_ref(),
+        }
     }
 }
 
 /// Calls a function of any language with all its input arguments. It takes care of STRICT,
 /// SECURITY DEFINER, SET clauses, call depth and the snapshot, so a language's own `call` need not.
-pub fn call_function(session: &mut Session, function: &Function, args: Vec<Value>, signature: &Signature) -> Result<Returned> {
-    let snapshot = session.pinned_snapshot.unwrap_or_else(|| session.snapshot());
+pub fn call_function(
+    session: &mut Session,
+    function: &Function,
+    args: Vec<Value>,
+    signature: &Signature,
+) -> Result<Returned> {
+    let snapshot = session
+        .pinned_snapshot
+        .unwrap_or_else(|| session.snapshot());
     call_as_of(session, function, args, signature, snapshot)
 }
 
 /// A function that is not volatile reads what its caller reads, at `snapshot`.
-fn call_as_of(session: &mut Session, function: &Function, args: Row, signature: &Signature, snapshot: Snapshot) -> Result<Returned> {
+fn call_as_of(
+    session: &mut Session,
+    function: &Function,
+    args: Row,
+    signature: &Signature,
+    snapshot: Snapshot,
+) -> Result<Returned> {
     if function.strict && args.iter().any(Value::is_null) {
-        return Ok(if function.returns_set { Returned::Set(Vec::new()) } else { Returned::Value(Value::Null) });
+        return Ok(if function.returns_set {
+            Returned::Set(Vec::new())
+        } else {
+            Returned::Value(Value::Null)
+        });
     }
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
     let outer = std::mem::replace(&mut session.pinned_snapshot, pinned);
     let owner = function.security_definer.then_some(function.owner);
-    let result = session.with_function_context(owner, &function.settings, |session| match &function.language {
-        Language::Sql => sql_function::call(session, function, &args, signature),
-        Language::Plpgsql => plpgsql::call(session, function, args, signature),
-        Language::Native => extensions::call_native(session, function, &args).map(Returned::Value),
-        Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
-    });
+    let result =
+        session.with_function_context(owner, &function.settings, |session| {
+            match &function.language {
+                Language::Sql => sql_function::call(session, function, &args, signature),
+                Language::Plpgsql => plpgsql::call(session, function, args, signature),
+                Language::Native => {
+                    extensions::call_native(session, function, &args).map(Returned::Value)
+                }
+                Language::Other(language) => {
+                    Err(Error::unsupported(format!("language {language}")))
+                }
+            }
+        });
     session.pinned_snapshot = outer;
     result
 }
@@ -64,7 +95,11 @@ fn call_as_of(session: &mut Session, function: &Function, args: Row, signature: 
 impl Run<'_> {
     /// A call that gives one value.
     pub(super) fn call(&mut self, call: &Call, args: &[Expr]) -> Result<Value> {
-        if let Callee::Builtin(Builtin { body: Body::Scalar(body), strict, .. }) = call.callee
+        if let Callee::Builtin(Builtin {
+            body: Body::Scalar(body),
+            strict,
+            ..
+        }) = call.callee
             && !call.spread
         {
             let apply = |run: &Self, values: &[Value]| {
@@ -83,7 +118,11 @@ impl Run<'_> {
             };
         }
         let values = self.values(args)?;
-        Ok(self.invoke(call, values)?.next().transpose()?.unwrap_or_default())
+        Ok(self
+            .invoke(call, values)?
+            .next()
+            .transpose()?
+            .unwrap_or_default())
     }
 
     /// The results of an expression in FROM, or of a set-returning call.
@@ -101,28 +140,36 @@ impl Run<'_> {
     fn invoke(&mut self, call: &Call, args: Row) -> Result<Rows> {
         match &call.callee {
             Callee::Builtin(builtin) => self.invoke_builtin(builtin, call, args),
-            Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => Ok(rows([])),
+            Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => {
+                Ok(rows([]))
+            }
             Callee::Session(function) => match function.body {
                 SessionBody::Scalar(body) => Ok(rows([body(self.session, &args)?])),
                 SessionBody::Set(body) => {
                     let shape = call.signature.shape.clone();
-                    Ok(rows(body(self.session, &args)?.into_iter().map(move |mut row| match &shape {
-                        Some(shape) => Record::new(shape.clone(), row).into(),
-                        None => row.pop().unwrap_or_default(),
-                    })))
+                    Ok(rows(body(self.session, &args)?.into_iter().map(
+                        move |mut row| match &shape {
+                            Some(shape) => Record::new(shape.clone(), row).into(),
+                            None => row.pop().unwrap_or_default(),
+                        },
+                    )))
                 }
             },
-            Callee::User(function) => Ok(match call_as_of(self.session, function, args, &call.signature, self.snapshot)? {
-                Returned::Value(value) => rows([value]),
-                Returned::Set(values) => rows(values),
-            }),
+            Callee::User(function) => Ok(
+                match call_as_of(self.session, function, args, &call.signature, self.snapshot)? {
+                    Returned::Value(value) => rows([value]),
+                    Returned::Set(values) => rows(values),
+                },
+            ),
         }
     }
 
     fn invoke_builtin(&mut self, builtin: &Builtin, call: &Call, mut args: Row) -> Result<Rows> {
         let mut signature = std::borrow::Cow::Borrowed(&call.signature);
         if call.spread {
-            let Some(Value::Array(array)) = args.pop() else { return Ok(rows([])) };
+            let Some(Value::Array(array)) = args.pop() else {
+                return Ok(rows([]));
+            };
             let types = &mut signature.to_mut().args;
             types.pop();
             types.extend(array.values.iter().map(|_| array.element));
@@ -133,7 +180,10 @@ impl Run<'_> {
             _ if builtin.strict && args.iter().any(Value::is_null) => Ok(rows([])),
             Body::Scalar(body) => Ok(rows([body(&context, &args)?])),
             Body::Set(body) => body(&context, &args),
-            _ => Err(Error::internal(format!("aggregate {} was called as a function", builtin.name))),
+            _ => Err(Error::internal(format!(
+                "aggregate {} was called as a function",
+                builtin.name
+            ))),
         }
     }
 }

@@ -55,7 +55,10 @@ impl<'a> Run<'a> {
             sink(run)
         }));
         self.load(&join.left_slots, []);
-        let unmatched = right.into_iter().zip(matched).filter(|(_, matched)| !matched);
+        let unmatched = right
+            .into_iter()
+            .zip(matched)
+            .filter(|(_, matched)| !matched);
         self.replay(unmatched.map(|(row, _)| row), &join.right_slots, sink)
     }
 
@@ -68,7 +71,11 @@ impl<'a> Run<'a> {
         if table.is_empty() {
             return Ok(Flow::Continue);
         }
-        for row in table.get(&self.values(&hashed.probes)?).into_iter().flatten() {
+        for row in table
+            .get(&self.values(&hashed.probes)?)
+            .into_iter()
+            .flatten()
+        {
             self.load_copy(&hashed.carried, row);
             emit!(sink(self));
         }
@@ -80,7 +87,10 @@ impl<'a> Run<'a> {
         self.each(&hashed.input, |run| {
             let key = run.values(&hashed.keys)?;
             if !key.iter().any(Value::is_null) {
-                table.entry(key).or_default().push(run.hold(&hashed.carried)?);
+                table
+                    .entry(key)
+                    .or_default()
+                    .push(run.hold(&hashed.carried)?);
             }
             Ok(())
         })?;

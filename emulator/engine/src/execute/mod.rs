@@ -75,7 +75,12 @@ pub(crate) struct Produced {
 }
 
 /// Runs a program to its end, or for a query to `limit` rows.
-pub(crate) fn run(session: &mut Session, program: &Program, parameters: &[Value], limit: usize) -> Result<Produced> {
+pub(crate) fn run(
+    session: &mut Session,
+    program: &Program,
+    parameters: &[Value],
+    limit: usize,
+) -> Result<Produced> {
     let mut run = Run::new(session, program, parameters);
     let mut rows = Vec::new();
     run.plan(&program.plan, &mut |run| {
@@ -84,10 +89,17 @@ pub(crate) fn run(session: &mut Session, program: &Program, parameters: &[Value]
             run.session.check_memory(&row)?;
             rows.push(row);
         }
-        Ok(if rows.len() < limit { Flow::Continue } else { Flow::Stop })
+        Ok(if rows.len() < limit {
+            Flow::Continue
+        } else {
+            Flow::Stop
+        })
     })?;
     run.finish_writes()?;
-    Ok(Produced { rows, written: run.written })
+    Ok(Produced {
+        rows,
+        written: run.written,
+    })
 }
 
 /// The one output of a program that has no plan, over rows that fill its first slots, `width` each.
@@ -100,7 +112,10 @@ pub(crate) fn evaluate_over(
 ) -> Result<Value> {
     let mut run = Run::new(session, program, parameters);
     for (slots, row) in run.slots.chunks_mut(width.max(1)).zip(rows) {
-        slots.iter_mut().zip(*row).for_each(|(slot, value)| slot.clone_from(value));
+        slots
+            .iter_mut()
+            .zip(*row)
+            .for_each(|(slot, value)| slot.clone_from(value));
     }
     run.value(&program.outputs[0])
 }
@@ -108,7 +123,9 @@ pub(crate) fn evaluate_over(
 impl<'a> Run<'a> {
     fn new(session: &'a mut Session, program: &'a Program, parameters: &'a [Value]) -> Self {
         Self {
-            snapshot: session.pinned_snapshot.unwrap_or_else(|| session.snapshot()),
+            snapshot: session
+                .pinned_snapshot
+                .unwrap_or_else(|| session.snapshot()),
             session,
             program,
             parameters,
@@ -137,7 +154,9 @@ impl<'a> Run<'a> {
     /// Puts values in slots, and null in the slots that there are no values for.
     fn load(&mut self, slots: &[Slot], values: impl IntoIterator<Item = Value>) {
         let mut values = values.into_iter();
-        slots.iter().for_each(|slot| self.slots[*slot] = values.next().unwrap_or_default());
+        slots
+            .iter()
+            .for_each(|slot| self.slots[*slot] = values.next().unwrap_or_default());
     }
 
     fn load_copy(&mut self, slots: &[Slot], values: &[Value]) {
@@ -151,6 +170,8 @@ impl<'a> Run<'a> {
                 self.extend_cte(index)?;
             }
         }
-        std::mem::take(&mut self.writers).into_iter().try_for_each(|writer| writer.finish(self.session))
+        std::mem::take(&mut self.writers)
+            .into_iter()
+            .try_for_each(|writer| writer.finish(self.session))
     }
 }

@@ -20,9 +20,17 @@ struct Writing<'m> {
 
 impl<'a> Run<'a> {
     pub(super) fn modify(&mut self, node: &Modify, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let assigned: Vec<usize> = node.updates().flat_map(|it| &it.values).map(|(position, _)| *position).collect();
+        let assigned: Vec<usize> = node
+            .updates()
+            .flat_map(|it| &it.values)
+            .map(|(position, _)| *position)
+            .collect();
         let writer = Writer::begin(self.session, node.relation.oid, &node.events(), &assigned)?;
-        let mut writing = Writing { node, writer, is_view: node.relation.kind == RelationKind::View };
+        let mut writing = Writing {
+            node,
+            writer,
+            is_view: node.relation.kind == RelationKind::View,
+        };
         // A write goes on to its end, however few of its rows are wanted.
         let mut flow = Flow::Continue;
         self.each(&node.source, |run| {
@@ -64,9 +72,17 @@ impl<'a> Run<'a> {
 
     fn target_id(&mut self, writing: &Writing) -> Result<RowId> {
         let id = RowId::from(self.slots[writing.node.row_id].int()?);
-        if writing.node.merge_action.is_some() && !writing.is_view && writing.writer.is_stale(self.session, id)? {
-            let error = error!(CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time");
-            return Err(error.with_hint("Ensure that not more than one source row matches any one target row."));
+        if writing.node.merge_action.is_some()
+            && !writing.is_view
+            && writing.writer.is_stale(self.session, id)?
+        {
+            let error = error!(
+                CARDINALITY_VIOLATION,
+                "MERGE command cannot affect row a second time"
+            );
+            return Err(error.with_hint(
+                "Ensure that not more than one source row matches any one target row.",
+            ));
         }
         Ok(id)
     }
@@ -74,7 +90,9 @@ impl<'a> Run<'a> {
     fn insert(&mut self, writing: &mut Writing, insert: &Insert) -> Result<bool> {
         let row = self.values(&insert.values)?;
         let row = match writing.is_view {
-            true => writing.writer.instead(self.session, TriggerEvent::Insert, None, Some(row))?,
+            true => writing
+                .writer
+                .instead(self.session, TriggerEvent::Insert, None, Some(row))?,
             false => writing.writer.before_insert(self.session, row)?,
         };
         let Some(row) = row else { return Ok(false) };
@@ -83,7 +101,10 @@ impl<'a> Run<'a> {
             return Ok(true);
         }
         if let Some(conflict) = &insert.conflict
-            && let Some(existing) = writing.writer.find_conflict(self.session, &row, &conflict.arbiters)?
+            && let Some(existing) =
+                writing
+                    .writer
+                    .find_conflict(self.session, &row, &conflict.arbiters)?
         {
             return self.resolve_conflict(writing, conflict, row, existing);
         }
@@ -91,10 +112,21 @@ impl<'a> Run<'a> {
         Ok(true)
     }
 
-    fn resolve_conflict(&mut self, writing: &mut Writing, conflict: &Conflict, proposed: Row, (id, existing): (RowId, Row)) -> Result<bool> {
-        let Some(update) = &conflict.update else { return Ok(false) };
+    fn resolve_conflict(
+        &mut self,
+        writing: &mut Writing,
+        conflict: &Conflict,
+        proposed: Row,
+        (id, existing): (RowId, Row),
+    ) -> Result<bool> {
+        let Some(update) = &conflict.update else {
+            return Ok(false);
+        };
         if writing.writer.wrote(id) {
-            let error = error!(CARDINALITY_VIOLATION, "ON CONFLICT DO UPDATE command cannot affect row a second time");
+            let error = error!(
+                CARDINALITY_VIOLATION,
+                "ON CONFLICT DO UPDATE command cannot affect row a second time"
+            );
             return Err(error.with_hint(
                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.",
             ));
@@ -113,7 +145,11 @@ impl<'a> Run<'a> {
             new[*position] = self.value(value)?;
         }
         let new = match writing.is_view {
-            true => writing.writer.instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?,
+            true => {
+                writing
+                    .writer
+                    .instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?
+            }
             false => writing.writer.before_update(self.session, id, &old, new)?,
         };
         let Some(new) = new else { return Ok(false) };
@@ -129,7 +165,10 @@ impl<'a> Run<'a> {
         self.enforce(guards, true)?;
         let old = self.save(&writing.node.old);
         let is_deleted = match writing.is_view {
-            true => writing.writer.instead(self.session, TriggerEvent::Delete, Some(&old), None)?.is_some(),
+            true => writing
+                .writer
+                .instead(self.session, TriggerEvent::Delete, Some(&old), None)?
+                .is_some(),
             false => writing.writer.before_delete(self.session, id, &old)?,
         };
         if is_deleted && !writing.is_view {
@@ -143,7 +182,11 @@ impl<'a> Run<'a> {
     fn admit(&mut self, writing: &Writing, row: &[Value], checks: &[RowCheck]) -> Result<()> {
         self.load_copy(&writing.node.new, row);
         self.enforce(checks, false)?;
-        if writing.is_view { Ok(()) } else { writing.writer.check(self.session, row) }
+        if writing.is_view {
+            Ok(())
+        } else {
+            writing.writer.check(self.session, row)
+        }
     }
 
     fn enforce(&mut self, checks: &[RowCheck], is_existing: bool) -> Result<()> {
@@ -158,13 +201,31 @@ impl<'a> Run<'a> {
     fn refuse(&mut self, rule: &Rule, is_existing: bool) -> Result<()> {
         let (guard, name) = match rule {
             Rule::Policy { guard, name } => (*guard, name),
-            Rule::View(view) => bail!(WITH_CHECK_OPTION_VIOLATION, "new row violates check option for view \"{view}\""),
+            Rule::View(view) => bail!(
+                WITH_CHECK_OPTION_VIOLATION,
+                "new row violates check option for view \"{view}\""
+            ),
         };
         let catalog = self.session.catalog().clone();
-        self.session.notes.push(format!("row security refused {}", explain_guard(&catalog, guard)));
-        let table = catalog.relation(guard.table).ok_or_else(|| Error::internal("a guarded table is gone"))?;
-        let name = name.as_ref().map_or(String::new(), |name| format!(" \"{name}\""));
-        let part = if is_existing { " (USING expression)" } else { "" };
-        bail!(INSUFFICIENT_PRIVILEGE, "new row violates row-level security policy{name}{part} for table \"{}\"", table.name)
+        self.session.notes.push(format!(
+            "row security refused {}",
+            explain_guard(&catalog, guard)
+        ));
+        let table = catalog
+            .relation(guard.table)
+            .ok_or_else(|| Error::internal("a guarded table is gone"))?;
+        let name = name
+            .as_ref()
+            .map_or(String::new(), |name| format!(" \"{name}\""));
+        let part = if is_existing {
+            " (USING expression)"
+        } else {
+            ""
+        };
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "new row violates row-level security policy{name}{part} for table \"{}\"",
+            table.name
+        )
     }
 }

@@ -16,16 +16,29 @@ impl<'a> Run<'a> {
             Plan::Values { rows, slots } => self.literal_rows(rows, slots, sink),
             Plan::Scan(scan) => self.scan(scan, sink),
             Plan::Computed { source, slots } => self.computed(source, slots, sink),
-            Plan::Functions { input, sources, ordinality } => {
-                self.plan(input, &mut |run| run.functions(sources, *ordinality, sink))
-            }
-            Plan::Cte { index, working, slots, .. } => self.read_cte(*index, *working, slots, sink),
+            Plan::Functions {
+                input,
+                sources,
+                ordinality,
+            } => self.plan(input, &mut |run| run.functions(sources, *ordinality, sink)),
+            Plan::Cte {
+                index,
+                working,
+                slots,
+                ..
+            } => self.read_cte(*index, *working, slots, sink),
             Plan::With { forget, input } => {
-                forget.iter().for_each(|index| self.ctes[*index] = Default::default());
+                forget
+                    .iter()
+                    .for_each(|index| self.ctes[*index] = Default::default());
                 self.plan(input, sink)
             }
             Plan::Filter { input, conditions } => self.plan(input, &mut |run| {
-                if run.all_hold(conditions)? { sink(run) } else { Ok(Flow::Continue) }
+                if run.all_hold(conditions)? {
+                    sink(run)
+                } else {
+                    Ok(Flow::Continue)
+                }
             }),
             Plan::Barrier(input) => self.plan(input, sink),
             Plan::Project { input, outputs } => self.plan(input, &mut |run| {
@@ -36,20 +49,33 @@ impl<'a> Run<'a> {
             Plan::Hashed(hashed) => self.probe(hashed, sink),
             Plan::Aggregate(aggregate) => self.aggregate(aggregate, sink),
             Plan::Window(window) => self.window(window, sink),
-            Plan::Sort { input, keys, carried } => self.sort(input, keys, carried, sink),
+            Plan::Sort {
+                input,
+                keys,
+                carried,
+            } => self.sort(input, keys, carried, sink),
             Plan::Distinct { input, keys } => self.distinct(input, keys, sink),
             Plan::Limit(limit) => self.limit(limit, sink),
             Plan::Append(inputs) => self.append(inputs, sink),
-            Plan::Compare { left, right, slots, intersect, all } => {
-                self.compare_sets([left, right], slots, *intersect, *all, sink)
-            }
+            Plan::Compare {
+                left,
+                right,
+                slots,
+                intersect,
+                all,
+            } => self.compare_sets([left, right], slots, *intersect, *all, sink),
             Plan::Modify(modify) => self.modify(modify, sink),
         }
     }
 
     /// Runs a plan to its end.
-    pub(super) fn each(&mut self, plan: &Plan, mut consume: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        self.plan(plan, &mut |run| consume(run).map(|()| Flow::Continue)).map(drop)
+    pub(super) fn each(
+        &mut self,
+        plan: &Plan,
+        mut consume: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.plan(plan, &mut |run| consume(run).map(|()| Flow::Continue))
+            .map(drop)
     }
 
     /// Some slots of every row of a plan.
@@ -59,7 +85,12 @@ impl<'a> Run<'a> {
         Ok(rows)
     }
 
-    pub(super) fn replay(&mut self, rows: impl IntoIterator<Item = Row>, slots: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
+    pub(super) fn replay(
+        &mut self,
+        rows: impl IntoIterator<Item = Row>,
+        slots: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         for row in rows {
             self.session.check_interrupt()?;
             self.load(slots, row);
@@ -75,7 +106,12 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn literal_rows(&mut self, rows: &[Vec<Expr>], slots: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
+    fn literal_rows(
+        &mut self,
+        rows: &[Vec<Expr>],
+        slots: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         for row in rows {
             self.session.check_interrupt()?;
             for (slot, expr) in slots.iter().zip(row) {
@@ -93,8 +129,18 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
-    fn sort(&mut self, input: &Plan, keys: &[SortKey], carried: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
-        let slots: Vec<Slot> = keys.iter().map(|key| key.slot).chain(carried.iter().copied()).collect();
+    fn sort(
+        &mut self,
+        input: &Plan,
+        keys: &[SortKey],
+        carried: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        let slots: Vec<Slot> = keys
+            .iter()
+            .map(|key| key.slot)
+            .chain(carried.iter().copied())
+            .collect();
         let mut rows = self.collect(input, &slots)?;
         rows.sort_by(|a, b| compare_rows(a, b, keys.iter().map(|key| key.direction)));
         self.replay(rows, &slots, sink)
@@ -102,18 +148,31 @@ impl<'a> Run<'a> {
 
     fn distinct(&mut self, input: &Plan, keys: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
         let mut seen = HashSet::new();
-        self.plan(input, &mut |run| if seen.insert(run.hold(keys)?) { sink(run) } else { Ok(Flow::Continue) })
+        self.plan(input, &mut |run| {
+            if seen.insert(run.hold(keys)?) {
+                sink(run)
+            } else {
+                Ok(Flow::Continue)
+            }
+        })
     }
 
     fn limit(&mut self, limit: &Limit, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut number = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::Null), |it| self.value(it));
+        let mut number =
+            |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::Null), |it| self.value(it));
         let mut to_skip = number(&limit.offset)?.as_int().unwrap_or(0);
         let mut remaining = number(&limit.count)?.as_int().unwrap_or(i64::MAX);
         if to_skip < 0 {
-            bail!(INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE, "OFFSET must not be negative");
+            bail!(
+                INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
+                "OFFSET must not be negative"
+            );
         }
         if remaining < 0 {
-            bail!(INVALID_ROW_COUNT_IN_LIMIT_CLAUSE, "LIMIT must not be negative");
+            bail!(
+                INVALID_ROW_COUNT_IN_LIMIT_CLAUSE,
+                "LIMIT must not be negative"
+            );
         }
         let (mut flow, mut last) = (Flow::Continue, Row::new());
         if remaining > 0 {
@@ -129,21 +188,39 @@ impl<'a> Run<'a> {
                     _ => {}
                 }
                 flow = sink(run)?;
-                Ok(if remaining == 0 && limit.ties.is_empty() { Flow::Stop } else { flow })
+                Ok(if remaining == 0 && limit.ties.is_empty() {
+                    Flow::Stop
+                } else {
+                    flow
+                })
             })?;
         }
         Ok(flow)
     }
 
-    fn compare_sets(&mut self, [left, right]: [&Plan; 2], slots: &[Slot], intersect: bool, all: bool, sink: Sink<'_, 'a>) -> Result<Flow> {
+    fn compare_sets(
+        &mut self,
+        [left, right]: [&Plan; 2],
+        slots: &[Slot],
+        intersect: bool,
+        all: bool,
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         let mut others: HashMap<Row, usize> = HashMap::new();
-        self.each(right, |run| run.hold(slots).map(|row| *others.entry(row).or_default() += 1))?;
+        self.each(right, |run| {
+            run.hold(slots)
+                .map(|row| *others.entry(row).or_default() += 1)
+        })?;
         let mut seen = HashSet::new();
         self.plan(left, &mut |run| {
             let row = run.hold(slots)?;
             let count = others.get_mut(&row).filter(|count| **count > 0);
             let is_matched = count.map(|count| *count -= usize::from(all)).is_some();
-            if is_matched == intersect && (all || seen.insert(row)) { sink(run) } else { Ok(Flow::Continue) }
+            if is_matched == intersect && (all || seen.insert(row)) {
+                sink(run)
+            } else {
+                Ok(Flow::Continue)
+            }
         })
     }
 }

@@ -22,7 +22,14 @@ impl<'a> Run<'a> {
         };
         let ranges = self.ranges(path)?;
         let is_one_key = ranges.len() == 1 && ranges[0].prefix.len() == path.index.keys.len();
-        let open = |range| Cursor::index(scan.table.oid, path.index.oid, range, path.order == ScanOrder::Backward);
+        let open = |range| {
+            Cursor::index(
+                scan.table.oid,
+                path.index.oid,
+                range,
+                path.order == ScanOrder::Backward,
+            )
+        };
         let mut cursors = ranges.iter().map(open);
         if path.order == ScanOrder::Stored && !is_one_key {
             // A large result goes on in the index's order, as it may in Postgres.
@@ -30,7 +37,13 @@ impl<'a> Run<'a> {
             let mut unfinished = None;
             for mut cursor in cursors.by_ref() {
                 while !cursor.is_done() && batch.len() < LARGEST_BATCH {
-                    self.session.fetch(&mut cursor, self.snapshot, &scan.wanted, LARGEST_BATCH, &mut batch)?;
+                    self.session.fetch(
+                        &mut cursor,
+                        self.snapshot,
+                        &scan.wanted,
+                        LARGEST_BATCH,
+                        &mut batch,
+                    )?;
                 }
                 if batch.len() >= LARGEST_BATCH {
                     unfinished = Some(cursor);
@@ -52,24 +65,44 @@ impl<'a> Run<'a> {
     /// The parts of the index to read. None when a value is null, since nothing equals that.
     fn ranges(&mut self, path: &IndexPath) -> Result<Vec<KeyRange>> {
         let prefix = self.values(&path.prefix)?;
-        let mut optional = |expr: &Option<Expr>| expr.as_ref().map(|expr| self.value(expr)).transpose();
-        let [any_of, lower, upper] = [optional(&path.any_of)?, optional(&path.lower)?, optional(&path.upper)?];
-        if prefix.iter().chain([&any_of, &lower, &upper].into_iter().flatten()).any(Value::is_null) {
+        let mut optional =
+            |expr: &Option<Expr>| expr.as_ref().map(|expr| self.value(expr)).transpose();
+        let [any_of, lower, upper] = [
+            optional(&path.any_of)?,
+            optional(&path.lower)?,
+            optional(&path.upper)?,
+        ];
+        if prefix
+            .iter()
+            .chain([&any_of, &lower, &upper].into_iter().flatten())
+            .any(Value::is_null)
+        {
             return Ok(Vec::new());
         }
         let Some(array) = any_of else {
             let bound = |value: Option<Value>| value.map_or(Bound::Unbounded, Bound::Included);
-            return Ok(vec![KeyRange { prefix, lower: bound(lower), upper: bound(upper) }]);
+            return Ok(vec![KeyRange {
+                prefix,
+                lower: bound(lower),
+                upper: bound(upper),
+            }]);
         };
         let mut seen = std::collections::HashSet::new();
-        let keys = array.array()?.values.iter().filter(|key| !key.is_null() && seen.insert(*key));
-        Ok(keys.map(|key| KeyRange::equal(prefix.iter().chain([key]).cloned().collect())).collect())
+        let keys = array
+            .array()?
+            .values
+            .iter()
+            .filter(|key| !key.is_null() && seen.insert(*key));
+        Ok(keys
+            .map(|key| KeyRange::equal(prefix.iter().chain([key]).cloned().collect()))
+            .collect())
     }
 
     fn drain(&mut self, scan: &Scan, mut cursor: Cursor, sink: Sink<'_, 'a>) -> Result<Flow> {
         let (mut batch, mut size) = (Batch::new(), FIRST_BATCH);
         while !cursor.is_done() {
-            self.session.fetch(&mut cursor, self.snapshot, &scan.wanted, size, &mut batch)?;
+            self.session
+                .fetch(&mut cursor, self.snapshot, &scan.wanted, size, &mut batch)?;
             emit!(self.give(scan, &mut batch, sink));
             size = LARGEST_BATCH.min(size * 2);
         }
@@ -80,7 +113,10 @@ impl<'a> Run<'a> {
         self.session.check_interrupt()?;
         for (id, mut row) in batch.drain(..) {
             for (position, slot) in &scan.columns {
-                self.slots[*slot] = row.get_mut(*position).map(std::mem::take).unwrap_or_default();
+                self.slots[*slot] = row
+                    .get_mut(*position)
+                    .map(std::mem::take)
+                    .unwrap_or_default();
             }
             if let Some(slot) = scan.row_id {
                 self.slots[slot] = Value::Int(id.into());
@@ -90,9 +126,16 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
-    pub(super) fn computed(&mut self, source: &Computed, slots: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
+    pub(super) fn computed(
+        &mut self,
+        source: &Computed,
+        slots: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         let rows = match source {
-            Computed::System(relation, wanted) => crate::system::rows(self.session, *relation, wanted)?,
+            Computed::System(relation, wanted) => {
+                crate::system::rows(self.session, *relation, wanted)?
+            }
             Computed::Sequence(sequence) => {
                 let (last_value, is_called) = self.session.sequence_state(*sequence)?;
                 vec![vec![last_value.into(), Value::Int(0), is_called.into()]]
@@ -105,8 +148,15 @@ impl<'a> Run<'a> {
         self.replay(rows, slots, sink)
     }
 
-    pub(super) fn functions(&mut self, sources: &[FunctionSource], ordinality: Option<Slot>, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let sets = sources.iter().map(|source| Ok(self.set(&source.expr)?.fuse()));
+    pub(super) fn functions(
+        &mut self,
+        sources: &[FunctionSource],
+        ordinality: Option<Slot>,
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        let sets = sources
+            .iter()
+            .map(|source| Ok(self.set(&source.expr)?.fuse()));
         let mut sets: Vec<std::iter::Fuse<Rows>> = sets.collect::<Result<_>>()?;
         for number in 1.. {
             self.session.check_interrupt()?;
@@ -117,7 +167,10 @@ impl<'a> Run<'a> {
                 match next {
                     Some(Value::Record(record)) if source.expand => {
                         if record.values.len() != source.slots.len() {
-                            bail!(DATATYPE_MISMATCH, "function return row and query-specified return row do not match");
+                            bail!(
+                                DATATYPE_MISMATCH,
+                                "function return row and query-specified return row do not match"
+                            );
                         }
                         self.load_copy(&source.slots, &record.values);
                     }

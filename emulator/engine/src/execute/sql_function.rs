@@ -16,7 +16,10 @@ use crate::{Column, Session};
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
         let parsed = emulator_syntax::parse_statements(&function.body).map_err(syntax_error)?;
-        Ok(parsed.into_iter().map(|each| Prepared::new(each.statement)).collect())
+        Ok(parsed
+            .into_iter()
+            .map(|each| Prepared::new(each.statement))
+            .collect())
     })
 }
 
@@ -24,8 +27,13 @@ fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
 impl Variables for Function {
     fn resolve(&self, parts: &[String]) -> Option<(usize, usize)> {
         let find = |name: &String| self.inputs().position(|it| it.name.as_ref() == Some(name));
-        let qualified = parts.get(1).filter(|_| parts[0] == self.name).and_then(find);
-        qualified.map(|index| (index, 2)).or_else(|| Some((find(parts.first()?)?, 1)))
+        let qualified = parts
+            .get(1)
+            .filter(|_| parts[0] == self.name)
+            .and_then(find);
+        qualified
+            .map(|index| (index, 2))
+            .or_else(|| Some((find(parts.first()?)?, 1)))
     }
 
     fn on_conflict(&self) -> NameConflict {
@@ -42,66 +50,121 @@ enum Layout {
 
 fn mismatch(session: &Session, returns: Type, detail: String) -> Error {
     let ty = type_name(session, returns);
-    error!(INVALID_FUNCTION_DEFINITION, "return type mismatch in function declared to return {ty}").with_detail(detail)
+    error!(
+        INVALID_FUNCTION_DEFINITION,
+        "return type mismatch in function declared to return {ty}"
+    )
+    .with_detail(detail)
 }
 
 fn layout(session: &Session, signature: &Signature, columns: &[Column]) -> Result<Layout> {
     let returns = signature.returns;
-    let assigns = |from, to| from == to || conversion(session, from, to, -1, CastContext::Assignment).is_some();
+    let assigns = |from, to| {
+        from == to || conversion(session, from, to, -1, CastContext::Assignment).is_some()
+    };
     let name = |ty| type_name(session, ty);
     let refuse = |detail: &str| Err(mismatch(session, returns, detail.to_owned()));
     let is_row = session.catalog().is_row_type(returns);
-    let shape = match (columns, signature.shape.clone().or_else(|| shape_of(session, returns))) {
-        ([], _) => return refuse("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING."),
+    let shape = match (
+        columns,
+        signature
+            .shape
+            .clone()
+            .or_else(|| shape_of(session, returns)),
+    ) {
+        ([], _) => {
+            return refuse(
+                "Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.",
+            );
+        }
         ([only], _) if assigns(only.ty, returns) => return Ok(Layout::Value),
-        ([only], _) if !is_row => return refuse(&format!("Actual return type is {}.", name(only.ty))),
+        ([only], _) if !is_row => {
+            return refuse(&format!("Actual return type is {}.", name(only.ty)));
+        }
         _ if !is_row => return refuse("Final statement must return exactly one column."),
         (_, Some(shape)) => shape,
         (_, None) => {
-            let (names, types) = columns.iter().map(|column| (column.name.clone(), column.ty)).unzip();
+            let (names, types) = columns
+                .iter()
+                .map(|column| (column.name.clone(), column.ty))
+                .unzip();
             Arc::new(RecordShape::new(Type::RECORD, names, types))
         }
     };
     if columns.len() != shape.types.len() {
-        let amount = if columns.len() < shape.types.len() { "few" } else { "many" };
+        let amount = if columns.len() < shape.types.len() {
+            "few"
+        } else {
+            "many"
+        };
         return refuse(&format!("Final statement returns too {amount} columns."));
     }
-    match (1..).zip(columns.iter().zip(&shape.types)).find(|(_, (column, ty))| !assigns(column.ty, **ty)) {
-        Some((number, (column, ty))) => {
-            refuse(&format!("Final statement returns {} instead of {} at column {number}.", name(column.ty), name(*ty)))
-        }
+    match (1..)
+        .zip(columns.iter().zip(&shape.types))
+        .find(|(_, (column, ty))| !assigns(column.ty, **ty))
+    {
+        Some((number, (column, ty))) => refuse(&format!(
+            "Final statement returns {} instead of {} at column {number}.",
+            name(column.ty),
+            name(*ty)
+        )),
         None => Ok(Layout::Fields(shape)),
     }
 }
 
-pub(super) fn call(session: &mut Session, function: &Function, args: &[Value], signature: &Signature) -> Result<Returned> {
+pub(super) fn call(
+    session: &mut Session,
+    function: &Function,
+    args: &[Value],
+    signature: &Signature,
+) -> Result<Returned> {
     let statements = statements(function)?;
-    let parameters = Parameters { values: args, types: &signature.args, variables: Some(function) };
+    let parameters = Parameters {
+        values: args,
+        types: &signature.args,
+        variables: Some(function),
+    };
     let mut last = None;
     for (number, statement) in (1..).zip(statements.iter()) {
         let is_last = number == statements.len() && signature.returns != Type::VOID;
-        let limit = if is_last && !function.returns_set { 1 } else { usize::MAX };
+        let limit = if is_last && !function.returns_set {
+            1
+        } else {
+            usize::MAX
+        };
         let outcome = match statement.statement() {
             Statement::Query(_) => statement.execute_limited(session, parameters, limit),
             _ => session.run_with(statement, parameters),
         };
-        last = Some(outcome.map_err(|error| in_function(error, function, &format!(" statement {number}")))?);
+        last = Some(
+            outcome
+                .map_err(|error| in_function(error, function, &format!(" statement {number}")))?,
+        );
     }
     let Some(outcome) = last.filter(|_| signature.returns != Type::VOID) else {
-        return Ok(if function.returns_set { Returned::Set(Vec::new()) } else { Returned::Value(Value::Null) });
+        return Ok(if function.returns_set {
+            Returned::Set(Vec::new())
+        } else {
+            Returned::Value(Value::Null)
+        });
     };
     let layout = layout(session, signature, &outcome.columns)?;
     let types: Vec<Type> = outcome.columns.iter().map(|column| column.ty).collect();
-    let mut values = outcome.rows.into_iter().map(|mut row| match (&layout, &signature.shape) {
-        (Layout::Fields(shape), _) => reshape(session, row, &types, shape),
-        (Layout::Value, shape) => match (row.remove(0), shape) {
-            (Value::Record(record), Some(shape)) if record.values.len() == shape.types.len() => {
-                let Record { shape: own, values } = Arc::unwrap_or_clone(record);
-                reshape(session, values, &own.types, shape)
-            }
-            (value, _) => assign(session, value, types[0], signature.returns, -1),
-        },
-    });
+    let mut values = outcome
+        .rows
+        .into_iter()
+        .map(|mut row| match (&layout, &signature.shape) {
+            (Layout::Fields(shape), _) => reshape(session, row, &types, shape),
+            (Layout::Value, shape) => match (row.remove(0), shape) {
+                (Value::Record(record), Some(shape))
+                    if record.values.len() == shape.types.len() =>
+                {
+                    let Record { shape: own, values } = Arc::unwrap_or_clone(record);
+                    reshape(session, values, &own.types, shape)
+                }
+                (value, _) => assign(session, value, types[0], signature.returns, -1),
+            },
+        });
     Ok(match function.returns_set {
         true => Returned::Set(values.collect::<Result<_>>()?),
         false => Returned::Value(values.next().transpose()?.unwrap_or_default()),
@@ -122,7 +185,11 @@ pub fn validate_function(session: &mut Session, function: &Function) -> Result<(
         if args.iter().any(|ty| ty.is_polymorphic()) {
             return Ok(());
         }
-        let parameters = Parameters { values: &[], types: &args, variables: Some(function) };
+        let parameters = Parameters {
+            values: &[],
+            types: &args,
+            variables: Some(function),
+        };
         let mut columns: Arc<[Column]> = Arc::default();
         for statement in statements.iter() {
             columns = match statement.is_bindable() {
@@ -133,9 +200,22 @@ pub fn validate_function(session: &mut Session, function: &Function) -> Result<(
         if function.returns == Type::VOID {
             return Ok(());
         }
-        let (names, types): (_, Vec<_>) = function.outputs().map(|it| (it.name.clone().unwrap_or_default(), it.ty)).unzip();
-        let shape = (types.len() > 1).then(|| Arc::new(RecordShape::new(Type::RECORD, names, types)));
-        layout(session, &Signature { args: Vec::new(), returns: function.returns, shape }, &columns).map(drop)
+        let (names, types): (_, Vec<_>) = function
+            .outputs()
+            .map(|it| (it.name.clone().unwrap_or_default(), it.ty))
+            .unzip();
+        let shape =
+            (types.len() > 1).then(|| Arc::new(RecordShape::new(Type::RECORD, names, types)));
+        layout(
+            session,
+            &Signature {
+                args: Vec::new(),
+                returns: function.returns,
+                shape,
+            },
+            &columns,
+        )
+        .map(drop)
     };
     bind(session).map_err(|error| in_function(error, function, ""))
 }

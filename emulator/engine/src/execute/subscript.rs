@@ -18,7 +18,10 @@ fn slice_bounds(kinds: &[Subscript], numbers: &[i64]) -> Option<Vec<SliceBounds>
         Subscript::Index => (Some(1), next(true)),
         Subscript::Slice { lower, upper } => (next(lower), next(upper)),
     });
-    kinds.iter().any(|kind| *kind != Subscript::Index).then(|| bounds.collect())
+    kinds
+        .iter()
+        .any(|kind| *kind != Subscript::Index)
+        .then(|| bounds.collect())
 }
 
 pub(super) fn get(container: &Value, kinds: &[Subscript], subscripts: &[Value]) -> Value {
@@ -33,12 +36,26 @@ pub(super) fn get(container: &Value, kinds: &[Subscript], subscripts: &[Value]) 
 }
 
 /// `element` is the array's element type, or `None` for jsonb.
-pub(super) fn set(container: &Value, element: Option<Type>, kinds: &[Subscript], subscripts: &[Value], value: &Value) -> Result<Value> {
-    let Some(element) = element else { return Jsonb::assign(container, subscripts, value) };
-    let Some(numbers) = integers(subscripts) else {
-        bail!(NULL_VALUE_NOT_ALLOWED, "array subscript in assignment must not be null");
+pub(super) fn set(
+    container: &Value,
+    element: Option<Type>,
+    kinds: &[Subscript],
+    subscripts: &[Value],
+    value: &Value,
+) -> Result<Value> {
+    let Some(element) = element else {
+        return Jsonb::assign(container, subscripts, value);
     };
-    let mut array = container.as_array().cloned().unwrap_or_else(|| Array::new(element, Vec::new()));
+    let Some(numbers) = integers(subscripts) else {
+        bail!(
+            NULL_VALUE_NOT_ALLOWED,
+            "array subscript in assignment must not be null"
+        );
+    };
+    let mut array = container
+        .as_array()
+        .cloned()
+        .unwrap_or_else(|| Array::new(element, Vec::new()));
     match (slice_bounds(kinds, &numbers), value.as_array()) {
         (None, _) => array.set(&numbers, value.clone())?,
         (Some(bounds), Some(source)) => array.set_slice(&bounds, source)?,
@@ -47,8 +64,16 @@ pub(super) fn set(container: &Value, element: Option<Type>, kinds: &[Subscript],
     Ok(array.into())
 }
 
-pub(super) fn set_field(record: &Value, shape: &Arc<RecordShape>, at: usize, value: Value) -> Value {
-    let mut values = record.as_record().map(|record| record.values.clone()).unwrap_or_default();
+pub(super) fn set_field(
+    record: &Value,
+    shape: &Arc<RecordShape>,
+    at: usize,
+    value: Value,
+) -> Value {
+    let mut values = record
+        .as_record()
+        .map(|record| record.values.clone())
+        .unwrap_or_default();
     values.resize(shape.names.len(), Value::Null);
     values[at] = value;
     Record::new(shape.clone(), values).into()

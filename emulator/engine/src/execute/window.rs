@@ -50,11 +50,21 @@ impl<'a> Run<'a> {
                 groups.push(group_of.len()..group_of.len() + peers.len());
                 group_of.resize(group_of.len() + peers.len(), groups.len() - 1);
             }
-            let direction = window.order.first().map(|(_, direction)| *direction).unwrap_or_default();
+            let direction = window
+                .order
+                .first()
+                .map(|(_, direction)| *direction)
+                .unwrap_or_default();
             let mut results = Vec::new();
             for (at, (_, call)) in window.calls.iter().enumerate() {
                 let inputs = entries.iter().map(|entry| &entry.inputs[at]).collect();
-                let partition = Partition { call, inputs, groups: &groups, group_of: &group_of, direction };
+                let partition = Partition {
+                    call,
+                    inputs,
+                    groups: &groups,
+                    group_of: &group_of,
+                    direction,
+                };
                 results.push(self.window_results(&partition)?.into_iter());
             }
             for entry in entries {
@@ -69,18 +79,32 @@ impl<'a> Run<'a> {
     }
 
     fn window_entry(&mut self, window: &Window, entries: &mut Vec<Entry>) -> Result<()> {
-        let keys = window.partition.iter().chain(window.order.iter().map(|(key, _)| key));
+        let keys = window
+            .partition
+            .iter()
+            .chain(window.order.iter().map(|(key, _)| key));
         let keys = keys.map(|key| self.value(key)).collect::<Result<_>>()?;
         let mut inputs = Vec::with_capacity(window.calls.len());
         for (_, call) in &window.calls {
             let passes_filter = self.all_hold(call.filter.as_slice())?;
             inputs.push(Input {
                 passes_filter,
-                args: if passes_filter { self.values(&call.args)? } else { Row::new() },
-                bounds: [self.bound(&call.frame.start, "starting")?, self.bound(&call.frame.end, "ending")?],
+                args: if passes_filter {
+                    self.values(&call.args)?
+                } else {
+                    Row::new()
+                },
+                bounds: [
+                    self.bound(&call.frame.start, "starting")?,
+                    self.bound(&call.frame.end, "ending")?,
+                ],
             });
         }
-        entries.push(Entry { keys, carried: self.hold(&window.carried)?, inputs });
+        entries.push(Entry {
+            keys,
+            carried: self.hold(&window.carried)?,
+            inputs,
+        });
         Ok(())
     }
 
@@ -90,7 +114,10 @@ impl<'a> Run<'a> {
         };
         let offset = self.value(offset)?;
         if offset.is_null() {
-            bail!(NULL_VALUE_NOT_ALLOWED, "frame {end} offset must not be null");
+            bail!(
+                NULL_VALUE_NOT_ALLOWED,
+                "frame {end} offset must not be null"
+            );
         }
         let is_negative = match &offset {
             Value::Interval(interval) => interval.span() < 0,
@@ -98,10 +125,16 @@ impl<'a> Run<'a> {
         };
         match bound {
             FrameBound::Range { .. } if is_negative => {
-                bail!(INVALID_PRECEDING_OR_FOLLOWING_SIZE, "invalid preceding or following size in window function")
+                bail!(
+                    INVALID_PRECEDING_OR_FOLLOWING_SIZE,
+                    "invalid preceding or following size in window function"
+                )
             }
             FrameBound::Range { key, limit, .. } => Ok(vec![self.value(key)?, self.value(limit)?]),
-            _ if is_negative => bail!(INVALID_PRECEDING_OR_FOLLOWING_SIZE, "frame {end} offset must not be negative"),
+            _ if is_negative => bail!(
+                INVALID_PRECEDING_OR_FOLLOWING_SIZE,
+                "frame {end} offset must not be negative"
+            ),
             _ => Ok(vec![offset]),
         }
     }
@@ -109,7 +142,9 @@ impl<'a> Run<'a> {
     fn window_results(&self, partition: &Partition) -> Result<Row> {
         match &partition.call.function {
             WindowFunction::Aggregate(call) => self.moving_aggregate(partition, call),
-            _ => (0..partition.inputs.len()).map(|at| partition.result(at)).collect(),
+            _ => (0..partition.inputs.len())
+                .map(|at| partition.result(at))
+                .collect(),
         }
     }
 
@@ -129,7 +164,10 @@ impl<'a> Run<'a> {
             if has_gaps || frame.start != taken.start || frame.end < taken.end {
                 (running, taken) = (start()?, frame.start..frame.start);
             }
-            for input in partition.members(at, taken.end..frame.end).filter(|input| input.passes_filter) {
+            for input in partition
+                .members(at, taken.end..frame.end)
+                .filter(|input| input.passes_filter)
+            {
                 running.add(self.session, call, &input.args)?;
             }
             taken = frame;
@@ -143,7 +181,8 @@ impl Partition<'_> {
     fn result(&self, at: usize) -> Result<Value> {
         let (count, args) = (self.inputs.len(), &self.inputs[at].args);
         let peers = &self.groups[self.group_of[at]];
-        let first_argument = |input: Option<&Input>| input.map(|it| it.args[0].clone()).unwrap_or_default();
+        let first_argument =
+            |input: Option<&Input>| input.map(|it| it.args[0].clone()).unwrap_or_default();
         let members = || self.members(at, self.frame(at));
         Ok(match &self.call.function {
             WindowFunction::RowNumber => (at + 1).into(),
@@ -152,13 +191,27 @@ impl Partition<'_> {
             WindowFunction::PercentRank => (peers.start as f64 / (count - 1).max(1) as f64).into(),
             WindowFunction::CumeDist => (peers.end as f64 / count as f64).into(),
             WindowFunction::Ntile => match self.inputs[0].args[0].as_int() {
-                Some(..=0) => bail!(INVALID_ARGUMENT_FOR_NTILE_FUNCTION, "argument of ntile must be greater than zero"),
-                buckets => buckets.map(|buckets| bucket(at, count, buckets as usize)).into(),
+                Some(..=0) => bail!(
+                    INVALID_ARGUMENT_FOR_NTILE_FUNCTION,
+                    "argument of ntile must be greater than zero"
+                ),
+                buckets => buckets
+                    .map(|buckets| bucket(at, count, buckets as usize))
+                    .into(),
             },
             function @ (WindowFunction::Lag | WindowFunction::Lead) => {
-                let Some(offset) = args.get(1).map_or(Some(1), Value::as_int) else { return Ok(Value::Null) };
-                let offset = if *function == WindowFunction::Lag { -offset } else { offset };
-                match at.checked_add_signed(offset as isize).and_then(|other| self.inputs.get(other)) {
+                let Some(offset) = args.get(1).map_or(Some(1), Value::as_int) else {
+                    return Ok(Value::Null);
+                };
+                let offset = if *function == WindowFunction::Lag {
+                    -offset
+                } else {
+                    offset
+                };
+                match at
+                    .checked_add_signed(offset as isize)
+                    .and_then(|other| self.inputs.get(other))
+                {
                     Some(other) => other.args[0].clone(),
                     None => args.get(2).cloned().unwrap_or_default(),
                 }
@@ -166,8 +219,13 @@ impl Partition<'_> {
             WindowFunction::FirstValue => first_argument(members().next()),
             WindowFunction::LastValue => first_argument(members().next_back()),
             _ => match args[1].as_int() {
-                Some(..=0) => bail!(INVALID_ARGUMENT_FOR_NTH_VALUE_FUNCTION, "argument of nth_value must be greater than zero"),
-                number => first_argument(number.and_then(|number| members().nth(number as usize - 1))),
+                Some(..=0) => bail!(
+                    INVALID_ARGUMENT_FOR_NTH_VALUE_FUNCTION,
+                    "argument of nth_value must be greater than zero"
+                ),
+                number => {
+                    first_argument(number.and_then(|number| members().nth(number as usize - 1)))
+                }
             },
         })
     }
@@ -203,7 +261,11 @@ impl Partition<'_> {
             FrameBound::Range { .. } => {
                 return self.inputs.partition_point(|other| {
                     let ordering = compare_keys(&other.bounds[side][0], &values[1], self.direction);
-                    if is_end { ordering.is_le() } else { ordering.is_lt() }
+                    if is_end {
+                        ordering.is_le()
+                    } else {
+                        ordering.is_lt()
+                    }
                 });
             }
         };

@@ -12,7 +12,10 @@ pub fn script(_name: &str) -> Option<&'static str> {
 }
 
 pub(crate) fn call_native(_: &mut Session, function: &Function, _: &[Value]) -> Result<Value> {
-    Err(Error::unsupported(format!("native function {}", function.body)))
+    Err(Error::unsupported(format!(
+        "native function {}",
+        function.body
+    )))
 }
 
 pub(crate) fn is_lacking(_: &Catalog, _: &QualifiedName) -> bool {

@@ -49,10 +49,18 @@ pub enum Op {
     Or,
     Not,
     /// `[value]`. A record is null when all its fields are, and not null when none is.
-    IsNull { negated: bool },
+    IsNull {
+        negated: bool,
+    },
     /// `[value]`. `None` is UNKNOWN.
-    IsBool { value: Option<bool>, negated: bool },
-    IsJson { kind: JsonKind, unique_keys: bool },
+    IsBool {
+        value: Option<bool>,
+        negated: bool,
+    },
+    IsJson {
+        kind: JsonKind,
+        unique_keys: bool,
+    },
     /// `[condition, result, ..., otherwise]`
     Case,
     Coalesce,
@@ -61,11 +69,18 @@ pub enum Op {
     /// GREATEST or LEAST.
     Extreme(Ordering),
     /// `[left, array]`: whether `left` equals an element. With `rows`, field by field.
-    Member { rows: bool },
+    Member {
+        rows: bool,
+    },
     /// `[left, array, test]`. The test sees `left` as operand 1 and an element as operand 0.
-    Quantified { all: bool },
+    Quantified {
+        all: bool,
+    },
     /// With `nested`, the operands are arrays.
-    Array { element: Type, nested: bool },
+    Array {
+        element: Type,
+        nested: bool,
+    },
     Row(Arc<RecordShape>),
     /// `[record]`
     Field(usize),
@@ -79,7 +94,9 @@ pub enum Op {
     /// The next value of an identity column's sequence.
     NextValue(Oid),
     /// `CURRENT_USER`, or `SESSION_USER`.
-    Role { session: bool },
+    Role {
+        session: bool,
+    },
 }
 
 /// A value that is equal to another only if it also prints the same.
@@ -235,7 +252,11 @@ pub enum Conversion {
     /// Converts each field of a record.
     Fields(Arc<RecordShape>),
     /// Applies a length, precision or scale.
-    Fit { ty: Type, typmod: i32, explicit: bool },
+    Fit {
+        ty: Type,
+        typmod: i32,
+        explicit: bool,
+    },
     /// Checks a domain's constraints.
     Domain(Type),
     Then(Box<[Conversion; 2]>),
@@ -327,7 +348,11 @@ impl Expr {
     }
 
     pub fn negated(self, negated: bool) -> Self {
-        if negated { Self::predicate(Op::Not, vec![self]) } else { self }
+        if negated {
+            Self::predicate(Op::Not, vec![self])
+        } else {
+            self
+        }
     }
 
     pub fn with_typmod(mut self, typmod: i32) -> Self {
@@ -337,7 +362,12 @@ impl Expr {
 
     /// Another operation whose result is typed as this one's is.
     pub fn like(&self, op: Op, args: Vec<Expr>) -> Self {
-        Self { op, args, shape: self.shape.clone(), ..*self }
+        Self {
+            op,
+            args,
+            shape: self.shape.clone(),
+            ..*self
+        }
     }
 
     /// An operation on this expression whose result is typed as its own is.

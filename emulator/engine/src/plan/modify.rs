@@ -87,22 +87,33 @@ pub enum Rule {
 impl Modify {
     /// Every update that it may make.
     pub fn updates(&self) -> impl Iterator<Item = &Update> {
-        self.clauses.iter().filter_map(|clause| match &clause.action {
-            Action::Update(update) => Some(update),
-            Action::Insert(insert) => insert.conflict.as_ref()?.update.as_ref(),
-            Action::Delete(_) | Action::Nothing => None,
-        })
+        self.clauses
+            .iter()
+            .filter_map(|clause| match &clause.action {
+                Action::Update(update) => Some(update),
+                Action::Insert(insert) => insert.conflict.as_ref()?.update.as_ref(),
+                Action::Delete(_) | Action::Nothing => None,
+            })
     }
 
     /// The kinds of write that it may make, in the order of their statement triggers.
     pub fn events(&self) -> Vec<TriggerEvent> {
         let has = |test: fn(&Action) -> bool| self.clauses.iter().any(|it| test(&it.action));
         let events = [
-            (TriggerEvent::Insert, has(|action| matches!(action, Action::Insert(_)))),
+            (
+                TriggerEvent::Insert,
+                has(|action| matches!(action, Action::Insert(_))),
+            ),
             (TriggerEvent::Update, self.updates().next().is_some()),
-            (TriggerEvent::Delete, has(|action| matches!(action, Action::Delete(_)))),
+            (
+                TriggerEvent::Delete,
+                has(|action| matches!(action, Action::Delete(_))),
+            ),
         ];
-        events.into_iter().filter_map(|(event, made)| made.then_some(event)).collect()
+        events
+            .into_iter()
+            .filter_map(|(event, made)| made.then_some(event))
+            .collect()
     }
 
     pub(super) fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
@@ -114,7 +125,10 @@ impl Modify {
                     visit_checks(&mut insert.checks, visit);
                     if let Some(conflict) = &mut insert.conflict {
                         conflict.condition.iter_mut().for_each(&mut *visit);
-                        conflict.update.iter_mut().for_each(|update| update.for_each_expr(visit));
+                        conflict
+                            .update
+                            .iter_mut()
+                            .for_each(|update| update.for_each_expr(visit));
                     }
                 }
                 Action::Update(update) => update.for_each_expr(visit),
@@ -135,5 +149,7 @@ impl Update {
 }
 
 fn visit_checks(checks: &mut [RowCheck], visit: &mut dyn FnMut(&mut Expr)) {
-    checks.iter_mut().for_each(|check| visit(&mut check.condition));
+    checks
+        .iter_mut()
+        .for_each(|check| visit(&mut check.condition));
 }

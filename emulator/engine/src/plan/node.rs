@@ -232,14 +232,20 @@ impl Plan {
         if conditions.is_empty() {
             return self;
         }
-        Self::Filter { input: Box::new(self), conditions }
+        Self::Filter {
+            input: Box::new(self),
+            conditions,
+        }
     }
 
     pub fn project(self, outputs: Vec<(Slot, Expr)>) -> Self {
         if outputs.is_empty() {
             return self;
         }
-        Self::Project { input: Box::new(self), outputs }
+        Self::Project {
+            input: Box::new(self),
+            outputs,
+        }
     }
 
     pub fn join(self, kind: JoinKind, right: Self, conditions: Vec<Expr>) -> Self {
@@ -261,6 +267,10 @@ impl Plan {
         if keys.is_empty() {
             return self;
         }
-        Self::Sort { input: Box::new(self), keys, carried: Vec::new() }
+        Self::Sort {
+            input: Box::new(self),
+            keys,
+            carried: Vec::new(),
+        }
     }
 }

@@ -86,7 +86,9 @@ impl Plan {
     /// Visits this operator and every one below it.
     pub fn for_each_node(&mut self, visit: &mut dyn FnMut(&mut Plan)) {
         visit(self);
-        self.inputs().into_iter().for_each(|input| input.for_each_node(visit));
+        self.inputs()
+            .into_iter()
+            .for_each(|input| input.for_each_node(visit));
     }
 
     /// Visits the expressions of this operator alone.
@@ -96,24 +98,41 @@ impl Plan {
             Plan::Scan(scan) => {
                 if let Some(path) = &mut scan.path {
                     let bounds = [&mut path.any_of, &mut path.lower, &mut path.upper];
-                    path.prefix.iter_mut().chain(bounds.into_iter().flatten()).for_each(visit);
+                    path.prefix
+                        .iter_mut()
+                        .chain(bounds.into_iter().flatten())
+                        .for_each(visit);
                 }
             }
             Plan::Functions { sources, .. } => {
-                sources.iter_mut().for_each(|source| visit(&mut source.expr));
+                sources
+                    .iter_mut()
+                    .for_each(|source| visit(&mut source.expr));
             }
             Plan::Filter { conditions, .. } => conditions.iter_mut().for_each(visit),
             Plan::Project { outputs, .. } => outputs.iter_mut().for_each(|(_, expr)| visit(expr)),
             Plan::Join(join) => join.conditions.iter_mut().for_each(visit),
-            Plan::Hashed(hashed) => hashed.keys.iter_mut().chain(&mut hashed.probes).for_each(visit),
+            Plan::Hashed(hashed) => hashed
+                .keys
+                .iter_mut()
+                .chain(&mut hashed.probes)
+                .for_each(visit),
             Plan::Aggregate(aggregate) => {
                 for (_, call) in &mut aggregate.calls {
                     let keys = call.order.iter_mut().map(|(key, _)| key);
-                    call.args.iter_mut().chain(&mut call.filter).chain(keys).for_each(&mut *visit);
+                    call.args
+                        .iter_mut()
+                        .chain(&mut call.filter)
+                        .chain(keys)
+                        .for_each(&mut *visit);
                 }
             }
             Plan::Window(window) => window.for_each_expr(visit),
-            Plan::Limit(limit) => limit.count.iter_mut().chain(&mut limit.offset).for_each(visit),
+            Plan::Limit(limit) => limit
+                .count
+                .iter_mut()
+                .chain(&mut limit.offset)
+                .for_each(visit),
             Plan::Modify(modify) => modify.for_each_expr(visit),
             _ => {}
         }
@@ -127,8 +146,17 @@ impl Plan {
                 out.extend(&*slots);
             }
             Plan::Scan(scan) => out.extend(scan.columns.iter().map(|it| it.1).chain(scan.row_id)),
-            Plan::Functions { sources, ordinality, .. } => {
-                out.extend(sources.iter().flat_map(|source| &source.slots).chain(&*ordinality));
+            Plan::Functions {
+                sources,
+                ordinality,
+                ..
+            } => {
+                out.extend(
+                    sources
+                        .iter()
+                        .flat_map(|source| &source.slots)
+                        .chain(&*ordinality),
+                );
             }
             Plan::Project { outputs, .. } => out.extend(outputs.iter().map(|it| it.0)),
             Plan::Aggregate(aggregate) => {
@@ -145,7 +173,9 @@ impl Plan {
     /// The slots that it, or `outputs` over it, reads from outside.
     pub fn free_slots(&mut self, outputs: &[Expr]) -> Vec<Slot> {
         let mut read = Vec::new();
-        outputs.iter().for_each(|output| output.collect_slots(&mut read));
+        outputs
+            .iter()
+            .for_each(|output| output.collect_slots(&mut read));
         self.for_each_node(&mut |node| match node {
             Plan::Cte { depends, .. } => read.extend(&*depends),
             _ => node.for_each_expr(&mut |expr| expr.collect_slots(&mut read)),

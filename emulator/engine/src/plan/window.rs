@@ -51,9 +51,16 @@ pub enum FrameBound {
     Unbounded,
     CurrentRow,
     /// So many rows or groups away.
-    Count { offset: Expr, preceding: bool },
+    Count {
+        offset: Expr,
+        preceding: bool,
+    },
     /// Where `key` passes the current row's `limit`.
-    Range { key: Expr, limit: Expr, offset: Expr },
+    Range {
+        key: Expr,
+        limit: Expr,
+        offset: Expr,
+    },
 }
 
 impl Window {
@@ -61,7 +68,10 @@ impl Window {
         self.partition.iter_mut().for_each(&mut *visit);
         self.order.iter_mut().for_each(|(key, _)| visit(key));
         for (_, call) in &mut self.calls {
-            call.args.iter_mut().chain(&mut call.filter).for_each(&mut *visit);
+            call.args
+                .iter_mut()
+                .chain(&mut call.filter)
+                .for_each(&mut *visit);
             for bound in [&mut call.frame.start, &mut call.frame.end] {
                 match bound {
                     FrameBound::Count { offset, .. } => visit(offset),

@@ -18,7 +18,13 @@ fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>, Strin
     let kind = record.header.split(' ').next().unwrap();
     let outcome = match session.run_batch(&record.sql) {
         Ok(mut outcomes) => outcomes.pop().unwrap(),
-        Err(error) => return (format!("{kind} error ({})", error.code), Vec::new(), error.message.clone()),
+        Err(error) => {
+            return (
+                format!("{kind} error ({})", error.code),
+                Vec::new(),
+                error.message.clone(),
+            );
+        }
     };
     let header = if record.header.starts_with("statement count") {
         format!("statement count {}", outcome.count)
@@ -28,7 +34,11 @@ fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>, Strin
         format!("query {}", "T".repeat(outcome.columns.len()))
     };
     let rows = outcome.rows.iter().filter(|_| header.starts_with("query"));
-    let cells = |row: &Vec<Value>| row.iter().map(|value| cell(value, session)).collect::<Vec<_>>();
+    let cells = |row: &Vec<Value>| {
+        row.iter()
+            .map(|value| cell(value, session))
+            .collect::<Vec<_>>()
+    };
     let rows = rows.map(|row| normalize(&cells(row).join(" "))).collect();
     (header, rows, String::new())
 }
@@ -44,7 +54,12 @@ fn recorded_cases_give_the_answers_of_postgres() {
                 let (header, rows, message) = answer(&mut session, &record);
                 if (&header, &rows) != (&record.header, &record.rows) {
                     failed += 1;
-                    println!("{}:{}\n{}", path.file_name().unwrap().display(), record.line, record.sql);
+                    println!(
+                        "{}:{}\n{}",
+                        path.file_name().unwrap().display(),
+                        record.line,
+                        record.sql
+                    );
                     println!("  expected: {} {:?}", record.header, record.rows);
                     println!("  actual:   {header} {rows:?} {message}\n");
                 }

@@ -18,6 +18,8 @@ fn fresh_database() -> Database {
 
 /// Runs on a stack as large as the server gives the engine.
 fn on_large_stack(work: impl FnOnce() + Send + 'static) {
-    let thread = std::thread::Builder::new().stack_size(256 << 20).spawn(work);
+    let thread = std::thread::Builder::new()
+        .stack_size(256 << 20)
+        .spawn(work);
     thread.unwrap().join().unwrap();
 }

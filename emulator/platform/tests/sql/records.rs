@@ -13,9 +13,16 @@ pub struct Record {
 pub fn files() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance/sql/cases");
     let wanted = std::env::var("SQL_CASES").unwrap_or_default();
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = entries
-        .filter(|path| path.file_name().unwrap().to_string_lossy().contains(&wanted))
+        .filter(|path| {
+            path.file_name()
+                .unwrap()
+                .to_string_lossy()
+                .contains(&wanted)
+        })
         .collect();
     files.sort();
     assert!(!files.is_empty(), "no case file matches {wanted:?}");
@@ -32,7 +39,11 @@ pub fn read(path: &Path) -> Vec<Record> {
     let mut lines = (1..).zip(text.lines());
     let mut records = Vec::new();
     while let Some((line, header)) = lines.find(|(_, it)| !it.is_empty() && !it.starts_with('#')) {
-        let body: Vec<&str> = lines.by_ref().map(|it| it.1).take_while(|it| !it.is_empty()).collect();
+        let body: Vec<&str> = lines
+            .by_ref()
+            .map(|it| it.1)
+            .take_while(|it| !it.is_empty())
+            .collect();
         let mut parts = body.splitn(2, |line| *line == "----");
         records.push(Record {
             line,

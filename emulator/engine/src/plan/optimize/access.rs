@@ -7,7 +7,9 @@ use emulator_types::{Type, key_is_ordered};
 
 use super::Planner;
 use crate::catalog::Index;
-use crate::plan::{Comparison, Expr, IndexPath, JoinKind, Op, Plan, Scan, ScanOrder, Slot, SortKey};
+use crate::plan::{
+    Comparison, Expr, IndexPath, JoinKind, Op, Plan, Scan, ScanOrder, Slot, SortKey,
+};
 
 /// For `key = probe`, where only `key` reads the `written` slots, those two.
 pub(super) fn equality_on<'a>(
@@ -15,12 +17,18 @@ pub(super) fn equality_on<'a>(
     written: &[Slot],
     is_key: impl Fn(&Expr) -> bool,
 ) -> Option<(&'a Expr, &'a Expr)> {
-    let (Op::Compare(Comparison::Equal), [left, right]) = (&condition.op, &condition.args[..]) else {
+    let (Op::Compare(Comparison::Equal), [left, right]) = (&condition.op, &condition.args[..])
+    else {
         return None;
     };
-    [(left, right), (right, left)].into_iter().find(|(key, probe)| {
-        is_key(key) && key.reads_any(written) && !probe.reads_any(written) && !probe.is_volatile()
-    })
+    [(left, right), (right, left)]
+        .into_iter()
+        .find(|(key, probe)| {
+            is_key(key)
+                && key.reads_any(written)
+                && !probe.reads_any(written)
+                && !probe.is_volatile()
+        })
 }
 
 /// What a condition says of one column.
@@ -40,7 +48,11 @@ fn restriction<'a>(scan: &Scan, condition: &'a Expr) -> Option<Restriction<'a>> 
         let slot = column.as_slot()?;
         let (column, _) = *scan.columns.iter().find(|it| it.1 == slot)?;
         let reads_row = value.reads(&mut |slot| scan.columns.iter().any(|it| it.1 == slot));
-        (!reads_row && !value.is_volatile()).then_some(Restriction { column, test, value })
+        (!reads_row && !value.is_volatile()).then_some(Restriction {
+            column,
+            test,
+            value,
+        })
     };
     match (&condition.op, &condition.args[..]) {
         (Op::Compare(comparison), [left, right]) => of(left, Test::Compare(*comparison), right)
@@ -51,7 +63,10 @@ fn restriction<'a>(scan: &Scan, condition: &'a Expr) -> Option<Restriction<'a>> 
 }
 
 fn usable_indexes(scan: &Scan) -> impl Iterator<Item = &Arc<Index>> {
-    scan.table.indexes.iter().filter(|index| index.has_entries() && index.predicate.is_none())
+    scan.table
+        .indexes
+        .iter()
+        .filter(|index| index.has_entries() && index.predicate.is_none())
 }
 
 /// The best path through one index, with a score that is 0 when the index is of no use.
@@ -60,19 +75,32 @@ fn path_through(index: &Arc<Index>, restrictions: &[Restriction]) -> (u32, Index
     let mut score = 0;
     for key in &index.keys {
         let find = |test: fn(&Test) -> bool| {
-            let on_key = |it: &&Restriction| Some(it.column) == key.source.column() && test(&it.test);
+            let on_key =
+                |it: &&Restriction| Some(it.column) == key.source.column() && test(&it.test);
             let matching = restrictions.iter().filter(on_key);
-            matching.max_by_key(|it| it.value.is_correlated()).map(|it| it.value.clone())
+            matching
+                .max_by_key(|it| it.value.is_correlated())
+                .map(|it| it.value.clone())
         };
         if let Some(value) = find(|test| matches!(test, Test::Compare(Comparison::Equal))) {
             let has_few_values = key.ty == Type::BOOL || key.ty.info().is_none();
-            score += if value.is_correlated() { 40 } else if has_few_values { 2 } else { 10 };
+            score += if value.is_correlated() {
+                40
+            } else if has_few_values {
+                2
+            } else {
+                10
+            };
             path.prefix.push(value);
             continue;
         }
         path.any_of = find(|test| matches!(test, Test::Member));
         if path.any_of.is_some() {
-            score += if index.unique && path.prefix.len() + 1 == index.keys.len() { 20 } else { 6 };
+            score += if index.unique && path.prefix.len() + 1 == index.keys.len() {
+                20
+            } else {
+                6
+            };
         } else if key_is_ordered(key.ty) {
             use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
             path.lower = find(|test| matches!(test, Test::Compare(Greater | GreaterOrEqual)));
@@ -95,13 +123,18 @@ fn whole_index(index: &Arc<Index>) -> IndexPath {
     }
 }
 
-fn best_path<'a>(scan: &Scan, conditions: impl Iterator<Item = &'a Expr>) -> Option<(u32, IndexPath)> {
+fn best_path<'a>(
+    scan: &Scan,
+    conditions: impl Iterator<Item = &'a Expr>,
+) -> Option<(u32, IndexPath)> {
     let restrictions: Vec<_> = conditions.filter_map(|it| restriction(scan, it)).collect();
     if restrictions.is_empty() {
         return None;
     }
     let paths = usable_indexes(scan).map(|index| path_through(index, &restrictions));
-    paths.filter(|(score, _)| *score > 0).max_by_key(|(score, _)| *score)
+    paths
+        .filter(|(score, _)| *score > 0)
+        .max_by_key(|(score, _)| *score)
 }
 
 /// How well an index narrows the table under `plan`, given these conditions.
@@ -120,8 +153,10 @@ fn is_leakproof(condition: &Expr) -> bool {
         Op::Cast(_) => matches!(arg.args[0].op, Op::Const(_) | Op::Parameter(_)),
         _ => false,
     };
-    matches!(condition.op, Op::Compare(_) | Op::Member { .. } | Op::IsNull { .. })
-        && condition.args.iter().all(is_plain)
+    matches!(
+        condition.op,
+        Op::Compare(_) | Op::Member { .. } | Op::IsNull { .. }
+    ) && condition.args.iter().all(is_plain)
 }
 
 impl Planner {
@@ -130,7 +165,9 @@ impl Planner {
         conditions.sort_by_key(|condition| !is_leakproof(condition));
         let written = source.written();
         let is_column = |side: &Expr| side.as_slot().is_some();
-        let links = conditions.iter().filter_map(|it| equality_on(it, &written, is_column));
+        let links = conditions
+            .iter()
+            .filter_map(|it| equality_on(it, &written, is_column));
         let links: Vec<_> = links.filter(|(_, probe)| probe.is_correlated()).collect();
         let mut hashes = !links.is_empty();
         match &mut source {
@@ -139,7 +176,8 @@ impl Planner {
                 hashes &= scan.path.as_ref().is_none_or(|path| {
                     let bounds = [&path.any_of, &path.lower, &path.upper];
                     let mut values = path.prefix.iter().chain(bounds.into_iter().flatten());
-                    let is_one_row = path.index.unique && path.prefix.len() == path.index.keys.len();
+                    let is_one_row =
+                        path.index.unique && path.prefix.len() == path.index.keys.len();
                     !is_one_row && !values.any(Expr::is_correlated)
                 });
             }
@@ -149,7 +187,10 @@ impl Planner {
         }
         if hashes {
             let mut hashed = self.hashed(source);
-            (hashed.keys, hashed.probes) = links.into_iter().map(|(k, p)| (k.clone(), p.clone())).unzip();
+            (hashed.keys, hashed.probes) = links
+                .into_iter()
+                .map(|(k, p)| (k.clone(), p.clone()))
+                .unzip();
             source = Plan::Hashed(Box::new(hashed));
         }
         source.filter(conditions)
@@ -179,14 +220,20 @@ pub(super) fn order_by_index(plan: &mut Plan) {
     match plan {
         Plan::Project { input, .. } => order_by_index(input),
         Plan::Sort { input, keys, .. } => {
-            let Some(scan) = driving_scan(input) else { return };
+            let Some(scan) = driving_scan(input) else {
+                return;
+            };
             let paths = match &scan.path {
                 Some(path) => vec![path.clone()],
                 None => usable_indexes(scan).map(whole_index).collect(),
             };
             if let Some(mut path) = paths.into_iter().find(|path| gives_order(scan, path, keys)) {
                 let descending = keys[0].direction.descending;
-                path.order = if descending { ScanOrder::Backward } else { ScanOrder::Forward };
+                path.order = if descending {
+                    ScanOrder::Backward
+                } else {
+                    ScanOrder::Forward
+                };
                 scan.path = Some(path);
                 *plan = take(input);
             }
@@ -205,7 +252,8 @@ fn gives_order(scan: &Scan, path: &IndexPath, keys: &[SortKey]) -> bool {
                 scan.columns.contains(&(column, key.slot))
                     && key_is_ordered(indexed.ty)
                     && key.direction.descending == descending
-                    && (key.direction.nulls_first == descending || scan.table.columns[column].not_null)
+                    && (key.direction.nulls_first == descending
+                        || scan.table.columns[column].not_null)
             })
         })
 }

@@ -27,9 +27,12 @@ impl Planner {
         }
         let (below, above) = split_independent(conditions, &join.right.written());
         let mut on = Vec::new();
-        join.conditions.drain(..).for_each(|condition| condition.conjuncts(&mut on));
+        join.conditions
+            .drain(..)
+            .for_each(|condition| condition.conjuncts(&mut on));
         let left = self.push_down(take(&mut join.left), below);
-        self.attach(left, JoinKind::Left, take(&mut join.right), on).filter(above)
+        self.attach(left, JoinKind::Left, take(&mut join.right), on)
+            .filter(above)
     }
 
     /// Starts from the most selective input, and then takes one that a condition links to it.
@@ -54,7 +57,13 @@ impl Planner {
     }
 
     /// Joins `right` to a planned `left`, by look-up where it can and else through a hash table.
-    fn attach(&mut self, mut left: Plan, kind: JoinKind, mut right: Plan, conditions: Vec<Expr>) -> Plan {
+    fn attach(
+        &mut self,
+        mut left: Plan,
+        kind: JoinKind,
+        mut right: Plan,
+        conditions: Vec<Expr>,
+    ) -> Plan {
         let (left_slots, free) = (left.written(), right.free_slots(&[]));
         let is_lateral = free.iter().any(|slot| left_slots.contains(slot));
         let mut forget = None;
@@ -64,7 +73,9 @@ impl Planner {
             let (local, links) = split_independent(conditions, &left_slots);
             let is_shaped = !free.is_empty() || {
                 let written = right.written();
-                local.iter().any(|it| it.reads(&mut |slot| !written.contains(&slot)))
+                local
+                    .iter()
+                    .any(|it| it.reads(&mut |slot| !written.contains(&slot)))
             };
             let input = self.push_down(right, local);
             let (hashed, rest) = self.hash_on_links(input, links, &left_slots);
@@ -83,7 +94,12 @@ impl Planner {
     }
 
     /// Hashes `input` on its equalities with the left side, and gives the other conditions back.
-    fn hash_on_links(&mut self, mut input: Plan, links: Vec<Expr>, left: &[Slot]) -> (Hashed, Vec<Expr>) {
+    fn hash_on_links(
+        &mut self,
+        mut input: Plan,
+        links: Vec<Expr>,
+        left: &[Slot],
+    ) -> (Hashed, Vec<Expr>) {
         let written = input.written();
         let mut hashed = self.hashed(input);
         let mut rest = Vec::new();
@@ -120,9 +136,15 @@ fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>
         Plan::Join(join) if join.kind == JoinKind::Inner => {
             flatten(join.left, members, conditions);
             flatten(join.right, members, conditions);
-            join.conditions.into_iter().for_each(|condition| condition.conjuncts(conditions));
+            join.conditions
+                .into_iter()
+                .for_each(|condition| condition.conjuncts(conditions));
         }
-        _ => members.push(Member { written: plan.written(), free: plan.free_slots(&[]), plan }),
+        _ => members.push(Member {
+            written: plan.written(),
+            free: plan.free_slots(&[]),
+            plan,
+        }),
     }
 }
 
@@ -137,7 +159,9 @@ fn choose_next(members: &mut [Member], conditions: &[Expr], is_first: bool) -> u
         let is_other = |slot: Slot| waiting.contains(&slot) && !member.written.contains(&slot);
         let is_ready = |it: &&Expr| it.reads_any(&member.written) && !it.reads(&mut { is_other });
         let ready: Vec<&Expr> = conditions.iter().filter(is_ready).collect();
-        let is_linked = ready.iter().any(|it| it.reads(&mut |slot| !waiting.contains(&slot)));
+        let is_linked = ready
+            .iter()
+            .any(|it| it.reads(&mut |slot| !waiting.contains(&slot)));
         let score = match &mut member.plan {
             Plan::Cte { working: true, .. } => u32::MAX,
             plan if is_first => selectivity(plan, &ready),
@@ -153,7 +177,9 @@ fn choose_next(members: &mut [Member], conditions: &[Expr], is_first: bool) -> u
 /// Whether an equality with the left side names a column of a table that `right` merely filters.
 fn can_look_up(right: &mut Plan, conditions: &[Expr], left: &[Slot]) -> bool {
     match right {
-        Plan::Filter { input, .. } | Plan::Project { input, .. } => can_look_up(input, conditions, left),
+        Plan::Filter { input, .. } | Plan::Project { input, .. } => {
+            can_look_up(input, conditions, left)
+        }
         Plan::Scan(_) => {
             let written = right.written();
             conditions.iter().any(|condition| {

@@ -20,7 +20,9 @@ pub(super) fn hoist_in_subqueries(expr: &mut Expr, count: &mut usize) {
         hoist_in_plan(&mut subquery.plan, count);
         hoist(&mut subquery.output, count);
     }
-    expr.args.iter_mut().for_each(|arg| hoist_in_subqueries(arg, count));
+    expr.args
+        .iter_mut()
+        .for_each(|arg| hoist_in_subqueries(arg, count));
 }
 
 /// Wraps each largest part that is the same for every row in [`Op::Once`].
@@ -41,12 +43,18 @@ fn is_invariant(expr: &mut Expr, count: &mut usize) -> bool {
         }
         op => !op.is_volatile(),
     };
-    let invariant: Vec<bool> = expr.args.iter_mut().map(|arg| is_invariant(arg, count)).collect();
+    let invariant: Vec<bool> = expr
+        .args
+        .iter_mut()
+        .map(|arg| is_invariant(arg, count))
+        .collect();
     if own && invariant.iter().all(|each| *each) {
         return true;
     }
     let operands = expr.args.iter_mut().zip(invariant);
-    operands.filter(|(_, invariant)| *invariant).for_each(|(arg, _)| keep(arg, count));
+    operands
+        .filter(|(_, invariant)| *invariant)
+        .for_each(|(arg, _)| keep(arg, count));
     false
 }
 

@@ -32,19 +32,32 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
         Plan::Scan(scan) => {
             scan.columns.retain(|(_, slot)| used[*slot]);
             scan.wanted = vec![false; scan.table.columns.len()];
-            scan.columns.iter().for_each(|(position, _)| scan.wanted[*position] = true);
+            scan.columns
+                .iter()
+                .for_each(|(position, _)| scan.wanted[*position] = true);
         }
-        Plan::Computed { source: Computed::System(_, wanted), slots } => {
+        Plan::Computed {
+            source: Computed::System(_, wanted),
+            slots,
+        } => {
             *wanted = slots.iter().map(|slot| used[*slot]).collect();
         }
-        Plan::Project { outputs, .. } => outputs.retain(|(slot, expr)| used[*slot] || expr.is_volatile()),
-        Plan::Sort { input, keys, carried } => {
+        Plan::Project { outputs, .. } => {
+            outputs.retain(|(slot, expr)| used[*slot] || expr.is_volatile())
+        }
+        Plan::Sort {
+            input,
+            keys,
+            carried,
+        } => {
             *carried = needed_from(input, used);
             read.extend(keys.iter().map(|key| key.slot));
         }
         Plan::Hashed(hashed) => hashed.carried = needed_from(&mut hashed.input, used),
         Plan::Window(window) => window.carried = needed_from(&mut window.input, used),
-        Plan::Aggregate(aggregate) => read.extend(aggregate.keys.iter().chain(&aggregate.dependents)),
+        Plan::Aggregate(aggregate) => {
+            read.extend(aggregate.keys.iter().chain(&aggregate.dependents))
+        }
         Plan::Distinct { keys: slots, .. }
         | Plan::Compare { slots, .. }
         | Plan::Cte { depends: slots, .. } => read.extend(&*slots),
@@ -61,5 +74,8 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
         join.right_slots = needed_from(&mut join.right, used);
     }
     // The right side of a join may read the left.
-    plan.inputs().into_iter().rev().for_each(|input| prune(input, used));
+    plan.inputs()
+        .into_iter()
+        .rev()
+        .for_each(|input| prune(input, used));
 }

@@ -15,9 +15,13 @@ impl Planner {
     /// The plan with `conditions` applied to its rows, after its own.
     pub(super) fn push_down(&mut self, mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
         let (below, above) = match &mut plan {
-            Plan::Filter { input, conditions: own } => {
+            Plan::Filter {
+                input,
+                conditions: own,
+            } => {
                 let mut all = Vec::new();
-                own.drain(..).for_each(|condition| condition.conjuncts(&mut all));
+                own.drain(..)
+                    .for_each(|condition| condition.conjuncts(&mut all));
                 all.append(&mut conditions);
                 return self.push_down(take(input), all);
             }
@@ -26,8 +30,13 @@ impl Planner {
                 return self.plan_access(plan, conditions);
             }
             Plan::Project { outputs, .. } => {
-                conditions.iter_mut().for_each(|condition| follow_copies(condition, outputs));
-                split_independent(conditions, &outputs.iter().map(|it| it.0).collect::<Vec<_>>())
+                conditions
+                    .iter_mut()
+                    .for_each(|condition| follow_copies(condition, outputs));
+                split_independent(
+                    conditions,
+                    &outputs.iter().map(|it| it.0).collect::<Vec<_>>(),
+                )
             }
             Plan::With { .. } | Plan::Sort { .. } => split_independent(conditions, &[]),
             Plan::Append(_) => {
@@ -35,7 +44,9 @@ impl Planner {
                 conditions.into_iter().partition(is_copyable)
             }
             Plan::Distinct { input, keys } => split_on_keys(conditions, input.written(), keys),
-            Plan::Aggregate(aggregate) if aggregate.sets.len() == 1 && !aggregate.keys.is_empty() => {
+            Plan::Aggregate(aggregate)
+                if aggregate.sets.len() == 1 && !aggregate.keys.is_empty() =>
+            {
                 let keys = aggregate.keys.clone();
                 split_on_keys(conditions, plan.written(), &keys)
             }
@@ -54,7 +65,11 @@ impl Planner {
 }
 
 /// A condition on the keys alone keeps or drops whole groups, so it may go below the grouping.
-fn split_on_keys(conditions: Vec<Expr>, mut written: Vec<Slot>, keys: &[Slot]) -> (Vec<Expr>, Vec<Expr>) {
+fn split_on_keys(
+    conditions: Vec<Expr>,
+    mut written: Vec<Slot>,
+    keys: &[Slot],
+) -> (Vec<Expr>, Vec<Expr>) {
     written.retain(|slot| !keys.contains(slot));
     split_independent(conditions, &written)
 }
@@ -63,7 +78,11 @@ fn split_on_keys(conditions: Vec<Expr>, mut written: Vec<Slot>, keys: &[Slot]) -
 fn follow_copies(expr: &mut Expr, outputs: &[(Slot, Expr)]) {
     if let Op::Slot(slot) = &mut expr.op {
         let output = outputs.iter().find(|output| output.0 == *slot);
-        *slot = output.and_then(|(_, source)| source.as_slot()).unwrap_or(*slot);
+        *slot = output
+            .and_then(|(_, source)| source.as_slot())
+            .unwrap_or(*slot);
     }
-    expr.args.iter_mut().for_each(|arg| follow_copies(arg, outputs));
+    expr.args
+        .iter_mut()
+        .for_each(|arg| follow_copies(arg, outputs));
 }
