@@ -109,6 +109,15 @@ describe("bad input", () => {
     expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
   });
 
+  test("the demo is not loaded into another project's data", async () => {
+    const workspace = new Workspace(table);
+    await workspace.run(["reset", "--data", "data"]);
+    const elsewhere = new Workspace().serve({
+      data: join(workspace.path, "data"),
+    });
+    await expect(elsewhere).rejects.toThrow("another project's data");
+  });
+
   test("a second server on the same data is refused", async () => {
     const workspace = new Workspace(table);
     const first = await workspace.serve();

@@ -53,16 +53,13 @@ impl Fixture {
         Ok(Self { digest, snapshot })
     }
 
-    /// Whether it was saved from this project, as far as their migrations tell.
+    /// Whether it was saved from this project.
     pub fn is_of(&self, project: &Project) -> bool {
-        let record = Record::of(&Database::from_image(&self.snapshot.image))
+        let record = Record::of(&Database::from_image(&self.snapshot.image));
+        record
             .ok()
             .flatten()
-            .unwrap_or_default();
-        project
-            .migrations
-            .iter()
-            .any(|migration| record.migrations.contains_key(&migration.file))
+            .is_some_and(|record| record.is_of(project))
     }
 
     /// A sandbox in this state, which remembers where it came from.

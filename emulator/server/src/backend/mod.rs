@@ -97,6 +97,11 @@ impl Backend {
                 "The data folder already holds other data. Give --data an empty folder, or leave it out.",
             ));
         }
+        if project.is_demo() && !record.is_of(&project) {
+            return Err(Failure::new(
+                "The data folder holds another project's data. Name that project with --project.",
+            ));
+        }
         self.update_main(&project)?;
         if self.main.files.has_durable_files() {
             let tidied = self
@@ -156,12 +161,7 @@ impl Backend {
             project = Arc::new(self.read_project()?);
         }
         let seeded = match &loading.seeded {
-            Some(seeded)
-                if !changed
-                    && !self.options.keep_going
-                    && project.stamp == loading.seen
-                    && !loading.stale =>
-            {
+            Some(seeded) if !changed && project.stamp == loading.seen && !loading.stale => {
                 seeded.clone()
             }
             _ => self.build(&project, keep_going)?,

@@ -30,8 +30,7 @@ const KEEP_ALIVE: Duration = Duration::from_secs(600);
 pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
     let fixture = flags.fixture.as_deref().map(Fixture::read).transpose()?;
     let mut project = Project::read(location.folder)?;
-    let is_demo = project.config.folder.directory().is_none();
-    if is_demo
+    if project.is_demo()
         && fixture
             .as_ref()
             .is_some_and(|fixture| !fixture.is_of(&project))

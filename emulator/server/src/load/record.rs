@@ -7,6 +7,8 @@ use emulator_engine::{Access, Database, Identity, Session};
 use emulator_types::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::project::Project;
+
 const KEY: &str = "project";
 
 /// Digests of the files and settings that were applied.
@@ -25,6 +27,14 @@ impl Record {
     /// A database's record. It has none until a project has been loaded whole.
     pub fn of(database: &Database) -> Result<Option<Self>> {
         database.transaction(Access::Read, &Identity::new("postgres"), Self::read)
+    }
+
+    /// Whether it was made from this project, as far as their migrations tell.
+    pub fn is_of(&self, project: &Project) -> bool {
+        project
+            .migrations
+            .iter()
+            .any(|migration| self.migrations.contains_key(&migration.file))
     }
 
     /// Changes the record within a transaction.

@@ -53,6 +53,11 @@ impl Project {
         }
     }
 
+    /// Whether it is the built-in demo.
+    pub fn is_demo(&self) -> bool {
+        matches!(self.config.folder, Folder::Embedded([_, ..]))
+    }
+
     /// What to call it in the terminal.
     pub fn name(&self) -> String {
         match &self.config.folder {
