@@ -52,10 +52,12 @@ test.describe("one h1, no serious axe violation, no sideways scroll at 390 pixel
     });
   }
 
-  test("a tenant's dashboard", async ({ page, enter }) => {
-    await enter("tenant", "/dashboard");
-    await expectSound(page, "Dashboard");
-  });
+  for (const role of ["tenant", "agent"]) {
+    test(`the ${role}'s dashboard`, async ({ page, enter }) => {
+      await enter(role, "/dashboard");
+      await expectSound(page, "Dashboard");
+    });
+  }
 });
 
 test("a dialog is opened, filled in and left by keyboard alone", async ({

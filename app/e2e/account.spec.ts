@@ -286,12 +286,10 @@ test("settings change the profile, the photo and the password", async ({
     "Change password",
   );
   await expect(page.getByText("Password changed")).toBeVisible();
-  const { error } = await sandbox
-    .anon()
-    .auth.signInWithPassword({
-      email: "agent@example.com",
-      password: "a new password",
-    });
+  const { error } = await sandbox.anon().auth.signInWithPassword({
+    email: "agent@example.com",
+    password: "a new password",
+  });
   expect(error).toBeNull();
 
   await page.goto("/agents");

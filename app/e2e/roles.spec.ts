@@ -145,12 +145,10 @@ async function addStranger(sandbox) {
 }
 
 function upload(client, bucket, path) {
-  return client.storage
-    .from(bucket)
-    .upload(path, Buffer.from("image"), {
-      contentType: "image/png",
-      upsert: true,
-    });
+  return client.storage.from(bucket).upload(path, Buffer.from("image"), {
+    contentType: "image/png",
+    upsert: true,
+  });
 }
 
 const clientOf = (sandbox, role) =>
@@ -230,14 +228,12 @@ for (const [role, { id, properties }] of Object.entries(roles)) {
     ).toBe("42501");
     expect(
       (
-        await client
-          .from("enquiries")
-          .insert({
-            property_id,
-            name: "A",
-            email: "a@example.com",
-            message: "Unlisted",
-          })
+        await client.from("enquiries").insert({
+          property_id,
+          name: "A",
+          email: "a@example.com",
+          message: "Unlisted",
+        })
       ).error?.code,
     ).toBe("42501");
     for (const [bucket, path] of Object.entries(files)) {
@@ -330,14 +326,12 @@ test("a manager runs an assigned property but cannot edit, take or delete it", a
   const id = seededProperty(1);
   expect(
     (
-      await manager
-        .from("ledger_entries")
-        .insert({
-          property_id: id,
-          entered_on: "2026-01-01",
-          category: "repairs",
-          amount: 1,
-        })
+      await manager.from("ledger_entries").insert({
+        property_id: id,
+        entered_on: "2026-01-01",
+        category: "repairs",
+        amount: 1,
+      })
     ).error,
   ).toBeNull();
   expect(

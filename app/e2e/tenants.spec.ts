@@ -88,6 +88,36 @@ test("a lease runs up dues, takes a part payment, prints a receipt and ends earl
   await expect(page.getByText("No leases yet")).toBeVisible();
 });
 
+test("a renewal carries over the deposit and the tenant's login", async ({
+  page,
+  enter,
+  sandbox,
+}) => {
+  await enter("owner", "/tenant-management");
+  const held = await stat(page, "Deposits held").innerText();
+  await link(page, "Rohan Desai").click();
+  await button(page, "Renew").click();
+  await submit(page, { "New monthly rent": "50,400" }, "Renew lease");
+  await expect(page.getByText("No rent has fallen due yet.")).toBeVisible();
+  await expect(stat(page, "Deposit held")).toHaveText("₹96,000");
+  await page.goto("/tenant-management");
+  await expect(row(page, "Upcoming")).toContainText("₹50,400");
+  await expect(stat(page, "Deposits held")).toHaveText(held);
+
+  const tenant = await sandbox.as("tenant@example.com");
+  const { data } = await tenant
+    .from("lease_overview")
+    .select("id")
+    .eq("status", "upcoming")
+    .single();
+  const { error } = await tenant.rpc("renew_lease", {
+    lease: data.id,
+    new_ends_on: "2099-01-01",
+    new_rent: 1,
+  });
+  expect(error.code).toBe("42501");
+});
+
 test("a property cannot be let twice at once", async ({ page, enter }) => {
   await enter("owner", "/add-tenant");
   await submit(

@@ -21,7 +21,7 @@ export function FinancialYearChoice({
   return (
     <Choice
       label="Financial year"
-      className="w-36"
+      className="sm:w-36"
       options={options}
       value={`FY${String(year)}`}
       onChange={(key) => {

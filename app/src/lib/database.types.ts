@@ -916,6 +916,10 @@ export type Database = {
           tax_deducted: number;
         }[];
       };
+      renew_lease: {
+        Args: { lease: string; new_ends_on: string; new_rent: number };
+        Returns: string;
+      };
       subscribe: { Args: { address: string }; Returns: undefined };
       today: { Args: never; Returns: string };
     };

@@ -5,7 +5,7 @@ import { Link, type LinkProps } from "react-router";
 
 const variants = {
   primary: "bg-brand text-on-brand hover:brightness-110",
-  secondary: "border border-edge bg-raised hover:bg-line",
+  secondary: "border border-edge bg-raised text-ink hover:bg-line",
   ghost: "text-muted hover:bg-raised hover:text-ink",
   danger: "bg-bad text-canvas hover:brightness-110",
 };

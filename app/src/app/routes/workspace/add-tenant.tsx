@@ -13,7 +13,7 @@ export default function AddTenant() {
   return (
     <Page
       title="Add a tenant"
-      description="For a renewal too: each term is a lease of its own."
+      description="Rent starts to fall due from the first day of the lease."
       back={{ to: "/tenant-management", label: "Tenants" }}
     >
       <Loaded queries={{ properties: useProperties() }}>

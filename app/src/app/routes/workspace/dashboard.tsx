@@ -1,15 +1,18 @@
 import { Plus, Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import { useDeals } from "@/api/deals";
 import { useLeases } from "@/api/leases";
-import { useProfile, useRole } from "@/api/profile";
+import { useProfile, useRole, type Profile } from "@/api/profile";
+import { useProperties } from "@/api/properties";
 import { Page } from "@/components/layouts/page";
 import { ButtonLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/loaded";
 import { InsightsPanel } from "@/features/assistant/components/insights-panel";
 import { PortfolioOverview } from "@/features/dashboard/components/portfolio-overview";
-import { DealFigures } from "@/features/deals/components/deal-figures";
+import { DealSummary } from "@/features/deals/components/deal-summary";
+import { EnquiriesPanel } from "@/features/deals/components/enquiries-panel";
 import { ClaimLease } from "@/features/tenants/components/claim-lease";
 import { LeaseDetails } from "@/features/tenants/components/lease-details";
-import { useDeals } from "@/api/deals";
 import { formatDay, today } from "@/lib/dates";
 import { joinParts } from "@/lib/wording";
 
@@ -32,13 +35,39 @@ function TenantHome() {
   );
 }
 
-function BrokerFigures() {
+function LandlordHome() {
   return (
-    <Loaded queries={{ deals: useDeals() }}>
-      {({ deals }) => <DealFigures deals={deals} />}
+    <PortfolioOverview>
+      <InsightsPanel limit={3} />
+    </PortfolioOverview>
+  );
+}
+
+/** Deals come first. Rent and yield follow only for a broker who also holds or lets something. */
+function BrokerHome() {
+  return (
+    <Loaded queries={{ deals: useDeals(), properties: useProperties() }}>
+      {({ deals, properties }) => (
+        <>
+          <DealSummary deals={deals} />
+          <EnquiriesPanel />
+          {properties.some(
+            ({ cost, tenant_name }) => cost > 0 || tenant_name,
+          ) && <LandlordHome />}
+        </>
+      )}
     </Loaded>
   );
 }
+
+const homes: Record<Profile["user_type"], ReactNode> = {
+  owner: <LandlordHome />,
+  nri_investor: <LandlordHome />,
+  property_manager: <LandlordHome />,
+  agent: <BrokerHome />,
+  agency: <BrokerHome />,
+  tenant: <TenantHome />,
+};
 
 const actions = {
   holder: (
@@ -72,14 +101,7 @@ export default function Dashboard() {
       description={`${joinParts(["Namaste", full_name.split(" ")[0]], ", ")}. Here is where things stand on ${formatDay(today())}.`}
       actions={actions[role]}
     >
-      {(user_type === "agent" || user_type === "agency") && <BrokerFigures />}
-      {role === "tenant" ? (
-        <TenantHome />
-      ) : (
-        <PortfolioOverview>
-          <InsightsPanel limit={4} />
-        </PortfolioOverview>
-      )}
+      {homes[user_type]}
     </Page>
   );
 }

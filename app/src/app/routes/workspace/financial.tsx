@@ -40,18 +40,20 @@ function FilteredLedger({ properties }: { properties: Property[] }) {
           }}
         />
         <FinancialYearChoice year={year} onChange={setYear} />
-        <Button
-          variant="secondary"
-          icon={Download}
-          className="ml-auto"
-          disabled={download.isPending}
-          onClick={() => {
-            download.mutate(filter);
-          }}
-        >
-          Export CSV
-        </Button>
-        <AddEntry properties={options} propertyId={propertyId} />
+        <div className="flex gap-2 sm:ml-auto">
+          <Button
+            variant="secondary"
+            icon={Download}
+
+            disabled={download.isPending}
+            onClick={() => {
+              download.mutate(filter);
+            }}
+          >
+            Export CSV
+          </Button>
+          <AddEntry properties={options} propertyId={propertyId} />
+        </div>
       </FilterBar>
       <Ledger key={JSON.stringify(filter)} filter={filter} />
     </>

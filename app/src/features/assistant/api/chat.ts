@@ -19,12 +19,10 @@ export function useChat() {
           .order("id", { ascending: false })
           .limit(MESSAGES_SHOWN),
       );
-      return latest
-        .toReversed()
-        .map((message) => ({
-          ...message,
-          links: message.links as RecordLink[],
-        }));
+      return latest.toReversed().map((message) => ({
+        ...message,
+        links: message.links as RecordLink[],
+      }));
     },
   });
 }

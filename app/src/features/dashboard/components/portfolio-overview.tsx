@@ -6,6 +6,7 @@ import {
   KeyRound,
   TrendingUp,
 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useMonthlyCashFlow } from "@/api/cash-flow";
 import { leasePath, useLeases, type Lease } from "@/api/leases";
 import { useProperties, type Property } from "@/api/properties";
@@ -27,7 +28,6 @@ import {
   valueOf,
 } from "@/lib/portfolio";
 import { count } from "@/lib/wording";
-import type { ReactNode } from "react";
 
 const CITIES_SHOWN = 6;
 

@@ -20,7 +20,7 @@ function DealCard({ deal }: { deal: Deal }) {
       </p>
       <Choice
         label={`Stage of ${deal.title}`}
-        className="min-h-8 px-1.5 py-1 text-xs"
+        className="min-h-8 py-1 pl-2 text-xs"
         options={dealStages}
         value={deal.stage}
         onChange={move.mutate}

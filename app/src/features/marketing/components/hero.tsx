@@ -44,7 +44,7 @@ export function Hero() {
           <img
             src={villa}
             alt=""
-            className="aspect-square w-full rounded-t-full rounded-b-3xl border object-cover"
+            className="aspect-square w-full rounded-t-[50%] rounded-b-3xl border object-cover"
           />
           <div className="card absolute inset-x-4 -bottom-6 flex items-center justify-between gap-4 p-4 shadow-2xl sm:right-auto sm:-left-6 sm:w-80">
             <div>

@@ -24,6 +24,12 @@ const tests: Record<keyof typeof statuses, (property: Property) => boolean> = {
   listed: (property) => property.listed_for !== null,
 };
 
+/** An agent's listing has an asking price and no value. */
+function price(property: Property): string {
+  const amount = valueOf(property) || property.asking_price;
+  return amount ? shortRupees(amount) : "";
+}
+
 function Status({ property }: { property: Property }) {
   if (property.tenant_name)
     return (
@@ -88,9 +94,7 @@ export function PropertyGrid({ properties }: { properties: Property[] }) {
             photo={property.cover_path}
             to={`/properties/${property.id}`}
           >
-            <span>
-              {valueOf(property) > 0 && shortRupees(valueOf(property))}
-            </span>
+            <span>{price(property)}</span>
             <Status property={property} />
           </PropertyCard>
         ))}

@@ -89,7 +89,7 @@ export function readTable(bytes: Uint8Array): Table {
   for (const delimiter of [",", ";", "\t", "|"]) {
     const { data, errors } = Papa.parse<string[]>(text, {
       delimiter,
-      transform: (value) => value.trim(),
+      transform: (value) => value.replaceAll("\u00A0", " ").trim(),
     });
     const headerIndex = data.findIndex(isHeader);
     if (headerIndex < 0) continue;

@@ -24,6 +24,22 @@ export async function updateLease(
   );
 }
 
+export async function renewLease(
+  lease: string,
+  endsOn: string,
+  rent: number,
+): Promise<{ id: string }> {
+  return {
+    id: unwrap(
+      await supabase.rpc("renew_lease", {
+        lease,
+        new_ends_on: endsOn,
+        new_rent: rent,
+      }),
+    ),
+  };
+}
+
 export async function claimLease(code: string): Promise<void> {
   check(await supabase.rpc("claim_lease", { code }));
 }

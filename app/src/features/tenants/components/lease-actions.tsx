@@ -7,11 +7,13 @@ import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
 import { updateLease } from "../api/leases";
 import { LeaseForm } from "./lease-form";
+import { RenewLease } from "./renew-lease";
 
 export function LeaseActions({ lease }: { lease: Lease }) {
   const navigate = useNavigate();
   return (
     <>
+      <RenewLease lease={lease} />
       <Dialog
         title="Edit lease"
         description="To end it early, change its end date."

@@ -99,7 +99,7 @@ export function LeaseDetails({ lease }: { lease: Lease }) {
           value={rupees(lease.deposit - lease.deposit_refunded)}
           note={
             lease.deposit_refunded > 0
-              ? `${rupees(lease.deposit_refunded)} refunded`
+              ? `${rupees(lease.deposit_refunded)} refunded or carried over`
               : undefined
           }
         />

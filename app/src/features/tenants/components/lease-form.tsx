@@ -8,11 +8,9 @@ import {
 } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { keysOf, tenantKinds } from "@/config/labels";
-import { addDays, addMonths, today } from "@/lib/dates";
+import { today } from "@/lib/dates";
 import * as field from "@/lib/fields";
-
-/** The usual term in India, since a longer one must be registered. */
-const USUAL_MONTHS = 11;
+import { usualEnd } from "../usual-term";
 
 const schema = z
   .object({
@@ -62,8 +60,7 @@ export function LeaseForm({ lease, properties, save }: Props) {
         save(
           {
             ...terms,
-            ends_on:
-              ends_on ?? addDays(addMonths(terms.starts_on, USUAL_MONTHS), -1),
+            ends_on: ends_on ?? usualEnd(terms.starts_on),
           },
           property_id,
         )
@@ -102,7 +99,7 @@ export function LeaseForm({ lease, properties, save }: Props) {
         name="monthly_rent"
         label="Monthly rent"
         hint={
-          lease.id && "Applies to the whole term. For a rise, add a new lease."
+          lease.id && "Applies to the whole term. For a rise, renew the lease."
         }
       />
       <TextField name="deposit" label="Security deposit" />
