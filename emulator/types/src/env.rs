@@ -20,6 +20,10 @@ pub trait Env {
     fn reg_oid(&self, ty: Type, name: &str) -> Result<u32>;
     /// Fails once the statement is cancelled or out of time. Long loops call it.
     fn check_interrupt(&self) -> Result<()>;
+    /// A setting that an extension reads, if it has been set.
+    fn setting_text(&self, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 /// A type from the catalog.

@@ -78,6 +78,8 @@ fn register(r: &mut registry::Registry) {
     general::register(r);
     integer::register(r);
     json::register(r);
+    jsonpath::register(r);
+    search::register(r);
     money::register(r);
     network::register(r);
     numeric::register(r);

@@ -218,7 +218,7 @@ fn range(body: &mut &[u8], env: &dyn Env) -> Result<Range> {
 }
 
 fn node(input: &mut &[u8], env: &dyn Env) -> Result<Jsonb> {
-    let Some(&(kind @ (tag::JSONB_ARRAY | tag::JSONB_OBJECT))) = input.first() else {
+    let Some(&kind @ (tag::JSONB_ARRAY | tag::JSONB_OBJECT)) = input.first() else {
         return match decode(input, env)? {
             Value::Null => Ok(Jsonb::Null),
             Value::Bool(value) => Ok(Jsonb::Bool(value)),

@@ -196,3 +196,35 @@ pub(super) fn step_text(step: &Value) -> Option<Cow<'_, str>> {
 pub(super) fn step_position(step: &str) -> Option<i64> {
     step.trim_ascii_start().parse::<i32>().ok().map(i64::from)
 }
+
+/// Calls `visit` with the kind and text of each scalar but null, and with each key, which has no kind.
+pub(crate) fn visit_scalars(
+    json: &Value,
+    visit: &mut dyn FnMut(Option<JsonKind>, &str),
+) -> Result<()> {
+    let mut pending = vec![(None, Document::of(json)?)];
+    while let Some((key, document)) = pending.pop() {
+        key.iter().for_each(|key: &Cow<str>| visit(None, key));
+        match document.kind() {
+            JsonKind::Array => pending.extend(
+                document
+                    .elements()?
+                    .into_iter()
+                    .rev()
+                    .map(|item| (None, item)),
+            ),
+            JsonKind::Object => pending.extend(
+                document
+                    .members()?
+                    .into_iter()
+                    .rev()
+                    .map(|(key, value)| (Some(key), value)),
+            ),
+            kind => document
+                .to_text()?
+                .iter()
+                .for_each(|text| visit(Some(kind), text)),
+        }
+    }
+    Ok(())
+}

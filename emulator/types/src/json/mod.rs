@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use document::Document;
 pub use document::JsonKind;
+pub(crate) use document::visit_scalars;
 pub use populate::from_json;
 pub(crate) use read::validate;
 pub use write::{write_json, write_json_string};

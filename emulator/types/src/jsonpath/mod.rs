@@ -1,5 +1,96 @@
-//! SQL/JSON paths.
+//! SQL/JSON paths, such as `$.items[*] ? (@.price > 10)`. A `jsonpath` value is held as its
+//! normal text, which `parse` reads into a `tree` and `evaluate` runs.
 
-pub(crate) fn normalize(_: &str) -> crate::Result<String> {
-    Err(crate::Error::unsupported("jsonpath"))
+mod evaluate;
+mod methods;
+mod parse;
+mod tree;
+
+use evaluate::Scope;
+
+use crate::registry::{Registry, rows};
+use crate::{Call, Jsonb, Result, Value, bail, error};
+
+/// The text of a path as Postgres prints it.
+pub(crate) fn normalize(text: &str) -> Result<String> {
+    Ok(parse::parse(text)?.to_string())
+}
+
+pub(crate) fn register(r: &mut Registry) {
+    macro_rules! signature {
+        ($name:literal $returns:literal) => {
+            concat!(
+                $name,
+                " ",
+                $name,
+                "_tz(target jsonb, path jsonpath, vars jsonb = '{}', silent bool = false) -> ",
+                $returns
+            )
+        };
+    }
+    r.set(signature!("jsonb_path_query" "jsonb"), |c, a| {
+        Ok(rows(query(c, a)?.0))
+    });
+    r.scalar(signature!("jsonb_path_query_array" "jsonb"), |c, a| {
+        Ok(Jsonb::Array(query(c, a)?.0.into()).into())
+    });
+    r.scalar(signature!("jsonb_path_query_first" "jsonb"), |c, a| {
+        Ok(query(c, a)?.0.into_iter().next().into())
+    });
+    r.scalar(signature!("jsonb_path_exists" "bool"), exists);
+    r.scalar(signature!("jsonb_path_match" "bool"), matches);
+    r.scalar("@?(jsonb, jsonpath) -> bool", exists);
+    r.scalar("@@(jsonb, jsonpath) -> bool", matches);
+}
+
+/// The operators, which have no `silent` argument, are silent.
+fn is_silent(a: &[Value]) -> bool {
+    a.get(3).is_none_or(Value::is_true)
+}
+
+/// The items that a path finds, and whether an error that was kept silent cut them short.
+fn query(call: &Call, a: &[Value]) -> Result<(Vec<Jsonb>, bool)> {
+    let (path, root) = (parse::parse(a[1].text()?)?, a[0].jsonb()?);
+    let variables = a.get(2).and_then(Value::as_jsonb);
+    if variables.is_some_and(|variables| !matches!(variables, Jsonb::Object(_))) {
+        let detail = "Jsonpath parameters should be encoded as key-value pairs of \"vars\" object.";
+        return Err(error!(
+            INVALID_PARAMETER_VALUE,
+            "\"vars\" argument is not an object"
+        )
+        .with_detail(detail));
+    }
+    let scope = Scope {
+        env: call.env,
+        root,
+        current: root,
+        variables,
+        last: 0,
+        lax: !path.strict,
+        forgiving: !path.strict,
+    };
+    let mut found = Vec::new();
+    match scope.evaluate(&path.expression, &mut found) {
+        Ok(()) => Ok((found, false)),
+        Err(error) if is_silent(a) && evaluate::is_about_data(&error) => Ok((found, true)),
+        Err(error) => Err(error),
+    }
+}
+
+fn exists(call: &Call, a: &[Value]) -> Result<Value> {
+    let (found, failed) = query(call, a)?;
+    let settled = !failed || (!found.is_empty() && !a[1].text()?.starts_with("strict"));
+    Ok(settled.then_some(!found.is_empty()).into())
+}
+
+fn matches(call: &Call, a: &[Value]) -> Result<Value> {
+    match query(call, a)?.0[..] {
+        [Jsonb::Bool(result)] => Ok(result.into()),
+        [Jsonb::Null] => Ok(Value::Null),
+        _ if is_silent(a) => Ok(Value::Null),
+        _ => bail!(
+            SINGLETON_SQL_JSON_ITEM_REQUIRED,
+            "single boolean result is expected"
+        ),
+    }
 }

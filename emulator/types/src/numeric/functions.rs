@@ -8,6 +8,7 @@ use crate::registry::Registry;
 use crate::{Result, Value, bail};
 
 pub(crate) fn register(r: &mut Registry) {
+    super::picture::register(r);
     r.scalar("+(numeric, numeric) -> numeric", |_, a| {
         binary(a, Numeric::add)
     });

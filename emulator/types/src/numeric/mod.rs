@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod functions;
+mod picture;
 mod text;
 mod transcendental;
 

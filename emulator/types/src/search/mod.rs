@@ -1,34 +1,20 @@
 //! Full-text search.
+//!
+//! Text is cut into tokens (`tokens`), which a language turns into lexemes (`language`). Those
+//! make a [`TsVector`], or with operators between them a [`TsQuery`] (`query_text`). `matching`
+//! says whether one satisfies the other; `rank` and `headline` say how well, and where.
 
-use crate::{Error, Result};
+mod document;
+mod functions;
+mod headline;
+mod language;
+mod matching;
+mod query;
+mod query_text;
+mod rank;
+mod tokens;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TsVector(String);
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TsQuery(String);
-impl TsVector {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        Ok(Self(text.into()))
-    }
-}
-impl TsQuery {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        Ok(Self(text.into()))
-    }
-}
-impl std::fmt::Display for TsVector {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-impl std::fmt::Display for TsQuery {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-pub(crate) fn configuration_oid(_: &str) -> Result<u32> {
-    Err(Error::unsupported("regconfig"))
-}
-pub(crate) fn configuration_name(_: u32) -> Option<&'static str> {
-    None
-}
+pub use document::TsVector;
+pub(crate) use functions::register;
+pub(crate) use language::{configuration_name, configuration_oid};
+pub use query::TsQuery;

@@ -3,6 +3,7 @@
 mod case;
 mod format;
 mod hash;
+mod similarity;
 mod unicode;
 
 use std::ops::Range;
@@ -25,6 +26,7 @@ pub(crate) fn register(r: &mut Registry) {
     case::register(r);
     format::register(r);
     hash::register(r);
+    similarity::register(r);
     unicode::register(r);
     register_measures(r);
     register_parts(r);

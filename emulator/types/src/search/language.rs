@@ -1,0 +1,132 @@
+//! Text search configurations: which words a language drops, and how it stems the rest.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::tokens::{Kind, Token, tokenize};
+use crate::{Error, Result, Value, error};
+
+/// The Snowball project's lists of stop words (BSD licence), a language to a line.
+const STOP_WORDS: &str = include_str!("stop_words.txt");
+/// Longer words are not indexed.
+const MAX_WORD_BYTES: usize = 2046;
+
+const SIMPLE: u32 = 3748;
+const ENGLISH: u32 = 13_275;
+
+/// Each configuration's OID, which rows may store, its name and its stemmer.
+const CONFIGURATIONS: [(u32, &str, Option<Algorithm>); 18] = [
+    (SIMPLE, "simple", None),
+    (13_263, "arabic", Some(Algorithm::Arabic)),
+    (13_271, "danish", Some(Algorithm::Danish)),
+    (13_273, "dutch", Some(Algorithm::Dutch)),
+    (ENGLISH, "english", Some(Algorithm::English)),
+    (13_277, "finnish", Some(Algorithm::Finnish)),
+    (13_279, "french", Some(Algorithm::French)),
+    (13_281, "german", Some(Algorithm::German)),
+    (13_283, "greek", Some(Algorithm::Greek)),
+    (13_287, "hungarian", Some(Algorithm::Hungarian)),
+    (13_293, "italian", Some(Algorithm::Italian)),
+    (13_299, "norwegian", Some(Algorithm::Norwegian)),
+    (13_301, "portuguese", Some(Algorithm::Portuguese)),
+    (13_305, "russian", Some(Algorithm::Russian)),
+    (13_309, "spanish", Some(Algorithm::Spanish)),
+    (13_311, "swedish", Some(Algorithm::Swedish)),
+    (13_313, "tamil", Some(Algorithm::Tamil)),
+    (13_315, "turkish", Some(Algorithm::Turkish)),
+];
+
+/// Configurations that Postgres has and we have no stemmer for.
+const MISSING: &str =
+    "armenian basque catalan hindi indonesian irish lithuanian nepali romanian serbian yiddish";
+
+pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
+    let folded = name.to_ascii_lowercase().replace('"', "");
+    let bare = folded.strip_prefix("pg_catalog.").unwrap_or(&folded);
+    match CONFIGURATIONS.iter().find(|row| row.1 == bare) {
+        Some(row) => Ok(row.0),
+        None if MISSING.split(' ').any(|missing| missing == bare) => Err(Error::unsupported(
+            format!("text search configuration \"{bare}\""),
+        )),
+        None => Err(error!(
+            UNDEFINED_OBJECT,
+            "text search configuration \"{folded}\" does not exist"
+        )),
+    }
+}
+
+pub(crate) fn configuration_name(oid: u32) -> Option<&'static str> {
+    CONFIGURATIONS
+        .iter()
+        .find(|row| row.0 == oid)
+        .map(|row| row.1)
+}
+
+/// A configuration, ready for use.
+pub(super) struct Language {
+    pub oid: u32,
+    stemmer: Option<Stemmer>,
+    stop_words: &'static HashSet<&'static str>,
+}
+
+impl Language {
+    /// The language that a call's first argument names, or English, and the other arguments.
+    pub fn of(args: &[Value]) -> Result<(Language, &[Value])> {
+        static LISTS: [OnceLock<HashSet<&str>>; CONFIGURATIONS.len()] =
+            [const { OnceLock::new() }; _];
+        let (oid, rest) = match args {
+            [Value::Reg(_, oid), rest @ ..] => (*oid, rest),
+            _ => (ENGLISH, args),
+        };
+        let Some(at) = CONFIGURATIONS.iter().position(|row| row.0 == oid) else {
+            return Err(Error::internal(format!(
+                "cache lookup failed for text search configuration {oid}"
+            )));
+        };
+        let (_, name, algorithm) = CONFIGURATIONS[at];
+        let line = || {
+            STOP_WORDS
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        };
+        let stop_words = LISTS[at].get_or_init(|| line().unwrap_or("").split(' ').collect());
+        Ok((
+            Language {
+                oid,
+                stemmer: algorithm.map(Stemmer::create),
+                stop_words,
+            },
+            rest,
+        ))
+    }
+
+    /// `None` for a token that takes no position, and `Some(None)` for a stop word, which does.
+    pub fn lexeme(&self, token: &Token) -> Option<Option<String>> {
+        if !matches!(token.kind, Kind::Word | Kind::Name | Kind::Number)
+            || token.text.len() > MAX_WORD_BYTES
+        {
+            return None;
+        }
+        let lower: String = token
+            .text
+            .chars()
+            .filter_map(|c| c.to_lowercase().next())
+            .collect();
+        Some(match &self.stemmer {
+            Some(stemmer) if token.kind == Kind::Word => {
+                (!self.stop_words.contains(&*lower)).then(|| stemmer.stem(&lower).into_owned())
+            }
+            _ => Some(lower),
+        })
+    }
+
+    /// The lexeme at each position of `text`. A stop word is `None`.
+    pub fn lexemes(&self, text: &str) -> Vec<Option<String>> {
+        tokenize(text)
+            .iter()
+            .filter_map(|token| self.lexeme(token))
+            .collect()
+    }
+}

@@ -1,0 +1,180 @@
+//! How alike two strings are: pg_trgm, and the edit distance and Soundex of fuzzystrmatch.
+
+use std::collections::BTreeSet;
+
+use crate::registry::Registry;
+use crate::{Array, Call, Result, Type, Value, bail};
+
+/// Comparing more characters than this with each other takes too long.
+const MAX_EDIT_LENGTH: usize = 255;
+
+pub(super) fn register(r: &mut Registry) {
+    r.extension("pg_trgm", |r| {
+        macro_rules! measures {
+            ($($name:literal $above:literal $distance:literal $setting:literal $default:literal $measure:expr;)*) => {$(
+                r.scalar(concat!($name, "(text, text) -> float4"), |c, a| Ok($measure(c, &a[0], &a[1])?.into()));
+                r.scalar(concat!($distance, "(text, text) -> float4"), |c, a| Ok((1.0 - $measure(c, &a[0], &a[1])?).into()));
+                r.scalar(concat!($above, "(text, text) -> bool"), |c, a| {
+                    Ok((f64::from($measure(c, &a[0], &a[1])?) >= threshold(c, $setting, $default)).into())
+                })
+                .stable();
+            )*};
+        }
+        measures! {
+            "similarity" "%" "<-> similarity_dist" "similarity" 0.3 similarity;
+            "word_similarity" "<%" "<<->" "word_similarity" 0.6 |c, a, b| best_extent(c, a, b, false);
+            "word_similarity_commutator" "%>" "<->>" "word_similarity" 0.6 |c, a, b| best_extent(c, b, a, false);
+            "strict_word_similarity" "<<%" "<<<->" "strict_word_similarity" 0.5 |c, a, b| best_extent(c, a, b, true);
+            "strict_word_similarity_commutator" "%>>" "<->>>" "strict_word_similarity" 0.5 |c, a, b| best_extent(c, b, a, true);
+        }
+        r.scalar("show_limit() -> float4", |c, _| Ok((threshold(c, "similarity", 0.3) as f32).into())).stable();
+        r.scalar("show_trgm(text) -> text[]", |_, a| Ok(Array::of(Type::TEXT, trigram_set(&a[0])?.iter().map(String::from_iter)).into()));
+    });
+    r.extension("fuzzystrmatch", |r| {
+        r.scalar(
+            "levenshtein(text, text) -> int4; levenshtein(text, text, int4, int4, int4) -> int4",
+            |_, a| edit_distance(a),
+        );
+        r.scalar("soundex(text) -> text", |_, a| {
+            Ok(soundex(a[0].text()?).into())
+        });
+        r.scalar("difference(text, text) -> int4", |_, a| {
+            let (a, b) = (soundex(a[0].text()?), soundex(a[1].text()?));
+            Ok((0..4)
+                .filter(|at| a.as_bytes().get(*at) == b.as_bytes().get(*at))
+                .count()
+                .into())
+        });
+    });
+}
+
+fn threshold(call: &Call, name: &str, default: f64) -> f64 {
+    let setting = call.env.setting_text(&format!("pg_trgm.{name}_threshold"));
+    setting
+        .and_then(|text| text.parse().ok())
+        .unwrap_or(default)
+}
+
+type Trigram = [char; 3];
+
+/// The trigrams of each word, which has two spaces before it and one after.
+fn word_trigrams(text: &Value) -> Result<Vec<Vec<Trigram>>> {
+    let lower = text.text()?.to_lowercase();
+    let words = lower
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    Ok(words
+        .map(|word| {
+            format!("  {word} ")
+                .chars()
+                .collect::<Vec<_>>()
+                .array_windows()
+                .copied()
+                .collect()
+        })
+        .collect())
+}
+
+fn trigram_set(text: &Value) -> Result<BTreeSet<Trigram>> {
+    Ok(word_trigrams(text)?.into_iter().flatten().collect())
+}
+
+fn share(common: usize, a: usize, b: usize) -> f32 {
+    if common == 0 {
+        0.0
+    } else {
+        common as f32 / (a + b - common) as f32
+    }
+}
+
+fn similarity(_: &Call, a: &Value, b: &Value) -> Result<f32> {
+    let (a, b) = (trigram_set(a)?, trigram_set(b)?);
+    Ok(share(a.intersection(&b).count(), a.len(), b.len()))
+}
+
+/// The best similarity between `needle` and a run of the trigrams of `text`: of whole words, if
+/// `strict`. Like pg_trgm's, the search is greedy, and never moves the start of the run back.
+fn best_extent(call: &Call, needle: &Value, text: &Value, strict: bool) -> Result<f32> {
+    let wanted = trigram_set(needle)?;
+    // Each trigram, and whether a run may start and end at it.
+    let mut trigrams = Vec::new();
+    for word in word_trigrams(text)? {
+        trigrams.extend(word.iter().enumerate().map(|(at, trigram)| match strict {
+            true => (*trigram, at == 0, at + 1 == word.len()),
+            false => (*trigram, true, wanted.contains(trigram)),
+        }));
+    }
+    let (mut best, mut start) = (0.0_f32, 0);
+    for end in (0..trigrams.len()).filter(|end| trigrams[*end].2) {
+        call.env.check_interrupt()?;
+        let (mut run, mut common, mut best_here) = (BTreeSet::new(), 0, 0.0);
+        for (at, (trigram, may_start, _)) in
+            trigrams.iter().enumerate().take(end + 1).skip(start).rev()
+        {
+            common += usize::from(run.insert(trigram) && wanted.contains(trigram));
+            let score = share(common, wanted.len(), run.len());
+            if *may_start && score >= best_here {
+                (best_here, start) = (score, at);
+            }
+        }
+        best = best.max(best_here);
+    }
+    Ok(best)
+}
+
+fn edit_distance(a: &[Value]) -> Result<Value> {
+    let cost = |at: usize| a.get(at).map_or(Ok(1), Value::int);
+    let (insertion, deletion, substitution) = (cost(2)?, cost(3)?, cost(4)?);
+    let (from, to): (Vec<char>, Vec<char>) = (
+        a[0].text()?.chars().collect(),
+        a[1].text()?.chars().collect(),
+    );
+    if from.len().max(to.len()) > MAX_EDIT_LENGTH {
+        bail!(
+            INVALID_PARAMETER_VALUE,
+            "levenshtein argument exceeds maximum length of {MAX_EDIT_LENGTH} characters"
+        );
+    }
+    let mut row: Vec<i64> = (0..=from.len() as i64)
+        .map(|count| count * deletion)
+        .collect();
+    for wanted in to {
+        let mut diagonal = row[0];
+        row[0] += insertion;
+        for (at, own) in from.iter().enumerate() {
+            let replaced = diagonal + if *own == wanted { 0 } else { substitution };
+            diagonal = row[at + 1];
+            row[at + 1] = replaced.min(diagonal + insertion).min(row[at] + deletion);
+        }
+    }
+    Ok((row[from.len()] as i32).into())
+}
+
+fn soundex(text: &str) -> String {
+    const CODES: &[u8; 26] = b"01230120022455012623010202";
+    let code = |c: char| {
+        if c.is_ascii_uppercase() {
+            char::from(CODES[c as usize - 'A' as usize])
+        } else {
+            c
+        }
+    };
+    let upper: Vec<char> = text
+        .to_ascii_uppercase()
+        .chars()
+        .skip_while(|c| !c.is_ascii_alphabetic())
+        .collect();
+    let Some(first) = upper.first() else {
+        return String::new();
+    };
+    let changes = upper
+        .array_windows()
+        .filter(|[before, c]| c.is_ascii_alphabetic() && code(*c) != code(*before));
+    let digits = changes.map(|[_, c]| code(*c)).filter(|digit| *digit != '0');
+    [*first]
+        .into_iter()
+        .chain(digits)
+        .chain(['0'; 3])
+        .take(4)
+        .collect()
+}
