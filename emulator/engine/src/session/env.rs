@@ -33,6 +33,10 @@ impl Env for Session {
         self.database.now()
     }
 
+    fn setting_text(&self, name: &str) -> Option<String> {
+        self.setting(name).map(|text| text.to_string())
+    }
+
     fn user_type(&self, ty: Type) -> Option<UserType> {
         TYPES.with_borrow_mut(|types| {
             if types.len() >= MAX_CACHED_TYPES {

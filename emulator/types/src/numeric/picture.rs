@@ -367,14 +367,14 @@ impl Picture {
                     negative |= chars.peek() == Some(&'-')
                         && matches!(self.sign, Sign::Before | Sign::After | Sign::Elsewhere);
                 }
-                Item::Group => drop(chars.next_if_eq(&',')),
+                Item::Group => _ = chars.next_if_eq(&','),
                 Item::Sign(..) => {
                     negative |=
                         chars.next_if(|c| !c.is_ascii_digit() && !".,".contains(*c)) == Some('-')
                 }
-                Item::Ordinal { .. } => (0..2).for_each(|_| drop(chars.next_if(|c| !is_data(c)))),
-                Item::Currency => drop(chars.next_if(|c| !is_data(c))),
-                Item::Literal(_) | Item::Roman { .. } => drop(chars.next()),
+                Item::Ordinal { .. } => (0..2).for_each(|_| _ = chars.next_if(|c| !is_data(c))),
+                Item::Currency => _ = chars.next_if(|c| !is_data(c)),
+                Item::Literal(_) | Item::Roman { .. } => _ = chars.next(),
             }
         }
         let number = Numeric::parse(&format!("{}{digits}", if negative { '-' } else { ' ' }))?;
