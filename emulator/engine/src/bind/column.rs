@@ -70,7 +70,8 @@ impl Binder<'_> {
             return Ok(None);
         };
         let named = |item: &'_ Item| -> Vec<ItemColumn> {
-            item.visible()
+            let columns = item.visible().chain(&item.system);
+            columns
                 .filter(|column| column.name == *name)
                 .cloned()
                 .collect()
@@ -175,6 +176,15 @@ impl Binder<'_> {
                 FEATURE_NOT_SUPPORTED,
                 "cannot use column reference in DEFAULT expression"
             );
+        }
+        if let Some(system @ ("ctid" | "tableoid" | "xmin" | "cmin" | "cmax")) =
+            parts.last().map(String::as_str)
+            && levels
+                .iter()
+                .flat_map(|level| &level.items)
+                .any(|item| !item.system.is_empty())
+        {
+            return Error::unsupported(format!("the system column {system} here"));
         }
         let (error, items): (_, Vec<&Item>) = match self.find_item(qualifier) {
             _ if qualifier.is_empty() => (

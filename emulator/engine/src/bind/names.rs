@@ -253,7 +253,11 @@ impl Binder<'_> {
             let pinned = pins.functions.get(&name.to_string()).into_iter().flatten();
             let functions = pinned.filter_map(|oid| self.catalog.function(*oid));
             found.extend(functions.map(|function| (0, Callee::User(function.clone()))));
-            found.extend(built_ins(&name.name).map(|(_, callee)| (1, callee)));
+            found.extend(
+                self.installed_built_ins(&name.name)
+                    .into_iter()
+                    .map(|(rank, it)| (rank + 1, it)),
+            );
             return Ok(found);
         }
         let mut schemas = self.existing_schemas_for(name)?;
@@ -275,8 +279,8 @@ impl Binder<'_> {
         Ok(found)
     }
 
-    /// The operators of a symbol. An extension's are visible wherever it is installed.
-    pub(super) fn find_operators(&self, symbol: &str) -> Vec<(usize, Callee)> {
+    /// The built-ins of a name or symbol, with an extension's in whatever schema it is installed.
+    pub(super) fn installed_built_ins(&self, symbol: &str) -> Vec<(usize, Callee)> {
         let installed = built_ins(symbol).filter_map(|(extension, callee)| {
             let home = self.catalog.builtin_schema(extension)?;
             Some((usize::from(home != PG_CATALOG), callee))

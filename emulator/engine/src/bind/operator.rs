@@ -21,7 +21,7 @@ impl Binder<'_> {
             let right = args.remove(1);
             return self.compare(comparison, args.remove(0), right);
         }
-        let found = self.find_operators(symbol);
+        let found = self.installed_built_ins(symbol);
         let mut written = Arguments {
             types: args.iter().map(|it| it.ty).collect(),
             names: Vec::new(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast;
-use emulator_types::{Result, bail, error};
+use emulator_types::{Result, Type, bail, error};
 
 use super::expression::is_bytewise_collation;
 use super::query::BoundQuery;
@@ -13,7 +13,7 @@ use crate::catalog::{Oid, PolicyCommand, Privileges, Relation, RelationKind};
 use crate::plan::{Computed, Expr, Plan, Scan, Slot};
 
 /// A scan that puts each column in its slot, by position.
-pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Option<Slot>) -> Plan {
+pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Slot) -> Plan {
     let columns = table
         .live_columns()
         .map(|(position, _)| (position, slots[position]))
@@ -22,9 +22,37 @@ pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Option<Slot>) 
         table: table.clone(),
         columns,
         wanted: Vec::new(),
-        row_id,
+        row_id: Some(row_id),
         path: None,
     }))
+}
+
+/// A table's system columns. `ctid` is a number that grows as rows are written, and `xmax` is 0
+/// unless its slot says that ON CONFLICT updated the row.
+pub(super) fn system_columns(
+    table: &Relation,
+    row_id: Option<Slot>,
+    xmax: Option<Slot>,
+) -> Vec<ItemColumn> {
+    if !table.has_rows() {
+        return Vec::new();
+    }
+    let xmax = xmax.map_or(Expr::constant(0, Type::XID), |slot| {
+        Expr::slot(slot, Type::XID)
+    });
+    let oid = table
+        .partition_key
+        .is_none()
+        .then(|| Expr::constant(table.oid, Type::OID));
+    let columns = [
+        ("ctid", row_id.map(|slot| Expr::slot(slot, Type::INT8))),
+        ("xmax", Some(xmax)),
+        ("tableoid", oid),
+    ];
+    columns
+        .into_iter()
+        .filter_map(|(name, expr)| Some(ItemColumn::new(name, expr?)))
+        .collect()
 }
 
 impl Binder<'_> {
@@ -53,7 +81,7 @@ impl Binder<'_> {
                 (
                     plan.filter(
                         is_empty
-                            .then(|| Expr::constant(false, emulator_types::Type::BOOL))
+                            .then(|| Expr::constant(false, Type::BOOL))
                             .into_iter()
                             .collect(),
                     ),
@@ -135,12 +163,12 @@ impl Binder<'_> {
             self.program.writes.get_or_insert("SELECT FOR UPDATE");
         }
         let mut slots = self.new_slots(relation.columns.len());
-        let name = &relation.name;
+        let (name, row_id) = (&relation.name, self.new_slot());
         let plan = match relation.kind {
             RelationKind::Composite => bail!(WRONG_OBJECT_TYPE, "cannot open relation \"{name}\""),
             _ if self.purpose == Purpose::Define => Plan::Values {
                 rows: Vec::new(),
-                slots: slots.clone(),
+                slots: [&slots[..], &[row_id]].concat(),
             },
             RelationKind::System => Plan::Computed {
                 source: Computed::System(relation.oid, Vec::new()),
@@ -174,10 +202,17 @@ impl Binder<'_> {
                     self.scope.role,
                     &commands[usize::from(!is_locked)..],
                 )?;
-                scan(relation, &slots, None).filter(policies)
+                scan(relation, &slots, row_id).filter(policies)
             }
         };
-        Ok((plan, self.relation_item(relation, &slots, Some(access))))
+        let system = system_columns(relation, Some(row_id), None);
+        Ok((
+            plan,
+            Item {
+                system,
+                ..self.relation_item(relation, &slots, Some(access))
+            },
+        ))
     }
 
     pub(super) fn view_query(&mut self, view: &Relation) -> Result<BoundQuery> {

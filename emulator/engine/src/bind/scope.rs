@@ -113,6 +113,8 @@ pub(super) struct Item {
     pub is_scalar: bool,
     /// Null when an outer join found no row of it.
     pub present: Option<Slot>,
+    /// `ctid` and its kin, which `*` leaves out.
+    pub system: Vec<ItemColumn>,
 }
 
 #[derive(Clone)]
@@ -155,6 +157,7 @@ impl Item {
             row_type: Type::RECORD,
             is_scalar: false,
             present: None,
+            system: Vec::new(),
         }
     }
 

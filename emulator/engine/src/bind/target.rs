@@ -7,7 +7,7 @@ use emulator_types::{Result, Type, error};
 
 use super::policy::Part;
 use super::query::BoundQuery;
-use super::relation::scan;
+use super::relation::{scan, system_columns};
 use super::scope::{Clause, Item, Level};
 use super::{Binder, Purpose};
 use crate::catalog::{
@@ -39,6 +39,7 @@ pub(super) struct Target {
     pub old: TargetRow,
     pub new: TargetRow,
     pub row_id: Slot,
+    conflicted: Slot,
 }
 
 impl TargetRow {
@@ -84,14 +85,18 @@ fn simple_view(query: &ast::Query) -> Result<(&ast::Select, &ast::TableRef), &'s
 impl Binder<'_> {
     pub(super) fn target(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<Target> {
         self.program.writes.get_or_insert(event.keyword());
-        let (old, new) = (
+        let (mut old, mut new) = (
             self.target_row(table, event)?,
             self.target_row(table, event)?,
         );
+        let (row_id, conflicted) = (self.new_slot(), self.new_slot());
+        old.item.system = system_columns(old.named(), Some(row_id), None);
+        new.item.system = system_columns(new.named(), None, Some(conflicted));
         Ok(Target {
             old,
             new,
-            row_id: self.new_slot(),
+            row_id,
+            conflicted,
         })
     }
 
@@ -256,7 +261,7 @@ impl Binder<'_> {
                     .collect(),
             )
         } else {
-            scan(table, slots, Some(target.row_id))
+            scan(table, slots, target.row_id)
                 .filter(self.row_filters(table, slots, *role, commands)?)
         };
         Ok(plan.filter(conditions.iter().map(|it| it.0.clone()).collect()))
@@ -356,6 +361,7 @@ impl Target {
             relation: self.old.table,
             source,
             row_id: self.row_id,
+            conflicted: self.conflicted,
             old: self.old.slots,
             new: self.new.slots,
             clauses,

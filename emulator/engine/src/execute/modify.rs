@@ -49,6 +49,7 @@ impl<'a> Run<'a> {
     /// Whether a row was written. If so, it is in the `new` slots.
     fn write_row(&mut self, writing: &mut Writing) -> Result<bool> {
         let node = writing.node;
+        self.slots[node.conflicted] = Value::Int(0);
         for clause in &node.clauses {
             if !self.all_hold(clause.condition.as_slice())? {
                 continue;
@@ -131,6 +132,7 @@ impl<'a> Run<'a> {
                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.",
             ));
         }
+        self.slots[writing.node.conflicted] = Value::Int(1);
         self.load(&conflict.excluded, proposed);
         self.load(&writing.node.old, existing);
         Ok(self.all_hold(conflict.condition.as_slice())? && self.update(writing, update, id)?)

@@ -18,6 +18,8 @@ pub struct Modify {
     pub old: Vec<Slot>,
     /// By column position, the row as written. For a delete, the row that went.
     pub new: Vec<Slot>,
+    /// 1 if the row was written by ON CONFLICT DO UPDATE, and else 0.
+    pub conflicted: Slot,
     pub clauses: Vec<Clause>,
     /// Where a MERGE puts the name of each action.
     pub merge_action: Option<Slot>,

@@ -164,7 +164,13 @@ impl Plan {
                 out.extend(aggregate.groupings.iter().map(|it| it.0));
             }
             Plan::Window(window) => out.extend(window.calls.iter().map(|it| it.0)),
-            Plan::Modify(modify) => out.extend(modify.new.iter().chain(&modify.merge_action)),
+            Plan::Modify(modify) => out.extend(
+                modify
+                    .new
+                    .iter()
+                    .chain(&modify.merge_action)
+                    .chain([&modify.conflicted]),
+            ),
             _ => {}
         });
         out

@@ -31,6 +31,7 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
     match plan {
         Plan::Scan(scan) => {
             scan.columns.retain(|(_, slot)| used[*slot]);
+            scan.row_id = scan.row_id.filter(|slot| used[*slot]);
             scan.wanted = vec![false; scan.table.columns.len()];
             scan.columns
                 .iter()
