@@ -141,6 +141,12 @@ impl Error {
     /// Tells the request log why the request failed.
     pub(crate) fn log(&self, call: &emulator_platform::Call) {
         call.note(self.to_string());
+        if let Detail::Database(error) = &self.detail {
+            let lines = [&error.detail, &error.context].into_iter().flatten();
+            lines
+                .flat_map(|text| text.lines())
+                .for_each(|line| call.note(line));
+        }
     }
 
     /// The name that OAuth gives this error in a redirect, if it has one.

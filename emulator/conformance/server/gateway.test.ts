@@ -101,11 +101,8 @@ describe("who may connect", () => {
 describe("limits", () => {
   test("a long URL is refused", async ({ emulator }) => {
     const get = async (length: number) =>
-      (
-        await fetch(
-          `${emulator.apiUrl}/rest/v1/notes?body=eq.${"a".repeat(length)}`,
-        )
-      ).status;
+      (await fetch(`${emulator.apiUrl}/auth/v1/health?a=${"a".repeat(length)}`))
+        .status;
     expect([await get(30_000), await get(40_000)]).toEqual([200, 414]);
   });
 
