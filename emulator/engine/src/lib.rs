@@ -10,6 +10,7 @@
 
 pub mod bind;
 pub mod catalog;
+pub mod check;
 mod database;
 pub mod ddl;
 pub mod dump;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use emulator_engine::ScriptError;
+use emulator_engine::check::Problem;
 use emulator_platform::FileProblem;
 use emulator_types::{Error, SqlState};
 
@@ -103,6 +104,18 @@ impl From<Error> for Failure {
             message: error.message.clone(),
             explanation: explanation.collect(),
             ..Details::default()
+        }))
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self(Box::new(Details {
+            line: problem.origin.as_ref().map(|origin| origin.line as usize),
+            file: problem.origin.map(|origin| origin.file),
+            code: problem.code,
+            message: problem.message,
+            explanation: Vec::from_iter(problem.hint.map(|hint| format!("Hint: {hint}"))),
         }))
     }
 }

@@ -44,6 +44,9 @@ pub struct Function {
     /// The extension whose script made it.
     pub extension: Option<Oid>,
     pub origin: Option<Origin>,
+    /// How many lines of its statement come before the body's first.
+    #[serde(default)]
+    pub body_offset: u32,
     #[serde(skip)]
     pub cache: BodyCache,
 }
@@ -143,6 +146,13 @@ impl Function {
     pub fn declared_settings(&self) -> &[(String, String)] {
         let implied = usize::from(self.standard_body);
         &self.settings[..self.settings.len().saturating_sub(implied)]
+    }
+
+    /// The place in the project's files of a line of the body, counted from 1.
+    pub fn body_origin(&self, line: u32) -> Option<Origin> {
+        let mut origin = self.origin.clone()?;
+        origin.line += self.body_offset + line.saturating_sub(1);
+        Some(origin)
     }
 
     /// Whether its last input takes any number of arguments.

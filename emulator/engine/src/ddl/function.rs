@@ -103,6 +103,10 @@ fn define(session: &mut Session, statement: &CreateFunction) -> Result<Function>
         comment: None,
         extension: None,
         origin: session.origin.clone(),
+        body_offset: match &statement.body {
+            Some(FunctionBody::Text { lines_before, .. }) => *lines_before,
+            _ => 0,
+        },
         cache: BodyCache::default(),
     };
     if standard_body {

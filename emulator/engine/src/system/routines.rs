@@ -103,6 +103,7 @@ fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<F
             .and_then(|name| catalog.extension_named(name))
             .map(|found| found.oid),
         origin: None,
+        body_offset: 0,
         cache: BodyCache::default(),
     })
 }

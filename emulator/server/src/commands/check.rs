@@ -1,13 +1,17 @@
 //! `emulator check`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use emulator_engine::catalog::Catalog;
+use emulator_engine::check::{self, Problem};
+use emulator_platform::Config;
 use emulator_types::SqlState;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::load::Loader;
+use crate::load::{Loader, as_postgres};
 use crate::project::{Location, Project};
 use crate::terminal::{self, Style};
 
@@ -26,7 +30,7 @@ enum Severity {
 /// What a check found.
 #[derive(Default)]
 struct Findings {
-    counts: Vec<(&'static str, u64)>,
+    counts: Vec<(&'static str, usize)>,
     problems: Vec<(Severity, Failure)>,
 }
 
@@ -57,7 +61,7 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
             .map(|warning| (Severity::Warning, warning.clone())),
     );
     let mut loader = Loader::new(&project, true);
-    let _sandbox = loader.build()?;
+    let sandbox = loader.build()?;
     findings.problems.extend(
         loader
             .skipped
@@ -73,8 +77,40 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
         .filter(|script| script.version().is_some());
     findings
         .counts
-        .push(("migrations", migrations.count() as u64));
+        .push(("migrations", migrations.count()));
+    let (counts, problems) = as_postgres(&sandbox.database, |session| {
+        Ok((check::counts(session)?, check::problems(session, &project.config.api.schemas)))
+    })?;
+    findings.counts.extend(counts);
+    let default_grants = default_grants_problem(&project, &sandbox.database.catalog())?;
+    for problem in problems.into_iter().chain(default_grants) {
+        let severity = match problem.code {
+            Some(SqlState::FEATURE_NOT_SUPPORTED) => Severity::Unsupported,
+            _ => Severity::Warning,
+        };
+        findings.problems.push((severity, problem.into()));
+    }
     Ok(())
+}
+
+/// Loads the migrations again without the default grants, to see which tables the API would lose.
+fn default_grants_problem(project: &Project, catalog: &Catalog) -> Result<Option<Problem>> {
+    if !project.config.api.auto_expose_new_tables {
+        return Ok(None);
+    }
+    let mut config = Config::clone(&project.config);
+    config.api.auto_expose_new_tables = false;
+    config.db.seed_enabled = false;
+    let project = Project { config: Arc::new(config), ..project.clone() };
+    let withdrawn = Loader::new(&project, true).build()?.database.catalog();
+    let tables = check::relying_on_default_grants(catalog, &withdrawn);
+    let names: Vec<_> = tables.iter().map(|table| catalog.qualified(table.schema, &table.name)).collect();
+    Ok(tables.first().map(|first| Problem {
+        origin: first.origin.clone(),
+        code: None,
+        message: format!("these rely on the default grants that Supabase is withdrawing: {}", names.join(", ")),
+        hint: Some("GRANT what anon, authenticated and service_role need, then set api.auto_expose_new_tables = false.".into()),
+    }))
 }
 
 impl Findings {

@@ -59,9 +59,10 @@ impl Parser<'_> {
             let repeated = if self.eat("as") {
                 let (text, position) = self.code_string()?;
                 self.after(",", Self::string)?;
+                let lines_before = self.source[..position as usize].matches('\n').count() as u32;
                 function
                     .body
-                    .replace(FunctionBody::Text { text, position })
+                    .replace(FunctionBody::Text { text, position, lines_before })
                     .is_some()
             } else if self.eat("language") {
                 function.language.replace(self.word_or_string()?).is_some()
