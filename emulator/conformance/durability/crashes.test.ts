@@ -82,7 +82,8 @@ test("after kill -9 during a migration, none of it is applied", async () => {
   workspace.writeProject({
     "migrations/2_later.sql": `${migration} select pg_sleep(60);`,
   });
-  const args = ["serve", "--data", "data", "--port", "0"];
+  // Without --keep-going, it would first be tried on a copy in memory.
+  const args = ["serve", "--data", "data", "--port", "0", "--keep-going"];
   const doomed = spawn(findBinary(), args, {
     cwd: workspace.path,
     stdio: "ignore",

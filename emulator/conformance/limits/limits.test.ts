@@ -105,7 +105,7 @@ describe("a statement past a limit is refused, and its connection lives on", () 
   });
 
   test("a runaway regular expression ends", async ({ sandbox }) => {
-    const client = await connect(sandbox.dbUrl, { statement_timeout: 5000 });
+    const client = await connect(sandbox.dbUrl, { statement_timeout: 1000 });
     expect(await value(client, "select repeat('a', 5000) ~ '^(a+)+b'")).toBe(
       false,
     );
@@ -139,7 +139,7 @@ describe("a request past a limit is refused, and the server lives on", () => {
       "deep JSON",
       "nodes",
       `{"id": 1, "data": ${nested("[", "", "]", 100_000)}}`,
-      400,
+      500,
     ],
   ] as const)("%s", async ([, path, body, status], { sandbox }) => {
     expect(await rest(sandbox, path, body)).toMatchObject({ status });

@@ -51,6 +51,7 @@ describe.for([
   test("an open write is not seen, and those it blocks are told why", async () => {
     const server = await serve();
     const client = await connect(server.dbUrl);
+    await server.anon().from("counter").select().throwOnError();
     await client.query("begin; update counter set n = 7");
 
     const read = await server.anon().from("counter").select();
