@@ -91,6 +91,6 @@ pub fn zone(word: &str) -> Option<Zone> {
     let listed = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(word));
     match FIXED.iter().find(|(_, names)| listed(names)) {
         Some((minutes, _)) => Some(Zone::fixed(minutes * 60)),
-        None => Zone::named(VARYING.iter().find(|(_, names)| listed(names))?.0),
+        None => Zone::abbreviated(VARYING.iter().find(|(_, names)| listed(names))?.0, word),
     }
 }

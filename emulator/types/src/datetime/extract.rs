@@ -42,7 +42,10 @@ fn whole(number: i64) -> Part {
 }
 
 fn extract(call: &Call, args: &[Value]) -> Result<Value> {
-    let word = args[0].text()?;
+    // Only here is `mm` a unit, and it means minutes.
+    let word = Some(args[0].text()?)
+        .filter(|word| !word.eq_ignore_ascii_case("mm"))
+        .unwrap_or("minute");
     let part = match args[1] {
         Value::Date(days) => Unit::apply(word, "date", |unit| of_date(Date(days), unit))?,
         Value::Time(micros) => Unit::apply(word, "time without time zone", |unit| {

@@ -27,6 +27,11 @@ enum Rules {
         zone: TimeZone,
         name: Arc<str>,
     },
+    /// The offset that a zone last called by this abbreviation: `MSK` is never summer time.
+    Abbreviated {
+        zone: TimeZone,
+        name: Arc<str>,
+    },
 }
 
 impl Zone {
@@ -107,6 +112,14 @@ impl Zone {
         Some(Self(Rules::Varying { zone, name }))
     }
 
+    pub(super) fn abbreviated(zone: &str, abbreviation: &str) -> Option<Self> {
+        let (zone, name) = (
+            TimeZone::get(zone).ok()?,
+            abbreviation.to_ascii_uppercase().into(),
+        );
+        Some(Self(Rules::Abbreviated { zone, name }))
+    }
+
     /// Every name in the IANA database.
     pub fn names() -> impl Iterator<Item = String> {
         jiff::tz::db().available().map(|name| name.to_string())
@@ -116,7 +129,9 @@ impl Zone {
     pub fn name(&self) -> &str {
         match &self.0 {
             Rules::Utc => "UTC",
-            Rules::Fixed { name, .. } | Rules::Varying { name, .. } => name,
+            Rules::Fixed { name, .. }
+            | Rules::Varying { name, .. }
+            | Rules::Abbreviated { name, .. } => name,
         }
     }
 
@@ -126,6 +141,16 @@ impl Zone {
             Rules::Utc => 0,
             Rules::Fixed { offset, .. } => *offset,
             Rules::Varying { zone, .. } => zone.to_offset(within_rules(instant)).seconds(),
+            Rules::Abbreviated { zone, name } => {
+                let instant = within_rules(instant);
+                let mut changes = zone
+                    .preceding(instant)
+                    .chain(zone.following(instant).take(100));
+                let named = changes.find(|change| change.abbreviation() == &**name);
+                named
+                    .map_or(zone.to_offset(instant), |change| change.offset())
+                    .seconds()
+            }
         }
     }
 
@@ -147,7 +172,9 @@ impl Zone {
     pub fn abbreviation_at(&self, instant: Timestamp) -> String {
         match &self.0 {
             Rules::Utc => "UTC".into(),
-            Rules::Fixed { name, .. } => split_abbreviation(name).0.into(),
+            Rules::Fixed { name, .. } | Rules::Abbreviated { name, .. } => {
+                split_abbreviation(name).0.into()
+            }
             Rules::Varying { zone, .. } => zone
                 .to_offset_info(within_rules(instant))
                 .abbreviation()

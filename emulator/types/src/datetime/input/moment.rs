@@ -41,6 +41,8 @@ struct Parts {
     offset: Option<Offset>,
     afternoon: Option<bool>,
     before_christ: Option<bool>,
+    /// Read, and not checked against the date.
+    weekday: Option<()>,
     constant: Option<Timestamp>,
     marker: Option<Marker>,
     day_of_year: Option<i64>,
@@ -203,8 +205,12 @@ impl Parts {
     }
 
     fn delimited_date(&mut self, text: &str) -> Decoded<()> {
-        // A time is understood only after the date in this form.
-        if self.time.is_some() {
+        // Only a zone may come before a date in this form.
+        if self.time.is_some()
+            || self.weekday.is_some()
+            || self.afternoon.is_some()
+            || self.before_christ.is_some()
+        {
             return Err(Malformed::Syntax);
         }
         let pieces = || {
@@ -297,7 +303,7 @@ impl Parts {
             return set(&mut self.month, month);
         }
         if fields::is_weekday(word) {
-            return Ok(());
+            return set(&mut self.weekday, ());
         }
         let zone = abbreviation::zone(word).or_else(|| Zone::named(word));
         set(
@@ -397,7 +403,11 @@ pub fn read_time(text: &str, present: Present) -> Decoded<TimeTz> {
     for (index, field) in fields.iter().enumerate() {
         parts.field(field, index > 0 || !starts_with_date, present)?;
     }
-    if parts.time.is_none() || parts.constant.is_some() || parts.named_month {
+    if parts.time.is_none()
+        || parts.constant.is_some()
+        || parts.named_month
+        || parts.weekday.is_some()
+    {
         return Err(Malformed::Syntax);
     }
     let days = if parts.has_any_date() {

@@ -19,7 +19,9 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar("to_date(text, text) -> date", |_, a| {
         let text = a[0].text()?;
-        let (days, _) = read::scan(text, &parse(a[1].text()?))?.resolve(text)?;
+        let found = read::scan(text, &parse(a[1].text()?))?;
+        let (days, _) = found.resolve(text)?;
+        found.offset(text)?;
         let date = Date::from_days(days);
         Ok(date
             .ok_or_else(|| overflow(format!("date out of range: \"{text}\"")))?

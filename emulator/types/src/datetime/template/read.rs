@@ -204,7 +204,7 @@ impl Reader<'_> {
             Key::DayOfYear | Key::IsoDayOfYear => (Slot::DayOfYear, number(3)?),
             Key::DayOfMonth => (Slot::Day, number(2)?),
             Key::DayOfWeek => (Slot::Weekday, number(1)?),
-            Key::IsoDayOfWeek => (Slot::Weekday, number(1)? % 7 + 1),
+            Key::IsoDayOfWeek => (Slot::Weekday, number(1)?.min(7) % 7 + 1),
             Key::WeekOfYear | Key::IsoWeek => (Slot::Week, number(2)?),
             Key::WeekOfMonth => (Slot::WeekOfMonth, number(1)?),
             Key::Century => (Slot::Century, number(2)?),
@@ -212,8 +212,9 @@ impl Reader<'_> {
             Key::ZoneMinute => (Slot::ZoneMinute, number(2)?),
             Key::Quarter => return number(1).map(drop),
             Key::YearWithComma => {
-                let (thousands, _) = self.integer(pattern, 1, true)?;
-                let Some(rest) = self.rest.strip_prefix(',') else {
+                let thousands = self.integer(pattern, 1, true).ok();
+                let Some(((thousands, _), rest)) = thousands.zip(self.rest.strip_prefix(','))
+                else {
                     bail!(
                         INVALID_DATETIME_FORMAT,
                         "invalid input string for \"Y,YYY\""
