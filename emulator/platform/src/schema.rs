@@ -9,6 +9,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("base.sql", include_str!("../sql/base.sql")),
     ("auth.sql", include_str!("../sql/auth.sql")),
     ("storage.sql", include_str!("../sql/storage.sql")),
+    ("realtime.sql", include_str!("../sql/realtime.sql")),
 ];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
