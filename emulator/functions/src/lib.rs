@@ -1,9 +1,52 @@
-//! The functions service.
+//! Edge functions, run by real Deno.
+//!
+//! A call to `/functions/v1/hello` finds the function's files (`source`) and checks the caller's
+//! token. `pool` gives the sandbox's process for that function, starting one (`worker`, `deno`) on
+//! first use and after an edit. `proxy` passes the request on and streams the answer back.
+//!
+//! Each sandbox has its own processes, because functions read `SUPABASE_URL` once, as they load.
 
+mod deno;
+mod failure;
+mod pool;
+mod proxy;
+mod source;
+mod worker;
+
+use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web::Payload};
 use emulator_platform::Call;
 
+use failure::Failure;
+use source::Source;
+
 /// Answers a request below `/functions/v1`.
-pub async fn handle(_call: Call, _request: HttpRequest, _payload: Payload) -> HttpResponse {
-    HttpResponse::NotImplemented().finish()
+pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpResponse {
+    invoke(&call, &request, payload).await.unwrap_or_else(|failure| failure.respond(&call))
+}
+
+async fn invoke(call: &Call, request: &HttpRequest, payload: Payload) -> Result<HttpResponse, Failure> {
+    let name = call.segments().into_iter().next().unwrap_or_default();
+    let source = Source::find(&call.config, &name).ok_or(Failure::NotFound(name))?;
+    // A browser sends no token with a preflight, and the function answers those itself.
+    if source.verify_jwt && request.method() != Method::OPTIONS {
+        authenticate(call)?;
+    }
+    if request.head().upgrade() {
+        return Err(Failure::Upgrade);
+    }
+    let body = call.body(payload).await.map_err(Failure::Body)?;
+    let worker = pool::worker_for(call, &source).await?;
+    proxy::forward(call, request, body, worker).await.map_err(|error| Failure::Crashed(error.to_string()))
+}
+
+fn authenticate(call: &Call) -> Result<(), Failure> {
+    if call.authorization.is_none() {
+        return Err(Failure::Unauthorized("Error: Missing authorization header"));
+    }
+    let token = call.bearer().ok_or(Failure::Unauthorized("Error: Auth header is not 'Bearer {token}'"))?;
+    match call.keys.verify(token) {
+        Ok(claims) if !claims.has_expired(call.sandbox.clock.unix_seconds()) => Ok(()),
+        _ => Err(Failure::Unauthorized("Invalid JWT")),
+    }
 }

@@ -25,7 +25,7 @@ impl Token {
     pub fn verify(call: &Call, text: &str) -> Result<Self, Refusal> {
         let text = call.keys.resolve(text.trim());
         let claims = call.keys.verify(text).map_err(|error| match error {
-            TokenError::Malformed => Refusal::Malformed,
+            TokenError::Malformed | TokenError::Parts(_) => Refusal::Malformed,
             _ => Refusal::Signature,
         })?;
         let (role, expires) = claims.role().zip(claims.seconds("exp")).ok_or(Refusal::MissingClaims)?;

@@ -1,0 +1,52 @@
+//! What can go wrong with a call, and the answer for each.
+
+use actix_web::HttpResponse;
+use emulator_platform::{BodyError, Call};
+use serde_json::json;
+
+const NO_DENO: &str = "Edge functions need Deno 2.4 or later. Install it with `npm install --save-dev deno`, or set `deno` in \
+    emulator.toml to its path. Or give this function a canned answer with a fault: POST /_emulator/v1/faults {path, status, body}.";
+
+pub enum Failure {
+    NotFound(String),
+    Unauthorized(&'static str),
+    Body(BodyError),
+    Upgrade,
+    NoDeno,
+    /// It did not come to listen, for this reason.
+    Boot(String),
+    Crashed(String),
+}
+
+impl Failure {
+    /// The answer is upstream's, and the log gets the cause.
+    pub fn respond(self, call: &Call) -> HttpResponse {
+        let coded = |code: &str, message: &str| json!({"code": code, "message": message});
+        let (mut response, body, note) = match self {
+            Self::NotFound(name) => {
+                call.note(format!("There is no functions/{name}/index.ts, or config.toml turns the function off."));
+                return HttpResponse::NotFound().content_type("text/plain").body("Function not found");
+            }
+            Self::Unauthorized(message) => {
+                let note = "The function needs a valid token, unless config.toml sets its verify_jwt to false.";
+                (HttpResponse::Unauthorized(), json!({"msg": message}), note.into())
+            }
+            Self::Body(error) => {
+                let response = if error == BodyError::Incomplete { HttpResponse::BadRequest() } else { HttpResponse::PayloadTooLarge() };
+                (response, coded("BAD_REQUEST", &error.to_string()), error.to_string())
+            }
+            Self::Upgrade => {
+                let message = "WebSockets to edge functions are not supported by the emulator.";
+                (HttpResponse::NotImplemented(), coded("NOT_SUPPORTED", message), message.into())
+            }
+            Self::NoDeno => (HttpResponse::ServiceUnavailable(), coded("DENO_NOT_FOUND", NO_DENO), NO_DENO.into()),
+            Self::Boot(cause) => (HttpResponse::ServiceUnavailable(), coded("BOOT_ERROR", "Worker failed to boot (please check logs)"), cause),
+            Self::Crashed(cause) => {
+                let body = coded("WORKER_ERROR", "Function exited due to an error (please check logs)");
+                (HttpResponse::InternalServerError(), body, format!("The function ended without an answer: {cause}"))
+            }
+        };
+        call.note(note);
+        response.json(body)
+    }
+}

@@ -1,0 +1,55 @@
+// Runs in Deno before a function's own code, and makes Deno act as Supabase's edge runtime does.
+/* global Deno */
+
+const { serve, listen } = Deno;
+const loopback = { hostname: "127.0.0.1", port: 0 };
+let listening = false;
+
+// worker.rs waits for this line.
+function announce({ port }) {
+  if (!listening) console.log(`\u0001listening ${port}`);
+  listening = true;
+}
+
+// Whatever port the function asks for, it gets a free one.
+Deno.serve = (first, second) => {
+  const options = typeof first === "function" ? second : first;
+  const handler = [first, second, options?.handler].find(
+    (candidate) => typeof candidate === "function",
+  );
+  const { onError, signal } = options ?? {};
+  return serve({ ...loopback, onError, signal, onListen: announce }, handler);
+};
+
+// The standard library's older `serve` listens by itself.
+Deno.listen = () => {
+  const listener = listen(loopback);
+  announce(listener.addr);
+  return listener;
+};
+
+globalThis.EdgeRuntime = {
+  waitUntil: (promise) => promise,
+};
+
+// A failed background task is logged, and later calls are still served.
+addEventListener("unhandledrejection", (event) => {
+  if (!listening) return;
+  event.preventDefault();
+  console.error(event.reason);
+});
+
+// The emulator holds our standard input open, so this ends however the emulator does.
+Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => Deno.exit());
+
+setTimeout(async () => {
+  const { default: exported } = await import(Deno.mainModule);
+  if (!listening && typeof exported?.fetch === "function") {
+    Deno.serve((request, info) => exported.fetch(request, info));
+  }
+  setTimeout(() => {
+    if (listening) return;
+    console.error("The function never called Deno.serve.");
+    Deno.exit(1);
+  }, 5000);
+});
