@@ -41,7 +41,7 @@ pub fn variables(call: &Call) -> Result<Variables, Failure> {
     let keys = &call.keys;
     let ours = [
         ("SUPABASE_URL", call.api_url.to_string()),
-        ("SUPABASE_DB_URL", call.db_url()),
+        ("SUPABASE_DB_URL", call.db_url.to_string()),
         ("SUPABASE_ANON_KEY", keys.anon_key.clone()),
         ("SUPABASE_SERVICE_ROLE_KEY", keys.service_role_key.clone()),
         ("SUPABASE_PUBLISHABLE_KEYS", json!({"default": keys.publishable_key}).to_string()),

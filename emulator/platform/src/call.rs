@@ -25,6 +25,8 @@ pub struct Call {
     pub path: Arc<str>,
     /// The sandbox's public URL, without a slash at the end. Links must start with it.
     pub api_url: Arc<str>,
+    /// The sandbox's URL on the Postgres port.
+    pub db_url: Arc<str>,
     /// The `Authorization` header as Supabase's gateway would pass it on.
     pub authorization: Option<Arc<str>>,
     pub trace: Arc<Mutex<Trace>>,

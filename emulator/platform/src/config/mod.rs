@@ -109,6 +109,8 @@ pub struct Emulator {
     /// Serves the built-in demo's app at `/`.
     pub demo_app: bool,
     pub bcrypt_cost: u32,
+    /// The path of Deno, for edge functions.
+    pub deno: Option<String>,
     pub limits: Limits,
 }
 
@@ -237,6 +239,7 @@ impl Emulator {
             sso: root.flag("sso", false)?,
             demo_app: root.flag("demo_app", false)?,
             bcrypt_cost,
+            deno: root.optional_text("deno")?,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,
