@@ -1,4 +1,8 @@
-import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import {
+  MutationCache,
+  QueryClient,
+  QueryClientProvider,
+} from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
@@ -12,7 +16,9 @@ const options = { retry: false, networkMode: "always" } as const;
 const client: QueryClient = new QueryClient({
   defaultOptions: { queries: options, mutations: options },
   // Any change may show on any screen, and reading again is cheap.
-  mutationCache: new MutationCache({ onSuccess: () => client.invalidateQueries() }),
+  mutationCache: new MutationCache({
+    onSuccess: () => client.invalidateQueries(),
+  }),
 });
 
 const root = document.getElementById("root");

@@ -16,7 +16,19 @@ const PRELUDE: &str = include_str!("prelude.js");
 
 /// What Deno needs of our environment to find its cache and registries. A function sees no more.
 const INHERITED: [&str; 13] = [
-    "PATH", "HOME", "TMPDIR", "TEMP", "XDG_CACHE_HOME", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "NPM_CONFIG_REGISTRY", "JSR_URL", "HTTP_PROXY", "HTTPS_PROXY", "SSL_CERT_FILE",
+    "PATH",
+    "HOME",
+    "TMPDIR",
+    "TEMP",
+    "XDG_CACHE_HOME",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "LOCALAPPDATA",
+    "NPM_CONFIG_REGISTRY",
+    "JSR_URL",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "SSL_CERT_FILE",
 ];
 
 /// The setting if there is one, else the nearest `node_modules`, else `PATH`.
@@ -25,16 +37,32 @@ fn locate(setting: Option<&str>, project: &Path) -> Option<PathBuf> {
         return Some(project.join(path)).filter(|path| path.is_file());
     }
     let here = env::current_dir().unwrap_or_default();
-    let packages = project.ancestors().chain(here.ancestors()).flat_map(|folder| ["deno", ".bin"].map(|inner| folder.join("node_modules").join(inner)));
+    let packages = project
+        .ancestors()
+        .chain(here.ancestors())
+        .flat_map(|folder| ["deno", ".bin"].map(|inner| folder.join("node_modules").join(inner)));
     let path = env::var_os("PATH").unwrap_or_default();
     let program = format!("deno{}", env::consts::EXE_SUFFIX);
-    packages.chain(env::split_paths(&path)).map(|folder| folder.join(&program)).find(|path| path.is_file())
+    packages
+        .chain(env::split_paths(&path))
+        .map(|folder| folder.join(&program))
+        .find(|path| path.is_file())
 }
 
 /// The function's secrets, and the variables that lead it back to the caller's sandbox.
 pub fn variables(call: &Call) -> Result<Variables, Failure> {
-    let file = call.config.folder.read_text("functions/.env").map_err(|problem| Failure::Boot(problem.to_string()))?;
-    let mut variables: Variables = call.config.edge_runtime.secrets.iter().map(|(name, value)| (name.to_uppercase(), value.clone())).collect();
+    let file = call
+        .config
+        .folder
+        .read_text("functions/.env")
+        .map_err(|problem| Failure::Boot(problem.to_string()))?;
+    let mut variables: Variables = call
+        .config
+        .edge_runtime
+        .secrets
+        .iter()
+        .map(|(name, value)| (name.to_uppercase(), value.clone()))
+        .collect();
     variables.extend(parse_dotenv(&file.unwrap_or_default()));
     // The Supabase CLI, too, lets no secret take one of these names.
     variables.retain(|name, _| !name.starts_with("SUPABASE_"));
@@ -44,8 +72,14 @@ pub fn variables(call: &Call) -> Result<Variables, Failure> {
         ("SUPABASE_DB_URL", call.db_url.to_string()),
         ("SUPABASE_ANON_KEY", keys.anon_key.clone()),
         ("SUPABASE_SERVICE_ROLE_KEY", keys.service_role_key.clone()),
-        ("SUPABASE_PUBLISHABLE_KEYS", json!({"default": keys.publishable_key}).to_string()),
-        ("SUPABASE_SECRET_KEYS", json!({"default": keys.secret_key}).to_string()),
+        (
+            "SUPABASE_PUBLISHABLE_KEYS",
+            json!({"default": keys.publishable_key}).to_string(),
+        ),
+        (
+            "SUPABASE_SECRET_KEYS",
+            json!({"default": keys.secret_key}).to_string(),
+        ),
         ("SUPABASE_JWKS", keys.jwks().to_string()),
     ];
     variables.extend(ours.map(|(name, value)| (name.to_owned(), value)));
@@ -53,24 +87,44 @@ pub fn variables(call: &Call) -> Result<Variables, Failure> {
 }
 
 pub fn command(call: &Call, source: &Source, variables: &Variables) -> Result<Command, Failure> {
-    let mut command = Command::new(locate(call.config.emulator.deno.as_deref(), &source.project).ok_or(Failure::NoDeno)?);
-    let is_inherited = |name: &str| name.starts_with("DENO_") || INHERITED.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let mut command = Command::new(
+        locate(call.config.emulator.deno.as_deref(), &source.project).ok_or(Failure::NoDeno)?,
+    );
+    let is_inherited = |name: &str| {
+        name.starts_with("DENO_")
+            || INHERITED
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
+    };
     command
         .current_dir(source.folder())
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)))
-        .envs([("NO_COLOR", "1"), ("DENO_NO_UPDATE_CHECK", "1"), ("NO_PROXY", "127.0.0.1,localhost")])
+        .envs([
+            ("NO_COLOR", "1"),
+            ("DENO_NO_UPDATE_CHECK", "1"),
+            ("NO_PROXY", "127.0.0.1,localhost"),
+        ])
         .envs(variables)
         .args(["run", "--allow-all", "--no-check", "--no-lock", "--quiet"]);
     // The app's package.json is not the function's, and nothing may be written to the project.
     if !source.folder().join("node_modules").is_dir() {
-        command.env("DENO_NO_PACKAGE_JSON", "1").arg("--node-modules-dir=none");
+        command
+            .env("DENO_NO_PACKAGE_JSON", "1")
+            .arg("--node-modules-dir=none");
     }
     match &source.imports {
-        Some(path) if path.file_stem().is_some_and(|stem| stem == "deno") => command.arg("--config").arg(path),
+        Some(path) if path.file_stem().is_some_and(|stem| stem == "deno") => {
+            command.arg("--config").arg(path)
+        }
         Some(path) => command.args(["--no-config", "--import-map"]).arg(path),
         None => command.arg("--no-config"),
     };
-    command.arg(format!("--preload=data:text/javascript;base64,{}", BASE64_STANDARD.encode(PRELUDE))).arg(&source.entrypoint);
+    command
+        .arg(format!(
+            "--preload=data:text/javascript;base64,{}",
+            BASE64_STANDARD.encode(PRELUDE)
+        ))
+        .arg(&source.entrypoint);
     Ok(command)
 }

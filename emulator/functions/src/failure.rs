@@ -24,26 +24,61 @@ impl Failure {
         let coded = |code: &str, message: &str| json!({"code": code, "message": message});
         let (mut response, body, note) = match self {
             Self::NotFound(name) => {
-                call.note(format!("There is no functions/{name}/index.ts, or config.toml turns the function off."));
-                return HttpResponse::NotFound().content_type("text/plain").body("Function not found");
+                call.note(format!(
+                    "There is no functions/{name}/index.ts, or config.toml turns the function off."
+                ));
+                return HttpResponse::NotFound()
+                    .content_type("text/plain")
+                    .body("Function not found");
             }
             Self::Unauthorized(message) => {
                 let note = "The function needs a valid token, unless config.toml sets its verify_jwt to false.";
-                (HttpResponse::Unauthorized(), json!({"msg": message}), note.into())
+                (
+                    HttpResponse::Unauthorized(),
+                    json!({"msg": message}),
+                    note.into(),
+                )
             }
             Self::Body(error) => {
-                let response = if error == BodyError::Incomplete { HttpResponse::BadRequest() } else { HttpResponse::PayloadTooLarge() };
-                (response, coded("BAD_REQUEST", &error.to_string()), error.to_string())
+                let response = if error == BodyError::Incomplete {
+                    HttpResponse::BadRequest()
+                } else {
+                    HttpResponse::PayloadTooLarge()
+                };
+                (
+                    response,
+                    coded("BAD_REQUEST", &error.to_string()),
+                    error.to_string(),
+                )
             }
             Self::Upgrade => {
                 let message = "WebSockets to edge functions are not supported by the emulator.";
-                (HttpResponse::NotImplemented(), coded("NOT_SUPPORTED", message), message.into())
+                (
+                    HttpResponse::NotImplemented(),
+                    coded("NOT_SUPPORTED", message),
+                    message.into(),
+                )
             }
-            Self::NoDeno => (HttpResponse::ServiceUnavailable(), coded("DENO_NOT_FOUND", NO_DENO), NO_DENO.into()),
-            Self::Boot(cause) => (HttpResponse::ServiceUnavailable(), coded("BOOT_ERROR", "Worker failed to boot (please check logs)"), cause),
+            Self::NoDeno => (
+                HttpResponse::ServiceUnavailable(),
+                coded("DENO_NOT_FOUND", NO_DENO),
+                NO_DENO.into(),
+            ),
+            Self::Boot(cause) => (
+                HttpResponse::ServiceUnavailable(),
+                coded("BOOT_ERROR", "Worker failed to boot (please check logs)"),
+                cause,
+            ),
             Self::Crashed(cause) => {
-                let body = coded("WORKER_ERROR", "Function exited due to an error (please check logs)");
-                (HttpResponse::InternalServerError(), body, format!("The function ended without an answer: {cause}"))
+                let body = coded(
+                    "WORKER_ERROR",
+                    "Function exited due to an error (please check logs)",
+                );
+                (
+                    HttpResponse::InternalServerError(),
+                    body,
+                    format!("The function ended without an answer: {cause}"),
+                )
             }
         };
         call.note(note);

@@ -22,10 +22,16 @@ use source::Source;
 
 /// Answers a request below `/functions/v1`.
 pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpResponse {
-    invoke(&call, &request, payload).await.unwrap_or_else(|failure| failure.respond(&call))
+    invoke(&call, &request, payload)
+        .await
+        .unwrap_or_else(|failure| failure.respond(&call))
 }
 
-async fn invoke(call: &Call, request: &HttpRequest, payload: Payload) -> Result<HttpResponse, Failure> {
+async fn invoke(
+    call: &Call,
+    request: &HttpRequest,
+    payload: Payload,
+) -> Result<HttpResponse, Failure> {
     let name = call.segments().into_iter().next().unwrap_or_default();
     let source = Source::find(&call.config, &name).ok_or(Failure::NotFound(name))?;
     // A browser sends no token with a preflight, and the function answers those itself.
@@ -37,14 +43,18 @@ async fn invoke(call: &Call, request: &HttpRequest, payload: Payload) -> Result<
     }
     let body = call.body(payload).await.map_err(Failure::Body)?;
     let worker = pool::worker_for(call, &source).await?;
-    proxy::forward(call, request, body, worker).await.map_err(|error| Failure::Crashed(error.to_string()))
+    proxy::forward(call, request, body, worker)
+        .await
+        .map_err(|error| Failure::Crashed(error.to_string()))
 }
 
 fn authenticate(call: &Call) -> Result<(), Failure> {
     if call.authorization.is_none() {
         return Err(Failure::Unauthorized("Error: Missing authorization header"));
     }
-    let token = call.bearer().ok_or(Failure::Unauthorized("Error: Auth header is not 'Bearer {token}'"))?;
+    let token = call.bearer().ok_or(Failure::Unauthorized(
+        "Error: Auth header is not 'Bearer {token}'",
+    ))?;
     match call.keys.verify(token) {
         Ok(claims) if !claims.has_expired(call.sandbox.clock.unix_seconds()) => Ok(()),
         _ => Err(Failure::Unauthorized("Invalid JWT")),

@@ -39,15 +39,36 @@ pub async fn worker_for(call: &Call, source: &Source) -> Result<Arc<Worker>, Fai
         tokio::spawn(sweep(Arc::downgrade(&pool.0), call.sandbox.closed()));
         pool
     });
-    let slot = pool.0.lock().entry(source.name.clone()).or_default().clone();
+    let slot = pool
+        .0
+        .lock()
+        .entry(source.name.clone())
+        .or_default()
+        .clone();
     let mut slot = slot.lock().await;
     let (fingerprint, variables) = (source.fingerprint(), deno::variables(call)?);
-    let current = slot.take().filter(|running| running.fingerprint == fingerprint && running.variables == variables && running.worker.is_running());
+    let current = slot.take().filter(|running| {
+        running.fingerprint == fingerprint
+            && running.variables == variables
+            && running.worker.is_running()
+    });
     let worker = match current {
         Some(running) => running.worker,
-        None => Arc::new(Worker::start(deno::command(call, source, &variables)?, &call.sandbox, &source.name).await?),
+        None => Arc::new(
+            Worker::start(
+                deno::command(call, source, &variables)?,
+                &call.sandbox,
+                &source.name,
+            )
+            .await?,
+        ),
     };
-    *slot = Some(Running { worker: worker.clone(), fingerprint, variables, used: Instant::now() });
+    *slot = Some(Running {
+        worker: worker.clone(),
+        fingerprint,
+        variables,
+        used: Instant::now(),
+    });
     Ok(worker)
 }
 
@@ -55,12 +76,18 @@ pub async fn worker_for(call: &Call, source: &Source) -> Result<Arc<Worker>, Fai
 async fn sweep(slots: Weak<Mutex<HashMap<String, Slot>>>, closed: impl Future<Output = ()>) {
     tokio::pin!(closed);
     loop {
-        let is_closed = tokio::time::timeout(SWEEP_INTERVAL, &mut closed).await.is_ok();
+        let is_closed = tokio::time::timeout(SWEEP_INTERVAL, &mut closed)
+            .await
+            .is_ok();
         let Some(slots) = slots.upgrade() else { return };
         if is_closed {
             return slots.lock().clear();
         }
-        for mut slot in slots.lock().values().filter_map(|slot| slot.try_lock().ok()) {
+        for mut slot in slots
+            .lock()
+            .values()
+            .filter_map(|slot| slot.try_lock().ok())
+        {
             slot.take_if(|running| running.used.elapsed() > IDLE_LIMIT);
         }
     }

@@ -18,31 +18,55 @@ use tokio::net::TcpStream;
 use crate::worker::Worker;
 
 /// Headers that belong to one connection, not to the message.
-const HOP_BY_HOP: [HeaderName; 4] = [header::CONNECTION, header::TRANSFER_ENCODING, header::CONTENT_LENGTH, header::EXPECT];
+const HOP_BY_HOP: [HeaderName; 4] = [
+    header::CONNECTION,
+    header::TRANSFER_ENCODING,
+    header::CONTENT_LENGTH,
+    header::EXPECT,
+];
 
-pub async fn forward(call: &Call, request: &HttpRequest, body: Bytes, worker: Arc<Worker>) -> Result<HttpResponse, Box<dyn Error>> {
+pub async fn forward(
+    call: &Call,
+    request: &HttpRequest,
+    body: Bytes,
+    worker: Arc<Worker>,
+) -> Result<HttpResponse, Box<dyn Error>> {
     let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, worker.port)).await?;
     stream.set_nodelay(true)?;
     let mut connection = Framed::new(stream, ClientCodec::default());
     let head = RequestHeadType::Owned(request_head(call, request)?);
-    connection.send(Message::Item((head, BodySize::Sized(body.len() as u64)))).await?;
+    connection
+        .send(Message::Item((head, BodySize::Sized(body.len() as u64))))
+        .await?;
     if !body.is_empty() {
         // A function may answer without reading the body.
-        let _ = connection.send(Message::<(RequestHeadType, BodySize)>::Chunk(Some(body))).await;
+        let _ = connection
+            .send(Message::<(RequestHeadType, BodySize)>::Chunk(Some(body)))
+            .await;
     }
     let answer = connection.next().await.ok_or("the connection closed")??;
     let mut response = HttpResponse::build(answer.status);
-    for (name, value) in answer.headers.iter().filter(|(name, _)| !HOP_BY_HOP.contains(name)) {
+    for (name, value) in answer
+        .headers
+        .iter()
+        .filter(|(name, _)| !HOP_BY_HOP.contains(name))
+    {
         response.append_header((name.clone(), value.clone()));
     }
     if connection.codec_ref().message_type() == MessageType::None {
         return Ok(response.finish());
     }
-    if let Some(length) = answer.headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()) {
+    if let Some(length) = answer
+        .headers
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse().ok())
+    {
         response.no_chunking(length);
     }
     // The stream holds the worker, so that an edit does not cut an answer short.
-    let chunks = connection.into_map_codec(ClientCodec::into_payload_codec).scan(worker, |_, chunk| future::ready(chunk.transpose()));
+    let chunks = connection
+        .into_map_codec(ClientCodec::into_payload_codec)
+        .scan(worker, |_, chunk| future::ready(chunk.transpose()));
     Ok(response.streaming(chunks))
 }
 
@@ -56,14 +80,22 @@ fn request_head(call: &Call, request: &HttpRequest) -> Result<RequestHead, Box<d
     };
     head.set_connection_type(ConnectionType::Close);
     // Without `Accept-Encoding`, Deno does not hold a stream back to compress it.
-    for (name, value) in request.headers().iter().filter(|(name, _)| !HOP_BY_HOP.contains(name) && **name != header::ACCEPT_ENCODING) {
+    for (name, value) in request
+        .headers()
+        .iter()
+        .filter(|(name, _)| !HOP_BY_HOP.contains(name) && **name != header::ACCEPT_ENCODING)
+    {
         head.headers.append(name.clone(), value.clone());
     }
     if let Some(authorization) = &call.authorization {
-        head.headers.insert(header::AUTHORIZATION, HeaderValue::from_str(authorization)?);
+        head.headers
+            .insert(header::AUTHORIZATION, HeaderValue::from_str(authorization)?);
     }
     if let Some(peer) = request.peer_addr() {
-        head.headers.append(header::X_FORWARDED_FOR, HeaderValue::from_str(&peer.ip().to_string())?);
+        head.headers.append(
+            header::X_FORWARDED_FOR,
+            HeaderValue::from_str(&peer.ip().to_string())?,
+        );
     }
     Ok(head)
 }

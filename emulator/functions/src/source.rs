@@ -21,7 +21,10 @@ pub struct Source {
 
 impl Source {
     pub fn find(config: &Config, name: &str) -> Option<Self> {
-        let is_slug = name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+        let is_slug = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
         let settings = config.functions.get(name);
         if !is_slug || settings.is_some_and(|settings| !settings.enabled) {
             return None;
@@ -33,11 +36,22 @@ impl Source {
             None => functions.join(name).join("index.ts"),
         };
         let folder = entrypoint.is_file().then(|| entrypoint.parent())??;
-        let imports = settings.and_then(|settings| settings.import_map.as_ref()).map(|path| project.join(path)).or_else(|| {
-            let candidates = [folder, &functions].into_iter().flat_map(|folder| ["deno.json", "deno.jsonc", "import_map.json"].map(|file| folder.join(file)));
-            candidates.into_iter().find(|path| path.is_file())
-        });
-        Some(Self { name: name.into(), project, imports, entrypoint, verify_jwt: settings.is_none_or(|settings| settings.verify_jwt) })
+        let imports = settings
+            .and_then(|settings| settings.import_map.as_ref())
+            .map(|path| project.join(path))
+            .or_else(|| {
+                let candidates = [folder, &functions].into_iter().flat_map(|folder| {
+                    ["deno.json", "deno.jsonc", "import_map.json"].map(|file| folder.join(file))
+                });
+                candidates.into_iter().find(|path| path.is_file())
+            });
+        Some(Self {
+            name: name.into(),
+            project,
+            imports,
+            entrypoint,
+            verify_jwt: settings.is_none_or(|settings| settings.verify_jwt),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -50,7 +64,10 @@ impl Source {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         let functions = self.project.join("functions");
-        let elsewhere = [self.folder()].into_iter().chain(self.imports.as_deref()).filter(|path| !path.starts_with(&functions));
+        let elsewhere = [self.folder()]
+            .into_iter()
+            .chain(self.imports.as_deref())
+            .filter(|path| !path.starts_with(&functions));
         for path in elsewhere.chain([functions.as_path()]) {
             stamp(path, MAX_DEPTH, &mut hasher);
         }
@@ -59,11 +76,18 @@ impl Source {
 }
 
 fn stamp(path: &Path, depth: usize, hasher: &mut DefaultHasher) {
-    let Ok(metadata) = path.metadata() else { return };
+    let Ok(metadata) = path.metadata() else {
+        return;
+    };
     if metadata.is_file() {
         (path, metadata.len(), metadata.modified().ok()).hash(hasher);
-    } else if depth > 0 && let Ok(entries) = path.read_dir() {
-        for entry in entries.flatten().filter(|entry| !matches!(entry.file_name().to_str(), Some("node_modules" | ".git"))) {
+    } else if depth > 0
+        && let Ok(entries) = path.read_dir()
+    {
+        for entry in entries
+            .flatten()
+            .filter(|entry| !matches!(entry.file_name().to_str(), Some("node_modules" | ".git")))
+        {
             stamp(&entry.path(), depth - 1, hasher);
         }
     }

@@ -44,16 +44,24 @@ impl Broadcast {
         }
         let event = event.as_text()?;
         Some(match binary.as_bytes() {
-            Some(bytes) => Self::Packed(Packed { event: event.into(), is_json: false, bytes: Bytes::copy_from_slice(bytes) }, meta.to_string()),
+            Some(bytes) => Self::Packed(
+                Packed {
+                    event: event.into(),
+                    is_json: false,
+                    bytes: Bytes::copy_from_slice(bytes),
+                },
+                meta.to_string(),
+            ),
             None => Self::new(event, payload.as_jsonb()?.to_serde(), Some(meta)),
         })
     }
 
     pub fn is_too_large(&self) -> bool {
-        MAX_PAYLOAD_BYTES < match self {
-            Self::Envelope(text) => text.len(),
-            Self::Packed(packed, _) => packed.bytes.len(),
-        }
+        MAX_PAYLOAD_BYTES
+            < match self {
+                Self::Envelope(text) => text.len(),
+                Self::Packed(packed, _) => packed.bytes.len(),
+            }
     }
 
     /// Raw bytes cannot reach a client of the first framing.
@@ -61,12 +69,19 @@ impl Broadcast {
         match self {
             Self::Envelope(text) => line.push("broadcast", text),
             Self::Packed(packed, meta) => {
-                let binary = (line.peer.version == Version::Two).then(|| packed.binary(&line.topic, meta));
+                let binary =
+                    (line.peer.version == Version::Two).then(|| packed.binary(&line.topic, meta));
                 if let Some(frame) = binary.flatten() {
                     line.peer.send(frame);
                 } else if packed.is_json {
-                    let (event, payload) = (json!(packed.event), String::from_utf8_lossy(&packed.bytes));
-                    line.push("broadcast", format_args!(r#"{{"type":"broadcast","event":{event},"payload":{payload}}}"#));
+                    let (event, payload) =
+                        (json!(packed.event), String::from_utf8_lossy(&packed.bytes));
+                    line.push(
+                        "broadcast",
+                        format_args!(
+                            r#"{{"type":"broadcast","event":{event},"payload":{payload}}}"#
+                        ),
+                    );
                 }
             }
         }
@@ -74,9 +89,18 @@ impl Broadcast {
 }
 
 /// The last messages that SQL sent to a private topic since a time in milliseconds, oldest first.
-pub fn replay(session: &mut Session, topic: &str, since: i64, limit: Option<i64>) -> Result<Vec<Broadcast>> {
+pub fn replay(
+    session: &mut Session,
+    topic: &str,
+    since: i64,
+    limit: Option<i64>,
+) -> Result<Vec<Broadcast>> {
     let limit = limit.unwrap_or(MAX_REPLAYED).clamp(1, MAX_REPLAYED);
     let found = session.query(REPLAY, &[topic.into(), since.into(), limit.into()])?;
-    let messages = found.rows.iter().rev().filter_map(|row| Broadcast::stored(row.first_chunk()?.each_ref(), true));
+    let messages = found
+        .rows
+        .iter()
+        .rev()
+        .filter_map(|row| Broadcast::stored(row.first_chunk()?.each_ref(), true));
     Ok(messages.collect())
 }

@@ -83,42 +83,80 @@ struct Fields {
 
 /// Reads a text frame: an object, or an array of the same fields in order.
 pub fn parse_text(text: &str) -> Result<Incoming, Malformed> {
-    let Fields { join_ref, reference, topic, event, payload } = serde_json::from_str(text).map_err(malformed)?;
-    Ok(Incoming { join_ref, reference, topic, event, payload: Payload::Json(payload) })
+    let Fields {
+        join_ref,
+        reference,
+        topic,
+        event,
+        payload,
+    } = serde_json::from_str(text).map_err(malformed)?;
+    Ok(Incoming {
+        join_ref,
+        reference,
+        topic,
+        event,
+        payload: Payload::Json(payload),
+    })
 }
 
 /// Reads a binary frame: its kind, five lengths, an encoding, five strings and the payload.
 pub fn parse_binary(frame: &Bytes) -> Result<Incoming, Malformed> {
-    let Some(([BROADCAST_TO_SERVER, lengths @ .., encoding], mut rest)) = frame.split_first_chunk::<7>() else {
+    let Some(([BROADCAST_TO_SERVER, lengths @ .., encoding], mut rest)) =
+        frame.split_first_chunk::<7>()
+    else {
         return Err(malformed("not a broadcast"));
     };
     let mut strings = <[String; 5]>::default();
     for (string, length) in strings.iter_mut().zip(lengths) {
-        let bytes = rest.split_off(..usize::from(*length)).ok_or_else(|| malformed("it ends early"))?;
+        let bytes = rest
+            .split_off(..usize::from(*length))
+            .ok_or_else(|| malformed("it ends early"))?;
         // Older clients write each character of a name as one byte.
-        *string = str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), String::from);
+        *string = str::from_utf8(bytes).map_or_else(
+            |_| bytes.iter().copied().map(char::from).collect(),
+            String::from,
+        );
     }
     let [join_ref, reference, topic, event, _metadata] = strings;
     let is_json = *encoding == 1;
     if is_json {
         serde_json::from_slice::<Value>(rest).map_err(malformed)?;
     }
-    let or_null = |text: String| if text.is_empty() { Value::Null } else { text.into() };
+    let or_null = |text: String| {
+        if text.is_empty() {
+            Value::Null
+        } else {
+            text.into()
+        }
+    };
     Ok(Incoming {
         join_ref: or_null(join_ref),
         reference: or_null(reference),
         topic,
         event: "broadcast".into(),
-        payload: Payload::Packed(Packed { event, is_json, bytes: frame.slice_ref(rest) }),
+        payload: Payload::Packed(Packed {
+            event,
+            is_json,
+            bytes: frame.slice_ref(rest),
+        }),
     })
 }
 
 impl Version {
     /// Writes a text frame. `payload` prints as JSON.
-    pub fn text(self, join_ref: &Value, reference: &Value, topic: &str, event: &str, payload: impl fmt::Display) -> Outgoing {
+    pub fn text(
+        self,
+        join_ref: &Value,
+        reference: &Value,
+        topic: &str,
+        event: &str,
+        payload: impl fmt::Display,
+    ) -> Outgoing {
         let (topic, event) = (json!(topic), json!(event));
         Outgoing::Text(match self {
-            Self::One => format!(r#"{{"ref":{reference},"topic":{topic},"event":{event},"payload":{payload}}}"#),
+            Self::One => format!(
+                r#"{{"ref":{reference},"topic":{topic},"event":{event},"payload":{payload}}}"#
+            ),
             Self::Two => format!("[{join_ref},{reference},{topic},{event},{payload}]"),
         })
     }

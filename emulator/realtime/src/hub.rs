@@ -43,14 +43,20 @@ impl Hub {
     pub fn enter(&self, room: &Room, member: Member, welcome: impl FnOnce(Value)) {
         let mut rooms = self.rooms.lock();
         let members = rooms.entry(room.clone()).or_default();
-        welcome(presences(members.iter().filter_map(|other| Some((&other.presence_key, other.presence.as_ref()?)))));
+        welcome(presences(members.iter().filter_map(|other| {
+            Some((&other.presence_key, other.presence.as_ref()?))
+        })));
         members.push(member);
     }
 
     pub fn leave(&self, room: &Room, line: &Arc<Line>) {
         let mut rooms = self.rooms.lock();
-        let Some(members) = rooms.get_mut(room) else { return };
-        let Some(index) = position(members, line) else { return };
+        let Some(members) = rooms.get_mut(room) else {
+            return;
+        };
+        let Some(index) = position(members, line) else {
+            return;
+        };
         let gone = members.remove(index);
         announce(members, &gone.presence_key, None, gone.presence.as_ref());
         if members.is_empty() {
@@ -59,14 +65,18 @@ impl Hub {
     }
 
     pub fn set_rights(&self, room: &Room, line: &Arc<Line>, may_read: Rights) {
-        if let Some(members) = self.rooms.lock().get_mut(room) && let Some(index) = position(members, line) {
+        if let Some(members) = self.rooms.lock().get_mut(room)
+            && let Some(index) = position(members, line)
+        {
             members[index].may_read = may_read;
         }
     }
 
     pub fn broadcast(&self, room: &Room, message: &Broadcast, except: Option<&Arc<Line>>) {
         for member in self.rooms.lock().get(room).into_iter().flatten() {
-            if member.may_read.broadcast && except.is_none_or(|sender| !Arc::ptr_eq(sender, &member.line)) {
+            if member.may_read.broadcast
+                && except.is_none_or(|sender| !Arc::ptr_eq(sender, &member.line))
+            {
                 message.send(&member.line);
             }
         }
@@ -75,21 +85,36 @@ impl Hub {
     /// Sets or, with `None`, ends a member's presence.
     pub fn track(&self, room: &Room, line: &Arc<Line>, state: Option<Map<String, Value>>) {
         let mut rooms = self.rooms.lock();
-        let Some(members) = rooms.get_mut(room) else { return };
-        let Some(index) = position(members, line) else { return };
+        let Some(members) = rooms.get_mut(room) else {
+            return;
+        };
+        let Some(index) = position(members, line) else {
+            return;
+        };
         let before = members[index].presence.take();
         members[index].presence = state.map(|mut state| {
             state.insert("phx_ref".into(), Uuid::new_v4().simple().to_string().into());
-            state.extend(before.as_ref().map(|before| ("phx_ref_prev".into(), before["phx_ref"].clone())));
+            state.extend(
+                before
+                    .as_ref()
+                    .map(|before| ("phx_ref_prev".into(), before["phx_ref"].clone())),
+            );
             state.into()
         });
         let member = &members[index];
-        announce(members, &member.presence_key, member.presence.as_ref(), before.as_ref());
+        announce(
+            members,
+            &member.presence_key,
+            member.presence.as_ref(),
+            before.as_ref(),
+        );
     }
 }
 
 fn position(members: &[Member], line: &Arc<Line>) -> Option<usize> {
-    members.iter().position(|member| Arc::ptr_eq(&member.line, line))
+    members
+        .iter()
+        .position(|member| Arc::ptr_eq(&member.line, line))
 }
 
 fn announce(members: &[Member], key: &String, joined: Option<&Value>, left: Option<&Value>) {
@@ -107,7 +132,9 @@ fn announce(members: &[Member], key: &String, joined: Option<&Value>, left: Opti
 fn presences<'a>(states: impl IntoIterator<Item = (&'a String, &'a Value)>) -> Value {
     let mut grouped = Map::new();
     for (key, state) in states {
-        if let Value::Array(metas) = &mut grouped.entry(key).or_insert_with(|| json!({"metas": []}))["metas"] {
+        if let Value::Array(metas) =
+            &mut grouped.entry(key).or_insert_with(|| json!({"metas": []}))["metas"]
+        {
             metas.push(state.clone());
         }
     }

@@ -28,9 +28,13 @@ pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpR
     let segments: Vec<&str> = segments.iter().map(String::as_str).collect();
     let answer = match (request.method(), segments.as_slice()) {
         (&Method::GET, ["websocket"]) => return socket::accept(call, &request, payload),
-        (&Method::GET | &Method::HEAD, ["api", "ping"]) => return HttpResponse::Ok().json(json!({"message": "Success"})),
+        (&Method::GET | &Method::HEAD, ["api", "ping"]) => {
+            return HttpResponse::Ok().json(json!({"message": "Success"}));
+        }
         (&Method::POST, ["api", "broadcast"]) => http::send_batch(&call, &request, payload).await,
-        (&Method::POST, ["api", "broadcast", topic, "events", event]) => http::send_one(&call, &request, payload, topic, event).await,
+        (&Method::POST, ["api", "broadcast", topic, "events", event]) => {
+            http::send_one(&call, &request, payload, topic, event).await
+        }
         _ => return HttpResponse::NotFound().json(json!({"message": "Not found"})),
     };
     answer.map_or_else(HttpResponse::from, |()| HttpResponse::Accepted().finish())
@@ -38,6 +42,11 @@ pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpR
 
 /// A parameter of the request's query string.
 fn query_parameter(request: &HttpRequest, name: &str) -> Option<String> {
-    let parameters = actix_web::web::Query::<Vec<(String, String)>>::from_query(request.query_string()).ok()?;
-    parameters.0.into_iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    let parameters =
+        actix_web::web::Query::<Vec<(String, String)>>::from_query(request.query_string()).ok()?;
+    parameters
+        .0
+        .into_iter()
+        .find(|(key, _)| key == name)
+        .map(|(_, value)| value)
 }

@@ -36,7 +36,12 @@ fn size(frame: &Outgoing) -> usize {
 
 impl Peer {
     pub fn new(version: Version) -> Self {
-        Self { version, queue: Mutex::default(), filled: Notify::new(), overflow: Notify::new() }
+        Self {
+            version,
+            queue: Mutex::default(),
+            filled: Notify::new(),
+            overflow: Notify::new(),
+        }
     }
 
     pub fn send(&self, frame: Outgoing) {
@@ -52,10 +57,20 @@ impl Peer {
         }
     }
 
-    pub fn reply(&self, join_ref: &Value, reference: &Value, topic: &str, result: Result<Value, Value>) {
-        let (status, response) = result.map_or_else(|response| ("error", response), |response| ("ok", response));
+    pub fn reply(
+        &self,
+        join_ref: &Value,
+        reference: &Value,
+        topic: &str,
+        result: Result<Value, Value>,
+    ) {
+        let (status, response) =
+            result.map_or_else(|response| ("error", response), |response| ("ok", response));
         let payload = format_args!(r#"{{"status":"{status}","response":{response}}}"#);
-        self.send(self.version.text(join_ref, reference, topic, "phx_reply", payload));
+        self.send(
+            self.version
+                .text(join_ref, reference, topic, "phx_reply", payload),
+        );
     }
 
     /// Waits for the next frame to write.
@@ -91,22 +106,40 @@ pub struct Line {
 
 impl Line {
     pub fn new(peer: Arc<Peer>, topic: String, join_ref: Value) -> Self {
-        Self { peer, topic, join_ref, open: AtomicBool::new(true) }
+        Self {
+            peer,
+            topic,
+            join_ref,
+            open: AtomicBool::new(true),
+        }
     }
 
     pub fn push(&self, event: &str, payload: impl Display) {
         if self.open.load(Ordering::Relaxed) {
-            self.peer.send(self.peer.version.text(&self.join_ref, &Value::Null, &self.topic, event, payload));
+            self.peer.send(self.peer.version.text(
+                &self.join_ref,
+                &Value::Null,
+                &self.topic,
+                event,
+                payload,
+            ));
         }
     }
 
     pub fn reply(&self, reference: &Value, result: Result<Value, Value>) {
-        self.peer.reply(&self.join_ref, reference, &self.topic, result);
+        self.peer
+            .reply(&self.join_ref, reference, &self.topic, result);
     }
 
     /// Tells the client that the channel has ended. Changes still on their way to it are dropped.
     pub fn close(&self) {
         self.open.store(false, Ordering::Relaxed);
-        self.peer.send(self.peer.version.text(&self.join_ref, &self.join_ref, &self.topic, "phx_close", "{}"));
+        self.peer.send(self.peer.version.text(
+            &self.join_ref,
+            &self.join_ref,
+            &self.topic,
+            "phx_close",
+            "{}",
+        ));
     }
 }

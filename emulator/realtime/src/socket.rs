@@ -24,14 +24,28 @@ pub fn accept(call: Call, request: &HttpRequest, payload: web::Payload) -> HttpR
         call.note(message);
         response.json(json!({"error": message}))
     };
-    let header = request.headers().get("x-api-key").and_then(|key| key.to_str().ok());
-    let key = match header.map(String::from).or_else(|| query_parameter(request, "apikey")).map(|key| Token::verify(&call, &key)) {
+    let header = request
+        .headers()
+        .get("x-api-key")
+        .and_then(|key| key.to_str().ok());
+    let key = match header
+        .map(String::from)
+        .or_else(|| query_parameter(request, "apikey"))
+        .map(|key| Token::verify(&call, &key))
+    {
         Some(Ok(key)) => key,
-        Some(Err(Refusal::Expired { .. })) => return refuse(HttpResponse::Unauthorized(), "Token has expired"),
+        Some(Err(Refusal::Expired { .. })) => {
+            return refuse(HttpResponse::Unauthorized(), "Token has expired");
+        }
         Some(Err(refusal)) => return refuse(HttpResponse::Unauthorized(), &refusal.message()),
         None => return refuse(HttpResponse::Unauthorized(), "API key is missing"),
     };
-    let version = match query_parameter(request, "vsn").as_deref().unwrap_or("1").split('.').next() {
+    let version = match query_parameter(request, "vsn")
+        .as_deref()
+        .unwrap_or("1")
+        .split('.')
+        .next()
+    {
         Some("1") => Version::One,
         Some("2") => Version::Two,
         _ => return refuse(HttpResponse::Forbidden(), "vsn must be 1.0.0 or 2.0.0"),
@@ -44,11 +58,26 @@ pub fn accept(call: Call, request: &HttpRequest, payload: web::Payload) -> HttpR
         Ok(upgraded) => upgraded,
         Err(error) => return refuse(HttpResponse::BadRequest(), &error.to_string()),
     };
-    let stream = stream.max_frame_size(MAX_FRAME_BYTES).aggregate_continuations().max_continuation_size(MAX_FRAME_BYTES);
+    let stream = stream
+        .max_frame_size(MAX_FRAME_BYTES)
+        .aggregate_continuations()
+        .max_continuation_size(MAX_FRAME_BYTES);
     hub.sockets.fetch_add(1, Ordering::Relaxed);
     let disconnected = call.sandbox.disconnected();
-    let client = Client { call, hub, key, peer: Arc::new(Peer::new(version)), headers: access::headers_json(request, "x-") };
-    actix_web::rt::spawn(Socket { client: Arc::new(client), channels: HashMap::new() }.serve(session, stream, disconnected));
+    let client = Client {
+        call,
+        hub,
+        key,
+        peer: Arc::new(Peer::new(version)),
+        headers: access::headers_json(request, "x-"),
+    };
+    actix_web::rt::spawn(
+        Socket {
+            client: Arc::new(client),
+            channels: HashMap::new(),
+        }
+        .serve(session, stream, disconnected),
+    );
     response
 }
 
@@ -66,9 +95,20 @@ impl Drop for Socket {
 
 impl Socket {
     /// Unless the client is at fault, the connection just ends, as when a network fails.
-    async fn serve(mut self, session: Session, stream: AggregatedMessageStream, disconnected: impl Future<Output = ()>) {
+    async fn serve(
+        mut self,
+        session: Session,
+        stream: AggregatedMessageStream,
+        disconnected: impl Future<Output = ()>,
+    ) {
         let client = self.client.clone();
-        let log = |note: String| client.call.sandbox.log.event("DROP", "realtime socket", vec![note]);
+        let log = |note: String| {
+            client
+                .call
+                .sandbox
+                .log
+                .event("DROP", "realtime socket", vec![note])
+        };
         let farewell = tokio::select! {
             farewell = self.read(stream, session.clone()) => farewell,
             () = write(&client.peer, session.clone()) => None,
@@ -87,9 +127,18 @@ impl Socket {
     }
 
     /// Reads until the socket must close, and gives the reason to tell the client.
-    async fn read(&mut self, mut stream: AggregatedMessageStream, mut session: Session) -> Option<CloseReason> {
+    async fn read(
+        &mut self,
+        mut stream: AggregatedMessageStream,
+        mut session: Session,
+    ) -> Option<CloseReason> {
         loop {
-            let expiry = self.channels.values().map(Channel::expires).min().unwrap_or(i64::MAX);
+            let expiry = self
+                .channels
+                .values()
+                .map(Channel::expires)
+                .min()
+                .unwrap_or(i64::MAX);
             let received = tokio::select! {
                 received = stream.recv() => received?,
                 () = self.client.call.sandbox.clock.sleep_until(expiry.saturating_mul(1_000_000)) => {
@@ -105,8 +154,16 @@ impl Socket {
                     continue;
                 }
                 Ok(AggregatedMessage::Pong(_)) => continue,
-                Ok(AggregatedMessage::Close(reason)) => return Some(reason.map_or(CloseCode::Normal, |reason| reason.code).into()),
-                Err(actix_ws::ProtocolError::Overflow) => return Some((CloseCode::Size, "frame too large").into()),
+                Ok(AggregatedMessage::Close(reason)) => {
+                    return Some(
+                        reason
+                            .map_or(CloseCode::Normal, |reason| reason.code)
+                            .into(),
+                    );
+                }
+                Err(actix_ws::ProtocolError::Overflow) => {
+                    return Some((CloseCode::Size, "frame too large").into());
+                }
                 Err(_) => return Some(CloseCode::Protocol.into()),
             };
             match parsed {
@@ -117,12 +174,24 @@ impl Socket {
     }
 
     async fn route(&mut self, message: Incoming) {
-        let reply = |result| self.client.peer.reply(&message.join_ref, &message.reference, &message.topic, result);
-        match (message.event.as_str(), self.channels.get_mut(&message.topic)) {
+        let reply = |result| {
+            self.client.peer.reply(
+                &message.join_ref,
+                &message.reference,
+                &message.topic,
+                result,
+            )
+        };
+        match (
+            message.event.as_str(),
+            self.channels.get_mut(&message.topic),
+        ) {
             ("heartbeat", _) if message.topic == "phoenix" => reply(Ok(json!({}))),
             ("phx_join", _) => {
                 self.channels.remove(&message.topic);
-                if let Some(channel) = Channel::join(&self.client, &message, self.channels.len()).await {
+                if let Some(channel) =
+                    Channel::join(&self.client, &message, self.channels.len()).await
+                {
                     self.channels.insert(message.topic, channel);
                 }
             }

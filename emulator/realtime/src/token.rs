@@ -28,13 +28,25 @@ impl Token {
             TokenError::Malformed | TokenError::Parts(_) => Refusal::Malformed,
             _ => Refusal::Signature,
         })?;
-        let (role, expires) = claims.role().zip(claims.seconds("exp")).ok_or(Refusal::MissingClaims)?;
-        let token = Self { text: text.into(), role: role.into(), expires, claims };
+        let (role, expires) = claims
+            .role()
+            .zip(claims.seconds("exp"))
+            .ok_or(Refusal::MissingClaims)?;
+        let token = Self {
+            text: text.into(),
+            role: role.into(),
+            expires,
+            claims,
+        };
         token.expiry(call).map_or(Ok(token), Err)
     }
 
     pub fn expiry(&self, call: &Call) -> Option<Refusal> {
-        let seconds_ago = call.sandbox.clock.unix_seconds().saturating_sub(self.expires);
+        let seconds_ago = call
+            .sandbox
+            .clock
+            .unix_seconds()
+            .saturating_sub(self.expires);
         (seconds_ago >= 0).then_some(Refusal::Expired { seconds_ago })
     }
 }

@@ -29,13 +29,20 @@ const SCREENS = [
 
 async function readStatus(): Promise<Status> {
   const response = await fetch("/_emulator/status.json");
-  if (!response.ok) throw new Error(`The emulator answered ${response.status}.`);
+  if (!response.ok)
+    throw new Error(`The emulator answered ${response.status}.`);
   return (await response.json()) as Status;
 }
 
 export function App(): ReactNode {
-  const status = useQuery({ queryKey: ["status"], queryFn: readStatus, staleTime: Infinity });
-  return <Loaded query={status}>{(status) => <Shell status={status} />}</Loaded>;
+  const status = useQuery({
+    queryKey: ["status"],
+    queryFn: readStatus,
+    staleTime: Infinity,
+  });
+  return (
+    <Loaded query={status}>{(status) => <Shell status={status} />}</Loaded>
+  );
 }
 
 function Shell({ status }: { status: Status }): ReactNode {
@@ -43,7 +50,8 @@ function Shell({ status }: { status: Status }): ReactNode {
   const sandbox = address.get("sandbox") ?? "";
   const key = status.service_role_key;
   const backend = useMemo(() => new Backend(key, sandbox), [key, sandbox]);
-  const current = SCREENS.find(({ id }) => id === address.get("screen")) ?? SCREENS[0];
+  const current =
+    SCREENS.find(({ id }) => id === address.get("screen")) ?? SCREENS[0];
   return (
     <div className="shell">
       <title>{`${current.title} · Emulator console`}</title>
@@ -52,7 +60,11 @@ function Shell({ status }: { status: Status }): ReactNode {
         <SandboxPicker serviceKey={key} sandbox={sandbox} />
         <nav aria-label="Screens">
           {SCREENS.map(({ id, title }) => (
-            <a key={id} href={linkTo({ screen: id })} aria-current={id === current.id ? "page" : undefined}>
+            <a
+              key={id}
+              href={linkTo({ screen: id })}
+              aria-current={id === current.id ? "page" : undefined}
+            >
               {title}
             </a>
           ))}

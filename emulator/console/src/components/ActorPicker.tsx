@@ -16,11 +16,16 @@ export function useActor(): Actor {
 
 export function ActorPicker({ label }: { label: string }): ReactNode {
   const actor = useActor();
-  const users = useRead(["actors", actor], (backend) => backend.rows<{ id: string; name: string }>(USERS, [actor]));
+  const users = useRead(["actors", actor], (backend) =>
+    backend.rows<{ id: string; name: string }>(USERS, [actor]),
+  );
   return (
     <label className="inline">
       {label}
-      <select value={actor} onChange={(event) => goTo({ as: event.target.value })}>
+      <select
+        value={actor}
+        onChange={(event) => goTo({ as: event.target.value })}
+      >
         <optgroup label="Roles">
           {ROLES.map((role) => (
             <option key={role}>{role}</option>

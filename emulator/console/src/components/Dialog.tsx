@@ -4,10 +4,22 @@ function showModal(dialog: HTMLDialogElement | null): void {
   if (dialog && !dialog.open) dialog.showModal();
 }
 
-export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }): ReactNode {
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}): ReactNode {
   const id = useId();
   return (
-    <dialog ref={showModal} onClose={(event) => event.target === event.currentTarget && onClose()} aria-labelledby={id}>
+    <dialog
+      ref={showModal}
+      onClose={(event) => event.target === event.currentTarget && onClose()}
+      aria-labelledby={id}
+    >
       <h2 id={id}>{title}</h2>
       {children}
     </dialog>
@@ -15,7 +27,15 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
 }
 
 /** A button for what cannot be undone, which asks first. */
-export function ConfirmButton({ label, question, onConfirm }: { label: string; question: string; onConfirm: () => void }): ReactNode {
+export function ConfirmButton({
+  label,
+  question,
+  onConfirm,
+}: {
+  label: string;
+  question: string;
+  onConfirm: () => void;
+}): ReactNode {
   const [asking, setAsking] = useState(false);
   const confirm = (): void => {
     setAsking(false);

@@ -12,6 +12,7 @@ interface Props<T> {
 export function Loaded<T>({ query, empty, children }: Props<T>): ReactNode {
   if (query.error) return <Problem error={query.error} />;
   if (query.data === undefined) return <p className="empty">Loading…</p>;
-  if (empty && Array.isArray(query.data) && query.data.length === 0) return <p className="empty">{empty}</p>;
+  if (empty && Array.isArray(query.data) && query.data.length === 0)
+    return <p className="empty">{empty}</p>;
   return children(query.data);
 }

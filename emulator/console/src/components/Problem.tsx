@@ -7,7 +7,9 @@ export function Problem({ error }: { error: Error | null }): ReactNode {
   return (
     <div className="problem" role="alert">
       <strong>{error.message}</strong> {api?.code && <code>{api.code}</code>}
-      {api?.explanations.map((line) => <p key={line}>{line}</p>)}
+      {api?.explanations.map((line) => (
+        <p key={line}>{line}</p>
+      ))}
     </div>
   );
 }

@@ -27,7 +27,17 @@ export function Screen({ title, tools, list, children }: Props): ReactNode {
   );
 }
 
-export function ListItem({ href, current, title, children }: { href: string; current: boolean; title: string; children?: ReactNode }): ReactNode {
+export function ListItem({
+  href,
+  current,
+  title,
+  children,
+}: {
+  href: string;
+  current: boolean;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <a href={href} aria-current={current ? "true" : undefined}>
       <span>{title}</span> {children && <small>{children}</small>}
@@ -35,6 +45,22 @@ export function ListItem({ href, current, title, children }: { href: string; cur
   );
 }
 
-export function Search({ label, value, onChange }: { label: string; value: string; onChange: (value: string) => void }): ReactNode {
-  return <input type="search" aria-label={label} placeholder={label} value={value} onChange={(event) => onChange(event.target.value)} />;
+export function Search({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+}): ReactNode {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
 }

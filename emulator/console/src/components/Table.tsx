@@ -4,7 +4,13 @@ import type { Cell, SqlResult } from "../lib/backend";
 /** Longer cells are cut, since a stored document can be megabytes. */
 const MAX_CELL_LENGTH = 300;
 
-export function Table({ headings, children }: { headings: ReactNode[]; children: ReactNode }): ReactNode {
+export function Table({
+  headings,
+  children,
+}: {
+  headings: ReactNode[];
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="grid" tabIndex={0}>
       <table>
@@ -46,7 +52,11 @@ export function ResultTable({ result, onEdit }: ResultProps): ReactNode {
             </td>
           )}
           {row.map((cell, column) => (
-            <td key={column} className={cell === null ? "value null" : "value"} title={cell?.slice(0, MAX_CELL_LENGTH)}>
+            <td
+              key={column}
+              className={cell === null ? "value null" : "value"}
+              title={cell?.slice(0, MAX_CELL_LENGTH)}
+            >
               {cell?.slice(0, MAX_CELL_LENGTH) ?? "NULL"}
             </td>
           ))}

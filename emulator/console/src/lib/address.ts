@@ -8,7 +8,9 @@ function subscribe(notify: () => void): () => void {
 }
 
 export function useAddress(): URLSearchParams {
-  return new URLSearchParams(useSyncExternalStore(subscribe, () => location.hash.slice(1)));
+  return new URLSearchParams(
+    useSyncExternalStore(subscribe, () => location.hash.slice(1)),
+  );
 }
 
 /** A link to the present address with some values changed. An empty one is removed. */

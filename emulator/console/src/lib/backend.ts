@@ -57,7 +57,9 @@ export class Backend {
       headers: {
         apikey: this.serviceKey,
         authorization: `Bearer ${this.serviceKey}`,
-        "content-type": isFile ? body.type || "application/octet-stream" : "application/json",
+        "content-type": isFile
+          ? body.type || "application/octet-stream"
+          : "application/json",
       },
       body: isFile ? body : JSON.stringify(body),
     });
@@ -77,8 +79,14 @@ export class Backend {
 
   /** Runs a query as `postgres`, and gives its rows as objects of JSON values. */
   async rows<Row>(query: string, params: Cell[] = []): Promise<Row[]> {
-    const { columns, rows } = await this.control<{ columns: string[]; rows: unknown[][] }>("POST", "/sql", { query, params });
-    return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])) as Row);
+    const { columns, rows } = await this.control<{
+      columns: string[];
+      rows: unknown[][];
+    }>("POST", "/sql", { query, params });
+    return rows.map(
+      (row) =>
+        Object.fromEntries(columns.map((name, at) => [name, row[at]])) as Row,
+    );
   }
 }
 

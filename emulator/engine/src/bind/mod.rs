@@ -36,6 +36,7 @@ mod subscript;
 mod target;
 mod types;
 mod update;
+mod visibility;
 mod window;
 
 use std::collections::BTreeSet;
@@ -53,6 +54,7 @@ pub use names::resolve_type;
 pub(crate) use policy::explain_guard;
 pub use session_function::{SessionBody, SessionFunction};
 pub(crate) use types::{shape_of, type_name};
+pub use visibility::RowVisibility;
 
 use crate::Session;
 use crate::catalog::{Catalog, Oid};

@@ -10,7 +10,7 @@ use super::frame::Frame;
 use super::program::{
     Action, Block, Driver, Expression, PathStep, RowSource, Slot, Sql, Step, Target,
 };
-use super::run::{no_destination, shape_of};
+use super::run::{no_destination, row_shape};
 use super::{declared_signature, returning};
 use crate::catalog::{Function, Oid};
 use crate::{Prepared, Session};
@@ -262,7 +262,7 @@ impl Checker<'_> {
                 let described = sql.prepared.describe(self.session, parameters);
                 return self
                     .report(described)
-                    .map(|description| shape_of(&description.columns));
+                    .map(|description| row_shape(&description.columns));
             }
             Statement::Unsupported(feature) => {
                 return self.report(Err(Error::unsupported(feature)));

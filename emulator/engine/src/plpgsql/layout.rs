@@ -76,7 +76,7 @@ pub fn resolve(
         types: Vec::new(),
         typmods: Vec::new(),
         outputs: Vec::new(),
-        shape: composite_shape(session, signature.returns),
+        shape: bind::shape_of(session, signature.returns),
     };
     if let Some(function) = function {
         layout.add_parameters(function, signature);
@@ -167,16 +167,4 @@ fn array_of(session: &Session, ty: Type) -> Type {
             .find(holds_ty)
     };
     ty.array().or_else(user_array).unwrap_or(ty)
-}
-
-/// The fields of a composite type, or of a domain over one.
-pub fn composite_shape(session: &Session, ty: Type) -> Option<Arc<RecordShape>> {
-    if ty.info().is_some() {
-        return None;
-    }
-    match session.user_type(ty)? {
-        UserType::Composite(shape) => Some(shape),
-        UserType::Domain { base, .. } => composite_shape(session, base),
-        _ => None,
-    }
 }

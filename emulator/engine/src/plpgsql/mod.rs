@@ -17,7 +17,7 @@ mod trigger;
 
 use std::sync::Arc;
 
-use emulator_types::{Env, Error, Result, Type, Value};
+use emulator_types::{Error, Result, Type, Value};
 
 pub use check::{BodyProblem, check};
 pub use trigger::{call_event_trigger, call_trigger};
@@ -101,12 +101,4 @@ fn declared_signature(function: &Function) -> Signature {
 fn without_position(mut error: Error) -> Error {
     error.position = None;
     error
-}
-
-fn type_name(session: &Session, ty: Type) -> String {
-    let user = ty
-        .info()
-        .is_none()
-        .then(|| session.reg_name(Type::REGTYPE, ty.0));
-    user.flatten().unwrap_or_else(|| ty.to_string())
 }

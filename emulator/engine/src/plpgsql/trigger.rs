@@ -3,8 +3,8 @@
 use emulator_types::{Array, Error, Record, Result, Type, Value};
 
 use super::frame::Frame;
-use super::layout::composite_shape;
 use super::{program_of, returning};
+use crate::bind::shape_of;
 use crate::catalog::Function;
 use crate::execute::Returned;
 use crate::write::TriggerCall;
@@ -39,7 +39,7 @@ pub fn call_trigger(
     let table = catalog
         .relation(call.table)
         .ok_or_else(|| Error::internal("a trigger's table is gone"))?;
-    let shape = composite_shape(session, table.row_type())
+    let shape = shape_of(session, table.row_type())
         .ok_or_else(|| Error::internal("a trigger's table has no row type"))?;
     let record = |row: Option<&[Value]>| {
         let fields = |row: &[Value]| {

@@ -253,8 +253,16 @@ impl Session {
             }
             Statement::Discard(what) => self.discard(what),
             Statement::Copy(copy) => Err(super::copy::needs_client(copy)),
-            Statement::Do { language, body, .. } => {
-                self.run_block(language.as_deref(), body).map(done("DO"))
+            Statement::Do {
+                language,
+                body,
+                position,
+            } => {
+                let ran = self.run_block(language.as_deref(), body);
+                ran.map(done("DO")).map_err(|mut error| {
+                    error.position = error.position.map(|offset| position + offset);
+                    error
+                })
             }
             Statement::Call(call) => self.call_procedure(call, parameters),
             Statement::Prepare {

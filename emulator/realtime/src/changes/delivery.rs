@@ -41,17 +41,27 @@ struct Offer<'a> {
 
 pub fn deliver(sandbox: &Sandbox, visibility: &Visibility, batch: &[Queued]) {
     let events: Vec<Event> = batch.iter().flat_map(events_of).collect();
-    let mut offers: Vec<Offer> = events.iter().enumerate().flat_map(|(index, event)| event.offers(index)).collect();
+    let mut offers: Vec<Offer> = events
+        .iter()
+        .enumerate()
+        .flat_map(|(index, event)| event.offers(index))
+        .collect();
     let mut by_token = HashMap::<&str, Vec<&mut Offer>>::new();
     for offer in offers.iter_mut().filter(|offer| !offer.allowed) {
-        by_token.entry(&offer.subscriber.token.text).or_default().push(offer);
+        by_token
+            .entry(&offer.subscriber.token.text)
+            .or_default()
+            .push(offer);
     }
     for mut guarded in by_token.into_values() {
         let token = &guarded[0].subscriber.token;
         // An open transaction on the Postgres port delays changes; it must not lose them.
-        while let Err(error) = apply_row_security(sandbox, visibility, token, &events, &mut guarded) {
+        while let Err(error) = apply_row_security(sandbox, visibility, token, &events, &mut guarded)
+        {
             if error.code != SqlState::LOCK_NOT_AVAILABLE {
-                sandbox.log.event("CHANGE", "realtime", vec![error.message.clone()]);
+                sandbox
+                    .log
+                    .event("CHANGE", "realtime", vec![error.message.clone()]);
                 break;
             }
         }
@@ -66,16 +76,35 @@ pub fn deliver(sandbox: &Sandbox, visibility: &Visibility, batch: &[Queued]) {
 }
 
 fn events_of(queued: &Queued) -> Vec<Event<'_>> {
-    let Commit { catalog, changes, .. } = &*queued.commit;
-    let Some(publication) = catalog.publication_named(PUBLICATION).filter(|_| !queued.subscribers.is_empty()) else {
+    let Commit {
+        catalog, changes, ..
+    } = &*queued.commit;
+    let Some(publication) = catalog
+        .publication_named(PUBLICATION)
+        .filter(|_| !queued.subscribers.is_empty())
+    else {
         return Vec::new();
     };
     let mut settled = HashMap::new();
     let mut events = Vec::new();
     for change in changes.iter().rev() {
-        let Some(table) = catalog.relation(change.table) else { continue };
-        let key = |row: &Row| (table.oid, Vec::from_iter(record::primary_key(table).iter().map(|column| row.get(*column).cloned())));
-        let last = change.new.as_ref().and_then(|row| *settled.entry(key(row)).or_insert(Some(row)));
+        let Some(table) = catalog.relation(change.table) else {
+            continue;
+        };
+        let key = |row: &Row| {
+            (
+                table.oid,
+                Vec::from_iter(
+                    record::primary_key(table)
+                        .iter()
+                        .map(|column| row.get(*column).cloned()),
+                ),
+            )
+        };
+        let last = change
+            .new
+            .as_ref()
+            .and_then(|row| *settled.entry(key(row)).or_insert(Some(row)));
         if let Some(row) = &change.old {
             settled.entry(key(row)).or_insert(None);
         }
@@ -85,7 +114,12 @@ fn events_of(queued: &Queued) -> Vec<Event<'_>> {
             ChangeKind::Delete => publication.delete,
         };
         if published && publication.includes(table) {
-            events.push(Event { queued, table, change, settled: last });
+            events.push(Event {
+                queued,
+                table,
+                change,
+                settled: last,
+            });
         }
     }
     events.reverse();
@@ -98,18 +132,35 @@ impl<'a> Event<'a> {
         binding.table == table.oid
             && binding.kind.is_none_or(|kind| kind == change.kind)
             && binding.filters.iter().all(|filter| {
-                let row = change.new.as_ref().or(change.old.as_ref().filter(|_| record::in_replica_identity(table, filter.column)));
-                row.is_some_and(|row| filter.accepts(row.get(filter.column).unwrap_or(&Value::Null)))
+                let row = change.new.as_ref().or(change
+                    .old
+                    .as_ref()
+                    .filter(|_| record::in_replica_identity(table, filter.column)));
+                row.is_some_and(|row| {
+                    filter.accepts(row.get(filter.column).unwrap_or(&Value::Null))
+                })
             })
     }
 
     fn offers(&self, index: usize) -> impl Iterator<Item = Offer<'a>> {
         let catalog = &self.queued.commit.catalog;
-        let interested = self.queued.subscribers.iter().filter(|subscriber| subscriber.bindings.iter().any(|binding| self.matches(binding)));
+        let interested = self.queued.subscribers.iter().filter(|subscriber| {
+            subscriber
+                .bindings
+                .iter()
+                .any(|binding| self.matches(binding))
+        });
         interested.filter_map(move |subscriber| {
             let role = catalog.role_named(&subscriber.token.role)?.oid;
-            let allowed = self.change.kind == ChangeKind::Delete || !self.table.row_security || record::obstacle(catalog, self.table, role).is_some();
-            Some(Offer { event: index, subscriber, role, allowed })
+            let allowed = self.change.kind == ChangeKind::Delete
+                || !self.table.row_security
+                || record::obstacle(catalog, self.table, role).is_some();
+            Some(Offer {
+                event: index,
+                subscriber,
+                role,
+                allowed,
+            })
         })
     }
 
@@ -118,32 +169,74 @@ impl<'a> Event<'a> {
         let mut written = HashMap::new();
         for offer in offers.iter().filter(|offer| offer.allowed) {
             let mut ids = BTreeMap::<Option<&[usize]>, Vec<u32>>::new();
-            for binding in offer.subscriber.bindings.iter().filter(|binding| self.matches(binding)) {
-                ids.entry(binding.selected.as_deref()).or_default().push(binding.id);
+            for binding in offer
+                .subscriber
+                .bindings
+                .iter()
+                .filter(|binding| self.matches(binding))
+            {
+                ids.entry(binding.selected.as_deref())
+                    .or_default()
+                    .push(binding.id);
             }
             for (selected, ids) in ids {
-                let data = written.entry((offer.role, selected)).or_insert_with(|| record::data(&self.queued.commit, self.table, self.change, offer.role, selected));
-                offer.subscriber.line.push("postgres_changes", format_args!(r#"{{"ids":{ids:?},"data":{data}}}"#));
+                let data = written.entry((offer.role, selected)).or_insert_with(|| {
+                    record::data(
+                        &self.queued.commit,
+                        self.table,
+                        self.change,
+                        offer.role,
+                        selected,
+                    )
+                });
+                offer.subscriber.line.push(
+                    "postgres_changes",
+                    format_args!(r#"{{"ids":{ids:?},"data":{data}}}"#),
+                );
             }
         }
     }
 }
 
-fn apply_row_security(sandbox: &Sandbox, visibility: &Visibility, token: &Token, events: &[Event], offers: &mut [&mut Offer]) -> Result<()> {
-    let identity = access::service().acting_as(token.role.clone()).with("request.jwt.claims", token.claims.json.as_str());
+fn apply_row_security(
+    sandbox: &Sandbox,
+    visibility: &Visibility,
+    token: &Token,
+    events: &[Event],
+    offers: &mut [&mut Offer],
+) -> Result<()> {
+    let identity = access::service()
+        .acting_as(token.role.clone())
+        .with("request.jwt.claims", token.claims.json.as_str());
     let mut failure = None;
-    sandbox.database.transaction(Access::Read, &identity, |session| -> Result<()> {
-        for offer in offers {
-            let Event { table, settled: Some(row), .. } = &events[offer.event] else { continue };
-            let policies = visibility.0.lock().entry(table.oid).or_insert_with(|| Arc::new(RowVisibility::new(table.oid))).clone();
-            // A policy that fails on one row hides that row alone.
-            offer.allowed = session.savepoint(|session| policies.admits(session, row)).unwrap_or_else(|error| {
-                failure = Some(error);
-                false
-            });
-        }
-        Ok(())
-    })?;
+    sandbox
+        .database
+        .transaction(Access::Read, &identity, |session| -> Result<()> {
+            for offer in offers {
+                let Event {
+                    table,
+                    settled: Some(row),
+                    ..
+                } = &events[offer.event]
+                else {
+                    continue;
+                };
+                let policies = visibility
+                    .0
+                    .lock()
+                    .entry(table.oid)
+                    .or_insert_with(|| Arc::new(RowVisibility::new(table.oid)))
+                    .clone();
+                // A policy that fails on one row hides that row alone.
+                offer.allowed = session
+                    .savepoint(|session| policies.admits(session, row))
+                    .unwrap_or_else(|error| {
+                        failure = Some(error);
+                        false
+                    });
+            }
+            Ok(())
+        })?;
     failure.map_or(Ok(()), Err)
 }
 
@@ -152,24 +245,56 @@ fn log(sandbox: &Sandbox, events: &[Event], offers: &[Offer]) {
     let mut counts = BTreeMap::<(Oid, &str), (&Event, usize, usize)>::new();
     for offer in offers {
         let event = &events[offer.event];
-        let (_, sent, hidden) = counts.entry((event.table.oid, record::keyword(event.change.kind))).or_insert((event, 0, 0));
+        let (_, sent, hidden) = counts
+            .entry((event.table.oid, record::keyword(event.change.kind)))
+            .or_insert((event, 0, 0));
         *(if offer.allowed { sent } else { hidden }) += 1;
     }
     for ((_, kind), (event, sent, hidden)) in counts {
         let schema = event.queued.commit.catalog.schema_name(event.table.schema);
-        let hidden = if hidden > 0 { format!(", {hidden} hidden by row security") } else { String::new() };
-        sandbox.log.event("CHANGE", format!("{kind} {schema}.{}: {sent} sent{hidden}", event.table.name), Vec::new());
+        let hidden = if hidden > 0 {
+            format!(", {hidden} hidden by row security")
+        } else {
+            String::new()
+        };
+        sandbox.log.event(
+            "CHANGE",
+            format!("{kind} {schema}.{}: {sent} sent{hidden}", event.table.name),
+            Vec::new(),
+        );
     }
 }
 
 /// Broadcasts what `realtime.send` has put in `realtime.messages`.
 fn send_stored_messages(sandbox: &Sandbox, commit: &Commit) {
-    let Some(table) = commit.catalog.relation_named("realtime", "messages") else { return };
-    let inserted = commit.changes.iter().filter(|change| change.table == table.oid && change.kind == ChangeKind::Insert);
+    let Some(table) = commit.catalog.relation_named("realtime", "messages") else {
+        return;
+    };
+    let inserted = commit
+        .changes
+        .iter()
+        .filter(|change| change.table == table.oid && change.kind == ChangeKind::Insert);
     for row in inserted.filter_map(|change| change.new.as_ref()) {
-        let field = |name: &str| table.column_position(name).and_then(|position| row.get(position)).unwrap_or(&Value::Null);
-        if let Some(topic) = field("topic").as_text() && let Some(message) = Broadcast::stored(["id", "event", "payload", "binary_payload"].map(field), false) {
-            Hub::of(sandbox).broadcast(&Room { name: topic.into(), private: field("private").is_true() }, &message, None);
+        let field = |name: &str| {
+            table
+                .column_position(name)
+                .and_then(|position| row.get(position))
+                .unwrap_or(&Value::Null)
+        };
+        if let Some(topic) = field("topic").as_text()
+            && let Some(message) = Broadcast::stored(
+                ["id", "event", "payload", "binary_payload"].map(field),
+                false,
+            )
+        {
+            Hub::of(sandbox).broadcast(
+                &Room {
+                    name: topic.into(),
+                    private: field("private").is_true(),
+                },
+                &message,
+                None,
+            );
         }
     }
 }

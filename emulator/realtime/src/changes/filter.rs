@@ -3,9 +3,26 @@
 use std::cmp::Ordering;
 
 use emulator_engine::Session;
-use emulator_types::{BareEnv, Body, Call, Error, Result, ScalarFn, Type, Value, bail, compare, lookup, parse as parse_value};
+use emulator_types::{
+    BareEnv, Body, Call, Error, Result, ScalarFn, Type, Value, bail, compare, lookup,
+    parse as parse_value,
+};
 
-const OPERATORS: [&str; 13] = ["eq", "neq", "lt", "lte", "gt", "gte", "in", "like", "ilike", "is", "match", "imatch", "isdistinct"];
+const OPERATORS: [&str; 13] = [
+    "eq",
+    "neq",
+    "lt",
+    "lte",
+    "gt",
+    "gte",
+    "in",
+    "like",
+    "ilike",
+    "is",
+    "match",
+    "imatch",
+    "isdistinct",
+];
 const MAX_LISTED: usize = 100;
 
 /// One condition, before its column is known.
@@ -20,7 +37,10 @@ pub struct Written {
 pub fn parse(text: &str) -> Result<Vec<Written>, String> {
     match text.trim() {
         "" => Ok(Vec::new()),
-        text => split(text).into_iter().map(|part| parse_condition(part.trim())).collect(),
+        text => split(text)
+            .into_iter()
+            .map(|part| parse_condition(part.trim()))
+            .collect(),
     }
 }
 
@@ -52,18 +72,34 @@ fn parse_condition(text: &str) -> Result<Written, String> {
     if text.is_empty() {
         return Err("filter must not contain empty segments (check for extra commas)".into());
     }
-    let (column, test) = text.split_once('=').ok_or_else(|| format!("{:?}", [text]))?;
-    let (negated, test) = test.strip_prefix("not.").map_or((false, test), |test| (true, test));
-    let (operator, value) = test.split_once('.').ok_or_else(|| format!("{:?}", [test]))?;
+    let (column, test) = text
+        .split_once('=')
+        .ok_or_else(|| format!("{:?}", [text]))?;
+    let (negated, test) = test
+        .strip_prefix("not.")
+        .map_or((false, test), |test| (true, test));
+    let (operator, value) = test
+        .split_once('.')
+        .ok_or_else(|| format!("{:?}", [test]))?;
     let value = match operator {
         "in" => {
-            let list = value.strip_prefix('(').and_then(|list| list.strip_suffix(')'));
-            format!("{{{}}}", list.ok_or("`in` filter value must be wrapped by parentheses")?)
+            let list = value
+                .strip_prefix('(')
+                .and_then(|list| list.strip_suffix(')'));
+            format!(
+                "{{{}}}",
+                list.ok_or("`in` filter value must be wrapped by parentheses")?
+            )
         }
         _ if OPERATORS.contains(&operator) => unquote(value).unwrap_or_else(|| value.into()),
         _ => return Err(format!("{:?}", [operator, value])),
     };
-    Ok(Written { column: column.into(), operator: operator.into(), value, negated })
+    Ok(Written {
+        column: column.into(),
+        operator: operator.into(),
+        value,
+        negated,
+    })
 }
 
 fn unquote(value: &str) -> Option<String> {
@@ -98,7 +134,8 @@ impl Filter {
         let (operator, text) = (written.operator.as_str(), written.value.as_str());
         let ty = session.catalog().base_type(ty, -1).0;
         let typed = |text: &str| parse_value(text, ty, session);
-        let comparing = |accepts: fn(Ordering) -> bool| typed(text).map(|value| Test::Compare(accepts, value));
+        let comparing =
+            |accepts: fn(Ordering) -> bool| typed(text).map(|value| Test::Compare(accepts, value));
         let test = match operator {
             "eq" => comparing(Ordering::is_eq)?,
             "neq" => comparing(Ordering::is_ne)?,
@@ -108,22 +145,41 @@ impl Filter {
             "gte" => comparing(Ordering::is_ge)?,
             "isdistinct" => Test::Is(typed(text)?),
             "is" => match text {
-                "true" | "false" | "unknown" if ty != Type::BOOL => bail!(RAISE_EXCEPTION, "is {text} filter requires a boolean column, got {ty}"),
+                "true" | "false" | "unknown" if ty != Type::BOOL => bail!(
+                    RAISE_EXCEPTION,
+                    "is {text} filter requires a boolean column, got {ty}"
+                ),
                 "true" | "false" => Test::Is((text == "true").into()),
                 "null" | "unknown" => Test::Is(Value::Null),
-                _ => bail!(RAISE_EXCEPTION, "invalid value for is filter: must be null, true, false, or unknown"),
+                _ => bail!(
+                    RAISE_EXCEPTION,
+                    "invalid value for is filter: must be null, true, false, or unknown"
+                ),
             },
             "in" => {
                 let list = parse_value(text, Type::TEXT_ARRAY, session)?;
                 let items = &list.array()?.values;
                 if items.len() > MAX_LISTED {
-                    bail!(RAISE_EXCEPTION, "too many values for `in` filter. Maximum {MAX_LISTED}");
+                    bail!(
+                        RAISE_EXCEPTION,
+                        "too many values for `in` filter. Maximum {MAX_LISTED}"
+                    );
                 }
-                Test::In(items.iter().filter_map(Value::as_text).map(typed).collect::<Result<_>>()?)
+                Test::In(
+                    items
+                        .iter()
+                        .filter_map(Value::as_text)
+                        .map(typed)
+                        .collect::<Result<_>>()?,
+                )
             }
             _ => pattern_test(operator, text, ty)?,
         };
-        Ok(Self { column, test, negated: written.negated != (operator == "isdistinct") })
+        Ok(Self {
+            column,
+            test,
+            negated: written.negated != (operator == "isdistinct"),
+        })
     }
 
     pub fn accepts(&self, value: &Value) -> bool {
@@ -132,22 +188,40 @@ impl Filter {
             _ if value.is_null() => return false,
             Test::Compare(accepts, other) => accepts(compare(value, other)),
             Test::In(list) => list.contains(value),
-            Test::Pattern(operator, pattern) => matches_pattern(*operator, value.as_text().into(), pattern).unwrap_or(false),
+            Test::Pattern(operator, pattern) => {
+                matches_pattern(*operator, value.as_text().into(), pattern).unwrap_or(false)
+            }
         };
         holds != self.negated
     }
 }
 
 fn pattern_test(operator: &str, pattern: &str, ty: Type) -> Result<Test> {
-    if !matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::NAME | Type::CITEXT) {
-        bail!(RAISE_EXCEPTION, "operator {operator} requires a text-compatible column type, got {ty}");
+    if !matches!(
+        ty,
+        Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::NAME | Type::CITEXT
+    ) {
+        bail!(
+            RAISE_EXCEPTION,
+            "operator {operator} requires a text-compatible column type, got {ty}"
+        );
     }
     let any_case = operator.starts_with('i') || ty == Type::CITEXT;
-    let symbol = format!("{}{}", if operator.ends_with("like") { "~~" } else { "~" }, if any_case { "*" } else { "" });
-    let function = lookup(&symbol).iter().find_map(|builtin| match builtin.body {
-        Body::Scalar(function) if *builtin.args == [Type::TEXT; 2] => Some(function),
-        _ => None,
-    });
+    let symbol = format!(
+        "{}{}",
+        if operator.ends_with("like") {
+            "~~"
+        } else {
+            "~"
+        },
+        if any_case { "*" } else { "" }
+    );
+    let function = lookup(&symbol)
+        .iter()
+        .find_map(|builtin| match builtin.body {
+            Body::Scalar(function) if *builtin.args == [Type::TEXT; 2] => Some(function),
+            _ => None,
+        });
     let function = function.ok_or_else(|| Error::unsupported(operator))?;
     // A faulty pattern is refused now, and not on each change.
     matches_pattern(function, "".into(), &pattern.into())?;
@@ -155,6 +229,11 @@ fn pattern_test(operator: &str, pattern: &str, ty: Type) -> Result<Test> {
 }
 
 fn matches_pattern(operator: ScalarFn, text: Value, pattern: &Value) -> Result<bool> {
-    let call = Call { env: &BareEnv, arg_types: &[Type::TEXT; 2], returns: Type::BOOL, shape: None };
+    let call = Call {
+        env: &BareEnv,
+        arg_types: &[Type::TEXT; 2],
+        returns: Type::BOOL,
+        shape: None,
+    };
     Ok(operator(&call, &[text, pattern.clone()])?.is_true())
 }

@@ -53,7 +53,10 @@ impl Feed {
             sandbox.database.on_commit(move |commit| {
                 if !commit.changes.is_empty() {
                     // The receiver goes only with the sandbox.
-                    let _ = queue.send(Queued { commit: commit.clone(), subscribers: current.lock().clone() });
+                    let _ = queue.send(Queued {
+                        commit: commit.clone(),
+                        subscribers: current.lock().clone(),
+                    });
                 }
             });
             tokio::spawn(deliver_queued(Arc::downgrade(sandbox), queued));
@@ -89,7 +92,9 @@ async fn deliver_queued(sandbox: Weak<Sandbox>, mut queued: UnboundedReceiver<Qu
             Ok::<(), Error>(())
         });
         if let Err(error) = delivered.await {
-            sandbox.log.event("CHANGE", "realtime", vec![error.message.clone()]);
+            sandbox
+                .log
+                .event("CHANGE", "realtime", vec![error.message.clone()]);
         }
     }
 }

@@ -53,11 +53,26 @@ impl Drop for Channel {
 
 impl Client {
     fn log(&self, kind: &str, topic: &str, token: &Token, notes: Vec<String>) {
-        let (role, user_id) = (Some(token.role.to_string()), token.claims.subject().map(String::from));
-        self.call.sandbox.log.record(LogEntry { method: kind.into(), path: topic.into(), role, user_id, notes, ..LogEntry::default() });
+        let (role, user_id) = (
+            Some(token.role.to_string()),
+            token.claims.subject().map(String::from),
+        );
+        self.call.sandbox.log.record(LogEntry {
+            method: kind.into(),
+            path: topic.into(),
+            role,
+            user_id,
+            notes,
+            ..LogEntry::default()
+        });
     }
 
-    async fn rights(&self, token: &Token, room: &Room, direction: Direction) -> (Rights, Vec<String>) {
+    async fn rights(
+        &self,
+        token: &Token,
+        room: &Room,
+        direction: Direction,
+    ) -> (Rights, Vec<String>) {
         if !room.private {
             return (Rights::ALL, Vec::new());
         }
@@ -72,7 +87,9 @@ impl Channel {
     }
 
     pub fn check_token(&self) -> Result<(), Ended> {
-        self.token.expiry(&self.client.call).map_or(Ok(()), |refusal| Err(self.end(&refusal.message())))
+        self.token
+            .expiry(&self.client.call)
+            .map_or(Ok(()), |refusal| Err(self.end(&refusal.message())))
     }
 
     pub async fn receive(&mut self, message: Incoming) -> Result<(), Ended> {
@@ -87,10 +104,20 @@ impl Channel {
                 self.log("LEAVE", Vec::new());
                 return Err(Ended);
             }
-            (_, Payload::Packed(packed)) => self.broadcast(reference, Broadcast::Packed(packed, String::new())).await,
-            ("broadcast", Payload::Json(envelope)) => self.broadcast(reference, Broadcast::Envelope(envelope.to_string())).await,
-            ("presence", Payload::Json(request)) => self.update_presence(reference, request).await?,
-            ("access_token", Payload::Json(request)) => self.swap_token(request["access_token"].as_str()).await?,
+            (_, Payload::Packed(packed)) => {
+                self.broadcast(reference, Broadcast::Packed(packed, String::new()))
+                    .await
+            }
+            ("broadcast", Payload::Json(envelope)) => {
+                self.broadcast(reference, Broadcast::Envelope(envelope.to_string()))
+                    .await
+            }
+            ("presence", Payload::Json(request)) => {
+                self.update_presence(reference, request).await?
+            }
+            ("access_token", Payload::Json(request)) => {
+                self.swap_token(request["access_token"].as_str()).await?
+            }
             _ => {}
         }
         Ok(())
@@ -101,7 +128,8 @@ impl Channel {
     }
 
     fn system(&self, extension: &str, result: Result<&str, &str>) {
-        let (status, message) = result.map_or_else(|message| ("error", message), |message| ("ok", message));
+        let (status, message) =
+            result.map_or_else(|message| ("error", message), |message| ("ok", message));
         self.line.push("system", json!({"extension": extension, "status": status, "message": message, "channel": self.room.name}));
     }
 
@@ -116,7 +144,10 @@ impl Channel {
         if let Some(rights) = self.may_write {
             return right(rights);
         }
-        let (rights, mut notes) = self.client.rights(&self.token, &self.room, Direction::Write).await;
+        let (rights, mut notes) = self
+            .client
+            .rights(&self.token, &self.room, Direction::Write)
+            .await;
         if !right(rights) {
             notes.insert(0, "Refused: sending on a private channel needs an INSERT policy on realtime.messages.".into());
             self.log(kind, notes);
@@ -129,10 +160,17 @@ impl Channel {
             return;
         }
         let result = if message.is_too_large() {
-            self.log("BROADCAST", vec!["Dropped: the payload is over 3 MB.".into()]);
+            self.log(
+                "BROADCAST",
+                vec!["Dropped: the payload is over 3 MB.".into()],
+            );
             Err(json!({"error": "payload_size_exceeded"}))
         } else {
-            self.client.hub.broadcast(&self.room, &message, (!self.config.hears_itself).then_some(&self.line));
+            self.client.hub.broadcast(
+                &self.room,
+                &message,
+                (!self.config.hears_itself).then_some(&self.line),
+            );
             Ok(json!({}))
         };
         if self.config.wants_acks {
@@ -141,16 +179,26 @@ impl Channel {
     }
 
     async fn swap_token(&mut self, text: Option<&str>) -> Result<(), Ended> {
-        let Some(text) = text.filter(|text| !text.starts_with("sb_") && **text != *self.token.text) else {
+        let Some(text) = text.filter(|text| !text.starts_with("sb_") && **text != *self.token.text)
+        else {
             return Ok(());
         };
-        self.token = Token::verify(&self.client.call, text).map_err(|refusal| self.end(&refusal.message()))?;
-        let (may_read, _) = self.client.rights(&self.token, &self.room, Direction::Read).await;
+        self.token = Token::verify(&self.client.call, text)
+            .map_err(|refusal| self.end(&refusal.message()))?;
+        let (may_read, _) = self
+            .client
+            .rights(&self.token, &self.room, Direction::Read)
+            .await;
         if !self.config.admits(may_read) {
             return Err(self.end(&join::cannot_read(&self.room)));
         }
-        if self.may_read.broadcast && !may_read.broadcast || self.config.wants_presence && self.may_read.presence && !may_read.presence {
-            return Err(self.end(&format!("You no longer have permission to read from this Channel topic: {}", self.room.name)));
+        if self.may_read.broadcast && !may_read.broadcast
+            || self.config.wants_presence && self.may_read.presence && !may_read.presence
+        {
+            return Err(self.end(&format!(
+                "You no longer have permission to read from this Channel topic: {}",
+                self.room.name
+            )));
         }
         (self.may_read, self.may_write) = (may_read, None);
         self.client.hub.set_rights(&self.room, &self.line, may_read);
@@ -167,8 +215,12 @@ impl Channel {
             return Ok(Vec::new());
         }
         let (bindings, role) = (self.config.bindings.clone(), self.token.role.clone());
-        let resolved = self.client.call.read(access::service(), move |session| Ok(changes::resolve(session, &bindings, &role)));
-        resolved.await.unwrap_or_else(|error: emulator_types::Error| Err(error.message.clone().into()))
+        let resolved = self.client.call.read(access::service(), move |session| {
+            Ok(changes::resolve(session, &bindings, &role))
+        });
+        resolved
+            .await
+            .unwrap_or_else(|error: emulator_types::Error| Err(error.message.clone().into()))
     }
 
     /// Starts or replaces the subscription, and gives notes for the log. It is live before `first`
@@ -177,15 +229,25 @@ impl Channel {
         let feed = Feed::of(&self.client.call.sandbox);
         match bindings {
             Ok(bindings) if bindings.is_empty() => first(),
-            Ok(bindings) => feed.subscribe(Subscriber { line: self.line.clone(), token: self.token.clone(), bindings }, || {
-                first();
-                self.system("postgres_changes", Ok("Subscribed to PostgreSQL"));
-            }),
+            Ok(bindings) => feed.subscribe(
+                Subscriber {
+                    line: self.line.clone(),
+                    token: self.token.clone(),
+                    bindings,
+                },
+                || {
+                    first();
+                    self.system("postgres_changes", Ok("Subscribed to PostgreSQL"));
+                },
+            ),
             Err(refusal) => {
                 feed.unsubscribe(&self.line);
                 first();
                 self.system("postgres_changes", Err(&refusal.message));
-                return vec![format!("No changes will arrive on this channel. {}", refusal.advice.unwrap_or(refusal.message))];
+                return vec![format!(
+                    "No changes will arrive on this channel. {}",
+                    refusal.advice.unwrap_or(refusal.message)
+                )];
             }
         }
         Vec::new()

@@ -27,21 +27,37 @@ impl Tracking {
 }
 
 impl Channel {
-    pub(super) async fn update_presence(&mut self, reference: &Value, request: Value) -> Result<(), Ended> {
-        if !self.presence.count_call(self.client.call.sandbox.clock.unix_seconds()) {
+    pub(super) async fn update_presence(
+        &mut self,
+        reference: &Value,
+        request: Value,
+    ) -> Result<(), Ended> {
+        if !self
+            .presence
+            .count_call(self.client.call.sandbox.clock.unix_seconds())
+        {
             return Err(self.end("Client presence rate limit exceeded"));
         }
-        let event = request["event"].as_str().unwrap_or_default().to_ascii_lowercase();
+        let event = request["event"]
+            .as_str()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
         let state = match (event.as_str(), request.get("payload")) {
             ("untrack", _) => Ok(None),
-            ("track", _) if !self.may_send("PRESENCE", |rights| rights.presence).await => Err(json!({})),
-            ("track", Some(state)) if state.to_string().len() > MAX_PAYLOAD_BYTES => return Err(self.end("Track message size exceeded")),
+            ("track", _) if !self.may_send("PRESENCE", |rights| rights.presence).await => {
+                Err(json!({}))
+            }
+            ("track", Some(state)) if state.to_string().len() > MAX_PAYLOAD_BYTES => {
+                return Err(self.end("Track message size exceeded"));
+            }
             ("track", Some(Value::Object(state))) => Ok(Some(state.clone())),
             ("track", None) => Ok(Some(Map::new())),
             ("track", Some(_)) => Err(json!({"reason": "Presence track payload must be a map"})),
             _ => Err(json!({})),
         };
-        if let Ok(state) = &state && *state != self.presence.state {
+        if let Ok(state) = &state
+            && *state != self.presence.state
+        {
             self.presence.state.clone_from(state);
             self.client.hub.track(&self.room, &self.line, state.clone());
         }

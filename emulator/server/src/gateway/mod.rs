@@ -48,7 +48,10 @@ impl Server {
         let project = self.backend.project();
         Call {
             api_url: address::api_url(self, request, &sandbox).into(),
-            db_url: self.ports.db_url(sandbox.id.as_deref().unwrap_or("postgres")).into(),
+            db_url: self
+                .ports
+                .db_url(sandbox.id.as_deref().unwrap_or("postgres"))
+                .into(),
             authorization: services::authorization(request, &project.keys),
             path: if path.is_empty() { "/" } else { path }.into(),
             config: project.config.clone(),

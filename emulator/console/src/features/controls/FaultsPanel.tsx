@@ -24,8 +24,15 @@ const EFFECTS = {
 };
 
 function effectOf({ status, body, delay_ms, drop, join }: Fault): string {
-  const canned = body == null ? "" : typeof body === "string" ? body : JSON.stringify(body);
-  const parts = [delay_ms && `wait ${delay_ms} ms`, drop && "drop", join && `join ${join}`, status, canned];
+  const canned =
+    body == null ? "" : typeof body === "string" ? body : JSON.stringify(body);
+  const parts = [
+    delay_ms && `wait ${delay_ms} ms`,
+    drop && "drop",
+    join && `join ${join}`,
+    status,
+    canned,
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -39,13 +46,22 @@ function parseBody(text: string): unknown {
 
 export function FaultsPanel(): ReactNode {
   const [effect, setEffect] = useState("answer");
-  const faults = useRead(["faults"], (backend) => backend.control<Fault[]>("GET", "/faults"), { live: true });
-  const add = useChange((backend, fault: Fault) => backend.control("POST", "/faults", fault));
+  const faults = useRead(
+    ["faults"],
+    (backend) => backend.control<Fault[]>("GET", "/faults"),
+    { live: true },
+  );
+  const add = useChange((backend, fault: Fault) =>
+    backend.control("POST", "/faults", fault),
+  );
   const clear = useChange((backend) => backend.control("DELETE", "/faults"));
-  const disconnect = useChange((backend) => backend.control("POST", "/realtime/disconnect"));
+  const disconnect = useChange((backend) =>
+    backend.control("POST", "/realtime/disconnect"),
+  );
   const isJoin = effect === "timeout" || effect === "mismatch";
   const submit = (field: (name: string) => string): void => {
-    const number = (name: string): number | undefined => (field(name) ? Number(field(name)) : undefined);
+    const number = (name: string): number | undefined =>
+      field(name) ? Number(field(name)) : undefined;
     add.mutate({
       path: isJoin ? "/realtime/v1" : field("path"),
       status: number("status"),
@@ -57,7 +73,10 @@ export function FaultsPanel(): ReactNode {
     });
   };
   return (
-    <Panel title="Faults" about="Make requests fail, to see how your app copes.">
+    <Panel
+      title="Faults"
+      about="Make requests fail, to see how your app copes."
+    >
       <PanelForm onSubmit={submit}>
         {!isJoin && (
           <label className="field">
@@ -67,7 +86,10 @@ export function FaultsPanel(): ReactNode {
         )}
         <label className="field">
           Effect
-          <select value={effect} onChange={(event) => setEffect(event.target.value)}>
+          <select
+            value={effect}
+            onChange={(event) => setEffect(event.target.value)}
+          >
             {Object.entries(EFFECTS).map(([value, label]) => (
               <option key={value} value={value}>
                 {label}
@@ -79,7 +101,14 @@ export function FaultsPanel(): ReactNode {
           <>
             <label className="field">
               Status
-              <input name="status" type="number" min={200} max={599} defaultValue={500} required />
+              <input
+                name="status"
+                type="number"
+                min={200}
+                max={599}
+                defaultValue={500}
+                required
+              />
             </label>
             <label className="field">
               Body
@@ -90,7 +119,13 @@ export function FaultsPanel(): ReactNode {
         {effect === "delay" && (
           <label className="field">
             Milliseconds
-            <input name="delay" type="number" min={1} defaultValue={2000} required />
+            <input
+              name="delay"
+              type="number"
+              min={1}
+              defaultValue={2000}
+              required
+            />
           </label>
         )}
         <label className="field">
@@ -117,7 +152,9 @@ export function FaultsPanel(): ReactNode {
         <button disabled={!faults.data?.length} onClick={() => clear.mutate()}>
           Clear faults
         </button>
-        <button onClick={() => disconnect.mutate()}>Drop realtime sockets</button>
+        <button onClick={() => disconnect.mutate()}>
+          Drop realtime sockets
+        </button>
       </div>
     </Panel>
   );

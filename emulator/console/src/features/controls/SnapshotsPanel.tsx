@@ -10,14 +10,30 @@ interface Action {
   done: string;
 }
 
-const pathOf = (name: string): string => `/snapshots/${encodeURIComponent(name)}`;
+const pathOf = (name: string): string =>
+  `/snapshots/${encodeURIComponent(name)}`;
 
 export function SnapshotsPanel(): ReactNode {
-  const snapshots = useRead(["snapshots"], (backend) => backend.control<{ name: string }[]>("GET", "/snapshots"));
-  const act = useChange((backend, { method, path }: Action) => backend.control(method, path));
+  const snapshots = useRead(["snapshots"], (backend) =>
+    backend.control<{ name: string }[]>("GET", "/snapshots"),
+  );
+  const act = useChange((backend, { method, path }: Action) =>
+    backend.control(method, path),
+  );
   return (
-    <Panel title="Snapshots" about="Save the whole state under a name, and come back to it while the server runs.">
-      <PanelForm onSubmit={(field) => act.mutate({ method: "PUT", path: pathOf(field("name")), done: `Saved ${field("name")}.` })}>
+    <Panel
+      title="Snapshots"
+      about="Save the whole state under a name, and come back to it while the server runs."
+    >
+      <PanelForm
+        onSubmit={(field) =>
+          act.mutate({
+            method: "PUT",
+            path: pathOf(field("name")),
+            done: `Saved ${field("name")}.`,
+          })
+        }
+      >
         <label className="field">
           Snapshot name
           <input name="name" required />
@@ -27,7 +43,13 @@ export function SnapshotsPanel(): ReactNode {
         <ConfirmButton
           label="Reset to seeds"
           question="Discard all data and go back to the migrations and seeds?"
-          onConfirm={() => act.mutate({ method: "POST", path: "/reset", done: "Reset to the seeds." })}
+          onConfirm={() =>
+            act.mutate({
+              method: "POST",
+              path: "/reset",
+              done: "Reset to the seeds.",
+            })
+          }
         />
       </PanelForm>
       {snapshots.data?.map(({ name }) => (
@@ -37,9 +59,25 @@ export function SnapshotsPanel(): ReactNode {
           <ConfirmButton
             label="Restore"
             question={`Replace the present state with ${name}?`}
-            onConfirm={() => act.mutate({ method: "POST", path: `${pathOf(name)}/restore`, done: `Restored ${name}.` })}
+            onConfirm={() =>
+              act.mutate({
+                method: "POST",
+                path: `${pathOf(name)}/restore`,
+                done: `Restored ${name}.`,
+              })
+            }
           />
-          <ConfirmButton label="Delete" question={`Delete the snapshot ${name}?`} onConfirm={() => act.mutate({ method: "DELETE", path: pathOf(name), done: `Deleted ${name}.` })} />
+          <ConfirmButton
+            label="Delete"
+            question={`Delete the snapshot ${name}?`}
+            onConfirm={() =>
+              act.mutate({
+                method: "DELETE",
+                path: pathOf(name),
+                done: `Deleted ${name}.`,
+              })
+            }
+          />
         </div>
       ))}
       {act.isSuccess && <p role="status">{act.variables.done}</p>}

@@ -23,22 +23,48 @@ interface Message {
 const MAIL_HEAD = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <base target="_blank"><style>body { font-family: system-ui, sans-serif; margin: 1.5rem }</style>`;
 
-const subjectOf = ({ subject, channel }: Message): string => subject ?? (channel === "sms" ? "Text message" : "No subject");
+const subjectOf = ({ subject, channel }: Message): string =>
+  subject ?? (channel === "sms" ? "Text message" : "No subject");
 
 export function InboxScreen(): ReactNode {
-  const inbox = useRead(["inbox"], (backend) => backend.control<Message[]>("GET", "/inbox"), { live: true });
+  const inbox = useRead(
+    ["inbox"],
+    (backend) => backend.control<Message[]>("GET", "/inbox"),
+    { live: true },
+  );
   const clear = useChange((backend) => backend.control("DELETE", "/inbox"));
   const chosen = useAddress().get("message");
-  const current = inbox.data?.find(({ id }) => id === chosen) ?? inbox.data?.[0];
+  const current =
+    inbox.data?.find(({ id }) => id === chosen) ?? inbox.data?.[0];
   const list = inbox.data?.map((message) => (
-    <ListItem key={message.id} href={linkTo({ message: message.id })} current={message === current} title={subjectOf(message)}>
+    <ListItem
+      key={message.id}
+      href={linkTo({ message: message.id })}
+      current={message === current}
+      title={subjectOf(message)}
+    >
       {message.to}
     </ListItem>
   ));
   return (
-    <Screen title="Inbox" list={current && list} tools={current && <ConfirmButton label="Clear inbox" question="Delete every message?" onConfirm={clear.mutate} />}>
+    <Screen
+      title="Inbox"
+      list={current && list}
+      tools={
+        current && (
+          <ConfirmButton
+            label="Clear inbox"
+            question="Delete every message?"
+            onConfirm={clear.mutate}
+          />
+        )
+      }
+    >
       <Problem error={clear.error} />
-      <Loaded query={inbox} empty="No mail or text messages yet. Those that auth sends arrive here, and go nowhere else.">
+      <Loaded
+        query={inbox}
+        empty="No mail or text messages yet. Those that auth sends arrive here, and go nowhere else."
+      >
         {() => current && <MessageView message={current} />}
       </Loaded>
     </Screen>
@@ -52,7 +78,12 @@ function MessageView({ message }: { message: Message }): ReactNode {
       <div className="toolbar">
         <h2>{subjectOf(message)}</h2>
         {link && /^https?:/i.test(link) && (
-          <a className="button primary push" href={link} target="_blank" rel="noreferrer">
+          <a
+            className="button primary push"
+            href={link}
+            target="_blank"
+            rel="noreferrer"
+          >
             Open link
           </a>
         )}
@@ -71,7 +102,15 @@ function MessageView({ message }: { message: Message }): ReactNode {
           </>
         )}
       </dl>
-      {html ? <iframe title="Message" sandbox="allow-popups allow-popups-to-escape-sandbox" srcDoc={MAIL_HEAD + html} /> : <pre>{text}</pre>}
+      {html ? (
+        <iframe
+          title="Message"
+          sandbox="allow-popups allow-popups-to-escape-sandbox"
+          srcDoc={MAIL_HEAD + html}
+        />
+      ) : (
+        <pre>{text}</pre>
+      )}
     </>
   );
 }

@@ -21,7 +21,8 @@ interface Entry {
   notes: string[];
 }
 
-const hasFailed = ({ status }: Entry): boolean => status === 0 || (status ?? 0) >= 400;
+const hasFailed = ({ status }: Entry): boolean =>
+  status === 0 || (status ?? 0) >= 400;
 
 function subject({ path, query }: Entry): string {
   if (!query) return path;
@@ -36,25 +37,57 @@ export function LogScreen(): ReactNode {
   const [search, setSearch] = useState("");
   const [problemsOnly, setProblemsOnly] = useState(false);
   const [live, setLive] = useState(true);
-  const log = useRead(["log"], (backend) => backend.control<Entry[]>("GET", "/requests?events=true"), { live });
+  const log = useRead(
+    ["log"],
+    (backend) => backend.control<Entry[]>("GET", "/requests?events=true"),
+    { live },
+  );
   const matches = (entry: Entry): boolean =>
     (!problemsOnly || hasFailed(entry) || entry.notes.length > 0) &&
-    [entry.method, subject(entry), entry.status, entry.role, entry.user_id, ...entry.notes].join(" ").toLowerCase().includes(search.toLowerCase());
+    [
+      entry.method,
+      subject(entry),
+      entry.status,
+      entry.role,
+      entry.user_id,
+      ...entry.notes,
+    ]
+      .join(" ")
+      .toLowerCase()
+      .includes(search.toLowerCase());
   const tools = (
     <>
       <Search label="Filter" value={search} onChange={setSearch} />
       <label className="inline">
-        <input type="checkbox" checked={problemsOnly} onChange={(event) => setProblemsOnly(event.target.checked)} />
+        <input
+          type="checkbox"
+          checked={problemsOnly}
+          onChange={(event) => setProblemsOnly(event.target.checked)}
+        />
         Problems only
       </label>
-      <button onClick={() => setLive(!live)}>{live ? "Pause" : "Resume"}</button>
+      <button onClick={() => setLive(!live)}>
+        {live ? "Pause" : "Resume"}
+      </button>
     </>
   );
   return (
     <Screen title="Log" tools={tools}>
-      <Loaded query={log} empty="Nothing yet. Requests, realtime events and the output of functions appear here as they happen.">
+      <Loaded
+        query={log}
+        empty="Nothing yet. Requests, realtime events and the output of functions appear here as they happen."
+      >
         {(entries) => (
-          <Table headings={["Time", "Kind", "Request or event", "Status", "Role", "ms"]}>
+          <Table
+            headings={[
+              "Time",
+              "Kind",
+              "Request or event",
+              "Status",
+              "Role",
+              "ms",
+            ]}
+          >
             {entries
               .filter(matches)
               .slice(0, MAX_SHOWN)
@@ -78,7 +111,13 @@ function Row({ entry }: { entry: Entry }): ReactNode {
         <code>{subject(entry)}</code>
         <Notes notes={notes} />
       </td>
-      <td>{status !== null && <span className={hasFailed(entry) ? "badge bad" : "badge good"}>{status || "dropped"}</span>}</td>
+      <td>
+        {status !== null && (
+          <span className={hasFailed(entry) ? "badge bad" : "badge good"}>
+            {status || "dropped"}
+          </span>
+        )}
+      </td>
       <td title={user_id ?? undefined}>{role}</td>
       <td className="muted">{status !== null && ms.toFixed(1)}</td>
     </tr>

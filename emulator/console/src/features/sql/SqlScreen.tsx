@@ -14,7 +14,9 @@ const COUNTED_COMMANDS = ["SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"];
 export function SqlScreen(): ReactNode {
   const [text, setText] = useState(() => localStorage.getItem(DRAFT) ?? "");
   const actor = useActor();
-  const run = useChange((backend, query: string) => backend.sql(query, [], actor));
+  const run = useChange((backend, query: string) =>
+    backend.sql(query, [], actor),
+  );
   const edit = (text: string): void => {
     localStorage.setItem(DRAFT, text);
     setText(text);
@@ -36,10 +38,16 @@ export function SqlScreen(): ReactNode {
         onKeyDown={runOnShortcut}
       />
       <div className="toolbar">
-        <button className="primary" disabled={run.isPending || !text.trim()} onClick={() => run.mutate(text)}>
+        <button
+          className="primary"
+          disabled={run.isPending || !text.trim()}
+          onClick={() => run.mutate(text)}
+        >
           Run
         </button>
-        <span className="muted">Ctrl+Enter runs the selection, or else everything.</span>
+        <span className="muted">
+          Ctrl+Enter runs the selection, or else everything.
+        </span>
       </div>
       <Problem error={run.error} />
       {run.data && <Answer key={run.submittedAt} result={run.data} />}
@@ -52,10 +60,23 @@ function Answer({ result }: { result: SqlResult }): ReactNode {
   const { command, count, rows } = result;
   return (
     <>
-      <p role="status">{COUNTED_COMMANDS.includes(command) ? `${command}: ${counted(count, "row")}` : command}</p>
+      <p role="status">
+        {COUNTED_COMMANDS.includes(command)
+          ? `${command}: ${counted(count, "row")}`
+          : command}
+      </p>
       <Notes notes={result.notes} />
-      {result.columns.length > 0 && <ResultTable result={{ ...result, rows: rows.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE) }} />}
-      {rows.length > PAGE_SIZE && <Pager page={page} total={rows.length} onChange={setPage} />}
+      {result.columns.length > 0 && (
+        <ResultTable
+          result={{
+            ...result,
+            rows: rows.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE),
+          }}
+        />
+      )}
+      {rows.length > PAGE_SIZE && (
+        <Pager page={page} total={rows.length} onChange={setPage} />
+      )}
     </>
   );
 }

@@ -7,21 +7,36 @@ import { Table } from "../../components/Table";
 import { linkTo, useAddress } from "../../lib/address";
 import { counted, formatBytes, formatTime } from "../../lib/format";
 import { useChange, useRead } from "../../lib/queries";
-import { listBuckets, listFiles, upload, type Bucket, type StoredFile } from "./api";
+import {
+  listBuckets,
+  listFiles,
+  upload,
+  type Bucket,
+  type StoredFile,
+} from "./api";
 import { FilePreview } from "./FilePreview";
 
 export function StorageScreen(): ReactNode {
   const buckets = useRead(["buckets"], listBuckets);
   const chosen = useAddress().get("bucket");
-  const current = buckets.data?.find(({ id }) => id === chosen) ?? buckets.data?.[0];
+  const current =
+    buckets.data?.find(({ id }) => id === chosen) ?? buckets.data?.[0];
   const list = buckets.data?.map((bucket) => (
-    <ListItem key={bucket.id} href={linkTo({ bucket: bucket.id })} current={bucket === current} title={bucket.id}>
+    <ListItem
+      key={bucket.id}
+      href={linkTo({ bucket: bucket.id })}
+      current={bucket === current}
+      title={bucket.id}
+    >
       {counted(bucket.files, "file")}
     </ListItem>
   ));
   return (
     <Screen title="Storage" list={current && list}>
-      <Loaded query={buckets} empty="No buckets yet. Declare one in config.toml or in a migration.">
+      <Loaded
+        query={buckets}
+        empty="No buckets yet. Declare one in config.toml or in a migration."
+      >
         {() => current && <BucketView key={current.id} bucket={current} />}
       </Loaded>
     </Screen>
@@ -31,8 +46,12 @@ export function StorageScreen(): ReactNode {
 function BucketView({ bucket }: { bucket: Bucket }): ReactNode {
   const [{ search, page }, setView] = useState({ search: "", page: 0 });
   const [opened, setOpened] = useState<StoredFile>();
-  const files = useRead(["files", bucket.id, search, page], (backend) => listFiles(backend, bucket.id, search, page));
-  const add = useChange((backend, file: File) => upload(backend, bucket.id, file));
+  const files = useRead(["files", bucket.id, search, page], (backend) =>
+    listFiles(backend, bucket.id, search, page),
+  );
+  const add = useChange((backend, file: File) =>
+    upload(backend, bucket.id, file),
+  );
   const choose = ({ target }: ChangeEvent<HTMLInputElement>): void => {
     if (target.files?.[0]) add.mutate(target.files[0]);
     target.value = "";
@@ -43,7 +62,11 @@ function BucketView({ bucket }: { bucket: Bucket }): ReactNode {
         <h2>{bucket.id}</h2>
         <span className="badge">{bucket.public ? "public" : "private"}</span>
         <span className="push" />
-        <Search label="Find a file" value={search} onChange={(search) => setView({ search, page: 0 })} />
+        <Search
+          label="Find a file"
+          value={search}
+          onChange={(search) => setView({ search, page: 0 })}
+        />
         <label className="button primary">
           Upload
           <input className="unseen" type="file" onChange={choose} />
@@ -67,11 +90,17 @@ function BucketView({ bucket }: { bucket: Bucket }): ReactNode {
                 </tr>
               ))}
             </Table>
-            <Pager page={page} total={files[0]?.total ?? 0} onChange={(page) => setView({ search, page })} />
+            <Pager
+              page={page}
+              total={files[0]?.total ?? 0}
+              onChange={(page) => setView({ search, page })}
+            />
           </>
         )}
       </Loaded>
-      {opened && <FilePreview file={opened} onClose={() => setOpened(undefined)} />}
+      {opened && (
+        <FilePreview file={opened} onClose={() => setOpened(undefined)} />
+      )}
     </>
   );
 }

@@ -35,20 +35,37 @@ export function listBuckets(backend: Backend): Promise<Bucket[]> {
   return backend.rows(BUCKETS);
 }
 
-export function listFiles(backend: Backend, bucket: string, search: string, page: number): Promise<StoredFile[]> {
+export function listFiles(
+  backend: Backend,
+  bucket: string,
+  search: string,
+  page: number,
+): Promise<StoredFile[]> {
   return backend.rows(FILES, [bucket, search, String(page * PAGE_SIZE)]);
 }
 
-export function upload(backend: Backend, bucket: string, file: File): Promise<unknown> {
+export function upload(
+  backend: Backend,
+  bucket: string,
+  file: File,
+): Promise<unknown> {
   return backend.fetch("POST", objectPath(bucket, file.name), file);
 }
 
-export function remove(backend: Backend, { bucket, name }: StoredFile): Promise<unknown> {
+export function remove(
+  backend: Backend,
+  { bucket, name }: StoredFile,
+): Promise<unknown> {
   return backend.fetch("DELETE", objectPath(bucket, name));
 }
 
 /** The bytes, without a type: a stored page or SVG must never run as part of the console. */
-export async function download(backend: Backend, { bucket, name }: StoredFile): Promise<Blob> {
+export async function download(
+  backend: Backend,
+  { bucket, name }: StoredFile,
+): Promise<Blob> {
   const response = await backend.fetch("GET", objectPath(bucket, name));
-  return new Blob([await response.blob()], { type: "application/octet-stream" });
+  return new Blob([await response.blob()], {
+    type: "application/octet-stream",
+  });
 }

@@ -8,15 +8,32 @@ import { useRead } from "../../lib/queries";
 import { listColumns, readPage, type Relation, type Values } from "./api";
 import { RowEditor } from "./RowEditor";
 
-export function TableView({ relation, actor }: { relation: Relation; actor: Actor }): ReactNode {
+export function TableView({
+  relation,
+  actor,
+}: {
+  relation: Relation;
+  actor: Actor;
+}): ReactNode {
   const [page, setPage] = useState(0);
   const [editing, setEditing] = useState<Values | "new">();
-  const table = useRead(["table", relation.oid, actor, page], async (backend) => {
-    const columns = await listColumns(backend, relation);
-    return { columns, result: await readPage(backend, relation, columns, page, actor) };
-  });
+  const table = useRead(
+    ["table", relation.oid, actor, page],
+    async (backend) => {
+      const columns = await listColumns(backend, relation);
+      return {
+        columns,
+        result: await readPage(backend, relation, columns, page, actor),
+      };
+    },
+  );
   const columns = table.data?.columns ?? [];
-  const edit = (row: Cell[]): void => setEditing(Object.fromEntries(columns.map(({ name }, index) => [name, row[index] ?? null])));
+  const edit = (row: Cell[]): void =>
+    setEditing(
+      Object.fromEntries(
+        columns.map(({ name }, index) => [name, row[index] ?? null]),
+      ),
+    );
   return (
     <>
       <div className="toolbar">
@@ -24,7 +41,11 @@ export function TableView({ relation, actor }: { relation: Relation; actor: Acto
           {relation.schema}.{relation.name}
         </h2>
         {relation.is_view && <span className="badge">view</span>}
-        {!relation.is_view && <span className={relation.row_security ? "badge good" : "badge warn"}>row security {relation.row_security ? "on" : "off"}</span>}
+        {!relation.is_view && (
+          <span className={relation.row_security ? "badge good" : "badge warn"}>
+            row security {relation.row_security ? "on" : "off"}
+          </span>
+        )}
         {!relation.is_view && table.data && (
           <button className="primary push" onClick={() => setEditing("new")}>
             Insert row
@@ -35,12 +56,23 @@ export function TableView({ relation, actor }: { relation: Relation; actor: Acto
         {({ result }) => (
           <>
             <Notes notes={result.notes} />
-            <ResultTable result={result} onEdit={columns.some(({ is_key }) => is_key) ? edit : undefined} />
+            <ResultTable
+              result={result}
+              onEdit={columns.some(({ is_key }) => is_key) ? edit : undefined}
+            />
             <Pager page={page} total={result.total} onChange={setPage} />
           </>
         )}
       </Loaded>
-      {editing && <RowEditor relation={relation} columns={columns} actor={actor} row={editing === "new" ? undefined : editing} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <RowEditor
+          relation={relation}
+          columns={columns}
+          actor={actor}
+          row={editing === "new" ? undefined : editing}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </>
   );
 }

@@ -15,15 +15,24 @@ export function TablesScreen(): ReactNode {
   const actor = useActor();
   const chosen = useAddress().get("table");
   const all = relations.data ?? [];
-  const current = all.find((relation) => fullName(relation) === chosen) ?? all[0];
-  const shown = all.filter((relation) => fullName(relation).toLowerCase().includes(search.toLowerCase()));
+  const current =
+    all.find((relation) => fullName(relation) === chosen) ?? all[0];
+  const shown = all.filter((relation) =>
+    fullName(relation).toLowerCase().includes(search.toLowerCase()),
+  );
   const list = (
     <>
       <Search label="Find a table" value={search} onChange={setSearch} />
       {shown.map((relation, index) => (
         <div key={relation.oid}>
-          {relation.schema !== shown[index - 1]?.schema && <h2>{relation.schema}</h2>}
-          <ListItem href={linkTo({ table: fullName(relation) })} current={relation === current} title={relation.name} />
+          {relation.schema !== shown[index - 1]?.schema && (
+            <h2>{relation.schema}</h2>
+          )}
+          <ListItem
+            href={linkTo({ table: fullName(relation) })}
+            current={relation === current}
+            title={relation.name}
+          />
         </div>
       ))}
     </>
@@ -31,7 +40,15 @@ export function TablesScreen(): ReactNode {
   return (
     <Screen title="Tables" tools={<ActorPicker label="View as" />} list={list}>
       <Loaded query={relations} empty="There are no tables.">
-        {() => current && <TableView key={`${current.oid} ${actor}`} relation={current} actor={actor} />}
+        {() =>
+          current && (
+            <TableView
+              key={`${current.oid} ${actor}`}
+              relation={current}
+              actor={actor}
+            />
+          )
+        }
       </Loaded>
     </Screen>
   );

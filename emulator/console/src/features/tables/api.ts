@@ -40,26 +40,44 @@ const COLUMNS = `
   order by a.attnum`;
 
 const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
-const target = ({ schema, name }: Relation): string => `${quote(schema)}.${quote(name)}`;
+const target = ({ schema, name }: Relation): string =>
+  `${quote(schema)}.${quote(name)}`;
 
 /** `"a" = $1`, `"b" = $2`, with `skip` parameters before them. */
 function equalities(values: Values, skip = 0): string[] {
-  return Object.keys(values).map((name, index) => `${quote(name)} = $${skip + index + 1}`);
+  return Object.keys(values).map(
+    (name, index) => `${quote(name)} = $${skip + index + 1}`,
+  );
 }
 
 export function listRelations(backend: Backend): Promise<Relation[]> {
   return backend.rows(RELATIONS);
 }
 
-export function listColumns(backend: Backend, relation: Relation): Promise<Column[]> {
+export function listColumns(
+  backend: Backend,
+  relation: Relation,
+): Promise<Column[]> {
   return backend.rows(COLUMNS, [relation.oid]);
 }
 
-export async function readPage(backend: Backend, relation: Relation, columns: Column[], page: number, actor: Actor): Promise<Page> {
-  const key = columns.filter(({ is_key }) => is_key).map(({ name }) => quote(name));
+export async function readPage(
+  backend: Backend,
+  relation: Relation,
+  columns: Column[],
+  page: number,
+  actor: Actor,
+): Promise<Page> {
+  const key = columns
+    .filter(({ is_key }) => is_key)
+    .map(({ name }) => quote(name));
   const order = key.length > 0 ? `order by ${key.join(", ")}` : "";
   const [result, count] = await Promise.all([
-    backend.sql(`select * from ${target(relation)} ${order} limit ${PAGE_SIZE} offset ${page * PAGE_SIZE}`, [], actor),
+    backend.sql(
+      `select * from ${target(relation)} ${order} limit ${PAGE_SIZE} offset ${page * PAGE_SIZE}`,
+      [],
+      actor,
+    ),
     backend.sql(`select count(*) from ${target(relation)}`, [], actor),
   ]);
   return { ...result, total: Number(count.rows[0]?.[0]) };
@@ -74,16 +92,31 @@ export interface Write {
 function statement(relation: Relation, { key, values }: Write): string {
   const names = Object.keys(values ?? {});
   if (!key) {
-    if (names.length === 0) return `insert into ${target(relation)} default values`;
+    if (names.length === 0)
+      return `insert into ${target(relation)} default values`;
     const parameters = names.map((_, index) => `$${index + 1}`);
     return `insert into ${target(relation)} (${names.map(quote).join(", ")}) values (${parameters.join(", ")})`;
   }
   const where = equalities(key, names.length).join(" and ");
-  return values ? `update ${target(relation)} set ${equalities(values).join(", ")} where ${where}` : `delete from ${target(relation)} where ${where}`;
+  return values
+    ? `update ${target(relation)} set ${equalities(values).join(", ")} where ${where}`
+    : `delete from ${target(relation)} where ${where}`;
 }
 
-export async function writeRow(backend: Backend, relation: Relation, write: Write, actor: Actor): Promise<void> {
-  const params = [...Object.values(write.values ?? {}), ...Object.values(write.key ?? {})];
-  const { count, notes } = await backend.sql(statement(relation, write), params, actor);
+export async function writeRow(
+  backend: Backend,
+  relation: Relation,
+  write: Write,
+  actor: Actor,
+): Promise<void> {
+  const params = [
+    ...Object.values(write.values ?? {}),
+    ...Object.values(write.key ?? {}),
+  ];
+  const { count, notes } = await backend.sql(
+    statement(relation, write),
+    params,
+    actor,
+  );
   if (count === 0) throw new Error(["No row was changed.", ...notes].join(" "));
 }

@@ -6,7 +6,13 @@ import { Table } from "../../components/Table";
 import { linkTo } from "../../lib/address";
 import { formatTime } from "../../lib/format";
 import { useChange, useRead } from "../../lib/queries";
-import { deleteUser, endSession, listFactors, listSessions, type User } from "./api";
+import {
+  deleteUser,
+  endSession,
+  listFactors,
+  listSessions,
+  type User,
+} from "./api";
 
 export function UserView({ user }: { user: User }): ReactNode {
   const remove = useChange(deleteUser);
@@ -14,11 +20,20 @@ export function UserView({ user }: { user: User }): ReactNode {
     <>
       <div className="toolbar">
         <h2>{user.name}</h2>
-        <span className={user.confirmed ? "badge good" : "badge warn"}>{user.confirmed ? "confirmed" : "not confirmed"}</span>
-        <a className="button push" href={linkTo({ screen: "tables", as: user.id })}>
+        <span className={user.confirmed ? "badge good" : "badge warn"}>
+          {user.confirmed ? "confirmed" : "not confirmed"}
+        </span>
+        <a
+          className="button push"
+          href={linkTo({ screen: "tables", as: user.id })}
+        >
           View tables as this user
         </a>
-        <ConfirmButton label="Delete user" question={`Delete ${user.name}?`} onConfirm={() => remove.mutate(user.id)} />
+        <ConfirmButton
+          label="Delete user"
+          question={`Delete ${user.name}?`}
+          onConfirm={() => remove.mutate(user.id)}
+        />
       </div>
       <Problem error={remove.error} />
       <dl>
@@ -42,7 +57,11 @@ export function UserView({ user }: { user: User }): ReactNode {
 }
 
 function Factors({ user }: { user: string }): ReactNode {
-  const factors = useRead(["factors", user], (backend) => listFactors(backend, user), { live: true });
+  const factors = useRead(
+    ["factors", user],
+    (backend) => listFactors(backend, user),
+    { live: true },
+  );
   return (
     <Loaded query={factors} empty="No second factor.">
       {(factors) => (
@@ -62,7 +81,11 @@ function Factors({ user }: { user: string }): ReactNode {
 }
 
 function Sessions({ user }: { user: string }): ReactNode {
-  const sessions = useRead(["sessions", user], (backend) => listSessions(backend, user), { live: true });
+  const sessions = useRead(
+    ["sessions", user],
+    (backend) => listSessions(backend, user),
+    { live: true },
+  );
   const end = useChange(endSession);
   return (
     <Loaded query={sessions} empty="Not signed in anywhere.">

@@ -49,21 +49,34 @@ export function listUsers(backend: Backend, search: string): Promise<User[]> {
   return backend.rows(USERS, [search]);
 }
 
-export async function listFactors(backend: Backend, user: string): Promise<Factor[]> {
+export async function listFactors(
+  backend: Backend,
+  user: string,
+): Promise<Factor[]> {
   const withCode = async (factor: Factor): Promise<Factor> => {
     if (factor.factor_type !== "totp") return factor;
-    const current = backend.control<{ code: string }>("POST", "/totp", { secret: factor.secret });
+    const current = backend.control<{ code: string }>("POST", "/totp", {
+      secret: factor.secret,
+    });
     // A seed may hold a secret that is not base32.
     return { ...factor, ...(await current.catch(() => ({}))) };
   };
-  return Promise.all((await backend.rows<Factor>(FACTORS, [user])).map(withCode));
+  return Promise.all(
+    (await backend.rows<Factor>(FACTORS, [user])).map(withCode),
+  );
 }
 
-export function listSessions(backend: Backend, user: string): Promise<Session[]> {
+export function listSessions(
+  backend: Backend,
+  user: string,
+): Promise<Session[]> {
   return backend.rows(SESSIONS, [user]);
 }
 
-export function endSession(backend: Backend, session: string): Promise<unknown> {
+export function endSession(
+  backend: Backend,
+  session: string,
+): Promise<unknown> {
   return backend.sql("delete from auth.sessions where id = $1", [session]);
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use emulator_types::{Array, Record, RecordShape, Result, Type, Value, bail, error};
 
+use crate::bind::shape_of;
 use crate::execute::{self, Step};
 use crate::plpgsql::frame::{Frame, convert};
-use crate::plpgsql::layout::composite_shape;
 use crate::plpgsql::program::{Expression, PathStep, Slot, Target};
 use crate::{Column, Row, Session};
 
@@ -91,7 +91,7 @@ impl Frame<'_> {
                     "The tuple structure of a not-yet-assigned record is indeterminate.",
                 ));
             }
-            (_, ty) => match composite_shape(session, ty) {
+            (_, ty) => match shape_of(session, ty) {
                 Some(shape) => Arc::new(Record::new(
                     shape.clone(),
                     vec![Value::Null; shape.types.len()],
@@ -183,7 +183,7 @@ impl Frame<'_> {
 
     /// Whether the targets are one variable that takes a whole row.
     pub fn takes_whole_row(&self, session: &Session, targets: &[Target]) -> bool {
-        let is_row = |ty: Type| ty == Type::RECORD || composite_shape(session, ty).is_some();
+        let is_row = |ty: Type| ty == Type::RECORD || shape_of(session, ty).is_some();
         matches!(targets, [only] if only.path.is_empty() && is_row(self.types[only.slot]))
     }
 
@@ -237,7 +237,7 @@ fn convert_loosely(
     if to == Type::RECORD || to == record.shape.ty {
         return Ok(value);
     }
-    let Some(shape) = composite_shape(session, to) else {
+    let Some(shape) = shape_of(session, to) else {
         return convert(session, value, from, to, typmod);
     };
     let mut fields = record
@@ -255,7 +255,7 @@ fn convert_loosely(
 }
 
 /// The shape of a result's rows.
-pub fn shape_of(columns: &[Column]) -> Arc<RecordShape> {
+pub fn row_shape(columns: &[Column]) -> Arc<RecordShape> {
     Arc::new(RecordShape {
         ty: Type::RECORD,
         names: columns.iter().map(|column| column.name.clone()).collect(),

@@ -3,7 +3,7 @@
 use emulator_syntax::ast::FetchDirection;
 use emulator_types::{Result, Type, bail, error};
 
-use super::shape_of;
+use super::row_shape;
 use crate::Session;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Opening, Slot, Target};
@@ -58,7 +58,7 @@ impl Frame<'_> {
         self.assign_row(
             session,
             targets,
-            &shape_of(&fetched.columns),
+            &row_shape(&fetched.columns),
             fetched.rows.pop(),
         )?;
         self.record_count(fetched.count);

@@ -5,11 +5,11 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use emulator_syntax::ast::FetchDirection;
 use emulator_types::{Array, Result, Type, Value, bail, error};
 
-use super::shape_of;
+use super::row_shape;
 use crate::Session;
+use crate::bind::type_name;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, Step, Target};
-use crate::plpgsql::type_name;
 
 /// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Frame<'_> {
             }
             Driver::Rows { targets, source } => {
                 let outcome = self.rows(session, source)?;
-                let shape = shape_of(&outcome.columns);
+                let shape = row_shape(&outcome.columns);
                 if outcome.rows.is_empty() {
                     self.assign_row(session, targets, &shape, None)?;
                 }
@@ -154,7 +154,7 @@ impl Frame<'_> {
             let row = fetched.rows.pop();
             let found = row.is_some();
             frame
-                .assign_row(session, targets, &shape_of(&fetched.columns), row)
+                .assign_row(session, targets, &row_shape(&fetched.columns), row)
                 .map(|()| found)
         });
         let closed = session.close_cursor(&name);
@@ -215,7 +215,7 @@ impl Frame<'_> {
                 (_, Value::Record(record)) => {
                     frame.assign_row(session, targets, &record.shape, Some(record.values.clone()))
                 }
-                (_, Value::Null) => frame.assign_row(session, targets, &shape_of(&[]), None),
+                (_, Value::Null) => frame.assign_row(session, targets, &row_shape(&[]), None),
                 _ => bail!(
                     DATATYPE_MISMATCH,
                     "cannot assign non-composite value to a row variable"

@@ -7,7 +7,7 @@ mod raise;
 mod result;
 mod sql;
 
-pub use assign::shape_of;
+pub use assign::row_shape;
 pub use sql::no_destination;
 
 use emulator_types::{Error, Result, SqlState, Type, Value, error};

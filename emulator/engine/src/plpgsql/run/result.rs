@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error};
 
-use super::shape_of;
+use super::row_shape;
 use crate::Session;
+use crate::bind::type_name;
 use crate::execute::Returned;
 use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, Flow, RowSource};
-use crate::plpgsql::type_name;
 
 impl Frame<'_> {
     fn is_trigger(&self) -> bool {
@@ -121,7 +121,7 @@ impl Frame<'_> {
 
     pub(super) fn return_query(&mut self, session: &mut Session, source: &RowSource) -> Result<()> {
         let outcome = self.rows(session, source)?;
-        let shape = self.query_result_shape(session, shape_of(&outcome.columns))?;
+        let shape = self.query_result_shape(session, row_shape(&outcome.columns))?;
         self.record_count(outcome.rows.len() as u64);
         self.results
             .extend(outcome.rows.into_iter().map(|mut row| match &shape {

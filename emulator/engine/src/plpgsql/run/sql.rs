@@ -4,7 +4,7 @@ use emulator_syntax::ast::Statement;
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, Type, bail, error};
 
-use super::shape_of;
+use super::row_shape;
 use crate::catalog::{Function, FunctionKind, Volatility};
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Destination, Expression, ProcedureCall, RowSource, Sql};
@@ -180,7 +180,7 @@ impl Frame<'_> {
         self.assign_row(
             session,
             &into.targets,
-            &shape_of(&outcome.columns),
+            &row_shape(&outcome.columns),
             outcome.rows.into_iter().next(),
         )
     }

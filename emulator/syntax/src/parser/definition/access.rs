@@ -205,6 +205,16 @@ impl Parser<'_> {
 
     /// What follows `ALTER ROLE`, other than a renaming.
     pub(super) fn alter_role(&mut self) -> Result<Statement> {
+        if self.peek_at(2).is("user") && matches!(self.peek_at(1).syntax(), "add" | "drop") {
+            let roles = vec![self.unreserved_word()?];
+            let revoke = self.expect_choice(&[("add user", false), ("drop user", true)])?;
+            return Ok(Statement::GrantRole(Box::new(GrantRole {
+                revoke,
+                roles,
+                members: self.list(Self::role)?,
+                options: Vec::new(),
+            })));
+        }
         let role = self.all_or(Self::role)?;
         let database = self.after("in database", Self::name)?;
         match role {

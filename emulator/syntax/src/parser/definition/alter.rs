@@ -127,6 +127,9 @@ impl Parser<'_> {
     ) -> Result<Statement> {
         let mut options = Vec::new();
         while self.function_option(&mut options)? {}
+        if self.at("support") {
+            return Ok(self.unsupported("ALTER FUNCTION with SUPPORT"));
+        }
         if options.is_empty() {
             return self.extension_dependency();
         }

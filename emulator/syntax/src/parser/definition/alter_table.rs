@@ -45,6 +45,10 @@ impl Parser<'_> {
                 initially_deferred: attributes.initially_deferred,
             })
         } else if self.eat_any(&["alter column", "alter"]) {
+            // An index's expression has only a number, and only statistics to change.
+            if kind == ObjectKind::Index && self.unsigned().is_ok() {
+                return self.column_change().map(|_| TableAction::Physical);
+            }
             Ok(TableAction::AlterColumn {
                 name: self.name()?,
                 change: self.column_change()?,
@@ -134,6 +138,8 @@ impl Parser<'_> {
         if self.eat_any(&["cluster on", "set tablespace", "set access method"]) {
             self.label()?;
             Ok(TableAction::Physical)
+        } else if self.eat("not of") {
+            Ok(TableAction::Unsupported("ALTER TABLE OF type".into()))
         } else if self.eat("set") {
             self.options().map(TableAction::SetOptions)
         } else if self.eat("reset") {

@@ -55,7 +55,7 @@ impl Parser<'_> {
             }
             "overlay" if self.has_argument_keyword(&["placing"]) => Self::overlay,
             "json_object"
-                if self.peek_at(2).is(")")
+                if matches!(self.peek_at(2).syntax(), ")" | "returning")
                     || self.has_argument_keyword(&[":", "value", "returning"]) =>
             {
                 return self.unsupported_function().map(Some);
