@@ -203,7 +203,7 @@ impl Binder<'_> {
             .find_functions(name, FunctionKind::Function)
             .unwrap_or_default()
             .is_empty();
-        if !is_known && crate::extensions::is_lacking(self.catalog, name) {
+        if !is_known && crate::extensions::is_lacking(self.catalog, &name.name) {
             return Error::unsupported(format!("function {call}"));
         }
         error!(UNDEFINED_FUNCTION, "function {call} does not exist").with_hint(

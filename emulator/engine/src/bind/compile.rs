@@ -32,6 +32,7 @@ impl Binder<'_> {
             Statement::Merge(it) => {
                 self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted))
             }
+            Statement::Explain { .. } => Err(Error::unsupported("EXPLAIN")),
             Statement::Unsupported(feature) => Err(Error::unsupported(feature)),
             _ => Err(Error::internal(
                 "only a query or DML statement can be bound",

@@ -218,15 +218,23 @@ impl Binder<'_> {
         let start = self.level().items.len();
         let mut left = self.from_item(&join.left)?;
         let middle = self.level().items.len();
-        // Only a side that drives the join can be read by the other.
-        let unreadable = if matches!(join.kind, Right | Full) {
-            start
-        } else {
-            middle
-        };
-        let mut right = self.hiding(unreadable..middle, |binder| binder.from_item(&join.right))?;
+        let mut right = self.from_item(&join.right)?;
         let end = self.level().items.len();
         if matches!(join.kind, Right | Full) {
+            let written = left.written();
+            if right
+                .free_slots(&[])
+                .iter()
+                .any(|slot| written.contains(slot))
+            {
+                let error = error!(
+                    INVALID_COLUMN_REFERENCE,
+                    "invalid reference to FROM-clause entry"
+                );
+                return Err(error.with_detail(
+                    "The combining JOIN type must be INNER or LEFT for a LATERAL reference.",
+                ));
+            }
             left = self.nullable(left, start..middle);
         }
         if matches!(join.kind, Left | Full) {

@@ -280,9 +280,7 @@ impl Binder<'_> {
             _ => {}
         }
         let expr = self.expr(written).and_then(|it| self.typed(it))?;
-        let same = columns
-            .iter()
-            .position(|it| it.expr == expr && it.expr.bytewise == expr.bytewise);
+        let same = columns.iter().position(|it| it.expr == expr);
         Ok(same.map_or(Key::Expr(expr), Key::Output))
     }
 

@@ -302,7 +302,7 @@ pub enum SubqueryKind {
 
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
-        (self.ty, self.typmod) == (other.ty, other.typmod)
+        (self.ty, self.typmod, self.bytewise) == (other.ty, other.typmod, other.bytewise)
             && self.op == other.op
             && self.args == other.args
     }

@@ -1,6 +1,7 @@
 //! SQL against a fresh Supabase database, with no server and no Postgres.
 
 mod cases;
+mod mutation;
 mod records;
 
 use emulator_engine::{Database, Image};
