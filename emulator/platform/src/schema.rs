@@ -10,6 +10,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("auth.sql", include_str!("../sql/auth.sql")),
     ("storage.sql", include_str!("../sql/storage.sql")),
     ("realtime.sql", include_str!("../sql/realtime.sql")),
+    ("extensions.sql", include_str!("../sql/extensions.sql")),
 ];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.

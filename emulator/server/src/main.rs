@@ -6,6 +6,7 @@
 //! to the [`control`] API, to the [`mail`] routes or to a static page.
 
 mod backend;
+mod background;
 mod built_in;
 mod cli;
 mod commands;

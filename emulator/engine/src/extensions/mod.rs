@@ -1,27 +1,60 @@
-//! Extensions whose objects are made by a SQL script.
+//! Extensions whose objects are made by a SQL script, and those that we lack.
+//!
+//! The functions of pgcrypto, pg_trgm and their kin are built-ins instead, tagged with the name of
+//! their extension.
 
-use emulator_syntax::ast::QualifiedName;
-use emulator_types::{Error, Result, Type, Value};
+mod native;
+mod schedule;
 
-use crate::Session;
-use crate::catalog::{Catalog, Function};
+use emulator_types::{Type, lookup};
+
+pub(crate) use native::call_native;
+
+use crate::catalog::Catalog;
 
 /// The script that `CREATE EXTENSION` runs, with the extension's schema first on the search path.
-pub fn script(_name: &str) -> Option<&'static str> {
-    None
+pub fn script(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "http" => include_str!("sql/http.sql"),
+        "moddatetime" => include_str!("sql/moddatetime.sql"),
+        "pg_cron" => include_str!("sql/pg_cron.sql"),
+        "pg_net" => include_str!("sql/pg_net.sql"),
+        "pgjwt" => include_str!("sql/pgjwt.sql"),
+        "pgmq" => include_str!("sql/pgmq.sql"),
+        "supabase_vault" => include_str!("sql/supabase_vault.sql"),
+        _ => return None,
+    })
 }
 
-pub(crate) fn call_native(_: &mut Session, function: &Function, _: &[Value]) -> Result<Value> {
-    Err(Error::unsupported(format!(
-        "native function {}",
-        function.body
-    )))
+/// Whether Postgres, or an extension that is installed, has a function of this name, and we do not.
+pub(crate) fn is_lacking(catalog: &Catalog, name: &str) -> bool {
+    let matches = |known: &str| {
+        known
+            .strip_suffix('*')
+            .map_or(known == name, |prefix| name.starts_with(prefix))
+    };
+    let mut lines = include_str!("known_functions.txt")
+        .lines()
+        .filter_map(|line| line.split_once(' '));
+    lookup(name).is_empty()
+        && lines.any(|(extension, names)| {
+            (extension == "pg_catalog" || catalog.extension_named(extension).is_some())
+                && names.split(' ').any(matches)
+        })
 }
 
-pub(crate) fn is_lacking(_: &Catalog, _: &QualifiedName) -> bool {
-    false
-}
-
+/// Whether values of the type are only held as text, with none of their operators.
 pub(crate) fn is_inert_type(ty: Type) -> bool {
-    matches!(ty, Type::GEOMETRY | Type::GEOGRAPHY)
+    use Type as T;
+    let geometric = [T::LSEG, T::PATH, T::BOX, T::POLYGON, T::LINE, T::CIRCLE];
+    let others = [
+        T::GEOMETRY,
+        T::GEOGRAPHY,
+        T::HSTORE,
+        T::LTREE,
+        T::CUBE,
+        T::SPARSEVEC,
+        T::XML,
+    ];
+    geometric.contains(&ty) || others.contains(&ty)
 }

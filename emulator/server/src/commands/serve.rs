@@ -79,6 +79,7 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
     let served = rt::System::new().block_on(async {
         let stop = stop_requested(flags.exit_with_stdin).map_err(cannot_serve)?;
         let running = start_http(server.clone(), http).map_err(cannot_serve)?;
+        crate::background::start(&server, &backend.main);
         rt::spawn(wire::serve(db, backend.clone()));
         announce(&server, data.as_ref(), &flags)?;
         let handle = running.handle();

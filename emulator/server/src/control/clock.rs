@@ -1,6 +1,7 @@
 //! Reading and moving a sandbox's clock.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use emulator_platform::Sandbox;
 use jiff::Timestamp;
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Refusal, Result};
+use crate::background::cron;
 
 /// From 1970 to the year 9000, in seconds. Times derived from the clock then have four digits.
 const RANGE: Range<f64> = 0.0..221_845_392_000.0;
@@ -23,7 +25,10 @@ pub(super) fn read(sandbox: &Sandbox) -> Value {
     json!({"now": format!("{:.3}", sandbox.clock.now())})
 }
 
-pub(super) fn change(sandbox: &Sandbox, wanted: Move) -> Result<Value> {
+/// Answers once the cron jobs that the move made due have run.
+pub(super) async fn change(sandbox: &Arc<Sandbox>, wanted: Move) -> Result<Value> {
+    // A job that was scheduled a moment ago must have its time before the clock passes it.
+    cron::run_due(sandbox.clone()).await;
     let clock = &sandbox.clock;
     let in_range = |seconds: f64| match RANGE.contains(&seconds) {
         true => Ok(()),
@@ -47,5 +52,6 @@ pub(super) fn change(sandbox: &Sandbox, wanted: Move) -> Result<Value> {
         }
         _ => return Err(Refusal::bad_request("Give either advance_seconds or set.")),
     }
+    cron::run_due(sandbox.clone()).await;
     Ok(read(sandbox))
 }

@@ -65,7 +65,7 @@ async fn route(
             done(sandboxes::restore(server, call, name).await?)
         }
         ("GET", ["clock"]) => answer(clock::read(sandbox)),
-        ("POST", ["clock"]) => answer(clock::change(sandbox, json(&body)?)?),
+        ("POST", ["clock"]) => answer(clock::change(sandbox, json(&body)?).await?),
         ("GET", ["inbox"]) => answer(inbox::list(sandbox, query(request)?).await),
         ("DELETE", ["inbox"]) => done(inbox::clear(sandbox, query(request)?)),
         ("GET", ["faults"]) => answer(sandbox.faults.list()),

@@ -47,6 +47,9 @@ pub(super) async fn create(server: &Server, NewSandbox { from }: NewSandbox) -> 
         let message = format!("{limit} sandboxes are alive, which is the limit. Delete some, or raise limits.sandboxes in emulator.toml.");
         Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)
     })?;
+    if let Some(sandbox) = server.backend.sandboxes.get(&id) {
+        crate::background::start(server, &sandbox);
+    }
     Ok(Address::new(server, id))
 }
 
