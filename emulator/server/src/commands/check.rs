@@ -75,11 +75,12 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
         .migrations
         .iter()
         .filter(|script| script.version().is_some());
-    findings
-        .counts
-        .push(("migrations", migrations.count()));
+    findings.counts.push(("migrations", migrations.count()));
     let (counts, problems) = as_postgres(&sandbox.database, |session| {
-        Ok((check::counts(session)?, check::problems(session, &project.config.api.schemas)))
+        Ok((
+            check::counts(session)?,
+            check::problems(session, &project.config.api.schemas),
+        ))
     })?;
     findings.counts.extend(counts);
     let default_grants = default_grants_problem(&project, &sandbox.database.catalog())?;
@@ -101,10 +102,16 @@ fn default_grants_problem(project: &Project, catalog: &Catalog) -> Result<Option
     let mut config = Config::clone(&project.config);
     config.api.auto_expose_new_tables = false;
     config.db.seed_enabled = false;
-    let project = Project { config: Arc::new(config), ..project.clone() };
+    let project = Project {
+        config: Arc::new(config),
+        ..project.clone()
+    };
     let withdrawn = Loader::new(&project, true).build()?.database.catalog();
     let tables = check::relying_on_default_grants(catalog, &withdrawn);
-    let names: Vec<_> = tables.iter().map(|table| catalog.qualified(table.schema, &table.name)).collect();
+    let names: Vec<_> = tables
+        .iter()
+        .map(|table| catalog.qualified(table.schema, &table.name))
+        .collect();
     Ok(tables.first().map(|first| Problem {
         origin: first.origin.clone(),
         code: None,

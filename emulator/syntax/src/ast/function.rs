@@ -43,7 +43,11 @@ pub enum ParameterMode {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionBody {
     /// `AS 'text'`. `position` is where the text starts, after the opening quote.
-    Text { text: String, position: u32, lines_before: u32 },
+    Text {
+        text: String,
+        position: u32,
+        lines_before: u32,
+    },
     /// `RETURN expr` or `BEGIN ATOMIC ... END`. The text is an ordinary SQL function's body:
     /// `RETURN x` is written there as `SELECT x`.
     Standard(Sourced<Vec<Statement>>),

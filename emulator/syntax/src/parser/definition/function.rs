@@ -62,7 +62,11 @@ impl Parser<'_> {
                 let lines_before = self.source[..position as usize].matches('\n').count() as u32;
                 function
                     .body
-                    .replace(FunctionBody::Text { text, position, lines_before })
+                    .replace(FunctionBody::Text {
+                        text,
+                        position,
+                        lines_before,
+                    })
                     .is_some()
             } else if self.eat("language") {
                 function.language.replace(self.word_or_string()?).is_some()
