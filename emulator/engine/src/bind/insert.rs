@@ -20,6 +20,16 @@ pub(super) type Cells = Vec<Option<Expr>>;
 impl Binder<'_> {
     pub(super) fn insert(&mut self, insert: &ast::Insert, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&insert.table, TriggerEvent::Insert)?;
+        target.require_no_rule(TriggerEvent::Insert, &insert.returning)?;
+        let has_rule = |rule: &std::sync::Arc<crate::catalog::Rule>| {
+            rule.event != TriggerEvent::Delete && rule.firing.fires(false)
+        };
+        if insert.on_conflict.is_some() && target.old.table.rules.iter().any(has_rule) {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "INSERT with ON CONFLICT clause cannot be used with table that has INSERT or UPDATE rules"
+            );
+        }
         let (source, rows) = self.insert_source(insert.source.as_ref())?;
         let (source, values) = self.inserted_values(
             &target.new,

@@ -42,6 +42,33 @@ pub(super) struct Target {
     conflicted: Slot,
 }
 
+impl Target {
+    /// Fails if the statement has RETURNING, which a rule that does nothing cannot give.
+    pub fn require_no_rule(
+        &self,
+        event: TriggerEvent,
+        returning: &[ast::SelectItem],
+    ) -> Result<()> {
+        let table = &self.old.table;
+        if returning.is_empty()
+            || !table
+                .rules
+                .iter()
+                .any(|rule| rule.event == event && rule.firing.fires(false))
+        {
+            return Ok(());
+        }
+        let keyword = event.keyword();
+        Err(error!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot perform {keyword} RETURNING on relation \"{}\"", table.name
+        )
+        .with_hint(format!(
+            "You need an unconditional ON {keyword} DO INSTEAD rule with a RETURNING clause."
+        )))
+    }
+}
+
 impl TargetRow {
     pub fn named(&self) -> &Relation {
         self.item.relation.as_ref().unwrap_or(&self.table)

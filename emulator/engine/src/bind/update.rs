@@ -20,6 +20,7 @@ struct Selection {
 impl Binder<'_> {
     pub(super) fn update(&mut self, update: &ast::Update, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&update.table, TriggerEvent::Update)?;
+        target.require_no_rule(TriggerEvent::Update, &update.returning)?;
         let assign = |binder: &mut Self| binder.assignments(&target.old, &update.assignments);
         let (selection, mut set) = self.selection(
             &target,
@@ -40,6 +41,7 @@ impl Binder<'_> {
 
     pub(super) fn delete(&mut self, delete: &ast::Delete, counted: bool) -> Result<BoundQuery> {
         let target = self.target(&delete.table, TriggerEvent::Delete)?;
+        target.require_no_rule(TriggerEvent::Delete, &delete.returning)?;
         self.require_on_target(&target.old, Privileges::DELETE, &[]);
         let (selection, ()) = self.selection(
             &target,

@@ -26,6 +26,8 @@ pub struct DatabaseProperties {
     /// From `ALTER DATABASE ... SET`.
     pub settings: Vec<(String, String)>,
     pub default_privileges: Vec<DefaultPrivileges>,
+    /// The name and plugin of each.
+    pub replication_slots: Vec<(String, String)>,
     pub comment: Option<String>,
     /// No object has had this identifier, or a higher one.
     pub oids_reserved: Oid,

@@ -40,7 +40,7 @@ pub use relation::{
     RelationKind, ReplicaIdentity, Sequence,
 };
 pub use role::{Membership, Role};
-pub use trigger::{Firing, Trigger, TriggerEvent, TriggerTiming};
+pub use trigger::{Firing, Rule, Trigger, TriggerEvent, TriggerTiming};
 pub use user_type::{Domain, DomainCheck, EnumValue, TypeKind, UserType};
 
 /// Identifies an object. A [`emulator_types::Type`] wraps the same number.

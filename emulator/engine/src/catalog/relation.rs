@@ -6,7 +6,8 @@ use emulator_types::Type;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acl, Constraint, ConstraintKind, ForeignKey, Index, KeySource, Oid, Origin, Policy, Trigger,
+    Acl, Constraint, ConstraintKind, ForeignKey, Index, KeySource, Oid, Origin, Policy, Rule,
+    Trigger,
 };
 use crate::bind::Definition;
 
@@ -62,6 +63,7 @@ pub struct Relation {
     pub triggers: Vec<Arc<Trigger>>,
     /// In order of name.
     pub policies: Vec<Arc<Policy>>,
+    pub rules: Vec<Arc<Rule>>,
     pub row_security: bool,
     pub force_row_security: bool,
     /// The query of a view or materialized view.
@@ -266,12 +268,13 @@ impl Relation {
         constraints.filter_map(|constraint| Some((constraint, constraint.foreign_key()?)))
     }
 
-    /// The identifiers of its indexes, constraints, triggers and policies.
+    /// The identifiers of its indexes, constraints, triggers, policies and rules.
     pub fn parts(&self) -> impl Iterator<Item = Oid> {
         (self.indexes.iter().map(|index| index.oid))
             .chain(self.constraints.iter().map(|constraint| constraint.oid))
             .chain(self.triggers.iter().map(|trigger| trigger.oid))
             .chain(self.policies.iter().map(|policy| policy.oid))
+            .chain(self.rules.iter().map(|rule| rule.oid))
     }
 
     fn option(&self, name: &str) -> Option<String> {

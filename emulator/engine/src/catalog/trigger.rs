@@ -1,4 +1,4 @@
-//! Triggers on tables and views.
+//! Triggers and rules.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,18 @@ pub struct Trigger {
     pub firing: Firing,
     pub comment: Option<String>,
     pub origin: Option<Origin>,
+}
+
+/// A rule that says `DO INSTEAD NOTHING`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub oid: Oid,
+    pub name: String,
+    pub event: TriggerEvent,
+    /// The `WHERE` condition, over OLD and NEW.
+    pub condition: Option<Definition>,
+    pub firing: Firing,
+    pub comment: Option<String>,
 }
 
 /// When a trigger runs, relative to the write.

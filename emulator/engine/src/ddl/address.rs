@@ -21,6 +21,7 @@ pub(crate) enum Address {
     Constraint(Oid),
     Trigger(Oid),
     Policy(Oid),
+    Rule(Oid),
     DomainCheck {
         domain: Oid,
         check: Oid,
@@ -62,7 +63,8 @@ impl Address {
             Address::Index(part)
             | Address::Constraint(part)
             | Address::Trigger(part)
-            | Address::Policy(part) => catalog.parent(part)?.oid,
+            | Address::Policy(part)
+            | Address::Rule(part) => catalog.parent(part)?.oid,
         })
     }
 
@@ -103,6 +105,12 @@ impl Address {
                 format!(
                     "policy {} on {whole}",
                     table?.policies.iter().find(|found| found.oid == oid)?.name
+                )
+            }
+            Address::Rule(oid) => {
+                format!(
+                    "rule {} on {whole}",
+                    table?.rules.iter().find(|found| found.oid == oid)?.name
                 )
             }
             Address::DomainCheck { domain, check } => {
@@ -303,6 +311,11 @@ fn find_member(
             .iter()
             .find(|found| found.name == name)
             .map(|found| Address::Trigger(found.oid)),
+        ObjectKind::Rule => table
+            .rules
+            .iter()
+            .find(|found| found.name == name)
+            .map(|found| Address::Rule(found.oid)),
         ObjectKind::Policy => table
             .policies
             .iter()

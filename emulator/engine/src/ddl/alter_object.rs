@@ -6,7 +6,7 @@ use emulator_types::{Error, Result, bail};
 use super::address::{self, Address};
 use super::{
     alter_table, column, constraint, domain, edit, extension, grant, index, naming, partition,
-    permission, policy, resolve, role, schema, sequence, skip_if, trigger,
+    permission, policy, resolve, role, rule, schema, sequence, skip_if, trigger,
 };
 use crate::Session;
 use crate::catalog::{
@@ -41,6 +41,9 @@ pub(super) fn alter(session: &mut Session, statement: &AlterObject) -> Result<()
         }
         (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => {
             trigger::rename(session, table, oid, name)
+        }
+        (ObjectChange::Rename(name), Address::Rule(oid), Object::Relation(table)) => {
+            rule::rename(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Policy(oid), Object::Relation(table)) => {
             policy::rename(session, table, oid, name)

@@ -8,7 +8,7 @@ use emulator_types::{Error, Result, bail};
 
 use super::address::{self, Address};
 use super::{
-    alter_object, column, constraint, current, edit, edit_parts, partition, resolve, skip_if,
+    alter_object, column, constraint, current, edit, edit_parts, partition, resolve, rule, skip_if,
     table, trigger,
 };
 use crate::Session;
@@ -188,12 +188,8 @@ fn apply(
             edit(session, oid, |table| table.force_row_security = *on)
         }
         TableAction::SetTriggers { which, mode } => set_triggers(session, relation, which, *mode)?,
-        TableAction::SetRule { name, .. } => {
-            bail!(
-                UNDEFINED_OBJECT,
-                "rule \"{name}\" for relation \"{}\" does not exist",
-                relation.name
-            )
+        TableAction::SetRule { name, mode } => {
+            rule::set_firing(session, relation, name, trigger::firing(*mode))?
         }
         TableAction::ReplicaIdentity(identity) => {
             let identity = replica_identity(relation, identity)?;

@@ -188,6 +188,10 @@ fn require_no_reader(session: &Session, table: &Relation, at: usize) -> Result<(
                 "by a view or rule",
                 format!("rule _RETURN on {reader} depends on column \"{name}\""),
             ),
+            Address::Rule(_) => (
+                "by a view or rule",
+                format!("{reader} depends on column \"{name}\""),
+            ),
             Address::Policy(_) => (
                 "in a policy definition",
                 format!("{reader} depends on column \"{name}\""),

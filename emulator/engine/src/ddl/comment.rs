@@ -47,8 +47,14 @@ pub(super) fn set(
         Address::Index(oid)
         | Address::Constraint(oid)
         | Address::Trigger(oid)
-        | Address::Policy(oid) => {
+        | Address::Policy(oid)
+        | Address::Rule(oid) => {
             edit(session, whole, |table| {
+                edit_parts(
+                    &mut table.rules,
+                    |part| part.oid == oid,
+                    |part| part.comment = comment(),
+                );
                 edit_parts(
                     &mut table.indexes,
                     |part| part.oid == oid,

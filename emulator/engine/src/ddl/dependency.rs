@@ -92,7 +92,7 @@ impl Graph<'_> {
                 self.relation(relation);
                 self.indexes(relation);
                 self.constraints(relation);
-                self.triggers_and_policies(relation);
+                self.behaviour(relation);
             }
             Object::Function(function) => {
                 self.on_type(this, function.returns);
@@ -209,7 +209,7 @@ impl Graph<'_> {
         }
     }
 
-    fn triggers_and_policies(&mut self, table: &Relation) {
+    fn behaviour(&mut self, table: &Relation) {
         for trigger in &table.triggers {
             let this = Address::Trigger(trigger.oid);
             self.automatic(this, Address::Object(table.oid));
@@ -218,6 +218,10 @@ impl Graph<'_> {
             for at in &trigger.update_columns {
                 self.normal(this, Address::Column(table.oid, *at));
             }
+        }
+        for rule in &table.rules {
+            self.automatic(Address::Rule(rule.oid), Address::Object(table.oid));
+            self.on_uses(Address::Rule(rule.oid), &rule.condition, None);
         }
         for policy in &table.policies {
             let this = Address::Policy(policy.oid);

@@ -263,7 +263,8 @@ fn remove(session: &mut Session, target: Address) {
         Address::Index(part)
         | Address::Constraint(part)
         | Address::Trigger(part)
-        | Address::Policy(part) => {
+        | Address::Policy(part)
+        | Address::Rule(part) => {
             edit(session, oid, |table| {
                 table.indexes.retain(|index| index.oid != part);
                 table
@@ -271,6 +272,7 @@ fn remove(session: &mut Session, target: Address) {
                     .retain(|constraint| constraint.oid != part);
                 table.triggers.retain(|trigger| trigger.oid != part);
                 table.policies.retain(|policy| policy.oid != part);
+                table.rules.retain(|rule| rule.oid != part);
                 if table.replica_identity == ReplicaIdentity::Index(part) {
                     table.replica_identity = ReplicaIdentity::Nothing;
                 }

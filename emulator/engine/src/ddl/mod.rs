@@ -29,6 +29,7 @@ mod policy;
 mod publication;
 pub(crate) mod resolve;
 mod role;
+mod rule;
 mod schema;
 mod sequence;
 mod table;
@@ -85,7 +86,7 @@ fn run(session: &mut Session, statement: &Statement) -> Result<Option<u64>> {
         S::CreateFunction(create) => function::create(session, create),
         S::CreateTrigger(create) => trigger::create(session, create),
         S::CreateEventTrigger(create) => event_trigger::create(session, create),
-        S::CreateRule(_) => Err(Error::unsupported("CREATE RULE")),
+        S::CreateRule(create) => rule::create(session, create),
         S::CreatePolicy(create) => policy::create(session, create),
         S::CreatePublication(create) => publication::create(session, create),
         S::CreateExtension {

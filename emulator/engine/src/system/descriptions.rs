@@ -60,6 +60,7 @@ pub(super) fn pointer(catalog: &Catalog, address: Address) -> Option<Pointer> {
         }
         Address::Trigger(oid) => (PG_TRIGGER, oid, 0),
         Address::Policy(oid) => (PG_POLICY, oid, 0),
+        Address::Rule(oid) => (PG_REWRITE, oid, 0),
         Address::Published { .. } => return None,
     })
 }

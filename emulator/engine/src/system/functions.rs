@@ -2,7 +2,7 @@
 
 use emulator_types::{Result, Type, Value, Volatility};
 
-use super::{definitions, descriptions, names, privileges, routines, statistics};
+use super::{definitions, descriptions, names, privileges, replication, routines, statistics};
 use crate::Session;
 use crate::bind::{SessionBody, SessionFunction};
 use crate::catalog::{Function, Oid, RelationKind};
@@ -83,6 +83,8 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "pg_stat_get_dead_tuples" (OID) -> INT8 = |_, _| Ok(0.into());
     and
     SessionFunction::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),
+    rows("pg_create_logical_replication_slot", &[Type::NAME, Type::NAME], SLOT_COLUMNS, replication::create_slot).volatile(),
+    SessionFunction::new("pg_drop_replication_slot", &[Type::NAME], Type::VOID, replication::drop_slot).volatile(),
     rows("aclexplode", &[Type::ACLITEM_ARRAY], ACL_COLUMNS, privileges::explode),
     rows("pg_event_trigger_ddl_commands", &[], COMMAND_COLUMNS, descriptions::ddl_commands),
     rows("pg_event_trigger_dropped_objects", &[], DROPPED_COLUMNS, descriptions::dropped_objects),
@@ -91,6 +93,7 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
 type Columns = &'static [(&'static str, Type)];
 type RowsBody = fn(&mut Session, &[Value]) -> Result<Vec<Vec<Value>>>;
 
+const SLOT_COLUMNS: Columns = &[("slot_name", Type::NAME), ("lsn", Type::PG_LSN)];
 const ACL_COLUMNS: Columns = &[
     ("grantor", Type::OID),
     ("grantee", Type::OID),

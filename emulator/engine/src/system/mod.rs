@@ -11,6 +11,7 @@ mod information_schema;
 mod names;
 mod privileges;
 mod relations;
+mod replication;
 mod routines;
 mod statistics;
 mod types;
@@ -92,6 +93,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         descriptions::SOURCES,
         views::SOURCES,
         statistics::SOURCES,
+        replication::SOURCES,
     ];
     let system = system
         .into_iter()

@@ -111,9 +111,9 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         PG_REWRITE,
         "pg_rewrite",
-        "oid oid, rulename name = _RETURN, ev_class oid, ev_type char = 1, ev_enabled char = O,
+        "oid oid, rulename name, ev_class oid, ev_type char, ev_enabled char,
         is_instead bool = t, ev_qual pg_node_tree = <>, ev_action pg_node_tree*",
-        view_rules,
+        rules,
     ),
     Source::new(
         2601,
@@ -189,7 +189,7 @@ fn classes(scan: &mut Scan) -> Result<()> {
         emit! { scan,
             table.oid, &table.name, table.schema, table.row_type_oid, table.owner,
             if table.has_rows() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
-            relation_kind(table), table.columns.len(), checks, table.query.is_some(),
+            relation_kind(table), table.columns.len(), checks, table.query.is_some() || !table.rules.is_empty(),
             has_triggers(&catalog, table), is_parent, table.row_security, table.force_row_security,
             !table.unpopulated, identity, table.partition.is_some(),
             acl_array(&catalog, &table.acl, table.owner), settings(&table.options),
@@ -452,13 +452,23 @@ fn partitioned_tables(scan: &mut Scan) -> Result<()> {
 }
 
 /// A view's rule is given the view's own identifier.
-fn view_rules(scan: &mut Scan) -> Result<()> {
+fn rules(scan: &mut Scan) -> Result<()> {
+    for table in scan.catalog().relations() {
+        for rule in &table.rules {
+            let event = match rule.event {
+                TriggerEvent::Update => "2",
+                TriggerEvent::Insert => "3",
+                TriggerEvent::Delete | TriggerEvent::Truncate => "4",
+            };
+            emit! { scan, rule.oid, &rule.name, table.oid, event, firing_letter(rule.firing), "" }
+        }
+    }
     for view in scan
         .catalog()
         .relations()
         .filter(|relation| relation.query.is_some())
     {
-        emit! { scan, view.oid, view.oid, scan.deparse(view.query.as_ref())? }
+        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.deparse(view.query.as_ref())? }
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use emulator_types::datetime::{Timestamp, Zone};
 use emulator_types::{Env, Interval, Result, Type, Value};
 
 use super::relations::has_triggers;
-use super::{Scan, Source, array, definitions, emit, no_rows};
+use super::{Scan, Source, array, definitions, emit};
 use crate::catalog::{Publication, RelationKind};
 
 pub(super) const SOURCES: &[Source] = &[
@@ -12,7 +12,7 @@ pub(super) const SOURCES: &[Source] = &[
         12033,
         "pg_tables",
         "schemaname name, tablename name, tableowner name, tablespace name =, hasindexes bool,
-        hasrules bool = f, hastriggers bool, rowsecurity bool",
+        hasrules bool, hastriggers bool, rowsecurity bool",
         tables,
     ),
     Source::new(
@@ -59,7 +59,7 @@ pub(super) const SOURCES: &[Source] = &[
         12023,
         "pg_rules",
         "schemaname name, tablename name, rulename name, definition text",
-        no_rows,
+        rules,
     ),
     Source::new(
         12104,
@@ -84,7 +84,7 @@ fn tables(scan: &mut Scan) -> Result<()> {
     {
         emit! { scan,
             catalog.schema_name(table.schema), &table.name, catalog.role_name(table.owner),
-            !table.indexes.is_empty(), has_triggers(&catalog, table), table.row_security,
+            !table.indexes.is_empty(), !table.rules.is_empty(), has_triggers(&catalog, table), table.row_security,
         }
     }
     Ok(())
@@ -159,6 +159,30 @@ fn policies(scan: &mut Scan) -> Result<()> {
                 policy.command.keyword(), scan.deparse(policy.using.as_ref())?,
                 scan.deparse(policy.with_check.as_ref())?,
             }
+        }
+    }
+    Ok(())
+}
+
+fn rules(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for table in catalog.relations() {
+        for rule in &table.rules {
+            let condition = rule
+                .condition
+                .as_ref()
+                .map(|condition| condition.deparse(scan.session))
+                .transpose()?;
+            let definition = format!(
+                "CREATE RULE {} AS\n    ON {} TO {}{} DO INSTEAD NOTHING;",
+                emulator_syntax::quote_identifier(&rule.name),
+                rule.event.keyword(),
+                catalog.qualified(table.schema, &table.name),
+                condition
+                    .map(|text| format!("\n   WHERE {text}"))
+                    .unwrap_or_default(),
+            );
+            emit! { scan, catalog.schema_name(table.schema), &table.name, &rule.name, definition }
         }
     }
     Ok(())

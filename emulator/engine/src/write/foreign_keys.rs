@@ -227,6 +227,14 @@ impl<'a> Link<'a> {
         } else {
             Event::Update
         };
+        if super::rules::cancels_statement(session, &self.child, event) {
+            let (name, table) = (&self.constraint.name, &self.child.name);
+            let message = format!(
+                "referential integrity query from constraint \"{name}\" on \"{table}\" gave unexpected result"
+            );
+            return Err(emulator_types::Error::internal(message)
+                .with_hint("This is most likely due to a rule having rewritten the query."));
+        }
         let mut writer = Writer::begin_in(
             std::mem::take(queue),
             session,

@@ -14,6 +14,7 @@ mod lookup;
 mod maintenance;
 mod queue;
 mod reports;
+pub(crate) mod rules;
 mod triggers;
 
 use std::sync::Arc;
@@ -98,6 +99,9 @@ impl Writer {
         let table = session.table(table)?.clone();
         for event in events {
             session.require_write(event.keyword())?;
+            if rules::cancels_statement(session, &table, *event) {
+                continue;
+            }
             checks::check_replica_identity(session, &table, *event)?;
             queue.open_statement(session, &table, *event, assigned)?;
         }
@@ -153,6 +157,7 @@ impl Writer {
     ) -> Result<bool> {
         let lineage = self.lineage(session, old)?;
         Ok(self.is_current(session, id, "deleted")?
+            && !rules::cancels_row(session, &self.table, Event::Delete, [old, &[]])?
             && triggers::fire_for_row(
                 session,
                 &lineage,
@@ -174,6 +179,9 @@ impl Writer {
         mut new: Row,
     ) -> Result<Option<Row>> {
         new.resize(self.table.columns.len(), Value::Null);
+        if rules::cancels_row(session, &self.table, event, [old.unwrap_or_default(), &new])? {
+            return Ok(None);
+        }
         let lineage = self.lineage(session, old.unwrap_or(&new))?;
         // A BEFORE trigger sees generated columns as null.
         for (value, column) in new.iter_mut().zip(&self.table.columns) {

@@ -1,0 +1,79 @@
+//! Replication slots. Projects make them for sync services; here nothing reads from one.
+
+use emulator_types::{Result, Value, bail};
+
+use super::{Scan, Source, emit};
+use crate::Session;
+use crate::catalog::{DATABASE, DatabaseProperties};
+
+pub(super) const SOURCES: &[Source] = &[Source::new(
+    12149,
+    "pg_replication_slots",
+    "slot_name name, plugin name, slot_type text = logical, datoid oid = 5,
+    database name = postgres, temporary bool = f, active bool = f, active_pid int4 =, xmin xid =,
+    catalog_xmin xid =, restart_lsn pg_lsn =, confirmed_flush_lsn pg_lsn =,
+    wal_status text = reserved, safe_wal_size int8 =",
+    slots,
+)];
+
+fn slots(scan: &mut Scan) -> Result<()> {
+    for (name, plugin) in &scan.catalog().database().replication_slots {
+        emit! { scan, name, plugin }
+    }
+    Ok(())
+}
+
+fn has_slot(session: &Session, name: &str) -> bool {
+    session
+        .catalog()
+        .database()
+        .replication_slots
+        .iter()
+        .any(|(slot, _)| slot == name)
+}
+
+fn change(session: &mut Session, edit: impl FnOnce(&mut Vec<(String, String)>)) -> Result<()> {
+    if !session
+        .catalog()
+        .role(session.current_role())
+        .is_some_and(|role| role.replication)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to use replication slots"
+        );
+    }
+    session.require_write("a change of replication slots")?;
+    session
+        .catalog_mut()
+        .update(DATABASE, |database: &mut DatabaseProperties| {
+            edit(&mut database.replication_slots)
+        });
+    Ok(())
+}
+
+/// `pg_create_logical_replication_slot`.
+pub(super) fn create_slot(session: &mut Session, args: &[Value]) -> Result<Vec<Vec<Value>>> {
+    let (name, plugin) = (args[0].text()?, args[1].text()?);
+    if has_slot(session, name) {
+        bail!(
+            DUPLICATE_OBJECT,
+            "replication slot \"{name}\" already exists"
+        );
+    }
+    change(session, |slots| slots.push((name.into(), plugin.into())))?;
+    Ok(vec![vec![name.into(), Value::Null]])
+}
+
+/// `pg_drop_replication_slot`.
+pub(super) fn drop_slot(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let name = args[0].text()?;
+    if !has_slot(session, name) {
+        bail!(
+            UNDEFINED_OBJECT,
+            "replication slot \"{name}\" does not exist"
+        );
+    }
+    change(session, |slots| slots.retain(|(slot, _)| slot != name))?;
+    Ok(Value::void())
+}
