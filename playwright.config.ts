@@ -21,6 +21,16 @@ export default defineConfig<EmulatorOptions>({
   },
   projects: [
     { name: "app", testDir: "app/e2e" },
+    {
+      name: "auth",
+      testDir: "emulator/auth/e2e",
+      use: {
+        emulatorLaunch: {
+          project: "emulator/auth/e2e/project",
+          site: "emulator/auth/e2e/site",
+        },
+      },
+    },
     { name: "console", testDir: "emulator/console/e2e" },
     { name: "testing", testDir: "emulator/testing/e2e" },
   ],
