@@ -64,12 +64,14 @@ describe("rows/", () => {
         "id\tfull_name\trent\tsince\n1\tRao\t1,234.5\t1/2/2024\n2\tIyer\t\t3/31/2024\n",
       "titled.csv":
         "Tenants 2024,,,\n,,,\n ID , Full Name,RENT,Since,\n\n1,Rao,1234.5,2024-01-02,\n,,,,\n2,Iyer,,2024-03-31,\n\n",
+      "typed.csv":
+        'id, full_name, rent, since\n1, "Rao", 1234.5, 2024-01-02\n2, Iyer, , 2024-03-31\n',
       "hinted.csv":
         "sep=;\nid;full_name;rent;since\n1;Rao;1234,5;2024-01-02\n2;Iyer;;2024-03-31",
       "dashboard_rows.csv":
         'id,full_name,rent,since,tags\n1,Rao,1234.5,2024-01-02,"[""a""]"\n2,Iyer,null,2024-03-31,\n',
       "array.json":
-        '[{"full_name":"Rao","rent":1234.5,"since":"2024-01-02","tags":["a"]},{"Full Name":"Iyer","rent":null,"since":"2024-03-31"}]',
+        '[{"id":1.0,"full_name":"Rao","rent":1234.5,"since":"2024-01-02","tags":["a"]},{"Full Name":"Iyer","rent":null,"since":"2024-03-31"}]',
     };
     const tables = Object.keys(forms).map((name) =>
       name.replace(/(_rows)?\..*/, ""),
@@ -149,7 +151,11 @@ describe("rows/", () => {
       "full_name,rant\nRao,1",
       'row 1, column "rant": table t has no such column',
     ],
-    ["t.csv", "full_name,rent\nRao, A,1", "row 2: it has 3 fields"],
+    [
+      "t.csv",
+      "full_name,rent\nRao, A,1",
+      "row 2: the header names 2 fields and this row has 3",
+    ],
     [
       "t.csv",
       'full_name\n"Rao\nIyer\n',

@@ -5,6 +5,7 @@ mod auth;
 mod environment;
 mod section;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ pub struct Config {
     /// `[functions.<name>]`.
     pub functions: BTreeMap<String, Function>,
     pub emulator: Emulator,
+    /// Keys that name a variable which is not set.
+    pub warnings: Vec<FileProblem>,
 }
 
 /// `[api]`.
@@ -138,7 +141,8 @@ impl Config {
         let variables = environment::load(&folder)?;
         let theirs = folder.read_toml("config.toml")?.unwrap_or_default();
         let ours = folder.read_toml("emulator.toml")?.unwrap_or_default();
-        let root = Section::root("config.toml", &theirs, &variables);
+        let warnings = RefCell::default();
+        let root = Section::root("config.toml", &theirs, &variables, &warnings);
         let edge_runtime = root.section("edge_runtime");
         Ok(Self {
             project_id: root.optional_text("project_id")?,
@@ -153,7 +157,13 @@ impl Config {
                 secrets: edge_runtime.section("secrets").texts()?,
             },
             functions: root.section("functions").each(Function::read)?,
-            emulator: Emulator::read(&Section::root("emulator.toml", &ours, &variables))?,
+            emulator: Emulator::read(&Section::root(
+                "emulator.toml",
+                &ours,
+                &variables,
+                &warnings,
+            ))?,
+            warnings: warnings.take(),
             folder,
         })
     }

@@ -3,6 +3,7 @@
 //! A value may be `env(NAME)`, a `SUPABASE_`-prefixed variable overrides it, and text stands for
 //! a number or a boolean where one is wanted.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -21,15 +22,23 @@ pub(super) struct Section<'a> {
     prefix: String,
     table: Option<&'a Table>,
     variables: &'a Variables,
+    /// Gains an entry for each `env(NAME)` that is read and is not set.
+    warnings: &'a RefCell<Vec<FileProblem>>,
 }
 
 impl<'a> Section<'a> {
-    pub fn root(file: &'a str, table: &'a Table, variables: &'a Variables) -> Self {
+    pub fn root(
+        file: &'a str,
+        table: &'a Table,
+        variables: &'a Variables,
+        warnings: &'a RefCell<Vec<FileProblem>>,
+    ) -> Self {
         Self {
             file,
             prefix: String::new(),
             table: Some(table),
             variables,
+            warnings,
         }
     }
 
@@ -148,13 +157,24 @@ impl<'a> Section<'a> {
             .filter(|text| !text.is_empty())
     }
 
+    fn variable(&self, key: &str, name: &str) -> Option<String> {
+        let value = self.variables.get(name).cloned();
+        if value.is_none() {
+            let complaint = format!("takes its default, because the variable {name} is not set");
+            self.warnings
+                .borrow_mut()
+                .push(self.problem(key, &complaint));
+        }
+        value
+    }
+
     fn scalar(&self, key: &str, value: &Value) -> Read<Option<String>> {
         Ok(match value {
             Value::String(text) => match text
                 .strip_prefix("env(")
                 .and_then(|rest| rest.strip_suffix(')'))
             {
-                Some(name) => self.variables.get(name).cloned(),
+                Some(name) => self.variable(key, name),
                 None => Some(text.clone()),
             },
             Value::Integer(number) => Some(number.to_string()),

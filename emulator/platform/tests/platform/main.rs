@@ -20,6 +20,7 @@ fn settings_take_variables_overrides_and_loose_types() {
         ),
     ]);
     assert_eq!((config.api.max_rows, config.api.port), (7, 54321));
+    assert!(config.warnings[0].message.contains("UNSET_PORT is not set"));
     assert_eq!(config.auth.jwt_expiry, 60);
     assert!(config.auth.enable_anonymous_sign_ins);
     assert_eq!(config.auth.sessions.timebox.unwrap().as_secs(), 5400);

@@ -45,8 +45,11 @@ impl Backend {
             Err(failure) => return serving_on(failure),
         };
         loading.seen = new.stamp;
-        let is_news =
-            |warning: &&Failure| old.warnings.iter().all(|known| known.file != warning.file);
+        let is_news = |warning: &&Failure| {
+            old.warnings
+                .iter()
+                .all(|known| known.to_string() != warning.to_string())
+        };
         new.warnings
             .iter()
             .filter(is_news)

@@ -22,7 +22,7 @@ pub struct Project {
     pub keys: Arc<Keys>,
     /// `roles.sql` and the migrations, in order.
     pub migrations: Arc<[Script]>,
-    /// Files that were passed over.
+    /// Files and settings that were passed over.
     pub warnings: Vec<Failure>,
     pub stamp: Stamp,
 }
@@ -32,7 +32,7 @@ impl Project {
     pub fn read(folder: Folder) -> Result<Self> {
         let config = Config::load(folder)?;
         let stamp = Stamp::take(&config);
-        let mut warnings = Vec::new();
+        let mut warnings = config.warnings.iter().cloned().map(Failure::from).collect();
         Ok(Self {
             keys: Arc::new(Keys::new(&config)?),
             migrations: scripts::schema_scripts(&config, &mut warnings)?.into(),

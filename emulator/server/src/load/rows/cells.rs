@@ -141,6 +141,9 @@ impl<'a> Target<'a> {
         let value = match (cell, cell.text()) {
             (Cell::Absent, _) => return Ok(None),
             (Cell::Field(text), _) if self.is_empty(text) => return Ok(self.for_empty_field()),
+            (Cell::Json(json), None) if self.kind == Kind::Integer => {
+                from_json(without_zero_fraction(json), self.ty, self.typmod, session)?
+            }
             (Cell::Json(json), text) if text.is_none() || self.kind == Kind::Json => {
                 from_json(json, self.ty, self.typmod, session)?
             }
@@ -206,13 +209,16 @@ impl<'a> Target<'a> {
                     (None, Some(number)) => number,
                     (point, _) => numbers::plain(trimmed, point)?,
                 };
-                let without_zeros = number
-                    .split_once('.')
-                    .filter(|(_, zeros)| zeros.bytes().all(|digit| digit == b'0'));
-                Ok(without_zeros
-                    .map_or(number.as_str(), |(whole, _)| whole)
-                    .to_owned())
+                Ok(without_zero_fraction(&number).to_owned())
             }
         }
+    }
+}
+
+/// `12.0` as `12`, which is how some programs write every number.
+fn without_zero_fraction(number: &str) -> &str {
+    match number.split_once('.') {
+        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
+        _ => number,
     }
 }

@@ -1,5 +1,6 @@
 //! CSV as the Supabase dashboard exports it and as spreadsheets save it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use emulator_engine::catalog::Relation;
@@ -35,6 +36,7 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
     sheet.maybe_decimal_comma = delimiter != b',';
     let fail =
         |row, column, message: String| Failure::new(message).in_row(&sheet.file, row, column);
+    let text = &without_padding(text, delimiter);
     if let Some(row) = unclosed_quote(text, delimiter) {
         return Err(fail(
             row,
@@ -69,9 +71,9 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
             (0..fields.len()).any(|index| !is_named(index) && !fields[index].trim().is_empty());
         if stray || named.last().is_some_and(|&last| last >= fields.len()) {
             let message = format!(
-                "it has {} fields, and the header names {}. Quote any value that holds {:?}.",
-                fields.len(),
+                "the header names {} fields and this row has {}. Quote any value that holds {:?}.",
                 named.len(),
+                fields.len(),
                 delimiter as char
             );
             return Err(fail(row, None, message));
@@ -125,6 +127,25 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         (row, record.iter().map(str::to_owned).collect::<Vec<_>>())
     });
     numbered.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
+}
+
+/// Drops the space after each delimiter, if every one has a space after it: that is how the file
+/// was typed. Anywhere else a leading space is part of its value.
+fn without_padding(text: &str, delimiter: u8) -> Cow<'_, str> {
+    let mut tight = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    let mut quoted = false;
+    while let Some(character) = characters.next() {
+        tight.push(character);
+        quoted ^= character == '"';
+        if character == char::from(delimiter) && !quoted {
+            let ends_row = characters.peek().is_none_or(|&next| next == '\n');
+            if characters.next_if_eq(&' ').is_none() && !ends_row {
+                return text.into();
+            }
+        }
+    }
+    tight.into()
 }
 
 /// The row whose quoted field runs to the end of the file. The reader would take the rest of the
