@@ -7,7 +7,12 @@ use emulator_types::{Error, Result};
 use tokio::runtime::{Builder, Runtime};
 
 /// The stack of a thread that runs SQL. It is address space: only what is used takes memory.
-pub const STACK_SIZE: usize = 256 * 1024 * 1024;
+/// Unoptimised code has far larger frames.
+pub const STACK_SIZE: usize = if cfg!(debug_assertions) {
+    256 << 20
+} else {
+    32 << 20
+};
 
 /// Threads start when work waits, and end when idle.
 fn pool() -> Result<&'static Runtime> {

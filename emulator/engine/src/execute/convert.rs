@@ -1,5 +1,6 @@
 //! Carrying out casts.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use emulator_types::{
@@ -32,6 +33,7 @@ pub(super) fn convert(
         Conversion::Builtin(cast, ty, typmod) => cast(&value, *ty, *typmod, session),
         Conversion::Text(ty, typmod) => match &value {
             Value::Text(_) if *ty == Type::TEXT => Ok(value),
+            Value::Text(text) if *ty == Type::JSONB => parse_jsonb(text, session),
             Value::Text(text) => parse_with_typmod(text, *ty, *typmod, session),
             _ => parse_with_typmod(&print(&value, session), *ty, *typmod, session),
         },
@@ -129,4 +131,20 @@ fn check_domain(session: &mut Session, ty: Type, value: &Value) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Remembers the last short text, because each call of `auth.uid()` reads the same claims.
+fn parse_jsonb(text: &Arc<str>, session: &Session) -> Result<Value> {
+    const LONGEST_KEPT: usize = 8192;
+    thread_local! {
+        static LAST: RefCell<Option<(Arc<str>, Value)>> = const { RefCell::new(None) };
+    }
+    LAST.with_borrow_mut(|last| match last {
+        Some((known, value)) if known == text => Ok(value.clone()),
+        _ => {
+            let value = parse_with_typmod(text, Type::JSONB, -1, session)?;
+            *last = (text.len() <= LONGEST_KEPT).then(|| (text.clone(), value.clone()));
+            Ok(value)
+        }
+    })
 }

@@ -13,8 +13,6 @@ use super::Session;
 pub(crate) const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 const MAX_CALL_DEPTH: usize = 1000;
-/// Enough stack for one more function call with the deepest expression that parses.
-const STACK_RESERVE: usize = 1 << 20;
 /// Reading the clock on every call of `check_interrupt` would slow tight loops.
 const CALLS_PER_CHECK: u32 = 32;
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
@@ -37,22 +35,28 @@ impl Canceller {
 pub(super) struct Limits {
     canceller: Option<Canceller>,
     deadline: Option<Instant>,
+    least_stack: usize,
     calls: Cell<u32>,
     next_memory_check: Cell<Option<Instant>>,
     /// The size of the process when the statement was first found to be slow.
     memory_at_start: Cell<Option<usize>>,
 }
 
-pub(super) fn check_depth(depth: usize) -> Result<()> {
-    let short_of_stack = stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE);
-    if depth >= MAX_CALL_DEPTH || short_of_stack {
-        let hint = format!("Function calls and triggers may nest at most {MAX_CALL_DEPTH} deep.");
-        return Err(Error::too_deep().with_hint(hint));
-    }
-    Ok(())
-}
-
 impl Session {
+    /// Calls may take half the stack. The rest is for the deepest expression that the last one holds.
+    pub(super) fn check_depth(&mut self) -> Result<()> {
+        let left = stacker::remaining_stack().unwrap_or(usize::MAX);
+        if self.depth == 0 {
+            self.limits.least_stack = left / 2;
+        }
+        if self.depth >= MAX_CALL_DEPTH || left < self.limits.least_stack {
+            let hint =
+                format!("Function calls and triggers may nest at most {MAX_CALL_DEPTH} deep.");
+            return Err(Error::too_deep().with_hint(hint));
+        }
+        Ok(())
+    }
+
     /// A handle that cancels this session's statements.
     pub fn canceller(&mut self) -> Canceller {
         self.limits.canceller.get_or_insert_default().clone()

@@ -17,6 +17,7 @@ mod parameters;
 mod rows;
 mod script;
 mod sequences;
+mod setting_values;
 mod settings;
 mod statement;
 mod transaction;
@@ -90,7 +91,7 @@ pub struct Session {
     database: Database,
     id: i32,
     catalog: Arc<Catalog>,
-    settings: settings::Settings,
+    settings: setting_values::Settings,
     /// The owner of the innermost SECURITY DEFINER function that is running.
     definer: Option<Oid>,
     transaction: transaction::Transaction,
@@ -123,7 +124,7 @@ impl Session {
                 identity.login
             );
         };
-        let mut session = Self {
+        Ok(Self {
             safeupdate: false,
             notes: Vec::new(),
             origin: None,
@@ -132,8 +133,8 @@ impl Session {
             write_state: WriteState::default(),
             database: database.clone(),
             id: IDS.fetch_add(1, Ordering::Relaxed) & i32::MAX,
+            settings: settings::initial_settings(&catalog, login, identity)?,
             catalog,
-            settings: settings::Settings::new(login),
             definer: None,
             transaction: transaction::Transaction::default(),
             limits: limits::Limits::default(),
@@ -148,9 +149,7 @@ impl Session {
             cursors: cursors::Cursors::default(),
             advisory: advisory::Held::default(),
             mailbox: None,
-        };
-        session.apply_initial_settings(identity)?;
-        Ok(session)
+        })
     }
 
     /// Drops the temporary schema of a session of an earlier process.
@@ -221,7 +220,7 @@ impl Session {
         settings: &[(String, String)],
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        limits::check_depth(self.depth)?;
+        self.check_depth()?;
         self.check_interrupt()?;
         let (definer, procedure_depth) = (self.definer, self.procedure_depth);
         if owner.is_some() || !settings.is_empty() {

@@ -1,281 +1,139 @@
 //! A session's settings and roles: SET, SET LOCAL, RESET and SHOW.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use emulator_syntax::ast::{SetValue, SetVariable};
 use emulator_types::{Result, Type, Value, bail, error};
 
-use super::parameters::{self, milliseconds, unrecognized};
+use super::parameters::{self, unrecognized};
+use super::setting_values::{Assignment, Name, Settings, Values, lower_case};
 use super::transaction::Block;
 use super::{Session, Severity};
-use crate::catalog::{Oid, SearchPath};
+use crate::catalog::{Catalog, Oid, SearchPath};
 use crate::{Column, Identity, Outcome};
 
-/// A setting's name, in lower case.
-type Name = Cow<'static, str>;
+/// What was worked out for a catalog version, a role and a text.
+type Recent<T> = RefCell<Vec<((u64, Oid, Arc<str>), Arc<T>)>>;
 
-/// The settings that have been set. Those that every statement reads also have fields.
-#[derive(Clone)]
-pub(super) struct Values {
-    entries: Vec<(Name, Arc<str>)>,
-    login: Oid,
-    role: Option<Oid>,
-    search_path: Arc<str>,
-    pub time_zone: Arc<str>,
-    pub statement_timeout: Option<Duration>,
-    pub lock_timeout: Option<Duration>,
-    pub read_only: bool,
-    /// The isolation level is REPEATABLE READ or SERIALIZABLE.
-    pub repeatable: bool,
-    replica: bool,
+// Every request needs both, and few are different.
+thread_local! {
+    static PATHS: Recent<SearchPath> = RefCell::default();
+    static LOGINS: Recent<Values> = RefCell::default();
 }
 
-/// A checked change of one setting.
-#[derive(Clone)]
-enum Assignment {
-    /// `None` leaves it unset.
-    Text(Name, Option<Arc<str>>),
-    Role(Option<Oid>),
-    Login(Oid),
+fn recall<T>(recent: &Recent<T>, key: (u64, Oid, &Arc<str>)) -> Option<Arc<T>> {
+    let recent = recent.borrow();
+    let found = recent
+        .iter()
+        .find(|((version, role, text), _)| (*version, *role, text) == key);
+    found.map(|(_, value)| value.clone())
 }
 
-fn default_of(name: &str) -> Arc<str> {
-    parameters::find(name)
-        .map(|parameter| parameter.default.clone())
-        .unwrap_or_default()
+fn remember<T>(recent: &Recent<T>, key: (u64, Oid, &Arc<str>), value: T) -> Arc<T> {
+    const MOST: usize = 16;
+    let (mut recent, value) = (recent.borrow_mut(), Arc::new(value));
+    recent.truncate(MOST - 1);
+    recent.insert(0, ((key.0, key.1, key.2.clone()), value.clone()));
+    value
 }
 
-fn lower_case(name: &str) -> Cow<'_, str> {
-    match name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        true => name.to_ascii_lowercase().into(),
-        false => name.into(),
-    }
+fn role_named(catalog: &Catalog, name: &str) -> Result<Oid> {
+    let role = catalog.role_named(name).map(|role| role.oid);
+    role.ok_or_else(|| error!(INVALID_PARAMETER_VALUE, "role \"{name}\" does not exist"))
 }
 
-impl Values {
-    fn get(&self, name: &str) -> Option<&Arc<str>> {
-        self.entries
-            .iter()
-            .find(|(entry, _)| entry == name)
-            .map(|(_, value)| value)
+fn check_role(catalog: &Catalog, login: Oid, name: &str) -> Result<Assignment> {
+    if name == "none" {
+        return Ok(Assignment::Role(None));
     }
-
-    /// The assignment that would give a setting the value that it has here.
-    fn assignment_of(&self, name: &str) -> Assignment {
-        match name {
-            "role" => Assignment::Role(self.role),
-            "session_authorization" => Assignment::Login(self.login),
-            _ => Assignment::Text(name.to_owned().into(), self.get(name).cloned()),
-        }
+    let role = role_named(catalog, name)?;
+    if !catalog.can_set_role(login, role) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to set role \"{name}\""
+        );
     }
-
-    fn apply(&mut self, assignment: Assignment) {
-        let (name, value) = match assignment {
-            Assignment::Text(name, value) => (name, value),
-            Assignment::Role(role) => return self.role = role,
-            Assignment::Login(login) => return (self.login, self.role) = (login, None),
-        };
-        let text = || value.clone().unwrap_or_else(|| default_of(&name));
-        let timeout = || {
-            Some(Duration::from_millis(milliseconds(&text()).max(0) as u64))
-                .filter(|time| !time.is_zero())
-        };
-        match &*name {
-            "search_path" => self.search_path = text(),
-            "timezone" => self.time_zone = text(),
-            "statement_timeout" => self.statement_timeout = timeout(),
-            "lock_timeout" => self.lock_timeout = timeout(),
-            "transaction_read_only" => self.read_only = &*text() == "on",
-            "transaction_isolation" => self.repeatable = !text().starts_with("read "),
-            "session_replication_role" => self.replica = &*text() == "replica",
-            _ => {}
-        }
-        self.entries.retain(|(entry, _)| *entry != name);
-        self.entries.extend(value.map(|value| (name, value)));
-    }
+    Ok(Assignment::Role(Some(role)))
 }
 
-/// A session's settings at each of their lifetimes.
-pub(super) struct Settings {
-    pub current: Arc<Values>,
-    /// Without what SET LOCAL did.
-    lasting: Arc<Values>,
-    /// What RESET goes back to.
-    initial: Arc<Values>,
-    /// Once a custom setting has been set, it reads as empty rather than missing.
-    known: Vec<String>,
-}
-
-/// What a rollback puts back.
-pub(super) struct SavedSettings(Arc<Values>, Arc<Values>);
-
-impl Settings {
-    pub fn new(login: Oid) -> Self {
-        let values = Arc::new(Values {
-            entries: Vec::new(),
-            login,
-            role: None,
-            search_path: default_of("search_path"),
-            time_zone: default_of("timezone"),
-            statement_timeout: Some(Duration::from_millis(milliseconds(&default_of(
-                "statement_timeout",
-            )) as u64)),
-            lock_timeout: None,
-            read_only: false,
-            repeatable: false,
-            replica: false,
-        });
-        Self {
-            current: values.clone(),
-            lasting: values.clone(),
-            initial: values,
-            known: Vec::new(),
-        }
-    }
-
-    pub fn save(&self) -> SavedSettings {
-        SavedSettings(self.current.clone(), self.lasting.clone())
-    }
-
-    pub fn restore(&mut self, saved: SavedSettings) {
-        (self.current, self.lasting) = (saved.0, saved.1);
-    }
-
-    fn apply(&mut self, assignment: Assignment, local: bool) {
-        if !local {
-            Arc::make_mut(&mut self.lasting).apply(assignment.clone());
-        }
-        Arc::make_mut(&mut self.current).apply(assignment);
-    }
-
-    pub fn begin_transaction(&mut self) {
-        for default in [
-            "default_transaction_read_only",
-            "default_transaction_isolation",
-        ] {
-            if let Some(value) = self.current.get(default).cloned() {
-                self.apply(
-                    Assignment::Text(default["default_".len()..].into(), Some(value)),
-                    true,
+/// Checks a value for a session that logged in as `original`, and whose `session_user` is `login`.
+fn check_value(
+    catalog: &Catalog,
+    [original, login]: [Oid; 2],
+    name: Name,
+    value: Arc<str>,
+) -> Result<Assignment> {
+    let value = match (&*name, parameters::find(&name)) {
+        ("role", _) => return check_role(catalog, login, &value),
+        ("session_authorization", _) => {
+            let login = role_named(catalog, &value)?;
+            if login != original && !catalog.is_superuser(original) {
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied to set session authorization \"{value}\""
                 );
             }
+            return Ok(Assignment::Login(login));
         }
-    }
-
-    pub fn make_read_only(&mut self) {
-        Arc::make_mut(&mut self.current).read_only = true;
-    }
-
-    pub fn end_transaction(&mut self) {
-        self.current = self.lasting.clone();
-    }
-
-    /// RESET ALL, which leaves the roles and the transaction's modes.
-    pub fn reset_all(&mut self) {
-        for values in [&mut self.current, &mut self.lasting] {
-            let Values {
-                login,
-                role,
-                read_only,
-                repeatable,
-                ..
-            } = **values;
-            *values = Arc::new(Values {
-                login,
-                role,
-                read_only,
-                repeatable,
-                ..Values::clone(&self.initial)
-            });
-        }
-    }
-
-    pub fn discard(&mut self) {
-        self.restore(SavedSettings(self.initial.clone(), self.initial.clone()));
-    }
+        (_, Some(parameter)) => parameter.normalize(value)?,
+        (_, None) => value,
+    };
+    Ok(Assignment::Text(name, Some(value)))
 }
 
-/// A search path as resolved for a catalog version and a role.
-type ResolvedPath = (u64, Oid, Arc<str>, Arc<SearchPath>);
+/// The settings of the database, then of the login role, then of the role that it acts as.
+fn stored_values(catalog: &Catalog, login: Oid, identity: &Identity) -> Result<Values> {
+    let mut values = Values::new(login);
+    if identity.role != identity.login {
+        values.apply(check_role(catalog, login, &identity.role)?);
+    }
+    let roles = [Some(login), values.role].into_iter().flatten();
+    let roles = roles
+        .filter_map(|role| catalog.role(role))
+        .flat_map(|role| &role.settings);
+    for (name, value) in catalog.database().settings.iter().chain(roles) {
+        let name = lower_case(name).into_owned().into();
+        // As in Postgres, a stored setting that is not valid does not stop the login.
+        if let Ok(assignment) = check_value(catalog, [login; 2], name, value.as_str().into()) {
+            values.apply(assignment);
+        }
+    }
+    Ok(values)
+}
 
-const MAX_CACHED_PATHS: usize = 16;
-
-thread_local! {
-    static PATHS: RefCell<Vec<ResolvedPath>> = RefCell::default();
+/// The settings that a session starts with.
+pub(super) fn initial_settings(
+    catalog: &Catalog,
+    login: Oid,
+    identity: &Identity,
+) -> Result<Settings> {
+    let key = (catalog.version(), login, &identity.role);
+    let mut values = LOGINS.with(|logins| match recall(logins, key) {
+        Some(values) => Ok(values),
+        None => stored_values(catalog, login, identity).map(|values| remember(logins, key, values)),
+    })?;
+    for (name, value) in &identity.settings {
+        Arc::make_mut(&mut values).apply(check_value(
+            catalog,
+            [login; 2],
+            (*name).into(),
+            value.clone(),
+        )?);
+    }
+    Ok(Settings::new(values))
 }
 
 impl Session {
-    /// Takes the settings of the database, of the roles and of the identity, in that order.
-    pub(super) fn apply_initial_settings(&mut self, identity: &Identity) -> Result<()> {
-        let mut values = Values::clone(&self.settings.current);
-        if identity.role != identity.login {
-            values.apply(self.check_role(&identity.role)?);
-        }
-        let roles = [Some(values.login), values.role].into_iter().flatten();
-        let roles = roles
-            .filter_map(|role| self.catalog.role(role))
-            .flat_map(|role| &role.settings);
-        for (name, value) in self.catalog.database().settings.iter().chain(roles) {
-            // As in Postgres, a stored setting that is not valid does not stop the login.
-            if let Ok(assignment) =
-                self.check_assignment(lower_case(name).into_owned().into(), value.as_str().into())
-            {
-                values.apply(assignment);
-            }
-        }
-        for (name, value) in &identity.settings {
-            values.apply(self.check_assignment((*name).into(), value.clone())?);
-        }
-        self.settings.initial = Arc::new(values);
-        self.settings.discard();
-        Ok(())
-    }
-
     /// Makes RESET go back to the present settings, as for those that a client connects with.
     pub fn keep_settings_as_defaults(&mut self) {
         self.settings.initial = self.settings.lasting.clone();
     }
 
-    fn role_named(&self, name: &str) -> Result<Oid> {
-        let role = self.catalog.role_named(name).map(|role| role.oid);
-        role.ok_or_else(|| error!(INVALID_PARAMETER_VALUE, "role \"{name}\" does not exist"))
-    }
-
-    fn check_role(&self, name: &str) -> Result<Assignment> {
-        if name == "none" {
-            return Ok(Assignment::Role(None));
-        }
-        let role = self.role_named(name)?;
-        if !self.catalog.can_set_role(self.session_role(), role) {
-            bail!(
-                INSUFFICIENT_PRIVILEGE,
-                "permission denied to set role \"{name}\""
-            );
-        }
-        Ok(Assignment::Role(Some(role)))
-    }
-
     fn check_assignment(&self, name: Name, value: Arc<str>) -> Result<Assignment> {
-        let value = match (&*name, parameters::find(&name)) {
-            ("role", _) => return self.check_role(&value),
-            ("session_authorization", _) => {
-                let (login, original) = (self.role_named(&value)?, self.settings.initial.login);
-                if login != original && !self.catalog.is_superuser(original) {
-                    bail!(
-                        INSUFFICIENT_PRIVILEGE,
-                        "permission denied to set session authorization \"{value}\""
-                    );
-                }
-                return Ok(Assignment::Login(login));
-            }
-            (_, Some(parameter)) => parameter.normalize(value)?,
-            (_, None) => parameters::check_custom_name(&name).map(|()| value)?,
-        };
-        Ok(Assignment::Text(name, Some(value)))
+        let logins = [self.settings.initial.login, self.session_role()];
+        check_value(&self.catalog, logins, name, value)
     }
 
     /// Refuses a change that the role, or the state of the transaction, does not allow.
@@ -503,17 +361,11 @@ impl Session {
                     .search_path(setting, role, &self.temp_schema_name()),
             );
         }
-        PATHS.with_borrow_mut(|paths| {
-            if let Some((.., path)) = paths
-                .iter()
-                .find(|known| (known.0, known.1, &known.2) == (version, role, setting))
-            {
-                return path.clone();
-            }
-            let path = Arc::new(self.catalog.search_path(setting, role, ""));
-            paths.truncate(MAX_CACHED_PATHS - 1);
-            paths.insert(0, (version, role, setting.clone(), path.clone()));
-            path
+        let key = (version, role, setting);
+        PATHS.with(|paths| {
+            recall(paths, key).unwrap_or_else(|| {
+                remember(paths, key, self.catalog.search_path(setting, role, ""))
+            })
         })
     }
 }

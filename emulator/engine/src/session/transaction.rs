@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use emulator_types::{Error, Result, bail, error};
 
-use super::settings::SavedSettings;
+use super::setting_values::SavedSettings;
 use super::statement::Need;
 use super::{LOCK_WAIT, Session};
 use crate::catalog::{Catalog, Oid};

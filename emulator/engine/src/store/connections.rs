@@ -63,7 +63,8 @@ impl Store {
         // NORMAL syncs at checkpoints: a killed process loses nothing, and a power cut only the
         // last commits.
         let durability = "pragma journal_mode = wal; pragma synchronous = normal;
-            pragma journal_size_limit = 16777216; pragma temp_store = memory";
+            pragma wal_autocheckpoint = 4000; pragma journal_size_limit = 20000000;
+            pragma temp_store = memory";
         connection.execute_batch(durability).or_sql_error()?;
         if blank {
             format::create(&connection)?;

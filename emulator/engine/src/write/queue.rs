@@ -345,9 +345,8 @@ fn key_actions(session: &Session, lineage: &Lineage, written: Written) -> Result
         let was_checked = written.old.is_some_and(|(id, _)| !id.is_since(start));
         for (constraint, _) in lineage.tables().flat_map(|table| table.foreign_keys()) {
             let columns = &constraint.columns;
-            if !(was_checked && keeps(columns))
-                && !columns.iter().all(|column| new[*column].is_null())
-            {
+            let is_null = columns.iter().all(|column| new[*column].is_null());
+            if !(is_null || was_checked && keeps(columns)) {
                 actions.push(Action::CheckReference(constraint.oid));
             }
         }
