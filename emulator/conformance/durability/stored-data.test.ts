@@ -1,0 +1,95 @@
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { LaunchedEmulator } from "supabase-emulator";
+import { describe, expect, test } from "vitest";
+import { Workspace } from "../harness/index.js";
+import { connect } from "../wire/client.js";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+const project = join(here, "project");
+const samples = join(here, "samples");
+const rows = join(here, "rows.sql");
+
+/** Checks all that the project and rows.sql put in a database, and that it still works. */
+async function expectWhole(server: LaunchedEmulator) {
+  // The text of these rows is PostgreSQL 17's.
+  expect(
+    await server.sql("select things::text as row from things order by id"),
+  ).toEqual([
+    {
+      row: String.raw`(1,a0000000-0000-4000-8000-000000000001,"It's \\ ""पहला""",1.50,3.00,high,"(Pune,411001)","{a,NULL,""b c""}","{""n"": [1.0, null], ""code"": ""x""}","{""b"":1,  ""a"":2}","\\x00ff",NaN,2024-02-29,"2024-01-01 00:00:00+00","1 mon -2 days +00:00:03","[2024-01-01,)",10.0.0.1/8,"'cat':1 'fat':2A","[1,2.5]",2,0)`,
+    },
+    { row: '(2,,"two\nlines",,,low,,{},null,,,,infinity,,,empty,,,,,0)' },
+  ]);
+  const found = `select
+    (select id from things where name = 'IT''S \\ "पहला"') as by_name,
+    (select id from things where price = 1.5 and day > '2024-01-01') as by_price,
+    (select count(*) from moods) as moods,
+    (select sum::text from total) as total,
+    (select level from readings_2024) as level`;
+  expect(await server.sql(found)).toEqual([
+    { by_name: 1, by_price: 1, moods: 2, total: "1.50", level: 0.1 },
+  ]);
+
+  const client = server.anon();
+  const login = { email: "owner@example.com", password: "sample-password" };
+  const owner = (await client.auth.signInWithPassword(login)).data.user!.id;
+  const things = () => client.from("things");
+  expect(
+    (await things().insert({ owner, price: 2 }).select("id, doubled")).data,
+  ).toEqual([{ id: 3, doubled: 4 }]);
+  expect(
+    (await things().update({ ratio: 1 }).lt("id", 3).select("edits")).data,
+  ).toEqual([{ edits: 1 }]);
+  expect(
+    (await things().insert({ owner, mood: "high", details: { code: "x" } }))
+      .error?.code,
+  ).toBe("23505");
+  expect((await things().insert({ owner, price: 0 })).error?.code).toBe(
+    "23514",
+  );
+  const file = await server.admin().storage.from("papers").download("deed.txt");
+  expect(await file.data?.text()).toBe("A stored file.\n");
+}
+
+describe.for(readdirSync(samples))("a sample of %s opens whole", (format) => {
+  test("as a data folder", async () => {
+    const workspace = new Workspace();
+    cpSync(join(samples, format, "data"), join(workspace.path, "data"), {
+      recursive: true,
+    });
+    await expectWhole(await workspace.serve({ project }));
+  });
+
+  test("as a saved state", async () => {
+    const fixture = join(samples, format, "state.sqlite");
+    await expectWhole(await new Workspace().serve({ project, fixture }));
+  });
+});
+
+test("data of a newer format is refused untouched", async () => {
+  const workspace = new Workspace();
+  const newer = readFileSync(join(samples, "format-1/data/database.sqlite"));
+  const USER_VERSION_OFFSET = 60;
+  newer.writeInt32BE(999, USER_VERSION_OFFSET);
+  workspace.write({ "data/database.sqlite": newer });
+  await expect(workspace.serve({ project })).rejects.toThrow(
+    "format version 999",
+  );
+  expect(
+    readFileSync(join(workspace.path, "data/database.sqlite")).equals(newer),
+  ).toBe(true);
+});
+
+test("an export loads into a database that has had the same migrations", async () => {
+  const source = new Workspace();
+  const flags = ["--project", project, "--data", "data"];
+  await source.run(["sql", "-f", rows, ...flags]);
+  const { stdout: script } = await source.run(["export", ...flags]);
+
+  const target = await new Workspace().serve({ project });
+  await target.sql("delete from auth.users where true");
+  await (await connect(target.dbUrl)).query(script);
+  await expectWhole(target);
+});
