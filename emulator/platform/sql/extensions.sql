@@ -50,3 +50,22 @@ alter table supabase_functions.hooks owner to supabase_functions_admin;
 alter function supabase_functions.http_request owner to supabase_functions_admin;
 grant usage on schema supabase_functions to postgres, anon, authenticated, service_role;
 grant all on supabase_functions.hooks to postgres, anon, authenticated, service_role;
+
+-- Postgres's own trigger functions.
+
+create function pg_catalog.suppress_redundant_updates_trigger() returns trigger
+language plpgsql as $$
+begin
+  return case when new::text <> old::text then new end;
+end
+$$;
+
+-- Its arguments are the tsvector column, the configuration, and the text columns.
+create function pg_catalog.tsvector_update_trigger() returns trigger language plpgsql as $$
+declare
+  words text := (select string_agg(to_jsonb(new) ->> name, ' ') from unnest(tg_argv[2:]) as name);
+  vector tsvector := to_tsvector(tg_argv[1]::regconfig, coalesce(words, ''));
+begin
+  return jsonb_populate_record(new, jsonb_build_object(tg_argv[0], vector::text));
+end
+$$;

@@ -122,7 +122,8 @@ impl Binder<'_> {
             && expr.ty == Type::RECORD
             && let Some(shape) = shape_of(self.session, to)
         {
-            return self.coerce_row(expr, shape, context).map(Ok);
+            let row = self.coerce_row(expr, shape, context)?;
+            return self.try_coerce(row, (to, typmod), context);
         }
         let Some(conversion) = conversion(self.session, expr.ty, to, typmod, context) else {
             return Ok(Err(expr));

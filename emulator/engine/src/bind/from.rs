@@ -112,7 +112,14 @@ impl Binder<'_> {
             let shape = self.shape(&expr);
             let slots = self.new_slots(shape.as_ref().map_or(1, |shape| shape.names.len()));
             let mut own = match &shape {
-                Some(_) => self.all_fields(expr.like(Op::Operand(0), Vec::new()))?,
+                Some(_) => match self.catalog.type_relation(expr.ty) {
+                    // As columns of the type's relation, a view keeps them through changes to that.
+                    Some(relation) => {
+                        self.relation_item(relation, &vec![0; relation.columns.len()], None)
+                            .columns
+                    }
+                    None => self.all_fields(expr.like(Op::Operand(0), Vec::new()))?,
+                },
                 None => {
                     let name = output_name(&expr)
                         .or(alias)

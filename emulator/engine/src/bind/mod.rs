@@ -53,6 +53,7 @@ pub use definition::{Definition, DefinitionKind, Use, ViewColumn, define_express
 pub use names::resolve_type;
 pub(crate) use policy::explain_guard;
 pub use session_function::{SessionBody, SessionFunction};
+pub(crate) use target::writable_columns;
 pub(crate) use types::{shape_of, type_name};
 pub use visibility::RowVisibility;
 

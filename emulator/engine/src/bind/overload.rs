@@ -266,6 +266,11 @@ impl Binder<'_> {
                 }
                 Type::ANYCOMPATIBLE | Type::ANYCOMPATIBLENONARRAY => compatible.push(*given),
                 Type::ANYCOMPATIBLEARRAY => compatible.push(self.catalog.element_of(base)?),
+                Type::ANYCOMPATIBLERANGE | Type::ANYCOMPATIBLEMULTIRANGE => {
+                    let range = base.multirange_member().unwrap_or(base);
+                    compatible.push(range.range_subtype()?);
+                    agree(&mut bound.range, range)?;
+                }
                 _ => {}
             }
         }
@@ -313,8 +318,10 @@ impl Binder<'_> {
             Type::ANYARRAY | Type::ANYCOMPATIBLEARRAY => {
                 element.map(|it| self.array_type(it)).transpose()?
             }
-            Type::ANYRANGE => bound.range,
-            Type::ANYMULTIRANGE => bound.range.and_then(Type::multirange),
+            Type::ANYRANGE | Type::ANYCOMPATIBLERANGE => bound.range,
+            Type::ANYMULTIRANGE | Type::ANYCOMPATIBLEMULTIRANGE => {
+                bound.range.and_then(Type::multirange)
+            }
             _ => Some(declared),
         };
         match resolved {

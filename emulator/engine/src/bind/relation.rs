@@ -10,7 +10,7 @@ use super::query::BoundQuery;
 use super::scope::{Item, ItemColumn, Origin, Scope};
 use super::{Binder, Definition, Purpose};
 use crate::catalog::{Oid, PolicyCommand, Privileges, Relation, RelationKind};
-use crate::plan::{Computed, Expr, Plan, Scan, Slot};
+use crate::plan::{Computed, Expr, Op, Plan, Scan, Slot};
 
 /// A scan that puts each column in its slot, by position.
 pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Slot) -> Plan {
@@ -205,7 +205,13 @@ impl Binder<'_> {
                 scan(relation, &slots, row_id).filter(policies)
             }
         };
-        let system = system_columns(relation, Some(row_id), None);
+        let mut system = system_columns(relation, Some(row_id), None);
+        if relation.partition_key.is_some() {
+            system.push(ItemColumn::new(
+                "tableoid",
+                self.partition_of_row(relation, &slots)?,
+            ));
+        }
         Ok((
             plan,
             Item {
@@ -213,6 +219,19 @@ impl Binder<'_> {
                 ..self.relation_item(relation, &slots, Some(access))
             },
         ))
+    }
+
+    /// The identifier of the partition that holds the row in `slots`.
+    fn partition_of_row(&mut self, table: &Relation, slots: &[Slot]) -> Result<Expr> {
+        let mut branches = Vec::new();
+        for child in self.catalog.partitions(table.oid) {
+            if let Some(partition) = &child.partition {
+                branches.push(self.stored_expr(&partition.condition, self.scope.role, &[slots])?);
+                branches.push(self.partition_of_row(child, slots)?);
+            }
+        }
+        branches.push(Expr::constant(table.oid, Type::OID));
+        Ok(Expr::new(Op::Case, branches, Type::OID))
     }
 
     pub(super) fn view_query(&mut self, view: &Relation) -> Result<BoundQuery> {

@@ -59,12 +59,7 @@ impl Binder<'_> {
         let plan = level.windows.into_iter().fold(plan, |input, window| {
             Plan::Window(Box::new(crate::plan::Window { input, ..window }))
         });
-        self.project(
-            with_set_calls(plan, level.set_calls),
-            projection,
-            query,
-            first,
-        )
+        self.project(plan, level.set_calls, projection, query, first)
     }
 
     fn select_clauses(
@@ -149,7 +144,8 @@ impl Binder<'_> {
     /// Computes the sort keys, sorts and limits, and only then computes the other columns.
     fn project(
         &mut self,
-        input: Plan,
+        mut input: Plan,
+        mut set_calls: Vec<Vec<FunctionSource>>,
         projection: Projection,
         query: &ast::Query,
         first: Slot,
@@ -182,6 +178,23 @@ impl Binder<'_> {
                 direction: *direction,
             })
             .collect();
+        let key_slots = distinct
+            .iter()
+            .flatten()
+            .map(|at| slots[*at])
+            .chain(keys.iter().map(|key| key.slot));
+        let mut read: Vec<Slot> = key_slots.collect();
+        early
+            .iter()
+            .for_each(|(_, expr): &(Slot, Expr)| expr.collect_slots(&mut read));
+        // Set-returning calls come after sorting and DISTINCT ON, unless those need their results.
+        if set_calls
+            .iter()
+            .flatten()
+            .any(|call| read.contains(&call.slots[0]))
+        {
+            input = with_set_calls(input, take(&mut set_calls));
+        }
         let mut plan = input.project(early).sort(keys.clone());
         if let Some(distinct) = distinct {
             plan = Plan::Distinct {
@@ -189,6 +202,7 @@ impl Binder<'_> {
                 keys: distinct.iter().map(|at| slots[*at]).collect(),
             };
         }
+        plan = with_set_calls(plan, set_calls);
         if late
             .iter()
             .any(|(_, expr): &(Slot, Expr)| expr.is_volatile())

@@ -10,6 +10,7 @@ use super::query::BoundQuery;
 use super::relation::{scan, system_columns};
 use super::scope::{Clause, Item, Level};
 use super::{Binder, Purpose};
+use crate::Session;
 use crate::catalog::{
     CheckOption, Oid, PolicyCommand, Privileges, Relation, RelationKind, TriggerEvent,
     TriggerTiming,
@@ -106,6 +107,23 @@ fn simple_view(query: &ast::Query) -> Result<(&ast::Select, &ast::TableRef), &'s
             [FromItem::Table(table)] => Ok((select, table)),
             _ => Err(NOT_ONE_TABLE),
         },
+    }
+}
+
+/// By position, which of a relation's columns can be written with no INSTEAD OF trigger.
+pub(crate) fn writable_columns(session: &Session, oid: Oid) -> Vec<bool> {
+    let Some(relation) = session.catalog().relation(oid) else {
+        return Vec::new();
+    };
+    let mut binder = Binder::new(session, Purpose::Define, Default::default());
+    let access = binder.new_access(relation);
+    match binder.view_row(relation, TriggerEvent::Update, access) {
+        Ok(row) => row
+            .stored
+            .iter()
+            .map(|it| it.is_some() && row.table.has_rows())
+            .collect(),
+        Err(_) => vec![relation.kind == RelationKind::Table; relation.columns.len()],
     }
 }
 

@@ -38,6 +38,9 @@ impl Run<'_> {
             Op::Quantified { all } => self.quantified([&args[0], &args[1], &args[2]], *all),
             Op::Subquery(subquery) => self.subquery(subquery),
             Op::With | Op::NullIf => self.over_operand(expr),
+            Op::Not | Op::IsNull { .. } | Op::IsBool { .. } | Op::Field(_) | Op::Keyword(_) => {
+                self.value(&args[0]).map(|value| unary(&expr.op, value))
+            }
             _ => self
                 .values(args)
                 .and_then(|values| self.apply(expr, values)),
@@ -77,18 +80,9 @@ impl Run<'_> {
     }
 
     /// The operations that need all their operands.
-    fn apply(&mut self, expr: &Expr, mut values: Row) -> Result<Value> {
+    fn apply(&mut self, expr: &Expr, values: Row) -> Result<Value> {
         Ok(match (&expr.op, &values[..]) {
-            (Op::Keyword(_), _) => values.remove(0),
-            (Op::Not, [value]) => value.as_bool().map(|value| !value).into(),
             (Op::IsDistinct, [left, right]) => (left != right).into(),
-            (Op::IsNull { negated }, [Value::Record(row)]) => {
-                row.values.iter().all(|it| it.is_null() != *negated).into()
-            }
-            (Op::IsNull { negated }, [value]) => (value.is_null() != *negated).into(),
-            (Op::IsBool { value, negated }, [found]) => {
-                ((found.as_bool() == *value) != *negated).into()
-            }
             (Op::IsJson { kind, unique_keys }, [value]) => {
                 is_json(value, *kind, *unique_keys).into()
             }
@@ -102,11 +96,6 @@ impl Run<'_> {
             ) => Array::new(*element, values).into(),
             (Op::Array { element, .. }, _) => Array::stack(*element, &values)?.into(),
             (Op::Row(shape), _) => Record::new(shape.clone(), values).into(),
-            (Op::Field(at), [record]) => record
-                .as_record()
-                .and_then(|it| it.values.get(*at))
-                .cloned()
-                .unwrap_or_default(),
             (Op::SetField(shape, at), [record, value]) => {
                 super::subscript::set_field(record, shape, *at, value.clone())
             }
@@ -221,6 +210,25 @@ impl Run<'_> {
             SubqueryKind::Stack(element) => Array::stack(*element, &values)?.into(),
             _ => values.pop().unwrap_or_default(),
         })
+    }
+}
+
+fn unary(op: &Op, value: Value) -> Value {
+    match (op, &value) {
+        (Op::Not, _) => value.as_bool().map(|value| !value).into(),
+        (Op::IsNull { negated }, Value::Record(row)) => {
+            row.values.iter().all(|it| it.is_null() != *negated).into()
+        }
+        (Op::IsNull { negated }, _) => (value.is_null() != *negated).into(),
+        (
+            Op::IsBool {
+                value: wanted,
+                negated,
+            },
+            _,
+        ) => ((value.as_bool() == *wanted) != *negated).into(),
+        (Op::Field(at), Value::Record(row)) => row.values.get(*at).cloned().unwrap_or_default(),
+        _ => value,
     }
 }
 

@@ -7,7 +7,7 @@ use emulator_types::{Result, Value};
 
 use super::{Flow, Run, Sink, emit};
 use crate::Row;
-use crate::plan::{Hashed, Join, JoinKind};
+use crate::plan::{Expr, Hashed, Join, JoinKind};
 
 /// Rows by the values of their keys.
 pub(super) type HashTable = HashMap<Row, Vec<Row>>;
@@ -36,15 +36,28 @@ impl<'a> Run<'a> {
     }
 
     fn full_join(&mut self, join: &Join, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let right = self.collect(&join.right, &join.right_slots)?;
+        let (keys, probes): (Vec<_>, Vec<_>) =
+            join.links.iter().map(|(key, probe)| (key, probe)).unzip();
+        let (mut right, mut places) = (Vec::new(), HashMap::<Row, Vec<usize>>::new());
+        self.each(&join.right, |run| {
+            if let Some(key) = run.hash_key(keys.iter().copied())? {
+                places.entry(key).or_default().push(right.len());
+            }
+            run.hold(&join.right_slots).map(|row| right.push(row))
+        })?;
         let mut matched = vec![false; right.len()];
         emit!(self.plan(&join.left, &mut |run| {
             run.session.check_interrupt()?;
             let mut is_matched = false;
-            for (row, row_matched) in right.iter().zip(&mut matched) {
-                run.load_copy(&join.right_slots, row);
+            let probe = run.hash_key(probes.iter().copied())?;
+            for place in probe
+                .and_then(|probe| places.get(&probe))
+                .into_iter()
+                .flatten()
+            {
+                run.load_copy(&join.right_slots, &right[*place]);
                 if run.all_hold(&join.conditions)? {
-                    (is_matched, *row_matched) = (true, true);
+                    (is_matched, matched[*place]) = (true, true);
                     emit!(sink(run));
                 }
             }
@@ -82,11 +95,19 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
+    /// `None` if a value is null, since that equals nothing.
+    fn hash_key<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Option<Row>> {
+        let key = exprs
+            .into_iter()
+            .map(|expr| self.value(expr))
+            .collect::<Result<Row>>()?;
+        Ok((!key.iter().any(Value::is_null)).then_some(key))
+    }
+
     fn build(&mut self, hashed: &Hashed) -> Result<Rc<HashTable>> {
         let mut table = HashTable::new();
         self.each(&hashed.input, |run| {
-            let key = run.values(&hashed.keys)?;
-            if !key.iter().any(Value::is_null) {
+            if let Some(key) = run.hash_key(&hashed.keys)? {
                 table
                     .entry(key)
                     .or_default()

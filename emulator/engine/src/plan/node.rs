@@ -145,6 +145,8 @@ pub struct Join {
     pub right: Plan,
     /// After planning, only a full join has any: the others' are in `right`.
     pub conditions: Vec<Expr>,
+    /// The equalities of a full join: an expression over the right, and one over the left.
+    pub links: Vec<(Expr, Expr)>,
     /// The slots to set to null for a row with no match.
     pub left_slots: Vec<Slot>,
     pub right_slots: Vec<Slot>,
@@ -257,6 +259,7 @@ impl Plan {
             left: self,
             right,
             conditions,
+            links: Vec::new(),
             left_slots: Vec::new(),
             right_slots: Vec::new(),
             forget: None,

@@ -111,7 +111,10 @@ impl Plan {
             }
             Plan::Filter { conditions, .. } => conditions.iter_mut().for_each(visit),
             Plan::Project { outputs, .. } => outputs.iter_mut().for_each(|(_, expr)| visit(expr)),
-            Plan::Join(join) => join.conditions.iter_mut().for_each(visit),
+            Plan::Join(join) => {
+                let links = join.links.iter_mut().flat_map(|(key, probe)| [key, probe]);
+                join.conditions.iter_mut().chain(links).for_each(visit);
+            }
             Plan::Hashed(hashed) => hashed
                 .keys
                 .iter_mut()

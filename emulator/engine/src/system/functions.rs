@@ -4,6 +4,7 @@ use emulator_types::{Result, Type, Value, Volatility};
 
 use super::{definitions, descriptions, names, privileges, replication, routines, statistics};
 use crate::Session;
+use crate::bind::writable_columns;
 use crate::bind::{SessionBody, SessionFunction};
 use crate::catalog::{Function, Oid, RelationKind};
 
@@ -256,36 +257,9 @@ fn is_other_temporary_schema(session: &mut Session, args: &[Value]) -> Result<Va
         .into())
 }
 
-/// Which of a relation's columns can be written. A view's can if they come straight from one table.
-pub(super) fn writable_columns(session: &mut Session, oid: Oid) -> Result<Vec<bool>> {
-    let Some(relation) = session.catalog().relation(oid).cloned() else {
-        return Ok(Vec::new());
-    };
-    let (RelationKind::View, Some(query)) = (relation.kind, &relation.query) else {
-        return Ok(vec![
-            relation.kind == RelationKind::Table;
-            relation.columns.len()
-        ]);
-    };
-    let origins: Vec<_> = query
-        .view_columns(session)?
-        .iter()
-        .map(|column| column.origin)
-        .collect();
-    let sources = query
-        .uses()
-        .iter()
-        .filter(|used| matches!(used, crate::bind::Use::Relation(_)))
-        .count();
-    Ok(origins
-        .iter()
-        .map(|origin| origin.is_some() && sources == 1)
-        .collect())
-}
-
 fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
     const INSERT_UPDATE_DELETE: i32 = 28;
-    Ok(if writable_columns(session, oid(args)?)?.contains(&true) {
+    Ok(if writable_columns(session, oid(args)?).contains(&true) {
         INSERT_UPDATE_DELETE
     } else {
         0
@@ -295,5 +269,5 @@ fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
 
 fn is_column_updatable(session: &mut Session, args: &[Value]) -> Result<Value> {
     let at = (args[1].int()? as usize).wrapping_sub(1);
-    Ok((writable_columns(session, oid(args)?)?.get(at) == Some(&true)).into())
+    Ok((writable_columns(session, oid(args)?).get(at) == Some(&true)).into())
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use emulator_types::{Type, key_is_ordered};
 
 use super::Planner;
+use super::join::split_links;
 use crate::catalog::Index;
 use crate::plan::{
     Comparison, Expr, IndexPath, JoinKind, Op, Plan, Scan, ScanOrder, Slot, SortKey,
@@ -164,34 +165,42 @@ impl Planner {
     pub(super) fn plan_access(&mut self, mut source: Plan, mut conditions: Vec<Expr>) -> Plan {
         conditions.sort_by_key(|condition| !is_leakproof(condition));
         let written = source.written();
-        let is_column = |side: &Expr| side.as_slot().is_some();
-        let links = conditions
-            .iter()
-            .filter_map(|it| equality_on(it, &written, is_column));
-        let links: Vec<_> = links.filter(|(_, probe)| probe.is_correlated()).collect();
-        let mut hashes = !links.is_empty();
-        match &mut source {
+        let is_fixed = match &mut source {
             Plan::Scan(scan) => {
                 scan.path = best_path(scan, conditions.iter()).map(|best| best.1);
-                hashes &= scan.path.as_ref().is_none_or(|path| {
+                scan.path.as_ref().is_none_or(|path| {
                     let bounds = [&path.any_of, &path.lower, &path.upper];
                     let mut values = path.prefix.iter().chain(bounds.into_iter().flatten());
                     let is_one_row =
                         path.index.unique && path.prefix.len() == path.index.keys.len();
                     !is_one_row && !values.any(Expr::is_correlated)
-                });
+                })
             }
-            Plan::Cte { depends, .. } => hashes &= depends.is_empty(),
-            // Computed rows cost too much to make more than once.
-            _ => hashes = true,
+            Plan::Cte { depends, .. } => depends.is_empty(),
+            _ => true,
+        };
+        if !is_fixed {
+            return source.filter(conditions);
         }
-        if hashes {
-            let mut hashed = self.hashed(source);
-            (hashed.keys, hashed.probes) = links
-                .into_iter()
-                .map(|(k, p)| (k.clone(), p.clone()))
-                .unzip();
-            source = Plan::Hashed(Box::new(hashed));
+        // The source gives the same rows for every outer row, so a hash table can stand for an index.
+        let (links, _) = split_links(conditions.clone(), &written);
+        let (columns, computed): (Vec<_>, Vec<_>) = links
+            .into_iter()
+            .partition(|(key, _)| key.as_slot().is_some());
+        let is_own = |it: &Expr| !it.reads(&mut |slot| !written.contains(&slot));
+        let links = if columns.is_empty()
+            && !computed.is_empty()
+            && !conditions.iter().any(Expr::is_volatile)
+        {
+            // A computed key must not see a hidden row, so the policies go under it.
+            source = source.filter(conditions.extract_if(.., |it| is_own(it)).collect());
+            computed
+        } else {
+            columns
+        };
+        // Computed rows cost too much to make more than once.
+        if !links.is_empty() || matches!(source, Plan::Computed { .. }) {
+            source = Plan::Hashed(Box::new(self.hashed(source, links)));
         }
         source.filter(conditions)
     }

@@ -23,6 +23,11 @@ impl Planner {
         if join.kind == JoinKind::Full {
             join.left = self.push_down(take(&mut join.left), Vec::new());
             join.right = self.push_down(take(&mut join.right), Vec::new());
+            let mut on = Vec::new();
+            join.conditions
+                .drain(..)
+                .for_each(|condition| condition.conjuncts(&mut on));
+            (join.links, join.conditions) = split_links(on, &join.right.written());
             return Plan::Join(join).filter(conditions);
         }
         let (below, above) = split_independent(conditions, &join.right.written());
@@ -77,8 +82,9 @@ impl Planner {
                     .iter()
                     .any(|it| it.reads(&mut |slot| !written.contains(&slot)))
             };
+            let (links, rest) = split_links(links, &right.written());
             let input = self.push_down(right, local);
-            let (hashed, rest) = self.hash_on_links(input, links, &left_slots);
+            let hashed = self.hashed(input, links);
             forget = is_shaped.then_some(hashed.cache);
             right = Plan::Hashed(Box::new(hashed)).filter(rest);
         }
@@ -87,48 +93,41 @@ impl Planner {
             left,
             right,
             conditions: Vec::new(),
+            links: Vec::new(),
             left_slots: Vec::new(),
             right_slots: Vec::new(),
             forget,
         }))
     }
 
-    /// Hashes `input` on its equalities with the left side, and gives the other conditions back.
-    fn hash_on_links(
-        &mut self,
-        mut input: Plan,
-        links: Vec<Expr>,
-        left: &[Slot],
-    ) -> (Hashed, Vec<Expr>) {
-        let written = input.written();
-        let mut hashed = self.hashed(input);
-        let mut rest = Vec::new();
-        for link in links {
-            let is_key = |side: &Expr| side.is_correlated() && !side.reads_any(left);
-            let sides = equality_on(&link, &written, is_key).filter(|(key, _)| {
-                !key.is_volatile() && !key.reads(&mut |slot| !written.contains(&slot))
-            });
-            match sides {
-                Some((key, probe)) => {
-                    hashed.keys.push(key.clone());
-                    hashed.probes.push(probe.clone());
-                }
-                None => rest.push(link),
-            }
-        }
-        (hashed, rest)
-    }
-
-    pub(super) fn hashed(&mut self, input: Plan) -> Hashed {
+    pub(super) fn hashed(&mut self, input: Plan, links: Vec<(Expr, Expr)>) -> Hashed {
+        let (keys, probes) = links.into_iter().unzip();
         self.hashed_count += 1;
         Hashed {
             input,
-            keys: Vec::new(),
-            probes: Vec::new(),
+            keys,
+            probes,
             carried: Vec::new(),
             cache: self.hashed_count - 1,
         }
     }
+}
+
+/// Splits off the equalities between the `written` slots alone and other slots: each key and probe.
+pub(super) fn split_links(
+    conditions: Vec<Expr>,
+    written: &[Slot],
+) -> (Vec<(Expr, Expr)>, Vec<Expr>) {
+    let is_key =
+        |side: &Expr| !side.is_volatile() && !side.reads(&mut |slot| !written.contains(&slot));
+    let (mut links, mut rest) = (Vec::new(), Vec::new());
+    for condition in conditions {
+        match equality_on(&condition, written, is_key).filter(|(_, probe)| probe.is_correlated()) {
+            Some((key, probe)) => links.push((key.clone(), probe.clone())),
+            None => rest.push(condition),
+        }
+    }
+    (links, rest)
 }
 
 fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>) {

@@ -4,10 +4,10 @@ use emulator_types::{Result, Type};
 
 use super::{describe_type, visible_tables, yes_or_no};
 use crate::bind::Use;
+use crate::bind::writable_columns;
 use crate::catalog::{
     AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema,
 };
-use crate::system::functions::writable_columns;
 use crate::system::{Scan, Source, emit};
 
 pub(super) const SOURCES: &[Source] = &[
@@ -92,7 +92,7 @@ fn schemas(scan: &mut Scan) -> Result<()> {
 /// Finding out for a view means binding it, so that is done only when the answer is read.
 fn writable(scan: &mut Scan, table: &Relation) -> Result<Vec<bool>> {
     if scan.wants_text {
-        writable_columns(scan.session, table.oid)
+        Ok(writable_columns(scan.session, table.oid))
     } else {
         Ok(Vec::new())
     }
