@@ -14,19 +14,16 @@ export const project = new URL("./project", import.meta.url);
 
 export type Row = Record<string, unknown>;
 
-/** Resolves on SUBSCRIBED, and rejects on any other status. */
+/** Resolves on SUBSCRIBED, and rejects on an error or a time-out. */
 export function join(
   channel: RealtimeChannel,
   timeout?: number,
 ): Promise<RealtimeChannel> {
   return new Promise((resolve, reject) => {
-    channel.subscribe(
-      (status, error) =>
-        status === "SUBSCRIBED"
-          ? resolve(channel)
-          : reject(error ?? new Error(status)),
-      timeout,
-    );
+    channel.subscribe((status, error) => {
+      if (status === "SUBSCRIBED") resolve(channel);
+      else if (status !== "CLOSED") reject(error ?? new Error(status));
+    }, timeout);
   });
 }
 

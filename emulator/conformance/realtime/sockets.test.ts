@@ -68,7 +68,7 @@ test("a client that stops reading is dropped, and holds nobody up", async ({
   const stalled = await bareChannel(sandbox);
   stalled.pause();
   const { messages } = await listen(sandbox.anon(), "room");
-  const [count, body] = [30, Buffer.alloc(2_000_000)];
+  const [count, body] = [300, Buffer.alloc(200_000)];
   const headers = {
     apikey: sandbox.anonKey,
     "content-type": "application/octet-stream",
@@ -79,7 +79,7 @@ test("a client that stops reading is dropped, and holds nobody up", async ({
       { method: "POST", headers, body },
     );
     expect(response.status).toBe(202);
-    await received(messages, sent);
+    if (sent % 50 === 0) await received(messages, sent);
   }
   let late = 0;
   stalled.on("message", () => late++).resume();
@@ -95,14 +95,15 @@ test(
     await sandbox.sql(
       "create policy shared on notes for select to authenticated using (owner is null)",
     );
-    const users = await sandbox.sql<{ id: string }>(
-      `insert into auth.users (id, aud, role, email)
-     select gen_random_uuid(), 'authenticated', 'authenticated', n || '@example.com' from generate_series(1, $1::int) n
-     returning id`,
-      [subscribers],
-    );
     const heard = new Map<string, string[]>();
-    for (const { id } of users) {
+    while (heard.size < subscribers) {
+      const { data } = await sandbox
+        .admin()
+        .auth.admin.createUser({
+          email: `${heard.size}@example.com`,
+          email_confirm: true,
+        });
+      const id = data.user!.id;
       const { access_token } = await sandbox.session({ id });
       const socket = await bareChannel(sandbox, {
         access_token,

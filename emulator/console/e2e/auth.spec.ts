@@ -7,9 +7,11 @@ test("a mail arrives, runs no script, and its link works", async ({
 }) => {
   await open("inbox");
   await expect(page.getByText("No mail")).toBeVisible();
-  await sandbox
-    .anon()
-    .auth.signUp({ email: "asha@example.com", password: "a-long-password" });
+  await sandbox.anon().auth.signUp({
+    email: "asha@example.com",
+    password: "a-long-password",
+    options: { emailRedirectTo: `${sandbox.apiUrl}/auth/v1/health` },
+  });
   await expect(
     page.getByRole("heading", { name: "Confirm your <b>account</b>" }),
   ).toBeVisible();
@@ -39,7 +41,7 @@ test("a user's code and sessions are shown, and can be ended", async ({
   });
   await sandbox.createUser({ email: "ravi@example.com" });
   await sandbox.session(asha);
-  await sandbox.setClock("2040-01-01T00:00:00Z");
+  await sandbox.setClock("2030-01-01T00:00:00Z");
   await open("users");
   await page.getByLabel("Find a user").fill("ASHA");
   await expect(

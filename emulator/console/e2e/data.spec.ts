@@ -65,7 +65,11 @@ test("a table is seen as a user sees it, with the reason when it is empty", asyn
   await page.getByLabel("View as").selectOption({ label: "asha@example.com" });
   await expect(page.getByRole("status")).toHaveText("1 to 1 of 1");
   await page.getByLabel("View as").selectOption("anon");
-  await expect(page.getByText("no policy applies")).toBeVisible();
+  await expect(
+    page.getByText(
+      'Row security hides 2 of 2 rows. Policies for SELECT: "Own notes".',
+    ),
+  ).toBeVisible();
 });
 
 test("the picker keeps sandboxes apart", async ({
@@ -109,13 +113,11 @@ test("a file is uploaded, previewed as text, downloaded and deleted", async ({
 }) => {
   const name = "a page (1).html";
   await open("storage");
-  await page
-    .getByLabel("Upload")
-    .setInputFiles({
-      name,
-      mimeType: "text/html",
-      buffer: Buffer.from(MARKUP),
-    });
+  await page.getByLabel("Upload").setInputFiles({
+    name,
+    mimeType: "text/html",
+    buffer: Buffer.from(MARKUP),
+  });
   await page.getByRole("button", { name }).click();
   await expect(page.getByRole("dialog").getByText(MARKUP)).toBeVisible();
   const download = page.waitForEvent("download");

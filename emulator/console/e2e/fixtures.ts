@@ -9,9 +9,11 @@ export const test = base.extend<{ open: (screen: string) => Promise<void> }>({
     { scope: "worker" },
   ],
   /** Opens a screen on the test's sandbox. */
-  open: async ({ page, sandbox }, use) => {
+  open: async ({ page, emulator, sandbox }, use) => {
     await use(async (screen) => {
-      await page.goto(`/_emulator/#screen=${screen}&sandbox=${sandbox.id}`);
+      await page.goto(
+        `${emulator.apiUrl}/_emulator/#screen=${screen}&sandbox=${sandbox.id}`,
+      );
     });
   },
 });

@@ -26,10 +26,11 @@ impl RowVisibility {
         }
     }
 
-    /// Whether the current role would see this row in the table. Not if the table is gone.
-    pub fn admits(&self, session: &mut Session, row: &[Value]) -> Result<bool> {
+    /// For each row, whether the current role would see it in the table. A policy may fail on one
+    /// row and not on others.
+    pub fn admits(&self, session: &mut Session, rows: &[&[Value]]) -> Result<Vec<Result<bool>>> {
         let Some(table) = session.catalog().relation(self.table).cloned() else {
-            return Ok(false);
+            return Ok(vec![Ok(false); rows.len()]);
         };
         let none = Parameters::default();
         let program = self.plans.get(session, none, |session| {
@@ -45,12 +46,19 @@ impl RowVisibility {
                     String::new(),
                     Expr::junction(Op::And, filters),
                 )];
-                Ok(BoundQuery {
-                    plan: Plan::Unit,
-                    columns,
-                })
+                // With rows to come, `auth.uid()` and its like are evaluated once for them all.
+                let plan = Plan::Values {
+                    rows: Vec::new(),
+                    slots,
+                };
+                Ok(BoundQuery { plan, columns })
             })
         })?;
-        Ok(execute::evaluate_over(session, &program, &[], &[row], table.columns.len())?.is_true())
+        Ok(execute::test_each(
+            session,
+            &program,
+            rows,
+            table.columns.len(),
+        ))
     }
 }

@@ -120,6 +120,23 @@ pub(crate) fn evaluate_over(
     run.value(&program.outputs[0])
 }
 
+/// Whether a program's one output is true of each row, put in turn in its first `width` slots.
+pub(crate) fn test_each(
+    session: &mut Session,
+    program: &Program,
+    rows: &[&[Value]],
+    width: usize,
+) -> Vec<Result<bool>> {
+    let mut run = Run::new(session, program, &[]);
+    let test = |row: &&[Value]| {
+        for (position, slot) in run.slots[..width].iter_mut().enumerate() {
+            *slot = row.get(position).cloned().unwrap_or_default();
+        }
+        Ok(run.value(&program.outputs[0])?.is_true())
+    };
+    rows.iter().map(test).collect()
+}
+
 impl<'a> Run<'a> {
     fn new(session: &'a mut Session, program: &'a Program, parameters: &'a [Value]) -> Self {
         Self {

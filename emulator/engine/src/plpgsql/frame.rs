@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Env, Error, Result, Type, Value};
+use emulator_types::{Error, Result, Type, Value};
 
 use super::layout::{self, Layout};
 use super::program::{Expression, Location, Program};
 use super::scope::Scope;
-use super::without_position;
+use super::{stack, without_position};
 use crate::catalog::Function;
 use crate::execute::{self, Signature};
 use crate::{Parameters, Session};
@@ -68,6 +68,7 @@ impl<'a> Frame<'a> {
         session: &mut Session,
         expression: &Expression,
     ) -> Result<(Value, Type)> {
+        session.call_stack.mark(self.location, None);
         expression
             .prepared
             .evaluate(session, self.parameters(&expression.scope))
@@ -104,16 +105,11 @@ impl<'a> Frame<'a> {
 
     /// This call's line in an error's context.
     pub fn context(&self, session: &Session, location: Location) -> String {
-        let name = self.function.map(|function| {
-            session
-                .reg_name(Type::REGPROCEDURE, function.oid)
-                .unwrap_or_else(|| function.name.clone())
-        });
-        let name = name.as_deref().unwrap_or("inline_code_block");
-        match location.line {
-            0 => format!("PL/pgSQL function {name}"),
-            line => format!("PL/pgSQL function {name} line {line} {}", location.activity),
-        }
+        stack::call_line(
+            session,
+            self.function.map(|function| function.oid),
+            location,
+        )
     }
 }
 

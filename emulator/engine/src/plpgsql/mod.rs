@@ -13,6 +13,7 @@ mod layout;
 mod program;
 mod run;
 mod scope;
+mod stack;
 mod trigger;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use emulator_types::{Error, Result, Type, Value};
 
 pub use check::{BodyProblem, check};
+pub(crate) use stack::CallStack;
 pub use trigger::{call_event_trigger, call_trigger};
 
 use crate::Session;

@@ -1,5 +1,7 @@
 //! A compiled body: the syntax tree with its names resolved and its SQL prepared.
 
+use std::sync::Arc;
+
 use emulator_syntax::ast::plpgsql::{DiagnosticItem, RaiseLevel, RaiseOption};
 use emulator_syntax::ast::{FetchDirection, TypeName};
 use emulator_types::{SqlState, Type};
@@ -48,13 +50,15 @@ pub enum DeclaredType {
 
 pub struct Expression {
     pub prepared: PreparedExpression,
+    /// For a row constructor, the fields that are literals of no type yet.
+    pub untyped_fields: Vec<usize>,
     pub scope: Scope,
 }
 
 pub struct Sql {
     pub prepared: Prepared,
     pub scope: Scope,
-    pub text: String,
+    pub text: Arc<str>,
 }
 
 pub enum RowSource {

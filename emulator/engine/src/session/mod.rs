@@ -88,6 +88,7 @@ pub struct Session {
     /// The DDL statement that the running event trigger is about.
     pub(crate) ddl_event: Option<Arc<crate::ddl::event_trigger::DdlEvent>>,
     pub(crate) write_state: WriteState,
+    pub(crate) call_stack: crate::plpgsql::CallStack,
     database: Database,
     id: i32,
     catalog: Arc<Catalog>,
@@ -131,6 +132,7 @@ impl Session {
             pinned_snapshot: None,
             ddl_event: None,
             write_state: WriteState::default(),
+            call_stack: Default::default(),
             database: database.clone(),
             id: IDS.fetch_add(1, Ordering::Relaxed) & i32::MAX,
             settings: settings::initial_settings(&catalog, login, identity)?,

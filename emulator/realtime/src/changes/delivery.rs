@@ -21,6 +21,16 @@ use crate::token::Token;
 #[derive(Default)]
 pub struct Visibility(Mutex<HashMap<Oid, Arc<RowVisibility>>>);
 
+impl Visibility {
+    fn of(&self, table: Oid) -> Arc<RowVisibility> {
+        let mut tables = self.0.lock();
+        tables
+            .entry(table)
+            .or_insert_with(|| Arc::new(RowVisibility::new(table)))
+            .clone()
+    }
+}
+
 /// A change, with what every subscriber's share of the work needs.
 struct Event<'a> {
     queued: &'a Queued,
@@ -209,31 +219,26 @@ fn apply_row_security(
         .acting_as(token.role.clone())
         .with("request.jwt.claims", token.claims.json.as_str());
     let mut failure = None;
+    offers.sort_by_key(|offer| events[offer.event].table.oid);
     sandbox
         .database
         .transaction(Access::Read, &identity, |session| -> Result<()> {
-            for offer in offers {
-                let Event {
-                    table,
-                    settled: Some(row),
-                    ..
-                } = &events[offer.event]
-                else {
-                    continue;
-                };
-                let policies = visibility
-                    .0
-                    .lock()
-                    .entry(table.oid)
-                    .or_insert_with(|| Arc::new(RowVisibility::new(table.oid)))
-                    .clone();
-                // A policy that fails on one row hides that row alone.
-                offer.allowed = session
-                    .savepoint(|session| policies.admits(session, row))
-                    .unwrap_or_else(|error| {
-                        failure = Some(error);
-                        false
-                    });
+            for offers in
+                offers.chunk_by_mut(|a, b| events[a.event].table.oid == events[b.event].table.oid)
+            {
+                let policies = visibility.of(events[offers[0].event].table.oid);
+                let judged = offers
+                    .iter_mut()
+                    .filter_map(|offer| Some((events[offer.event].settled?.as_slice(), offer)));
+                let (rows, judged): (Vec<_>, Vec<_>) = judged.unzip();
+                // A policy that fails hides the rows that it fails on, and no others.
+                let verdicts = session
+                    .savepoint(|session| policies.admits(session, &rows))
+                    .unwrap_or_else(|error| vec![Err(error)]);
+                for (offer, verdict) in judged.into_iter().zip(verdicts) {
+                    offer.allowed = verdict == Ok(true);
+                    failure = verdict.err().or(failure.take());
+                }
             }
             Ok(())
         })?;

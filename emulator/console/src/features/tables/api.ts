@@ -1,5 +1,6 @@
 import { PAGE_SIZE } from "../../components/Pager";
 import type { Actor, Backend, Cell, SqlResult } from "../../lib/backend";
+import { counted } from "../../lib/format";
 
 export interface Relation {
   oid: string;
@@ -61,6 +62,43 @@ export function listColumns(
   return backend.rows(COLUMNS, [relation.oid]);
 }
 
+const POLICIES = `
+  select policyname as name from pg_policies
+  where schemaname = $1 and tablename = $2 and cmd in ('ALL', 'SELECT') order by 1`;
+
+async function countRows(
+  backend: Backend,
+  relation: Relation,
+  actor?: Actor,
+): Promise<number> {
+  const { rows } = await backend.sql(
+    `select count(*) from ${target(relation)}`,
+    [],
+    actor,
+  );
+  return Number(rows[0]?.[0]);
+}
+
+/** Says how many rows the viewer cannot see, if any, and which policies there are. */
+async function explainHidden(
+  backend: Backend,
+  relation: Relation,
+  visible: number,
+): Promise<string[]> {
+  const stored = relation.row_security
+    ? await countRows(backend, relation)
+    : visible;
+  if (stored <= visible) return [];
+  const policies = await backend.rows<{ name: string }>(POLICIES, [
+    relation.schema,
+    relation.name,
+  ]);
+  const names = policies.map(({ name }) => `"${name}"`).join(", ") || "none";
+  return [
+    `Row security hides ${stored - visible} of ${counted(stored, "row")}. Policies for SELECT: ${names}.`,
+  ];
+}
+
 export async function readPage(
   backend: Backend,
   relation: Relation,
@@ -72,15 +110,19 @@ export async function readPage(
     .filter(({ is_key }) => is_key)
     .map(({ name }) => quote(name));
   const order = key.length > 0 ? `order by ${key.join(", ")}` : "";
-  const [result, count] = await Promise.all([
+  const [result, total] = await Promise.all([
     backend.sql(
       `select * from ${target(relation)} ${order} limit ${PAGE_SIZE} offset ${page * PAGE_SIZE}`,
       [],
       actor,
     ),
-    backend.sql(`select count(*) from ${target(relation)}`, [], actor),
+    countRows(backend, relation, actor),
   ]);
-  return { ...result, total: Number(count.rows[0]?.[0]) };
+  return {
+    ...result,
+    total,
+    notes: await explainHidden(backend, relation, total),
+  };
 }
 
 /** A row to insert (no key), to update, or to delete (no values). */

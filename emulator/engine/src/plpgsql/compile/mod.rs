@@ -6,7 +6,7 @@ mod step;
 use std::collections::HashMap;
 
 use emulator_syntax::ast::plpgsql::{self as source, DeclarationKind, VariableConflict};
-use emulator_syntax::ast::{self, CopiedType, TypeName};
+use emulator_syntax::ast::{self, CopiedType, ExprKind, Literal, TypeName};
 use emulator_syntax::parse_plpgsql;
 use emulator_types::{Result, SqlState, Type, error};
 
@@ -245,7 +245,20 @@ impl Compiler<'_> {
     }
 
     fn prepare(&self, expr: ast::Expr) -> Expression {
+        let is_untyped = |field: &ast::Expr| {
+            matches!(
+                field.kind,
+                ExprKind::Literal(Literal::String(_) | Literal::Null)
+            )
+        };
+        let untyped_fields = match &expr.kind {
+            ExprKind::Row(fields) => (0..fields.len())
+                .filter(|index| is_untyped(&fields[*index]))
+                .collect(),
+            _ => Vec::new(),
+        };
         Expression {
+            untyped_fields,
             prepared: PreparedExpression::new(expr),
             scope: self.scope.clone(),
         }
@@ -270,7 +283,7 @@ impl Compiler<'_> {
         Sql {
             prepared: Prepared::new(sql.node),
             scope: self.scope.clone(),
-            text: sql.text,
+            text: sql.text.into(),
         }
     }
 
@@ -329,7 +342,7 @@ impl Compiler<'_> {
             .any(|subscript| matches!(subscript, ast::Subscript::Slice { .. }));
         let bounds = subscripts.into_iter().map(|subscript| match subscript {
             ast::Subscript::Index(index) => (
-                Some(ast::ExprKind::Literal(ast::Literal::Integer(1)).into()),
+                Some(ExprKind::Literal(Literal::Integer(1)).into()),
                 Some(index),
             ),
             ast::Subscript::Slice { lower, upper } => (lower, upper),

@@ -207,7 +207,7 @@ impl Compiler<'_> {
                     && self.variable(only.clone()).is_err()
                 {
                     let message = "loop variable of loop over rows must be a record variable or list of scalar variables";
-                    return Err(error!(DATATYPE_MISMATCH, "{message}").at(only.position));
+                    return Err(error!(SYNTAX_ERROR, "{message}").at(only.position));
                 }
                 Driver::Rows {
                     targets: self.targets(targets)?,

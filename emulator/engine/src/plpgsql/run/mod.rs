@@ -22,12 +22,16 @@ impl Frame<'_> {
     /// Runs the whole body.
     pub fn run(&mut self, session: &mut Session) -> Result<Returned> {
         let program = self.program;
+        session
+            .call_stack
+            .push(self.function.map(|function| function.oid), self.location);
         let result = self
             .steps(session, std::slice::from_ref(&program.body))
             .and_then(|flow| {
                 self.location.line = 0;
                 self.finish(session, flow)
             });
+        session.call_stack.pop();
         result.map_err(|error| {
             without_position(error).with_context(self.context(session, self.location))
         })

@@ -6,6 +6,7 @@ use emulator_types::{Error, Result, SqlState, Type, Value, bail, error};
 use crate::plpgsql::compile::condition_code;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Raise, Target};
+use crate::plpgsql::stack::with_callers;
 use crate::{Session, Severity};
 
 impl Frame<'_> {
@@ -120,7 +121,9 @@ impl Frame<'_> {
         items: &[(Target, DiagnosticItem)],
     ) -> Result<()> {
         let handled = match self.handling.last() {
-            Some((error, location)) => error.clone().with_context(self.context(session, *location)),
+            Some((error, location)) => error
+                .clone()
+                .with_context(with_callers(session, self.context(session, *location))),
             None if stacked => return Err(outside_handler("GET STACKED DIAGNOSTICS")),
             None => Error::new(SqlState::SUCCESSFUL_COMPLETION, ""),
         };
@@ -132,7 +135,10 @@ impl Frame<'_> {
                     self.function.map_or(0, |function| function.oid).into(),
                     Type::OID,
                 ),
-                DiagnosticItem::Context => text(Some(&self.context(session, self.location))),
+                DiagnosticItem::Context => text(Some(&with_callers(
+                    session,
+                    self.context(session, self.location),
+                ))),
                 DiagnosticItem::ReturnedSqlState => text(Some(handled.code.code())),
                 DiagnosticItem::MessageText => text(Some(&handled.message)),
                 DiagnosticItem::ExceptionDetail => text(handled.detail.as_deref()),

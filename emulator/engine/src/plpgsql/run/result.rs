@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error};
+use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error, format_type};
 
 use super::row_shape;
 use crate::Session;
@@ -69,7 +69,7 @@ impl Frame<'_> {
         ) {
             (Some(expression), ..) => {
                 let (value, ty) = self.evaluate(session, expression)?;
-                self.as_result(session, value, ty)?
+                self.as_result(session, value, ty, &expression.untyped_fields)?
             }
             (None, outputs, Some(shape)) if shape.ty == Type::RECORD => Record::new(
                 shape.clone(),
@@ -88,7 +88,13 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn as_result(&self, session: &mut Session, value: Value, ty: Type) -> Result<Value> {
+    fn as_result(
+        &self,
+        session: &mut Session,
+        value: Value,
+        ty: Type,
+        untyped_fields: &[usize],
+    ) -> Result<Value> {
         let returns = self.signature.returns;
         match (value, self.result_shape()) {
             (Value::Record(record), Some(shape))
@@ -101,7 +107,16 @@ impl Frame<'_> {
                     () if self.returns_set() => "wrong record type supplied in RETURN NEXT",
                     () => "returned record type does not match expected record type",
                 };
-                require_same_fields(session, &record.shape.types, &shape.types, mismatch)?;
+                let mut returned = RecordShape::clone(&record.shape);
+                for (_, ty) in returned
+                    .types
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(index, _)| untyped_fields.contains(index))
+                {
+                    *ty = Type::UNKNOWN;
+                }
+                require_same_fields(session, &returned, &shape.types, mismatch)?;
                 convert(
                     session,
                     Record::new(shape.clone(), record.values.clone()).into(),
@@ -144,7 +159,7 @@ impl Frame<'_> {
         let expected = shape.map_or(&returns[..], |shape| &shape.types);
         require_same_fields(
             session,
-            &queried.types,
+            &queried,
             expected,
             "structure of query does not match function result type",
         )?;
@@ -155,10 +170,15 @@ impl Frame<'_> {
 /// Postgres converts no field of a returned row: even `varchar` for `text` is an error.
 fn require_same_fields(
     session: &Session,
-    returned: &[Type],
+    row: &RecordShape,
     expected: &[Type],
     message: &str,
 ) -> Result<()> {
+    let returned = &row.types;
+    let returned_name = |index: usize| match returned[index].info() {
+        Some(_) if row.typmods[index] >= 0 => format_type(returned[index], row.typmods[index]),
+        _ => type_name(session, returned[index]),
+    };
     let detail = match returned
         .iter()
         .zip(expected)
@@ -166,7 +186,7 @@ fn require_same_fields(
     {
         Some(index) => format!(
             "Returned type {} does not match expected type {} in column {}.",
-            type_name(session, returned[index]),
+            returned_name(index),
             type_name(session, expected[index]),
             index + 1
         ),

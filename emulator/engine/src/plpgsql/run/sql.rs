@@ -8,6 +8,7 @@ use super::row_shape;
 use crate::catalog::{Function, FunctionKind, Volatility};
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Destination, Expression, ProcedureCall, RowSource, Sql};
+use crate::plpgsql::stack::statement_line;
 use crate::session::syntax_error;
 use crate::{Outcome, Parameters, Prepared, Session};
 
@@ -55,6 +56,7 @@ impl Frame<'_> {
                 "unsupported transaction command in PL/pgSQL"
             );
         }
+        session.call_stack.mark(self.location, Some(&sql.text));
         let outcome = self.execute(
             session,
             &sql.prepared,
@@ -88,6 +90,9 @@ impl Frame<'_> {
             types: &types,
             variables: None,
         };
+        session
+            .call_stack
+            .mark(self.location, Some(&text.as_str().into()));
         let mut last = Outcome::command("empty");
         for parsed in parse_statements(&text).map_err(syntax_error)? {
             let outcome = self.execute(
@@ -249,7 +254,7 @@ fn in_statement(error: Error, text: &str) -> Error {
     if error.position.is_some() {
         error
     } else {
-        error.with_context(format!("SQL statement \"{text}\""))
+        error.with_context(statement_line(text))
     }
 }
 
