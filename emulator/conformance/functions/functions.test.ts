@@ -61,7 +61,7 @@ const test = testOn({
   "functions/stream/index.ts": `
     let open;
     const say = (text) => open.enqueue(new TextEncoder().encode(text));
-    Deno.serve(({ method }) => {
+    if (import.meta.main) Deno.serve(({ method }) => {
       if (method === "GET") return new Response(new ReadableStream({ start(it) { open = it; say("first"); } }));
       say("second");
       open.close();

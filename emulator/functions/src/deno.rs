@@ -99,12 +99,13 @@ pub fn command(call: &Call, source: &Source, variables: &Variables) -> Result<Co
     command
         .current_dir(source.folder())
         .env_clear()
-        .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)))
         .envs([
             ("NO_COLOR", "1"),
+            ("DENO_TLS_CA_STORE", "mozilla,system"),
             ("DENO_NO_UPDATE_CHECK", "1"),
             ("NO_PROXY", "127.0.0.1,localhost"),
         ])
+        .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)))
         .envs(variables)
         .args(["run", "--allow-all", "--no-check", "--no-lock", "--quiet"]);
     // The app's package.json is not the function's, and nothing may be written to the project.

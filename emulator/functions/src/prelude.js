@@ -5,10 +5,14 @@ const { serve, listen } = Deno;
 const loopback = { hostname: "127.0.0.1", port: 0 };
 let listening = false;
 
-// worker.rs waits for this line.
 function announce({ port }) {
-  if (!listening) console.log(`\u0001listening ${port}`);
+  if (listening) return;
   listening = true;
+  // worker.rs waits for this line.
+  console.log(`\u0001listening ${port}`);
+  // The emulator holds our standard input open, so this ends however the emulator does. Started
+  // any earlier, the read would keep Deno from going on to the function.
+  Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => Deno.exit());
 }
 
 // Whatever port the function asks for, it gets a free one.
@@ -33,23 +37,21 @@ globalThis.EdgeRuntime = {
 };
 
 // A failed background task is logged, and later calls are still served.
-addEventListener("unhandledrejection", (event) => {
+globalThis.addEventListener("unhandledrejection", (event) => {
   if (!listening) return;
   event.preventDefault();
   console.error(event.reason);
 });
 
-// The emulator holds our standard input open, so this ends however the emulator does.
-Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => Deno.exit());
-
-setTimeout(async () => {
+// Importing the function any earlier would make its `import.meta.main` false.
+globalThis.addEventListener("load", async () => {
   const { default: exported } = await import(Deno.mainModule);
   if (!listening && typeof exported?.fetch === "function") {
     Deno.serve((request, info) => exported.fetch(request, info));
   }
   setTimeout(() => {
     if (listening) return;
-    console.error("The function never called Deno.serve.");
+    console.error("error: The function never called Deno.serve.");
     Deno.exit(1);
   }, 5000);
 });

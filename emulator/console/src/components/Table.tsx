@@ -54,6 +54,7 @@ export function ResultTable({ result, onEdit }: ResultProps): ReactNode {
           {row.map((cell, column) => (
             <td
               key={column}
+              data-type={result.types[column]}
               className={cell === null ? "value null" : "value"}
               title={cell?.slice(0, MAX_CELL_LENGTH)}
             >
