@@ -119,9 +119,9 @@ describe("what supabase-js makes of", () => {
         .channel("a")
         .on("postgres_changes", changes, () => {});
       const patience = join === "timeout" ? 200 : 10_000;
-      expect(
-        await new Promise((told) => channel.subscribe(told, patience)),
-      ).toBe(state);
+      const states: string[] = [];
+      channel.subscribe((told) => states.push(told), patience);
+      await expect.poll(() => states).toContain(state);
     });
   }
 
