@@ -1,7 +1,7 @@
 // The steps that `npm start`, `npm run dev`, `npm test` and the release share.
 // They run before anything is installed, so they import only from Node.
 import { spawn, spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -51,23 +51,39 @@ export function runUntilStopped(commands) {
 }
 
 /**
+ * When a file, or anything in a folder, last changed. 0 if it is missing.
+ * @param {string} path
+ * @returns {number}
+ */
+function changed(path) {
+  const stats = statSync(join(root, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.mtimeMs ?? 0;
+  const sources = readdirSync(join(root, path)).filter(
+    (name) => name !== "dist" && name !== "node_modules",
+  );
+  return Math.max(0, ...sources.map((name) => changed(join(path, name))));
+}
+
+/**
  * Installs the npm packages, unless they are newer than the lock file.
  * @returns {void}
  */
 export function install() {
-  /** @type {(path: string) => number} */
-  const changed = (path) =>
-    statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed("node_modules/.package-lock.json") < changed("package-lock.json"))
-    run("npm", ["ci"]);
+    run("npm", ["ci", "--include=dev"]);
 }
 
 /**
  * Builds the app and the console, then the release binary that holds them.
+ * Pages that are up to date are left alone, since new ones mean linking again.
  * @returns {void}
  */
 export function buildRelease() {
   install();
-  run("npm", ["run", "build:pages"]);
+  for (const page of ["app", "emulator/console"]) {
+    const sources = Math.max(changed(page), changed("package-lock.json"));
+    if (changed(`${page}/dist`) <= sources)
+      run("npm", ["run", "build", "--workspace", page]);
+  }
   run("cargo", ["build", "--release", "--locked"]);
 }

@@ -49,7 +49,7 @@ fn build_pages(root: &Path) {
             .status();
         status.is_ok_and(|status| status.success())
     };
-    let installed = root.join("node_modules").exists() || npm(&["ci"]);
+    let installed = root.join("node_modules").exists() || npm(&["ci", "--include=dev"]);
     if !(installed && npm(&["run", "build:pages"])) {
         println!(
             "cargo::warning=The app and the console are left out, as npm could not build them."
@@ -59,7 +59,12 @@ fn build_pages(root: &Path) {
 
 /// The Rust expression for a folder's files.
 fn embed(directory: &Path) -> io::Result<String> {
-    println!("cargo::rerun-if-changed={}", directory.display());
+    // Cargo would rebuild every time for a path that is missing, so watch where it would appear.
+    let watched = directory
+        .ancestors()
+        .find(|path| path.exists())
+        .unwrap_or(directory);
+    println!("cargo::rerun-if-changed={}", watched.display());
     let mut entries = Vec::new();
     if directory.exists() {
         collect(directory, "", &mut entries)?;

@@ -118,6 +118,14 @@ describe("bad input", () => {
     await expect(elsewhere).rejects.toThrow("another project's data");
   });
 
+  test("a folder with someone's own files/ is not taken for data", async () => {
+    const workspace = new Workspace(table);
+    workspace.write({ "data/files/mine": "" });
+    await expect(workspace.serve()).rejects.toThrow(
+      "a files/ folder and no database",
+    );
+  });
+
   test("a second server on the same data is refused", async () => {
     const workspace = new Workspace(table);
     const first = await workspace.serve();

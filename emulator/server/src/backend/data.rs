@@ -8,7 +8,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use emulator_engine::Database;
@@ -49,6 +49,12 @@ impl DataFolder {
             Failure::io("store data in", &self.0, error)
                 .explained("Choose another folder with --data, or use --memory.")
         };
+        if !self.exists() && self.0.join("files").exists() {
+            // Files that no row names get deleted, so that folder must be ours alone.
+            return Err(cannot(io::Error::other(
+                "it has a files/ folder and no database",
+            )));
+        }
         fs::create_dir_all(&self.0).map_err(cannot)?;
         if let Some(parent) = self
             .0
@@ -99,7 +105,7 @@ impl DataFolder {
     }
 }
 
-fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
+fn write_private(path: &Path, text: &str) -> io::Result<()> {
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -66,3 +66,22 @@ fn split(authority: &str) -> (&str, &str) {
         .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()));
     parts.unwrap_or((authority, ""))
 }
+
+#[cfg(test)]
+mod tests {
+    use actix_web::test::TestRequest;
+
+    #[test]
+    fn another_machine_is_refused_whatever_host_it_claims() {
+        let from = |peer: &str| {
+            let request = TestRequest::default().peer_addr(peer.parse().unwrap());
+            super::check(
+                &request
+                    .insert_header(("host", "localhost:54321"))
+                    .to_http_request(),
+            )
+        };
+        assert!(from("192.0.2.1:4000").is_err());
+        assert!(from("[::ffff:127.0.0.1]:4000").is_ok());
+    }
+}

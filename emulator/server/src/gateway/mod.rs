@@ -13,6 +13,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use actix_web::http::StatusCode;
+use actix_web::http::header::LOCATION;
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use emulator_platform::{Call, Folder, Sandbox};
@@ -124,6 +125,9 @@ async fn route(server: &Server, request: &HttpRequest, payload: Payload) -> Http
             .await
         }
         (None, Some(site)) => pages::serve(site, path, request),
+        (None, None) if path == "/" && pages::is_navigation(request) => HttpResponse::Found()
+            .insert_header((LOCATION, "/_emulator/"))
+            .finish(),
         (None, None) => cors::answer(
             request,
             refusal(StatusCode::NOT_FOUND, "no Route matched with those values"),

@@ -24,9 +24,8 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
     if name.contains(['\\', '\0']) || name.split('/').any(is_hidden) {
         return refusal(StatusCode::NOT_FOUND, "There is no such file.");
     }
-    let wants_page =
-        header(request, ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/html"));
-    let is_route = wants_page
+
+    let is_route = is_navigation(request)
         || !name
             .rsplit('/')
             .next()
@@ -62,6 +61,11 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
         .content_type(content_type(&name))
         .insert_header((CACHE_CONTROL, caching))
         .body(body)
+}
+
+/// Whether a browser is asking for a page to show.
+pub(super) fn is_navigation(request: &HttpRequest) -> bool {
+    header(request, ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/html"))
 }
 
 fn content_type(name: &str) -> String {
