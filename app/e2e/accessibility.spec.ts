@@ -60,6 +60,47 @@ test.describe("one h1, no serious axe violation, no sideways scroll at 390 pixel
   }
 });
 
+test("long unbroken names do not widen a phone's page", async ({
+  page,
+  enter,
+  landlord,
+  sandbox,
+}) => {
+  const long = "W".repeat(80);
+  await sandbox.sql(
+    "update properties set name = $1, city = $1, locality = $1, listed_for = 'rent', asking_price = 1 where id = $2",
+    [long, landlord.propertyId],
+  );
+  await sandbox.sql(
+    "insert into leases (property_id, tenant_name, starts_on, ends_on, monthly_rent) values ($2, $1, current_date - 40, current_date + 9, 99999999)",
+    [long, landlord.propertyId],
+  );
+  await page.setViewportSize({ width: 390, height: 844 });
+  await enter(landlord, `/property-details/${landlord.propertyId}`);
+  const expectFits = async () => {
+    await expect(
+      page.getByText(long).locator("visible=true").first(),
+    ).toBeVisible();
+    expect
+      .soft(
+        await page.evaluate(() => document.documentElement.scrollWidth),
+        page.url(),
+      )
+      .toBe(390);
+  };
+  await expectFits();
+  await page.goto("/dashboard");
+  await expectFits();
+  for (const name of ["Portfolio", "Performance", "Compliance", "Tenants"]) {
+    await link(page, name).click();
+    await expect(title(page)).toContainText(
+      name === "Portfolio" ? "Properties" : name,
+      { ignoreCase: true },
+    );
+    await expectFits();
+  }
+});
+
 test("a dialog is opened, filled in and left by keyboard alone", async ({
   page,
   enter,

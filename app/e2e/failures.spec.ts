@@ -96,6 +96,33 @@ test("the token is refreshed in its last 90 seconds, retrying past gateway error
   await expect(button(page, "Account menu")).toBeVisible();
 });
 
+test("a failed refresh is retried after 200 ms, then twice as long each time", async ({
+  page,
+  enter,
+  sandbox,
+}) => {
+  await page.clock.install();
+  await page.addInitScript(() => {
+    const { setTimeout } = window;
+    window.delays = [];
+    window.setTimeout = (callback, delay, ...rest) => {
+      window.delays.push(delay);
+      return setTimeout(callback, delay, ...rest);
+    };
+  });
+  await enter("tenant", "/terms");
+  await expect(button(page, "Account menu")).toBeVisible();
+  await sandbox.fault({ path: "/auth/v1/token", status: 502, times: 3 });
+  await sandbox.advanceClock(3530);
+  await expect
+    .poll(() =>
+      page.evaluate(() =>
+        window.delays.filter((delay) => [200, 400, 800].includes(delay)),
+      ),
+    )
+    .toEqual([200, 400, 800]);
+});
+
 test("a page that cannot load says why, and loads on a second try", async ({
   page,
   enter,
@@ -170,6 +197,41 @@ test("a dropped socket pauses updates, then reconnects and catches up", async ({
   await page.clock.resume();
   await expectLive(page);
   await expect(stat(page, "Value")).toHaveText("₹70 L");
+});
+
+test("a socket that keeps closing is retried after 1, 2, 5, 10 and 10 seconds", async ({
+  page,
+  enter,
+  sandbox,
+}) => {
+  await page.clock.install();
+  await page.addInitScript(() => {
+    window.openedAt = [];
+    window.WebSocket = class extends WebSocket {
+      constructor(...args) {
+        super(...args);
+        window.openedAt.push(Date.now());
+        window.socketClosed = new Promise((resolve) =>
+          this.addEventListener("close", () => resolve()),
+        );
+      }
+    };
+  });
+  await enter("tenant", "/documents");
+  await expectLive(page);
+  await pauseClock(page);
+  await sandbox.fault({ path: "/realtime/v1/websocket", status: 503 });
+  await sandbox.disconnectRealtime();
+
+  for (const seconds of [1, 2, 5, 10, 10]) {
+    const closedAt = await page.evaluate(() =>
+      window.socketClosed.then(() => Date.now()),
+    );
+    await page.clock.runFor(seconds * 1000 + 100);
+    const delay =
+      (await page.evaluate(() => window.openedAt.at(-1))) - closedAt;
+    expect(Math.round(delay / 1000)).toBe(seconds);
+  }
 });
 
 for (const join of ["mismatch", "timeout"] as const) {

@@ -53,6 +53,11 @@ test("a property is added, given a photo, listed and deleted", async ({
   await expect(page.getByText("₹32,000 /month")).toBeVisible();
   await expectImageLoaded(page.getByRole("img", { name: "photo 1" }));
 
+  const served = await page.request.get(
+    await page.getByRole("img", { name: "photo 1" }).getAttribute("src"),
+  );
+  expect(served.headers()["cache-control"]).toContain("max-age=3600");
+
   await page.goBack();
   await button(page, "Delete Kaveri Nest").click();
   await button(page, "Cancel").click();

@@ -7,6 +7,31 @@ export type Json =
   | Json[];
 
 export type Database = {
+  graphql_public: {
+    Tables: {
+      [_ in never]: never;
+    };
+    Views: {
+      [_ in never]: never;
+    };
+    Functions: {
+      graphql: {
+        Args: {
+          extensions?: Json;
+          operationName?: string;
+          query?: string;
+          variables?: Json;
+        };
+        Returns: Json;
+      };
+    };
+    Enums: {
+      [_ in never]: never;
+    };
+    CompositeTypes: {
+      [_ in never]: never;
+    };
+  };
   public: {
     Tables: {
       chat_messages: {
@@ -35,6 +60,13 @@ export type Database = {
           question?: string;
         };
         Relationships: [
+          {
+            foreignKeyName: "chat_messages_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
           {
             foreignKeyName: "chat_messages_owner_id_fkey";
             columns: ["owner_id"];
@@ -125,6 +157,13 @@ export type Database = {
             foreignKeyName: "deals_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "deals_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
           },
@@ -132,7 +171,28 @@ export type Database = {
             foreignKeyName: "deals_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "deals_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "deals_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "deals_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -173,6 +233,13 @@ export type Database = {
             foreignKeyName: "documents_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "documents_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
           },
@@ -180,7 +247,28 @@ export type Database = {
             foreignKeyName: "documents_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "documents_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "documents_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "documents_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -218,7 +306,35 @@ export type Database = {
             foreignKeyName: "duties_lease_id_fkey";
             columns: ["lease_id"];
             isOneToOne: false;
+            referencedRelation: "lease_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "duties_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["lease_id"];
+          },
+          {
+            foreignKeyName: "duties_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
             referencedRelation: "leases";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "duties_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "rent_dues";
+            referencedColumns: ["lease_id"];
+          },
+          {
+            foreignKeyName: "duties_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "listings";
             referencedColumns: ["id"];
           },
           {
@@ -226,6 +342,20 @@ export type Database = {
             columns: ["property_id"];
             isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "duties_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "duties_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -266,7 +396,28 @@ export type Database = {
             foreignKeyName: "enquiries_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "enquiries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "enquiries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "enquiries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -325,7 +476,35 @@ export type Database = {
             foreignKeyName: "leases_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
             referencedColumns: ["id"];
           },
           {
@@ -367,7 +546,28 @@ export type Database = {
             foreignKeyName: "ledger_entries_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "ledger_entries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "ledger_entries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "ledger_entries_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -395,6 +595,13 @@ export type Database = {
           value?: number;
         };
         Relationships: [
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
           {
             foreignKeyName: "letting_rules_owner_id_fkey";
             columns: ["owner_id"];
@@ -449,7 +656,35 @@ export type Database = {
             foreignKeyName: "maintenance_requests_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "agents";
             referencedColumns: ["id"];
           },
           {
@@ -628,7 +863,21 @@ export type Database = {
             foreignKeyName: "properties_manager_id_fkey";
             columns: ["manager_id"];
             isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
             referencedColumns: ["id"];
           },
           {
@@ -661,7 +910,28 @@ export type Database = {
             foreignKeyName: "property_photos_property_id_fkey";
             columns: ["property_id"];
             isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "property_photos_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
             referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "property_photos_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "property_photos_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
             referencedColumns: ["id"];
           },
         ];
@@ -702,8 +972,29 @@ export type Database = {
             foreignKeyName: "rent_payments_lease_id_fkey";
             columns: ["lease_id"];
             isOneToOne: false;
+            referencedRelation: "lease_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "rent_payments_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["lease_id"];
+          },
+          {
+            foreignKeyName: "rent_payments_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
             referencedRelation: "leases";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "rent_payments_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "rent_dues";
+            referencedColumns: ["lease_id"];
           },
         ];
       };
@@ -758,6 +1049,30 @@ export type Database = {
           rera_number: string | null;
           user_type: Database["public"]["Enums"]["user_type"] | null;
         };
+        Insert: {
+          avatar_path?: string | null;
+          bio?: string | null;
+          city?: string | null;
+          company?: string | null;
+          full_name?: string | null;
+          id?: string | null;
+          listing_count?: never;
+          phone?: string | null;
+          rera_number?: string | null;
+          user_type?: Database["public"]["Enums"]["user_type"] | null;
+        };
+        Update: {
+          avatar_path?: string | null;
+          bio?: string | null;
+          city?: string | null;
+          company?: string | null;
+          full_name?: string | null;
+          id?: string | null;
+          listing_count?: never;
+          phone?: string | null;
+          rera_number?: string | null;
+          user_type?: Database["public"]["Enums"]["user_type"] | null;
+        };
         Relationships: [];
       };
       daily_cash_flow: {
@@ -794,7 +1109,50 @@ export type Database = {
           tenant_phone: string | null;
           total_paid: number | null;
         };
-        Relationships: [];
+        Relationships: [
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "leases_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+        ];
       };
       lease_parties: {
         Row: {
@@ -878,7 +1236,36 @@ export type Database = {
           state: string | null;
           tenant_name: string | null;
         };
-        Relationships: [];
+        Relationships: [
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+        ];
       };
       rent_dues: {
         Row: {
@@ -991,17 +1378,131 @@ export type Database = {
   };
 };
 
-type PublicSchema = Database["public"];
+type DatabaseWithoutInternals = Omit<Database, "__InternalSupabase">;
+
+type InSchema = { schema: keyof DatabaseWithoutInternals };
+
+type Section<Schema, Key> = Schema extends keyof DatabaseWithoutInternals
+  ? Key extends keyof DatabaseWithoutInternals[Schema]
+    ? DatabaseWithoutInternals[Schema][Key]
+    : never
+  : never;
+
+type Names<Schema, Key> = Key extends unknown
+  ? keyof Section<Schema, Key>
+  : never;
+
+type NamesIn<Options, Key> = Options extends InSchema
+  ? Names<Options["schema"], Key>
+  : never;
+
+type Member<Holder, Name> = Holder extends unknown
+  ? Name extends keyof Holder
+    ? Holder[Name]
+    : never
+  : never;
+
+type Find<NameOrOptions, Name, Key> = NameOrOptions extends InSchema
+  ? Member<Section<NameOrOptions["schema"], Key>, Name>
+  : Member<Section<"public", Key>, NameOrOptions>;
 
 export type Tables<
-  Name extends keyof (PublicSchema["Tables"] & PublicSchema["Views"]),
-> = (PublicSchema["Tables"] & PublicSchema["Views"])[Name]["Row"];
+  NameOrOptions extends Names<"public", "Tables" | "Views"> | InSchema,
+  Name extends NamesIn<NameOrOptions, "Tables" | "Views"> = never,
+> = Member<Find<NameOrOptions, Name, "Tables" | "Views">, "Row">;
 
-export type TablesInsert<Name extends keyof PublicSchema["Tables"]> =
-  PublicSchema["Tables"][Name]["Insert"];
+export type TablesInsert<
+  NameOrOptions extends Names<"public", "Tables"> | InSchema,
+  Name extends NamesIn<NameOrOptions, "Tables"> = never,
+> = Member<Find<NameOrOptions, Name, "Tables">, "Insert">;
 
-export type TablesUpdate<Name extends keyof PublicSchema["Tables"]> =
-  PublicSchema["Tables"][Name]["Update"];
+export type TablesUpdate<
+  NameOrOptions extends Names<"public", "Tables"> | InSchema,
+  Name extends NamesIn<NameOrOptions, "Tables"> = never,
+> = Member<Find<NameOrOptions, Name, "Tables">, "Update">;
 
-export type Enums<Name extends keyof PublicSchema["Enums"]> =
-  PublicSchema["Enums"][Name];
+export type Enums<
+  NameOrOptions extends Names<"public", "Enums"> | InSchema,
+  Name extends NamesIn<NameOrOptions, "Enums"> = never,
+> = Find<NameOrOptions, Name, "Enums">;
+
+export type CompositeTypes<
+  NameOrOptions extends Names<"public", "CompositeTypes"> | InSchema,
+  Name extends NamesIn<NameOrOptions, "CompositeTypes"> = never,
+> = Find<NameOrOptions, Name, "CompositeTypes">;
+
+export const Constants = {
+  graphql_public: {
+    Enums: {},
+  },
+  public: {
+    Enums: {
+      deal_kind: ["purchase", "sale", "letting"],
+      deal_stage: [
+        "lead",
+        "site_visit",
+        "negotiation",
+        "documentation",
+        "won",
+        "lost",
+      ],
+      document_kind: [
+        "sale_deed",
+        "encumbrance_certificate",
+        "occupancy_certificate",
+        "khata_or_patta",
+        "property_tax_receipt",
+        "rent_agreement",
+        "insurance_policy",
+        "other",
+      ],
+      ledger_category: [
+        "rent",
+        "other_income",
+        "repairs",
+        "property_tax",
+        "society_charges",
+        "insurance",
+        "loan_interest",
+        "brokerage",
+        "other_expense",
+      ],
+      listing_kind: ["rent", "sale"],
+      message_topic: ["contact", "demo"],
+      payment_method: ["upi", "bank_transfer", "cheque", "cash"],
+      property_type: [
+        "apartment",
+        "villa",
+        "independent_house",
+        "office",
+        "shop",
+        "warehouse",
+        "plot",
+      ],
+      request_priority: ["low", "normal", "urgent"],
+      request_status: ["open", "in_progress", "resolved"],
+      rule_key: [
+        "receipt_pan_yearly_rent",
+        "revenue_stamp_cash",
+        "tds_monthly_rent",
+        "tds_individual_percent",
+        "tds_business_percent",
+        "tds_non_resident_percent",
+        "standard_deduction_percent",
+        "income_tax_percent",
+        "registration_months",
+        "deposit_home_months",
+        "deposit_commercial_months",
+      ],
+      tenant_kind: ["individual", "business"],
+      user_type: [
+        "owner",
+        "nri_investor",
+        "agent",
+        "agency",
+        "tenant",
+        "property_manager",
+      ],
+    },
+  },
+} as const;

@@ -11,6 +11,7 @@ type Result = { error: Failure | null };
 const messagesByCode: Record<string, string> = {
   "23505": "That already exists.",
   "42501": "Your account is not allowed to do that.",
+  otp_disabled: "No account uses that email or phone number.",
   PGRST116: "That record was not found. It may have been deleted.",
 };
 

@@ -41,6 +41,16 @@ export async function deleteProperty(id: string): Promise<void> {
     "property-photos",
     (await fetchPhotos(id)).map((photo) => photo.path),
   );
+  const requests = unwrap(
+    await supabase
+      .from("maintenance_requests")
+      .select("photo_paths")
+      .eq("property_id", id),
+  );
+  await removeFiles(
+    "maintenance-photos",
+    requests.flatMap((request) => request.photo_paths),
+  );
   await deleteRecord("properties", id);
 }
 
