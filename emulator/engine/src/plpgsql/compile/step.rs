@@ -214,6 +214,14 @@ impl Compiler<'_> {
                     source: self.row_source(source),
                 }
             }
+            LoopKind::Cursor { cursor, .. }
+                if !self.cursors.contains_key(&self.cursor(cursor.clone())?) =>
+            {
+                bail!(
+                    SYNTAX_ERROR,
+                    "cursor FOR loop must use a bound cursor variable"
+                )
+            }
             LoopKind::Cursor {
                 variable,
                 cursor,

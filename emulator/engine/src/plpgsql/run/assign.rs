@@ -31,6 +31,13 @@ impl Frame<'_> {
                 value,
                 from,
             )?;
+            if ![Type::RECORD, record.shape.ty].contains(&self.types[slot]) {
+                // A domain must accept the changed row before the variable takes it.
+                Arc::make_mut(&mut record).values[index] = new;
+                let (base, domain) = (record.shape.ty, self.types[slot]);
+                self.values[slot] = convert(session, Value::Record(record), base, domain, -1)?;
+                return Ok(());
+            }
             // With the slot's reference gone, the row is changed in place.
             self.values[slot] = Value::Null;
             Arc::make_mut(&mut record).values[index] = new;

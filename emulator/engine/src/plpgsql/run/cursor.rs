@@ -9,15 +9,20 @@ use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Opening, Slot, Target};
 
 impl Frame<'_> {
-    /// Opens the cursor, and gives its name.
-    pub(super) fn open(&mut self, session: &mut Session, opening: &Opening) -> Result<String> {
+    /// Opens the cursor, and gives its name. With `hold`, it outlasts a commit.
+    pub(super) fn open(
+        &mut self,
+        session: &mut Session,
+        opening: &Opening,
+        hold: bool,
+    ) -> Result<String> {
         for (slot, argument) in &opening.arguments {
             let (value, ty) = self.evaluate(session, argument)?;
             self.assign(session, &(*slot).into(), value, ty)?;
         }
         let rows = self.rows(session, &opening.source)?;
         let name = session
-            .open_cursor(self.values[opening.cursor].as_text(), rows, false)
+            .open_cursor(self.values[opening.cursor].as_text(), rows, hold)
             .map_err(|mut error| {
                 error.message = error.message.replace("already exists", "already in use");
                 error

@@ -148,7 +148,7 @@ impl Frame<'_> {
         opening: &Opening,
     ) -> Result<Flow> {
         let name_before = self.values[opening.cursor].clone();
-        let name = self.open(session, opening)?;
+        let name = self.open(session, opening, true)?;
         let ended = self.repeat(session, body, |frame, session| {
             let mut fetched = session.fetch_cursor(&name, FetchDirection::Forward(1))?;
             let row = fetched.rows.pop();
@@ -192,6 +192,17 @@ impl Frame<'_> {
                 array.dimensions.len()
             );
         };
+        if let [Target { slot, path }] = targets
+            && slice > 0
+            && path.is_empty()
+            && self.types[*slot].info().is_some()
+            && self.types[*slot].element().is_none()
+        {
+            bail!(
+                DATATYPE_MISMATCH,
+                "FOREACH ... SLICE loop variable must be of an array type"
+            );
+        }
         let dimensions = &array.dimensions[outer..];
         let length: usize = dimensions
             .iter()

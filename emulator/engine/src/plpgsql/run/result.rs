@@ -125,6 +125,9 @@ impl Frame<'_> {
                     -1,
                 )
             }
+            (Value::Null, Some(shape)) if self.returns_set() => {
+                Ok(Record::new(shape.clone(), vec![Value::Null; shape.types.len()]).into())
+            }
             (value, None) if returns != Type::RECORD => convert(session, value, ty, returns, -1),
             (value @ (Value::Record(_) | Value::Null), _) => Ok(value),
             _ => bail!(

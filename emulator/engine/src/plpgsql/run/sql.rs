@@ -1,6 +1,6 @@
 //! Embedded and dynamic SQL.
 
-use emulator_syntax::ast::Statement;
+use emulator_syntax::ast::{Statement, Transaction};
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, Type, bail, error};
 
@@ -50,7 +50,9 @@ impl Frame<'_> {
         sql: &Sql,
         limit: Option<usize>,
     ) -> Result<Outcome> {
-        if matches!(sql.prepared.statement(), Statement::Transaction(_)) {
+        if let Statement::Transaction(control) = sql.prepared.statement()
+            && !matches!(control, Transaction::SetModes { .. })
+        {
             bail!(
                 FEATURE_NOT_SUPPORTED,
                 "unsupported transaction command in PL/pgSQL"
