@@ -7,10 +7,10 @@ use emulator_types::{CastContext, Category, Error, RecordShape, Result, Type, Va
 
 use super::overload::{Arguments, Bindings, Candidate, Mismatch};
 use super::scope::Clause;
-use super::{Binder, conversion, shape_of};
+use super::{Binder, shape_of};
 use crate::catalog::{Function, FunctionKind, Parameter};
 use crate::execute::Signature;
-use crate::plan::{Call, Callee, Conversion, Expr, FunctionSource, Op};
+use crate::plan::{Call, Callee, Expr, FunctionSource, Op, Spelling};
 
 /// The parameters that a call writes arguments for. CALL has a placeholder for each output too.
 pub(super) fn passed(function: &Function) -> impl Iterator<Item = &Parameter> {
@@ -152,7 +152,17 @@ impl Binder<'_> {
         let mismatch = match self.choose(found, &written) {
             Ok(candidate) => {
                 self.note_call(&call.name, &candidate.callee);
-                return self.apply(candidate, args, call.variadic);
+                let positional = args.len() - written.names.len();
+                let names = written.names.iter().map(|name| (*name).to_owned());
+                let named = names
+                    .zip(candidate.places[positional..].iter().copied())
+                    .collect();
+                let spelling = Spelling {
+                    keywords: call.sql_syntax,
+                    positional,
+                    named,
+                };
+                return self.apply(candidate, args, call.variadic, spelling);
             }
             Err(mismatch) => mismatch,
         };
@@ -217,6 +227,7 @@ impl Binder<'_> {
         candidate: Candidate,
         args: Vec<Expr>,
         variadic: bool,
+        spelling: Spelling,
     ) -> Result<Expr> {
         let Candidate {
             callee,
@@ -269,6 +280,7 @@ impl Binder<'_> {
             callee,
             signature,
             spread,
+            spelling,
         }));
         Ok(Expr {
             shape,
@@ -396,14 +408,6 @@ impl Binder<'_> {
             }
         };
         Ok(call.like(Op::Slot(slot), Vec::new()))
-    }
-
-    /// Whether a value of one type already is one of the other.
-    pub(super) fn is_relabel(&self, from: Type, to: Type) -> bool {
-        matches!(
-            conversion(self.session, from, to, -1, CastContext::Implicit),
-            Some(Conversion::Same)
-        )
     }
 }
 

@@ -211,13 +211,11 @@ impl Definition {
         }
     }
 
-    /// The text that `pg_get_expr` and `pg_get_viewdef` give. What has a query in it is given as
-    /// it was written.
+    /// The text that `pg_get_expr` and `pg_get_viewdef` give. What has a query on a table in it
+    /// is given as it was written.
     pub fn deparse(&self, session: &mut Session) -> Result<String> {
-        match self.kind {
-            DefinitionKind::View => return Ok(format!(" {};", self.sql)),
-            _ if self.has_subquery => return Ok(format!("({})", self.sql)),
-            _ => {}
+        if self.kind == DefinitionKind::View {
+            return Ok(format!(" {};", self.sql));
         }
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
         let rows = binder.subject_slots(self);

@@ -7,7 +7,9 @@ use emulator_types::{Env, Type, Value, format_type, parse, print};
 
 use super::type_name;
 use crate::Session;
-use crate::plan::{Call, Callee, Conversion, Expr, Op, Subscript};
+use crate::plan::{
+    Call, Callee, Conversion, Expr, Op, Plan, Spelling, Subquery, SubqueryKind, Subscript,
+};
 
 /// `names` has the name of each slot. `None` if the expression has a form that is not printed.
 pub(super) fn deparse(session: &Session, expr: &Expr, names: &[String]) -> Option<String> {
@@ -52,6 +54,9 @@ impl Printer<'_> {
         let not = |negated: &bool| if *negated { "NOT " } else { "" };
         Some(match &expr.op {
             Op::Const(constant) => self.constant(&constant.0, expr.ty, expr.typmod),
+            Op::Slot(slot) if expr.bytewise && expr.ty != Type::NAME => {
+                format!("({} COLLATE \"C\")", self.names.get(*slot)?)
+            }
             Op::Slot(slot) => self.names.get(*slot)?.clone(),
             Op::Keyword(keyword) => keyword.to_uppercase(),
             Op::Call(call) => self.call(call, &expr.args)?,
@@ -73,7 +78,25 @@ impl Printer<'_> {
                 let word = value.map_or("UNKNOWN", |value| if value { "TRUE" } else { "FALSE" });
                 format!("({} IS {}{word})", arg(0)?, not(negated))
             }
-            Op::Case => self.case(&expr.args)?,
+            Op::Case => self.case(None, &expr.args)?,
+            Op::With => self.case(Some(arg(0)?), &expr.args[1].args)?,
+            Op::Row(_) if expr.ty == Type::RECORD => {
+                format!("ROW({})", self.list(&expr.args, ", ")?)
+            }
+            Op::Subquery(subquery) => self.subquery(subquery)?,
+            Op::Quantified { all } => {
+                let symbol = match &expr.args[2].op {
+                    Op::Compare(comparison) => comparison.symbol(),
+                    Op::Call(call) => call.callee.name(),
+                    _ => return None,
+                };
+                format!(
+                    "({} {symbol} {} ({}))",
+                    arg(0)?,
+                    if *all { "ALL" } else { "ANY" },
+                    arg(1)?
+                )
+            }
             Op::Coalesce => format!("COALESCE({})", self.list(&expr.args, ", ")?),
             Op::NullIf => format!(
                 "NULLIF({}, {})",
@@ -140,6 +163,28 @@ impl Printer<'_> {
                 _ => format!("({})", self.list(args, &format!(" {name} "))?),
             });
         }
+        let Spelling {
+            keywords,
+            positional,
+            named,
+        } = &call.spelling;
+        if let Some(text) = self.keyword_call(name, args).filter(|_| *keywords) {
+            return Some(text);
+        }
+        let positional = args.get(..*positional)?.iter().map(|arg| self.print(arg));
+        let named = named.iter().map(|(name, at)| {
+            Some(format!(
+                "{} => {}",
+                quote_identifier(name),
+                self.print(args.get(*at)?)?
+            ))
+        });
+        let written = positional
+            .chain(named)
+            .collect::<Option<Vec<_>>>()?
+            .join(", ");
+        let is_variadic =
+            call.spread || matches!(&call.callee, Callee::User(function) if function.is_variadic());
         let catalog = self.session.catalog();
         let (name, schema) = match &call.callee {
             Callee::User(function) => (self.session.reg_name(Type::REGPROC, function.oid)?, None),
@@ -153,18 +198,69 @@ impl Printer<'_> {
         let prefix = hidden.map_or(String::new(), |schema| {
             format!("{}.", catalog.schema_name(schema))
         });
-        (!call.spread).then_some(format!("{prefix}{name}({})", self.list(args, ", ")?))
+        (!is_variadic).then(|| format!("{prefix}{name}({written})"))
     }
 
-    fn case(&self, args: &[Expr]) -> Option<String> {
-        let mut text = "\nCASE".to_owned();
+    /// Only a subquery with no clause but a select list, as in `(select auth.uid())`.
+    fn subquery(&self, subquery: &Subquery) -> Option<String> {
+        let Plan::Project { input, outputs } = &subquery.plan else {
+            return None;
+        };
+        let is_bare = matches!(**input, Plan::Unit)
+            && subquery.kind == SubqueryKind::Scalar
+            && subquery.free.is_empty();
+        let value = self.print(&outputs.first().filter(|_| is_bare)?.1)?;
+        Some(match subquery.name.as_str() {
+            "?column?" => format!("( SELECT {value})"),
+            name => format!("( SELECT {value} AS {})", quote_identifier(name)),
+        })
+    }
+
+    /// The calls that Postgres prints with keywords, if they were written so.
+    fn keyword_call(&self, name: &str, args: &[Expr]) -> Option<String> {
+        let printed: Vec<String> = args
+            .iter()
+            .map(|arg| self.without_implicit_casts(arg))
+            .collect::<Option<_>>()?;
+        let side = match name {
+            "ltrim" => "LEADING",
+            "rtrim" => "TRAILING",
+            _ => "BOTH",
+        };
+        Some(match (name, &printed[..]) {
+            ("btrim" | "ltrim" | "rtrim", [text]) => format!("TRIM({side} FROM {text})"),
+            ("btrim" | "ltrim" | "rtrim", [text, set]) => format!("TRIM({side} {set} FROM {text})"),
+            ("extract", [_, source]) => format!(
+                "EXTRACT({} FROM {source})",
+                args[0].as_constant()?.as_text()?
+            ),
+            ("substring", [text, from]) => format!("SUBSTRING({text} FROM {from})"),
+            ("substring", [text, from, count]) => {
+                format!("SUBSTRING({text} FROM {from} FOR {count})")
+            }
+            ("position", [text, part]) => format!("POSITION(({part}) IN ({text}))"),
+            ("timezone", [zone, time]) => format!("({time} AT TIME ZONE {zone})"),
+            _ => return None,
+        })
+    }
+
+    /// With an operand, each condition compares that with a value.
+    fn case(&self, operand: Option<String>, args: &[Expr]) -> Option<String> {
+        let mut text = operand
+            .as_ref()
+            .map_or("\nCASE".to_owned(), |operand| format!("\nCASE {operand}"));
+        let condition = |when: &Expr| {
+            self.print(if operand.is_some() {
+                when.args.get(1)?
+            } else {
+                when
+            })
+        };
         for part in args.chunks(2) {
             text += &match part {
-                [when, then] => format!(
-                    "\n    WHEN {} THEN {}",
-                    self.print(when)?,
-                    self.print(then)?
-                ),
+                [when, then] => {
+                    format!("\n    WHEN {} THEN {}", condition(when)?, self.print(then)?)
+                }
                 _ => format!("\n    ELSE {}", self.list(part, "")?),
             };
         }

@@ -37,7 +37,7 @@ impl Binder<'_> {
             }
         }
         match self.choose(found, &written) {
-            Ok(candidate) => self.apply(candidate, args, false),
+            Ok(candidate) => self.apply(candidate, args, false, Default::default()),
             Err(mismatch) => Err(self.no_operator(symbol, &given, mismatch)),
         }
     }
@@ -280,13 +280,7 @@ impl Binder<'_> {
         let mut test =
             self.test_operator(symbol, left, Expr::new(Op::Operand(0), Vec::new(), element))?;
         let wanted = test.args[1].ty;
-        let array = match self.catalog.array_of(wanted) {
-            Some(_) if element != Type::UNKNOWN && self.is_relabel(element, wanted) => array,
-            _ => {
-                let ty = self.array_type(wanted)?;
-                self.implicit(array, ty)?
-            }
-        };
+        let array = self.implicit(array, self.array_type(wanted)?)?;
         test.args[1] = Expr::new(Op::Operand(0), Vec::new(), wanted);
         Ok(quantify(test, array, all))
     }

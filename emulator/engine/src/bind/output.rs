@@ -66,7 +66,7 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
     Some((name, true))
 }
 
-fn first_column_name(query: &ast::Query) -> &str {
+pub(super) fn first_column_name(query: &ast::Query) -> &str {
     match &query.body {
         ast::QueryBody::Select(select) => select.items.first().map_or("?column?", |item| {
             item.alias

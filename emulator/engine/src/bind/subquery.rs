@@ -7,6 +7,7 @@ use emulator_types::{RecordShape, Result, Type, bail};
 
 use super::Binder;
 use super::operator::{is_constructor, quantify};
+use super::output::first_column_name;
 use super::query::BoundQuery;
 use super::scope::{Clause, ItemColumn};
 use crate::plan::{Comparison, Expr, Op, Plan, Subquery, SubqueryKind};
@@ -64,6 +65,7 @@ impl Binder<'_> {
             volatile: plan.is_volatile() || output.is_volatile(),
             plan,
             output,
+            name: String::new(),
             id: self.subquery_count,
         }))
     }
@@ -84,10 +86,14 @@ impl Binder<'_> {
 
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
         let (plan, output) = self.single_column(query)?;
-        Ok(output.clone().like(
+        let mut scalar = output.clone().like(
             self.subquery_op(SubqueryKind::Scalar, plan, output),
             Vec::new(),
-        ))
+        );
+        if let Op::Subquery(subquery) = &mut scalar.op {
+            subquery.name = first_column_name(query).to_owned();
+        }
+        Ok(scalar)
     }
 
     /// A subquery whose one row is taken whole.

@@ -176,6 +176,23 @@ pub struct Call {
     pub signature: Signature,
     /// The last operand is an array of further arguments.
     pub spread: bool,
+    pub spelling: Spelling,
+}
+
+/// How a call was written, for printing it again. It does not make two calls differ.
+#[derive(Clone, Debug, Default)]
+pub struct Spelling {
+    /// As in `EXTRACT(year FROM x)`.
+    pub keywords: bool,
+    /// How many leading operands were written, and the name and place of each further one.
+    pub positional: usize,
+    pub named: Vec<(String, usize)>,
+}
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -277,6 +294,8 @@ pub struct Subquery {
     pub plan: Plan,
     /// Evaluated for each row.
     pub output: Expr,
+    /// The name of a scalar one's column.
+    pub name: String,
     /// The outer slots that it reads.
     pub free: Vec<Slot>,
     pub volatile: bool,
