@@ -66,6 +66,10 @@ describe("a statement past a limit is refused, and its connection lives on", () 
       "select n from generate_series(1, 1e10) n order by repeat('x', 10000) || n",
     ],
     [
+      "a string that doubles",
+      "do $$ declare s text := 'x'; begin loop s := s || s; end loop; end $$",
+    ],
+    [
       "an aggregate",
       "select array_agg(repeat('x', 10000) || n) from generate_series(1, 1e10) n",
     ],

@@ -34,16 +34,6 @@ impl Cursors {
         self.open
             .retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
     }
-
-    pub fn columns(&self, name: &str) -> Result<Arc<[Column]>> {
-        Ok(self
-            .open
-            .get(name)
-            .ok_or_else(|| undefined(name))?
-            .result
-            .columns
-            .clone())
-    }
 }
 
 impl OpenCursor {
@@ -86,6 +76,12 @@ impl Session {
             Prepared::new(Statement::Query(Box::new(query.clone()))).execute(self, parameters)?;
         self.open_cursor(Some(name), result, hold)?;
         Ok(Outcome::command("DECLARE CURSOR"))
+    }
+
+    /// The columns of an open cursor.
+    pub fn cursor_columns(&self, name: &str) -> Result<Arc<[Column]>> {
+        let cursor = self.cursors.open.get(name).ok_or_else(|| undefined(name))?;
+        Ok(cursor.result.columns.clone())
     }
 
     /// Opens a cursor on a result, and gives its name.

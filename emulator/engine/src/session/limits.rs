@@ -45,6 +45,7 @@ pub(super) struct Limits {
 impl Session {
     /// Calls may take half the stack. The rest is for the deepest expression that the last one holds.
     pub(super) fn check_depth(&mut self) -> Result<()> {
+        self.check_limits()?;
         let left = stacker::remaining_stack().unwrap_or(usize::MAX);
         if self.depth == 0 {
             self.limits.least_stack = left / 2;
@@ -107,7 +108,8 @@ impl Session {
         }
     }
 
-    pub(super) fn check_limits(&self) -> Result<()> {
+    /// As [`Self::check_interrupt`], on every call: for loops whose rounds can double in cost.
+    pub(crate) fn check_limits(&self) -> Result<()> {
         let limits = &self.limits;
         let Some(next_memory_check) = limits.next_memory_check.get() else {
             return Ok(());

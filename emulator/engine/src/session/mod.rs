@@ -223,7 +223,6 @@ impl Session {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.check_depth()?;
-        self.check_interrupt()?;
         let (definer, procedure_depth) = (self.definer, self.procedure_depth);
         if owner.is_some() || !settings.is_empty() {
             self.procedure_depth = None;

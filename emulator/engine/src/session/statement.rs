@@ -133,7 +133,7 @@ impl Session {
                 cursor,
                 discard: false,
                 ..
-            } => self.cursors.columns(cursor)?,
+            } => self.cursor_columns(cursor)?,
             _ => Arc::from([]),
         };
         Ok(Description {

@@ -1,10 +1,12 @@
 //! The binary forms of values, which drivers such as asyncpg, pgx and tokio-postgres ask for.
 
+use std::net::IpAddr;
+
 use bytes::{Buf, BufMut, BytesMut, TryGetError};
 use emulator_engine::Session;
 use emulator_types::{
-    Array, Dimension, Env, Error, Interval, Result, Type, UserType, Uuid, Value, error, parse,
-    print,
+    Array, Bound, Dimension, Env, Error, Interval, Range, Result, Type, UserType, Uuid, Value,
+    error, parse, print,
 };
 
 use super::results::utf8;
@@ -18,6 +20,11 @@ const JSONB_VERSION: u8 = 1;
 const SPECIAL_NUMERICS: [(u16, &str); 3] =
     [(0xC000, "NaN"), (0xD000, "Infinity"), (0xF000, "-Infinity")];
 const NEGATIVE: u16 = 0x4000;
+
+// A range's flags. The pairs are for its lower and its upper bound.
+const EMPTY: u8 = 1;
+const INCLUSIVE: [u8; 2] = [2, 4];
+const UNBOUNDED: [u8; 2] = [8, 16];
 
 /// Types whose binary form is their text.
 fn is_sent_as_text(ty: Type, session: &Session) -> bool {
@@ -125,9 +132,45 @@ fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Resu
                 write_field(field, *ty, session, out)?;
             }
         }
+        Value::Range(range) => write_range(range, session, out)?,
+        Value::Inet(_) => write_address(&print(value, session), ty, out)?,
         _ if is_sent_as_text(ty, session) => out.put_slice(print(value, session).as_bytes()),
         _ => return Err(unsupported(ty)),
     }
+    Ok(())
+}
+
+fn write_range(range: &Range, session: &Session, out: &mut BytesMut) -> Result<()> {
+    let (Some((lower, upper)), Some(subtype)) = (&range.bounds, range.ty.range_subtype()) else {
+        out.put_u8(EMPTY);
+        return Ok(());
+    };
+    let flags = |end: usize, bound: &Bound| match bound.value {
+        Value::Null => UNBOUNDED[end],
+        _ => INCLUSIVE[end] * u8::from(bound.is_inclusive()),
+    };
+    out.put_u8(flags(0, lower) | flags(1, upper));
+    let mut values = [&lower.value, &upper.value]
+        .into_iter()
+        .filter(|value| !value.is_null());
+    values.try_for_each(|value| write_field(value, subtype, session, out))
+}
+
+/// The family, the prefix's length, whether it is a `cidr`, and the address after its length.
+fn write_address(text: &str, ty: Type, out: &mut BytesMut) -> Result<()> {
+    let (address, prefix) = text.split_once('/').unwrap_or((text, ""));
+    let (family, octets) = match address.parse().map_err(Error::internal)? {
+        IpAddr::V4(address) => (2, address.octets().to_vec()),
+        IpAddr::V6(address) => (3, address.octets().to_vec()),
+    };
+    let length = octets.len() as u8;
+    out.put_slice(&[
+        family,
+        prefix.parse().unwrap_or(length * 8),
+        (ty == Type::CIDR).into(),
+        length,
+    ]);
+    out.put_slice(&octets);
     Ok(())
 }
 
@@ -183,6 +226,12 @@ pub fn read(mut bytes: &[u8], ty: Type, session: &Session) -> Result<Value> {
     };
     let value = match (ty, element) {
         (_, Some(element)) => read_array(&mut bytes, element, session)?,
+        (Type::INET | Type::CIDR, _) => {
+            return parse(&read_address(bytes).ok_or_else(malformed)?, ty, session);
+        }
+        _ if let Some(subtype) = ty.range_subtype() => {
+            read_range(&mut bytes, ty, subtype, session)?
+        }
         (Type::BYTEA, _) => std::mem::take(&mut bytes).into(),
         (Type::UUID, _) => Uuid::from_slice(std::mem::take(&mut bytes))
             .map_err(|_| malformed())?
@@ -240,6 +289,42 @@ fn read_fixed(bytes: &mut &[u8], ty: Type) -> Result<Option<Value>, TryGetError>
     }))
 }
 
+/// Reads a value after its length.
+fn read_field(bytes: &mut &[u8], ty: Type, session: &Session) -> Result<Value> {
+    match usize::try_from(bytes.try_get_i32().map_err(|_| malformed())?) {
+        Ok(length) => read(
+            bytes.split_off(..length).ok_or_else(malformed)?,
+            ty,
+            session,
+        ),
+        Err(_) => Ok(Value::Null),
+    }
+}
+
+fn read_range(bytes: &mut &[u8], ty: Type, subtype: Type, session: &Session) -> Result<Value> {
+    let flags = bytes.try_get_u8().map_err(|_| malformed())?;
+    if flags & EMPTY != 0 {
+        return Ok(Range { ty, bounds: None }.into());
+    }
+    let mut value = |end: usize| match flags & UNBOUNDED[end] {
+        0 => read_field(bytes, subtype, session),
+        _ => Ok(Value::Null),
+    };
+    let lower = Bound::lower(value(0)?, flags & INCLUSIVE[0] != 0);
+    let upper = Bound::upper(value(1)?, flags & INCLUSIVE[1] != 0);
+    Range::new(ty, lower, upper).map(Value::from)
+}
+
+/// Gives the address's text.
+fn read_address(bytes: &[u8]) -> Option<String> {
+    let ([_, prefix, ..], octets) = bytes.split_first_chunk::<4>()?;
+    let short = <[u8; 4]>::try_from(octets).map(IpAddr::from);
+    let address = short
+        .or(<[u8; 16]>::try_from(octets).map(IpAddr::from))
+        .ok()?;
+    Some(format!("{address}/{prefix}"))
+}
+
 /// Gives the number's text.
 fn read_numeric(bytes: &mut &[u8]) -> Result<String, TryGetError> {
     let (count, weight) = (bytes.try_get_u16()?, i32::from(bytes.try_get_i16()?));
@@ -295,14 +380,7 @@ fn read_array(bytes: &mut &[u8], element: Type, session: &Session) -> Result<Val
     let (base, _) = session.catalog().base_type(element, -1);
     let mut values = Vec::new();
     for _ in 0..count.ok_or_else(malformed)? {
-        values.push(match usize::try_from(integer(bytes)?) {
-            Ok(length) => read(
-                bytes.split_off(..length).ok_or_else(malformed)?,
-                base,
-                session,
-            )?,
-            Err(_) => Value::Null,
-        });
+        values.push(read_field(bytes, base, session)?);
     }
     let mut array = Array::new(element, values);
     if !array.values.is_empty() {

@@ -273,7 +273,16 @@ impl Connection {
         statement: &Prepared,
         parameters: Parameters,
     ) -> Result<Outcome, Stop> {
+        // SQL can drop the statements that Parse made.
+        match statement.statement() {
+            Statement::Deallocate(None) => self.statements.clear(),
+            Statement::Discard(what) if what == "all" => self.statements.clear(),
+            _ => {}
+        }
         let outcome = match statement.statement() {
+            Statement::Deallocate(Some(name)) if self.statements.remove(name).is_some() => {
+                Outcome::command("DEALLOCATE")
+            }
             Statement::Copy(copy) if copy.from => self.copy_in(copy)?,
             Statement::Copy(copy) => self.copy_out(copy)?,
             _ => self.session.run_with(statement, parameters)?,

@@ -165,7 +165,16 @@ impl Connection {
             (parsed, &Formats::default())
         } else {
             let name = request.name.unwrap_or_default();
-            let portal = self.portals.get(&name).ok_or_else(|| no_portal(&name))?;
+            let Some(portal) = self.portals.get(&name) else {
+                // A cursor made by DECLARE is a portal too.
+                let columns = self
+                    .session
+                    .cursor_columns(&name)
+                    .map_err(|_| no_portal(&name))?;
+                let description =
+                    results::description(&self.session, &columns, &Formats::default());
+                return Ok(self.socket.send(description)?);
+            };
             (portal.parsed.clone(), &portal.formats)
         };
         Ok(match &*parsed.description.columns {

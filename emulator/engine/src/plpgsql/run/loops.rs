@@ -108,7 +108,7 @@ impl Frame<'_> {
     }
 
     fn turn(&mut self, session: &mut Session, body: Body) -> Result<ControlFlow<Flow>> {
-        session.check_interrupt()?;
+        session.check_limits()?;
         Ok(match self.steps(session, body.steps)? {
             Flow::Next => Continue(()),
             Flow::Continue(level) if level == body.level => Continue(()),
