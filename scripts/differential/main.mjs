@@ -1,0 +1,148 @@
+// `npm run differential`: sends generated statements to PostgreSQL 17 and to a
+// running emulator, and prints those whose values, column names, column types or
+// SQLSTATEs differ. It exits with 1 if a difference is silent, which is when the
+// emulator gives rows and Postgres gives others or an error.
+import { parseArgs } from "node:util";
+import pg from "pg";
+import { Expressions } from "./expressions.mjs";
+import { Queries } from "./queries.mjs";
+import { Random } from "./random.mjs";
+import { setUp } from "./samples.mjs";
+import { readSignatures } from "./signatures.mjs";
+
+/** @typedef {{ failed: boolean, compared: string, shown: string }} Answer */
+
+const { values: options } = parseArgs({
+  options: {
+    // A superuser of a cluster with ICU locale en-US, in a database that may be written to.
+    postgres: { type: "string" },
+    emulator: {
+      type: "string",
+      default: "postgres://postgres:postgres@127.0.0.1:54322/postgres",
+    },
+    seed: { type: "string", default: "1" },
+    expressions: { type: "string", default: "20000" },
+    queries: { type: "string", default: "2000" },
+    // How many statements to print for each function or form.
+    examples: { type: "string", default: "2" },
+    // Compares the messages of errors too.
+    messages: { type: "boolean", default: false },
+  },
+});
+if (!options.postgres) {
+  console.error("Give the URL of a scratch Postgres database with --postgres.");
+  process.exit(2);
+}
+
+/** A connection that gives every value as text, and types by name. */
+class Database {
+  /** @param {string} connectionString */
+  constructor(connectionString) {
+    this.client = new pg.Client({ connectionString });
+    /** @type {Map<number, string>} */
+    this.typeNames = new Map();
+  }
+
+  /**
+   * @param {string} script
+   * @returns {Promise<void>}
+   */
+  async open(script) {
+    await this.client.connect();
+    await this.client.query(
+      `${script}; set timezone = 'UTC'; set statement_timeout = '10s'`,
+    );
+    const { rows } = await this.client.query(
+      "select oid, typname from pg_type",
+    );
+    for (const { oid, typname } of rows)
+      this.typeNames.set(Number(oid), typname);
+  }
+
+  /**
+   * @param {string} text
+   * @returns {Promise<Answer>}
+   */
+  async answer(text) {
+    try {
+      const types = { getTypeParser: () => String };
+      const { fields, rows } = await this.client.query({
+        text,
+        types,
+        rowMode: "array",
+      });
+      const columns = fields.map(
+        ({ name, dataTypeID }) => `${name}:${this.typeNames.get(dataTypeID)}`,
+      );
+      const shown = `${columns.join(" ")} ${JSON.stringify(rows)}`;
+      return { failed: false, compared: shown, shown };
+    } catch (error) {
+      if (!(error instanceof pg.DatabaseError))
+        throw new Error(text, { cause: error });
+      const shown = `${error.code} ${error.message}`;
+      return {
+        failed: true,
+        compared: options.messages ? shown : `${error.code}`,
+        shown,
+      };
+    }
+  }
+}
+
+const random = new Random(Number(options.seed));
+const queries = new Queries(random);
+const [postgres, emulator] = [
+  new Database(options.postgres),
+  new Database(options.emulator),
+];
+const script = setUp + queries.setUp();
+await Promise.all([postgres.open(script), emulator.open(script)]);
+const expressions = new Expressions(
+  random,
+  await readSignatures(postgres.client),
+);
+
+const totals = { same: 0, silent: 0, refused: 0, "other error": 0 };
+/** @type {Map<string, string[]>} */
+const differences = new Map();
+const counts = [Number(options.expressions), Number(options.queries)];
+for (const [index, generator] of [expressions, queries].entries()) {
+  for (let left = counts[index] ?? 0; left > 0; left--) {
+    const { topic, sql } = generator.next();
+    const [expected, actual] = await Promise.all([
+      postgres.answer(sql),
+      emulator.answer(sql),
+    ]);
+    const loud = expected.failed ? "other error" : "refused";
+    const verdict =
+      expected.compared === actual.compared
+        ? "same"
+        : actual.failed
+          ? loud
+          : "silent";
+    totals[verdict]++;
+    if (verdict === "same") continue;
+    const key = `${verdict}: ${topic}`;
+    const report = `  ${sql}\n    postgres ${expected.shown.slice(0, 300)}\n    emulator ${actual.shown.slice(0, 300)}`;
+    differences.set(key, [...(differences.get(key) ?? []), report]);
+  }
+}
+await Promise.all([postgres.client.end(), emulator.client.end()]);
+
+for (const key of [...differences.keys()].sort()) {
+  const reports = (differences.get(key) ?? []).sort(
+    (a, b) => a.length - b.length,
+  );
+  console.log(
+    [
+      `${key} (${reports.length})`,
+      ...reports.slice(0, Number(options.examples)),
+    ].join("\n"),
+  );
+}
+console.log(
+  Object.entries(totals)
+    .map(([verdict, count]) => `${count} ${verdict}`)
+    .join(", "),
+);
+process.exitCode = totals.silent > 0 ? 1 : 0;
