@@ -107,6 +107,7 @@ pub(crate) fn find_cast(from: Type, to: Type) -> Option<Cast> {
 }
 
 pub(crate) fn register(r: &mut Registry) {
+    r.extension("vector", register_distances);
     r.scalar("&(bit, bit) -> bit", |_, a| combine(&a[0], &a[1], "AND"));
     r.scalar("|(bit, bit) -> bit", |_, a| combine(&a[0], &a[1], "OR"));
     r.scalar("#(bit, bit) -> bit", |_, a| combine(&a[0], &a[1], "XOR"));
@@ -169,6 +170,32 @@ pub(crate) fn register(r: &mut Registry) {
             _ => bail!(INVALID_PARAMETER_VALUE, "new bit must be 0 or 1"),
         }
     });
+}
+
+/// pgvector's distances between bit strings.
+fn register_distances(r: &mut Registry) {
+    r.scalar("<~> hamming_distance(bit, bit) -> float8", |_, a| {
+        Ok(shared(a, |x, y| x != y)?.into())
+    });
+    r.scalar("<%> jaccard_distance(bit, bit) -> float8", |_, a| {
+        Ok((1.0 - shared(a, |x, y| x && y)? / shared(a, |x, y| x || y)?.max(1.0)).into())
+    });
+}
+
+/// The number of positions whose bits pass `test`.
+fn shared(a: &[Value], test: fn(bool, bool) -> bool) -> Result<f64> {
+    let (a, b) = (a[0].bits()?, a[1].bits()?);
+    if a.0.len() != b.0.len() {
+        bail!(
+            DATA_EXCEPTION,
+            "different bit lengths {} and {}",
+            a.0.len(),
+            b.0.len()
+        );
+    }
+    Ok((0..a.0.len() as i64)
+        .filter(|at| test(a.get(*at), b.get(*at)))
+        .count() as f64)
 }
 
 fn index(a: &[Value]) -> Result<i64> {

@@ -273,13 +273,23 @@ pub(crate) fn invalid_encoding(bytes: &[u8]) -> Error {
     )
 }
 
+/// How the names start of the encodings that only Postgres has.
+const OTHER_ENCODINGS: &str = "latin iso win euc sjis shift big5 gb koi8 uhc johab mule abc";
+
 /// Whether an encoding is Latin-1. The only other one is UTF-8.
 fn is_latin1(encoding: &Value) -> Result<bool> {
     let name = encoding.text()?;
     match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
         "utf8" | "unicode" | "sqlascii" => Ok(false),
         "latin1" | "iso88591" => Ok(true),
-        _ => Err(Error::unsupported(format!("encoding \"{name}\""))),
+        other
+            if OTHER_ENCODINGS
+                .split(' ')
+                .any(|prefix| other.starts_with(prefix)) =>
+        {
+            Err(Error::unsupported(format!("encoding \"{name}\"")))
+        }
+        _ => bail!(INVALID_PARAMETER_VALUE, "invalid encoding name \"{name}\""),
     }
 }
 

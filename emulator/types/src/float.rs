@@ -217,6 +217,8 @@ pub(crate) fn register(r: &mut Registry) {
 unsafe extern "C" {
     safe fn erf(x: f64) -> f64;
     safe fn erfc(x: f64) -> f64;
+    // Under its usual name, the linker would take the one from Rust's runtime.
+    #[cfg_attr(all(target_os = "linux", target_env = "gnu"), link_name = "cbrtf64")]
     safe fn cbrt(x: f64) -> f64;
     safe fn asinh(x: f64) -> f64;
     safe fn acosh(x: f64) -> f64;

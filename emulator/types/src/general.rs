@@ -18,6 +18,21 @@ pub(crate) fn register(r: &mut Registry) {
         Ok(stored_size(&a[0], c.arg_types[0]).into())
     })
     .stable();
+    r.scalar("uuid_extract_version(uuid) -> int2", |_, a| {
+        Ok(standard_uuid(&a[0])
+            .map(|uuid| uuid.get_version_num())
+            .into())
+    });
+    r.scalar("uuid_extract_timestamp(uuid) -> timestamptz", |_, a| {
+        /// Microseconds from the start of the Gregorian calendar to 1970.
+        const EPOCH: i64 = 12_219_292_800_000_000;
+        let time = standard_uuid(&a[0])
+            .filter(|uuid| uuid.get_version_num() == 1)
+            .and_then(|uuid| uuid.get_timestamp());
+        Ok(time.map_or(Value::Null, |time| {
+            Value::TimestampTz((time.to_gregorian().0 / 10) as i64 - EPOCH)
+        }))
+    });
     r.set(
         "generate_series(int4, int4) -> int4; generate_series(int4, int4, int4) -> int4;
         generate_series(int8, int8) -> int8; generate_series(int8, int8, int8) -> int8",
@@ -81,4 +96,10 @@ fn decimal_series(_: &Call, a: &[Value]) -> Result<Rows> {
     Ok(rows(all.take_while(move |n| {
         if ascending { *n <= stop } else { *n >= stop }
     })))
+}
+
+fn standard_uuid(value: &Value) -> Option<uuid::Uuid> {
+    value
+        .as_uuid()
+        .filter(|uuid| uuid.get_variant() == uuid::Variant::RFC4122)
 }

@@ -61,7 +61,11 @@ pub(crate) fn without_underscores(text: &str, radix: u32) -> Option<Cow<'_, str>
 /// Reads an integer of type `ty`.
 pub(crate) fn parse(text: &str, ty: Type) -> Result<i64> {
     let (negative, body) = split_sign(trim_space(text));
-    let (radix, digits) = split_radix(body);
+    let (radix, digits) = match split_radix(body) {
+        // OIDs are read as C reads numbers.
+        (10, digits) if ty == Type::OID && digits.starts_with('0') => (8, digits),
+        split => split,
+    };
     let Some(digits) = without_underscores(digits, radix).filter(|digits| !digits.is_empty())
     else {
         return Err(Error::invalid_input(&ty.to_string(), text));

@@ -62,6 +62,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::MONEY => Value::Money(money::parse(text)?),
         T::BIT | T::VARBIT => Bits::parse(text)?.into(),
         T::INET | T::CIDR => Inet::parse(text, ty)?.into(),
+        T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,
         T::TSVECTOR => TsVector::parse(text)?.into(),
@@ -123,6 +124,7 @@ fn parse_reg(text: &str, ty: Type, env: &dyn Env) -> Result<u32> {
             Ok(integer::parse(text, Type::OID)? as u32)
         }
         _ if ty == Type::REGCONFIG => search::configuration_oid(text),
+        _ if ty == Type::REGDICTIONARY => search::dictionary_oid(text),
         _ => env.reg_oid(ty, text),
     }
 }
@@ -202,6 +204,7 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Reg(ty, oid) => {
             let name = match *ty {
                 Type::REGCONFIG => search::configuration_name(*oid).map(str::to_owned),
+                Type::REGDICTIONARY => search::dictionary_name(*oid),
                 _ => env.reg_name(*ty, *oid),
             };
             out.push_str(&name.unwrap_or_else(|| oid.to_string()));

@@ -24,6 +24,7 @@ mod integer;
 mod io;
 mod json;
 mod jsonpath;
+mod mac_address;
 mod money;
 mod network;
 mod numeric;
@@ -80,6 +81,7 @@ fn register(r: &mut registry::Registry) {
     json::register(r);
     jsonpath::register(r);
     search::register(r);
+    mac_address::register(r);
     money::register(r);
     network::register(r);
     numeric::register(r);

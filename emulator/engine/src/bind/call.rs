@@ -26,6 +26,9 @@ impl Binder<'_> {
         if call.over.is_some() {
             return self.window_call(call);
         }
+        if super::hypothetical::is_hypothetical(call) {
+            return self.hypothetical_call(call);
+        }
         let found = self.find_functions(&call.name, FunctionKind::Function)?;
         let may_aggregate = found.iter().any(|(_, callee)| callee.is_aggregate());
         let references = may_aggregate.then(|| self.reference_counts());
@@ -143,6 +146,14 @@ impl Binder<'_> {
         {
             bail!(SYNTAX_ERROR, "argument name \"{name}\" used more than once");
         }
+        // The name of a type around an untyped literal is a cast, whatever functions have that name.
+        let is_cast = names.is_empty()
+            && matches!(&args[..], [only] if only.ty == Type::UNKNOWN && only.as_constant().is_some())
+            && Type::by_name(&call.name.name).is_some()
+            && !found
+                .iter()
+                .any(|(_, callee)| matches!(callee, Callee::User(_)));
+        let found = if is_cast { Vec::new() } else { found };
         let types = args.iter().map(|arg| arg.ty).collect();
         let written = Arguments {
             types,
@@ -168,18 +179,18 @@ impl Binder<'_> {
         };
         if args.len() == 1 && written.names.is_empty() {
             let arg = args.remove(0);
+            if self
+                .shape(&arg)
+                .is_some_and(|shape| shape.position(&call.name.name).is_some())
+            {
+                return self.field(arg, &call.name.name);
+            }
             if let Some(ty) = self
                 .find_type(&call.name)?
                 .filter(|ty| !self.catalog.is_row_type(*ty))
                 && let Ok(cast) = self.try_coerce(arg.clone(), (ty, -1), CastContext::Explicit)?
             {
                 return Ok(cast);
-            }
-            if self
-                .shape(&arg)
-                .is_some_and(|shape| shape.position(&call.name.name).is_some())
-            {
-                return self.field(arg, &call.name.name);
             }
         }
         Err(self.no_function(&call.name, &written, mismatch))

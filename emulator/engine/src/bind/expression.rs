@@ -68,6 +68,7 @@ impl Binder<'_> {
             ExprKind::Cast { operand, ty } => self.cast(operand, ty),
             ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
             ExprKind::Call(call) => self.call(call),
+            ExprKind::SqlJson { value, .. } => self.expr(value),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
             ExprKind::Greatest(args) => {
                 self.unified("GREATEST", Op::Extreme(Ordering::Greater), args)
@@ -321,6 +322,13 @@ impl Binder<'_> {
         });
         let args = args.collect::<Result<_>>()?;
         let (args, model) = self.unify(construct, args)?;
+        if !is_lazy && !self.catalog.base_of(model.ty).has_equality() {
+            bail!(
+                UNDEFINED_FUNCTION,
+                "could not identify a comparison function for type {}",
+                self.type_name(model.ty)
+            );
+        }
         Ok(model.like(op, args))
     }
 

@@ -19,6 +19,7 @@ mod deparse;
 mod expression;
 mod from;
 mod grouping;
+mod hypothetical;
 mod insert;
 mod merge;
 mod names;

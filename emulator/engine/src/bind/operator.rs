@@ -71,6 +71,11 @@ impl Binder<'_> {
         let category = |ty| self.catalog.category_of(ty);
         let common = match (base(left), base(right)) {
             (Type::UNKNOWN, Type::UNKNOWN) => Type::TEXT,
+            // Rows and names of objects have no comparison of their own.
+            (Type::UNKNOWN, known) | (known, Type::UNKNOWN) if known.is_reg() => Type::OID,
+            (Type::UNKNOWN, known) | (known, Type::UNKNOWN) if self.catalog.is_row_type(known) => {
+                Type::RECORD
+            }
             (Type::UNKNOWN, known) | (known, Type::UNKNOWN) => known,
             (left, right) if left == right => left,
             (left, right) if is_integer(left) && is_integer(right) => return Some((left, right)),

@@ -5,6 +5,7 @@ use emulator_types::Result;
 
 use super::Binder;
 use super::scope::ItemColumn;
+use crate::plan::Op;
 
 impl Binder<'_> {
     pub(super) fn outputs(&mut self, items: &[ast::SelectItem]) -> Result<Vec<ItemColumn>> {
@@ -21,10 +22,12 @@ impl Binder<'_> {
                 _ => ItemColumn::new(String::new(), self.expr(expr)?),
             };
             column.expr.position = expr.position;
-            column.name = alias
-                .as_deref()
-                .unwrap_or_else(|| column_name(expr))
-                .to_owned();
+            column.name = match (alias, &expr.kind, &column.expr.op) {
+                (Some(alias), ..) => alias.clone(),
+                // Its `*` may have expanded to the one column.
+                (None, ExprKind::Subquery(_), Op::Subquery(subquery)) => subquery.name.clone(),
+                _ => column_name(expr).to_owned(),
+            };
             columns.push(column);
         }
         Ok(columns)
@@ -49,6 +52,7 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
             return figure_name(base);
         }
         ExprKind::Call(call) => &call.name.name,
+        ExprKind::SqlJson { keyword, .. } => keyword,
         ExprKind::Cast { operand, ty } => return firm_or(Some(operand), &ty.name.name),
         ExprKind::Case { otherwise, .. } => return firm_or(otherwise.as_deref(), "case"),
         ExprKind::Subquery(query) => first_column_name(query),
@@ -66,7 +70,7 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
     Some((name, true))
 }
 
-pub(super) fn first_column_name(query: &ast::Query) -> &str {
+fn first_column_name(query: &ast::Query) -> &str {
     match &query.body {
         ast::QueryBody::Select(select) => select.items.first().map_or("?column?", |item| {
             item.alias

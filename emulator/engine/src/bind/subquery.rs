@@ -7,7 +7,6 @@ use emulator_types::{RecordShape, Result, Type, bail};
 
 use super::Binder;
 use super::operator::{is_constructor, quantify};
-use super::output::first_column_name;
 use super::query::BoundQuery;
 use super::scope::{Clause, ItemColumn};
 use crate::plan::{Comparison, Expr, Op, Plan, Subquery, SubqueryKind};
@@ -70,10 +69,10 @@ impl Binder<'_> {
         }))
     }
 
-    fn single_column(&mut self, query: &ast::Query) -> Result<(Plan, Expr)> {
+    fn single_column(&mut self, query: &ast::Query) -> Result<(Plan, ItemColumn)> {
         let BoundQuery { plan, mut columns } = self.inner_query(query)?;
         match columns.pop() {
-            Some(column) if columns.is_empty() => Ok((plan, column.expr)),
+            Some(column) if columns.is_empty() => Ok((plan, column)),
             _ => bail!(SYNTAX_ERROR, "subquery must return only one column"),
         }
     }
@@ -85,15 +84,12 @@ impl Binder<'_> {
     }
 
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
-        let (plan, output) = self.single_column(query)?;
-        let mut scalar = output.clone().like(
-            self.subquery_op(SubqueryKind::Scalar, plan, output),
-            Vec::new(),
-        );
-        if let Op::Subquery(subquery) = &mut scalar.op {
-            subquery.name = first_column_name(query).to_owned();
+        let (plan, ItemColumn { name, expr, .. }) = self.single_column(query)?;
+        let mut op = self.subquery_op(SubqueryKind::Scalar, plan, expr.clone());
+        if let Op::Subquery(subquery) = &mut op {
+            subquery.name = name;
         }
-        Ok(scalar)
+        Ok(expr.like(op, Vec::new()))
     }
 
     /// A subquery whose one row is taken whole.
@@ -107,7 +103,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn array_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
-        let (plan, output) = self.single_column(query)?;
+        let (plan, ItemColumn { expr: output, .. }) = self.single_column(query)?;
         let (kind, ty) = match self.catalog.element_of(output.ty) {
             Some(element) => (SubqueryKind::Stack(element), output.ty),
             None => (SubqueryKind::List, self.array_type(output.ty)?),

@@ -109,6 +109,7 @@ impl Binder<'_> {
             .catalog
             .element_of(container)
             .or(is_jsonb.then_some(container))
+            .or((container == Type::POINT).then_some(Type::FLOAT8))
         else {
             let name = self.type_name(container);
             bail!(
@@ -187,6 +188,11 @@ impl Binder<'_> {
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {
+                if container.ty == Type::POINT {
+                    return Err(emulator_types::Error::unsupported(
+                        "assigning to a coordinate of a point",
+                    ));
+                }
                 let brackets = self.brackets(container.ty, subscripts)?;
                 let op = Op::SetSubscript(brackets.element, brackets.kinds.clone());
                 let operands = brackets.operands.clone();

@@ -27,6 +27,11 @@ fn slice_bounds(kinds: &[Subscript], numbers: &[i64]) -> Option<Vec<SliceBounds>
 pub(super) fn get(container: &Value, kinds: &[Subscript], subscripts: &[Value]) -> Value {
     match (container, integers(subscripts)) {
         (Value::Jsonb(document), _) => document.subscript(subscripts),
+        (Value::Point(x, y), Some(numbers)) => match numbers[..] {
+            [0] => (*x).into(),
+            [1] => (*y).into(),
+            _ => Value::Null,
+        },
         (Value::Array(array), Some(numbers)) => match slice_bounds(kinds, &numbers) {
             Some(bounds) => array.slice(&bounds).into(),
             None => array.get(&numbers),

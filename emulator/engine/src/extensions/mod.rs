@@ -19,6 +19,7 @@ pub fn script(name: &str) -> Option<&'static str> {
         "moddatetime" => include_str!("sql/moddatetime.sql"),
         "pg_cron" => include_str!("sql/pg_cron.sql"),
         "pg_net" => include_str!("sql/pg_net.sql"),
+        "pg_trgm" => include_str!("sql/pg_trgm.sql"),
         "pgjwt" => include_str!("sql/pgjwt.sql"),
         "pgmq" => include_str!("sql/pgmq.sql"),
         "supabase_vault" => include_str!("sql/supabase_vault.sql"),

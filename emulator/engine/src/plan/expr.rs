@@ -331,7 +331,10 @@ impl Expr {
     pub fn new(op: Op, args: Vec<Expr>, ty: Type) -> Self {
         let is_text = matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR);
         Self {
-            bytewise: ty == Type::NAME || (is_text && args.iter().any(|arg| arg.bytewise)),
+            bytewise: matches!(
+                ty,
+                Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY
+            ) || (is_text && args.iter().any(|arg| arg.bytewise)),
             position: args.first().map_or(0, |arg| arg.position),
             op,
             args,

@@ -43,6 +43,8 @@ pub(crate) static FUNCTIONS: &[F] = with_advisory!(
         F::new("current_database", &[], Type::NAME, |s, _| Ok((&s.catalog.database().name).into())),
         F::new("current_schema", &[], Type::NAME, current_schema),
         F::new("current_schemas", &[Type::BOOL], Type::NAME_ARRAY, current_schemas),
+        super::input::IS_VALID,
+        super::input::ERROR_INFO,
         F::new("version", &[], Type::TEXT, version),
         F::new("pg_backend_pid", &[], Type::INT4, |s, _| Ok(s.id.into())),
         F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.write_state.trigger_depth.into())),

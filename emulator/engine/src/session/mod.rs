@@ -11,6 +11,7 @@ mod copy;
 mod cursors;
 mod env;
 mod functions;
+mod input;
 mod limits;
 mod notify;
 mod parameters;

@@ -121,6 +121,11 @@ pub enum ExprKind {
         collation: Box<QualifiedName>,
     },
     Call(Box<FunctionCall>),
+    /// A form of SQL/JSON such as `JSON_VALUE(...)`: its keyword, and the plain calls that it means.
+    SqlJson {
+        keyword: String,
+        value: Box<Expr>,
+    },
     Coalesce(Vec<Expr>),
     NullIf(Box<Expr>, Box<Expr>),
     Greatest(Vec<Expr>),

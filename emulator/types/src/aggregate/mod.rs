@@ -4,6 +4,8 @@ mod ordered;
 mod statistics;
 mod sum;
 
+use std::cmp::Ordering;
+
 use crate::registry::Registry;
 use crate::text::check_size;
 use crate::{Accumulator, Array, Call, Result, Value, bail};
@@ -97,12 +99,32 @@ impl Accumulator for Fold {
     }
 }
 
+/// Of equal values, such as 1.0 and 1.00, the later wins. Only `character` keeps the earlier.
+fn stays(kept: &Value, new: &Value, wanted: Ordering) -> bool {
+    let order = kept.cmp(new);
+    order == wanted || (order.is_eq() && matches!(kept, Value::Bpchar(_)))
+}
+
 fn least() -> Box<dyn Accumulator> {
-    fold(|_, kept, new| Ok(if kept < new { kept } else { new }.clone()))
+    fold(|_, kept, new| {
+        Ok(if stays(kept, new, Ordering::Less) {
+            kept
+        } else {
+            new
+        }
+        .clone())
+    })
 }
 
 fn greatest() -> Box<dyn Accumulator> {
-    fold(|_, kept, new| Ok(if kept > new { kept } else { new }.clone()))
+    fold(|_, kept, new| {
+        Ok(if stays(kept, new, Ordering::Greater) {
+            kept
+        } else {
+            new
+        }
+        .clone())
+    })
 }
 
 /// An aggregate that keeps every value until the end. With none, it is NULL.

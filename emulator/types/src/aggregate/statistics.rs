@@ -93,7 +93,14 @@ impl Accumulator for Statistic {
         };
         m.yy += dy * dy * divisor.recip();
         m.xy += dx * dy * divisor.recip();
-        float::checked(m.xx, Type::FLOAT8, !m.x.is_finite(), true).map(drop)
+        for (product, of_finite) in [
+            (m.xx, m.x.is_finite()),
+            (m.yy, m.y.is_finite()),
+            (m.xy, m.x.is_finite() && m.y.is_finite()),
+        ] {
+            float::checked(product, Type::FLOAT8, !of_finite, true)?;
+        }
+        Ok(())
     }
 
     fn finish(&self, _: &Call) -> Result<Value> {

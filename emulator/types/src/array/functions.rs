@@ -59,7 +59,7 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar(
         "array_position(anycompatiblearray, anycompatible) -> int4; array_position(anycompatiblearray, anycompatible, int4) -> int4",
         |_, a| {
-            let Some(positions) = positions(a)?.filter(|positions| !positions.is_empty()) else {
+            let Some(positions) = positions(a)?.filter(|found| !found.is_empty() || (!a[1].is_null() && a[0].as_array().is_some_and(|array| !array.values.is_empty()))) else {
                 return Ok(Value::Null);
             };
             let start = a.get(2).map_or(Some(i64::MIN), Value::as_int);
@@ -289,6 +289,9 @@ fn fill(call: &Call, a: &[Value]) -> Result<Value> {
                 "dimension array or low bound array cannot be null"
             );
         };
+        if list.dimensions.len() > 1 {
+            bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+        }
         let integers: Option<Vec<i64>> = list.values.iter().map(Value::as_int).collect();
         integers.ok_or_else(|| error!(NULL_VALUE_NOT_ALLOWED, "dimension values cannot be null"))
     };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::build::{finish, key_text};
+use super::build::{finish, key_text, note_key};
 use super::{Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
 use crate::text::check_size;
@@ -47,15 +47,8 @@ impl Gather {
             bail!(INVALID_PARAMETER_VALUE, "field name must not be null");
         }
         let key = key_text(key, call.env)?;
-        if self
-            .keys
-            .as_mut()
-            .is_some_and(|keys| !keys.insert(key.clone()))
-        {
-            bail!(
-                DUPLICATE_JSON_OBJECT_KEY_VALUE,
-                "duplicate JSON object key value: \"{key}\""
-            );
+        if let Some(keys) = &mut self.keys {
+            note_key(keys, &key)?;
         }
         Ok(key)
     }

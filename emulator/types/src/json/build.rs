@@ -1,5 +1,7 @@
 //! Functions that make JSON out of SQL values.
 
+use std::collections::HashSet;
+
 use super::document::Document;
 use super::write::{nested, scalar_text};
 use super::{JsonKind, Jsonb, write_json, write_json_string};
@@ -23,22 +25,51 @@ pub(super) fn register(r: &mut Registry) {
     })
     .stable();
     r.scalar(
-        "jsonb_build_array() -> jsonb; jsonb_build_array(variadic any) -> jsonb",
-        |c, a| Ok(nested(a, &[], c.env)?.into()),
+        "json_build_array() -> json; json_build_array(variadic any) -> json;
+        jsonb_build_array() -> jsonb; jsonb_build_array(variadic any) -> jsonb",
+        array,
     )
     .lax()
     .stable();
-    r.scalar(
-        "json_build_array() -> json; json_build_array(variadic any) -> json",
-        |c, a| {
-            let mut out = String::from("[");
-            for (at, item) in a.iter().enumerate() {
-                out.push_str(if at > 0 { ", " } else { "" });
-                write_json(item, c.env, &mut out);
-            }
-            finish(out + "]")
-        },
-    )
+    // JSON_ARRAY and JSON_OBJECT. The first arguments say whether NULLs are left out, and whether
+    // keys must be unique.
+    macro_rules! constructor {
+        ($kind:literal) => {
+            concat!(
+                "json_construct_",
+                $kind,
+                "(bool, bool) -> json;",
+                "json_construct_",
+                $kind,
+                "(bool, bool, variadic any) -> json;",
+                "jsonb_construct_",
+                $kind,
+                "(bool, bool) -> jsonb;",
+                "jsonb_construct_",
+                $kind,
+                "(bool, bool, variadic any) -> jsonb"
+            )
+        };
+    }
+    r.scalar(constructor!("array"), |c, a| {
+        let items = a[2..]
+            .iter()
+            .filter(|item| !(a[0].is_true() && item.is_null()));
+        array(c, &items.cloned().collect::<Vec<_>>())
+    })
+    .lax()
+    .stable();
+    r.scalar(constructor!("object"), |c, a| {
+        let pairs = a[2..].as_chunks().0.iter().map(|[key, value]| (key, value));
+        let mut keys = HashSet::new();
+        for (key, _) in pairs.clone().filter(|_| a[1].is_true()) {
+            note_key(&mut keys, &key_text(key, c.env)?)?;
+        }
+        object(
+            c,
+            pairs.filter(|(_, value)| !(a[0].is_true() && value.is_null())),
+        )
+    })
     .lax()
     .stable();
     r.scalar(
@@ -180,4 +211,27 @@ fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) 
         write_json(value, call.env, &mut out);
     }
     finish(out + "}")
+}
+
+fn array(call: &Call, items: &[Value]) -> Result<Value> {
+    if call.returns == Type::JSONB {
+        return Ok(nested(items, &[], call.env)?.into());
+    }
+    let mut out = String::from("[");
+    for (at, item) in items.iter().enumerate() {
+        out.push_str(if at > 0 { ", " } else { "" });
+        write_json(item, call.env, &mut out);
+    }
+    finish(out + "]")
+}
+
+/// Adds a key to those of an object whose keys must be unique.
+pub(super) fn note_key(keys: &mut HashSet<String>, key: &str) -> Result<()> {
+    if !keys.insert(key.to_owned()) {
+        bail!(
+            DUPLICATE_JSON_OBJECT_KEY_VALUE,
+            "duplicate JSON object key value: \"{key}\""
+        );
+    }
+    Ok(())
 }

@@ -146,6 +146,11 @@ impl Edit<'_> {
             (Edit::Delete, true) => bail!(INVALID_PARAMETER_VALUE, "cannot delete path in scalar"),
             (_, true) => bail!(INVALID_PARAMETER_VALUE, "cannot set path in scalar"),
             _ if path.values.is_empty() => Ok(a[0].clone()),
+            (Edit::Delete | Edit::Set { creates: false, .. }, _)
+                if *document == Jsonb::Array([].into()) =>
+            {
+                Ok(a[0].clone())
+            }
             _ => self.apply(document, &path.values, 0).map(Value::Jsonb),
         }
     }

@@ -11,17 +11,13 @@ use crate::{
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar("json_populate_record(anyelement, json) -> anyelement; jsonb_populate_record(anyelement, jsonb) -> anyelement", |c, a| {
-        if a[1].is_null() { Ok(a[0].clone()) } else { record(Document::of(&a[1])?, &shape(c, &a[0])?, &a[0], c.env) }
+        populate(c, &shape(c, &a[0])?, a)
     })
     .lax()
     .stable();
     r.scalar(
         "jsonb_populate_record_valid(anyelement, jsonb) -> bool",
-        |c, a| {
-            Ok((a[1].is_null()
-                || record(Document::of(&a[1])?, &shape(c, &a[0])?, &a[0], c.env).is_ok())
-            .into())
-        },
+        |c, a| Ok(populate(c, &shape(c, &a[0])?, a).is_ok().into()),
     )
     .lax()
     .stable();
@@ -75,11 +71,20 @@ fn shape(call: &Call, base: &Value) -> Result<Arc<RecordShape>> {
     }
 }
 
+fn populate(call: &Call, shape: &Arc<RecordShape>, a: &[Value]) -> Result<Value> {
+    if a[1].is_null() {
+        Ok(a[0].clone())
+    } else {
+        record(Document::of(&a[1])?, shape, &a[0], call.env)
+    }
+}
+
 fn records(call: &Call, name: &str, json: &Value, base: &Value) -> Result<Rows> {
+    let shape = shape(call, base)?;
     if json.is_null() {
         return Ok(rows(None::<Value>));
     }
-    let (document, shape) = (Document::of(json)?, shape(call, base)?);
+    let document = Document::of(json)?;
     let prefix = if document.is_tree() { "jsonb" } else { "json" };
     if document.kind() != JsonKind::Array {
         let what = if document.is_tree() {

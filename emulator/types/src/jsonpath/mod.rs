@@ -2,6 +2,7 @@
 //! normal text, which `parse` reads into a `tree` and `evaluate` runs.
 
 mod evaluate;
+mod item;
 mod methods;
 mod parse;
 mod tree;
@@ -17,6 +18,7 @@ pub(crate) fn normalize(text: &str) -> Result<String> {
 }
 
 pub(crate) fn register(r: &mut Registry) {
+    item::register(r);
     macro_rules! signature {
         ($name:literal $returns:literal) => {
             concat!(

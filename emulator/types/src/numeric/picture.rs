@@ -378,6 +378,8 @@ impl Picture {
             }
         }
         let number = Numeric::parse(&format!("{}{digits}", if negative { '-' } else { ' ' }))?;
+        let places = number.scale() as i32;
+        let number = number.fit(self.whole_digits as i32 + places, places)?;
         match self.shift {
             Some(shift) => number.mul(&Numeric::from(10).pow(&(-(shift as i64)).into())?),
             None => Ok(number),

@@ -4,7 +4,7 @@ use super::functions::{Search, first_match, is_match, optional, replace, split};
 use super::like::ilike;
 use super::regex::{Flags, Pattern, whole};
 use crate::registry::{Registry, rows};
-use crate::text::{nth_part, position, translate};
+use crate::text::{position, translate};
 use crate::{Array, Call, Result, Type, Value};
 
 pub(super) fn register(r: &mut Registry) {
@@ -54,7 +54,7 @@ pub(super) fn register(r: &mut Registry) {
         Ok(parts(c, a)?.join(a[2].text()?).into())
     });
     r.scalar("split_part(citext, citext, int4) -> text", |c, a| {
-        nth_part(&parts(c, a)?, a[2].int()?)
+        Ok(Array::of(Type::TEXT, parts(c, a)?).get(&[a[2].int()?]))
     });
     r.scalar("translate(citext, citext, text) -> text", |_, a| {
         let (from, to) = (a[1].text()?, a[2].text()?);

@@ -20,7 +20,7 @@ pub(super) fn register(r: &mut Registry) {
         "!~~*(text, text) -> bool; !~~*(bpchar, text) -> bool",
         |_, a| Ok((!ilike(a)?).into()),
     );
-    r.scalar("~~(bytea, bytea) -> bool", |_, a| {
+    r.scalar("~~ like(bytea, bytea) -> bool", |_, a| {
         Ok(matches(a[0].bytes()?, a[1].bytes()?, |_| 1)?.into())
     });
     r.scalar("!~~(bytea, bytea) -> bool", |_, a| {

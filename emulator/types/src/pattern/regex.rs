@@ -6,7 +6,10 @@ use std::rc::Rc;
 
 use fancy_regex::{Regex, RegexBuilder};
 
-use super::translate::{Style, invalid, translate};
+use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
+use regex_automata::{Anchored, Input, MatchKind};
+
+use super::translate::{invalid, translate};
 use crate::{Env, Error, Result, bail};
 
 /// A search that backtracks more often than this fails instead of running away.
@@ -63,18 +66,17 @@ pub(crate) struct Pattern {
     key: (String, Flags, bool),
     /// Tries choices in order, which is quick and says whether there is a match.
     plain: Regex,
-    preference: Preference,
+    preference: Option<Preference>,
 }
 
 /// Postgres takes the longest match, or the shortest, and not the first that it comes to.
-enum Preference {
-    First,
-    Longest(Regex),
-    /// `lazy` finds where the match ends, and `to_end` the groups up to there.
-    Shortest {
-        lazy: Regex,
-        to_end: Regex,
-    },
+/// With look-around or back references, which no automaton runs, the first has to do.
+struct Preference {
+    shortest: bool,
+    /// Follows all choices at once, to find where the match ends.
+    automaton: PikeVM,
+    /// Finds the groups of a match that reaches the end of the text.
+    to_end: Regex,
 }
 
 thread_local! {
@@ -86,12 +88,11 @@ fn too_complex(_: fancy_regex::Error) -> Error {
     invalid("regular expression is too complex")
 }
 
-fn build(source: &str, longest: bool) -> Result<Regex> {
+fn build(source: &str) -> Result<Regex> {
     let mut builder = RegexBuilder::new(source);
     builder
         .backtrack_limit(BACKTRACK_LIMIT)
-        .delegate_size_limit(COMPILED_SIZE_LIMIT)
-        .leftmost_longest(longest);
+        .delegate_size_limit(COMPILED_SIZE_LIMIT);
     builder.build().map_err(too_complex)
 }
 
@@ -122,36 +123,26 @@ impl Pattern {
     }
 
     fn new(pattern: &str, flags: Flags, ascii: bool) -> Result<Pattern> {
-        let translation = translate(
-            pattern,
-            flags,
-            Style {
-                ascii,
-                shortest: false,
-            },
-        )?;
+        let translation = translate(pattern, flags, ascii)?;
         let source = &translation.source;
-        let preference = if translation.prefers_shortest {
-            let lazy = translate(
-                pattern,
-                flags,
-                Style {
-                    ascii,
-                    shortest: true,
-                },
-            )?;
-            Preference::Shortest {
-                lazy: build(&lazy.source, false)?,
-                to_end: build(&format!("{source}\\z"), false)?,
-            }
-        } else if translation.has_choices {
-            Preference::Longest(build(source, true)?)
-        } else {
-            Preference::First
+        let mut builder = PikeVM::builder();
+        builder.configure(PikeVM::config().match_kind(MatchKind::All));
+        builder.thompson(thompson::Config::new().nfa_size_limit(Some(COMPILED_SIZE_LIMIT)));
+        let preference = match translation
+            .has_choices
+            .then(|| builder.build(source).ok())
+            .flatten()
+        {
+            Some(automaton) => Some(Preference {
+                shortest: translation.prefers_shortest,
+                automaton,
+                to_end: build(&format!("{source}\\z"))?,
+            }),
+            None => None,
         };
         Ok(Pattern {
             key: (pattern.to_owned(), flags, ascii),
-            plain: build(source, false)?,
+            plain: build(source)?,
             preference,
         })
     }
@@ -162,25 +153,29 @@ impl Pattern {
 
     /// The first match that starts at byte `from` or later.
     pub fn find(&self, text: &str, from: usize) -> Result<Option<Groups>> {
-        match &self.preference {
-            Preference::First => groups(&self.plain, text, from),
-            Preference::Longest(longest) => {
-                match self.plain.find_from_pos(text, from).map_err(too_complex)? {
-                    Some(first) => groups(longest, text, first.start()),
-                    None => Ok(None),
-                }
-            }
-            Preference::Shortest { lazy, to_end } => {
-                let Some(shortest) = groups(lazy, text, from)? else {
-                    return Ok(None);
-                };
-                let span = whole(&shortest);
-                let refined = groups(to_end, &text[..span.end], span.start)?;
-                Ok(refined
-                    .filter(|refined| whole(refined) == span)
-                    .or(Some(shortest)))
-            }
-        }
+        let first = groups(&self.plain, text, from)?;
+        let Some((
+            Preference {
+                shortest,
+                automaton,
+                to_end,
+            },
+            span,
+        )) = self.preference.as_ref().zip(first.as_ref().map(whole))
+        else {
+            return Ok(first);
+        };
+        let input = Input::new(text)
+            .range(span.start..)
+            .anchored(Anchored::Yes)
+            .earliest(*shortest);
+        let preferred = automaton.find(&mut automaton.create_cache(), input);
+        Ok(
+            match preferred.filter(|preferred| preferred.end() != span.end) {
+                Some(preferred) => groups(to_end, &text[..preferred.end()], span.start)?.or(first),
+                None => first,
+            },
+        )
     }
 
     /// Up to `limit` matches that do not overlap, from byte `from` on.

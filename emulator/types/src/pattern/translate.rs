@@ -14,15 +14,6 @@ pub(super) fn invalid(problem: &str) -> Error {
     )
 }
 
-/// How to translate.
-#[derive(Clone, Copy)]
-pub(super) struct Style {
-    /// The text will be ASCII, so classes can be. They then compile many times faster.
-    pub ascii: bool,
-    /// Makes every quantifier lazy.
-    pub shortest: bool,
-}
-
 /// A translated pattern, and what decides which of several matches Postgres would take.
 #[derive(Default)]
 pub(super) struct Translation {
@@ -36,13 +27,16 @@ pub(super) struct Translation {
 struct Translator<'a> {
     rest: &'a str,
     flags: Flags,
-    style: Style,
+    /// The text will be ASCII, so classes can be. They then compile many times faster.
+    ascii: bool,
+    /// Where in the source each greedy quantifier ends.
+    greedy: Vec<usize>,
     out: Translation,
     groups: u32,
     has_preference: bool,
 }
 
-pub(super) fn translate(pattern: &str, mut flags: Flags, style: Style) -> Result<Translation> {
+pub(super) fn translate(pattern: &str, mut flags: Flags, ascii: bool) -> Result<Translation> {
     let mut rest = pattern;
     if !flags.literal {
         flags.literal = pattern.starts_with("***=");
@@ -68,7 +62,8 @@ pub(super) fn translate(pattern: &str, mut flags: Flags, style: Style) -> Result
     let mut translator = Translator {
         rest,
         flags,
-        style,
+        ascii,
+        greedy: Vec::new(),
         out: Translation::default(),
         groups: 0,
         has_preference: false,
@@ -145,10 +140,13 @@ impl Translator<'_> {
     }
 
     fn expression(&mut self) -> Result<()> {
-        // For each open group, whether it may take a quantifier.
-        let mut open = Vec::new();
+        // For each open group, whether it may take a quantifier, and where it starts.
+        let mut open: Vec<(bool, usize)> = Vec::new();
+        // Where the group starts that has just ended.
+        let mut closed = None;
         let (mut repeatable, mut top_level_choice) = (false, false);
         while let Some(c) = self.next() {
+            let group = closed.take();
             repeatable = match c {
                 _ if self.flags.expanded && c.is_whitespace() => continue,
                 '#' if self.flags.expanded => {
@@ -160,13 +158,19 @@ impl Translator<'_> {
                     continue;
                 }
                 '(' => {
-                    open.push(self.open_group(open.contains(&false)));
+                    open.push((
+                        self.open_group(open.iter().any(|group| !group.0)),
+                        self.out.source.len(),
+                    ));
                     false
                 }
                 ')' => {
                     self.push(")");
-                    open.pop()
-                        .ok_or_else(|| invalid("parentheses () not balanced"))?
+                    let (repeatable, start) = open
+                        .pop()
+                        .ok_or_else(|| invalid("parentheses () not balanced"))?;
+                    closed = Some(start);
+                    repeatable
                 }
                 '*' | '+' | '?' | '{'
                     if c != '{' || self.rest.starts_with(|c: char| c.is_ascii_digit()) =>
@@ -174,7 +178,7 @@ impl Translator<'_> {
                     if !repeatable {
                         return Err(invalid("quantifier operand invalid"));
                     }
-                    self.quantifier(c)?;
+                    self.quantifier(c, group)?;
                     false
                 }
                 '|' => {
@@ -206,36 +210,56 @@ impl Translator<'_> {
         matches!(kind, "" | "?:")
     }
 
-    fn quantifier(&mut self, first: char) -> Result<()> {
-        let mut exact = false;
-        if first == '{' {
-            let least = self.digits(10, 9).unwrap_or(0);
-            exact = !self.eat(",");
-            let most = if exact {
-                Some(least)
-            } else {
-                self.digits(10, 9)
-            };
-            if self.rest.is_empty() {
-                return Err(invalid("braces {} not balanced"));
-            }
-            if !self.eat("}") || !(least..=MAX_REPEAT).contains(&most.unwrap_or(least)) {
-                return Err(invalid("invalid repetition count(s)"));
-            }
-            self.push(&format!(
-                "{{{least},{}}}",
-                most.map_or(String::new(), |most| most.to_string())
-            ));
+    /// Reads a quantifier. If it follows a group, `group` is where that starts.
+    fn quantifier(&mut self, first: char, group: Option<usize>) -> Result<()> {
+        let (written, exact) = if first == '{' {
+            self.bounds()?
         } else {
-            self.out.source.push(first);
-        }
+            (first.to_string(), false)
+        };
         let lazy = self.eat("?");
-        self.push(if lazy || self.style.shortest { "?" } else { "" });
-        self.out.has_choices |= lazy;
+        self.out.has_choices |= lazy || group.is_some();
         if !exact && !std::mem::replace(&mut self.has_preference, true) {
             self.out.prefers_shortest = lazy;
         }
+        if written != "{1,1}" {
+            self.push(&written);
+            if lazy {
+                self.push("?")
+            } else {
+                self.greedy.push(self.out.source.len())
+            }
+        } else if let Some(start) = group.filter(|_| lazy) {
+            // `(...){1,1}?` repeats nothing, and asks for the group's shortest match.
+            while let Some(end) = self.greedy.pop_if(|end| *end > start) {
+                self.out.source.insert(end, '?');
+            }
+        }
         Ok(())
+    }
+
+    /// Reads the rest of `{m,n}`, and gives it with whether it was written `{m}`.
+    fn bounds(&mut self) -> Result<(String, bool)> {
+        let least = self.digits(10, 9).unwrap_or(0);
+        let exact = !self.eat(",");
+        let most = if exact {
+            Some(least)
+        } else {
+            self.digits(10, 9)
+        };
+        if self.rest.is_empty() {
+            return Err(invalid("braces {} not balanced"));
+        }
+        if !self.eat("}") || !(least..=MAX_REPEAT).contains(&most.unwrap_or(least)) {
+            return Err(invalid("invalid repetition count(s)"));
+        }
+        Ok((
+            format!(
+                "{{{least},{}}}",
+                most.map_or(String::new(), |most| most.to_string())
+            ),
+            exact,
+        ))
     }
 
     /// Gives whether the atom may take a quantifier.
@@ -292,7 +316,7 @@ impl Translator<'_> {
             "ascii" => (r"\x00-\x7f", r"\x00-\x7f"),
             _ => return Err(invalid("invalid character class")),
         };
-        Ok(if self.style.ascii { ascii } else { unicode })
+        Ok(if self.ascii { ascii } else { unicode })
     }
 
     fn escape(&mut self) -> Result<Escape> {

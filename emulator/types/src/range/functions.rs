@@ -43,7 +43,11 @@ pub(crate) fn register(r: &mut Registry) {
             r.scalar(concat!($prefix, "range(", $bound, ",", $bound, ") -> ", $prefix, "range"), construct).lax();
             r.scalar(concat!($prefix, "range(", $bound, ",", $bound, ", text) -> ", $prefix, "range"), construct).lax();
             r.scalar(concat!($prefix, "multirange() -> ", $prefix, "multirange"), unite);
-            r.scalar(concat!($prefix, "multirange(variadic ", $prefix, "range) -> ", $prefix, "multirange"), unite);
+            r.scalar(concat!($prefix, "multirange(variadic ", $prefix, "range) -> ", $prefix, "multirange"), |c, a| match a {
+                [Value::Null] => Ok(Value::Null),
+                _ if a.contains(&Value::Null) => bail!(NULL_VALUE_NOT_ALLOWED, "multirange values cannot contain null members"),
+                _ => unite(c, a),
+            }).lax();
         )*};
     }
     constructors!("int4" "int4" "int8" "int8" "num" "numeric" "date" "date" "ts" "timestamp" "tstz" "timestamptz");

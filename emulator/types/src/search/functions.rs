@@ -8,6 +8,7 @@ use super::language::Language;
 use super::query::{Draft, Operator, TsQuery};
 use super::query_text::{distance, unmarked, words};
 use super::rank::rank;
+use super::tokens::{Kind, Token};
 use crate::registry::{Registry, rows};
 use crate::{
     Array, Call, Error, JsonKind, Jsonb, Record, RecordShape, Result, Rows, ScalarFn, Type, Value,
@@ -39,6 +40,16 @@ pub(crate) fn register(r: &mut Registry) {
     });
     with_language!("websearch_to_tsquery" "text" "tsquery" |_, a| to_query(a, TsQuery::from_search_box));
     with_language!("ts_headline" "text, tsquery" "text" excerpt);
+    with_language!("ts_headline" "jsonb, tsquery" "jsonb" excerpt);
+    with_language!("ts_headline" "jsonb, tsquery, text" "jsonb" excerpt);
+    r.scalar("ts_lexize(regdictionary, text) -> text[]", |_, a| {
+        let word = Token {
+            text: a[1].text()?,
+            kind: Kind::Word,
+            is_compound: false,
+        };
+        Ok(Array::of(Type::TEXT, Language::of(a)?.0.lexeme(&word).flatten()).into())
+    });
     with_language!("ts_headline" "text, tsquery, text" "text" excerpt);
     r.scalar("get_current_ts_config() -> regconfig", |_, a| {
         Ok(Value::Reg(Type::REGCONFIG, Language::of(a)?.0.oid))
@@ -181,6 +192,15 @@ fn register_query_edits(r: &mut Registry) {
     r.scalar("!! tsquery_not(tsquery) -> tsquery", |_, a| {
         Ok(draft(&a[0])?.negated()?.finish().into())
     });
+    r.scalar("querytree(tsquery) -> text", |_, a| {
+        let query = a[0].tsquery()?.0.as_ref();
+        Ok(query
+            .map_or(String::new(), |node| {
+                node.required()
+                    .map_or("T".into(), |node| TsQuery(Some(node)).to_string())
+            })
+            .into())
+    });
     r.scalar("numnode(tsquery) -> int4", |_, a| {
         Ok(a[0]
             .tsquery()?
@@ -251,7 +271,28 @@ fn plain_query(text: &str, language: &Language) -> Result<TsQuery> {
 fn excerpt(_: &Call, a: &[Value]) -> Result<Value> {
     let (language, a) = Language::of(a)?;
     let options = Options::parse(a.get(2).map_or(Ok(""), Value::text)?)?;
-    Ok(headline(&language, a[0].text()?, a[1].tsquery()?, &options).into())
+    let query = a[1].tsquery()?;
+    let mark = |text: &str| headline(&language, text, query, &options);
+    Ok(match &a[0] {
+        Value::Jsonb(document) => map_strings(document, &mark).into(),
+        text => mark(text.text()?).into(),
+    })
+}
+
+fn map_strings(document: &Jsonb, change: &dyn Fn(&str) -> String) -> Jsonb {
+    match document {
+        Jsonb::String(text) => Jsonb::String(change(text).into()),
+        Jsonb::Array(items) => {
+            Jsonb::Array(items.iter().map(|item| map_strings(item, change)).collect())
+        }
+        Jsonb::Object(members) => Jsonb::Object(
+            members
+                .iter()
+                .map(|(key, value)| (key.clone(), map_strings(value, change)))
+                .collect(),
+        ),
+        _ => document.clone(),
+    }
 }
 
 fn matches(document: &TsVector, query: &TsQuery) -> Value {

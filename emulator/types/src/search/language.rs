@@ -64,6 +64,30 @@ pub(crate) fn configuration_name(oid: u32) -> Option<&'static str> {
         .map(|row| row.1)
 }
 
+/// The dictionary of the unaccent extension. Each other one has the OID of its configuration.
+const UNACCENT: u32 = 9100;
+
+pub(crate) fn dictionary_oid(name: &str) -> Result<u32> {
+    let bare = name.rsplit('.').next().unwrap_or(name);
+    match bare.strip_suffix("_stem") {
+        Some(language) => configuration_oid(language),
+        None if bare == "simple" => Ok(SIMPLE),
+        None if bare == "unaccent" => Ok(UNACCENT),
+        None => Err(error!(
+            UNDEFINED_OBJECT,
+            "text search dictionary \"{name}\" does not exist"
+        )),
+    }
+}
+
+pub(crate) fn dictionary_name(oid: u32) -> Option<String> {
+    match oid {
+        SIMPLE => Some("simple".into()),
+        UNACCENT => Some("unaccent".into()),
+        _ => configuration_name(oid).map(|language| format!("{language}_stem")),
+    }
+}
+
 /// A configuration, ready for use.
 pub(super) struct Language {
     pub oid: u32,

@@ -16,5 +16,5 @@ mod tokens;
 
 pub use document::TsVector;
 pub(crate) use functions::register;
-pub(crate) use language::{configuration_name, configuration_oid};
+pub(crate) use language::{configuration_name, configuration_oid, dictionary_name, dictionary_oid};
 pub use query::TsQuery;

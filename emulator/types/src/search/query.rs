@@ -68,6 +68,18 @@ impl Node {
         }
     }
 
+    /// The part that an index could search for, which has no negation.
+    pub fn required(&self) -> Option<Node> {
+        match self {
+            Node::Term(_) => Some(self.clone()),
+            Node::Not(_) => None,
+            Node::Pair(left, operator, right) => match (left.required(), right.required()) {
+                (Some(left), Some(right)) => Some(Node::Pair(left.into(), *operator, right.into())),
+                (left, right) => left.or(right).filter(|_| *operator != Operator::Or),
+            },
+        }
+    }
+
     /// Every term, from left to right.
     pub fn terms(&self) -> Vec<&Term> {
         let (mut terms, mut pending) = (Vec::new(), vec![self]);

@@ -55,18 +55,14 @@ fn register_measures(r: &mut Registry) {
     r.scalar("^@ starts_with(text, text) -> bool", |_, a| {
         Ok(a[0].text()?.starts_with(a[1].text()?).into())
     });
-    r.scalar("~<~(text, text) -> bool", |_, a| {
-        Ok((a[0].text()? < a[1].text()?).into())
-    });
-    r.scalar("~<=~(text, text) -> bool", |_, a| {
-        Ok((a[0].text()? <= a[1].text()?).into())
-    });
-    r.scalar("~>~(text, text) -> bool", |_, a| {
-        Ok((a[0].text()? > a[1].text()?).into())
-    });
-    r.scalar("~>=~(text, text) -> bool", |_, a| {
-        Ok((a[0].text()? >= a[1].text()?).into())
-    });
+    macro_rules! bytewise {
+        ($($symbol:literal $test:ident)*) => {$(
+            r.scalar(concat!($symbol, "(text, text) -> bool;", $symbol, "(citext, citext) -> bool"), |_, a| {
+                Ok(crate::compare_bytewise(&a[0], &a[1]).$test().into())
+            });
+        )*};
+    }
+    bytewise!("~<~" is_lt "~<=~" is_le "~>~" is_gt "~>=~" is_ge);
 }
 
 fn register_parts(r: &mut Registry) {
@@ -262,7 +258,7 @@ fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
 }
 
 /// The part numbered `n` from 1, or from the end if `n` is negative.
-pub(crate) fn nth_part(parts: &[&str], n: i64) -> Result<Value> {
+fn nth_part(parts: &[&str], n: i64) -> Result<Value> {
     let part = match n {
         0 => bail!(INVALID_PARAMETER_VALUE, "field position must not be zero"),
         1.. => parts.get(n as usize - 1),

@@ -1,6 +1,7 @@
 //! Operators and their precedence. The operands are in the files beside this one.
 
 mod call;
+pub(super) mod json;
 mod primary;
 mod special;
 mod window;

@@ -58,7 +58,7 @@ impl Parser<'_> {
                 if matches!(self.peek_at(2).syntax(), ")" | "returning")
                     || self.has_argument_keyword(&[":", "value", "returning"]) =>
             {
-                return self.unsupported_function().map(Some);
+                return self.json_function();
             }
             "substring" | "overlay" | "json_object" => {
                 let name = QualifiedName {
@@ -67,18 +67,9 @@ impl Parser<'_> {
                 };
                 return Ok(Some(ExprKind::Call(self.call_of(name)?)));
             }
-            "json" if !self.has_argument_keyword(&["format", "with", "without"]) => {
-                |p, position| {
-                    let ty = Box::new(system_name("json", position).into());
-                    Ok(ExprKind::Cast {
-                        operand: Box::new(p.expr()?),
-                        ty,
-                    })
-                }
-            }
-            word if word.starts_with("json") || word.starts_with("xml") => {
-                return self.unsupported_function().map(Some);
-            }
+            "json_table" => return Ok(None),
+            word if word.starts_with("json") => return self.json_function(),
+            word if word.starts_with("xml") => return self.unsupported_function().map(Some),
             _ => return Ok(None),
         };
         self.skip(1);

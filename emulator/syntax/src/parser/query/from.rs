@@ -77,6 +77,9 @@ impl Parser<'_> {
                 alias: self.alias()?,
             });
         }
+        if self.at("json_table (") {
+            return self.json_table();
+        }
         if let Some(functions) = self.source_functions()? {
             return self.function_source(functions, lateral);
         }
@@ -116,7 +119,7 @@ impl Parser<'_> {
             .transpose()
     }
 
-    fn alias(&mut self) -> Result<Option<Alias>> {
+    pub(super) fn alias(&mut self) -> Result<Option<Alias>> {
         let Some(name) = self.alias_name()? else {
             return Ok(None);
         };

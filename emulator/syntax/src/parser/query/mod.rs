@@ -2,6 +2,7 @@
 
 mod dml;
 mod from;
+mod json_table;
 mod select;
 
 pub(super) use select::SelectInto;

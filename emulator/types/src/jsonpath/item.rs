@@ -1,0 +1,77 @@
+//! What `JSON_EXISTS`, `JSON_VALUE` and `JSON_QUERY` call. The arguments are the document, the
+//! path, its variables, words for the other clauses, and the results on empty and on error.
+
+use super::{evaluate::is_about_data, query};
+use crate::registry::Registry;
+use crate::{Call, JsonKind, Jsonb, Result, Type, Value, bail, from_json, parse};
+
+pub(super) fn register(r: &mut Registry) {
+    macro_rules! declare {
+        ($($name:literal $convert:expr;)*) => {$(
+            r.scalar(concat!($name, "(jsonb, jsonpath, jsonb, text, anyelement, anyelement) -> anyelement"), |c, a| run(c, a, $convert)).lax();
+        )*};
+    }
+    declare! {
+        "jsonb_item_exists" |_, items, _| Ok(Some((!items.is_empty()).into()));
+        "jsonb_item_value" scalar;
+        "jsonb_item_query" document;
+    }
+}
+
+/// Makes the result from the items and the words. `None` is the empty case.
+type Convert = fn(&Call, Vec<Jsonb>, &[&str]) -> Result<Option<Value>>;
+
+fn run(call: &Call, a: &[Value], convert: Convert) -> Result<Value> {
+    if a[0].is_null() || a[1].is_null() {
+        return Ok(Value::Null);
+    }
+    let options: Vec<_> = a[3].text()?.split(' ').collect();
+    match query(call, a).and_then(|(items, _)| convert(call, items, &options)) {
+        Ok(Some(value)) => Ok(value),
+        Ok(None) if options.contains(&"raise-empty") => bail!(
+            NO_SQL_JSON_ITEM,
+            "no SQL/JSON item found for specified path"
+        ),
+        Ok(None) => Ok(a[4].clone()),
+        Err(error) if is_about_data(&error) && !options.contains(&"raise-error") => {
+            Ok(a[5].clone())
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn scalar(call: &Call, items: Vec<Jsonb>, _: &[&str]) -> Result<Option<Value>> {
+    const NOT_SINGLE: &str = "JSON path expression in JSON_VALUE must return single scalar item";
+    let text = match &items[..] {
+        [] => return Ok(None),
+        [_, _, ..] => bail!(MORE_THAN_ONE_SQL_JSON_ITEM, "{NOT_SINGLE}"),
+        [item] if item.kind() >= JsonKind::Array => bail!(SQL_JSON_SCALAR_REQUIRED, "{NOT_SINGLE}"),
+        [Jsonb::Null] => return Ok(Some(Value::Null)),
+        [item] if matches!(call.returns, Type::JSON | Type::JSONB) => item.to_string(),
+        [Jsonb::Bool(value)] => if *value { "t" } else { "f" }.to_owned(),
+        [item] => item
+            .as_str()
+            .map_or_else(|| item.to_string(), str::to_owned),
+    };
+    parse(&text, call.returns, call.env).map(Some)
+}
+
+fn document(call: &Call, mut items: Vec<Jsonb>, options: &[&str]) -> Result<Option<Value>> {
+    let item = match items.len() {
+        0 => return Ok(None),
+        1 if !options.contains(&"wrap") => items.remove(0),
+        _ if options.iter().any(|option| option.starts_with("wrap")) => Jsonb::Array(items.into()),
+        _ => bail!(
+            MORE_THAN_ONE_SQL_JSON_ITEM,
+            "JSON path expression in JSON_QUERY must return single item when no wrapper is requested"
+        ),
+    };
+    let value = match item.as_str().filter(|_| options.contains(&"unquote")) {
+        Some(text) => parse(text, call.returns, call.env),
+        None if item.kind() >= JsonKind::Array => {
+            from_json(&item.to_string(), call.returns, -1, call.env)
+        }
+        None => parse(&item.to_string(), call.returns, call.env),
+    };
+    value.map(Some)
+}
