@@ -103,6 +103,8 @@ test("writes skip hidden rows, and the log says why", async ({ sandbox }) => {
     (await sandbox.anon().from("reviews").select().eq("id", 2)).data,
   ).toEqual([]);
   expect(await lastNotes()).toContain("read published or own");
+  await sandbox.anon().from("reviews").select().eq("id", 99);
+  expect(await lastNotes()).toBe("");
   expect(
     await user.from("reviews").insert({ book_id: 1, owner: null }),
   ).toMatchObject({ status: 403, error: { code: "42501" } });

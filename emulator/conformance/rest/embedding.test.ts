@@ -5,6 +5,7 @@ test.for([
   ["books?select=authors!nothing(id)", 400, "PGRST200"],
   ["books?select=numbers(n)", 400, "PGRST200"],
   ["books?select=authors(id", 400, "PGRST100"],
+  ["transfers?select=shelves!leaves(id),shelves!arrives(id)", 400, "42712"],
   ["books?select=authors(isbn)", 400, "42703"],
   ["books?order=authors(name)", 400, "PGRST108"],
   ["authors?select=books(id)&order=books(id)", 400, "PGRST118"],

@@ -59,6 +59,7 @@ test.for<[string, unknown, unknown]>([
   ["POST rpc/total", { amounts: [1, 2.5] }, 3.5],
   ["rpc/total?amounts=1&amounts=2", undefined, 3],
   ["POST rpc/echo", { any: ["thing"] }, { any: ["thing"] }],
+  ["POST rpc/shout", { "": "a" }, '{"":"A"}'],
   ["rpc/count_to?last=3", undefined, [1, 2, 3]],
   ["rpc/count_to?last=20&offset=1", undefined, [2, 3, 4, 5, 6, 7, 8, 9]],
   ["rpc/split?amount=7", undefined, { half: 3, rest: 1 }],

@@ -91,7 +91,14 @@ test.for([
   ["limit=0", "limit=0", COUNT, 206, "*/12"],
   ["past the end", "offset=50", {}, 200, "*/*"],
   ["past the end, counted", "offset=50", COUNT, 416, "*/12"],
-  ["a planned count", "limit=1", { prefer: "count=planned" }, 206, "0-0/12"],
+  [
+    "the planner's guess",
+    "limit=1",
+    { prefer: "count=planned" },
+    206,
+    "0-0/2550",
+  ],
+  ["an estimate", "limit=1", { prefer: "count=estimated" }, 206, "0-0/12"],
 ] as const)(
   "ranges: %s",
   async ([, query, headers, status, range], { sandbox }) => {

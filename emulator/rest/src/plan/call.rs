@@ -76,7 +76,7 @@ fn arguments<'a>(
     function.inputs().filter_map(move |parameter| {
         let key = match &parameter.name {
             Some(name) => Some(shape.keys.iter().position(|key| key == name)?),
-            None if takes_body && shape.target.action == Action::CallByPost => None,
+            None if takes_body => None,
             None => return None,
         };
         let (ty, typmod) = cache.catalog.base_type(parameter.ty, -1);
@@ -88,6 +88,7 @@ fn arguments<'a>(
                 ty,
                 typmod,
                 variadic,
+                fallback: None,
             },
         ))
     })

@@ -1,9 +1,12 @@
 //! From a request's shape to the statements that answer it.
 
 mod call;
+mod estimate;
 pub mod read;
 mod write;
 
+use emulator_engine::bind::Definition;
+use emulator_engine::catalog::Oid;
 use emulator_engine::{Access, Prepared};
 use emulator_syntax::ast::Statement;
 use emulator_types::Type;
@@ -19,6 +22,10 @@ pub struct Plan {
     pub access: Access,
     pub statement: Prepared,
     pub count: Counting,
+    /// What `count=planned` gives while the table is too small to have been analyzed.
+    pub guess: Option<u64>,
+    /// Finds a row that passes the request's filters, to explain an empty result.
+    pub probe: Option<Prepared>,
     pub yields: Yield,
     /// What each row of the body fills, in the order of the statement's parameters.
     pub inputs: Vec<Input>,
@@ -55,6 +62,13 @@ pub struct Input {
     pub ty: Type,
     pub typmod: i32,
     pub variadic: bool,
+    /// What a row without the key takes under `Prefer: missing=default`.
+    pub fallback: Option<Fallback>,
+}
+
+pub enum Fallback {
+    Expression(Definition),
+    Sequence(Oid),
 }
 
 impl Plan {
@@ -71,6 +85,8 @@ impl Plan {
             access,
             statement: Prepared::new(statement),
             count: Counting::No,
+            guess: None,
+            probe: None,
             yields: Yield::Rows,
             inputs: Vec::new(),
             primary_key: Vec::new(),
@@ -83,8 +99,10 @@ impl Plan {
         let table = cache.table(&shape.schema, &shape.target.name)?;
         let root = Node::root(cache, shape, &table.name, Some(table))?;
         let mut plan = Self::of(Access::Read, query::statement(query::read::rows(&root)?));
+        plan.probe = Some(Prepared::new(query::statement(query::read::any(&root))));
         if shape.counted {
             let count = Prepared::new(query::statement(query::read::count(&root)));
+            plan.guess = estimate::unanalyzed_rows(&root);
             plan.count = Counting::Separate(Box::new(count));
         }
         Ok(plan)

@@ -123,13 +123,13 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// The relation itself, with nothing embedded or filtered.
-    pub fn bare(&self) -> Self {
+    /// The relation itself under a write's filters, which see nothing that the response embeds.
+    pub fn written(&self, conditions: Vec<&'a Condition>) -> Self {
         Self {
             alias: self.alias.clone(),
             derived: false,
             children: Vec::new(),
-            conditions: Vec::new(),
+            conditions,
             ..*self
         }
     }

@@ -1,10 +1,10 @@
 //! Plans an insert, upsert, update or delete.
 
-use emulator_engine::Access;
 use emulator_engine::catalog::Relation;
+use emulator_engine::{Access, Prepared};
 
 use super::read::Node;
-use super::{Input, Plan};
+use super::{Fallback, Input, Plan};
 use crate::error::{RestError, Result};
 use crate::query;
 use crate::query::write::Write;
@@ -29,11 +29,13 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
         _ => Vec::new(),
     };
     let inputs = inputs(cache, table, shape)?;
+    let target = root.written(conditions);
+    let filters_rows = action == Action::Delete || (action == Action::Update && !inputs.is_empty());
+    let probe = filters_rows.then(|| Prepared::new(query::statement(query::read::any(&target))));
     let write = Write {
-        root: &root,
+        target: &target,
         table,
         shape,
-        conditions,
         conflict: match action {
             Action::Put => Some((Resolution::Merge, &primary_key[..])),
             _ => shape.resolution.zip(Some(
@@ -57,6 +59,7 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
         _ => write.statement()?,
     };
     Ok(Plan {
+        probe,
         inputs,
         put_key,
         primary_key,
@@ -73,11 +76,25 @@ fn inputs(cache: &SchemaCache, table: &Relation, shape: &Shape) -> Result<Vec<In
         let column = &table.columns[table.column_position(name).ok_or_else(missing)?];
         // The write itself checks a domain's constraints.
         let (ty, typmod) = cache.catalog.base_type(column.ty, column.typmod);
+        let domain = cache
+            .catalog
+            .user_type(column.ty)
+            .and_then(|ty| ty.domain());
+        let default = column
+            .default
+            .as_ref()
+            .or(domain.and_then(|domain| domain.default.as_ref()));
+        let fallback = (column
+            .identity
+            .as_ref()
+            .map(|identity| Fallback::Sequence(identity.sequence)))
+        .or(default.cloned().map(Fallback::Expression));
         Ok(Input {
             key: Some(key),
             ty,
             typmod,
             variadic: false,
+            fallback,
         })
     };
     shape.keys.iter().enumerate().map(input).collect()

@@ -40,6 +40,15 @@ pub fn count(root: &Node) -> Query {
     matching(root, Source::root(root), sql::count_rows())
 }
 
+/// One row, if the filters leave any.
+pub fn any(root: &Node) -> Query {
+    let one = || sql::literal(Literal::Integer(1));
+    Query {
+        limit: Some(one()),
+        ..matching(root, Source::root(root), one())
+    }
+}
+
 impl Source {
     fn root(root: &Node) -> Self {
         let name = match root.relation {
@@ -100,14 +109,17 @@ impl Source {
 }
 
 /// Selects `value` from the rows that pass a resource's filters, and embeds nothing.
-fn matching(
-    node: &Node,
-    Source {
-        from,
-        mut conditions,
-    }: Source,
-    value: Expr,
-) -> Query {
+fn matching(node: &Node, mut source: Source, value: Expr) -> Query {
+    source.conditions.extend(conditions(node));
+    sql::select(
+        vec![sql::item(value)],
+        source.from,
+        sql::all(source.conditions),
+    )
+}
+
+/// A resource's filters, with `EXISTS` for what they and `!inner` ask of embedded resources.
+pub fn conditions(node: &Node) -> Vec<Expr> {
     let exists = |child: &Child| -> Expr {
         let rows = matching(
             &child.node,
@@ -116,18 +128,16 @@ fn matching(
         );
         ExprKind::Exists(rows.into()).into()
     };
-    conditions.extend(
-        node.conditions
-            .iter()
-            .map(|condition| node.condition(condition, &exists)),
-    );
-    conditions.extend(
-        node.children
-            .iter()
-            .filter(|child| child.embed.inner)
-            .map(exists),
-    );
-    sql::select(vec![sql::item(value)], from, sql::all(conditions))
+    let required = node
+        .children
+        .iter()
+        .filter(|child| child.embed.inner)
+        .map(exists);
+    node.conditions
+        .iter()
+        .map(|condition| node.condition(condition, &exists))
+        .chain(required)
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -340,7 +350,15 @@ fn must_join(parent: &Node, child: &Child) -> bool {
     let may_repeat = child.relationship.is_to_one()
         && (child.relationship.target.query.is_some()
             || matches!(child.relationship.link, Link::Computed(_)));
+    // Joining both makes one key asked for twice the error that it is upstream.
+    let is_repeated = parent
+        .children
+        .iter()
+        .filter(|other| other.alias == child.alias)
+        .count()
+        > 1;
     child.embed.inner
+        || is_repeated
         || may_repeat
         || parent
             .order

@@ -9,9 +9,9 @@ use emulator_syntax::ast::{
 
 use super::sql;
 use crate::error::Result;
-use crate::plan::read::{Child, Node};
+use crate::plan::read::Node;
 use crate::request::preferences::Resolution;
-use crate::request::tree::{Condition, Slot};
+use crate::request::tree::Slot;
 use crate::request::{Action, Shape};
 
 /// The setting in which an upsert counts the rows that it updates, to choose between 200 and 201.
@@ -23,10 +23,9 @@ const COUNT_MERGED_ROW: &str = "pg_catalog.set_config(
 ) is not null";
 
 pub struct Write<'a> {
-    pub root: &'a Node<'a>,
+    pub target: &'a Node<'a>,
     pub table: &'a Relation,
     pub shape: &'a Shape,
-    pub conditions: Vec<&'a Condition>,
     /// What to do about a row with the same values in these columns.
     pub conflict: Option<(Resolution, &'a [String])>,
     /// `None` for every column.
@@ -47,7 +46,7 @@ fn never() -> Option<Expr> {
 impl Write<'_> {
     pub fn statement(&self) -> Result<Statement> {
         let name = self
-            .root
+            .target
             .cache
             .qualified(self.table.schema, &self.table.name);
         let table = TableRef {
@@ -79,31 +78,18 @@ impl Write<'_> {
     }
 
     fn filter(&self) -> Option<Expr> {
-        // These filters see the table itself, and none of what is embedded in the response.
-        let table = self.root.bare();
-        let unreachable = |_: &Child| sql::literal(Literal::Null);
-        sql::all(
-            self.conditions
-                .iter()
-                .map(|condition| table.condition(condition, &unreachable))
-                .collect(),
-        )
+        sql::all(super::read::conditions(self.target))
     }
 
     /// The values of one row of the body.
     fn cells(&self, row: usize) -> impl Iterator<Item = Expr> {
         let width = self.shape.keys.len();
-        (0..width).map(move |key| {
-            if self.shape.defaulted[row].contains(&key) {
-                ExprKind::Default.into()
-            } else {
-                sql::parameter(Slot(self.shape.slots + row * width + key))
-            }
-        })
+        let first = self.shape.slots + row * width;
+        (first..first + width).map(|slot| sql::parameter(Slot(slot)))
     }
 
     fn update(&self, table: TableRef, returning: Vec<SelectItem>) -> Statement {
-        if self.shape.keys.is_empty() || self.shape.defaulted.is_empty() {
+        if self.shape.keys.is_empty() || self.shape.rows == 0 {
             let from = vec![sql::table(table.name, &self.table.name)];
             return super::statement(sql::select(returning, from, never()));
         }
@@ -131,9 +117,9 @@ impl Write<'_> {
         let mut columns: Vec<_> = self.shape.keys.iter().map(|name| target(name)).collect();
         // PUT writes the one row that has the URL's key.
         let count = if self.shape.target.action == Action::Put {
-            self.shape.defaulted.len().min(1)
+            self.shape.rows.min(1)
         } else {
-            self.shape.defaulted.len()
+            self.shape.rows
         };
         let mut rows: Vec<Vec<_>> = (0..count).map(|row| self.cells(row).collect()).collect();
         if rows.is_empty() {

@@ -18,7 +18,7 @@ use emulator_types::Value;
 use self::media::{Accept, MediaType};
 use self::params::Params;
 use self::payload::Payload;
-use self::preferences::{Missing, Preferences, Resolution, Return};
+use self::preferences::{Preferences, Resolution, Return};
 use self::range::Range;
 pub use self::route::{Action, Route, Target};
 use self::tree::Selection;
@@ -38,8 +38,8 @@ pub struct Shape {
     pub content_type: MediaType,
     /// The columns written or the arguments given, sorted.
     pub keys: Vec<String>,
-    /// For each row of the body, the keys that it leaves to the column's default.
-    pub defaulted: Vec<Vec<usize>>,
+    /// How many rows the body has.
+    pub rows: usize,
     pub resolution: Option<Resolution>,
     pub returning: Return,
     pub counted: bool,
@@ -87,7 +87,7 @@ impl Request {
             _ if action.has_body() => Payload::read(body, &content_type, params.columns, action)?,
             _ => Payload::default(),
         };
-        let use_defaults = preferences.missing == Some(Missing::Default) && action != Action::Put;
+
         let shape = Shape {
             schema: route.schema,
             target,
@@ -95,11 +95,7 @@ impl Request {
             slots: params.values.len(),
             content_type,
             keys: payload.keys.clone(),
-            defaulted: if action.is_call() {
-                Vec::new()
-            } else {
-                payload.absent_keys(use_defaults)
-            },
+            rows: payload.rows.len(),
             resolution: preferences.resolution,
             returning: preferences.returning.unwrap_or(Return::Minimal),
             counted: preferences.count.is_some(),

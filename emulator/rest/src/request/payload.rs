@@ -124,16 +124,6 @@ impl Payload {
             raw: Bytes::new(),
         }
     }
-
-    /// For each row, the positions of the keys that it lacks, if those are `wanted` at all.
-    pub fn absent_keys(&self, wanted: bool) -> Vec<Vec<usize>> {
-        let absent = |row: &Vec<Cell>| {
-            (0..row.len())
-                .filter(|index| wanted && matches!(row[*index], Cell::Absent))
-                .collect()
-        };
-        self.rows.iter().map(absent).collect()
-    }
 }
 
 /// The rows of a JSON body, `None` for each that is no object. A scalar holds no rows.

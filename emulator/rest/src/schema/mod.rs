@@ -83,7 +83,7 @@ impl SchemaCache {
             return Ok(plan.clone());
         }
         let plan = Arc::new(Plan::new(self, shape)?);
-        if shape.defaulted.len() <= 1 {
+        if shape.rows <= 1 {
             let mut plans = self.plans.write();
             if plans.len() == MOST_PLANS {
                 plans.clear();

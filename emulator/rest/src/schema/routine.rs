@@ -48,12 +48,7 @@ fn posts_json(shape: &Shape) -> bool {
 }
 
 fn takes_keys(function: &Function, shape: &Shape) -> bool {
-    let given = |input: &Parameter| {
-        shape
-            .keys
-            .iter()
-            .any(|key| input.name.as_ref() == Some(key))
-    };
+    let given = |input: &Parameter| shape.keys.iter().any(|key| name_of(input) == key);
     function.inputs().filter(|input| given(input)).count() == shape.keys.len()
         && function
             .inputs()

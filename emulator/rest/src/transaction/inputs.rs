@@ -1,15 +1,17 @@
 //! Converts the body's cells to the types of the columns or arguments that they fill.
 
+use emulator_engine::Session;
 use emulator_types::{Array, Env, Type, Value, error, from_json, parse, parse_with_typmod};
 
 use crate::error::{RestError, Result};
-use crate::plan::{Input, Plan};
+use crate::plan::{Fallback, Input, Plan};
 use crate::request::payload::Cell;
+use crate::request::preferences::Missing;
 use crate::request::{Action, Request};
 
 /// The statement's parameters and their types: the URL's values, then each row's.
 pub fn parameters(
-    env: &dyn Env,
+    session: &mut Session,
     plan: &Plan,
     request: &Request,
 ) -> Result<(Vec<Value>, Vec<Type>)> {
@@ -20,15 +22,30 @@ pub fn parameters(
         .filter_map(Value::as_text)
         .try_for_each(|text| checked(text.as_bytes()).map(drop))?;
     let mut types = vec![Type::UNKNOWN; values.len()];
-    let convert_row = |cells: &[Cell]| -> Result<Vec<Value>> {
-        let convert = |input: &Input| match input.key {
-            Some(key) => cell(env, input, cells.get(key).unwrap_or(&Cell::Absent)),
-            None if input.ty == Type::BYTEA => Ok(payload.raw[..].into()),
-            None => Ok(parse(checked(&payload.raw)?, input.ty, env)?),
+    let action = request.shape.target.action;
+    let use_defaults =
+        request.preferences.missing == Some(Missing::Default) && action != Action::Put;
+    let mut convert_row = |cells: &[Cell]| -> Result<Vec<Value>> {
+        let convert = |input: &Input| {
+            let Some(key) = input.key else {
+                return whole_body(session, request, input.ty);
+            };
+            // PostgREST works a default out even for a row that has a value, and sequences show it.
+            let default = match input.fallback.as_ref().filter(|_| use_defaults) {
+                Some(Fallback::Expression(default)) => default.evaluate(session, &[])?,
+                Some(Fallback::Sequence(sequence)) => session.nextval(*sequence)?.into(),
+                None => Value::Null,
+            };
+            cell(
+                session,
+                input,
+                cells.get(key).unwrap_or(&Cell::Absent),
+                default,
+            )
         };
         plan.inputs.iter().map(convert).collect()
     };
-    let mut rows = match request.shape.target.action {
+    let mut rows = match action {
         Action::Insert | Action::Put => payload
             .rows
             .iter()
@@ -40,7 +57,7 @@ pub fn parameters(
     };
     for (input, slot) in &plan.put_key {
         let index = input.ok_or(RestError::PutMismatch)?;
-        let wanted = parse(values[slot.0].text()?, plan.inputs[index].ty, env)?;
+        let wanted = parse(values[slot.0].text()?, plan.inputs[index].ty, session)?;
         rows.retain(|row| row[index] == wanted);
         if rows.is_empty() {
             return Err(RestError::PutMismatch);
@@ -53,7 +70,16 @@ pub fn parameters(
     Ok((values, types))
 }
 
-fn cell(env: &dyn Env, input: &Input, cell: &Cell) -> Result<Value> {
+fn whole_body(env: &dyn Env, request: &Request, ty: Type) -> Result<Value> {
+    let raw = &request.payload.raw;
+    Ok(match ty {
+        _ if request.shape.target.action == Action::CallByGet => parse("{}", ty, env)?,
+        Type::BYTEA => raw[..].into(),
+        _ => parse(checked(raw)?, ty, env)?,
+    })
+}
+
+fn cell(env: &dyn Env, input: &Input, cell: &Cell, default: Value) -> Result<Value> {
     let read = |text: &String, ty| {
         Ok(parse_with_typmod(
             checked(text.as_bytes())?,
@@ -63,7 +89,7 @@ fn cell(env: &dyn Env, input: &Input, cell: &Cell) -> Result<Value> {
         )?)
     };
     match cell {
-        Cell::Absent => Ok(Value::Null),
+        Cell::Absent => Ok(default),
         Cell::Json(json) => Ok(from_json(json, input.ty, input.typmod, env)?),
         Cell::Texts(texts) if input.variadic => {
             let element = input.ty.element().unwrap_or(Type::TEXT);

@@ -1,5 +1,6 @@
 //! Runs a plan in the request's transaction. A refusal here undoes the whole request.
 
+mod hidden;
 mod inputs;
 
 use emulator_engine::{Outcome, Parameters, Prepared, Row, Session};
@@ -9,10 +10,13 @@ use crate::error::{RestError, Result};
 use crate::plan::{Counting, Plan, Yield};
 use crate::query::{self, write::MERGED_ROWS};
 use crate::request::media::MediaType;
-use crate::request::preferences::{Ending, Return};
+use crate::request::preferences::{Count, Ending, Return};
 use crate::request::{Action, Request};
 use crate::response::body;
 use crate::schema::Settings;
+
+/// Autovacuum gathers a table's statistics once more rows than this have changed.
+const ANALYZE_THRESHOLD: u64 = 50;
 
 /// A result's column names and rows.
 pub struct Table {
@@ -74,10 +78,16 @@ fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done
         variables: None,
     };
     let outcome = session.run_with(&plan.statement, parameters)?;
+    if outcome.count == 0 && request.range.first == 0 && !request.range.is_empty() {
+        hidden::explain(session, plan, parameters);
+    }
     let (count, total, table) = match &plan.count {
         Counting::No => (outcome.count, None, Table::from(outcome)),
         Counting::Separate(statement) => {
-            let total = total_of(&session.run_with(statement, parameters)?);
+            let exact = total_of(&session.run_with(statement, parameters)?);
+            let guessed = request.preferences.count == Some(Count::Planned)
+                && exact <= Some(ANALYZE_THRESHOLD);
+            let total = plan.guess.filter(|_| guessed).or(exact);
             (outcome.count, total, Table::from(outcome))
         }
         Counting::Together => {
