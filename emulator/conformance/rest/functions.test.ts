@@ -91,6 +91,18 @@ test("text goes to an unnamed parameter", async ({ sandbox }) => {
   ).toBe("HI");
 });
 
+test("a domain named after a media type is sent as it is", async ({
+  sandbox,
+}) => {
+  expect(
+    await send(sandbox, "rpc/banner", { accept: "text/html" }),
+  ).toMatchObject({
+    text: "<h1>Books</h1>",
+    headers: { "content-type": "text/html" },
+  });
+  expect((await send(sandbox, "rpc/banner")).body).toBe("<h1>Books</h1>");
+});
+
 test("a function that is counted runs once", async ({ sandbox }) => {
   const request = "POST rpc/discount?select=price&order=price&limit=1";
   expect(

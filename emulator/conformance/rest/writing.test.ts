@@ -242,9 +242,9 @@ test("an upsert is 201 only if it inserts", async ({ sandbox }) => {
       { prefer: `resolution=${resolution}-duplicates, return=representation` },
       names.map((name) => ({ name })),
     );
-  expect(await upsert("merge", "Asha")).toMatchObject({
+  expect(await upsert("merge", "Asha", "Bilal")).toMatchObject({
     status: 200,
-    body: [{ name: "Asha" }],
+    body: [{ name: "Asha" }, { name: "Bilal" }],
   });
   expect(await upsert("merge", "Asha", "Dev")).toMatchObject({
     status: 201,

@@ -8,6 +8,7 @@ use super::read::Node;
 use super::{Counting, Input, Plan, Yield};
 use crate::error::Result;
 use crate::query;
+use crate::request::media::MediaType;
 use crate::request::{Action, Shape};
 use crate::schema::SchemaCache;
 
@@ -49,6 +50,10 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
     let writes =
         shape.target.action == Action::CallByPost && function.volatility == Volatility::Volatile;
     let statement = query::statement(query::with_source(query::statement(source), rows));
+    let domain = cache
+        .catalog
+        .user_type(function.returns)
+        .filter(|ty| ty.name.contains('/'));
     let timeout = function
         .settings
         .iter()
@@ -60,6 +65,9 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
             Counting::No
         },
         yields,
+        media: domain
+            .filter(|_| yields == Yield::Scalar)
+            .map(|ty| MediaType::parse(&ty.name)),
         inputs,
         timeout: timeout.map(|(_, value)| value.clone()),
         ..Plan::of(if writes { Access::Write } else { Access::Read }, statement)

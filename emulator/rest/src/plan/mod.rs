@@ -14,6 +14,7 @@ use emulator_types::Type;
 use self::read::Node;
 use crate::error::Result;
 use crate::query;
+use crate::request::media::MediaType;
 use crate::request::tree::Slot;
 use crate::request::{Action, Shape};
 use crate::schema::SchemaCache;
@@ -27,6 +28,8 @@ pub struct Plan {
     /// Finds a row that passes the request's filters, to explain an empty result.
     pub probe: Option<Prepared>,
     pub yields: Yield,
+    /// For a function that returns a domain named after a media type, such as `"text/html"`.
+    pub media: Option<MediaType>,
     /// What each row of the body fills, in the order of the statement's parameters.
     pub inputs: Vec<Input>,
     /// Of the table written.
@@ -88,6 +91,7 @@ impl Plan {
             guess: None,
             probe: None,
             yields: Yield::Rows,
+            media: None,
             inputs: Vec::new(),
             primary_key: Vec::new(),
             put_key: Vec::new(),

@@ -13,7 +13,7 @@ use super::{SOURCE, expression, sql};
 use crate::error::{RestError, Result};
 use crate::plan::read::{Child, Node};
 use crate::request::tree::{Aggregate, Column, Item};
-use crate::schema::{KeyJoin, Link};
+use crate::schema::{KeyJoin, Link, Relationship};
 
 /// A column of a resource's result.
 struct Output<'a> {
@@ -346,10 +346,6 @@ fn embed<'a>(
 
 fn must_join(parent: &Node, child: &Child) -> bool {
     let label = child.embed.label();
-    // A view or function may give several rows where one is promised, and each repeats the parent.
-    let may_repeat = child.relationship.is_to_one()
-        && (child.relationship.target.query.is_some()
-            || matches!(child.relationship.link, Link::Computed(_)));
     // Joining both makes one key asked for twice the error that it is upstream.
     let is_repeated = parent
         .children
@@ -359,7 +355,7 @@ fn must_join(parent: &Node, child: &Child) -> bool {
         > 1;
     child.embed.inner
         || is_repeated
-        || may_repeat
+        || may_repeat(child)
         || parent
             .order
             .iter()
@@ -368,6 +364,15 @@ fn must_join(parent: &Node, child: &Child) -> bool {
             .filters()
             .iter()
             .any(|(field, _)| field.name == label)
+}
+
+/// A view or function may give several rows where one is promised, and each repeats the parent.
+fn may_repeat(child: &Child) -> bool {
+    let Relationship { target, link, .. } = child.relationship;
+    child.relationship.is_to_one()
+        && (target.query.is_some()
+            || matches!(link, Link::Computed(_))
+            || child.node.children.iter().any(may_repeat))
 }
 
 fn join(from: &mut Vec<FromItem>, child: &Child, rows: Query) {

@@ -49,7 +49,7 @@ impl MediaType {
             "application/x-www-form-urlencoded" => Self::Form,
             "application/octet-stream" => Self::Bytes,
             "application/openapi+json" => Self::OpenApi,
-            _ => Self::Other(text.trim().into()),
+            _ => Self::Other(essence),
         }
     }
 }
@@ -94,12 +94,20 @@ impl Accept {
         Self(ranked.into_iter().map(|(_, media)| media).collect())
     }
 
-    /// The best type that rows can be written in.
-    pub fn format(&self) -> Result<&MediaType> {
-        use MediaType::{Any, Csv, Json, Object, StrippedArray};
-        let found =
-            self.first(|media| matches!(media, Any | Json | Object { .. } | StrippedArray | Csv))?;
-        Ok(if *found == Any { &Json } else { found })
+    /// The best type that the result can be written in. `own` is the one that a function makes.
+    pub fn format<'a>(&'a self, own: Option<&MediaType>) -> Result<Format<'a>> {
+        use MediaType::{Any, Bytes, Csv, Json, Object, StrippedArray};
+        let is_own = |media: &MediaType| own.is_some_and(|own| own == media || *own == Any);
+        let found = self.first(|media| {
+            is_own(media) || matches!(media, Any | Json | Object { .. } | StrippedArray | Csv)
+        })?;
+        let verbatim = is_own(found) && !matches!(found, Object { .. } | StrippedArray);
+        let media = match found {
+            _ if verbatim && own == Some(&Any) => &Bytes,
+            Any => &Json,
+            other => other,
+        };
+        Ok(Format { media, verbatim })
     }
 
     pub fn first(&self, offered: impl Fn(&MediaType) -> bool) -> Result<&MediaType> {
@@ -107,5 +115,21 @@ impl Accept {
             let asked: Vec<_> = self.0.iter().map(MediaType::to_string).collect();
             RestError::MediaType(asked.join(", "))
         })
+    }
+}
+
+/// How a response's body is written.
+pub struct Format<'a> {
+    pub media: &'a MediaType,
+    /// The function's result is the body, as it is.
+    pub verbatim: bool,
+}
+
+impl Format<'_> {
+    pub fn content_type(&self) -> String {
+        match self.media {
+            MediaType::Bytes | MediaType::Other(_) => self.media.to_string(),
+            text => format!("{text}; charset=utf-8"),
+        }
     }
 }

@@ -15,7 +15,7 @@ use actix_web::http::header::{CONTENT_TYPE, RANGE};
 use actix_web::web::Bytes;
 use emulator_types::Value;
 
-use self::media::{Accept, MediaType};
+use self::media::{Accept, Format, MediaType};
 use self::params::Params;
 use self::payload::Payload;
 use self::preferences::{Preferences, Resolution, Return};
@@ -113,12 +113,16 @@ impl Request {
         })
     }
 
+    pub fn format(&self, plan: &Plan) -> Result<Format<'_>> {
+        self.accept.format(plan.media.as_ref())
+    }
+
     /// The checks of headers that PostgREST makes only once the names in the URL are found.
     pub fn check_acceptable(&self, plan: &Plan) -> Result<()> {
         if self.preferences.is_strict() && !self.preferences.invalid.is_empty() {
             return Err(RestError::Preferences(self.preferences.invalid.join(", ")));
         }
-        self.accept.format()?;
+        self.format(plan)?;
         if self.preferences.most_affected().is_some()
             && !matches!(plan.yields, Yield::Rows | Yield::Scalars)
         {

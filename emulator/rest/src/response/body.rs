@@ -7,10 +7,26 @@ use emulator_types::{Env, Record, RecordShape, Type, Value, print, write_json, w
 
 use crate::error::Result;
 use crate::plan::Yield;
-use crate::request::media::MediaType;
+use crate::request::media::{Format, MediaType};
 use crate::transaction::Table;
 
 pub fn write(
+    session: &mut Session,
+    table: Table,
+    yields: Yield,
+    format: &Format,
+) -> Result<Vec<u8>> {
+    if !format.verbatim {
+        return Ok(encode(session, table, yields, format.media)?.into());
+    }
+    Ok(match table.rows.first().and_then(|row| row.first()) {
+        None | Some(Value::Null) => Vec::new(),
+        Some(Value::Bytea(bytes)) => bytes.to_vec(),
+        Some(value) => print(value, session).into(),
+    })
+}
+
+fn encode(
     session: &mut Session,
     table: Table,
     yields: Yield,

@@ -25,7 +25,7 @@ const PREFERENCE_APPLIED: HeaderName = HeaderName::from_static("preference-appli
 pub struct Reply {
     status: StatusCode,
     headers: Vec<(HeaderName, String)>,
-    body: String,
+    body: Vec<u8>,
 }
 
 impl Reply {
@@ -44,10 +44,9 @@ impl Reply {
             plan.yields != Yield::Nothing
         };
         if has_content {
-            reply.headers.push((
-                CONTENT_TYPE,
-                format!("{}; charset=utf-8", request.accept.format()?),
-            ));
+            reply
+                .headers
+                .push((CONTENT_TYPE, request.format(plan)?.content_type()));
             reply.headers.extend(
                 request
                     .profiled
@@ -77,7 +76,7 @@ impl Reply {
                 let details =
                     format!("An offset of {first} was requested, but there are only {total} rows.");
                 self.status = StatusCode::RANGE_NOT_SATISFIABLE;
-                self.body = RestError::Range(details).report().json();
+                self.body = RestError::Range(details).report().json().into();
             }
             Some(total) if done.count < total => self.status = StatusCode::PARTIAL_CONTENT,
             _ => {}

@@ -42,7 +42,17 @@ impl SchemaCache {
                          '{name}'{using} in the schema '{schema}', but no matches were found."
                     )
                     .into(),
-                    hint: self.suggest_embedding(schema, origin, name, &known),
+                    hint: match parent {
+                        Some(parent) if !self.relationships(parent).is_empty() => {
+                            suggest(name, known.iter().map(|known| &*known.target))
+                        }
+                        _ => suggest(
+                            origin,
+                            self.tables(schema)
+                                .map(|table| &**table)
+                                .filter(|table| !self.relationships(table).is_empty()),
+                        ),
+                    },
                 })))
             }
             _ => {
@@ -75,31 +85,15 @@ impl SchemaCache {
         };
         self.relationships(parent).iter().filter(within).collect()
     }
+}
 
-    fn suggest_embedding(
-        &self,
-        schema: &str,
-        origin: &str,
-        name: &str,
-        known: &[&Relationship],
-    ) -> Option<String> {
-        let (wrong, names): (_, Vec<_>) = if known.is_empty() {
-            let related = self
-                .tables(schema)
-                .filter(|table| !self.reachable(schema, table).is_empty());
-            (origin, related.map(|table| table.name.as_str()).collect())
-        } else {
-            (
-                name,
-                known
-                    .iter()
-                    .map(|known| known.target.name.as_str())
-                    .collect(),
-            )
-        };
-        let near = suggestion::closest(wrong, names.into_iter(), suggestion::LOOSE)?;
-        (near != wrong).then(|| format!("Perhaps you meant '{near}' instead of '{wrong}'."))
-    }
+fn suggest<'a>(wrong: &str, tables: impl Iterator<Item = &'a Relation>) -> Option<String> {
+    let near = suggestion::closest(
+        wrong,
+        tables.map(|table| table.name.as_str()),
+        suggestion::LOOSE,
+    )?;
+    (near != wrong).then(|| format!("Perhaps you meant '{near}' instead of '{wrong}'."))
 }
 
 impl Relationship {

@@ -31,7 +31,7 @@ pub struct Done {
     pub total: Option<u64>,
     /// How many of those an upsert updated.
     pub merged: u64,
-    pub body: String,
+    pub body: Vec<u8>,
     /// The key of the one row inserted, as text.
     pub inserted_key: Vec<(String, Option<String>)>,
     /// `response.status` and `response.headers`, if SQL set them.
@@ -100,8 +100,8 @@ fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done
     } else {
         1
     };
-    let (action, format) = (request.shape.target.action, request.accept.format()?);
-    check_count(request, format, count)?;
+    let (action, format) = (request.shape.target.action, request.format(plan)?);
+    check_count(request, format.media, count)?;
     let sends_rows = !request.headers_only
         && (!action.is_write() || request.shape.returning == Return::Representation);
     let locates = action == Action::Insert && request.shape.returning == Return::HeadersOnly;
@@ -123,9 +123,9 @@ fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done
             Vec::new()
         },
         body: if sends_rows {
-            body::write(session, table, plan.yields, format)?
+            body::write(session, table, plan.yields, &format)?
         } else {
-            String::new()
+            Vec::new()
         },
         status: setting(session, "response.status"),
         headers: setting(session, "response.headers"),

@@ -63,3 +63,6 @@ begin
   raise using errcode = code, message = message, detail = detail, hint = 'Try again';
 end
 $$;
+
+create domain "text/html" as text;
+create function banner() returns "text/html" language sql stable as $$ select '<h1>Books</h1>' $$;

@@ -34,6 +34,11 @@ pub(super) fn hoist(expr: &mut Expr, count: &mut usize) {
 
 /// When the answer is no, the invariant operands have been wrapped.
 fn is_invariant(expr: &mut Expr, count: &mut usize) -> bool {
+    if matches!(expr.op, Op::Call(_)) && expr.op.is_volatile() {
+        // Its arguments may read what its last call changed, as in `set_config(.., current_setting(..))`.
+        hoist_in_subqueries(expr, count);
+        return false;
+    }
     let own = match &mut expr.op {
         Op::Slot(_) | Op::Operand(_) => false,
         Op::Subquery(subquery) => {

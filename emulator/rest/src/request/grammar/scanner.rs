@@ -11,6 +11,8 @@ enum Expected {
     Described(&'static str),
 }
 
+const END: Expected = Expected::Described("end of input");
+
 pub struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -65,6 +67,9 @@ impl<'a> Scanner<'a> {
             .chars()
             .next()
         {
+            Some(found) if self.expected.contains(&END) => {
+                format!("unexpected {found:?} expecting {list}")
+            }
             Some(found) => format!("unexpected {:?} expecting {list}", found.to_string()),
             None => format!("unexpected end of input expecting {list}"),
         }
@@ -136,7 +141,8 @@ impl<'a> Scanner<'a> {
         if tokens.iter().any(|token| self.sees(token)) || self.rest().is_empty() {
             return Some(());
         }
-        self.expect("end of input")
+        self.note(END, 0);
+        None
     }
 
     pub fn skip_spaces(&mut self) {
