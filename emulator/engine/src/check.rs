@@ -42,6 +42,8 @@ pub struct Problem {
     pub origin: Option<Origin>,
     /// Advice has no code.
     pub code: Option<SqlState>,
+    /// Postgres runs it, and the emulator cannot.
+    pub is_unsupported: bool,
     pub message: String,
     pub hint: Option<String>,
 }
@@ -51,6 +53,7 @@ impl Problem {
         Self {
             origin,
             code: Some(error.code),
+            is_unsupported: error.is_unsupported(),
             message: format!("{subject}: {}", error.message),
             hint: error.hint.clone(),
         }
@@ -149,6 +152,7 @@ pub fn problems(session: &mut Session, exposed: &[String]) -> Vec<Problem> {
         Problem {
             origin: table.origin.clone(),
             code: None,
+            is_unsupported: false,
             message: format!(
                 "table {name} has no row level security, so its grants open every row to the API"
             ),

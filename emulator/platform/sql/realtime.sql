@@ -22,8 +22,9 @@ alter table realtime.messages owner to supabase_realtime_admin;
 alter table realtime.messages enable row level security;
 grant select, insert, update on realtime.messages to anon, authenticated, service_role;
 
--- The service hears of new messages as it hears of any other change.
-create publication supabase_realtime_messages_publication for table realtime.messages;
+-- The service hears of new messages as it hears of any other change. Supabase makes its
+-- `supabase_realtime_messages_publication` after migrations, and schema dumps create that name.
+create publication emulator_realtime_messages for table realtime.messages;
 
 create function realtime.topic() returns text
 language sql stable as $$

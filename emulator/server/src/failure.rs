@@ -25,6 +25,8 @@ pub struct Details {
     pub file: Option<String>,
     pub line: Option<usize>,
     pub code: Option<SqlState>,
+    /// Postgres runs it, and the emulator cannot.
+    pub is_unsupported: bool,
     pub message: String,
     /// Further lines: the statement, Postgres's detail and hint, what to do.
     pub explanation: Vec<String>,
@@ -101,6 +103,7 @@ impl From<Error> for Failure {
             .filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
         Self(Box::new(Details {
             code: Some(error.code),
+            is_unsupported: error.is_unsupported(),
             message: error.message.clone(),
             explanation: explanation.collect(),
             ..Details::default()
@@ -114,6 +117,7 @@ impl From<Problem> for Failure {
             line: problem.origin.as_ref().map(|origin| origin.line as usize),
             file: problem.origin.map(|origin| origin.file),
             code: problem.code,
+            is_unsupported: problem.is_unsupported,
             message: problem.message,
             explanation: Vec::from_iter(problem.hint.map(|hint| format!("Hint: {hint}"))),
         }))

@@ -5,6 +5,8 @@ use std::ops::{Deref, DerefMut};
 
 use crate::SqlState;
 
+const UNSUPPORTED: &str = " is not supported by the emulator";
+
 /// The result of anything that can raise a SQL error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -62,8 +64,15 @@ impl Error {
 
     /// `0A000`: Postgres has `feature` and the emulator does not.
     pub fn unsupported(feature: impl fmt::Display) -> Self {
-        let message = format!("{feature} is not supported by the emulator");
-        Self::new(SqlState::FEATURE_NOT_SUPPORTED, message)
+        Self::new(
+            SqlState::FEATURE_NOT_SUPPORTED,
+            format!("{feature}{UNSUPPORTED}"),
+        )
+    }
+
+    /// Whether it came from [`Error::unsupported`]. Postgres has `0A000` errors of its own.
+    pub fn is_unsupported(&self) -> bool {
+        self.code == SqlState::FEATURE_NOT_SUPPORTED && self.message.contains(UNSUPPORTED)
     }
 
     /// `XX000`: a fault of the emulator's own.

@@ -32,7 +32,10 @@ pub(super) fn change(
     };
     column::require_storable(session, table, &new)?;
     partition::require_not_key(table, at, "alter")?;
-    let conversion = conversion(session, table, &new, using)?;
+    let conversion = table
+        .has_rows()
+        .then(|| conversion(session, table, &new, using))
+        .transpose()?;
     require_row_type_unstored(session, table)?;
     require_no_reader(session, table, at)?;
     convert_expressions(session, table.oid, &mut new)?;
@@ -46,7 +49,7 @@ pub(super) fn change(
     }
 
     let mut rows = Vec::new();
-    if table.has_rows() {
+    if let Some(conversion) = conversion {
         for (_, mut row) in session.all_rows(table.oid)? {
             row[at] = conversion.evaluate(session, &[&row])?;
             rows.push(row);

@@ -27,13 +27,53 @@ pub(super) fn named(session: &mut Session, statement: &DropObjects) -> Result<()
                     reword_missing(error, statement.kind, name),
                 )?;
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(explain_wrong_kind(session, error, name)),
         }
     }
     for target in &targets {
         require_may_drop(session, *target)?;
     }
     objects(session, &targets, statement.cascade)
+}
+
+/// Says which `DROP` would remove an object that was named as another kind.
+fn explain_wrong_kind(session: &Session, error: Error, name: &ObjectName) -> Error {
+    let catalog = session.catalog();
+    match name {
+        _ if error.code != SqlState::WRONG_OBJECT_TYPE => error,
+        ObjectName::Relation(name) => {
+            let relation = resolve::class(session, name)
+                .ok()
+                .and_then(|oid| catalog.object(oid));
+            let (article, noun) =
+                relation.map_or(("an", "index"), |found| ("a", address::noun(found)));
+            error.with_hint(format!(
+                "Use DROP {} to remove {article} {noun}.",
+                noun.to_uppercase()
+            ))
+        }
+        ObjectName::Type(name) => {
+            let Ok(ty) = resolve::plain_type(session, name) else {
+                return error;
+            };
+            match Address::of_type(catalog, ty).filter(|whole| *whole != Address::Object(ty.0)) {
+                Some(whole) => required(
+                    &format!("type {}", resolve::type_name(session, ty)),
+                    &whole.describe(session),
+                ),
+                None => error,
+            }
+        }
+        _ => error,
+    }
+}
+
+fn required(part: &str, whole: &str) -> Error {
+    error!(
+        DEPENDENT_OBJECTS_STILL_EXIST,
+        "cannot drop {part} because {whole} requires it"
+    )
+    .with_hint(format!("You can drop {whole} instead."))
 }
 
 /// `DROP` calls a missing relation by its kind.
@@ -85,12 +125,10 @@ fn require_may_drop(session: &Session, target: Address) -> Result<()> {
     let Some(whole) = required_by(catalog, target) else {
         return Ok(());
     };
-    let (name, whole) = (target.describe(session), whole.describe(session));
-    Err(error!(
-        DEPENDENT_OBJECTS_STILL_EXIST,
-        "cannot drop {name} because {whole} requires it"
-    )
-    .with_hint(format!("You can drop {whole} instead.")))
+    Err(required(
+        &target.describe(session),
+        &whole.describe(session),
+    ))
 }
 
 /// The object of which this one is an inseparable part.

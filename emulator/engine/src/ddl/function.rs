@@ -38,7 +38,11 @@ pub(super) fn create(session: &mut Session, statement: &CreateFunction) -> Resul
         None => function.oid = session.catalog_mut().allocate_oid(),
     }
     session.catalog_mut().put(function.clone());
-    validate(session, &function).map_err(|mut error| {
+    validate(session, &function).or_else(|mut error| {
+        // The project can still load: a call will fail, and `emulator check` says so.
+        if error.is_unsupported() {
+            return Ok(());
+        }
         let start = match &statement.body {
             Some(FunctionBody::Text { position, .. }) => Some(*position),
             _ => None,
@@ -47,7 +51,7 @@ pub(super) fn create(session: &mut Session, statement: &CreateFunction) -> Resul
             .position
             .zip(start)
             .map(|(offset, start)| offset + start);
-        error
+        Err(error)
     })
 }
 

@@ -46,14 +46,19 @@ use emulator_syntax::ast::{self, Statement};
 use emulator_types::{Error, Result};
 
 use crate::catalog::{Oid, Relation};
-use crate::{Outcome, Session, Severity};
+use crate::{Outcome, Parameters, Session, Severity};
 
 pub(crate) use temporary::{before_commit, drop_temporary};
 
-/// Runs a statement, and the event triggers around it.
-pub(crate) fn execute(session: &mut Session, statement: &Statement) -> Result<Outcome> {
+/// Runs a statement, and the event triggers around it. Only `CREATE TABLE AS` reads `parameters`.
+pub(crate) fn execute(
+    session: &mut Session,
+    statement: &Statement,
+    parameters: Parameters,
+) -> Result<Outcome> {
     let tag = command_tag(statement);
-    let count = event_trigger::around(session, &tag, |session| run(session, statement))?;
+    let count =
+        event_trigger::around(session, &tag, |session| run(session, statement, parameters))?;
     Ok(match count {
         Some(count) => Outcome::command("SELECT").with_count(count),
         None => Outcome::command(tag),
@@ -61,10 +66,14 @@ pub(crate) fn execute(session: &mut Session, statement: &Statement) -> Result<Ou
 }
 
 /// Gives the number of rows, for a statement that reports one.
-fn run(session: &mut Session, statement: &Statement) -> Result<Option<u64>> {
+fn run(
+    session: &mut Session,
+    statement: &Statement,
+    parameters: Parameters,
+) -> Result<Option<u64>> {
     use Statement as S;
     match statement {
-        S::CreateTableAs(create) => return view::create_from_query(session, create),
+        S::CreateTableAs(create) => return view::create_from_query(session, create, parameters),
         S::CreateSchema {
             name,
             if_not_exists,

@@ -39,7 +39,7 @@ pub(super) fn create(
     session.with_function_context(Some(owner), &settings, |session| {
         elements
             .iter()
-            .try_for_each(|element| super::run(session, element).map(|_| ()))
+            .try_for_each(|element| super::run(session, element, Default::default()).map(|_| ()))
     })
 }
 

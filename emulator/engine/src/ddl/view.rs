@@ -6,26 +6,31 @@ use emulator_types::{Result, bail, error};
 use super::{column, current, edit, naming, permission, resolve, skip_if, table};
 use crate::bind::{self, Definition, Use};
 use crate::catalog::{Catalog, Column, Oid, Persistence, Privileges, Relation, RelationKind};
-use crate::{Session, write};
+use crate::{Parameters, Prepared, Session, write};
 
-/// Binds a query, and gives its columns the names that were written for them.
+/// Binds a query for storing, and gives its columns.
 fn define(
     session: &mut Session,
     query: &Sourced<Query>,
     names: &[String],
 ) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) = bind::define_view(session, query)?;
+    let columns = columns
+        .iter()
+        .map(|it| Column::new(&it.name, it.ty, it.typmod));
+    Ok((definition, renamed(columns.collect(), names)?))
+}
+
+/// Gives the first columns the names that were written for them.
+fn renamed(mut columns: Vec<Column>, names: &[String]) -> Result<Vec<Column>> {
     if names.len() > columns.len() {
         bail!(SYNTAX_ERROR, "too many column names were specified");
     }
-    let named = |(at, column): (usize, &bind::ViewColumn)| {
-        Column::new(
-            names.get(at).unwrap_or(&column.name),
-            column.ty,
-            column.typmod,
-        )
-    };
-    Ok((definition, columns.iter().enumerate().map(named).collect()))
+    columns
+        .iter_mut()
+        .zip(names)
+        .for_each(|(column, name)| column.name = name.clone());
+    Ok(columns)
 }
 
 /// The relations that a query reads directly.
@@ -122,8 +127,8 @@ fn replace(session: &mut Session, old: &Relation, new: Relation) -> Result<()> {
 pub(super) fn create_from_query(
     session: &mut Session,
     statement: &CreateTableAs,
+    parameters: Parameters,
 ) -> Result<Option<u64>> {
-    let (query, columns) = define(session, &statement.query, &statement.columns)?;
     let kind = if statement.materialized_view {
         RelationKind::MaterializedView
     } else {
@@ -142,16 +147,32 @@ pub(super) fn create_from_query(
         return skip_if(session, statement.if_not_exists, conflict).map(|()| None);
     }
     table::set_options(&mut relation, &statement.options)?;
-    relation.columns = columns;
     if statement.materialized_view {
-        relation.query = Some(query.clone());
+        let (query, columns) = define(session, &statement.query, &statement.columns)?;
+        (relation.query, relation.columns) = (Some(query.clone()), columns);
         relation.unpopulated = !statement.with_data;
+        let oid = table::add(session, relation)?;
+        return statement
+            .with_data
+            .then(|| fill(session, oid, &query))
+            .transpose();
     }
-    let oid = table::add(session, relation)?;
-    statement
-        .with_data
-        .then(|| fill(session, oid, &query))
-        .transpose()
+    let query = Prepared::new(ast::Statement::Query(Box::new(
+        statement.query.node.clone(),
+    )));
+    let (columns, rows) = match statement.with_data {
+        true => query
+            .execute(session, parameters)
+            .map(|outcome| (outcome.columns, outcome.rows))?,
+        false => (query.describe(session, parameters)?.columns, Vec::new()),
+    };
+    let columns = columns
+        .iter()
+        .map(|it| Column::new(&it.name, it.ty, it.typmod));
+    relation.columns = renamed(columns.collect(), &statement.columns)?;
+    let (oid, count) = (table::add(session, relation)?, rows.len() as u64);
+    write::replace_rows(session, oid, rows)?;
+    Ok(statement.with_data.then_some(count))
 }
 
 fn fill(session: &mut Session, table: Oid, query: &Definition) -> Result<u64> {

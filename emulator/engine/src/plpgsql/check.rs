@@ -30,7 +30,14 @@ pub struct BodyProblem {
 pub fn check(session: &mut Session, function: &Function, table: Option<Oid>) -> Vec<BodyProblem> {
     let checked = session.dry_run(|session| {
         session.with_function_context(None, &function.settings, |session| {
-            check_body(session, function, table)
+            let check = |session: &mut Session| check_body(session, function, table);
+            match table
+                .and_then(|table| session.catalog().relation(table))
+                .cloned()
+            {
+                Some(table) => session.with_transition_names(function.oid, &table, check),
+                None => check(session),
+            }
         })
     });
     checked.unwrap_or_else(|error| {

@@ -315,7 +315,7 @@ impl Session {
                 .map(done("NOTIFY")),
             definition => {
                 self.require_write(command_of(definition))?;
-                ddl::execute(self, definition)
+                ddl::execute(self, definition, parameters)
             }
         }
     }

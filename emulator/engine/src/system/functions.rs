@@ -81,6 +81,8 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "pg_total_relation_size" (REGCLASS) -> INT8 = statistics::total_relation_size;
     "pg_database_size" (NAME) (OID) -> INT8 = statistics::database_size;
     "pg_stat_get_live_tuples" (OID) -> INT8 = statistics::live_tuples;
+    "age" (XID) -> INT4 = |_, _| Ok(0.into());
+    "mxid_age" (XID) -> INT4 = |_, _| Ok(0.into());
     "pg_stat_get_dead_tuples" (OID) -> INT8 = |_, _| Ok(0.into());
     and
     SessionFunction::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),

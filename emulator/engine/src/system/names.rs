@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emulator_syntax::ast::{FunctionSignature, QualifiedName};
 use emulator_syntax::quote_identifier;
-use emulator_types::{Error, Result, Type, Value, bail};
+use emulator_types::{Error, Result, Type, Value, bail, error};
 
 use super::routines;
 use crate::Session;
@@ -64,7 +64,13 @@ pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
     };
     match ty {
         _ if text == "-" => Ok(0),
-        Type::REGCLASS => resolve::class(session, &qualified_name(text)?),
+        Type::REGCLASS => {
+            let name = qualified_name(text)?;
+            resolve::class(session, &name).map_err(|error| match resolve::is_missing(&error) {
+                true => error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"),
+                false => error,
+            })
+        }
         Type::REGTYPE => Ok(resolve::plain_type(
             session,
             &emulator_syntax::parse_type_name(text).map_err(parsed)?,

@@ -31,6 +31,31 @@ pub struct TransitionTable {
 }
 
 impl Session {
+    /// Runs `work` with empty transition tables, under every name that a function's triggers on
+    /// a table give them, so that its body can be bound.
+    pub(crate) fn with_transition_names<T>(
+        &mut self,
+        function: Oid,
+        table: &Relation,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let triggers = table
+            .triggers
+            .iter()
+            .filter(|trigger| trigger.function == function);
+        let names = triggers.flat_map(|trigger| trigger.old_table.iter().chain(&trigger.new_table));
+        let tables = names.map(|name| TransitionTable {
+            name: name.clone(),
+            table: table.oid,
+            rows: Arc::default(),
+        });
+        let transitions = (self.depth(), tables.collect());
+        let outer = std::mem::replace(&mut self.write_state.transition_tables, transitions);
+        let result = work(self);
+        self.write_state.transition_tables = outer;
+        result
+    }
+
     /// The transition table of that name, for the trigger function that is running.
     pub(crate) fn transition_table(&self, name: &str) -> Option<&TransitionTable> {
         let (depth, tables) = &self.write_state.transition_tables;

@@ -62,15 +62,12 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
     );
     let mut loader = Loader::new(&project, true);
     let sandbox = loader.build()?;
-    findings.problems.extend(
-        loader
-            .skipped
-            .into_iter()
-            .map(|failure| match failure.code {
-                Some(SqlState::FEATURE_NOT_SUPPORTED) => (Severity::Unsupported, failure),
-                _ => (Severity::Error, failure),
-            }),
-    );
+    findings.problems.extend(loader.skipped.into_iter().map(
+        |failure| match failure.is_unsupported {
+            true => (Severity::Unsupported, failure),
+            false => (Severity::Error, failure),
+        },
+    ));
     let migrations = project
         .migrations
         .iter()
@@ -85,9 +82,9 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
     findings.counts.extend(counts);
     let default_grants = default_grants_problem(&project, &sandbox.database.catalog())?;
     for problem in problems.into_iter().chain(default_grants) {
-        let severity = match problem.code {
-            Some(SqlState::FEATURE_NOT_SUPPORTED) => Severity::Unsupported,
-            _ => Severity::Warning,
+        let severity = match problem.is_unsupported {
+            true => Severity::Unsupported,
+            false => Severity::Warning,
         };
         findings.problems.push((severity, problem.into()));
     }
@@ -115,6 +112,7 @@ fn default_grants_problem(project: &Project, catalog: &Catalog) -> Result<Option
     Ok(tables.first().map(|first| Problem {
         origin: first.origin.clone(),
         code: None,
+        is_unsupported: false,
         message: format!("these rely on the default grants that Supabase is withdrawing: {}", names.join(", ")),
         hint: Some("GRANT what anon, authenticated and service_role need, then set api.auto_expose_new_tables = false.".into()),
     }))
