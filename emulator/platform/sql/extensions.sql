@@ -69,3 +69,13 @@ begin
   return jsonb_populate_record(new, jsonb_build_object(tg_argv[0], vector::text));
 end
 $$;
+
+create function pg_catalog.ts_stat(query text)
+returns table (word text, ndoc integer, nentry integer)
+language plpgsql strict as $$
+begin
+  return query execute format(
+    'select lexeme, count(*)::int, sum(coalesce(cardinality(positions), 1))::int
+     from (%s) documents (document), unnest(document) group by lexeme',
+    query);
+end $$;

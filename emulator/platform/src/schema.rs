@@ -11,7 +11,6 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("storage.sql", include_str!("../sql/storage.sql")),
     ("realtime.sql", include_str!("../sql/realtime.sql")),
     ("extensions.sql", include_str!("../sql/extensions.sql")),
-    ("catalog.sql", include_str!("../sql/catalog.sql")),
 ];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
