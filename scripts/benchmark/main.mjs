@@ -6,15 +6,17 @@ import { buildRelease, releaseBinary } from "../workspace.mjs";
 import { compare } from "./compare.mjs";
 import { measureLatency } from "./latency.mjs";
 import { pocketBase } from "./pocketbase.mjs";
+import { measureProjects } from "./projects.mjs";
 import { measureSandboxes } from "./sandboxes.mjs";
 import { measureScaling } from "./scaling.mjs";
 import { emulator, lite } from "./supabase.mjs";
 
-const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling]
+const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling] [projects]
   --lite FILE        Supabase Lite's dist/cli/index.js
   --lite-node FILE   a Node 22 or later to run it with
   --pocketbase FILE  PocketBase's binary
   --postgres URL     a local Postgres, to time cloning a template database
+  --projects DIR     a folder of Supabase projects, to time loading each
   --seconds N        the length of each load (default 5)
 EMULATOR_BIN names the binary to measure; without it, a release is built.`;
 
@@ -25,6 +27,7 @@ const { values, positionals } = parseArgs({
     "lite-node": { type: "string", default: process.execPath },
     pocketbase: { type: "string" },
     postgres: { type: "string" },
+    projects: { type: "string" },
     seconds: { type: "string", default: "5" },
     help: { type: "boolean" },
   },
@@ -47,6 +50,10 @@ const parts = {
   latency: () => measureLatency(binary),
   sandboxes: () => measureSandboxes(binary, values.postgres),
   scaling: () => measureScaling(binary),
+  projects: async () => {
+    if (values.projects)
+      await measureProjects(binary, resolve(values.projects));
+  },
 };
 
 if (values.help || positionals.some((name) => !(name in parts))) {
