@@ -152,7 +152,10 @@ impl Registration<'_> {
             let identity = user.add_identity(tx, provider, data)?;
             user.keep_only_identity(tx, &identity)?;
         }
-        self.confirm_or_ask(tx, &mut user)?;
+        // A project's trigger may have confirmed the address already.
+        if !self.address.is_confirmed_for(&user) {
+            self.confirm_or_ask(tx, &mut user)?;
+        }
         if user.email_confirmed_at.is_some() || user.phone_confirmed_at.is_some() {
             audit::record(tx, &user, Action::Login, json!({ "provider": provider }))?;
             return Reply::json(&Tokens::start(tx, user, Method::Password)?);
