@@ -61,7 +61,9 @@ for (const flowType of ["implicit", "pkce"]) {
       await sandbox.createUser({ email: EMAIL });
       await press(page, "Send a recovery link", EMAIL);
       await page.goto(await sandbox.waitForLink(EMAIL));
-      await expect(page.getByText(`PASSWORD_RECOVERY ${EMAIL}`).first()).toBeVisible();
+      await expect(
+        page.getByText(`PASSWORD_RECOVERY ${EMAIL}`).first(),
+      ).toBeVisible();
       await press(page, "Set the password", "a-new-password");
       await expect(page.getByText("password done")).toBeVisible();
       const { error } = await sandbox

@@ -172,13 +172,11 @@ test("takes a password hash of any cost", async ({ sandbox }) => {
     "select crypt($1, gen_salt('bf', 6)) as hash",
     [asha.password],
   );
-  await sandbox
-    .admin()
-    .auth.admin.createUser({
-      email: EMAIL,
-      password_hash: row!.hash,
-      email_confirm: true,
-    });
+  await sandbox.admin().auth.admin.createUser({
+    email: EMAIL,
+    password_hash: row!.hash,
+    email_confirm: true,
+  });
   expect((await sandbox.anon().auth.signInWithPassword(asha)).error).toBeNull();
 });
 

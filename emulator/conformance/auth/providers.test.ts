@@ -98,14 +98,12 @@ inEachGeneration(test, (test) => {
       nonce: hashed,
     });
     const signIn = (change: object) =>
-      sandbox
-        .anon()
-        .auth.signInWithIdToken({
-          provider: "google",
-          token,
-          nonce: "once",
-          ...change,
-        });
+      sandbox.anon().auth.signInWithIdToken({
+        provider: "google",
+        token,
+        nonce: "once",
+        ...change,
+      });
     expect((await signIn({ nonce: "twice" })).error?.message).toBe(
       "Nonces mismatch",
     );

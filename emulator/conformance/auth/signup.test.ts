@@ -352,6 +352,20 @@ describe("with confirmations", () => {
       expect(error).toMatchObject({ reasons: ["length", "characters"] });
     });
   });
+
+  test("a trigger that confirms new users stops the mail", async ({
+    sandbox,
+  }) => {
+    await sandbox.sql(`create function confirm() returns trigger language plpgsql as
+      $$ begin new.email_confirmed_at := now(); return new; end $$`);
+    await sandbox.sql(
+      "create trigger confirm before insert on auth.users for each row execute function confirm()",
+    );
+    expect(
+      (await sandbox.anon().auth.signUp(asha)).data.session,
+    ).not.toBeNull();
+    expect(await sandbox.inbox()).toEqual([]);
+  });
 });
 
 describe("when closed", () => {

@@ -9,23 +9,8 @@ use super::expression::is_bytewise_collation;
 use super::query::BoundQuery;
 use super::scope::{Item, ItemColumn, Origin, Scope};
 use super::{Binder, Definition, Purpose};
-use crate::catalog::{Oid, PolicyCommand, Privileges, Relation, RelationKind};
-use crate::plan::{Computed, Expr, Op, Plan, Scan, Slot};
-
-/// A scan that puts each column in its slot, by position.
-pub(super) fn scan(table: &Arc<Relation>, slots: &[Slot], row_id: Slot) -> Plan {
-    let columns = table
-        .live_columns()
-        .map(|(position, _)| (position, slots[position]))
-        .collect();
-    Plan::Scan(Box::new(Scan {
-        table: table.clone(),
-        columns,
-        wanted: Vec::new(),
-        row_id: Some(row_id),
-        path: None,
-    }))
-}
+use crate::catalog::{KeySource, Oid, PolicyCommand, Privileges, Relation, RelationKind};
+use crate::plan::{Computed, ComputedKey, Expr, Op, Plan, Scan, Slot};
 
 /// A table's system columns. `ctid` is a number that grows as rows are written, and `xmax` is 0
 /// unless its slot says that ON CONFLICT updated the row.
@@ -90,6 +75,38 @@ impl Binder<'_> {
             }
         };
         Ok((plan, item.aliased(table.alias.as_ref())?))
+    }
+
+    /// A scan that puts each column in its slot, by position.
+    pub(super) fn scan(&mut self, table: &Arc<Relation>, slots: &[Slot], row_id: Slot) -> Plan {
+        let columns = table
+            .live_columns()
+            .map(|(position, _)| (position, slots[position]))
+            .collect();
+        let mut computed_keys = Vec::new();
+        for index in &table.indexes {
+            for (position, key) in index.keys.iter().enumerate() {
+                // A key that cannot be bound is only an index that goes unused.
+                if let KeySource::Expression(definition) = &key.source
+                    && let Ok(expr) = self.stored_expr(definition, table.owner, &[slots])
+                {
+                    let index = index.oid;
+                    computed_keys.push(ComputedKey {
+                        index,
+                        position,
+                        expr,
+                    });
+                }
+            }
+        }
+        Plan::Scan(Box::new(Scan {
+            table: table.clone(),
+            columns,
+            wanted: Vec::new(),
+            row_id: Some(row_id),
+            computed_keys,
+            path: None,
+        }))
     }
 
     fn transition_source(&mut self, name: &str) -> Option<(Plan, Item)> {
@@ -202,7 +219,7 @@ impl Binder<'_> {
                     self.scope.role,
                     &commands[usize::from(!is_locked)..],
                 )?;
-                scan(relation, &slots, row_id).filter(policies)
+                self.scan(relation, &slots, row_id).filter(policies)
             }
         };
         let mut system = system_columns(relation, Some(row_id), None);

@@ -7,7 +7,7 @@ use emulator_types::{Result, Type, error};
 
 use super::policy::Part;
 use super::query::BoundQuery;
-use super::relation::{scan, system_columns};
+use super::relation::system_columns;
 use super::scope::{Clause, Item, Level};
 use super::{Binder, Purpose};
 use crate::Session;
@@ -306,7 +306,7 @@ impl Binder<'_> {
                     .collect(),
             )
         } else {
-            scan(table, slots, target.row_id)
+            self.scan(table, slots, target.row_id)
                 .filter(self.row_filters(table, slots, *role, commands)?)
         };
         Ok(plan.filter(conditions.iter().map(|it| it.0.clone()).collect()))

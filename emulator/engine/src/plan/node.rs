@@ -97,7 +97,18 @@ pub struct Scan {
     /// By position, whether a column is decoded.
     pub wanted: Vec<bool>,
     pub row_id: Option<Slot>,
+    /// The keys of the table's expression indexes, over the slots above. They are never evaluated:
+    /// the planner looks for them in conditions.
+    pub computed_keys: Vec<ComputedKey>,
     pub path: Option<IndexPath>,
+}
+
+/// The expression at one position of an index.
+#[derive(Clone, Debug)]
+pub struct ComputedKey {
+    pub index: Oid,
+    pub position: usize,
+    pub expr: Expr,
 }
 
 /// The part of an index that holds every row which the conditions above the scan can keep.

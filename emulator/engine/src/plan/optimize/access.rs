@@ -32,25 +32,24 @@ pub(super) fn equality_on<'a>(
         })
 }
 
-/// What a condition says of one column.
+/// What a condition says of one column, or of an expression over the row.
 enum Test {
     Compare(Comparison),
     Member,
 }
 
 struct Restriction<'a> {
-    column: usize,
+    subject: &'a Expr,
     test: Test,
     value: &'a Expr,
 }
 
 fn restriction<'a>(scan: &Scan, condition: &'a Expr) -> Option<Restriction<'a>> {
-    let of = |column: &Expr, test, value: &'a Expr| {
-        let slot = column.as_slot()?;
-        let (column, _) = *scan.columns.iter().find(|it| it.1 == slot)?;
-        let reads_row = value.reads(&mut |slot| scan.columns.iter().any(|it| it.1 == slot));
-        (!reads_row && !value.is_volatile()).then_some(Restriction {
-            column,
+    let of = |subject: &'a Expr, test, value: &'a Expr| {
+        let reads_row =
+            |expr: &Expr| expr.reads(&mut |slot| scan.columns.iter().any(|it| it.1 == slot));
+        (reads_row(subject) && !reads_row(value) && !value.is_volatile()).then_some(Restriction {
+            subject,
             test,
             value,
         })
@@ -70,14 +69,27 @@ fn usable_indexes(scan: &Scan) -> impl Iterator<Item = &Arc<Index>> {
         .filter(|index| index.has_entries() && index.predicate.is_none())
 }
 
+/// Whether `expr` is what the index holds at this position.
+fn is_key(scan: &Scan, index: &Index, position: usize, expr: &Expr) -> bool {
+    match index.keys[position].source.column() {
+        Some(column) => expr
+            .as_slot()
+            .is_some_and(|slot| scan.columns.contains(&(column, slot))),
+        None => scan
+            .computed_keys
+            .iter()
+            .any(|key| key.index == index.oid && key.position == position && key.expr == *expr),
+    }
+}
+
 /// The best path through one index, with a score that is 0 when the index is of no use.
-fn path_through(index: &Arc<Index>, restrictions: &[Restriction]) -> (u32, IndexPath) {
+fn path_through(scan: &Scan, index: &Arc<Index>, restrictions: &[Restriction]) -> (u32, IndexPath) {
     let mut path = whole_index(index);
     let mut score = 0;
-    for key in &index.keys {
+    for (position, key) in index.keys.iter().enumerate() {
         let find = |test: fn(&Test) -> bool| {
             let on_key =
-                |it: &&Restriction| Some(it.column) == key.source.column() && test(&it.test);
+                |it: &&Restriction| test(&it.test) && is_key(scan, index, position, it.subject);
             let matching = restrictions.iter().filter(on_key);
             matching
                 .max_by_key(|it| it.value.is_correlated())
@@ -132,7 +144,7 @@ fn best_path<'a>(
     if restrictions.is_empty() {
         return None;
     }
-    let paths = usable_indexes(scan).map(|index| path_through(index, &restrictions));
+    let paths = usable_indexes(scan).map(|index| path_through(scan, index, &restrictions));
     paths
         .filter(|(score, _)| *score > 0)
         .max_by_key(|(score, _)| *score)

@@ -52,7 +52,14 @@ struct Planner {
 
 impl Planner {
     fn plan(&mut self, plan: &mut Plan) {
-        plan.for_each_node(&mut |node| node.for_each_expr(&mut |expr| self.prepare(expr)));
+        plan.for_each_node(&mut |node| {
+            node.for_each_expr(&mut |expr| self.prepare(expr));
+            if let Plan::Scan(scan) = node {
+                scan.computed_keys
+                    .iter_mut()
+                    .for_each(|key| self.prepare(&mut key.expr));
+            }
+        });
         *plan = self.push_down(take(plan), Vec::new());
     }
 
