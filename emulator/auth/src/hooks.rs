@@ -184,7 +184,10 @@ pub(crate) fn password_attempt(tx: &mut Transaction, user: &User, valid: bool) -
 pub(crate) fn mfa_attempt(tx: &mut Transaction, factor: &Factor, valid: bool) -> Result<()> {
     let input = || {
         json!({
-            "user_id": factor.user_id, "factor_id": factor.id, "factor_type": factor.factor_type, "valid": valid,
+            "user_id": factor.user_id,
+            "factor_id": factor.id,
+            "factor_type": factor.factor_type,
+            "valid": valid,
         })
     };
     let output = Hook::MfaVerificationAttempt

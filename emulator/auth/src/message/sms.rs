@@ -64,7 +64,8 @@ pub(crate) fn send_challenge(tx: &mut Transaction, user: &User, factor: &Factor)
         TOO_SOON,
     )?;
     let digits = random::text(random::DIGITS, settings.otp_length);
-    let input = || json!({ "user": user, "sms": { "otp": digits, "sms_type": "mfa", "phone": factor.phone } });
+    let sms = json!({ "otp": digits, "sms_type": "mfa", "phone": factor.phone });
+    let input = || json!({ "user": user, "sms": sms });
     if Hook::SendSms.call(tx, input)?.is_none() {
         deliver(tx, &settings.template, &factor.phone, &digits)?;
     }

@@ -137,10 +137,16 @@ pub(crate) fn unenroll(request: &Request, id: &str) -> Result<Reply> {
         let (user, session) = super::signed_in(tx, request)?;
         let factor = Factor::named_in_path(&user, id)?;
         if factor.is_verified() && !session.is_aal2() {
-            return Err(Error::new(422, "insufficient_aal", "AAL2 required to unenroll verified factor"));
+            return Err(Error::new(
+                422,
+                "insufficient_aal",
+                "AAL2 required to unenroll verified factor",
+            ));
         }
         factor.remove(tx)?;
-        let traits = json!({ "factor_id": factor.id, "factor_status": factor.status, "session_id": session.id });
+        let traits = json!({
+            "factor_id": factor.id, "factor_status": factor.status, "session_id": session.id,
+        });
         audit::record(tx, &user, Action::FactorUnenrolled, traits)?;
         let detail = Some(("FactorType", factor.factor_type.label()));
         mail::notify(tx, &user, &user.email, &Wording::FACTOR_UNENROLLED, detail)?;

@@ -66,7 +66,8 @@ fn text<'a>(row: &'a Json, column: &str) -> &'a str {
 
 fn folder(name: &str) -> Json {
     json!({
-        "name": name, "id": null, "updated_at": null, "created_at": null, "last_accessed_at": null, "metadata": null,
+        "name": name, "id": null, "updated_at": null, "created_at": null,
+        "last_accessed_at": null, "metadata": null,
     })
 }
 

@@ -52,10 +52,15 @@ impl NewObject {
         // A caller with no `sub`, such as the service key, leaves the owner as it was.
         let conflict = match (self.upsert, &self.owner) {
             (false, _) => "",
-            (true, None) => "on conflict (bucket_id, name) do update
-                             set metadata = $5, user_metadata = $6, version = $7",
-            (true, Some(_)) => "on conflict (bucket_id, name) do update
-                                set owner = $3, owner_id = $4, metadata = $5, user_metadata = $6, version = $7",
+            (true, None) => {
+                "on conflict (bucket_id, name) do update
+                             set metadata = $5, user_metadata = $6, version = $7"
+            }
+            (true, Some(_)) => {
+                "on conflict (bucket_id, name) do update
+                                set owner = $3, owner_id = $4,
+                                    metadata = $5, user_metadata = $6, version = $7"
+            }
         };
         let sql = format!(
             "insert into storage.objects

@@ -46,7 +46,13 @@ impl Scope {
     pub(crate) fn verify(self, call: &Call, token: &str, name: &ObjectName) -> Result<Arc<Claims>> {
         let claims =
             access::verify(call, token).map_err(|fault| Error::new(400, "InvalidJWT", fault))?;
-        if claims.text("scope") != Some(self.label()) {
+        // A token that a project signed by hand, in the older form, has no scope.
+        let implied = if claims.map.contains_key("upsert") {
+            Self::Upload
+        } else {
+            Self::Download
+        };
+        if claims.text("scope").unwrap_or(implied.label()) != self.label() {
             Err(Error::new(
                 400,
                 "InvalidSignature",

@@ -49,7 +49,8 @@ pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
     .concat();
     let rename = move |session: &mut Session| {
         let sql = "update storage.objects
-                   set bucket_id = $3, name = $4, owner = coalesce($5, owner), owner_id = coalesce($6, owner_id)
+                   set bucket_id = $3, name = $4,
+                       owner = coalesce($5, owner), owner_id = coalesce($6, owner_id)
                    where bucket_id = $1 and name = $2 returning id, name";
         rows::first(session, sql, &values)?.ok_or_else(Error::no_object)
     };

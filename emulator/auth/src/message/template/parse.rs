@@ -101,7 +101,10 @@ fn word_length(text: &str) -> Option<usize> {
 
 /// Parses up to the next `end` or `else`, which it leaves.
 fn nodes<'a>(pieces: &mut Pieces<'a>, depth: usize) -> Result<Vec<Node<'a>>, String> {
-    let closes = |piece: &Piece| matches!(piece, Piece::Action(words) if matches!(words[..], ["end" | "else", ..]));
+    let closes = |piece: &Piece| match piece {
+        Piece::Action(words) => matches!(words[..], ["end" | "else", ..]),
+        Piece::Text(_) => false,
+    };
     let mut nodes = Vec::new();
     while let Some(piece) = pieces.next_if(|piece| !closes(piece)) {
         nodes.push(match piece {
