@@ -13,14 +13,14 @@ use crate::plan::{Comparison, Expr, FunctionSource, JoinKind, Op, Plan};
 
 impl Binder<'_> {
     /// Joins each item to `plan`.
-    pub(super) fn from_list(&mut self, mut plan: Plan, items: &[FromItem]) -> Result<Plan> {
+    pub(super) fn join_items(&mut self, mut plan: Plan, items: &[FromItem]) -> Result<Plan> {
         for item in items {
-            plan = plan.join(JoinKind::Inner, self.from_item(item)?, Vec::new());
+            plan = plan.join(JoinKind::Inner, self.source_item(item)?, Vec::new());
         }
         Ok(plan)
     }
 
-    pub(super) fn from_item(&mut self, item: &FromItem) -> Result<Plan> {
+    pub(super) fn source_item(&mut self, item: &FromItem) -> Result<Plan> {
         let (plan, item) = match item {
             FromItem::Join(join) => return self.nested(|binder| binder.join(join)),
             FromItem::Table(table) => self.table(table)?,
@@ -223,9 +223,9 @@ impl Binder<'_> {
     fn join(&mut self, join: &ast::Join) -> Result<Plan> {
         use ast::JoinKind::{Full, Inner, Left, Right};
         let start = self.level().items.len();
-        let mut left = self.from_item(&join.left)?;
+        let mut left = self.source_item(&join.left)?;
         let middle = self.level().items.len();
-        let mut right = self.from_item(&join.right)?;
+        let mut right = self.source_item(&join.right)?;
         let end = self.level().items.len();
         if matches!(join.kind, Right | Full) {
             let written = left.written();

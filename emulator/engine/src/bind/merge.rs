@@ -15,7 +15,7 @@ impl Binder<'_> {
         self.program.writes.get_or_insert("MERGE");
         let target = self.target(&merge.table, TriggerEvent::Update)?;
         let (source, level) =
-            self.in_level(Level::default(), |binder| binder.from_item(&merge.source))?;
+            self.in_level(Level::default(), |binder| binder.source_item(&merge.source))?;
         let (sources, own) = (level.items, vec![target.old.item.clone()]);
         let both = [sources.clone(), own.clone()].concat();
         let on = self.over(both.clone(), Clause::Plain("JOIN conditions"), |it| {

@@ -68,7 +68,7 @@ impl Binder<'_> {
         query: &ast::Query,
     ) -> Result<(Plan, Projection)> {
         let first = self.program.slot_count;
-        let source = self.from_list(Plan::Unit, &select.from)?;
+        let source = self.join_items(Plan::Unit, &select.from)?;
         let source_slots = first..self.program.slot_count;
         for (name, window) in &select.windows {
             let window = self.complete_window(window)?;

@@ -2,7 +2,7 @@
 
 use emulator_types::{Result, Type, Value, Volatility};
 
-use crate::Session;
+use crate::{Row, Session};
 
 /// One overload of a function in `pg_catalog`. Each module exports a slice of them.
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub struct SessionFunction {
 pub enum SessionBody {
     Scalar(fn(&mut Session, &[Value]) -> Result<Value>),
     /// Each row has one value, or one for each of `columns`.
-    Set(fn(&mut Session, &[Value]) -> Result<Vec<Vec<Value>>>),
+    Set(fn(&mut Session, &[Value]) -> Result<Vec<Row>>),
 }
 
 impl SessionFunction {

@@ -74,7 +74,7 @@ impl Binder<'_> {
         };
         let ((others, filter, rest), mut level) = self.in_level(level, |binder| {
             let others = (!from.is_empty())
-                .then(|| binder.from_list(Plan::Unit, from))
+                .then(|| binder.join_items(Plan::Unit, from))
                 .transpose()?;
             binder.add_item(target.old.item.clone())?;
             Ok((others, binder.where_clause(filter)?, rest(binder)?))

@@ -10,6 +10,8 @@ create table public.notes (
 
 create index on public.notes (user_id);
 
+grant select, insert, update, delete on public.notes to authenticated, service_role;
+
 alter table public.notes enable row level security;
 
 create policy "People manage their own notes" on public.notes
