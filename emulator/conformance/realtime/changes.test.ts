@@ -272,3 +272,19 @@ base(
     ]);
   },
 );
+
+base(
+  "a subscription outlives the rebuilding of its table",
+  async ({ sandbox }) => {
+    const { changes } = await watch(sandbox.anon(), {
+      table: "items",
+      filter: "name=eq.tea",
+    });
+    await sandbox.sql(`
+    drop table items;
+    create table items (name text, id int primary key);
+    alter publication supabase_realtime add table items;
+    insert into items values ('oil', 1), ('tea', 2)`);
+    expect(await received(changes, 1)).toMatchObject([{ new: { id: 2 } }]);
+  },
+);

@@ -97,12 +97,10 @@ test(
     );
     const heard = new Map<string, string[]>();
     while (heard.size < subscribers) {
-      const { data } = await sandbox
-        .admin()
-        .auth.admin.createUser({
-          email: `${heard.size}@example.com`,
-          email_confirm: true,
-        });
+      const { data } = await sandbox.admin().auth.admin.createUser({
+        email: `${heard.size}@example.com`,
+        email_confirm: true,
+      });
       const id = data.user!.id;
       const { access_token } = await sandbox.session({ id });
       const socket = await bareChannel(sandbox, {

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use emulator_engine::catalog::{Oid, Privileges, Relation};
+use emulator_engine::catalog::{Privileges, Relation};
 use emulator_engine::{ChangeKind, Session};
 use emulator_types::{Result, error};
 use serde_json::Value;
@@ -14,14 +14,17 @@ pub const PUBLICATION: &str = "supabase_realtime";
 const UNABLE: &str = "Unable to subscribe to changes with given parameters.";
 
 /// A binding on one table. One with a wildcard becomes several, with the same id.
+///
+/// It holds names, not OIDs and positions, as a reset may rebuild the tables under a live socket.
 pub struct Binding {
     pub id: u32,
-    pub table: Oid,
+    pub schema: String,
+    pub table: String,
     /// `None` is every kind.
     pub kind: Option<ChangeKind>,
     pub filters: Vec<Filter>,
-    /// The positions of the columns that `select` names, in order.
-    pub selected: Option<Vec<usize>>,
+    /// The columns that `select` names, sorted.
+    pub selected: Option<Vec<String>>,
 }
 
 /// Why none of a channel's bindings will work.
@@ -173,12 +176,12 @@ impl<'a> Request<'a> {
         };
         let filters = self.filters.iter().map(|written| {
             let position = readable(&written.column, "filter")?;
-            Filter::new(session, written, position, table.columns[position].ty)
+            Filter::new(session, written, table.columns[position].ty)
         });
         let mut selected = self
             .select
             .iter()
-            .map(|name| readable(name, "select"))
+            .map(|name| readable(name, "select").map(|_| name.to_string()))
             .collect::<Result<Vec<_>>>()?;
         selected.sort_unstable();
         let kind = match self.event.as_str() {
@@ -189,7 +192,8 @@ impl<'a> Request<'a> {
         };
         Ok(Binding {
             id,
-            table: table.oid,
+            schema: catalog.schema_name(table.schema).into(),
+            table: table.name.clone(),
             kind,
             filters: filters.collect::<Result<_>>()?,
             selected: (!selected.is_empty()).then_some(selected),

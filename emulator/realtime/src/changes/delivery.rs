@@ -139,16 +139,18 @@ fn events_of(queued: &Queued) -> Vec<Event<'_>> {
 impl<'a> Event<'a> {
     fn matches(&self, binding: &Binding) -> bool {
         let (change, table) = (self.change, self.table);
-        binding.table == table.oid
+        binding.table == table.name
+            && binding.schema == self.queued.commit.catalog.schema_name(table.schema)
             && binding.kind.is_none_or(|kind| kind == change.kind)
             && binding.filters.iter().all(|filter| {
+                let Some(column) = table.column_position(&filter.column) else {
+                    return false;
+                };
                 let row = change.new.as_ref().or(change
                     .old
                     .as_ref()
-                    .filter(|_| record::in_replica_identity(table, filter.column)));
-                row.is_some_and(|row| {
-                    filter.accepts(row.get(filter.column).unwrap_or(&Value::Null))
-                })
+                    .filter(|_| record::in_replica_identity(table, column)));
+                row.is_some_and(|row| filter.accepts(row.get(column).unwrap_or(&Value::Null)))
             })
     }
 
@@ -178,7 +180,7 @@ impl<'a> Event<'a> {
     fn send(&self, offers: &[Offer]) {
         let mut written = HashMap::new();
         for offer in offers.iter().filter(|offer| offer.allowed) {
-            let mut ids = BTreeMap::<Option<&[usize]>, Vec<u32>>::new();
+            let mut ids = BTreeMap::<Option<&[String]>, Vec<u32>>::new();
             for binding in offer
                 .subscriber
                 .bindings

@@ -116,7 +116,7 @@ fn unquote(value: &str) -> Option<String> {
 
 /// A condition on one column of a table.
 pub struct Filter {
-    pub column: usize,
+    pub column: String,
     test: Test,
     negated: bool,
 }
@@ -130,7 +130,7 @@ enum Test {
 }
 
 impl Filter {
-    pub fn new(session: &Session, written: &Written, column: usize, ty: Type) -> Result<Self> {
+    pub fn new(session: &Session, written: &Written, ty: Type) -> Result<Self> {
         let (operator, text) = (written.operator.as_str(), written.value.as_str());
         let ty = session.catalog().base_type(ty, -1).0;
         let typed = |text: &str| parse_value(text, ty, session);
@@ -176,7 +176,7 @@ impl Filter {
             _ => pattern_test(operator, text, ty)?,
         };
         Ok(Self {
-            column,
+            column: written.column.clone(),
             test,
             negated: written.negated != (operator == "isdistinct"),
         })

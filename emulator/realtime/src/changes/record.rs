@@ -56,7 +56,7 @@ pub fn data(
     table: &Relation,
     change: &Change,
     role: Oid,
-    selected: Option<&[usize]>,
+    selected: Option<&[String]>,
 ) -> String {
     let catalog = &commit.catalog;
     let (schema, name) = (json!(catalog.schema_name(table.schema)), json!(table.name));
@@ -80,7 +80,9 @@ pub fn data(
         .live_columns()
         .map(|(position, _)| position)
         .filter(|position| {
-            selected.is_none_or(|selected| selected.contains(position) || key.contains(position))
+            selected.is_none_or(|selected| {
+                selected.contains(&table.columns[*position].name) || key.contains(position)
+            })
         })
         .filter(|position| catalog.has_column_privilege(role, table, *position, Privileges::SELECT))
         .collect();
