@@ -228,14 +228,11 @@ impl Connection {
             self.socket.send(EmptyQueryResponse::new())?;
         }
         for (index, statement) in statements.iter().enumerate() {
-            if statements.len() > 1 {
+            // Rows are printed before the commit, which may drop what they name.
+            if statements.len() > 1 || statement.is_bindable() {
                 self.session.begin_batch();
             }
             let outcome = self.run_statement(statement, Parameters::default())?;
-            // The client must not hear of the last statement's success before the commit's.
-            if index + 1 == statements.len() {
-                self.session.end_batch()?;
-            }
             if results::has_rows(&outcome) {
                 self.socket.send(results::description(
                     &self.session,
@@ -243,6 +240,10 @@ impl Connection {
                     &Formats::default(),
                 ))?;
                 self.send_rows(&outcome, 0..outcome.rows.len(), &Formats::default())?;
+            }
+            // The client must not hear of the last statement's success before the commit's.
+            if index + 1 == statements.len() {
+                self.session.end_batch()?;
             }
             self.socket
                 .send(CommandComplete::new(outcome.command_tag()))?;
