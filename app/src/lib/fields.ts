@@ -95,12 +95,12 @@ export const someFiles = files.refine(
   "Choose a file.",
 );
 
-/** A stored record as the starting text of the named fields. */
+/** A stored record as the starting text of the named fields, with numbers grouped in lakh. */
 export function textsOf<Name extends string>(
   names: Name[],
   record?: Partial<Record<NoInfer<Name>, string | number | null>>,
 ): Record<Name, string> {
   return Object.fromEntries(
-    names.map((name) => [name, String(record?.[name] ?? "")]),
+    names.map((name) => [name, (record?.[name] ?? "").toLocaleString("en-IN")]),
   ) as Record<Name, string>;
 }

@@ -1,5 +1,7 @@
 import { clsx } from "clsx";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { Empty } from "./empty";
 
 export type Column<Row> = {
   header: string;
@@ -13,10 +15,19 @@ type Props<Row> = {
   columns: Column<Row>[];
   rows: Row[];
   rowKey: (row: Row) => string | number;
+  /** Said in place of a table with no rows. */
+  empty?: string;
 };
 
 /** On a phone each row becomes a block: its first cell, then the others beside their headers. */
-export function Table<Row>({ label, columns, rows, rowKey }: Props<Row>) {
+export function Table<Row>({
+  label,
+  columns,
+  rows,
+  rowKey,
+  empty = "Nothing to show",
+}: Props<Row>) {
+  if (rows.length === 0) return <Empty icon={SearchX} title={empty} />;
   return (
     <div
       className="card overflow-x-auto"

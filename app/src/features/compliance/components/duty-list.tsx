@@ -1,4 +1,3 @@
-import { Scale } from "lucide-react";
 import { useState } from "react";
 import type { Duty } from "@/api/duties";
 import { propertyOptions, type Property } from "@/api/properties";
@@ -7,7 +6,6 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Deadline } from "@/components/ui/deadline";
-import { Empty } from "@/components/ui/empty";
 import { Choice, FilterBar, Segments } from "@/components/ui/filters";
 import { Titled } from "@/components/ui/rows";
 import { Table, type Column } from "@/components/ui/table";
@@ -93,16 +91,13 @@ export function DutyList({
         />
         <AddDuty properties={options} />
       </FilterBar>
-      {shown.length > 0 ? (
-        <Table
-          label="Duties"
-          columns={columns}
-          rows={view === "done" ? shown.toReversed() : shown}
-          rowKey={(duty) => duty.id}
-        />
-      ) : (
-        <Empty icon={Scale} title="No duties here" />
-      )}
+      <Table
+        label="Duties"
+        columns={columns}
+        rows={view === "done" ? shown.toReversed() : shown}
+        rowKey={(duty) => duty.id}
+        empty="No duties here"
+      />
     </>
   );
 }

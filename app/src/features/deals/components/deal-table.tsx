@@ -1,4 +1,4 @@
-import { Pencil, SearchX } from "lucide-react";
+import { Pencil } from "lucide-react";
 import { useState } from "react";
 import type { Deal } from "@/api/deals";
 import { deleteRecord } from "@/api/records";
@@ -6,7 +6,6 @@ import { Badge, type Tone } from "@/components/ui/badge";
 import { IconButton } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
-import { Empty } from "@/components/ui/empty";
 import { SearchBox } from "@/components/ui/filters";
 import { Titled } from "@/components/ui/rows";
 import { Table, type Column } from "@/components/ui/table";
@@ -77,16 +76,13 @@ export function DealTable({ deals }: { deals: Deal[] }) {
   return (
     <>
       <SearchBox label="Search deals" value={search} onChange={setSearch} />
-      {shown.length > 0 ? (
-        <Table
-          label="Deals"
-          columns={columns}
-          rows={shown}
-          rowKey={(deal) => deal.id}
-        />
-      ) : (
-        <Empty icon={SearchX} title="No deals match" />
-      )}
+      <Table
+        label="Deals"
+        columns={columns}
+        rows={shown}
+        rowKey={(deal) => deal.id}
+        empty="No deals match"
+      />
     </>
   );
 }

@@ -1,11 +1,10 @@
-import { ExternalLink, SearchX } from "lucide-react";
+import { ExternalLink } from "lucide-react";
 import { useState } from "react";
 import type { StoredDocument } from "@/api/documents";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Deadline } from "@/components/ui/deadline";
 import { Dialog } from "@/components/ui/dialog";
-import { Empty } from "@/components/ui/empty";
 import { SearchBox } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
 import { Titled } from "@/components/ui/rows";
@@ -108,16 +107,13 @@ export function DocumentTable({ documents }: { documents: StoredDocument[] }) {
   return (
     <>
       <SearchBox label="Search documents" value={search} onChange={setSearch} />
-      {shown.length > 0 ? (
-        <Table
-          label="Documents"
-          columns={columns}
-          rows={shown}
-          rowKey={(document) => document.id}
-        />
-      ) : (
-        <Empty icon={SearchX} title="No documents match" />
-      )}
+      <Table
+        label="Documents"
+        columns={columns}
+        rows={shown}
+        rowKey={(document) => document.id}
+        empty="No documents match"
+      />
     </>
   );
 }

@@ -116,7 +116,6 @@ export function CsvImport({
   return (
     <Panel
       title="Import from a spreadsheet"
-      description="Save the sheet as CSV. It needs Name and City columns; dates are read day-first. Nothing is saved until you confirm."
       action={
         <Button
           variant="secondary"
@@ -131,6 +130,10 @@ export function CsvImport({
         </Button>
       }
     >
+      <p className="text-sm text-muted">
+        Save the sheet as CSV. It needs Name and City columns; dates are read
+        day-first. Nothing is saved until you confirm.
+      </p>
       <label className="block space-y-1.5 text-sm font-medium">
         <span className="block">CSV file</span>
         <input

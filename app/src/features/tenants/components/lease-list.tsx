@@ -1,7 +1,5 @@
-import { Users } from "lucide-react";
 import { useState } from "react";
 import { leasePath, type Lease } from "@/api/leases";
-import { Empty } from "@/components/ui/empty";
 import { FilterBar, SearchBox, Segments } from "@/components/ui/filters";
 import { Titled } from "@/components/ui/rows";
 import { Stat, StatRow } from "@/components/ui/stat";
@@ -86,16 +84,13 @@ export function LeaseList({ leases }: { leases: Lease[] }) {
           onChange={setView}
         />
       </FilterBar>
-      {shown.length > 0 ? (
-        <Table
-          label="Leases"
-          columns={columns}
-          rows={shown}
-          rowKey={(lease) => lease.id}
-        />
-      ) : (
-        <Empty icon={Users} title="No leases match" />
-      )}
+      <Table
+        label="Leases"
+        columns={columns}
+        rows={shown}
+        rowKey={(lease) => lease.id}
+        empty="No leases match"
+      />
     </>
   );
 }
