@@ -226,7 +226,9 @@ export class Expressions {
    */
   arguments(name, argTypes) {
     const { random } = this;
-    const [, ...kinds] = textKinds.find(([names]) => names.test(name)) ?? [];
+    const [, ...usual] = textKinds.find(([names]) => names.test(name)) ?? [];
+    /** @type {string[]} */
+    const kinds = usual;
     if (name === "to_char")
       kinds.push(
         /^(time|interval)/.test(argTypes[0] ?? "") ? "TEMPLATE" : "PICTURE",

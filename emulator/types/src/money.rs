@@ -8,8 +8,15 @@ use crate::{Cast, CastContext, Error, Numeric, Result, Type, Value, error};
 
 /// Reads an amount such as `-$1,234.50` or `(12)`, as cents.
 pub(crate) fn parse(text: &str) -> Result<i64> {
-    let is_decoration = |c| is_space(c) || "$+-()".contains(c);
-    let digits = text.trim_matches(is_decoration).replace(',', "");
+    let is_padding = |c| is_space(c) || c == '$';
+    let signed = text.trim_start_matches(is_padding);
+    let unsigned = signed
+        .strip_prefix(['-', '+', '('])
+        .unwrap_or(signed)
+        .trim_start_matches(is_padding);
+    let digits = unsigned
+        .trim_end_matches(|c| is_padding(c) || "+-)".contains(c))
+        .replace(',', "");
     if digits.contains(|c: char| !c.is_ascii_digit() && c != '.') {
         return Err(Error::invalid_input("money", text));
     }

@@ -200,6 +200,15 @@ impl Definition {
         execute::evaluate_over(session, &program, &[], rows, width)
     }
 
+    /// Whether a trigger's condition reads `OLD`, and whether it reads `NEW`.
+    pub(crate) fn reads_rows(&self, session: &mut Session) -> Result<Vec<bool>> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        let rows = binder.subject_slots(self);
+        let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
+        let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
+        Ok(rows.iter().map(|row| expr.reads_any(row)).collect())
+    }
+
     fn row_width(&self, catalog: &crate::catalog::Catalog) -> usize {
         match self
             .subject

@@ -64,6 +64,7 @@ impl Binder<'_> {
     fn comparison_types(&self, left: Type, right: Type) -> Option<(Type, Type)> {
         let base = |ty| match self.catalog.base_of(ty) {
             Type::VARCHAR => Type::TEXT,
+            Type::CIDR => Type::INET,
             base => base,
         };
         let has = |ty| base(left) == ty || base(right) == ty;

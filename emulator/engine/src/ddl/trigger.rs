@@ -50,6 +50,7 @@ pub(super) fn create(session: &mut Session, statement: &CreateTrigger) -> Result
         table.oid,
         DefinitionKind::TriggerWhen,
     )?;
+    require_rows_for_condition(session, &trigger)?;
     trigger.function = function(session, &statement.function, Type::TRIGGER)?;
     match table.triggers.iter().find(|old| old.name == trigger.name) {
         Some(old) if statement.or_replace => {
@@ -134,6 +135,32 @@ fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
         relation.kind.noun()
     )
     .with_detail(detail))
+}
+
+/// WHEN may read only the rows that each of the trigger's events has.
+fn require_rows_for_condition(session: &mut Session, trigger: &Trigger) -> Result<()> {
+    let Some(condition) = &trigger.condition else {
+        return Ok(());
+    };
+    let lacking = [
+        (TriggerEvent::Insert, "INSERT", "OLD"),
+        (TriggerEvent::Delete, "DELETE", "NEW"),
+    ];
+    for (is_read, (event, name, row)) in condition.reads_rows(session)?.into_iter().zip(lacking) {
+        if is_read && !trigger.for_each_row {
+            bail!(
+                INVALID_OBJECT_DEFINITION,
+                "statement trigger's WHEN condition cannot reference column values"
+            );
+        }
+        if is_read && trigger.events.contains(&event) {
+            bail!(
+                INVALID_OBJECT_DEFINITION,
+                "{name} trigger's WHEN condition cannot reference {row} values"
+            );
+        }
+    }
+    Ok(())
 }
 
 fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {

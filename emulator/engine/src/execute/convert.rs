@@ -31,6 +31,10 @@ pub(super) fn convert(
             .try_fold(value, |value, step| convert(session, step, value)),
         _ if value.is_null() => Ok(value),
         Conversion::Builtin(cast, ty, typmod) => cast(&value, *ty, *typmod, session),
+        Conversion::Text(ty, typmod) if ty.info().is_none() => {
+            let read = parse_with_typmod(&print(&value, session), *ty, *typmod, session)?;
+            check_parts(session, &read).map(|()| read)
+        }
         Conversion::Text(ty, typmod) => match &value {
             Value::Text(_) if *ty == Type::TEXT => Ok(value),
             Value::Text(text) if *ty == Type::JSONB => parse_jsonb(text, session),
@@ -94,6 +98,27 @@ pub(super) fn reshape(
         )?;
     }
     Ok(Record::new(shape.clone(), values).into())
+}
+
+/// Checks the domains inside a row or an array that was read from text or JSON.
+pub(super) fn check_parts(session: &mut Session, value: &Value) -> Result<()> {
+    let mut check = |ty: &Type, part| match ty.info() {
+        Some(_) => Ok(()),
+        None => check_parts(session, part).and_then(|()| check_domain(session, *ty, part)),
+    };
+    match value {
+        Value::Record(record) => record
+            .shape
+            .types
+            .iter()
+            .zip(&record.values)
+            .try_for_each(|(ty, field)| check(ty, field)),
+        Value::Array(array) => array
+            .values
+            .iter()
+            .try_for_each(|item| check(&array.element, item)),
+        _ => Ok(()),
+    }
 }
 
 /// Checks the constraints of a domain and of those under it, innermost first.

@@ -101,6 +101,7 @@ impl Run<'_> {
             ..
         }) = call.callee
             && !call.spread
+            && !populates(call)
         {
             let apply = |run: &Self, values: &[Value]| {
                 if *strict && values.iter().any(Value::is_null) {
@@ -139,6 +140,14 @@ impl Run<'_> {
     /// Gives no row, and not a null, where a strict function is not called.
     fn invoke(&mut self, call: &Call, args: Row) -> Result<Rows> {
         match &call.callee {
+            Callee::Builtin(builtin) if populates(call) => {
+                let made = self
+                    .invoke_builtin(builtin, call, args)?
+                    .collect::<Result<Vec<_>>>()?;
+                made.iter()
+                    .try_for_each(|row| super::convert::check_parts(self.session, row))?;
+                Ok(rows(made))
+            }
             Callee::Builtin(builtin) => self.invoke_builtin(builtin, call, args),
             Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => {
                 Ok(rows([]))
@@ -186,6 +195,11 @@ impl Run<'_> {
             ))),
         }
     }
+}
+
+/// Whether a built-in makes rows out of JSON. It cannot check their domains itself.
+fn populates(call: &Call) -> bool {
+    call.signature.shape.is_some() && call.callee.name().contains("_record")
 }
 
 fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::build::{finish, key_text, note_key};
+use super::build::{finish, key_text, note_key, typed};
 use super::{Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
 use crate::text::check_size;
@@ -57,6 +57,7 @@ impl Gather {
 impl Accumulator for Gather {
     fn add(&mut self, call: &Call, args: &[Value]) -> Result<()> {
         self.has_rows = true;
+        let args = &*typed(call, args);
         let (key, value) = match args {
             [key, value] => (Some(self.key(call, key)?), value),
             _ => (None, &args[0]),

@@ -1,9 +1,10 @@
 //! Functions that make JSON out of SQL values.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::document::Document;
-use super::write::{nested, scalar_text};
+use super::write::{as_typed, nested, scalar_text};
 use super::{JsonKind, Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
 use crate::text::check_size;
@@ -12,7 +13,7 @@ use crate::{Call, Env, Error, Result, Type, Value, bail, error};
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
         "to_json(anyelement) -> json; array_to_json(anyarray) -> json; row_to_json(record) -> json",
-        |c, a| to_json(&a[0], c.env),
+        |c, a| to_json(&typed(c, a)[0], c.env),
     )
     .stable();
     r.scalar(
@@ -21,13 +22,13 @@ pub(super) fn register(r: &mut Registry) {
     )
     .stable();
     r.scalar("to_jsonb(anyelement) -> jsonb", |c, a| {
-        Ok(Jsonb::from_value(&a[0], c.env)?.into())
+        Ok(Jsonb::from_value(&typed(c, a)[0], c.env)?.into())
     })
     .stable();
     r.scalar(
         "json_build_array() -> json; json_build_array(variadic any) -> json;
         jsonb_build_array() -> jsonb; jsonb_build_array(variadic any) -> jsonb",
-        array,
+        |c, a| array(c, &typed(c, a)),
     )
     .lax()
     .stable();
@@ -111,6 +112,21 @@ pub(super) fn register(r: &mut Registry) {
     );
 }
 
+/// The arguments of a call, as JSON takes them.
+pub(super) fn typed<'a>(call: &Call, a: &'a [Value]) -> Cow<'a, [Value]> {
+    if !call
+        .arg_types
+        .iter()
+        .any(|ty| matches!(*ty, Type::OID | Type::OID_ARRAY))
+    {
+        return a.into();
+    }
+    a.iter()
+        .zip(call.arg_types)
+        .map(|(value, ty)| as_typed(value, *ty).into_owned())
+        .collect()
+}
+
 /// Text as a `json` value, unless it is too long.
 pub(super) fn finish(text: String) -> Result<Value> {
     check_size(text.len())?;
@@ -190,7 +206,10 @@ fn build_object(call: &Call, a: &[Value]) -> Result<Value> {
             pair * 2 + 1
         );
     }
-    object(call, a.chunks(2).map(|pair| (&pair[0], &pair[1])))
+    object(
+        call,
+        typed(call, a).chunks(2).map(|pair| (&pair[0], &pair[1])),
+    )
 }
 
 fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Result<Value> {

@@ -16,7 +16,7 @@ pub(super) fn register(r: &mut Registry) {
         without_keys(a[0].jsonb()?, &a[1..])
     });
     r.scalar("-(jsonb, text[]) -> jsonb", |_, a| {
-        without_keys(a[0].jsonb()?, &a[1].array()?.values)
+        without_keys(a[0].jsonb()?, steps(&a[1])?)
     });
     r.scalar("- jsonb_delete(jsonb, int4) -> jsonb", |_, a| {
         match a[0].jsonb()? {
@@ -66,6 +66,15 @@ fn concatenate(a: &Jsonb, b: &Jsonb) -> Jsonb {
         (Jsonb::Object(a), Jsonb::Object(b)) => Jsonb::object([&a[..], b].concat()),
         _ => Jsonb::Array([items(a), items(b)].concat().into()),
     }
+}
+
+/// The elements of a list of keys or a path.
+fn steps(list: &Value) -> Result<&[Value]> {
+    let list = list.array()?;
+    if list.dimensions.len() > 1 {
+        bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+    }
+    Ok(&list.values)
 }
 
 fn without_keys(document: &Jsonb, keys: &[Value]) -> Result<Value> {
@@ -138,20 +147,17 @@ fn cannot_replace() -> Error {
 impl Edit<'_> {
     /// Applies the edit to a function's first two arguments.
     fn call(self, a: &[Value]) -> Result<Value> {
-        let (document, path) = (a[0].jsonb()?, a[1].array()?);
-        if path.dimensions.len() > 1 {
-            bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
-        }
+        let (document, path) = (a[0].jsonb()?, steps(&a[1])?);
         match (self, document.kind() < JsonKind::Array) {
             (Edit::Delete, true) => bail!(INVALID_PARAMETER_VALUE, "cannot delete path in scalar"),
             (_, true) => bail!(INVALID_PARAMETER_VALUE, "cannot set path in scalar"),
-            _ if path.values.is_empty() => Ok(a[0].clone()),
+            _ if path.is_empty() => Ok(a[0].clone()),
             (Edit::Delete | Edit::Set { creates: false, .. }, _)
                 if *document == Jsonb::Array([].into()) =>
             {
                 Ok(a[0].clone())
             }
-            _ => self.apply(document, &path.values, 0).map(Value::Jsonb),
+            _ => self.apply(document, path, 0).map(Value::Jsonb),
         }
     }
 

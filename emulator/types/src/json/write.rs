@@ -1,10 +1,11 @@
 //! Turns values into JSON text and into `jsonb`.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::{Jsonb, MAX_DEPTH};
 use crate::io::append;
-use crate::{Dimension, Env, Numeric, Result, Value, datetime, print, print_to};
+use crate::{Array, Dimension, Env, Numeric, Result, Type, Value, datetime, print, print_to};
 
 /// Appends `text` as a JSON string.
 pub fn write_json_string(text: &str, out: &mut String) {
@@ -38,6 +39,29 @@ fn is_number(value: &Value) -> bool {
         Value::Int(_) => true,
         Value::Numeric(number) => number.is_finite(),
         _ => value.as_float().is_some_and(f64::is_finite),
+    }
+}
+
+/// The value as JSON takes it. An `oid` is held as an integer, but shows as a string.
+pub(super) fn as_typed(value: &Value, ty: Type) -> Cow<'_, Value> {
+    match (value, ty) {
+        (Value::Int(oid), Type::OID) => Cow::Owned(oid.to_string().into()),
+        (Value::Array(oids), Type::OID_ARRAY) => {
+            let values = oids
+                .values
+                .iter()
+                .map(|oid| as_typed(oid, Type::OID).into_owned())
+                .collect();
+            Cow::Owned(
+                Array {
+                    values,
+                    dimensions: oids.dimensions.clone(),
+                    ..**oids
+                }
+                .into(),
+            )
+        }
+        _ => Cow::Borrowed(value),
     }
 }
 
@@ -77,7 +101,7 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
                 }
                 write_json_string(name, out);
                 out.push(':');
-                write_json(field, env, out);
+                write_json(&as_typed(field, record.shape.types[at]), env, out);
             }
             out.push('}');
         }
@@ -110,9 +134,17 @@ impl Jsonb {
                 nested(&array.values, array.dimensions.get(1..).unwrap_or(&[]), env)?
             }
             Value::Record(record) => {
-                let fields = record.shape.names.iter().zip(&record.values);
-                let members = fields.map(|(name, field)| {
-                    Ok((name.as_str().into(), Jsonb::from_value(field, env)?))
+                let fields = record
+                    .shape
+                    .names
+                    .iter()
+                    .zip(&record.values)
+                    .zip(&record.shape.types);
+                let members = fields.map(|((name, field), ty)| {
+                    Ok((
+                        name.as_str().into(),
+                        Jsonb::from_value(&as_typed(field, *ty), env)?,
+                    ))
                 });
                 Jsonb::object(members.collect::<Result<_>>()?)
             }

@@ -42,14 +42,15 @@ impl Scope<'_> {
             Expression::Root => self.root.clone(),
             Expression::Current => self.current.clone(),
             Expression::Last => Jsonb::Number(self.last.into()),
-            Expression::Variable(name) => match self.variables.map(|variables| variables.get(name))
-            {
-                Some(None) => bail!(
-                    UNDEFINED_OBJECT,
-                    "could not find jsonpath variable \"{name}\""
-                ),
-                found => found.flatten().cloned().unwrap_or(Jsonb::Null),
-            },
+            Expression::Variable(name) => {
+                match self.variables.and_then(|variables| variables.get(name)) {
+                    None => bail!(
+                        UNDEFINED_OBJECT,
+                        "could not find jsonpath variable \"{name}\""
+                    ),
+                    Some(value) => value.clone(),
+                }
+            }
             Expression::Chain(start, steps) => {
                 return self
                     .items(start)?

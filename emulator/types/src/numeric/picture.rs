@@ -201,13 +201,20 @@ impl Picture {
         let text = number.abs().to_string();
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
         let overflows = whole.len() > self.whole_digits && !(whole == "0" && self.has_point());
-        let cells = match overflows {
+        let mut cells = match overflows {
             true => self.cells(
                 &"#".repeat(self.whole_digits),
                 &"#".repeat(self.fraction_digits),
             ),
             false => self.cells(whole, fraction),
         };
+        if overflows && number.is_finite() {
+            // A large float has fewer places than the picture.
+            cells[self.whole_digits..]
+                .iter_mut()
+                .skip(1 + fraction.len())
+                .for_each(|cell| *cell = None);
+        }
         let [before, after] = self.signs(negative);
         let (first, last) = (
             cells.iter().position(Option::is_some),
@@ -328,9 +335,11 @@ impl Picture {
         let mantissa = number
             .mul(&Numeric::parse(&format!("1e{}", -exponent))?)?
             .round(self.fraction_digits as i32);
+        let negative = number.signum() < 0 || value.as_float().is_some_and(f64::is_sign_negative);
         Ok(format!(
-            "{}{mantissa}e{exponent:+03}",
-            if number.signum() < 0 { "" } else { " " }
+            "{}{}e{exponent:+03}",
+            if negative { '-' } else { ' ' },
+            mantissa.abs()
         ))
     }
 

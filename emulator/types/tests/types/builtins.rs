@@ -97,8 +97,14 @@ fn no_builtin_panics_or_takes_its_arguments_for_another_kind() {
 #[test]
 fn no_signature_is_declared_twice() {
     let mut seen = HashSet::new();
-    for Builtin { name, args, .. } in all() {
-        assert!(seen.insert((name, args)), "{name}{args:?}");
+    for Builtin {
+        name,
+        args,
+        extension,
+        ..
+    } in all()
+    {
+        assert!(seen.insert((extension, name, args)), "{name}{args:?}");
     }
 }
 
