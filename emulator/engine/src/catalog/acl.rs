@@ -141,6 +141,7 @@ impl AclKind {
             .into_iter()
             .filter(|(_, privileges)| !privileges.is_empty())
             .map(|(grantee, privileges)| AclItem {
+                grantor: None,
                 grantee,
                 privileges,
                 grantable,
@@ -149,10 +150,13 @@ impl AclKind {
     }
 }
 
-/// What one role has been granted. The grantor is always taken to be the object's owner.
+/// What one role has been granted by another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AclItem {
     pub grantee: Oid,
+    /// `None` is the object's owner. Only the grantor can take a grant back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grantor: Option<Oid>,
     pub privileges: Privileges,
     /// Those held `WITH GRANT OPTION`.
     pub grantable: Privileges,
@@ -172,7 +176,7 @@ impl Acl {
         }
     }
 
-    /// Adds privileges for a grantee.
+    /// Adds privileges for a grantee, as the owner.
     pub fn grant(
         &mut self,
         kind: AclKind,
@@ -191,6 +195,7 @@ impl Acl {
             owner,
             AclItem {
                 grantee,
+                grantor: None,
                 privileges,
                 grantable,
             },
@@ -200,7 +205,10 @@ impl Acl {
     /// Adds an item to what its grantee already has.
     pub fn merge(&mut self, kind: AclKind, owner: Oid, new: AclItem) {
         let items = self.0.get_or_insert_with(|| kind.initial_items(owner));
-        match items.iter_mut().find(|item| item.grantee == new.grantee) {
+        match items
+            .iter_mut()
+            .find(|item| (item.grantee, item.grantor) == (new.grantee, new.grantor))
+        {
             Some(item) => {
                 item.privileges = item.privileges | new.privileges;
                 item.grantable = item.grantable | new.grantable;
@@ -210,21 +218,15 @@ impl Acl {
         }
     }
 
-    /// Takes privileges, or only the right to grant them, from a grantee.
-    pub fn revoke(
-        &mut self,
-        kind: AclKind,
-        owner: Oid,
-        grantee: Oid,
-        privileges: Privileges,
-        only_option: bool,
-    ) {
+    /// Takes an item's privileges and grant options from what its grantor gave its grantee.
+    pub fn revoke(&mut self, kind: AclKind, owner: Oid, taken: AclItem) {
         let items = self.0.get_or_insert_with(|| kind.initial_items(owner));
-        for item in items.iter_mut().filter(|item| item.grantee == grantee) {
-            item.grantable = item.grantable - privileges;
-            if !only_option {
-                item.privileges = item.privileges - privileges;
-            }
+        for item in items
+            .iter_mut()
+            .filter(|item| (item.grantee, item.grantor) == (taken.grantee, taken.grantor))
+        {
+            item.grantable = item.grantable - taken.grantable;
+            item.privileges = item.privileges - taken.privileges;
         }
         items.retain(|item| !item.privileges.is_empty());
         if kind == AclKind::Column && items.is_empty() {
@@ -250,7 +252,10 @@ impl Acl {
 
     /// Whether the list names a role.
     pub fn mentions(&self, role: Oid) -> bool {
-        self.0.iter().flatten().any(|item| item.grantee == role)
+        self.0
+            .iter()
+            .flatten()
+            .any(|item| item.grantee == role || item.grantor == Some(role))
     }
 }
 

@@ -316,11 +316,11 @@ fn fill(session: &mut Session, table: Oid, at: usize) -> Result<()> {
     {
         let mut rows = Vec::new();
         for (_, mut row) in session.all_rows(table)? {
-            row[at] = match (column.identity, default) {
-                (Some(identity), _) => session.nextval(identity.sequence)?.into(),
-                (None, Some(default)) => default.evaluate(session, &[])?,
-                (None, None) if column.generated.is_some() => Value::Null,
-                (None, None) => execute::assign(
+            row[at] = match (column.identity, &column.generated, default) {
+                (Some(identity), ..) => session.nextval(identity.sequence)?.into(),
+                (_, Some(generated), _) => generated.evaluate(session, &[&row])?,
+                (.., Some(default)) => default.evaluate(session, &[])?,
+                _ => execute::assign(
                     session,
                     Value::Null,
                     Type::UNKNOWN,

@@ -6,8 +6,8 @@ use emulator_types::{Result, SqlState, bail, error};
 use super::address::{self, Address};
 use super::{edit, extension, resolve};
 use crate::catalog::{
-    Acl, AclKind, Catalog, DATABASE, DatabaseProperties, DefaultPrivileges, Function, FunctionKind,
-    Object, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema, UserType,
+    Acl, AclItem, AclKind, Catalog, DATABASE, DatabaseProperties, DefaultPrivileges, Function,
+    FunctionKind, Object, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema, UserType,
 };
 use crate::{Session, Severity};
 
@@ -173,23 +173,27 @@ impl Change<'_> {
         })
     }
 
-    fn edit(&self, acl: &mut Acl, kind: AclKind, owner: Oid, privileges: Privileges) {
-        for grantee in &self.grantees {
-            match self.statement.revoke {
-                true => acl.revoke(
-                    kind,
-                    owner,
-                    *grantee,
-                    privileges,
-                    self.statement.grant_option,
-                ),
-                false => acl.grant(
-                    kind,
-                    owner,
-                    *grantee,
-                    privileges,
-                    self.statement.grant_option,
-                ),
+    fn edit(
+        &self,
+        acl: &mut Acl,
+        kind: AclKind,
+        owner: Oid,
+        grantor: Option<Oid>,
+        privileges: Privileges,
+    ) {
+        let (revoke, with_option) = (self.statement.revoke, self.statement.grant_option);
+        for &grantee in &self.grantees {
+            let item = |privileges, grantable| AclItem {
+                grantee,
+                grantor,
+                privileges,
+                grantable,
+            };
+            match (revoke, with_option) {
+                (false, false) => acl.merge(kind, owner, item(privileges, Privileges::NONE)),
+                (false, true) => acl.merge(kind, owner, item(privileges, privileges)),
+                (true, false) => acl.revoke(kind, owner, item(privileges, privileges)),
+                (true, true) => acl.revoke(kind, owner, item(Privileges::NONE, privileges)),
             }
         }
     }
@@ -203,6 +207,7 @@ impl Change<'_> {
             return Ok(());
         };
         let owner = address::owner(object);
+        let grantor = (!catalog.has_privileges_of(role, owner)).then_some(role);
         let grantable = catalog.grantable(role, kind, owner, acl);
         if grantable.is_empty() {
             if catalog.privileges(role, kind, owner, acl).is_empty() {
@@ -219,7 +224,7 @@ impl Change<'_> {
         let privileges = self.on_whole(kind)? & grantable;
         if !privileges.is_empty() {
             edit_acl(session.catalog_mut(), oid, |acl| {
-                self.edit(acl, kind, owner, privileges)
+                self.edit(acl, kind, owner, grantor, privileges)
             });
         }
         let mut on_columns = Vec::new();
@@ -255,6 +260,7 @@ impl Change<'_> {
                     &mut relation.columns[at].acl,
                     AclKind::Column,
                     owner,
+                    grantor,
                     privileges,
                 )
             });
@@ -323,7 +329,7 @@ impl Change<'_> {
                         (entry.role, entry.schema, entry.kind) == (role, schema, kind)
                     });
                     let mut acl = old.map_or_else(|| initial.clone(), |at| entries.remove(at).acl);
-                    self.edit(&mut acl, kind, role, privileges);
+                    self.edit(&mut acl, kind, role, None, privileges);
                     if acl != initial {
                         entries.push(DefaultPrivileges {
                             role,

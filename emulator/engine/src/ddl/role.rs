@@ -9,7 +9,7 @@ use super::address::{self, Address};
 use super::{alter_object, drop, edit, edit_parts, grant, resolve};
 use crate::Session;
 use crate::catalog::{
-    AclKind, Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role,
+    Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role,
 };
 
 /// Runs `CREATE ROLE`.
@@ -400,21 +400,15 @@ pub(super) fn drop_owned(session: &mut Session, roles: &[RoleSpec], cascade: boo
     for role in controlled_roles(session, roles, "drop")? {
         let catalog = session.catalog().clone();
         let revoke = |acl: &mut crate::catalog::Acl| {
-            acl.0
-                .iter_mut()
-                .for_each(|items| items.retain(|item| item.grantee != role))
+            acl.0.iter_mut().for_each(|items| {
+                items.retain(|item| item.grantee != role && item.grantor != Some(role))
+            })
         };
         for object in catalog.objects().filter(|object| has_grants(role, object)) {
             grant::edit_acl(session.catalog_mut(), object.oid(), revoke);
             edit(session, object.oid(), |relation| {
                 for column in &mut relation.columns {
-                    column.acl.revoke(
-                        AclKind::Column,
-                        relation.owner,
-                        role,
-                        AclKind::Column.all(),
-                        false,
-                    );
+                    revoke(&mut column.acl);
                 }
             });
         }

@@ -17,8 +17,10 @@ pub fn script(name: &str) -> Option<&'static str> {
     Some(match name {
         "http" => include_str!("sql/http.sql"),
         "moddatetime" => include_str!("sql/moddatetime.sql"),
+        "pg_buffercache" => include_str!("sql/pg_buffercache.sql"),
         "pg_cron" => include_str!("sql/pg_cron.sql"),
         "pg_net" => include_str!("sql/pg_net.sql"),
+        "pg_stat_statements" => include_str!("sql/pg_stat_statements.sql"),
         "pg_trgm" => include_str!("sql/pg_trgm.sql"),
         "pgjwt" => include_str!("sql/pgjwt.sql"),
         "pgmq" => include_str!("sql/pgmq.sql"),

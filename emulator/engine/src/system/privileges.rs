@@ -35,7 +35,7 @@ pub(super) fn acl_array(catalog: &Catalog, acl: &Acl, owner: Oid) -> Value {
             "{}={}/{}",
             name(item.grantee),
             letters.flatten().collect::<String>(),
-            name(owner)
+            name(item.grantor.unwrap_or(owner))
         )
     });
     array(Type::ACLITEM, texts)

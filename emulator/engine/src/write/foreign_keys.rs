@@ -227,7 +227,7 @@ impl<'a> Link<'a> {
         } else {
             Event::Update
         };
-        if super::rules::cancels_statement(session, &self.child, event) {
+        if super::rules::cancels_statement(session, self.child, event) {
             let (name, table) = (&self.constraint.name, &self.child.name);
             let message = format!(
                 "referential integrity query from constraint \"{name}\" on \"{table}\" gave unexpected result"

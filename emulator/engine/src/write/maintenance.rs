@@ -108,7 +108,7 @@ pub(crate) fn truncate(session: &mut Session, tables: &[Oid]) -> Result<()> {
 }
 
 /// Replaces all rows and rebuilds the indexes, with no triggers and no checks but the indexes'.
-/// Read the rows with `session.all_rows` first. Generated columns are computed again.
+/// Read the rows with `session.all_rows` first.
 pub(crate) fn replace_rows(session: &mut Session, table: Oid, rows: Vec<Row>) -> Result<()> {
     let table = session.table(table)?.clone();
     let root = session.catalog().partition_root(&table).clone();
@@ -118,7 +118,6 @@ pub(crate) fn replace_rows(session: &mut Session, table: Oid, rows: Vec<Row>) ->
     }
     for row in rows {
         session.check_interrupt()?;
-        let row = checks::with_generated(session, &table, row)?;
         session.write_lease()?.insert(root.oid, &row, &[])?;
     }
     indexes_under(session.catalog(), &root)
