@@ -151,7 +151,7 @@ inEachGeneration(test, (test) => {
 
 test("an account joins the user who has its address", async ({ sandbox }) => {
   const { id } = await sandbox.createUser(asha);
-  for (const _ of ["first", "again"]) {
+  for (let visit = 0; visit < 2; visit++) {
     const { access_token } = fragment(
       await choose(authorizeUrl(sandbox), { email: EMAIL }),
     );
