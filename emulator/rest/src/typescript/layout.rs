@@ -24,8 +24,18 @@ pub struct Member {
     pub value: Ts,
 }
 
+/// In whichever quotes need fewer escapes.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    let json = serde_json::Value::from(text).to_string();
+    if text.matches('"').count() <= text.matches('\'').count() {
+        return json;
+    }
+    format!(
+        "'{}'",
+        json[1..json.len() - 1]
+            .replace("\\\"", "\"")
+            .replace('\'', "\\'")
+    )
 }
 
 impl Member {
