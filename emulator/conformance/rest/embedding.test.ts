@@ -176,6 +176,24 @@ test.for([
   },
 );
 
+test("deep nesting is served up to a limit, and refused beyond it", async ({
+  sandbox,
+}) => {
+  const chain = (depth: number) =>
+    `authors?id=eq.3&select=${"authors(".repeat(depth)}id${")".repeat(depth)}`;
+  expect((await send(sandbox, chain(32))).body).toEqual([{ authors: [] }]);
+  expect((await send(sandbox, chain(33))).body).toMatchObject({
+    code: "PGRST100",
+  });
+  const tests = Array.from(
+    { length: 20 },
+    (_, depth) => `&${"authors.".repeat(depth)}authors=is.null`,
+  );
+  expect((await send(sandbox, chain(20) + tests.join(""))).body).toMatchObject({
+    code: "54001",
+  });
+});
+
 test("max_rows caps each embedded list", async ({ sandbox }) => {
   await sandbox.sql(
     "insert into books (title, author_id) select n, 3 from numbers",

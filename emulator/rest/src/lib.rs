@@ -21,6 +21,7 @@ mod schema;
 mod transaction;
 mod typescript;
 
+use actix_web::http::Method;
 use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
 use actix_web::web::Payload;
 use actix_web::{HttpRequest, HttpResponse};
@@ -62,7 +63,7 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
         Default::default()
     };
     let request = Request::read(http, route, target, body, &cache.settings)?;
-    if http.method() == actix_web::http::Method::OPTIONS {
+    if http.method() == Method::OPTIONS {
         return response::options(&cache, &request.shape);
     }
     let plan = cache.plan(&request.shape)?;

@@ -15,7 +15,13 @@ fn definition(table: &Relation) -> Json {
 }
 
 fn text_parameter(name: &str, description: Option<&str>, place: &str) -> Json {
-    json!({ "name": name, "description": description, "required": false, "in": place, "type": "string" })
+    json!({
+        "name": name,
+        "description": description,
+        "required": false,
+        "in": place,
+        "type": "string",
+    })
 }
 
 pub fn common_parameters() -> Map<String, Json> {
@@ -57,7 +63,13 @@ pub fn common_parameters() -> Map<String, Json> {
 
 pub fn table_parameters(table: &Relation) -> impl Iterator<Item = (String, Json)> {
     let name = &table.name;
-    let body = json!({ "name": name, "description": name, "required": false, "in": "body", "schema": definition(table) });
+    let body = json!({
+        "name": name,
+        "description": name,
+        "required": false,
+        "in": "body",
+        "schema": definition(table),
+    });
     let filters = table.live_columns().map(move |(_, column)| {
         let filter = text_parameter(&column.name, column.comment.as_deref(), "query");
         (format!("rowFilter.{name}.{}", column.name), filter)
@@ -142,7 +154,12 @@ pub fn function(cache: &SchemaCache, function: &Function) -> Json {
         operation["produces"] = json!(MEDIA_TYPES[..3]);
         operation
     };
-    let body = json!({ "name": "args", "required": true, "in": "body", "schema": properties::arguments(cache, function) });
+    let body = json!({
+        "name": "args",
+        "required": true,
+        "in": "body",
+        "schema": properties::arguments(cache, function),
+    });
     let in_query = function.inputs().map(|input| {
         let mut parameter = text_parameter(input.name.as_deref().unwrap_or(""), None, "query");
         let mut typed = properties::typed(&cache.type_name(input.ty));

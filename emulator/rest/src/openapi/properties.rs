@@ -32,7 +32,12 @@ pub fn typed(sql_type: &str) -> Json {
 
 fn object(description: Option<&str>, properties: Map<String, Json>, required: Vec<&str>) -> Json {
     let required = (!required.is_empty()).then_some(required);
-    json!({ "description": description, "required": required, "properties": properties, "type": "object" })
+    json!({
+        "description": description,
+        "required": required,
+        "properties": properties,
+        "type": "object",
+    })
 }
 
 pub fn table(session: &mut Session, cache: &SchemaCache, table: &Relation) -> Json {

@@ -45,7 +45,7 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
     };
     let mut rows = query::read::rows(&root)?;
     if shape.counted {
-        rows = query::call::counted(query::read::count(&root), rows);
+        rows = query::call::counted(query::source::count(&root), rows);
     }
     let writes =
         shape.target.action == Action::CallByPost && function.volatility == Volatility::Volatile;

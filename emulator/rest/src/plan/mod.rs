@@ -103,9 +103,9 @@ impl Plan {
         let table = cache.table(&shape.schema, &shape.target.name)?;
         let root = Node::root(cache, shape, &table.name, Some(table))?;
         let mut plan = Self::of(Access::Read, query::statement(query::read::rows(&root)?));
-        plan.probe = Some(Prepared::new(query::statement(query::read::any(&root))));
+        plan.probe = Some(Prepared::new(query::statement(query::source::any(&root))));
         if shape.counted {
-            let count = Prepared::new(query::statement(query::read::count(&root)));
+            let count = Prepared::new(query::statement(query::source::count(&root)));
             plan.guess = estimate::unanalyzed_rows(&root);
             plan.count = Counting::Separate(Box::new(count));
         }

@@ -1,11 +1,14 @@
 //! The tree of resources that a request reads: each with its relation, filters, order and window.
 
 use emulator_engine::catalog::Relation;
+use emulator_types::error;
 
 use crate::error::{RestError, Result};
 use crate::request::tree::{Column, Condition, Embed, Field, Item, OrderTerm, Test, Truth, Window};
 use crate::request::{Action, Shape};
 use crate::schema::{Link, Relationship, SchemaCache};
+
+const MOST_SUBQUERIES: usize = 10_000;
 
 pub struct Node<'a> {
     pub cache: &'a SchemaCache,
@@ -66,6 +69,13 @@ impl<'a> Node<'a> {
             root.at(path)?.window = Some(*window);
         }
         root.check()?;
+        if root.subqueries() > MOST_SUBQUERIES {
+            return Err(error!(
+                STATEMENT_TOO_COMPLEX,
+                "the request tests its embedded resources too many times"
+            )
+            .into());
+        }
         Ok(root)
     }
 
@@ -168,6 +178,22 @@ impl<'a> Node<'a> {
         self.children
             .iter()
             .try_for_each(|child| child.node.check())
+    }
+
+    /// Each test for an embedded resource repeats that resource's own tests.
+    fn subqueries(&self) -> usize {
+        let filters = self.filters();
+        let copies = |child: &Child| {
+            1 + filters
+                .iter()
+                .filter(|(field, _)| field.name == child.embed.label())
+                .count()
+        };
+        let each = self
+            .children
+            .iter()
+            .map(|child| child.node.subqueries().saturating_mul(copies(child)));
+        each.fold(1, usize::saturating_add)
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &'a Column> {

@@ -31,7 +31,7 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
     let inputs = inputs(cache, table, shape)?;
     let target = root.written(conditions);
     let filters_rows = action == Action::Delete || (action == Action::Update && !inputs.is_empty());
-    let probe = filters_rows.then(|| Prepared::new(query::statement(query::read::any(&target))));
+    let probe = filters_rows.then(|| Prepared::new(query::statement(query::source::any(&target))));
     let write = Write {
         target: &target,
         table,

@@ -2,8 +2,10 @@
 //! so no part of it is ever read as SQL.
 
 pub mod call;
+mod embed;
 mod expression;
 pub mod read;
+pub mod source;
 mod sql;
 pub mod write;
 

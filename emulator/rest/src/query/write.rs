@@ -78,7 +78,7 @@ impl Write<'_> {
     }
 
     fn filter(&self) -> Option<Expr> {
-        sql::all(super::read::conditions(self.target))
+        sql::all(super::source::conditions(self.target))
     }
 
     /// The values of one row of the body.

@@ -2,6 +2,8 @@
 
 pub mod body;
 
+use std::collections::BTreeMap;
+
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{
@@ -148,9 +150,8 @@ impl Reply {
 
 /// `[{"Cache-Control": "no-store"}, ...]`
 fn parse_headers(json: &str) -> Option<Vec<(HeaderName, String)>> {
-    let objects: Vec<std::collections::BTreeMap<String, String>> =
-        serde_json::from_str(json).ok()?;
-    let header = |mut object: std::collections::BTreeMap<String, String>| {
+    let objects: Vec<BTreeMap<String, String>> = serde_json::from_str(json).ok()?;
+    let header = |mut object: BTreeMap<String, String>| {
         let (name, value) = object.pop_first().filter(|_| object.is_empty())?;
         Some((name.parse().ok()?, value))
     };

@@ -37,8 +37,11 @@ impl Settings {
             .role_named(LOGIN_ROLE)
             .map_or(&[][..], |role| &role.settings);
         let get = |name: &str| {
-            let found = stored
+            let found = catalog
+                .database()
+                .settings
                 .iter()
+                .chain(stored)
                 .rfind(|(key, _)| key.strip_prefix("pgrst.") == Some(name));
             found.map(|(_, value)| value.trim())
         };

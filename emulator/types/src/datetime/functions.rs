@@ -101,11 +101,13 @@ fn register_constructors(r: &mut Registry) {
         |_, a| Ok(make_time(a)?.into()),
     );
     r.scalar(
-        "make_timestamp(year int4, month int4, mday int4, hour int4, min int4, sec float8) -> timestamp",
+        "make_timestamp(year int4, month int4, mday int4, hour int4, min int4,
+                        sec float8) -> timestamp",
         |_, a| Ok(make_timestamp(a)?.wall()),
     );
     r.scalar(
-        "make_timestamptz(year int4, month int4, mday int4, hour int4, min int4, sec float8) -> timestamptz;
+        "make_timestamptz(year int4, month int4, mday int4, hour int4, min int4,
+                          sec float8) -> timestamptz;
          make_timestamptz(year int4, month int4, mday int4, hour int4, min int4, sec float8,
                           timezone text) -> timestamptz",
         |call, a| {

@@ -1,6 +1,7 @@
 //! Seeded properties of values and built-ins. Their answers are checked by the recorded SQL cases.
 
 mod builtins;
+mod dates;
 mod numeric;
 mod samples;
 mod storage;
