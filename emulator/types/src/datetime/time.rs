@@ -10,10 +10,6 @@ use crate::{Result, Value};
 pub struct Time(pub i64);
 
 impl Time {
-    pub(super) fn of(value: &Value) -> Result<Self> {
-        value.time().map(Self)
-    }
-
     /// Takes a leap second and 24:00:00, as Postgres does.
     pub(super) fn from_parts(hour: i64, minute: i64, micros: i64) -> Option<Self> {
         let in_range = (0..=24).contains(&hour)
