@@ -74,17 +74,6 @@ create function graphql_public.graphql(
   query text default null,
   variables jsonb default null,
   extensions jsonb default null
-) returns jsonb language plpgsql as $$
-begin
-  raise feature_not_supported using message = 'GraphQL is not supported by the emulator';
-end
-$$;
-
-create function graphql_public.graphql(
-  "operationName" text default null,
-  query text default null,
-  variables jsonb default null,
-  extensions jsonb default null
 ) returns jsonb language sql as $$
   select '{"errors": [{"message": "pg_graphql extension is not enabled."}]}'::jsonb
 $$;

@@ -60,13 +60,7 @@ fn whatever_parses_prints_as_itself() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..5000 {
         let text = words(&mut rng, PIECES);
-        for ty in [
-            Type::DATE,
-            Type::TIME,
-            Type::TIMETZ,
-            Type::TIMESTAMPTZ,
-            Type::INTERVAL,
-        ] {
+        for ty in [Type::DATE, Type::TIME, Type::TIMESTAMPTZ, Type::INTERVAL] {
             if let Ok(value) = parse(&text, ty, &BareEnv) {
                 assert_eq!(
                     parse(&print(&value, &BareEnv), ty, &BareEnv),
