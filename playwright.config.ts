@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 import type { EmulatorOptions } from "supabase-emulator/playwright";
-import { findChromium } from "./scripts/chromium.mjs";
+import { chromiumArgs, findChromium } from "./scripts/chromium.mjs";
 import { debugBinary } from "./scripts/workspace.mjs";
 
 process.env.EMULATOR_BIN ??= debugBinary;
@@ -16,7 +16,7 @@ export default defineConfig<EmulatorOptions>({
   use: {
     // Each worker serves the demo and its app on a free port.
     emulatorLaunch: { project: "fixtures/portfolio", site: "app/dist" },
-    launchOptions: { executablePath: findChromium() },
+    launchOptions: { executablePath: findChromium(), args: chromiumArgs },
     screenshot: "only-on-failure",
   },
   projects: [

@@ -17,3 +17,30 @@ export function findChromium() {
       .find((path) => existsSync(path))
   );
 }
+
+/**
+ * A full Chromium renders two hidden address-bar pages for each new context,
+ * which costs about 0.4 s of CPU a test. Chromium reads only the last such flag,
+ * so the rest are the features that Playwright itself turns off.
+ */
+const disabledFeatures = [
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsUpgrades",
+  "HttpsFirstBalancedModeAutoEnable",
+  "LensOverlay",
+  "MediaRouter",
+  "PaintHolding",
+  "SuppressFullscreenFromUnfocusedView",
+  "ThirdPartyStoragePartitioning",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "TcpPortRandomizationWin",
+  "OptimizationHints",
+  "NetworkTimeServiceQuerying",
+  "AimEnabled",
+  "PreconnectToSearch",
+];
+
+export const chromiumArgs = [`--disable-features=${disabledFeatures.join()}`];
