@@ -93,6 +93,10 @@ describe("a statement past a limit is refused, and its connection lives on", () 
       "JSON that a loop builds",
       "do $$ declare j jsonb; begin for i in 1..100000 loop j := jsonb_build_array(j); end loop; end $$",
     ],
+    [
+      "rows within rows",
+      "do $$ declare r record; begin select 1 into r; loop select r as x into r; end loop; end $$",
+    ],
   ])("nesting: %s", async ([, sql], { sandbox }) => {
     const client = await connect(sandbox.dbUrl);
     await expect(client.query(sql)).rejects.toMatchObject({ code: "54001" });

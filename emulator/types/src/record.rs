@@ -37,12 +37,46 @@ impl RecordShape {
 pub struct Record {
     pub shape: Arc<RecordShape>,
     pub values: Vec<Value>,
+    /// How many rows deep it goes, counting itself.
+    depth: u32,
+}
+
+/// Deeper rows are refused, since printing, comparing and freeing them all recurse.
+const MAX_DEPTH: u32 = 1000;
+
+/// How many rows deep a value goes. An array's elements are all of one kind.
+fn depth_of(value: &Value) -> u32 {
+    match value {
+        Value::Record(record) => record.depth,
+        Value::Array(array) => {
+            let known = array.values.iter().filter(|value| !value.is_null());
+            known
+                .map(depth_of)
+                .take_while(|depth| *depth > 0)
+                .max()
+                .unwrap_or(0)
+        }
+        _ => 0,
+    }
 }
 
 impl Record {
     /// A row of `shape`.
     pub fn new(shape: Arc<RecordShape>, values: Vec<Value>) -> Self {
-        Self { shape, values }
+        let depth = 1 + values.iter().map(depth_of).max().unwrap_or(0);
+        Self {
+            shape,
+            values,
+            depth,
+        }
+    }
+
+    /// Fails if a row of these values would be nested too deeply.
+    pub fn check_depth(values: &[Value]) -> Result<()> {
+        match values.iter().any(|value| depth_of(value) >= MAX_DEPTH) {
+            true => Err(crate::Error::too_deep()),
+            false => Ok(()),
+        }
     }
 
     /// The field called `name`.

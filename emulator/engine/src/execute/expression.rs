@@ -95,7 +95,10 @@ impl Run<'_> {
                 _,
             ) => Array::new(*element, values).into(),
             (Op::Array { element, .. }, _) => Array::stack(*element, &values)?.into(),
-            (Op::Row(shape), _) => Record::new(shape.clone(), values).into(),
+            (Op::Row(shape), _) => {
+                Record::check_depth(&values)?;
+                Record::new(shape.clone(), values).into()
+            }
             (Op::SetField(shape, at), [record, value]) => {
                 super::subscript::set_field(record, shape, *at, value.clone())
             }

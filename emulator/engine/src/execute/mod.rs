@@ -19,7 +19,7 @@ mod sql_function;
 mod subscript;
 mod window;
 
-use emulator_types::{Result, Value};
+use emulator_types::{Record, Result, Value};
 
 pub use assign::{Step, assign, assign_path};
 pub use function::{Returned, Signature, call_function};
@@ -87,6 +87,8 @@ pub(crate) fn run(
         if !program.outputs.is_empty() || program.writes.is_none() {
             let row = run.values(&program.outputs)?;
             run.session.check_memory(&row)?;
+            // PL/pgSQL may make a record of the row.
+            Record::check_depth(&row)?;
             rows.push(row);
         }
         Ok(if rows.len() < limit {

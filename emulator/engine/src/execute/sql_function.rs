@@ -159,7 +159,9 @@ pub(super) fn call(
                 (Value::Record(record), Some(shape))
                     if record.values.len() == shape.types.len() =>
                 {
-                    let Record { shape: own, values } = Arc::unwrap_or_clone(record);
+                    let Record {
+                        shape: own, values, ..
+                    } = Arc::unwrap_or_clone(record);
                     reshape(session, values, &own.types, shape)
                 }
                 (value, _) => assign(session, value, types[0], signature.returns, -1),
