@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "@playwright/test";
 import type { EmulatorOptions } from "supabase-emulator/playwright";
 import { chromiumArgs, findChromium } from "./scripts/chromium.mjs";
@@ -8,6 +9,8 @@ process.env.EMULATOR_BIN ??= debugBinary;
 export default defineConfig<EmulatorOptions>({
   tsconfig: "./tsconfig.json",
   fullyParallel: true,
+  // The default of half the cores would leave one worker on a small machine.
+  workers: Math.min(availableParallelism(), 8),
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   timeout: 60_000,
