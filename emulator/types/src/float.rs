@@ -1,7 +1,8 @@
 //! `real` and `double precision`, and the mathematical functions on them.
 
 use std::f64::consts::PI;
-use std::fmt::{LowerExp, Write};
+use std::fmt::{Display, LowerExp, Write};
+use std::str::FromStr;
 
 use crate::io::trim_space;
 use crate::registry::Registry;
@@ -37,16 +38,27 @@ pub(crate) fn print_f64(value: f64, out: &mut String) {
 }
 
 /// From `10^precision` up, and below 0.0001, a float has an exponent.
-fn print<F: LowerExp + std::fmt::Display>(value: F, precision: i32, out: &mut String) {
-    let scientific = format!("{value:e}");
-    let Some((mantissa, exponent)) = scientific.split_once('e') else {
-        return out.push_str(&scientific.replace("inf", "Infinity"));
+fn print<F: LowerExp + Display + FromStr + PartialEq>(value: F, precision: i32, out: &mut String) {
+    let shortest = format!("{value:e}");
+    let Some((mantissa, exponent)) = shortest.split_once('e') else {
+        return out.push_str(&shortest.replace("inf", "Infinity"));
     };
     let exponent: i32 = exponent.parse().unwrap_or(0);
-    let _ = if (-4..precision).contains(&exponent) {
-        write!(out, "{value}")
-    } else {
-        write!(out, "{mantissa}e{exponent:+03}")
+    let decimals = mantissa.split_once('.').map_or(0, |(_, rest)| rest.len());
+    // Between two shortest forms that are equally near, Postgres takes the even one. Rust does
+    // so only when it is told the number of digits.
+    let even = (decimals as i32 >= precision).then(|| format!("{value:.decimals$e}"));
+    let even = even.filter(|even| even.parse().is_ok_and(|read: F| read == value));
+    let _ = match even.as_ref().and_then(|even| even.split_once('e')) {
+        None if (-4..precision).contains(&exponent) => write!(out, "{value}"),
+        Some(_) if (-4..precision).contains(&exponent) => {
+            write!(out, "{value:.*}", (decimals as i32 - exponent) as usize)
+        }
+        even => write!(
+            out,
+            "{}e{exponent:+03}",
+            even.map_or(mantissa, |even| even.0)
+        ),
     };
 }
 

@@ -128,6 +128,9 @@ impl<'a> Parser<'a> {
     fn number(&mut self) -> Result<Numeric> {
         let start = self.rest.trim_start();
         self.rest = start;
+        if matches!(start.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+            return Err(self.unexpected());
+        }
         self.word();
         if self.rest.starts_with('.')
             && !self.rest[1..].starts_with(|c: char| c.is_alphabetic() && c != 'e')

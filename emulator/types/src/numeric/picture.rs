@@ -293,7 +293,7 @@ impl Picture {
         let leading = (0..unused).map(|at| whole_zeros[..=at].contains(&true).then_some('0'));
         let point = self
             .has_point()
-            .then_some((!fraction.is_empty()).then_some('.'));
+            .then_some((!fraction.is_empty() || self.whole_digits == 0).then_some('.'));
         let trailing =
             (0..self.fraction_digits).map(|at| fraction.chars().nth(at).filter(|_| at < shown));
         leading

@@ -43,8 +43,11 @@ const MISSING: &str =
     "armenian basque catalan hindi indonesian irish lithuanian nepali romanian serbian yiddish";
 
 pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
-    let folded = name.to_ascii_lowercase().replace('"', "");
-    let bare = folded.strip_prefix("pg_catalog.").unwrap_or(&folded);
+    let folded = name.to_ascii_lowercase();
+    let bare = folded
+        .strip_prefix("pg_catalog.")
+        .unwrap_or(&folded)
+        .trim_matches('"');
     match CONFIGURATIONS.iter().find(|row| row.1 == bare) {
         Some(row) => Ok(row.0),
         None if MISSING.split(' ').any(|missing| missing == bare) => Err(Error::unsupported(
