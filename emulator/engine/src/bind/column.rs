@@ -352,17 +352,15 @@ impl Binder<'_> {
     fn parameter(&mut self, index: usize) -> Expr {
         let (ty, shape) = self.parameters.type_of(index);
         let shape: Option<Arc<RecordShape>> = shape.cloned();
-        if !self
-            .program
-            .assumptions
-            .iter()
-            .any(|known| known.parameter == index)
-        {
-            self.program.assumptions.push(Assumption {
+        // In order of number: a bulk insert has a parameter for each of its values.
+        let assumptions = &mut self.program.assumptions;
+        if let Err(place) = assumptions.binary_search_by_key(&index, |known| known.parameter) {
+            let assumption = Assumption {
                 parameter: index,
                 ty,
                 shape: shape.clone(),
-            });
+            };
+            assumptions.insert(place, assumption);
         }
         let ty = shape.as_ref().map_or(ty, |shape| shape.ty);
         Expr {

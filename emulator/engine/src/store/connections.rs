@@ -59,6 +59,7 @@ impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let process_lock = lock_against_other_processes(path)?;
         let connection = Connection::open(address(path)?).or_sql_error()?;
+        format::keep_statements_prepared(&connection).or_sql_error()?;
         let blank = format::is_blank(&connection)?;
         // NORMAL syncs at checkpoints: a killed process loses nothing, and a power cut only the
         // last commits.
@@ -78,7 +79,11 @@ impl Store {
             .test_on_check_out(false)
             .idle_timeout(None)
             .max_lifetime(None)
-            .build_unchecked(SqliteConnectionManager::file(address(path)?).with_flags(flags));
+            .build_unchecked(
+                SqliteConnectionManager::file(address(path)?)
+                    .with_flags(flags)
+                    .with_init(|reader| format::keep_statements_prepared(reader)),
+            );
         let primary = Primary::Free(Box::new(OwnedConnection {
             connection,
             _memory: None,

@@ -1,6 +1,7 @@
 //! The layout of the SQLite file, its version, and SQLite's errors as Postgres's.
 
 use emulator_types::{Error, Result, bail, error};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use crate::catalog::{Catalog, Object, Oid};
@@ -153,6 +154,15 @@ pub(super) fn read_ticks_reserved(connection: &Connection) -> Result<i64> {
 
 pub(super) fn write_ticks_reserved(connection: &Connection, tick: i64) -> Result<()> {
     write_meta(connection, TICKS_RESERVED, &tick.to_string())
+}
+
+/// Without this, SQLite plans some statements again for each new parameter value.
+pub(super) fn keep_statements_prepared(connection: &Connection) -> rusqlite::Result<()> {
+    const MORE_THAN_THE_STORE_HAS: usize = 32;
+    connection.set_prepared_statement_cache_capacity(MORE_THAN_THE_STORE_HAS);
+    connection
+        .set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
+        .map(drop)
 }
 
 /// Runs a statement that returns nothing, and keeps it prepared.

@@ -112,6 +112,7 @@ impl Image {
             ))
             .or_sql_error();
         }
+        format::keep_statements_prepared(&owned.connection).or_sql_error()?;
         // Pages are read in place, so the cache need hold only those being changed.
         let tuning =
             "pragma mmap_size = 2000000000; pragma cache_size = 32; pragma temp_store = memory";
