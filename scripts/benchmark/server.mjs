@@ -8,6 +8,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
+// Each server and each folder cleans up when the benchmark exits.
+process.setMaxListeners(0);
+
 /**
  * @typedef {object} Call
  * @property {string} path
