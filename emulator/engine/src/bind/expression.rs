@@ -322,6 +322,9 @@ impl Binder<'_> {
         });
         let args = args.collect::<Result<_>>()?;
         let (args, model) = self.unify(construct, args)?;
+        if !is_lazy {
+            self.require_known_order(&model)?;
+        }
         if !is_lazy && !self.catalog.base_of(model.ty).has_equality() {
             bail!(
                 UNDEFINED_FUNCTION,
@@ -333,12 +336,15 @@ impl Binder<'_> {
     }
 
     fn null_if(&mut self, value: &ast::Expr, other: &ast::Expr) -> Result<Expr> {
-        let (value, other) = (self.expr(value)?, self.expr(other)?);
+        let (mut value, other) = (self.expr(value)?, self.expr(other)?);
+        if value.ty.is_reg() {
+            value = self.implicit(value, Type::OID)?;
+        }
         // Postgres compares these types with others directly, so the value keeps its own.
         let is_direct = match (self.catalog.category_of(value.ty), other.ty) {
             (_, Type::UNKNOWN) => false,
             (Category::DateTime, _) => true,
-            _ => value.ty == Type::FLOAT4,
+            _ => matches!(value.ty, Type::FLOAT4 | Type::NAME),
         };
         let mut sides = self.comparable(
             "=",

@@ -126,6 +126,9 @@ impl Binder<'_> {
             return self.compare_rows(comparison, pairs);
         }
         let args = self.comparable(comparison.symbol(), left, right)?;
+        if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+            self.require_known_order(&args[0])?;
+        }
         Ok(Expr::predicate(Op::Compare(comparison), args))
     }
 

@@ -334,7 +334,7 @@ impl Expr {
             bytewise: matches!(
                 ty,
                 Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY
-            ) || (is_text && args.iter().any(|arg| arg.bytewise)),
+            ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR)),
             position: args.first().map_or(0, |arg| arg.position),
             op,
             args,

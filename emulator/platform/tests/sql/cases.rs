@@ -1,7 +1,7 @@
 //! Every recorded case gives PostgreSQL's answer.
 
-use emulator_engine::Session;
-use emulator_types::{Value, print};
+use emulator_engine::{Outcome, Session};
+use emulator_types::{Result, Value, print};
 
 use crate::records::{self, Record, normalize};
 
@@ -13,11 +13,36 @@ fn cell(value: &Value, session: &Session) -> String {
     }
 }
 
+/// Runs a record as the Postgres port does: rows are printed before the commit, which may drop
+/// what they name.
+fn run(session: &mut Session, sql: &str) -> Result<(Outcome, Vec<String>)> {
+    let statements = session.parse(sql)?;
+    let mut last = None;
+    for statement in &statements {
+        if statements.len() > 1 || statement.is_bindable() {
+            session.begin_batch();
+        }
+        let outcome = session.run(statement, &[])?;
+        let cells = |row: &Vec<Value>| {
+            row.iter()
+                .map(|value| cell(value, session))
+                .collect::<Vec<_>>()
+        };
+        let rows = outcome
+            .rows
+            .iter()
+            .map(|row| normalize(&cells(row).join(" ")))
+            .collect();
+        last = Some((outcome, rows));
+    }
+    session.end_batch()?;
+    Ok(last.unwrap())
+}
+
 /// The header and rows that describe what happened, and an error's message.
 fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>, String) {
     let kind = record.header.split(' ').next().unwrap();
-    let outcome = match session.run_batch(&record.sql) {
-        Ok(mut outcomes) => outcomes.pop().unwrap(),
+    let (header, rows) = match run(session, &record.sql) {
         Err(error) => {
             return (
                 format!("{kind} error ({})", error.code),
@@ -25,21 +50,14 @@ fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>, Strin
                 error.message.clone(),
             );
         }
+        Ok((outcome, _)) if record.header.starts_with("statement count") => {
+            (format!("statement count {}", outcome.count), Vec::new())
+        }
+        Ok((outcome, _)) if kind == "statement" || outcome.columns.is_empty() => {
+            ("statement ok".to_owned(), Vec::new())
+        }
+        Ok((outcome, rows)) => (format!("query {}", "T".repeat(outcome.columns.len())), rows),
     };
-    let header = if record.header.starts_with("statement count") {
-        format!("statement count {}", outcome.count)
-    } else if kind == "statement" || outcome.columns.is_empty() {
-        "statement ok".to_owned()
-    } else {
-        format!("query {}", "T".repeat(outcome.columns.len()))
-    };
-    let rows = outcome.rows.iter().filter(|_| header.starts_with("query"));
-    let cells = |row: &Vec<Value>| {
-        row.iter()
-            .map(|value| cell(value, session))
-            .collect::<Vec<_>>()
-    };
-    let rows = rows.map(|row| normalize(&cells(row).join(" "))).collect();
     (header, rows, String::new())
 }
 

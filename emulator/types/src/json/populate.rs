@@ -17,7 +17,12 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar(
         "jsonb_populate_record_valid(anyelement, jsonb) -> bool",
-        |c, a| Ok(populate(c, &shape(c, &a[0])?, a).is_ok().into()),
+        |c, a| {
+            let populated = populate(c, &shape(c, &a[0])?, a);
+            Ok(populated
+                .map_or(Some(false), |row| (!row.is_null()).then_some(true))
+                .into())
+        },
     )
     .lax()
     .stable();
@@ -42,6 +47,7 @@ pub(super) fn register(r: &mut Registry) {
         "json_to_recordset(json) -> record; jsonb_to_recordset(jsonb) -> record",
         |c, a| records(c, "to_recordset", &a[0], &Value::Null),
     )
+    .lax()
     .stable();
 }
 

@@ -52,7 +52,11 @@ fn is_silent(a: &[Value]) -> bool {
 
 /// The items that a path finds, and whether an error that was kept silent cut them short.
 fn query(call: &Call, a: &[Value]) -> Result<(Vec<Jsonb>, bool)> {
-    let (path, root) = (parse::parse(a[1].text()?)?, a[0].jsonb()?);
+    search(call, a, &parse::parse(a[1].text()?)?)
+}
+
+fn search(call: &Call, a: &[Value], path: &tree::Path) -> Result<(Vec<Jsonb>, bool)> {
+    let root = a[0].jsonb()?;
     let variables = a.get(2).and_then(Value::as_jsonb);
     if variables.is_some_and(|variables| !matches!(variables, Jsonb::Object(_))) {
         let detail = "Jsonpath parameters should be encoded as key-value pairs of \"vars\" object.";
@@ -80,8 +84,21 @@ fn query(call: &Call, a: &[Value]) -> Result<(Vec<Jsonb>, bool)> {
 }
 
 fn exists(call: &Call, a: &[Value]) -> Result<Value> {
-    let (found, failed) = query(call, a)?;
-    let settled = !failed || (!found.is_empty() && !a[1].text()?.starts_with("strict"));
+    let mut path = parse::parse(a[1].text()?)?;
+    // Asked only whether a signed value exists, a lax path passes over what is no number.
+    let is_signed;
+    (path.expression, is_signed) = match path.expression {
+        tree::Expression::Signed(_, operand) if !path.strict => (*operand, true),
+        other => (other, false),
+    };
+    let (mut found, failed) = search(call, a, &path)?;
+    if is_signed {
+        let is_number = |item: &Jsonb| matches!(item, Jsonb::Number(_));
+        found.retain(|item| {
+            is_number(item) || matches!(item, Jsonb::Array(items) if items.iter().any(is_number))
+        });
+    }
+    let settled = !failed || (!found.is_empty() && !path.strict);
     Ok(settled.then_some(!found.is_empty()).into())
 }
 

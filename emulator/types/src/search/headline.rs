@@ -131,7 +131,8 @@ pub(super) fn headline(
             .for_each(|lexeme| document.add(lexeme, [Occurrence::new(places.len() - 1, 0)]));
     }
     let mut covers = Vec::new();
-    if let Some(node) = &query.0 {
+    // Plain text has no weights, so those that the query asks for are left aside.
+    if let Some(node) = &query.0.as_ref().map(|node| node.unweighted()) {
         let place = |hit: &Occurrence| places[usize::from(hit.position)];
         let hits = document.hits(node);
         covers.extend(

@@ -60,6 +60,19 @@ pub(super) enum Node {
 }
 
 impl Node {
+    /// The same query, matching a word of any weight.
+    pub fn unweighted(&self) -> Node {
+        let inner = |node: &Node| Box::new(node.unweighted());
+        match self {
+            Node::Term(term) => Node::Term(Term {
+                weights: 0,
+                ..term.clone()
+            }),
+            Node::Not(operand) => Node::Not(inner(operand)),
+            Node::Pair(left, operator, right) => Node::Pair(inner(left), *operator, inner(right)),
+        }
+    }
+
     pub fn size(&self) -> usize {
         match self {
             Node::Term(_) => 1,

@@ -57,7 +57,7 @@ fn register_measures(r: &mut Registry) {
     });
     macro_rules! bytewise {
         ($($symbol:literal $test:ident)*) => {$(
-            r.scalar(concat!($symbol, "(text, text) -> bool;", $symbol, "(citext, citext) -> bool"), |_, a| {
+            r.scalar(concat!($symbol, "(text, text) -> bool;", $symbol, "(citext, citext) -> bool;", $symbol, "(bpchar, bpchar) -> bool"), |_, a| {
                 Ok(crate::compare_bytewise(&a[0], &a[1]).$test().into())
             });
         )*};

@@ -28,7 +28,7 @@ pub(super) fn register(r: &mut Registry) {
             "strict_word_similarity_commutator" "%>>" "<->>>" "strict_word_similarity" 0.5 |c, a, b| best_extent(c, b, a, true);
         }
         r.scalar("show_limit() -> float4", |c, _| Ok((threshold(c, "similarity", 0.3) as f32).into())).stable();
-        r.scalar("show_trgm(text) -> text[]", |_, a| Ok(Array::of(Type::TEXT, trigram_set(&a[0])?.iter().map(String::from_iter)).into()));
+        r.scalar("show_trgm(text) -> text[]", |_, a| show_trigrams(&a[0]));
     });
     r.extension("fuzzystrmatch", |r| {
         r.scalar(
@@ -46,6 +46,17 @@ pub(super) fn register(r: &mut Registry) {
                 .into())
         });
     });
+}
+
+fn show_trigrams(text: &Value) -> Result<Value> {
+    let trigrams = trigram_set(text)?;
+    // Postgres shows these as checksums, which say nothing to a reader.
+    if !trigrams.iter().flatten().all(char::is_ascii) {
+        return Err(crate::Error::unsupported(
+            "show_trgm of letters outside ASCII",
+        ));
+    }
+    Ok(Array::of(Type::TEXT, trigrams.iter().map(String::from_iter)).into())
 }
 
 fn threshold(call: &Call, name: &str, default: f64) -> f64 {
