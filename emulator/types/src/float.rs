@@ -39,7 +39,11 @@ pub(crate) fn print_f64(value: f64, out: &mut String) {
 
 /// From `10^precision` up, and below 0.0001, a float has an exponent.
 fn print<F: LowerExp + Display + FromStr + PartialEq>(value: F, precision: i32, out: &mut String) {
-    let shortest = format!("{value:e}");
+    let mut shortest = format!("{value:e}");
+    // Postgres takes no text that lies exactly halfway to the next float, as `1e23` does.
+    while let Some(decimals) = decimals_if_halfway(&shortest, &value, precision) {
+        shortest = format!("{value:.*e}", decimals + 1);
+    }
     let Some((mantissa, exponent)) = shortest.split_once('e') else {
         return out.push_str(&shortest.replace("inf", "Infinity"));
     };
@@ -60,6 +64,33 @@ fn print<F: LowerExp + Display + FromStr + PartialEq>(value: F, precision: i32, 
             even.map_or(mantissa, |even| even.0)
         ),
     };
+}
+
+/// How many decimals the text has, if it does not lie strictly among those that read as `value`.
+/// Only a large number can be written both briefly and exactly halfway.
+fn decimals_if_halfway<F: FromStr + PartialEq>(
+    text: &str,
+    value: &F,
+    precision: i32,
+) -> Option<usize> {
+    let (mantissa, exponent) = text.split_once('e')?;
+    let exponent = exponent
+        .parse::<i32>()
+        .ok()
+        .filter(|exponent| *exponent >= precision)?;
+    let decimals = mantissa.split_once('.').map_or(0, |(_, rest)| rest.len());
+    let digits: i64 = mantissa.replace('.', "").parse().ok()?;
+    let reads_back = |whole: u64, filler: &str| {
+        let sign = if digits < 0 { "-" } else { "" };
+        let nudged = format!(
+            "{sign}{whole}.{}1e{}",
+            filler.repeat(40),
+            exponent - decimals as i32
+        );
+        nudged.parse().is_ok_and(|read: F| read == *value)
+    };
+    let whole = digits.unsigned_abs();
+    (!reads_back(whole, "0") || !reads_back(whole - 1, "9")).then_some(decimals)
 }
 
 /// A result of type `ty`, unless it became infinite or zero where the operands give no reason.

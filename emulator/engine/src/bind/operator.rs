@@ -7,11 +7,11 @@ use super::Binder;
 use super::overload::{Arguments, Mismatch};
 use crate::plan::{Comparison, Expr, Op};
 
-fn is_integer(ty: Type) -> bool {
-    matches!(
-        ty,
-        Type::INT2 | Type::INT4 | Type::INT8 | Type::OID | Type::XID
-    ) || ty.is_reg()
+/// Whether values of two types compare as they are, both being signed integers or identifiers.
+fn are_alike(left: Type, right: Type) -> bool {
+    let is_integer = |ty| matches!(ty, Type::INT2 | Type::INT4 | Type::INT8 | Type::XID);
+    let is_identifier = |ty: Type| ty == Type::OID || ty.is_reg();
+    (is_integer(left) && is_integer(right)) || (is_identifier(left) && is_identifier(right))
 }
 
 impl Binder<'_> {
@@ -79,7 +79,7 @@ impl Binder<'_> {
             }
             (Type::UNKNOWN, known) | (known, Type::UNKNOWN) => known,
             (left, right) if left == right => left,
-            (left, right) if is_integer(left) && is_integer(right) => return Some((left, right)),
+            (left, right) if are_alike(left, right) => return Some((left, right)),
             (left, right) if self.catalog.is_row_type(left) && self.catalog.is_row_type(right) => {
                 return Some((left, right));
             }

@@ -169,6 +169,9 @@ fn width_bucket(a: &[Value]) -> Result<Value> {
             .mul(&count.into())?
             .div_to(&to.sub(&from)?, 0, Rounding::Down)?,
     };
-    let index = index.clamp((-1).into(), count.into()).to_i64();
+    // Rounding must not carry a value that is inside the bounds past the last bucket.
+    let is_beyond = if from < to { x >= to } else { x <= to };
+    let last = if is_beyond { count } else { count - 1 };
+    let index = index.clamp((-1).into(), last.into()).to_i64();
     crate::integer::fit(index.map(|index| index + 1), crate::Type::INT4)
 }
