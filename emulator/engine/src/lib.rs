@@ -6,8 +6,6 @@
 //! checks constraints. DDL changes the catalog. At commit the [`Database`] publishes the new
 //! catalog and tells its listener what changed.
 
-#![allow(unused)]
-
 pub mod bind;
 pub mod catalog;
 pub mod check;

@@ -399,7 +399,7 @@ fn validate(session: &mut Session, function: &Function) -> Result<()> {
         }
         Language::Plpgsql => plpgsql::validate(session, function),
         Language::Sql => session.with_function_context(None, &function.settings, |session| {
-            crate::execute::validate_function(session, function)
+            execute::validate_function(session, function)
         }),
         Language::Native | Language::Other(_) => Ok(()),
     }

@@ -6,7 +6,7 @@ use super::{definitions, descriptions, names, privileges, replication, routines,
 use crate::Session;
 use crate::bind::writable_columns;
 use crate::bind::{SessionBody, SessionFunction};
-use crate::catalog::{Function, Oid, RelationKind};
+use crate::catalog::{Function, Oid};
 
 /// Lists `name (overload) (overload) -> result = body;`, and then any other functions.
 macro_rules! functions {

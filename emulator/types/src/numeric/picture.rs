@@ -249,6 +249,10 @@ impl Picture {
                 }
                 Item::Ordinal { .. } => {}
                 Item::Roman { upper } => {
+                    // Postgres makes a bigint an integer first.
+                    if let Value::Int(whole) = value {
+                        crate::integer::fit(Some(*whole), crate::Type::INT4)?;
+                    }
                     let width = if self.compact { 0 } else { 15 };
                     out.push_str(&format!(
                         "{:>width$}",
@@ -373,8 +377,9 @@ impl Picture {
                         Some('.') if places.is_none() && self.has_point() => digits.push('.'),
                         _ => continue,
                     }
-                    negative |= chars.peek() == Some(&'-')
-                        && matches!(self.sign, Sign::Before | Sign::After | Sign::Elsewhere);
+                    let has_sign = matches!(self.sign, Sign::Before | Sign::After)
+                        || self.items.iter().any(|item| matches!(item, Item::Sign(..)));
+                    negative |= has_sign && chars.peek() == Some(&'-');
                 }
                 Item::Group => _ = chars.next_if_eq(&','),
                 Item::Sign(..) => {
