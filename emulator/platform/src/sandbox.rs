@@ -71,6 +71,7 @@ impl Sandbox {
 
     /// Freezes the present state. It blocks.
     pub fn snapshot(&self) -> Result<Snapshot> {
+        let _held = self.files.hold();
         Ok(Snapshot {
             image: self.database.image()?,
             files: self.files.set(),
@@ -79,10 +80,13 @@ impl Sandbox {
         })
     }
 
-    /// Goes back to a snapshot, and clears the faults. It blocks.
+    /// Goes back to a snapshot, and clears the faults. It blocks, and if it fails nothing is lost.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
-        self.files.adopt(&snapshot.files).map_err(Error::internal)?;
-        self.database.restore(&snapshot.image)?;
+        let _held = self.files.hold();
+        let displaced = self.files.adopt(&snapshot.files).map_err(Error::internal)?;
+        self.database
+            .restore(&snapshot.image)
+            .inspect_err(|_| self.files.take_back(displaced))?;
         self.outbox.restore(&snapshot.inbox);
         self.clock.set_offset_micros(snapshot.clock_offset_micros);
         self.faults.clear();

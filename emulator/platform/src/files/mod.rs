@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use bytes::Bytes;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempPath;
 use uuid::Uuid;
 
@@ -73,6 +73,7 @@ pub struct FileStore {
     durable: Option<Arc<Path>>,
     /// The files in that folder that are newer than every [`FileSet`] that has been handed out.
     unshared: Arc<Mutex<HashSet<FileId>>>,
+    held: Arc<Mutex<()>>,
 }
 
 impl FileStore {
@@ -86,7 +87,7 @@ impl FileStore {
         Self {
             set: Arc::new(Mutex::new(set)),
             durable,
-            unshared: Arc::default(),
+            ..Self::default()
         }
     }
 
@@ -102,6 +103,12 @@ impl FileStore {
     pub fn set(&self) -> FileSet {
         self.unshared.lock().clear();
         self.set.lock().clone()
+    }
+
+    /// Keeps every file while rows and files are copied or replaced, which takes two steps. There
+    /// is one holder at a time.
+    pub(crate) fn hold(&self) -> MutexGuard<'_, ()> {
+        self.held.lock()
     }
 
     /// Starts a file. Dropping the writer leaves no trace.
@@ -123,6 +130,10 @@ impl FileStore {
 
     /// Lets go of a file that no row here names any more. Snapshots that have it keep it.
     pub fn release(&self, id: FileId) -> io::Result<()> {
+        // The holder's rows may name it. Waiting could deadlock, as the caller has the write lock.
+        let Some(_alone) = self.held.try_lock() else {
+            return Ok(());
+        };
         match &self.durable {
             Some(directory) if self.unshared.lock().remove(&id) => {
                 fs::remove_file(directory.join(id.to_string()))?;
@@ -133,11 +144,10 @@ impl FileStore {
         Ok(())
     }
 
-    /// Makes the files of a snapshot available here.
-    pub fn adopt(&self, set: &FileSet) -> io::Result<()> {
+    /// Makes the files of a snapshot available here. Gives those that they displace.
+    pub fn adopt(&self, set: &FileSet) -> io::Result<FileSet> {
         if self.durable.is_none() {
-            *self.set.lock() = set.clone();
-            return Ok(());
+            return Ok(std::mem::replace(&mut self.set.lock(), set.clone()));
         }
         for &id in set.loose.keys() {
             if let Some(mut file) = set.open(id)? {
@@ -146,7 +156,14 @@ impl FileStore {
                 writer.finish()?;
             }
         }
-        Ok(())
+        Ok(FileSet::default())
+    }
+
+    /// Takes back what [`FileStore::adopt`] displaced.
+    pub(crate) fn take_back(&self, displaced: FileSet) {
+        for (&id, file) in displaced.loose.iter() {
+            self.keep_loose(id, file.clone());
+        }
     }
 
     /// Whether the data folder holds any file.

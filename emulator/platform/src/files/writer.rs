@@ -52,8 +52,11 @@ impl FileWriter {
         let id = self.id();
         if let Some(directory) = self.store.durable.clone() {
             let path = directory.join(id.to_string());
-            if !path.exists() {
-                self.store.unshared.lock().insert(id);
+            match path.metadata() {
+                // Nothing is synced, so a new copy would put older objects at risk in a power cut.
+                Ok(stored) if stored.len() == self.size => return Ok(id),
+                Ok(_cut_short) => {}
+                Err(_) => drop(self.store.unshared.lock().insert(id)),
             }
             self.take_file()?.persist(path)?;
         } else if let Some(file) = self.spilled {

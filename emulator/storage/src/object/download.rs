@@ -200,11 +200,19 @@ impl Download<'_> {
             .map(|id| self.request.call.sandbox.files.open(id))
             .transpose()?
             .flatten();
-        file.ok_or_else(|| {
+        let file = file.ok_or_else(|| {
             Error::new(404, "NoSuchKey", "The resource was not found")
                 .named("Not found")
-                .noting("the row exists, but no bytes were uploaded for it")
-        })
+                .noting("the row exists, but no bytes are stored for it")
+        })?;
+        // SQL may have changed a size in the metadata, but hardly both alike.
+        let uploaded = self.row["metadata"]["contentLength"].as_u64();
+        if uploaded == self.row["metadata"]["size"].as_u64() && uploaded > Some(file.size()) {
+            return Err(Error::internal(
+                "the stored file is cut short, as after a power cut. Upload it again",
+            ));
+        }
+        Ok(file)
     }
 
     fn modified(&self) -> Option<HttpDate> {

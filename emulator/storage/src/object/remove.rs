@@ -78,19 +78,20 @@ pub(crate) async fn rows(
         .call
         .write(identity, move |session| rows::all(session, &sql, &values))
         .await?;
-    reclaim(request, &deleted).await?;
+    reclaim(request, &deleted).await;
     Ok(deleted)
 }
 
 /// Frees the files of rows that have gone, unless another row has the same content. It holds the
 /// write lock, as uploads do when they add a file, so no upload of that content can slip between.
-pub(crate) async fn reclaim(request: &Request, gone: &[Json]) -> Result<()> {
+/// The request has already taken effect, so a failure here is only logged.
+pub(crate) async fn reclaim(request: &Request, gone: &[Json]) {
     let ids: Vec<FileId> = gone
         .iter()
         .filter_map(|row| FileId::parse(row["version"].as_str()?))
         .collect();
     if ids.is_empty() {
-        return Ok(());
+        return;
     }
     let files = request.call.sandbox.files.clone();
     let reclaimed = request
@@ -102,7 +103,11 @@ pub(crate) async fn reclaim(request: &Request, gone: &[Json]) -> Result<()> {
                     files.release(id)?;
                 }
             }
-            Ok(())
+            Ok::<_, Error>(())
         });
-    reclaimed.await
+    if let Err(error) = reclaimed.await {
+        request
+            .call
+            .note(format!("The old bytes were not freed: {error}"));
+    }
 }

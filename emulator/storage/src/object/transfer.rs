@@ -105,7 +105,7 @@ pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
             Ok::<_, Error>((copy.replaced(session)?, copy.write(session, version)?))
         });
     let (replaced, mut row) = written.await?;
-    remove::reclaim(request, replaced.as_slice()).await?;
+    remove::reclaim(request, replaced.as_slice()).await;
     row["Id"] = row["id"].clone();
     row["Key"] = key.into();
     Ok(HttpResponse::Ok().json(row))

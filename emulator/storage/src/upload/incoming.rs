@@ -184,7 +184,7 @@ impl Incoming {
                 Ok::<_, Error>((self.object.replaced(session)?, self.write(session, now)?))
             });
         let (replaced, row) = stored.await?;
-        remove::reclaim(request, replaced.as_slice()).await?;
+        remove::reclaim(request, replaced.as_slice()).await;
         Ok(row)
     }
 
