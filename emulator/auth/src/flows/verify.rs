@@ -216,16 +216,16 @@ impl Proof {
     }
 }
 
+fn record_sign_up(tx: &mut Transaction, user: &User, provider: &str) -> Result<()> {
+    let traits = json!({ "provider": provider });
+    audit::record(tx, user, Action::UserSignedup, traits)
+}
+
 fn confirm_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
     if user.invited_at.is_some() && user.password_hash().is_none() {
         user.set_password(tx, password::unusable_hash(tx), None)?;
     }
-    audit::record(
-        tx,
-        user,
-        Action::UserSignedup,
-        json!({ "provider": "email" }),
-    )?;
+    record_sign_up(tx, user, "email")?;
     user.confirm_email(tx)?;
     let verified = Metadata::of(json!({ "email_verified": true }));
     let mut matching = user
@@ -236,12 +236,7 @@ fn confirm_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
 }
 
 fn confirm_phone(tx: &mut Transaction, user: &mut User) -> Result<()> {
-    audit::record(
-        tx,
-        user,
-        Action::UserSignedup,
-        json!({ "provider": "phone" }),
-    )?;
+    record_sign_up(tx, user, "phone")?;
     user.confirm_phone(tx)?;
     user.end_anonymity(tx)
 }
@@ -257,12 +252,7 @@ fn recover(tx: &mut Transaction, user: &mut User) -> Result<()> {
     if user.email_confirmed_at.is_some() {
         return audit::record(tx, user, Action::Login, Json::Null);
     }
-    audit::record(
-        tx,
-        user,
-        Action::UserSignedup,
-        json!({ "provider": "email" }),
-    )?;
+    record_sign_up(tx, user, "email")?;
     user.confirm_email(tx)
 }
 

@@ -1,6 +1,7 @@
 //! Runs a parsed template. A field that is absent is empty, never an error.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value as Json;
 
@@ -55,7 +56,10 @@ impl<'a> Run<'a> {
                     items.iter().try_for_each(|item| self.nodes(body, item))?;
                 }
                 (BlockKind::Range, Json::Object(items)) => {
-                    items.values().try_for_each(|item| self.nodes(body, item))?;
+                    let by_key = BTreeMap::from_iter(items);
+                    by_key
+                        .values()
+                        .try_for_each(|item| self.nodes(body, item))?;
                 }
                 (BlockKind::Range, other) => return Err(format!("cannot range over {other}")),
             },
@@ -93,10 +97,10 @@ fn call(name: &str, arguments: &[Json]) -> Result<Json, String> {
     Ok(match (name, arguments) {
         ("eq", [left, others @ ..]) => others.contains(left).into(),
         ("ne", [left, right]) => (left != right).into(),
-        ("lt", [left, right]) => (left.as_f64() < right.as_f64()).into(),
-        ("le", [left, right]) => (left.as_f64() <= right.as_f64()).into(),
-        ("gt", [left, right]) => (left.as_f64() > right.as_f64()).into(),
-        ("ge", [left, right]) => (left.as_f64() >= right.as_f64()).into(),
+        ("lt", [left, right]) => compare(left, right)?.is_lt().into(),
+        ("le", [left, right]) => compare(left, right)?.is_le().into(),
+        ("gt", [left, right]) => compare(left, right)?.is_gt().into(),
+        ("ge", [left, right]) => compare(left, right)?.is_ge().into(),
         ("not", [value]) => (!is_true(value)).into(),
         ("and", [.., last]) => first_that_is(false, last),
         ("or", [.., last]) => first_that_is(true, last),
@@ -127,6 +131,15 @@ fn call(name: &str, arguments: &[Json]) -> Result<Json, String> {
             ));
         }
     })
+}
+
+fn compare(left: &Json, right: &Json) -> Result<Ordering, String> {
+    let order = match (left, right) {
+        (Json::String(left), Json::String(right)) => Some(left.cmp(right)),
+        (Json::Number(left), Json::Number(right)) => left.as_f64().partial_cmp(&right.as_f64()),
+        _ => None,
+    };
+    order.ok_or_else(|| format!("cannot compare {left} with {right}"))
 }
 
 fn printf(format: &str, values: &[Json]) -> Result<String, String> {

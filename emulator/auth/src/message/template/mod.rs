@@ -67,6 +67,8 @@ mod tests {
             ),
             (r#"{{or .Data.absent "a }} b"}}"#, "a }} b"),
             (r#"{{.Data.tags | len | printf "%v tags"}}"#, "2 tags"),
+            (r#"{{lt "en" .Data.lang}} {{ge 9 10}}"#, "true false"),
+            ("{{range .Data}}{{len .}} {{end}}", "2 6 12 2 "),
             ("a \n{{- /* note */ -}}\n b", "ab"),
         ] {
             assert_eq!(html(template).as_deref(), Ok(expected), "{template}");
@@ -83,6 +85,7 @@ mod tests {
             "{{$x}}",
             "{{(.A}}",
             "{{}}",
+            "{{lt .Data.lang 1}}",
         ] {
             assert!(html(template).is_err(), "{template}");
         }
