@@ -10,6 +10,7 @@ const here = fileURLToPath(new URL(".", import.meta.url));
 const project = join(here, "project");
 const samples = join(here, "samples");
 const rows = join(here, "rows.sql");
+const USER_VERSION_OFFSET = 60;
 
 /** Checks all that the project and rows.sql put in a database, and that it still works. */
 async function expectWhole(server: LaunchedEmulator) {
@@ -68,18 +69,30 @@ describe.for(readdirSync(samples))("a sample of %s opens whole", (format) => {
   });
 });
 
-test("data of a newer format is refused untouched", async () => {
+test.for([
+  ["a data folder", "data/database.sqlite", {}],
+  ["a saved state", "state.sqlite", { fixture: "state.sqlite" }],
+] as const)(
+  "%s of a newer format is refused untouched",
+  async ([, file, options]) => {
+    const workspace = new Workspace();
+    const newer = readFileSync(join(samples, "format-1", file));
+    newer.writeInt32BE(999, USER_VERSION_OFFSET);
+    workspace.write({ [file]: newer });
+    await expect(workspace.serve({ project, ...options })).rejects.toThrow(
+      "format version 999",
+    );
+    expect(readFileSync(join(workspace.path, file)).equals(newer)).toBe(true);
+  },
+);
+
+test("the format that is written now has a sample", async () => {
   const workspace = new Workspace();
-  const newer = readFileSync(join(samples, "format-1/data/database.sqlite"));
-  const USER_VERSION_OFFSET = 60;
-  newer.writeInt32BE(999, USER_VERSION_OFFSET);
-  workspace.write({ "data/database.sqlite": newer });
-  await expect(workspace.serve({ project })).rejects.toThrow(
-    "format version 999",
+  await workspace.run(["snapshot", "save", "now.sqlite", "--project", project]);
+  const saved = readFileSync(join(workspace.path, "now.sqlite"));
+  expect(readdirSync(samples)).toContain(
+    `format-${saved.readInt32BE(USER_VERSION_OFFSET)}`,
   );
-  expect(
-    readFileSync(join(workspace.path, "data/database.sqlite")).equals(newer),
-  ).toBe(true);
 });
 
 test("an export loads into a database that has had the same migrations", async () => {

@@ -1,6 +1,8 @@
-import { execFileSync } from "node:child_process";
-import type { Sandbox } from "supabase-emulator";
-import { describe, expect, test as plainTest } from "vitest";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { findBinary, type Sandbox } from "supabase-emulator";
+import { describe, expect, onTestFinished, test as plainTest } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
 import { connect, value } from "../wire/client.js";
 
@@ -15,16 +17,23 @@ const test = testOn({
       begin insert into echoes default values; return null; end $$;
     create table echoes ();
     create trigger again after insert on echoes for each row execute function again();
+    create function wide() returns setof text language sql as $$
+      select x from (select repeat('x', 10000000) x offset 0) one, generate_series(1, 1000) $$;
     alter role anon set statement_timeout = '100ms';`,
 });
 
 const nested = (open: string, inner: string, close: string, depth: number) =>
   open.repeat(depth) + inner + close.repeat(depth);
 
-async function rest(sandbox: Sandbox, path: string, body?: string) {
+async function rest(
+  sandbox: Sandbox,
+  path: string,
+  body?: string,
+  type = "application/json",
+) {
   const headers = {
     apikey: sandbox.serviceRoleKey,
-    "Content-Type": "application/json",
+    "Content-Type": type,
   };
   const method = body === undefined ? "GET" : "POST";
   const answer = await fetch(`${sandbox.apiUrl}/rest/v1/${path}`, {
@@ -126,32 +135,62 @@ describe("a statement past a limit is refused, and its connection lives on", () 
       "2201B",
       "57014",
     ]);
+    expect(await value(client, "select 1")).toBe(1);
   });
 });
 
 describe("a request past a limit is refused, and the server lives on", () => {
-  test.for([
-    [
-      "deep filters",
-      `nodes?or=${nested("(or", "(id.eq.1)", ")", 1001)}`,
-      undefined,
-      400,
-    ],
-    [
-      "deep embeds",
-      `nodes?select=${nested("parent(", "id", ")", 33)}`,
-      undefined,
-      400,
-    ],
+  const columns = Array.from({ length: 4000 }, (_, index) => `c${index}`);
+  const emptyRows = (count: number) => `[${Array(count).fill("{}")}]`;
+  const filters = (depth: number) =>
+    `nodes?or=${nested("(or", "(id.eq.1)", ")", depth - 1)}`;
+  const embeds = (depth: number) =>
+    `nodes?select=${nested("parent(", "id", ")", depth)}`;
+
+  test.for<[string, number, string, string, string?, string?]>([
+    ["deep filters", 400, "at most 32 levels", filters(33)],
+    ["deep embeds", 400, "at most 32 levels", embeds(33)],
     [
       "deep JSON",
+      500,
+      "54001",
       "nodes",
       `{"id": 1, "data": ${nested("[", "", "]", 100_000)}}`,
-      500,
     ],
-  ] as const)("%s", async ([, path, body, status], { sandbox }) => {
-    expect(await rest(sandbox, path, body)).toMatchObject({ status });
+    ["too many rows", 413, "500000 rows", "nodes", emptyRows(500_001)],
+    [
+      "too many values",
+      413,
+      "4000000 values",
+      `nodes?columns=${columns}`,
+      emptyRows(50_000),
+    ],
+    [
+      "too many lines of CSV",
+      413,
+      "500000 rows",
+      "nodes",
+      `id${"\n1".repeat(500_001)}`,
+      "text/csv",
+    ],
+    ["rows that share one large value", 500, "than 256 MB", "rpc/wide", "{}"],
+  ])("%s", async ([, status, reason, ...request], { sandbox }) => {
+    expect(await rest(sandbox, ...request)).toEqual({
+      status,
+      text: expect.stringContaining(reason),
+    });
     expect(await rest(sandbox, "nodes")).toEqual({ status: 200, text: "[]" });
+  });
+
+  test("filters and embeds at the limit are answered", async ({ sandbox }) => {
+    for (const path of [filters(32), embeds(32)])
+      expect(await rest(sandbox, path)).toEqual({ status: 200, text: "[]" });
+  });
+
+  test("a large result of the control API", async ({ sandbox }) => {
+    await expect(sandbox.sql("select wide()")).rejects.toMatchObject({
+      code: "54000",
+    });
   });
 
   test("a role's statement timeout", async ({ sandbox }) => {
@@ -160,8 +199,32 @@ describe("a request past a limit is refused, and the server lives on", () => {
   });
 });
 
+plainTest("the default time limits are those of the manual", async () => {
+  const server = await new Workspace({
+    "migrations/1_limits.sql": `create function timeouts() returns text[] language sql
+      return array[current_setting('statement_timeout'), current_setting('lock_timeout')]`,
+  }).serve();
+  const user = await server.as(await server.createUser());
+  const timeouts = [server.anon(), user, server.admin()].map(
+    async (client) => (await client.rpc("timeouts")).data,
+  );
+  expect(await Promise.all(timeouts)).toEqual([
+    ["3s", "8s"],
+    ["8s", "8s"],
+    ["8s", "8s"],
+  ]);
+  const client = await connect(server.dbUrl);
+  expect(await value(client, "show statement_timeout")).toBe("2min");
+  expect(await value(client, "show idle_in_transaction_session_timeout")).toBe(
+    "30s",
+  );
+  expect(await server.sql("show statement_timeout")).toEqual([
+    { statement_timeout: "30s" },
+  ]);
+});
+
 plainTest.runIf(process.platform === "linux")(
-  "the default memory limit holds under a cap of 2 GB",
+  "under a memory cap of 2 GB, runaways are refused and the server lives on",
   async () => {
     const server = await new Workspace({ "config.toml": "" }).serve();
     execFileSync("prlimit", [
@@ -173,6 +236,36 @@ plainTest.runIf(process.platform === "linux")(
         "select repeat('x', 100000) || n from generate_series(1, 1e10) n",
       ),
     ).rejects.toThrow("out of memory");
+    const client = await connect(server.dbUrl, { statement_timeout: 500 });
+    for (const runaway of [
+      "select generate_series(1, 1e10)",
+      "select * from generate_series(1, 1e10)",
+      "do $$ begin loop end loop; end $$",
+      "select repeat('a', 100000) ~ '(a*)*\\1(?=b)'",
+    ])
+      await expect(client.query(runaway), runaway).rejects.toMatchObject({
+        code: expect.stringMatching(/57014|53200|2201B/),
+      });
     expect(await server.sql("select 1 as one")).toEqual([{ one: 1 }]);
+  },
+);
+
+plainTest.runIf(process.platform === "linux")(
+  "a shell's low limit on open files is raised",
+  async () => {
+    const workspace = new Workspace({ "config.toml": "" });
+    const serve = ["serve", "--memory", "--json", "--port", "0"];
+    const server = spawn(
+      "prlimit",
+      ["--nofile=256:4096", findBinary(), ...serve],
+      {
+        cwd: workspace.path,
+      },
+    );
+    onTestFinished(() => void server.kill("SIGKILL"));
+    await once(server.stdout, "data");
+    expect(readFileSync(`/proc/${server.pid}/limits`, "utf8")).toMatch(
+      /open files +4096/,
+    );
   },
 );

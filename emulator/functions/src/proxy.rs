@@ -1,19 +1,14 @@
 //! Passing a request to a function's process, and its answer back as it comes.
 
 use std::error::Error;
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use actix_codec::Framed;
-use actix_http::body::BodySize;
-use actix_http::h1::{ClientCodec, Message, MessageType};
-use actix_http::{ConnectionType, RequestHead, RequestHeadType};
+use actix_web::dev::RequestHead;
 use actix_web::http::header::{self, HeaderName, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse};
 use bytes::Bytes;
-use emulator_platform::Call;
-use futures_util::{SinkExt, StreamExt, future};
-use tokio::net::TcpStream;
+use emulator_platform::{Call, loopback};
+use futures_util::{StreamExt, future};
 
 use crate::worker::Worker;
 
@@ -31,20 +26,7 @@ pub async fn forward(
     body: Bytes,
     worker: Arc<Worker>,
 ) -> Result<HttpResponse, Box<dyn Error>> {
-    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, worker.port)).await?;
-    stream.set_nodelay(true)?;
-    let mut connection = Framed::new(stream, ClientCodec::default());
-    let head = RequestHeadType::Owned(request_head(call, request)?);
-    connection
-        .send(Message::Item((head, BodySize::Sized(body.len() as u64))))
-        .await?;
-    if !body.is_empty() {
-        // A function may answer without reading the body.
-        let _ = connection
-            .send(Message::<(RequestHeadType, BodySize)>::Chunk(Some(body)))
-            .await;
-    }
-    let answer = connection.next().await.ok_or("the connection closed")??;
+    let (answer, chunks) = loopback::send(worker.port, request_head(call, request)?, body).await?;
     let mut response = HttpResponse::build(answer.status);
     for (name, value) in answer
         .headers
@@ -53,9 +35,9 @@ pub async fn forward(
     {
         response.append_header((name.clone(), value.clone()));
     }
-    if connection.codec_ref().message_type() == MessageType::None {
+    let Some(chunks) = chunks else {
         return Ok(response.finish());
-    }
+    };
     if let Some(length) = answer
         .headers
         .get(header::CONTENT_LENGTH)
@@ -64,9 +46,7 @@ pub async fn forward(
         response.no_chunking(length);
     }
     // The stream holds the worker, so that an edit does not cut an answer short.
-    let chunks = connection
-        .into_map_codec(ClientCodec::into_payload_codec)
-        .scan(worker, |_, chunk| future::ready(chunk.transpose()));
+    let chunks = chunks.scan(worker, |_, chunk| future::ready(Some(chunk)));
     Ok(response.streaming(chunks))
 }
 
@@ -78,7 +58,6 @@ fn request_head(call: &Call, request: &HttpRequest) -> Result<RequestHead, Box<d
         "" => call.path.parse()?,
         query => format!("{}?{query}", call.path).parse()?,
     };
-    head.set_connection_type(ConnectionType::Close);
     // Without `Accept-Encoding`, Deno does not hold a stream back to compress it.
     for (name, value) in request
         .headers()

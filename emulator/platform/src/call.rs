@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix_web::web::Payload;
 use bytes::{Bytes, BytesMut};
 use emulator_engine::{Access, Identity, Session};
-use emulator_types::Error;
+use emulator_types::{Error, error};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 
@@ -13,6 +13,22 @@ use crate::{Config, Keys, Sandbox, blocking};
 
 /// How many notes a request keeps.
 const MOST_NOTES: usize = 20;
+
+const LARGEST_RESULT: usize = 256 << 20;
+
+/// Refuses a result whose text has grown to this many bytes. The statement's own memory limit is
+/// no guard, since rows can share one large value.
+pub fn check_result_size(bytes: usize) -> Result<(), Error> {
+    if bytes <= LARGEST_RESULT {
+        return Ok(());
+    }
+    let megabytes = LARGEST_RESULT >> 20;
+    Err(error!(
+        PROGRAM_LIMIT_EXCEEDED,
+        "the result is larger than {megabytes} MB"
+    )
+    .with_hint("Ask for fewer rows or columns."))
+}
 
 /// One request's surroundings. It is cheap to clone and `Send`, so it can move into engine work.
 #[derive(Clone)]

@@ -68,7 +68,7 @@ impl Folder {
             })
     }
 
-    /// The files at any depth below a folder, relative to it and sorted. None if it is absent.
+    /// The files at any depth below a folder, relative to it and sorted. An absent one has none.
     pub fn list(&self, below: &str) -> Result<Vec<String>, FileProblem> {
         let mut found = Vec::new();
         match self {

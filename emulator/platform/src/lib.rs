@@ -13,6 +13,7 @@ mod files;
 mod folder;
 mod keys;
 mod log;
+pub mod loopback;
 mod outbox;
 mod problem;
 mod sandbox;
@@ -20,7 +21,7 @@ pub mod schema;
 pub mod text;
 mod workers;
 
-pub use call::{BodyError, Call, Trace};
+pub use call::{BodyError, Call, Trace, check_result_size};
 pub use clock::Clock;
 pub use config::Config;
 pub use faults::{Fault, Faults, JoinFault};

@@ -22,6 +22,8 @@ use actix_web::{HttpRequest, HttpResponse, web::Payload};
 use emulator_platform::Call;
 use serde_json::json;
 
+pub use changes::parse_filter;
+
 /// Answers a request below `/realtime/v1`.
 pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpResponse {
     let segments = call.segments();

@@ -111,7 +111,7 @@ fn json_object<'a>(members: impl Iterator<Item = (&'a str, &'a str)>) -> String 
 
 fn verify(call: &Call, token: &str) -> Result<Arc<Claims>> {
     const NO_KEY: &str = "No suitable key or wrong key type";
-    let claims = call.keys.verify(token).map_err(|error| {
+    let claims = call.keys.verify_for_rest(token).map_err(|error| {
         let (message, details) = match error {
             _ if token.is_empty() => ("Empty JWT is sent in Authorization header".into(), None),
             TokenError::Parts(count) => (format!("Expected 3 parts in JWT; got {count}"), None),

@@ -12,6 +12,7 @@
 
 mod caller;
 mod error;
+pub mod fuzzing;
 mod openapi;
 mod plan;
 mod query;

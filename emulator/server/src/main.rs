@@ -3,7 +3,8 @@
 //! [`cli`] parses the command line and [`commands`] acts on it. A command finds the [`project`],
 //! and opens a [`backend`] on its stored data, into which [`load`] applies whatever is new.
 //! `serve` then listens: the [`gateway`] finds each request's sandbox and hands it to a service,
-//! to the [`control`] API, to the [`mail`] routes or to a static page.
+//! to the [`control`] API, to the [`mail`] routes or to a static page. [`wire`] serves the Postgres
+//! port, and [`background`] runs cron jobs and pg_net's requests.
 
 mod backend;
 mod background;
@@ -27,6 +28,8 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     let command = cli::Cli::parse().into_command();
+    // Each connection and snapshot is an open file, and a shell allows 1,024, or 256 on macOS.
+    let _ = rlimit::increase_nofile_limit(u16::MAX.into());
     let worker = std::thread::Builder::new()
         .name("main".into())
         .stack_size(emulator_platform::STACK_SIZE);

@@ -2,7 +2,7 @@
 
 use emulator_engine::session::syntax_error;
 use emulator_engine::{Outcome, Parameters, Prepared, Session, TransactionStatus};
-use emulator_platform::Sandbox;
+use emulator_platform::{Sandbox, check_result_size};
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, SqlState, Type, Value, from_json, print, write_json};
 use serde_json::value::RawValue;
@@ -53,6 +53,19 @@ pub fn column_names(outcome: &Outcome) -> Vec<String> {
         .columns
         .iter()
         .map(|column| column.name.clone())
+        .collect()
+}
+
+/// A result's rows, with each value as `write` gives it.
+pub fn cells(outcome: &Outcome, write: impl Fn(&Value) -> String) -> Result<Vec<Vec<String>>> {
+    let mut size = 0;
+    let mut cell = |value| {
+        let text = write(value);
+        size += text.len();
+        check_result_size(size).map(|()| text)
+    };
+    let rows = outcome.rows.iter();
+    rows.map(|row| row.iter().map(&mut cell).collect())
         .collect()
 }
 

@@ -136,16 +136,13 @@ pub struct PhoneFactor {
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub uri: String,
-    pub secrets: Option<String>,
 }
 
 /// `[auth.external.<name>]`.
 #[derive(Clone, Debug)]
 pub struct Provider {
     pub enabled: bool,
-    pub client_id: Option<String>,
     pub skip_nonce_check: bool,
-    pub email_optional: bool,
 }
 
 impl Auth {
@@ -333,10 +330,7 @@ impl Hook {
         let uri = hook
             .optional_text("uri")?
             .ok_or_else(|| hook.problem("uri", "must be set while the hook is enabled"))?;
-        Ok(Self {
-            uri,
-            secrets: hook.optional_text("secrets")?,
-        })
+        Ok(Self { uri })
     }
 }
 
@@ -344,9 +338,7 @@ impl Provider {
     fn read(provider: &Section) -> Read<Self> {
         Ok(Self {
             enabled: provider.flag("enabled", false)?,
-            client_id: provider.optional_text("client_id")?,
             skip_nonce_check: provider.flag("skip_nonce_check", false)?,
-            email_optional: provider.flag("email_optional", false)?,
         })
     }
 }

@@ -7,31 +7,28 @@ use crate::{FileProblem, Folder};
 /// Variables by name.
 pub type Variables = BTreeMap<String, String>;
 
-/// The variables that the Supabase CLI would see. The first source to set a name wins.
-pub(super) fn load(folder: &Folder) -> Result<Variables, FileProblem> {
-    let mut variables: Variables = std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-        .collect();
-    let stage = variables
-        .get("SUPABASE_ENV")
-        .map_or("development", String::as_str)
-        .to_owned();
-    let names = [
+/// The files that the Supabase CLI takes variables from, in its order.
+pub(super) fn files() -> Vec<String> {
+    let stage = std::env::var("SUPABASE_ENV").unwrap_or("development".into());
+    let mut names = vec![
         format!(".env.{stage}.local"),
         ".env.local".into(),
         format!(".env.{stage}"),
         ".env".into(),
     ];
-    for directory in ["", "../"] {
-        for name in names
-            .iter()
-            .filter(|name| stage != "test" || *name != ".env.local")
-        {
-            if let Some(text) = folder.read_text(&format!("{directory}{name}"))? {
-                for (name, value) in parse_dotenv(&text) {
-                    variables.entry(name).or_insert(value);
-                }
-            }
+    names.retain(|name| stage != "test" || name != ".env.local");
+    let above: Vec<_> = names.iter().map(|name| format!("../{name}")).collect();
+    [names, above].concat()
+}
+
+/// The variables that the Supabase CLI would see. The first source to set a name wins.
+pub(super) fn load(folder: &Folder, files: &[String]) -> Result<Variables, FileProblem> {
+    let mut variables: Variables = std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect();
+    for file in files {
+        for (name, value) in parse_dotenv(&folder.read_text(file)?.unwrap_or_default()) {
+            variables.entry(name).or_insert(value);
         }
     }
     Ok(variables)

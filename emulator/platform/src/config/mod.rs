@@ -23,7 +23,6 @@ const MIB: u64 = 1024 * 1024;
 pub struct Config {
     /// The folder that these were read from, and that their paths are relative to.
     pub folder: Folder,
-    pub project_id: Option<String>,
     pub api: Api,
     pub db: Db,
     pub auth: Auth,
@@ -34,6 +33,8 @@ pub struct Config {
     /// `[functions.<name>]`.
     pub functions: BTreeMap<String, Function>,
     pub emulator: Emulator,
+    /// The `.env` files that were looked for.
+    pub env_files: Vec<String>,
     /// Keys that name a variable which is not set.
     pub warnings: Vec<FileProblem>,
 }
@@ -138,14 +139,14 @@ pub struct Limits {
 impl Config {
     /// Reads both files. A missing file or key takes the default.
     pub fn load(folder: Folder) -> Result<Self, FileProblem> {
-        let variables = environment::load(&folder)?;
+        let env_files = environment::files();
+        let variables = environment::load(&folder, &env_files)?;
         let theirs = folder.read_toml("config.toml")?.unwrap_or_default();
         let ours = folder.read_toml("emulator.toml")?.unwrap_or_default();
         let warnings = RefCell::default();
         let root = Section::root("config.toml", &theirs, &variables, &warnings);
         let edge_runtime = root.section("edge_runtime");
         Ok(Self {
-            project_id: root.optional_text("project_id")?,
             api: Api::read(&root.section("api"))?,
             db: Db::read(&root.section("db"))?,
             auth: Auth::read(&root.section("auth"), &folder)?,
@@ -163,6 +164,7 @@ impl Config {
                 &variables,
                 &warnings,
             ))?,
+            env_files,
             warnings: warnings.take(),
             folder,
         })

@@ -192,7 +192,7 @@ fn leading_number(text: &str) -> Option<(f64, &str)> {
     Some((number.parse().ok()?, rest))
 }
 
-/// Go's notation: `1h30m`, `500ms`, `0`.
+/// Go's notation and range: `1h30m`, `500ms`, `0`, up to 292 years.
 pub fn parse_duration(mut text: &str) -> Option<Duration> {
     const UNITS: [(&str, f64); 6] = [
         ("ns", 1e-9),
@@ -211,7 +211,7 @@ pub fn parse_duration(mut text: &str) -> Option<Duration> {
     }
     Duration::try_from_secs_f64(seconds)
         .ok()
-        .filter(|duration| duration.as_secs() <= u32::MAX.into())
+        .filter(|duration| i64::try_from(duration.as_nanos()).is_ok())
 }
 
 /// Docker's notation, in which `5MB` and `5MiB` are both powers of 1024.

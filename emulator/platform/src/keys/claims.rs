@@ -10,7 +10,7 @@ pub struct Claims {
     /// The payload as JSON text, for `request.jwt.claims`.
     pub json: String,
     /// Whether the shared secret signed it, rather than a signing key.
-    pub symmetric: bool,
+    pub(super) symmetric: bool,
 }
 
 impl Claims {

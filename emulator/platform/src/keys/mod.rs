@@ -65,8 +65,8 @@ pub struct Keys {
     pub publishable_key: String,
     pub secret_key: String,
     pub jwt_secret: String,
-    /// Whether `auth.signing_keys_path` gave the signing keys. REST then refuses the secret.
-    pub has_own_signing_keys: bool,
+    /// Whether `auth.signing_keys_path` gave the signing keys.
+    has_own_signing_keys: bool,
     signing_keys: Vec<SigningKey>,
     user_signer: Signer,
     secret_signer: Signer,
@@ -186,6 +186,18 @@ impl Keys {
             verified.clear();
         }
         verified.insert(token.into(), claims.clone());
+        Ok(claims)
+    }
+
+    /// As [`Keys::verify`]. The CLI gives PostgREST the secret only if the project has no keys.
+    pub fn verify_for_rest(&self, token: &str) -> Result<Arc<Claims>, TokenError> {
+        let claims = self.verify(token)?;
+        if claims.symmetric && self.has_own_signing_keys {
+            return Err(TokenError::UnknownKey {
+                algorithm: "HS256".into(),
+                id: None,
+            });
+        }
         Ok(claims)
     }
 

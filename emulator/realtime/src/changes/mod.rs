@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 pub use binding::{Resolved, binding_id, resolve};
+pub use filter::parse as parse_filter;
 
 use crate::peer::Line;
 use crate::token::Token;

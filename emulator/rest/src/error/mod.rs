@@ -21,6 +21,8 @@ pub enum RestError {
     CallMethod(String),
     InvalidBody(String),
     Body(BodyError),
+    /// The body has too many rows or values.
+    Bulk(String),
     Range(String),
     PutFilters,
     PutRange,
@@ -190,6 +192,7 @@ impl RestError {
                 report(413, "PGRST102", error.to_string())
             }
             Self::Body(error) => report(400, "PGRST102", error.to_string()),
+            Self::Bulk(message) => report(413, "PGRST102", message),
             Self::Range(details) => {
                 report(416, "PGRST103", "Requested range not satisfiable").details(details)
             }

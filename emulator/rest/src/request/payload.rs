@@ -4,11 +4,16 @@ use std::collections::BTreeMap;
 
 use actix_web::web::Bytes;
 use emulator_types::{BareEnv, Type, error};
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::media::MediaType;
 use super::{Action, params};
 use crate::error::{RestError, Result};
+
+// A row and a value each take far more memory than the few bytes that can ask for them.
+const MOST_ROWS: usize = 500_000;
+const MOST_VALUES: usize = 4_000_000;
 
 /// One value of a row.
 #[derive(Clone)]
@@ -36,6 +41,24 @@ fn invalid(message: impl Into<String>) -> RestError {
     RestError::InvalidBody(message.into())
 }
 
+fn check_size(rows: usize, columns: usize) -> Result<()> {
+    if rows > MOST_ROWS || rows.saturating_mul(columns) > MOST_VALUES {
+        return Err(RestError::Bulk(format!(
+            "The request body has more than {MOST_ROWS} rows or {MOST_VALUES} values"
+        )));
+    }
+    Ok(())
+}
+
+/// Counts a long JSON array's elements, and keeps none.
+fn check_json_rows(body: &[u8]) -> Result<()> {
+    if body.len() <= MOST_ROWS {
+        return Ok(());
+    }
+    let rows: Vec<IgnoredAny> = serde_json::from_slice(body).unwrap_or_default();
+    check_size(rows.len(), 1)
+}
+
 fn string_cell(text: &str) -> Cell {
     Cell::Json(serde_json::Value::from(text).to_string())
 }
@@ -51,20 +74,27 @@ impl Payload {
             let pairs = params::pairs(str::from_utf8(&raw).unwrap_or(""));
             pairs.map(|(name, value)| (name.into_owned(), value.unwrap_or_default().into_owned()))
         };
+        if *media == MediaType::Json {
+            check_json_rows(&raw)?;
+        }
         let payload = match (media, columns.filter(|_| action != Action::Put)) {
-            (MediaType::Json, Some(columns)) => Self::new(columns, unchecked_objects(&raw)?),
+            (MediaType::Json, Some(columns)) => {
+                let objects = unchecked_objects(&raw)?;
+                check_size(objects.len(), columns.len())?;
+                Self::new(columns, objects)
+            }
             (MediaType::Json, None) if raw.is_empty() && action.is_call() => Self::default(),
             (MediaType::Json, None) => {
                 let mismatch = || invalid("All object keys must match");
                 let objects = json_objects(&raw).ok_or_else(|| invalid("Empty or invalid json"))?;
-                let objects = objects
+                let objects: Vec<_> = objects
                     .into_iter()
                     .collect::<Option<_>>()
                     .ok_or_else(mismatch)?;
+                check_size(objects.len(), objects.first().map_or(0, Object::len))?;
                 Self::uniform(objects).ok_or_else(mismatch)?
             }
-            (MediaType::Csv, _) => (csv_objects(&raw)?.and_then(Self::uniform))
-                .ok_or_else(|| invalid("All lines must have same number of fields"))?,
+            (MediaType::Csv, _) => read_csv(&raw)?,
             (MediaType::Form, _) if action.is_call() => Self::from_arguments(form().collect()),
             (MediaType::Form, _) => Self::single(
                 form()
@@ -163,14 +193,17 @@ fn unchecked_objects(body: &[u8]) -> Result<Vec<Object>> {
     Err(error!(INVALID_PARAMETER_VALUE, "{refusal}").into())
 }
 
-/// The first line names the columns, and `NULL` is null. `None` if the lines differ in length.
-fn csv_objects(body: &[u8]) -> Result<Option<Vec<Object>>> {
+/// The first line names the columns, and `NULL` is null.
+fn read_csv(body: &[u8]) -> Result<Payload> {
     let unreadable = |error: csv::Error| invalid(format!("parse error ({error})"));
     let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(body);
     let names = reader.headers().map_err(unreadable)?.clone();
     if names.is_empty() {
         return Err(invalid("parse error (not enough input) at \"\""));
     }
+    check_size(1, names.len())?;
+    // Of two columns with one name, the last counts.
+    let positions: BTreeMap<&str, usize> = names.iter().zip(0..).collect();
     let cell = |text: &str| {
         if text == "NULL" {
             Cell::Json("null".into())
@@ -178,12 +211,18 @@ fn csv_objects(body: &[u8]) -> Result<Option<Vec<Object>>> {
             string_cell(text)
         }
     };
-    let object = |line: csv::StringRecord| {
-        let members = names.iter().map(String::from).zip(line.iter().map(cell));
-        (line.len() == names.len()).then(|| members.collect())
-    };
-    reader
-        .records()
-        .map(|line| line.map(object).map_err(unreadable))
-        .collect()
+    let mut payload = Payload::default();
+    for line in reader.records() {
+        let line = line.map_err(unreadable)?;
+        if line.len() != names.len() {
+            return Err(invalid("All lines must have same number of fields"));
+        }
+        check_size(payload.rows.len() + 1, names.len())?;
+        let cells = positions.values().map(|&position| cell(&line[position]));
+        payload.rows.push(cells.collect());
+    }
+    if !payload.rows.is_empty() {
+        payload.keys = positions.into_keys().map(String::from).collect();
+    }
+    Ok(payload)
 }

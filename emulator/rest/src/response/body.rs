@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use emulator_engine::Session;
+use emulator_platform::check_result_size;
 use emulator_types::{Env, Record, RecordShape, Type, Value, print, write_json, write_json_string};
 
 use crate::error::Result;
@@ -36,13 +37,13 @@ fn encode(
         || !matches!(yields, Yield::Rows | Yield::Scalars);
     let json = match format {
         _ if yields == Yield::Nothing => return Ok(String::new()),
-        MediaType::Csv => return Ok(csv(table, session)),
+        MediaType::Csv => return csv(table, session),
         _ => json(
             &table,
             matches!(yields, Yield::Scalar | Yield::Scalars),
             single,
             session,
-        ),
+        )?,
     };
     if !matches!(
         format,
@@ -61,7 +62,7 @@ fn encode(
         .into())
 }
 
-fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> String {
+fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> Result<String> {
     let keys: Vec<_> = (table.names.iter().enumerate())
         .map(|(index, name)| {
             let mut key = String::from(if index == 0 { "" } else { "," });
@@ -70,19 +71,24 @@ fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> String {
         })
         .collect();
     let write_row = |row: &[Value], out: &mut String| match row {
-        [value] if scalar => write_json(value, env, out),
+        [value] if scalar => {
+            write_json(value, env, out);
+            check_result_size(out.len())
+        }
         _ => {
             out.push('{');
             for (key, value) in keys.iter().zip(row) {
                 out.push_str(key);
                 write_json(value, env, out);
+                check_result_size(out.len())?;
             }
             out.push('}');
+            Ok(())
         }
     };
     let mut out = String::with_capacity(256);
     match table.rows.first() {
-        Some(row) if single => write_row(row, &mut out),
+        Some(row) if single => write_row(row, &mut out)?,
         None if single => out.push_str("null"),
         _ => {
             out.push('[');
@@ -90,29 +96,30 @@ fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> String {
                 if index > 0 {
                     out.push_str(if scalar { ", " } else { ", \n " });
                 }
-                write_row(row, &mut out);
+                write_row(row, &mut out)?;
             }
             out.push(']');
         }
     }
-    out
+    Ok(out)
 }
 
 /// Each line is a row as Postgres prints a record, without the parentheses.
-fn csv(table: Table, env: &dyn Env) -> String {
-    let header = if table.rows.is_empty() {
-        String::new()
+fn csv(table: Table, env: &dyn Env) -> Result<String> {
+    let mut out = if table.rows.is_empty() {
+        "\n".to_owned()
     } else {
         table.names.join(",")
     };
     let types = vec![Type::UNKNOWN; table.names.len()];
     let shape = Arc::new(RecordShape::new(Type::RECORD, table.names, types));
-    let line = |row| {
+    for row in table.rows {
         let record = print(&Record::new(shape.clone(), row).into(), env);
-        record[1..record.len() - 1].to_owned()
-    };
-    let lines: Vec<_> = table.rows.into_iter().map(line).collect();
-    format!("{header}\n{}", lines.join("\n"))
+        out.push('\n');
+        out.push_str(&record[1..record.len() - 1]);
+        check_result_size(out.len())?;
+    }
+    Ok(out)
 }
 
 /// A value as `->>` would give it from the row's JSON.

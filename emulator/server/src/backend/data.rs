@@ -2,7 +2,8 @@
 //!
 //! | Entry | Holds |
 //! |---|---|
-//! | `database.sqlite` | Catalog and rows. Whoever has it open holds its lock |
+//! | `database.sqlite` | Catalog and rows |
+//! | `database.sqlite.lock` | Nothing. Whoever has the database open holds a lock on it |
 //! | `files/` | The bytes of stored objects, by content hash |
 //! | `server.json` | How commands reach the server that is running on the folder |
 
@@ -65,10 +66,12 @@ impl DataFolder {
         }
         let path = self.0.join("database.sqlite");
         match Database::open(&path) {
-            Ok(database) => Ok(Some(Stored {
-                database,
-                files: FileStore::on_disk(self.0.join("files")),
-            })),
+            Ok(database) => {
+                // What a killed server left would send commands to whoever has its port now.
+                self.withdraw();
+                let files = FileStore::on_disk(self.0.join("files"));
+                Ok(Some(Stored { database, files }))
+            }
             Err(error) if error.code == SqlState::OBJECT_IN_USE => Ok(None),
             Err(error) => Err(Failure::from(error).in_file(&path.to_string_lossy())),
         }

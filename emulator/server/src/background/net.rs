@@ -1,22 +1,18 @@
 //! Sends pg_net's queued requests: to this emulator if they are meant for it, and else nowhere.
 
 use std::error::Error;
-use std::net::Ipv4Addr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use actix_codec::Framed;
-use actix_http::body::BodySize;
-use actix_http::h1::{ClientCodec, Message, MessageType};
-use actix_http::{ConnectionType, RequestHead, RequestHeadType, Uri, header};
+use actix_web::dev::RequestHead;
+use actix_web::http::{Uri, header};
 use actix_web::rt;
 use bytes::Bytes;
 use emulator_engine::Row;
-use emulator_platform::{Sandbox, blocking};
+use emulator_platform::{Sandbox, blocking, loopback};
 use emulator_types::{Result, Value};
-use futures_util::{SinkExt, StreamExt};
+use futures_util::StreamExt;
 use serde_json::Map;
-use tokio::net::TcpStream;
 use tokio::sync::Notify;
 
 use crate::gateway::{SANDBOX_PATH, Server};
@@ -144,7 +140,6 @@ async fn send(
 ) -> Result<Response, Box<dyn Error>> {
     let mut head = RequestHead::default();
     (head.method, head.uri) = (method.parse()?, path.parse()?);
-    head.set_connection_type(ConnectionType::Close);
     let headers = headers
         .as_jsonb()
         .map(|headers| headers.to_serde())
@@ -158,30 +153,10 @@ async fn send(
     head.headers
         .insert(header::HOST, format!("127.0.0.1:{port}").parse()?);
     let body = Bytes::copy_from_slice(body.as_bytes().unwrap_or_default());
-
-    let mut connection = Framed::new(
-        TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?,
-        ClientCodec::default(),
-    );
-    connection
-        .send(Message::Item((
-            RequestHeadType::Owned(head),
-            BodySize::Sized(body.len() as u64),
-        )))
-        .await?;
-    if !body.is_empty() {
-        connection
-            .send(Message::<(RequestHeadType, BodySize)>::Chunk(Some(body)))
-            .await?;
-    }
-    let answer = connection
-        .next()
-        .await
-        .ok_or("Server returned nothing (no headers, no data)")??;
+    let (answer, chunks) = loopback::send(port, head, body).await?;
     let mut content = Vec::new();
-    if connection.codec_ref().message_type() != MessageType::None {
-        let mut chunks = connection.into_map_codec(ClientCodec::into_payload_codec);
-        while let Some(chunk) = chunks.next().await.transpose()?.flatten() {
+    if let Some(mut chunks) = chunks {
+        while let Some(chunk) = chunks.next().await.transpose()? {
             content.extend_from_slice(&chunk);
             if content.len() > LARGEST_BODY {
                 return Err("Maximum file size exceeded".into());

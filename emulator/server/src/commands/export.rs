@@ -1,6 +1,7 @@
 //! `emulator export`.
 
-use std::path::{Component, Path};
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use emulator_engine::{Database, dump};
@@ -22,6 +23,7 @@ pub(super) fn run(sandbox: &Sandbox, directory: Option<&Path>) -> Result<Report>
     let Some(directory) = directory else {
         return Ok(report);
     };
+    let mut written = HashSet::new();
     for object in frozen.session("supabase_admin")?.query(OBJECTS, &[])?.rows {
         let name = object[0].as_text().unwrap_or_default();
         match write(
@@ -29,6 +31,7 @@ pub(super) fn run(sandbox: &Sandbox, directory: Option<&Path>) -> Result<Report>
             object[1].as_text().and_then(FileId::parse),
             directory,
             name,
+            &mut written,
         ) {
             Ok(true) => {}
             Ok(false) => report.remarks.push(format!(
@@ -49,7 +52,13 @@ pub(super) fn run(sandbox: &Sandbox, directory: Option<&Path>) -> Result<Report>
 }
 
 /// Writes one object, and tells whether it had bytes.
-fn write(files: &FileSet, id: Option<FileId>, directory: &Path, name: &str) -> io::Result<bool> {
+fn write(
+    files: &FileSet,
+    id: Option<FileId>,
+    directory: &Path,
+    name: &str,
+    written: &mut HashSet<PathBuf>,
+) -> io::Result<bool> {
     let Some(mut file) = id.map(|id| files.open(id)).transpose()?.flatten() else {
         return Ok(false);
     };
@@ -64,6 +73,14 @@ fn write(files: &FileSet, id: Option<FileId>, directory: &Path, name: &str) -> i
     }
     let path = directory.join(name);
     fs::create_dir_all(path.parent().unwrap_or(directory))?;
-    io::copy(&mut file, &mut fs::File::create(path)?)?;
+    // macOS and Windows take `A.txt` and `a.txt` for one file.
+    if path
+        .canonicalize()
+        .is_ok_and(|real| written.contains(&real))
+    {
+        return Err(io::Error::other("another object has the same path here"));
+    }
+    io::copy(&mut file, &mut fs::File::create(&path)?)?;
+    written.insert(path.canonicalize()?);
     Ok(true)
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::task::Report;
 use crate::cli::{RowFormat, Sql};
 use crate::failure::{Failure, Result};
-use crate::query::{as_json, as_text, column_names, open_session, require_closed};
+use crate::query::{as_json, as_text, cells, column_names, open_session, require_closed};
 use crate::terminal;
 
 /// A script with a statement that starts with one of these looks after its own transactions.
@@ -63,7 +63,10 @@ impl Job {
         }
         let mut report = Report::default();
         for statement in &statements {
-            let outcomes = run_statement(&mut session, statement);
+            let output = run_statement(&mut session, statement).and_then(|outcomes| {
+                let rendered = outcomes.iter().map(|it| self.render(it, &session));
+                rendered.collect::<emulator_types::Result<String>>()
+            });
             let notices = session.take_notices();
             report.remarks.extend(
                 notices
@@ -73,12 +76,8 @@ impl Job {
             report
                 .remarks
                 .extend(session.notes.drain(..).map(|note| format!("why: {note}")));
-            match outcomes {
-                Ok(outcomes) => report.output.extend(
-                    outcomes
-                        .iter()
-                        .map(|outcome| self.render(outcome, &session)),
-                ),
+            match output {
+                Ok(output) => report.output += &output,
                 Err(error) => {
                     let line = line_at(
                         &self.sql,
@@ -113,37 +112,26 @@ impl Job {
         Ok(report)
     }
 
-    fn render(&self, outcome: &Outcome, session: &Session) -> String {
+    fn render(&self, outcome: &Outcome, session: &Session) -> emulator_types::Result<String> {
         let names = column_names(outcome);
-        match self.format {
+        Ok(match self.format {
             RowFormat::Table if names.is_empty() => format!("{}\n", outcome.command_tag()),
             RowFormat::Json if names.is_empty() => String::new(),
             RowFormat::Table => {
-                let cells = |row: &Vec<_>| {
-                    row.iter()
-                        .map(|value| as_text(value, session).unwrap_or_default())
-                        .collect()
-                };
-                terminal::table(names, outcome.rows.iter().map(cells).collect())
+                let rows = cells(outcome, |value| as_text(value, session).unwrap_or_default())?;
+                terminal::table(names, rows)
             }
             RowFormat::Json => {
-                let object = |row: &Vec<_>| {
-                    let members = names.iter().zip(row).map(|(name, value)| {
-                        format!("{}:{}", serde_json::json!(name), as_json(value, session))
-                    });
+                let object = |row: Vec<String>| {
+                    let members = (names.iter().zip(row))
+                        .map(|(name, value)| format!("{}:{value}", serde_json::json!(name)));
                     format!("{{{}}}", members.collect::<Vec<_>>().join(","))
                 };
-                format!(
-                    "[{}]\n",
-                    outcome
-                        .rows
-                        .iter()
-                        .map(object)
-                        .collect::<Vec<_>>()
-                        .join(",")
-                )
+                let rows = cells(outcome, |value| as_json(value, session))?;
+                let objects: Vec<_> = rows.into_iter().map(object).collect();
+                format!("[{}]\n", objects.join(","))
             }
-        }
+        })
     }
 }
 

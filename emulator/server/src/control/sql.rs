@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Refusal, Result};
-use crate::query::{as_json, as_text, column_names, open_session};
+use crate::query::{as_json, as_text, cells, column_names, open_session};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -77,13 +77,12 @@ fn describe(
     notes: Vec<String>,
 ) -> Result<Answer> {
     let cell = |value: &Value| match text {
-        true => serde_json::value::to_raw_value(&as_text(value, session)),
-        false => RawValue::from_string(as_json(value, session)),
+        true => serde_json::Value::from(as_text(value, session)).to_string(),
+        false => as_json(value, session),
     };
-    let rows = outcome
-        .rows
-        .iter()
-        .map(|row| row.iter().map(cell).collect());
+    let rows = cells(outcome, cell)?
+        .into_iter()
+        .map(|row| row.into_iter().map(RawValue::from_string).collect());
     let type_name = |ty: Type| {
         session
             .reg_name(Type::REGTYPE, ty.0)

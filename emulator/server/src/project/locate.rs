@@ -66,9 +66,9 @@ fn is_project(candidate: &Path, here: &Path) -> bool {
             || SIGNS.iter().any(|sign| candidate.join(sign).exists()))
 }
 
+/// On Windows it is not in the `\\?\` form, which Deno and other programs misread.
 fn canonical(path: &Path) -> Result<PathBuf> {
-    path.canonicalize()
-        .map_err(|error| Failure::io("open", path, error))
+    dunce::canonicalize(path).map_err(|error| Failure::io("open", path, error))
 }
 
 /// A folder in `.emulator/`. It is named after the project's relative path, so that moving the

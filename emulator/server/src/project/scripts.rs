@@ -108,7 +108,7 @@ pub fn seed_files(config: &Config) -> Result<Vec<String>> {
 }
 
 /// The files that glob patterns name: pattern by pattern, each one's in name order, none twice.
-fn expand(folder: &Folder, patterns: &[String]) -> Result<Vec<String>> {
+pub(super) fn expand(folder: &Folder, patterns: &[String]) -> Result<Vec<String>> {
     let options = MatchOptions {
         require_literal_separator: true,
         require_literal_leading_dot: true,

@@ -4,18 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use emulator_platform::Config;
 
-use super::scripts::seed_files;
+use super::scripts::{expand, seed_files};
 
-const FILES: [&str; 8] = [
-    "config.toml",
-    "emulator.toml",
-    "roles.sql",
-    "users.toml",
-    ".env",
-    ".env.local",
-    "../.env",
-    "../.env.local",
-];
+const FILES: [&str; 4] = ["config.toml", "emulator.toml", "roles.sql", "users.toml"];
 const FOLDERS: [&str; 4] = ["migrations", "schemas", "rows", "templates"];
 
 /// A hash of the names, sizes and times of the files that a project is made from. Comparing two
@@ -30,6 +21,9 @@ impl Stamp {
         if let Some(directory) = config.folder.directory() {
             let mut files = seed_files(config).unwrap_or_default();
             files.extend(FILES.map(str::to_owned));
+            files.extend(config.env_files.iter().cloned());
+            files.extend(config.auth.signing_keys_path.clone());
+            files.extend(expand(&config.folder, &config.db.schema_paths).unwrap_or_default());
             let objects = config
                 .storage
                 .buckets
