@@ -57,10 +57,12 @@ export function numberBetween(min: number, max: number): Field<number> {
 }
 
 export function wholeNumber(min: number, max: number): Field<number> {
-  return numberBetween(min, max).refine(
-    Number.isInteger,
-    "Enter a whole number.",
-  );
+  const message = "Enter a whole number.";
+  // "2.000" may be two thousand written the European way.
+  return z
+    .string()
+    .refine((input) => !/\.\d{3}\s*$/.test(input), message)
+    .pipe(numberBetween(min, max).refine(Number.isInteger, message));
 }
 
 export const amount = parsed(

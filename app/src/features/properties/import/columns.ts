@@ -30,12 +30,15 @@ export const headings = {
 
 export type ColumnName = keyof typeof headings;
 
-/** Drops case, spacing, punctuation and a trailing currency. Other units stay, so "Price (lakh)" is not "Price". */
+/**
+ * Drops case, spacing, punctuation and rupees. Other units stay, in any script,
+ * so "Price (lakh)", "Price ($)" and "Stamp duty (%)" are not read as rupees.
+ */
 export function simplify(text: string): string {
   return text
     .toLowerCase()
-    .replace(/\b(in )?(rs|inr)\b/g, "")
-    .replace(/[^a-z0-9]/g, "");
+    .replace(/(\bin )?(\b(rs|inr)\b|₹|₨)/g, "")
+    .replace(/[^\p{L}\p{M}\p{N}\p{Sc}%]/gu, "");
 }
 
 const columnsByHeading = new Map(

@@ -1,7 +1,7 @@
-import { monthNamed } from "@/lib/dates";
+import { addDays, monthNamed } from "@/lib/dates";
 
 /** Excel counts days from here, and writes the count when a cell has lost its date format. */
-const EXCEL_EPOCH = Date.UTC(1899, 11, 30);
+const EXCEL_EPOCH = "1899-12-30";
 
 const TIME_OF_DAY = /[t\s]+\d{1,2}:\d{2}.*$/;
 
@@ -37,10 +37,7 @@ function partsOf(text: string): string[] {
 
 /** Reads `31/03/2021`, `31-Mar-21`, `March 31, 2021`, `2021-03-31` or Excel's `44286`. Numbers are day-first. */
 export function parseDay(text: string): string | null {
-  if (/^\d{5}$/.test(text))
-    return new Date(EXCEL_EPOCH + Number(text) * 86_400_000)
-      .toISOString()
-      .slice(0, 10);
+  if (/^\d{5}$/.test(text)) return parseDay(addDays(EXCEL_EPOCH, Number(text)));
   const parts = partsOf(text);
   const [first = "", second = "", third = ""] = parts;
   if (parts.length !== 3) return null;

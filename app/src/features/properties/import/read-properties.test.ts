@@ -67,12 +67,35 @@ test("names each bad row by its number in the sheet, and keeps the good ones", (
   ]);
 });
 
-test("reports a column in other units instead of misreading it", () => {
-  const { ready, ignoredHeadings } = read("Name,City,Price (lakh)\nA,Pune,45");
-  expect([ready[0].property.purchase_price, ignoredHeadings]).toEqual([
-    null,
-    ["Price (lakh)"],
-  ]);
+test.each([
+  "Price (lakh)",
+  "Price (लाख)",
+  "Price ($)",
+  "Cost £",
+  "Stamp duty (%)",
+])("reports the column %s instead of reading it as rupees", (heading) => {
+  const { ready, ignoredHeadings } = read(`Name,City,${heading}\nA,Pune,45`);
+  expect(ready[0].property).toMatchObject({
+    purchase_price: null,
+    stamp_duty: null,
+  });
+  expect(ignoredHeadings).toEqual([heading]);
+});
+
+test.each(["Price (₹)", "Price in ₹", "Price (Rs.)", "Price (?)"])(
+  "reads the column %s as rupees",
+  (heading) => {
+    const { ready } = read(`Name,City,${heading}\nA,Pune,45`);
+    expect(ready[0].property.purchase_price).toBe(45);
+  },
+);
+
+test("an area of 2.000 may be two thousand, so it is not read as 2", () => {
+  const { ready, problems } = read(
+    "Name;City;Area\nA;Pune;2.000\nB;Pune;2000.00",
+  );
+  expect(problems.map(({ row }) => row)).toEqual([2]);
+  expect(ready[0].property.area_sqft).toBe(2000);
 });
 
 test.each([
@@ -97,6 +120,8 @@ test.each([
   ["1/2/98", "1998-02-01"],
   ["29/02/2023", null],
   ["2021", null],
+  ["44286", "2021-03-31"],
+  ["99999", null],
   ["March 2020", null],
 ])("the date %s is %s", (text, day) => {
   expect(parseDay(text)).toBe(day);
