@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
-import type { Tables, TablesUpdate } from "@/lib/database.types";
-import { check, unwrap } from "@/lib/responses";
+import type { Tables } from "@/lib/database.types";
+import { unwrap } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export type Profile = Tables<"profiles">;
@@ -12,20 +12,6 @@ export function useProfileQuery() {
     queryFn: async () =>
       unwrap(await supabase.from("profiles").select().single()),
   });
-}
-
-export async function updateProfile(
-  id: string,
-  changes: TablesUpdate<"profiles">,
-): Promise<void> {
-  check(
-    await supabase
-      .from("profiles")
-      .update(changes)
-      .eq("id", id)
-      .select("id")
-      .single(),
-  );
 }
 
 export const ProfileContext = createContext<Profile | null>(null);

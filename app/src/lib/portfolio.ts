@@ -35,6 +35,10 @@ export function summarise(properties: Property[]) {
   };
 }
 
+export function depositHeld(lease: Lease): number {
+  return lease.deposit - lease.deposit_refunded;
+}
+
 export function inArrears(leases: Lease[]): Lease[] {
   return leases
     .filter((lease) => lease.arrears > 0)

@@ -7,6 +7,7 @@ import type { Tables, Database } from "./database.types";
 
 type Failure = { message: string; code?: string };
 type Result = { error: Failure | null };
+type Rows<Row> = Result & { data: Row[] | null };
 
 const messagesByCode: Record<string, string> = {
   "23505": "That already exists.",
@@ -54,6 +55,22 @@ export function unwrap<R extends Result & { data: unknown }>(
   return result.data;
 }
 
+/** One page of a counted query, from page 1. A page past the end has no rows, and no known total. */
+export async function fetchPage<Row>(
+  query: {
+    range: (
+      from: number,
+      to: number,
+    ) => PromiseLike<Rows<Row> & { count: number | null }>;
+  },
+  page: number,
+  size: number,
+): Promise<{ rows: Row[]; total: number }> {
+  const result = await query.range((page - 1) * size, page * size - 1);
+  if (result.error?.code !== "PGRST103") check(result);
+  return { rows: result.data ?? [], total: result.count ?? 0 };
+}
+
 const PAGE_SIZE = 1000;
 
 /**
@@ -61,10 +78,7 @@ const PAGE_SIZE = 1000;
  * must be in a total order, or rows may repeat between pages.
  */
 export async function fetchAll<Row>(
-  page: (
-    from: number,
-    to: number,
-  ) => PromiseLike<Result & { data: Row[] | null }>,
+  page: (from: number, to: number) => PromiseLike<Rows<Row>>,
 ): Promise<Row[]> {
   const rows: Row[] = [];
   for (;;) {

@@ -53,7 +53,7 @@ export async function uploadFiles(
     }
     await record(paths);
   } catch (error) {
-    await supabase.storage.from(bucket).remove(paths);
+    if (paths.length > 0) await supabase.storage.from(bucket).remove(paths);
     throw error;
   }
 }

@@ -36,3 +36,12 @@ export function matches(
     .split(/\s+/)
     .every((word) => text.includes(word));
 }
+
+/** The first letters of a name's or an email's first two words, or of its only word. */
+export function initials(name: string): string {
+  const words = name.replace(/@.*/, "").match(/[\p{L}\p{M}\p{N}']+/gu) ?? [];
+  const [first = [], second] = words.map(
+    (word) => word.match(/[\p{L}\p{N}]\p{M}*/gu) ?? [],
+  );
+  return [first[0], second ? second[0] : first[1]].join("").toUpperCase();
+}

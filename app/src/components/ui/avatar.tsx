@@ -1,16 +1,6 @@
 import { clsx } from "clsx";
 import { publicUrl } from "@/lib/storage";
-
-/** The first letters of a name's or an email's first two words, or of its only word. */
-function initials(name: string): string {
-  const [first = "", second] = name
-    .replace(/@.*/, "")
-    .split(/[\s._+-]+/)
-    .filter(Boolean);
-  return (
-    second ? first.charAt(0) + second.charAt(0) : first.slice(0, 2)
-  ).toUpperCase();
-}
+import { initials } from "@/lib/wording";
 
 export function Avatar({
   name,

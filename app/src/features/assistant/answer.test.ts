@@ -65,6 +65,10 @@ test.each([
   ["Income in February?", "In Feb 2026, income was ₹50,000"],
   ["How much did I spend last year?", "In FY 2024-25"],
   ["What did I earn last week?", "by month or by financial year"],
+  ["Income from January to March?", "by month or by financial year"],
+  ["Income from 2022 to 2025?", "by month or by financial year"],
+  ["Income in 2024-2025?", "In FY 2024-25"],
+  ["What did I earn last March?", "In Mar 2025"],
   ["Will it rain?", "I did not understand"],
 ])("%s", async (question, expected) => {
   expect((await answer(question, records, totals)).text).toContain(expected);

@@ -6,6 +6,7 @@ import { dealStages } from "@/config/labels";
 import { daysUntil, formatDay } from "@/lib/dates";
 import { percent, rupees, shortRupees, sumOf } from "@/lib/money";
 import {
+  depositHeld,
   expiring,
   grossYield,
   inArrears,
@@ -79,13 +80,13 @@ export function currentRent({ leases }: Records): Finding {
 }
 
 export function deposits({ leases }: Records): Finding {
-  const held = leases.filter((lease) => lease.deposit > lease.deposit_refunded);
+  const held = leases.filter((lease) => depositHeld(lease) > 0);
   return finding(
     held,
     "No deposit is held.",
-    `${rupees(sumOf(held, (lease) => lease.deposit - lease.deposit_refunded))} is held in deposits.`,
+    `${rupees(sumOf(held, depositHeld))} is held in deposits.`,
     (lease) => ({
-      label: `${lease.tenant_name}: ${rupees(lease.deposit - lease.deposit_refunded)}`,
+      label: `${lease.tenant_name}: ${rupees(depositHeld(lease))}`,
       to: leasePath(lease),
     }),
   );

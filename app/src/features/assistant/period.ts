@@ -28,12 +28,20 @@ export function periodOf(question: string): NamedPeriod | null {
   if (OTHER_SPANS.test(question)) return null;
   const thisMonth = `${today().slice(0, 7)}-01`;
   const back = /\b(last|previous)\b/.test(question) ? 1 : 0;
-  const year = /\b20\d\d\b/.exec(question)?.[0];
-  const named = question.split(" ").map(monthNamed).find(Boolean);
+  const [year, ...otherYears] = question.match(/\b20\d\d\b/g) ?? [];
+  const [named, ...otherMonths] = question
+    .split(" ")
+    .map(monthNamed)
+    .filter(Boolean);
+  const isOneYear = otherYears.every(
+    (other) => Number(other) === Number(year) + 1,
+  );
+  if (otherMonths.length > 0 || !isOneYear) return null;
 
   if (named) {
     const from = addMonths(`${year ?? thisMonth.slice(0, 4)}-01-01`, named - 1);
-    return month(!year && from > thisMonth ? addMonths(from, -12) : from);
+    const latest = addMonths(thisMonth, -back);
+    return month(!year && from > latest ? addMonths(from, -12) : from);
   }
   if (/\bmonth(ly)?\b/.test(question))
     return month(addMonths(thisMonth, -back));

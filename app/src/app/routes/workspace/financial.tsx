@@ -44,7 +44,6 @@ function FilteredLedger({ properties }: { properties: Property[] }) {
           <Button
             variant="secondary"
             icon={Download}
-
             disabled={download.isPending}
             onClick={() => {
               download.mutate(filter);

@@ -4,7 +4,7 @@ import { parsePhone } from "@/lib/phone";
 /** How an account is reached, in the shape that supabase-js takes. */
 export type Contact = { email: string } | { phone: string };
 
-export const NEEDS_CREDENTIALS =
+const NEEDS_CREDENTIALS =
   "You must provide either an email or phone number and a password";
 export const NEEDS_CONTACT =
   "You must provide either an email or phone number.";

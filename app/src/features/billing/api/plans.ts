@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { updateProfile } from "@/api/profile";
+import { updateRecord } from "@/api/records";
 import { check, unwrap } from "@/lib/responses";
 import { rememberPlan } from "@/lib/selected-plan";
 import { supabase } from "@/lib/supabase";
@@ -41,6 +41,6 @@ export async function choosePlan(
   userId: string,
   planId: string,
 ): Promise<void> {
-  await updateProfile(userId, { plan_id: planId });
+  await updateRecord("profiles", userId, { plan_id: planId });
   rememberPlan(planId);
 }

@@ -1,4 +1,5 @@
 import type { Duty } from "@/api/duties";
+import { updateRecord } from "@/api/records";
 import type { TablesInsert } from "@/lib/database.types";
 import { today } from "@/lib/dates";
 import { check } from "@/lib/responses";
@@ -8,15 +9,10 @@ export async function addDuty(duty: TablesInsert<"duties">): Promise<void> {
   check(await supabase.from("duties").insert(duty));
 }
 
-export async function toggleDuty({ id, completed_on }: Duty): Promise<void> {
-  check(
-    await supabase
-      .from("duties")
-      .update({ completed_on: completed_on ? null : today() })
-      .eq("id", id)
-      .select("id")
-      .single(),
-  );
+export function toggleDuty({ id, completed_on }: Duty): Promise<void> {
+  return updateRecord("duties", id, {
+    completed_on: completed_on ? null : today(),
+  });
 }
 
 export async function saveRule(

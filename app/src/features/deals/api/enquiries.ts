@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
+import { updateRecord } from "@/api/records";
 import type { Tables } from "@/lib/database.types";
-import { check, fetchAll } from "@/lib/responses";
+import { fetchAll } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export type Enquiry = Tables<"enquiries">;
@@ -21,8 +22,6 @@ export function useNewEnquiries() {
   });
 }
 
-export async function markHandled(id: string): Promise<void> {
-  check(
-    await supabase.from("enquiries").update({ handled: true }).eq("id", id),
-  );
+export function markHandled(id: string): Promise<void> {
+  return updateRecord("enquiries", id, { handled: true });
 }

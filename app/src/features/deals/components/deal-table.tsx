@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 import type { Deal } from "@/api/deals";
-import { deleteRecord } from "@/api/records";
+import { deleteRecord, updateRecord } from "@/api/records";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { IconButton } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
@@ -13,7 +13,6 @@ import { dealKinds, dealStages } from "@/config/labels";
 import { formatDay } from "@/lib/dates";
 import { rupees } from "@/lib/money";
 import { joinParts, matches } from "@/lib/wording";
-import { updateDeal } from "../api/deals";
 import { DealForm } from "./deal-form";
 
 const tones: Partial<Record<Deal["stage"], Tone>> = {
@@ -31,7 +30,9 @@ function Actions({ deal }: { deal: Deal }) {
         {(close) => (
           <DealForm
             deal={deal}
-            save={(changes) => updateDeal(deal.id, changes).then(close)}
+            save={(changes) =>
+              updateRecord("deals", deal.id, changes).then(close)
+            }
           />
         )}
       </Dialog>

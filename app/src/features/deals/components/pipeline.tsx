@@ -1,15 +1,15 @@
 import type { Deal } from "@/api/deals";
+import { updateRecord } from "@/api/records";
 import { Badge } from "@/components/ui/badge";
 import { Choice } from "@/components/ui/filters";
 import { Titled } from "@/components/ui/rows";
 import { dealKinds, dealStages, keysOf } from "@/config/labels";
 import { useAction } from "@/hooks/use-action";
 import { shortRupees, sumOf } from "@/lib/money";
-import { updateDeal } from "../api/deals";
 
 function DealCard({ deal }: { deal: Deal }) {
   const move = useAction((stage: Deal["stage"]) =>
-    updateDeal(deal.id, { stage }),
+    updateRecord("deals", deal.id, { stage }),
   );
   return (
     <li className="space-y-3 rounded-xl border bg-raised p-3">

@@ -3,7 +3,7 @@ import { ledgerCategories } from "@/config/labels";
 import { downloadCsv } from "@/lib/csv-export";
 import type { TablesInsert } from "@/lib/database.types";
 import type { Period } from "@/lib/dates";
-import { check, fetchAll, unwrap, type ViewRow } from "@/lib/responses";
+import { check, fetchAll, fetchPage, type ViewRow } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export type LedgerLine = ViewRow<"ledger", "note">;
@@ -26,14 +26,12 @@ export function useLedgerPage(filter: LedgerFilter, page: number) {
     queryKey: ["ledger", filter, page],
     placeholderData: keepPreviousData,
     queryFn: async () => {
-      const result = await lines(filter, "exact").range(
-        (page - 1) * PAGE_SIZE,
-        page * PAGE_SIZE - 1,
+      const { rows, total } = await fetchPage(
+        lines(filter, "exact"),
+        page,
+        PAGE_SIZE,
       );
-      return {
-        lines: unwrap(result) as LedgerLine[],
-        total: result.count ?? 0,
-      };
+      return { lines: rows as LedgerLine[], total };
     },
   });
 }

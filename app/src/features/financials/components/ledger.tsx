@@ -68,7 +68,7 @@ export function Ledger({ filter }: { filter: LedgerFilter }) {
   const [page, setPage] = useState(1);
   const ledger = useLedgerPage(filter, page);
   const months = useMonthlyCashFlow(filter.period, filter.propertyId);
-  // Deleting the only line of the last page leaves that page empty.
+  // Deleting lines, here or elsewhere, can leave this page past the end.
   if (page > 1 && !ledger.isPlaceholderData && ledger.data?.lines.length === 0)
     setPage(page - 1);
 

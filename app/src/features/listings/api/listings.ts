@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { keysOf, listingKinds, propertyTypes } from "@/config/labels";
 import type { TablesInsert } from "@/lib/database.types";
 import { parseRupees } from "@/lib/money";
-import { check, unwrap, type ViewRow } from "@/lib/responses";
+import { check, fetchPage, unwrap, type ViewRow } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export type Listing = ViewRow<
@@ -43,7 +43,8 @@ function search(params: URLSearchParams) {
   if (UUID.test(agent)) query.eq("agent_id", agent);
 
   const sort = params.get("sort");
-  if (sort) query.order("asking_price", { ascending: sort === "cheapest" });
+  if (sort === "cheapest" || sort === "dearest")
+    query.order("asking_price", { ascending: sort === "cheapest" });
   return query.order("created_at", { ascending: false }).order("id");
 }
 
@@ -51,13 +52,12 @@ export function useListings(params: URLSearchParams) {
   return useQuery({
     queryKey: ["listings", params.toString()],
     queryFn: async () => {
-      const first = (pageOf(params) - 1) * PAGE_SIZE;
-      const result = await search(params).range(first, first + PAGE_SIZE - 1);
-      const pastTheEnd = result.error?.code === "PGRST103";
-      return {
-        listings: pastTheEnd ? [] : (unwrap(result) as Listing[]),
-        total: result.count ?? 0,
-      };
+      const { rows, total } = await fetchPage(
+        search(params),
+        pageOf(params),
+        PAGE_SIZE,
+      );
+      return { listings: rows as Listing[], total };
     },
   });
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { deleteRecord } from "@/api/records";
 import type { MaintenanceRequest } from "@/api/requests";
-import type { TablesInsert, TablesUpdate } from "@/lib/database.types";
+import type { TablesInsert } from "@/lib/database.types";
 import { check } from "@/lib/responses";
 import { removeFiles, signedUrl, uploadFiles } from "@/lib/storage";
 import { supabase } from "@/lib/supabase";
@@ -24,20 +24,6 @@ export function raiseRequest(
           .insert({ ...request, photo_paths }),
       );
     },
-  );
-}
-
-export async function updateRequest(
-  id: string,
-  changes: TablesUpdate<"maintenance_requests">,
-): Promise<void> {
-  check(
-    await supabase
-      .from("maintenance_requests")
-      .update(changes)
-      .eq("id", id)
-      .select("id")
-      .single(),
   );
 }
 

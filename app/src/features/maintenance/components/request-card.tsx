@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { useRole } from "@/api/profile";
+import { updateRecord } from "@/api/records";
 import type { MaintenanceRequest } from "@/api/requests";
 import { SelectField, TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
@@ -13,7 +14,7 @@ import { dayInIndia, relativeDay } from "@/lib/dates";
 import * as field from "@/lib/fields";
 import { rupees } from "@/lib/money";
 import { joinParts } from "@/lib/wording";
-import { deleteRequest, updateRequest, usePhotoLink } from "../api/requests";
+import { deleteRequest, usePhotoLink } from "../api/requests";
 
 const tones: Record<MaintenanceRequest["priority"], Tone> = {
   low: "neutral",
@@ -54,7 +55,9 @@ function Actions({ request }: { request: MaintenanceRequest }) {
             schema={schema}
             defaults={field.textsOf(keysOf(schema.shape), request)}
             submitLabel="Save request"
-            onSubmit={(changes) => updateRequest(request.id, changes)}
+            onSubmit={(changes) =>
+              updateRecord("maintenance_requests", request.id, changes)
+            }
             onDone={close}
           >
             <SelectField

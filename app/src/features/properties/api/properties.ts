@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { deleteRecord } from "@/api/records";
-import type { TablesInsert, TablesUpdate } from "@/lib/database.types";
+import type { TablesInsert } from "@/lib/database.types";
 import { check, unwrap } from "@/lib/responses";
 import { removeFiles } from "@/lib/storage";
 import { supabase } from "@/lib/supabase";
@@ -19,20 +19,6 @@ export async function importProperties(
   properties: TablesInsert<"properties">[],
 ): Promise<void> {
   check(await supabase.from("properties").insert(properties));
-}
-
-export async function updateProperty(
-  id: string,
-  changes: TablesUpdate<"properties">,
-): Promise<void> {
-  check(
-    await supabase
-      .from("properties")
-      .update(changes)
-      .eq("id", id)
-      .select("id")
-      .single(),
-  );
 }
 
 export async function deleteProperty(id: string): Promise<void> {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { updateRecord } from "@/api/records";
 import { TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
@@ -6,7 +7,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Row } from "@/components/ui/rows";
 import * as field from "@/lib/fields";
-import { assignManager, updateProperty, useManager } from "../api/properties";
+import { assignManager, useManager } from "../api/properties";
 
 const schema = z.object({ email: field.email });
 
@@ -26,7 +27,7 @@ export function ManagerPanel({ propertyId }: { propertyId: string }) {
                   name="the manager"
                   consequence="They lose access to this property at once."
                   onConfirm={() =>
-                    updateProperty(propertyId, { manager_id: null })
+                    updateRecord("properties", propertyId, { manager_id: null })
                   }
                 />
               </Row>

@@ -1,10 +1,11 @@
 import { Pencil } from "lucide-react";
 import { useNavigate } from "react-router";
 import type { Property } from "@/api/properties";
+import { updateRecord } from "@/api/records";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
-import { deleteProperty, updateProperty } from "../api/properties";
+import { deleteProperty } from "../api/properties";
 import { PropertyForm } from "./property-form";
 
 export function PropertyActions({ property }: { property: Property }) {
@@ -23,7 +24,9 @@ export function PropertyActions({ property }: { property: Property }) {
         {(close) => (
           <PropertyForm
             property={property}
-            save={(values) => updateProperty(property.id, values).then(close)}
+            save={(values) =>
+              updateRecord("properties", property.id, values).then(close)
+            }
           />
         )}
       </Dialog>

@@ -1,4 +1,5 @@
-import { updateProfile, type Profile } from "@/api/profile";
+import type { Profile } from "@/api/profile";
+import { updateRecord } from "@/api/records";
 import { removeFiles, uploadFiles } from "@/lib/storage";
 
 export async function replaceAvatar(
@@ -6,7 +7,7 @@ export async function replaceAvatar(
   files: File[],
 ): Promise<void> {
   await uploadFiles("avatars", id, files, ([path]) =>
-    updateProfile(id, { avatar_path: path }),
+    updateRecord("profiles", id, { avatar_path: path }),
   );
   if (avatar_path) await removeFiles("avatars", [avatar_path]);
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { updateProfile, useProfile } from "@/api/profile";
+import { useProfile } from "@/api/profile";
+import { updateRecord } from "@/api/records";
 import {
   FileField,
   SelectField,
@@ -91,7 +92,7 @@ export function ProfilePanel() {
         defaults={field.textsOf(keysOf(schema.shape), profile)}
         submitLabel="Save profile"
         done="Profile saved"
-        onSubmit={(changes) => updateProfile(profile.id, changes)}
+        onSubmit={(changes) => updateRecord("profiles", profile.id, changes)}
       >
         <TextField name="full_name" label="Full name" autoComplete="name" />
         <TextField name="phone" label="Phone" type="tel" autoComplete="tel" />

@@ -1,4 +1,4 @@
-import type { TablesInsert, TablesUpdate } from "@/lib/database.types";
+import type { TablesInsert } from "@/lib/database.types";
 import { check, unwrap } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
@@ -7,20 +7,6 @@ export async function createLease(
 ): Promise<{ id: string }> {
   return unwrap(
     await supabase.from("leases").insert(lease).select("id").single(),
-  );
-}
-
-export async function updateLease(
-  id: string,
-  changes: TablesUpdate<"leases">,
-): Promise<void> {
-  check(
-    await supabase
-      .from("leases")
-      .update(changes)
-      .eq("id", id)
-      .select("id")
-      .single(),
   );
 }
 

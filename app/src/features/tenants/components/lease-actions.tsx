@@ -1,11 +1,10 @@
 import { Pencil } from "lucide-react";
 import { useNavigate } from "react-router";
 import type { Lease } from "@/api/leases";
-import { deleteRecord } from "@/api/records";
+import { deleteRecord, updateRecord } from "@/api/records";
 import { Button } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
-import { updateLease } from "../api/leases";
 import { LeaseForm } from "./lease-form";
 import { RenewLease } from "./renew-lease";
 
@@ -26,7 +25,9 @@ export function LeaseActions({ lease }: { lease: Lease }) {
         {(close) => (
           <LeaseForm
             lease={lease}
-            save={(terms) => updateLease(lease.id, terms).then(close)}
+            save={(terms) =>
+              updateRecord("leases", lease.id, terms).then(close)
+            }
           />
         )}
       </Dialog>

@@ -19,6 +19,7 @@ import {
   type RuleValues,
 } from "@/lib/letting-rules";
 import { rupees } from "@/lib/money";
+import { depositHeld } from "@/lib/portfolio";
 import { useRentAccount, type Due } from "../api/payments";
 import { settle } from "../settle";
 import { Receipt } from "./receipt";
@@ -96,7 +97,7 @@ export function LeaseDetails({ lease }: { lease: Lease }) {
         <Stat label="Paid so far" value={rupees(lease.total_paid)} />
         <Stat
           label="Deposit held"
-          value={rupees(lease.deposit - lease.deposit_refunded)}
+          value={rupees(depositHeld(lease))}
           note={
             lease.deposit_refunded > 0
               ? `${rupees(lease.deposit_refunded)} refunded or carried over`

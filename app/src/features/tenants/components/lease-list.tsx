@@ -6,12 +6,9 @@ import { Stat, StatRow } from "@/components/ui/stat";
 import { Table, type Column } from "@/components/ui/table";
 import { formatPeriod } from "@/lib/dates";
 import { rupees, sumOf } from "@/lib/money";
-import { inArrears } from "@/lib/portfolio";
+import { depositHeld, inArrears } from "@/lib/portfolio";
 import { count, matches } from "@/lib/wording";
 import { LeaseStatus } from "./lease-status";
-
-const depositHeld = (lease: Lease): number =>
-  lease.deposit - lease.deposit_refunded;
 
 const columns: Column<Lease>[] = [
   {
