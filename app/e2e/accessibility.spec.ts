@@ -1,6 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { button, expect, field, link, test, title } from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, title } from "./locators";
 import { protectedRoutes, publicRoutes } from "./routes";
 
 // Text that is still fading in would be measured at the wrong contrast.

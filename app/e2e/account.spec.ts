@@ -1,20 +1,13 @@
 import type { Page } from "@playwright/test";
+import { expect, PASSWORD, photo, test } from "./fixtures";
+import { button, field, link, panel, title } from "./locators";
 import {
-  button,
-  expect,
   expectImageLoaded,
-  field,
-  link,
-  panel,
-  PASSWORD,
-  photo,
   remove,
   signInByForm,
   signOut,
   submit,
-  test,
-  title,
-} from "./fixtures";
+} from "./steps";
 
 const NEEDS_CREDENTIALS =
   "You must provide either an email or phone number and a password";

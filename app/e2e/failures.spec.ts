@@ -1,17 +1,7 @@
 import type { Page } from "@playwright/test";
-import {
-  button,
-  expect,
-  expectLive,
-  field,
-  link,
-  panel,
-  signInByForm,
-  signOut,
-  stat,
-  submit,
-  test,
-} from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, panel, stat } from "./locators";
+import { expectLive, signInByForm, signOut, submit } from "./steps";
 
 /** Stops the page's clock, so that only `runFor` moves its timers. */
 async function pauseClock(page: Page) {
@@ -74,7 +64,36 @@ for (const [status, logged] of [
   });
 }
 
-test("the token is refreshed in its last 90 seconds, retrying past gateway errors", async ({
+test("the token is looked at every 30 seconds, and refreshed once three whole ticks are left", async ({
+  page,
+  signIn,
+}) => {
+  const { expires_at } = await signIn("tenant@example.com");
+  const start = (expires_at - 175) * 1000;
+  await page.clock.install({ time: start - 60_000 });
+  await page.clock.pauseAt(start);
+  await page.addInitScript(() => {
+    const { fetch } = window;
+    window.refreshedAt = [];
+    window.fetch = (url, init) => {
+      if (String(url).includes("grant_type=refresh_token"))
+        window.refreshedAt.push(Date.now());
+      return fetch(url, init);
+    };
+  });
+  // The menu is asked for once the session is known, and the ticks have begun.
+  const signedIn = page.waitForRequest("**/assets/account-menu-*.js");
+  await page.goto("/terms");
+  await signedIn;
+
+  // The ticks find 175, 145 and then 115 seconds left.
+  for (let second = 0; second < 60; second++) await page.clock.runFor(1000);
+  await expect
+    .poll(() => page.evaluate(() => window.refreshedAt))
+    .toEqual([start + 60_000]);
+});
+
+test("a failed refresh is retried after 200 ms, then twice as long each time, until it succeeds", async ({
   page,
   enter,
   sandbox,
@@ -84,23 +103,6 @@ test("the token is refreshed in its last 90 seconds, retrying past gateway error
     if (response.url().includes("grant_type=refresh_token"))
       answers.push(response.status());
   });
-  await page.clock.install();
-  await enter("tenant", "/terms");
-  await expect(button(page, "Account menu")).toBeVisible();
-
-  await sandbox.advanceClock(3400);
-  expect(answers).toEqual([]);
-  await sandbox.fault({ path: "/auth/v1/token", status: 503, times: 2 });
-  await sandbox.advanceClock(130);
-  await expect.poll(() => answers).toEqual([503, 503, 200]);
-  await expect(button(page, "Account menu")).toBeVisible();
-});
-
-test("a failed refresh is retried after 200 ms, then twice as long each time", async ({
-  page,
-  enter,
-  sandbox,
-}) => {
   await page.clock.install();
   await page.addInitScript(() => {
     const { setTimeout } = window;
@@ -121,6 +123,8 @@ test("a failed refresh is retried after 200 ms, then twice as long each time", a
       ),
     )
     .toEqual([200, 400, 800]);
+  await expect.poll(() => answers).toEqual([502, 502, 502, 200]);
+  await expect(button(page, "Account menu")).toBeVisible();
 });
 
 test("a page that cannot load says why, and loads on a second try", async ({

@@ -1,4 +1,4 @@
-import type { BrowserContext, Locator, Page } from "@playwright/test";
+import type { BrowserContext, Page } from "@playwright/test";
 import { test as base, expect } from "supabase-emulator/playwright";
 
 export { expect };
@@ -98,75 +98,3 @@ export const test = base.extend<Fixtures>({
     await use({ ...user, propertyId: id });
   },
 });
-
-type Scope = Page | Locator;
-
-export const button = (scope: Scope, name: string) =>
-  scope.getByRole("button", { name, exact: true });
-export const link = (scope: Scope, name: string) =>
-  scope.getByRole("link", { name, exact: true });
-export const field = (scope: Scope, label: string) =>
-  scope
-    .getByLabel(label, { exact: true })
-    .and(scope.locator("input, select, textarea"));
-export const panel = (scope: Scope, name: string) =>
-  scope.getByRole("region", { name, exact: true });
-export const row = (scope: Scope, text: string) =>
-  scope.getByRole("row").filter({ hasText: text });
-export const title = (page: Page) => page.getByRole("heading", { level: 1 });
-
-/** The figure on a card such as "Arrears". */
-export const stat = (page: Page, name: string) =>
-  page.getByRole("group", { name, exact: true }).locator("p").nth(1);
-
-/** Types into or chooses from each labelled field, then presses a button. */
-export async function submit(
-  scope: Scope,
-  values: Record<string, string>,
-  buttonName: string,
-) {
-  for (const [label, value] of Object.entries(values)) {
-    const control = field(scope, label);
-    const isSelect = await control.evaluate(
-      (element) => element.tagName === "SELECT",
-    );
-    await (isSelect
-      ? control.selectOption({ label: value })
-      : control.fill(value));
-  }
-  await button(scope, buttonName).click();
-}
-
-/** Presses a button such as "Delete Test Flat", and agrees to the question that follows. */
-export async function remove(page: Page, buttonName: string) {
-  await button(page, buttonName).click();
-  await button(page.getByRole("alertdialog"), buttonName.split(" ")[0]).click();
-  await expect(page.getByRole("alertdialog")).toBeHidden();
-}
-
-export async function signInByForm(
-  page: Page,
-  contact: string,
-  password = PASSWORD,
-) {
-  await submit(
-    page.getByRole("main"),
-    { "Email or phone": contact, Password: password },
-    "Sign In",
-  );
-}
-
-export async function signOut(page: Page) {
-  await button(page, "Account menu").click();
-  await page.getByRole("menuitem", { name: "Sign Out" }).click();
-  await expect(link(page.getByRole("banner"), "Sign In")).toBeVisible();
-}
-
-export async function expectLive(page: Page) {
-  await expect(page.getByText("Live", { exact: true })).toBeVisible();
-}
-
-export async function expectImageLoaded(image: Locator) {
-  await image.scrollIntoViewIfNeeded();
-  await expect(image).not.toHaveJSProperty("naturalWidth", 0);
-}

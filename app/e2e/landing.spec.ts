@@ -1,14 +1,7 @@
 import type { Locator } from "@playwright/test";
-import {
-  button,
-  expect,
-  expectImageLoaded,
-  field,
-  link,
-  panel,
-  stat,
-  test,
-} from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, panel, stat } from "./locators";
+import { expectImageLoaded } from "./steps";
 
 const targets = (scope: Locator) =>
   scope

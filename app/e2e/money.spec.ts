@@ -1,17 +1,7 @@
 import { readFile } from "node:fs/promises";
-import {
-  button,
-  expect,
-  expectLive,
-  field,
-  link,
-  panel,
-  remove,
-  row,
-  stat,
-  submit,
-  test,
-} from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, panel, row, stat } from "./locators";
+import { expectLive, remove, submit } from "./steps";
 
 test("the dashboard's figures follow the records, live", async ({
   page,
@@ -86,6 +76,26 @@ test("ledger entries fall in the April-to-March year, export as text, and can be
   await expect(
     page.getByText("Nothing in the ledger for this year"),
   ).toBeVisible();
+});
+
+test("the ledger steps back when its page is emptied elsewhere", async ({
+  page,
+  enter,
+  landlord,
+  sandbox,
+}) => {
+  await sandbox.sql(
+    `insert into ledger_entries (property_id, entered_on, category, amount)
+     select $1::uuid, today(), 'rent', n from generate_series(1, 30) as n`,
+    [landlord.propertyId],
+  );
+  await enter(landlord, "/financial");
+  await expectLive(page);
+  await button(page, "Next").click();
+  await expect(row(page, "Test Flat")).toHaveCount(5);
+  await sandbox.sql("delete from ledger_entries where amount between 4 and 30");
+  await expect(row(page, "Test Flat")).toHaveCount(3);
+  await expect(page.getByRole("alert")).toBeHidden();
 });
 
 test("totals, yields, XIRR, tax and the export stay right with 5,000 ledger rows", async ({

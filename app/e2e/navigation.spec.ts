@@ -1,5 +1,7 @@
-import { button, expect, link, signInByForm, test, title } from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, link, title } from "./locators";
 import { protectedRoutes } from "./routes";
+import { signInByForm } from "./steps";
 
 test("every protected route sends a visitor to /signin", async ({ page }) => {
   for (const path of Object.keys(protectedRoutes)) {

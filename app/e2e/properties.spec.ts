@@ -1,18 +1,6 @@
-import {
-  button,
-  expect,
-  expectImageLoaded,
-  field,
-  link,
-  panel,
-  photo,
-  remove,
-  row,
-  stat,
-  submit,
-  test,
-  title,
-} from "./fixtures";
+import { expect, photo, test } from "./fixtures";
+import { button, field, link, panel, row, stat, title } from "./locators";
+import { expectImageLoaded, remove, submit } from "./steps";
 
 const csv = (text: string) => ({
   name: "flats.csv",

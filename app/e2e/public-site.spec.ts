@@ -1,16 +1,7 @@
-import {
-  button,
-  expect,
-  expectImageLoaded,
-  expectLive,
-  field,
-  link,
-  panel,
-  submit,
-  test,
-  title,
-} from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, panel, title } from "./locators";
 import { seededProperty } from "./routes";
+import { expectImageLoaded, expectLive, submit } from "./steps";
 
 test("search pages through listed properties only, and filters them", async ({
   page,
@@ -46,6 +37,8 @@ test("search pages through listed properties only, and filters them", async ({
   await page.reload();
   await expect(names).toHaveText(["Carter Road Sea Face"]);
 
+  await page.goto("/search?q=mumbai&sort=oddest");
+  await expect(names.first()).toHaveText("Lakeside Terraces 1904");
   await page.goto("/search?q=Lakeview");
   await expect(page.getByText("No listings match")).toBeVisible();
   await page.goto("/search?page=99&type=castle&agent=x");

@@ -1,13 +1,7 @@
 import { startEmulator } from "supabase-emulator";
-import {
-  expect,
-  field,
-  link,
-  PASSWORD,
-  signInByForm,
-  submit,
-  test,
-} from "./fixtures";
+import { expect, PASSWORD, test } from "./fixtures";
+import { field, link } from "./locators";
+import { signInByForm, submit } from "./steps";
 
 test("an account made in the app is still there after a restart", async ({
   page,

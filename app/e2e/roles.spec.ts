@@ -48,6 +48,12 @@ const views = [
   "property_managers",
 ];
 
+const closedToVisitors = [
+  "lease_overview",
+  "lease_parties",
+  "property_managers",
+];
+
 /** Gives a stranger one row in every table, and a file in every bucket. */
 async function addStranger(sandbox) {
   const user = await sandbox.createUser();
@@ -170,7 +176,8 @@ for (const [role, { id, properties }] of Object.entries(roles)) {
     }
     for (const view of [...views, "listings", "agents", "letting_rules"]) {
       const { data, error } = await client.from(view).select();
-      expect(error?.code ?? "42501", view).toBe("42501");
+      const isClosed = role === "visitor" && closedToVisitors.includes(view);
+      expect(error?.code, view).toBe(isClosed ? "42501" : undefined);
       for (const secret of [
         stranger.user.id,
         stranger.property_id,
@@ -199,11 +206,15 @@ for (const [role, { id, properties }] of Object.entries(roles)) {
         `insert ${table}`,
       ).toBe("42501");
       const change = Object.fromEntries(Object.entries(values).slice(-1));
-      expect(
-        (await client.from(table).update(change).eq("id", id).select()).data ??
-          [],
-        `update ${table}`,
-      ).toEqual([]);
+      const { data, error } = await client
+        .from(table)
+        .update(change)
+        .eq("id", id)
+        .select();
+      // Some columns have no grant, and the others have no rows that the user may change.
+      expect([[], "42501"], `update ${table}`).toContainEqual(
+        data ?? error.code,
+      );
       expect(
         (await client.from(table).delete().eq("id", id).select()).data,
         `delete ${table}`,
@@ -360,6 +371,39 @@ test("a manager runs an assigned property but cannot edit, take or delete it", a
   expect(
     (await manager.from("properties").delete().eq("id", id).select()).data,
   ).toEqual([]);
+});
+
+test("a lease that a manager adds gets the duties of the owner's figures", async ({
+  sandbox,
+}) => {
+  const owner = await clientOf(sandbox, "owner");
+  await owner
+    .from("letting_rules")
+    .insert({
+      key: "registration_months",
+      value: 3,
+      effective_from: "2020-01-01",
+    })
+    .throwOnError();
+  const manager = await clientOf(sandbox, "manager");
+  const { data: lease } = await manager
+    .from("leases")
+    .insert({
+      property_id: seededProperty(1),
+      tenant_name: "Half Year Ltd",
+      tenant_kind: "business",
+      starts_on: "2090-01-01",
+      ends_on: "2090-06-30",
+      monthly_rent: 1,
+    })
+    .select("id")
+    .single()
+    .throwOnError();
+  const { data } = await manager
+    .from("duties")
+    .select("title")
+    .eq("lease_id", lease.id);
+  expect(data).toEqual([{ title: "Register the lease with Half Year Ltd" }]);
 });
 
 test("naming another user's file in a row of one's own does not open it", async ({

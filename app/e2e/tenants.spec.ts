@@ -1,19 +1,6 @@
-import {
-  button,
-  expect,
-  expectImageLoaded,
-  expectLive,
-  field,
-  link,
-  panel,
-  photo,
-  remove,
-  row,
-  stat,
-  submit,
-  test,
-  title,
-} from "./fixtures";
+import { expect, photo, test } from "./fixtures";
+import { button, field, link, panel, row, stat, title } from "./locators";
+import { expectImageLoaded, expectLive, remove, submit } from "./steps";
 
 test("a lease runs up dues, takes a part payment, prints a receipt and ends early", async ({
   page,

@@ -1,16 +1,6 @@
-import {
-  button,
-  expect,
-  field,
-  link,
-  panel,
-  remove,
-  row,
-  stat,
-  submit,
-  test,
-  title,
-} from "./fixtures";
+import { expect, test } from "./fixtures";
+import { button, field, link, panel, row, stat, title } from "./locators";
+import { remove, submit } from "./steps";
 
 test("a deal is added, moved to Won, counted, edited and deleted", async ({
   page,
