@@ -72,18 +72,23 @@ test("a table is seen as a user sees it, with the reason when it is empty", asyn
   ).toBeVisible();
 });
 
-test("the picker keeps sandboxes apart", async ({
+test("the picker keeps sandboxes, and their users, apart", async ({
   page,
   sandbox,
   emulator,
   open,
 }) => {
   const other = await emulator.createSandbox();
+  const user = await sandbox.createUser();
   await sandbox.sql("insert into notes (body) values ('first')");
   await other.sql("insert into notes (body) values ('second')");
   await open("tables");
   await expect(page.getByRole("cell", { name: "first" })).toBeVisible();
+  await page.getByLabel("View as").selectOption(user.id);
   await page.getByLabel("Database").selectOption(other.id);
+  await expect(page.getByRole("alert")).toContainText("no user or role");
+  await expect(page.getByLabel("View as")).toHaveValue(user.id);
+  await page.getByLabel("View as").selectOption("postgres");
   await expect(page.getByRole("cell", { name: "second" })).toBeVisible();
   await other.delete();
   await page.reload();
@@ -99,6 +104,9 @@ test("the SQL editor shows results and errors, and keeps its text", async ({
   await editor.fill("select 1.50 * 1.00 as price, current_user");
   await editor.press("Control+Enter");
   await expect(page.getByRole("cell")).toHaveText(["1.5000", "postgres"]);
+  await editor.fill("select repeat('x', 301)");
+  await editor.press("Control+Enter");
+  await expect(page.getByRole("cell")).toHaveText(`${"x".repeat(300)}…`);
   await page.getByLabel("Run as").selectOption("anon");
   await editor.fill("insert into notes (body) values ('a')");
   await page.getByRole("button", { name: "Run" }).click();
@@ -125,4 +133,23 @@ test("a file is uploaded, previewed as text, downloaded and deleted", async ({
   expect(await readFile(await (await download).path(), "utf8")).toBe(MARKUP);
   await confirm(page, "Delete file");
   await expect(page.getByRole("status")).toHaveText("No rows");
+});
+
+test("a file with dots in its path is not taken for another", async ({
+  page,
+  sandbox,
+  open,
+}) => {
+  const bucket = sandbox.admin().storage.from("documents");
+  const options = { contentType: "text/plain" };
+  await bucket.upload("b.txt", "the other file", options);
+  await bucket.upload("a.txt", "the dotted file", options);
+  await bucket.move("a.txt", "a/../b.txt");
+  await open("storage");
+  await page.getByRole("button", { name: "a/../b.txt" }).click();
+  await expect(page.getByText("the dotted file")).toBeVisible();
+  await confirm(page, "Delete file");
+  await expect
+    .poll(() => sandbox.sql("select name from storage.objects"))
+    .toEqual([{ name: "b.txt" }]);
 });

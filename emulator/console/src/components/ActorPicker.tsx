@@ -19,6 +19,9 @@ export function ActorPicker({ label }: { label: string }): ReactNode {
   const users = useRead(["actors", actor], (backend) =>
     backend.rows<{ id: string; name: string }>(USERS, [actor]),
   );
+  // A user of another sandbox stays chosen, so that the picker never names someone else.
+  const isListed =
+    ROLES.includes(actor) || users.data?.some(({ id }) => id === actor);
   return (
     <label className="inline">
       {label}
@@ -26,6 +29,7 @@ export function ActorPicker({ label }: { label: string }): ReactNode {
         value={actor}
         onChange={(event) => goTo({ as: event.target.value })}
       >
+        {!isListed && <option>{actor}</option>}
         <optgroup label="Roles">
           {ROLES.map((role) => (
             <option key={role}>{role}</option>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Cell, SqlResult } from "../lib/backend";
+import { cut } from "../lib/format";
 
 /** Longer cells are cut, since a stored document can be megabytes. */
 const MAX_CELL_LENGTH = 300;
@@ -56,9 +57,9 @@ export function ResultTable({ result, onEdit }: ResultProps): ReactNode {
               key={column}
               data-type={result.types[column]}
               className={cell === null ? "value null" : "value"}
-              title={cell?.slice(0, MAX_CELL_LENGTH)}
+              title={cell === null ? undefined : cut(cell, MAX_CELL_LENGTH)}
             >
-              {cell?.slice(0, MAX_CELL_LENGTH) ?? "NULL"}
+              {cell === null ? "NULL" : cut(cell, MAX_CELL_LENGTH)}
             </td>
           ))}
         </tr>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ConfirmButton, Dialog } from "../../components/Dialog";
 import { Loaded } from "../../components/Loaded";
 import { Problem } from "../../components/Problem";
+import { cut } from "../../lib/format";
 import { useChange, useRead } from "../../lib/queries";
 import { download, remove, type StoredFile } from "./api";
 
@@ -61,9 +62,7 @@ function Contents({
 }): ReactNode {
   const contents = useRead(["contents", file], async (backend) => {
     const bytes = await download(backend, file);
-    return isImage
-      ? bytes
-      : (await bytes.text()).slice(0, MAX_PREVIEW_CHARACTERS);
+    return isImage ? bytes : cut(await bytes.text(), MAX_PREVIEW_CHARACTERS);
   });
   const show = (bytes: Blob) => (image: HTMLImageElement) => {
     const url = (image.src = URL.createObjectURL(bytes));

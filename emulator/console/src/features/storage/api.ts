@@ -27,8 +27,9 @@ const FILES = `
   from storage.objects where bucket_id = $1 and strpos(lower(name), lower($2)) > 0
   order by name limit ${PAGE_SIZE} offset $3`;
 
+/** The name's slashes are escaped too, or the browser would resolve `a/../b` to another file. */
 function objectPath(bucket: string, name: string): string {
-  return `/storage/v1/object/${[bucket, ...name.split("/")].map(encodeURIComponent).join("/")}`;
+  return `/storage/v1/object/${encodeURIComponent(bucket)}/${encodeURIComponent(name)}`;
 }
 
 export function listBuckets(backend: Backend): Promise<Bucket[]> {
