@@ -1,9 +1,9 @@
-import { createHmac, generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync } from "node:crypto";
 import { createServerClient } from "@supabase/ssr";
 import type { Sandbox } from "supabase-emulator";
-import { describe, expect } from "vitest";
+import { describe, expect, onTestFinished, vi } from "vitest";
 import WebSocket from "ws";
-import { inEachGeneration, testOn } from "../harness/index.js";
+import { inEachGeneration, signToken, testOn } from "../harness/index.js";
 import { asha, call, claimsOf, EMAIL, PASSWORD } from "./api.js";
 import { followMail } from "./browser.js";
 
@@ -21,19 +21,15 @@ const test = testOn({
 });
 
 const HOUR = 3600;
+const JWKS = "/auth/v1/.well-known/jwks.json";
+const pathsAsked = async (sandbox: Sandbox) =>
+  (await sandbox.requests()).map(({ path }) => path);
 const signIn = (sandbox: Sandbox) =>
   call(sandbox, "POST /token?grant_type=password", asha);
 const refresh = (
   sandbox: Sandbox,
   { refresh_token }: { refresh_token: string },
 ) => call(sandbox, "POST /token?grant_type=refresh_token", { refresh_token });
-
-function jwt(alg: string, claims: object, secret: string): string {
-  const encode = (part: object) =>
-    Buffer.from(JSON.stringify(part)).toString("base64url");
-  const message = `${encode({ alg, typ: "JWT" })}.${encode(claims)}`;
-  return `${message}.${secret && createHmac("sha256", secret).update(message).digest("base64url")}`;
-}
 
 inEachGeneration(test, (test) => {
   test("signs in, checks its claims, and refreshes", async ({ sandbox }) => {
@@ -55,6 +51,30 @@ inEachGeneration(test, (test) => {
     expect(claimsOf(session?.access_token).session_id).toBe(
       claimsOf(data.session?.access_token).session_id,
     );
+  });
+
+  test("the signing keys are fetched once in ten minutes", async ({
+    sandbox,
+  }) => {
+    const { access_token } = await signIn(sandbox);
+    // Clients with one storage key share their cache of keys.
+    const { auth } = sandbox.anon({ auth: { storageKey: sandbox.id } });
+    const start = Date.now();
+    onTestFinished(() => void vi.useRealTimers());
+    const fetchesBy = async (seconds: number) => {
+      vi.setSystemTime(start + seconds * 1000);
+      expect((await auth.getClaims(access_token)).data?.claims.email).toBe(
+        EMAIL,
+      );
+      return (await pathsAsked(sandbox)).filter((path) => path === JWKS).length;
+    };
+    expect([
+      await fetchesBy(0),
+      await fetchesBy(599),
+      await fetchesBy(600),
+    ]).toEqual([1, 1, 2]);
+    const { headers } = await fetch(sandbox.apiUrl + JWKS);
+    expect(headers.get("cache-control")).toBe("public, max-age=600");
   });
 
   test("a wrong password and an unknown user look alike", async ({
@@ -199,20 +219,19 @@ test("takes only good tokens", async ({ sandbox }) => {
   const claims = claimsOf(access_token);
   const user = (token: string) => call(sandbox, "GET /user", undefined, token);
   const secret = sandbox.status.jwt_secret;
-  expect(await user(jwt("HS256", claims, secret))).toMatchObject({
+  expect(await user(signToken(claims, secret))).toMatchObject({
     status: 200,
     email: EMAIL,
   });
   for (const token of [
-    jwt("HS256", claims, "guess"),
-    jwt("none", claims, ""),
+    signToken(claims, "guess"),
+    signToken(claims, ""),
     "text",
     sandbox.anonKey,
   ])
     expect(await user(token)).toMatchObject({ status: 403, code: "bad_jwt" });
   expect(
-    (await user(jwt("HS256", { ...claims, sub: claims.session_id }, secret)))
-      .code,
+    (await user(signToken({ ...claims, sub: claims.session_id }, secret))).code,
   ).toBe("user_not_found");
   expect((await fetch(`${sandbox.apiUrl}/auth/v1/user`)).status).toBe(401);
   const promotion = await call(
@@ -270,5 +289,7 @@ describe("with the project's own signing key", () => {
       header: { kid: "own" },
       claims: { email: EMAIL },
     });
+    // Without a matching key, the client would go on to ask /user.
+    expect((await pathsAsked(sandbox))[0]).toBe(JWKS);
   });
 });

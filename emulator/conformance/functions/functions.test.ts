@@ -171,11 +171,7 @@ test("an answer is streamed as it is written", async ({ sandbox }) => {
 test("output and background errors reach the log", async ({ sandbox }) => {
   await call(sandbox, "logs");
   const log = async () =>
-    (
-      await fetch(`${sandbox.apiUrl}/_emulator/v1/requests?events=true`, {
-        headers: { apikey: sandbox.serviceRoleKey },
-      })
-    ).text();
+    JSON.stringify(await sandbox.control("GET", "/requests?events=true"));
   await expect.poll(log).toContain("logs: a line");
   await expect.poll(log).toContain("in the background");
 });

@@ -10,8 +10,9 @@ import { afterAll, describe, test, type TestAPI } from "vitest";
 import { Folder, type Files } from "./folder.js";
 import { generations, type Generation } from "./generations.js";
 
-export { Folder, type Files } from "./folder.js";
-export { generations, type Generation } from "./generations.js";
+export type { Files } from "./folder.js";
+export { generations } from "./generations.js";
+export { signToken } from "./tokens.js";
 export { Workspace } from "./workspace.js";
 
 interface Fixtures {

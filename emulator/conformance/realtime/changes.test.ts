@@ -1,6 +1,6 @@
-import pg from "pg";
 import { expect } from "vitest";
 import { inEachGeneration, testOn } from "../harness/index.js";
+import { connect } from "../wire/client.js";
 import { join, project, received, watch } from "./listeners.js";
 
 const base = testOn(project);
@@ -89,11 +89,8 @@ inEachGeneration(base, (test) => {
         ),
       },
     ]);
-    const log = await fetch(
-      `${sandbox.apiUrl}/_emulator/v1/requests?events=true`,
-      { headers: { apikey: sandbox.serviceRoleKey } },
-    );
-    expect(await log.text()).toContain(
+    const log = await sandbox.control("GET", "/requests?events=true");
+    expect(JSON.stringify(log)).toContain(
       "alter publication supabase_realtime add table public.unpublished",
     );
   });
@@ -182,8 +179,7 @@ base(
   "changes come only after commit, in its order, cascades included",
   async ({ sandbox }) => {
     const { changes } = await watch(sandbox.anon(), {});
-    const connection = new pg.Client(sandbox.dbUrl);
-    await connection.connect();
+    const connection = await connect(sandbox.dbUrl);
     await connection.query("begin; insert into lists values (9); rollback");
     await connection.query(
       "begin; insert into lists values (1); savepoint s; insert into lists values (8); rollback to s",
@@ -191,7 +187,6 @@ base(
     await connection.query("insert into items values (2, 1)");
     expect(changes).toEqual([]);
     await connection.query("commit; delete from lists");
-    await connection.end();
     expect(
       (await received(changes, 4)).map(
         ({ eventType, table }) => `${eventType} ${table}`,

@@ -1,32 +1,27 @@
-import { createHmac } from "node:crypto";
 import { expect } from "vitest";
+import { signToken } from "../harness/index.js";
 import { configure, send, test } from "./bookshop.js";
-
-const SECRET = "super-secret-jwt-token-with-at-least-32-characters-long";
-
-function sign(claims: object, secret = SECRET): string {
-  const parts = [{ alg: "HS256", typ: "JWT" }, claims];
-  const text = parts
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
-  return `${text}.${createHmac("sha256", secret).update(text).digest("base64url")}`;
-}
 
 test.for([
   ["one part", "abc", 401, "PGRST301"],
   [
     "another secret",
-    sign({ role: "service_role" }, "x".repeat(32)),
+    signToken({ role: "service_role" }, "x".repeat(32)),
     401,
     "PGRST301",
   ],
-  ["a past expiry", sign({ role: "anon", exp: 1 }), 401, "PGRST303"],
-  ["a future start", sign({ role: "anon", nbf: 1e11 }), 401, "PGRST303"],
-  ["an expiry in words", sign({ role: "anon", exp: "never" }), 401, "PGRST303"],
-  ["an unknown role", sign({ role: "ghost" }), 401, "22023"],
+  ["a past expiry", signToken({ role: "anon", exp: 1 }), 401, "PGRST303"],
+  ["a future start", signToken({ role: "anon", nbf: 1e11 }), 401, "PGRST303"],
+  [
+    "an expiry in words",
+    signToken({ role: "anon", exp: "never" }),
+    401,
+    "PGRST303",
+  ],
+  ["an unknown role", signToken({ role: "ghost" }), 401, "22023"],
   [
     "a role that the API may not take",
-    sign({ role: "postgres" }),
+    signToken({ role: "postgres" }),
     403,
     "42501",
   ],

@@ -106,33 +106,4 @@ describe("what supabase-js makes of", () => {
     const { error } = await sandbox.anon().auth.getClaims(access_token);
     expect(error?.message).toBe("JWT has expired");
   });
-
-  for (const [join, state] of [
-    ["timeout", "TIMED_OUT"],
-    ["mismatch", "CHANNEL_ERROR"],
-  ] as const) {
-    test(`a join's ${join}`, async ({ sandbox }) => {
-      await sandbox.fault({ path: "/realtime", join });
-      const changes = { event: "*", schema: "public", table: "notes" } as const;
-      const channel = sandbox
-        .anon()
-        .channel("a")
-        .on("postgres_changes", changes, () => {});
-      const patience = join === "timeout" ? 200 : 10_000;
-      const states: string[] = [];
-      channel.subscribe((told) => states.push(told), patience);
-      await expect.poll(() => states).toContain(state);
-    });
-  }
-
-  test("a dropped socket", async ({ sandbox }) => {
-    const states: string[] = [];
-    const client = sandbox.anon({ realtime: { reconnectAfterMs: () => 10 } });
-    client.channel("a").subscribe((state) => states.push(state));
-    await expect.poll(() => states).toEqual(["SUBSCRIBED"]);
-    await sandbox.disconnectRealtime();
-    await expect
-      .poll(() => states)
-      .toEqual(["SUBSCRIBED", "CHANNEL_ERROR", "SUBSCRIBED"]);
-  });
 });

@@ -1,6 +1,6 @@
-import pg from "pg";
 import { describe, expect } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
+import { connect } from "../wire/client.js";
 import { rawGet } from "./http.js";
 import { ada, addNote, bodies, hearNotes, project } from "./notes.js";
 
@@ -124,10 +124,8 @@ test("the tag and db_url reach the sandbox", async ({ emulator, sandbox }) => {
     authorization: `Bearer ${emulator.serviceRoleKey}`,
   });
   expect(body).toContain("tagged");
-  const client = new pg.Client(sandbox.dbUrl);
-  await client.connect();
+  const client = await connect(sandbox.dbUrl);
   expect((await client.query("select from notes")).rowCount).toBe(2);
-  await client.end();
 });
 
 test("mail links and signed URLs stay in the sandbox", async ({
@@ -165,7 +163,7 @@ test("a deleted sandbox is an error, never the main database", async ({
     expect(answer.headers.get("access-control-allow-origin")).toBe("*");
     expect((await answer.json()).message).toContain(`no sandbox ${sandbox.id}`);
   }
-  await expect(new pg.Client(sandbox.dbUrl).connect()).rejects.toThrow();
+  await expect(connect(sandbox.dbUrl)).rejects.toMatchObject({ code: "3D000" });
   await expect(emulator.createSandbox({ from: "none" })).rejects.toThrow(
     "no snapshot",
   );

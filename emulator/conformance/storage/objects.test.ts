@@ -163,6 +163,29 @@ inEachGeneration(test, (test) => {
     ]);
   });
 
+  test("a list is the first 100 by name, unless told otherwise", async ({
+    sandbox,
+  }) => {
+    await sandbox.sql(`insert into storage.objects (bucket_id, name)
+      select 'homes', to_char(n, 'FM000') from generate_series(101, 1, -1) n`);
+    const names = (objects: { name: string }[]) =>
+      objects.map(({ name }) => Number(name));
+    const hundred = Array.from({ length: 100 }, (_, index) => index + 1);
+    const bucket = sandbox.admin().storage.from("homes");
+    expect(names((await bucket.list()).data!)).toEqual(hundred);
+    expect(names((await bucket.list("", { offset: 100 })).data!)).toEqual([
+      101,
+    ]);
+
+    // The client sends these defaults itself; the service has the same ones.
+    const bare = await request(sandbox, "/object/list/homes", {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ prefix: "" }),
+    });
+    expect(names(await bare.json())).toEqual(hundred);
+  });
+
   test("a signed URL opens one object, for a time", async ({ sandbox }) => {
     const bucket = await homes(sandbox, ASHA);
     const key = `${ASHA}/sale deed (1).txt`;
