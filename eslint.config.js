@@ -4,6 +4,18 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+/** A block that keeps some files from importing the paths that a pattern matches. */
+function keepFeaturesApart(files, regex) {
+  const message =
+    "Only the app's top level combines features. Move what is shared out of the feature.";
+  return {
+    files: [files],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: [{ regex, message }] }],
+    },
+  };
+}
+
 export default defineConfig(
   globalIgnores([
     "**/dist/",
@@ -27,22 +39,11 @@ export default defineConfig(
     plugins: { "react-hooks": reactHooks },
     rules: reactHooks.configs.recommended.rules,
   },
-  {
-    files: ["app/src/**"],
-    ignores: ["app/src/app/**", "app/src/main.tsx"],
-    rules: {
-      "no-restricted-imports": [
-        "error",
-        {
-          patterns: [
-            {
-              regex: "^@/(features|app)/|^\\.\\./\\.\\./",
-              message:
-                "Only routes combine features. Move what is shared to api/, components/ or lib/.",
-            },
-          ],
-        },
-      ],
-    },
-  },
+  keepFeaturesApart("app/src/!(app)/**", "^@/(features|app)/|^\\.\\./\\.\\./"),
+  keepFeaturesApart("app/src/features/*/*", "^@/(features|app)/|^\\.\\./"),
+  keepFeaturesApart("emulator/console/src/!(app)/**", "/(features|app)/"),
+  keepFeaturesApart(
+    "emulator/console/src/features/*/*",
+    "/(features|app)/|^\\.\\./\\w",
+  ),
 );

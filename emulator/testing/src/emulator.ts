@@ -4,7 +4,7 @@ import { Sandbox, type SandboxAddress } from "./sandbox.js";
 import type { Status } from "./types.js";
 
 /** Where the emulator listens unless it is told otherwise. */
-export const DEFAULT_URL = "http://127.0.0.1:54321";
+const DEFAULT_URL = "http://127.0.0.1:54321";
 
 /** A running server. As a backend, it is the main database. */
 export class Emulator extends Backend {

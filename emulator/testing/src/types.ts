@@ -15,6 +15,8 @@ export interface Status {
 /** A mail or an SMS. */
 export interface Message {
   id: string;
+  /** In RFC 3339, by the sandbox's clock. */
+  sent_at: string;
   channel: "email" | "sms";
   to: string;
   subject: string | null;
@@ -43,8 +45,12 @@ export interface Fault {
 
 /** An entry of the request log. */
 export interface LoggedRequest {
+  id: number;
+  /** In milliseconds since 1970. */
+  at: number;
   method: string;
   path: string;
+  query: string;
   status: number;
   ms: number;
   role: string | null;
