@@ -28,6 +28,11 @@ pub trait Variables {
     fn resolve(&self, parts: &[String]) -> Option<(usize, usize)>;
 
     fn on_conflict(&self) -> NameConflict;
+
+    /// The type of a parameter as it was written, where that may give it a length or precision.
+    fn declared_type(&self, _index: usize) -> Option<&ast::TypeName> {
+        None
+    }
 }
 
 /// The values of `$1`, `$2`, ... and of a function's variables, which are further parameters.
@@ -106,6 +111,7 @@ pub(crate) struct PlanCache(RwLock<Vec<Cached>>);
 struct Cached {
     catalog: u64,
     role: Oid,
+    row_security: bool,
     path: Arc<SearchPath>,
     program: Arc<Program>,
 }
@@ -123,9 +129,10 @@ impl PlanCache {
             session.current_role(),
             session.search_path(),
         );
+        let row_security = session.allows_row_security();
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
-            (it.catalog, it.role) == (catalog, role)
+            (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
                 && it.path == path
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
@@ -144,6 +151,7 @@ impl PlanCache {
                 Cached {
                     catalog,
                     role,
+                    row_security,
                     path,
                     program: program.clone(),
                 },

@@ -28,6 +28,16 @@ pub(super) fn generated_always(column: &Column, message: String) -> Error {
         .with_detail(format!("Column \"{}\" is {kind}.", column.name))
 }
 
+/// `value` is `None` for DEFAULT, which only a whole column has.
+pub(super) fn refuse_partial_default(target: &ColumnTarget, value: Option<&Expr>) -> Result<()> {
+    let part = match target.path.first().filter(|_| value.is_none()) {
+        Some(ast::PathStep::Field(_)) => "a subfield",
+        Some(ast::PathStep::Subscripts(_)) => "an array element",
+        None => return Ok(()),
+    };
+    Err(error!(FEATURE_NOT_SUPPORTED, "cannot set {part} to DEFAULT").at(target.position))
+}
+
 pub(super) fn is_generated_always(column: &Column) -> bool {
     column.generated.is_some() || column.identity.is_some_and(|identity| identity.always)
 }
@@ -74,13 +84,7 @@ impl Binder<'_> {
         if column.dropped || column.generated.is_some() {
             return Ok(Expr::null(column.ty));
         }
-        let place = row
-            .stored
-            .iter()
-            .position(|stored| *stored == Some(position));
-        let named = place.and_then(|place| row.item.columns[place].origin);
-        let of_view =
-            named.and_then(|origin| row.named().columns[origin.position].default.as_ref());
+        let of_view = row.view_defaults[position].as_ref();
         let of_domain = || {
             self.catalog
                 .user_type(column.ty)?
@@ -168,6 +172,7 @@ impl Binder<'_> {
             target, position, ..
         } = written;
         let (name, column) = (&target.name, &row.table.columns[position]);
+        refuse_partial_default(target, value.as_ref())?;
         let earlier = values.iter().position(|(known, _)| *known == position);
         if earlier.is_some() && target.path.is_empty() {
             bail!(
@@ -177,6 +182,13 @@ impl Binder<'_> {
         }
         let current = earlier.map_or_else(|| row.value(position), |at| values.remove(at).1);
         let value = match value {
+            // In an update, DEFAULT is that of the relation that is named, even of a view that has none.
+            None if row.named().oid != row.table.oid
+                && row.named().columns[written.place].default.is_none()
+                && column.generated.is_none() =>
+            {
+                self.assigned(Expr::null(Type::UNKNOWN), (column.ty, column.typmod), name)?
+            }
             None => self.default_value(row, position)?,
             Some(_) if is_generated_always(column) => {
                 return Err(generated_always(

@@ -162,10 +162,12 @@ impl Binder<'_> {
             }
             Some(text) => {
                 let value = parse_with_typmod(text, base, typmod, self.session)?;
-                if self.is_read_at_run_time(base) {
-                    return Ok(expr);
-                }
-                value
+                let fixed = match self.catalog.category_of(base) {
+                    Category::DateTime => self.moment_literal(text, value, (base, typmod))?,
+                    _ => Some(value).filter(|_| !self.is_read_at_run_time(base)),
+                };
+                let Some(fixed) = fixed else { return Ok(expr) };
+                fixed
             }
         };
         Ok(Expr {

@@ -41,13 +41,19 @@ impl Binder<'_> {
             .parameters
             .variables
             .filter(|_| self.scope.is_statement);
-        let variable = variables.and_then(|it| Some((it.resolve(parts)?, it.on_conflict())));
+        // Only a row has fields, so `t.id` does not mean a scalar variable `t`.
+        let is_meant = |(index, used): &(usize, usize)| {
+            *used == parts.len() || self.catalog.is_row_type(self.parameters.type_of(*index).0)
+        };
+        let variable =
+            variables.and_then(|it| Some((it.resolve(parts).filter(is_meant)?, it.on_conflict())));
         let column = match variable {
             Some((_, NameConflict::UseVariable)) => None,
             _ => self.table_column(parts)?,
         };
         match (column, variable) {
-            (Some(_), Some((_, NameConflict::Error))) => {
+            (Some(_), Some(((index, used), NameConflict::Error))) => {
+                self.variable(index, &parts[used - 1], &parts[used..])?;
                 let error = error!(
                     AMBIGUOUS_COLUMN,
                     "column reference \"{}\" is ambiguous",
@@ -371,6 +377,13 @@ impl Binder<'_> {
 
     fn variable(&mut self, index: usize, name: &str, fields: &[String]) -> Result<Expr> {
         let mut expr = self.parameter(index);
+        if let Some(declared) = self
+            .parameters
+            .variables
+            .and_then(|it| it.declared_type(index))
+        {
+            expr.typmod = self.resolve_type(declared).map_or(-1, |(_, typmod)| typmod);
+        }
         let Some(first) = fields.first() else {
             return Ok(expr);
         };
@@ -382,22 +395,22 @@ impl Binder<'_> {
                 )
             }
             Some(_) => {}
-            None if expr.ty != Type::RECORD => return Err(self.no_item(&[name.to_owned()])),
-            None => {
-                let error = error!(
-                    OBJECT_NOT_IN_PREREQUISITE_STATE,
-                    "record \"{name}\" is not assigned yet"
-                );
-                return Err(error.with_detail(
-                    "The tuple structure of a not-yet-assigned record is indeterminate.",
-                ));
-            }
+            None => return Err(unassigned_record(name)),
         }
         for field in fields {
             expr = self.field(expr, field)?;
         }
         Ok(expr)
     }
+}
+
+/// The error for a field of a record variable that has held no row.
+pub(crate) fn unassigned_record(name: &str) -> Error {
+    error!(
+        OBJECT_NOT_IN_PREREQUISITE_STATE,
+        "record \"{name}\" is not assigned yet"
+    )
+    .with_detail("The tuple structure of a not-yet-assigned record is indeterminate.")
 }
 
 /// The one column whose name is a slip of the finger away, as `table.column`.

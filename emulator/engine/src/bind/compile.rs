@@ -29,10 +29,17 @@ impl Binder<'_> {
             Statement::Delete(it) => {
                 self.with_ctes(it.with.as_ref(), |binder| binder.delete(it, counted))
             }
+            Statement::Merge(it) if it.with.as_ref().is_some_and(|with| with.recursive) => bail!(
+                SYNTAX_ERROR,
+                "WITH RECURSIVE is not supported for MERGE statement"
+            ),
             Statement::Merge(it) => {
                 self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted))
             }
-            Statement::Explain { .. } => Err(Error::unsupported("EXPLAIN")),
+            Statement::DeclareCursor { query, .. } => self.cursor_query(query),
+            Statement::Explain { .. } => {
+                Err(Error::unsupported("reading the plan that EXPLAIN gives"))
+            }
             Statement::Unsupported(feature) => Err(Error::unsupported(feature)),
             _ => Err(Error::internal(
                 "only a query or DML statement can be bound",

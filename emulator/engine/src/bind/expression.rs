@@ -137,7 +137,7 @@ impl Binder<'_> {
                 .and_then(|left| self.quantified_query(left, operator, *all, query)),
             ExprKind::Default => bail!(SYNTAX_ERROR, "DEFAULT is not allowed in this context"),
             ExprKind::Unsupported(feature) => Err(Error::unsupported(feature)),
-            ExprKind::CurrentOf(_) => Err(Error::unsupported("WHERE CURRENT OF")),
+
             _ => bail!(
                 FEATURE_NOT_SUPPORTED,
                 "row expansion via \"*\" is not supported here"
@@ -217,9 +217,7 @@ impl Binder<'_> {
             _ => self.expr(item),
         });
         let bound = bound.collect::<Result<Vec<_>>>()?;
-        let nested = bound
-            .iter()
-            .any(|item| self.catalog.element_of(item.ty).is_some());
+        let nested = bound.iter().any(|item| self.catalog.is_array(item.ty));
         let (items, model) = match target {
             Some((element, typmod)) => {
                 let ty = if nested {
@@ -246,7 +244,7 @@ impl Binder<'_> {
             }
             None => self.unify("ARRAY", bound)?,
         };
-        let (element, ty) = match self.catalog.element_of(model.ty) {
+        let (element, ty) = match self.catalog.element_of(model.ty).filter(|_| nested) {
             Some(element) => (element, model.ty),
             None => (model.ty, self.array_type(model.ty)?),
         };

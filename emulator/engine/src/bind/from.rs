@@ -7,6 +7,8 @@ use emulator_types::{Error, RecordShape, Result, Type, bail, error};
 
 use super::Binder;
 use super::call::output_columns;
+
+use super::locking::locked;
 use super::output::column_name;
 use super::scope::{Clause, Item, ItemColumn};
 use crate::plan::{Comparison, Expr, FunctionSource, JoinKind, Op, Plan};
@@ -24,6 +26,7 @@ impl Binder<'_> {
         let (plan, item) = match item {
             FromItem::Join(join) => return self.nested(|binder| binder.join(join)),
             FromItem::Table(table) => self.table(table)?,
+            FromItem::Sample(sample) => self.table_sample(sample)?,
             FromItem::Function(source) => self.function_source(source)?,
             FromItem::Subquery {
                 query,
@@ -35,10 +38,12 @@ impl Binder<'_> {
                 } else {
                     0
                 };
+                let name = alias.as_ref().map(|alias| &*alias.name);
+                let query = locked(query, self.level().lock_on(name));
                 let bound = self.hiding(visible.., |binder| {
                     binder.in_clause(
                         Clause::Plain("FROM clause of their own query level"),
-                        |it| it.typed_query(query),
+                        |it| it.typed_query(&query),
                     )
                 })?;
                 (
@@ -251,7 +256,7 @@ impl Binder<'_> {
             JoinCondition::Cross => Vec::new(),
             JoinCondition::On(on) => vec![self.hiding(..start, |binder| {
                 binder.in_clause(Clause::Plain("JOIN conditions"), |it| {
-                    it.condition("JOIN/ON", on)
+                    it.row_condition("JOIN/ON", on)
                 })
             })?],
             JoinCondition::Using { columns, alias } => {

@@ -1,18 +1,16 @@
-//! INSERT, with ON CONFLICT.
+//! INSERT.
 
-use emulator_syntax::ast::{
-    self, ColumnTarget, ConflictAction, ConflictTarget, ExprKind, Overriding, QueryBody,
-};
+use emulator_syntax::ast::{self, ColumnTarget, ExprKind, Overriding, QueryBody};
 use emulator_types::{Result, bail, error};
 
 use super::Binder;
-use super::assignment::{Written, generated_always, is_generated_always};
+use super::assignment::{Written, generated_always, is_generated_always, refuse_partial_default};
 use super::query::{BoundQuery, equal_width};
 use super::scope::{Clause, Level};
 use super::select::with_set_calls;
-use super::target::{Target, TargetRow};
-use crate::catalog::{Index, KeySource, Oid, PolicyCommand, Privileges, TriggerEvent};
-use crate::plan::{self, Action, Conflict, Expr, Insert, Op, Plan};
+use super::target::TargetRow;
+use crate::catalog::{PolicyCommand, Privileges, TriggerEvent};
+use crate::plan::{self, Action, Expr, Insert, Op, Plan};
 
 /// A row of values, with `None` for DEFAULT.
 pub(super) type Cells = Vec<Option<Expr>>;
@@ -153,6 +151,7 @@ impl Binder<'_> {
         for cells in rows {
             let mut values: Vec<(usize, Expr)> = Vec::with_capacity(width);
             for (written, cell) in columns.iter().zip(cells) {
+                refuse_partial_default(written.target, cell.as_ref())?;
                 let position = written.position;
                 let value = match (
                     self.overridden(row, position, cell, overriding)?,
@@ -271,142 +270,5 @@ impl Binder<'_> {
             }
             _ => Ok(cell),
         }
-    }
-
-    fn conflict(
-        &mut self,
-        insert: &ast::Insert,
-        written: &ast::OnConflict,
-        target: &Target,
-    ) -> Result<Conflict> {
-        let old = &target.old;
-        let arbiters = match &written.target {
-            Some(chosen) => self.over(
-                vec![old.item.clone()],
-                Clause::Stored("index expressions"),
-                |it| it.arbiters(old, chosen),
-            )?,
-            None => Vec::new(),
-        };
-        let mut conflict = Conflict {
-            arbiters,
-            excluded: Vec::new(),
-            condition: None,
-            update: None,
-        };
-        let ConflictAction::Update {
-            assignments,
-            filter,
-        } = &written.action
-        else {
-            return Ok(conflict);
-        };
-        if written.target.is_none() {
-            let error = error!(
-                SYNTAX_ERROR,
-                "ON CONFLICT DO UPDATE requires inference specification or constraint name"
-            );
-            return Err(error.with_hint("For example, ON CONFLICT (column_name)."));
-        }
-        let mut excluded = self.target_row(&insert.table, TriggerEvent::Insert)?;
-        (excluded.item.name, excluded.item.replaces) = (Some("excluded".to_owned()), None);
-        conflict.excluded = excluded.slots;
-        self.over(
-            vec![old.item.clone(), excluded.item],
-            Clause::Plain("UPDATE"),
-            |binder| {
-                conflict.update = Some(binder.assignments(old, assignments)?);
-                conflict.condition = binder.where_clause(filter.as_ref())?.pop();
-                Ok(conflict)
-            },
-        )
-    }
-
-    fn arbiters(&mut self, row: &TargetRow, target: &ConflictTarget) -> Result<Vec<Oid>> {
-        let table = &row.table;
-        let indexes = match target {
-            ConflictTarget::Constraint(name) => {
-                let Some(constraint) = table.constraint_named(name) else {
-                    bail!(
-                        UNDEFINED_OBJECT,
-                        "constraint \"{name}\" for table \"{}\" does not exist",
-                        table.name
-                    );
-                };
-                let places = constraint
-                    .columns
-                    .iter()
-                    .filter_map(|it| row.stored.iter().position(|stored| *stored == Some(*it)));
-                self.require_on_target(row, Privileges::SELECT, &places.collect::<Vec<_>>());
-                let missing = || {
-                    error!(
-                        WRONG_OBJECT_TYPE,
-                        "constraint in ON CONFLICT clause has no associated index"
-                    )
-                };
-                vec![constraint.index().ok_or_else(missing)?]
-            }
-            ConflictTarget::Keys { keys, predicate } => {
-                let keys = keys
-                    .iter()
-                    .map(|key| self.expr(&key.expr.node))
-                    .collect::<Result<Vec<_>>>()?;
-                let mut known = Vec::new();
-                self.where_clause(predicate.as_ref())?
-                    .into_iter()
-                    .for_each(|it| it.conjuncts(&mut known));
-                let mut matching = Vec::new();
-                for index in table.indexes.iter().filter(|index| index.unique) {
-                    matching.extend(
-                        self.is_inferred(row, index, &keys, &known)?
-                            .then_some(index.oid),
-                    );
-                }
-                matching
-            }
-        };
-        if indexes.is_empty() {
-            bail!(
-                INVALID_COLUMN_REFERENCE,
-                "there is no unique or exclusion constraint matching the ON CONFLICT specification"
-            );
-        }
-        if indexes.iter().any(|index| {
-            table
-                .index_constraint(*index)
-                .is_some_and(|it| it.deferrable)
-        }) {
-            bail!(
-                OBJECT_NOT_IN_PREREQUISITE_STATE,
-                "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"
-            );
-        }
-        Ok(indexes)
-    }
-
-    /// Whether the index has just these keys, and a predicate that is among the `known` conditions.
-    fn is_inferred(
-        &mut self,
-        row: &TargetRow,
-        index: &Index,
-        keys: &[Expr],
-        known: &[Expr],
-    ) -> Result<bool> {
-        let mut indexed = Vec::new();
-        for key in &index.keys {
-            indexed.push(match &key.source {
-                KeySource::Column(position) => row.value(*position),
-                KeySource::Expression(definition) => {
-                    self.stored_expr(definition, row.role, &[&row.slots])?
-                }
-            });
-        }
-        let mut needed = Vec::new();
-        if let Some(predicate) = &index.predicate {
-            self.stored_expr(predicate, row.role, &[&row.slots])?
-                .conjuncts(&mut needed);
-        }
-        let covers = |all: &[Expr], some: &[Expr]| some.iter().all(|each| all.contains(each));
-        Ok(covers(keys, &indexed) && covers(&indexed, keys) && covers(known, &needed))
     }
 }

@@ -1,7 +1,7 @@
 //! MERGE.
 
 use emulator_syntax::ast::{self, MergeAction, MergeMatch};
-use emulator_types::{Result, Type};
+use emulator_types::{Result, Type, bail};
 
 use super::Binder;
 use super::query::BoundQuery;
@@ -17,6 +17,13 @@ impl Binder<'_> {
         let (source, level) =
             self.in_level(Level::default(), |binder| binder.source_item(&merge.source))?;
         let (sources, own) = (level.items, vec![target.old.item.clone()]);
+        if let Some(name) = own[0]
+            .name
+            .as_ref()
+            .filter(|_| sources.iter().any(|it| it.name == own[0].name))
+        {
+            bail!(DUPLICATE_ALIAS, "name \"{name}\" specified more than once");
+        }
         let both = [sources.clone(), own.clone()].concat();
         let on = self.over(both.clone(), Clause::Plain("JOIN conditions"), |it| {
             it.condition("JOIN/ON", &merge.on)
@@ -27,6 +34,16 @@ impl Binder<'_> {
         };
         let mut clauses = Vec::new();
         for clause in &merge.clauses {
+            let earlier = &merge.clauses[..clauses.len()];
+            if earlier
+                .iter()
+                .any(|it| it.when == clause.when && it.condition.is_none())
+            {
+                bail!(
+                    SYNTAX_ERROR,
+                    "unreachable WHEN clause specified after unconditional WHEN clause"
+                );
+            }
             let (items, with_target, with_source) = match clause.when {
                 MergeMatch::Matched => (&both, true, true),
                 MergeMatch::NotMatchedBySource => (&own, true, false),

@@ -13,14 +13,18 @@ mod call;
 mod coerce;
 mod column;
 mod compile;
+mod conflict;
 mod cte;
+mod cursor;
 mod definition;
 mod deparse;
 mod expression;
+mod filter;
 mod from;
 mod grouping;
 mod hypothetical;
 mod insert;
+mod locking;
 mod merge;
 mod names;
 mod operator;
@@ -28,7 +32,9 @@ mod output;
 mod overload;
 mod policy;
 mod query;
+mod recursion;
 mod relation;
+mod sample;
 mod scope;
 mod select;
 pub mod session_function;
@@ -46,15 +52,17 @@ use emulator_types::{Error, Result, Type};
 
 pub use coerce::can_assign;
 pub(crate) use coerce::conversion;
+pub(crate) use column::unassigned_record;
 pub use compile::resolve_call;
 pub(crate) use compile::{
     compile_expression, compile_statement, describe_expression, describe_statement,
 };
+pub(crate) use cursor::ROW_KEYS;
 pub use definition::{Definition, DefinitionKind, Use, ViewColumn, define_expression, define_view};
 pub use names::resolve_type;
 pub(crate) use policy::explain_guard;
 pub use session_function::{SessionBody, SessionFunction};
-pub(crate) use target::writable_columns;
+pub use target::writable_columns;
 pub(crate) use types::{shape_of, type_name};
 pub use visibility::RowVisibility;
 

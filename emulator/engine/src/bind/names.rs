@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
 use emulator_types::{
-    EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, typmod_from,
+    EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print,
+    typmod_from,
 };
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub(super) struct Pins {
     /// Enum labels and `reg*` names, by type and text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     literals: BTreeMap<String, Oid>,
+    /// Literals such as `'now'`, by type and text: each as it printed when it was first read.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    moments: BTreeMap<String, String>,
 }
 
 pub(super) enum Names {
@@ -184,12 +188,7 @@ impl Binder<'_> {
                 )
             }
         };
-        if !written.array
-            || self
-                .catalog
-                .element_of(ty)
-                .is_some_and(|_| self.catalog.base_of(ty) == ty)
-        {
+        if !written.array || self.catalog.is_array(ty) {
             return Ok((ty, typmod));
         }
         Ok((
@@ -332,6 +331,29 @@ impl Binder<'_> {
             self.note_use(Use::Relation(oid));
         }
         Ok(value)
+    }
+
+    /// Reads a literal whose value may depend on the clock or the time zone. A definition keeps the
+    /// value that it had at first. `None` if it is to be read each time that the statement runs.
+    pub(super) fn moment_literal(
+        &mut self,
+        text: &str,
+        value: Value,
+        (ty, typmod): (Type, i32),
+    ) -> Result<Option<Value>> {
+        let key = format!("{}:{typmod}:{text}", ty.0);
+        match &mut self.scope.names {
+            Names::Live => Ok(None),
+            Names::Record(pins) => {
+                pins.moments.insert(key, print(&value, self.session));
+                Ok(Some(value))
+            }
+            Names::Replay(pins) => pins
+                .moments
+                .get(&key)
+                .map(|fixed| parse(fixed, ty, self.session))
+                .transpose(),
+        }
     }
 
     /// A label that this transaction added to an older type may not be used yet.

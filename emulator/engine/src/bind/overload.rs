@@ -296,8 +296,15 @@ impl Binder<'_> {
             .element
             .is_some_and(|ty| self.catalog.category_of(ty) == Category::Enum);
         let is_refused = |ty: &Type| match *ty {
-            Type::ANYNONARRAY | Type::ANYARRAY => is_array(bound.element),
-            Type::ANYCOMPATIBLENONARRAY | Type::ANYCOMPATIBLEARRAY => is_array(bound.compatible),
+            Type::ANYNONARRAY => is_array(bound.element),
+            Type::ANYCOMPATIBLENONARRAY => is_array(bound.compatible),
+            Type::ANYARRAY => bound.element.is_some_and(|ty| self.catalog.is_array(ty)),
+            Type::ANYCOMPATIBLEARRAY => {
+                bound.compatible.is_some_and(|ty| self.catalog.is_array(ty))
+            }
+            Type::ANYCOMPATIBLERANGE | Type::ANYCOMPATIBLEMULTIRANGE => bound
+                .range
+                .is_some_and(|range| range.range_subtype() != bound.compatible),
             Type::ANYENUM => !is_enum,
             _ => false,
         };

@@ -76,6 +76,13 @@ impl Binder<'_> {
         {
             return Ok(Vec::new());
         }
+        if self.purpose == Purpose::Run && !self.session.allows_row_security() {
+            bail!(
+                INSUFFICIENT_PRIVILEGE,
+                "query would be affected by row-level security policy for table \"{}\"",
+                table.name
+            );
+        }
         let guard = Guard {
             table: table.oid,
             role,

@@ -33,7 +33,7 @@ impl Binder<'_> {
         self.nested(|binder| {
             binder.with_ctes(query.with.as_ref(), |binder| {
                 let body = match &query.body {
-                    QueryBody::Select(select) => return binder.select(select, query),
+                    QueryBody::Select(select) => return Ok(binder.select(select, query)?.0),
                     QueryBody::Values(rows) => binder.values(rows)?,
                     QueryBody::SetOperation {
                         operator,

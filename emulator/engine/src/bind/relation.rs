@@ -6,6 +6,7 @@ use emulator_syntax::ast;
 use emulator_types::{Result, Type, bail, error};
 
 use super::expression::is_bytewise_collation;
+use super::locking::locked;
 use super::query::BoundQuery;
 use super::scope::{Item, ItemColumn, Origin, Scope};
 use super::{Binder, Definition, Purpose};
@@ -54,12 +55,9 @@ impl Binder<'_> {
             None => {
                 let relation = self.find_relation(name)?;
                 let alias = table.alias.as_ref().map_or(&name.name, |alias| &alias.name);
-                let locks = |it: &ast::Locking| {
-                    it.tables.is_empty() || it.tables.iter().any(|it| it.name == *alias)
-                };
-                let is_locked = self.level().locking.iter().any(locks);
+                let lock = self.level().lock_on(Some(alias)).cloned();
                 let (plan, mut item) = self
-                    .relation_source(&relation, is_locked)
+                    .relation_source(&relation, lock.as_ref())
                     .map_err(|error| error.at(name.position))?;
                 item.name = Some(name.name.clone());
                 let is_empty = table.only && relation.partition_key.is_some();
@@ -171,11 +169,11 @@ impl Binder<'_> {
     fn relation_source(
         &mut self,
         relation: &Arc<Relation>,
-        is_locked: bool,
+        lock: Option<&ast::Locking>,
     ) -> Result<(Plan, Item)> {
         let access = self.new_access(relation);
         self.accesses[access].require(Privileges::SELECT, []);
-        if is_locked {
+        if lock.is_some() {
             self.accesses[access].require(Privileges::UPDATE, []);
             self.program.writes.get_or_insert("SELECT FOR UPDATE");
         }
@@ -196,7 +194,7 @@ impl Binder<'_> {
                 slots: slots.clone(),
             },
             RelationKind::View => {
-                let bound = self.view_query(relation)?;
+                let bound = self.view_query(relation, lock)?;
                 slots = bound
                     .columns
                     .iter()
@@ -217,7 +215,7 @@ impl Binder<'_> {
                     relation,
                     &slots,
                     self.scope.role,
-                    &commands[usize::from(!is_locked)..],
+                    &commands[usize::from(lock.is_none())..],
                 )?;
                 self.scan(relation, &slots, row_id).filter(policies)
             }
@@ -251,8 +249,14 @@ impl Binder<'_> {
         Ok(Expr::new(Op::Case, branches, Type::OID))
     }
 
-    pub(super) fn view_query(&mut self, view: &Relation) -> Result<BoundQuery> {
-        let mut bound = self.in_view(view, |binder, query| binder.typed_query(query))?;
+    pub(super) fn view_query(
+        &mut self,
+        view: &Relation,
+        lock: Option<&ast::Locking>,
+    ) -> Result<BoundQuery> {
+        let mut bound = self.in_view(view, |binder, query| {
+            binder.typed_query(&locked(query, lock))
+        })?;
         if view.security_barrier() {
             bound.plan = Plan::Barrier(Box::new(bound.plan));
         }

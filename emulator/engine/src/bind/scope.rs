@@ -60,6 +60,8 @@ pub(super) struct Level {
     /// Set-returning calls. Those of a later step take the results of an earlier one.
     pub set_calls: Vec<Vec<FunctionSource>>,
     pub locking: Vec<ast::Locking>,
+    /// Whether its FROM has the working table of a recursive query.
+    pub reads_working_table: bool,
     /// The slot of `merge_action()`.
     pub merge_action: Option<Slot>,
 }
@@ -165,6 +167,12 @@ impl Item {
         self.columns.iter().filter(|column| !column.hidden)
     }
 
+    /// The number of a table's row.
+    pub fn row_id(&self) -> Option<Expr> {
+        let column = self.system.iter().find(|column| column.name == "ctid")?;
+        Some(column.expr.clone())
+    }
+
     pub fn aliased(mut self, alias: Option<&ast::Alias>) -> Result<Self> {
         let Some(alias) = alias else { return Ok(self) };
         self.replaces = self.name.replace(alias.name.clone());
@@ -195,12 +203,38 @@ impl Item {
 pub(super) struct CteName {
     pub name: String,
     pub index: usize,
-    /// `None` for a write with no RETURNING.
-    pub columns: Option<Vec<ItemColumn>>,
+    pub state: CteState,
     pub depends: Vec<Slot>,
-    /// The name stands for the working table, inside its own recursive term.
-    pub working: bool,
     pub references: usize,
+}
+
+/// What reading a [`CteName`] gives.
+#[derive(Clone)]
+pub(super) enum CteState {
+    /// A later query of WITH RECURSIVE.
+    Unbound,
+    Unreadable(Error),
+    /// The working table, inside its own recursive term.
+    Working {
+        /// After the first `width` come those of SEARCH and CYCLE, which `*` leaves out here.
+        columns: Vec<ItemColumn>,
+        width: usize,
+        /// Where the term reads those.
+        tracked: Vec<Expr>,
+    },
+    Bound(Vec<ItemColumn>),
+}
+
+impl CteName {
+    pub fn unbound(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            index: 0,
+            state: CteState::Unbound,
+            depends: Vec::new(),
+            references: 0,
+        }
+    }
 }
 
 impl Binder<'_> {

@@ -6,8 +6,9 @@ use emulator_syntax::ast::{self, Distinct};
 use emulator_types::{Result, Type, bail};
 
 use super::Binder;
+use super::locking::check_locking;
 use super::query::{BoundQuery, Key};
-use super::scope::{Clause, ItemColumn, Level};
+use super::scope::{Clause, Item, ItemColumn, Level};
 use crate::plan::{Direction, Expr, FunctionSource, Plan, Slot, SortKey};
 
 /// The clauses that are evaluated after grouping.
@@ -19,6 +20,7 @@ pub(super) struct Projection {
     /// Positions in `columns`.
     order: Vec<(usize, Direction)>,
     distinct: Option<Vec<usize>>,
+    is_grouped: bool,
 }
 
 impl Projection {
@@ -44,11 +46,12 @@ pub(super) fn with_set_calls(plan: Plan, steps: Vec<Vec<FunctionSource>>) -> Pla
 }
 
 impl Binder<'_> {
+    /// The result, and the items of FROM if each row of the result comes from one row of theirs.
     pub(super) fn select(
         &mut self,
         select: &ast::Select,
         query: &ast::Query,
-    ) -> Result<BoundQuery> {
+    ) -> Result<(BoundQuery, Vec<Item>)> {
         let first = self.program.slot_count;
         let level = Level {
             locking: query.locking.clone(),
@@ -59,7 +62,16 @@ impl Binder<'_> {
         let plan = level.windows.into_iter().fold(plan, |input, window| {
             Plan::Window(Box::new(crate::plan::Window { input, ..window }))
         });
-        self.project(plan, level.set_calls, projection, query, first)
+        let is_one_to_one = !projection.is_grouped && projection.distinct.is_none();
+        let bound = self.project(plan, level.set_calls, projection, query, first)?;
+        Ok((
+            bound,
+            if is_one_to_one {
+                level.items
+            } else {
+                Vec::new()
+            },
+        ))
     }
 
     fn select_clauses(
@@ -71,6 +83,9 @@ impl Binder<'_> {
         let source = self.join_items(Plan::Unit, &select.from)?;
         let source_slots = first..self.program.slot_count;
         for (name, window) in &select.windows {
+            if self.level().named_windows.iter().any(|it| it.0 == *name) {
+                bail!(WINDOWING_ERROR, "window \"{name}\" is already defined");
+            }
             let window = self.complete_window(window)?;
             self.level().named_windows.push((name.clone(), window));
         }
@@ -85,6 +100,7 @@ impl Binder<'_> {
             having: having.transpose()?,
             order: Vec::new(),
             distinct: None,
+            is_grouped: false,
         };
         for (key, direction) in self.order_by(&query.order_by, &projection.columns)? {
             let at = projection.place(key);
@@ -93,25 +109,23 @@ impl Binder<'_> {
         projection.distinct = self.distinct(&select.distinct, &mut projection)?;
         let group_by = self.group_by(select, &mut projection.columns[..projection.width])?;
         let level = self.level();
-        let is_grouped = !select.group_by.is_empty()
+        if level.reads_working_table && !level.aggregates.is_empty() {
+            bail!(
+                INVALID_RECURSION,
+                "aggregate functions are not allowed in a recursive query's recursive term"
+            );
+        }
+        projection.is_grouped = !select.group_by.is_empty()
             || projection.having.is_some()
             || !level.aggregates.is_empty();
-        if !level.locking.is_empty() {
-            check_locking(is_grouped, &projection, level)?;
-        }
-        if is_grouped || !level.groupings.is_empty() {
+        check_locking(select, level, &mut plan)?;
+        if projection.is_grouped || !level.groupings.is_empty() {
             plan = self.group(plan, group_by, &mut projection, source_slots)?;
         }
         Ok((
             plan.filter(projection.having.take().into_iter().collect()),
             projection,
         ))
-    }
-
-    pub(super) fn where_clause(&mut self, filter: Option<&ast::Expr>) -> Result<Vec<Expr>> {
-        let bind =
-            |filter| self.in_clause(Clause::Plain("WHERE"), |it| it.condition("WHERE", filter));
-        filter.map(bind).into_iter().collect()
     }
 
     fn distinct(
@@ -187,12 +201,9 @@ impl Binder<'_> {
         early
             .iter()
             .for_each(|(_, expr): &(Slot, Expr)| expr.collect_slots(&mut read));
-        // Set-returning calls come after sorting and DISTINCT ON, unless those need their results.
-        if set_calls
-            .iter()
-            .flatten()
-            .any(|call| read.contains(&call.slots[0]))
-        {
+        // Set-returning calls come after ORDER BY, unless a key needs their results.
+        let is_read = |call: &FunctionSource| read.contains(&call.slots[0]);
+        if query.order_by.is_empty() || set_calls.iter().flatten().any(is_read) {
             input = with_set_calls(input, take(&mut set_calls));
         }
         let mut plan = input.project(early).sort(keys.clone());
@@ -236,20 +247,4 @@ fn sort_by_keys_first(projection: &mut Projection, keys: &[usize]) -> Result<()>
         .order
         .extend(unsorted.into_iter().map(|at| (at, Direction::default())));
     Ok(())
-}
-
-fn check_locking(is_grouped: bool, projection: &Projection, level: &Level) -> Result<()> {
-    let conflicts = [
-        (projection.distinct.is_some(), "DISTINCT clause"),
-        (!level.aggregates.is_empty(), "aggregate functions"),
-        (is_grouped, "GROUP BY clause"),
-        (!level.windows.is_empty(), "window functions"),
-    ];
-    match conflicts.iter().find(|(present, _)| *present) {
-        Some((_, what)) => bail!(
-            FEATURE_NOT_SUPPORTED,
-            "FOR UPDATE is not allowed with {what}"
-        ),
-        None => Ok(()),
-    }
 }

@@ -2,6 +2,8 @@
 
 use emulator_types::{Result, Type, Value, Volatility};
 
+use crate::execute::Signature;
+use crate::plan::{Call, Callee, Expr, Op};
 use crate::{Row, Session};
 
 /// One overload of a function in `pg_catalog`. Each module exports a slice of them.
@@ -55,6 +57,21 @@ impl SessionFunction {
     pub const fn called_on_null(mut self) -> Self {
         self.strict = false;
         self
+    }
+
+    /// A call that the binder makes itself, of a function that SQL cannot name.
+    pub(super) fn applied_to(&'static self, args: Vec<Expr>) -> Expr {
+        let call = Call {
+            callee: Callee::Session(self),
+            signature: Signature {
+                args: self.args.to_vec(),
+                returns: self.returns,
+                shape: None,
+            },
+            spread: false,
+            spelling: Default::default(),
+        };
+        Expr::new(Op::Call(Box::new(call)), args, self.returns)
     }
 }
 

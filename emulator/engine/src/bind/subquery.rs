@@ -56,7 +56,7 @@ impl Binder<'_> {
         self.typed_query(query)
     }
 
-    fn subquery_op(&mut self, kind: SubqueryKind, mut plan: Plan, output: Expr) -> Op {
+    pub(super) fn subquery_op(&mut self, kind: SubqueryKind, mut plan: Plan, output: Expr) -> Op {
         self.subquery_count += 1;
         Op::Subquery(Box::new(Subquery {
             kind,
@@ -104,7 +104,11 @@ impl Binder<'_> {
 
     pub(super) fn array_subquery(&mut self, query: &ast::Query) -> Result<Expr> {
         let (plan, ItemColumn { expr: output, .. }) = self.single_column(query)?;
-        let (kind, ty) = match self.catalog.element_of(output.ty) {
+        let (kind, ty) = match self
+            .catalog
+            .element_of(output.ty)
+            .filter(|_| self.catalog.is_array(output.ty))
+        {
             Some(element) => (SubqueryKind::Stack(element), output.ty),
             None => (SubqueryKind::List, self.array_type(output.ty)?),
         };

@@ -9,7 +9,7 @@ use super::policy::Part;
 use super::query::BoundQuery;
 use super::relation::system_columns;
 use super::scope::{Clause, Item, Level};
-use super::{Binder, Purpose};
+use super::{Binder, Definition, Purpose};
 use crate::Session;
 use crate::catalog::{
     CheckOption, Oid, PolicyCommand, Privileges, Relation, RelationKind, TriggerEvent,
@@ -29,6 +29,8 @@ pub(super) struct TargetRow {
     pub item: Item,
     /// For each column of `item`, its position in `table`, unless a view computes it.
     pub stored: Vec<Option<usize>>,
+    /// By position in `table`, the default of the outermost view on the way that has one.
+    pub view_defaults: Vec<Option<Definition>>,
     /// Of each relation on the way, starting from `table`.
     accesses: Vec<usize>,
     /// The WHERE of each view on the way, with the view's name, and whether it is checked.
@@ -111,10 +113,13 @@ fn simple_view(query: &ast::Query) -> Result<(&ast::Select, &ast::TableRef), &'s
 }
 
 /// By position, which of a relation's columns can be written with no INSTEAD OF trigger.
-pub(crate) fn writable_columns(session: &Session, oid: Oid) -> Vec<bool> {
+pub fn writable_columns(session: &Session, oid: Oid) -> Vec<bool> {
     let Some(relation) = session.catalog().relation(oid) else {
         return Vec::new();
     };
+    if relation.kind != RelationKind::View {
+        return vec![relation.kind == RelationKind::Table; relation.columns.len()];
+    }
     let mut binder = Binder::new(session, Purpose::Define, Default::default());
     let access = binder.new_access(relation);
     match binder.view_row(relation, TriggerEvent::Update, access) {
@@ -123,7 +128,7 @@ pub(crate) fn writable_columns(session: &Session, oid: Oid) -> Vec<bool> {
             .iter()
             .map(|it| it.is_some() && row.table.has_rows())
             .collect(),
-        Err(_) => vec![relation.kind == RelationKind::Table; relation.columns.len()],
+        Err(_) => vec![false; relation.columns.len()],
     }
 }
 
@@ -168,6 +173,7 @@ impl Binder<'_> {
                         .live_columns()
                         .map(|(position, _)| Some(position))
                         .collect(),
+                    view_defaults: vec![None; slots.len()],
                     table: relation,
                     slots,
                     role: self.scope.role,
@@ -244,13 +250,17 @@ impl Binder<'_> {
         );
         row.item = self.relation_item(view, &vec![0; outputs.len()], Some(access));
         row.stored.clear();
-        for (column, output) in row.item.columns.iter_mut().zip(outputs) {
+        let columns = row.item.columns.iter_mut().zip(&view.columns);
+        for ((column, declared), output) in columns.zip(outputs) {
             column.expr = self.typed(output.expr)?;
-            row.stored.push(
-                row.slots
-                    .iter()
-                    .position(|slot| column.expr.as_slot() == Some(*slot)),
-            );
+            let position = row
+                .slots
+                .iter()
+                .position(|slot| column.expr.as_slot() == Some(*slot));
+            if let Some((position, default)) = position.zip(declared.default.as_ref()) {
+                row.view_defaults[position] = Some(default.clone());
+            }
+            row.stored.push(position);
         }
         Ok(row)
     }
@@ -295,7 +305,7 @@ impl Binder<'_> {
             ..
         } = &target.old;
         let plan = if table.kind == RelationKind::View && self.purpose != Purpose::Define {
-            let BoundQuery { plan, columns } = self.view_query(table)?;
+            let BoundQuery { plan, columns } = self.view_query(table, None)?;
             let outputs = slots
                 .iter()
                 .copied()

@@ -26,6 +26,11 @@ impl Catalog {
         })
     }
 
+    /// Whether it is an array type itself. A domain over one can be the element of another.
+    pub(crate) fn is_array(&self, ty: Type) -> bool {
+        self.base_of(ty) == ty && self.element_of(ty).is_some()
+    }
+
     /// The type of arrays of a type that is not itself an array.
     pub(crate) fn array_of(&self, ty: Type) -> Option<Type> {
         ty.array().or_else(|| Some(self.user_type(ty)?.array))

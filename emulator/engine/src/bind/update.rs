@@ -77,7 +77,11 @@ impl Binder<'_> {
                 .then(|| binder.join_items(Plan::Unit, from))
                 .transpose()?;
             binder.add_item(target.old.item.clone())?;
-            Ok((others, binder.where_clause(filter)?, rest(binder)?))
+            let filter = match filter.map(|it| &it.kind) {
+                Some(ast::ExprKind::CurrentOf(cursor)) => binder.current_of(target, cursor)?,
+                _ => binder.where_clause(filter)?,
+            };
+            Ok((others, filter, rest(binder)?))
         })?;
         level.items.pop();
         level.items.insert(0, target.new.item.clone());

@@ -114,6 +114,15 @@ impl Binder<'_> {
             let found = self.find_functions(&call.name, FunctionKind::Function)?;
             let applied = self.apply_function(call, found, args)?;
             return match &applied.op {
+                Op::Call(bound)
+                    if bound.callee.is_aggregate() && applied.args.is_empty() && !call.star =>
+                {
+                    bail!(
+                        WRONG_OBJECT_TYPE,
+                        "{}(*) must be used to call a parameterless aggregate function",
+                        call.name
+                    )
+                }
                 Op::Call(bound) if bound.callee.is_aggregate() => Ok((
                     WindowFunction::Aggregate((**bound).clone()),
                     applied.args.clone(),
@@ -239,18 +248,25 @@ impl Binder<'_> {
         bound: &ast::FrameBound,
         order: &[(Expr, Direction)],
     ) -> Result<FrameBound> {
+        let references = self.level().references;
         let (offset, preceding) = match bound {
             ast::FrameBound::Preceding(offset) => (self.expr(offset)?, true),
             ast::FrameBound::Following(offset) => (self.expr(offset)?, false),
             ast::FrameBound::CurrentRow => return Ok(FrameBound::CurrentRow),
             _ => return Ok(FrameBound::Unbounded),
         };
+        let construct = match units {
+            FrameUnits::Rows => "ROWS",
+            FrameUnits::Groups => "GROUPS",
+            FrameUnits::Range => "RANGE",
+        };
+        if self.level().references != references {
+            bail!(
+                INVALID_COLUMN_REFERENCE,
+                "argument of {construct} must not contain variables"
+            );
+        }
         if units != FrameUnits::Range {
-            let construct = if units == FrameUnits::Rows {
-                "ROWS"
-            } else {
-                "GROUPS"
-            };
             return Ok(FrameBound::Count {
                 offset: self.argument_of(construct, offset, Type::INT8)?,
                 preceding,

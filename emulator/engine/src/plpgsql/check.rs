@@ -261,11 +261,9 @@ impl Checker<'_> {
         let parameters = self.frame.parameters(&sql.scope);
         // The tables that a body makes are made here too, empty, for the statements that use them.
         let definition = match sql.prepared.statement() {
-            Statement::Query(_)
-            | Statement::Insert(_)
-            | Statement::Update(_)
-            | Statement::Delete(_)
-            | Statement::Merge(_) => {
+            statement
+                if sql.prepared.is_bindable() || matches!(statement, Statement::Explain { .. }) =>
+            {
                 let described = sql.prepared.describe(self.session, parameters);
                 return self
                     .report(described)

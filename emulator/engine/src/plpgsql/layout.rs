@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Env, RecordShape, Result, Type, UserType, bail};
+use emulator_types::{RecordShape, Result, Type, bail};
 use parking_lot::RwLock;
 
 use super::program::{DeclaredType, Program, Slot};
@@ -101,7 +101,12 @@ pub fn resolve(
             DeclaredType::SameAs { slot, array } => {
                 let ty = layout.types[*slot];
                 Ok((
-                    if *array { array_of(session, ty) } else { ty },
+                    match session.catalog() {
+                        catalog if *array && !catalog.is_array(ty) => {
+                            catalog.array_of(ty).unwrap_or(ty)
+                        }
+                        _ => ty,
+                    },
                     layout.typmods[*slot],
                 ))
             }
@@ -154,17 +159,4 @@ impl Layout {
             self.shape = Some(Arc::new(RecordShape::new(Type::RECORD, names, types)));
         }
     }
-}
-
-/// The array type of `ty`, or `ty` if it is one already.
-fn array_of(session: &Session, ty: Type) -> Type {
-    let holds_ty = |candidate: &Type| matches!(session.user_type(*candidate), Some(UserType::Array { element }) if element == ty);
-    let user_array = || {
-        session
-            .catalog()
-            .user_types()
-            .map(|user| user.ty())
-            .find(holds_ty)
-    };
-    ty.array().or_else(user_array).unwrap_or(ty)
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use emulator_syntax::ast::TypeName;
+
 use super::program::Slot;
 use crate::prepared::{NameConflict, Variables};
 
@@ -18,6 +20,8 @@ struct Entry {
     label: Option<String>,
     name: String,
     slot: Slot,
+    /// Only if it may have a length or precision.
+    ty: Option<TypeName>,
     outer: Option<Arc<Entry>>,
 }
 
@@ -29,26 +33,30 @@ impl Scope {
         }
     }
 
-    pub fn add(&mut self, label: Option<&str>, name: &str, slot: Slot) {
+    pub fn add(&mut self, label: Option<&str>, name: &str, slot: Slot, ty: Option<TypeName>) {
         let outer = self.innermost.take();
         self.innermost = Some(Arc::new(Entry {
             label: label.map(String::from),
             name: name.to_owned(),
             slot,
+            ty,
             outer,
         }));
     }
 
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(self.innermost.as_deref(), |entry| entry.outer.as_deref())
+    }
+
     /// Finds `first` or `first.second`, and says how many of the two parts it took.
     pub fn find(&self, first: &str, second: Option<&str>) -> Option<(Slot, usize)> {
-        let entries =
-            || std::iter::successors(self.innermost.as_deref(), |entry| entry.outer.as_deref());
-        let labelled = entries().find(|entry| {
+        let labelled = self.entries().find(|entry| {
             Some(entry.name.as_str()) == second && entry.label.as_deref() == Some(first)
         });
         match labelled {
             Some(entry) => Some((entry.slot, 2)),
-            None => entries()
+            None => self
+                .entries()
                 .find(|entry| entry.name == first)
                 .map(|entry| (entry.slot, 1)),
         }
@@ -62,5 +70,12 @@ impl Variables for Scope {
 
     fn on_conflict(&self) -> NameConflict {
         self.conflict
+    }
+
+    fn declared_type(&self, index: usize) -> Option<&TypeName> {
+        self.entries()
+            .find(|entry| entry.slot == index)?
+            .ty
+            .as_ref()
     }
 }

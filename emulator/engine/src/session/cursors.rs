@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use emulator_syntax::ast::{FetchDirection, Query, Statement};
-use emulator_types::{Error, Result, bail, error};
+use emulator_types::{Error, Result, Value, bail, error};
 
 use super::Session;
 use crate::{Column, Outcome, Parameters, Prepared};
 
 struct OpenCursor {
     result: Outcome,
+    /// For each row, what WHERE CURRENT OF finds it by. Empty if the query is no plain SELECT.
+    keys: Vec<Value>,
     /// From 1. Zero is before the first row, and one past the count is after the last.
     position: i64,
     hold: bool,
@@ -72,10 +74,42 @@ impl Session {
         if !hold && self.depth == 0 && self.transaction.block != super::transaction::Block::Batch {
             self.require_block("DECLARE CURSOR")?;
         }
-        let result =
-            Prepared::new(Statement::Query(Box::new(query.clone()))).execute(self, parameters)?;
+        let result = self.cursor_rows(query, parameters)?;
         self.open_cursor(Some(name), result, hold)?;
         Ok(Outcome::command("DECLARE CURSOR"))
+    }
+
+    /// A query's result for [`Self::open_cursor`], with the keys of its rows.
+    pub(crate) fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome> {
+        let declaration = Statement::DeclareCursor {
+            name: String::new(),
+            scroll: None,
+            hold: false,
+            query: Box::new(query.clone()),
+        };
+        Prepared::new(declaration).execute(self, parameters)
+    }
+
+    /// The keys of the row on which a cursor stands.
+    pub(crate) fn current_row_keys(&self, name: &str) -> Result<Value> {
+        let cursor = self.cursors.open.get(name).ok_or_else(|| undefined(name))?;
+        if !cursor.is_new {
+            bail!(
+                INVALID_CURSOR_STATE,
+                "cursor \"{name}\" is held from a previous transaction"
+            );
+        }
+        if !(1..=cursor.result.rows.len() as i64).contains(&cursor.position) {
+            bail!(
+                INVALID_CURSOR_STATE,
+                "cursor \"{name}\" is not positioned on a row"
+            );
+        }
+        Ok(cursor
+            .keys
+            .get(cursor.position as usize - 1)
+            .cloned()
+            .unwrap_or_default())
     }
 
     /// The columns of an open cursor.
@@ -88,7 +122,7 @@ impl Session {
     pub(crate) fn open_cursor(
         &mut self,
         name: Option<&str>,
-        result: Outcome,
+        mut result: Outcome,
         hold: bool,
     ) -> Result<String> {
         let name = name.map(String::from).unwrap_or_else(|| {
@@ -98,10 +132,18 @@ impl Session {
         if self.cursors.open.contains_key(&name) {
             bail!(DUPLICATE_CURSOR, "cursor \"{name}\" already exists");
         }
+        let mut keys = Vec::new();
+        if let [shown @ .., last] = &result.columns[..]
+            && last.name == crate::bind::ROW_KEYS
+        {
+            keys.extend(result.rows.iter_mut().filter_map(Vec::pop));
+            result.columns = shown.into();
+        }
         self.cursors.open.insert(
             name.clone(),
             OpenCursor {
                 result,
+                keys,
                 position: 0,
                 hold,
                 is_new: true,

@@ -10,6 +10,7 @@ mod control;
 mod copy;
 mod cursors;
 mod env;
+mod explain;
 mod functions;
 mod input;
 mod limits;

@@ -125,7 +125,7 @@ impl Session {
             let statement = Prepared::new(parsed.statement);
             let run = |session: &mut Self| match (statement.statement(), source.copy_data) {
                 (Statement::Copy(copy), Some(data)) => session.copy_from(copy, data).map(drop),
-                _ => session.run(&statement, &[]).map(drop),
+                _ => session.run_unread(&statement, Default::default()).map(drop),
             };
             match statement.statement() {
                 Statement::Transaction(Transaction::Begin { .. }) if nesting.nested => {

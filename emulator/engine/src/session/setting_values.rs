@@ -24,6 +24,7 @@ pub(super) struct Values {
     /// The isolation level is REPEATABLE READ or SERIALIZABLE.
     pub repeatable: bool,
     pub replica: bool,
+    pub row_security: bool,
 }
 
 /// A checked change of one setting.
@@ -63,6 +64,7 @@ impl Values {
             read_only: false,
             repeatable: false,
             replica: false,
+            row_security: true,
         }
     }
 
@@ -98,6 +100,7 @@ impl Values {
             "timezone" => self.time_zone = text(),
             "statement_timeout" => self.statement_timeout = timeout(),
             "lock_timeout" => self.lock_timeout = timeout(),
+            "row_security" => self.row_security = &*text() == "on",
             "transaction_read_only" => self.read_only = &*text() == "on",
             "transaction_isolation" => self.repeatable = !text().starts_with("read "),
             "session_replication_role" => self.replica = &*text() == "replica",
@@ -105,6 +108,13 @@ impl Values {
         }
         self.entries.retain(|(entry, _)| *entry != name);
         self.entries.extend(value.map(|value| (name, value)));
+    }
+}
+
+impl super::Session {
+    /// The setting `row_security`. When it is off, a query that policies would filter fails.
+    pub(crate) fn allows_row_security(&self) -> bool {
+        self.settings.current.row_security
     }
 }
 

@@ -21,6 +21,8 @@ pub fn statement(query: Query) -> Statement {
 /// Runs `source` once, for `reader` to read.
 pub fn with_source(source: Statement, reader: Query) -> Query {
     let cte = Cte {
+        search: None,
+        cycle: None,
         name: SOURCE.into(),
         columns: Vec::new(),
         materialized: Some(true),

@@ -1,9 +1,10 @@
 //! Which table columns each view shows, so that views inherit their tables' keys.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use emulator_engine::Session;
+use emulator_engine::bind::writable_columns;
 use emulator_engine::catalog::{Catalog, Oid, Relation, RelationKind, TriggerEvent};
 
 /// A relation and a column position.
@@ -12,6 +13,8 @@ type Origin = (Oid, usize);
 pub struct Views {
     /// For each column of each view, the table column that it shows unchanged.
     origins: BTreeMap<Oid, Vec<Option<Origin>>>,
+    /// Those that can be written through with no trigger.
+    writable: BTreeSet<Oid>,
 }
 
 impl Views {
@@ -40,6 +43,11 @@ impl Views {
             .map(|(view, columns)| (*view, columns.iter().map(base).collect()));
         Self {
             origins: origins.collect(),
+            writable: direct
+                .keys()
+                .copied()
+                .filter(|view| writable_columns(session, *view).contains(&true))
+                .collect(),
         }
     }
 
@@ -129,29 +137,9 @@ impl Views {
                     .triggers
                     .iter()
                     .any(|t| t.for_each_row && t.events.contains(&event));
-                instead || (self.tables(relation).len() == 1 && is_simple(relation))
+                instead || self.writable.contains(&relation.oid)
             }
             _ => false,
         }
     }
-}
-
-/// Whether a view selects plainly from one relation, which lets Postgres write through it.
-fn is_simple(view: &Relation) -> bool {
-    use emulator_syntax::ast::{Distinct, FromItem, QueryBody};
-    let Some(Ok(query)) = view
-        .query
-        .as_ref()
-        .map(|query| emulator_syntax::parse_query(query.sql()))
-    else {
-        return false;
-    };
-    let QueryBody::Select(select) = &query.body else {
-        return false;
-    };
-    matches!(select.from[..], [FromItem::Table(_)])
-        && (query.with.is_none() && query.limit.is_none() && query.offset.is_none())
-        && (select.distinct == Distinct::No
-            && select.group_by.is_empty()
-            && select.having.is_none())
 }

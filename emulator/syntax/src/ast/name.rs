@@ -83,13 +83,6 @@ pub struct Sourced<T> {
     pub text: String,
 }
 
-/// A bare identifier whose position matters for errors.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Identifier {
-    pub name: String,
-    pub position: u32,
-}
-
 /// `name [= value]` in an option list. A namespace stays in the name: `toast.fillfactor`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NamedOption {

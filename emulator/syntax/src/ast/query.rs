@@ -105,9 +105,29 @@ pub struct Cte {
     pub name: String,
     pub columns: Vec<String>,
     pub materialized: Option<bool>,
-    /// A query, `INSERT`, `UPDATE`, `DELETE` or `MERGE`; `Unsupported` with `SEARCH` or `CYCLE`.
+    /// A query, `INSERT`, `UPDATE`, `DELETE` or `MERGE`.
     pub statement: Statement,
+    pub search: Option<Search>,
+    pub cycle: Option<Cycle>,
     pub position: u32,
+}
+
+/// `SEARCH DEPTH | BREADTH FIRST BY columns SET sequence`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Search {
+    pub breadth_first: bool,
+    pub columns: Vec<String>,
+    pub sequence: String,
+}
+
+/// `CYCLE columns SET mark [TO found DEFAULT otherwise] USING path`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cycle {
+    pub columns: Vec<String>,
+    pub mark: String,
+    pub found: Expr,
+    pub otherwise: Expr,
+    pub path: String,
 }
 
 /// An entry of `FROM`.
@@ -121,7 +141,8 @@ pub enum FromItem {
     },
     Function(Box<FunctionSource>),
     Join(Box<Join>),
-    /// `TABLESAMPLE`, `XMLTABLE` or `JSON_TABLE`.
+    Sample(Box<TableSample>),
+    /// `XMLTABLE`
     Unsupported {
         feature: String,
         position: u32,
@@ -134,6 +155,15 @@ pub struct TableRef {
     pub name: QualifiedName,
     pub only: bool,
     pub alias: Option<Alias>,
+}
+
+/// `table TABLESAMPLE method (args) [REPEATABLE (seed)]`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TableSample {
+    pub table: TableRef,
+    pub method: QualifiedName,
+    pub args: Vec<Expr>,
+    pub seed: Option<Expr>,
 }
 
 /// `AS name (columns)`

@@ -382,9 +382,14 @@ impl Parser<'_> {
                 value: None,
             });
         }
+        let statement = if self.at_any(&["create", "declare", "execute", "refresh"]) {
+            self.statement()?
+        } else {
+            self.data_statement()?
+        };
         Ok(Statement::Explain {
             options,
-            statement: Box::new(self.statement()?),
+            statement: Box::new(statement),
         })
     }
 }

@@ -126,7 +126,7 @@ fn depth_is_bounded() {
             chain("+1"),
             chain("::int"),
             chain(" union select 1"),
-            "explain ".repeat(20_000),
+            "create schema s ".repeat(20_000),
             format!(
                 "table a union select from t {}",
                 "cross join t ".repeat(20_000)

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::Planner;
 use super::access::{equality_on, selectivity};
-use super::pushdown::split_independent;
+use super::pushdown::{is_movable, see_through, split_independent};
 use crate::plan::{Expr, Hashed, Join, JoinKind, Plan, Slot};
 
 /// One of the inputs of a tree of inner joins.
@@ -45,6 +45,7 @@ impl Planner {
         let (mut members, mut conditions) = (Vec::new(), Vec::new());
         flatten(plan, &mut members, &mut conditions);
         conditions.extend(outer_conditions);
+        let late = take_late_outputs(&mut members, &mut conditions);
         let (mut pending, volatile) = split_independent(conditions, &[]);
         let mut joined: Option<Plan> = None;
         while !members.is_empty() {
@@ -58,7 +59,7 @@ impl Planner {
                 Some(left) => self.attach(left, JoinKind::Inner, next.plan, ready),
             });
         }
-        joined.unwrap_or_default().filter(volatile)
+        joined.unwrap_or_default().filter(volatile).project(late)
     }
 
     /// Joins `right` to a planned `left`, by look-up where it can and else through a hash table.
@@ -145,6 +146,44 @@ fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>
             plan,
         }),
     }
+}
+
+/// Takes out the computed columns of subqueries and views that the join itself does not read. As
+/// in Postgres, they are computed for the rows that it keeps, and so cannot fail on the others.
+fn take_late_outputs(members: &mut [Member], conditions: &mut [Expr]) -> Vec<(Slot, Expr)> {
+    let read: Vec<Slot> = members.iter().flat_map(|it| it.free.clone()).collect();
+    let mut late = Vec::new();
+    for member in members {
+        let start = late.len();
+        let mut plan = &mut member.plan;
+        // Those that an output which stays may read.
+        let mut needed = read.clone();
+        while let Plan::Project { input, outputs } = plan {
+            let copies: Vec<_> = outputs
+                .iter()
+                .filter(|it| it.1.as_slot().is_some())
+                .cloned()
+                .collect();
+            for condition in conditions.iter_mut() {
+                see_through(condition, &copies);
+                condition.collect_slots(&mut needed);
+            }
+            let moved: Vec<_> = outputs
+                .extract_if(.., |(slot, expr)| {
+                    !needed.contains(slot) && is_movable(expr)
+                })
+                .collect();
+            member
+                .written
+                .retain(|slot| moved.iter().all(|it| it.0 != *slot));
+            late.splice(start..start, moved);
+            outputs
+                .iter()
+                .for_each(|(_, expr)| expr.collect_slots(&mut needed));
+            plan = input;
+        }
+    }
+    late
 }
 
 /// The position of the member to join next. Ties go to the one that was written first.

@@ -32,7 +32,7 @@ impl Planner {
             Plan::Project { outputs, .. } => {
                 conditions
                     .iter_mut()
-                    .for_each(|condition| follow_copies(condition, outputs));
+                    .for_each(|condition| see_through(condition, outputs));
                 split_independent(
                     conditions,
                     &outputs.iter().map(|it| it.0).collect::<Vec<_>>(),
@@ -74,15 +74,37 @@ fn split_on_keys(
     split_independent(conditions, &written)
 }
 
-/// Makes a condition read the originals of the slots that a projection merely copies.
-fn follow_copies(expr: &mut Expr, outputs: &[(Slot, Expr)]) {
-    if let Op::Slot(slot) = &mut expr.op {
-        let output = outputs.iter().find(|output| output.0 == *slot);
-        *slot = output
-            .and_then(|(_, source)| source.as_slot())
-            .unwrap_or(*slot);
+/// Makes a condition read what a projection reads, and not what it writes. It can then run first,
+/// as in Postgres, and no other column is computed for a row that it drops.
+pub(super) fn see_through(condition: &mut Expr, outputs: &[(Slot, Expr)]) {
+    // Views on views could otherwise double a condition at each level.
+    const MOST_PARTS: usize = 200;
+    let mut parts = 0;
+    let is_large = condition.any(&mut |_| {
+        parts += 1;
+        parts > MOST_PARTS
+    });
+    substitute(condition, outputs, is_large);
+}
+
+fn substitute(expr: &mut Expr, outputs: &[(Slot, Expr)], only_copies: bool) {
+    let Op::Slot(slot) = expr.op else {
+        for arg in &mut expr.args {
+            substitute(arg, outputs, only_copies);
+        }
+        return;
+    };
+    if let Some((_, source)) = outputs.iter().find(|output| output.0 == slot)
+        && (source.as_slot().is_some() || (!only_copies && is_movable(source)))
+    {
+        *expr = Expr {
+            bytewise: expr.bytewise,
+            ..source.clone()
+        };
     }
-    expr.args
-        .iter_mut()
-        .for_each(|arg| follow_copies(arg, outputs));
+}
+
+/// Whether an output may be computed elsewhere, or more than once, at little cost.
+pub(super) fn is_movable(output: &Expr) -> bool {
+    !output.has_subquery() && !output.is_volatile()
 }

@@ -121,7 +121,21 @@ impl Compiler<'_> {
             .enclosing
             .last()
             .and_then(|enclosing| enclosing.label.as_deref());
-        self.scope.add(label, name, slot);
+        self.scope.add(label, name, slot, self.modified_type(slot));
+    }
+
+    /// A variable's type as it was written, if that may give it a length or precision.
+    fn modified_type(&self, slot: Slot) -> Option<TypeName> {
+        match &self.variables[slot].ty {
+            DeclaredType::Named(name)
+                if !name.modifiers.is_empty()
+                    || matches!(name.copied_from, Some(CopiedType::Type(_))) =>
+            {
+                Some(name.clone())
+            }
+            DeclaredType::SameAs { slot, .. } => self.modified_type(*slot),
+            _ => None,
+        }
     }
 
     /// Compiles the inside of a block or loop, whose names end with it.

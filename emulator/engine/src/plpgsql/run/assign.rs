@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emulator_types::{Array, Record, RecordShape, Result, Type, Value, bail, error};
 
-use crate::bind::shape_of;
+use crate::bind::{shape_of, unassigned_record};
 use crate::execute::{self, Step};
 use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, PathStep, Slot, Target};
@@ -89,15 +89,7 @@ impl Frame<'_> {
         let name = &self.program.variables[slot].name;
         let record = match (&self.values[slot], self.types[slot]) {
             (Value::Record(record), _) => record.clone(),
-            (_, Type::RECORD) => {
-                return Err(error!(
-                    OBJECT_NOT_IN_PREREQUISITE_STATE,
-                    "record \"{name}\" is not assigned yet"
-                )
-                .with_detail(
-                    "The tuple structure of a not-yet-assigned record is indeterminate.",
-                ));
-            }
+            (_, Type::RECORD) => return Err(unassigned_record(name)),
             (_, ty) => match shape_of(session, ty) {
                 Some(shape) => Arc::new(Record::new(
                     shape.clone(),
@@ -147,7 +139,8 @@ impl Frame<'_> {
         if steps.is_empty() {
             return convert_loosely(session, value, from, ty, typmod);
         }
-        execute::assign_path(session, whole, ty, &steps, value, from)
+        let changed = execute::assign_path(session, whole, ty, &steps, value, from)?;
+        convert(session, changed, ty, ty, typmod)
     }
 
     fn with_slice_replaced(
@@ -209,6 +202,15 @@ impl Frame<'_> {
                 &targets[0],
                 Record::new(shape.clone(), row).into(),
                 Type::RECORD,
+            );
+        }
+        if targets
+            .chunks(1)
+            .any(|target| self.takes_whole_row(session, target))
+        {
+            bail!(
+                SYNTAX_ERROR,
+                "record variable cannot be part of multiple-item INTO list"
             );
         }
         let mut fields = row.into_iter().zip(shape.types.iter().copied());

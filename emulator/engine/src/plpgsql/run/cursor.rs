@@ -4,6 +4,7 @@ use emulator_syntax::ast::FetchDirection;
 use emulator_types::{Result, Type, bail, error};
 
 use super::row_shape;
+use super::sql::Wanted;
 use crate::Session;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Opening, Slot, Target};
@@ -20,7 +21,7 @@ impl Frame<'_> {
             let (value, ty) = self.evaluate(session, argument)?;
             self.assign(session, &(*slot).into(), value, ty)?;
         }
-        let rows = self.rows(session, &opening.source)?;
+        let rows = self.rows(session, &opening.source, Wanted::ForCursor)?;
         let name = session
             .open_cursor(self.values[opening.cursor].as_text(), rows, hold)
             .map_err(|mut error| {

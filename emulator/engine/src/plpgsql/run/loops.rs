@@ -6,6 +6,7 @@ use emulator_syntax::ast::FetchDirection;
 use emulator_types::{Array, Result, Type, Value, bail, error};
 
 use super::row_shape;
+use super::sql::Wanted;
 use crate::Session;
 use crate::bind::type_name;
 use crate::plpgsql::frame::Frame;
@@ -70,7 +71,7 @@ impl Frame<'_> {
                 })
             }
             Driver::Rows { targets, source } => {
-                let outcome = self.rows(session, source)?;
+                let outcome = self.rows(session, source, Wanted::All)?;
                 let shape = row_shape(&outcome.columns);
                 if outcome.rows.is_empty() {
                     self.assign_row(session, targets, &shape, None)?;

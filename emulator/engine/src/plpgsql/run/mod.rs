@@ -176,15 +176,15 @@ impl Frame<'_> {
     }
 
     fn handle(&mut self, session: &mut Session, block: &Block, error: Error) -> Result<Flow> {
-        let Some(handler) = block
-            .handlers
-            .iter()
-            .find(|handler| handler.catches(error.code))
-        else {
+        // Postgres would have had no error to catch for what the emulator lacks, so OTHERS would give a
+        // wrong answer in silence. It still catches that in a migration or seed, so that a project loads.
+        let is_lack = error.is_unsupported();
+        let by_name_only = is_lack && session.origin.is_none();
+        let catches = |handler: &&Handler| handler.catches(error.code, by_name_only);
+        let Some(handler) = block.handlers.iter().find(catches) else {
             return Err(error);
         };
-        if error.code == SqlState::FEATURE_NOT_SUPPORTED {
-            // Postgres may well have had no error to catch, so the handler must not hide why.
+        if is_lack {
             let context = self.context(session, self.location);
             session
                 .notes
@@ -204,10 +204,13 @@ impl Frame<'_> {
 }
 
 impl Handler {
-    fn catches(&self, raised: SqlState) -> bool {
+    fn catches(&self, raised: SqlState, by_name_only: bool) -> bool {
         self.conditions.iter().any(|condition| match condition {
             Some(code) => code.catches(raised),
-            None => !matches!(raised, SqlState::QUERY_CANCELED | SqlState::ASSERT_FAILURE),
+            None => {
+                !by_name_only
+                    && !matches!(raised, SqlState::QUERY_CANCELED | SqlState::ASSERT_FAILURE)
+            }
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error, format_type};
+use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error};
 
 use super::row_shape;
+use super::sql::Wanted;
 use crate::Session;
-use crate::bind::type_name;
+
 use crate::execute::Returned;
 use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, Flow, RowSource};
@@ -116,7 +117,7 @@ impl Frame<'_> {
                 {
                     *ty = Type::UNKNOWN;
                 }
-                require_same_fields(session, &returned, &shape.types, mismatch)?;
+                require_same_fields(session, &returned, shape, mismatch)?;
                 convert(
                     session,
                     Record::new(shape.clone(), record.values.clone()).into(),
@@ -138,7 +139,7 @@ impl Frame<'_> {
     }
 
     pub(super) fn return_query(&mut self, session: &mut Session, source: &RowSource) -> Result<()> {
-        let outcome = self.rows(session, source)?;
+        let outcome = self.rows(session, source, Wanted::All)?;
         let shape = self.query_result_shape(session, row_shape(&outcome.columns))?;
         self.record_count(outcome.rows.len() as u64);
         self.results
@@ -155,11 +156,12 @@ impl Frame<'_> {
         session: &Session,
         queried: Arc<RecordShape>,
     ) -> Result<Option<Arc<RecordShape>>> {
-        let (shape, returns) = (self.result_shape(), [self.signature.returns]);
-        if shape.is_none() && returns == [Type::RECORD] {
+        let (shape, returns) = (self.result_shape(), self.signature.returns);
+        if shape.is_none() && returns == Type::RECORD {
             return Ok(Some(queried));
         }
-        let expected = shape.map_or(&returns[..], |shape| &shape.types);
+        let single = RecordShape::new(Type::RECORD, vec![String::new()], vec![returns]);
+        let expected = shape.map_or(&single, |shape| shape);
         require_same_fields(
             session,
             &queried,
@@ -170,34 +172,34 @@ impl Frame<'_> {
     }
 }
 
-/// Postgres converts no field of a returned row: even `varchar` for `text` is an error.
+/// Postgres converts no field of a returned row: even `varchar` for `text` is an error, and so is
+/// `numeric` for `numeric(8, 2)`.
 fn require_same_fields(
     session: &Session,
     row: &RecordShape,
-    expected: &[Type],
+    expected: &RecordShape,
     message: &str,
 ) -> Result<()> {
-    let returned = &row.types;
-    let returned_name = |index: usize| match returned[index].info() {
-        Some(_) if row.typmods[index] >= 0 => format_type(returned[index], row.typmods[index]),
-        _ => type_name(session, returned[index]),
+    let name = |shape: &RecordShape, at: usize| {
+        session
+            .catalog()
+            .type_name(&session.search_path(), shape.types[at], shape.typmods[at])
     };
-    let detail = match returned
-        .iter()
-        .zip(expected)
-        .position(|(returned, expected)| returned != expected)
-    {
-        Some(index) => format!(
+    let differs = |at: &usize| {
+        row.types[*at] != expected.types[*at]
+            || (expected.typmods[*at] >= 0 && row.typmods[*at] != expected.typmods[*at])
+    };
+    let (count, expected_count) = (row.types.len(), expected.types.len());
+    let detail = match (0..count.min(expected_count)).find(differs) {
+        Some(at) => format!(
             "Returned type {} does not match expected type {} in column {}.",
-            returned_name(index),
-            type_name(session, expected[index]),
-            index + 1
+            name(row, at),
+            name(expected, at),
+            at + 1
         ),
-        None if returned.len() == expected.len() => return Ok(()),
+        None if count == expected_count => return Ok(()),
         None => format!(
-            "Number of returned columns ({}) does not match expected column count ({}).",
-            returned.len(),
-            expected.len()
+            "Number of returned columns ({count}) does not match expected column count ({expected_count})."
         ),
     };
     Err(error!(DATATYPE_MISMATCH, "{message}").with_detail(detail))

@@ -12,6 +12,16 @@ use crate::plpgsql::stack::statement_line;
 use crate::session::syntax_error;
 use crate::{Outcome, Parameters, Prepared, Session};
 
+/// Which of a statement's rows are read.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted {
+    None,
+    First(usize),
+    All,
+    /// All, each with what WHERE CURRENT OF finds it by.
+    ForCursor,
+}
+
 impl Frame<'_> {
     /// Sets `ROW_COUNT` and `FOUND`.
     pub(super) fn record_count(&mut self, count: u64) {
@@ -20,8 +30,13 @@ impl Frame<'_> {
     }
 
     /// The whole result of a statement that must return rows.
-    pub(super) fn rows(&self, session: &mut Session, source: &RowSource) -> Result<Outcome> {
-        let outcome = self.execute_source(session, source, None)?;
+    pub(super) fn rows(
+        &self,
+        session: &mut Session,
+        source: &RowSource,
+        wanted: Wanted,
+    ) -> Result<Outcome> {
+        let outcome = self.execute_source(session, source, wanted)?;
         if outcome.columns.is_empty() && outcome.tag != "SELECT" {
             bail!(
                 INVALID_CURSOR_DEFINITION,
@@ -36,20 +51,17 @@ impl Frame<'_> {
         &self,
         session: &mut Session,
         source: &RowSource,
-        limit: Option<usize>,
+        wanted: Wanted,
     ) -> Result<Outcome> {
         match source {
-            RowSource::Static(sql) => self.execute_static(session, sql, limit),
-            RowSource::Dynamic { command, using } => self.execute_dynamic(session, command, using),
+            RowSource::Static(sql) => self.execute_static(session, sql, wanted),
+            RowSource::Dynamic { command, using } => {
+                self.execute_dynamic(session, command, using, wanted)
+            }
         }
     }
 
-    fn execute_static(
-        &self,
-        session: &mut Session,
-        sql: &Sql,
-        limit: Option<usize>,
-    ) -> Result<Outcome> {
+    fn execute_static(&self, session: &mut Session, sql: &Sql, wanted: Wanted) -> Result<Outcome> {
         if let Statement::Transaction(control) = sql.prepared.statement()
             && !matches!(control, Transaction::SetModes { .. })
         {
@@ -64,7 +76,7 @@ impl Frame<'_> {
             &sql.prepared,
             &sql.text,
             self.parameters(&sql.scope),
-            limit,
+            wanted,
         );
         outcome.map_err(|error| in_statement(error, &sql.text))
     }
@@ -74,6 +86,7 @@ impl Frame<'_> {
         session: &mut Session,
         command: &Expression,
         using: &[Expression],
+        wanted: Wanted,
     ) -> Result<Outcome> {
         let Some(text) = self.evaluate_text(session, command)? else {
             bail!(
@@ -97,12 +110,23 @@ impl Frame<'_> {
             .mark(self.location, Some(&text.as_str().into()));
         let mut last = Outcome::command("empty");
         for parsed in parse_statements(&text).map_err(syntax_error)? {
+            let own_text = &text[parsed.span];
+            if matches!(parsed.statement, Statement::CreateTableAs(_))
+                && first_word(own_text) != "CREATE"
+            {
+                return Err(error!(FEATURE_NOT_SUPPORTED, "EXECUTE of SELECT ... INTO is not implemented").with_hint("You might want to use EXECUTE ... INTO or EXECUTE CREATE TABLE ... AS instead."));
+            }
+            // A query that is built runs to its end, however few rows are read.
+            let wanted = match wanted {
+                Wanted::First(_) => Wanted::All,
+                other => other,
+            };
             let outcome = self.execute(
                 session,
                 &Prepared::new(parsed.statement),
-                &text[parsed.span],
+                own_text,
                 parameters,
-                None,
+                wanted,
             );
             last = outcome.map_err(|error| in_statement(error, &text))?;
         }
@@ -115,7 +139,7 @@ impl Frame<'_> {
         prepared: &Prepared,
         text: &str,
         parameters: Parameters,
-        limit: Option<usize>,
+        wanted: Wanted,
     ) -> Result<Outcome> {
         if self
             .function
@@ -127,16 +151,18 @@ impl Frame<'_> {
                 "{command} is not allowed in a non-volatile function"
             );
         }
-        match (prepared.statement(), limit) {
-            (Statement::Query(_), Some(limit)) => {
+        match (prepared.statement(), wanted) {
+            (Statement::Query(_), Wanted::First(limit)) => {
                 prepared.execute_limited(session, parameters, limit)
             }
+            (Statement::Query(query), Wanted::ForCursor) => session.cursor_rows(query, parameters),
+            (_, Wanted::None) => session.run_unread(prepared, parameters),
             _ => session.run_with(prepared, parameters),
         }
     }
 
     pub(super) fn perform(&mut self, session: &mut Session, sql: &Sql) -> Result<()> {
-        let count = self.execute_static(session, sql, None)?.count;
+        let count = self.execute_static(session, sql, Wanted::All)?.count;
         self.record_count(count);
         Ok(())
     }
@@ -147,12 +173,13 @@ impl Frame<'_> {
         source: &RowSource,
         into: Option<&Destination>,
     ) -> Result<()> {
-        let outcome = self.execute_source(
-            session,
-            source,
-            into.map(|into| if into.strict { 2 } else { 1 }),
-        )?;
         let is_static = matches!(source, RowSource::Static(_));
+        let wanted = match into {
+            Some(into) => Wanted::First(if into.strict { 2 } else { 1 }),
+            None if is_static => Wanted::All,
+            None => Wanted::None,
+        };
+        let outcome = self.execute_source(session, source, wanted)?;
         let changes_rows = matches!(&*outcome.tag, "INSERT" | "UPDATE" | "DELETE" | "MERGE");
         self.row_count = outcome.count;
         if let RowSource::Static(sql) = source
@@ -200,7 +227,7 @@ impl Frame<'_> {
     ) -> Result<()> {
         let Outcome {
             columns, mut rows, ..
-        } = self.execute_static(session, &call.sql, None)?;
+        } = self.execute_static(session, &call.sql, Wanted::All)?;
         let was_called = |function: &&std::sync::Arc<Function>| {
             let outputs = function
                 .outputs()
@@ -276,6 +303,11 @@ fn writing_command(statement: &Statement, text: &str) -> Option<String> {
         Statement::CreateTable(_) => "CREATE TABLE".into(),
         Statement::CreateTableAs(_) => "CREATE TABLE AS".into(),
         Statement::Drop(drop) => format!("DROP {}", drop.kind.keyword()),
-        _ => text.split_whitespace().next()?.to_ascii_uppercase(),
+        _ => first_word(text),
     })
+}
+
+fn first_word(statement: &str) -> String {
+    let mut words = statement.split(|it: char| !it.is_ascii_alphabetic());
+    words.next().unwrap_or_default().to_ascii_uppercase()
 }

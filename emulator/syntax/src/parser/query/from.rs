@@ -2,7 +2,7 @@
 
 use crate::ast::{
     Alias, Expr, ExprKind, FromItem, FunctionCall, FunctionSource, Join, JoinCondition, JoinKind,
-    SourceFunction, TableRef, TypedName,
+    SourceFunction, TableRef, TableSample, TypedName,
 };
 use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
@@ -101,14 +101,13 @@ impl Parser<'_> {
             only,
             alias: self.alias()?,
         };
-        let position = self.position();
         if self.eat("tablesample") {
-            self.call()?;
-            self.after("repeatable", Self::skip_parentheses)?;
-            return Ok(FromItem::Unsupported {
-                feature: "TABLESAMPLE".into(),
-                position,
-            });
+            return Ok(FromItem::Sample(Box::new(TableSample {
+                table,
+                method: self.function_name()?,
+                args: self.tuple(Self::expr)?,
+                seed: self.after("repeatable", |p| p.parenthesized(Self::expr))?,
+            })));
         }
         Ok(FromItem::Table(table))
     }

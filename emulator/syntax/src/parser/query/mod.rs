@@ -10,8 +10,8 @@ pub(super) use select::SelectInto;
 use super::Parser;
 use super::expression::constant;
 use crate::ast::{
-    Cte, Expr, Literal, LockStrength, LockWait, Locking, OrderBy, Query, QueryBody, SetOperator,
-    Statement, With,
+    Cte, Cycle, Expr, Literal, LockStrength, LockWait, Locking, OrderBy, Query, QueryBody, Search,
+    SetOperator, With,
 };
 use crate::error::{Result, SyntaxError};
 
@@ -91,34 +91,48 @@ impl Parser<'_> {
         let columns = self.optional_tuple(Self::name)?;
         self.expect("as")?;
         let materialized = self.choice(&[("materialized", true), ("not materialized", false)]);
-        let mut statement = self.parenthesized(|p| p.nested(Self::preparable))?;
-        if self.eat("search") {
-            self.expect_any(&["depth first by", "breadth first by"])?;
-            self.tracking_columns()?;
-            statement = Statement::Unsupported("SEARCH in a recursive query".into());
-        }
-        if self.eat("cycle") {
-            self.tracking_columns()?;
-            self.after("to", Self::primary)?;
-            self.after("default", Self::primary)?;
-            self.expect("using")?;
-            self.name()?;
-            statement = Statement::Unsupported("CYCLE in a recursive query".into());
-        }
         Ok(Cte {
             name,
             columns,
             materialized,
-            statement,
+            statement: self.parenthesized(|p| p.nested(Self::preparable))?,
+            search: self.after("search", Self::search)?,
+            cycle: self.after("cycle", Self::cycle)?,
             position,
         })
     }
 
-    /// `columns SET column`
-    fn tracking_columns(&mut self) -> Result<String> {
-        self.list(Self::name)?;
+    fn search(&mut self) -> Result<Search> {
+        let breadth_first =
+            self.expect_choice(&[("depth first by", false), ("breadth first by", true)])?;
+        let columns = self.list(Self::name)?;
         self.expect("set")?;
-        self.name()
+        Ok(Search {
+            breadth_first,
+            columns,
+            sequence: self.name()?,
+        })
+    }
+
+    fn cycle(&mut self) -> Result<Cycle> {
+        let columns = self.list(Self::name)?;
+        self.expect("set")?;
+        let mark = self.name()?;
+        let [mut found, mut otherwise] =
+            [true, false].map(|value| constant(Literal::Bool(value), self.position()));
+        if self.eat("to") {
+            found = self.primary()?;
+            self.expect("default")?;
+            otherwise = self.primary()?;
+        }
+        self.expect("using")?;
+        Ok(Cycle {
+            columns,
+            mark,
+            found,
+            otherwise,
+            path: self.name()?,
+        })
     }
 
     fn unions(&mut self) -> Result<Query> {
@@ -185,6 +199,14 @@ impl Parser<'_> {
         }
         if !locked_first {
             self.locking(query)?;
+        }
+        if query.with_ties
+            && query
+                .locking
+                .iter()
+                .any(|it| it.wait == LockWait::SkipLocked)
+        {
+            return Err(self.error("SKIP LOCKED and WITH TIES options cannot be used together"));
         }
         Ok(())
     }
