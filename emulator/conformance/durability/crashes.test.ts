@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { findBinary, type LaunchedEmulator } from "supabase-emulator";
 import { expect, onTestFinished, test } from "vitest";
@@ -97,6 +98,36 @@ test("after kill -9 during a migration, none of it is applied", async () => {
   expect(await labels(await workspace.serve())).toHaveLength(81);
 });
 
+test("after kill -9 during the first load, the next start loads it all", async () => {
+  const seed = "insert into entries (label) values ('seeded');";
+  const workspace = new Workspace({
+    ...project,
+    "seed.sql": `${seed} select pg_sleep(60);`,
+  });
+  const args = ["serve", "--data", "data", "--port", "0"];
+  const doomed = spawn(findBinary(), args, {
+    cwd: workspace.path,
+    stdio: "ignore",
+  });
+  onTestFinished(() => void doomed.kill("SIGKILL"));
+  await expect.poll(() => log(workspace)).toBeGreaterThan(0);
+  doomed.kill("SIGKILL");
+  await once(doomed, "exit");
+
+  workspace.writeProject({ "seed.sql": seed });
+  expect(await labels(await workspace.serve())).toEqual(["seeded"]);
+});
+
+test("after kill -9, commands do not look for the dead server", async () => {
+  const workspace = new Workspace(project);
+  await (await workspace.serve()).stop("SIGKILL");
+  const announcement = join(workspace.path, "data/server.json");
+  expect(existsSync(announcement)).toBe(true);
+  const args = ["sql", "--data", "data", "-c", "table entries"];
+  expect(await workspace.run(args)).toMatchObject({ code: 0 });
+  expect(existsSync(announcement)).toBe(false);
+});
+
 test.runIf(process.platform === "linux")(
   "a disk that takes no more gives an error, and recovers",
   async () => {
@@ -120,15 +151,16 @@ test.runIf(process.platform === "linux")(
     expect(await labels(server)).toEqual(["before"]);
 
     limitFiles("unlimited");
+    expect((await bucket.upload("after", padding)).error).toBeNull();
     expect(
       (await entries.insert({ label: "after", padding })).error,
     ).toBeNull();
     await server.stop("SIGKILL");
     const restarted = await workspace.serve();
     expect((await labels(restarted)).sort()).toEqual(["after", "before"]);
-    expect((await restarted.admin().storage.from("files").list()).data).toEqual(
-      [],
-    );
+    expect(
+      (await restarted.admin().storage.from("files").list()).data,
+    ).toMatchObject([{ name: "after" }]);
   },
 );
 
@@ -147,5 +179,35 @@ test.for(["SIGTERM", "SIGINT"] as const)(
     expect(await server.stop(signal)).toBe(0);
     expect(await running).toBe("ended");
     expect(await labels(await workspace.serve())).toEqual(["kept"]);
+  },
+);
+
+test.runIf(process.platform === "linux").for(["SIGTERM", "SIGINT"] as const)(
+  "%s ends a function's process, even one in an endless loop",
+  async (signal) => {
+    const resolve = createRequire(import.meta.url).resolve;
+    const deno = join(resolve("deno/bin.cjs"), "../deno");
+    const server = await new Workspace({
+      "emulator.toml": `deno = ${JSON.stringify(deno)}`,
+      "functions/spin/index.ts": `Deno.serve(({ method }) => {
+        if (method === "GET") return Response.json(Deno.pid);
+        console.log("spinning");
+        for (;;);
+      });`,
+    }).serve();
+    const { functions } = server.anon();
+    const { data: pid } = await functions.invoke("spin", { method: "GET" });
+    const isAlive = () => {
+      try {
+        return !readFileSync(`/proc/${pid}/status`, "utf8").includes("zombie");
+      } catch {
+        return false;
+      }
+    };
+    onTestFinished(() => void (isAlive() && process.kill(pid, "SIGKILL")));
+    void functions.invoke("spin");
+    await expect.poll(server.output).toContain("spinning");
+    expect(await server.stop(signal)).toBe(0);
+    await expect.poll(isAlive).toBe(false);
   },
 );

@@ -36,7 +36,7 @@ struct Pool(Arc<Mutex<HashMap<String, Slot>>>);
 pub async fn worker_for(call: &Call, source: &Source) -> Result<Arc<Worker>, Failure> {
     let pool = call.sandbox.state(|| {
         let pool = Pool::default();
-        tokio::spawn(sweep(Arc::downgrade(&pool.0), call.sandbox.closed()));
+        tokio::spawn(sweep(Arc::downgrade(&pool.0)));
         pool
     });
     let slot = pool
@@ -72,17 +72,11 @@ pub async fn worker_for(call: &Call, source: &Source) -> Result<Arc<Worker>, Fai
     Ok(worker)
 }
 
-/// Ends idle processes, and all of them when the sandbox closes.
-async fn sweep(slots: Weak<Mutex<HashMap<String, Slot>>>, closed: impl Future<Output = ()>) {
-    tokio::pin!(closed);
+/// Ends idle processes.
+async fn sweep(slots: Weak<Mutex<HashMap<String, Slot>>>) {
     loop {
-        let is_closed = tokio::time::timeout(SWEEP_INTERVAL, &mut closed)
-            .await
-            .is_ok();
+        tokio::time::sleep(SWEEP_INTERVAL).await;
         let Some(slots) = slots.upgrade() else { return };
-        if is_closed {
-            return slots.lock().clear();
-        }
         for mut slot in slots
             .lock()
             .values()

@@ -18,10 +18,10 @@ const MAX_LINE_BYTES: u64 = 16 * 1024;
 /// What `prelude.js` prints before the port.
 const LISTENING: &str = "\u{1}listening ";
 
-/// Dropping it ends the process.
+/// Dropping it ends the process, and so does closing its sandbox.
 pub struct Worker {
     pub port: u16,
-    child: Mutex<Child>,
+    child: Arc<Mutex<Child>>,
 }
 
 impl Worker {
@@ -47,13 +47,13 @@ impl Worker {
         let (Some(output), Some(errors)) = (child.stdout.take(), child.stderr.take()) else {
             return Err(Failure::Boot("Deno's output cannot be read.".into()));
         };
+        let child = Arc::new(Mutex::new(child));
+        let running = Arc::downgrade(&child);
+        sandbox.on_close(move || drop(running.upgrade().map(|child| child.lock().start_kill())));
         tokio::spawn(log().follow(output, Some(announce)));
         let first_error = tokio::spawn(log().follow(errors, None));
         match tokio::time::timeout(BOOT_LIMIT, announced).await {
-            Ok(Ok(port)) => Ok(Self {
-                port,
-                child: Mutex::new(child),
-            }),
+            Ok(Ok(port)) => Ok(Self { port, child }),
             Ok(Err(_)) => {
                 let cause = tokio::time::timeout(Duration::from_secs(1), first_error).await;
                 Err(Failure::Boot(

@@ -23,6 +23,7 @@ pub struct Sandbox {
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// True once closed. Every send, true or not, also drops the realtime sockets.
     closed: watch::Sender<bool>,
+    on_close: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
 }
 
 /// The state of a sandbox at one moment. Cloning is cheap.
@@ -55,6 +56,7 @@ impl Sandbox {
             log: RequestLog::new(sink),
             states: Mutex::default(),
             closed: watch::Sender::new(false),
+            on_close: Mutex::default(),
         }
     }
 
@@ -126,6 +128,18 @@ impl Sandbox {
     /// Tells all that runs in this sandbox to end.
     pub fn close(&self) {
         self.closed.send_replace(true);
+        let actions = std::mem::take(&mut *self.on_close.lock());
+        actions.into_iter().for_each(|action| action());
+    }
+
+    /// Has closing do something before it returns. A task that awaits [`Sandbox::closed`] may not
+    /// run again before the process ends.
+    pub fn on_close(&self, action: impl FnOnce() + Send + 'static) {
+        self.on_close.lock().push(Box::new(action));
+        let is_closed = *self.closed.borrow();
+        if is_closed {
+            self.close();
+        }
     }
 
     /// Resolves when the sandbox is deleted or the server stops.

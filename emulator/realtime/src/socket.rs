@@ -114,7 +114,7 @@ impl Socket {
             () = write(&client.peer, session.clone()) => None,
             () = disconnected => None,
             () = client.peer.overflowed() => {
-                log(format!("The client fell more than {} MB behind.", MAX_QUEUED_BYTES >> 20));
+                log(format!("The client fell more than {} MiB behind.", MAX_QUEUED_BYTES >> 20));
                 None
             }
         };

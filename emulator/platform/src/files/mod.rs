@@ -198,3 +198,41 @@ impl FileStore {
             .or_insert(file);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::{Duration, Instant};
+
+    use emulator_engine::{Access, Database, Identity};
+    use emulator_types::Error;
+
+    use super::*;
+    use crate::Sandbox;
+
+    #[test]
+    fn a_file_released_while_a_snapshot_is_under_way_is_in_it() {
+        let directory = tempfile::tempdir().unwrap();
+        let on_disk = FileStore::on_disk(directory.path().to_owned());
+        for files in [on_disk, FileStore::default()] {
+            let id = files.put(b"deed").unwrap();
+            let sandbox = Sandbox::new(None, Database::memory().unwrap(), files, None);
+            let snapshot = thread::scope(|scope| {
+                // The open transaction keeps the snapshot from finishing.
+                let writer = Identity::new("postgres");
+                let taking = sandbox.database.transaction(Access::Write, &writer, |_| {
+                    let taking = scope.spawn(|| sandbox.snapshot());
+                    let since = Instant::now();
+                    while !sandbox.files.held.is_locked() {
+                        assert!(since.elapsed() < Duration::from_secs(8));
+                        thread::yield_now();
+                    }
+                    sandbox.files.release(id).unwrap();
+                    Ok::<_, Error>(taking)
+                });
+                taking.unwrap().join().unwrap().unwrap()
+            });
+            assert!(snapshot.files.open(id).unwrap().is_some());
+        }
+    }
+}

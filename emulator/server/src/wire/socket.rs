@@ -47,7 +47,7 @@ impl Socket {
         loop {
             match PgWireFrontendMessage::decode(&mut self.input, &self.context) {
                 Ok(Some(message)) => return Ok(Some(message)),
-                Ok(None) if self.input.len() <= MAX_MESSAGE => {}
+                Ok(None) if self.declared_length() <= MAX_MESSAGE => {}
                 Ok(None) => return self.violation("the message is too long"),
                 Err(cause) => return self.violation(&cause.to_string()),
             }
@@ -63,6 +63,17 @@ impl Socket {
                 Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => return Ok(None),
                 Err(kind) => return Err(kind.into()),
             }
+        }
+    }
+
+    /// The length of the message that has begun to arrive. Those of the start-up have no kind
+    /// before it, and count as they come.
+    fn declared_length(&self) -> usize {
+        match self.input.first_chunk() {
+            Some(&[_kind, a, b, c, d]) if !self.context.awaiting_frontend_startup => {
+                u32::from_be_bytes([a, b, c, d]) as usize
+            }
+            _ => self.input.len(),
         }
     }
 
