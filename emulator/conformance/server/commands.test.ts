@@ -124,13 +124,14 @@ test("status gives the running server's URLs under the Supabase CLI's names", as
   );
 });
 
-test("init overwrites nothing, and --demo writes a project that checks", async () => {
+test("init overwrites nothing, and --demo writes a project with no warning", async () => {
   const { workspace } = await initialised();
   expect((await workspace.run(["init", "--demo"])).stderr).toContain(
     "already holds files",
   );
   await workspace.run(["init", "--demo", "--project", "demo"]);
-  expect((await workspace.run(["check", "--project", "demo"])).code).toBe(0);
+  const check = await workspace.run(["check", "--json", "--project", "demo"]);
+  expect([check.code, JSON.parse(check.stdout).problems]).toEqual([0, []]);
 });
 
 test("check lists every failure with its place", async () => {
