@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::failure::{Failure, Result};
 use crate::load::{Loader, as_postgres};
-use crate::project::{Location, Project};
+use crate::project::{Location, Project, migration_files};
 use crate::terminal::{self, Style};
 
 /// How much a problem matters.
@@ -68,11 +68,8 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
             false => (Severity::Error, failure),
         },
     ));
-    let migrations = project
-        .migrations
-        .iter()
-        .filter(|script| script.version().is_some());
-    findings.counts.push(("migrations", migrations.count()));
+    let migrations = migration_files(&project.config, &mut Vec::new())?;
+    findings.counts.push(("migrations", migrations.len()));
     let (counts, problems) = as_postgres(&sandbox.database, |session| {
         Ok((
             check::counts(session)?,

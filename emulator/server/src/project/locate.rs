@@ -28,9 +28,7 @@ impl Location {
                     "{given} is not a folder. Give --project a supabase/ folder or its parent."
                 )));
             }
-            Some(given) if given.join("supabase").is_dir() => {
-                Some(canonical(&given.join("supabase"))?)
-            }
+            Some(given) if is_parent(given) => Some(canonical(&given.join("supabase"))?),
             Some(given) => Some(canonical(given)?),
             None => here
                 .ancestors()
@@ -49,9 +47,8 @@ impl Location {
     }
 }
 
-/// Whether a folder named `supabase` is the project. One that merely lies above the current
-/// directory, such as a folder of checkouts, must also hold something of a project's.
-fn is_project(candidate: &Path, here: &Path) -> bool {
+/// Whether a folder holds something that only a project has.
+fn has_signs(folder: &Path) -> bool {
     const SIGNS: [&str; 7] = [
         "config.toml",
         "migrations",
@@ -61,9 +58,22 @@ fn is_project(candidate: &Path, here: &Path) -> bool {
         "users.toml",
         "emulator.toml",
     ];
+    SIGNS.iter().any(|sign| folder.join(sign).exists())
+}
+
+/// Whether `--project` names the project's parent. Running the Supabase CLI in the wrong place
+/// leaves a stray `supabase/supabase/`, which is not the project.
+fn is_parent(given: &Path) -> bool {
+    let inner = given.join("supabase");
+    let is_named = canonical(given).is_ok_and(|path| path.ends_with("supabase"));
+    inner.is_dir() && !(is_named && has_signs(given) && !has_signs(&inner))
+}
+
+/// Whether a folder named `supabase` is the project. One that merely lies above the current
+/// directory, such as a folder of checkouts, must also hold something of a project's.
+fn is_project(candidate: &Path, here: &Path) -> bool {
     candidate.is_dir()
-        && (candidate.parent() == Some(here)
-            || SIGNS.iter().any(|sign| candidate.join(sign).exists()))
+        && (has_signs(candidate) || candidate.parent() == Some(here) && is_parent(here))
 }
 
 /// On Windows it is not in the `\\?\` form, which Deno and other programs misread.

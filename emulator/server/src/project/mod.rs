@@ -10,7 +10,7 @@ use emulator_platform::{Config, Folder, Keys};
 use sha2::{Digest, Sha256};
 
 pub use locate::Location;
-pub use scripts::{Script, seed_files};
+pub use scripts::{Script, migration_files, seed_files};
 pub use stamp::Stamp;
 
 use crate::failure::{Failure, Result};

@@ -50,9 +50,9 @@ fn version_and_name(file_name: &str) -> Option<(&str, &str)> {
         .then_some((version, name))
 }
 
-/// The files that make the schema: `roles.sql`, then the migrations or else the declarative
-/// schemas. Files that the Supabase CLI would skip are added to `warnings`.
-pub fn schema_scripts(config: &Config, warnings: &mut Vec<Failure>) -> Result<Vec<Script>> {
+/// The migrations that the Supabase CLI applies, empty ones too. Those that it skips are added to
+/// `warnings`.
+pub fn migration_files(config: &Config, warnings: &mut Vec<Failure>) -> Result<Vec<String>> {
     let folder = &config.folder;
     let mut files = Vec::new();
     for name in folder
@@ -87,10 +87,19 @@ pub fn schema_scripts(config: &Config, warnings: &mut Vec<Failure>) -> Result<Ve
     }
     if !config.db.migrations_enabled {
         files.clear();
-    } else if files.is_empty() && config.db.schema_paths.is_empty() {
-        files = expand(folder, &["schemas/**/*.sql".to_owned()])?;
-    } else if files.is_empty() {
-        files = expand(folder, &config.db.schema_paths)?;
+    }
+    Ok(files)
+}
+
+/// The files that make the schema: `roles.sql`, then the migrations or else the declarative schemas.
+pub fn schema_scripts(config: &Config, warnings: &mut Vec<Failure>) -> Result<Vec<Script>> {
+    let folder = &config.folder;
+    let mut files = migration_files(config, warnings)?;
+    if files.is_empty() && config.db.migrations_enabled {
+        files = match &config.db.schema_paths[..] {
+            [] => expand(folder, &["schemas/**/*.sql".to_owned()])?,
+            paths => expand(folder, paths)?,
+        };
     }
     let files = std::iter::once("roles.sql".to_owned()).chain(files);
     files
