@@ -106,7 +106,12 @@ for (const [name, { source, seeds }] of Object.entries(targets)) {
   seeds.forEach((seed, at) => writeFileSync(join(corpus, `seed-${at}`), seed));
   const words = find(source, /("[!#-[\]-~]{1,24}")/g);
   writeFileSync(`${corpus}.words`, words.join("\n"));
-  const limits = ["-max_len=4096", "-timeout=5", "-rss_limit_mb=1024"];
+  const limits = [
+    "-max_len=4096",
+    "-len_control=0",
+    "-timeout=5",
+    "-rss_limit_mb=1024",
+  ];
   const flags = [`-dict=${corpus}.words`, `-max_total_time=${seconds}`];
   run(join(programs, name), [...limits, ...flags, corpus], output);
 }

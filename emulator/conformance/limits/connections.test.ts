@@ -1,6 +1,7 @@
 // The limits of realtime sockets and of the Postgres port.
 import { once } from "node:events";
 import { connect as connectSocket } from "node:net";
+import pg from "pg";
 import { describe, expect, onTestFinished } from "vitest";
 import WebSocket from "ws";
 import { testOn } from "../harness/index.js";
@@ -41,6 +42,18 @@ describe("realtime", () => {
     });
     expect(await ask(socket, "room", "phx_leave")).toMatchObject({
       status: "ok",
+    });
+  });
+
+  test("a sixth presence call in 30 seconds closes the channel", async ({
+    sandbox,
+  }) => {
+    const socket = await bareChannel(sandbox, quiet);
+    const untrack = () => ask(socket, "room", "presence", { event: "untrack" });
+    for (let call = 1; call <= 5; call++)
+      expect(await untrack()).toMatchObject({ status: "ok" });
+    expect(await untrack()).toMatchObject({
+      message: "Client presence rate limit exceeded",
     });
   });
 
@@ -92,6 +105,25 @@ describe("the Postgres port", () => {
     const [error] = await once(connection, "errorMessage");
     expect(error).toMatchObject({ code: "08P01" });
     expect(await value(await connect(sandbox.dbUrl), "select 1")).toBe(1);
+  });
+
+  test("a COPY over 256 MB is refused, and its connection lives on", async ({
+    sandbox,
+  }) => {
+    await sandbox.sql("create table lines (line text)");
+    const megabyte = Buffer.from(`${"x".repeat((1 << 20) - 1)}\n`);
+    const client = await connect(sandbox.dbUrl);
+    const refused = new Promise((tell) => {
+      const copy = new pg.Query("copy lines from stdin", [], tell);
+      copy.handleCopyInResponse = (connection) => {
+        for (let sent = 0; sent <= 256; sent++)
+          connection.sendCopyFromChunk(megabyte);
+        connection.endCopyFrom();
+      };
+      client.query(copy);
+    });
+    expect(await refused).toMatchObject({ code: "54000" });
+    expect(await value(client, "select count(*) from lines")).toBe("0");
   });
 
   test("connection 1,001 is refused until one closes", async ({ emulator }) => {

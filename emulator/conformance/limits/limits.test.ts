@@ -187,6 +187,17 @@ describe("a request past a limit is refused, and the server lives on", () => {
       expect(await rest(sandbox, path)).toEqual({ status: 200, text: "[]" });
   });
 
+  test("deep JSON in a user's metadata", async ({ sandbox }) => {
+    const signUp = (depth: number) =>
+      sandbox.anon().auth.signUp({
+        email: `${depth}@example.com`,
+        password: "a-password",
+        options: { data: JSON.parse(nested('{"a":', "1", "}", depth - 1)) },
+      });
+    expect((await signUp(128)).error?.code).toBe("bad_json");
+    expect((await signUp(127)).error).toBeNull();
+  });
+
   test("a large result of the control API", async ({ sandbox }) => {
     await expect(sandbox.sql("select wide()")).rejects.toMatchObject({
       code: "54000",
