@@ -52,13 +52,17 @@ impl Binder<'_> {
             order: self.aggregate_order(call, &applied.args)?,
             args: applied.args.clone(),
         };
-        // It belongs to the innermost query whose columns it reads.
-        let counts = self.reference_counts();
-        let innermost = counts.len().saturating_sub(1);
-        let depth = (0..references.len())
-            .rfind(|at| counts[*at] != references[*at])
-            .unwrap_or(innermost);
+        let depth = self.owning_level(&references);
         Ok(applied.like(Op::Slot(self.add_aggregate(depth, aggregate)?), Vec::new()))
+    }
+
+    /// An aggregate belongs to the innermost query whose columns it reads. `before` has the counts
+    /// of column references from before its arguments were bound.
+    fn owning_level(&self, before: &[usize]) -> usize {
+        let counts = self.reference_counts();
+        (0..before.len())
+            .rfind(|at| counts[*at] != before[*at])
+            .unwrap_or(counts.len().saturating_sub(1))
     }
 
     pub(super) fn aggregate_filter(&mut self, call: &ast::FunctionCall) -> Result<Option<Expr>> {
@@ -159,10 +163,12 @@ impl Binder<'_> {
     }
 
     pub(super) fn grouping_call(&mut self, args: &[ast::Expr]) -> Result<Expr> {
+        self.level();
+        let references = self.reference_counts();
         let args = self.exprs(args)?;
-        let slot = self.new_slot();
-        self.level().groupings.push((slot, args));
-        self.allow_aggregate(self.scope.levels.len() - 1, "grouping operations")?;
+        let (slot, depth) = (self.new_slot(), self.owning_level(&references));
+        self.allow_aggregate(depth, "grouping operations")?;
+        self.scope.levels[depth].groupings.push((slot, args));
         Ok(Expr::slot(slot, Type::INT4))
     }
 

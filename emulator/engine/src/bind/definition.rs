@@ -12,11 +12,12 @@ use emulator_types::{CastContext, Error, Result, Type, Value, Volatility, bail, 
 use serde::{Deserialize, Serialize};
 
 use super::compile::compile;
+use super::deparse::Printer;
 use super::names::{Names, Pins};
 use super::query::BoundQuery;
 use super::scope::{Clause, Item, ItemColumn, Scope};
 use super::{Binder, Purpose};
-use crate::catalog::Oid;
+use crate::catalog::{Oid, Relation};
 use crate::plan::{Expr, Op, Plan, Slot};
 use crate::prepared::{Parameters, PlanCache};
 use crate::session::syntax_error;
@@ -187,9 +188,7 @@ impl Definition {
         let none = Parameters::default();
         let program = self.derived.plans.get(session, none, |session| {
             compile(session, none, |binder| {
-                let rows = binder.subject_slots(self);
-                let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
-                let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
+                let (expr, _) = binder.over_new_rows(self)?;
                 Ok(BoundQuery {
                     plan: Plan::Unit,
                     columns: vec![ItemColumn::new(String::new(), expr)],
@@ -203,9 +202,7 @@ impl Definition {
     /// Whether a trigger's condition reads `OLD`, and whether it reads `NEW`.
     pub(crate) fn reads_rows(&self, session: &mut Session) -> Result<Vec<bool>> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
-        let rows = binder.subject_slots(self);
-        let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
-        let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
+        let (expr, rows) = binder.over_new_rows(self)?;
         Ok(rows.iter().map(|row| expr.reads_any(row)).collect())
     }
 
@@ -220,40 +217,34 @@ impl Definition {
         }
     }
 
-    /// The text that `pg_get_expr` and `pg_get_viewdef` give. What has a query on a table in it
-    /// is given as it was written.
+    /// The text that `pg_get_expr` gives.
     pub fn deparse(&self, session: &mut Session) -> Result<String> {
-        if self.kind == DefinitionKind::View {
-            return Ok(format!(" {};", self.sql));
-        }
-        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        self.text(session, false)
+    }
+
+    /// As [`Self::deparse`]. If `pretty`, it has only the parentheses that it needs.
+    pub(crate) fn text(&self, session: &Session, pretty: bool) -> Result<String> {
+        let (written, mut binder) = (self.expr()?, self.binder(session));
         let rows = binder.subject_slots(self);
         let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
-        let expr = binder.stored_expr(self, binder.scope.role, &rows)?;
-        let subject = self
-            .subject
-            .as_ref()
-            .and_then(|(oid, _)| binder.catalog.relation(*oid));
-        let columns = subject.into_iter().flat_map(|subject| &subject.columns);
-        let columns = columns.map(|column| emulator_syntax::quote_identifier(&column.name));
-        let names: Vec<String> = match self.kind {
-            DefinitionKind::DomainCheck => vec!["VALUE".to_owned()],
-            DefinitionKind::TriggerWhen => ["old", "new"]
-                .iter()
-                .flat_map(|row| columns.clone().map(move |it| format!("{row}.{it}")))
-                .collect(),
-            _ => columns.map(String::from).collect(),
-        };
-        Ok(super::deparse::deparse(session, &expr, &names)
-            .unwrap_or_else(|| format!("({})", self.sql)))
+        let items = binder.subject_items(self, &rows);
+        let bind = |binder: &mut Binder| binder.definition_body(self, written, &rows).ok();
+        let printed = Printer::new(binder, pretty).stored(items, bind);
+        Ok(printed.unwrap_or_else(|| format!("({})", self.sql)))
+    }
+
+    /// A binder that reads names as the definition meant them.
+    fn binder<'s>(&self, session: &'s Session) -> Binder<'s> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        binder.scope = Scope::of_definition(&self.pins, binder.scope.role);
+        binder
     }
 
     /// The columns of a view's query.
     pub fn view_columns(&self, session: &mut Session) -> Result<Vec<ViewColumn>> {
-        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
-        let bound =
-            binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))?;
-        Ok(view_columns(bound))
+        Ok(view_columns(
+            self.binder(session).typed_query(self.query()?)?,
+        ))
     }
 
     /// Runs a view's query, to fill a materialized view.
@@ -263,6 +254,15 @@ impl Definition {
         })?;
         Ok(execute::run(session, &program, &[], usize::MAX)?.rows)
     }
+}
+
+/// The text that `pg_get_viewdef` gives. `None` if the relation has no query.
+pub(crate) fn view_text(session: &Session, view: &Relation, pretty: bool) -> Option<String> {
+    let definition = view.query.as_ref()?;
+    let names: Vec<String> = view.columns.iter().map(|it| it.name.clone()).collect();
+    let printed =
+        Printer::new(definition.binder(session), pretty).view(definition.query().ok()?, &names);
+    Some(printed.unwrap_or_else(|| format!(" {};", definition.sql)))
 }
 
 fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
@@ -373,6 +373,16 @@ impl Binder<'_> {
         (0..count)
             .map(|_| self.new_slots(definition.row_width(self.catalog)))
             .collect()
+    }
+
+    /// A stored expression, and the slots of each row that it reads.
+    fn over_new_rows(&mut self, definition: &Definition) -> Result<(Expr, Vec<Vec<Slot>>)> {
+        let rows = self.subject_slots(definition);
+        let slices: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
+        Ok((
+            self.stored_expr(definition, self.scope.role, &slices)?,
+            rows,
+        ))
     }
 
     /// A stored expression over the rows in the given slots, reading other tables as `role`.

@@ -6,7 +6,7 @@ use emulator_syntax::ast::{self, ExprKind, IsTest, Literal, SqlValue};
 use emulator_types::{CastContext, Category, Error, Result, Type, bail, error, parse};
 
 use super::Binder;
-use super::operator::is_constructor;
+use super::operator::{allow_copies, is_constructor};
 use super::subquery::numbered_row;
 use crate::plan::{Comparison, Expr, Op};
 
@@ -101,7 +101,11 @@ impl Binder<'_> {
                 negated,
                 symmetric,
             } => {
-                let (operand, low, high) = (self.expr(operand)?, self.expr(low)?, self.expr(high)?);
+                let [mut operand, mut low, mut high] =
+                    [self.expr(operand)?, self.expr(low)?, self.expr(high)?];
+                [&mut operand, &mut low, &mut high]
+                    .into_iter()
+                    .try_for_each(|it| allow_copies(it, 4))?;
                 let mut ways = vec![self.between(&operand, low.clone(), high.clone(), *negated)?];
                 if *symmetric {
                     ways.push(self.between(&operand, high, low, *negated)?);

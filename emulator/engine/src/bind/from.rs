@@ -264,18 +264,8 @@ impl Binder<'_> {
             }
             JoinCondition::Natural => self.using(join.kind, None, None, start, middle)?,
         };
-        if join.alias.is_some() {
-            let items = self
-                .level()
-                .items
-                .split_off(start)
-                .into_iter()
-                .filter(|item| item.unqualified);
-            let columns = items
-                .flat_map(|item| item.columns)
-                .filter(|column| !column.hidden)
-                .collect();
-            self.add_item(Item::new(None, columns).aliased(join.alias.as_ref())?)?;
+        if let Some(alias) = &join.alias {
+            self.alias_join(start, alias)?;
         }
         Ok(match join.kind {
             Inner => left.join(JoinKind::Inner, right, conditions),
@@ -285,8 +275,22 @@ impl Binder<'_> {
         })
     }
 
+    /// Puts one item, with all their columns, in place of those of a join.
+    pub(super) fn alias_join(&mut self, start: usize, alias: &ast::Alias) -> Result<()> {
+        let items = self
+            .level()
+            .items
+            .split_off(start)
+            .into_iter()
+            .filter(|item| item.unqualified);
+        let columns = items
+            .flat_map(|item| item.columns)
+            .filter(|column| !column.hidden);
+        self.add_item(Item::new(None, columns.collect()).aliased(Some(alias))?)
+    }
+
     /// Lets the items of one side of an outer join tell a missing row from a row of nulls.
-    pub(super) fn nullable(&mut self, side: Plan, items: std::ops::Range<usize>) -> Plan {
+    fn nullable(&mut self, side: Plan, items: std::ops::Range<usize>) -> Plan {
         let present = self.new_slot();
         for item in &mut self.level().items[items] {
             item.present.get_or_insert(present);
@@ -295,7 +299,7 @@ impl Binder<'_> {
     }
 
     /// The conditions of USING, or with no names of NATURAL. Adds the item of merged columns.
-    fn using(
+    pub(super) fn using(
         &mut self,
         kind: ast::JoinKind,
         names: Option<&Vec<String>>,

@@ -114,7 +114,7 @@ impl Binder<'_> {
     }
 
     /// One key, or the several of `(a, b)`.
-    fn group_unit(
+    pub(super) fn group_unit(
         &mut self,
         written: &ast::Expr,
         columns: &mut [ItemColumn],

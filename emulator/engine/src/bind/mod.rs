@@ -46,8 +46,9 @@ mod update;
 mod visibility;
 mod window;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use emulator_syntax::ast;
 use emulator_types::{Error, Result, Type};
 
 pub use coerce::can_assign;
@@ -58,6 +59,7 @@ pub(crate) use compile::{
     compile_expression, compile_statement, describe_expression, describe_statement,
 };
 pub(crate) use cursor::ROW_KEYS;
+pub(crate) use definition::view_text;
 pub use definition::{Definition, DefinitionKind, Use, ViewColumn, define_expression, define_view};
 pub use names::resolve_type;
 pub(crate) use policy::explain_guard;
@@ -103,6 +105,8 @@ struct Binder<'a> {
     /// The views and the tables' policies that are being expanded.
     expanding: Vec<Oid>,
     subquery_count: usize,
+    /// For the printer: the syntax of each subquery, by its number.
+    written_subqueries: Option<HashMap<usize, ast::Query>>,
     depth: usize,
 }
 
@@ -124,6 +128,7 @@ impl<'a> Binder<'a> {
             uses: BTreeSet::new(),
             expanding: Vec::new(),
             subquery_count: 0,
+            written_subqueries: None,
             depth: 0,
         }
     }

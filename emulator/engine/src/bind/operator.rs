@@ -174,7 +174,9 @@ impl Binder<'_> {
             Less
         };
         let mut rest: Option<Expr> = None;
-        for (left, right) in pairs.into_iter().rev() {
+        for (mut left, mut right) in pairs.into_iter().rev() {
+            allow_copies(&mut left, 2)?;
+            allow_copies(&mut right, 2)?;
             rest = Some(match rest {
                 None => self.compare(comparison, left, right)?,
                 Some(rest) => {
@@ -229,7 +231,7 @@ impl Binder<'_> {
 
     pub(super) fn in_list(
         &mut self,
-        left: Expr,
+        mut left: Expr,
         list: &[ast::Expr],
         negated: bool,
     ) -> Result<Expr> {
@@ -248,6 +250,7 @@ impl Binder<'_> {
             is_scalar && items.len() > 1 && items.iter().all(|item| self.converts(item.ty, *ty))
         });
         let Some(element) = element else {
+            allow_copies(&mut left, items.len())?;
             let each = items
                 .into_iter()
                 .map(|item| self.compare(comparison, left.clone(), item));
@@ -317,6 +320,29 @@ pub(super) fn quantify(mut test: Expr, array: Expr, all: bool) -> Expr {
         }
         _ => Expr::predicate(Op::Quantified { all }, vec![left, array, test]),
     }
+}
+
+/// Refuses to make so many copies of an operand. Forms that repeat theirs, such as BETWEEN, would
+/// otherwise double at each level when they are nested.
+pub(super) fn allow_copies(operand: &mut Expr, copies: usize) -> Result<()> {
+    const MOST_PARTS: usize = 200_000;
+    fn parts(expr: &mut Expr) -> usize {
+        let mut count = 1 + expr.args.iter_mut().map(parts).sum::<usize>();
+        if let Op::Subquery(subquery) = &mut expr.op {
+            count += parts(&mut subquery.output);
+            subquery
+                .plan
+                .for_each_node(&mut |node| node.for_each_expr(&mut |expr| count += parts(expr)));
+        }
+        count
+    }
+    if (parts(operand) - 1).saturating_mul(copies) > MOST_PARTS {
+        bail!(
+            STATEMENT_TOO_COMPLEX,
+            "an expression repeats its operands too many times"
+        );
+    }
+    Ok(())
 }
 
 /// Whether it was written as `(a, b)` or `ROW(a, b)`.

@@ -53,7 +53,11 @@ impl Binder<'_> {
                 clause.trim_end_matches('s')
             );
         }
-        self.typed_query(query)
+        let bound = self.typed_query(query)?;
+        if let Some(written) = &mut self.written_subqueries {
+            written.insert(self.subquery_count + 1, query.clone());
+        }
+        Ok(bound)
     }
 
     pub(super) fn subquery_op(&mut self, kind: SubqueryKind, mut plan: Plan, output: Expr) -> Op {

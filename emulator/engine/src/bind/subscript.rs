@@ -5,6 +5,7 @@ use std::sync::Arc;
 use emulator_syntax::ast::{self, PathStep};
 use emulator_types::{CastContext, Category, RecordShape, Result, Type, bail, error};
 
+use super::operator::allow_copies;
 use super::scope::ItemColumn;
 use super::{Binder, shape_of};
 use crate::plan::{Expr, Op, Subscript};
@@ -75,7 +76,7 @@ impl Binder<'_> {
             .transpose()
     }
 
-    pub(super) fn all_fields(&self, record: Expr) -> Result<Vec<ItemColumn>> {
+    pub(super) fn all_fields(&self, mut record: Expr) -> Result<Vec<ItemColumn>> {
         let Some(shape) = self.shape(&record) else {
             if record.ty == Type::RECORD {
                 bail!(WRONG_OBJECT_TYPE, "record type has not been registered");
@@ -86,6 +87,7 @@ impl Binder<'_> {
                 self.type_name(record.ty)
             );
         };
+        allow_copies(&mut record, shape.names.len())?;
         let field = |(at, name): (usize, &String)| {
             ItemColumn::new(name, field_at(record.clone(), &shape, at))
         };

@@ -1,5 +1,7 @@
 //! Calls of window functions, and their windows.
 
+use std::ops::RangeInclusive;
+
 use emulator_syntax::ast::{self, FrameExclusion, FrameUnits};
 use emulator_types::{Category, Error, Result, Type, bail};
 
@@ -8,22 +10,38 @@ use super::scope::Clause;
 use crate::catalog::FunctionKind;
 use crate::plan::{Direction, Expr, Frame, FrameBound, Op, Window, WindowCall, WindowFunction};
 
-/// The function of that name that is no aggregate, with how many arguments it takes.
-fn pure_function(name: &str) -> Option<(WindowFunction, std::ops::RangeInclusive<usize>)> {
-    Some(match name {
-        "row_number" => (WindowFunction::RowNumber, 0..=0),
-        "rank" => (WindowFunction::Rank, 0..=0),
-        "dense_rank" => (WindowFunction::DenseRank, 0..=0),
-        "percent_rank" => (WindowFunction::PercentRank, 0..=0),
-        "cume_dist" => (WindowFunction::CumeDist, 0..=0),
-        "ntile" => (WindowFunction::Ntile, 1..=1),
-        "lag" => (WindowFunction::Lag, 1..=3),
-        "lead" => (WindowFunction::Lead, 1..=3),
-        "first_value" => (WindowFunction::FirstValue, 1..=1),
-        "last_value" => (WindowFunction::LastValue, 1..=1),
-        "nth_value" => (WindowFunction::NthValue, 2..=2),
-        _ => return None,
-    })
+/// The window functions that are no aggregates, with how many arguments each takes.
+static PURE_FUNCTIONS: [(&str, WindowFunction, RangeInclusive<usize>); 11] = [
+    ("row_number", WindowFunction::RowNumber, 0..=0),
+    ("rank", WindowFunction::Rank, 0..=0),
+    ("dense_rank", WindowFunction::DenseRank, 0..=0),
+    ("percent_rank", WindowFunction::PercentRank, 0..=0),
+    ("cume_dist", WindowFunction::CumeDist, 0..=0),
+    ("ntile", WindowFunction::Ntile, 1..=1),
+    ("lag", WindowFunction::Lag, 1..=3),
+    ("lead", WindowFunction::Lead, 1..=3),
+    ("first_value", WindowFunction::FirstValue, 1..=1),
+    ("last_value", WindowFunction::LastValue, 1..=1),
+    ("nth_value", WindowFunction::NthValue, 2..=2),
+];
+
+fn pure_function(name: &str) -> Option<(WindowFunction, RangeInclusive<usize>)> {
+    let (_, function, counts) = PURE_FUNCTIONS.iter().find(|it| it.0 == name)?;
+    Some((function.clone(), counts.clone()))
+}
+
+pub(super) fn function_name(function: &WindowFunction) -> Option<&'static str> {
+    Some(PURE_FUNCTIONS.iter().find(|it| it.1 == *function)?.0)
+}
+
+/// The frame of a window that has none written.
+pub(super) fn default_frame() -> Frame {
+    Frame {
+        units: FrameUnits::Range,
+        start: FrameBound::Unbounded,
+        end: FrameBound::CurrentRow,
+        exclusion: FrameExclusion::NoOthers,
+    }
 }
 
 pub(super) fn is_window_function(name: &str) -> bool {
@@ -208,7 +226,7 @@ impl Binder<'_> {
         })
     }
 
-    fn window(&mut self, written: &ast::Window) -> Result<(Window, Frame)> {
+    pub(super) fn window(&mut self, written: &ast::Window) -> Result<(Window, Frame)> {
         let mut window = Window {
             partition: self.exprs(&written.partition_by)?,
             ..Window::default()
@@ -232,12 +250,7 @@ impl Binder<'_> {
                 end: self.frame_bound(frame.units, &frame.end, &window.order)?,
                 exclusion: frame.exclusion,
             },
-            None => Frame {
-                units: FrameUnits::Range,
-                start: FrameBound::Unbounded,
-                end: FrameBound::CurrentRow,
-                exclusion: FrameExclusion::NoOthers,
-            },
+            None => default_frame(),
         };
         Ok((window, frame))
     }

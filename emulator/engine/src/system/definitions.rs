@@ -43,7 +43,7 @@ pub(super) fn tidy(text: &str, pretty: bool) -> &str {
 }
 
 fn expression(session: &mut Session, definition: &Definition, pretty: bool) -> Result<String> {
-    Ok(tidy(&definition.deparse(session)?, pretty).to_owned())
+    definition.text(session, pretty)
 }
 
 /// A column or a call stands bare, and any other expression in parentheses.
@@ -388,13 +388,11 @@ pub(super) fn of_trigger(session: &mut Session, args: &[Value]) -> Result<Value>
 /// `pg_get_viewdef`.
 pub(super) fn of_view(session: &mut Session, args: &[Value]) -> Result<Value> {
     let oid = super::names::oid_argument(session, emulator_types::Type::REGCLASS, &args[0])?;
-    let query = session
-        .catalog()
-        .relation(oid)
-        .and_then(|view| view.query.clone());
-    Ok(query
-        .map(|query| query.deparse(session))
-        .transpose()?
+    // The second argument is `pretty`, or a line's width, which implies it.
+    let pretty = args.get(1).is_some_and(|it| it.as_bool() != Some(false));
+    let view = session.catalog().relation(oid);
+    Ok(view
+        .and_then(|view| crate::bind::view_text(session, view, pretty))
         .into())
 }
 

@@ -221,6 +221,14 @@ impl Scan<'_> {
             .into())
     }
 
+    /// The query of a view, for a costly column.
+    fn view_text(&self, view: &crate::catalog::Relation) -> Value {
+        let text = self
+            .wants_text
+            .then(|| crate::bind::view_text(self.session, view, false));
+        text.flatten().into()
+    }
+
     /// The text of an expression, for a costly column.
     fn deparse(&mut self, definition: Option<&Definition>) -> Result<Value> {
         definition.map_or(Ok(Value::Null), |definition| {

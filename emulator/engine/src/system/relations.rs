@@ -468,7 +468,7 @@ fn rules(scan: &mut Scan) -> Result<()> {
         .relations()
         .filter(|relation| relation.query.is_some())
     {
-        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.deparse(view.query.as_ref())? }
+        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.view_text(view) }
     }
     Ok(())
 }

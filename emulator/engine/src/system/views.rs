@@ -96,7 +96,7 @@ fn views(scan: &mut Scan) -> Result<()> {
         .relations()
         .filter(|view| view.kind == RelationKind::View)
     {
-        emit! { scan, catalog.schema_name(view.schema), &view.name, catalog.role_name(view.owner), scan.deparse(view.query.as_ref())? }
+        emit! { scan, catalog.schema_name(view.schema), &view.name, catalog.role_name(view.owner), scan.view_text(view) }
     }
     Ok(())
 }
@@ -109,7 +109,7 @@ fn materialized_views(scan: &mut Scan) -> Result<()> {
     {
         emit! { scan,
             catalog.schema_name(view.schema), &view.name, catalog.role_name(view.owner),
-            !view.indexes.is_empty(), !view.unpopulated, scan.deparse(view.query.as_ref())?,
+            !view.indexes.is_empty(), !view.unpopulated, scan.view_text(view),
         }
     }
     Ok(())

@@ -59,7 +59,8 @@ impl Planner {
                 Some(left) => self.attach(left, JoinKind::Inner, next.plan, ready),
             });
         }
-        joined.unwrap_or_default().filter(volatile).project(late)
+        let plan = joined.unwrap_or_default().filter(volatile);
+        late.into_iter().rfold(plan, Plan::project)
     }
 
     /// Joins `right` to a planned `left`, by look-up where it can and else through a hash table.
@@ -150,11 +151,11 @@ fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>
 
 /// Takes out the computed columns of subqueries and views that the join itself does not read. As
 /// in Postgres, they are computed for the rows that it keeps, and so cannot fail on the others.
-fn take_late_outputs(members: &mut [Member], conditions: &mut [Expr]) -> Vec<(Slot, Expr)> {
+/// Each projection may read those after it.
+fn take_late_outputs(members: &mut [Member], conditions: &mut [Expr]) -> Vec<Vec<(Slot, Expr)>> {
     let read: Vec<Slot> = members.iter().flat_map(|it| it.free.clone()).collect();
     let mut late = Vec::new();
     for member in members {
-        let start = late.len();
         let mut plan = &mut member.plan;
         // Those that an output which stays may read.
         let mut needed = read.clone();
@@ -176,7 +177,7 @@ fn take_late_outputs(members: &mut [Member], conditions: &mut [Expr]) -> Vec<(Sl
             member
                 .written
                 .retain(|slot| moved.iter().all(|it| it.0 != *slot));
-            late.splice(start..start, moved);
+            late.push(moved);
             outputs
                 .iter()
                 .for_each(|(_, expr)| expr.collect_slots(&mut needed));

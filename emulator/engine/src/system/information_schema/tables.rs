@@ -221,7 +221,7 @@ fn views(scan: &mut Scan) -> Result<()> {
             }
         });
         let writable = yes_or_no(writable(scan, view)?.contains(&true));
-        emit! { scan, catalog.schema_name(view.schema), &view.name, scan.deparse(view.query.as_ref())?, check, writable, writable }
+        emit! { scan, catalog.schema_name(view.schema), &view.name, scan.view_text(view), check, writable, writable }
     }
     Ok(())
 }
