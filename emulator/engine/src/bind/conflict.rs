@@ -1,11 +1,12 @@
 //! ON CONFLICT, and the unique indexes that it means.
 
 use emulator_syntax::ast::{self, ConflictAction, ConflictTarget};
-use emulator_types::{Result, Value, bail, error};
+use emulator_types::{Result, Type, Value, bail, error, parse};
 
 use super::Binder;
 use super::scope::Clause;
 use super::target::{Target, TargetRow};
+use crate::Session;
 use crate::catalog::{Index, KeySource, Oid, Privileges, TriggerEvent};
 use crate::plan::{Comparison, Conflict, Expr, Op};
 
@@ -140,11 +141,33 @@ impl Binder<'_> {
             self.stored_expr(predicate, row.role, &[&row.slots])?
                 .conjuncts(&mut needed);
         }
+        let (mut keys, mut known) = (keys.to_vec(), known.clone());
+        for expr in keys
+            .iter_mut()
+            .chain(&mut indexed)
+            .chain(&mut needed)
+            .chain([&mut known])
+        {
+            read_literals(self.session, expr)?;
+        }
         let covers = |all: &[Expr], some: &[Expr]| some.iter().all(|each| all.contains(each));
-        Ok(covers(keys, &indexed)
-            && covers(&indexed, keys)
-            && needed.iter().all(|it| implies(known, it)))
+        Ok(covers(&keys, &indexed)
+            && covers(&indexed, &keys)
+            && needed.iter().all(|it| implies(&known, it)))
     }
+}
+
+/// Reads the dates and times that a statement leaves until it runs, as an index has read its own.
+fn read_literals(session: &Session, expr: &mut Expr) -> Result<()> {
+    if let (Op::Cast(_), [literal]) = (&expr.op, &expr.args[..])
+        && let (Type::UNKNOWN, Some(text)) =
+            (literal.ty, literal.as_constant().and_then(Value::as_text))
+    {
+        *expr = Expr::constant(parse(text, expr.ty, session)?, expr.ty);
+    }
+    expr.args
+        .iter_mut()
+        .try_for_each(|arg| read_literals(session, arg))
 }
 
 /// Whether `needed` holds of every row that `known` holds of, as far as a simple proof shows.

@@ -68,7 +68,7 @@ impl Binder<'_> {
             ExprKind::Cast { operand, ty } => self.cast(operand, ty),
             ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
             ExprKind::Call(call) => self.call(call),
-            ExprKind::SqlJson { value, .. } => self.expr(value),
+            ExprKind::SqlJson { value, .. } => self.sql_json(value),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
             ExprKind::Greatest(args) => {
                 self.unified("GREATEST", Op::Extreme(Ordering::Greater), args)
@@ -400,6 +400,21 @@ impl Binder<'_> {
             bytewise: is_bytewise_collation(collation)?,
             ..operand
         })
+    }
+
+    /// With no RETURNING, `JSON_OBJECT` and `JSON_ARRAY` make `jsonb` if any argument is that.
+    fn sql_json(&mut self, value: &ast::Expr) -> Result<Expr> {
+        self.note_lowered_form();
+        let bound = self.expr(value)?;
+        let has_jsonb = bound.args.iter().any(|arg| arg.ty == Type::JSONB);
+        match (&value.kind, &bound.op) {
+            (ExprKind::Call(call), Op::Call(_))
+                if has_jsonb && call.name.name.starts_with("json_construct") =>
+            {
+                self.builtin(&call.name.name.replacen("json", "jsonb", 1), bound.args)
+            }
+            _ => Ok(bound),
+        }
     }
 
     fn sql_value(&mut self, function: SqlValue, precision: Option<u32>) -> Result<Expr> {

@@ -45,6 +45,7 @@ fn precedes(key: &ast::OrderBy, value: &ast::Expr, tied: ast::Expr) -> ast::Expr
 
 impl Binder<'_> {
     pub(super) fn hypothetical_call(&mut self, call: &ast::FunctionCall) -> Result<Expr> {
+        self.note_lowered_form();
         let name = call.name.name.as_str();
         if call.args.len() != call.order_by.len() {
             bail!(

@@ -46,9 +46,8 @@ mod update;
 mod visibility;
 mod window;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use emulator_syntax::ast;
 use emulator_types::{Error, Result, Type};
 
 pub use coerce::can_assign;
@@ -105,8 +104,8 @@ struct Binder<'a> {
     /// The views and the tables' policies that are being expanded.
     expanding: Vec<Oid>,
     subquery_count: usize,
-    /// For the printer: the syntax of each subquery, by its number.
-    written_subqueries: Option<HashMap<usize, ast::Query>>,
+    /// Kept only for the printer.
+    written: Option<deparse::Written>,
     depth: usize,
 }
 
@@ -128,7 +127,7 @@ impl<'a> Binder<'a> {
             uses: BTreeSet::new(),
             expanding: Vec::new(),
             subquery_count: 0,
-            written_subqueries: None,
+            written: None,
             depth: 0,
         }
     }

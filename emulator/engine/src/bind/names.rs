@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
 use emulator_types::{
-    EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print,
-    typmod_from,
+    BareEnv, EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse,
+    print, typmod_from,
 };
 use serde::{Deserialize, Serialize};
 
@@ -345,13 +345,13 @@ impl Binder<'_> {
         match &mut self.scope.names {
             Names::Live => Ok(None),
             Names::Record(pins) => {
-                pins.moments.insert(key, print(&value, self.session));
+                pins.moments.insert(key, print(&value, &BareEnv));
                 Ok(Some(value))
             }
             Names::Replay(pins) => pins
                 .moments
                 .get(&key)
-                .map(|fixed| parse(fixed, ty, self.session))
+                .map(|fixed| parse(fixed, ty, &BareEnv))
                 .transpose(),
         }
     }

@@ -54,8 +54,10 @@ impl Binder<'_> {
             );
         }
         let bound = self.typed_query(query)?;
-        if let Some(written) = &mut self.written_subqueries {
-            written.insert(self.subquery_count + 1, query.clone());
+        if let Some(written) = &mut self.written {
+            written
+                .subqueries
+                .insert(self.subquery_count + 1, query.clone());
         }
         Ok(bound)
     }

@@ -5,6 +5,7 @@ use emulator_types::{Env, Type};
 
 use super::expression::{Parent, is_cast_call, is_symbol};
 use super::{Printer, quoted};
+use crate::bind::scope::ItemColumn;
 use crate::bind::window::{default_frame, function_name};
 use crate::plan::{
     AggregateCall, Call, Callee, Direction, Expr, Frame, FrameBound, Op, Slot, Spelling, Window,
@@ -39,10 +40,7 @@ impl Printer<'_> {
         if *keywords && let Some(text) = self.keyword_call(name, args) {
             return Some(text);
         }
-        // SQL/JSON is bound as calls of functions that Postgres does not have.
-        if name.starts_with("jsonb_item_") || (*keywords && name.contains("_construct_")) {
-            return None;
-        }
+
         let mut written = Vec::new();
         for arg in args.iter().take(*positional) {
             written.push(self.print(arg)?);
@@ -301,7 +299,15 @@ impl Printer<'_> {
     pub(super) fn key(&mut self, key: &Expr) -> Option<String> {
         let text = self.print(key)?;
         let is_call = match &key.op {
-            Op::Slot(slot) if self.columns.contains_key(slot) => return Some(text),
+            Op::Slot(slot) if let Some(column) = self.columns.get(slot) => {
+                let hides =
+                    |it: &ItemColumn| quoted(&it.name) == column.name && it.expr.op != key.op;
+                return Some(if self.outputs.iter().any(hides) {
+                    column.text(true)
+                } else {
+                    text
+                });
+            }
             Op::Const(_) if text.contains("::") => return Some(text),
             Op::Const(_) => return Some(format!("{text}::{}", self.type_name(key.ty, key.typmod))),
             Op::Slot(_) => true,

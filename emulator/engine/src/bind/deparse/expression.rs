@@ -324,8 +324,9 @@ impl Printer<'_> {
     fn subquery(&mut self, subquery: &Subquery) -> Option<String> {
         let written = self
             .binder
-            .written_subqueries
+            .written
             .as_ref()?
+            .subqueries
             .get(&subquery.id)?
             .clone();
         self.query(&written, Columns::UNNAMED)

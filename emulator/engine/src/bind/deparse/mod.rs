@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use emulator_syntax::{ast, quote_identifier};
 
 use super::Binder;
-use super::scope::{Clause, Item, Level};
+use super::scope::{Clause, Item, ItemColumn, Level};
 use crate::plan::{Expr, Slot};
 use query::Columns;
 
@@ -24,6 +24,23 @@ const INDENT: usize = 8;
 /// Stands for a line break until the end, when the spaces before each are taken off. No SQL text
 /// holds this character.
 const BREAK: char = '\0';
+
+/// What the printer needs to know of the syntax, and a bound expression has lost.
+#[derive(Default)]
+pub(super) struct Written {
+    /// By their numbers.
+    pub subqueries: HashMap<usize, ast::Query>,
+    has_lowered_form: bool,
+}
+
+impl Binder<'_> {
+    /// Notes a form that is bound as other calls, and so cannot be printed.
+    pub(super) fn note_lowered_form(&mut self) {
+        if let Some(written) = &mut self.written {
+            written.has_lowered_form = true;
+        }
+    }
+}
 
 /// A column of an item of FROM.
 #[derive(Clone)]
@@ -42,6 +59,8 @@ pub(super) struct Printer<'a> {
     columns: HashMap<Slot, ColumnName>,
     /// Whether columns are printed with their qualifiers.
     qualifies: bool,
+    /// The outputs of the innermost query, whose names hide those of columns in a sort key.
+    outputs: Vec<ItemColumn>,
     /// The names of the items of the enclosing queries.
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
@@ -51,13 +70,14 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     /// The binder is in the scope of the definition.
     pub fn new(mut binder: Binder<'a>, pretty: bool) -> Self {
-        binder.written_subqueries = Some(HashMap::new());
+        binder.written = Some(Written::default());
         Self {
             binder,
             pretty,
             indent: 0,
             columns: HashMap::new(),
             qualifies: false,
+            outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
         }
@@ -69,7 +89,8 @@ impl<'a> Printer<'a> {
             names,
             ..Columns::NAMED
         };
-        Some(finish(&self.query(query, columns)?) + ";")
+        let text = self.query(query, columns)? + ";";
+        self.finish(&text)
     }
 
     /// An expression that `bind` binds over `rows`: those of a table, `OLD` and `NEW`, or `VALUE`.
@@ -110,7 +131,16 @@ impl<'a> Printer<'a> {
             clause,
             ..Level::default()
         });
-        Some(finish(&self.bare(&expr)?))
+        let text = self.bare(&expr)?;
+        self.finish(&text)
+    }
+
+    fn finish(self, text: &str) -> Option<String> {
+        let lines: Vec<_> = text
+            .split(BREAK)
+            .map(|line| line.trim_end_matches(' '))
+            .collect();
+        (!self.binder.written?.has_lowered_form).then(|| lines.join("\n"))
     }
 
     /// Starts a line, so many columns in.
@@ -161,12 +191,4 @@ fn quoted(name: &str) -> String {
 fn name_list(names: &[String]) -> String {
     let each: Vec<_> = names.iter().map(|name| quoted(name)).collect();
     each.join(", ")
-}
-
-fn finish(text: &str) -> String {
-    let lines: Vec<_> = text
-        .split(BREAK)
-        .map(|line| line.trim_end_matches(' '))
-        .collect();
-    lines.join("\n")
 }

@@ -1,5 +1,7 @@
 //! Printing a query, clause by clause.
 
+use std::mem::take;
+
 use emulator_syntax::ast::{self, Distinct, GroupItem, LockWait, QueryBody, SetOperator};
 use emulator_types::Type;
 
@@ -53,7 +55,7 @@ fn has_clauses(query: &ast::Query) -> bool {
 
 impl Printer<'_> {
     pub(super) fn query(&mut self, query: &ast::Query, columns: Columns) -> Option<String> {
-        let (indent, qualifies) = (self.indent, self.qualifies);
+        let (indent, qualifies, outputs) = (self.indent, self.qualifies, take(&mut self.outputs));
         let (ctes, taken) = (self.binder.scope.ctes.len(), self.taken.len());
         if let Some(with) = &query.with {
             self.binder.declare_ctes(with).ok()?;
@@ -79,7 +81,7 @@ impl Printer<'_> {
             QueryBody::SetOperation { .. } => self.combination(query, columns)?,
         };
         self.depth -= 1;
-        (self.indent, self.qualifies) = (indent, qualifies);
+        (self.indent, self.qualifies, self.outputs) = (indent, qualifies, outputs);
         self.binder.scope.ctes.truncate(ctes);
         self.taken.truncate(taken);
         Some(text)
@@ -252,6 +254,8 @@ impl Printer<'_> {
         text += &from;
         text += &self.condition("  WHERE ", select.filter.as_ref())?;
         if !select.group_by.is_empty() {
+            // Here the name of a column comes before that of an output.
+            let hiding = take(&mut self.outputs);
             text += &self.clause("  GROUP BY ");
             text += if select.group_distinct {
                 "DISTINCT "
@@ -261,6 +265,7 @@ impl Printer<'_> {
             text += &self.each(&select.group_by, |it, item| {
                 it.group_item(item, &mut outputs, false)
             })?;
+            self.outputs = hiding;
         }
         text += &self.condition(" HAVING ", select.having.as_ref())?;
         if !select.windows.is_empty() {
@@ -275,7 +280,6 @@ impl Printer<'_> {
 
     /// Gives each output its type and the name that is printed.
     fn select_list(&mut self, outputs: &mut [ItemColumn], columns: Columns) -> Option<String> {
-        let mut entries = Vec::new();
         for (at, output) in outputs.iter_mut().enumerate() {
             if output.expr.ty == Type::UNKNOWN {
                 let ty = columns.types.get(at).copied().unwrap_or(Type::TEXT);
@@ -284,6 +288,10 @@ impl Printer<'_> {
             if let Some(name) = columns.names.get(at) {
                 output.name.clone_from(name);
             }
+        }
+        self.outputs = outputs.to_vec();
+        let mut entries = Vec::new();
+        for output in outputs {
             let mut entry = self.print(&output.expr)?;
             if self.whole_row(&output.expr).is_some() {
                 entry += &format!("::{}", self.type_name(output.expr.ty, -1));
@@ -359,17 +367,7 @@ impl Printer<'_> {
                 Key::Output(at) => &outputs[*at].expr,
                 Key::Expr(key) => key,
             };
-            // A bare name would mean the output that has it.
-            let is_hidden = |name: &String| {
-                outputs
-                    .iter()
-                    .any(|it| quoted(&it.name) == *name && it.expr != *key)
-            };
-            let text = match key.as_slot().and_then(|slot| it.columns.get(&slot)) {
-                Some(column) if is_hidden(&column.name) => column.text(true),
-                _ => it.key(key)?,
-            };
-            Some(text + direction_text(direction))
+            Some(it.key(key)? + direction_text(direction))
         })?;
         Some(self.clause("  ORDER BY ") + &keys)
     }

@@ -44,6 +44,32 @@ impl At {
     }
 }
 
+/// How a constructor or an aggregate makes its result.
+struct Output {
+    /// NULLs are left out.
+    absent: bool,
+    /// Keys must be unique.
+    unique: bool,
+    returning: Option<TypeName>,
+}
+
+impl Output {
+    /// The type that is built, which starts the name of the function.
+    fn built(&self) -> &'static str {
+        match &self.returning {
+            Some(ty) if ty.name.name == "jsonb" => "jsonb",
+            _ => "json",
+        }
+    }
+
+    fn returned(self, at: At, built: Expr) -> Expr {
+        match self.returning {
+            Some(ty) => at.cast(built, ty),
+            None => built,
+        }
+    }
+}
+
 /// The document, path and variables of a query function.
 pub(in crate::parser) type PathArguments = [Expr; 3];
 
@@ -121,25 +147,16 @@ impl Parser<'_> {
         unique == Some(true)
     }
 
-    /// Whether NULLs are left out, whether keys must be unique, the type that is built, and the
-    /// type that is returned.
-    fn json_output(&mut self, at: At, keyed: bool) -> Result<(bool, bool, &'static str, TypeName)> {
-        let absent = self
-            .choice(&[("absent on null", true), ("null on null", false)])
-            .unwrap_or(!keyed);
-        let unique = self.unique_keys();
-        let ty = self.json_returning()?.unwrap_or_else(|| at.ty("json"));
+    /// The clauses that end a constructor or an aggregate.
+    fn json_output(&mut self, keyed: bool) -> Result<Output> {
+        let absent = self.choice(&[("absent on null", true), ("null on null", false)]);
+        let output = Output {
+            absent: absent.unwrap_or(!keyed),
+            unique: self.unique_keys(),
+            returning: self.json_returning()?,
+        };
         self.expect(")")?;
-        Ok((
-            absent,
-            unique,
-            if ty.name.name == "jsonb" {
-                "jsonb"
-            } else {
-                "json"
-            },
-            ty,
-        ))
+        Ok(output)
     }
 
     fn json_constructor(&mut self, at: At) -> Result<Expr> {
@@ -153,27 +170,26 @@ impl Parser<'_> {
         } else {
             self.list(|p| p.json_entry(at, keyed))?
         };
-        let (absent, unique, built, ty) = self.json_output(at, keyed)?;
+        let output = self.json_output(keyed)?;
+        let (absent, unique, built) = (output.absent, output.unique, output.built());
         let function = format!(
             "{built}_construct_{}",
             if keyed { "object" } else { "array" }
         );
         let flags = [absent, unique].map(|flag| at.literal(Literal::Bool(flag)));
-        Ok(at.cast(
-            at.call(&function, [flags.to_vec(), entries.concat()].concat()),
-            ty,
-        ))
+        let args = [flags.to_vec(), entries.concat()].concat();
+        Ok(output.returned(at, at.call(&function, args)))
     }
 
     fn json_array_of_query(&mut self, at: At) -> Result<Expr> {
         let query = Box::new(self.query()?);
-        let (_, _, built, ty) = self.json_output(at, false)?;
+        let output = self.json_output(false)?;
         let alias = Some(Alias {
             name: "q".into(),
             columns: vec!["a".into()],
         });
         let expr = at.call(
-            &format!("{built}_agg_strict"),
+            &format!("{}_agg_strict", output.built()),
             vec![at.node(ExprKind::Column(vec!["q".into(), "a".into()]))],
         );
         let select = Select {
@@ -185,7 +201,7 @@ impl Parser<'_> {
             }],
             ..Select::default()
         };
-        Ok(at.cast(at.node(ExprKind::Subquery(Box::new(select.into()))), ty))
+        Ok(output.returned(at, at.node(ExprKind::Subquery(Box::new(select.into())))))
     }
 
     fn json_aggregate(&mut self, at: At) -> Result<Expr> {
@@ -199,7 +215,8 @@ impl Parser<'_> {
         let order_by = self
             .after("order by", |p| p.list(Self::sort_key))?
             .unwrap_or_default();
-        let (absent, unique, built, ty) = self.json_output(at, keyed)?;
+        let output = self.json_output(keyed)?;
+        let (absent, unique, built) = (output.absent, output.unique, output.built());
         let parts = [
             (true, built),
             (keyed, "_object"),
@@ -218,7 +235,7 @@ impl Parser<'_> {
             ..FunctionCall::default()
         };
         self.aggregate_clauses(&mut call)?;
-        Ok(at.cast(at.node(ExprKind::Call(Box::new(call))), ty))
+        Ok(output.returned(at, at.node(ExprKind::Call(Box::new(call)))))
     }
 
     fn json_conversion(&mut self, at: At) -> Result<Expr> {
