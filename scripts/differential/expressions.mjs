@@ -10,8 +10,8 @@ import { literal, quoted, typeName, types } from "./samples.mjs";
  * @type {[RegExp, ...string[]][]}
  */
 const textKinds = [
-  [/^regexp_replace$/, "text", "PATTERN", "REPLACEMENT", "FLAGS"],
-  [/^(regexp_|!?~\*?$|substring$)/, "text", "PATTERN", "FLAGS"],
+  [/^regexp_replace$/, "SUBJECT", "PATTERN", "REPLACEMENT", "FLAGS"],
+  [/^(regexp_|!?~\*?$|substring$)/, "SUBJECT", "PATTERN", "FLAGS"],
   [/^(!?~~\*?|(not)?like)$/, "text", "LIKE"],
   [/^(similar_to_escape|like_escape)$/, "LIKE"],
   [/^format$/, "FORMAT"],
@@ -111,6 +111,43 @@ const forms = [
   "pg_typeof(A)",
 ];
 
+/** The small languages inside SQL, each of which needs many more tries than a function does. */
+const languages = [
+  "to_char(<numeric>, <PICTURE>)",
+  "to_char(<float8>, <PICTURE>)",
+  "to_char(<float4>, <PICTURE>)",
+  "to_char(<int4>, <PICTURE>)",
+  "to_number(<AMOUNT>, <PICTURE>)",
+  "to_char(<timestamptz>, <TEMPLATE>)",
+  "to_char(<interval>, <TEMPLATE>)",
+  "to_timestamp(<MOMENT>, <TEMPLATE>)",
+  "to_timestamp(to_char(<timestamptz>, t), t) from (values (<TEMPLATE>)) v(t)",
+  "<DATE>::date",
+  "<DATE>::timestamptz",
+  "<DATE>::timetz",
+  "<SPAN>::interval",
+  "interval <SPAN> day to minute",
+  "<NUMBER>::numeric",
+  "<NUMBER>::int4",
+  "<NUMBER>::float8",
+  "<NUMBER>::money",
+  "regexp_match(<SUBJECT>, <PATTERN>)",
+  "regexp_replace(<SUBJECT>, <PATTERN>, <REPLACEMENT>, 'g')",
+  "<SUBJECT> ~* <PATTERN>",
+  "<jsonpath>",
+  "jsonb_path_query_array(<jsonb>, <jsonpath>, '{\"a\": 1}')",
+  "<jsonb> @? <jsonpath>",
+  "jsonb_path_query_array(<STAMPS>, <STAMP_PATH>)",
+  "jsonb_path_query_array_tz(<STAMPS>, <STAMP_PATH>)",
+  "to_tsvector(<PROSE>)",
+  "websearch_to_tsquery(<SEARCH>)",
+  "to_tsquery(<SEARCH>)",
+  "<tsvector> @@ <tsquery>",
+  "ts_rank(<tsvector>, <tsquery>), ts_rank_cd(<tsvector>, <tsquery>)",
+  "ts_headline(<PROSE>, <tsquery>, <OPTIONS>)",
+  "initcap(<text>), upper(<text>), lower(<text>), unaccent(<text>)",
+];
+
 /** Makes statements out of the signatures of built-ins. */
 export class Expressions {
   /**
@@ -127,7 +164,8 @@ export class Expressions {
   next() {
     const { random } = this;
     if (random.chance(0.12)) return this.cast();
-    if (random.chance(0.15)) return this.form();
+    if (random.chance(0.15)) return this.form(forms);
+    if (random.chance(0.25)) return this.form(languages);
     const name = random.pick(this.names);
     const overloads = this.signatures.filter((own) => own.name === name);
     const signature = random.pick(
@@ -166,10 +204,13 @@ export class Expressions {
     return `'${chars.join("")}'`;
   }
 
-  /** @returns {Statement} */
-  form() {
+  /**
+   * @param {string[]} choices
+   * @returns {Statement}
+   */
+  form(choices) {
     const { random } = this;
-    const [topic, type] = [random.pick(forms), random.pick(types)];
+    const [topic, type] = [random.pick(choices), random.pick(types)];
     const near = types.slice(Math.max(0, types.indexOf(type) - 3)).slice(0, 7);
     const sql = topic.replace(/\b[AB]\b(?!")|<([\w[\]]+)>/g, (letter, kind) => {
       if (kind)
@@ -226,9 +267,11 @@ export class Expressions {
    */
   arguments(name, argTypes) {
     const { random } = this;
-    const [, ...usual] = textKinds.find(([names]) => names.test(name)) ?? [];
-    /** @type {string[]} */
-    const kinds = usual;
+    const kinds =
+      textKinds
+        .find(([names]) => names.test(name))
+        ?.slice(1)
+        .map(String) ?? [];
     if (name === "to_char")
       kinds.push(
         /^(time|interval)/.test(argTypes[0] ?? "") ? "TEMPLATE" : "PICTURE",

@@ -16,21 +16,23 @@ const { values: options } = parseArgs({
   options: {
     // A superuser of a cluster with ICU locale en-US, in a database that may be written to.
     postgres: { type: "string" },
-    emulator: {
-      type: "string",
-      default: "postgres://postgres:postgres@127.0.0.1:54322/postgres",
-    },
+    // A running emulator, whose data may be written to: `emulator serve --memory`.
+    emulator: { type: "string" },
     seed: { type: "string", default: "1" },
     expressions: { type: "string", default: "20000" },
     queries: { type: "string", default: "2000" },
     // How many statements to print for each function or form.
     examples: { type: "string", default: "2" },
+    // Sends only the statements whose function or form matches this regular expression.
+    only: { type: "string", default: "" },
     // Compares the messages of errors too.
     messages: { type: "boolean", default: false },
   },
 });
-if (!options.postgres) {
-  console.error("Give the URL of a scratch Postgres database with --postgres.");
+if (!options.postgres || !options.emulator) {
+  console.error(
+    "Give the URLs of two scratch databases, with --postgres and --emulator. Both are written to.",
+  );
   process.exit(2);
 }
 
@@ -50,7 +52,7 @@ class Database {
   async open(script) {
     await this.client.connect();
     await this.client.query(
-      `${script}; set timezone = 'UTC'; set statement_timeout = '10s'`,
+      `${script}; set lc_monetary = 'C'; set statement_timeout = '10s'`,
     );
     const { rows } = await this.client.query(
       "select oid, typname from pg_type",
@@ -102,28 +104,78 @@ const expressions = new Expressions(
   await readSignatures(postgres.client),
 );
 
-const totals = { same: 0, silent: 0, refused: 0, "other error": 0 };
+/** Settings that change answers. The first value of each is the usual one. */
+const settings = Object.entries({
+  timezone: ["UTC", "Asia/Kolkata", "America/New_York"],
+  datestyle: [
+    "ISO, MDY",
+    "ISO, DMY",
+    "SQL, DMY",
+    "Postgres, MDY",
+    "German, YMD",
+  ],
+  intervalstyle: ["postgres", "iso_8601", "sql_standard", "postgres_verbose"],
+  extra_float_digits: ["1", "0", "-3"],
+  bytea_output: ["hex", "escape"],
+});
+
+/** @returns {Promise<string>} The statements that gave both sessions an unusual value. */
+async function changeSettings() {
+  let unusual = "";
+  for (const [name, values] of settings) {
+    const value = random.chance(0.7) ? values[0] : random.pick(values);
+    const sql = `set ${name} = '${value}'; `;
+    await Promise.all([postgres.client.query(sql), emulator.client.query(sql)]);
+    if (value !== values[0]) unusual += sql;
+  }
+  return unusual;
+}
+
+const totals = {
+  "same rows": 0,
+  "same error": 0,
+  // The emulator gives rows, and Postgres other rows or an error.
+  silent: 0,
+  // The emulator says that it lacks something.
+  unsupported: 0,
+  // Postgres gives rows, and the emulator some other error.
+  refused: 0,
+  "other error": 0,
+};
+
+/**
+ * @param {Answer} expected
+ * @param {Answer} actual
+ * @returns {keyof totals}
+ */
+function judge(expected, actual) {
+  if (expected.compared === actual.compared)
+    return expected.failed ? "same error" : "same rows";
+  if (!actual.failed) return "silent";
+  if (/^0A000 .* is not supported by the emulator/s.test(actual.shown))
+    return "unsupported";
+  return expected.failed ? "other error" : "refused";
+}
+
 /** @type {Map<string, string[]>} */
 const differences = new Map();
 const counts = [Number(options.expressions), Number(options.queries)];
+const only = new RegExp(options.only);
+let [sent, unusual] = [0, ""];
 for (const [index, generator] of [expressions, queries].entries()) {
   for (let left = counts[index] ?? 0; left > 0; left--) {
     const { topic, sql } = generator.next();
+    if (!only.test(topic)) continue;
+    if (sent++ % 100 === 0) unusual = await changeSettings();
     const [expected, actual] = await Promise.all([
       postgres.answer(sql),
       emulator.answer(sql),
     ]);
-    const loud = expected.failed ? "other error" : "refused";
-    const verdict =
-      expected.compared === actual.compared
-        ? "same"
-        : actual.failed
-          ? loud
-          : "silent";
+    const verdict = judge(expected, actual);
     totals[verdict]++;
-    if (verdict === "same") continue;
+    if (verdict.startsWith("same")) continue;
     const key = `${verdict}: ${topic}`;
-    const report = `  ${sql}\n    postgres ${expected.shown.slice(0, 300)}\n    emulator ${actual.shown.slice(0, 300)}`;
+    const report = `  ${unusual}${sql}\n    postgres ${expected.shown.slice(0, 300)}\n    emulator ${actual.shown.slice(0, 300)}`;
     differences.set(key, [...(differences.get(key) ?? []), report]);
   }
 }

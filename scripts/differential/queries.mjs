@@ -76,11 +76,40 @@ const aggregates = {
     "count(distinct <int>)",
     "sum((<int>)::int)",
     "max(<int>)",
+    "sum(distinct (<int>)::int)",
+    "bit_or((<int>)::int)",
+    "percentile_disc(0.5) within group (order by <int>)",
   ],
-  numeric: ["sum(<numeric>)", "min(<numeric>)"],
-  text: ["min(<text>)", "max(<text>)"],
+  numeric: [
+    "sum(<numeric>)",
+    "min(<numeric>)",
+    "round(avg(<int>), 2)",
+    "round(stddev(<numeric>), 2)",
+  ],
+  text: ["min(<text>)", "max(<text>)", "mode() within group (order by <text>)"],
   bool: ["bool_and(<bool>)", "bool_or(<bool>)"],
+  date: ["max(<date>)"],
+  mood: ["min(<mood>)"],
 };
+
+/** Aggregates that show the order of their rows, and so have one of their own. `X` is the argument. */
+const gatherers = [
+  "string_agg(X::text, ',' order by X desc)",
+  "array_agg(X order by X nulls first)::text",
+  "array_agg(distinct X)::text",
+  "jsonb_agg(X order by X)::text",
+];
+
+/** Window functions that need the rows in a total order. */
+const positional = [
+  "row_number()",
+  "ntile(3)",
+  "lag(X)",
+  "lead(X, 2, 0)",
+  "nth_value(X, 2)",
+  "last_value(X)",
+  "sum(X::int)",
+];
 
 /** Makes tables, and queries on them. */
 export class Queries {
@@ -126,9 +155,11 @@ export class Queries {
       random.several(1, 3, () => random.pick(valueTypes)),
     );
     const keys = columns.map((_, index) => `${index + 1}${this.direction()}`);
-    const limit = random.maybe(
-      0.2,
-      () => ` limit ${random.between(0, 5)} offset ${random.between(0, 2)}`,
+    const limit = random.maybe(0.2, () =>
+      random.pick([
+        ` limit ${random.between(0, 5)} offset ${random.between(0, 2)}`,
+        ` fetch first ${random.between(1, 4)} rows with ties`,
+      ]),
     );
     return {
       topic: "query",
@@ -221,9 +252,15 @@ export class Queries {
     }
     const inner = (/** @type {string} */ column) =>
       this.query(scope, depth - 1, [column]).sql;
+    if (type === "text" && random.chance(0.3))
+      return `array(${inner(other.slice(1, -1))} order by 1)::text`;
     if (type !== "bool") return `(${inner(type)} order by 1 limit 1)`;
     if (random.chance(0.4))
       return `(${random.pick(["", "not "])}exists (${inner("int")}))`;
+    if (random.chance(0.2)) {
+      const rows = this.query(scope, depth - 1, ["int", "text"]).sql;
+      return `(${this.fill("(<int>, <text>)", scope, 0)} ${random.pick(["in", "not in", "< any"])} (${rows}))`;
+    }
     const quantifier = random.pick([
       "in",
       "not in",
@@ -252,8 +289,20 @@ export class Queries {
       }));
       return { sql: `lateral (${inner.sql}) ${alias}(c0, c1)`, columns };
     }
-    if (random.chance(0.1)) {
-      const sql = `generate_series(1, (${this.expression("int", outer, 0)})::int % 4) ${alias}(c0)`;
+    if (random.chance(0.2)) {
+      const sql = this.fill(
+        random.pick([
+          `generate_series(1, (<int>)::int % 4) ${alias}(c0)`,
+          `unnest(array[<int>, <int>]) with ordinality ${alias}(c0, c1)`,
+          `lateral (values (<int>), (<int>), (null)) ${alias}(c0)`,
+          `lateral (with recursive r(n) as (select (<int>)::int % 3 union select (n + 2) % 5 from r) table r) ${alias}(c0)`,
+          `lateral (select distinct on (a) b from indexed where id > <int> order by a, id desc) ${alias}(c0)`,
+          `lateral (select b from plain where a <> <int> order by id limit 2) ${alias}(c0)`,
+          `(select a from plain ${random.pick(["", "left", "right", "full"])} join indexed using (a, f)) ${alias}(c0)`,
+        ]),
+        outer,
+        0,
+      );
       return { sql, columns: [{ sql: `${alias}.c0`, type: "int" }] };
     }
     const columns = [["id", "int"], ...tableColumns].map(
@@ -284,14 +333,22 @@ export class Queries {
         depth,
       );
       const columns = [...left.columns, ...right.columns];
+      const shared = random.pick(right.columns).type;
+      const keyType = left.columns.some(({ type }) => type === shared)
+        ? shared
+        : "int";
       const key = (/** @type {Relation} */ side) =>
-        random.pick(side.columns.filter(({ type }) => type === "int")).sql;
+        random.pick(side.columns.filter(({ type }) => type === keyType)).sql;
+      const comparison = random.chance(0.1)
+        ? "is not distinct from"
+        : this.comparison();
       const more = random.maybe(
         0.4,
-        () => ` and ${this.expression("bool", columns, 1)}`,
+        () =>
+          ` ${kind !== "full" && random.chance(0.2) ? "or" : "and"} ${this.expression("bool", columns, 1)}`,
       );
       left = {
-        sql: `${left.sql} ${kind} join ${right.sql} on ${key(left)} ${kind === "full" ? "=" : this.comparison()} ${key(right)}${more}`,
+        sql: `${left.sql} ${kind} join ${right.sql} on ${key(left)} ${kind === "full" ? "=" : comparison} ${key(right)}${more}`,
         columns,
       };
     }
@@ -331,6 +388,13 @@ export class Queries {
         ...keys,
         ...random.several(3, 5, () => this.aggregate(from.columns)),
       ];
+      if (list) scope.push({ sql: `grouping(${list})`, type: "int" });
+      scope.push({
+        sql: random
+          .pick(gatherers)
+          .replaceAll("X", random.pick(from.columns).sql),
+        type: "text",
+      });
       rest +=
         list &&
         ` group by ${random.pick([list, list, `rollup (${list})`, `cube (${list})`, `grouping sets ((${list}), ())`])}`;
@@ -359,9 +423,13 @@ export class Queries {
    */
   aggregate(scope) {
     const [type, templates] = this.random.pick(Object.entries(aggregates));
+    const chosen = this.random.pick(templates);
     const template =
-      this.random.pick(templates) +
-      this.random.maybe(0.2, () => " filter (where <bool>)");
+      chosen +
+      this.random.maybe(
+        chosen.startsWith("round") ? 0 : 0.2,
+        () => " filter (where <bool>)",
+      );
     return { sql: this.fill(template, scope, 0), type };
   }
 
@@ -377,6 +445,19 @@ export class Queries {
     );
     const key = random.pick(scope.filter(({ type }) => type === "int")).sql;
     const order = `${partition}order by ${key}${this.direction()}`;
+    if (random.chance(0.25)) {
+      // Rows that tie on every column in scope cannot be told apart.
+      const all = scope.map(({ sql }) => sql).join(", ");
+      const frame = random.maybe(
+        0.5,
+        () =>
+          ` rows between ${random.between(0, 2)} preceding and ${random.between(0, 2)} following`,
+      );
+      return {
+        sql: `${random.pick(positional).replace("X", key)} over (${order}, ${all}${frame})`,
+        type: "int",
+      };
+    }
     if (random.chance(0.3)) {
       return {
         sql: `${random.pick(["rank", "dense_rank"])}() over (${order})`,
@@ -409,6 +490,7 @@ export class Queries {
           type: "int",
         }
       : this.aggregate(scope);
+    if (/within group|^round/.test(sql)) return this.window(scope);
     return {
       sql: `${sql.replace("distinct ", "")} over (${order}${frame})`,
       type,

@@ -1,19 +1,9 @@
 // The values that statements are made of, by type.
-import { readFileSync } from "node:fs";
+import { generate, readChoices, rules } from "./grammar.mjs";
 
 /** @import { Random } from "./random.mjs" */
 
-const lines = readFileSync(new URL("samples.txt", import.meta.url), "utf8")
-  .split("\n")
-  .filter((line) => line && !line.startsWith("#"));
-
-/** @type {Map<string, string[]>} */
-const samples = new Map(
-  lines.map((line) => {
-    const colon = line.indexOf(": ");
-    return [line.slice(0, colon), line.slice(colon + 2).split(" ¦ ")];
-  }),
-);
+const samples = readChoices("samples.txt");
 
 /** The types that have samples. */
 export const types = [...samples.keys()].filter((name) => /^[a-z]/.test(name));
@@ -21,7 +11,17 @@ export const types = [...samples.keys()].filter((name) => /^[a-z]/.test(name));
 /** What both databases need before the samples can be read. */
 export const setUp = `
   create schema if not exists extensions;
-  ${["citext", "vector", "pg_trgm", "unaccent", "pgcrypto", '"uuid-ossp"']
+  ${[
+    "citext",
+    "vector",
+    "pg_trgm",
+    "unaccent",
+    "pgcrypto",
+    '"uuid-ossp"',
+    "hstore",
+    "ltree",
+    "fuzzystrmatch",
+  ]
     .map((name) => `create extension if not exists ${name} schema extensions;`)
     .join("\n")}
   drop schema if exists differential cascade;
@@ -42,10 +42,15 @@ export function typeName(type) {
 /**
  * @param {Random} random
  * @param {string} kind A type, or a kind of text.
- * @returns {string} A sample in quotes, without a type.
+ * @returns {string} A sample or a generated value in quotes, without a type.
  */
 export function quoted(random, kind) {
-  return `'${random.pick(samples.get(kind) ?? [""]).replaceAll("'", "''")}'`;
+  const listed = samples.get(kind);
+  const text =
+    listed && !(rules.has(kind) && random.chance(0.6))
+      ? random.pick(listed)
+      : generate(random, kind);
+  return `'${text.replaceAll("'", "''")}'`;
 }
 
 /**
