@@ -115,10 +115,22 @@ describe("a statement past a limit is refused, and its connection lives on", () 
   test.for([
     ["a string", "select repeat('x', 2000000000)"],
     ["an array", "select array_fill(0, array[2000000000])"],
+    [
+      "copies in an array",
+      "select array_fill(repeat('x', 10000000), array[1000])",
+    ],
+    ["copies in jsonb", "select jsonb_agg(x) from wide() x"],
   ])("size: %s", async ([, sql], { sandbox }) => {
     await expect(
       (await connect(sandbox.dbUrl)).query(sql),
     ).rejects.toMatchObject({ code: "54000" });
+  });
+
+  test("a costly password hash stops at the timeout", async ({ sandbox }) => {
+    const client = await connect(sandbox.dbUrl, { statement_timeout: 100 });
+    await expect(
+      client.query("select crypt('secret', gen_salt('bf', 31))"),
+    ).rejects.toMatchObject({ code: "57014" });
   });
 
   test("a runaway regular expression ends", async ({ sandbox }) => {
@@ -132,7 +144,6 @@ describe("a statement past a limit is refused, and its connection lives on", () 
     );
     expect(await backtracking.catch((error) => error.code)).toBeOneOf([
       false,
-      "2201B",
       "57014",
     ]);
     expect(await value(client, "select 1")).toBe(1);

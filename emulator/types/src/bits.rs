@@ -7,7 +7,8 @@ use std::sync::Arc;
 use crate::aggregate::fold;
 use crate::bytea::checked_index;
 use crate::registry::Registry;
-use crate::text::{check_size, overlay_spans, position, span};
+use crate::size::check_size;
+use crate::text::{overlay_spans, position, span};
 use crate::{Cast, CastContext, Result, Type, Value, bail, error, format_type, integer};
 
 /// A `bit` or `bit varying` value, held as its digits.
@@ -142,7 +143,10 @@ pub(crate) fn register(r: &mut Registry) {
         Ok(a[0].bits()?.0.matches('1').count().into())
     });
     r.scalar("position(bit, bit) -> int4", |_, a| {
-        Ok(position(&a[0].bits()?.0, &a[1].bits()?.0))
+        Ok(match &*a[0].bits()?.0 {
+            "" => 0.into(),
+            bits => position(bits, &a[1].bits()?.0),
+        })
     });
     r.scalar(
         "substring(bit, int4) -> bit; substring(bit, int4, int4) -> bit",

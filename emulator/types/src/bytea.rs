@@ -4,17 +4,14 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::alphabet::STANDARD;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use base64::engine::general_purpose::STANDARD as BASE64;
 
 use crate::io::{append, is_space};
 use crate::registry::Registry;
-use crate::text::{check_size, overlay_spans, span};
-use crate::{Error, Result, Value, bail, error};
+use crate::size::check_size;
+use crate::text::{overlay_spans, span};
+use crate::{Env, Error, Result, Value, bail, error};
 
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
 /// Base64 breaks its lines after this many bytes, which are 76 characters.
 const BASE64_LINE: usize = 57;
 
@@ -22,6 +19,24 @@ const BASE64_LINE: usize = 57;
 pub(crate) fn parse(text: &str) -> Result<Vec<u8>> {
     text.strip_prefix("\\x")
         .map_or_else(|| from_escaped(text), from_hex)
+}
+
+pub(crate) fn print(bytes: &[u8], env: &dyn Env, out: &mut String) {
+    if env.style().escapes_bytes {
+        write_escaped(bytes, |byte| !(b' '..=b'~').contains(&byte), out);
+    } else {
+        append(out, format_args!("\\x{}", hex::encode(bytes)));
+    }
+}
+
+fn write_escaped(bytes: &[u8], is_special: fn(u8) -> bool, out: &mut String) {
+    for &byte in bytes {
+        match byte {
+            b'\\' => out.push_str("\\\\"),
+            _ if is_special(byte) => append(out, format_args!("\\{byte:03o}")),
+            _ => out.push(byte.into()),
+        }
+    }
 }
 
 pub(crate) fn register(r: &mut Registry) {
@@ -87,6 +102,7 @@ pub(crate) fn register(r: &mut Registry) {
     })
     .stable();
     r.scalar("convert(bytea, name, name) -> bytea", |_, a| {
+        is_latin1(&a[1]).and(is_latin1(&a[2]))?;
         from_text(&to_text(a[0].bytes()?, &a[1])?, &a[2])
     })
     .stable();
@@ -99,6 +115,15 @@ pub(crate) fn register(r: &mut Registry) {
     });
     r.scalar("int8send(int8) -> bytea", |_, a| {
         Ok(a[0].int()?.to_be_bytes()[..].into())
+    });
+    r.scalar("int2send(int2) -> bytea", |_, a| {
+        Ok(a[0].int()?.to_be_bytes()[6..].into())
+    });
+    r.scalar("float4send(float4) -> bytea", |_, a| {
+        Ok((a[0].float()? as f32).to_be_bytes()[..].into())
+    });
+    r.scalar("float8send(float8) -> bytea", |_, a| {
+        Ok(a[0].float()?.to_be_bytes()[..].into())
     });
     r.scalar("int4send(int4) -> bytea", |_, a| {
         Ok(a[0].int()?.to_be_bytes()[4..].into())
@@ -170,11 +195,7 @@ fn encode(bytes: &[u8], format: &str) -> Result<String> {
                 out.push_str(if line.len() == BASE64_LINE { "\n" } else { "" });
             }
         }
-        "escape" => bytes.iter().for_each(|byte| match byte {
-            0 | 0x80.. => append(&mut out, format_args!("\\{byte:03o}")),
-            b'\\' => out.push_str("\\\\"),
-            _ => out.push(char::from(*byte)),
-        }),
+        "escape" => write_escaped(bytes, |byte| byte == 0 || !byte.is_ascii(), &mut out),
         _ => bail!(
             INVALID_PARAMETER_VALUE,
             "unrecognized encoding: \"{format}\""
@@ -229,10 +250,31 @@ fn from_base64(text: &str) -> Result<Vec<u8>> {
             "invalid symbol \"{symbol}\" found while decoding base64 sequence"
         );
     }
-    BASE64.decode(compact).map_err(|_| {
-        error!(INVALID_PARAMETER_VALUE, "invalid base64 end sequence")
-            .with_hint("Input data is missing padding, is truncated, or is otherwise corrupted.")
-    })
+    // Once padding has been met, every later group is cut as short as that one.
+    let (mut bytes, mut bits, mut kept) = (Vec::new(), 0_u32, 3);
+    for (at, symbol) in compact.chars().enumerate() {
+        if symbol == '=' && kept == 3 {
+            kept = match at % 4 {
+                filled @ (2 | 3) => filled - 1,
+                _ => bail!(
+                    INVALID_PARAMETER_VALUE,
+                    "unexpected \"=\" while decoding base64 sequence"
+                ),
+            };
+        }
+        bits = bits << 6 | STANDARD.as_str().find(symbol).unwrap_or(0) as u32;
+        if at % 4 == 3 {
+            bytes.extend(&bits.to_be_bytes()[1..=kept]);
+        }
+    }
+    if !compact.len().is_multiple_of(4) {
+        return Err(
+            error!(INVALID_PARAMETER_VALUE, "invalid base64 end sequence").with_hint(
+                "Input data is missing padding, is truncated, or is otherwise corrupted.",
+            ),
+        );
+    }
+    Ok(bytes)
 }
 
 fn from_escaped(text: &str) -> Result<Vec<u8>> {
@@ -294,10 +336,11 @@ fn is_latin1(encoding: &Value) -> Result<bool> {
 }
 
 fn to_text(bytes: &[u8], encoding: &Value) -> Result<String> {
+    let is_latin1 = is_latin1(encoding)?;
     if bytes.contains(&0) {
         return Err(invalid_encoding(&[0]));
     }
-    if is_latin1(encoding)? {
+    if is_latin1 {
         return Ok(bytes.iter().copied().map(char::from).collect());
     }
     std::str::from_utf8(bytes)

@@ -55,6 +55,8 @@ pub fn find_cast(from: Type, to: Type) -> Option<Cast> {
         bits::find_cast,
         network::find_cast,
         range::find_cast,
+        crate::hstore::find_cast,
+        crate::mac_address::find_cast,
         vector::find_cast,
     ];
     families
@@ -139,14 +141,17 @@ fn string_cast(from: Type, to: Type) -> Option<Cast> {
         }
         (T::CHAR, T::INT4) => {
             return Cast::with(Explicit, |value, _, _, _| {
-                Ok(value.text()?.chars().next().map_or(0, u32::from).into())
+                let text = value.text()?;
+                let escaped = text
+                    .get(1..)
+                    .and_then(|digits| u8::from_str_radix(digits, 8).ok());
+                Ok(i64::from(escaped.or(text.bytes().next()).unwrap_or(0) as i8).into())
             });
         }
         (T::INT4, T::CHAR) => {
             return Cast::with(Explicit, |value, _, _, _| {
                 match i8::try_from(value.int()?) {
-                    Ok(0) => Ok("".into()),
-                    Ok(code) => Ok(char::from(code as u8).to_string().into()),
+                    Ok(code) => Ok(crate::io::char_text(code as u8).into()),
                     Err(_) => bail!(NUMERIC_VALUE_OUT_OF_RANGE, "\"char\" out of range"),
                 }
             });

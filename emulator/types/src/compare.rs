@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use icu_collator::CollatorBorrowed;
 use icu_collator::options::CollatorOptions;
 
-use crate::{Numeric, Value, encode_key};
+use crate::hstore::Hstore;
+use crate::{Numeric, Type, Value, encode_key, ltree};
 
 /// en-US has no tailoring, so it is ICU's root order.
 static COLLATOR: CollatorBorrowed = CollatorBorrowed::new_root(CollatorOptions::default());
@@ -87,8 +88,16 @@ fn order(a: &Value, b: &Value, text: fn(&str, &str) -> Ordering) -> Ordering {
         (V::Vector(a), V::Vector(b)) => {
             order_lists(a, b, |a, b| order_floats((*a).into(), (*b).into()))
         }
-        (V::TsVector(a), V::TsVector(b)) => a.cmp(b),
-        (V::TsQuery(a), V::TsQuery(b)) => a.cmp(b),
+        (V::TsVector(a), V::TsVector(b)) => a.order(b),
+        (V::TsQuery(a), V::TsQuery(b)) => a.sort_key().cmp(&b.sort_key()),
+        (V::Typed(ty, a), V::Typed(_, b) | V::Text(b)) | (V::Text(a), V::Typed(ty, b)) => match *ty
+        {
+            Type::LTREE => ltree::order(a, b),
+            _ => {
+                let key = |text: &str| Hstore::parse(text).ok().map(|own| own.sort_key());
+                key(a).cmp(&key(b))
+            }
+        },
         (V::Int(a), V::Numeric(b)) => Numeric::from(*a).cmp(b),
         (V::Numeric(a), V::Int(b)) => a.cmp(&Numeric::from(*b)),
         _ => order_across_kinds(a, b, text),
@@ -144,7 +153,8 @@ impl Hash for Value {
             }
             Value::Reg(_, oid) => i64::from(*oid).hash(state),
             Value::Date(days) => days.hash(state),
-            Value::Text(text) => text.hash(state),
+            Value::Text(text) | Value::Typed(_, text) => text.hash(state),
+            Value::TsQuery(query) => query.sort_key().hash(state),
             Value::Uuid(value) => value.hash(state),
             Value::Numeric(value) => value.hash(state),
             Value::Enum(label) => label.oid.hash(state),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crate::{EnumLabel, RecordShape, Result, Type, bail};
+use crate::{EnumLabel, RecordShape, Result, Style, Type, bail};
 
 /// The session's settings, clock and catalog. Times are microseconds since 1970, in UTC.
 pub trait Env {
@@ -20,7 +20,11 @@ pub trait Env {
     fn reg_oid(&self, ty: Type, name: &str) -> Result<u32>;
     /// Fails once the statement is cancelled or out of time. Long loops call it.
     fn check_interrupt(&self) -> Result<()>;
-    /// A setting that an extension reads, if it has been set.
+    /// The settings that change how values are read and printed.
+    fn style(&self) -> Style {
+        Style::USUAL
+    }
+    /// A setting that few functions read, if it has been set.
     fn setting_text(&self, _name: &str) -> Option<String> {
         None
     }

@@ -4,13 +4,17 @@ use std::f64::consts::PI;
 use std::fmt::{Display, LowerExp, Write};
 use std::str::FromStr;
 
+use crate::integer::split_sign;
 use crate::io::trim_space;
 use crate::registry::Registry;
-use crate::{Call, Error, Result, Type, Value, bail, error};
+use crate::{Call, Env, Error, Result, Type, Value, bail, error};
 
 /// Reads a float of type `ty`.
 pub(crate) fn parse(text: &str, ty: Type) -> Result<Value> {
     let trimmed = trim_space(text);
+    if matches!(split_sign(trimmed).1.as_bytes(), [b'0', b'x' | b'X', ..]) {
+        return Err(Error::unsupported("a float in hexadecimal"));
+    }
     let parsed = match ty {
         Type::FLOAT4 => trimmed.parse().map(Value::Float4),
         _ => trimmed.parse().map(Value::Float8),
@@ -32,9 +36,38 @@ pub(crate) fn print_f32(value: f32, out: &mut String) {
     print(value, 6, out);
 }
 
-/// Appends the shortest text that reads back as the same `double precision`.
-pub(crate) fn print_f64(value: f64, out: &mut String) {
-    print(value, 15, out);
+pub(crate) fn print_real(value: f32, env: &dyn Env, out: &mut String) {
+    match env.style().extra_float_digits {
+        extra @ ..=0 if value.is_finite() => print_rounded(value.into(), 6 + extra, out),
+        _ => print_f32(value, out),
+    }
+}
+
+pub(crate) fn print_double(value: f64, env: &dyn Env, out: &mut String) {
+    match env.style().extra_float_digits {
+        extra @ ..=0 if value.is_finite() => print_rounded(value, 15 + extra, out),
+        _ => print(value, 15, out),
+    }
+}
+
+/// As C's `%g`.
+fn print_rounded(value: f64, digits: i8, out: &mut String) {
+    let decimals = digits.max(1) as usize - 1;
+    let scientific = format!("{value:.decimals$e}");
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
+    let exponent: i32 = exponent.parse().unwrap_or(0);
+    let trimmed = |text: &str| match text.contains('.') {
+        true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+        false => text.to_owned(),
+    };
+    out.push_str(&if (-4..=decimals as i32).contains(&exponent) {
+        trimmed(&format!(
+            "{value:.*}",
+            (decimals as i32 - exponent) as usize
+        ))
+    } else {
+        format!("{}e{exponent:+03}", trimmed(mantissa))
+    });
 }
 
 /// From `10^precision` up, and below 0.0001, a float has an exponent.
@@ -241,8 +274,8 @@ pub(crate) fn register(r: &mut Registry) {
         Ok(atan_degrees(a[0].float()?.atan2(a[1].float()?)).into())
     });
 
-    unary!(r, total: "ceil ceiling" f64::ceil, "floor" f64::floor, "trunc" f64::trunc,
-        "round" f64::round_ties_even, "||/ cbrt" |x| cbrt(x), "atan" f64::atan,
+    unary!(r, total: "ceil ceiling" f64::ceil, "floor" f64::floor, "trunc dtrunc" f64::trunc,
+        "round dround" f64::round_ties_even, "||/ cbrt" |x| cbrt(x), "atan" f64::atan,
         "atand" |x| atan_degrees(x.atan()), "sinh" f64::sinh, "cosh" f64::cosh, "tanh" f64::tanh,
         "asinh" |x| asinh(x), "erf" |x| erf(x), "erfc" |x| erfc(x),
         "sign" |x| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0)));
@@ -251,8 +284,8 @@ pub(crate) fn register(r: &mut Registry) {
         "sind" |x| sin_cos_degrees(x).0, "cosd" |x| sin_cos_degrees(x).1,
         "tand" |x| tan_degrees(x, false), "cotd" |x| tan_degrees(x, true),
         "asind" asin_degrees, "acosd" acos_degrees);
-    unary!(r, scaling: "exp" f64::exp, "degrees" |x| x / RADIANS_PER_DEGREE, "radians" |x| x * RADIANS_PER_DEGREE);
-    unary!(r, logarithm: "ln" f64::ln, "log log10" f64::log10);
+    unary!(r, scaling: "exp dexp" f64::exp, "degrees" |x| x / RADIANS_PER_DEGREE, "radians" |x| x * RADIANS_PER_DEGREE);
+    unary!(r, logarithm: "ln dlog1" f64::ln, "log log10 dlog10" f64::log10);
 }
 
 // The C library's versions, which Postgres calls. Rust's own are missing or less exact.

@@ -15,7 +15,7 @@ pub(crate) fn register(r: &mut Registry) {
     })
     .lax();
     r.scalar("pg_column_size(any) -> int4", |c, a| {
-        Ok(stored_size(&a[0], c.arg_types[0]).into())
+        Ok(column_size(&a[0], c.arg_types[0]).into())
     })
     .stable();
     r.scalar("uuid_extract_version(uuid) -> int2", |_, a| {
@@ -42,7 +42,7 @@ pub(crate) fn register(r: &mut Registry) {
 }
 
 /// What Postgres reports for a type of fixed size. For others it is near: our own stored size.
-fn stored_size(value: &Value, ty: Type) -> usize {
+fn column_size(value: &Value, ty: Type) -> usize {
     /// The length word of a value that has not been stored.
     const HEADER: usize = 4;
     let fixed = ty.info().and_then(|info| usize::try_from(info.length).ok());

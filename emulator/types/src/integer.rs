@@ -60,6 +60,12 @@ pub(crate) fn without_underscores(text: &str, radix: u32) -> Option<Cow<'_, str>
 
 /// Reads an integer of type `ty`.
 pub(crate) fn parse(text: &str, ty: Type) -> Result<i64> {
+    let out_of_range = || {
+        error!(
+            NUMERIC_VALUE_OUT_OF_RANGE,
+            "value \"{text}\" is out of range for type {ty}"
+        )
+    };
     let (negative, body) = split_sign(trim_space(text));
     let (radix, digits) = match split_radix(body) {
         // OIDs are read as C reads numbers.
@@ -68,7 +74,23 @@ pub(crate) fn parse(text: &str, ty: Type) -> Result<i64> {
     };
     let Some(digits) = without_underscores(digits, radix).filter(|digits| !digits.is_empty())
     else {
-        return Err(Error::invalid_input(&ty.to_string(), text));
+        // Digits are read from the left, so too many of them are noticed before what follows.
+        let leading = &digits[..digits
+            .find(|c: char| !c.is_digit(radix))
+            .unwrap_or(0)
+            .saturating_sub(1)];
+        let limit = match ty {
+            Type::INT2 => 1 << 15,
+            Type::INT4 => 1 << 31,
+            _ => 1 << 63,
+        } / u128::from(radix);
+        let is_too_long =
+            !leading.is_empty() && u128::from_str_radix(leading, radix).map_or(true, |n| n > limit);
+        return Err(if is_too_long {
+            out_of_range()
+        } else {
+            Error::invalid_input(&ty.to_string(), text)
+        });
     };
     let magnitude = i128::from_str_radix(&digits, radix).ok();
     let value = magnitude.and_then(|n| i64::try_from(if negative { -n } else { n }).ok());
@@ -79,12 +101,7 @@ pub(crate) fn parse(text: &str, ty: Type) -> Result<i64> {
         }
         _ => value.filter(|n| in_range(*n, ty)),
     };
-    value.ok_or_else(|| {
-        error!(
-            NUMERIC_VALUE_OUT_OF_RANGE,
-            "value \"{text}\" is out of range for type {ty}"
-        )
-    })
+    value.ok_or_else(out_of_range)
 }
 
 /// The signatures of a binary operation on two integers of one width.

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use uuid::Uuid;
 
+use crate::hstore::Hstore;
 use crate::{
     Array, Bits, Env, Error, Inet, Jsonb, Multirange, Numeric, Range, Record, Result, TsQuery,
     TsVector, Type, UserType, Value, apply_typmod, bail, bytea, datetime, enumeration, float,
-    integer, json, jsonpath, money, point, search, vector,
+    integer, json, jsonpath, ltree, money, point, search, vector,
 };
 
 /// The most bytes in a `name`.
@@ -47,7 +48,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::BPCHAR => Value::Bpchar(text.into()),
         T::CITEXT => Value::Citext(text.into()),
         T::NAME => text[..text.floor_char_boundary(NAME_LENGTH)].into(),
-        T::CHAR => text[..text.ceil_char_boundary(1)].into(),
+        T::CHAR => parse_char(text).into(),
         T::VOID => Value::void(),
         T::BYTEA => bytea::parse(text)?.into(),
         T::UUID => parse_uuid(text)
@@ -64,6 +65,9 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::INET | T::CIDR => Inet::parse(text, ty)?.into(),
         T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
+        T::HSTORE => Hstore::parse(text)?.into(),
+        T::LTREE => ltree::parse(text)?,
+        T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,
         T::TSVECTOR => TsVector::parse(text)?.into(),
         T::TSQUERY => TsQuery::parse(text)?.into(),
@@ -115,6 +119,21 @@ fn parse_by_kind(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Result<Val
 /// Reads a value and fits it to its modifier, as input for a column does.
 pub(crate) fn parse_field(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Result<Value> {
     apply_typmod(parse_with_typmod(text, ty, typmod, env)?, ty, typmod, false)
+}
+
+/// A `"char"` is one byte, which outside ASCII is written as an octal escape.
+fn parse_char(text: &str) -> String {
+    let escaped = text.strip_prefix('\\').filter(|digits| digits.len() == 3);
+    let byte = escaped.and_then(|digits| u8::from_str_radix(digits, 8).ok());
+    char_text(byte.or(text.bytes().next()).unwrap_or(0))
+}
+
+pub(crate) fn char_text(byte: u8) -> String {
+    match byte {
+        0 => String::new(),
+        1..128 => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    }
 }
 
 fn parse_reg(text: &str, ty: Type, env: &dyn Env) -> Result<u32> {
@@ -178,13 +197,15 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Null => {}
         Value::Bool(value) => out.push(if *value { 't' } else { 'f' }),
         Value::Int(value) => append(out, value),
-        Value::Float4(value) => float::print_f32(*value, out),
-        Value::Float8(value) => float::print_f64(*value, out),
+        Value::Float4(value) => float::print_real(*value, env, out),
+        Value::Float8(value) => float::print_double(*value, env, out),
         Value::Numeric(value) => append(out, value),
-        Value::Text(text) | Value::Bpchar(text) | Value::Citext(text) | Value::Json(text) => {
-            out.push_str(text)
-        }
-        Value::Bytea(bytes) => append(out, format_args!("\\x{}", hex::encode(bytes))),
+        Value::Text(text)
+        | Value::Bpchar(text)
+        | Value::Citext(text)
+        | Value::Json(text)
+        | Value::Typed(_, text) => out.push_str(text),
+        Value::Bytea(bytes) => bytea::print(bytes, env, out),
         Value::Uuid(value) => {
             out.push_str(value.hyphenated().encode_lower(&mut Uuid::encode_buffer()))
         }
@@ -212,7 +233,7 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Money(cents) => money::print(*cents, out),
         Value::Bits(bits) => append(out, bits),
         Value::Inet(address) => append(out, address),
-        Value::Point(x, y) => point::print(*x, *y, out),
+        Value::Point(x, y) => point::print(*x, *y, env, out),
         Value::Vector(values) => vector::print(values, out),
         Value::TsVector(document) => append(out, document),
         Value::TsQuery(query) => append(out, query),

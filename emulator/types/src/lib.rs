@@ -20,10 +20,12 @@ mod env;
 mod error;
 mod float;
 mod general;
+mod hstore;
 mod integer;
 mod io;
 mod json;
 mod jsonpath;
+mod ltree;
 mod mac_address;
 mod money;
 mod network;
@@ -35,7 +37,9 @@ mod range;
 mod record;
 mod registry;
 mod search;
+mod size;
 mod sqlstate;
+mod style;
 mod text;
 mod ty;
 mod type_table;
@@ -61,6 +65,7 @@ pub use registry::{
 };
 pub use search::{TsQuery, TsVector};
 pub use sqlstate::SqlState;
+pub use style::Style;
 pub use ty::{Category, Type, TypeInfo};
 pub use typmod::{apply_typmod, format_type, typmod_from};
 pub use uuid::Uuid;
@@ -91,4 +96,6 @@ fn register(r: &mut registry::Registry) {
     range::register(r);
     text::register(r);
     r.extension("vector", vector::register);
+    r.extension("hstore", hstore::register);
+    r.extension("ltree", ltree::register);
 }

@@ -8,15 +8,29 @@ use crate::{Cast, CastContext, Error, Numeric, Result, Type, Value, error};
 
 /// Reads an amount such as `-$1,234.50` or `(12)`, as cents.
 pub(crate) fn parse(text: &str) -> Result<i64> {
-    let is_padding = |c| is_space(c) || c == '$';
-    let signed = text.trim_start_matches(is_padding);
-    let unsigned = signed
-        .strip_prefix(['-', '+', '('])
-        .unwrap_or(signed)
-        .trim_start_matches(is_padding);
-    let digits = unsigned
-        .trim_end_matches(|c| is_padding(c) || "+-)".contains(c))
-        .replace(',', "");
+    fn after_symbol(text: &str) -> &str {
+        let text = text.trim_start_matches(is_space);
+        text.strip_prefix('$')
+            .unwrap_or(text)
+            .trim_start_matches(is_space)
+    }
+    let signed = after_symbol(text);
+    let unsigned = after_symbol(signed.strip_prefix(['-', '+', '(']).unwrap_or(signed));
+    let amount = unsigned.trim_end_matches(|c| is_space(c) || "$+-)".contains(c));
+    // Commas pass anywhere up to the first digit beyond the cents.
+    let mut beyond = amount
+        .split_once('.')
+        .into_iter()
+        .flat_map(|(_, fraction)| {
+            fraction
+                .match_indices(|c: char| c.is_ascii_digit())
+                .nth(2)
+                .map(|(at, _)| &fraction[at..])
+        });
+    if beyond.any(|rest| rest.contains(',')) {
+        return Err(Error::invalid_input("money", text));
+    }
+    let digits = amount.replace(',', "");
     if digits.contains(|c: char| !c.is_ascii_digit() && c != '.') {
         return Err(Error::invalid_input("money", text));
     }
@@ -87,6 +101,12 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar("/(money, money) -> float8", |_, a| match a[1].money()? {
         0 => Err(Error::division_by_zero()),
         divisor => Ok((a[0].money()? as f64 / divisor as f64).into()),
+    });
+    r.scalar("cashlarger(money, money) -> money", |_, a| {
+        Ok((&a[0]).max(&a[1]).clone())
+    });
+    r.scalar("cashsmaller(money, money) -> money", |_, a| {
+        Ok((&a[0]).min(&a[1]).clone())
     });
     r.aggregate("sum(money) -> money", || {
         fold(|_, sum, next| fit(sum.money()?.checked_add(next.money()?)))

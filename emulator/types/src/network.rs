@@ -49,23 +49,45 @@ impl Inet {
 
     fn read(text: &str, is_cidr: bool) -> Option<Inet> {
         let (address, prefix) = match text.split_once('/') {
-            Some((address, prefix)) => (address, Some(prefix.parse::<u8>().ok()?)),
+            Some((address, prefix)) => (
+                address,
+                Some(
+                    prefix
+                        .parse::<u8>()
+                        .ok()
+                        .filter(|_| !prefix.starts_with('+'))?,
+                ),
+            ),
             None => (text, None),
         };
         let (bits, width, prefix) = if address.contains(':') {
+            if text.contains("/0") && !text.ends_with("/0") {
+                return None;
+            }
             (
                 address.parse::<Ipv6Addr>().ok()?.to_bits(),
                 128,
                 prefix.unwrap_or(128),
             )
         } else {
-            let (bits, octets) = read_octets(address)?;
+            let (bits, octets) = read_octets(
+                address
+                    .strip_suffix('.')
+                    .filter(|_| !is_cidr)
+                    .unwrap_or(address),
+            )?;
             // A network without a prefix has that of its class, or of the octets that are written.
-            let class = [8, 16, 24]
+            let class = [8, 16, 24, 8]
                 .get(bits.leading_ones() as usize)
                 .copied()
                 .unwrap_or(32);
-            let prefix = prefix.unwrap_or(if is_cidr { class.max(octets * 8) } else { 32 });
+            let is_multicast = octets == 1 && bits >> 120 == 224;
+            let implied = if is_multicast {
+                4
+            } else {
+                class.max(octets * 8)
+            };
+            let prefix = prefix.unwrap_or(if is_cidr { implied } else { 32 });
             (is_cidr || prefix / 8 <= octets).then_some((bits, 32, prefix))?
         };
         (prefix <= width).then_some(Inet {
@@ -112,11 +134,23 @@ impl Inet {
     fn host(self) -> String {
         match self.width {
             32 => Ipv4Addr::from_bits((self.bits() >> 96) as u32).to_string(),
+            // An address whose first 96 bits are 0 is taken for an IPv4 one.
+            _ if (1 << 16..1 << 32).contains(&self.bits()) => {
+                format!("::{}", Ipv4Addr::from_bits(self.bits() as u32))
+            }
             _ => Ipv6Addr::from_bits(self.bits()).to_string(),
         }
     }
 
-    pub(crate) fn with_prefix_text(self) -> String {
+    /// Its text in an index key, which must stay as it was first stored.
+    pub(crate) fn key_text(self) -> String {
+        match self.width {
+            32 => self.with_prefix_text(),
+            _ => format!("{}/{}", Ipv6Addr::from_bits(self.bits()), self.prefix),
+        }
+    }
+
+    fn with_prefix_text(self) -> String {
         format!("{}/{}", self.host(), self.prefix)
     }
 
@@ -143,9 +177,48 @@ impl Inet {
         }
     }
 
+    /// Only the groups that the prefix reaches, and at least two.
+    fn abbreviated_v6(self) -> String {
+        let groups = Ipv6Addr::from_bits(self.bits()).segments();
+        let groups = &groups[..usize::from(self.prefix.div_ceil(16).max(2))];
+        let (mut longest, mut run) = (0..0, 0..0);
+        for (at, group) in groups.iter().chain(&[1]).enumerate() {
+            if *group == 0 {
+                run = if run.is_empty() {
+                    at..at + 1
+                } else {
+                    run.start..run.end + 1
+                };
+            } else if run.len() > longest.len() {
+                longest = std::mem::take(&mut run);
+            }
+        }
+        let hex = |groups: &[u16]| {
+            groups
+                .iter()
+                .map(|group| format!("{group:x}"))
+                .collect::<Vec<_>>()
+                .join(":")
+        };
+        let is_v4 = longest == (0..6) || (longest == (0..5) && groups.get(5) == Some(&0xFFFF));
+        match longest.len() {
+            _ if is_v4 && groups.len() == 8 && self.prefix > 120 => self.to_string(),
+            0 => format!("{}/{}", hex(groups), self.prefix),
+            _ => format!(
+                "{}::{}/{}",
+                hex(&groups[..longest.start]),
+                hex(&groups[longest.end..]),
+                self.prefix
+            ),
+        }
+    }
+
     fn abbreviated(self) -> String {
-        if !self.is_cidr || self.width != 32 {
+        if !self.is_cidr {
             return self.to_string();
+        }
+        if self.width == 128 {
+            return self.abbreviated_v6();
         }
         let octets: Vec<_> = self.bytes[..usize::from(self.prefix.div_ceil(8).max(1))]
             .iter()
@@ -210,7 +283,7 @@ pub(crate) fn register(r: &mut Registry) {
         a[1].inet()?.moved(a[0].int()?.into())
     });
     r.scalar("-(inet, int8) -> inet", |_, a| {
-        a[0].inet()?.moved(-i128::from(a[1].int()?))
+        a[0].inet()?.moved(a[1].int()?.wrapping_neg().into())
     });
     r.scalar("-(inet, inet) -> int8", |_, a| {
         let (a, b) = same_family(a, "subtract")?;

@@ -2,7 +2,7 @@
 
 use crate::io::trim_space;
 use crate::registry::Registry;
-use crate::{Error, Result, Type, Value, float};
+use crate::{Env, Error, Result, SqlState, Type, Value, float};
 
 pub(crate) fn parse(text: &str) -> Result<Value> {
     let trimmed = trim_space(text);
@@ -10,18 +10,20 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'))
         .unwrap_or(trimmed);
-    let coordinate = |text| float::parse(text, Type::FLOAT8).ok()?.as_float();
-    let point = inner
-        .split_once(',')
-        .and_then(|(x, y)| Some(Value::Point(coordinate(x)?, coordinate(y)?)));
-    point.ok_or_else(|| Error::invalid_input("point", text))
+    let invalid = || Error::invalid_input("point", text);
+    let coordinate = |text| match float::parse(text, Type::FLOAT8) {
+        Err(error) if error.code == SqlState::INVALID_TEXT_REPRESENTATION => Err(invalid()),
+        parsed => parsed?.float(),
+    };
+    let (x, y) = inner.split_once(',').ok_or_else(invalid)?;
+    Ok(Value::Point(coordinate(x)?, coordinate(y)?))
 }
 
-pub(crate) fn print(x: f64, y: f64, out: &mut String) {
+pub(crate) fn print(x: f64, y: f64, env: &dyn Env, out: &mut String) {
     out.push('(');
-    float::print_f64(x, out);
+    float::print_double(x, env, out);
     out.push(',');
-    float::print_f64(y, out);
+    float::print_double(y, env, out);
     out.push(')');
 }
 
@@ -45,11 +47,38 @@ pub(crate) fn register(r: &mut Registry) {
             distance((x - u).abs(), (y - v).abs()).into()
         })
     });
-    r.scalar("~=(point, point) -> bool", |_, a| {
-        both(a, |(x, y), (u, v)| {
-            ((x - u).abs().max((y - v).abs()) <= 1e-6).into()
-        })
+    r.scalar("/(point, point) -> point", |_, a| {
+        let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
+        match u * u + v * v {
+            0.0 => Err(Error::division_by_zero()),
+            norm => Ok(Value::Point((x * u + y * v) / norm, (y * u - x * v) / norm)),
+        }
     });
+    macro_rules! tests {
+($($names:literal $test:expr,)*) => {$(
+r.scalar(concat!($names, "(point, point) -> bool"), |_, a| {
+let test: fn(Point, Point) -> bool = $test;
+Ok(test(a[0].point()?, a[1].point()?).into())
+});
+)*};
+}
+    tests! {
+    "~=" |a, b| is_near(a.0, b.0) && is_near(a.1, b.1),
+    "<>" |a, b| !is_near(a.0, b.0) || !is_near(a.1, b.1),
+        "?| isvertical" |a, b| is_near(a.0, b.0),
+    "?- ishorizontal" |a, b| is_near(a.1, b.1),
+    "<<" |a, b| a.0 + TOLERANCE < b.0,
+    ">>" |a, b| a.0 > b.0 + TOLERANCE,
+    "<<| <^" |a, b| a.1 + TOLERANCE < b.1,
+    "|>> >^" |a, b| a.1 > b.1 + TOLERANCE,
+    }
+}
+
+/// Coordinates that differ by no more than this count as the same.
+const TOLERANCE: f64 = 1e-6;
+
+fn is_near(a: f64, b: f64) -> bool {
+    a == b || (a - b).abs() <= TOLERANCE
 }
 
 type Point = (f64, f64);

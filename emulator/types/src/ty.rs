@@ -86,7 +86,14 @@ impl Type {
         let scalar = self.element().unwrap_or(self);
         !matches!(
             scalar,
-            T::JSON | T::JSONPATH | T::XML | T::POINT | T::POLYGON | T::VOID
+            T::JSON
+                | T::JSONPATH
+                | T::XML
+                | T::POINT
+                | T::POLYGON
+                | T::VOID
+                | T::LQUERY
+                | T::LTXTQUERY
         )
     }
 
@@ -112,7 +119,7 @@ impl Type {
             Type::VECTOR | Type::HALFVEC | Type::SPARSEVEC => Some("vector"),
             Type::GEOMETRY | Type::GEOGRAPHY => Some("postgis"),
             Type::HSTORE => Some("hstore"),
-            Type::LTREE => Some("ltree"),
+            Type::LTREE | Type::LQUERY | Type::LTXTQUERY => Some("ltree"),
             Type::CUBE => Some("cube"),
             _ => None,
         }

@@ -170,4 +170,6 @@ types! {
     9012 HSTORE [9013 HSTORE_ARRAY] "hstore" "hstore" User -1;
     9014 LTREE [9015 LTREE_ARRAY] "ltree" "ltree" User -1;
     9016 CUBE [9017 CUBE_ARRAY] "cube" "cube" User -1;
+    9018 LQUERY [9019 LQUERY_ARRAY] "lquery" "lquery" User -1;
+    9020 LTXTQUERY [9021 LTXTQUERY_ARRAY] "ltxtquery" "ltxtquery" User -1;
 }

@@ -28,6 +28,8 @@ pub enum Value {
     /// `character(n)`, with its padding.
     Bpchar(Arc<str>),
     Citext(Arc<str>),
+    /// The normal text of an `hstore` or `ltree`, which do not sort as text. Older data has `Text`.
+    Typed(Type, Arc<str>),
     Bytea(Arc<[u8]>),
     Uuid(Uuid),
     /// Days since 1970-01-01. `i32::MIN` and `i32::MAX` are the infinities.
@@ -119,6 +121,7 @@ accessors! {
     as_numeric numeric &Numeric { Value::Numeric(value) => value }
     as_text text &str {
         Value::Text(text) | Value::Bpchar(text) | Value::Citext(text) | Value::Json(text) => text,
+        Value::Typed(_, text) => text,
         Value::Enum(label) => &label.label
     }
     as_bytes bytes &[u8] { Value::Bytea(bytes) => bytes }

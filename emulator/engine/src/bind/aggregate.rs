@@ -188,19 +188,9 @@ impl Binder<'_> {
         self.require_operator(expr, "equality")
     }
 
-    /// Postgres orders text search values by their bytes on disk, which we do not reproduce.
-    pub(super) fn require_known_order(&self, expr: &Expr) -> Result<()> {
-        match self.catalog.element_of(expr.ty).unwrap_or(expr.ty) {
-            ty @ (Type::TSQUERY | Type::TSVECTOR) => Err(emulator_types::Error::unsupported(
-                format!("ordering values of type {ty}"),
-            )),
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn direction(&self, key: &ast::OrderBy, expr: &Expr) -> Result<Direction> {
         self.require_operator(expr, "ordering")?;
-        self.require_known_order(expr)?;
+
         Ok(Direction {
             descending: key.descending,
             nulls_first: key.nulls_first.unwrap_or(key.descending),

@@ -247,6 +247,11 @@ impl Binder<'_> {
             expanded,
             ..
         } = candidate;
+        if let Callee::Builtin(builtin) = &callee
+            && builtin.is_lacking
+        {
+            return Err(Error::unsupported(builtin.describe()));
+        }
         let given: Vec<Type> = args.iter().map(|arg| arg.ty).collect();
         let bound = self.bindings(&declared, &given).unwrap_or_default();
         let mut placed: Vec<(usize, Expr)> = Vec::with_capacity(args.len());

@@ -324,9 +324,7 @@ impl Binder<'_> {
         });
         let args = args.collect::<Result<_>>()?;
         let (args, model) = self.unify(construct, args)?;
-        if !is_lazy {
-            self.require_known_order(&model)?;
-        }
+
         if !is_lazy && !self.catalog.base_of(model.ty).has_equality() {
             bail!(
                 UNDEFINED_FUNCTION,

@@ -17,7 +17,11 @@ fn are_alike(left: Type, right: Type) -> bool {
 impl Binder<'_> {
     /// A prefix operator with one operand, or an infix one with two.
     pub(super) fn operator(&mut self, symbol: &str, mut args: Vec<Expr>) -> Result<Expr> {
-        if let Some(comparison) = Comparison::from_symbol(symbol).filter(|_| args.len() == 2) {
+        // Points have `<>`, but no `=` to derive it from.
+        let is_built_in = symbol == "<>" && args.iter().any(|arg| arg.ty == Type::POINT);
+        if let Some(comparison) =
+            Comparison::from_symbol(symbol).filter(|_| args.len() == 2 && !is_built_in)
+        {
             let right = args.remove(1);
             return self.compare(comparison, args.remove(0), right);
         }
@@ -70,6 +74,7 @@ impl Binder<'_> {
         let has = |ty| base(left) == ty || base(right) == ty;
         let is_varchar = |ty| self.catalog.base_of(ty) == Type::VARCHAR;
         let category = |ty| self.catalog.category_of(ty);
+        let is_string = |ty| ty == Type::CHAR || category(ty) == Category::String;
         let common = match (base(left), base(right)) {
             (Type::UNKNOWN, Type::UNKNOWN) => Type::TEXT,
             // Rows and names of objects have no comparison of their own.
@@ -84,11 +89,7 @@ impl Binder<'_> {
                 return Some((left, right));
             }
             _ if has(Type::BPCHAR) && (is_varchar(left) || is_varchar(right)) => Type::BPCHAR,
-            (left, right)
-                if category(left) == Category::String && category(right) == Category::String =>
-            {
-                Type::TEXT
-            }
+            (left, right) if is_string(left) && is_string(right) => Type::TEXT,
             (left, _) if category(left) == Category::Array => return None,
             _ if has(Type::FLOAT4) => Type::FLOAT8,
             (left, right) if self.converts(left, right) && !left.is_preferred() => right,
@@ -106,6 +107,12 @@ impl Binder<'_> {
         left: Expr,
         right: Expr,
     ) -> Result<Vec<Expr>> {
+        // Each of these converts to the other.
+        if let (Type::MACADDR, Type::MACADDR8) | (Type::MACADDR8, Type::MACADDR) =
+            (left.ty, right.ty)
+        {
+            return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::Ambiguous));
+        }
         let Some((left_type, right_type)) = self.comparison_types(left.ty, right.ty) else {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::None));
         };
@@ -126,8 +133,11 @@ impl Binder<'_> {
             return self.compare_rows(comparison, pairs);
         }
         let args = self.comparable(comparison.symbol(), left, right)?;
-        if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
-            self.require_known_order(&args[0])?;
+        // An hstore sorts, but under operators of other names.
+        if args[0].ty == Type::HSTORE
+            && !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+        {
+            return Err(self.no_operator(comparison.symbol(), &[Type::HSTORE; 2], Mismatch::None));
         }
         Ok(Expr::predicate(Op::Compare(comparison), args))
     }

@@ -100,12 +100,21 @@ impl Binder<'_> {
         subscripts: &[ast::Subscript],
     ) -> Result<Expr> {
         let container = self.expr(base)?;
+        if let (Type::HSTORE, [ast::Subscript::Index(key)]) = (container.ty, subscripts) {
+            let key = self.expr(key)?;
+            return self.operator("->", vec![container, key]);
+        }
         let brackets = self.brackets(container.ty, subscripts)?;
         Ok(select(container, brackets))
     }
 
     fn brackets(&mut self, container: Type, subscripts: &[ast::Subscript]) -> Result<Brackets> {
         let container = self.catalog.base_of(container);
+        if container == Type::HSTORE {
+            return Err(emulator_types::Error::unsupported(
+                "assigning to a key of an hstore",
+            ));
+        }
         let is_jsonb = container == Type::JSONB;
         let Some(element) = self
             .catalog

@@ -197,9 +197,10 @@ impl Run<'_> {
     }
 }
 
-/// Whether a built-in makes rows out of JSON. It cannot check their domains itself.
+/// Whether a built-in makes rows out of JSON or an hstore. It cannot check their domains itself.
 fn populates(call: &Call) -> bool {
-    call.signature.shape.is_some() && call.callee.name().contains("_record")
+    call.signature.shape.is_some()
+        && (call.callee.name().contains("_record") || call.callee.name() == "#=")
 }
 
 fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {

@@ -53,8 +53,7 @@ pub(crate) fn is_inert_type(ty: Type) -> bool {
     let others = [
         T::GEOMETRY,
         T::GEOGRAPHY,
-        T::HSTORE,
-        T::LTREE,
+        T::LTXTQUERY,
         T::CUBE,
         T::SPARSEVEC,
         T::XML,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emulator_types::{EnumLabel, Env, RecordShape, Result, Type, UserType};
+use emulator_types::{EnumLabel, Env, RecordShape, Result, Style, Type, UserType};
 
 use super::Session;
 use crate::catalog::{Catalog, TypeKind};
@@ -19,6 +19,10 @@ thread_local! {
 impl Env for Session {
     fn time_zone(&self) -> &str {
         &self.settings.current.time_zone
+    }
+
+    fn style(&self) -> Style {
+        self.settings.current.style
     }
 
     fn transaction_time(&self) -> i64 {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use emulator_types::datetime::Zone;
-use emulator_types::{BareEnv, Error, Result, Type, bail, error, parse};
+use emulator_types::{BareEnv, Error, Result, Style, Type, bail, error, parse};
 
 /// Units, largest first, each with its size in the setting's own unit.
 type Units = &'static [(&'static str, f64)];
@@ -31,6 +31,7 @@ enum Kind {
     Bool,
     Integer(Units),
     Zone,
+    DateStyle,
     /// The values, with commas between them.
     OneOf(&'static str),
     Fixed,
@@ -59,6 +60,7 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
             "ms" => Kind::Integer(TIME),
             "kB" => Kind::Integer(MEMORY),
             "zone" => Kind::Zone,
+            "date style" => Kind::DateStyle,
             "fixed" => Kind::Fixed,
             "only" => Kind::OnlyDefault,
             other => other
@@ -168,7 +170,10 @@ impl Parameter {
             },
             Kind::Integer(units) => {
                 let value = parse_integer(&text, units)
-                    .filter(|value| *value >= -1)
+                    .filter(|value| match name {
+                        "extra_float_digits" => (-15..=3).contains(value),
+                        _ => *value >= -1,
+                    })
                     .ok_or_else(invalid)?;
                 match units
                     .iter()
@@ -179,6 +184,7 @@ impl Parameter {
                 }
             }
             Kind::Zone => Zone::from_setting(&text)?.name().into(),
+            Kind::DateStyle => Style::USUAL.date_style_after(&text)?.into(),
             Kind::OneOf(values) => {
                 let is_named = |value: &&str| {
                     value.eq_ignore_ascii_case(&text) || parse_bool(&text) == Some(value)
@@ -201,7 +207,7 @@ impl Parameter {
         })
     }
 
-    /// Whether each word of `text` is one of the default's, as `iso` is of `ISO, MDY`.
+    /// Whether each word of `text` is one of the default's, as `english` is of `pg_catalog.english`.
     fn means_default(&self, text: &str) -> bool {
         let text = text.to_ascii_lowercase().replace(['-', '\''], "");
         let mut words = text.split([',', '.']).map(|word| match word.trim() {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use emulator_types::Style;
+
 use super::parameters::{self, milliseconds};
 use crate::catalog::Oid;
 
@@ -18,6 +20,7 @@ pub(super) struct Values {
     pub role: Option<Oid>,
     pub search_path: Arc<str>,
     pub time_zone: Arc<str>,
+    pub style: Style,
     pub statement_timeout: Option<Duration>,
     pub lock_timeout: Option<Duration>,
     pub read_only: bool,
@@ -59,6 +62,7 @@ impl Values {
             role: None,
             search_path: default_of("search_path"),
             time_zone: default_of("timezone"),
+            style: Style::USUAL,
             statement_timeout: Some(Duration::from_millis(timeout as u64)),
             lock_timeout: None,
             read_only: false,
@@ -104,7 +108,7 @@ impl Values {
             "transaction_read_only" => self.read_only = &*text() == "on",
             "transaction_isolation" => self.repeatable = !text().starts_with("read "),
             "session_replication_role" => self.replica = &*text() == "replica",
-            _ => {}
+            other => self.style.set(other, text),
         }
         self.entries.retain(|(entry, _)| *entry != name);
         self.entries.extend(value.map(|value| (name, value)));

@@ -133,6 +133,11 @@ impl Session {
 
     fn check_assignment(&self, name: Name, value: Arc<str>) -> Result<Assignment> {
         let logins = [self.settings.initial.login, self.session_role()];
+        let value = match &*name {
+            // The half that is left out stays as it is.
+            "datestyle" => self.settings.current.style.date_style_after(&value)?.into(),
+            _ => value,
+        };
         check_value(&self.catalog, logins, name, value)
     }
 

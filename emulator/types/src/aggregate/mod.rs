@@ -7,7 +7,7 @@ mod sum;
 use std::cmp::Ordering;
 
 use crate::registry::Registry;
-use crate::text::check_size;
+use crate::size::{check_size, stored_size};
 use crate::{Accumulator, Array, Call, Result, Value, bail};
 
 /// The signatures of an aggregate whose result has the type of its argument.
@@ -144,6 +144,7 @@ impl Accumulator for Gather {
         if self.0.is_empty() {
             Ok(Value::Null)
         } else {
+            check_size(stored_size(&self.0))?;
             self.1(call, &self.0)
         }
     }

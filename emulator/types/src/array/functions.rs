@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Array, Dimension, element_count};
 use crate::registry::{Registry, rows};
-use crate::text::check_size;
+use crate::size::{check_size, stored_size};
 use crate::{Call, Result, Rows, Type, Value, bail, error, print_to, random};
 
 pub(crate) fn register(r: &mut Registry) {
@@ -162,6 +162,7 @@ fn dimension(a: &[Value]) -> Result<Option<Dimension>> {
 
 /// An array like `model`, with other values along its first dimension.
 fn resized(model: &Array, values: Vec<Value>) -> Result<Value> {
+    check_size(stored_size(&values))?;
     let inner = model.dimensions.get(1..).unwrap_or(&[]);
     let lower = i64::from(first_dimension(model).lower);
     let first = Dimension::between(
@@ -316,6 +317,7 @@ fn fill(call: &Call, a: &[Value]) -> Result<Value> {
     } else {
         element_count(&dimensions)?
     };
+    check_size(stored_size(&a[..1]).saturating_mul(count))?;
     Ok(Array::shaped(call.arg_types[0], dimensions, vec![a[0].clone(); count])?.into())
 }
 

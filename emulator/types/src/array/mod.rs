@@ -174,6 +174,19 @@ impl Array {
         )
     }
 
+    /// The keys and values of a list in which they alternate, or of a table with two columns.
+    pub(crate) fn pairs(&self) -> Result<impl Iterator<Item = (&Value, &Value)>> {
+        let problem = match self.dimensions[..] {
+            [_] if !self.values.len().is_multiple_of(2) => {
+                "array must have even number of elements"
+            }
+            [_, columns] if columns.length != 2 => "array must have two columns",
+            [_, _, _, ..] => "wrong number of array subscripts",
+            _ => return Ok(self.values.chunks(2).map(|pair| (&pair[0], &pair[1]))),
+        };
+        bail!(ARRAY_SUBSCRIPT_ERROR, "{problem}")
+    }
+
     /// Appends the elements between brackets, nested by dimension.
     pub(crate) fn write_nested(
         &self,

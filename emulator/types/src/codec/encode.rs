@@ -121,6 +121,7 @@ pub fn encode(value: &Value, out: &mut Vec<u8>) {
         Value::Vector(values) => compound(tag::VECTOR, &[], out, |out| {
             out.extend(values.iter().flat_map(|x| x.to_le_bytes()))
         }),
+        Value::Typed(ty, _) => printed(*ty, out),
         Value::Bits(_) => printed(Type::VARBIT, out),
         Value::Inet(address) => printed(address.ty(), out),
         Value::Point(..) => printed(Type::POINT, out),

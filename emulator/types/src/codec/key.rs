@@ -41,7 +41,9 @@ pub fn encode_key(value: &Value, out: &mut Vec<u8>) {
         Value::Float4(value) => float((*value).into(), out),
         Value::Float8(value) => float(*value, out),
         Value::Numeric(number) => decimal(number, out),
-        Value::Text(text) | Value::Json(text) => bytes(text.as_bytes(), out),
+        Value::Text(text) | Value::Json(text) | Value::Typed(_, text) => {
+            bytes(text.as_bytes(), out)
+        }
         Value::Bpchar(text) => bytes(text.trim_end_matches(' ').as_bytes(), out),
         Value::Citext(text) => bytes(text.to_lowercase().as_bytes(), out),
         Value::Bytea(data) => bytes(data, out),
@@ -69,7 +71,7 @@ pub fn encode_key(value: &Value, out: &mut Vec<u8>) {
         Value::Multirange(set) => list(&set.ranges, bounds, out),
         Value::Point(x, y) => list(&[*x, *y], |x, out| float(*x, out), out),
         Value::Vector(values) => list(values, |x, out| float((*x).into(), out), out),
-        Value::Inet(address) => bytes(address.with_prefix_text().as_bytes(), out),
+        Value::Inet(address) => bytes(address.key_text().as_bytes(), out),
         Value::Bits(_) | Value::TsVector(_) | Value::TsQuery(_) => {
             bytes(print(value, &BareEnv).as_bytes(), out)
         }

@@ -4,16 +4,17 @@ use base64::Engine;
 use base64::alphabet::{BCRYPT, CRYPT};
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
+use blowfish::Blowfish;
 
 use super::digest::MD5;
 use super::random_bytes;
 use crate::registry::Registry;
-use crate::{Call, Error, Result, Value, bail, error};
+use crate::{Call, Env, Error, Result, Value, bail, error};
 
 const BLOWFISH_TEXT: GeneralPurpose =
     GeneralPurpose::new(&BCRYPT, NO_PAD.with_decode_allow_trailing_bits(true));
-/// Beyond this a hash takes minutes, and cannot be cancelled.
-const HIGHEST_COST: u32 = 18;
+/// Blowfish reads no more of a password, with the zero that ends it.
+const LONGEST_KEY: usize = 72;
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
@@ -21,10 +22,10 @@ pub(super) fn register(r: &mut Registry) {
         gen_salt,
     )
     .volatile();
-    r.scalar("crypt(text, text) -> text", |_, a| {
+    r.scalar("crypt(text, text) -> text", |c, a| {
         let (password, salt) = (a[0].text()?.as_bytes(), a[1].text()?);
         if let Some(setting) = salt.strip_prefix("$2a$") {
-            Ok(blowfish(password, setting)?.into())
+            Ok(blowfish(password, setting, c.env)?.into())
         } else if let Some(setting) = salt.strip_prefix("$1$") {
             Ok(md5_crypt(password, setting).into())
         } else if salt.len() < 2 {
@@ -62,8 +63,9 @@ fn gen_salt(_: &Call, args: &[Value]) -> Result<Value> {
     Ok(salt.into())
 }
 
-/// `setting` is a two-digit cost, `$`, and 22 characters of salt.
-fn blowfish(password: &[u8], setting: &str) -> Result<String> {
+/// `setting` is a two-digit cost, `$`, and 22 characters of salt. The rounds are run here, and not
+/// by the `bcrypt` crate, so that a statement can time out between them.
+fn blowfish(password: &[u8], setting: &str, env: &dyn Env) -> Result<String> {
     let read = || {
         let (cost, rest) = setting
             .split_once('$')
@@ -78,14 +80,33 @@ fn blowfish(password: &[u8], setting: &str) -> Result<String> {
             salt,
         ))
     };
-    let (cost, salt) = read().ok_or_else(invalid_salt)?;
-    if cost > HIGHEST_COST {
-        return Err(Error::unsupported(format!(
-            "a Blowfish cost above {HIGHEST_COST}"
-        )));
+    let (cost, salt): (u32, _) = read().ok_or_else(invalid_salt)?;
+    let key: Vec<u8> = password
+        .iter()
+        .copied()
+        .chain([0])
+        .take(LONGEST_KEY)
+        .collect();
+    let mut state = Blowfish::bc_init_state();
+    state.salted_expand_key(&salt, &key);
+    for _ in 0..1_u64 << cost {
+        env.check_interrupt()?;
+        state.bc_expand_key(&key);
+        state.bc_expand_key(&salt);
     }
-    let parts = bcrypt::hash_with_salt(password, cost, salt).map_err(Error::internal)?;
-    Ok(parts.format_for_version(bcrypt::Version::TwoA))
+    let mut hash = Vec::new();
+    for block in b"OrpheanBeholderScryDoubt".as_chunks().0 {
+        let block = u64::from_be_bytes(*block);
+        let halves = (0..64).fold([(block >> 32) as u32, block as u32], |halves, _| {
+            state.bc_encrypt(halves)
+        });
+        hash.extend(halves.into_iter().flat_map(u32::to_be_bytes));
+    }
+    let (salt, hash) = (
+        BLOWFISH_TEXT.encode(salt),
+        BLOWFISH_TEXT.encode(&hash[..23]),
+    );
+    Ok(format!("$2a${cost:02}${salt}{hash}"))
 }
 
 /// FreeBSD's `$1$` scheme.

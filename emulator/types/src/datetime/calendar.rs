@@ -116,8 +116,14 @@ pub fn iso_weekday(days: i64) -> i64 {
 
 /// The ISO 8601 year and week that hold a day.
 pub fn iso_week(days: i64) -> (i64, i64) {
-    let thursday = Civil::from_days(days - iso_weekday(days) + 4);
-    (thursday.year, (thursday.day_of_year() - 1) / 7 + 1)
+    iso_week_near(Civil::from_days(days).year, days)
+}
+
+/// The same, looking no further than the years on either side of `year`.
+pub fn iso_week_near(year: i64, days: i64) -> (i64, i64) {
+    let year = year - i64::from(days < iso_week_start(year, 1))
+        + i64::from(days >= iso_week_start(year + 1, 1));
+    (year, (days - iso_week_start(year, 1)) / 7 + 1)
 }
 
 /// The Monday that starts an ISO 8601 week.

@@ -23,7 +23,7 @@ pub(crate) fn find_cast(from: Type, to: Type) -> Option<Cast> {
     })
 }
 
-pub(super) fn convert(value: &Value, to: Type, env: &dyn Env) -> Result<Value> {
+pub(crate) fn convert(value: &Value, to: Type, env: &dyn Env) -> Result<Value> {
     let zone = Zone::of(env);
     let wall = match *value {
         Value::Date(days) => Date(days).midnight()?,

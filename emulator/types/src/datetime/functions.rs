@@ -111,11 +111,12 @@ fn register_constructors(r: &mut Registry) {
          make_timestamptz(year int4, month int4, mday int4, hour int4, min int4, sec float8,
                           timezone text) -> timestamptz",
         |call, a| {
+            let wall = make_timestamp(a)?;
             let zone = match a.get(6) {
                 Some(name) => iso_zone(name.text()?)?,
                 None => Zone::of(call.env),
             };
-            Ok(make_timestamp(a)?.to_instant(&zone)?.instant())
+            Ok(wall.to_instant(&zone)?.instant())
         },
     )
     .stable();
@@ -127,6 +128,11 @@ fn register_constructors(r: &mut Registry) {
     r.scalar("to_timestamp(float8) -> timestamptz", |_, a| {
         Ok(from_epoch(a[0].float()?)?.instant())
     });
+    r.scalar("timestamptz(date, time) -> timestamptz", |call, a| {
+        let wall = Date::of(&a[0])?.midnight()?.add_micros(a[1].time()?)?;
+        Ok(wall.to_instant(&Zone::of(call.env))?.instant())
+    })
+    .stable();
     r.scalar("timestamp(date, time) -> timestamp", |_, a| {
         Ok(Date::of(&a[0])?
             .midnight()?
@@ -138,7 +144,10 @@ fn register_constructors(r: &mut Registry) {
 fn register_zones(r: &mut Registry) {
     r.scalar(
         "timezone(text, timestamp) -> timestamptz; timezone(text, timestamptz) -> timestamp",
-        |call, a| at_zone(call, &a[1], &Zone::from_argument(a[0].text()?)?),
+        |call, a| match Timestamp::of(&a[1])?.is_finite() {
+            true => at_zone(call, &a[1], &Zone::from_argument(a[0].text()?)?),
+            false => at_zone(call, &a[1], &Zone::UTC),
+        },
     );
     r.scalar("timezone(text, timetz) -> timetz", |call, a| {
         at_zone(call, &a[1], &Zone::from_argument(a[0].text()?)?)
@@ -147,7 +156,10 @@ fn register_zones(r: &mut Registry) {
     r.scalar(
         "timezone(interval, timestamp) -> timestamptz; timezone(interval, timestamptz) -> timestamp;
          timezone(interval, timetz) -> timetz",
-        |call, a| at_zone(call, &a[1], &interval_zone(a[0].interval()?)?),
+        |call, a| match a[1].as_timestamp().is_none_or(|micros| Timestamp(micros).is_finite()) {
+true => at_zone(call, &a[1], &interval_zone(a[0].interval()?)?),
+false => at_zone(call, &a[1], &Zone::UTC),
+},
     );
     r.scalar(
         "timezone(timestamp) -> timestamptz; timezone(timestamptz) -> timestamp;
@@ -275,7 +287,7 @@ fn at_zone(call: &Call, value: &Value, zone: &Zone) -> Result<Value> {
 }
 
 fn add_in_zone(args: &[Value], span: Interval) -> Result<Value> {
-    let zone = Zone::from_argument(args[2].text()?)?;
+    let zone = Zone::for_calendar(args[2].text()?)?;
     Ok(Timestamp::of(&args[0])?
         .add_interval(span, &zone)?
         .instant())

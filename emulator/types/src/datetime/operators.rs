@@ -10,7 +10,7 @@ use crate::{Accumulator, Call, Interval, Result, Value, compare};
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
         "+(date, int4) -> date; +(date, interval) -> timestamp; +(date, time) -> timestamp;
-         +(date, timetz) -> timestamptz; +(time, interval) -> time; +(timetz, interval) -> timetz;
+         + timestamptz(date, timetz) -> timestamptz; +(time, interval) -> time; +(timetz, interval) -> timetz;
          +(timestamp, interval) -> timestamp; +(interval, interval) -> interval",
         |call, a| add(call, &a[0], &a[1]),
     );

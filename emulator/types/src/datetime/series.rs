@@ -22,7 +22,7 @@ fn series(call: &Call, args: &[Value]) -> Result<Rows> {
     let (start, mut zone) = Timestamp::zoned(&args[0], call.env)?;
     let (end, step) = (Timestamp::of(&args[1])?, args[2].interval()?);
     if let Some(name) = args.get(3) {
-        zone = Zone::from_argument(name.text()?)?;
+        zone = Zone::for_calendar(name.text()?)?;
     }
     if step.span() == 0 {
         return Err(invalid_parameter("step size cannot equal zero"));

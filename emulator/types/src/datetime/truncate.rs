@@ -24,7 +24,10 @@ fn date_trunc(call: &Call, args: &[Value]) -> Result<Value> {
         _ => "timestamp with time zone",
     };
     let unit = Unit::from_word(&word.to_ascii_lowercase());
-    if unit.is_some_and(Unit::is_position) {
+    let is_infinite = args[1]
+        .as_timestamp()
+        .is_some_and(|micros| !Timestamp(micros).is_finite());
+    if unit.is_some_and(Unit::is_position) && !is_infinite {
         return Err(Unit::unrecognized(word, type_name));
     }
     if let Value::Interval(span) = args[1] {
@@ -36,7 +39,7 @@ fn date_trunc(call: &Call, args: &[Value]) -> Result<Value> {
     }
     let (stamp, mut zone) = Timestamp::zoned(&args[1], call.env)?;
     if let Some(name) = args.get(2) {
-        zone = Zone::from_argument(name.text()?)?;
+        zone = Zone::for_calendar(name.text()?)?;
     }
     if !stamp.is_finite() {
         return Ok(args[1].clone());

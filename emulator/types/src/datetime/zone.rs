@@ -9,7 +9,16 @@ use super::calendar::{DAYS_PER_ERA, SECOND};
 use super::error::{invalid_parameter, unknown_zone};
 use super::output::write_offset;
 use super::{Timestamp, abbreviation, input};
+use crate::style::IntervalFormat;
 use crate::{Env, Result};
+
+/// Names that follow a city's history in Postgres, and have one of their own in `jiff`'s data.
+const ALIASES: [(&str, &str); 4] = [
+    ("EST5EDT", "America/New_York"),
+    ("CST6CDT", "America/Chicago"),
+    ("MST7MDT", "America/Denver"),
+    ("PST8PDT", "America/Los_Angeles"),
+];
 
 /// The rules that turn an instant into a wall-clock time.
 #[derive(Clone, Debug, Default)]
@@ -61,7 +70,14 @@ impl Zone {
         let interval = (text
             .get(..8)
             .filter(|head| head.eq_ignore_ascii_case("interval")))
-        .and_then(|_| input::interval(text[8..].trim().trim_matches('\''), -1).ok())
+        .and_then(|_| {
+            input::interval(
+                text[8..].trim().trim_matches('\''),
+                -1,
+                IntervalFormat::Postgres,
+            )
+            .ok()
+        })
         .filter(|span| span.months == 0 && span.days == 0)
         .map(|span| (span.micros / SECOND) as f64);
         let zone = match interval.or(text.parse::<f64>().ok().map(|hours| hours * 3600.0)) {
@@ -80,8 +96,16 @@ impl Zone {
         (abbreviation::zone(text).or_else(|| Self::named(text))).ok_or_else(|| unknown_zone(text))
     }
 
+    /// The same, for calendar arithmetic, where an abbreviation such as `MSK` means its whole zone.
+    pub(super) fn for_calendar(text: &str) -> Result<Self> {
+        Ok(match Self::from_argument(text)?.0 {
+            Rules::Abbreviated { zone, name } => Self(Rules::Varying { zone, name }),
+            other => Self(other),
+        })
+    }
+
     /// A zone at `offset` seconds east, named in the POSIX manner.
-    pub(super) fn fixed(offset: i32) -> Self {
+    pub(crate) fn fixed(offset: i32) -> Self {
         let mut name = String::from("<");
         write_offset(&mut name, offset, false);
         name.push('>');
@@ -98,7 +122,11 @@ impl Zone {
             return Some(Self::UTC);
         }
         if let Some(zone) = TimeZone::get(text).ok().filter(|zone| !zone.is_unknown()) {
-            let name = zone.iana_name().unwrap_or(text).into();
+            let name: Arc<str> = zone.iana_name().unwrap_or(text).into();
+            let alias = ALIASES.iter().find(|(old, _)| *old == &*name);
+            let zone = alias
+                .and_then(|(_, city)| TimeZone::get(city).ok())
+                .unwrap_or(zone);
             return Some(Self(Rules::Varying { zone, name }));
         }
         let name: Arc<str> = text.to_ascii_uppercase().into();
@@ -143,6 +171,10 @@ impl Zone {
             Rules::Varying { zone, .. } => zone.to_offset(within_rules(instant)).seconds(),
             Rules::Abbreviated { zone, name } => {
                 let instant = within_rules(instant);
+                let present = zone.to_offset_info(instant);
+                if present.abbreviation() == &**name {
+                    return present.offset().seconds();
+                }
                 let mut changes = zone
                     .preceding(instant)
                     .chain(zone.following(instant).take(100));
@@ -156,15 +188,19 @@ impl Zone {
 
     /// Seconds east of Greenwich when the clocks read `wall`. A skipped time takes the offset from
     /// before the change, and a repeated one the offset from after it.
-    pub(super) fn offset_for_wall(&self, wall: Timestamp) -> i32 {
-        let Rules::Varying { zone, .. } = &self.0 else {
+    pub(crate) fn offset_for_wall(&self, wall: Timestamp) -> i32 {
+        let (Rules::Varying { zone, .. } | Rules::Abbreviated { zone, .. }) = &self.0 else {
             return self.offset_at(wall);
         };
         let reading = Offset::UTC.to_datetime(within_rules(wall));
-        match zone.to_ambiguous_timestamp(reading).offset() {
+        let offset = match zone.to_ambiguous_timestamp(reading).offset() {
             AmbiguousOffset::Unambiguous { offset } => offset.seconds(),
             AmbiguousOffset::Gap { before, .. } => before.seconds(),
             AmbiguousOffset::Fold { after, .. } => after.seconds(),
+        };
+        match self.0 {
+            Rules::Abbreviated { .. } => self.offset_at(wall.at_offset(-offset)),
+            _ => offset,
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::build::{finish, key_text, note_key, typed};
 use super::{Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
-use crate::text::check_size;
+use crate::size::{check_size, stored_size};
 use crate::{Accumulator, Call, Result, Type, Value, bail};
 
 pub(super) fn register(r: &mut Registry) {
@@ -35,6 +35,8 @@ struct Gather {
     /// The keys so far, where they must be unique.
     keys: Option<HashSet<String>>,
     has_rows: bool,
+    /// About the bytes in a `jsonb` result.
+    size: usize,
     /// What is between the brackets of a `json` result.
     text: String,
     items: Vec<Jsonb>,
@@ -66,6 +68,8 @@ impl Accumulator for Gather {
             return Ok(());
         }
         if call.returns == Type::JSONB {
+            self.size += stored_size(args);
+            check_size(self.size)?;
             let value = Jsonb::from_value(value, call.env)?;
             match key {
                 Some(key) => self.members.push((key.into(), value)),

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::write::{as_typed, nested, scalar_text};
 use super::{JsonKind, Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
-use crate::text::check_size;
+use crate::size::{check_size, stored_size};
 use crate::{Call, Env, Error, Result, Type, Value, bail, error};
 
 pub(super) fn register(r: &mut Registry) {
@@ -82,20 +82,7 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar(
         "json_object(text[]) -> json; jsonb_object(text[]) -> jsonb",
-        |c, a| {
-            let array = a[0].array()?;
-            match array.dimensions[..] {
-                [_] if array.values.len() % 2 != 0 => bail!(
-                    ARRAY_SUBSCRIPT_ERROR,
-                    "array must have even number of elements"
-                ),
-                [_, columns] if columns.length != 2 => {
-                    bail!(ARRAY_SUBSCRIPT_ERROR, "array must have two columns")
-                }
-                [_, _, _, ..] => bail!(ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts"),
-                _ => object(c, array.values.chunks(2).map(|pair| (&pair[0], &pair[1]))),
-            }
-        },
+        |c, a| object(c, a[0].array()?.pairs()?),
     );
     r.scalar(
         "json_object(text[], text[]) -> json; jsonb_object(text[], text[]) -> jsonb",
@@ -175,7 +162,11 @@ pub(super) fn null_key() -> Error {
 pub(super) fn key_text(key: &Value, env: &dyn Env) -> Result<String> {
     match key {
         Value::Null => Err(null_key()),
-        Value::Array(_) | Value::Record(_) | Value::Json(_) | Value::Jsonb(_) => {
+        Value::Array(_)
+        | Value::Record(_)
+        | Value::Json(_)
+        | Value::Jsonb(_)
+        | Value::Typed(Type::HSTORE, _) => {
             bail!(
                 INVALID_PARAMETER_VALUE,
                 "key value must be scalar, not array, composite, or json"
@@ -186,6 +177,7 @@ pub(super) fn key_text(key: &Value, env: &dyn Env) -> Result<String> {
 }
 
 fn build_object(call: &Call, a: &[Value]) -> Result<Value> {
+    check_size(stored_size(a))?;
     if !a.len().is_multiple_of(2) {
         let hint = format!(
             "The arguments of {}_build_object() must consist of alternating keys and values.",
@@ -233,6 +225,7 @@ fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) 
 }
 
 fn array(call: &Call, items: &[Value]) -> Result<Value> {
+    check_size(stored_size(items))?;
     if call.returns == Type::JSONB {
         return Ok(nested(items, &[], call.env)?.into());
     }

@@ -3,6 +3,7 @@
 use super::document::{index, step_position, step_text};
 use super::{Document, JsonKind, Jsonb, MAX_DEPTH, write_json_string};
 use crate::registry::Registry;
+use crate::size::{check_size, stored_size};
 use crate::{Error, Result, Value, bail, error};
 
 /// The most nulls with which an assignment pads an array.
@@ -10,6 +11,7 @@ const MAX_PADDING: i64 = 1 << 24;
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar("|| jsonb_concat(jsonb, jsonb) -> jsonb", |_, a| {
+        check_size(stored_size(a))?;
         Ok(concatenate(a[0].jsonb()?, a[1].jsonb()?).into())
     });
     r.scalar("- jsonb_delete(jsonb, text) -> jsonb", |_, a| {
@@ -49,9 +51,7 @@ pub(super) fn register(r: &mut Registry) {
         Ok(strip_nulls(a[0].jsonb()?).into())
     });
     r.scalar("json_strip_nulls(json) -> json", |_, a| {
-        let mut out = String::new();
-        write_without_nulls(Document::of(&a[0])?, &mut out)?;
-        Ok(Value::Json(out.into()))
+        rewrite(&a[0], true, &str::to_owned)
     });
 }
 
@@ -311,7 +311,23 @@ fn strip_nulls(document: &Jsonb) -> Jsonb {
     }
 }
 
-fn write_without_nulls(document: Document, out: &mut String) -> Result<()> {
+/// A `json` value without white space, with each string changed, and perhaps without null members.
+pub(crate) fn rewrite(
+    json: &Value,
+    strips_nulls: bool,
+    change: &dyn Fn(&str) -> String,
+) -> Result<Value> {
+    let mut out = String::new();
+    write_compact(Document::of(json)?, strips_nulls, change, &mut out)?;
+    Ok(Value::Json(out.into()))
+}
+
+fn write_compact(
+    document: Document,
+    strips_nulls: bool,
+    change: &dyn Fn(&str) -> String,
+    out: &mut String,
+) -> Result<()> {
     let (brackets, items): (_, Vec<_>) = match document.kind() {
         JsonKind::Array => (
             ['[', ']'],
@@ -325,7 +341,7 @@ fn write_without_nulls(document: Document, out: &mut String) -> Result<()> {
             let kept = document
                 .members()?
                 .into_iter()
-                .filter(|(_, value)| value.kind() != JsonKind::Null);
+                .filter(|(_, value)| !strips_nulls || value.kind() != JsonKind::Null);
             (
                 ['{', '}'],
                 kept.map(|(key, value)| (Some(key), value)).collect(),
@@ -334,7 +350,7 @@ fn write_without_nulls(document: Document, out: &mut String) -> Result<()> {
         JsonKind::String => {
             return document
                 .to_text()
-                .map(|text| write_json_string(&text.unwrap_or_default(), out));
+                .map(|text| write_json_string(&change(&text.unwrap_or_default()), out));
         }
         _ => {
             out.push_str(&document.to_json());
@@ -348,7 +364,7 @@ fn write_without_nulls(document: Document, out: &mut String) -> Result<()> {
             write_json_string(&key, out);
             out.push(':');
         }
-        write_without_nulls(value, out)?;
+        write_compact(value, strips_nulls, change, out)?;
     }
     out.push(brackets[1]);
     Ok(())

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use document::Document;
 pub use document::JsonKind;
 pub(crate) use document::visit_scalars;
+pub(crate) use edit::rewrite;
 pub use populate::from_json;
 pub(crate) use read::validate;
 pub use write::{write_json, write_json_string};

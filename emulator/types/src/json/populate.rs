@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) fn register(r: &mut Registry) {
-    r.scalar("json_populate_record(anyelement, json) -> anyelement; jsonb_populate_record(anyelement, jsonb) -> anyelement", |c, a| {
+    r.scalar("json_populate_record(base anyelement, from_json json, use_json_as_text bool = false) -> anyelement; jsonb_populate_record(anyelement, jsonb) -> anyelement", |c, a| {
         populate(c, &shape(c, &a[0])?, a)
     })
     .lax()
@@ -38,7 +38,7 @@ pub(super) fn register(r: &mut Registry) {
         },
     )
     .stable();
-    r.set("json_populate_recordset(anyelement, json) -> anyelement; jsonb_populate_recordset(anyelement, jsonb) -> anyelement", |c, a| {
+    r.set("json_populate_recordset(base anyelement, from_json json, use_json_as_text bool = false) -> anyelement; jsonb_populate_recordset(anyelement, jsonb) -> anyelement", |c, a| {
         records(c, "populate_recordset", &a[1], &a[0])
     })
     .lax()

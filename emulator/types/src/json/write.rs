@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Jsonb, MAX_DEPTH};
+use crate::hstore::Hstore;
 use crate::io::append;
 use crate::{Array, Dimension, Env, Numeric, Result, Type, Value, datetime, print, print_to};
 
@@ -90,6 +91,9 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Value::Text(text) => write_json_string(text, out),
         Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
+        Value::Typed(Type::HSTORE, text) => {
+            out.push_str(&Hstore::parse(text).unwrap_or_default().to_json(false))
+        }
         Value::Array(array) => {
             array.write_nested(['[', ']'], out, &mut |item, out| write_json(item, env, out))
         }
@@ -129,6 +133,7 @@ impl Jsonb {
             Value::Numeric(number) if number.is_finite() => Jsonb::Number(number.clone()),
             Value::Text(text) => Jsonb::String(text.clone()),
             Value::Json(text) => Jsonb::parse(text)?,
+            Value::Typed(Type::HSTORE, text) => Jsonb::parse(&Hstore::parse(text)?.to_json(false))?,
             Value::Jsonb(document) => document.check_depth(MAX_DEPTH).map(|()| document.clone())?,
             Value::Array(array) => {
                 nested(&array.values, array.dimensions.get(1..).unwrap_or(&[]), env)?

@@ -1,22 +1,74 @@
-//! Runs a path over a document.
+//! Runs a path over a document, depth first, so that errors come in Postgres's order.
 
-use super::methods::{self, regex_flags};
+use std::cell::Cell;
+
+use super::methods;
+use super::moment::{Clock, Moment};
+use super::offset::offset_of;
 use super::tree::{Expression, Step};
 use crate::numeric::Rounding;
-use crate::pattern::Pattern;
-use crate::{Env, Error, JsonKind, Jsonb, Numeric, Result, bail, error};
+use crate::{Error, JsonKind, Jsonb, Numeric, Result, SqlState, bail, error};
 
 /// Whether an error comes from the document's contents, so that a filter or `silent` hides it.
 pub(super) fn is_about_data(error: &Error) -> bool {
-    error.code.class() == "22"
+    error.code.class() == "22" && error.code != SqlState::INVALID_PARAMETER_VALUE
+}
+
+/// What a path works on: JSON, or a date or time, which becomes a string only at the end.
+#[derive(Clone)]
+pub(super) enum Item {
+    Json(Jsonb),
+    Moment(Moment),
+}
+
+impl Item {
+    pub fn number(number: impl Into<Numeric>) -> Item {
+        Item::Json(Jsonb::Number(number.into()))
+    }
+
+    pub fn into_json(self) -> Jsonb {
+        match self {
+            Item::Json(json) => json,
+            Item::Moment(moment) => moment.to_json(),
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Item::Json(json) => json.as_str(),
+            Item::Moment(_) => None,
+        }
+    }
+
+    /// The elements of an array, or anything else as the only one.
+    fn as_list(&self) -> Vec<Item> {
+        match self {
+            Item::Json(Jsonb::Array(items)) => items.iter().cloned().map(Item::Json).collect(),
+            _ => vec![self.clone()],
+        }
+    }
+}
+
+/// The items found so far.
+#[derive(Default)]
+pub(super) struct Found {
+    pub items: Vec<Item>,
+    /// Only asked whether there is any, a lax path stops at the first and meets no later error.
+    pub first_only: bool,
+}
+
+impl Found {
+    fn is_done(&self) -> bool {
+        self.first_only && !self.items.is_empty()
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
-    pub env: &'a dyn Env,
+    pub clock: Clock<'a>,
     pub root: &'a Jsonb,
     /// `@`.
-    pub current: &'a Jsonb,
+    pub current: &'a Item,
     pub variables: Option<&'a Jsonb>,
     /// The last position of the array that is being subscripted.
     pub last: i64,
@@ -24,90 +76,102 @@ pub(super) struct Scope<'a> {
     pub lax: bool,
     /// What is not there is no error.
     pub forgiving: bool,
-}
-
-/// The elements of an array, or anything else as the only one.
-fn as_list(item: &Jsonb) -> &[Jsonb] {
-    match item {
-        Jsonb::Array(items) => items,
-        _ => std::slice::from_ref(item),
-    }
+    /// An error in the data will not be raised.
+    pub is_silent: bool,
+    /// The document that the items come from, and its number: 0 for the root, 1 for the
+    /// variables, and then one for each object that `.keyvalue()` makes.
+    pub base: (&'a Jsonb, i64),
+    pub documents: &'a Cell<i64>,
 }
 
 impl Scope<'_> {
     /// Adds the items that an expression gives to `out`.
-    pub fn evaluate(&self, expression: &Expression, out: &mut Vec<Jsonb>) -> Result<()> {
-        let item = match expression {
-            Expression::Literal(value) => value.clone(),
-            Expression::Root => self.root.clone(),
+    pub fn evaluate(&self, expression: &Expression, out: &mut Found) -> Result<()> {
+        self.follow(expression, &[], out)
+    }
+
+    /// Applies `steps` to each item of an expression.
+    fn follow(&self, start: &Expression, steps: &[Step], out: &mut Found) -> Result<()> {
+        let mut scope = *self;
+        let item = match start {
+            Expression::Literal(value) => Item::Json(value.clone()),
             Expression::Current => self.current.clone(),
-            Expression::Last => Jsonb::Number(self.last.into()),
+            Expression::Last => Item::number(self.last),
+            Expression::Root => {
+                scope.base = (self.root, 0);
+                Item::Json(self.root.clone())
+            }
             Expression::Variable(name) => {
-                match self.variables.and_then(|variables| variables.get(name)) {
-                    None => bail!(
+                let Some((all, value)) = self.variables.and_then(|all| Some((all, all.get(name)?)))
+                else {
+                    bail!(
                         UNDEFINED_OBJECT,
                         "could not find jsonpath variable \"{name}\""
-                    ),
-                    Some(value) => value.clone(),
-                }
+                    );
+                };
+                scope.base = (all, 1);
+                Item::Json(value.clone())
             }
-            Expression::Chain(start, steps) => {
-                return self
-                    .items(start)?
-                    .iter()
-                    .try_for_each(|item| self.walk(item, steps, out));
+            Expression::Chain(start, own) if steps.is_empty() => {
+                return self.follow(start, own, out);
             }
-            Expression::Signed(sign, operand) => {
-                return self
-                    .unwrapped(operand)?
-                    .into_iter()
-                    .try_for_each(|item| match item {
-                        Jsonb::Number(number) => {
-                            out.push(Jsonb::Number(if *sign == '-' {
-                                number.neg()
-                            } else {
-                                number
-                            }));
-                            Ok(())
-                        }
-                        _ => bail!(
-                            SQL_JSON_NUMBER_NOT_FOUND,
-                            "operand of unary jsonpath operator {sign} is not a numeric value"
-                        ),
-                    });
+            Expression::Chain(..) => return self.walk_each(self.items(start)?, steps, out),
+            Expression::Signed(sign, operand) => return self.signed(*sign, operand, steps, out),
+            Expression::Binary(left, operator, right) if !start.is_predicate() => {
+                Item::number(self.arithmetic(left, operator, right)?)
             }
-            Expression::Binary(left, operator, right) if !expression.is_predicate() => {
-                Jsonb::Number(self.arithmetic(left, operator, right)?)
-            }
-            _ => self.test(expression)?.map_or(Jsonb::Null, Jsonb::Bool),
+            _ => Item::Json(self.test(start)?.map_or(Jsonb::Null, Jsonb::Bool)),
         };
-        out.push(item);
-        Ok(())
+        scope.walk(item, steps, out)
     }
 
-    fn items(&self, expression: &Expression) -> Result<Vec<Jsonb>> {
-        let mut items = Vec::new();
-        self.evaluate(expression, &mut items).map(|()| items)
+    fn items(&self, expression: &Expression) -> Result<Vec<Item>> {
+        let mut found = Found::default();
+        self.evaluate(expression, &mut found).map(|()| found.items)
     }
 
-    fn unwrapped(&self, expression: &Expression) -> Result<Vec<Jsonb>> {
+    pub fn operands(&self, expression: &Expression, unwraps: bool) -> Result<Vec<Item>> {
         let items = self.items(expression)?;
-        Ok(if self.lax {
-            items.iter().flat_map(as_list).cloned().collect()
-        } else {
-            items
+        Ok(match self.lax && unwraps {
+            true => items.iter().flat_map(Item::as_list).collect(),
+            false => items,
         })
     }
 
+    fn signed(
+        &self,
+        sign: char,
+        operand: &Expression,
+        steps: &[Step],
+        out: &mut Found,
+    ) -> Result<()> {
+        for item in self.operands(operand, true)? {
+            match item {
+                _ if out.is_done() => break,
+                Item::Json(Jsonb::Number(number)) => {
+                    let signed = if sign == '-' { number.neg() } else { number };
+                    self.walk(Item::number(signed), steps, out)?
+                }
+                _ if out.first_only && steps.is_empty() => {}
+                _ => bail!(
+                    SQL_JSON_NUMBER_NOT_FOUND,
+                    "operand of unary jsonpath operator {sign} is not a numeric value"
+                ),
+            }
+        }
+        Ok(())
+    }
+
     fn arithmetic(&self, left: &Expression, operator: &str, right: &Expression) -> Result<Numeric> {
-        let operand = |expression, side| match &self.unwrapped(expression)?[..] {
-            [Jsonb::Number(number)] => Ok(number.clone()),
+        let single = |items: &[Item], side| match items {
+            [Item::Json(Jsonb::Number(number))] => Ok(number.clone()),
             _ => bail!(
                 SINGLETON_SQL_JSON_ITEM_REQUIRED,
                 "{side} operand of jsonpath operator {operator} is not a single numeric value"
             ),
         };
-        let (left, right) = (operand(left, "left")?, operand(right, "right")?);
+        let (left, right) = (self.operands(left, true)?, self.operands(right, true)?);
+        let (left, right) = (single(&left, "left")?, single(&right, "right")?);
         match operator {
             "+" => left.add(&right),
             "-" => left.sub(&right),
@@ -117,65 +181,25 @@ impl Scope<'_> {
         }
     }
 
-    /// The truth of a predicate. `None` is unknown.
-    fn test(&self, predicate: &Expression) -> Result<Option<bool>> {
-        let outcome = match predicate {
-            Expression::Not(inner) => Ok(self.test(inner)?.map(|truth| !truth)),
-            Expression::IsUnknown(inner) => Ok(Some(self.test(inner)?.is_none())),
-            Expression::Exists(inner) => self.items(inner).map(|items| Some(!items.is_empty())),
-            Expression::Binary(left, operator @ ("&&" | "||"), right) => {
-                let decisive = Some(*operator == "||");
-                let left = self.test(left)?;
-                let right = if left == decisive {
-                    left
-                } else {
-                    self.test(right)?
-                };
-                Ok(if right == decisive {
-                    right
-                } else {
-                    left.and(right)
-                })
-            }
-            Expression::Binary(left, operator, right) => self.unwrapped(left).and_then(|left| {
-                let right = self.unwrapped(right)?;
-                self.any(
-                    left.iter()
-                        .flat_map(|a| right.iter().map(move |b| Ok(compare(a, operator, b)))),
-                )
-            }),
-            Expression::LikeRegex(text, pattern, flags) => self.unwrapped(text).and_then(|items| {
-                let matches =
-                    |text| Pattern::compile(pattern, regex_flags(flags)?, text)?.is_match(text);
-                self.any(
-                    items
-                        .iter()
-                        .map(|item| item.as_str().map(matches).transpose()),
-                )
-            }),
-            _ => Ok(None),
-        };
-        outcome.or_else(|error| {
-            if is_about_data(&error) {
-                Ok(None)
-            } else {
-                Err(error)
-            }
-        })
-    }
-
-    /// Whether any is true. In strict mode, one that is unknown makes the whole unknown.
-    fn any(&self, truths: impl Iterator<Item = Result<Option<bool>>>) -> Result<Option<bool>> {
-        let truths = truths.collect::<Result<Vec<_>>>()?;
-        let (found, unknown) = (truths.contains(&Some(true)), truths.contains(&None));
-        Ok((!unknown || (found && self.lax)).then_some(found))
+    fn walk_each(
+        &self,
+        items: impl IntoIterator<Item = Item>,
+        steps: &[Step],
+        out: &mut Found,
+    ) -> Result<()> {
+        items
+            .into_iter()
+            .try_for_each(|item| self.walk(item, steps, out))
     }
 
     /// Applies `steps` to an item.
-    fn walk(&self, item: &Jsonb, steps: &[Step], out: &mut Vec<Jsonb>) -> Result<()> {
+    fn walk(&self, item: Item, steps: &[Step], out: &mut Found) -> Result<()> {
+        if out.is_done() {
+            return Ok(());
+        }
         let Some((step, rest)) = steps.split_first() else {
-            out.push(item.clone());
-            return self.env.check_interrupt();
+            out.items.push(item);
+            return self.clock.env.check_interrupt();
         };
         let takes_arrays = match step {
             Step::Method(name, _) => name == "type" || name == "size",
@@ -184,126 +208,168 @@ impl Scope<'_> {
                 Step::AnyElement | Step::Elements(_) | Step::Descendants(..)
             ),
         };
-        let inputs = if self.lax && !takes_arrays {
-            as_list(item)
-        } else {
-            std::slice::from_ref(item)
-        };
-        let next = Scope {
-            forgiving: self.forgiving || matches!(step, Step::Descendants(..)),
-            ..*self
-        };
-        inputs.iter().try_for_each(|input| {
-            self.apply(step, input)?
-                .iter()
-                .try_for_each(|found| next.walk(found, rest, out))
-        })
-    }
-
-    fn missing(&self, error: Error) -> Result<Vec<Jsonb>> {
-        if self.forgiving {
-            Ok(Vec::new())
-        } else {
-            Err(error)
+        if !self.lax || takes_arrays {
+            return self.apply(step, item, rest, out);
         }
+        for element in item.as_list() {
+            if !out.is_done() {
+                self.apply(step, element, rest, out)?;
+            }
+        }
+        Ok(())
     }
 
-    fn apply(&self, step: &Step, item: &Jsonb) -> Result<Vec<Jsonb>> {
-        let is_list = self.lax || item.kind() == JsonKind::Array;
-        match (step, item) {
-            (Step::Key(key), Jsonb::Object(_)) => match item.get(key) {
-                Some(value) => Ok(vec![value.clone()]),
+    fn missing(&self, error: Error) -> Result<()> {
+        if self.forgiving { Ok(()) } else { Err(error) }
+    }
+
+    fn misapplied(&self, code: SqlState, step: &str, kind: &str) -> Result<()> {
+        self.missing(Error::new(
+            code,
+            format!("jsonpath {step} can only be applied to an {kind}"),
+        ))
+    }
+
+    fn apply(&self, step: &Step, item: Item, rest: &[Step], out: &mut Found) -> Result<()> {
+        const NO_ARRAY: SqlState = SqlState::SQL_JSON_ARRAY_NOT_FOUND;
+        let is_list = self.lax || matches!(item, Item::Json(Jsonb::Array(_)));
+        match (step, &item) {
+            (Step::Key(key), Item::Json(object @ Jsonb::Object(_))) => match object.get(key) {
+                Some(value) => self.walk(Item::Json(value.clone()), rest, out),
                 None => self.missing(error!(
                     SQL_JSON_MEMBER_NOT_FOUND,
                     "JSON object does not contain key \"{key}\""
                 )),
             },
-            (Step::Key(_), _) => self.missing(error!(
-                SQL_JSON_MEMBER_NOT_FOUND,
-                "jsonpath member accessor can only be applied to an object"
-            )),
-            (Step::AnyKey, Jsonb::Object(members)) => {
-                Ok(members.iter().map(|(_, value)| value.clone()).collect())
+            (Step::Key(_), _) => self.misapplied(
+                SqlState::SQL_JSON_MEMBER_NOT_FOUND,
+                "member accessor",
+                "object",
+            ),
+            (Step::AnyKey, Item::Json(Jsonb::Object(members))) => self.walk_each(
+                members.iter().map(|member| Item::Json(member.1.clone())),
+                rest,
+                out,
+            ),
+            (Step::AnyKey, _) => self.misapplied(
+                SqlState::SQL_JSON_OBJECT_NOT_FOUND,
+                "wildcard member accessor",
+                "object",
+            ),
+            (Step::AnyElement, _) if is_list => self.walk_each(item.as_list(), rest, out),
+            (Step::AnyElement, _) => self.misapplied(NO_ARRAY, "wildcard array accessor", "array"),
+            (Step::Elements(spans), _) if is_list => {
+                self.elements(&item.as_list(), spans, rest, out)
             }
-            (Step::AnyKey, _) => self.missing(error!(
-                SQL_JSON_OBJECT_NOT_FOUND,
-                "jsonpath wildcard member accessor can only be applied to an object"
-            )),
-            (Step::AnyElement, _) if is_list => Ok(as_list(item).to_vec()),
-            (Step::AnyElement, _) => self.missing(error!(
-                SQL_JSON_ARRAY_NOT_FOUND,
-                "jsonpath wildcard array accessor can only be applied to an array"
-            )),
-            (Step::Elements(spans), _) if is_list => self.elements(as_list(item), spans),
-            (Step::Elements(_), _) => self.missing(error!(
-                SQL_JSON_ARRAY_NOT_FOUND,
-                "jsonpath array accessor can only be applied to an array"
-            )),
-            (Step::Descendants(from, to), _) => Ok(descendants(item, *from, *to)),
-            (Step::Filter(predicate), _) => {
-                let passes = Scope {
-                    current: item,
+            (Step::Elements(_), _) => self.misapplied(NO_ARRAY, "array accessor", "array"),
+            (Step::Descendants(from, to), _) => {
+                let scope = Scope {
+                    forgiving: true,
                     ..*self
+                };
+                let is_container =
+                    matches!(&item, Item::Json(json) if json.kind() >= JsonKind::Array);
+                let mut found = descendants(item, *from, *to).into_iter();
+                if *from == 0 && is_container && self.is_silent {
+                    // Postgres forgets a silent error at the container itself, and goes on inside.
+                    scope
+                        .walk_each(found.next(), rest, out)
+                        .or_else(|error| is_about_data(&error).then_some(()).ok_or(error))?;
                 }
-                .test(predicate)?
-                    == Some(true);
-                Ok(passes.then(|| item.clone()).into_iter().collect())
+                scope.walk_each(found, rest, out)
             }
-            (Step::Method(name, _), _) if name == "size" && is_list => {
-                Ok(vec![Jsonb::Number((as_list(item).len() as i64).into())])
-            }
-            (Step::Method(name, _), _) if name == "size" => self.missing(error!(
-                SQL_JSON_ARRAY_NOT_FOUND,
-                "jsonpath item method .size() can only be applied to an array"
-            )),
-            (Step::Method(name, arguments), _) => methods::call(name, arguments, item),
+            (Step::Filter(predicate), _) => match (Scope {
+                current: &item,
+                ..*self
+            })
+            .test(predicate)?
+            {
+                Some(true) => self.walk(item, rest, out),
+                _ => Ok(()),
+            },
+            (Step::Method(name, arguments), _) => match name.as_str() {
+                "size" if is_list => {
+                    self.walk(Item::number(item.as_list().len() as i64), rest, out)
+                }
+                "size" => self.misapplied(NO_ARRAY, "item method .size()", "array"),
+                "keyvalue" => self.pairs(&item, rest, out),
+                _ => self.walk(
+                    methods::call(name, arguments, &item, self.clock)?,
+                    rest,
+                    out,
+                ),
+            },
         }
+    }
+
+    fn pairs(&self, item: &Item, rest: &[Step], out: &mut Found) -> Result<()> {
+        let Item::Json(object @ Jsonb::Object(members)) = item else {
+            bail!(
+                SQL_JSON_OBJECT_NOT_FOUND,
+                "jsonpath item method .keyvalue() can only be applied to an object"
+            );
+        };
+        let id = self.base.1 * 10_000_000_000 + offset_of(object, self.base.0) as i64;
+        for (key, value) in members.iter() {
+            let pair = Jsonb::object(vec![
+                ("id".into(), Jsonb::Number(id.into())),
+                ("key".into(), Jsonb::String(key.clone())),
+                ("value".into(), value.clone()),
+            ]);
+            let base = (&pair, self.documents.replace(self.documents.get() + 1));
+            Scope { base, ..*self }.walk(Item::Json(pair.clone()), rest, out)?;
+        }
+        Ok(())
     }
 
     fn elements(
         &self,
-        items: &[Jsonb],
+        items: &[Item],
         spans: &[(Expression, Option<Expression>)],
-    ) -> Result<Vec<Jsonb>> {
+        rest: &[Step],
+        out: &mut Found,
+    ) -> Result<()> {
         let last = items.len() as i64 - 1;
-        let position = |expression| match &(Scope { last, ..*self }).items(expression)?[..] {
-            [Jsonb::Number(number)] => match number
-                .rescale(0, Rounding::TowardZero)
-                .to_i64()
-                .filter(|at| i32::try_from(*at).is_ok())
-            {
-                Some(at) => Ok(at),
-                None => bail!(
-                    INVALID_SQL_JSON_SUBSCRIPT,
-                    "jsonpath array subscript is out of integer range"
-                ),
-            },
-            _ => bail!(
+        let invalid = |what| {
+            error!(
                 INVALID_SQL_JSON_SUBSCRIPT,
-                "jsonpath array subscript is not a single numeric value"
-            ),
+                "jsonpath array subscript is {what}"
+            )
         };
-        let mut found = Vec::new();
-        for (from, to) in spans {
-            let (from, to) = (position(from)?, position(to.as_ref().unwrap_or(from))?);
-            if from < 0 || from > to || to > last {
-                self.missing(error!(
-                    INVALID_SQL_JSON_SUBSCRIPT,
-                    "jsonpath array subscript is out of bounds"
-                ))?;
+        let position = |expression| match &(Scope { last, ..*self }).items(expression)?[..] {
+            [Item::Json(Jsonb::Number(number))] => {
+                (number.rescale(0, Rounding::TowardZero).to_i64())
+                    .filter(|at| i32::try_from(*at).is_ok())
+                    .ok_or_else(|| invalid("out of integer range"))
             }
-            found.extend((from.max(0)..=to.min(last)).map(|at| items[at as usize].clone()));
+            _ => Err(invalid("not a single numeric value")),
+        };
+        for (from, to) in spans {
+            if out.is_done() {
+                break;
+            }
+            let from = position(from)?;
+            let to = to.as_ref().map_or(Ok(from), position)?;
+            if from < 0 || from > to || to > last {
+                self.missing(invalid("out of bounds"))?;
+            }
+            let chosen = (from.max(0)..=to.min(last)).map(|at| items[at as usize].clone());
+            self.walk_each(chosen, rest, out)?;
         }
-        Ok(found)
+        Ok(())
     }
 }
 
-/// The items from one depth to another, outer ones first. From `last` means the scalars.
-fn descendants(item: &Jsonb, from: u32, to: u32) -> Vec<Jsonb> {
-    let (mut found, mut pending) = (Vec::new(), vec![(item, 0)]);
+/// The items from one depth to another, outer ones first. From `last` to `last` means the scalars.
+fn descendants(item: Item, from: u32, to: u32) -> Vec<Item> {
+    let Item::Json(json) = &item else {
+        return (from == 0).then_some(item).into_iter().collect();
+    };
+    let wants_leaves = from == u32::MAX && to == u32::MAX;
+    let (mut found, mut pending) = (Vec::new(), vec![(json, 0)]);
     while let Some((item, depth)) = pending.pop() {
-        if depth >= from || (from == u32::MAX && depth > 0 && item.kind() < JsonKind::Array) {
-            found.push(item.clone());
+        if depth >= from || (wants_leaves && depth > 0 && item.kind() < JsonKind::Array) {
+            found.push(Item::Json(item.clone()));
         }
         match item {
             Jsonb::Array(items) if depth < to => {
@@ -316,23 +382,4 @@ fn descendants(item: &Jsonb, from: u32, to: u32) -> Vec<Jsonb> {
         }
     }
     found
-}
-
-/// Only scalars of one kind compare, but null differs from everything else.
-fn compare(a: &Jsonb, operator: &str, b: &Jsonb) -> Option<bool> {
-    if operator == "starts with" {
-        return Some(a.as_str()?.starts_with(b.as_str()?));
-    }
-    if a.kind() != b.kind() || a.kind() >= JsonKind::Array {
-        return (*a == Jsonb::Null || *b == Jsonb::Null).then_some(operator == "!=");
-    }
-    let order = a.compare(b, str::cmp);
-    Some(match operator {
-        "==" => order.is_eq(),
-        "!=" => order.is_ne(),
-        "<" => order.is_lt(),
-        "<=" => order.is_le(),
-        ">" => order.is_gt(),
-        _ => order.is_ge(),
-    })
 }

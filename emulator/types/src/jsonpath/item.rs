@@ -1,9 +1,9 @@
 //! What `JSON_EXISTS`, `JSON_VALUE` and `JSON_QUERY` call. The arguments are the document, the
 //! path, its variables, words for the other clauses, and the results on empty and on error.
 
-use super::{evaluate::is_about_data, query};
+use super::{Item, Request};
 use crate::registry::Registry;
-use crate::{Call, JsonKind, Jsonb, Result, Type, Value, bail, from_json, parse};
+use crate::{Call, JsonKind, Jsonb, Result, Type, Value, bail, from_json, parse, print};
 
 pub(super) fn register(r: &mut Registry) {
     macro_rules! declare {
@@ -12,36 +12,43 @@ pub(super) fn register(r: &mut Registry) {
         )*};
     }
     declare! {
-        "jsonb_item_exists" |_, items, _| Ok(Some((!items.is_empty()).into()));
+        "jsonb_item_exists" |request, _, _| request.exists().map(Some);
         "jsonb_item_value" scalar;
         "jsonb_item_query" document;
     }
 }
 
-/// Makes the result from the items and the words. `None` is the empty case.
-type Convert = fn(&Call, Vec<Jsonb>, &[&str]) -> Result<Option<Value>>;
+/// Makes the result, given the words. `None` is the empty case.
+type Convert = fn(Request, &Call, &[&str]) -> Result<Option<Value>>;
 
 fn run(call: &Call, a: &[Value], convert: Convert) -> Result<Value> {
     if a[0].is_null() || a[1].is_null() {
         return Ok(Value::Null);
     }
     let options: Vec<_> = a[3].text()?.split(' ').collect();
-    match query(call, a).and_then(|(items, _)| convert(call, items, &options)) {
+    match convert(Request::new(call, a, true), call, &options) {
         Ok(Some(value)) => Ok(value),
         Ok(None) if options.contains(&"raise-empty") => bail!(
             NO_SQL_JSON_ITEM,
             "no SQL/JSON item found for specified path"
         ),
         Ok(None) => Ok(a[4].clone()),
-        Err(error) if is_about_data(&error) && !options.contains(&"raise-error") => {
+        Err(error) if error.code.class() == "22" && !options.contains(&"raise-error") => {
             Ok(a[5].clone())
         }
         Err(error) => Err(error),
     }
 }
 
-fn scalar(call: &Call, items: Vec<Jsonb>, _: &[&str]) -> Result<Option<Value>> {
+fn scalar(request: Request, call: &Call, _: &[&str]) -> Result<Option<Value>> {
     const NOT_SINGLE: &str = "JSON path expression in JSON_VALUE must return single scalar item";
+    let found = request.found()?;
+    if let [Item::Moment(moment)] = &found[..]
+        && !matches!(call.returns, Type::JSON | Type::JSONB)
+    {
+        return parse(&print(&moment.value, call.env), call.returns, call.env).map(Some);
+    }
+    let items: Vec<_> = found.into_iter().map(Item::into_json).collect();
     let text = match &items[..] {
         [] => return Ok(None),
         [_, _, ..] => bail!(MORE_THAN_ONE_SQL_JSON_ITEM, "{NOT_SINGLE}"),
@@ -56,7 +63,8 @@ fn scalar(call: &Call, items: Vec<Jsonb>, _: &[&str]) -> Result<Option<Value>> {
     parse(&text, call.returns, call.env).map(Some)
 }
 
-fn document(call: &Call, mut items: Vec<Jsonb>, options: &[&str]) -> Result<Option<Value>> {
+fn document(request: Request, call: &Call, options: &[&str]) -> Result<Option<Value>> {
+    let mut items = request.items()?;
     let item = match items.len() {
         0 => return Ok(None),
         1 if !options.contains(&"wrap") => items.remove(0),

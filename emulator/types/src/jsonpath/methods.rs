@@ -1,5 +1,7 @@
 //! The item methods of paths, such as `.floor()`.
 
+use super::evaluate::Item;
+use super::moment::{Clock, Moment, type_of_method};
 use crate::cast::convert_number;
 use crate::numeric::Rounding;
 use crate::pattern::Flags;
@@ -31,70 +33,90 @@ pub(super) fn regex_flags(letters: &str) -> Result<Flags> {
     })
 }
 
-/// Applies any method but `size`, which depends on the mode.
-pub(super) fn call(name: &str, arguments: &[Jsonb], item: &Jsonb) -> Result<Vec<Jsonb>> {
+/// Applies any method that gives one item whatever the mode: all but `size` and `keyvalue`.
+pub(super) fn call(name: &str, arguments: &[Jsonb], item: &Item, clock: Clock) -> Result<Item> {
+    if name == "datetime" || type_of_method(name).is_some() {
+        let Some(text) = item.as_str() else {
+            bail!(
+                INVALID_ARGUMENT_FOR_SQL_JSON_DATETIME_FUNCTION,
+                "jsonpath item method .{name}() can only be applied to a string"
+            );
+        };
+        return Moment::read(name, arguments.first(), text, clock).map(Item::Moment);
+    }
+    Ok(Item::Json(match (name, item) {
+        ("type", Item::Moment(moment)) => Jsonb::String(moment.ty().to_string().into()),
+        ("string", Item::Moment(moment)) => moment.to_json(),
+        // The other methods take a date no more than they take null.
+        (_, Item::Moment(_)) => convert(name, arguments, &Jsonb::Null)?,
+        (_, Item::Json(json)) => convert(name, arguments, json)?,
+    }))
+}
+
+fn convert(name: &str, arguments: &[Jsonb], item: &Jsonb) -> Result<Jsonb> {
     let only = |what: &str| {
         error!(
             NON_NUMERIC_SQL_JSON_ITEM,
             "jsonpath item method .{name}() can only be applied to {what}"
         )
     };
-    let result = match (name, item) {
+    Ok(match (name, item) {
         ("type", _) => Jsonb::String(item.kind().name().into()),
         ("abs", Jsonb::Number(number)) => Jsonb::Number(number.abs()),
         ("floor", Jsonb::Number(number)) => Jsonb::Number(number.rescale(0, Rounding::Down)),
         ("ceiling", Jsonb::Number(number)) => Jsonb::Number(number.rescale(0, Rounding::Up)),
         ("abs" | "floor" | "ceiling", _) => return Err(only("a numeric value")),
-        ("keyvalue", Jsonb::Object(members)) => {
-            let pair = |key, value| {
-                Jsonb::object(vec![
-                    ("id".into(), Jsonb::Number(Numeric::ZERO)),
-                    ("key".into(), key),
-                    ("value".into(), value),
-                ])
-            };
-            return Ok(members
-                .iter()
-                .map(|(key, value)| pair(Jsonb::String(key.clone()), value.clone()))
-                .collect());
-        }
-        ("keyvalue", _) => bail!(
-            SQL_JSON_OBJECT_NOT_FOUND,
-            "jsonpath item method .keyvalue() can only be applied to an object"
-        ),
         ("string", Jsonb::String(_)) | ("boolean", Jsonb::Bool(_)) => item.clone(),
         ("string", Jsonb::Number(_) | Jsonb::Bool(_)) => Jsonb::String(item.to_string().into()),
         ("string", _) => return Err(only("a boolean, string, numeric, or datetime value")),
         ("boolean", Jsonb::String(text)) => {
             Jsonb::Bool(parse_bool(text).ok_or_else(|| invalid(name, item, Type::BOOL))?)
         }
-        ("boolean", Jsonb::Number(number)) if number.scale() == 0 => Jsonb::Bool(!number.is_zero()),
+        ("boolean", Jsonb::Number(number)) => match number.to_string().parse::<i32>() {
+            Ok(number) => Jsonb::Bool(number != 0),
+            Err(_) => return Err(invalid(name, item, Type::BOOL)),
+        },
         ("boolean", _) => return Err(only("a boolean, string, or numeric value")),
-        (
-            "double" | "number" | "decimal" | "integer" | "bigint",
-            Jsonb::Number(_) | Jsonb::String(_),
-        ) => {
+        (_, Jsonb::Number(_) | Jsonb::String(_)) => {
             let ty = match name {
                 "double" => Type::FLOAT8,
                 "integer" => Type::INT4,
                 "bigint" => Type::INT8,
                 _ => Type::NUMERIC,
             };
-            let number = to_number(item, ty, arguments)
-                .ok()
-                .filter(Numeric::is_finite);
-            Jsonb::Number(number.ok_or_else(|| invalid(name, item, ty))?)
+            let number = to_number(item, ty).ok().filter(Numeric::is_finite);
+            let number = number.ok_or_else(|| invalid(name, item, ty))?;
+            let fitted = apply_typmod(
+                number.into(),
+                ty,
+                typmod_from(ty, &modifiers(arguments)?)?,
+                true,
+            );
+            Jsonb::Number(
+                fitted
+                    .map_err(|_| invalid(name, item, ty))?
+                    .numeric()?
+                    .clone(),
+            )
         }
-        ("double" | "number" | "decimal" | "integer" | "bigint", _) => {
-            return Err(only("a string or numeric value"));
-        }
-        _ => {
-            return Err(Error::unsupported(format!(
-                "jsonpath item method .{name}()"
-            )));
-        }
-    };
-    Ok(vec![result])
+        _ => return Err(only("a string or numeric value")),
+    })
+}
+
+/// The precision and scale of `.decimal()`.
+fn modifiers(arguments: &[Jsonb]) -> Result<Vec<i32>> {
+    let each = arguments
+        .iter()
+        .zip(["precision", "scale"])
+        .map(|(argument, name)| {
+            argument.to_string().parse().map_err(|_| {
+                error!(
+                    NON_NUMERIC_SQL_JSON_ITEM,
+                    "{name} of jsonpath item method .decimal() is out of range for type integer"
+                )
+            })
+        });
+    each.collect()
 }
 
 fn invalid(method: &str, item: &Jsonb, ty: Type) -> Error {
@@ -107,8 +129,8 @@ fn invalid(method: &str, item: &Jsonb, ty: Type) -> Error {
     )
 }
 
-/// A number or a string as a value of `ty`, with a precision and scale if there are `modifiers`.
-fn to_number(item: &Jsonb, ty: Type, modifiers: &[Jsonb]) -> Result<Numeric> {
+/// A number or a string as a value of `ty`.
+fn to_number(item: &Jsonb, ty: Type) -> Result<Numeric> {
     let value = match item {
         Jsonb::Number(number) if ty == Type::FLOAT8 => {
             return convert_number(&number.clone().into(), ty).map(|_| number.clone());
@@ -116,10 +138,5 @@ fn to_number(item: &Jsonb, ty: Type, modifiers: &[Jsonb]) -> Result<Numeric> {
         Jsonb::Number(number) => convert_number(&Value::Numeric(number.clone()), ty)?,
         _ => parse(item.as_str().unwrap_or(""), ty, &BareEnv)?,
     };
-    let modifiers: Vec<i32> = modifiers
-        .iter()
-        .filter_map(|modifier| modifier.to_string().parse().ok())
-        .collect();
-    let fitted = apply_typmod(value, ty, typmod_from(ty, &modifiers)?, true)?;
-    convert_number(&fitted, Type::NUMERIC)?.numeric().cloned()
+    convert_number(&value, Type::NUMERIC)?.numeric().cloned()
 }

@@ -4,11 +4,17 @@
 mod evaluate;
 mod item;
 mod methods;
+mod moment;
+mod offset;
 mod parse;
+mod predicate;
 mod tree;
 
-use evaluate::Scope;
+use std::cell::Cell;
 
+use self::evaluate::{Found, Item, Scope, is_about_data};
+use self::moment::Clock;
+use self::tree::Expression;
 use crate::registry::{Registry, rows};
 use crate::{Call, Jsonb, Result, Value, bail, error};
 
@@ -19,97 +25,111 @@ pub(crate) fn normalize(text: &str) -> Result<String> {
 
 pub(crate) fn register(r: &mut Registry) {
     item::register(r);
-    macro_rules! signature {
-        ($name:literal $returns:literal) => {
-            concat!(
-                $name,
-                " ",
-                $name,
-                "_tz(target jsonb, path jsonpath, vars jsonb = '{}', silent bool = false) -> ",
-                $returns
+    // Only the `_tz` functions may use the session's time zone.
+    macro_rules! declare {
+        ($kind:ident $name:literal $returns:literal $body:expr) => {
+            declare!($kind $name "" $returns $body, false);
+            declare!($kind $name "_tz" $returns $body, true).stable();
+        };
+        ($kind:ident $name:literal $suffix:literal $returns:literal $body:expr, $uses_zone:literal) => {
+            r.$kind(
+                concat!($name, $suffix, "(target jsonb, path jsonpath, vars jsonb = '{}', silent bool = false) -> ", $returns),
+                |c, a| $body(Request::new(c, a, $uses_zone)),
             )
         };
     }
-    r.set(signature!("jsonb_path_query" "jsonb"), |c, a| {
-        Ok(rows(query(c, a)?.0))
+    declare!(set "jsonb_path_query" "jsonb" |it: Request| it.items().map(rows));
+    declare!(scalar "jsonb_path_query_array" "jsonb" |it: Request| {
+        it.items().map(|items| Jsonb::Array(items.into()).into())
     });
-    r.scalar(signature!("jsonb_path_query_array" "jsonb"), |c, a| {
-        Ok(Jsonb::Array(query(c, a)?.0.into()).into())
+    declare!(scalar "jsonb_path_query_first" "jsonb" |it: Request| {
+        it.items().map(|items| items.into_iter().next().into())
     });
-    r.scalar(signature!("jsonb_path_query_first" "jsonb"), |c, a| {
-        Ok(query(c, a)?.0.into_iter().next().into())
+    declare!(scalar "jsonb_path_exists" "bool" Request::exists);
+    declare!(scalar "jsonb_path_match" "bool" Request::matches);
+    r.scalar("@?(jsonb, jsonpath) -> bool", |c, a| {
+        Request::new(c, a, false).exists()
     });
-    r.scalar(signature!("jsonb_path_exists" "bool"), exists);
-    r.scalar(signature!("jsonb_path_match" "bool"), matches);
-    r.scalar("@?(jsonb, jsonpath) -> bool", exists);
-    r.scalar("@@(jsonb, jsonpath) -> bool", matches);
+    r.scalar("@@(jsonb, jsonpath) -> bool", |c, a| {
+        Request::new(c, a, false).matches()
+    });
 }
 
-/// The operators, which have no `silent` argument, are silent.
-fn is_silent(a: &[Value]) -> bool {
-    a.get(3).is_none_or(Value::is_true)
+/// A call whose arguments are a document, a path, and perhaps variables.
+struct Request<'a> {
+    args: &'a [Value],
+    clock: Clock<'a>,
+    /// An error in the data ends the search, and is not raised.
+    is_silent: bool,
 }
 
-/// The items that a path finds, and whether an error that was kept silent cut them short.
-fn query(call: &Call, a: &[Value]) -> Result<(Vec<Jsonb>, bool)> {
-    search(call, a, &parse::parse(a[1].text()?)?)
-}
-
-fn search(call: &Call, a: &[Value], path: &tree::Path) -> Result<(Vec<Jsonb>, bool)> {
-    let root = a[0].jsonb()?;
-    let variables = a.get(2).and_then(Value::as_jsonb);
-    if variables.is_some_and(|variables| !matches!(variables, Jsonb::Object(_))) {
-        let detail = "Jsonpath parameters should be encoded as key-value pairs of \"vars\" object.";
-        return Err(error!(
-            INVALID_PARAMETER_VALUE,
-            "\"vars\" argument is not an object"
-        )
-        .with_detail(detail));
+impl<'a> Request<'a> {
+    fn new(call: &'a Call, args: &'a [Value], uses_zone: bool) -> Self {
+        Request {
+            args,
+            clock: Clock {
+                env: call.env,
+                uses_zone,
+            },
+            // The operators, which have no such argument, are silent.
+            is_silent: args.get(3).is_none_or(Value::is_true),
+        }
     }
-    let scope = Scope {
-        env: call.env,
-        root,
-        current: root,
-        variables,
-        last: 0,
-        lax: !path.strict,
-        forgiving: !path.strict,
-    };
-    let mut found = Vec::new();
-    match scope.evaluate(&path.expression, &mut found) {
-        Ok(()) => Ok((found, false)),
-        Err(error) if is_silent(a) && evaluate::is_about_data(&error) => Ok((found, true)),
-        Err(error) => Err(error),
-    }
-}
 
-fn exists(call: &Call, a: &[Value]) -> Result<Value> {
-    let mut path = parse::parse(a[1].text()?)?;
-    // Asked only whether a signed value exists, a lax path passes over what is no number.
-    let is_signed;
-    (path.expression, is_signed) = match path.expression {
-        tree::Expression::Signed(_, operand) if !path.strict => (*operand, true),
-        other => (other, false),
-    };
-    let (mut found, failed) = search(call, a, &path)?;
-    if is_signed {
-        let is_number = |item: &Jsonb| matches!(item, Jsonb::Number(_));
-        found.retain(|item| {
-            is_number(item) || matches!(item, Jsonb::Array(items) if items.iter().any(is_number))
-        });
+    /// `None` if an error was kept silent.
+    fn run<T>(&self, work: impl FnOnce(&Scope, &Expression) -> Result<T>) -> Result<Option<T>> {
+        let (root, path) = (self.args[0].jsonb()?, parse::parse(self.args[1].text()?)?);
+        let variables = self.args.get(2).and_then(Value::as_jsonb);
+        if variables.is_some_and(|variables| !matches!(variables, Jsonb::Object(_))) {
+            let detail =
+                "Jsonpath parameters should be encoded as key-value pairs of \"vars\" object.";
+            return Err(error!(
+                INVALID_PARAMETER_VALUE,
+                "\"vars\" argument is not an object"
+            )
+            .with_detail(detail));
+        }
+        let scope = Scope {
+            clock: self.clock,
+            root,
+            current: &Item::Json(root.clone()),
+            variables,
+            last: 0,
+            lax: !path.strict,
+            forgiving: !path.strict,
+            is_silent: self.is_silent,
+            base: (root, 0),
+            documents: &Cell::new(1 + i64::from(variables.is_some())),
+        };
+        match work(&scope, &path.expression) {
+            Err(error) if self.is_silent && is_about_data(&error) => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
-    let settled = !failed || (!found.is_empty() && !path.strict);
-    Ok(settled.then_some(!found.is_empty()).into())
-}
 
-fn matches(call: &Call, a: &[Value]) -> Result<Value> {
-    match query(call, a)?.0[..] {
-        [Jsonb::Bool(result)] => Ok(result.into()),
-        [Jsonb::Null] => Ok(Value::Null),
-        _ if is_silent(a) => Ok(Value::Null),
-        _ => bail!(
-            SINGLETON_SQL_JSON_ITEM_REQUIRED,
-            "single boolean result is expected"
-        ),
+    fn found(&self) -> Result<Vec<Item>> {
+        let mut found = Found::default();
+        self.run(|scope, path| scope.evaluate(path, &mut found))?;
+        Ok(found.items)
+    }
+
+    fn items(&self) -> Result<Vec<Jsonb>> {
+        Ok(self.found()?.into_iter().map(Item::into_json).collect())
+    }
+
+    fn exists(self) -> Result<Value> {
+        self.run(|scope, path| scope.exists(path)).map(Value::from)
+    }
+
+    fn matches(self) -> Result<Value> {
+        match self.items()?[..] {
+            [Jsonb::Bool(result)] => Ok(result.into()),
+            [Jsonb::Null] => Ok(Value::Null),
+            _ if self.is_silent => Ok(Value::Null),
+            _ => bail!(
+                SINGLETON_SQL_JSON_ITEM_REQUIRED,
+                "single boolean result is expected"
+            ),
+        }
     }
 }

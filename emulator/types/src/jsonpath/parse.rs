@@ -54,13 +54,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads a symbol, or a keyword in any case.
+    /// Reads a symbol, or a keyword, which is in any case unless it is a literal.
     fn eat(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_start();
         let Some((start, rest)) = self.rest.split_at_checked(token.len()) else {
             return false;
         };
-        let found = start.eq_ignore_ascii_case(token)
+        let is_literal = matches!(token, "true" | "false" | "null");
+        let found = (start == token || !is_literal && start.eq_ignore_ascii_case(token))
             && !(token.ends_with(is_word_character) && rest.starts_with(is_word_character));
         self.rest = if found { rest } else { self.rest };
         found
@@ -90,30 +91,71 @@ impl<'a> Parser<'a> {
 
     fn string(&mut self) -> Result<String> {
         self.expect("\"")?;
-        let (mut json, mut chars) = (String::from('"'), self.rest.chars());
-        loop {
-            match chars.next().ok_or_else(|| {
-                error!(
-                    SYNTAX_ERROR,
-                    "unterminated quoted string at end of jsonpath input"
-                )
-            })? {
-                '"' => break,
-                '\\' => match chars.next() {
-                    Some('v') => json.push_str("\\u000b"),
-                    Some('x') => json.push_str("\\u00"),
-                    Some(escape) if "\"\\bfnrtu".contains(escape) => json.extend(['\\', escape]),
-                    other => json.extend(other),
-                },
-                control @ ..' ' => json.push_str(&format!("\\u{:04x}", u32::from(control))),
-                other => json.push(other),
+        let text = self.unescaped(|c| c != '"')?;
+        if self.rest.is_empty() {
+            bail!(
+                SYNTAX_ERROR,
+                "unterminated quoted string at end of jsonpath input"
+            );
+        }
+        self.take(1);
+        Ok(text)
+    }
+
+    /// Reads characters that pass `test`, and escapes.
+    fn unescaped(&mut self, test: fn(char) -> bool) -> Result<String> {
+        let mut units = Vec::new();
+        while let Some(next) = self.rest.chars().next().filter(|c| *c == '\\' || test(*c)) {
+            self.take(next.len_utf8());
+            let code = if next == '\\' {
+                self.escape()?
+            } else {
+                next.into()
+            };
+            match char::from_u32(code) {
+                Some('\0') => bail!(
+                    UNTRANSLATABLE_CHARACTER,
+                    "unsupported Unicode escape sequence"
+                ),
+                Some(c) => units.extend_from_slice(c.encode_utf16(&mut [0; 2])),
+                None => units.push(
+                    u16::try_from(code)
+                        .map_err(|_| error!(SYNTAX_ERROR, "invalid Unicode code point"))?,
+                ),
             }
         }
-        self.rest = chars.as_str();
-        Ok(Jsonb::parse(&(json + "\""))?
-            .as_str()
-            .unwrap_or("")
-            .to_owned())
+        String::from_utf16(&units).map_err(|_| {
+            error!(
+                INVALID_TEXT_REPRESENTATION,
+                "invalid input syntax for type jsonpath"
+            )
+        })
+    }
+
+    /// Reads what follows a backslash.
+    fn escape(&mut self) -> Result<u32> {
+        let letter = self.rest.chars().next().ok_or_else(|| self.unexpected())?;
+        self.take(letter.len_utf8());
+        let (digits, length) = match letter {
+            'u' if self.rest.starts_with('{') => {
+                let end = self.rest.find('}').filter(|end| *end <= 7).unwrap_or(1);
+                (self.rest.get(1..end), end + 1)
+            }
+            'u' => (self.rest.get(..4), 4),
+            'x' => (self.rest.get(..2), 2),
+            _ => {
+                return Ok("btnvfr"
+                    .find(letter)
+                    .map_or(letter.into(), |at| 8 + at as u32));
+            }
+        };
+        let code = digits
+            .filter(|digits| !digits.starts_with('+'))
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let code =
+            code.ok_or_else(|| error!(SYNTAX_ERROR, "invalid escape sequence in jsonpath input"))?;
+        self.take(length);
+        Ok(code)
     }
 
     /// A key or the name of a variable, in quotes or not.
@@ -121,20 +163,21 @@ impl<'a> Parser<'a> {
         if self.rest.starts_with('"') {
             self.string()
         } else {
-            Ok(self.word().to_owned())
+            self.unescaped(is_word_character)
         }
     }
 
     fn number(&mut self) -> Result<Numeric> {
         let start = self.rest.trim_start();
         self.rest = start;
-        if matches!(start.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+        if matches!(
+            start.as_bytes(),
+            [b'0', b'0'..=b'9' | b'_', ..] | [b'0', _, b'_', ..]
+        ) {
             return Err(self.unexpected());
         }
-        self.word();
-        if self.rest.starts_with('.')
-            && !self.rest[1..].starts_with(|c: char| c.is_alphabetic() && c != 'e')
-        {
+        let is_decimal = !self.word().contains(char::is_alphabetic);
+        if is_decimal && self.rest.starts_with('.') {
             self.take(1);
             self.word();
         }
@@ -185,7 +228,7 @@ impl<'a> Parser<'a> {
                         String::new()
                     },
                 );
-                Pattern::compile(&pattern, regex_flags(&flags)?, "")?;
+                Pattern::compile(&pattern, regex_flags(&flags)?)?;
                 left = Expression::LikeRegex(
                     self.typed(left, false)?,
                     pattern,
@@ -318,10 +361,9 @@ impl<'a> Parser<'a> {
 
     fn member(&mut self) -> Result<Step> {
         self.rest = self.rest.trim_start();
-        if !self
-            .rest
-            .starts_with(|c: char| c == '"' || is_word_character(c) && !c.is_ascii_digit())
-        {
+        if !self.rest.starts_with(|c: char| {
+            c == '"' || c == '\\' || is_word_character(c) && !c.is_ascii_digit()
+        }) {
             return Err(self.unexpected());
         }
         let name = self.name()?;
@@ -332,14 +374,31 @@ impl<'a> Parser<'a> {
         {
             return Ok(Step::Key(name));
         }
+        let name = name.to_ascii_lowercase();
+        let most = match name.as_str() {
+            "decimal" => 2,
+            "datetime" | "time" | "time_tz" | "timestamp" | "timestamp_tz" => 1,
+            _ => 0,
+        };
         let mut arguments = Vec::new();
         while !self.eat(")") {
-            if !arguments.is_empty() {
-                self.expect(",")?;
+            if arguments.len() == most || !(arguments.is_empty() || self.eat(",")) {
+                return Err(self.unexpected());
             }
-            arguments.push(self.literal()?);
+            arguments.push(self.argument(&name)?);
         }
-        Ok(Step::Method(name.to_ascii_lowercase(), arguments))
+        Ok(Step::Method(name, arguments))
+    }
+
+    fn argument(&mut self, method: &str) -> Result<Jsonb> {
+        if method == "datetime" {
+            return Ok(Jsonb::String(self.string()?.into()));
+        }
+        let negative = method == "decimal" && !self.eat("+") && self.eat("-");
+        match self.number()? {
+            number if number.scale() > 0 => Err(self.unexpected()),
+            number => Ok(Jsonb::Number(if negative { number.neg() } else { number })),
+        }
     }
 
     fn subscripts(&mut self) -> Result<Step> {

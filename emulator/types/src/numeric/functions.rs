@@ -27,10 +27,11 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar("^ power pow(numeric, numeric) -> numeric", |_, a| {
         binary(a, Numeric::pow)
     });
-    r.scalar("div(numeric, numeric) -> numeric", |_, a| {
-        binary(a, |x, y| x.div_to(y, 0, Rounding::TowardZero))
-    });
-    r.scalar("log(numeric, numeric) -> numeric", |_, a| {
+    r.scalar(
+        "div numeric_div_trunc(numeric, numeric) -> numeric",
+        |_, a| binary(a, |x, y| x.div_to(y, 0, Rounding::TowardZero)),
+    );
+    r.scalar("log numeric_log(numeric, numeric) -> numeric", |_, a| {
         binary(a, |base, x| x.log(base))
     });
     r.scalar("gcd(numeric, numeric) -> numeric", |_, a| {
@@ -47,13 +48,13 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar("@ abs(numeric) -> numeric", |_, a| {
         Ok(a[0].numeric()?.abs().into())
     });
-    r.scalar("sqrt(numeric) -> numeric", |_, a| {
+    r.scalar("sqrt numeric_sqrt(numeric) -> numeric", |_, a| {
         Ok(a[0].numeric()?.sqrt()?.into())
     });
-    r.scalar("exp(numeric) -> numeric", |_, a| {
+    r.scalar("exp numeric_exp(numeric) -> numeric", |_, a| {
         Ok(a[0].numeric()?.exp()?.into())
     });
-    r.scalar("ln(numeric) -> numeric", |_, a| {
+    r.scalar("ln numeric_ln(numeric) -> numeric", |_, a| {
         Ok(a[0].numeric()?.ln()?.into())
     });
     r.scalar("log log10(numeric) -> numeric", |_, a| {
@@ -161,7 +162,8 @@ fn width_bucket(a: &[Value]) -> Result<Value> {
     }
     let index = match (&a[0], &a[1], &a[2]) {
         (Value::Float8(x), Value::Float8(from), Value::Float8(to)) => {
-            let share = (x / 2.0 - from / 2.0) / (to / 2.0 - from / 2.0);
+            let part = if (to - from).is_finite() { 1.0 } else { 0.5 };
+            let share = (x * part - from * part) / (to * part - from * part);
             Numeric::from_f64((count as f64 * share).floor())
         }
         _ => x

@@ -18,11 +18,11 @@ pub(super) fn register(r: &mut Registry) {
     );
     r.scalar(
         "~ ~*(citext, citext) -> bool; ~ ~*(citext, text) -> bool",
-        |_, a| Ok(is_match(a, true)?.into()),
+        |c, a| Ok(is_match(c, a, true)?.into()),
     );
     r.scalar(
         "!~ !~*(citext, citext) -> bool; !~ !~*(citext, text) -> bool",
-        |_, a| Ok((!is_match(a, true)?).into()),
+        |c, a| Ok((!is_match(c, a, true)?).into()),
     );
     r.scalar(
         optional!("regexp_match(citext, citext", ["text"] "text[]"),
@@ -70,7 +70,7 @@ pub(super) fn register(r: &mut Registry) {
 /// The first argument, split at the second in any case.
 fn parts<'a>(call: &Call, a: &'a [Value]) -> Result<Vec<&'a str>> {
     let text = a[0].text()?;
-    let separator = Pattern::compile(a[1].text()?, Flags::default().with("iq")?, text)?;
+    let separator = Pattern::compile(a[1].text()?, Flags::default().with("iq")?)?;
     let (mut parts, mut copied) = (Vec::new(), 0);
     for span in separator
         .find_all(text, 0, usize::MAX, call.env)?

@@ -3,7 +3,8 @@
 use super::like::similar_to_regex;
 use super::regex::{Flags, Groups, Pattern, whole};
 use crate::registry::{Registry, rows};
-use crate::text::{check_size, offset};
+use crate::size::check_size;
+use crate::text::offset;
 use crate::{Array, Call, Result, Type, Value, bail};
 
 /// The signatures of a function whose arguments after the first few may be left out.
@@ -20,25 +21,25 @@ pub(super) use optional;
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
         "~ textregexeq(text, text) -> bool; ~(bpchar, text) -> bool",
-        |_, a| Ok(is_match(a, false)?.into()),
+        |c, a| Ok(is_match(c, a, false)?.into()),
     );
     r.scalar(
         "!~(text, text) -> bool; !~(bpchar, text) -> bool",
-        |_, a| Ok((!is_match(a, false)?).into()),
+        |c, a| Ok((!is_match(c, a, false)?).into()),
     );
     r.scalar(
         "~*(text, text) -> bool; ~*(bpchar, text) -> bool",
-        |_, a| Ok(is_match(a, true)?.into()),
+        |c, a| Ok(is_match(c, a, true)?.into()),
     );
     r.scalar(
         "!~*(text, text) -> bool; !~*(bpchar, text) -> bool",
-        |_, a| Ok((!is_match(a, true)?).into()),
+        |c, a| Ok((!is_match(c, a, true)?).into()),
     );
-    r.scalar("substring(text, text) -> text", |_, a| {
-        substring(a[0].text()?, a[1].text()?)
+    r.scalar("substring(text, text) -> text", |c, a| {
+        substring(c, a[0].text()?, a[1].text()?)
     });
-    r.scalar("substring(text, text, text) -> text", |_, a| {
-        substring(a[0].text()?, &similar_to_regex(a[1].text()?, a.get(2))?)
+    r.scalar("substring(text, text, text) -> text", |c, a| {
+        substring(c, a[0].text()?, &similar_to_regex(a[1].text()?, a.get(2))?)
     });
     r.scalar(
         optional!("regexp_like(text, text", ["text"] "bool"),
@@ -121,22 +122,17 @@ pub(super) fn register(r: &mut Registry) {
     );
 }
 
-pub(super) fn is_match(a: &[Value], ignores_case: bool) -> Result<bool> {
-    let text = a[0].text()?;
-    Pattern::compile(
-        a[1].text()?,
-        Flags {
-            ignores_case,
-            ..Flags::default()
-        },
-        text,
-    )?
-    .is_match(text)
+pub(super) fn is_match(call: &Call, a: &[Value], ignores_case: bool) -> Result<bool> {
+    let flags = Flags {
+        ignores_case,
+        ..Flags::default()
+    };
+    Pattern::compile(a[1].text()?, flags)?.is_match(a[0].text()?, call.env)
 }
 
 /// The first group of the first match, or all of it if there is no group.
-fn substring(text: &str, pattern: &str) -> Result<Value> {
-    let found = Pattern::compile(pattern, Flags::default(), text)?.find(text, 0)?;
+fn substring(call: &Call, text: &str, pattern: &str) -> Result<Value> {
+    let found = Pattern::compile(pattern, Flags::default())?.find(text, 0, call.env)?;
     Ok(found
         .and_then(|groups| groups.get(1).unwrap_or(&groups[0]).clone())
         .map(|span| &text[span])
@@ -189,7 +185,7 @@ impl<'a> Search<'a> {
 
     /// Up to `limit` matches, from character `start` on.
     fn find(&self, start: usize, limit: usize) -> Result<Vec<Groups>> {
-        let pattern = Pattern::compile(self.pattern, self.flags, self.text)?;
+        let pattern = Pattern::compile(self.pattern, self.flags)?;
         if start > 1 && start - 1 > self.text.chars().count() {
             return Ok(Vec::new());
         }

@@ -23,9 +23,25 @@ pub(super) fn register(r: &mut Registry) {
     r.scalar("~~ like(bytea, bytea) -> bool", |_, a| {
         Ok(matches(a[0].bytes()?, a[1].bytes()?, |_| 1)?.into())
     });
-    r.scalar("!~~(bytea, bytea) -> bool", |_, a| {
+    r.scalar("!~~ notlike(bytea, bytea) -> bool", |_, a| {
         Ok((!matches(a[0].bytes()?, a[1].bytes()?, |_| 1)?).into())
     });
+    r.scalar("like_escape(bytea, bytea) -> bytea", |_, a| {
+        // Each byte stands as the character with its number.
+        let widened = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect::<String>();
+        let escape = escape_character(Some(&widened(a[1].bytes()?).into()))?;
+        let pattern = with_backslashes(&widened(a[0].bytes()?), escape);
+        Ok(pattern.chars().map(|c| c as u8).collect::<Vec<_>>().into())
+    });
+    r.scalar("similar_escape(text, text) -> text", |_, a| {
+        let escape = a.get(1).filter(|escape| !escape.is_null());
+        Ok(a[0]
+            .as_text()
+            .map(|pattern| similar_to_regex(pattern, escape))
+            .transpose()?
+            .into())
+    })
+    .lax();
     r.scalar("like_escape(text, text) -> text", |_, a| {
         Ok(with_backslashes(a[0].text()?, escape_character(a.get(1))?).into())
     });
@@ -109,26 +125,30 @@ pub(super) fn similar_to_regex(pattern: &str, clause: Option<&Value>) -> Result<
     let escape = escape_character(clause)?;
     let (mut out, mut chars) = (String::from("^(?:"), pattern.chars());
     let mut markers = ["){1,1}?(", "){1,1}(?:"].into_iter();
-    let mut brackets = 0;
+    // How many brackets are open, and how many more characters may pass before `]` closes one.
+    let (mut brackets, mut opening) = (0, 0_u8);
     while let Some(c) = chars.next() {
         match c {
             _ if Some(c) == escape => match chars.next() {
                 Some('"') if brackets == 0 => out.push_str(markers.next().ok_or_else(|| {
                     error!(INVALID_USE_OF_ESCAPE_CHARACTER, "SQL regular expression may not contain more than two escape-double-quote separators")
                 })?),
-                Some(escaped) => out.extend(['\\', escaped]),
+                Some(escaped) => { out.extend(['\\', escaped]); opening = 0; }
                 None => {}
             },
-            '\\' => out.push_str("\\\\"),
-            '[' | ']' => {
-                brackets = (brackets + if c == '[' { 1 } else { -1 }).max(0);
-                out.push(c);
-            }
-            _ if brackets > 0 => out.push(c),
+            _ if brackets > 0 => {
+out.extend((c == '\\').then_some(c).into_iter().chain([c]));
+match c {
+']' if opening == 0 => brackets -= 1,
+'^' => opening = opening.saturating_sub(1),
+_ => (brackets, opening) = (brackets + i32::from(c == '['), 0),
+}
+}
+'[' => { out.push(c); (brackets, opening) = (1, 2); }
             '%' => out.push_str(".*"),
             '_' => out.push('.'),
             '(' => out.push_str("(?:"),
-            '.' | '^' | '$' => out.extend(['\\', c]),
+            '\\' | '.' | '^' | '$' => out.extend(['\\', c]),
             _ => out.push(c),
         }
     }

@@ -4,7 +4,6 @@ mod citext;
 mod functions;
 mod like;
 mod regex;
-mod translate;
 
 pub(crate) use regex::{Flags, Pattern};
 

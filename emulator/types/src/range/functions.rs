@@ -1,6 +1,6 @@
 //! Operators and functions on ranges and multiranges. Both are handled as lists of ranges.
 
-use super::set::{difference, extent, intersection, union};
+use super::set::{difference, extent, hull, intersection, union};
 use super::{Bound, Multirange, Range};
 use crate::aggregate::{fold, gather};
 use crate::registry::{Registry, rows};
@@ -106,14 +106,7 @@ pub(crate) fn register(r: &mut Registry) {
     );
     r.scalar(
         "range_merge(anyrange, anyrange) -> anyrange; range_merge(anymultirange) -> anyrange",
-        |c, a| {
-            let bounds = extent(&united(a)?).map(|(lower, upper)| (lower.clone(), upper.clone()));
-            Ok(Range {
-                ty: c.returns,
-                bounds,
-            }
-            .into())
-        },
+        merge,
     );
 
     r.scalar(of_either!("lower" "anyelement"), |_, a| {
@@ -204,8 +197,28 @@ fn united(values: &[Value]) -> Result<Vec<Range>> {
     ))
 }
 
+fn merge(call: &Call, values: &[Value]) -> Result<Value> {
+    let all = values
+        .iter()
+        .map(ranges)
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    let bounds = all
+        .into_iter()
+        .filter_map(|range| range.bounds)
+        .reduce(|a, b| hull(&a, &b));
+    Ok(Range {
+        ty: call.returns,
+        bounds,
+    }
+    .into())
+}
+
 fn unite(call: &Call, values: &[Value]) -> Result<Value> {
-    result(call.returns, united(values)?, "union")
+    match result(call.returns, united(values)?, "union")? {
+        Value::Range(_) => merge(call, values),
+        set => Ok(set),
+    }
 }
 
 fn intersect(call: &Call, a: &Value, b: &Value) -> Result<Value> {

@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 pub(crate) use functions::{find_cast, register};
 pub use set::Multirange;
 
+use crate::datetime::Date;
 use crate::{Result, Type, Value, bail, integer};
 
 /// One end of a range. Bounds compare by where they cut the line of values, whichever end they are.
@@ -65,7 +66,9 @@ impl Bound {
             Value::Int(n) => {
                 integer::fit(n.checked_add(1), ty.range_subtype().unwrap_or(Type::INT8))?
             }
-            Value::Date(days) if days != i32::MIN && days != i32::MAX => Value::Date(days + 1),
+            Value::Date(days) if days != i32::MIN && days != i32::MAX => {
+                Date(days).add_days(1)?.into()
+            }
             _ => return Ok(self),
         };
         Ok(Bound {

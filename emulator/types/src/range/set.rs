@@ -22,13 +22,21 @@ fn bounds(ranges: &[Range]) -> impl Iterator<Item = (Type, &Bound, &Bound)> {
     })
 }
 
+/// The outer bounds of two ranges. Of equal ones, such as 1 and 1.0, the second's are taken.
+pub(super) fn hull(a: &(Bound, Bound), b: &(Bound, Bound)) -> (Bound, Bound) {
+    (
+        min_by_key(&b.0, &a.0, |bound| bound.cut()).clone(),
+        max_by_key(&a.1, &b.1, |bound| bound.cut()).clone(),
+    )
+}
+
 /// Sorts any ranges, and joins those that touch.
 pub(super) fn union(mut ranges: Vec<Range>) -> Vec<Range> {
     ranges.retain(|range| range.bounds.is_some());
     ranges.sort();
     ranges.dedup_by(|next, kept| match (&next.bounds, &mut kept.bounds) {
-        (Some((start, end)), Some((_, kept_end))) if start.cut() <= kept_end.cut() => {
-            *kept_end = max_by_key(&*kept_end, end, |bound| bound.cut()).clone();
+        (Some(bounds), Some(own)) if bounds.0.cut() <= own.1.cut() => {
+            *own = hull(own, bounds);
             true
         }
         _ => false,

@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use crate::{Env, RecordShape, Result, Type, Value};
+use crate::{Env, Error, RecordShape, Result, Type, Value};
 
 /// One overload of a function, or of an operator, which is named by its symbol.
 #[derive(Clone, Debug)]
@@ -41,7 +41,23 @@ pub struct Builtin {
     pub volatility: Volatility,
     /// The extension that must be created first.
     pub extension: Option<&'static str>,
+    /// Declared only so that overloads resolve as in Postgres. The binder refuses a call.
+    pub is_lacking: bool,
     pub body: Body,
+}
+
+impl Builtin {
+    /// As in `function armor(bytea, text[], text[])`.
+    pub fn describe(&self) -> String {
+        let is_function = self.name.starts_with(|c: char| c.is_alphabetic());
+        let args: Vec<_> = self.args.iter().map(Type::to_string).collect();
+        format!(
+            "{} {}({})",
+            if is_function { "function" } else { "operator" },
+            self.name,
+            args.join(", ")
+        )
+    }
 }
 
 /// When a function may give another result for the same arguments.
@@ -133,6 +149,19 @@ impl Registry {
         self.declare(signatures, Body::OrderedSet(body))
     }
 
+    /// Declares the overloads in lacking.txt.
+    fn lacking(&mut self) {
+        for line in include_str!("lacking.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+        {
+            let (extension, signatures) = line.split_once(": ").unwrap_or_default();
+            self.extension = Some(extension).filter(|name| *name != "pg_catalog");
+            self.scalar(signatures, |_, _| Err(Error::unsupported("this function")))
+                .change(|builtin| builtin.is_lacking = true);
+        }
+    }
+
     /// Makes all that `register` declares part of an extension.
     pub fn extension(&mut self, name: &'static str, register: fn(&mut Registry)) {
         self.extension = Some(name);
@@ -179,6 +208,7 @@ struct Index {
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut registry = Registry::default();
     crate::register(&mut registry);
+    registry.lacking();
     let mut builtins = registry.builtins;
     builtins.sort_by_cached_key(|builtin| builtin.name);
     let mut by_name = HashMap::with_capacity(builtins.len());

@@ -40,6 +40,7 @@ pub(super) fn parse(
         strict: true,
         volatility: Volatility::Immutable,
         extension,
+        is_lacking: false,
         body,
     };
     for argument in arguments.split(',').filter(|argument| !argument.is_empty()) {

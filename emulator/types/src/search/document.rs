@@ -38,7 +38,7 @@ impl Occurrence {
 }
 
 /// A document as full-text search sees it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TsVector {
     /// Occurrences are in order. A stripped lexeme has none.
     pub(super) lexemes: BTreeMap<String, Vec<Occurrence>>,
@@ -94,10 +94,13 @@ impl TsVector {
                         item.find(|c: char| !c.is_ascii_digit())
                             .unwrap_or(item.len()),
                     );
-                    let weight = if letter.is_empty() {
-                        Some(0)
-                    } else {
-                        letter.replace('*', "A").parse().ok().and_then(weight_of)
+                    // Digits after a weight, and a weight after D, pass unnoticed.
+                    let marks = letter
+                        .replace(|c: char| c.is_ascii_digit(), "")
+                        .replace('*', "A");
+                    let weight = match marks.trim_start_matches(['d', 'D']) {
+                        "" => Some(0),
+                        mark => mark.parse().ok().and_then(weight_of),
                     };
                     match digits.parse().ok().zip(weight).ok_or_else(invalid)? {
                         (0, _) => {

@@ -41,6 +41,8 @@ pub(crate) fn register(r: &mut Registry) {
     with_language!("websearch_to_tsquery" "text" "tsquery" |_, a| to_query(a, TsQuery::from_search_box));
     with_language!("ts_headline" "text, tsquery" "text" excerpt);
     with_language!("ts_headline" "jsonb, tsquery" "jsonb" excerpt);
+    with_language!("ts_headline" "json, tsquery" "json" excerpt);
+    with_language!("ts_headline" "json, tsquery, text" "json" excerpt);
     with_language!("ts_headline" "jsonb, tsquery, text" "jsonb" excerpt);
     r.scalar("ts_lexize(regdictionary, text) -> text[]", |_, a| {
         let word = Token {
@@ -275,6 +277,7 @@ fn excerpt(_: &Call, a: &[Value]) -> Result<Value> {
     let mark = |text: &str| headline(&language, text, query, &options);
     Ok(match &a[0] {
         Value::Jsonb(document) => map_strings(document, &mark).into(),
+        Value::Json(_) => crate::json::rewrite(&a[0], false, &mark)?,
         text => mark(text.text()?).into(),
     })
 }
@@ -299,11 +302,14 @@ fn matches(document: &TsVector, query: &TsQuery) -> Value {
     query
         .0
         .as_ref()
-        .is_some_and(|node| document.satisfies(node, None))
+        .is_some_and(|node| document.satisfies(node))
         .into()
 }
 
 fn weight(letter: &Value) -> Result<Weight> {
+    if letter.is_null() {
+        bail!(NULL_VALUE_NOT_ALLOWED, "weight array may not contain nulls");
+    }
     let letter = letter
         .as_text()
         .and_then(|text| text.chars().next())

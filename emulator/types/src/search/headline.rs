@@ -1,11 +1,12 @@
 //! `ts_headline`: an excerpt of a text with the query's words marked.
 
 use std::cmp::Reverse;
+use std::iter::once;
 use std::ops::Range;
 
 use super::document::{Occurrence, TsVector};
 use super::language::Language;
-use super::query::TsQuery;
+use super::query::{Node, TsQuery};
 use super::tokens::{Kind, Token, tokenize};
 use crate::{Result, Type, bail, integer, parse_bool};
 
@@ -88,9 +89,19 @@ struct Piece<'a> {
     token: Token<'a>,
     /// The query has its lexeme.
     is_hit: bool,
+    /// Postgres lists a word again for each further term that it matches. Such a repeat is not
+    /// shown and is no hit, but it counts as a word.
+    is_repeat: bool,
     is_word: bool,
     /// An excerpt should not start or end here.
     is_bad_end: bool,
+}
+
+/// A part of a cover, with the counts by which it is chosen.
+struct Fragment {
+    span: Range<usize>,
+    hits: usize,
+    words: usize,
 }
 
 struct Text<'a> {
@@ -109,53 +120,94 @@ pub(super) fn headline(
         .as_ref()
         .map(|node| node.terms())
         .unwrap_or_default();
-    // `places` has the index of the piece at each position.
-    let (mut pieces, mut places, mut document) = (Vec::new(), vec![0], TsVector::default());
+    // `places` has the pieces at each position.
+    let (mut pieces, mut places, mut document) =
+        (Vec::new(), Vec::from_iter(once(0..0)), TsVector::default());
     for token in tokenize(text) {
-        let lexeme = language
-            .lexeme(&token)
-            .inspect(|_| places.push(pieces.len()))
-            .flatten();
-        let hit = lexeme.filter(|lexeme| terms.iter().any(|term| term.matches(lexeme)));
+        let lexeme = language.lexeme(&token);
+        let word = lexeme.clone().flatten().unwrap_or_default();
+        let matches = terms.iter().filter(|term| term.matches(&word)).count();
+        let copies = pieces.len()..pieces.len() + matches.max(1);
+        places.extend(lexeme.map(|_| copies.clone()));
         let is_word = !token.is_compound && !matches!(token.kind, Kind::Blank | Kind::Tag);
         let is_weak = !is_word
             || matches!(token.kind, Kind::Number | Kind::Markup)
             || token.text.len() <= options.short_word;
-        pieces.push(Piece {
-            token,
-            is_hit: hit.is_some(),
-            is_word,
-            is_bad_end: is_weak && hit.is_none(),
-        });
-        hit.into_iter()
-            .for_each(|lexeme| document.add(lexeme, [Occurrence::new(places.len() - 1, 0)]));
+        pieces.extend((0..copies.len()).map(|copy| {
+            let is_hit = matches > 0 && copy == 0;
+            Piece {
+                token,
+                is_hit,
+                is_repeat: copy > 0,
+                is_word,
+                is_bad_end: is_weak && !is_hit,
+            }
+        }));
+        if matches > 0 {
+            document.add(word, [Occurrence::new(places.len() - 1, 0)]);
+        }
     }
-    let mut covers = Vec::new();
     // Plain text has no weights, so those that the query asks for are left aside.
-    if let Some(node) = &query.0.as_ref().map(|node| node.unweighted()) {
-        let place = |hit: &Occurrence| places[usize::from(hit.position)];
-        let hits = document.hits(node);
-        covers.extend(
-            document
-                .covers(node, &hits)
-                .iter()
-                .map(|cover| place(&cover[0])..place(&cover[cover.len() - 1]) + 1),
-        );
-    }
+    let stretches = query
+        .0
+        .as_ref()
+        .map(|node| covers(&document, &node.unweighted()));
+    let covers: Vec<_> = (stretches.into_iter().flatten())
+        .map(|(first, last)| places[first].start..places[last].end)
+        .collect();
     let text = Text { pieces, options };
     let mut excerpts = match options.max_fragments {
-        0 if options.highlight_all => return text.write(0..text.pieces.len()),
+        0 if options.highlight_all => Vec::from_iter(once(0..text.pieces.len())),
         0 => text.best_excerpt(&covers).into_iter().collect(),
         _ => text.fragments(&covers),
     };
     if excerpts.is_empty() {
         excerpts.push(0..text.after_words(0, options.min_words));
     }
-    excerpts
-        .into_iter()
-        .map(|excerpt| text.write(excerpt))
-        .collect::<Vec<_>>()
-        .join(&options.delimiter)
+    text.write(&excerpts)
+}
+
+/// The first and last positions of each short stretch that satisfies the query.
+fn covers(document: &TsVector, query: &Node) -> Vec<(usize, usize)> {
+    let (lists, hits) = (
+        document.requirements(query).unwrap_or_default(),
+        document.hits(query),
+    );
+    let (mut covers, mut from) = (Vec::new(), 0);
+    loop {
+        let ends = lists
+            .iter()
+            .map(|list| list.ends.range(from..).next().copied());
+        let Some(last) = ends
+            .collect::<Option<Vec<_>>>()
+            .and_then(|ends| ends.into_iter().max())
+        else {
+            return covers;
+        };
+        let starts = lists.iter().filter_map(|list| {
+            Some(
+                list.ends
+                    .range(..=last + list.width)
+                    .next_back()?
+                    .saturating_sub(list.width),
+            )
+        });
+        let first = starts.min().unwrap_or(0).max(from);
+        let (mut stretch, mut positions) = (TsVector::default(), Vec::new());
+        for (occurrence, lexeme) in
+            &hits[hits.partition_point(|hit| usize::from(hit.0.position) < first)..]
+        {
+            if usize::from(occurrence.position) > last {
+                break;
+            }
+            stretch.add((*lexeme).to_owned(), [*occurrence]);
+            positions.push(usize::from(occurrence.position));
+        }
+        if stretch.satisfies(query) {
+            covers.extend(positions.first().copied().zip(positions.last().copied()));
+        }
+        from = first + 1;
+    }
 }
 
 impl Text<'_> {
@@ -190,10 +242,12 @@ impl Text<'_> {
         } = *self.options;
         let mut span = cover.start..self.after_words(cover.start, max_words).min(cover.end);
         if self.words(&span) >= max_words {
-            while self.words(&span) > min_words
-                && self.pieces[span.end.min(cover.end - 1)].is_bad_end
-            {
-                span.end -= 1;
+            // Postgres starts to cut at the piece after the span, and counts that one off too.
+            let (mut words, mut at) = (max_words, span.end.min(cover.end - 1));
+            while words > min_words && self.pieces[at].is_bad_end && at > span.start {
+                words -= usize::from(self.pieces[at].is_word);
+                span.end = at;
+                at -= 1;
             }
             return span;
         }
@@ -227,72 +281,91 @@ impl Text<'_> {
         best.map(|(span, _)| span)
     }
 
+    /// Cuts a cover into parts of no more than the most words, which start and end at hits.
+    fn cut(&self, cover: &Range<usize>, out: &mut Vec<Fragment>) {
+        let is_hit = |at: &usize| self.pieces[*at].is_hit;
+        let mut from = cover.start;
+        while from < cover.end {
+            let start = (from..cover.end).find(is_hit).unwrap_or(cover.end - 1);
+            let limit = self
+                .after_words(start, self.options.max_words)
+                .min(cover.end);
+            let mut words = self.words(&(start..limit));
+            from = cover.end;
+            // Here too Postgres starts at the piece after the limit.
+            if limit + 1 < cover.end {
+                from = (start..=limit).rfind(is_hit).unwrap_or(start) + 1;
+                words = words.saturating_sub(self.words(&(from..limit + 1)));
+            }
+            out.push(Fragment {
+                span: start..from,
+                hits: self.hits(&(start..limit)),
+                words,
+            });
+        }
+    }
+
     /// The parts of covers that have most hits, each with the words around it.
     fn fragments(&self, covers: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut candidates = Vec::new();
-        for cover in covers {
-            let mut from = cover.start;
-            while let Some(start) = (from..cover.end).find(|at| self.pieces[*at].is_hit) {
-                let limit = self
-                    .after_words(start, self.options.max_words)
-                    .min(cover.end);
-                from = (start..limit)
-                    .rfind(|at| self.pieces[*at].is_hit)
-                    .unwrap_or(start)
-                    + 1;
-                candidates.push(start..from);
-            }
-        }
-        candidates.sort_by_key(|span| (Reverse(self.hits(span)), self.words(span)));
+        covers
+            .iter()
+            .for_each(|cover| self.cut(cover, &mut candidates));
+        candidates.sort_by_key(|it| (Reverse(it.hits), it.words));
         let mut chosen: Vec<Range<usize>> = Vec::new();
-        for span in candidates {
-            if chosen.len() < self.options.max_fragments
-                && chosen
-                    .iter()
-                    .all(|other| other.end <= span.start || span.end <= other.start)
-            {
-                chosen.push(self.stretched(span, &chosen));
+        for candidate in candidates {
+            let is_apart = |other: &Range<usize>| {
+                other.end <= candidate.span.start || candidate.span.end <= other.start
+            };
+            if chosen.len() < self.options.max_fragments && chosen.iter().all(is_apart) {
+                chosen.push(self.stretched(candidate, &chosen));
             }
         }
-        chosen.sort_by_key(|span| span.start);
-        chosen.dedup_by(|next, kept| {
-            (next.start == kept.end)
-                .then(|| kept.end = next.end)
-                .is_some()
-        });
         chosen
     }
 
-    fn stretched(&self, core: Range<usize>, taken: &[Range<usize>]) -> Range<usize> {
-        let is_free =
-            |at: usize| at < self.pieces.len() && !taken.iter().any(|span| span.contains(&at));
-        let (most, own) = (self.options.max_words, self.words(&core));
-        let mut span = core.clone();
-        while span.start > 0
-            && is_free(span.start - 1)
-            && self.words(&span) - own < most.saturating_sub(own) / 2
-        {
-            span.start -= 1;
-        }
-        span.start = (span.start..core.start)
-            .find(|at| !self.pieces[*at].is_bad_end)
-            .unwrap_or(core.start);
-        while is_free(span.end) && self.words(&span) < most {
-            span.end += 1;
-        }
-        span.start
-            ..(core.end..span.end)
-                .rfind(|at| !self.pieces[*at].is_bad_end)
-                .map_or(core.end, |at| at + 1)
+    fn is_shown(&self, at: usize, excerpts: &[Range<usize>]) -> bool {
+        !self.pieces[at].is_repeat && excerpts.iter().any(|span| span.contains(&at))
     }
 
-    fn write(&self, span: Range<usize>) -> String {
-        let mut out = String::new();
-        for Piece { token, is_hit, .. } in self.pieces[span]
+    fn stretched(&self, fragment: Fragment, taken: &[Range<usize>]) -> Range<usize> {
+        let is_free = |at: usize| at < self.pieces.len() && !self.is_shown(at, taken);
+        let is_good = |at: &usize| !self.pieces[*at].is_bad_end;
+        let (core, room) = (
+            fragment.span,
+            self.options.max_words.saturating_sub(fragment.words),
+        );
+        let Range { mut start, mut end } = core;
+        while start > 0 && is_free(start - 1) && self.words(&(start..core.start)) < room / 2 {
+            start -= 1;
+        }
+        start = (start..core.start).find(is_good).unwrap_or(core.start);
+        let room = room - self.words(&(start..core.start));
+        while is_free(end) && self.words(&(core.end..end)) < room {
+            end += 1;
+        }
+        start..(core.end..end).rfind(is_good).map_or(core.end, |at| at + 1)
+    }
+
+    fn write(&self, excerpts: &[Range<usize>]) -> String {
+        let (mut out, mut last_shown) = (String::new(), None);
+        let pieces = self
+            .pieces
             .iter()
-            .filter(|piece| !piece.token.is_compound)
-        {
+            .enumerate()
+            .filter(|(_, piece)| !piece.is_repeat);
+        for (number, (at, Piece { token, is_hit, .. })) in pieces.enumerate() {
+            if !self.is_shown(at, excerpts) {
+                continue;
+            }
+            if last_shown
+                .replace(number)
+                .is_some_and(|last| last + 1 < number)
+            {
+                out.push_str(&self.options.delimiter);
+            }
             match token.kind {
+                _ if token.is_compound => {}
                 Kind::Tag if !self.options.highlight_all => out.push(' '),
                 _ if *is_hit => out.extend([&self.options.start, token.text, &self.options.stop]),
                 _ => out.push_str(token.text),

@@ -1,5 +1,6 @@
 //! Text search configurations: which words a language drops, and how it stems the rest.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
@@ -15,6 +16,8 @@ const MAX_WORD_BYTES: usize = 2046;
 
 const SIMPLE: u32 = 3748;
 const ENGLISH: u32 = 13_275;
+/// It stems words in Latin letters as English.
+const RUSSIAN: u32 = 13_305;
 
 /// Each configuration's OID, which rows may store, its name and its stemmer.
 const CONFIGURATIONS: [(u32, &str, Option<Algorithm>); 18] = [
@@ -31,7 +34,7 @@ const CONFIGURATIONS: [(u32, &str, Option<Algorithm>); 18] = [
     (13_293, "italian", Some(Algorithm::Italian)),
     (13_299, "norwegian", Some(Algorithm::Norwegian)),
     (13_301, "portuguese", Some(Algorithm::Portuguese)),
-    (13_305, "russian", Some(Algorithm::Russian)),
+    (RUSSIAN, "russian", Some(Algorithm::Russian)),
     (13_309, "spanish", Some(Algorithm::Spanish)),
     (13_311, "swedish", Some(Algorithm::Swedish)),
     (13_313, "tamil", Some(Algorithm::Tamil)),
@@ -43,7 +46,10 @@ const MISSING: &str =
     "armenian basque catalan hindi indonesian irish lithuanian nepali romanian serbian yiddish";
 
 pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
-    let folded = name.to_ascii_lowercase();
+    if name.trim().is_empty() || (!name.contains('"') && name.trim().contains(' ')) {
+        return Err(error!(INVALID_NAME, "invalid name syntax"));
+    }
+    let folded = name.trim().to_ascii_lowercase();
     let bare = folded
         .strip_prefix("pg_catalog.")
         .unwrap_or(&folded)
@@ -101,12 +107,16 @@ pub(super) struct Language {
 impl Language {
     /// The language that a call's first argument names, or English, and the other arguments.
     pub fn of(args: &[Value]) -> Result<(Language, &[Value])> {
-        static LISTS: [OnceLock<HashSet<&str>>; CONFIGURATIONS.len()] =
-            [const { OnceLock::new() }; _];
         let (oid, rest) = match args {
             [Value::Reg(_, oid), rest @ ..] => (*oid, rest),
             _ => (ENGLISH, args),
         };
+        Ok((Language::with_oid(oid)?, rest))
+    }
+
+    fn with_oid(oid: u32) -> Result<Language> {
+        static LISTS: [OnceLock<HashSet<&str>>; CONFIGURATIONS.len()] =
+            [const { OnceLock::new() }; _];
         let Some(at) = CONFIGURATIONS.iter().position(|row| row.0 == oid) else {
             return Err(Error::internal(format!(
                 "cache lookup failed for text search configuration {oid}"
@@ -119,14 +129,11 @@ impl Language {
                 .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
         };
         let stop_words = LISTS[at].get_or_init(|| line().unwrap_or("").split(' ').collect());
-        Ok((
-            Language {
-                oid,
-                stemmer: algorithm.map(Stemmer::create),
-                stop_words,
-            },
-            rest,
-        ))
+        Ok(Language {
+            oid,
+            stemmer: algorithm.map(Stemmer::create),
+            stop_words,
+        })
     }
 
     /// `None` for a token that takes no position, and `Some(None)` for a stop word, which does.
@@ -141,9 +148,18 @@ impl Language {
             .chars()
             .filter_map(|c| c.to_lowercase().next())
             .collect();
+        if self.oid == RUSSIAN && token.text.is_ascii() {
+            return Language::with_oid(ENGLISH).ok()?.lexeme(token);
+        }
         Some(match &self.stemmer {
             Some(stemmer) if token.kind == Kind::Word => {
-                (!self.stop_words.contains(&*lower)).then(|| stemmer.stem(&lower).into_owned())
+                // A word that is all ending stays as it is.
+                let stem = || {
+                    Some(stemmer.stem(&lower))
+                        .filter(|stem| !stem.is_empty())
+                        .map_or_else(|| lower.clone(), Cow::into_owned)
+                };
+                (!self.stop_words.contains(&*lower)).then(stem)
             }
             _ => Some(lower),
         })

@@ -9,6 +9,7 @@ mod functions;
 mod headline;
 mod language;
 mod matching;
+mod order;
 mod query;
 mod query_text;
 mod rank;

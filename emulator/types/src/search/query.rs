@@ -9,10 +9,10 @@ use crate::{Result, bail};
 const MAX_NODES: usize = 4000;
 
 /// A search. One that had only stop words is empty, and matches nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TsQuery(pub(super) Option<Node>);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Term {
     pub lexeme: String,
     pub is_prefix: bool,
@@ -34,7 +34,7 @@ impl Term {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operator {
     Or,
     And,
@@ -52,7 +52,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Node {
     Term(Term),
     Not(Box<Node>),

@@ -2,6 +2,7 @@
 //! the last digit.
 
 use super::document::{MAX_POSITION, Occurrence, TsVector};
+use super::matching::covers;
 use super::query::{Node, Operator, Term};
 use crate::{Result, Value, bail};
 
@@ -174,20 +175,22 @@ impl Ranking<'_> {
     /// `ts_rank_cd`: by how short and heavy the stretches are that satisfy the query.
     pub fn by_cover_density(&self) -> f32 {
         let hits = self.document.hits(self.query);
-        let covers = self.document.covers(self.query, &hits);
+        let covers = covers(self.query, &hits);
         let (mut rank, mut inverse_distances, mut last_middle) = (0.0, 0.0, None);
         for cover in &covers {
             let (first, last) = (
-                f64::from(cover[0].position),
-                f64::from(cover[cover.len() - 1].position),
+                f64::from(cover[0].0.position),
+                f64::from(cover[cover.len() - 1].0.position),
             );
             let count = cover.len() as f64;
             let mean_weight = count
                 / cover
                     .iter()
-                    .map(|hit| 1.0 / f64::from(self.weight(hit)))
+                    .map(|hit| 1.0 / f64::from(self.weight(&hit.0)))
                     .sum::<f64>();
-            rank += mean_weight / (last - first - count + 2.0);
+            // Words may share a position, and then there are more of them than places.
+            let noise = Some(last - first - (count - 1.0)).filter(|noise| *noise >= 0.0);
+            rank += mean_weight / (1.0 + noise.unwrap_or(((count - 1.0) / 2.0).floor()));
             let middle = f64::midpoint(first, last);
             inverse_distances += last_middle
                 .replace(middle)

@@ -2,10 +2,11 @@
 
 use emulator_syntax::{quote_identifier, quote_literal};
 
-use super::{cast_to_text, check_size};
+use super::cast_to_text;
 use crate::io::{is_space, trim_space};
 use crate::numeric::Rounding;
 use crate::registry::Registry;
+use crate::size::check_size;
 use crate::{Array, Call, Error, Numeric, Result, Type, Value, bail, error, integer, print};
 
 pub(super) fn register(r: &mut Registry) {

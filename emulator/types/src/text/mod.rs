@@ -4,23 +4,15 @@ mod case;
 mod format;
 mod hash;
 mod similarity;
+mod unaccent;
 mod unicode;
 
 use std::ops::Range;
 
+pub(crate) use self::unicode::{category, is_letter_or_digit};
 use crate::registry::{Registry, rows};
+use crate::size::check_size;
 use crate::{Array, Call, Result, Type, Value, bail, find_cast, print_to};
-
-/// The most bytes in a value that a built-in makes. Postgres allows a gigabyte.
-const MAX_BYTES: usize = 256 << 20;
-
-/// Refuses to make a value of an absurd size.
-pub(crate) fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MAX_BYTES {
-        bail!(PROGRAM_LIMIT_EXCEEDED, "requested length too large");
-    }
-    Ok(())
-}
 
 pub(crate) fn register(r: &mut Registry) {
     case::register(r);
@@ -28,6 +20,7 @@ pub(crate) fn register(r: &mut Registry) {
     hash::register(r);
     similarity::register(r);
     unicode::register(r);
+    r.extension("unaccent", unaccent::register);
     register_measures(r);
     register_parts(r);
     register_edits(r);
@@ -35,7 +28,7 @@ pub(crate) fn register(r: &mut Registry) {
 
 fn register_measures(r: &mut Registry) {
     r.scalar(
-        "length char_length character_length(text) -> int4",
+        "length textlen char_length character_length(text) -> int4",
         |_, a| Ok(a[0].text()?.chars().count().into()),
     );
     r.scalar(
@@ -307,4 +300,15 @@ fn pad(a: &[Value]) -> Result<(&str, String)> {
             .take(length - text.chars().count())
             .collect(),
     ))
+}
+
+/// The English ending of the ordinal with these digits.
+pub(crate) fn ordinal_suffix(digits: &str) -> &'static str {
+    match digits.as_bytes() {
+        [.., b'1', _] => "th",
+        [.., b'1'] => "st",
+        [.., b'2'] => "nd",
+        [.., b'3'] => "rd",
+        _ => "th",
+    }
 }

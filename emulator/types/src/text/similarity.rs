@@ -35,7 +35,7 @@ pub(super) fn register(r: &mut Registry) {
             "levenshtein(text, text) -> int4; levenshtein(text, text, int4, int4, int4) -> int4",
             |_, a| edit_distance(a),
         );
-        r.scalar("soundex(text) -> text", |_, a| {
+        r.scalar("soundex text_soundex(text) -> text", |_, a| {
             Ok(soundex(a[0].text()?).into())
         });
         r.scalar("difference(text, text) -> int4", |_, a| {
@@ -72,7 +72,7 @@ type Trigram = [char; 3];
 fn word_trigrams(text: &Value) -> Result<Vec<Vec<Trigram>>> {
     let lower = text.text()?.to_lowercase();
     let words = lower
-        .split(|c: char| !c.is_alphanumeric())
+        .split(|c: char| !super::is_letter_or_digit(c))
         .filter(|word| !word.is_empty());
     Ok(words
         .map(|word| {

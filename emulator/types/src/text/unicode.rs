@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use icu_properties::CodePointMapData;
+use icu_properties::props::GeneralCategory;
 
 use crate::registry::Registry;
 use crate::{Result, Value, bail, error};
@@ -35,12 +37,12 @@ pub(super) fn register(r: &mut Registry) {
     r.scalar("unistr(text) -> text", |_, a| {
         Ok(unescape(a[0].text()?)?.into())
     });
-    r.extension("unaccent", |r| {
-        r.scalar(
-            "unaccent(text) -> text; unaccent(regdictionary, text) -> text",
-            |_, a| Ok(unaccent(a[a.len() - 1].text()?).into()),
-        )
-        .stable();
+    r.scalar("unicode_assigned(text) -> bool", |_, a| {
+        Ok(a[0]
+            .text()?
+            .chars()
+            .all(|c| category(c) != GeneralCategory::Unassigned)
+            .into())
     });
 }
 
@@ -94,34 +96,12 @@ fn unescape(mut rest: &str) -> Result<String> {
     String::from_utf16(&units).map_err(|_| error!(SYNTAX_ERROR, "invalid Unicode surrogate pair"))
 }
 
-/// Letters and signs that have a plain spelling, but no decomposition that gives it.
-const SPELLINGS: &str = "ßss ẞSS ÆAE æae ŒOE œoe ØO øo ÐD ðd ĐD đd ÞTH þth ŁL łl ĿL ŀl ĦH ħh ıi ĸq ŊN ŋn ŦT ŧt \
-    ŉ'n ƒf ƀb ƁB ƊD ɓb ɗd ƘK ƙk ƐE ɛe ƗI ɨi ƵZ ƶz ǤG ǥg ЁЕ ёе ¡! ¿? ©(C) ®(R) «<< »>> ±+/- ×* ÷/ \
-    ‐- ‑- ‒- –- —- ―- −- \u{AD}- ‘' ’' ‚, ‛' “\" ”\" „,, ‟\" ′' ″\" ‹< ›> ⁄/ …... ₹Rs №No";
+/// As the C library's `iswalnum`, by which Postgres's extensions tell where a word ends.
+pub(crate) fn is_letter_or_digit(c: char) -> bool {
+    c.is_ascii_alphanumeric()
+        || (!c.is_ascii() && (c.is_alphabetic() || category(c) == GeneralCategory::DecimalNumber))
+}
 
-/// Drops the accents of Latin and Greek letters, and spells out ligatures and typographic signs.
-fn unaccent(text: &str) -> String {
-    let is_accent = |c: &char| ('\u{300}'..='\u{362}').contains(c);
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        let spelling = || SPELLINGS.split(' ').find_map(|entry| entry.strip_prefix(c));
-        match c {
-            _ if c.is_ascii() => out.push(c),
-            '¼' | '½' | '¾' => out.push_str([" 1/4", " 1/2", " 3/4"][c as usize - '¼' as usize]),
-            _ if let Some(spelling) = spelling() => out.push_str(spelling),
-            'À'..='ɏ'
-            | '\u{300}'..='\u{362}'
-            | 'Ά'..='ώ'
-            | 'Ḁ'..='ᾼ'
-            | 'Ⅰ'..='ⅿ'
-            | 'ﬀ'..='ﬆ'
-            | '！'..='～' => {
-                let parts =
-                    DecomposingNormalizerBorrowed::new_nfkd().normalize_iter([c].into_iter());
-                out.extend(parts.filter(|part| !is_accent(part)));
-            }
-            _ => out.push(c),
-        }
-    }
-    out
+pub(crate) fn category(c: char) -> GeneralCategory {
+    CodePointMapData::<GeneralCategory>::new().get(c)
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use emulator_types::{
-    BareEnv, Body, Builtin, Call, Result, SqlState, Type, Value, all, find_cast, print,
+    BareEnv, Body, Builtin, Call, Result, SqlState, Type, Value, all, find_cast, lookup, parse,
+    print,
 };
 use fastrand::Rng;
 
@@ -120,5 +121,24 @@ fn casts_fail_only_for_their_data() {
                 "{value:?} to {to}"
             );
         }
+    }
+}
+
+#[test]
+fn values_that_share_one_text_are_refused_by_their_whole_size() {
+    let text = Value::from("x".repeat(1 << 20));
+    let copies = parse("{1000}", Type::INT4_ARRAY, &BareEnv).unwrap();
+    let call = Call {
+        env: &BareEnv,
+        arg_types: &[Type::TEXT],
+        returns: Type::JSONB,
+        shape: None,
+    };
+    for (name, args) in [
+        ("array_fill", vec![text.clone(), copies]),
+        ("jsonb_build_array", vec![text; 1000]),
+    ] {
+        let error = run(&lookup(name)[0], &call, &args).unwrap_err();
+        assert_eq!(error.code, SqlState::PROGRAM_LIMIT_EXCEEDED, "{name}");
     }
 }

@@ -35,12 +35,7 @@ pub(super) fn register(r: &mut Registry) {
          pgp_sym_decrypt_bytea(bytea, text, text) -> bytea",
         decrypt,
     );
-    r.scalar(
-        "pgp_pub_encrypt(text, bytea) -> bytea; pgp_pub_encrypt_bytea(bytea, bytea) -> bytea;
-         pgp_pub_decrypt(bytea, bytea) -> text; pgp_pub_decrypt(bytea, bytea, text) -> text;
-         pgp_pub_decrypt_bytea(bytea, bytea) -> bytea; pgp_key_id(bytea) -> text",
-        |_, _| Err(Error::unsupported("public-key encryption in pgcrypto")),
-    );
+
     r.scalar("armor(bytea) -> text", |_, a| {
         Ok(armor::wrap(a[0].bytes()?).into())
     });

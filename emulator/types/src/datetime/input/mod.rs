@@ -1,4 +1,4 @@
-//! Text to dates, times and intervals, in every form that Postgres takes with `DateStyle` MDY.
+//! Text to dates, times and intervals, in every form that Postgres takes .
 //!
 //! `fields` cuts the text up; `moment` and `span` decide what each piece means.
 
@@ -10,15 +10,17 @@ use self::moment::{Moment, Reading};
 use super::calendar::SECOND;
 use super::error::{Malformed, overflow};
 use super::{Date, Interval, Time, TimeTz, Timestamp, Zone};
+use crate::style::{DateOrder, IntervalFormat};
 use crate::{Error, Result};
 
 pub(super) use self::moment::numeric_offset;
 
-/// What `now`, `today` and a missing zone refer to.
+/// What `now`, `today` and a missing zone refer to, and how `01/02/03` is read.
 #[derive(Clone, Copy)]
 pub struct Present<'a> {
     pub now: Timestamp,
     pub zone: &'a Zone,
+    pub order: DateOrder,
 }
 
 fn out_of_range(type_name: &str, text: &str) -> Error {
@@ -65,8 +67,8 @@ pub fn timetz(text: &str, present: Present) -> Result<TimeTz> {
 }
 
 /// The type modifier says what a bare number counts, as in `interval '3' day`.
-pub fn interval(text: &str, typmod: i32) -> Result<Interval> {
-    span::read(text, typmod)
+pub fn interval(text: &str, typmod: i32, format: IntervalFormat) -> Result<Interval> {
+    span::read(text, typmod, format)
         .map_err(|why| match why {
             Malformed::Field => Malformed::IntervalField.into_error("interval", text),
             other => other.into_error("interval", text),

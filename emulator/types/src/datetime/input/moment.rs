@@ -5,6 +5,7 @@ use super::fields::{self, Decoded, Field, Kind, fraction_micros, leading_integer
 use crate::datetime::calendar::{Civil, DAY, HOUR, JULIAN_EPOCH, MINUTE, SECOND};
 use crate::datetime::error::Malformed;
 use crate::datetime::{Time, TimeTz, Timestamp, Zone, abbreviation};
+use crate::style::DateOrder;
 
 pub enum Reading {
     /// `epoch` or an infinity, which no zone changes.
@@ -128,9 +129,13 @@ impl Parts {
         match (field.kind, marker) {
             (Kind::Number | Kind::Date, Some(Marker::Julian)) => self.julian(text),
             (Kind::Number, Some(Marker::Time)) => self.packed_time(text),
-            (Kind::Date, Some(Marker::Time)) => self.time_with_offset(text),
+            (Kind::Date, Some(Marker::Time)) if !time_only => self.time_with_offset(text),
             (Kind::Time, None | Some(Marker::Time)) => {
-                set(&mut self.time, fields::clock(text, false)?)
+                let (hour, minute, micros) = fields::clock(text, false)?;
+                if !time_only && Time::from_parts(hour, minute, micros).is_none() {
+                    return Err(Malformed::Field);
+                }
+                set(&mut self.time, (hour, minute, micros))
             }
             (_, Some(_)) => Err(Malformed::Syntax),
             (Kind::Signed, None) => self.set_offset(text),
@@ -142,10 +147,10 @@ impl Parts {
                 let zone = Zone::named(text).ok_or_else(|| Malformed::Zone(text.into()))?;
                 set(&mut self.offset, Offset::Zone(zone))
             }
-            (Kind::Date, None) => self.delimited_date(text),
+            (Kind::Date, None) => self.delimited_date(text, present.order),
             (Kind::Number, None) if time_only => self.packed_time(text),
             (Kind::Number, None) => match text.find('.') {
-                Some(_) if !self.has_any_date() => self.delimited_date(text),
+                Some(_) if !self.has_any_date() => self.delimited_date(text, present.order),
                 Some(_) => self.packed_time(text),
                 None if text.len() >= 6 && !(self.has_any_date() && self.time.is_some()) => {
                     if self.has_date() {
@@ -154,7 +159,7 @@ impl Parts {
                         self.packed_date(text)
                     }
                 }
-                None => self.number(text, self.named_month),
+                None => self.number(text, self.named_month, present.order),
             },
         }
     }
@@ -204,7 +209,7 @@ impl Parts {
         set(&mut self.day, rest % 100)
     }
 
-    fn delimited_date(&mut self, text: &str) -> Decoded<()> {
+    fn delimited_date(&mut self, text: &str, order: DateOrder) -> Decoded<()> {
         // Only a zone may come before a date in this form.
         if self.time.is_some()
             || self.weekday.is_some()
@@ -213,10 +218,18 @@ impl Parts {
         {
             return Err(Malformed::Syntax);
         }
-        let pieces = || {
-            text.split(|c: char| !c.is_ascii_alphanumeric())
-                .filter(|p| !p.is_empty())
-        };
+        // A piece is digits or letters, and takes the character after it as its delimiter.
+        let (mut all, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            rest = &rest[rest.find(char::is_alphanumeric).ok_or(Malformed::Syntax)?..];
+            let is_number = rest.starts_with(char::is_numeric);
+            let end = rest
+                .find(|c: char| !c.is_alphanumeric() || c.is_numeric() != is_number)
+                .unwrap_or(rest.len());
+            all.push(&rest[..end]);
+            rest = rest.get(end + 1..).unwrap_or("");
+        }
+        let pieces = || all.iter().copied();
         let is_word = |piece: &&str| piece.starts_with(|c: char| c.is_ascii_alphabetic());
         let mut named_month = false;
         for word in pieces().filter(is_word) {
@@ -227,7 +240,7 @@ impl Parts {
             named_month = true;
         }
         for digits in pieces().filter(|piece| !is_word(piece)) {
-            self.number(digits, named_month)?;
+            self.number(digits, named_month, order)?;
         }
         if self.has_date() && self.time.is_none() {
             Ok(())
@@ -237,19 +250,28 @@ impl Parts {
     }
 
     /// Gives a lone number to the next part of the date that is missing.
-    fn number(&mut self, text: &str, named_month: bool) -> Decoded<()> {
+    fn number(&mut self, text: &str, named_month: bool, order: DateOrder) -> Decoded<()> {
         let number = integer(text)?;
         let long = text.len() >= 3;
+        let takes_year = long || order == DateOrder::Ymd;
         match (self.year, self.month, self.day) {
             (Some(_), None, None) if text.len() == 3 && (1..=366).contains(&number) => {
                 (self.day_of_year, self.month, self.day) = (Some(number), Some(1), Some(1));
             }
-            (None, None, None) if long => self.year = Some(number),
-            (None, Some(_), None) if long && named_month => self.year = Some(number),
-            (None, Some(_), Some(_)) => (self.year, self.short_year) = (Some(number), !long),
+            (None, None, None) if takes_year => {
+                (self.year, self.short_year) = (Some(number), !long)
+            }
+            (None, None, None) if order == DateOrder::Dmy => self.day = Some(number),
+            (None, Some(_), day) if day.is_some() || (takes_year && named_month) => {
+                (self.year, self.short_year) = (Some(number), !long)
+            }
+            // In "08 Jan 1999", the 08 was first taken for the year.
+            (Some(day), Some(_), None) if long && named_month && self.short_year => {
+                (self.year, self.day, self.short_year) = (Some(number), Some(day), false)
+            }
             (_, None, None) | (None, None, Some(_)) => self.month = Some(number),
-            (_, Some(_), None) => self.day = Some(number),
             (Some(_), Some(_), Some(_)) => return self.packed_time(text),
+            (_, Some(_), _) => self.day = Some(number),
             (Some(_), None, Some(_)) => return Err(Malformed::Syntax),
         }
         Ok(())
@@ -338,14 +360,16 @@ impl Parts {
         Ok(civil.days() + self.day_of_year.map_or(0, |day| day - 1))
     }
 
+    /// Digits that run together, as in `246000`, are not checked, and may pass the end of the day.
     fn time_of_day(&self) -> Decoded<Time> {
         let (hour, minute, micros) = self.time.unwrap_or_default();
         let hour = match self.afternoon {
+            _ if hour > 99 => return Err(Malformed::Field),
             Some(_) if hour > 12 => return Err(Malformed::Field),
             Some(afternoon) => hour % 12 + 12 * i64::from(afternoon),
             None => hour,
         };
-        Time::from_parts(hour, minute, micros).ok_or(Malformed::Field)
+        Ok(Time(hour * HOUR + minute * MINUTE + micros))
     }
 
     fn moment(&self, days: i64, time: Time, present: Present) -> Decoded<Moment> {
@@ -397,8 +421,7 @@ pub fn read(text: &str, present: Present) -> Decoded<Reading> {
 /// Reads a text that must hold a time. A date before it only chooses the zone's offset.
 pub fn read_time(text: &str, present: Present) -> Decoded<TimeTz> {
     let fields = fields::split(text)?;
-    let starts_with_date = matches!(&fields[..], [first, second, ..] if first.kind == Kind::Date
-        && (second.kind == Kind::Time || fields.last().is_some_and(|f| f.kind == Kind::Date)));
+    let starts_with_date = matches!(&fields[..], [first, second, ..] if (first.kind == Kind::Date || (first.kind == Kind::Number && first.text.contains('.') && fields.last().is_some_and(|f| f.kind == Kind::Date))) && (second.kind == Kind::Time || fields.last().is_some_and(|f| f.kind == Kind::Date)));
     let mut parts = Parts::default();
     for (index, field) in fields.iter().enumerate() {
         parts.field(field, index > 0 || !starts_with_date, present)?;
@@ -417,6 +440,10 @@ pub fn read_time(text: &str, present: Present) -> Decoded<TimeTz> {
     } else {
         present.now.to_wall(present.zone).days()
     };
-    let Moment { time, offset, .. } = parts.moment(days, parts.time_of_day()?, present)?;
+    let (time, (_, minute, micros)) = (parts.time_of_day()?, parts.time.unwrap_or_default());
+    if time.0 > DAY || minute >= 60 || micros > 61 * SECOND {
+        return Err(Malformed::Field);
+    }
+    let Moment { offset, .. } = parts.moment(days, time, present)?;
     Ok(TimeTz { time, offset })
 }

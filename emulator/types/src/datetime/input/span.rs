@@ -4,9 +4,10 @@ use super::fields::{self, Decoded, Field, Kind, leading_integer};
 use crate::Result;
 use crate::datetime::Interval;
 use crate::datetime::calendar::{DAY, HOUR, MINUTE, SECOND};
-use crate::datetime::error::Malformed;
+use crate::datetime::error::{Malformed, out_of_range};
 use crate::datetime::interval::Fields;
 use crate::datetime::unit::Unit;
+use crate::style::IntervalFormat;
 
 /// The sum of the quantities read so far.
 #[derive(Default)]
@@ -26,8 +27,13 @@ fn add_to<T: Copy + Into<i128> + TryFrom<i128>>(field: &mut T, amount: i128) -> 
 impl Total {
     pub fn finish(self) -> Result<Interval> {
         let months = i64::from(self.years) * 12 + i64::from(self.months);
-        self.infinite
-            .map_or_else(|| Interval::new(months, self.days.into(), self.micros), Ok)
+        let (days, micros) = (self.days, self.micros);
+        let months = months.try_into().map_err(|_| out_of_range("interval"))?;
+        Ok(self.infinite.unwrap_or(Interval {
+            months,
+            days,
+            micros,
+        }))
     }
 
     fn add(&mut self, whole: i64, fraction: f64, unit: Unit) -> Decoded<()> {
@@ -77,8 +83,21 @@ impl Total {
     }
 }
 
-pub fn read(text: &str, typmod: i32) -> Decoded<Total> {
-    match fields::split(text).and_then(|list| words(&list, Fields::from_typmod(typmod))) {
+pub fn read(text: &str, typmod: i32, format: IntervalFormat) -> Decoded<Total> {
+    let read_words = |mut list: Vec<Field>| {
+        // In the standard, a minus at the start that is the only sign applies to every field.
+        if let [first, rest @ ..] = &mut list[..]
+            && format == IntervalFormat::SqlStandard
+            && first.text.starts_with('-')
+            && !rest.iter().any(|field| field.text.starts_with(['+', '-']))
+        {
+            for field in rest.iter_mut().filter(|field| field.kind != Kind::Word) {
+                field.text.insert(0, '-');
+            }
+        }
+        words(&list, Fields::from_typmod(typmod))
+    };
+    match fields::split(text).and_then(read_words) {
         Err(Malformed::Syntax) => iso_8601(text),
         outcome => outcome,
     }
@@ -133,6 +152,8 @@ fn words(list: &[Field], range: Fields) -> Decoded<Total> {
         if text.contains(':') {
             let digits = text.trim_start_matches(['+', '-']);
             let (hours, minutes, micros) = fields::clock(digits, range.is_minute_to_second())?;
+            // A time replaces what a fraction of a larger unit has left over.
+            total.micros = 0;
             total.add(sign * hours, 0.0, Unit::Hour)?;
             total.add(sign * (minutes * MINUTE + micros), 0.0, Unit::Microsecond)?;
             claim(&CLOCK)?;

@@ -2,8 +2,10 @@
 
 mod read;
 mod resolve;
+mod standard;
 mod write;
 
+pub(crate) use self::standard::read_standard;
 pub(super) use self::write::to_char;
 use super::calendar::SECOND;
 use super::error::overflow;
@@ -19,7 +21,7 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar("to_date(text, text) -> date", |_, a| {
         let text = a[0].text()?;
-        let found = read::scan(text, &parse(a[1].text()?))?;
+        let found = read::scan(text, &parse(a[1].text()?), false)?;
         let (days, _) = found.resolve(text)?;
         found.offset(text)?;
         let date = Date::from_days(days);
@@ -30,7 +32,7 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar("to_timestamp(text, text) -> timestamptz", |call, a| {
         let text = a[0].text()?;
-        let found = read::scan(text, &parse(a[1].text()?))?;
+        let found = read::scan(text, &parse(a[1].text()?), false)?;
         let (days, micros) = found.resolve(text)?;
         let wall = Timestamp::in_range(Timestamp::from_parts(days, micros))?;
         let instant = match found.offset(text)? {
@@ -165,6 +167,8 @@ enum Node<'a> {
     Pattern(Pattern<'a>),
     /// A space or a punctuation mark outside quotes.
     Separator(char),
+    /// Any other character outside quotes.
+    Letter(char),
     Literal(char),
 }
 
@@ -203,7 +207,7 @@ fn parse(template: &str) -> Vec<Node<'_>> {
                 nodes.extend(chars.next().map(Node::Separator));
             }
             Some(next) if is_separator(next) => nodes.push(Node::Separator(next)),
-            next => nodes.extend(next.map(Node::Literal)),
+            next => nodes.extend(next.map(Node::Letter)),
         }
         rest = chars.as_str();
     }

@@ -17,16 +17,23 @@ struct Reader<'a> {
     after_minus: bool,
 }
 
-pub fn scan(text: &str, nodes: &[Node]) -> Result<Found> {
+/// If `strict`, the text must have all that the template has, and no more.
+pub fn scan(text: &str, nodes: &[Node], strict: bool) -> Result<Found> {
     let mut reader = Reader {
         rest: text,
         found: Found::default(),
-        exact: false,
+        exact: strict,
         slack: 0,
         after_minus: false,
     };
     for (index, node) in nodes.iter().enumerate() {
         if reader.rest.is_empty() {
+            if strict {
+                bail!(
+                    INVALID_DATETIME_FORMAT,
+                    "input string is too short for datetime format"
+                );
+            }
             break;
         }
         let is_pattern = matches!(node, Node::Pattern(_));
@@ -41,6 +48,19 @@ pub fn scan(text: &str, nodes: &[Node]) -> Result<Found> {
             reader.skip_spaces();
         }
         match node {
+            Node::Separator(wanted) | Node::Literal(wanted)
+                if strict && !reader.rest.starts_with(*wanted) =>
+            {
+                let kind = if is_separator(*wanted) {
+                    "separator"
+                } else {
+                    "character"
+                };
+                bail!(
+                    INVALID_DATETIME_FORMAT,
+                    "unmatched format {kind} \"{wanted}\""
+                )
+            }
             Node::Separator(_) if !reader.exact => {
                 reader.slack -= 1;
                 if reader.rest.starts_with(is_separator) {
@@ -48,21 +68,34 @@ pub fn scan(text: &str, nodes: &[Node]) -> Result<Found> {
                     reader.slack += 1;
                 }
             }
-            Node::Literal(_) if !reader.exact && reader.slack > 0 => reader.slack -= 1,
-            Node::Separator(_) | Node::Literal(_) => reader.skip_one(),
+            Node::Letter(_) | Node::Literal(_) if !reader.exact && reader.slack > 0 => {
+                reader.slack -= 1
+            }
+            Node::Letter(_) | Node::Separator(_) | Node::Literal(_) => reader.skip_one(),
             Node::Pattern(pattern) => {
                 let open_ended = pattern.fill
                     || pattern.ordinal.is_some()
                     || !nodes.get(index + 1).is_some_and(starts_with_digit);
                 reader.pattern(*pattern, open_ended)?;
-                if pattern.ordinal.is_some() {
+                if pattern.ordinal.is_some()
+                    && starts_with_digit(node)
+                    && pattern.key != Key::ZoneMinute
+                {
                     reader.skip_one();
                     reader.skip_one();
                 }
-                (reader.slack, reader.after_minus) = (0, false);
-                reader.skip_spaces();
+                if !reader.exact {
+                    (reader.slack, reader.after_minus) = (0, false);
+                    reader.skip_spaces();
+                }
             }
         }
+    }
+    if strict && !reader.rest.trim_ascii().is_empty() {
+        bail!(
+            INVALID_DATETIME_FORMAT,
+            "trailing characters remain in input string after datetime format"
+        );
     }
     Ok(reader.found)
 }
@@ -70,7 +103,7 @@ pub fn scan(text: &str, nodes: &[Node]) -> Result<Found> {
 fn starts_with_digit(node: &Node) -> bool {
     match node {
         Node::Separator(_) => false,
-        Node::Literal(character) => character.is_ascii_digit(),
+        Node::Letter(character) | Node::Literal(character) => character.is_ascii_digit(),
         Node::Pattern(pattern) => !matches!(
             pattern.key,
             Key::Era
@@ -119,7 +152,8 @@ impl Reader<'_> {
     ) -> Result<(i64, usize)> {
         const HINT: &str =
             "If your source string is not fixed-width, try using the \"FM\" modifier.";
-        self.rest = self.rest.trim_ascii_start();
+        let spaces = self.rest.len() - self.rest.trim_ascii_start().len();
+        self.rest = &self.rest[spaces..];
         let window = &self.rest[..self.rest.floor_char_boundary(width)];
         let source = if open_ended { self.rest } else { window };
         let sign = usize::from(source.starts_with(['+', '-']));
@@ -158,7 +192,7 @@ impl Reader<'_> {
             .with_detail("Value must be in the range -2147483648 to 2147483647.")
         })?;
         self.rest = &self.rest[used..];
-        Ok((number.into(), used))
+        Ok((number.into(), spaces + used))
     }
 
     /// The position, from 1, of the longest of `words` that comes next.
@@ -204,7 +238,14 @@ impl Reader<'_> {
             Key::DayOfYear | Key::IsoDayOfYear => (Slot::DayOfYear, number(3)?),
             Key::DayOfMonth => (Slot::Day, number(2)?),
             Key::DayOfWeek => (Slot::Weekday, number(1)?),
-            Key::IsoDayOfWeek => (Slot::Weekday, number(1)?.min(7) % 7 + 1),
+            Key::IsoDayOfWeek => {
+                let day = number(1)?;
+                return self.found.set_weekday(
+                    day,
+                    if day >= 7 { 1 } else { day + 1 },
+                    pattern.name,
+                );
+            }
             Key::WeekOfYear | Key::IsoWeek => (Slot::Week, number(2)?),
             Key::WeekOfMonth => (Slot::WeekOfMonth, number(1)?),
             Key::Century => (Slot::Century, number(2)?),
@@ -220,38 +261,38 @@ impl Reader<'_> {
                         "invalid input string for \"Y,YYY\""
                     );
                 };
-                self.rest = rest;
-                (
-                    Slot::Year,
-                    thousands * 1000 + self.integer(pattern, 3, false)?.0,
-                )
+                let rest = rest.trim_ascii_start();
+                let (window, tail) = rest.split_at(rest.floor_char_boundary(3));
+                self.rest = window;
+                let years = self.integer(pattern, 3, true)?.0;
+                self.rest = &rest[rest.len() - tail.len() - self.rest.len()..];
+                self.found.short_year = false;
+                (Slot::Year, thousands * 1000 + years)
             }
             Key::Year(digits) | Key::IsoYear(digits) => {
                 let (year, used) = self.integer(pattern, digits as usize, open_ended)?;
                 self.found.short_year = digits <= 2;
-                (
-                    Slot::Year,
-                    if digits < 4 && used < 4 {
-                        nearest_to_2020(year)
-                    } else {
-                        year
-                    },
-                )
+                self.found.set(Slot::Year, year, pattern.name)?;
+                if digits < 4 && used < 4 {
+                    self.found.replace(Slot::Year, nearest_to_2020(year));
+                }
+                return Ok(());
             }
             Key::Fraction(digits) => {
                 let (fraction, used) = self.integer(pattern, digits as usize, open_ended)?;
                 if pattern.name.starts_with(['F', 'f']) {
                     self.found.precision = Some(digits as i32);
                 }
-                let places = if pattern.name.eq_ignore_ascii_case("ms") {
-                    3
-                } else {
-                    6
+                let (slot, places) = match pattern.name.eq_ignore_ascii_case("ms") {
+                    true => (Slot::Millis, 3),
+                    false => (Slot::Micros, 6),
                 };
-                (
-                    Slot::Micros,
-                    fraction * 10_i64.pow(6 - used.min(places) as u32),
-                )
+                self.found.set(slot, fraction, pattern.name)?;
+                self.found.replace(
+                    slot,
+                    fraction * 10_i64.pow(places - used.min(places as usize) as u32),
+                );
+                return Ok(());
             }
             Key::Meridiem => {
                 let words = if dotted {
@@ -272,17 +313,21 @@ impl Reader<'_> {
             Key::MonthName => (Slot::Month, self.choice(pattern, MONTHS)?),
             Key::ShortMonthName => (Slot::Month, self.choice(pattern, MONTHS.map(|m| &m[..3]))?),
             Key::RomanMonth => (Slot::Month, self.choice(pattern, ROMAN_MONTHS)?),
-            Key::DayName => (Slot::Weekday, self.choice(pattern, WEEKDAYS)?),
-            Key::ShortDayName => (
-                Slot::Weekday,
-                self.choice(pattern, WEEKDAYS.map(|d| &d[..3]))?,
-            ),
+            Key::DayName | Key::ShortDayName => {
+                let is_short = pattern.key == Key::ShortDayName;
+                let day = self.choice(
+                    pattern,
+                    WEEKDAYS.map(|d| if is_short { &d[..3] } else { d }),
+                )?;
+                return self.found.set_weekday(day - 1, day, pattern.name);
+            }
             Key::ZoneName | Key::Offset | Key::ZoneHour => return self.zone(pattern, open_ended),
             Key::Exact => {
                 self.exact = true;
                 return Ok(());
             }
         };
+        self.found.has_offset |= pattern.key == Key::ZoneMinute;
         self.found.twelve_hour |= matches!(pattern.key, Key::Hour12 | Key::Meridiem);
         self.found.set(slot, value, pattern.name)
     }
@@ -301,6 +346,7 @@ impl Reader<'_> {
                     .with_detail("Time zone abbreviation is not recognized."));
             };
             (self.rest, self.found.zone) = (&self.rest[length..], Some(zone));
+            self.found.has_offset = false;
             return Ok(());
         }
         if self.rest.starts_with(['+', '-', ' ']) {
@@ -309,6 +355,7 @@ impl Reader<'_> {
         } else {
             self.found.west = self.after_minus && self.slack > 0;
         }
+        self.found.has_offset = true;
         let (hours, _) = self.integer(pattern, 2, open_ended)?;
         self.found.set(Slot::ZoneHour, hours, pattern.name)?;
         if pattern.key != Key::ZoneHour && self.rest.starts_with(':') {

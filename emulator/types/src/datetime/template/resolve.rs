@@ -24,6 +24,7 @@ pub enum Slot {
     Minute,
     Second,
     SecondOfDay,
+    Millis,
     Micros,
     ZoneHour,
     ZoneMinute,
@@ -37,6 +38,8 @@ pub struct Found {
     pub twelve_hour: bool,
     pub short_year: bool,
     pub precision: Option<i32>,
+    /// The zone was last given in numbers.
+    pub has_offset: bool,
     pub west: bool,
     pub zone: Option<Zone>,
 }
@@ -55,7 +58,18 @@ impl Found {
             )
             .with_detail("This value contradicts a previous setting for the same field type."));
         }
+        self.replace(slot, value);
+        Ok(())
+    }
+
+    /// Postgres looks for a conflict in a field as it was read, and adjusts it afterwards.
+    pub fn replace(&mut self, slot: Slot, value: i64) {
         self.slots[slot as usize] = Some(value);
+    }
+
+    pub fn set_weekday(&mut self, read: i64, from_sunday: i64, pattern: &str) -> Result<()> {
+        self.set(Slot::Weekday, read, pattern)?;
+        self.replace(Slot::Weekday, from_sunday);
         Ok(())
     }
 
@@ -91,7 +105,7 @@ impl Found {
     pub fn offset(&self, text: &str) -> Result<Option<i64>> {
         let given = [Slot::ZoneHour, Slot::ZoneMinute].map(|slot| self.slots[slot as usize]);
         match given.map(Option::unwrap_or_default) {
-            _ if given == [None, None] => Ok(None),
+            _ if !self.has_offset => Ok(None),
             [hours @ 0..16, minutes @ 0..60] => Ok(Some(
                 (hours * 3600 + minutes * 60) * if self.west { -1 } else { 1 },
             )),
@@ -120,15 +134,15 @@ impl Found {
             }
             hour = hour % 12 + 12 * self.get(Slot::Afternoon).unwrap_or(0);
         }
-        Ok(
-            match (hour, minute, second, self.get(Slot::Micros).unwrap_or(0)) {
-                (0..24, 0..60, 0..60, micros @ 0..SECOND) => calendar::round_micros(
-                    hour * HOUR + minute * MINUTE + second * SECOND + micros,
-                    self.precision.unwrap_or(6),
-                ),
-                _ => None,
-            },
-        )
+        let micros =
+            self.get(Slot::Millis).unwrap_or(0) * 1000 + self.get(Slot::Micros).unwrap_or(0);
+        Ok(match (hour, minute, second, micros) {
+            (0..24, 0..60, 0..60, micros @ 0..SECOND) => calendar::round_micros(
+                hour * HOUR + minute * MINUTE + second * SECOND + micros,
+                self.precision.unwrap_or(6),
+            ),
+            _ => None,
+        })
     }
 
     fn year(&self) -> Option<i64> {
@@ -159,7 +173,9 @@ impl Found {
         }
         match self.get(Slot::Week) {
             Some(week) if iso => {
-                let from_monday = self.get(Slot::Weekday).map_or(0, |day| (day + 5) % 7);
+                let from_monday = self
+                    .get(Slot::Weekday)
+                    .map_or(0, |day| if day > 1 { day - 2 } else { 6 });
                 civil = Civil::from_days(calendar::iso_week_start(civil.year, week) + from_monday);
             }
             Some(week) => day_of_year = Some((week - 1) * 7 + 1),
@@ -169,7 +185,7 @@ impl Found {
         civil.day = week_start.or(self.get(Slot::Day)).unwrap_or(civil.day);
         civil.month = self.get(Slot::Month).unwrap_or(civil.month);
         if let Some(day) = day_of_year.filter(|_| civil.month <= 1 || civil.day <= 1) {
-            if self.year().is_none() {
+            if civil.year == 0 && self.get(Slot::BeforeChrist).is_none() {
                 bail!(
                     INVALID_DATETIME_FORMAT,
                     "cannot calculate day of year without year information"
@@ -178,9 +194,15 @@ impl Found {
             if iso {
                 return Ok(Some(calendar::iso_week_start(civil.year, 1) + day - 1));
             }
-            let counted = Civil::from_days(Civil::new(civil.year, 1, 1).days() + day - 1);
+            let mut counted = Civil::from_days(Civil::new(civil.year, 1, 1).days() + day - 1);
             if counted.year != civil.year {
-                return Ok(None);
+                // Out of range, unless the text gave that field too.
+                let length = Civil::new(civil.year, 12, 31).day_of_year();
+                (counted.month, counted.day) = if day < 1 {
+                    (1, day)
+                } else {
+                    (13, day - length)
+                };
             }
             civil.month = if civil.month <= 1 {
                 counted.month

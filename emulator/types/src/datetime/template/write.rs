@@ -5,6 +5,7 @@ use crate::datetime::calendar::{
     self, Civil, HOUR, JULIAN_EPOCH, MINUTE, MONTHS, SECOND, WEEKDAYS,
 };
 use crate::datetime::{Timestamp, Zone};
+use crate::text::ordinal_suffix;
 use crate::{Call, Result, Value, error};
 
 /// The fields of a timestamp or an interval.
@@ -50,7 +51,9 @@ pub fn to_char(call: &Call, args: &[Value]) -> Result<Value> {
     let mut out = String::new();
     for node in parse(template) {
         match node {
-            Node::Separator(character) | Node::Literal(character) => out.push(character),
+            Node::Letter(character) | Node::Separator(character) | Node::Literal(character) => {
+                out.push(character)
+            }
             Node::Pattern(pattern) => out.push_str(&subject.render(pattern)?),
         }
     }
@@ -87,23 +90,19 @@ impl Pattern<'_> {
         )
     }
 
+    /// A number of so many digits, and a sign.
     fn number(self, number: i64, digits: usize) -> String {
-        let width = if self.fill {
-            0
-        } else {
-            digits + usize::from(number < 0)
-        };
-        self.with_ordinal(format!("{number:0width$}"), number)
+        self.padded(number, digits + usize::from(number < 0))
     }
 
-    fn with_ordinal(self, text: String, number: i64) -> String {
-        let suffix = match (number.abs() / 10 % 10, number.abs() % 10) {
-            (1, _) => "th",
-            (_, 1) => "st",
-            (_, 2) => "nd",
-            (_, 3) => "rd",
-            _ => "th",
-        };
+    /// A number of so many characters.
+    fn padded(self, number: i64, width: usize) -> String {
+        let width = if self.fill { 0 } else { width };
+        self.with_ordinal(format!("{number:0width$}"))
+    }
+
+    fn with_ordinal(self, text: String) -> String {
+        let suffix = ordinal_suffix(&text);
         match self.ordinal {
             Some("TH") => text + &suffix.to_ascii_uppercase(),
             Some(_) => text + suffix,
@@ -113,6 +112,16 @@ impl Pattern<'_> {
 }
 
 impl Subject {
+    /// The day that the fields name. An interval's month and day may be none of the calendar's.
+    fn days(&self) -> i64 {
+        let Civil { year, month, day } = self.civil;
+        match month {
+            1.. => self.civil.days(),
+            // Counted on from the March before, at Postgres's 7834/256 days to a month.
+            _ => Civil::new(year - 1, 3, day).days() + 7834 * (month + 13) / 256 - 122,
+        }
+    }
+
     fn shown_year(&self, year: i64) -> i64 {
         if self.is_interval {
             year
@@ -123,7 +132,9 @@ impl Subject {
 
     fn render(&self, pattern: Pattern) -> Result<String> {
         let Civil { year, month, day } = self.civil;
-        let (days, hour) = (self.civil.days(), self.micros / HOUR);
+        let (days, hour) = (self.days(), self.micros / HOUR);
+        let (iso_year, iso_week) = calendar::iso_week_near(year, days);
+        let has_sign = self.shown_year(year) < 0;
         let last_digits = |year: i64, digits: u32| {
             let year = self.shown_year(year);
             let kept = if digits < 4 {
@@ -131,19 +142,22 @@ impl Subject {
             } else {
                 year
             };
-            pattern.number(kept, digits as usize)
+            pattern.padded(kept, digits as usize + usize::from(has_sign && digits > 1))
         };
         Ok(match pattern.key {
             Key::Exact => String::new(),
             Key::Meridiem => pattern.initials(if hour % 24 >= 12 { "P.M." } else { "A.M." }),
             Key::Hour24 => pattern.number(hour, 2),
-            Key::Hour12 => pattern.number(if hour % 12 == 0 { 12 } else { hour % 12 }, 2),
+            Key::Hour12 => pattern.padded(
+                if hour % 12 == 0 { 12 } else { hour % 12 },
+                2 + usize::from(hour < 0),
+            ),
             Key::Minute => pattern.number(self.micros % HOUR / MINUTE, 2),
             Key::Second => pattern.number(self.micros % MINUTE / SECOND, 2),
             Key::SecondOfDay => pattern.number(self.micros / SECOND, 0),
             Key::Fraction(digits) => {
                 let fraction = self.micros % SECOND / 10_i64.pow(6 - digits);
-                pattern.with_ordinal(format!("{fraction:00$}", digits as usize), fraction)
+                pattern.with_ordinal(format!("{fraction:00$}", digits as usize))
             }
             Key::Month => pattern.number(month, 2),
             Key::RomanMonth if (year, month) == (0, 0) => String::new(),
@@ -153,31 +167,30 @@ impl Subject {
                 } else {
                     month - i64::from(month > 0)
                 };
-                pattern.word(ROMAN_MONTHS[index.rem_euclid(12) as usize], 4)
+                Pattern {
+                    translated: false,
+                    ..pattern
+                }
+                .word(ROMAN_MONTHS[index.rem_euclid(12) as usize], 4)
             }
             Key::Quarter if month == 0 => String::new(),
             Key::Quarter => pattern.number((month - 1) / 3 + 1, 0),
-            Key::DayOfMonth => Pattern {
-                fill: pattern.fill || day < 0,
-                ..pattern
-            }
-            .number(day, 2),
-            Key::DayOfYear => pattern.number(self.day_of_year, 3),
-            Key::WeekOfYear => pattern.number((self.day_of_year - 1) / 7 + 1, 2),
+            Key::DayOfMonth => pattern.padded(day, 2),
+            Key::DayOfYear => pattern.padded(self.day_of_year, 3),
+            Key::WeekOfYear => pattern.padded((self.day_of_year - 1) / 7 + 1, 2),
             Key::WeekOfMonth => pattern.number((day - 1) / 7 + 1, 0),
-            Key::IsoWeek => pattern.number(calendar::iso_week(days).1, 2),
+            Key::IsoWeek => pattern.padded(iso_week, 2),
             Key::IsoDayOfYear => {
-                let week = calendar::iso_week(days).1;
-                pattern.number((week - 1) * 7 + calendar::iso_weekday(days), 3)
+                pattern.padded(days - calendar::iso_week_start(iso_year, 1) + 1, 3)
             }
             Key::Century if self.is_interval => pattern.number(year / 100, 2),
             Key::Century if year > 0 => pattern.number((year + 99) / 100, 2),
             Key::Century => pattern.number(year / 100 - 1, 2),
             Key::Year(digits) => last_digits(year, digits),
-            Key::IsoYear(digits) => last_digits(calendar::iso_week(days).0, digits),
+            Key::IsoYear(digits) => last_digits(iso_year, digits),
             Key::YearWithComma => {
                 let year = self.shown_year(year);
-                pattern.with_ordinal(format!("{},{:03}", year / 1000, year % 1000), year)
+                pattern.with_ordinal(format!("{},{:03}", year / 1000, year % 1000))
             }
             Key::Julian => pattern.number(days + JULIAN_EPOCH, 0),
             _ => self.render_calendar(pattern)?,
