@@ -8,10 +8,9 @@ const test = testOn({
     create extension http with schema extensions;
     create extension pgjwt with schema extensions;
     create extension moddatetime with schema extensions;
-    create extension postgis with schema extensions;
 
     create table ticks (at timestamptz default now());
-    create table orders (id int primary key, changed timestamptz, spot geography(point, 4326));
+    create table orders (id int primary key, changed timestamptz);
     create table deliveries (type text, schema text, "table" text, record jsonb, old_record jsonb);
 
     create trigger touch before update on orders
@@ -114,7 +113,7 @@ test("a webhook reaches its own sandbox after the commit, and not after a rollba
       type: "INSERT",
       schema: "public",
       table: "orders",
-      record: { id: 2, changed: null, spot: null },
+      record: { id: 2, changed: null },
       old_record: null,
     },
   ]);
@@ -149,16 +148,11 @@ test("pgjwt signs tokens that the API takes", async ({ sandbox, emulator }) => {
   ).toEqual([{ valid: false }]);
 });
 
-test("a PostGIS column holds text, and its functions are refused", async ({
-  sandbox,
-}) => {
-  await sandbox.sql("insert into orders (id, spot) values (1, 'POINT(73 18)')");
+test("moddatetime stamps a changed row", async ({ sandbox }) => {
+  await sandbox.sql("insert into orders (id) values (1)");
   expect(
     await sandbox.sql(
-      "update orders set id = 1 returning spot, changed = now() as touched",
+      "update orders set id = 1 returning changed = now() as touched",
     ),
-  ).toEqual([{ spot: "POINT(73 18)", touched: true }]);
-  await expect(sandbox.sql("select st_x(spot) from orders")).rejects.toThrow(
-    "not supported",
-  );
+  ).toEqual([{ touched: true }]);
 });

@@ -79,7 +79,7 @@ test("tells what only the emulator lacks from what Postgres refuses too", async 
   const { code, problems } = await check([
     "create extension postgis with schema extensions;",
     "create table places (id int check (id in (select 1)));",
-    "create function origin() returns geometry language sql as 'select st_makepoint(0, 0)';",
+    "create function origin() returns geometry language sql as 'select st_buffer(st_point(0, 0), 1)';",
   ]);
   expect(code).toBe(1);
   expect(problems).toMatchObject([

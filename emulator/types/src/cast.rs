@@ -54,6 +54,7 @@ pub fn find_cast(from: Type, to: Type) -> Option<Cast> {
         money::find_cast,
         bits::find_cast,
         network::find_cast,
+        crate::postgis::find_cast,
         range::find_cast,
         crate::hstore::find_cast,
         crate::mac_address::find_cast,

@@ -69,6 +69,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::LTREE => ltree::parse(text)?,
         T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,
+        T::GEOMETRY | T::GEOGRAPHY | T::BOX2D => crate::postgis::parse(text, ty)?,
         T::TSVECTOR => TsVector::parse(text)?.into(),
         T::TSQUERY => TsQuery::parse(text)?.into(),
         T::INT2VECTOR | T::OIDVECTOR => {

@@ -32,6 +32,7 @@ mod network;
 mod numeric;
 mod pattern;
 mod point;
+mod postgis;
 mod random;
 mod range;
 mod record;
@@ -55,9 +56,10 @@ pub use compare::{compare, compare_bytewise};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
 pub use io::{parse, parse_bool, parse_with_typmod, print, print_to};
-pub use json::{JsonKind, Jsonb, from_json, write_json, write_json_string};
+pub use json::{JsonKind, Jsonb, as_typed, from_json, write_json, write_json_string};
 pub use network::Inet;
 pub use numeric::Numeric;
+pub use postgis::spatial_typmod;
 pub use range::{Bound, Multirange, Range};
 pub use record::{Record, RecordShape};
 pub use registry::{
@@ -95,6 +97,7 @@ fn register(r: &mut registry::Registry) {
     random::register(r);
     range::register(r);
     text::register(r);
+    r.extension("postgis", postgis::register);
     r.extension("vector", vector::register);
     r.extension("hstore", hstore::register);
     r.extension("ltree", ltree::register);

@@ -117,7 +117,7 @@ impl Type {
         match self.element().unwrap_or(self) {
             Type::CITEXT => Some("citext"),
             Type::VECTOR | Type::HALFVEC | Type::SPARSEVEC => Some("vector"),
-            Type::GEOMETRY | Type::GEOGRAPHY => Some("postgis"),
+            Type::GEOMETRY | Type::GEOGRAPHY | Type::BOX2D => Some("postgis"),
             Type::HSTORE => Some("hstore"),
             Type::LTREE | Type::LQUERY | Type::LTXTQUERY => Some("ltree"),
             Type::CUBE => Some("cube"),

@@ -172,4 +172,5 @@ types! {
     9016 CUBE [9017 CUBE_ARRAY] "cube" "cube" User -1;
     9018 LQUERY [9019 LQUERY_ARRAY] "lquery" "lquery" User -1;
     9020 LTXTQUERY [9021 LTXTQUERY_ARRAY] "ltxtquery" "ltxtquery" User -1;
+    9040 BOX2D [9041 BOX2D_ARRAY] "box2d" "box2d" User 65;
 }

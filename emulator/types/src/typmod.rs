@@ -1,6 +1,6 @@
 //! Type modifiers: lengths, precisions and scales.
 
-use crate::{Result, Type, Value, bail, datetime};
+use crate::{Result, Type, Value, bail, datetime, postgis};
 
 /// What Postgres adds to the modifiers of strings and decimals.
 const HEADER: i32 = 4;
@@ -37,7 +37,7 @@ pub fn typmod_from(ty: Type, modifiers: &[i32]) -> Result<i32> {
         Type::VECTOR | Type::HALFVEC => {
             length(&ty.to_string(), crate::vector::MAX_DIMENSIONS as i32)
         }
-        Type::SPARSEVEC | Type::GEOMETRY | Type::GEOGRAPHY => Ok(-1),
+        Type::SPARSEVEC => Ok(-1),
         Type::NUMERIC => match *modifiers {
             [precision] => pack_numeric(precision, 0),
             [precision, scale] => pack_numeric(precision, scale),
@@ -110,6 +110,9 @@ pub fn apply_typmod(value: Value, ty: Type, typmod: i32, explicit: bool) -> Resu
                 _ => kept.into(),
             })
         }
+        Value::Text(_) if matches!(ty, Type::GEOMETRY | Type::GEOGRAPHY) => {
+            postgis::apply_typmod(&value, typmod)
+        }
         Value::Bits(bits) => Ok(bits.fit(ty, typmod as usize, explicit)?.into()),
         Value::Vector(values) if values.len() != typmod as usize => {
             bail!(
@@ -133,6 +136,7 @@ pub fn format_type(ty: Type, typmod: i32) -> String {
             let (precision, scale) = unpack_numeric(typmod);
             format!("numeric({precision},{scale})")
         }
+        (Type::GEOMETRY | Type::GEOGRAPHY, _) => postgis::format_type(ty, typmod),
         _ if is_temporal(ty) => datetime::format_type(ty, typmod),
         _ => format!("{ty}({typmod})"),
     }

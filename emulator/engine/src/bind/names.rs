@@ -198,8 +198,11 @@ impl Binder<'_> {
     }
 
     fn typmod(&self, ty: Type, modifiers: &[String]) -> Result<i32> {
-        if modifiers.is_empty() || matches!(ty, Type::GEOMETRY | Type::GEOGRAPHY) {
+        if modifiers.is_empty() {
             return Ok(-1);
+        }
+        if matches!(ty, Type::GEOMETRY | Type::GEOGRAPHY) {
+            return emulator_types::spatial_typmod(ty, modifiers);
         }
         if ty.info().is_none() {
             bail!(

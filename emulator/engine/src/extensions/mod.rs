@@ -19,11 +19,14 @@ pub fn script(name: &str) -> Option<&'static str> {
         "moddatetime" => include_str!("sql/moddatetime.sql"),
         "pg_buffercache" => include_str!("sql/pg_buffercache.sql"),
         "pg_cron" => include_str!("sql/pg_cron.sql"),
+        "pg_jsonschema" => include_str!("sql/pg_jsonschema.sql"),
         "pg_net" => include_str!("sql/pg_net.sql"),
         "pg_stat_statements" => include_str!("sql/pg_stat_statements.sql"),
         "pg_trgm" => include_str!("sql/pg_trgm.sql"),
         "pgjwt" => include_str!("sql/pgjwt.sql"),
         "pgmq" => include_str!("sql/pgmq.sql"),
+        "pgsodium" => include_str!("sql/pgsodium.sql"),
+        "postgis" => include_str!("sql/postgis.sql"),
         "supabase_vault" => include_str!("sql/supabase_vault.sql"),
         _ => return None,
     })
@@ -46,7 +49,7 @@ pub(crate) fn is_lacking(catalog: &Catalog, name: &str) -> bool {
         })
 }
 
-/// Whether values of the type are only held as text, with none of their operators.
+/// Whether the type has operators in Postgres that it lacks here.
 pub(crate) fn is_inert_type(ty: Type) -> bool {
     use Type as T;
     let geometric = [T::LSEG, T::PATH, T::BOX, T::POLYGON, T::LINE, T::CIRCLE];

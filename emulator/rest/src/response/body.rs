@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use emulator_engine::Session;
 use emulator_platform::check_result_size;
-use emulator_types::{Env, Record, RecordShape, Type, Value, print, write_json, write_json_string};
+use emulator_types::{
+    Env, Record, RecordShape, Type, Value, as_typed, print, write_json, write_json_string,
+};
 
 use crate::error::Result;
 use crate::plan::Yield;
@@ -72,14 +74,14 @@ fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> Result<Stri
         .collect();
     let write_row = |row: &[Value], out: &mut String| match row {
         [value] if scalar => {
-            write_json(value, env, out);
+            write_json(&as_typed(value, table.types[0]), env, out);
             check_result_size(out.len())
         }
         _ => {
             out.push('{');
-            for (key, value) in keys.iter().zip(row) {
+            for ((key, ty), value) in keys.iter().zip(&table.types).zip(row) {
                 out.push_str(key);
-                write_json(value, env, out);
+                write_json(&as_typed(value, *ty), env, out);
                 check_result_size(out.len())?;
             }
             out.push('}');

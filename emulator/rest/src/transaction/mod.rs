@@ -4,7 +4,7 @@ mod hidden;
 mod inputs;
 
 use emulator_engine::{Outcome, Parameters, Prepared, Row, Session};
-use emulator_types::{Env, Value};
+use emulator_types::{Env, Type, Value};
 
 use crate::error::{RestError, Result};
 use crate::plan::{Counting, Plan, Yield};
@@ -21,6 +21,7 @@ const ANALYZE_THRESHOLD: u64 = 50;
 /// A result's column names and rows.
 pub struct Table {
     pub names: Vec<String>,
+    pub types: Vec<Type>,
     pub rows: Vec<Row>,
 }
 
@@ -163,6 +164,7 @@ impl From<Outcome> for Table {
                 .iter()
                 .map(|column| column.name.clone())
                 .collect(),
+            types: outcome.columns.iter().map(|column| column.ty).collect(),
             rows: outcome.rows,
         }
     }
@@ -172,6 +174,7 @@ impl Table {
     fn from_records(array: Option<&Value>) -> Result<Self> {
         let mut table = Self {
             names: Vec::new(),
+            types: Vec::new(),
             rows: Vec::new(),
         };
         for record in array
@@ -182,6 +185,7 @@ impl Table {
             let record = record.record()?;
             if table.rows.is_empty() {
                 table.names = record.shape.names.to_vec();
+                table.types = record.shape.types.to_vec();
             }
             table.rows.push(record.values.to_vec());
         }

@@ -104,7 +104,7 @@ pub(super) fn typed<'a>(call: &Call, a: &'a [Value]) -> Cow<'a, [Value]> {
     if !call
         .arg_types
         .iter()
-        .any(|ty| matches!(*ty, Type::OID | Type::OID_ARRAY))
+        .any(|ty| matches!(*ty, Type::OID | Type::OID_ARRAY | Type::GEOMETRY))
     {
         return a.into();
     }

@@ -20,7 +20,7 @@ pub(crate) use document::visit_scalars;
 pub(crate) use edit::rewrite;
 pub use populate::from_json;
 pub(crate) use read::validate;
-pub use write::{write_json, write_json_string};
+pub use write::{as_typed, write_json, write_json_string};
 
 use crate::registry::Registry;
 use crate::{Error, Numeric, Result};

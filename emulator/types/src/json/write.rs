@@ -43,10 +43,12 @@ fn is_number(value: &Value) -> bool {
     }
 }
 
-/// The value as JSON takes it. An `oid` is held as an integer, but shows as a string.
-pub(super) fn as_typed(value: &Value, ty: Type) -> Cow<'_, Value> {
+/// The value as JSON takes it. An `oid` is held as an integer, but shows as a string, and a
+/// `geometry` is held as text, but shows as GeoJSON.
+pub fn as_typed(value: &Value, ty: Type) -> Cow<'_, Value> {
     match (value, ty) {
         (Value::Int(oid), Type::OID) => Cow::Owned(oid.to_string().into()),
+        (Value::Text(_), Type::GEOMETRY) => Cow::Owned(crate::postgis::to_json(value)),
         (Value::Array(oids), Type::OID_ARRAY) => {
             let values = oids
                 .values
