@@ -23,7 +23,7 @@ pub fn sql(database: &Database) -> Result<String> {
             .relations()
             .filter(|relation| is_exported(&catalog, relation))
         {
-            let name = qualified_name(&catalog, relation);
+            let name = catalog.qualified(relation.schema, &relation.name);
             let is_platform = PLATFORM_SCHEMAS.contains(&catalog.schema_name(relation.schema));
             match relation.kind {
                 RelationKind::Table => script += &table(session, relation, &name, is_platform)?,
@@ -44,20 +44,12 @@ pub fn sql(database: &Database) -> Result<String> {
     })
 }
 
-fn qualified_name(catalog: &Catalog, relation: &Relation) -> String {
-    format!(
-        "{}.{}",
-        quote_identifier(catalog.schema_name(relation.schema)),
-        quote_identifier(&relation.name)
-    )
-}
-
 /// A partition's rows come with its root's.
 fn is_exported(catalog: &Catalog, relation: &Relation) -> bool {
     relation.partition.is_none()
         && !matches!(relation.persistence, Persistence::Temporary(_))
         && !SERVICE_SCHEMAS.contains(&catalog.schema_name(relation.schema))
-        && !SERVICE_TABLES.contains(&qualified_name(catalog, relation).as_str())
+        && !SERVICE_TABLES.contains(&catalog.qualified(relation.schema, &relation.name).as_str())
 }
 
 fn table(session: &mut Session, table: &Relation, name: &str, is_platform: bool) -> Result<String> {

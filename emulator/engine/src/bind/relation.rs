@@ -20,6 +20,12 @@ pub(super) fn system_columns(
     row_id: Option<Slot>,
     xmax: Option<Slot>,
 ) -> Vec<ItemColumn> {
+    if table.kind == RelationKind::System {
+        return vec![ItemColumn::new(
+            "tableoid",
+            Expr::constant(table.oid, Type::OID),
+        )];
+    }
     if !table.has_rows() {
         return Vec::new();
     }

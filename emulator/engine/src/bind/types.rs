@@ -19,16 +19,12 @@ impl Catalog {
 
     /// The element type, if it is an array type or a domain over one.
     pub(crate) fn element_of(&self, ty: Type) -> Option<Type> {
-        let ty = self.base_of(ty);
-        ty.element().or_else(|| match self.user_type(ty)?.kind {
-            TypeKind::Array { element } => Some(element),
-            _ => None,
-        })
+        self.element_type(self.base_of(ty))
     }
 
     /// Whether it is an array type itself. A domain over one can be the element of another.
     pub(crate) fn is_array(&self, ty: Type) -> bool {
-        self.base_of(ty) == ty && self.element_of(ty).is_some()
+        self.element_type(ty).is_some()
     }
 
     /// The type of arrays of a type that is not itself an array.
@@ -57,11 +53,7 @@ impl Catalog {
 
 /// The name of a type, for a message.
 pub(crate) fn type_name(session: &Session, ty: Type) -> String {
-    let named = ty
-        .info()
-        .is_none()
-        .then(|| session.reg_name(Type::REGTYPE, ty.0));
-    named.flatten().unwrap_or_else(|| ty.to_string())
+    session.catalog().type_name(&session.search_path(), ty, -1)
 }
 
 /// The fields of a composite type, or of a domain over one.

@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Acl, AclKind, DATABASE, DefaultPrivileges, Firing, INFORMATION_SCHEMA, Object, Oid, PG_CATALOG,
-    POSTGRES, PUBLIC, PUBLIC_SCHEMA, Persistence, Privileges, Relation, RelationKind, SUPERUSER,
-    Stored, role,
+    POSTGRES, PUBLIC, PUBLIC_SCHEMA, Privileges, Relation, SUPERUSER, Stored, role,
 };
 
 /// The place in a project's files where an object was defined.
@@ -97,8 +96,7 @@ pub struct PublishedTable {
 impl Publication {
     /// Whether the table's changes are published.
     pub fn includes(&self, table: &Relation) -> bool {
-        table.kind == RelationKind::Table
-            && table.persistence == Persistence::Permanent
+        table.is_publishable()
             && (self.all_tables
                 || self.schemas.contains(&table.schema)
                 || self.tables.iter().any(|entry| entry.table == table.oid))

@@ -217,6 +217,11 @@ impl Relation {
         )
     }
 
+    /// Whether a publication can include it.
+    pub fn is_publishable(&self) -> bool {
+        self.kind == RelationKind::Table && self.persistence == Persistence::Permanent
+    }
+
     /// The columns that are not dropped, each with its position.
     pub fn live_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
         self.columns

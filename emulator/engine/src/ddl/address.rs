@@ -4,10 +4,12 @@ use emulator_syntax::ast::{ObjectKind, ObjectName, QualifiedName};
 use emulator_syntax::quote_identifier;
 use emulator_types::{Result, Type, bail, error};
 
-use super::{permission, resolve};
+use super::{part, permission, resolve};
 use crate::Session;
+use crate::bind::type_name;
 use crate::catalog::{
-    Catalog, DATABASE, FunctionKind, Object, Oid, RelationKind, SearchPath, TypeKind,
+    Catalog, DATABASE, FunctionKind, Object, Oid, Policy, RelationKind, Rule, SearchPath, Trigger,
+    TypeKind,
 };
 
 /// An object, or a part of one that can be dropped alone.
@@ -95,24 +97,18 @@ impl Address {
             Address::Constraint(oid) => {
                 format!("constraint {} on {whole}", catalog.constraint(oid)?.1.name)
             }
-            Address::Trigger(oid) => {
-                format!(
-                    "trigger {} on {whole}",
-                    table?.triggers.iter().find(|found| found.oid == oid)?.name
-                )
-            }
-            Address::Policy(oid) => {
-                format!(
-                    "policy {} on {whole}",
-                    table?.policies.iter().find(|found| found.oid == oid)?.name
-                )
-            }
-            Address::Rule(oid) => {
-                format!(
-                    "rule {} on {whole}",
-                    table?.rules.iter().find(|found| found.oid == oid)?.name
-                )
-            }
+            Address::Trigger(oid) => format!(
+                "trigger {} on {whole}",
+                part::numbered::<Trigger>(table?, oid)?.name
+            ),
+            Address::Policy(oid) => format!(
+                "policy {} on {whole}",
+                part::numbered::<Policy>(table?, oid)?.name
+            ),
+            Address::Rule(oid) => format!(
+                "rule {} on {whole}",
+                part::numbered::<Rule>(table?, oid)?.name
+            ),
             Address::DomainCheck { domain, check } => {
                 let checks = &catalog.user_type(Type(domain))?.domain()?.checks;
                 format!(
@@ -200,7 +196,7 @@ pub(super) fn find(session: &mut Session, kind: ObjectKind, name: &ObjectName) -
         ObjectName::Member { parent, name } => find_member(session, kind, parent, name),
         ObjectName::Type(name) => {
             let ty = resolve::plain_type(session, name)?;
-            let (catalog, printed) = (session.catalog(), resolve::type_name(session, ty));
+            let (catalog, printed) = (session.catalog(), type_name(session, ty));
             let Some(found) = catalog.user_type(ty) else {
                 bail!(INSUFFICIENT_PRIVILEGE, "must be owner of type {printed}");
             };
@@ -306,21 +302,13 @@ fn find_member(
         ObjectKind::Constraint => table
             .constraint_named(name)
             .map(|found| Address::Constraint(found.oid)),
-        ObjectKind::Trigger => table
-            .triggers
-            .iter()
-            .find(|found| found.name == name)
-            .map(|found| Address::Trigger(found.oid)),
-        ObjectKind::Rule => table
-            .rules
-            .iter()
-            .find(|found| found.name == name)
-            .map(|found| Address::Rule(found.oid)),
-        ObjectKind::Policy => table
-            .policies
-            .iter()
-            .find(|found| found.name == name)
-            .map(|found| Address::Policy(found.oid)),
+        ObjectKind::Trigger => {
+            part::named::<Trigger>(&table, name).map(|found| Address::Trigger(found.oid))
+        }
+        ObjectKind::Rule => part::named::<Rule>(&table, name).map(|found| Address::Rule(found.oid)),
+        ObjectKind::Policy => {
+            part::named::<Policy>(&table, name).map(|found| Address::Policy(found.oid))
+        }
         _ => None,
     };
     let noun = kind.keyword().to_lowercase();

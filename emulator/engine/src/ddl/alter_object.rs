@@ -5,13 +5,14 @@ use emulator_types::{Error, Result, bail};
 
 use super::address::{self, Address};
 use super::{
-    alter_table, column, constraint, domain, edit, extension, grant, index, naming, partition,
-    permission, policy, resolve, role, rule, schema, sequence, skip_if, trigger,
+    alter_table, column, constraint, domain, edit, extension, grant, index, naming, part,
+    partition, permission, resolve, role, schema, sequence, skip_if,
 };
 use crate::Session;
+use crate::bind::type_name;
 use crate::catalog::{
-    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid,
-    Publication, Relation, RelationKind, Role, Schema, UserType,
+    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid, Policy,
+    Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
 };
 
 /// Runs the statement.
@@ -40,13 +41,13 @@ pub(super) fn alter(session: &mut Session, statement: &AlterObject) -> Result<()
             index::rename(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => {
-            trigger::rename(session, table, oid, name)
+            part::rename::<Trigger>(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Rule(oid), Object::Relation(table)) => {
-            rule::rename(session, table, oid, name)
+            part::rename::<Rule>(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Policy(oid), Object::Relation(table)) => {
-            policy::rename(session, table, oid, name)
+            part::rename::<Policy>(session, table, oid, name)
         }
         (ObjectChange::RenameColumn { from, to }, Address::Object(_), Object::Relation(table)) => {
             rename_column(session, table, from, to)
@@ -106,10 +107,7 @@ fn require_room(session: &Session, object: &Object, schema: Oid, name: &str) -> 
                 .functions_in(schema, name)
                 .any(|other| other.input_types() == inputs)
             {
-                let types: Vec<_> = inputs
-                    .iter()
-                    .map(|ty| resolve::type_name(session, *ty))
-                    .collect();
+                let types: Vec<_> = inputs.iter().map(|ty| type_name(session, *ty)).collect();
                 bail!(
                     DUPLICATE_FUNCTION,
                     "function {name}({}) already exists",

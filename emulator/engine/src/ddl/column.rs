@@ -2,11 +2,12 @@
 
 use emulator_syntax::ast::{self, ColumnChange, ColumnDef, ConstraintKind, QualifiedName};
 use emulator_syntax::quote_literal;
-use emulator_types::{Category, Result, Type, Value, bail, error};
+use emulator_types::{Category, Result, Type, bail, error};
 
 use super::address::Address;
 use super::expression::{columns_read, define_default, define_text};
 use super::{column_type, current, drop, edit, resolve, sequence, skip_if};
+use crate::bind::type_name;
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{Catalog, Column, Identity, Oid, Relation, RelationKind, ReplicaIdentity};
 use crate::{Session, execute, write};
@@ -188,7 +189,7 @@ fn set_default(
             .message
             .split_once(" but default expression is of type ")
         {
-            let ty = resolve::type_name(session, column.ty);
+            let ty = type_name(session, column.ty);
             error.message = format!(
                 "column \"{}\" is of type {ty} but default expression is of type {rest}",
                 column.name
@@ -300,34 +301,23 @@ pub(super) fn add(
 /// Gives the rows that a table already has their value of a new column.
 fn fill(session: &mut Session, table: Oid, at: usize) -> Result<()> {
     let column = &current(session, table)?.columns[at];
-    let domain = session
-        .catalog()
-        .user_type(column.ty)
-        .and_then(|ty| ty.domain())
-        .cloned();
-    let default = column
-        .default
-        .as_ref()
-        .or(domain.as_ref().and_then(|domain| domain.default.as_ref()));
-    if default.is_some()
+    let is_domain = session.catalog().base_type(column.ty, -1).0 != column.ty;
+    if column.default.is_some()
         || column.identity.is_some()
         || column.generated.is_some()
-        || domain.is_some()
+        || is_domain
     {
         let mut rows = Vec::new();
         for (_, mut row) in session.all_rows(table)? {
-            row[at] = match (column.identity, &column.generated, default) {
-                (Some(identity), ..) => session.nextval(identity.sequence)?.into(),
-                (_, Some(generated), _) => generated.evaluate(session, &[&row])?,
-                (.., Some(default)) => default.evaluate(session, &[])?,
-                _ => execute::assign(
-                    session,
-                    Value::Null,
-                    Type::UNKNOWN,
-                    column.ty,
-                    column.typmod,
-                )?,
+            row[at] = match &column.generated {
+                Some(generated) => generated.evaluate(session, &[&row])?,
+                None => session.default_value(column)?,
             };
+            if is_domain {
+                let base = session.catalog().base_type(column.ty, -1).0;
+                row[at] =
+                    execute::assign(session, row[at].clone(), base, column.ty, column.typmod)?;
+            }
             rows.push(row);
         }
         if !rows.is_empty() {

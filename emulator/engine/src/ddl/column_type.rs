@@ -8,7 +8,8 @@ use emulator_types::{Error, Result, SqlState, Type, bail, error};
 
 use super::address::Address;
 use super::expression::{columns_read, define_text};
-use super::{column, current, dependency, edit, foreign_key, index, partition, resolve, sequence};
+use super::{column, current, dependency, edit, foreign_key, index, partition, sequence};
+use crate::bind::type_name;
 use crate::bind::{self, Definition, DefinitionKind};
 use crate::catalog::{Column, ConstraintKind, KeySource, Oid, Relation};
 use crate::{Session, write};
@@ -89,7 +90,7 @@ fn conversion(
         Some((new.ty, new.typmod)),
     );
     let (name, quoted) = (&new.name, quote_identifier(&new.name));
-    let type_name = resolve::type_name(session, new.ty);
+    let type_name = type_name(session, new.ty);
     let Some(using) = using else {
         let with_typmod = session
             .catalog()
@@ -125,7 +126,7 @@ fn on_mismatch(replacement: Error) -> impl FnOnce(Error) -> Error {
 /// Casts the column's default or generation expression to its new type.
 fn convert_expressions(session: &mut Session, table: Oid, column: &mut Column) -> Result<()> {
     let (name, target) = (&column.name, Some((column.ty, column.typmod)));
-    let type_name = resolve::type_name(session, column.ty);
+    let type_name = type_name(session, column.ty);
     let expressions = [
         (
             &mut column.default,

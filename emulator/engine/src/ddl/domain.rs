@@ -6,8 +6,9 @@ use emulator_syntax::ast::{
 use emulator_types::{Category, Error, Result, Type, Value, bail, error};
 
 use super::expression::define_default;
-use super::{naming, resolve, skip_if, user_type};
+use super::{naming, skip_if, user_type};
 use crate::Session;
+use crate::bind::type_name;
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{Domain, DomainCheck, Oid, TypeKind, UserType};
 
@@ -100,7 +101,7 @@ fn current(session: &Session, oid: Oid) -> Result<(UserType, Domain)> {
         error!(
             WRONG_OBJECT_TYPE,
             "{} is not a domain",
-            resolve::type_name(session, Type(oid))
+            type_name(session, Type(oid))
         )
     })
 }

@@ -8,6 +8,7 @@ use emulator_types::{Error, Result, SqlState, Type, bail, error};
 use super::address::{self, Address};
 use super::dependency::{self, Dependency};
 use super::{edit, partition, permission, resolve, role, skip_if};
+use crate::bind::type_name;
 use crate::catalog::{
     Catalog, Column, DATABASE, DatabaseProperties, INFORMATION_SCHEMA, Object, Oid, PG_CATALOG,
     Publication, ReplicaIdentity, TypeKind, UserType,
@@ -58,7 +59,7 @@ fn explain_wrong_kind(session: &Session, error: Error, name: &ObjectName) -> Err
             };
             match Address::of_type(catalog, ty).filter(|whole| *whole != Address::Object(ty.0)) {
                 Some(whole) => required(
-                    &format!("type {}", resolve::type_name(session, ty)),
+                    &format!("type {}", type_name(session, ty)),
                     &whole.describe(session),
                 ),
                 None => error,
@@ -151,11 +152,9 @@ fn required_by(catalog: &Catalog, target: Address) -> Option<Address> {
 
 /// Drops objects and what depends on them, with no check of ownership.
 pub(super) fn objects(session: &mut Session, targets: &[Address], cascade: bool) -> Result<()> {
-    let is_leaf = |target: &Address| matches!(target, Address::Trigger(_) | Address::Policy(_));
-    let edges = if targets.iter().all(is_leaf) {
-        Vec::new()
-    } else {
-        dependency::all(session.catalog())
+    let edges = match targets.iter().all(|it| is_leaf(session.catalog(), *it)) {
+        true => Vec::new(),
+        false => dependency::all(session.catalog()),
     };
     let (doomed, cascaded) = closure(&edges, targets);
     if !cascaded.is_empty() {
@@ -166,23 +165,36 @@ pub(super) fn objects(session: &mut Session, targets: &[Address], cascade: bool)
             partition::before_drop(session, *oid)?;
         }
     }
-    let before = session.catalog().clone();
-    let goes_whole: HashSet<_> = doomed.iter().copied().collect();
-    for target in &doomed {
-        let whole = target
-            .whole(&before)
-            .map(|object| Address::Object(object.oid()));
-        if whole == Some(*target) || !whole.is_some_and(|whole| goes_whole.contains(&whole)) {
-            remove(session, *target);
-        }
-    }
-    let parents = doomed.iter().filter_map(|target| match target {
-        Address::Object(oid) => Some(before.relation(*oid)?.partition.as_ref()?.parent),
+    let catalog = session.catalog();
+    let parent = |target: &Address| match target {
+        Address::Object(oid) => Some(catalog.relation(*oid)?.partition.as_ref()?.parent),
         _ => None,
-    });
+    };
+    let parents: Vec<_> = doomed.iter().filter_map(parent).collect();
+    // A part of an object that goes whole needs no removing of its own.
+    let (wholes, parts): (Vec<_>, Vec<_>) = doomed
+        .into_iter()
+        .partition(|it| matches!(it, Address::Object(_)));
+    for target in wholes.into_iter().chain(parts) {
+        remove(session, target);
+    }
     parents
         .into_iter()
         .try_for_each(|parent| partition::refresh_default(session, parent))
+}
+
+/// Whether nothing can depend on it. Migrations drop these often, and the whole graph is costly.
+fn is_leaf(catalog: &Catalog, target: Address) -> bool {
+    match target {
+        Address::Trigger(_) | Address::Policy(_) | Address::Rule(_) => true,
+        Address::Constraint(oid) => catalog
+            .constraint(oid)
+            .is_some_and(|(_, it)| it.index().is_none()),
+        Address::Index(oid) => catalog
+            .index(oid)
+            .is_some_and(|(table, it)| !it.unique && table.index_constraint(oid).is_none()),
+        _ => false,
+    }
 }
 
 /// All that goes with the targets, and the dependencies among those that need `CASCADE`.

@@ -5,6 +5,7 @@ use emulator_types::{Category, Result, Type, bail, error};
 
 use super::{constraint, current, permission, resolve};
 use crate::Session;
+use crate::bind::type_name;
 use crate::catalog::{
     Constraint, ConstraintKind, ForeignKey, Oid, Persistence, Privileges, ReferentialAction,
     Relation, RelationKind,
@@ -157,10 +158,7 @@ pub(super) fn require_comparable(
         let (own, other) = (&table.columns[*own], &referenced.columns[*other]);
         let base = |ty| session.catalog().base_type(ty, -1).0;
         if !are_comparable(base(own.ty), base(other.ty)) {
-            let types = (
-                resolve::type_name(session, own.ty),
-                resolve::type_name(session, other.ty),
-            );
+            let types = (type_name(session, own.ty), type_name(session, other.ty));
             let detail = format!(
                 "Key columns \"{}\" and \"{}\" are of incompatible types: {} and {}.",
                 own.name, other.name, types.0, types.1

@@ -8,6 +8,7 @@ use emulator_types::{Error, Result, Type, bail, error};
 
 use super::address::Address;
 use super::{naming, resolve, role};
+use crate::bind::type_name;
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{
     AclKind, BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode, Volatility,
@@ -239,7 +240,7 @@ fn result_type(
         .transpose()?;
     let returns = match (written.map(|(ty, _)| ty), implied) {
         (Some(written), Some(implied)) if written != implied => {
-            let implied = resolve::type_name(session, implied);
+            let implied = type_name(session, implied);
             bail!(
                 INVALID_FUNCTION_DEFINITION,
                 "function result type must be {implied} because of OUT parameters"

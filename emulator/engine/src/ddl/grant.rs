@@ -88,7 +88,8 @@ fn find(session: &mut Session, statement: &Grant, name: &ObjectName) -> Result<O
         }
         (Ok(found), _) => Ok(found.whole(session.catalog()).map(Object::oid)),
         (Err(error), ObjectName::Function(function))
-            if error.code == SqlState::UNDEFINED_FUNCTION
+            // The type of an argument may be the extension's too.
+            if [SqlState::UNDEFINED_FUNCTION, SqlState::UNDEFINED_OBJECT].contains(&error.code)
                 && extension::may_provide(session, &function.name) =>
         {
             Ok(warn_unchanged(session, statement, &function.name.name))
@@ -199,10 +200,9 @@ impl Change<'_> {
     }
 
     fn apply_to(&self, session: &mut Session, oid: Oid) -> Result<()> {
-        let (catalog, role) = (session.catalog().clone(), session.current_role());
-        let Some((object, (kind, acl))) = catalog
-            .object(oid)
-            .and_then(|object| Some((object, acl_of(object)?)))
+        let (catalog, role) = (session.catalog(), session.current_role());
+        let found = catalog.object(oid).cloned();
+        let Some((object, (kind, acl))) = found.as_ref().and_then(|it| Some((it, acl_of(it)?)))
         else {
             return Ok(());
         };

@@ -9,6 +9,7 @@ use super::expression::{define_optional, define_text};
 use super::{
     column, constraint, current, edit, edit_parts, naming, partition, resolve, skip_if, table,
 };
+use crate::bind::type_name;
 use crate::bind::{self, DefinitionKind};
 use crate::catalog::{Constraint, ConstraintKind, Index, IndexKey, KeySource, Oid, Relation};
 use crate::{Session, write};
@@ -120,7 +121,7 @@ pub(super) fn require_operator_class(
         _ => true,
     };
     if !has_default {
-        let ty = resolve::type_name(session, key.ty);
+        let ty = type_name(session, key.ty);
         return Err(error!(UNDEFINED_OBJECT, "data type {ty} has no default operator class for access method \"{method}\"")
             .with_hint("You must specify an operator class for the index or define a default operator class for the data type."));
     }

@@ -23,6 +23,7 @@ mod function;
 mod grant;
 mod index;
 mod naming;
+mod part;
 mod partition;
 mod permission;
 mod policy;
@@ -164,7 +165,7 @@ fn run(
 }
 
 /// The name of a command, as clients and event triggers are told it.
-fn command_tag(statement: &Statement) -> Cow<'static, str> {
+pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
     use Statement as S;
     let on_kind = |verb, kind: ast::ObjectKind| Cow::Owned(format!("{verb} {}", kind.keyword()));
     Cow::Borrowed(match statement {

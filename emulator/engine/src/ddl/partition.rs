@@ -48,11 +48,12 @@ pub(super) fn inherited_columns(parent: &Relation) -> Vec<Column> {
 
 /// Gives a table's partitions its columns as they now are.
 pub(super) fn share_columns(session: &mut Session, table: Oid) -> Result<()> {
-    let (catalog, parent) = (session.catalog().clone(), current(session, table)?);
+    let parent = current(session, table)?;
     if parent.partition_key.is_none() {
         return Ok(());
     }
-    for child in catalog.partitions(table) {
+    let children: Vec<_> = session.catalog().partitions(table).cloned().collect();
+    for child in children {
         let mut columns = inherited_columns(&parent);
         for (new, old) in columns
             .iter_mut()

@@ -1,15 +1,13 @@
 //! `CREATE POLICY` and `ALTER POLICY`.
 
-use std::sync::Arc;
-
 use emulator_syntax::ast::{AlterPolicy, Command, CreatePolicy, RoleSpec};
 use emulator_types::{Result, bail};
 
 use super::expression::define_optional;
-use super::{edit, edit_parts, resolve};
+use super::{part, resolve};
 use crate::Session;
 use crate::bind::DefinitionKind;
-use crate::catalog::{Oid, PUBLIC, Policy, PolicyCommand, Relation, RelationKind};
+use crate::catalog::{Oid, PUBLIC, Policy, PolicyCommand, RelationKind};
 
 /// Runs `CREATE POLICY`.
 pub(super) fn create(session: &mut Session, statement: &CreatePolicy) -> Result<()> {
@@ -49,19 +47,15 @@ pub(super) fn create(session: &mut Session, statement: &CreatePolicy) -> Result<
         comment: None,
         origin: session.origin.clone(),
     };
-    require_free_name(&table, &policy.name)?;
-    put(session, table.oid, policy);
+    part::require_free_name::<Policy>(&table, &policy.name)?;
+    part::put(session, table.oid, policy);
     Ok(())
 }
 
 /// Runs `ALTER POLICY`.
 pub(super) fn alter(session: &mut Session, statement: &AlterPolicy) -> Result<()> {
     let table = resolve::owned_relation(session, &statement.table)?;
-    let Some(old) = table
-        .policies
-        .iter()
-        .find(|policy| policy.name == statement.name)
-    else {
+    let Some(old) = part::named::<Policy>(&table, &statement.name) else {
         bail!(
             UNDEFINED_OBJECT,
             "policy \"{}\" for table \"{}\" does not exist",
@@ -88,30 +82,8 @@ pub(super) fn alter(session: &mut Session, statement: &AlterPolicy) -> Result<()
         *clause = define_optional(session, source.as_ref(), table.oid, DefinitionKind::Policy)?
             .or(clause.take());
     }
-    put(session, table.oid, policy);
+    part::put(session, table.oid, policy);
     Ok(())
-}
-
-/// Runs `ALTER POLICY ... RENAME`.
-pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
-    require_free_name(table, name)?;
-    edit(session, table.oid, |table| {
-        edit_parts(
-            &mut table.policies,
-            |policy| policy.oid == oid,
-            |policy| policy.name = name.into(),
-        );
-        table.policies.sort_by(|a, b| a.name.cmp(&b.name));
-    });
-    Ok(())
-}
-
-fn put(session: &mut Session, table: Oid, policy: Policy) {
-    edit(session, table, |table| {
-        table.policies.retain(|old| old.oid != policy.oid);
-        table.policies.push(Arc::new(policy));
-        table.policies.sort_by(|a, b| a.name.cmp(&b.name));
-    });
 }
 
 fn roles(session: &Session, written: &[RoleSpec]) -> Result<Vec<Oid>> {
@@ -137,15 +109,4 @@ fn require_clauses_fit(command: PolicyCommand, has_using: bool, has_check: bool)
         ),
         _ => Ok(()),
     }
-}
-
-fn require_free_name(table: &Relation, name: &str) -> Result<()> {
-    if table.policies.iter().any(|policy| policy.name == name) {
-        bail!(
-            DUPLICATE_OBJECT,
-            "policy \"{name}\" for table \"{}\" already exists",
-            table.name
-        );
-    }
-    Ok(())
 }

@@ -7,7 +7,7 @@ use super::expression::define_optional;
 use super::{permission, resolve};
 use crate::Session;
 use crate::bind::DefinitionKind;
-use crate::catalog::{Persistence, Privileges, Publication, PublishedTable, RelationKind};
+use crate::catalog::{Privileges, Publication, PublishedTable, RelationKind};
 
 /// Runs `CREATE PUBLICATION`.
 pub(super) fn create(session: &mut Session, statement: &CreatePublication) -> Result<()> {
@@ -143,7 +143,7 @@ fn add(
             }
         };
         let table = resolve::owned_relation(session, name)?;
-        if table.kind != RelationKind::Table || table.persistence != Persistence::Permanent {
+        if !table.is_publishable() {
             let noun = if table.kind == RelationKind::Table {
                 "temporary and unlogged table"
             } else {

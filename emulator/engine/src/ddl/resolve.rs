@@ -7,6 +7,7 @@ use emulator_types::{Error, Result, SqlState, Type, bail, error};
 
 use super::permission;
 use crate::Session;
+use crate::bind::type_name;
 use crate::catalog::{
     Function, FunctionKind, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema,
 };
@@ -105,13 +106,8 @@ pub(crate) fn plain_type(session: &Session, name: &TypeName) -> Result<Type> {
     let element = schemas
         .iter()
         .find_map(|schema| catalog.type_in(*schema, &name.name.name));
-    let array = |element: Type| {
-        element
-            .array()
-            .or_else(|| Some(catalog.user_type(element)?.array))
-    };
     let (found, brackets) = match name.array {
-        true => (element.and_then(array), "[]"),
+        true => (element.and_then(|element| catalog.array_of(element)), "[]"),
         false => (element, ""),
     };
     found.ok_or_else(|| {
@@ -120,11 +116,6 @@ pub(crate) fn plain_type(session: &Session, name: &TypeName) -> Result<Type> {
             "type \"{}{brackets}\" does not exist", name.name
         )
     })
-}
-
-/// A type's name, for a message.
-pub(crate) fn type_name(session: &Session, ty: Type) -> String {
-    session.catalog().type_name(&session.search_path(), ty, -1)
 }
 
 /// The overloads of a name, without those that an earlier schema hides.

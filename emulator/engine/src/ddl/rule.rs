@@ -1,15 +1,13 @@
 //! `CREATE RULE`. Only `DO INSTEAD NOTHING` is run, which is how projects make a table append-only.
 
-use std::sync::Arc;
-
 use emulator_syntax::ast::{Command, CreateRule};
 use emulator_types::{Error, Result, bail};
 
 use super::expression::define_optional;
-use super::{edit, edit_parts, resolve};
+use super::{part, resolve};
 use crate::Session;
 use crate::bind::DefinitionKind;
-use crate::catalog::{Firing, Oid, Relation, RelationKind, Rule, TriggerEvent};
+use crate::catalog::{Firing, Relation, RelationKind, Rule, TriggerEvent};
 
 /// Runs `CREATE [OR REPLACE] RULE`.
 pub(super) fn create(session: &mut Session, statement: &CreateRule) -> Result<()> {
@@ -31,9 +29,9 @@ pub(super) fn create(session: &mut Session, statement: &CreateRule) -> Result<()
             table.kind.noun()
         )));
     }
-    let oid = match table.rules.iter().find(|old| old.name == statement.name) {
+    let oid = match part::named::<Rule>(&table, &statement.name) {
         Some(old) if statement.or_replace => old.oid,
-        Some(_) => return require_free_name(&table, &statement.name),
+        Some(_) => return part::require_free_name::<Rule>(&table, &statement.name),
         None => session.catalog_mut().allocate_oid(),
     };
     let condition = define_optional(
@@ -50,34 +48,7 @@ pub(super) fn create(session: &mut Session, statement: &CreateRule) -> Result<()
         firing: Firing::Origin,
         comment: None,
     };
-    edit(session, table.oid, |table| {
-        table.rules.retain(|old| old.oid != oid);
-        table.rules.push(Arc::new(rule));
-    });
-    Ok(())
-}
-
-fn require_free_name(table: &Relation, name: &str) -> Result<()> {
-    if table.rules.iter().any(|rule| rule.name == name) {
-        bail!(
-            DUPLICATE_OBJECT,
-            "rule \"{name}\" for relation \"{}\" already exists",
-            table.name
-        );
-    }
-    Ok(())
-}
-
-/// Runs `ALTER RULE ... RENAME`.
-pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
-    require_free_name(table, name)?;
-    edit(session, table.oid, |table| {
-        edit_parts(
-            &mut table.rules,
-            |rule| rule.oid == oid,
-            |rule| rule.name = name.into(),
-        )
-    });
+    part::put(session, table.oid, rule);
     Ok(())
 }
 
@@ -88,19 +59,20 @@ pub(super) fn set_firing(
     name: &str,
     firing: Firing,
 ) -> Result<()> {
-    if table.rules.iter().all(|rule| rule.name != name) {
+    let Some(rule) = part::named::<Rule>(table, name) else {
         bail!(
             UNDEFINED_OBJECT,
             "rule \"{name}\" for relation \"{}\" does not exist",
             table.name
         );
-    }
-    edit(session, table.oid, |table| {
-        edit_parts(
-            &mut table.rules,
-            |rule| rule.name == name,
-            |rule| rule.firing = firing,
-        )
-    });
+    };
+    part::put(
+        session,
+        table.oid,
+        Rule {
+            firing,
+            ..Rule::clone(rule)
+        },
+    );
     Ok(())
 }

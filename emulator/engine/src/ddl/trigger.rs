@@ -1,12 +1,10 @@
 //! `CREATE TRIGGER`.
 
-use std::sync::Arc;
-
 use emulator_syntax::ast::{self, CreateTrigger, FunctionSignature, ObjectKind, QualifiedName};
 use emulator_types::{Result, Type, bail, error};
 
 use super::expression::define_optional;
-use super::{edit, edit_parts, permission, resolve};
+use super::{part, permission, resolve};
 use crate::Session;
 use crate::bind::DefinitionKind;
 use crate::catalog::{
@@ -52,18 +50,14 @@ pub(super) fn create(session: &mut Session, statement: &CreateTrigger) -> Result
     )?;
     require_rows_for_condition(session, &trigger)?;
     trigger.function = function(session, &statement.function, Type::TRIGGER)?;
-    match table.triggers.iter().find(|old| old.name == trigger.name) {
+    match part::named::<Trigger>(&table, &trigger.name) {
         Some(old) if statement.or_replace => {
             (trigger.oid, trigger.comment) = (old.oid, old.comment.clone())
         }
-        Some(_) => return require_free_name(&table, &trigger.name),
+        Some(_) => return part::require_free_name::<Trigger>(&table, &trigger.name),
         None => trigger.oid = session.catalog_mut().allocate_oid(),
     }
-    edit(session, table.oid, |table| {
-        table.triggers.retain(|old| old.oid != trigger.oid);
-        table.triggers.push(Arc::new(trigger));
-        table.triggers.sort_by(|a, b| a.name.cmp(&b.name));
-    });
+    part::put(session, table.oid, trigger);
     Ok(())
 }
 
@@ -213,30 +207,5 @@ fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
     if let Some((_, message)) = invalid.iter().find(|(applies, _)| *applies) {
         bail!(INVALID_OBJECT_DEFINITION, "{message}");
     }
-    Ok(())
-}
-
-fn require_free_name(table: &Relation, name: &str) -> Result<()> {
-    if table.triggers.iter().any(|trigger| trigger.name == name) {
-        bail!(
-            DUPLICATE_OBJECT,
-            "trigger \"{name}\" for relation \"{}\" already exists",
-            table.name
-        );
-    }
-    Ok(())
-}
-
-/// Runs `ALTER TRIGGER ... RENAME`.
-pub(super) fn rename(session: &mut Session, table: &Relation, oid: Oid, name: &str) -> Result<()> {
-    require_free_name(table, name)?;
-    edit(session, table.oid, |table| {
-        edit_parts(
-            &mut table.triggers,
-            |trigger| trigger.oid == oid,
-            |trigger| trigger.name = name.into(),
-        );
-        table.triggers.sort_by(|a, b| a.name.cmp(&b.name));
-    });
     Ok(())
 }

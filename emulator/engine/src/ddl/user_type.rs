@@ -8,6 +8,7 @@ use emulator_syntax::ast::{
 use emulator_types::{Error, Result, Type, bail, error};
 
 use super::{address, naming, resolve, skip_if, table};
+use crate::bind::type_name;
 use crate::catalog::{AclKind, Column, EnumValue, Oid, RelationKind, TypeKind, UserType};
 use crate::{Session, bind};
 
@@ -113,7 +114,7 @@ pub(super) fn alter_enum(
         bail!(
             WRONG_OBJECT_TYPE,
             "{} is not an enum",
-            resolve::type_name(session, ty.ty())
+            type_name(session, ty.ty())
         );
     };
     let position = |label: &String| {

@@ -314,7 +314,7 @@ impl Session {
                 .notify(channel, payload.as_deref().unwrap_or_default())
                 .map(done("NOTIFY")),
             definition => {
-                self.require_write(command_of(definition))?;
+                self.require_write(&ddl::command_tag(definition))?;
                 ddl::execute(self, definition, parameters)
             }
         }
@@ -475,21 +475,5 @@ impl Session {
             self.drop_temporary_tables()?;
         }
         Ok(Outcome::command(format!("DISCARD {}", what.to_uppercase())))
-    }
-}
-
-/// What a read-only transaction calls the statement when it refuses it.
-fn command_of(definition: &Statement) -> &'static str {
-    match definition {
-        Statement::CreateTable(_) => "CREATE TABLE",
-        Statement::CreateTableAs(_) => "CREATE TABLE AS",
-        Statement::CreateIndex(_) => "CREATE INDEX",
-        Statement::CreateView(_) => "CREATE VIEW",
-        Statement::AlterTable(_) => "ALTER TABLE",
-        Statement::Truncate { .. } => "TRUNCATE TABLE",
-        Statement::RefreshMaterializedView { .. } => "REFRESH MATERIALIZED VIEW",
-        Statement::Lock { .. } => "LOCK TABLE",
-        Statement::Drop(_) => "DROP",
-        _ => "a data definition statement",
     }
 }

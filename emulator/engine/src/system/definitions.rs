@@ -1,13 +1,13 @@
 //! The `pg_get_*def` texts of indexes, constraints, triggers and partition keys.
 
 use emulator_syntax::{quote_identifier, quote_literal};
-use emulator_types::{Result, Value};
+use emulator_types::{Error, Result, Value};
 
 use crate::Session;
 use crate::bind::Definition;
 use crate::catalog::{
-    Constraint, ConstraintKind, ForeignKey, Index, IndexKey, KeySource, Oid, ReferentialAction,
-    Relation, Trigger, TriggerEvent,
+    Catalog, Constraint, ConstraintKind, ForeignKey, Index, IndexKey, KeySource, Oid,
+    ReferentialAction, Relation, Rule, Trigger, TriggerEvent,
 };
 
 fn column_list(table: &Relation, positions: &[usize]) -> String {
@@ -228,13 +228,40 @@ fn constraint(
             )
         }
     };
-    let flags = [
-        (constraint.deferrable, " DEFERRABLE"),
-        (constraint.initially_deferred, " INITIALLY DEFERRED"),
-        (!constraint.validated, " NOT VALID"),
-    ];
-    text.extend(flags.iter().filter(|(on, _)| *on).map(|(_, words)| *words));
-    Ok(text)
+    text += deferral(constraint.deferrable, constraint.initially_deferred);
+    Ok(text
+        + if constraint.validated {
+            ""
+        } else {
+            " NOT VALID"
+        })
+}
+
+fn deferral(deferrable: bool, initially_deferred: bool) -> &'static str {
+    match (deferrable, initially_deferred) {
+        (_, true) => " DEFERRABLE INITIALLY DEFERRED",
+        (true, false) => " DEFERRABLE",
+        (false, false) => "",
+    }
+}
+
+/// `CREATE RULE ...`
+pub(super) fn rule(
+    session: &mut Session,
+    table: &Relation,
+    rule: &Rule,
+    pretty: bool,
+) -> Result<String> {
+    let mut text = format!(
+        "CREATE RULE {} AS\n    ON {} TO {}",
+        quote_identifier(&rule.name),
+        rule.event.keyword(),
+        table_name(session, table, pretty),
+    );
+    if let Some(condition) = &rule.condition {
+        text += &format!("\n   WHERE {}", expression(session, condition, pretty)?);
+    }
+    Ok(text + " DO INSTEAD NOTHING;")
 }
 
 /// `EXECUTE FUNCTION name(arguments)`
@@ -358,6 +385,9 @@ pub(super) fn of_constraint(session: &mut Session, args: &[Value]) -> Result<Val
     if let Some((table, found)) = catalog.constraint(oid) {
         return Ok(constraint(session, table, found, pretty)?.into());
     }
+    if let Some((_, it)) = find_trigger(&catalog, oid).filter(|(_, it)| it.is_constraint) {
+        return Ok(format!("TRIGGER{}", deferral(it.deferrable, it.initially_deferred)).into());
+    }
     let mut checks = catalog
         .user_types()
         .filter_map(|ty| ty.domain())
@@ -376,11 +406,31 @@ pub(super) fn of_constraint(session: &mut Session, args: &[Value]) -> Result<Val
 /// `pg_get_triggerdef`.
 pub(super) fn of_trigger(session: &mut Session, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
+    Ok(find_trigger(&catalog, oid)
+        .map(|(table, found)| trigger(session, table, found, pretty))
+        .transpose()?
+        .into())
+}
+
+fn find_trigger(catalog: &Catalog, oid: Oid) -> Option<(&Relation, &Trigger)> {
+    let table = catalog.parent(oid)?;
+    Some((table, table.triggers.iter().find(|it| it.oid == oid)?))
+}
+
+/// `pg_get_ruledef`, but for the rule that a view is.
+pub(super) fn of_rule(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
+    if catalog
+        .relation(oid)
+        .is_some_and(|view| view.query.is_some())
+    {
+        return Err(Error::unsupported("pg_get_ruledef of a view"));
+    }
     let found = catalog
         .parent(oid)
-        .and_then(|table| Some((table, table.triggers.iter().find(|found| found.oid == oid)?)));
+        .and_then(|table| Some((table, table.rules.iter().find(|it| it.oid == oid)?)));
     Ok(found
-        .map(|(table, found)| trigger(session, table, found, pretty))
+        .map(|(table, found)| rule(session, table, found, pretty))
         .transpose()?
         .into())
 }

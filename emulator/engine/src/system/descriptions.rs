@@ -1,6 +1,6 @@
 //! The system catalogs that point at objects of any kind: comments and dependencies.
 
-use emulator_types::{Result, Value};
+use emulator_types::{Error, Result, SqlState, Type, Value};
 
 use super::access::{PG_AUTHID, PG_DATABASE, PG_NAMESPACE, PG_POLICY, PG_PUBLICATION};
 use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGGER, default_oid};
@@ -85,30 +85,10 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
                 .live_columns()
                 .map(|(at, column)| ((PG_CLASS, table.oid, at + 1), &column.comment)),
         );
-        all.extend(
-            table
-                .indexes
-                .iter()
-                .map(|part| ((PG_CLASS, part.oid, 0), &part.comment)),
-        );
-        all.extend(
-            table
-                .constraints
-                .iter()
-                .map(|part| ((PG_CONSTRAINT, part.oid, 0), &part.comment)),
-        );
-        all.extend(
-            table
-                .triggers
-                .iter()
-                .map(|part| ((PG_TRIGGER, part.oid, 0), &part.comment)),
-        );
-        all.extend(
-            table
-                .policies
-                .iter()
-                .map(|part| ((PG_POLICY, part.oid, 0), &part.comment)),
-        );
+        macro_rules! of_parts {
+            ($($list:ident $class:ident),*) => { $(all.extend(table.$list.iter().map(|part| (($class, part.oid, 0), &part.comment)));)* };
+        }
+        of_parts!(indexes PG_CLASS, constraints PG_CONSTRAINT, triggers PG_TRIGGER, policies PG_POLICY, rules PG_REWRITE);
     }
     all.into_iter()
         .filter_map(|(pointer, comment)| Some((pointer, comment.as_ref()?)))
@@ -125,7 +105,7 @@ fn descriptions(scan: &mut Scan) -> Result<()> {
 fn comment(catalog: &Catalog, oid: Oid, class: Option<Oid>, column: usize) -> Value {
     let relation = catalog
         .parent(oid)
-        .or_else(|| catalog.type_relation(emulator_types::Type(oid)));
+        .or_else(|| catalog.type_relation(Type(oid)));
     let all = catalog
         .object(relation.map_or(oid, |relation| relation.oid))
         .map(comments)
@@ -155,6 +135,37 @@ pub(super) fn of_column(session: &mut Session, args: &[Value]) -> Result<Value> 
         Some(PG_CLASS),
         args[1].int()? as usize,
     ))
+}
+
+/// `pg_describe_object`.
+pub(super) fn describe(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let (class, oid, column) = (args[0].int()? as Oid, args[1].int()? as Oid, args[2].int()?);
+    let catalog = session.catalog();
+    let by_name = |noun, ty| super::reg_name(session, ty, oid).map(|name| format!("{noun} {name}"));
+    let address = match class {
+        PG_PROC => return Ok(by_name("function", Type::REGPROCEDURE).into()),
+        PG_TYPE => return Ok(by_name("type", Type::REGTYPE).into()),
+        PG_CLASS if column > 0 => Address::Column(oid, column as usize - 1),
+        PG_CLASS => Address::of_class(catalog, oid),
+        PG_CONSTRAINT if catalog.constraint(oid).is_some() => Address::Constraint(oid),
+        PG_TRIGGER => Address::Trigger(oid),
+        PG_POLICY => Address::Policy(oid),
+        PG_REWRITE if catalog.parent(oid).is_some() => Address::Rule(oid),
+        _ if catalog
+            .object(oid)
+            .is_some_and(|it| whole_pointer(it).0 == class) =>
+        {
+            Address::Object(oid)
+        }
+        _ => {
+            return Err(Error::unsupported(
+                "pg_describe_object of this kind of object",
+            ));
+        }
+    };
+    Ok(Some(address.describe(session))
+        .filter(|text| !text.is_empty())
+        .into())
 }
 
 fn dependencies(scan: &mut Scan) -> Result<()> {
@@ -203,12 +214,9 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-fn outside_trigger(function: &str) -> emulator_types::Error {
+fn outside_trigger(function: &str) -> Error {
     let message = format!("{function}() can only be called in an event trigger function");
-    emulator_types::Error::new(
-        emulator_types::SqlState::EVENT_TRIGGER_PROTOCOL_VIOLATED,
-        message,
-    )
+    Error::new(SqlState::EVENT_TRIGGER_PROTOCOL_VIOLATED, message)
 }
 
 /// `pg_event_trigger_ddl_commands`.

@@ -1,8 +1,10 @@
 //! The functions that read the catalog: their signatures, and the bodies that are short.
 
-use emulator_types::{Result, Type, Value, Volatility};
+use emulator_types::{Error, Result, Type, Value, Volatility};
 
-use super::{definitions, descriptions, names, privileges, replication, routines, statistics};
+use super::{
+    definitions, descriptions, names, partitions, privileges, replication, routines, statistics,
+};
 use crate::Session;
 use crate::bind::writable_columns;
 use crate::bind::{SessionBody, SessionFunction};
@@ -26,6 +28,7 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "pg_get_serial_sequence" (TEXT TEXT) -> TEXT = names::serial_sequence;
     "pg_get_userbyid" (OID) -> NAME = user_by_id;
     "pg_encoding_to_char" (INT4) -> NAME = |_, args| Ok(if args[0].int()? == 6 { "UTF8" } else { "" }.into());
+    "pg_char_to_encoding" (NAME) -> INT4 = encoding_number;
     "oidvectortypes" (OIDVECTOR) -> TEXT = type_list;
 
     "pg_get_expr" (PG_NODE_TREE OID) (PG_NODE_TREE OID BOOL) -> TEXT = expression;
@@ -34,6 +37,12 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "pg_get_triggerdef" (OID) (OID BOOL) -> TEXT = definitions::of_trigger;
     "pg_get_viewdef" (OID) (OID BOOL) (OID INT4) (TEXT) (TEXT BOOL) -> TEXT = definitions::of_view;
     "pg_get_partkeydef" (OID) -> TEXT = definitions::of_partition_key;
+    "pg_get_partition_constraintdef" (OID) -> TEXT = partitions::condition;
+    "pg_partition_root" (REGCLASS) -> REGCLASS = partitions::root;
+    "pg_get_ruledef" (OID) (OID BOOL) -> TEXT = definitions::of_rule;
+    // No extended statistics exist to be described.
+    "pg_get_statisticsobjdef_columns" (OID) -> TEXT = |_, _| Ok(Value::Null);
+    "pg_tablespace_location" (OID) -> TEXT = |_, _| Ok("".into());
     "pg_get_functiondef" (OID) -> TEXT = |session, args| of_function(session, args, routines::definition);
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
     "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
@@ -42,6 +51,7 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
 
     "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;
     "shobj_description" (OID NAME) -> TEXT = descriptions::of_object;
+    "pg_describe_object" (OID OID INT4) -> TEXT = descriptions::describe;
     "col_description" (OID INT4) -> TEXT = descriptions::of_column;
 
     "pg_table_is_visible" (OID) -> BOOL = is_table_visible;
@@ -49,6 +59,9 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "pg_function_is_visible" (OID) -> BOOL = is_function_visible;
     "pg_my_temp_schema" () -> OID = |session, _| Ok(session.search_path().temporary.unwrap_or(0).into());
     "pg_is_other_temp_schema" (OID) -> BOOL = is_other_temporary_schema;
+    "pg_statistics_obj_is_visible" (OID) -> BOOL = |_, _| Ok(Value::Null);
+    "pg_collation_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_relation_is_publishable" (REGCLASS) -> BOOL = is_publishable;
     "pg_relation_is_updatable" (REGCLASS BOOL) -> INT4 = updatable_events;
     "pg_column_is_updatable" (REGCLASS INT2 BOOL) -> BOOL = is_column_updatable;
 
@@ -88,6 +101,11 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     SessionFunction::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),
     rows("pg_create_logical_replication_slot", &[Type::NAME, Type::NAME], SLOT_COLUMNS, replication::create_slot).volatile(),
     SessionFunction::new("pg_drop_replication_slot", &[Type::NAME], Type::VOID, replication::drop_slot).volatile(),
+    SessionFunction {
+        returns: Type::REGCLASS,
+        ..rows("pg_partition_ancestors", &[Type::REGCLASS], &[("relid", Type::REGCLASS)], partitions::ancestors)
+    },
+    rows("pg_partition_tree", &[Type::REGCLASS], partitions::TREE_COLUMNS, partitions::tree),
     rows("aclexplode", &[Type::ACLITEM_ARRAY], ACL_COLUMNS, privileges::explode),
     rows("pg_event_trigger_ddl_commands", &[], COMMAND_COLUMNS, descriptions::ddl_commands),
     rows("pg_event_trigger_dropped_objects", &[], DROPPED_COLUMNS, descriptions::dropped_objects),
@@ -160,12 +178,7 @@ fn format_type(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 fn type_list(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let name = |oid: &Value| {
-        Ok(crate::ddl::resolve::type_name(
-            session,
-            Type(oid.int()? as Oid),
-        ))
-    };
+    let name = |oid: &Value| Ok(crate::bind::type_name(session, Type(oid.int()? as Oid)));
     Ok(args[0]
         .array()?
         .values
@@ -257,6 +270,18 @@ fn is_other_temporary_schema(session: &mut Session, args: &[Value]) -> Result<Va
     Ok(schema
         .is_some_and(|schema| schema.is_temporary() && schema.name != session.temp_schema_name())
         .into())
+}
+
+fn is_publishable(session: &mut Session, args: &[Value]) -> Result<Value> {
+    let table = session.catalog().relation(oid(args)?);
+    Ok(table.map(|table| table.is_publishable()).into())
+}
+
+fn encoding_number(_: &mut Session, args: &[Value]) -> Result<Value> {
+    match args[0].text()? {
+        name if name.replace('-', "").eq_ignore_ascii_case("utf8") => Ok(6.into()),
+        name => Err(Error::unsupported(format!("the encoding {name}"))),
+    }
 }
 
 fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {

@@ -9,6 +9,7 @@ mod descriptions;
 mod functions;
 mod information_schema;
 mod names;
+mod partitions;
 mod privileges;
 mod relations;
 mod replication;

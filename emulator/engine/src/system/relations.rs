@@ -136,13 +136,14 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         2328,
         "pg_foreign_data_wrapper",
-        "oid oid, fdwname name, fdwowner oid, fdwoptions _text",
+        "oid oid, fdwname name, fdwowner oid, fdwhandler oid, fdwvalidator oid, fdwoptions _text",
         no_rows,
     ),
     Source::new(
         3381,
         "pg_statistic_ext",
-        "oid oid, stxrelid oid, stxname name, stxnamespace oid",
+        "oid oid, stxrelid oid, stxname name, stxnamespace oid, stxowner oid,
+        stxkeys int2vector, stxstattarget int2, stxkind _char",
         no_rows,
     ),
 ];
@@ -188,7 +189,7 @@ fn classes(scan: &mut Scan) -> Result<()> {
             .count();
         emit! { scan,
             table.oid, &table.name, table.schema, table.row_type_oid, table.owner,
-            if table.has_rows() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
+            if table.has_rows() && table.partition_key.is_none() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
             relation_kind(table), table.columns.len(), checks, table.query.is_some() || !table.rules.is_empty(),
             has_triggers(&catalog, table), is_parent, table.row_security, table.force_row_security,
             !table.unpopulated, identity, table.partition.is_some(),
@@ -285,6 +286,12 @@ fn constraints(scan: &mut Scan) -> Result<()> {
             .constraints
             .iter()
             .try_for_each(|constraint| table_constraint(scan, table, constraint))?;
+        for it in table.triggers.iter().filter(|it| it.is_constraint) {
+            emit! { scan,
+                it.oid, &it.name, table.schema, "t", it.deferrable, it.initially_deferred, true, table.oid,
+                0, 0, 0, " ", " ", " ", true, Value::Null, Value::Null, Value::Null, Value::Null,
+            }
+        }
     }
     for ty in catalog.user_types() {
         for check in ty.domain().into_iter().flat_map(|domain| &domain.checks) {

@@ -9,11 +9,12 @@ use super::privileges::acl_array;
 use super::relations::firing_letter;
 use super::{Scan, Source, array, emit, settings};
 use crate::Session;
+use crate::bind::type_name;
 use crate::catalog::{
     Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind,
     Language, Oid, Parameter, ParameterMode, SUPERUSER, Volatility,
 };
-use crate::ddl::{extension, resolve};
+use crate::ddl::extension;
 
 pub(super) const PG_PROC: Oid = 1255;
 pub(super) const PG_EXTENSION: Oid = 3079;
@@ -274,7 +275,7 @@ pub(super) fn arguments(
 }
 
 fn name_and_type(session: &Session, parameter: &Parameter) -> String {
-    let ty = resolve::type_name(session, parameter.ty);
+    let ty = type_name(session, parameter.ty);
     parameter.name.as_ref().map_or(ty.clone(), |name| {
         format!("{} {ty}", quote_identifier(name))
     })
@@ -288,7 +289,7 @@ pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
     let columns: Vec<_> = columns
         .map(|column| name_and_type(session, column))
         .collect();
-    let ty = resolve::type_name(session, function.returns);
+    let ty = type_name(session, function.returns);
     (function.kind == FunctionKind::Function).then(|| match function.returns_set {
         true if !columns.is_empty() => format!("TABLE({})", columns.join(", ")),
         true => format!("SETOF {ty}"),

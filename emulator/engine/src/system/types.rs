@@ -34,7 +34,9 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         3456,
         "pg_collation",
-        "oid oid, collname name, collnamespace oid, collowner oid, collisdeterministic bool = t",
+        "oid oid, collname name, collnamespace oid, collowner oid, collprovider char,
+        collisdeterministic bool = t, collencoding int4 = -1, collcollate text, collctype text,
+        colllocale text, collicurules text =",
         collations,
     ),
 ];
@@ -133,14 +135,15 @@ fn ranges(scan: &mut Scan) -> Result<()> {
 }
 
 fn collations(scan: &mut Scan) -> Result<()> {
-    for (oid, name) in [
-        (100, "default"),
-        (950, "C"),
-        (951, "POSIX"),
-        (962, "ucs_basic"),
-        (963, "unicode"),
+    for (oid, name, provider, locale) in [
+        (100, "default", "d", None),
+        (950, "C", "c", Some("C")),
+        (951, "POSIX", "c", Some("POSIX")),
+        (962, "ucs_basic", "b", Some("C")),
+        (963, "unicode", "i", Some("und")),
     ] {
-        emit! { scan, oid, name, PG_CATALOG, SUPERUSER }
+        let of_libc = locale.filter(|_| provider == "c");
+        emit! { scan, oid, name, PG_CATALOG, SUPERUSER, provider, of_libc, of_libc, locale.filter(|_| provider != "c") }
     }
     Ok(())
 }

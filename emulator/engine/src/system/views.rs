@@ -168,20 +168,7 @@ fn rules(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations() {
         for rule in &table.rules {
-            let condition = rule
-                .condition
-                .as_ref()
-                .map(|condition| condition.deparse(scan.session))
-                .transpose()?;
-            let definition = format!(
-                "CREATE RULE {} AS\n    ON {} TO {}{} DO INSTEAD NOTHING;",
-                emulator_syntax::quote_identifier(&rule.name),
-                rule.event.keyword(),
-                catalog.qualified(table.schema, &table.name),
-                condition
-                    .map(|text| format!("\n   WHERE {text}"))
-                    .unwrap_or_default(),
-            );
+            let definition = definitions::rule(scan.session, table, rule, false)?;
             emit! { scan, catalog.schema_name(table.schema), &table.name, &rule.name, definition }
         }
     }

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::Planner;
 use super::access::{equality_on, selectivity};
 use super::pushdown::{is_movable, see_through, split_independent};
-use crate::plan::{Expr, Hashed, Join, JoinKind, Plan, Slot};
+use crate::plan::{Expr, Hashed, Join, JoinKind, Op, Plan, Slot};
 
 /// One of the inputs of a tree of inner joins.
 struct Member {
@@ -46,7 +46,8 @@ impl Planner {
         flatten(plan, &mut members, &mut conditions);
         conditions.extend(outer_conditions);
         let late = take_late_outputs(&mut members, &mut conditions);
-        let (mut pending, volatile) = split_independent(conditions, &[]);
+        let (mut pending, mut last) = split_independent(conditions, &[]);
+        last.splice(..0, pending.extract_if(.., |it| prints_definition(it)));
         let mut joined: Option<Plan> = None;
         while !members.is_empty() {
             let chosen = choose_next(&mut members, &pending, joined.is_none());
@@ -59,7 +60,7 @@ impl Planner {
                 Some(left) => self.attach(left, JoinKind::Inner, next.plan, ready),
             });
         }
-        let plan = joined.unwrap_or_default().filter(volatile);
+        let plan = joined.unwrap_or_default().filter(last);
         late.into_iter().rfold(plan, Plan::project)
     }
 
@@ -130,6 +131,13 @@ pub(super) fn split_links(
         }
     }
     (links, rest)
+}
+
+/// Whether a condition calls `pg_get_constraintdef` or its kin, which cost far more than a join.
+fn prints_definition(condition: &Expr) -> bool {
+    condition.any(&mut |expr| {
+        matches!(&expr.op, Op::Call(call) if call.callee.name().starts_with("pg_get_") && call.callee.name().ends_with("def"))
+    })
 }
 
 fn flatten(mut plan: Plan, members: &mut Vec<Member>, conditions: &mut Vec<Expr>) {

@@ -12,6 +12,7 @@ use format::CopyFormat;
 use super::statement::Need;
 use super::{Session, syntax_error};
 use crate::catalog::{Column, Privileges, Relation, RelationKind};
+use crate::ddl::resolve;
 use crate::write::{Event, Writer};
 use crate::{Outcome, Prepared, Row, execute};
 
@@ -96,12 +97,7 @@ impl Session {
         name: &QualifiedName,
         listed: &[String],
     ) -> Result<(Arc<Relation>, Vec<usize>)> {
-        let table = match &name.schema {
-            Some(schema) => self.catalog.relation_named(schema, &name.name),
-            None => self.catalog.find_relation(&self.search_path(), &name.name),
-        };
-        let table =
-            table.ok_or_else(|| error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"))?;
+        let table = resolve::relation(self, name)?;
         if table.kind != RelationKind::Table {
             bail!(
                 WRONG_OBJECT_TYPE,
@@ -112,13 +108,7 @@ impl Session {
         }
         let mut columns = Vec::new();
         for name in listed {
-            let Some(position) = table.column_position(name) else {
-                bail!(
-                    UNDEFINED_COLUMN,
-                    "column \"{name}\" of relation \"{}\" does not exist",
-                    table.name
-                );
-            };
+            let position = resolve::column(&table, name)?;
             if table.columns[position].generated.is_some() {
                 return Err(error!(
                     INVALID_COLUMN_REFERENCE,
@@ -142,7 +132,7 @@ impl Session {
                     .map(|(position, _)| position),
             );
         }
-        Ok((table.clone(), columns))
+        Ok((table, columns))
     }
 
     fn select_for_copy(&self, name: &QualifiedName, listed: &[String]) -> Result<Statement> {
@@ -151,12 +141,8 @@ impl Session {
             .iter()
             .map(|column| quote_identifier(table.column_name(*column)))
             .collect();
-        let schema = quote_identifier(self.catalog.schema_name(table.schema));
-        let sql = format!(
-            "select {} from {schema}.{}",
-            names.join(", "),
-            quote_identifier(&table.name)
-        );
+        let source = self.catalog.qualified(table.schema, &table.name);
+        let sql = format!("select {} from {source}", names.join(", "));
         Ok(Statement::Query(Box::new(
             parse_query(&sql).map_err(syntax_error)?,
         )))
@@ -171,15 +157,6 @@ impl Session {
         }
         let (table, columns) = self.copied_columns(name, columns)?;
         let (catalog, role) = (&self.catalog, self.current_role());
-        if let Some(schema) = catalog.schema(table.schema)
-            && !catalog.has_schema_privilege(role, schema, Privileges::USAGE)
-        {
-            bail!(
-                INSUFFICIENT_PRIVILEGE,
-                "permission denied for schema {}",
-                schema.name
-            );
-        }
         if !columns
             .iter()
             .all(|column| catalog.has_column_privilege(role, &table, *column, Privileges::INSERT))
