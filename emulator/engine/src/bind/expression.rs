@@ -403,7 +403,14 @@ impl Binder<'_> {
     /// With no RETURNING, `JSON_OBJECT` and `JSON_ARRAY` make `jsonb` if any argument is that.
     fn sql_json(&mut self, value: &ast::Expr) -> Result<Expr> {
         self.note_lowered_form();
-        let bound = self.expr(value)?;
+        let mut bound = self.expr(value)?;
+        // RETURNING refuses a text that is too long, where a cast would cut it.
+        if matches!(bound.op, Op::Cast(_)) && self.catalog.category_of(bound.ty) == Category::String
+        {
+            let (target, base) = ((bound.ty, bound.typmod), self.catalog.base_of(bound.ty));
+            let text = self.coerce(bound.args.remove(0), (base, -1), CastContext::Explicit)?;
+            return self.coerce(text, target, CastContext::Assignment);
+        }
         let has_jsonb = bound.args.iter().any(|arg| arg.ty == Type::JSONB);
         match (&value.kind, &bound.op) {
             (ExprKind::Call(call), Op::Call(_))

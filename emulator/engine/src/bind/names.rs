@@ -292,6 +292,7 @@ impl Binder<'_> {
 
     /// Notes which function a name turned out to mean.
     pub(super) fn note_call(&mut self, name: &QualifiedName, callee: &Callee) {
+        self.program.changes_settings |= callee.name() == "set_config";
         let Callee::User(function) = callee else {
             return;
         };

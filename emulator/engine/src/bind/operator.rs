@@ -255,8 +255,7 @@ impl Binder<'_> {
             .common_type("IN", [&left].into_iter().chain(&items))
             .ok();
         let element = common.map(|ty| self.catalog.base_of(ty)).filter(|ty| {
-            let is_scalar =
-                !self.catalog.is_row_type(*ty) && self.catalog.element_of(*ty).is_none();
+            let is_scalar = *ty != Type::RECORD && self.catalog.element_of(*ty).is_none();
             is_scalar && items.len() > 1 && items.iter().all(|item| self.converts(item.ty, *ty))
         });
         let Some(element) = element else {

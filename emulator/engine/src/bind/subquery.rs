@@ -84,7 +84,11 @@ impl Binder<'_> {
     }
 
     pub(super) fn exists(&mut self, query: &ast::Query) -> Result<Expr> {
-        let plan = self.inner_query(query)?.plan;
+        let mut plan = self.inner_query(query)?.plan;
+        // The select list is never evaluated, whatever it calls.
+        if let Plan::Project { input, .. } = plan {
+            plan = *input;
+        }
         let op = self.subquery_op(SubqueryKind::Exists, plan, Expr::null(Type::BOOL));
         Ok(Expr::predicate(op, Vec::new()))
     }

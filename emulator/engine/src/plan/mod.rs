@@ -42,6 +42,8 @@ pub struct Program {
     pub hashed_count: usize,
     /// The command that needs the write lock, if any part of the statement does.
     pub writes: Option<&'static str>,
+    /// Whether it calls `set_config`.
+    pub changes_settings: bool,
     /// Whether an UPDATE or DELETE in it has no WHERE, and which.
     pub unrestricted: Option<&'static str>,
     /// The parameter types that it was bound for.

@@ -3,6 +3,7 @@
 mod saved_states;
 mod scripts;
 mod stored_data;
+mod unsupported_features;
 mod writes_against_a_model;
 
 use emulator_engine::{Database, Session};

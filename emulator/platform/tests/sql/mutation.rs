@@ -49,10 +49,9 @@ fn mutated_statements_fail_cleanly() {
                     });
                     let result: Result<(), Error> =
                         std::panic::catch_unwind(attempt).unwrap_or_else(|_| panic!("{sql}"));
-                    let fault = result.err().filter(|it| {
-                        it.code == SqlState::INTERNAL_ERROR
-                            && it.message.contains("expected a value")
-                    });
+                    let fault = result
+                        .err()
+                        .filter(|it| it.code == SqlState::INTERNAL_ERROR);
                     faults.extend(fault.map(|error| format!("{sql}\n  {error}")));
                 }
                 drop(session.run_batch(&record.sql));

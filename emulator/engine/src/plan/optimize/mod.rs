@@ -19,14 +19,17 @@ use super::{Conversion, Expr, Op, Plan, Program, SubqueryKind};
 pub fn optimize(program: &mut Program) {
     let mut planner = Planner::default();
     let mut used = vec![false; program.slot_count];
-    let mut once_count = 0;
+    let mut hoisting = once::Hoisting {
+        count: 0,
+        changes_settings: program.changes_settings,
+    };
     for output in &mut program.outputs {
         planner.prepare(output);
         prune::mark(output, &mut used);
         if matches!(program.plan, Plan::Unit) {
-            once::hoist_in_subqueries(output, &mut once_count);
+            once::hoist_in_subqueries(output, &mut hoisting);
         } else {
-            once::hoist(output, &mut once_count);
+            once::hoist(output, &mut hoisting);
         }
     }
     let mut plans = vec![&mut program.plan];
@@ -39,9 +42,9 @@ pub fn optimize(program: &mut Program) {
     for plan in plans {
         planner.plan(plan);
         prune::prune(plan, &mut used);
-        once::hoist_in_plan(plan, &mut once_count);
+        once::hoist_in_plan(plan, &mut hoisting);
     }
-    program.once_count = once_count;
+    program.once_count = hoisting.count;
     program.hashed_count = planner.hashed_count;
 }
 

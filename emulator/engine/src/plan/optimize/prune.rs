@@ -55,8 +55,16 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
             read.extend(keys.iter().map(|key| key.slot));
         }
         Plan::Hashed(hashed) => hashed.carried = needed_from(&mut hashed.input, used),
-        Plan::Window(window) => window.carried = needed_from(&mut window.input, used),
+        Plan::Window(window) => {
+            window
+                .calls
+                .retain(|(slot, call)| used[*slot] || call.args.iter().any(Expr::is_volatile));
+            window.carried = needed_from(&mut window.input, used);
+        }
         Plan::Aggregate(aggregate) => {
+            aggregate
+                .calls
+                .retain(|(slot, call)| used[*slot] || call.args.iter().any(Expr::is_volatile));
             read.extend(aggregate.keys.iter().chain(&aggregate.dependents))
         }
         Plan::Distinct { keys: slots, .. }

@@ -50,6 +50,10 @@ impl Planner {
                 let keys = aggregate.keys.clone();
                 split_on_keys(conditions, plan.written(), &keys)
             }
+            Plan::Window(window) => {
+                let keys: Vec<Slot> = window.partition.iter().filter_map(Expr::as_slot).collect();
+                split_on_keys(conditions, plan.written(), &keys)
+            }
             _ => (Vec::new(), conditions),
         };
         for input in plan.inputs() {

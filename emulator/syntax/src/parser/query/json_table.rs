@@ -170,8 +170,9 @@ impl Parser<'_> {
                 )
             }
         };
+        let (keyword, value) = ("json_table".into(), Box::new(expr));
         level.items.push(SelectItem {
-            expr,
+            expr: at.node(ExprKind::SqlJson { keyword, value }),
             alias: Some(name),
         });
         Ok(())
