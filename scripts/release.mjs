@@ -19,6 +19,8 @@ for (const folder of [output, packed]) {
   mkdirSync(folder, { recursive: true });
   copyFileSync(releaseBinary, join(folder, binaryName));
 }
+copyFileSync(join(root, "LICENSE"), join(testing, "LICENSE"));
 run("npm", ["pack", "--pack-destination", output], testing);
-rmSync(join(testing, "native"), { recursive: true });
+for (const added of ["native", "LICENSE"])
+  rmSync(join(testing, added), { recursive: true });
 console.log(`The binary and the npm tarball are in ${output}`);

@@ -59,10 +59,10 @@ export async function measureLatency(binary) {
 
   const upload = await median(101, (round) => {
     const path = `/storage/v1/object/files/${round}.bin`;
-    const binary = { ...headers, "Content-Type": "application/octet-stream" };
+    const sent = { ...headers, "Content-Type": "application/octet-stream" };
     const body = randomBytes(100_000);
     return time(() =>
-      server.send({ path, method: "POST", headers: binary, body }),
+      server.send({ path, method: "POST", headers: sent, body }),
     );
   });
 

@@ -2,12 +2,10 @@
 import { cpus, totalmem, type } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { buildRelease, releaseBinary } from "../workspace.mjs";
+import { buildRelease, install, releaseBinary } from "../workspace.mjs";
 import { compare } from "./compare.mjs";
-import { measureLatency } from "./latency.mjs";
 import { pocketBase } from "./pocketbase.mjs";
 import { measureProjects } from "./projects.mjs";
-import { measureSandboxes } from "./sandboxes.mjs";
 import { measureScaling } from "./scaling.mjs";
 import { emulator, lite } from "./supabase.mjs";
 
@@ -47,8 +45,10 @@ const parts = {
       ],
       Number(values.seconds),
     ),
-  latency: () => measureLatency(binary),
-  sandboxes: () => measureSandboxes(binary, values.postgres),
+  // These two need npm packages, which a fresh clone gets only further down.
+  latency: async () => (await import("./latency.mjs")).measureLatency(binary),
+  sandboxes: async () =>
+    (await import("./sandboxes.mjs")).measureSandboxes(binary, values.postgres),
   scaling: () => measureScaling(binary),
   projects: async () => {
     if (values.projects)
@@ -60,7 +60,8 @@ if (values.help || positionals.some((name) => !(name in parts))) {
   console.log(USAGE);
   process.exit(values.help ? 0 : 2);
 }
-if (!process.env.EMULATOR_BIN) buildRelease();
+if (process.env.EMULATOR_BIN) install();
+else buildRelease();
 const memory = Math.round(totalmem() / 2 ** 30);
 console.log(`${type()}, ${cpus().length} x ${cpus()[0]?.model}, ${memory} GB`);
 for (const [name, measure] of Object.entries(parts))

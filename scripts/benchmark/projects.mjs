@@ -39,10 +39,12 @@ export async function measureProjects(binary, folder) {
       );
       loaded.push({
         elapsed,
-        migrations: migrations ? readdirSync(migrations).length : 0,
+        migrations: (migrations ? readdirSync(migrations) : []).filter((file) =>
+          file.endsWith(".sql"),
+        ).length,
       });
     } catch {
-      console.log(`${name} did not load.`);
+      console.log(`${name} did not load, and is not counted.`);
     }
     await server.stop();
   }

@@ -17,6 +17,13 @@ async function measure(binary, rows) {
   const server = await startEmulator(binary, SCHEMA + UNINDEXED);
   /** @type {(query: string) => Promise<number>} */
   const timeSql = (query) => time(() => sql(server, query));
+  /** @type {(join: string) => Promise<number>} */
+  const timeJoin = (join) =>
+    time(async () => {
+      const answer = await sql(server, `select count(*) from ${join}`);
+      if (!new RegExp(`\\b${rows}\\b`).test(answer))
+        throw new Error(`${join}: wrong answer ${answer}`);
+    });
   const owner = "00000000-0000-4000-8000-000000000000";
   const numbers = Array.from({ length: rows }, (_, index) => index + 1);
   const values = numbers
@@ -45,12 +52,10 @@ async function measure(binary, rows) {
     "Read by key with an embed": await median(501, () =>
       time(() => server.send(byKey)),
     ),
-    "Join on an indexed key": await timeSql(
-      "select count(*) from notes join comments on note_id = notes.id",
+    "Join on an indexed key": await timeJoin(
+      "notes join comments on note_id = notes.id",
     ),
-    "Join on no index": await timeSql(
-      "select count(*) from notes join tags on note_id = amount",
-    ),
+    "Join on no index": await timeJoin("notes join tags on note_id = amount"),
     "Cascade to two tables, one unindexed": await timeSql(
       "delete from notes where true",
     ),
@@ -63,12 +68,29 @@ async function measure(binary, rows) {
 }
 
 /**
+ * The median of each step over three servers.
+ * @param {string} binary
+ * @param {number} rows
+ * @returns {Promise<Record<string, number>>}
+ */
+async function typical(binary, rows) {
+  /** @type {Record<string, number>[]} */
+  const runs = [];
+  while (runs.length < 3) runs.push(await measure(binary, rows));
+  /** @type {Record<string, number>} */
+  const medians = {};
+  for (const step of Object.keys(runs[0] ?? {}))
+    medians[step] = await median(3, async (run) => runs[run]?.[step] ?? NaN);
+  return medians;
+}
+
+/**
  * @param {string} binary
  * @returns {Promise<void>}
  */
 export async function measureScaling(binary) {
-  const small = await measure(binary, ROWS);
-  const large = await measure(binary, ROWS * 10);
+  const small = await typical(binary, ROWS);
+  const large = await typical(binary, ROWS * 10);
   printTable(
     ["", `${show(ROWS)} rows`, `${show(ROWS * 10)} rows`, "Growth"],
     Object.entries(small).map(([step, before]) => {

@@ -129,6 +129,7 @@ export class Server {
    */
   memory() {
     const args = ["-o", "rss=", "-p", String(this.#child?.pid)];
-    return Number(execFileSync("ps", args, { encoding: "utf8" })) / 1024;
+    const kibibytes = Number(execFileSync("ps", args, { encoding: "utf8" }));
+    return (kibibytes * 1024) / 1e6;
   }
 }

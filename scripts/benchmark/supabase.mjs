@@ -32,10 +32,7 @@ const MIGRATION = "supabase/migrations/20250101000000_notes.sql";
  * @returns {Promise<Server>}
  */
 export async function startEmulator(binary, schema) {
-  const config = "[auth.rate_limit]\nsign_in_sign_ups = 10000\n";
-  const folder = scratchFolder(
-    schema ? { [MIGRATION]: schema, "supabase/config.toml": config } : {},
-  );
+  const folder = scratchFolder(schema ? { [MIGRATION]: schema } : {});
   const port = await freePort();
   const ports = ["--port", String(port), "--db-port", "0", "--mail-port", "0"];
   const server = new Server(port, [binary, "serve", ...ports], folder);
@@ -44,14 +41,13 @@ export async function startEmulator(binary, schema) {
 }
 
 /**
- * Runs SQL through the control API, in the sandbox whose path is `base`.
+ * Runs SQL through the control API.
  * @param {Server} server
  * @param {string} query
- * @param {string} [base]
  * @returns {Promise<string>}
  */
-export function sql(server, query, base = "") {
-  return server.send(post(`${base}/_emulator/v1/sql`, ADMIN, { query }));
+export function sql(server, query) {
+  return server.send(post("/_emulator/v1/sql", ADMIN, { query }));
 }
 
 /**
