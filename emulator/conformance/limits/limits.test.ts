@@ -263,7 +263,7 @@ plainTest.runIf(process.platform === "linux")(
       "select generate_series(1, 1e10)",
       "select * from generate_series(1, 1e10)",
       "do $$ begin loop end loop; end $$",
-      "select repeat('a', 100000) ~ '(a*)*\\1(?=b)'",
+      "select repeat('a', 100001) ~ '^(a*)(a*)(a*)\\1\\2\\3$'",
     ])
       await expect(client.query(runaway), runaway).rejects.toMatchObject({
         code: expect.stringMatching(/57014|53200|2201B/),

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use emulator_types::{BareEnv, Env, Error, Result};
 use parking_lot::RwLock;
 
 use crate::catalog::{Catalog, Oid, SUPERUSER, Schema};
 use crate::session::{AdvisoryLocks, Channels, LOCK_WAIT};
-use crate::store::{Store, Wait};
+use crate::store::{PendingCommit, Store, Wait};
 use crate::{Image, Row, Session};
 
 /// What a transaction may do.
@@ -38,7 +39,7 @@ impl Identity {
         Self {
             login: role.clone(),
             role,
-            settings: Vec::new(),
+            settings: Vec::with_capacity(8),
         }
     }
 
@@ -223,10 +224,52 @@ impl Database {
         identity: &Identity,
         work: impl FnOnce(&mut Session) -> Result<T, E>,
     ) -> Result<T, E> {
-        let mut session = self.session_as(identity)?;
-        session.begin_with(access)?;
-        let result = work(&mut session)?;
-        session.commit()?;
-        Ok(result)
+        self.session_as(identity)?.transact(access, &mut None, work)
+    }
+
+    /// As [`Self::transaction`], unless that would take longer than `patience`, waiting included.
+    /// Then it gives up and leaves no trace, not even in a sequence, so it can be run again.
+    /// A single call of a built-in function may overrun the time.
+    pub fn brief_transaction<T, E: From<Error>>(
+        &self,
+        access: Access,
+        identity: &Identity,
+        patience: Duration,
+        work: impl FnOnce(&mut Session) -> Result<T, E>,
+    ) -> Attempt<T, E> {
+        let mut pending = None;
+        let result = match self.session_as(identity) {
+            Err(error) => Some(Err(error.into())),
+            Ok(mut session) => {
+                session.set_patience(Some(patience));
+                let result = session.transact(access, &mut pending, work);
+                session.set_patience(None);
+                (!session.has_given_up()).then_some(result)
+            }
+        };
+        Attempt { result, pending }
+    }
+}
+
+/// A brief transaction that has ended. Others that end before [`Self::finish`] share its commit.
+#[must_use]
+pub struct Attempt<T, E> {
+    result: Option<Result<T, E>>,
+    pending: Option<PendingCommit>,
+}
+
+impl<T, E: From<Error>> Attempt<T, E> {
+    /// Whether it is worth letting other transactions run first.
+    pub fn can_share_commit(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Sees that it is stored, and gives its result. `None` if it gave up.
+    pub fn finish(self) -> Option<Result<T, E>> {
+        let stored = self.pending.map_or(Ok(()), |pending| pending.wait());
+        match (self.result?, stored) {
+            (Ok(_), Err(error)) => Some(Err(error.into())),
+            (result, _) => Some(result),
+        }
     }
 }

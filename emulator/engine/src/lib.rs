@@ -24,7 +24,7 @@ pub mod store;
 pub mod system;
 pub mod write;
 
-pub use database::{Access, Change, ChangeKind, Commit, Database, Identity, Notification};
+pub use database::{Access, Attempt, Change, ChangeKind, Commit, Database, Identity, Notification};
 pub use outcome::{Column, Outcome};
 pub use prepared::{Parameters, Prepared};
 pub use session::{Notice, ScriptError, Session, Severity, TransactionStatus};

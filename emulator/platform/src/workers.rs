@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 /// The stack of a thread that runs SQL. It is address space: only what is used takes memory.
 /// Unoptimised code has far larger frames.
 pub const STACK_SIZE: usize = if cfg!(debug_assertions) {
-    256 << 20
+    128 << 20
 } else {
     32 << 20
 };

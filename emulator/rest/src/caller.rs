@@ -16,6 +16,9 @@ use crate::schema::{LOGIN_ROLE, Settings};
 /// How far a token's times may be off.
 const LEEWAY_SECONDS: i64 = 30;
 
+/// Room for a browser's headers, with a token.
+const USUAL_HEADERS_LENGTH: usize = 2048;
+
 pub struct Caller {
     role: Arc<str>,
     /// JSON, always with a `role`.
@@ -97,7 +100,8 @@ impl Caller {
 }
 
 fn json_object<'a>(members: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let mut json = String::from("{");
+    let mut json = String::with_capacity(USUAL_HEADERS_LENGTH);
+    json.push('{');
     for (name, value) in members {
         if json.len() > 1 {
             json.push(',');

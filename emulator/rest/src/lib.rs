@@ -73,7 +73,7 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
         identity = identity.with("timezone", zone.as_str());
     }
     let reply = call
-        .transaction(plan.access, identity, move |session| {
+        .paced_transaction(plan.pace.clone(), plan.access, identity, move |session| {
             let result = transaction::run(session, &cache.settings, &plan, &request)?;
             Ok(response::Reply::new(&plan, &request, result))
         })

@@ -160,6 +160,9 @@ impl fmt::Display for Failure {
 
 /// The start of a text, with an ellipsis if there was more.
 pub fn shorten(text: &str, length: usize) -> String {
+    if text.len() <= length {
+        return text.to_owned();
+    }
     match text.char_indices().nth(length) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),

@@ -26,7 +26,21 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// The C library's allocator would take a fifth of a request's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A thread that runs no SQL, and so needs less stack than the default that [`main`] sets.
+fn small_thread(name: &str) -> std::thread::Builder {
+    let thread = std::thread::Builder::new().name(name.into());
+    thread.stack_size(1 << 20)
+}
+
 fn main() -> ExitCode {
+    // Actix offers no other way to size the stacks of its threads, which run quick transactions.
+    let stack_size = emulator_platform::HTTP_STACK_SIZE.to_string();
+    // SAFETY: no other thread has started yet.
+    unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
     let command = cli::Cli::parse().into_command();
     // Each connection and snapshot is an open file, and a shell allows 1,024, or 256 on macOS.
     let _ = rlimit::increase_nofile_limit(u16::MAX.into());

@@ -197,7 +197,7 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
     match value {
         Value::Null => {}
         Value::Bool(value) => out.push(if *value { 't' } else { 'f' }),
-        Value::Int(value) => append(out, value),
+        Value::Int(value) => out.push_str(itoa::Buffer::new().format(*value)),
         Value::Float4(value) => float::print_real(*value, env, out),
         Value::Float8(value) => float::print_double(*value, env, out),
         Value::Numeric(value) => append(out, value),

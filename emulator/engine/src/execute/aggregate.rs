@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
         let mut inputs = vec![None; node.calls.len()];
         self.each(&node.input, |run| {
             for (input, (_, call)) in inputs.iter_mut().zip(&node.calls) {
-                *input = run.aggregate_input(call)?;
+                *input = run.aggregate_input(call, input.take().unwrap_or_default())?;
             }
             node.sets
                 .iter()
@@ -146,16 +146,20 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// The present row's sort keys and arguments, unless the filter leaves it out.
-    fn aggregate_input(&mut self, call: &AggregateCall) -> Result<Option<Row>> {
+    /// The present row's sort keys and arguments, unless the filter leaves it out. They take the
+    /// place of the last row's.
+    fn aggregate_input(&mut self, call: &AggregateCall, mut input: Row) -> Result<Option<Row>> {
         if !self.all_hold(call.filter.as_slice())? {
             return Ok(None);
         }
-        let keys = call.order.iter().map(|(key, _)| key);
-        keys.chain(&call.args[call.direct..])
-            .map(|expr| self.value(expr))
-            .collect::<Result<_>>()
-            .map(Some)
+        input.clear();
+        for (key, _) in &call.order {
+            input.push(self.value(key)?);
+        }
+        for arg in &call.args[call.direct..] {
+            input.push(self.value(arg)?);
+        }
+        Ok(Some(input))
     }
 
     fn accumulate(

@@ -195,23 +195,31 @@ impl Run<'_> {
         }: &Subquery,
     ) -> Result<Value> {
         if *kind == SubqueryKind::Exists {
+            self.expected_rows = Some(1);
             return Ok((self.plan(plan, &mut |_| Ok(Flow::Stop))? == Flow::Stop).into());
+        }
+        if *kind == SubqueryKind::Scalar {
+            let mut only = None;
+            self.each(plan, |run| {
+                if only.is_some() {
+                    bail!(
+                        CARDINALITY_VIOLATION,
+                        "more than one row returned by a subquery used as an expression"
+                    );
+                }
+                only = Some(run.value(output)?);
+                run.session.check_memory(only.as_slice())
+            })?;
+            return Ok(only.unwrap_or_default());
         }
         let mut values = Row::new();
         self.each(plan, |run| {
-            if *kind == SubqueryKind::Scalar && !values.is_empty() {
-                bail!(
-                    CARDINALITY_VIOLATION,
-                    "more than one row returned by a subquery used as an expression"
-                );
-            }
             values.push(run.value(output)?);
             run.session.check_memory(&values[values.len() - 1..])
         })?;
         Ok(match kind {
-            SubqueryKind::List => Array::new(output.ty, values).into(),
             SubqueryKind::Stack(element) => Array::stack(*element, &values)?.into(),
-            _ => values.pop().unwrap_or_default(),
+            _ => Array::new(output.ty, values).into(),
         })
     }
 }

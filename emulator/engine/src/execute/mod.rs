@@ -65,6 +65,8 @@ struct Run<'a> {
     /// Those that have written their rows, and wait for the end of the statement.
     writers: Vec<Writer>,
     written: u64,
+    /// How many rows the next scan to start is likely to be asked for.
+    expected_rows: Option<usize>,
 }
 
 /// What a program gave.
@@ -155,6 +157,7 @@ impl<'a> Run<'a> {
             ctes: program.ctes.iter().map(|_| cte::State::default()).collect(),
             writers: Vec::new(),
             written: 0,
+            expected_rows: None,
         }
     }
 

@@ -176,6 +176,7 @@ impl<'a> Run<'a> {
         }
         let (mut flow, mut last) = (Flow::Continue, Row::new());
         if remaining > 0 {
+            self.expected_rows = usize::try_from(to_skip.saturating_add(remaining)).ok();
             self.plan(&limit.input, &mut |run| {
                 if to_skip > 0 {
                     to_skip -= 1;

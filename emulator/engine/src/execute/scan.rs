@@ -99,12 +99,14 @@ impl<'a> Run<'a> {
     }
 
     fn drain(&mut self, scan: &Scan, mut cursor: Cursor, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let (mut batch, mut size) = (Batch::new(), FIRST_BATCH);
+        let mut batch = Batch::new();
+        let mut size = self.expected_rows.take().unwrap_or(FIRST_BATCH);
         while !cursor.is_done() {
+            size = size.min(LARGEST_BATCH);
             self.session
                 .fetch(&mut cursor, self.snapshot, &scan.wanted, size, &mut batch)?;
             emit!(self.give(scan, &mut batch, sink));
-            size = LARGEST_BATCH.min(size * 2);
+            size = FIRST_BATCH.max(size * 2);
         }
         Ok(Flow::Continue)
     }

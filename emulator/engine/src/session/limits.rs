@@ -40,15 +40,23 @@ pub(super) struct Limits {
     next_memory_check: Cell<Option<Instant>>,
     /// The size of the process when the statement was first found to be slow.
     memory_at_start: Cell<Option<usize>>,
+    /// When a brief transaction gives up, and whether it has.
+    patience_ends: Option<Instant>,
+    has_given_up: Cell<bool>,
 }
 
 impl Session {
     /// Calls may take half the stack. The rest is for the deepest expression that the last one holds.
+    /// A brief transaction may be on a smaller stack, so it gives up long before that.
     pub(super) fn check_depth(&mut self) -> Result<()> {
         self.check_limits()?;
         let left = stacker::remaining_stack().unwrap_or(usize::MAX);
+        let is_brief = self.limits.patience_ends.is_some();
         if self.depth == 0 {
-            self.limits.least_stack = left / 2;
+            self.limits.least_stack = left - left / if is_brief { 32 } else { 2 };
+        }
+        if is_brief && left < self.limits.least_stack {
+            return Err(self.give_up());
         }
         if self.depth >= MAX_CALL_DEPTH || left < self.limits.least_stack {
             let hint =
@@ -122,6 +130,9 @@ impl Session {
             bail!(QUERY_CANCELED, "canceling statement due to user request");
         }
         let now = Instant::now();
+        if limits.patience_ends.is_some_and(|end| now >= end) {
+            return Err(self.give_up());
+        }
         if limits.deadline.is_some_and(|deadline| now >= deadline) {
             bail!(
                 QUERY_CANCELED,
@@ -135,6 +146,27 @@ impl Session {
             self.check_growth()?;
         }
         Ok(())
+    }
+
+    /// Makes the transaction give up when this time has passed, or with `None` never.
+    pub(crate) fn set_patience(&mut self, patience: Option<Duration>) {
+        self.limits.patience_ends = patience.map(|patience| Instant::now() + patience);
+    }
+
+    /// How much longer a brief transaction may wait.
+    pub(super) fn patience_left(&self) -> Option<Duration> {
+        let end = self.limits.patience_ends?;
+        Some(end.saturating_duration_since(Instant::now()))
+    }
+
+    /// Dooms a brief transaction: whatever catches this error, it will not commit.
+    pub(super) fn give_up(&self) -> Error {
+        self.limits.has_given_up.set(true);
+        error!(QUERY_CANCELED, "canceling statement to run it again")
+    }
+
+    pub(crate) fn has_given_up(&self) -> bool {
+        self.limits.has_given_up.get()
     }
 
     /// Measuring the process covers every way to hold memory, at no cost to quick statements.

@@ -1,10 +1,10 @@
 //! The built-in settings, and the values that each takes. `parameters.txt` lists them.
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use emulator_types::datetime::Zone;
 use emulator_types::{BareEnv, Error, Result, Style, Type, bail, error, parse};
+use foldhash::HashMap;
 
 /// Units, largest first, each with its size in the setting's own unit.
 type Units = &'static [(&'static str, f64)];

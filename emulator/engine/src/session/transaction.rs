@@ -13,7 +13,7 @@ use super::setting_values::SavedSettings;
 use super::statement::Need;
 use super::{LOCK_WAIT, Session};
 use crate::catalog::{Catalog, Oid};
-use crate::store::{Lease, SequenceState, Wait};
+use crate::store::{Lease, PendingCommit, SequenceState, Store, Wait};
 use crate::write::DeferredMark;
 use crate::{Access, Change, Commit, Notification};
 
@@ -91,18 +91,33 @@ impl Session {
         Ok(())
     }
 
-    /// Begins a transaction that holds its connection to the end.
-    pub(crate) fn begin_with(&mut self, access: Access) -> Result<()> {
+    /// Runs `work` in a transaction of its own, which holds its connection to the end and commits
+    /// unless `work` fails. A brief one may leave its commit `pending`.
+    pub(crate) fn transact<T, E: From<Error>>(
+        &mut self,
+        access: Access,
+        pending: &mut Option<PendingCommit>,
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        *pending = self.begin_with(access)?;
+        let result = work(self)?;
+        self.commit()?;
+        Ok(result)
+    }
+
+    fn begin_with(&mut self, access: Access) -> Result<Option<PendingCommit>> {
         self.open(Block::Explicit);
         self.transaction.keeps_lease = true;
         if access == Access::Read {
             self.settings.make_read_only();
         }
-        self.acquire(if access == Access::Read {
-            Need::Read
-        } else {
-            Need::Write
-        })
+        if self.settings.current.read_only || self.patience_left().is_none() {
+            return self.acquire(Need::Write).map(|()| None);
+        }
+        let (lease, pending) = self.take_from_store(Lease::write_briefly)?;
+        self.catalog = lease.catalog.clone();
+        self.transaction.lease = Some(lease);
+        Ok(pending)
     }
 
     /// Makes the statements up to [`Self::end_batch`] one transaction, unless they say otherwise.
@@ -190,30 +205,36 @@ impl Session {
     }
 
     fn store_commit(&mut self) -> Result<()> {
+        let lease = self.transaction.lease.as_ref();
+        let needs_own_commit = lease.is_some_and(|lease| {
+            lease.is_in_group() && !Arc::ptr_eq(&lease.catalog, &self.catalog)
+        });
+        if needs_own_commit || self.has_given_up() && self.patience_left().is_some() {
+            return Err(self.give_up());
+        }
         let transaction = &mut self.transaction;
-        let mut tables = Vec::new();
-        if transaction.has_written
-            && let Some(lease) = &mut transaction.lease
-        {
-            lease.commit(&self.catalog)?;
-            tables.extend(
-                lease
-                    .written()
-                    .filter(|oid| self.catalog.object(*oid).is_some()),
-            );
-        } else if transaction.notifications.is_empty() {
+        let lease = transaction.lease.as_mut();
+        let lease = lease.filter(|_| transaction.has_written);
+        if lease.is_none() && transaction.notifications.is_empty() {
             return Ok(());
         }
         let mut notifications = std::mem::take(&mut transaction.notifications);
         let mut seen = HashSet::new();
         notifications.retain(|notification| seen.insert(notification.clone()));
-        self.database.announce(Commit {
+        let written = lease.iter().flat_map(|lease| lease.written());
+        let commit = Commit {
             catalog: self.catalog.clone(),
             time: self.database.now(),
             changes: std::mem::take(&mut transaction.changes),
             notifications,
-            tables,
-        });
+            tables: (written.filter(|oid| self.catalog.object(*oid).is_some())).collect(),
+        };
+        let database = self.database.clone();
+        let announce = move || database.announce(commit);
+        match lease {
+            Some(lease) => lease.commit(&self.catalog, Box::new(announce))?,
+            None => announce(),
+        }
         Ok(())
     }
 
@@ -223,6 +244,11 @@ impl Session {
             return;
         }
         self.undo_restarts(0);
+        if let Some(lease) = self.transaction.lease.as_ref()
+            && self.has_given_up()
+        {
+            lease.rewind_sequences();
+        }
         if let Some(settings) = self.transaction.settings.take() {
             self.settings.restore(settings);
         }
@@ -385,17 +411,18 @@ impl Session {
     }
 
     fn new_lease(&self, write: bool) -> Result<Lease> {
+        self.take_from_store(if write { Lease::write } else { Lease::read })
+    }
+
+    fn take_from_store<T>(&self, take: fn(&Arc<Store>, Wait) -> Result<T>) -> Result<T> {
         let limit = self.settings.current.lock_timeout.unwrap_or(LOCK_WAIT);
+        let patience = self.patience_left();
         let wait = Wait {
-            limit,
+            limit: patience.map_or(limit, |left| left.min(limit)),
             check_interrupt: &|| self.check_limits(),
         };
-        let store = &self.database.0.store;
-        if write {
-            Lease::write(store, wait)
-        } else {
-            Lease::read(store, wait)
-        }
+        take(&self.database.0.store, wait)
+            .map_err(|error| patience.map_or(error, |_| self.give_up()))
     }
 
     /// Takes the connection that a statement needs, and with it the latest catalog.

@@ -9,16 +9,18 @@ use std::time::{Duration, Instant};
 
 use emulator_types::{Error, Result, error};
 use parking_lot::{Condvar, Mutex, RwLock};
-use r2d2_sqlite::SqliteConnectionManager;
+use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
-use rusqlite::{Connection, OpenFlags};
 
 use super::format::{self, OrSqlError};
+use super::group::Group;
 use super::image::{Image, OwnedConnection};
+use super::readers::Readers;
 use super::sequences::CachedSequence;
 use crate::catalog::{Catalog, Oid};
 
-const MAX_READERS: u32 = 64;
+/// Ticks are reserved in blocks, so that most commits need not write the counter.
+const TICKS_RESERVED_AT_ONCE: i64 = 1 << 14;
 
 /// How long to wait for another transaction, and what may end the wait sooner.
 #[derive(Clone, Copy)]
@@ -39,10 +41,12 @@ enum Primary {
 pub(crate) struct Store {
     // The fields close in this order, so that the last connection folds the log into the file
     // before another process can take the lock.
-    pub(super) readers: Option<r2d2::Pool<SqliteConnectionManager>>,
+    pub(super) readers: Option<Readers>,
     primary: Mutex<Primary>,
     _process_lock: Option<File>,
     freed: Condvar,
+    /// Brief transactions that have ended on the primary connection and are not yet stored.
+    pub(super) group: Mutex<Option<Group>>,
     /// A commit that changes it holds the lock, so a reader gets the catalog of its rows.
     pub(super) catalog: RwLock<Arc<Catalog>>,
     /// Later than the tick of every committed row.
@@ -72,24 +76,12 @@ impl Store {
         }
         let catalog = Arc::new(format::read_catalog(&connection)?);
         let tick = format::read_ticks_reserved(&connection)?;
-        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
-        let readers = r2d2::Pool::builder()
-            .max_size(MAX_READERS)
-            .min_idle(Some(0))
-            .test_on_check_out(false)
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .build_unchecked(
-                SqliteConnectionManager::file(address(path)?)
-                    .with_flags(flags)
-                    .with_init(|reader| format::keep_statements_prepared(reader)),
-            );
         let primary = Primary::Free(Box::new(OwnedConnection {
             connection,
             _memory: None,
         }));
         let mut store = Self::new(primary, catalog, tick);
-        store.readers = Some(readers);
+        store.readers = Some(Readers::new(address(path)?));
         store._process_lock = Some(process_lock);
         Ok(store)
     }
@@ -109,6 +101,7 @@ impl Store {
             primary: Mutex::new(primary),
             _process_lock: None,
             freed: Condvar::new(),
+            group: Mutex::default(),
             catalog: RwLock::new(catalog),
             tick: AtomicI64::new(tick),
             ticks_reserved: AtomicI64::new(0),
@@ -147,8 +140,37 @@ impl Store {
         self.freed.notify_one();
     }
 
-    /// Takes the primary connection. [`Self::give_back`] must follow.
+    /// Takes the primary connection, with no transaction open. [`Self::give_back`] must follow.
     pub(super) fn take_primary(&self, wait: Wait) -> Result<Box<OwnedConnection>> {
+        let owned = self.take_primary_as_it_is(wait)?;
+        self.close_group(&owned.connection);
+        Ok(owned)
+    }
+
+    /// Takes the primary connection of a file, unless `is_done` comes true first.
+    pub(super) fn take_primary_unless(
+        &self,
+        is_done: &dyn Fn() -> bool,
+    ) -> Option<Box<OwnedConnection>> {
+        let mut slot = self.primary.lock();
+        while !is_done() {
+            match std::mem::replace(&mut *slot, Primary::Leased) {
+                Primary::Free(owned) => return Some(owned),
+                other => *slot = other,
+            }
+            self.freed.wait(&mut slot);
+        }
+        None
+    }
+
+    /// Makes those who wait for the primary connection look again.
+    pub(super) fn wake_waiters(&self) {
+        let _slot = self.primary.lock();
+        self.freed.notify_all();
+    }
+
+    /// As [`Self::take_primary`], but a group may be open on it.
+    pub(super) fn take_primary_as_it_is(&self, wait: Wait) -> Result<Box<OwnedConnection>> {
         match self.take_slot(wait)? {
             Primary::Free(connection) => Ok(connection),
             Primary::Unopened(image) => {
@@ -161,6 +183,31 @@ impl Store {
 
     pub(super) fn give_back(&self, connection: Box<OwnedConnection>) {
         self.fill_slot(Primary::Free(connection));
+    }
+
+    /// Commits SQLite's transaction, with the counters. `is_new` says that it changed the catalog.
+    pub(super) fn commit(
+        &self,
+        connection: &Connection,
+        catalog: &Arc<Catalog>,
+        is_new: bool,
+    ) -> Result<()> {
+        self.write_sequences(connection, catalog)?;
+        let tick = self.tick.load(Ordering::SeqCst);
+        let mut reserved = self.ticks_reserved.load(Ordering::SeqCst);
+        if tick > reserved {
+            reserved = tick + TICKS_RESERVED_AT_ONCE;
+            format::write_ticks_reserved(connection, reserved)?;
+        }
+        let published = is_new.then(|| self.catalog.write());
+        format::execute(connection, "commit", [])?;
+        if let Some(mut published) = published {
+            *published = catalog.clone();
+        }
+        self.ticks_reserved.store(reserved, Ordering::SeqCst);
+        self.commits.fetch_add(1, Ordering::SeqCst);
+        self.mark_sequences_stored(catalog);
+        Ok(())
     }
 
     /// Freezes the committed state.
@@ -179,6 +226,9 @@ impl Store {
     /// Replaces the whole state, at once.
     pub fn restore(&self, image: &Image, wait: Wait) -> Result<()> {
         let mut primary = self.take_slot(wait)?;
+        if let Primary::Free(owned) = &primary {
+            self.close_group(&owned.connection);
+        }
         let mut catalog = self.catalog.write();
         let outcome = match &mut primary {
             Primary::Free(owned) if self.readers.is_some() => {

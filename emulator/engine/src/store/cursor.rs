@@ -129,6 +129,10 @@ fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
     }
 }
 
+fn place(entry: &rusqlite::Row, id: RowId) -> Place {
+    (blob(entry, 0).to_vec(), id)
+}
+
 impl Lease {
     /// Appends the next `limit` rows, or all that are left. `root` is the table that stores them.
     pub fn fetch(
@@ -226,11 +230,11 @@ impl Lease {
         out: &mut Vec<(RowId, Row)>,
     ) -> Result<Option<Place>> {
         if !self.has_ghosts_since(batch.snapshot) {
-            let mut keep = |_: &[u8], id, row| out.push((id, row));
+            let mut keep = |_: &rusqlite::Row, id, row| out.push((id, row));
             return self.step_entries(low, high, backward, batch, &mut keep);
         }
         let mut merged: Vec<(Place, Row)> = Vec::new();
-        let mut keep = |key: &[u8], id, row| merged.push(((key.to_vec(), id), row));
+        let mut keep = |entry: &rusqlite::Row, id, row| merged.push((place(entry, id), row));
         let (low, high) = match &self.step_entries(low, high, backward, batch, &mut keep)? {
             Some(last) if backward => (last.clone(), high.clone()),
             Some(last) => (low.clone(), last.clone()),
@@ -271,16 +275,19 @@ impl Lease {
         high: &Place,
         backward: bool,
         batch: &Batch,
-        keep: &mut dyn FnMut(&[u8], RowId, Row),
+        keep: &mut dyn FnMut(&rusqlite::Row, RowId, Row),
     ) -> Result<Option<Place>> {
+        // Most scans end in their first batch, which needs no test of the row number.
+        const FIRST: &str = "select key, row, data from entries cross join rows on id = row
+            where key >= ?1 and key < ?3 order by key, row";
         const FORWARD: &str = "select key, row, data from entries cross join rows on id = row
             where (key, row) > (?1, ?2) and key < ?3 order by key, row";
         const BACKWARD: &str = "select key, row, data from entries cross join rows on id = row
             where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc";
-        let (sql, from, to) = if backward {
-            (BACKWARD, high, low)
-        } else {
-            (FORWARD, low, high)
+        let (sql, from, to) = match (backward, low.1) {
+            (true, _) => (BACKWARD, high, low),
+            (false, RowId(0)) => (FIRST, low, high),
+            (false, _) => (FORWARD, low, high),
         };
         let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query((&from.0, from.1.0, &to.0)).or_sql_error()?;
@@ -290,10 +297,10 @@ impl Lease {
             if id.is_since(batch.snapshot) {
                 continue;
             }
-            keep(blob(row, 0), id, (batch.decode)(blob(row, 2))?);
+            keep(row, id, (batch.decode)(blob(row, 2))?);
             count += 1;
             if count == batch.limit {
-                return Ok(Some((blob(row, 0).to_vec(), id)));
+                return Ok(Some(place(row, id)));
             }
         }
         Ok(None)

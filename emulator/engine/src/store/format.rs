@@ -57,6 +57,14 @@ fn foreign_file() -> Error {
     error!(DATA_CORRUPTED, "the file is not a database of the emulator")
 }
 
+/// For what comes after an error on which SQLite has undone its whole transaction.
+pub(super) fn rolled_back() -> Error {
+    error!(
+        TRANSACTION_ROLLBACK,
+        "the transaction was rolled back after a storage error"
+    )
+}
+
 pub(super) fn in_use() -> Error {
     error!(OBJECT_IN_USE, "the data is in use by another process")
         .with_hint("Stop the other emulator, or choose another folder with --data.")

@@ -1,32 +1,37 @@
 //! One transaction's hold on a connection: begin, savepoints and commit.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use emulator_types::{Result, bail, error};
-use r2d2_sqlite::SqliteConnectionManager;
+use emulator_types::Result;
 use rusqlite::Connection;
 
 use super::format::{self, execute};
+use super::group::{Announcement, PendingCommit};
 use super::image::OwnedConnection;
 use super::rows::Graveyard;
-use super::{Snapshot, Store, Wait};
+use super::{SequenceState, Snapshot, Store, Wait};
 use crate::catalog::{Catalog, Object, Oid};
 
-/// Ticks are reserved in blocks, so that most commits need not write the counter.
-const TICKS_RESERVED_AT_ONCE: i64 = 1 << 14;
-
-enum Held {
-    Reader(Box<r2d2::PooledConnection<SqliteConnectionManager>>),
-    /// `None` only while it is being given back.
-    Primary(Option<Box<OwnedConnection>>),
+/// How a transaction uses its connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Reader,
+    Writer,
+    /// A writer that shares SQLite's transaction with a [group](super::group).
+    Member,
+    /// A member that has left its writes to the group.
+    FormerMember,
 }
 
 /// A connection with a SQLite transaction open on it. Dropping it rolls back.
 pub(crate) struct Lease {
     pub(super) store: Arc<Store>,
-    held: Held,
+    /// `None` only while it is being given back.
+    held: Option<Box<OwnedConnection>>,
+    part: Part,
     /// The catalog that was committed with the rows that it sees.
     pub catalog: Arc<Catalog>,
     /// The store's count of commits when it began, or a lower one.
@@ -39,6 +44,8 @@ pub(crate) struct Lease {
     /// The tables and indexes that it has written.
     pub(super) written: BTreeSet<Oid>,
     pub(super) graveyard: Graveyard,
+    /// Where each sequence that it has moved stood before, if that was in memory.
+    pub(super) moved_sequences: RefCell<BTreeMap<Oid, Option<SequenceState>>>,
 }
 
 impl Lease {
@@ -47,54 +54,75 @@ impl Lease {
         let Some(readers) = &store.readers else {
             return Self::write(store, wait);
         };
-        let reader = (readers.get_timeout(wait.limit)).map_err(|cause| {
-            error!(
-                TOO_MANY_CONNECTIONS,
-                "no database connection is free: {cause}"
-            )
-        })?;
-        Self::begin(store, Held::Reader(Box::new(reader)))
-    }
-
-    /// Begins as the only writer.
-    pub fn write(store: &Arc<Store>, wait: Wait) -> Result<Self> {
-        Self::begin(store, Held::Primary(Some(store.take_primary(wait)?)))
-    }
-
-    fn begin(store: &Arc<Store>, held: Held) -> Result<Self> {
+        // A commit that changes the catalog must not come between the two.
         let catalog = store.catalog.read();
-        let mut lease = Self {
-            store: store.clone(),
-            held,
-            catalog: catalog.clone(),
-            commits: store.commits.load(Ordering::SeqCst),
-            start: Snapshot::default(),
-            tick: 0,
-            savepoints: 0,
-            written: BTreeSet::new(),
-            graveyard: Graveyard::default(),
-        };
+        let mut lease = Self::new(store, Box::new(readers.take()?), Part::Reader, &catalog);
         execute(lease.connection(), "begin", [])?;
-        if !lease.can_write() {
-            // SQLite fixes what a transaction sees at its first read.
-            execute(lease.connection(), "select 1 from meta where 0", [])?;
-        }
+        // SQLite fixes what a transaction sees at its first read.
+        execute(lease.connection(), "select 1 from meta where 0", [])?;
         lease.tick = store.tick.load(Ordering::SeqCst);
         lease.start = lease.snapshot();
         Ok(lease)
     }
 
+    /// Begins as the only writer.
+    pub fn write(store: &Arc<Store>, wait: Wait) -> Result<Self> {
+        let primary = store.take_primary(wait)?;
+        let lease = Self::new(store, primary, Part::Writer, &store.catalog());
+        execute(lease.connection(), "begin", [])?;
+        Ok(lease)
+    }
+
+    /// As [`Self::write`], for a brief transaction. On disk it shares its commit with others, and
+    /// must leave the catalog alone.
+    pub fn write_briefly(store: &Arc<Store>, wait: Wait) -> Result<(Self, Option<PendingCommit>)> {
+        if store.readers.is_none() {
+            return Ok((Self::write(store, wait)?, None));
+        }
+        let primary = store.take_primary_as_it_is(wait)?;
+        let mut lease = Self::new(store, primary, Part::FormerMember, &store.catalog());
+        let pending = store.join_group(lease.connection())?;
+        lease.part = Part::Member;
+        Ok((lease, Some(pending)))
+    }
+
+    fn new(
+        store: &Arc<Store>,
+        held: Box<OwnedConnection>,
+        part: Part,
+        catalog: &Arc<Catalog>,
+    ) -> Self {
+        let tick = store.tick.load(Ordering::SeqCst);
+        Self {
+            store: store.clone(),
+            held: Some(held),
+            part,
+            catalog: catalog.clone(),
+            commits: store.commits.load(Ordering::SeqCst),
+            start: Snapshot(tick),
+            tick,
+            savepoints: 0,
+            written: BTreeSet::new(),
+            graveyard: Graveyard::default(),
+            moved_sequences: RefCell::default(),
+        }
+    }
+
     pub(super) fn connection(&self) -> &Connection {
         match &self.held {
-            Held::Reader(reader) => reader,
-            Held::Primary(Some(owned)) => &owned.connection,
-            Held::Primary(None) => unreachable!("the connection leaves only when the lease drops"),
+            Some(owned) => &owned.connection,
+            None => unreachable!("the connection leaves only when the lease drops"),
         }
     }
 
     /// Whether it holds the write lock.
     pub fn can_write(&self) -> bool {
-        matches!(self.held, Held::Primary(_))
+        self.part != Part::Reader
+    }
+
+    /// Whether it shares its commit with other transactions.
+    pub fn is_in_group(&self) -> bool {
+        self.part == Part::Member
     }
 
     /// Whether nothing was committed between the beginnings of the two.
@@ -126,10 +154,7 @@ impl Lease {
     /// not be stored without what came before.
     fn check_open(&self) -> Result<()> {
         if self.connection().is_autocommit() {
-            bail!(
-                TRANSACTION_ROLLBACK,
-                "the transaction was rolled back after a storage error"
-            );
+            return Err(format::rolled_back());
         }
         Ok(())
     }
@@ -156,30 +181,23 @@ impl Lease {
         format::write_meta(self.connection(), key, value)
     }
 
-    /// Stores the writes and the catalog. The write lock is held until the lease drops.
-    pub fn commit(&mut self, catalog: &Arc<Catalog>) -> Result<()> {
+    /// Stores the writes and the catalog, and announces them once they are stored. The write lock
+    /// is held until the lease drops.
+    pub fn commit(&mut self, catalog: &Arc<Catalog>, announce: Announcement) -> Result<()> {
         self.check_open()?;
-        let store = self.store.clone();
-        let changed = !Arc::ptr_eq(catalog, &self.catalog);
-        if changed {
+        // A reader that sees these rows must find the counter past them.
+        self.store.tick.store(self.tick, Ordering::SeqCst);
+        if self.is_in_group() {
+            self.store.keep_member(self.connection(), announce)?;
+            self.part = Part::FormerMember;
+            return Ok(());
+        }
+        let is_new = !Arc::ptr_eq(catalog, &self.catalog);
+        if is_new {
             self.write_catalog(catalog)?;
         }
-        store.write_sequences(self.connection(), catalog)?;
-        let mut reserved = store.ticks_reserved.load(Ordering::SeqCst);
-        if self.tick > reserved {
-            reserved = self.tick + TICKS_RESERVED_AT_ONCE;
-            format::write_ticks_reserved(self.connection(), reserved)?;
-        }
-        // A reader that sees these rows must find the counter past them.
-        store.tick.store(self.tick, Ordering::SeqCst);
-        let published = changed.then(|| store.catalog.write());
-        execute(self.connection(), "commit", [])?;
-        if let Some(mut published) = published {
-            *published = catalog.clone();
-        }
-        store.ticks_reserved.store(reserved, Ordering::SeqCst);
-        store.commits.fetch_add(1, Ordering::SeqCst);
-        store.mark_sequences_stored(catalog);
+        self.store.commit(self.connection(), catalog, is_new)?;
+        announce();
         Ok(())
     }
 
@@ -210,14 +228,20 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if !self.connection().is_autocommit() {
-            // If this fails, SQLite has rolled back already.
-            let _ = execute(self.connection(), "rollback", []);
+        let Some(owned) = self.held.take() else {
+            return;
+        };
+        match self.part {
+            Part::Member => self.store.undo_member(&owned.connection),
+            Part::Reader | Part::Writer if !owned.connection.is_autocommit() => {
+                // If this fails, SQLite has rolled back already.
+                let _ = execute(&owned.connection, "rollback", []);
+            }
+            _ => {}
         }
-        if let Held::Primary(owned) = &mut self.held
-            && let Some(owned) = owned.take()
-        {
-            self.store.give_back(owned);
+        match &self.store.readers {
+            Some(readers) if self.part == Part::Reader => readers.give_back(*owned),
+            _ => self.store.give_back(owned),
         }
     }
 }

@@ -11,8 +11,10 @@
 mod connections;
 mod cursor;
 mod format;
+mod group;
 mod image;
 mod lease;
+mod readers;
 mod rows;
 mod saved_file;
 mod sequences;
@@ -22,6 +24,7 @@ use emulator_types::Value;
 pub(crate) use connections::{Store, Wait};
 pub use cursor::{Cursor, KeyRange};
 pub use format::FORMAT_VERSION;
+pub(crate) use group::PendingCommit;
 pub use image::Image;
 pub(crate) use lease::Lease;
 pub(crate) use rows::{IndexEntry, decode_row};

@@ -41,16 +41,21 @@ impl Lease {
     /// With `None`, the sequence goes back to its stored value.
     pub fn set_sequence(&self, oid: Oid, state: Option<SequenceState>) {
         let mut sequences = self.store.sequences.lock();
-        match state {
-            Some(state) => sequences.insert(
-                oid,
-                CachedSequence {
-                    state,
-                    stored: false,
-                },
-            ),
+        let stored = false;
+        let before = match state {
+            Some(state) => sequences.insert(oid, CachedSequence { state, stored }),
             None => sequences.remove(&oid),
         };
+        let mut moved = self.moved_sequences.borrow_mut();
+        moved.entry(oid).or_insert(before.map(|it| it.state));
+    }
+
+    /// Puts every sequence back where the transaction found it. Only the writer moves them, so no
+    /// other transaction has drawn a value since.
+    pub fn rewind_sequences(&self) {
+        for (oid, state) in self.moved_sequences.take() {
+            self.set_sequence(oid, state);
+        }
     }
 }
 

@@ -3,12 +3,12 @@
 mod claims;
 mod signing_key;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use emulator_types::{Error, SqlState};
+use foldhash::HashMap;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, crypto};
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};

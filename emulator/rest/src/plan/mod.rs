@@ -8,6 +8,7 @@ mod write;
 use emulator_engine::bind::Definition;
 use emulator_engine::catalog::Oid;
 use emulator_engine::{Access, Prepared};
+use emulator_platform::Pace;
 use emulator_syntax::ast::Statement;
 use emulator_types::Type;
 
@@ -38,6 +39,7 @@ pub struct Plan {
     pub put_key: Vec<(Option<usize>, Slot)>,
     /// A function's own `statement_timeout`, which must be set before the call starts.
     pub timeout: Option<String>,
+    pub pace: Pace,
 }
 
 /// Where the total for `Content-Range` comes from.
@@ -96,6 +98,7 @@ impl Plan {
             primary_key: Vec::new(),
             put_key: Vec::new(),
             timeout: None,
+            pace: Pace::default(),
         }
     }
 

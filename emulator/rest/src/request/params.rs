@@ -69,6 +69,7 @@ impl Params {
             }
         }
         if action == Action::Read {
+            params.canonical.reserve(2 * query.len());
             pairs.sort_by(|a, b| a.0.cmp(&b.0));
             for (name, value) in &pairs {
                 let canonical = &mut params.canonical;

@@ -8,7 +8,7 @@ mod settings;
 mod suggestion;
 mod views;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use emulator_engine::catalog::{
@@ -19,6 +19,7 @@ use emulator_platform::config::Api;
 use emulator_platform::{Call, Config, blocking};
 use emulator_syntax::ast::QualifiedName;
 use emulator_types::{Type, TypeInfo};
+use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 
 pub use self::relationship::{Cardinality, KeyJoin, Link, Relationship};
@@ -39,7 +40,7 @@ pub struct SchemaCache {
     pub catalog: Arc<Catalog>,
     pub settings: Settings,
     views: Views,
-    relationships: HashMap<Oid, Vec<Relationship>>,
+    relationships: std::collections::HashMap<Oid, Vec<Relationship>>,
     plans: RwLock<HashMap<Shape, Arc<Plan>>>,
 }
 

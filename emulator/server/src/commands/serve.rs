@@ -153,12 +153,10 @@ fn stop_requested(with_stdin: bool) -> io::Result<impl Future<Output = ()>> {
 
     let (input_open, input_closed) = tokio::sync::oneshot::channel::<()>();
     if with_stdin {
-        std::thread::Builder::new()
-            .name("stdin".into())
-            .spawn(move || {
-                let _ = io::copy(&mut io::stdin(), &mut io::sink());
-                drop(input_open);
-            })?;
+        crate::small_thread("stdin").spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            drop(input_open);
+        })?;
     }
     Ok(async move {
         tokio::select! {

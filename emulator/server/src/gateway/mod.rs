@@ -141,9 +141,10 @@ fn below<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
         .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// A header's value, if it is text.
+/// A header's value, if it is ASCII.
 pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
-    request.headers().get(name)?.to_str().ok()
+    let value = request.headers().get(name)?.as_bytes();
+    str::from_utf8(value).ok().filter(|text| text.is_ascii())
 }
 
 /// An error in the gateway's own form: `{"message": ...}`.

@@ -19,6 +19,8 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// How long an ending process waits for its reader.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_TARGET: usize = 160;
+/// Room for most lines.
+const USUAL_LENGTH: usize = 256;
 
 struct Queue {
     text: String,
@@ -33,9 +35,12 @@ static CHANGED: Condvar = Condvar::new();
 
 pub(super) fn write(text: &str) {
     static WRITER: Once = Once::new();
-    WRITER.call_once(|| drop(std::thread::Builder::new().name("log".into()).spawn(drain)));
-    QUEUE.lock().text.push_str(text);
-    CHANGED.notify_all();
+    WRITER.call_once(|| drop(crate::small_thread("log").spawn(drain)));
+    let mut queue = QUEUE.lock();
+    if queue.text.is_empty() {
+        CHANGED.notify_all();
+    }
+    queue.text.push_str(text);
 }
 
 fn drain() {
@@ -75,26 +80,22 @@ pub fn request(sandbox: Option<&str>, entry: &LogEntry) {
     };
     let mark = if entry.query.is_empty() { "" } else { "?" };
     let query = percent_encoding::percent_decode_str(&entry.query).decode_utf8_lossy();
-    let target = printable(&shorten(
-        &format!("{}{mark}{query}", entry.path),
-        LONGEST_TARGET,
-    ));
-    let mut aside = if entry.status.is_some() {
-        format!("{:.1} ms", entry.ms)
-    } else {
-        String::new()
-    };
+    let target = [&entry.path, mark, &query].concat();
+    let target = printable(&shorten(&target, LONGEST_TARGET));
+    let mut aside = String::with_capacity(USUAL_LENGTH);
+    if entry.status.is_some() {
+        let tenths = (entry.ms * 10.0).round() as u64;
+        let _ = write!(aside, "{}.{} ms", tenths / 10, tenths % 10);
+    }
     for part in [&entry.role, &entry.user_id].into_iter().flatten() {
-        let _ = write!(aside, " {}", printable(part));
+        aside.extend([" ", &printable(part)]);
     }
     if let Some(id) = sandbox {
-        let _ = write!(aside, " in {id}");
+        aside.extend([" in ", id]);
     }
-    let mut text = format!(
-        "{status} {:<6} {target}  {}\n",
-        entry.method,
-        paint(Style::Dim, aside)
-    );
+    let mut text = String::with_capacity(USUAL_LENGTH);
+    let (method, aside) = (&entry.method, paint(Style::Dim, aside));
+    let _ = writeln!(text, "{status} {method:<6} {target}  {aside}");
     for note in &entry.notes {
         let _ = writeln!(
             text,

@@ -38,6 +38,9 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Spells out control characters, so that stored text cannot drive the terminal or forge a line.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() && character != '\t' {

@@ -44,13 +44,18 @@ fn key_order(a: &str, b: &str) -> Ordering {
     (a.len(), a).cmp(&(b.len(), b))
 }
 
+/// Of members with the same key, the last stays.
+fn in_key_order<T>(mut members: Vec<(Arc<str>, T)>) -> Vec<(Arc<str>, T)> {
+    members.reverse();
+    members.sort_by(|a, b| key_order(&a.0, &b.0));
+    members.dedup_by(|a, b| a.0 == b.0);
+    members
+}
+
 impl Jsonb {
     /// An object. Of members with the same key, the last stays.
-    pub fn object(mut members: Vec<(Arc<str>, Jsonb)>) -> Jsonb {
-        members.reverse();
-        members.sort_by(|a, b| key_order(&a.0, &b.0));
-        members.dedup_by(|a, b| a.0 == b.0);
-        Jsonb::Object(members.into())
+    pub fn object(members: Vec<(Arc<str>, Jsonb)>) -> Jsonb {
+        Jsonb::Object(in_key_order(members).into())
     }
 
     /// The member of an object.

@@ -1,22 +1,45 @@
 //! Turns values into JSON text and into `jsonb`.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{Jsonb, MAX_DEPTH};
+use uuid::Uuid;
+
+use super::{Jsonb, MAX_DEPTH, in_key_order};
 use crate::hstore::Hstore;
 use crate::io::append;
-use crate::{Array, Dimension, Env, Numeric, Result, Type, Value, datetime, print, print_to};
+use crate::{
+    Array, Dimension, Env, Numeric, RecordShape, Result, Type, Value, datetime, print, print_to,
+};
+
+/// Where the first byte is that a JSON string must escape. It tests eight bytes at a time.
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    const EACH_BYTE: u64 = u64::MAX / 0xFF;
+    let has_below = |word: u64, limit: u8| {
+        word.wrapping_sub(EACH_BYTE * u64::from(limit)) & !word & (EACH_BYTE << 7) != 0
+    };
+    let has = |word: u64, byte: u8| has_below(word ^ (EACH_BYTE * u64::from(byte)), 1);
+    let mut plain = 0;
+    for chunk in bytes.as_chunks().0 {
+        let word = u64::from_ne_bytes(*chunk);
+        if has_below(word, 0x20) | has(word, b'"') | has(word, b'\\') {
+            break;
+        }
+        plain += chunk.len();
+    }
+    let is_escaped = |byte: &u8| matches!(byte, ..0x20 | b'"' | b'\\');
+    Some(plain + bytes[plain..].iter().position(is_escaped)?)
+}
 
 /// Appends `text` as a JSON string.
 pub fn write_json_string(text: &str, out: &mut String) {
     out.reserve(text.len() + 2);
     out.push('"');
     let mut rest = text;
-    while let Some(at) = rest
-        .bytes()
-        .position(|byte| byte < 0x20 || byte == b'"' || byte == b'\\')
-    {
+    while let Some(at) = first_to_escape(rest.as_bytes()) {
         out.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
             b'"' => out.push_str("\\\""),
@@ -92,7 +115,7 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Null => out.push_str("null"),
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Value::Text(text) => write_json_string(text, out),
-        Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
+        Value::Int(_) | Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
         Value::Typed(Type::HSTORE, text) => {
             out.push_str(&Hstore::parse(text).unwrap_or_default().to_json(false))
         }
@@ -141,19 +164,17 @@ impl Jsonb {
                 nested(&array.values, array.dimensions.get(1..).unwrap_or(&[]), env)?
             }
             Value::Record(record) => {
-                let fields = record
-                    .shape
-                    .names
-                    .iter()
-                    .zip(&record.values)
-                    .zip(&record.shape.types);
-                let members = fields.map(|((name, field), ty)| {
-                    Ok((
-                        name.as_str().into(),
-                        Jsonb::from_value(&as_typed(field, *ty), env)?,
-                    ))
-                });
-                Jsonb::object(members.collect::<Result<_>>()?)
+                let keys = keys_of(&record.shape);
+                let mut members = Vec::with_capacity(keys.len());
+                for (key, at) in keys.iter() {
+                    let field = as_typed(&record.values[*at], record.shape.types[*at]);
+                    members.push((key.clone(), Jsonb::from_value(&field, env)?));
+                }
+                Jsonb::Object(members.into())
+            }
+            Value::Uuid(uuid) => {
+                let mut buffer = Uuid::encode_buffer();
+                Jsonb::String(Arc::from(&*uuid.hyphenated().encode_lower(&mut buffer)))
             }
             _ if is_number(value) => Jsonb::Number(Numeric::parse(&print(value, env))?),
             _ => Jsonb::String(scalar_text(value, env).into()),
@@ -181,7 +202,7 @@ impl Jsonb {
         match self {
             Jsonb::Null => out.push_str("null"),
             Jsonb::Bool(value) => append(out, value),
-            Jsonb::Number(number) => append(out, number),
+            Jsonb::Number(number) => number.print(out),
             Jsonb::String(text) => write_json_string(text, out),
             Jsonb::Array(items) => {
                 out.push('[');
@@ -205,6 +226,27 @@ impl Jsonb {
             }
         }
     }
+}
+
+/// The keys of a row as a `jsonb` object has them, each with the position of its field.
+type Keys = Rc<[(Arc<str>, usize)]>;
+
+/// Remembers the last few shapes, since a query converts many rows of each.
+fn keys_of(shape: &Arc<RecordShape>) -> Keys {
+    const REMEMBERED: usize = 8;
+    thread_local! {
+        static RECENT: RefCell<Vec<(Arc<RecordShape>, Keys)>> = const { RefCell::new(Vec::new()) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((_, keys)) = recent.iter().find(|(known, _)| Arc::ptr_eq(known, shape)) {
+            return keys.clone();
+        }
+        let names = shape.names.iter().map(|name| name.as_str().into());
+        let keys = Keys::from(in_key_order(names.zip(0..).collect()));
+        recent.truncate(REMEMBERED - 1);
+        recent.insert(0, (shape.clone(), keys.clone()));
+        keys
+    })
 }
 
 /// The JSON array of `values`, whose items have the dimensions `inner`.

@@ -74,6 +74,16 @@ fn decimal(text: &str) -> Option<Result<Numeric>> {
     Some(Ok(Numeric::from_big(coefficient, scale.max(0) as u32)))
 }
 
+impl Numeric {
+    /// Appends what `Display` gives.
+    pub(crate) fn print(&self, out: &mut String) {
+        match self.0 {
+            Repr::Small(whole, 0) => out.push_str(itoa::Buffer::new().format(whole)),
+            _ => crate::io::append(out, self),
+        }
+    }
+}
+
 impl fmt::Display for Numeric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {

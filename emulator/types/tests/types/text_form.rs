@@ -63,3 +63,21 @@ fn deep_nesting_is_an_error() {
         });
     reading.unwrap().join().unwrap();
 }
+
+#[test]
+fn json_strings_are_escaped_wherever_the_character_stands() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let characters = [
+        '"', '\\', '\n', '\u{1f}', ' ', '!', '#', ']', '\u{7f}', '¢', '₹', 'ܜ',
+    ];
+    for _ in 0..2000 {
+        let mut text = String::new();
+        for _ in 0..random.usize(..4) {
+            text.push_str(&"a".repeat(random.usize(..20)));
+            text.extend(random.choice(characters));
+        }
+        let mut json = String::new();
+        emulator_types::write_json_string(&text, &mut json);
+        assert_eq!(json, serde_json::to_string(&text).unwrap());
+    }
+}

@@ -36,7 +36,7 @@ pub fn parse<'a, T>(
         depth: 0,
         failed_at: 0,
         culprit: 0,
-        expected: Vec::new(),
+        expected: Vec::with_capacity(32),
     };
     grammar(&mut scanner).ok_or_else(|| {
         let before = &text[..scanner.failed_at];
@@ -51,8 +51,9 @@ pub fn parse<'a, T>(
 
 impl<'a> Scanner<'a> {
     fn details(&self) -> String {
-        let mut names: Vec<_> = (self.expected.iter())
-            .map(|expected| match expected {
+        let is_first = |(at, one): &(usize, &Expected)| !self.expected[..*at].contains(one);
+        let mut names: Vec<_> = (self.expected.iter().enumerate().filter(is_first))
+            .map(|(_, expected)| match expected {
                 Expected::Token(token) => format!("{token:?}"),
                 Expected::Described(description) => (*description).into(),
             })
@@ -80,7 +81,7 @@ impl<'a> Scanner<'a> {
             self.failed_at = self.at;
             self.expected.clear();
         }
-        if self.at == self.failed_at && !self.expected.contains(&expected) {
+        if self.at == self.failed_at {
             if self.expected.is_empty() {
                 self.culprit = self.at + matched;
             }
