@@ -116,6 +116,9 @@ impl Binder<'_> {
             let error = match oid.and_then(|oid| self.catalog.index(oid)) {
                 Some(_) => error!(WRONG_OBJECT_TYPE, "cannot open relation \"{}\"", name.name)
                     .with_detail("This operation is not supported for indexes."),
+                None if crate::system::is_lacking(name.schema.as_deref(), &name.name) => {
+                    Error::unsupported(format!("the system relation {name}"))
+                }
                 None => error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"),
             };
             return Err(error.at(name.position));

@@ -1,5 +1,7 @@
 //! `ALTER TABLE`, and its kin for views, indexes and composite types.
 
+use std::collections::VecDeque;
+
 use emulator_syntax::ast::{
     self, AlterTable, ColumnChange, ConstraintKind, ObjectKind, ObjectName, TableAction,
     TriggerSelection,
@@ -8,8 +10,8 @@ use emulator_types::{Error, Result, bail};
 
 use super::address::{self, Address};
 use super::{
-    alter_object, column, constraint, current, edit, edit_parts, partition, resolve, rule, skip_if,
-    table, trigger,
+    alter_object, column, column_type, constraint, current, edit, edit_parts, partition, resolve,
+    rule, skip_if, table, trigger,
 };
 use crate::Session;
 use crate::catalog::{Oid, Persistence, Relation, RelationKind, ReplicaIdentity};
@@ -28,11 +30,39 @@ pub(super) fn alter(session: &mut Session, statement: &AlterTable) -> Result<()>
         Address::Index(oid) => return alter_index(session, oid, &statement.actions),
         _ => return Err(Error::internal("ALTER TABLE found no relation")),
     };
+    let (before, mut retyped) = (current(session, oid)?, VecDeque::new());
+    for action in &statement.actions {
+        require_applicable(&before, action)?;
+        if let TableAction::AlterColumn {
+            name,
+            change:
+                ColumnChange::SetType {
+                    ty,
+                    collation,
+                    using,
+                },
+        } = action
+        {
+            retyped.push_back(column_type::prepare(
+                session,
+                &before,
+                name,
+                ty,
+                collation.as_ref(),
+                using.as_ref(),
+            )?);
+        }
+    }
     let mut pending: Vec<TableAction> = statement.actions.clone();
     while let Some(next) = (0..pending.len()).min_by_key(|at| pass(&pending[*at])) {
         let action = pending.remove(next);
         let relation = current(session, oid)?;
-        require_applicable(&relation, &action)?;
+        if pass(&action) == RETYPING
+            && let Some(change) = retyped.pop_front()
+        {
+            column_type::apply(session, &relation, change)?;
+            continue;
+        }
         pending.extend(
             apply(session, &relation, &action)?
                 .into_iter()
@@ -57,6 +87,8 @@ pub(super) fn find(
     }
 }
 
+const RETYPING: u8 = 1;
+
 /// Drops come first, then changes of type, new columns, and the constraints on them.
 fn pass(action: &TableAction) -> u8 {
     match action {
@@ -64,7 +96,7 @@ fn pass(action: &TableAction) -> u8 {
         TableAction::AlterColumn { change, .. } => match change {
             ColumnChange::SetDefault(None) | ColumnChange::SetNotNull(false) => 0,
             ColumnChange::DropIdentity { .. } | ColumnChange::DropExpression { .. } => 0,
-            ColumnChange::SetType { .. } => 1,
+            ColumnChange::SetType { .. } => RETYPING,
             ColumnChange::SetNotNull(true) => 3,
             _ => 5,
         },

@@ -350,7 +350,7 @@ pub(super) fn remove(
     }
 }
 
-/// Runs `ALTER COLUMN`.
+/// Runs `ALTER COLUMN`, but for a change of type.
 pub(super) fn alter(
     session: &mut Session,
     table: &Relation,
@@ -373,20 +373,6 @@ pub(super) fn alter(
         )
     };
     match change {
-        ColumnChange::SetType {
-            ty,
-            collation,
-            using,
-        } => {
-            column_type::change(
-                session,
-                table,
-                at,
-                ty,
-                self::collation(collation.as_ref()),
-                using.as_ref(),
-            )?;
-        }
         ColumnChange::SetDefault(_) | ColumnChange::SetNotNull(false)
             if column.identity.is_some() =>
         {
@@ -442,7 +428,7 @@ pub(super) fn alter(
             edit(session, oid, |table| table.columns[at].identity = None);
             drop::objects(session, &[Address::Object(identity.sequence)], false)?;
         }
-        ColumnChange::Physical => {}
+        ColumnChange::SetType { .. } | ColumnChange::Physical => {}
     }
     Ok(())
 }

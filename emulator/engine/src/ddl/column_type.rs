@@ -2,57 +2,86 @@
 
 use std::sync::Arc;
 
-use emulator_syntax::ast::{Expr, SequenceOption, Sourced, TypeName};
+use emulator_syntax::ast::{Expr, QualifiedName, SequenceOption, Sourced, TypeName};
 use emulator_syntax::quote_identifier;
-use emulator_types::{Error, Result, SqlState, Type, bail, error};
+use emulator_types::{Error, Result, SqlState, Type, Value, bail, error};
 
 use super::address::Address;
 use super::expression::{columns_read, define_text};
-use super::{column, current, dependency, edit, foreign_key, index, partition, sequence};
+use super::{column, current, dependency, edit, foreign_key, index, partition, resolve, sequence};
 use crate::bind::type_name;
 use crate::bind::{self, Definition, DefinitionKind};
 use crate::catalog::{Column, ConstraintKind, KeySource, Oid, Relation};
 use crate::{Session, write};
 
-/// Changes the type of the column at a position.
-pub(super) fn change(
+/// A change of type, with the column's new values in the order of the table's rows.
+pub(super) struct Change {
+    at: usize,
+    new: Column,
+    written: TypeName,
+    values: Vec<Value>,
+}
+
+/// Works out a change. Every `USING` of a statement reads the rows as they were before it.
+pub(super) fn prepare(
     session: &mut Session,
     table: &Relation,
-    at: usize,
-    ty: &TypeName,
-    collation: Option<String>,
+    name: &str,
+    written: &TypeName,
+    collation: Option<&QualifiedName>,
     using: Option<&Sourced<Expr>>,
-) -> Result<()> {
-    let old = &table.columns[at];
-    let (new_type, typmod) = bind::resolve_type(session, ty)?;
-    let mut new = Column {
-        ty: new_type,
-        typmod,
-        collation,
-        ..old.clone()
+) -> Result<Change> {
+    let at = resolve::column(table, name)?;
+    let (ty, typmod) = bind::resolve_type(session, written)?;
+    let new = Column {
+        collation: column::collation(collation),
+        ..Column::new(name, ty, typmod)
     };
     column::require_storable(session, table, &new)?;
     partition::require_not_key(table, at, "alter")?;
-    let conversion = table
-        .has_rows()
-        .then(|| conversion(session, table, &new, using))
-        .transpose()?;
+    let mut values = Vec::new();
+    if table.has_rows() {
+        let conversion = conversion(session, table, &new, using)?;
+        for (_, row) in session.all_rows(table.oid)? {
+            values.push(conversion.evaluate(session, &[&row])?);
+        }
+    }
+    let written = written.clone();
+    Ok(Change {
+        at,
+        new,
+        written,
+        values,
+    })
+}
+
+/// Makes a prepared change.
+pub(super) fn apply(session: &mut Session, table: &Relation, change: Change) -> Result<()> {
+    let Change {
+        at,
+        new,
+        written,
+        values,
+    } = change;
+    resolve::column(table, &new.name)?;
+    let mut new = Column {
+        ty: new.ty,
+        typmod: new.typmod,
+        collation: new.collation,
+        ..table.columns[at].clone()
+    };
     require_row_type_unstored(session, table)?;
     require_no_reader(session, table, at)?;
     convert_expressions(session, table.oid, &mut new)?;
-    if let Some(identity) = old.identity {
-        column::require_identity_type(new_type)?;
-        sequence::change(
-            session,
-            identity.sequence,
-            &[SequenceOption::As(ty.clone())],
-        )?;
+    if let Some(identity) = new.identity {
+        column::require_identity_type(new.ty)?;
+        sequence::change(session, identity.sequence, &[SequenceOption::As(written)])?;
     }
 
     let mut rows = Vec::new();
-    if let Some(conversion) = conversion {
-        for (_, mut row) in session.all_rows(table.oid)? {
-            row[at] = conversion.evaluate(session, &[&row])?;
+    if !values.is_empty() {
+        for ((_, mut row), value) in session.all_rows(table.oid)?.into_iter().zip(values) {
+            row[at] = value;
             rows.push(row);
         }
     }

@@ -162,14 +162,20 @@ fn configure(
     is_new: bool,
 ) -> Result<Option<i64>> {
     let old_limits = limits(sequence.ty)?;
+    for option in options {
+        if let SequenceOption::As(ty) = option {
+            sequence.ty = resolve::plain_type(session, ty)?;
+        }
+    }
+    let (lowest, highest) = limits(sequence.ty)?;
     // A bound at the limit of the old type follows the type.
-    let mut min = Some(sequence.min).filter(|min| !is_new && *min != old_limits.0);
-    let mut max = Some(sequence.max).filter(|max| !is_new && *max != old_limits.1);
+    let kept = |bound, old, new| (!is_new).then_some(if bound == old { new } else { bound });
+    let mut min = kept(sequence.min, old_limits.0, lowest);
+    let mut max = kept(sequence.max, old_limits.1, highest);
     let mut start = Some(sequence.start).filter(|_| !is_new);
     let mut restart = None;
     for option in options {
         match option {
-            SequenceOption::As(ty) => sequence.ty = resolve::plain_type(session, ty)?,
             SequenceOption::Increment(0) => {
                 bail!(INVALID_PARAMETER_VALUE, "INCREMENT must not be zero")
             }
@@ -188,10 +194,9 @@ fn configure(
             SequenceOption::OwnedBy(Some((table, column))) => {
                 sequence.owned_by = Some(owning_column(session, relation, table, column)?)
             }
-            SequenceOption::SequenceName(_) => {}
+            SequenceOption::As(_) | SequenceOption::SequenceName(_) => {}
         }
     }
-    let (lowest, highest) = limits(sequence.ty)?;
     let ascends = sequence.increment > 0;
     let (min, max) = (
         min.unwrap_or(if ascends { 1 } else { lowest }),

@@ -157,6 +157,17 @@ pub(crate) fn relation_named(schema: Oid, name: &str) -> Option<&'static Arc<Rel
         .map(Entry::relation)
 }
 
+/// Whether Postgres has a system relation of this name, and we do not.
+pub(crate) fn is_lacking(schema: Option<&str>, name: &str) -> bool {
+    let home = if name.starts_with("pg_") {
+        schema.is_none_or(|it| it == "pg_catalog")
+    } else {
+        schema == Some("information_schema")
+    };
+    let lines = include_str!("lacking_relations.txt").lines().skip(1);
+    home && lines.flat_map(|line| line.split(' ')).any(|it| it == name)
+}
+
 /// The rows of a system relation. Columns that `wanted` marks false may be NULL.
 pub(crate) fn rows(session: &mut Session, oid: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
     let source = entry(oid)

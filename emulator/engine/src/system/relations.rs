@@ -231,7 +231,7 @@ fn attributes(scan: &mut Scan) -> Result<()> {
             column.default.is_some() || column.generated.is_some(),
             column.identity.map_or("", |identity| if identity.always { "a" } else { "d" }),
             if column.generated.is_some() { "s" } else { "" }, column.dropped,
-            super::types::collation(&catalog, column.ty), acl_array(&catalog, &column.acl, owner),
+            super::types::column_collation(&catalog, column), acl_array(&catalog, &column.acl, owner),
         }
     };
     for table in catalog.relations() {

@@ -4,9 +4,18 @@ use emulator_types::{Category, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::{Scan, Source, emit};
-use crate::catalog::{Catalog, Oid, PG_CATALOG, SUPERUSER, TypeKind};
+use crate::catalog::{Catalog, Column, Oid, PG_CATALOG, SUPERUSER, TypeKind};
 
 pub(super) const PG_TYPE: Oid = 1247;
+
+/// Each with its provider and locale.
+const COLLATIONS: [(Oid, &str, &str, Option<&str>); 5] = [
+    (100, "default", "d", None),
+    (950, "C", "c", Some("C")),
+    (951, "POSIX", "c", Some("POSIX")),
+    (962, "ucs_basic", "b", Some("C")),
+    (963, "unicode", "i", Some("und")),
+];
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
@@ -62,8 +71,16 @@ fn category(catalog: &Catalog, ty: Type) -> Category {
     }
 }
 
+/// `attcollation`.
+pub(super) fn column_collation(catalog: &Catalog, column: &Column) -> Oid {
+    let declared = COLLATIONS
+        .iter()
+        .find(|it| column.collation.as_deref() == Some(it.1));
+    declared.map_or_else(|| collation(catalog, column.ty), |it| it.0)
+}
+
 /// `typcollation`.
-pub(super) fn collation(catalog: &Catalog, ty: Type) -> Oid {
+fn collation(catalog: &Catalog, ty: Type) -> Oid {
     match catalog.element_type(ty).unwrap_or(ty) {
         Type::NAME => 950,
         scalar if category(catalog, scalar) == Category::String => 100,
@@ -135,13 +152,7 @@ fn ranges(scan: &mut Scan) -> Result<()> {
 }
 
 fn collations(scan: &mut Scan) -> Result<()> {
-    for (oid, name, provider, locale) in [
-        (100, "default", "d", None),
-        (950, "C", "c", Some("C")),
-        (951, "POSIX", "c", Some("POSIX")),
-        (962, "ucs_basic", "b", Some("C")),
-        (963, "unicode", "i", Some("und")),
-    ] {
+    for (oid, name, provider, locale) in COLLATIONS {
         let of_libc = locale.filter(|_| provider == "c");
         emit! { scan, oid, name, PG_CATALOG, SUPERUSER, provider, of_libc, of_libc, locale.filter(|_| provider != "c") }
     }
