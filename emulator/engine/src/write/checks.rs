@@ -6,6 +6,7 @@ use emulator_types::{Result, Value, error};
 
 use super::reports::{with_failing_row, with_key};
 use super::{Event, Lineage};
+use crate::bind::Use;
 use crate::catalog::{Relation, ReplicaIdentity};
 use crate::{Row, Session};
 
@@ -60,13 +61,29 @@ pub(super) fn route(
     Ok(Lineage(tables.into()))
 }
 
-/// Computes a row's generated columns.
-pub(super) fn with_generated(session: &mut Session, table: &Relation, mut row: Row) -> Result<Row> {
+/// Computes a row's generated columns. Given the old row and the SET list of an update, one whose
+/// inputs are left alone keeps its value, even if its function has since been replaced.
+pub(super) fn with_generated(
+    session: &mut Session,
+    table: &Relation,
+    mut row: Row,
+    update: Option<(&[Value], &[usize])>,
+) -> Result<Row> {
     row.resize(table.columns.len(), Value::Null);
     for (position, column) in table.live_columns() {
-        if let Some(generated) = &column.generated {
-            row[position] = generated.evaluate(session, &[&row])?;
-        }
+        let Some(generated) = &column.generated else {
+            continue;
+        };
+        let kept = update.filter(|(old, assigned)| {
+            generated.uses().iter().all(|used| match *used {
+                Use::Column(_, at) => !assigned.contains(&at) && old.get(at) == row.get(at),
+                _ => true,
+            })
+        });
+        row[position] = match kept.and_then(|(old, _)| old.get(position)) {
+            Some(value) => value.clone(),
+            None => generated.evaluate(session, &[&row])?,
+        };
     }
     Ok(row)
 }

@@ -28,7 +28,7 @@ pub(crate) use maintenance::{
 };
 pub use triggers::{TransitionTable, TriggerCall};
 
-use crate::catalog::{Oid, Relation};
+use crate::catalog::{Oid, Relation, Trigger};
 use crate::store::{RowId, Snapshot};
 use crate::{Change, ChangeKind, Row, Session};
 use queue::{Queue, Written};
@@ -198,8 +198,20 @@ impl Writer {
             old,
             Some(new),
         )?;
+        let may_change_row = |trigger: &Arc<Trigger>| {
+            trigger.timing == Timing::Before
+                && trigger.for_each_row
+                && trigger.events.contains(&event)
+        };
+        let update = old.filter(|_| {
+            !lineage
+                .tables()
+                .flat_map(|it| &it.triggers)
+                .any(may_change_row)
+        });
+        let update = update.map(|old| (old, &self.assigned[..]));
         fired
-            .map(|row| checks::with_generated(session, &self.table, row))
+            .map(|row| checks::with_generated(session, &self.table, row, update))
             .transpose()
     }
 
