@@ -3,8 +3,8 @@
 use emulator_syntax::ast;
 use emulator_types::{Category, Error, Result, Type, bail, error};
 
-use super::Binder;
 use super::overload::{Arguments, Mismatch};
+use super::{Binder, Purpose};
 use crate::plan::{Comparison, Expr, Op};
 
 /// Whether values of two types compare as they are, both being signed integers or identifiers.
@@ -100,6 +100,31 @@ impl Binder<'_> {
         (common.has_equality() && is_allowed(left) && is_allowed(right)).then_some((common, common))
     }
 
+    /// Whole rows compare only if their fields have the same types. Postgres finds a difference
+    /// when a comparison reaches that field, so a view or a function that has one can be made.
+    fn require_similar_rows(&self, left: &Expr, right: &Expr) -> Result<()> {
+        let (Purpose::Run, Some(left), Some(right)) =
+            (self.purpose, self.shape(left), self.shape(right))
+        else {
+            return Ok(());
+        };
+        let pairs = left.types.iter().zip(&right.types);
+        if let Some((number, (a, b))) = (1..).zip(pairs).find(|(_, (a, b))| a != b) {
+            let (a, b) = (self.type_name(*a), self.type_name(*b));
+            bail!(
+                DATATYPE_MISMATCH,
+                "cannot compare dissimilar column types {a} and {b} at record column {number}"
+            );
+        }
+        if left.types.len() != right.types.len() {
+            bail!(
+                DATATYPE_MISMATCH,
+                "cannot compare record types with different numbers of columns"
+            );
+        }
+        Ok(())
+    }
+
     /// Both operands of a comparison, converted.
     pub(super) fn comparable(
         &mut self,
@@ -113,6 +138,7 @@ impl Binder<'_> {
         {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::Ambiguous));
         }
+        self.require_similar_rows(&left, &right)?;
         let Some((left_type, right_type)) = self.comparison_types(left.ty, right.ty) else {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::None));
         };
