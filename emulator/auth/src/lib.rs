@@ -39,17 +39,20 @@ pub use error::Error;
 pub use mfa::totp::code as totp_code;
 pub use seed::seed_users;
 
+/// As in Supabase Auth.
+const LARGEST_BODY: usize = 1 << 20;
+
 /// Answers a request below `/auth/v1`.
 pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
-    let result = match call.body(payload).await {
+    let result = match call.body_up_to(LARGEST_BODY, payload).await {
         Ok(body) => {
             let request = request::Request::new(call.clone(), &http, body);
             blocking(move || routes::route(&request)).await
         }
-        Err(error @ BodyError::TooLarge(_)) => Err(Error::new(
+        Err(BodyError::TooLarge(limit)) => Err(Error::new(
             413,
             "request_entity_too_large",
-            error.to_string(),
+            format!("Request body too large (max {limit} bytes)"),
         )),
         Err(error) => Err(Error::new(400, "bad_json", error.to_string())),
     };

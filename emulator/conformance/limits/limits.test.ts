@@ -209,6 +209,19 @@ describe("a request past a limit is refused, and the server lives on", () => {
     expect((await signUp(127)).error).toBeNull();
   });
 
+  test("over 1 MiB sent to auth", async ({ sandbox }) => {
+    const { error } = await sandbox.anon().auth.signUp({
+      email: "large@example.com",
+      password: "a-password",
+      options: { data: { padding: "x".repeat(1 << 20) } },
+    });
+    expect(error).toMatchObject({
+      status: 413,
+      code: "request_entity_too_large",
+      message: "Request body too large (max 1048576 bytes)",
+    });
+  });
+
   test("a large result of the control API", async ({ sandbox }) => {
     await expect(sandbox.sql("select wide()")).rejects.toMatchObject({
       code: "54000",

@@ -113,8 +113,13 @@ impl Call {
     }
 
     /// Reads the whole body, up to `limits.body_size`.
-    pub async fn body(&self, mut payload: Payload) -> Result<Bytes, BodyError> {
-        let limit = self.config.emulator.limits.body_size;
+    pub async fn body(&self, payload: Payload) -> Result<Bytes, BodyError> {
+        self.body_up_to(usize::MAX, payload).await
+    }
+
+    /// As [`Self::body`], for a service that has a limit of its own as well.
+    pub async fn body_up_to(&self, limit: usize, mut payload: Payload) -> Result<Bytes, BodyError> {
+        let limit = limit.min(self.config.emulator.limits.body_size);
         let mut body = BytesMut::new();
         while let Some(chunk) = payload.next().await {
             let chunk = chunk.map_err(|_| BodyError::Incomplete)?;

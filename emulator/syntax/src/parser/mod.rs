@@ -22,6 +22,8 @@ use crate::lexer::{Lexer, Token, TokenKind};
 /// as it takes more stack here and in later stages.
 const MAX_HEIGHT: usize = 3000;
 const NESTING_COST: usize = 10;
+/// A token comes to over 100 bytes in the tree, and parsing comes before any limit on memory.
+const MOST_TOKENS: usize = 8_000_000;
 
 pub struct Parser<'a> {
     source: &'a str,
@@ -42,10 +44,16 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(source: &'a str) -> Self {
         let mut lexer = Lexer::new(source);
-        let mut tokens = Vec::with_capacity(source.len() / 8 + 4);
+        let mut tokens = Vec::with_capacity(MOST_TOKENS.min(source.len() / 8 + 4));
         let lexical_error = loop {
             match lexer.next_token() {
                 Ok(token) if token.kind == TokenKind::End => break None,
+                Ok(token) if tokens.len() == MOST_TOKENS => {
+                    tokens = Vec::new();
+                    let message = format!("SQL text has more than {MOST_TOKENS} tokens");
+                    let error = SyntaxError::new(message, token.start).with_code("54000");
+                    break Some(error.with_hint("Send it as several statements, or use COPY."));
+                }
                 Ok(token) => tokens.push(token),
                 Err(error) => break Some(error),
             }

@@ -152,3 +152,10 @@ fn depth_is_bounded() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn a_text_of_too_many_tokens_is_refused_whole() {
+    let text = format!("select 1; select 1{}", ",1".repeat(4_000_000));
+    let error = emulator_syntax::parse_statements(&text).unwrap_err();
+    assert_eq!(error.code, "54000");
+}
