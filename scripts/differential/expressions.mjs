@@ -109,6 +109,19 @@ const forms = [
   "<bool> and <bool> or not <bool>",
   "concat_ws(',', variadic <text[]>)",
   "pg_typeof(A)",
+  "A is not distinct from B",
+  "(select array_agg(x order by x desc) from (values (A), (B), (B)) v(x))",
+  "(select count(distinct x) from (values (A), (B)) v(x))",
+  "format('%s %L', A, B)",
+  "array[A]::text::text[], row(A, B)::text",
+  "to_json(array[A]), json_build_object('a', B)",
+  "json_value(<jsonb>, <jsonpath>)",
+  "json_value(<jsonb>, <jsonpath> returning int default -1 on error)",
+  "json_query(<jsonb>, <jsonpath> with conditional wrapper)",
+  "json_exists(<jsonb>, <jsonpath> error on error)",
+  "json_value(<STAMPS>, <STAMP_PATH>)",
+  "json_object('a': A, 'b': <jsonb> absent on null)",
+  "<text> is json, <json>::text is json object with unique keys",
 ];
 
 /** The small languages inside SQL, each of which needs many more tries than a function does. */
@@ -131,6 +144,8 @@ const languages = [
   "<NUMBER>::int4",
   "<NUMBER>::float8",
   "<NUMBER>::money",
+  "<ARRAY>::text[]",
+  "<ROW>::pair",
   "regexp_match(<SUBJECT>, <PATTERN>)",
   "regexp_replace(<SUBJECT>, <PATTERN>, <REPLACEMENT>, 'g')",
   "<SUBJECT> ~* <PATTERN>",
@@ -249,23 +264,46 @@ export class Expressions {
       );
       return `select ${name}(${columns}) from (values ${rows.join(", ")}) v(${columns})${random.maybe(0.05, () => " where false")}`;
     }
-    const args = this.arguments(name, argTypes);
-    if (kind === "operator") {
-      return `select ${args.length > 1 ? args.join(` ${name} `) : `${name} ${args[0]}`}`;
-    }
-    const call = `"${name}"(${args.join(", ")})`;
-    if (kind === "function") return `select ${call}`;
+    const call = this.call(signature, this.arguments(name, argTypes, true));
+    if (kind !== "set") return `select ${call}`;
     // Postgres makes all the rows of a function in FROM first, and a series may have no end.
     const inFrom = name !== "generate_series" && random.chance(0.5);
     return `select ${inFrom ? "* from " : ""}${call} limit 20`;
   }
 
   /**
+   * @param {Signature} signature
+   * @param {string[]} args
+   * @returns {string}
+   */
+  call({ name, kind }, args) {
+    if (kind !== "operator") return `"${name}"(${args.join(", ")})`;
+    return args.length > 1 ? args.join(` ${name} `) : `${name} ${args[0]}`;
+  }
+
+  /**
+   * @param {string} type
+   * @returns {string} A call that gives the type, or if there is none a sample.
+   */
+  nested(type) {
+    const callable = this.signatures.filter(
+      ({ result, kind, args }) =>
+        result === type &&
+        /function|operator/.test(kind) &&
+        !args.includes("any"),
+    );
+    if (callable.length === 0) return literal(this.random, type);
+    const signature = this.random.pick(callable);
+    return `(${this.call(signature, this.arguments(signature.name, signature.args, false))})`;
+  }
+
+  /**
    * @param {string} name
    * @param {string[]} argTypes
+   * @param {boolean} mayNest
    * @returns {string[]} Mostly of the exact types, and sometimes in need of resolution.
    */
-  arguments(name, argTypes) {
+  arguments(name, argTypes, mayNest) {
     const { random } = this;
     const kinds =
       textKinds
@@ -279,6 +317,9 @@ export class Expressions {
     return argTypes.map((type) => {
       const kind = type === "text" ? kinds.shift() : undefined;
       if (kind) return quoted(random, kind);
+      // An integer may be a length, and a computed one could fill the memory.
+      if (mayNest && type !== "int4" && random.chance(0.1))
+        return this.nested(type);
       if (random.chance(0.08)) return quoted(random, type);
       if (random.chance(0.03))
         return literal(

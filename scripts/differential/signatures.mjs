@@ -9,6 +9,7 @@ import { types } from "./samples.mjs";
  * @property {string} name
  * @property {"function" | "set" | "aggregate" | "operator"} kind
  * @property {string[]} args
+ * @property {string} result
  * @property {boolean} variadic
  */
 
@@ -20,7 +21,7 @@ const query = `
     case when prokind = 'a' then 'aggregate' when proretset then 'set' else 'function' end as kind,
     array(select ${named("arg")} from unnest(proargtypes[:pronargs - 2] ||
       case when provariadic <> 0 then provariadic else proargtypes[pronargs - 1] end) arg) as args,
-     provariadic <> 0 as variadic
+     ${named("prorettype")} as result, provariadic <> 0 as variadic
   from pg_proc p left join pg_aggregate on aggfnoid = p.oid
   where provolatile <> 'v' and prokind in ('f', 'a') and pronargs > 0
     and coalesce(aggkind, 'n') = 'n'
@@ -35,7 +36,7 @@ const query = `
     and not exists (select from pg_range where p.oid in (rngcanonical, rngsubdiff))
   union all
   select oprname, 'operator', array_remove(array[${named("oprleft")}, ${named("oprright")}], null),
-    false
+    ${named("oprresult")}, false
   from pg_operator where oprname !~ '^\\*[<=>]'
   order by 1, 3`;
 
@@ -90,6 +91,7 @@ export async function readSignatures(postgres) {
         (binding) => ({
           ...row,
           args: row.args.map((type) => bind(type, binding)),
+          result: bind(row.result, binding),
         }),
       ),
     )
