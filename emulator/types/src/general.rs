@@ -14,6 +14,11 @@ pub(crate) fn register(r: &mut Registry) {
         Ok(a.iter().filter(|value| !value.is_null()).count().into())
     })
     .lax();
+    r.scalar("pg_typeof(any) -> regtype", |c, _| {
+        Ok(Value::Reg(Type::REGTYPE, c.arg_types[0].0))
+    })
+    .lax()
+    .stable();
     r.scalar("pg_column_size(any) -> int4", |c, a| {
         Ok(column_size(&a[0], c.arg_types[0]).into())
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, QualifiedName};
-use emulator_types::{CastContext, Category, Error, RecordShape, Result, Type, Value, bail, error};
+use emulator_types::{CastContext, Category, Error, RecordShape, Result, Type, bail, error};
 
 use super::overload::{Arguments, Bindings, Candidate, Mismatch};
 use super::scope::Clause;
@@ -85,10 +85,6 @@ impl Binder<'_> {
     /// The functions that only the binder can answer.
     fn special_call(&mut self, call: &ast::FunctionCall, args: &[Expr]) -> Result<Option<Expr>> {
         Ok(match (call.name.name.as_str(), args) {
-            ("pg_typeof", [arg]) => Some(Expr::constant(
-                Value::Reg(Type::REGTYPE, arg.ty.0),
-                Type::REGTYPE,
-            )),
             ("merge_action", []) => {
                 let slot = self
                     .scope

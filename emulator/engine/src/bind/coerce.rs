@@ -69,7 +69,9 @@ fn base_conversion(
         (Category::String, _) => CastContext::Explicit,
         _ => return None,
     };
-    let read = Conversion::Text(to, typmod);
+    // Only in a literal do an interval's fields say what a bare number counts.
+    let is_literal = needed == CastContext::Implicit;
+    let read = Conversion::Text(to, if is_literal { typmod } else { -1 });
     (needed <= context).then(|| match catalog.element_of(to) {
         Some(element) if catalog.base_of(element) != element => read.then(Conversion::Elements(
             element,

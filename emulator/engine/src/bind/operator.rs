@@ -328,7 +328,7 @@ impl Binder<'_> {
             self.test_operator(symbol, left, Expr::new(Op::Operand(0), Vec::new(), element))?;
         let wanted = test.args[1].ty;
         let array = self.implicit(array, self.array_type(wanted)?)?;
-        test.args[1] = Expr::new(Op::Operand(0), Vec::new(), wanted);
+        test.args[1] = test.args[1].like(Op::Operand(0), Vec::new());
         Ok(quantify(test, array, all))
     }
 

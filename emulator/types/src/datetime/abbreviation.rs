@@ -82,15 +82,33 @@ const VARYING: &[(&str, &str)] = &[
     ("Pacific/Rarotonga", "CKT"),
 ];
 
+/// Those of [`FIXED`] that are for daylight saving time.
+const DAYLIGHT: &str = "ACDT ACSST ADT AEDT AESST AKDT ALMST AWSST AZOST BDST BRST BST CADT CDT \
+    CEST CETDST CHADT CLST EDT EEST EETDST EGST FJST FNST IDT KDT KGST MDT \
+    MEST MESZ METDST MSD MUST NDT NZDT PDT PKST PMDT PYST SADT ULAST UYST \
+    UZST WADT WDT WETDST WGST YEKST";
+
+fn lists(names: &str, word: &str) -> bool {
+    names.split(' ').any(|name| name.eq_ignore_ascii_case(word))
+}
+
+/// Whether an abbreviation is of a fixed standard time, which `DST` may follow.
+pub fn is_standard(word: &str) -> bool {
+    FIXED.iter().any(|(_, names)| lists(names, word)) && !lists(DAYLIGHT, word)
+}
+
 /// The zone that an abbreviation stands for, in any case.
 pub fn zone(word: &str) -> Option<Zone> {
     // Nearly every timestamp from a client ends in one of these.
     if word.eq_ignore_ascii_case("z") || word.eq_ignore_ascii_case("utc") {
         return Some(Zone::UTC);
     }
-    let listed = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(word));
-    match FIXED.iter().find(|(_, names)| listed(names)) {
+
+    match FIXED.iter().find(|(_, names)| lists(names, word)) {
         Some((minutes, _)) => Some(Zone::fixed(minutes * 60)),
-        None => Zone::abbreviated(VARYING.iter().find(|(_, names)| listed(names))?.0, word),
+        None => Zone::abbreviated(
+            VARYING.iter().find(|(_, names)| lists(names, word))?.0,
+            word,
+        ),
     }
 }

@@ -38,11 +38,11 @@ fn date_trunc(call: &Call, args: &[Value]) -> Result<Value> {
         });
     }
     let (stamp, mut zone) = Timestamp::zoned(&args[1], call.env)?;
-    if let Some(name) = args.get(2) {
-        zone = Zone::for_calendar(name.text()?)?;
-    }
     if !stamp.is_finite() {
         return Ok(args[1].clone());
+    }
+    if let Some(name) = args.get(2) {
+        zone = Zone::for_calendar(name.text()?)?;
     }
     Ok(Unit::apply(word, type_name, |unit| truncate(stamp, &zone, unit))??.like(&args[1]))
 }

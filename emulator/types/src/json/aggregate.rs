@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::build::{finish, key_text, note_key, typed};
+use super::build::{finish, is_null_member, key_text, note_key, typed};
 use super::{Jsonb, write_json, write_json_string};
 use crate::registry::Registry;
 use crate::size::{check_size, stored_size};
@@ -64,7 +64,7 @@ impl Accumulator for Gather {
             [key, value] => (Some(self.key(call, key)?), value),
             _ => (None, &args[0]),
         };
-        if self.skips_nulls && value.is_null() {
+        if self.skips_nulls && (value.is_null() || key.is_some() && is_null_member(call, value)) {
             return Ok(());
         }
         if call.returns == Type::JSONB {

@@ -68,7 +68,7 @@ pub(super) fn register(r: &mut Registry) {
         }
         object(
             c,
-            pairs.filter(|(_, value)| !(a[0].is_true() && value.is_null())),
+            pairs.filter(|(_, value)| !(a[0].is_true() && is_null_member(c, value))),
         )
     })
     .lax()
@@ -97,6 +97,13 @@ pub(super) fn register(r: &mut Registry) {
             object(c, keys.values.iter().zip(&values.values))
         },
     );
+}
+
+/// Whether ABSENT ON NULL leaves out a member with this value. In `jsonb`, JSON's null counts too.
+pub(super) fn is_null_member(call: &Call, value: &Value) -> bool {
+    let is_json_null = matches!(value, Value::Json(_) | Value::Jsonb(_))
+        && Document::of(value).is_ok_and(|it| it.kind() == JsonKind::Null);
+    value.is_null() || (call.returns == Type::JSONB && is_json_null)
 }
 
 /// The arguments of a call, as JSON takes them.

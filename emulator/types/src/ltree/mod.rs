@@ -176,7 +176,7 @@ fn subpath(a: &[Value]) -> Result<Value> {
     let start = from_end(from_end(a[1].int()?));
     let end = match a.get(2).map(Value::int).transpose()? {
         Some(length @ ..0) => count + length,
-        Some(length) => start + length,
+        Some(length) => ((start + length) as i32).into(),
         None => count,
     };
     part(&labels, start, end)

@@ -68,10 +68,16 @@ fn register_parts(r: &mut Registry) {
         Ok(slice(text, 0..kept(text, a[1].int()?)).into())
     });
     r.scalar("right(text, int4) -> text", |_, a| {
-        let text = a[0].text()?;
+        let (text, count) = (a[0].text()?, a[1].int()?);
+        // The least integer has no negative, and Postgres then drops nothing.
+        let count = if count == i64::from(i32::MIN) {
+            -count
+        } else {
+            count
+        };
         Ok(slice(
             text,
-            text.chars().count().saturating_sub(kept(text, a[1].int()?))..usize::MAX,
+            text.chars().count().saturating_sub(kept(text, count))..usize::MAX,
         )
         .into())
     });

@@ -1,6 +1,7 @@
 //! How alike two strings are: pg_trgm, and the edit distance and Soundex of fuzzystrmatch.
 
 use std::collections::BTreeSet;
+use std::num::Wrapping;
 
 use crate::registry::Registry;
 use crate::{Array, Call, Result, Type, Value, bail};
@@ -134,7 +135,11 @@ fn best_extent(call: &Call, needle: &Value, text: &Value, strict: bool) -> Resul
 }
 
 fn edit_distance(a: &[Value]) -> Result<Value> {
-    let cost = |at: usize| a.get(at).map_or(Ok(1), Value::int);
+    let cost = |at: usize| {
+        a.get(at)
+            .map_or(Ok(1), Value::int)
+            .map(|cost| Wrapping(cost as i32))
+    };
     let (insertion, deletion, substitution) = (cost(2)?, cost(3)?, cost(4)?);
     let (from, to): (Vec<char>, Vec<char>) = (
         a[0].text()?.chars().collect(),
@@ -146,19 +151,24 @@ fn edit_distance(a: &[Value]) -> Result<Value> {
             "levenshtein argument exceeds maximum length of {MAX_EDIT_LENGTH} characters"
         );
     }
-    let mut row: Vec<i64> = (0..=from.len() as i64)
-        .map(|count| count * deletion)
+    let mut row: Vec<_> = (0..=from.len() as i32)
+        .map(|count| Wrapping(count) * deletion)
         .collect();
     for wanted in to {
         let mut diagonal = row[0];
         row[0] += insertion;
         for (at, own) in from.iter().enumerate() {
-            let replaced = diagonal + if *own == wanted { 0 } else { substitution };
+            let replaced = diagonal
+                + if *own == wanted {
+                    Wrapping(0)
+                } else {
+                    substitution
+                };
             diagonal = row[at + 1];
             row[at + 1] = replaced.min(diagonal + insertion).min(row[at] + deletion);
         }
     }
-    Ok((row[from.len()] as i32).into())
+    Ok(row[from.len()].0.into())
 }
 
 fn soundex(text: &str) -> String {

@@ -1,33 +1,9 @@
 //! The calendar agrees with itself, and no date text or template panics.
 
-use emulator_types::{BareEnv, Body, Call, Result, Type, Value, lookup, parse, print};
+use emulator_types::{BareEnv, Type, Value, parse, print};
 use fastrand::Rng;
 
-fn call(name: &str, types: &[Type], args: &[Value]) -> Result<Value> {
-    let builtin = lookup(name)
-        .iter()
-        .find(|builtin| builtin.args == types)
-        .unwrap();
-    let Body::Scalar(body) = builtin.body else {
-        panic!("{name} is not scalar")
-    };
-    body(
-        &Call {
-            env: &BareEnv,
-            arg_types: types,
-            returns: builtin.returns,
-            shape: None,
-        },
-        args,
-    )
-}
-
-fn words(rng: &mut Rng, choices: &str) -> String {
-    let choices: Vec<_> = choices.split('|').collect();
-    (0..rng.usize(1..7))
-        .map(|_| choices[rng.usize(..choices.len())])
-        .collect()
-}
+use crate::samples::{call, words};
 
 #[test]
 fn every_way_to_name_a_day_leads_back_to_it() {
@@ -59,7 +35,7 @@ const PIECES: &str = "2024|1|03|31|99999999999|2147483647|-|+|:|.|/| | |T|J|P|Y|
 fn whatever_parses_prints_as_itself() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..5000 {
-        let text = words(&mut rng, PIECES);
+        let text = words(&mut rng, PIECES, '|');
         for ty in [Type::DATE, Type::TIME, Type::TIMESTAMPTZ, Type::INTERVAL] {
             if let Ok(value) = parse(&text, ty, &BareEnv) {
                 assert_eq!(
@@ -79,8 +55,9 @@ fn a_template_gives_a_value_or_a_date_error() {
         let template = words(
             &mut rng,
             "YYYY|Y,YYY|CC|MM|DDD|WW|IW|J|HH|SSSS|US|Mon|RM|TZ|OF|FM|FX|th| |\"|é",
+            '|',
         );
-        let args = [words(&mut rng, PIECES).into(), template.into()];
+        let args = [words(&mut rng, PIECES, '|').into(), template.into()];
         if let Err(error) = call("to_timestamp", &[Type::TEXT, Type::TEXT], &args) {
             assert_eq!(error.code.class(), "22", "{args:?}");
         }

@@ -3,6 +3,7 @@
 mod builtins;
 mod dates;
 mod numeric;
+mod regex;
 mod samples;
 mod storage;
 mod text_form;

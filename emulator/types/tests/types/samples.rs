@@ -1,6 +1,6 @@
 //! Values to try: those of the differential run, and extremes that would tie Postgres up.
 
-use emulator_types::{BareEnv, Type, Value, parse};
+use emulator_types::{BareEnv, Body, Call, Result, Type, Value, lookup, parse};
 use fastrand::Rng;
 
 const SAMPLES: &str = concat!(
@@ -56,4 +56,32 @@ pub fn damaged(text: &str, rng: &mut Rng) -> String {
         }
     }
     chars.into_iter().collect()
+}
+
+/// Calls the scalar built-in with exactly these argument types.
+pub fn call(name: &str, types: &[Type], args: &[Value]) -> Result<Value> {
+    let builtin = lookup(name)
+        .iter()
+        .find(|builtin| builtin.args == types)
+        .unwrap();
+    let Body::Scalar(body) = builtin.body else {
+        panic!("{name} is not scalar")
+    };
+    body(
+        &Call {
+            env: &BareEnv,
+            arg_types: types,
+            returns: builtin.returns,
+            shape: None,
+        },
+        args,
+    )
+}
+
+/// One to six of the choices, which have `separator` between them, run together.
+pub fn words(rng: &mut Rng, choices: &str, separator: char) -> String {
+    let choices: Vec<_> = choices.split(separator).collect();
+    (0..rng.usize(1..7))
+        .map(|_| choices[rng.usize(..choices.len())])
+        .collect()
 }

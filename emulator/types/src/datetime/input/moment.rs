@@ -49,6 +49,8 @@ struct Parts {
     day_of_year: Option<i64>,
     short_year: bool,
     named_month: bool,
+    /// The zone is one that `DST` may not move.
+    is_zone_final: bool,
     /// The year came from a day count, so zero and below are BC already.
     exact_year: bool,
 }
@@ -144,6 +146,7 @@ impl Parts {
                 if text.starts_with(|c: char| c.is_ascii_digit()) {
                     return self.time_with_offset(text);
                 }
+                self.is_zone_final = true;
                 let zone = Zone::named(text).ok_or_else(|| Malformed::Zone(text.into()))?;
                 set(&mut self.offset, Offset::Zone(zone))
             }
@@ -302,7 +305,9 @@ impl Parts {
             "allballs" => self
                 .set_time(0)
                 .and(set(&mut self.offset, Offset::Seconds(0))),
+            "dst" if self.is_zone_final => Err(Malformed::Syntax),
             "dst" => {
+                self.is_zone_final = true;
                 let standard = self
                     .offset
                     .take()
@@ -327,6 +332,7 @@ impl Parts {
         if fields::is_weekday(word) {
             return set(&mut self.weekday, ());
         }
+        self.is_zone_final = !abbreviation::is_standard(word);
         let zone = abbreviation::zone(word).or_else(|| Zone::named(word));
         set(
             &mut self.offset,

@@ -165,6 +165,10 @@ impl Automaton {
         Automaton::build(node, backward, &mut 0)
     }
 
+    pub fn size(&self) -> usize {
+        self.states.len()
+    }
+
     fn build(node: &Node, backward: bool, size: &mut usize) -> Result<Automaton> {
         let mut builder = Builder {
             states: vec![State::Accept],

@@ -13,12 +13,13 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use self::automaton::Subject;
+use self::automaton::{Automaton, Subject};
 use self::groups::{Part, Sharing};
 use self::syntax::Preference;
 use crate::{Env, Error, Result, bail, error};
 
 const CACHED_PATTERNS: usize = 64;
+const MAX_STATES_IN_ALL: usize = 5_000_000;
 
 fn invalid(problem: &str) -> Error {
     error!(
@@ -104,6 +105,13 @@ impl Pattern {
 
     fn new(pattern: &str, flags: Flags) -> Result<Pattern> {
         let tree = syntax::parse(pattern, flags)?;
+        // Each part of a pattern with groups may get an automaton for all that follows it.
+        if tree.groups > 0
+            && Automaton::new(&tree.root, false)?.size().max(pattern.len()) * tree.joints
+                > MAX_STATES_IN_ALL
+        {
+            return Err(too_complex());
+        }
         Ok(Pattern {
             key: (pattern.to_owned(), flags),
             root: Part::new(&tree.root),

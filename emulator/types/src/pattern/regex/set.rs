@@ -4,6 +4,9 @@ use icu_properties::props::GeneralCategoryGroup as Group;
 
 use crate::text::category;
 
+/// No letter beyond the first two planes has a case.
+const LAST_WITH_CASE: u32 = 0x1_FFFF;
+
 /// Whether a character is of a class.
 pub(super) type Class = fn(char) -> bool;
 
@@ -75,7 +78,7 @@ impl Set {
             self.ranges.push((first, last));
         }
         if ignores_case {
-            let members = (first..=last.min(char::MAX.into())).filter_map(char::from_u32);
+            let members = (first..=last.min(LAST_WITH_CASE)).filter_map(char::from_u32);
             let others = members.flat_map(cases).map(u32::from);
             for code in others.filter(|code| !(first..=last).contains(code)) {
                 self.add(code, false);

@@ -57,6 +57,8 @@ pub(super) enum Node {
 pub(super) struct Tree {
     pub root: Node,
     pub groups: usize,
+    /// How many groups, quantifiers and back references there are, each of which may make a part.
+    pub joints: usize,
     pub ignores_case: bool,
 }
 
@@ -75,6 +77,7 @@ struct Parser<'a> {
     /// What each group holds, once it has ended.
     groups: Vec<Option<Rc<Node>>>,
     depth: usize,
+    joints: usize,
     in_look_around: bool,
 }
 
@@ -96,6 +99,7 @@ pub(super) fn parse(pattern: &str, flags: Flags) -> Result<Tree> {
         flags,
         groups: Vec::new(),
         depth: 0,
+        joints: 0,
         in_look_around: false,
     };
     parser.options()?;
@@ -112,6 +116,7 @@ pub(super) fn parse(pattern: &str, flags: Flags) -> Result<Tree> {
     Ok(Tree {
         root,
         groups: parser.groups.len(),
+        joints: parser.joints,
         ignores_case: parser.flags.ignores_case,
     })
 }
@@ -199,13 +204,15 @@ impl Parser<'_> {
             }
             let atom = self.atom()?;
             self.skip_comments();
-            terms.push(match atom {
+            let term = match atom {
                 Node::Anchor(_) | Node::Look { .. } => atom,
                 _ => match self.quantifier()? {
                     Some(count) => Node::Repeat(atom.into(), count),
                     None => atom,
                 },
-            });
+            };
+            self.joints += usize::from(!matches!(term, Node::Set(_) | Node::Anchor(_)));
+            terms.push(term);
         }
     }
 
