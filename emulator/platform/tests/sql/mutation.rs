@@ -32,6 +32,8 @@ fn mutated_statements_fail_cleanly() {
         let count = setting("SQL_MUTANTS").map_or(MUTANTS_OF_EACH, |count| count as usize);
         let mut faults = Vec::new();
         for path in records::files() {
+            // PostGIS itself reports bad input as XX000, so there only a panic is a fault.
+            let expects_internal = path.ends_with("postgis.slt");
             let records = records::read(&path);
             let words = records
                 .iter()
@@ -51,7 +53,7 @@ fn mutated_statements_fail_cleanly() {
                         std::panic::catch_unwind(attempt).unwrap_or_else(|_| panic!("{sql}"));
                     let fault = result
                         .err()
-                        .filter(|it| it.code == SqlState::INTERNAL_ERROR);
+                        .filter(|it| it.code == SqlState::INTERNAL_ERROR && !expects_internal);
                     faults.extend(fault.map(|error| format!("{sql}\n  {error}")));
                 }
                 drop(session.run_batch(&record.sql));

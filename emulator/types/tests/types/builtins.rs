@@ -112,7 +112,11 @@ fn no_signature_is_declared_twice() {
 #[test]
 fn casts_fail_only_for_their_data() {
     for (from, value) in samples::values() {
-        for to in Type::ALL {
+        // PostGIS itself reports bad input as XX000.
+        for to in Type::ALL
+            .iter()
+            .filter(|to| to.extension() != Some("postgis"))
+        {
             let cast = find_cast(from, *to).and_then(|cast| cast.function);
             let error = cast.and_then(|cast| cast(&value, *to, -1, &BareEnv).err());
             assert_ne!(
