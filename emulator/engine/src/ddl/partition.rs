@@ -361,12 +361,25 @@ impl Bound {
                 if (0..*modulus).contains(remainder) =>
             {
                 let keys: Vec<_> = keys.into_iter().map(|(text, _)| text).collect();
-                Ok(Bound {
-                    text: format!("FOR VALUES WITH (modulus {modulus}, remainder {remainder})"),
-                    condition: format!(
+                // The first format hashed the keys' text. A table that has such partitions keeps to it.
+                let mut siblings = session
+                    .catalog()
+                    .partitions(parent.oid)
+                    .flat_map(|it| &it.partition);
+                let condition = match siblings.any(|it| it.condition.sql().starts_with("abs(")) {
+                    true => format!(
                         "abs(hashtext(coalesce({}::text, ''))::int8) % {modulus} = {remainder}",
                         keys.join("::text || ")
                     ),
+                    false => format!(
+                        "pg_catalog.satisfies_hash_partition('{}'::oid, {modulus}, {remainder}, {})",
+                        parent.oid,
+                        keys.join(", ")
+                    ),
+                };
+                Ok(Bound {
+                    text: format!("FOR VALUES WITH (modulus {modulus}, remainder {remainder})"),
+                    condition,
                     first_key: Vec::new(),
                 })
             }

@@ -4,7 +4,7 @@
 use std::num::Wrapping;
 
 use crate::registry::Registry;
-use crate::{Result, Value};
+use crate::{Call, Result, Value, bail, print};
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar("hashtext(text) -> int4; hashname(name) -> int4; uuid_hash(uuid) -> int4; hashint4(int4) -> int4; hashint8(int8) -> int4", |_, a| {
@@ -15,6 +15,37 @@ pub(super) fn register(r: &mut Registry) {
         hashint4extended(int4, int8) -> int8; hashint8extended(int8, int8) -> int8",
         |_, a| Ok((hash_value(&a[0], a[1].int()? as u64)? as i64).into()),
     );
+    r.scalar(
+        "satisfies_hash_partition(oid, int4, int4, variadic any) -> bool",
+        satisfies_partition,
+    )
+    .lax();
+}
+
+/// Keys of other types than integers, text and `uuid` are hashed as they print, unlike in Postgres.
+fn satisfies_partition(call: &Call, a: &[Value]) -> Result<Value> {
+    const SEED: u64 = 0x7A5B_2236_7996_DCFD;
+    const STEP: u64 = 0x49A0_F4DD_15E5_A8E3;
+    let (Some(modulus), Some(remainder)) = (a[1].as_int(), a[2].as_int()) else {
+        return Ok(false.into());
+    };
+    if !(0..modulus).contains(&remainder) {
+        bail!(
+            INVALID_PARAMETER_VALUE,
+            "remainder for hash partition must be less than modulus"
+        );
+    }
+    let mut row: u64 = 0;
+    for key in a[3..].iter().filter(|key| !key.is_null()) {
+        let own = match key {
+            Value::Int(_) | Value::Text(_) | Value::Uuid(_) => hash_value(key, SEED)?,
+            _ => hash(print(key, call.env).as_bytes(), SEED),
+        };
+        row ^= [STEP, row << 54, row >> 7]
+            .into_iter()
+            .fold(own, u64::wrapping_add);
+    }
+    Ok((row % modulus as u64 == remainder as u64).into())
 }
 
 fn hash_value(value: &Value, seed: u64) -> Result<u64> {
