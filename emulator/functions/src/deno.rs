@@ -69,7 +69,10 @@ pub fn variables(call: &Call) -> Result<Variables, Failure> {
     let keys = &call.keys;
     let ours = [
         ("SUPABASE_URL", call.api_url.to_string()),
-        ("SUPABASE_DB_URL", call.db_url.to_string()),
+        (
+            "SUPABASE_DB_URL",
+            emulator_platform::db_url(call.db_port, call.sandbox.id.as_deref()),
+        ),
         ("SUPABASE_ANON_KEY", keys.anon_key.clone()),
         ("SUPABASE_SERVICE_ROLE_KEY", keys.service_role_key.clone()),
         (

@@ -41,8 +41,8 @@ pub struct Call {
     pub path: Arc<str>,
     /// The sandbox's public URL, without a slash at the end. Links must start with it.
     pub api_url: Arc<str>,
-    /// The sandbox's URL on the Postgres port.
-    pub db_url: Arc<str>,
+    /// The Postgres port.
+    pub db_port: u16,
     /// The `Authorization` header as Supabase's gateway would pass it on.
     pub authorization: Option<Arc<str>>,
     pub trace: Arc<Mutex<Trace>>,
@@ -75,6 +75,12 @@ impl std::fmt::Display for BodyError {
             Self::Incomplete => formatter.write_str("The request body ended early"),
         }
     }
+}
+
+/// The URL of a sandbox on the Postgres port, or with `None` of the main database.
+pub fn db_url(port: u16, sandbox: Option<&str>) -> String {
+    let database = sandbox.unwrap_or("postgres");
+    format!("postgresql://postgres:postgres@127.0.0.1:{port}/{database}")
 }
 
 impl Call {

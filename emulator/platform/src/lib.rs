@@ -22,7 +22,7 @@ pub mod schema;
 pub mod text;
 mod workers;
 
-pub use call::{BodyError, Call, Trace, check_result_size};
+pub use call::{BodyError, Call, Trace, check_result_size, db_url};
 pub use clock::Clock;
 pub use config::Config;
 pub use faults::{Fault, Faults, JoinFault};

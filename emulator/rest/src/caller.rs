@@ -6,7 +6,6 @@ use actix_web::HttpRequest;
 use actix_web::http::header::{AUTHORIZATION, COOKIE};
 use emulator_engine::Identity;
 use emulator_platform::{Call, Claims, TokenError};
-use emulator_syntax::quote_identifier;
 use emulator_types::write_json_string;
 use serde_json::Value as Json;
 
@@ -61,11 +60,6 @@ impl Caller {
         schema: &str,
         settings: &Settings,
     ) -> Identity {
-        let mut search_path = quote_identifier(schema).into_owned();
-        for extra in &settings.extra_search_path {
-            search_path.push_str(", ");
-            search_path.push_str(&quote_identifier(extra));
-        }
         let headers = (http.headers().iter())
             .filter(|(name, _)| *name != COOKIE && *name != AUTHORIZATION)
             .filter_map(|(name, value)| {
@@ -82,7 +76,7 @@ impl Caller {
             .filter_map(|cookie| cookie.trim().split_once('='));
         Identity::new(LOGIN_ROLE)
             .acting_as(self.role.clone())
-            .with("search_path", search_path)
+            .with("search_path", settings.search_path(schema))
             .with("request.jwt.claims", self.claims.clone())
             .with("request.method", http.method().as_str())
             .with("request.path", call.path.clone())

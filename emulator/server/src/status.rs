@@ -27,14 +27,6 @@ impl Ports {
     pub fn api_url(self) -> String {
         format!("http://127.0.0.1:{}", self.api)
     }
-
-    /// The URL of a database on the Postgres port: `postgres`, or a sandbox's id.
-    pub fn db_url(self, database: &str) -> String {
-        format!(
-            "postgresql://postgres:postgres@127.0.0.1:{}/{database}",
-            self.db
-        )
-    }
 }
 
 /// The line that `serve --json` prints.
@@ -58,7 +50,7 @@ impl Status {
         let keys = &project.keys;
         Self {
             api_url: ports.api_url(),
-            db_url: ports.db_url("postgres"),
+            db_url: emulator_platform::db_url(ports.db, None),
             mail_url: format!("http://127.0.0.1:{}", ports.mail),
             console_url: format!("{}/_emulator/", ports.api_url()),
             site_url: project.config.auth.site_url.clone(),

@@ -1,8 +1,11 @@
 //! `[api]` in `config.toml`, overridden by `ALTER ROLE authenticator SET pgrst.*`.
 
+use std::sync::Arc;
+
 use emulator_engine::catalog::Catalog;
 use emulator_platform::config::Api;
 use emulator_syntax::ast::QualifiedName;
+use emulator_syntax::quote_identifier;
 
 /// The role that every request logs in as.
 pub const LOGIN_ROLE: &str = "authenticator";
@@ -17,7 +20,8 @@ pub enum OpenApiMode {
 pub struct Settings {
     /// The first is the default.
     pub schemas: Vec<String>,
-    pub extra_search_path: Vec<String>,
+    /// For each of `schemas`, the `search_path` of its requests.
+    search_paths: Vec<Arc<str>>,
     pub max_rows: Option<i64>,
     /// Empty when a token is required.
     pub anonymous_role: String,
@@ -53,9 +57,16 @@ impl Settings {
         };
         let ending = get("db_tx_end").unwrap_or("commit");
         let pre_request = get("db_pre_request").filter(|name| !name.is_empty());
+        let schemas: Vec<String> = list("db_schemas", &api.schemas);
+        let extra = list("db_extra_search_path", &api.extra_search_path);
+        let search_path = |schema: &String| {
+            let names = [schema].into_iter().chain(&extra);
+            let quoted: Vec<_> = names.map(|name| quote_identifier(name)).collect();
+            quoted.join(", ").into()
+        };
         Self {
-            schemas: list("db_schemas", &api.schemas),
-            extra_search_path: list("db_extra_search_path", &api.extra_search_path),
+            search_paths: schemas.iter().map(search_path).collect(),
+            schemas,
             max_rows: get("db_max_rows")
                 .map_or(api.max_rows.try_into().ok(), |rows| rows.parse().ok()),
             anonymous_role: get("db_anon_role").unwrap_or("anon").into(),
@@ -73,6 +84,13 @@ impl Settings {
                 _ => OpenApiMode::FollowPrivileges,
             },
         }
+    }
+
+    /// Empty for a schema that is not exposed.
+    pub fn search_path(&self, schema: &str) -> Arc<str> {
+        let mut paths = self.schemas.iter().zip(&self.search_paths);
+        let found = paths.find(|(exposed, _)| *exposed == schema);
+        found.map(|(_, path)| path.clone()).unwrap_or_default()
     }
 
     pub fn exposes(&self, schema: &str) -> bool {

@@ -28,7 +28,7 @@ impl Address {
     fn new(server: &Server, id: String) -> Self {
         Self {
             api_url: format!("{}{SANDBOX_PATH}{id}", server.ports.api_url()),
-            db_url: server.ports.db_url(&id),
+            db_url: emulator_platform::db_url(server.ports.db, Some(&id)),
             user_agent_tag: format!("{USER_AGENT_TAG}{id}"),
             id,
         }

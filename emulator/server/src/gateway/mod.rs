@@ -49,10 +49,7 @@ impl Server {
         let project = self.backend.project();
         Call {
             api_url: address::api_url(self, request, &sandbox).into(),
-            db_url: self
-                .ports
-                .db_url(sandbox.id.as_deref().unwrap_or("postgres"))
-                .into(),
+            db_port: self.ports.db,
             authorization: services::authorization(request, &project.keys),
             path: if path.is_empty() { "/" } else { path }.into(),
             config: project.config.clone(),
