@@ -25,6 +25,7 @@ pub use assign::{Step, assign, assign_path};
 pub use function::{Returned, Signature, call_function};
 pub use sql_function::validate_function;
 
+use crate::catalog::{Oid, TriggerEvent};
 use crate::plan::{Program, Slot};
 use crate::store::Snapshot;
 use crate::write::Writer;
@@ -64,6 +65,8 @@ struct Run<'a> {
     ctes: Vec<cte::State>,
     /// Those that have written their rows, and wait for the end of the statement.
     writers: Vec<Writer>,
+    /// Each table that it has begun to write, and how.
+    writes_begun: Vec<(Oid, TriggerEvent)>,
     written: u64,
     /// How many rows the next scan to start is likely to be asked for.
     expected_rows: Option<usize>,
@@ -156,6 +159,7 @@ impl<'a> Run<'a> {
             hashed: vec![None; program.hashed_count],
             ctes: program.ctes.iter().map(|_| cte::State::default()).collect(),
             writers: Vec::new(),
+            writes_begun: Vec::new(),
             written: 0,
             expected_rows: None,
         }
@@ -192,8 +196,6 @@ impl<'a> Run<'a> {
                 self.extend_cte(index)?;
             }
         }
-        std::mem::take(&mut self.writers)
-            .into_iter()
-            .try_for_each(|writer| writer.finish(self.session))
+        Writer::finish_parts(std::mem::take(&mut self.writers), self.session)
     }
 }

@@ -25,7 +25,13 @@ impl<'a> Run<'a> {
             .flat_map(|it| &it.values)
             .map(|(position, _)| *position)
             .collect();
-        let writer = Writer::begin(self.session, node.relation.oid, &node.events(), &assigned)?;
+        let writer = Writer::begin_part(
+            self.session,
+            node.relation.oid,
+            &node.events(),
+            &assigned,
+            &mut self.writes_begun,
+        )?;
         let mut writing = Writing {
             node,
             writer,

@@ -88,6 +88,20 @@ impl Writer {
         Self::begin_in(Queue::default(), session, table, events, assigned)
     }
 
+    /// As [`Self::begin`], for a statement that may write in `WITH` too. `begun` lists the writes
+    /// of all its parts.
+    pub fn begin_part(
+        session: &mut Session,
+        table: Oid,
+        events: &[Event],
+        assigned: &[usize],
+        begun: &mut Vec<(Oid, Event)>,
+    ) -> Result<Self> {
+        let queue = Queue::beside(begun);
+        begun.extend(events.iter().map(|event| (table, *event)));
+        Self::begin_in(queue, session, table, events, assigned)
+    }
+
     /// A foreign key's action shares the queue of the statement that caused it.
     fn begin_in(
         mut queue: Queue,
@@ -374,10 +388,19 @@ impl Writer {
         }))
     }
 
-    /// Runs foreign-key checks and actions and AFTER triggers. Call it when the whole statement,
-    /// with its other writers, has written its rows.
+    /// Runs foreign-key checks and actions and AFTER triggers, once every row is written.
     pub fn finish(self, session: &mut Session) -> Result<()> {
         self.into_queue().run(session)
+    }
+
+    /// As [`Self::finish`], for all the parts of one statement.
+    pub fn finish_parts(parts: Vec<Self>, session: &mut Session) -> Result<()> {
+        let mut queues = parts.into_iter().map(Self::into_queue);
+        let Some(mut whole) = queues.next() else {
+            return Ok(());
+        };
+        queues.for_each(|part| whole.append(part));
+        whole.run(session)
     }
 
     fn into_queue(mut self) -> Queue {

@@ -87,6 +87,8 @@ pub(super) struct Queue {
     statements: Vec<Statement>,
     /// In ascending order, while only one table has been written.
     written: Vec<RowId>,
+    /// The writes for which another part of the statement has fired BEFORE STATEMENT triggers.
+    begun_elsewhere: Vec<(Oid, Event)>,
 }
 
 impl Queue {
@@ -95,6 +97,40 @@ impl Queue {
             items: pending.into_iter().map(Item::Row).collect(),
             ..Self::default()
         }
+    }
+
+    /// For one part of a statement whose other parts have begun these writes.
+    pub fn beside(begun: &[(Oid, Event)]) -> Self {
+        Self {
+            begun_elsewhere: begun.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    /// Takes on the work of another part of the statement. Where both made one kind of write to a
+    /// table, its statement triggers fire once, with the rows of both.
+    pub fn append(&mut self, other: Self) {
+        let mut places = Vec::new();
+        for statement in other.statements {
+            let Some(place) = self.statement(statement.table.oid, statement.event) else {
+                places.push(self.statements.len());
+                self.statements.push(statement);
+                continue;
+            };
+            let own = &mut self.statements[place];
+            own.queued += statement.queued;
+            own.assigned.extend(statement.assigned);
+            let theirs = statement.transitions.into_iter().flatten();
+            for (rows, more) in own.transitions.iter_mut().flatten().zip(theirs) {
+                Arc::make_mut(rows).extend(Arc::unwrap_or_clone(more));
+            }
+            places.push(place);
+        }
+        self.items
+            .extend(other.items.into_iter().map(|item| match item {
+                Item::AfterStatement(index) => Item::AfterStatement(places[index]),
+                row => row,
+            }));
     }
 
     fn statement(&self, table: Oid, event: Event) -> Option<usize> {
@@ -126,6 +162,9 @@ impl Queue {
             transitions,
             queued: 0,
         });
+        if self.begun_elsewhere.contains(&(table.oid, event)) {
+            return Ok(());
+        }
         fire_for_statement(session, table, Timing::Before, event, assigned)
     }
 
