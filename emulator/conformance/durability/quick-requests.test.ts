@@ -62,6 +62,7 @@ test.runIf(process.platform === "linux")(
     const server = await workspace.serve();
     const api = server.admin();
     const acknowledged: string[] = [];
+    const clashed: string[] = [];
     // Each label is sent twice, so half of the members of a commit fail.
     const insertPairs = (prefix: string) =>
       Promise.all(
@@ -70,6 +71,7 @@ test.runIf(process.platform === "linux")(
             const label = `${prefix} ${client >> 1} ${round}`;
             const { error } = await api.from("entries").insert({ label });
             if (!error) acknowledged.push(label);
+            if (error?.code === "23505") clashed.push(label);
           }
         }),
       );
@@ -83,6 +85,7 @@ test.runIf(process.platform === "linux")(
     ]);
     await insertPairs("cramped");
     expect(acknowledged.length).toBeLessThan(240);
+    expect(acknowledged).toEqual(expect.arrayContaining(clashed));
     await server.stop("SIGKILL");
     expect(await labels(await workspace.serve())).toEqual(acknowledged.sort());
   },

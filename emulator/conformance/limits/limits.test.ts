@@ -286,6 +286,24 @@ plainTest.runIf(process.platform === "linux")(
 );
 
 plainTest.runIf(process.platform === "linux")(
+  "one runaway after another does not raise the peak of memory",
+  async () => {
+    const server = await new Workspace({ "config.toml": "" }).serve();
+    const client = await connect(server.dbUrl);
+    await client.query("set max_statement_memory = '100MB'");
+    for (let round = 0; round < 6; round++)
+      await expect(
+        client.query(
+          "select repeat('x', 10000) || n from generate_series(1, 1e10) n",
+        ),
+      ).rejects.toMatchObject({ code: "53200" });
+    const status = readFileSync(`/proc/${server.process.pid}/status`, "utf8");
+    const peakKilobytes = Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+    expect(peakKilobytes).toBeLessThan(400_000);
+  },
+);
+
+plainTest.runIf(process.platform === "linux")(
   "a shell's low limit on open files is raised",
   async () => {
     const workspace = new Workspace({ "config.toml": "" });

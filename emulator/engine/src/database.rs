@@ -267,9 +267,8 @@ impl<T, E: From<Error>> Attempt<T, E> {
     /// Sees that it is stored, and gives its result. `None` if it gave up.
     pub fn finish(self) -> Option<Result<T, E>> {
         let stored = self.pending.map_or(Ok(()), |pending| pending.wait());
-        match (self.result?, stored) {
-            (Ok(_), Err(error)) => Some(Err(error.into())),
-            (result, _) => Some(result),
-        }
+        // Its own error may be about rows of the group, and is void if they were not stored.
+        let result = self.result?;
+        Some(stored.map_err(E::from).and(result))
     }
 }

@@ -26,7 +26,7 @@ use actix_web::http::Method;
 use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
 use actix_web::web::Payload;
 use actix_web::{HttpRequest, HttpResponse};
-use emulator_platform::Call;
+use emulator_platform::{Call, blocking};
 
 use crate::caller::Caller;
 use crate::error::Result;
@@ -38,6 +38,9 @@ const EXPOSED_HEADERS: HeaderValue = HeaderValue::from_static(
     "Content-Encoding, Content-Location, Content-Range, Content-Type, Date, Location, Server, \
      Transfer-Encoding, Range-Unit",
 );
+
+/// The plan for more rows than this is made on an engine thread, as it grows with them.
+const MANY_ROWS: usize = 100;
 
 /// Answers one request below `/rest/v1`.
 pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
@@ -63,11 +66,16 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
     } else {
         Default::default()
     };
-    let request = Request::read(http, route, target, body, &cache.settings)?;
+    let request = Request::read(http, route, target, body, &cache.settings).await?;
     if http.method() == Method::OPTIONS {
         return response::options(&cache, &request.shape);
     }
-    let plan = cache.plan(&request.shape)?;
+    let plan = if request.shape.rows > MANY_ROWS {
+        let (cache, shape) = (cache.clone(), request.shape.clone());
+        blocking(move || cache.plan(&shape)).await?
+    } else {
+        cache.plan(&request.shape)?
+    };
     request.check_acceptable(&plan)?;
     if let Some(zone) = &request.preferences.timezone {
         identity = identity.with("timezone", zone.as_str());

@@ -36,6 +36,12 @@ pub(crate) struct AdvisoryLocks {
 #[derive(Default)]
 pub(super) struct Held(bool);
 
+impl Held {
+    pub fn may_have_any(&self) -> bool {
+        self.0
+    }
+}
+
 impl Session {
     fn grant(&self, args: &[Value], mode: Mode) -> Result<Grant> {
         let key = (args[0].int()?, args.get(1).and_then(Value::as_int));

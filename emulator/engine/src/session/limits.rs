@@ -94,7 +94,7 @@ impl Session {
     pub fn check_interrupt(&self) -> Result<()> {
         let calls = self.limits.calls.get().wrapping_add(1);
         self.limits.calls.set(calls);
-        if calls.is_multiple_of(CALLS_PER_CHECK) {
+        if calls.is_multiple_of(CALLS_PER_CHECK) || self.limits.patience_ends.is_some() {
             self.check_limits()
         } else {
             Ok(())

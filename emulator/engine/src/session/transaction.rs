@@ -214,10 +214,11 @@ impl Session {
         }
         let transaction = &mut self.transaction;
         let lease = transaction.lease.as_mut();
-        let lease = lease.filter(|_| transaction.has_written);
-        if lease.is_none() && transaction.notifications.is_empty() {
+        if !transaction.has_written && transaction.notifications.is_empty() {
             return Ok(());
         }
+        // A member's notifications wait for the rows that it may have read.
+        let lease = lease.filter(|lease| transaction.has_written || lease.is_in_group());
         let mut notifications = std::mem::take(&mut transaction.notifications);
         let mut seen = HashSet::new();
         notifications.retain(|notification| seen.insert(notification.clone()));
@@ -232,7 +233,13 @@ impl Session {
         let database = self.database.clone();
         let announce = move || database.announce(commit);
         match lease {
-            Some(lease) => lease.commit(&self.catalog, Box::new(announce))?,
+            Some(lease) => {
+                lease.commit(&self.catalog, Box::new(announce))?;
+                // Whoever takes its advisory locks next must see what it wrote.
+                if self.advisory.may_have_any() {
+                    lease.store_group();
+                }
+            }
             None => announce(),
         }
         Ok(())

@@ -21,7 +21,7 @@ type Outcome = Arc<OnceLock<Result<()>>>;
 /// The transactions that have ended since SQLite's own began.
 #[derive(Default)]
 pub(super) struct Group {
-    /// One for each that wrote.
+    /// One for each that wrote or notified.
     announcements: Vec<Announcement>,
     outcome: Outcome,
 }

@@ -201,6 +201,11 @@ impl Lease {
         Ok(())
     }
 
+    /// After [`Self::commit`], stores at once what would have waited for its group.
+    pub fn store_group(&self) {
+        self.store.close_group(self.connection());
+    }
+
     /// Stores what changed in the catalog, and removes the contents of what was dropped.
     fn write_catalog(&mut self, catalog: &Catalog) -> Result<()> {
         let mut holders = self.written.clone();

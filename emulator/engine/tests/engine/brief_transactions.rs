@@ -174,3 +174,33 @@ fn threads_that_mix_brief_and_long_transactions_lose_no_update() {
     });
     assert_eq!(rows(&mut superuser(&database), "select id from t"), ["801"]);
 }
+
+#[test]
+fn the_next_holder_of_an_advisory_lock_sees_what_the_last_wrote() {
+    let (database, _folder) = with_table();
+    let lock = "select pg_advisory_xact_lock(1)";
+    let pending = start(&database, AMPLE, &format!("{lock}; update t set id = 2"));
+    let seen = rows(
+        &mut superuser(&database),
+        &format!("begin; {lock}; select id from t"),
+    );
+    assert_eq!(seen, ["2"]);
+    pending.finish().unwrap().unwrap();
+}
+
+#[test]
+fn a_notification_waits_for_the_rows_that_its_sender_could_read() {
+    let (database, _folder) = with_table();
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let listener = heard.clone();
+    database.on_commit(move |commit| {
+        let payloads = commit.notifications.iter().map(|it| it.payload.clone());
+        listener.lock().unwrap().extend(payloads);
+    });
+    let writer = start(&database, AMPLE, "update t set id = 2; notify c, 'wrote'");
+    let reader = start(&database, AMPLE, "select pg_notify('c', id::text) from t");
+    assert!(heard.lock().unwrap().is_empty());
+    reader.finish().unwrap().unwrap();
+    writer.finish().unwrap().unwrap();
+    assert_eq!(*heard.lock().unwrap(), ["wrote", "2"]);
+}

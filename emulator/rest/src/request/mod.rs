@@ -13,6 +13,7 @@ use actix_web::HttpRequest;
 use actix_web::http::Method;
 use actix_web::http::header::{CONTENT_TYPE, RANGE};
 use actix_web::web::Bytes;
+use emulator_platform::blocking;
 use emulator_types::Value;
 
 use self::media::{Accept, Format, MediaType};
@@ -25,6 +26,9 @@ use self::tree::Selection;
 use crate::error::{RestError, Result};
 use crate::plan::{Plan, Yield};
 use crate::schema::Settings;
+
+/// A larger body is read on an engine thread, so as not to hold up other requests.
+const LARGE_BODY: usize = 64 << 10;
 
 /// All of a request that decides its statements. Its values are not part of it, so requests that
 /// differ only in those share a plan.
@@ -68,7 +72,7 @@ pub fn header(
 }
 
 impl Request {
-    pub fn read(
+    pub async fn read(
         http: &HttpRequest,
         route: Route,
         target: Target,
@@ -84,6 +88,10 @@ impl Request {
         let content_type = content_type.map_or(MediaType::Json, MediaType::parse);
         let payload = match action {
             Action::CallByGet => Payload::from_arguments(params.arguments),
+            _ if body.len() > LARGE_BODY => {
+                let (content_type, columns) = (content_type.clone(), params.columns);
+                blocking(move || Payload::read(body, &content_type, columns, action)).await?
+            }
             _ if action.has_body() => Payload::read(body, &content_type, params.columns, action)?,
             _ => Payload::default(),
         };
