@@ -13,40 +13,6 @@ use super::{Binder, Definition, Purpose};
 use crate::catalog::{KeySource, Oid, PolicyCommand, Privileges, Relation, RelationKind};
 use crate::plan::{Computed, ComputedKey, Expr, Op, Plan, Scan, Slot};
 
-/// A table's system columns. `ctid` is a number that grows as rows are written, and `xmax` is 0
-/// unless its slot says that ON CONFLICT updated the row.
-pub(super) fn system_columns(
-    table: &Relation,
-    row_id: Option<Slot>,
-    xmax: Option<Slot>,
-) -> Vec<ItemColumn> {
-    if table.kind == RelationKind::System {
-        return vec![ItemColumn::new(
-            "tableoid",
-            Expr::constant(table.oid, Type::OID),
-        )];
-    }
-    if !table.has_rows() {
-        return Vec::new();
-    }
-    let xmax = xmax.map_or(Expr::constant(0, Type::XID), |slot| {
-        Expr::slot(slot, Type::XID)
-    });
-    let oid = table
-        .partition_key
-        .is_none()
-        .then(|| Expr::constant(table.oid, Type::OID));
-    let columns = [
-        ("ctid", row_id.map(|slot| Expr::slot(slot, Type::INT8))),
-        ("xmax", Some(xmax)),
-        ("tableoid", oid),
-    ];
-    columns
-        .into_iter()
-        .filter_map(|(name, expr)| Some(ItemColumn::new(name, expr?)))
-        .collect()
-}
-
 impl Binder<'_> {
     pub(super) fn table(&mut self, table: &ast::TableRef) -> Result<(Plan, Item)> {
         let name = &table.name;
@@ -226,13 +192,7 @@ impl Binder<'_> {
                 self.scan(relation, &slots, row_id).filter(policies)
             }
         };
-        let mut system = system_columns(relation, Some(row_id), None);
-        if relation.partition_key.is_some() {
-            system.push(ItemColumn::new(
-                "tableoid",
-                self.partition_of_row(relation, &slots)?,
-            ));
-        }
+        let system = self.system_columns(relation, &slots, Some(row_id), None)?;
         Ok((
             plan,
             Item {
@@ -240,6 +200,34 @@ impl Binder<'_> {
                 ..self.relation_item(relation, &slots, Some(access))
             },
         ))
+    }
+
+    /// The system columns of the row in `slots`. `ctid` is a number that grows as rows are written,
+    /// and `xmax` is 0 unless its slot says that ON CONFLICT updated the row.
+    pub(super) fn system_columns(
+        &mut self,
+        table: &Relation,
+        slots: &[Slot],
+        row_id: Option<Slot>,
+        xmax: Option<Slot>,
+    ) -> Result<Vec<ItemColumn>> {
+        let oid = match table.partition_key {
+            Some(_) => self.partition_of_row(table, slots)?,
+            None => Expr::constant(table.oid, Type::OID),
+        };
+        let oid = ItemColumn::new("tableoid", oid);
+        if table.kind == RelationKind::System {
+            return Ok(vec![oid]);
+        }
+        if !table.has_rows() {
+            return Ok(Vec::new());
+        }
+        let xmax = xmax.map_or(Expr::constant(0, Type::XID), |slot| {
+            Expr::slot(slot, Type::XID)
+        });
+        let ctid = row_id.map(|slot| ItemColumn::new("ctid", Expr::slot(slot, Type::INT8)));
+        let others = [ItemColumn::new("xmax", xmax), oid];
+        Ok(ctid.into_iter().chain(others).collect())
     }
 
     /// The identifier of the partition that holds the row in `slots`.

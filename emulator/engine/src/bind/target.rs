@@ -7,7 +7,6 @@ use emulator_types::{Result, Type, error};
 
 use super::policy::Part;
 use super::query::BoundQuery;
-use super::relation::system_columns;
 use super::scope::{Clause, Item, Level};
 use super::{Binder, Definition, Purpose};
 use crate::Session;
@@ -140,8 +139,8 @@ impl Binder<'_> {
             self.target_row(table, event)?,
         );
         let (row_id, conflicted) = (self.new_slot(), self.new_slot());
-        old.item.system = system_columns(old.named(), Some(row_id), None);
-        new.item.system = system_columns(new.named(), None, Some(conflicted));
+        old.item.system = self.system_columns(old.named(), &old.slots, Some(row_id), None)?;
+        new.item.system = self.system_columns(new.named(), &new.slots, None, Some(conflicted))?;
         Ok(Target {
             old,
             new,
