@@ -53,6 +53,7 @@ pub(super) fn register(r: &mut Registry) {
         };
     }
     r.scalar(constructor!("array"), |c, a| {
+        let a = typed(c, a);
         let items = a[2..]
             .iter()
             .filter(|item| !(a[0].is_true() && item.is_null()));
@@ -61,6 +62,7 @@ pub(super) fn register(r: &mut Registry) {
     .lax()
     .stable();
     r.scalar(constructor!("object"), |c, a| {
+        let a = typed(c, a);
         let pairs = a[2..].as_chunks().0.iter().map(|[key, value]| (key, value));
         let mut keys = HashSet::new();
         for (key, _) in pairs.clone().filter(|_| a[1].is_true()) {
