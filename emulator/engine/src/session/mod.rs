@@ -13,6 +13,7 @@ mod env;
 mod explain;
 mod functions;
 mod input;
+mod leasing;
 mod limits;
 mod notify;
 mod parameters;
