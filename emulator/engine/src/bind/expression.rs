@@ -343,7 +343,7 @@ impl Binder<'_> {
         // Postgres compares these types with others directly, so the value keeps its own.
         let is_direct = match (self.catalog.category_of(value.ty), other.ty) {
             (_, Type::UNKNOWN) => false,
-            (Category::DateTime, _) => true,
+            (Category::DateTime, _) => value.ty != Type::TIME,
             _ => matches!(value.ty, Type::FLOAT4 | Type::NAME),
         };
         let mut sides = self.comparable(

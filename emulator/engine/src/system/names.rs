@@ -121,7 +121,8 @@ fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<Arc<Function
 /// Reads `name` or `schema.name`, in which a keyword needs no quotes.
 fn qualified_name(text: &str) -> Result<QualifiedName> {
     let mut parts = split_identifiers(text, '.');
-    if parts.len() > 3 || parts.iter().any(String::is_empty) {
+    let is_unclosed = text.trim_start().starts_with('"') && text.matches('"').count() % 2 == 1;
+    if is_unclosed || parts.len() > 3 || parts.iter().any(String::is_empty) {
         bail!(INVALID_NAME, "invalid name syntax");
     }
     let name = parts.pop().unwrap_or_default();

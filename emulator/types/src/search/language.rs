@@ -45,15 +45,23 @@ const CONFIGURATIONS: [(u32, &str, Option<Algorithm>); 18] = [
 const MISSING: &str =
     "armenian basque catalan hindi indonesian irish lithuanian nepali romanian serbian yiddish";
 
-pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
-    if name.trim().is_empty() || (!name.contains('"') && name.trim().contains(' ')) {
-        return Err(error!(INVALID_NAME, "invalid name syntax"));
+/// One part of a name: quoted, or a word that is folded to lower case.
+fn identifier(part: &str) -> Result<String> {
+    let part = part.trim();
+    let quoted = part.strip_prefix('"').map(|rest| rest.strip_suffix('"'));
+    match quoted {
+        Some(Some(inner)) if !inner.replace("\"\"", "").contains('"') => Ok(inner.to_owned()),
+        None if !part.is_empty() && !part.contains(char::is_whitespace) => {
+            Ok(part.to_ascii_lowercase())
+        }
+        _ => Err(error!(INVALID_NAME, "invalid name syntax")),
     }
-    let folded = name.trim().to_ascii_lowercase();
-    let bare = folded
-        .strip_prefix("pg_catalog.")
-        .unwrap_or(&folded)
-        .trim_matches('"');
+}
+
+pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
+    let parts = name.split('.').map(identifier);
+    let folded = parts.collect::<Result<Vec<_>>>()?.join(".");
+    let bare = folded.strip_prefix("pg_catalog.").unwrap_or(&folded);
     match CONFIGURATIONS.iter().find(|row| row.1 == bare) {
         Some(row) => Ok(row.0),
         None if MISSING.split(' ').any(|missing| missing == bare) => Err(Error::unsupported(
