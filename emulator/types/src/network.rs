@@ -250,11 +250,10 @@ pub(crate) fn find_cast(from: Type, to: Type) -> Option<Cast> {
         (Type::INET, Type::CIDR) => Cast::with(CastContext::Assignment, |value, _, _, _| {
             Ok(value.inet()?.to_cidr().into())
         }),
-        (Type::INET | Type::CIDR, Type::TEXT | Type::VARCHAR | Type::BPCHAR) => {
-            Cast::with(CastContext::Assignment, |value, to, _, env| {
-                parse(&value.inet()?.with_prefix_text(), to, env)
-            })
-        }
+        (Type::INET | Type::CIDR, Type::TEXT | Type::VARCHAR | Type::BPCHAR)
+        | (Type::INET, Type::CITEXT) => Cast::with(CastContext::Assignment, |value, to, _, env| {
+            parse(&value.inet()?.with_prefix_text(), to, env)
+        }),
         _ => None,
     }
 }

@@ -26,16 +26,19 @@ fn run(call: &Call, a: &[Value], convert: Convert) -> Result<Value> {
         return Ok(Value::Null);
     }
     let options: Vec<_> = a[3].text()?.split(' ').collect();
-    match convert(Request::new(call, a, true), call, &options) {
+    let has_fallback = !options.contains(&"raise-error");
+    let request = Request {
+        has_fallback,
+        ..Request::new(call, a, true)
+    };
+    match convert(request, call, &options) {
         Ok(Some(value)) => Ok(value),
         Ok(None) if options.contains(&"raise-empty") => bail!(
             NO_SQL_JSON_ITEM,
             "no SQL/JSON item found for specified path"
         ),
         Ok(None) => Ok(a[4].clone()),
-        Err(error) if error.code.class() == "22" && !options.contains(&"raise-error") => {
-            Ok(a[5].clone())
-        }
+        Err(error) if error.code.class() == "22" && has_fallback => Ok(a[5].clone()),
         Err(error) => Err(error),
     }
 }

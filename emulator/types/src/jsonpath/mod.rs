@@ -61,6 +61,8 @@ struct Request<'a> {
     clock: Clock<'a>,
     /// An error in the data ends the search, and is not raised.
     is_silent: bool,
+    /// Such an error is raised, but only to an `ON ERROR` clause.
+    has_fallback: bool,
 }
 
 impl<'a> Request<'a> {
@@ -73,6 +75,7 @@ impl<'a> Request<'a> {
             },
             // The operators, which have no such argument, are silent.
             is_silent: args.get(3).is_none_or(Value::is_true),
+            has_fallback: false,
         }
     }
 
@@ -97,7 +100,7 @@ impl<'a> Request<'a> {
             last: 0,
             lax: !path.strict,
             forgiving: !path.strict,
-            is_silent: self.is_silent,
+            is_silent: self.is_silent || self.has_fallback,
             base: (root, 0),
             documents: &Cell::new(1 + i64::from(variables.is_some())),
         };
