@@ -114,18 +114,18 @@ pub(crate) fn register(r: &mut Registry) {
         ($v:literal $norm:literal) => {
             r.scalar(
                 concat!("<-> l2_distance(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, |x, y| (x - y) * (x - y))?.sqrt().into()),
+                |_, a| Ok(sum(a, |x, y| product(x - y, x - y))?.sqrt().into()),
             );
             r.scalar(
                 concat!("<+> l1_distance(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, |x, y| (x - y).abs())?.into()),
+                |_, a| Ok(sum(a, |x, y| (x - y).abs().into())?.into()),
             );
             r.scalar(concat!("<#>(", $v, ",", $v, ") -> float8"), |_, a| {
-                Ok((-sum(a, |x, y| x * y)?).into())
+                Ok((-sum(a, product)?).into())
             });
             r.scalar(
                 concat!("inner_product(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, |x, y| x * y)?.into()),
+                |_, a| Ok(sum(a, product)?.into()),
             );
             r.scalar(
                 concat!("<=> cosine_distance(", $v, ",", $v, ") -> float8"),
@@ -178,15 +178,20 @@ fn pairs<'a>(a: &'a Value, b: &'a Value) -> Result<impl Iterator<Item = (f32, f3
     Ok(a.iter().copied().zip(b.iter().copied()))
 }
 
-/// Sums in single precision, as pgvector does.
-fn sum(a: &[Value], term: impl Fn(f32, f32) -> f32) -> Result<f64> {
-    Ok(pairs(&a[0], &a[1])?
-        .fold(0.0, |sum, (x, y)| sum + term(x, y))
-        .into())
+/// Sums in single precision and rounds once for each term, as pgvector does with fused
+/// multiply-add. The product of two such numbers is exact in double precision.
+fn sum(a: &[Value], term: impl Fn(f32, f32) -> f64) -> Result<f64> {
+    let add = |sum: f32, (x, y)| (f64::from(sum) + term(x, y)) as f32;
+    Ok(pairs(&a[0], &a[1])?.fold(0.0, add).into())
+}
+
+fn product(x: f32, y: f32) -> f64 {
+    f64::from(x) * f64::from(y)
 }
 
 fn cosine_distance(_: &Call, a: &[Value]) -> Result<Value> {
-    let similarity = sum(a, |x, y| x * y)? / (sum(a, |x, _| x * x)? * sum(a, |_, y| y * y)?).sqrt();
+    let similarity =
+        sum(a, product)? / (sum(a, |x, _| product(x, x))? * sum(a, |_, y| product(y, y))?).sqrt();
     Ok((1.0 - similarity.clamp(-1.0, 1.0)).into())
 }
 

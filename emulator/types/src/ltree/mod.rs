@@ -106,6 +106,10 @@ pub(crate) fn register(r: &mut Registry) {
         |_, a| {
             let (own, wanted) = (labels(&a[0])?, labels(&a[1])?);
             let start = a.get(2).map_or(Ok(0), Value::int)?;
+            // Postgres cannot negate this offset, and finds nothing.
+            if start == i64::from(i32::MIN) {
+                return Ok((-1).into());
+            }
             let start = (start + if start < 0 { own.len() as i64 } else { 0 }).max(0) as usize;
             let found =
                 (start..own.len()).find(|at| !wanted.is_empty() && own[*at..].starts_with(&wanted));
