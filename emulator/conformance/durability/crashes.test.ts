@@ -32,6 +32,23 @@ function log(workspace: Workspace) {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** Starts a server, and kills it once its log has grown past `bytes`. */
+async function killWhileLoading(
+  workspace: Workspace,
+  bytes: number,
+  flags: string[] = [],
+) {
+  const args = ["serve", "--data", "data", "--port", "0", ...flags];
+  const doomed = spawn(findBinary(), args, {
+    cwd: workspace.path,
+    stdio: "ignore",
+  });
+  onTestFinished(() => void doomed.kill("SIGKILL"));
+  await expect.poll(() => log(workspace)).toBeGreaterThan(bytes);
+  doomed.kill("SIGKILL");
+  await once(doomed, "exit");
+}
+
 test("after kill -9, every acknowledged row and file is there", async () => {
   const workspace = new Workspace(project);
   const acknowledged = { rows: [] as string[], files: [] as string[] };
@@ -84,15 +101,7 @@ test("after kill -9 during a migration, none of it is applied", async () => {
     "migrations/2_later.sql": `${migration} select pg_sleep(60);`,
   });
   // Without --keep-going, it would first be tried on a copy in memory.
-  const args = ["serve", "--data", "data", "--port", "0", "--keep-going"];
-  const doomed = spawn(findBinary(), args, {
-    cwd: workspace.path,
-    stdio: "ignore",
-  });
-  onTestFinished(() => void doomed.kill("SIGKILL"));
-  await expect.poll(() => log(workspace)).toBeGreaterThan(4_000_000);
-  doomed.kill("SIGKILL");
-  await once(doomed, "exit");
+  await killWhileLoading(workspace, 4_000_000, ["--keep-going"]);
 
   workspace.writeProject({ "migrations/2_later.sql": migration });
   expect(await labels(await workspace.serve())).toHaveLength(81);
@@ -104,15 +113,7 @@ test("after kill -9 during the first load, the next start loads it all", async (
     ...project,
     "seed.sql": `${seed} select pg_sleep(60);`,
   });
-  const args = ["serve", "--data", "data", "--port", "0"];
-  const doomed = spawn(findBinary(), args, {
-    cwd: workspace.path,
-    stdio: "ignore",
-  });
-  onTestFinished(() => void doomed.kill("SIGKILL"));
-  await expect.poll(() => log(workspace)).toBeGreaterThan(0);
-  doomed.kill("SIGKILL");
-  await once(doomed, "exit");
+  await killWhileLoading(workspace, 0);
 
   workspace.writeProject({ "seed.sql": seed });
   expect(await labels(await workspace.serve())).toEqual(["seeded"]);
