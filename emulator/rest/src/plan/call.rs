@@ -4,10 +4,10 @@ use emulator_engine::Access;
 use emulator_engine::catalog::{Function, ParameterMode, Volatility};
 use emulator_types::Type;
 
-use super::read::Node;
 use super::{Counting, Input, Plan, Yield};
 use crate::error::Result;
 use crate::query;
+use crate::query::resource::Node;
 use crate::request::media::MediaType;
 use crate::request::{Action, Shape};
 use crate::schema::SchemaCache;

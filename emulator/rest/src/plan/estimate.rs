@@ -4,7 +4,7 @@
 use emulator_engine::catalog::{Column, RelationKind};
 use emulator_types::Type;
 
-use super::read::Node;
+use crate::query::resource::Node;
 
 const PAGES: u64 = 10;
 const PAGE_BYTES: u64 = 8192 - 24;

@@ -2,7 +2,6 @@
 
 mod call;
 mod estimate;
-pub mod read;
 mod write;
 
 use emulator_engine::bind::Definition;
@@ -12,9 +11,9 @@ use emulator_platform::Pace;
 use emulator_syntax::ast::Statement;
 use emulator_types::Type;
 
-use self::read::Node;
 use crate::error::Result;
 use crate::query;
+use crate::query::resource::Node;
 use crate::request::media::MediaType;
 use crate::request::tree::Slot;
 use crate::request::{Action, Shape};

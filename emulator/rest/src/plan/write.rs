@@ -3,10 +3,10 @@
 use emulator_engine::catalog::Relation;
 use emulator_engine::{Access, Prepared};
 
-use super::read::Node;
 use super::{Fallback, Input, Plan};
 use crate::error::{RestError, Result};
 use crate::query;
+use crate::query::resource::Node;
 use crate::query::write::Write;
 use crate::request::preferences::{Resolution, Return};
 use crate::request::tree::{Condition, Slot, Test};

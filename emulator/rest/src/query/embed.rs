@@ -9,10 +9,10 @@ use emulator_syntax::ast::{
 };
 
 use super::read::{Output, Role, resource};
+use super::resource::{Child, Node};
 use super::source::Source;
 use super::{expression, sql};
 use crate::error::{RestError, Result};
-use crate::plan::read::{Child, Node};
 use crate::schema::{Link, Relationship};
 
 /// Adds a child to its parent's `from` if it must be joined, and gives the columns that it adds.

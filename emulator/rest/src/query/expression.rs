@@ -3,9 +3,9 @@
 use emulator_syntax::ast::{Expr, ExprKind, IsTest, Literal, QualifiedName};
 use emulator_types::{Type, error};
 
+use super::resource::{Child, Node};
 use super::sql;
 use crate::error::Result;
-use crate::plan::read::{Child, Node};
 use crate::request::tree::{Aggregate, Condition, Field, Quantifier, Test, Truth};
 
 impl Node<'_> {

@@ -5,6 +5,7 @@ pub mod call;
 mod embed;
 mod expression;
 pub mod read;
+pub mod resource;
 pub mod source;
 mod sql;
 pub mod write;

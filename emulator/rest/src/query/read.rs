@@ -3,10 +3,10 @@
 use emulator_syntax::ast::{Expr, GroupItem, Literal, OrderBy, Query, Select, SelectItem};
 
 use super::embed::{embed, is_joined};
+use super::resource::Node;
 use super::source::Source;
 use super::{expression, sql};
 use crate::error::Result;
-use crate::plan::read::Node;
 use crate::request::tree::{Aggregate, Column, Item};
 
 /// A column of a resource's result.

@@ -2,8 +2,8 @@
 
 use emulator_syntax::ast::{Expr, ExprKind, FromItem, Literal, QualifiedName, Query};
 
+use super::resource::{Child, Node};
 use super::{SOURCE, sql};
-use crate::plan::read::{Child, Node};
 use crate::schema::{KeyJoin, Link};
 
 /// Where a resource's rows come from.

@@ -7,9 +7,9 @@ use emulator_syntax::ast::{
     Update,
 };
 
+use super::resource::Node;
 use super::sql;
 use crate::error::Result;
-use crate::plan::read::Node;
 use crate::request::preferences::Resolution;
 use crate::request::tree::Slot;
 use crate::request::{Action, Shape};
