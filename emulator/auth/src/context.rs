@@ -2,14 +2,18 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use emulator_engine::{Access, Identity, Outcome, Session};
 use emulator_platform::config::Auth;
 use emulator_platform::{Call, Clock, Config, Keys, Message};
 use emulator_types::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Time;
+
+/// How long upstream lets a request take. Here it bounds each wait for a lock.
+const LONGEST_REQUEST: Duration = Duration::from_secs(10);
 
 /// The settings, the clock, and who is asking.
 pub(crate) struct Context {
@@ -89,15 +93,23 @@ impl Context {
         access: Access,
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<T> {
-        let identity = Identity::new("supabase_auth_admin");
+        let identity = Identity::new("supabase_auth_admin")
+            .with("lock_timeout", LONGEST_REQUEST.as_millis().to_string());
+        let started = Instant::now();
         let (result, messages) =
             call.sandbox
                 .database
                 .transaction(access, &identity, |session| {
                     let mut tx = Transaction::new(session, self);
+                    tx.takes_locks = matches!(access, Access::Write);
                     let result = work(&mut tx);
                     tx.session.notes.drain(..).for_each(|note| call.note(note));
                     match result {
+                        Err(error)
+                            if error.is_lock_refusal() && started.elapsed() >= LONGEST_REQUEST =>
+                        {
+                            Err(Error::timed_out().with(error.detail))
+                        }
                         Err(error) if !error.keeps_changes => Err(error),
                         result => Ok((result, tx.messages)),
                     }
@@ -115,6 +127,8 @@ pub(crate) struct Transaction<'a> {
     pub context: &'a Context,
     /// Mail and SMS to deliver on commit.
     pub messages: Vec<Message>,
+    /// Whether loading a user, a session or a flow also locks it.
+    pub takes_locks: bool,
 }
 
 impl<'a> Transaction<'a> {
@@ -123,6 +137,7 @@ impl<'a> Transaction<'a> {
             session,
             context,
             messages: Vec::new(),
+            takes_locks: false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
+use emulator_types::SqlState;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -107,6 +108,16 @@ impl Error {
             "phone_provider_disabled",
             "Phone logins are disabled",
         )
+    }
+
+    pub(crate) fn timed_out() -> Self {
+        let message = "Processing this request timed out, please retry after a moment.";
+        Self::new(504, "request_timeout", message)
+    }
+
+    /// Whether the database gave up on a lock that another transaction holds.
+    pub(crate) fn is_lock_refusal(&self) -> bool {
+        matches!(&self.detail, Detail::Database(error) if error.code == SqlState::LOCK_NOT_AVAILABLE)
     }
 
     pub(crate) fn with(self, detail: Detail) -> Self {

@@ -122,7 +122,7 @@ fn prepare(
         ));
     }
     user.email_change = address::email(&body.new_email)?;
-    match User::owning_email(tx, &user.email_change, Some(user.id))? {
+    match tx.peek(|tx| User::owning_email(tx, &user.email_change, Some(user.id)))? {
         Some(_) => Err(Error::email_exists()),
         None => Ok((user, slot)),
     }

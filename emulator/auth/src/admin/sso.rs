@@ -54,7 +54,7 @@ pub(crate) fn create(request: &Request) -> Result<Reply> {
     let entity_id = body
         .entity_id()?
         .ok_or_else(|| Error::invalid("Either metadata_xml or metadata_url must be set"))?;
-    request.write(|tx| {
+    change(request, |tx| {
         if tx
             .find::<SamlProvider>("entity_id = $1", &[(&entity_id).into()])?
             .is_some()
@@ -84,7 +84,7 @@ pub(crate) fn create(request: &Request) -> Result<Reply> {
 }
 
 pub(crate) fn update(request: &Request, id: &str) -> Result<Reply> {
-    request.write(|tx| {
+    change(request, |tx| {
         let provider = load(tx, id)?;
         let body: Body = request.json()?;
         let expected = &provider.saml.entity_id;
@@ -100,10 +100,21 @@ pub(crate) fn update(request: &Request, id: &str) -> Result<Reply> {
 }
 
 pub(crate) fn delete(request: &Request, id: &str) -> Result<Reply> {
-    request.write(|tx| {
+    change(request, |tx| {
         let provider = load(tx, id)?;
         tx.delete::<SsoProvider>("id = $1", &[provider.id.into()])?;
         Reply::json(&provider)
+    })
+}
+
+/// Providers change one at a time, as each change checks the others' domains and ids.
+fn change(
+    request: &Request,
+    work: impl FnOnce(&mut Transaction) -> Result<Reply>,
+) -> Result<Reply> {
+    request.write(|tx| {
+        tx.claim("sso providers")?;
+        work(tx)
     })
 }
 

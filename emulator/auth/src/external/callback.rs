@@ -52,6 +52,7 @@ fn chosen_account(request: &Request, flow: &FlowState) -> Result<Account> {
 }
 
 fn user_for(tx: &mut Transaction, flow: &FlowState, account: &Account) -> Result<User> {
+    accounts::claim(tx, account)?;
     if let Some(id) = flow.linking_target_id {
         let user = User::by_id(tx, id)?;
         let user =

@@ -70,6 +70,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
         return Err(Error::oauth("invalid nonce", "Nonces mismatch"));
     }
     request.write(|tx| {
+        accounts::claim(tx, &account)?;
         let user = if body.link_identity {
             let user = Caller::load(tx, request)?.user;
             accounts::link(tx, user, &account)?

@@ -46,7 +46,7 @@ fn open_flow(tx: &mut Transaction, request: &Request) -> Result<FlowState> {
             .parse()
             .map_err(|_| bad_state("OAuth state parameter is invalid"))?,
     };
-    match tx.find::<FlowState>("id = $1", &[id.into()])? {
+    match tx.hold::<FlowState>("id = $1", &[id.into()])? {
         None => Err(bad_state("OAuth state not found or expired")),
         Some(flow) if flow.is_expired(tx.now()) => Err(bad_state("OAuth state has expired")),
         Some(flow) if flow.user_id.is_some() => Err(Error::new(

@@ -63,7 +63,7 @@ fn adopt_another_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
         )
     });
     for identity in candidates {
-        if User::by_email(tx, &identity.email)?.is_some() {
+        if tx.peek(|tx| User::by_email(tx, &identity.email))?.is_some() {
             continue;
         }
         let is_proved = identity.has_verified_email() || !tx.settings().email.enable_confirmations;

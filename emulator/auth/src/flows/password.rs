@@ -41,6 +41,12 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     }
     let valid = password::matches(&user, &body.password);
     let mut tokens = request.write(|tx| {
+        // The password was checked with no lock held, as that is slow.
+        let user = User::by_id(tx, user.id)?
+            .filter(|now| now.encrypted_password == user.encrypted_password)
+            .ok_or_else(|| {
+                invalid_credentials().noting("the user or the password has just gone")
+            })?;
         hooks::password_attempt(tx, &user, valid)?;
         if let Some(refusal) = refusal(&user, &address, valid) {
             return Err(refusal.keeping_changes());

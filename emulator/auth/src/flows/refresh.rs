@@ -25,7 +25,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
         return Err(Error::invalid("Refresh token is not valid"));
     }
     request.write(|tx| {
-        let (mut token, mut user, session) = load(tx, &text)?;
+        let (mut token, mut user, session) = load_patiently(tx, &text)?;
         check_limits(tx, &session, &token)?;
         let repeated = if token.revoked {
             check_reuse(tx, &session, &token)?
@@ -46,17 +46,38 @@ fn refusal(code: &'static str, reason: &str) -> Error {
     Error::new(400, code, format!("Invalid Refresh Token: {reason}"))
 }
 
+/// Upstream tries for a token's locks for five seconds.
+fn load_patiently(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
+    let before = tx.session.setting("lock_timeout");
+    tx.session.set_config("lock_timeout", "5s", true)?;
+    let loaded = load(tx, text).map_err(|error| {
+        if !error.is_lock_refusal() {
+            return error;
+        }
+        let message =
+            "Too many concurrent token refresh requests on the same session or refresh token";
+        Error::new(409, "conflict", message).with(error.detail)
+    })?;
+    tx.session
+        .set_config("lock_timeout", before.as_deref().unwrap_or("0"), true)?;
+    Ok(loaded)
+}
+
 fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
     let not_found = || refusal("refresh_token_not_found", "Refresh Token Not Found");
-    let token: RefreshToken = tx
+    let seen: RefreshToken = tx
         .find("token = $1", &[text.into()])?
         .ok_or_else(not_found)?;
-    let user_id = token.user_id.parse().map_err(|_| not_found())?;
+    let user_id = seen.user_id.parse().map_err(|_| not_found())?;
     let user = User::by_id(tx, user_id)?.ok_or_else(not_found)?;
     if user.is_banned(tx.now()) {
         return Err(refusal("user_banned", "User Banned"));
     }
-    let session = Session::by_id(tx, token.session_id.unwrap_or_default())?;
+    let session = Session::by_id(tx, seen.session_id.unwrap_or_default())?;
+    // Whoever held the user meanwhile may have rotated the token, or signed out.
+    let token = tx
+        .hold("id = $1", &[seen.id.into()])?
+        .ok_or_else(not_found)?;
     let session = session.ok_or_else(|| refusal("session_not_found", "No Valid Session Found"))?;
     Ok((token, user, session))
 }

@@ -119,12 +119,14 @@ impl Changes {
             return Err(Error::new(422, "user_sso_managed", message));
         }
         if let Some(email) = &self.email
-            && User::owning_email(tx, email, Some(user.id))?.is_some()
+            && tx
+                .peek(|tx| User::owning_email(tx, email, Some(user.id)))?
+                .is_some()
         {
             return Err(Error::email_exists());
         }
         if let Some(phone) = &self.phone
-            && User::by_phone(tx, phone)?.is_some()
+            && tx.peek(|tx| User::by_phone(tx, phone))?.is_some()
         {
             let message = "A user with this phone number has already been registered";
             return Err(Error::new(422, "phone_exists", message));

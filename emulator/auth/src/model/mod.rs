@@ -11,6 +11,7 @@ mod factor;
 mod field;
 mod flow_state;
 mod identity;
+mod lock;
 mod one_time_token;
 mod session;
 mod sso_provider;

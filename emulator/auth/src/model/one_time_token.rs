@@ -159,11 +159,21 @@ impl TokenSlot {
         slots: &[Self],
         hash: &str,
     ) -> Result<Option<(User, Self)>> {
+        let Some((user_id, _)) = Self::look_up(tx, slots, hash)? else {
+            return Ok(None);
+        };
+        let user = User::by_id(tx, user_id)?;
+        // Whoever held the user meanwhile may have used the link.
+        let slot = Self::look_up(tx, slots, hash)?.filter(|(id, _)| *id == user_id);
+        Ok(user.zip(slot.map(|(_, slot)| slot)))
+    }
+
+    fn look_up(tx: &mut Transaction, slots: &[Self], hash: &str) -> Result<Option<(Uuid, Self)>> {
         let sql = "select user_id, token_type from auth.one_time_tokens where token_hash = $1";
         for row in tx.query(sql, &[hash.into()])?.rows {
             if let Some(slot) = Self::from_label(row[1].text()?).filter(|slot| slots.contains(slot))
             {
-                return Ok(User::by_id(tx, row[0].uuid()?)?.map(|user| (user, slot)));
+                return Ok(Some((row[0].uuid()?, slot)));
             }
         }
         Ok(None)

@@ -43,7 +43,7 @@ record! {
 
 impl Session {
     pub(crate) fn by_id(tx: &mut Transaction, id: Uuid) -> Result<Option<Session>> {
-        tx.find("id = $1", &[id.into()])
+        tx.hold("id = $1", &[id.into()])
     }
 
     pub(crate) fn start(tx: &mut Transaction, user_id: Uuid) -> Result<Session> {

@@ -83,10 +83,11 @@ record! {
     }
 }
 
-/// Finding users. Upstream sees only those whose `instance_id` is the nil UUID.
+/// Finding users. Upstream sees only those whose `instance_id` is the nil UUID. A transaction that
+/// writes locks the user that it finds, or else claims the address that it looked for.
 impl User {
     pub(crate) fn by_id(tx: &mut Transaction, id: Uuid) -> Result<Option<User>> {
-        let user = tx.find::<User>(
+        let user = tx.hold::<User>(
             "id = $1 and instance_id = $2",
             &[id.into(), Uuid::nil().into()],
         )?;
@@ -108,7 +109,11 @@ impl User {
     fn in_audience(tx: &mut Transaction, key: &str, value: &str) -> Result<Option<User>> {
         let condition = format!("instance_id = $1 and {key} = $2 and aud = $3 and not is_sso_user");
         let values: [Value; 3] = [Uuid::nil().into(), value.into(), (&tx.audience).into()];
-        let user = tx.find::<User>(&condition, &values)?;
+        let mut user = tx.hold::<User>(&condition, &values)?;
+        if user.is_none() && tx.takes_locks {
+            tx.claim(value)?;
+            user = tx.hold(&condition, &values)?;
+        }
         user.map(|user| user.with_related(tx)).transpose()
     }
 

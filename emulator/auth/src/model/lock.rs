@@ -1,0 +1,43 @@
+//! How requests that write keep out of each other's way.
+//!
+//! Each locks its user's row as it loads it, and only then reads or locks what belongs to that
+//! user. So a code, a token or a challenge is judged after whoever used it first has committed,
+//! and with one order of locks, two requests do not deadlock. What has no row yet, such as the
+//! address of a sign-up, is claimed by name instead.
+
+use emulator_types::Value;
+
+use super::Record;
+use crate::context::Transaction;
+use crate::error::Result;
+
+impl Transaction<'_> {
+    /// As [`Transaction::find`], and a transaction that writes holds the row to its end. The lock
+    /// is that of an update, so a project's own rows can still refer to the row meanwhile.
+    pub(crate) fn hold<R: Record>(
+        &mut self,
+        condition: &str,
+        values: &[Value],
+    ) -> Result<Option<R>> {
+        match self.takes_locks {
+            true => self.find(&format!("{condition} for no key update"), values),
+            false => self.find(condition, values),
+        }
+    }
+
+    /// Waits for any other request that has claimed this name, and keeps it to the end.
+    pub(crate) fn claim(&mut self, name: &str) -> Result<()> {
+        /// Keeps these advisory locks apart from a project's.
+        const CLASS: i32 = i32::from_be_bytes(*b"auth");
+        let sql = "select pg_catalog.pg_advisory_xact_lock($1::int, pg_catalog.hashtext($2))";
+        self.execute(sql, &[CLASS.into(), name.into()])
+    }
+
+    /// Runs `work` without locks, to look at users other than the request's own.
+    pub(crate) fn peek<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = std::mem::replace(&mut self.takes_locks, false);
+        let result = work(self);
+        self.takes_locks = before;
+        result
+    }
+}
