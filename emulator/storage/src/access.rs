@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use emulator_engine::Identity;
+use emulator_engine::{Identity, Session};
 use emulator_platform::{Call, Claims, TokenError};
+use emulator_types::Value;
 use serde_json::{Map, Value as Json};
 
 use crate::error::{Error, Result};
@@ -45,6 +46,19 @@ pub(crate) fn service(request: &Request) -> Identity {
     acting_as(request, "service_role", r#"{"role":"service_role"}"#)
 }
 
+/// Runs part of a caller's transaction with full rights.
+pub(crate) fn as_service<T>(
+    session: &mut Session,
+    work: impl FnOnce(&mut Session) -> Result<T>,
+) -> Result<T> {
+    let caller = session.query("select current_user::text", &[])?;
+    let caller = caller.value().and_then(Value::as_text).unwrap_or("anon");
+    session.set_role("service_role", true)?;
+    let result = work(session)?;
+    session.set_role(caller, true)?;
+    Ok(result)
+}
+
 fn acting_as(request: &Request, role: &str, claims: &str) -> Identity {
     let headers = request.http.headers().iter();
     let headers: Map<String, Json> = headers
@@ -52,6 +66,7 @@ fn acting_as(request: &Request, role: &str, claims: &str) -> Identity {
         .collect();
     Identity::new("supabase_storage_admin")
         .acting_as(role)
+        .with("statement_timeout", "30s")
         .with("search_path", "storage, public, extensions")
         .with("request.jwt.claim.role", role)
         .with("request.jwt.claims", claims)

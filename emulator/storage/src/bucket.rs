@@ -185,25 +185,25 @@ pub(crate) async fn update(request: &Request, id: &str) -> Result<HttpResponse> 
 
 pub(crate) async fn delete(request: &Request, id: &str) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.bucket.delete")?;
-    let (sql, values) = (
-        "select id from storage.objects where bucket_id = $1 limit 1",
-        [id.into()],
-    );
-    let object = request.call.read(access::service(request), move |session| {
-        rows::first(session, sql, &values)
-    });
-    if object.await?.is_some() {
-        return Err(Error::new(
-            409,
-            "ResourceNotEmpty",
-            "The bucket you tried to delete is not empty",
-        ));
-    }
-    let (sql, values) = (
-        "delete from storage.buckets where id = $1 returning id",
-        [id.into()],
-    );
+    let values = [id.into()];
     let deleted = request.call.write(caller.identity, move |session| {
+        // The lock waits for uploads that are under way, and keeps later ones out.
+        let object = access::as_service(session, |session| {
+            session.query(
+                "select from storage.buckets where id = $1 for update",
+                &values,
+            )?;
+            let sql = "select id from storage.objects where bucket_id = $1 limit 1";
+            rows::first(session, sql, &values)
+        })?;
+        if object.is_some() {
+            return Err(Error::new(
+                409,
+                "ResourceNotEmpty",
+                "The bucket you tried to delete is not empty",
+            ));
+        }
+        let sql = "delete from storage.buckets where id = $1 returning id";
         rows::first(session, sql, &values)
     });
     deleted.await?.ok_or_else(Error::no_bucket)?;

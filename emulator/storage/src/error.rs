@@ -74,6 +74,10 @@ impl Error {
         Self::new(403, "AccessDenied", message).named("Unauthorized")
     }
 
+    pub(crate) fn lock_timeout() -> Self {
+        Self::new(503, "LockTimeout", "acquiring lock timeout").named("acquiring_lock_timeout")
+    }
+
     pub(crate) fn too_large() -> Self {
         let message = "The object exceeded the maximum allowed size";
         Self::new(413, "EntityTooLarge", message).named("Payload too large")
@@ -141,6 +145,15 @@ impl From<emulator_types::Error> for Error {
             ),
             "23503" => Self::new(404, "InvalidRequest", "The related resource does not exist"),
             "22P02" => Self::new(400, "InvalidParameter", &cause.message),
+            "55P03" => Self::new(423, "ResourceLocked", "The resource is locked"),
+            "57014" => Self {
+                http_status: 544,
+                ..Self::new(
+                    544,
+                    "DatabaseTimeout",
+                    "The connection to the database timed out",
+                )
+            },
             "42P17" => Self::new(
                 503,
                 "DatabaseInvalidObjectDefinition",

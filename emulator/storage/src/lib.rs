@@ -8,6 +8,7 @@
 mod access;
 mod bucket;
 mod error;
+mod lock;
 mod name;
 mod object;
 mod request;

@@ -3,7 +3,7 @@
 //! `storage.objects.version` holds the [`FileId`]. Contents never change, so sandboxes and
 //! snapshots share them freely. The main sandbox on disk writes to its data folder. Every other
 //! one keeps new files loose (in memory, or in a temporary file when large), and they go when the
-//! last sandbox or snapshot that holds them does. [`FileStore::release`] frees a file that
+//! last sandbox or snapshot that holds them does. [`FileStore::release_unless`] frees a file that
 //! no snapshot can need; [`FileStore::retain`] frees the rest at start-up.
 
 mod reader;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use bytes::Bytes;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use tempfile::TempPath;
 use uuid::Uuid;
 
@@ -73,7 +73,8 @@ pub struct FileStore {
     durable: Option<Arc<Path>>,
     /// The files in that folder that are newer than every [`FileSet`] that has been handed out.
     unshared: Arc<Mutex<HashSet<FileId>>>,
-    held: Arc<Mutex<()>>,
+    /// How often the store has been held. The holder has it locked for writing.
+    holds: Arc<RwLock<u64>>,
 }
 
 impl FileStore {
@@ -107,8 +108,10 @@ impl FileStore {
 
     /// Keeps every file while rows and files are copied or replaced, which takes two steps. There
     /// is one holder at a time.
-    pub(crate) fn hold(&self) -> MutexGuard<'_, ()> {
-        self.held.lock()
+    pub(crate) fn hold(&self) -> RwLockWriteGuard<'_, u64> {
+        let mut holds = self.holds.write();
+        *holds += 1;
+        holds
     }
 
     /// Starts a file. Dropping the writer leaves no trace.
@@ -128,10 +131,23 @@ impl FileStore {
         self.set.lock().open(id)
     }
 
-    /// Lets go of a file that no row here names any more. Snapshots that have it keep it.
-    pub fn release(&self, id: FileId) -> io::Result<()> {
-        // The holder's rows may name it. Waiting could deadlock, as the caller has the write lock.
-        let Some(_alone) = self.held.try_lock() else {
+    /// Lets go of a file, unless `is_named` finds a row that names it. Snapshots that have it keep
+    /// it. The caller sees to it that no such row is being written.
+    pub fn release_unless<E: From<io::Error>>(
+        &self,
+        id: FileId,
+        is_named: impl FnOnce() -> Result<bool, E>,
+    ) -> Result<(), E> {
+        // A holder's rows may name it, and so may rows that were restored after the look.
+        let before = self.holds.try_read().map(|holds| *holds);
+        if is_named()? {
+            return Ok(());
+        }
+        let Some(_unheld) = self
+            .holds
+            .try_read()
+            .filter(|holds| Some(**holds) == before)
+        else {
             return Ok(());
         };
         match &self.durable {
@@ -201,38 +217,27 @@ impl FileStore {
 
 #[cfg(test)]
 mod tests {
-    use std::thread;
-    use std::time::{Duration, Instant};
-
-    use emulator_engine::{Access, Database, Identity};
-    use emulator_types::Error;
-
     use super::*;
-    use crate::Sandbox;
 
     #[test]
-    fn a_file_released_while_a_snapshot_is_under_way_is_in_it() {
+    fn a_file_is_released_only_if_the_store_was_not_held_meanwhile() {
         let directory = tempfile::tempdir().unwrap();
         let on_disk = FileStore::on_disk(directory.path().to_owned());
         for files in [on_disk, FileStore::default()] {
             let id = files.put(b"deed").unwrap();
-            let sandbox = Sandbox::new(None, Database::memory().unwrap(), files, None);
-            let snapshot = thread::scope(|scope| {
-                // The open transaction keeps the snapshot from finishing.
-                let writer = Identity::new("postgres");
-                let taking = sandbox.database.transaction(Access::Write, &writer, |_| {
-                    let taking = scope.spawn(|| sandbox.snapshot());
-                    let since = Instant::now();
-                    while !sandbox.files.held.is_locked() {
-                        assert!(since.elapsed() < Duration::from_secs(8));
-                        thread::yield_now();
-                    }
-                    sandbox.files.release(id).unwrap();
-                    Ok::<_, Error>(taking)
-                });
-                taking.unwrap().join().unwrap().unwrap()
-            });
-            assert!(snapshot.files.open(id).unwrap().is_some());
+            let survives = |meanwhile: &dyn Fn()| {
+                let is_named = || {
+                    meanwhile();
+                    Ok::<_, io::Error>(false)
+                };
+                files.release_unless(id, is_named).unwrap();
+                files.open(id).unwrap().is_some()
+            };
+            let held = files.hold();
+            assert!(survives(&|| {}));
+            drop(held);
+            assert!(survives(&|| drop(files.hold())));
+            assert!(!survives(&|| {}));
         }
     }
 }

@@ -52,11 +52,14 @@ impl FileWriter {
         let id = self.id();
         if let Some(directory) = self.store.durable.clone() {
             let path = directory.join(id.to_string());
+            // Of two writers of one content, only the first may find it new.
+            let unshared = self.store.unshared.clone();
+            let mut unshared = unshared.lock();
             match path.metadata() {
                 // Nothing is synced, so a new copy would put older objects at risk in a power cut.
                 Ok(stored) if stored.len() == self.size => return Ok(id),
                 Ok(_cut_short) => {}
-                Err(_) => drop(self.store.unshared.lock().insert(id)),
+                Err(_) => drop(unshared.insert(id)),
             }
             self.take_file()?.persist(path)?;
         } else if let Some(file) = self.spilled {

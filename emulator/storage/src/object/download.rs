@@ -7,7 +7,7 @@ use actix_web::body::SizedStream;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue, HttpDate};
 use actix_web::{HttpResponse, HttpResponseBuilder};
-use emulator_platform::{Claims, FileId, StoredFile, blocking};
+use emulator_platform::{Claims, StoredFile, blocking};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
@@ -68,18 +68,36 @@ pub(crate) async fn serve(
     let token = (door == Door::Signed)
         .then(|| Scope::Download.verify_query(request, &name))
         .transpose()?;
-    let row = find(request, name, door, view).await?;
-    let download = Download {
+    let mut download = Download {
         request,
-        row,
+        row: find(request, name.clone(), door, view).await?,
         token,
     };
+    let file = match view {
+        View::Info => return Ok(download.info()),
+        View::Headers => return download.headers_only(),
+        View::Content | View::Image => loop {
+            if let Some(file) = download.open()? {
+                break file;
+            }
+            // A file is freed when its object is replaced, which may have happened just now.
+            let row = find(request, name.clone(), door, view).await?;
+            if row == download.row {
+                break download.open()?.ok_or_else(no_bytes)?;
+            }
+            download.row = row;
+        },
+    };
     match view {
-        View::Info => Ok(download.info()),
-        View::Headers => download.headers_only(),
-        View::Content => download.content(),
-        View::Image => download.image().await,
+        View::Image => download.image(file).await,
+        _ => download.content(file),
     }
+}
+
+fn no_bytes() -> Error {
+    Error::new(404, "NoSuchKey", "The resource was not found")
+        .named("Not found")
+        .noting("the row exists, but no bytes are stored for it")
 }
 
 async fn find(request: &Request, name: ObjectName, door: Door, view: View) -> Result<Json> {
@@ -139,8 +157,8 @@ impl Download<'_> {
         Ok(self.response()?.body(SizedStream::new(size, nothing)))
     }
 
-    fn content(&self) -> Result<HttpResponse> {
-        let (file, mut response) = (self.open()?, self.response()?);
+    fn content(&self, file: StoredFile) -> Result<HttpResponse> {
+        let mut response = self.response()?;
         if self.is_unchanged() {
             return Ok(response.status(StatusCode::NOT_MODIFIED).finish());
         }
@@ -169,9 +187,9 @@ impl Download<'_> {
         )))
     }
 
-    async fn image(&self) -> Result<HttpResponse> {
+    async fn image(&self, file: StoredFile) -> Result<HttpResponse> {
         if self.metadata("mimetype") == Some("image/svg+xml") {
-            return self.content();
+            return self.content(file);
         }
         // A signed URL's transform is in its token, so that its holder cannot ask for another.
         let transform: Transform = match &self.token {
@@ -181,7 +199,7 @@ impl Download<'_> {
             }
             None => self.request.query()?,
         };
-        let (file, mut response) = (self.open()?, self.response()?);
+        let mut response = self.response()?;
         let description = transform.describe();
         let tag = self.metadata("eTag").unwrap_or_default().trim_matches('"');
         set(
@@ -194,17 +212,12 @@ impl Download<'_> {
         Ok(response.content_type(mime_type).body(bytes))
     }
 
-    fn open(&self) -> Result<StoredFile> {
-        let id = self.row["version"].as_str().and_then(FileId::parse);
-        let file = id
-            .map(|id| self.request.call.sandbox.files.open(id))
-            .transpose()?
-            .flatten();
-        let file = file.ok_or_else(|| {
-            Error::new(404, "NoSuchKey", "The resource was not found")
-                .named("Not found")
-                .noting("the row exists, but no bytes are stored for it")
-        })?;
+    fn open(&self) -> Result<Option<StoredFile>> {
+        let files = &self.request.call.sandbox.files;
+        let file = super::file_of(&self.row).map(|id| files.open(id));
+        let Some(file) = file.transpose()?.flatten() else {
+            return Ok(None);
+        };
         // SQL may have changed a size in the metadata, but hardly both alike.
         let uploaded = self.row["metadata"]["contentLength"].as_u64();
         if uploaded == self.row["metadata"]["size"].as_u64() && uploaded > Some(file.size()) {
@@ -212,7 +225,7 @@ impl Download<'_> {
                 "the stored file is cut short, as after a power cut. Upload it again",
             ));
         }
-        Ok(file)
+        Ok(Some(file))
     }
 
     fn modified(&self) -> Option<HttpDate> {

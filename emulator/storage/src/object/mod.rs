@@ -8,18 +8,30 @@ pub(crate) mod signed;
 pub(crate) mod transfer;
 
 use emulator_engine::Session;
+use emulator_platform::FileId;
 use emulator_types::Value;
 use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
 use crate::name::ObjectName;
-use crate::rows;
+use crate::{lock, rows};
 
 /// The row of an object that the session can see.
 pub(crate) fn find(session: &mut Session, name: &ObjectName) -> Result<Json> {
     let sql = "select id, name, bucket_id, version, metadata, user_metadata, created_at, updated_at
                from storage.objects where bucket_id = $1 and name = $2";
     rows::first(session, sql, &name.values())?.ok_or_else(Error::no_object)
+}
+
+/// Locks an object's row, and gives its version.
+fn hold(session: &mut Session, name: &ObjectName) -> Result<Option<Json>> {
+    let sql = "select version from storage.objects where bucket_id = $1 and name = $2 for update";
+    rows::first(session, sql, &name.values())
+}
+
+/// The file that a row names.
+fn file_of(row: &Json) -> Option<FileId> {
+    FileId::parse(row["version"].as_str()?)
 }
 
 /// A row to be written.
@@ -77,12 +89,12 @@ impl NewObject {
         rows::first(session, &sql, &values).map_err(|error| error.duplicate_as("KeyAlreadyExists"))
     }
 
-    /// The row, with its version, that writing this one would replace.
-    pub(crate) fn replaced(&self, session: &mut Session) -> Result<Option<Json>> {
-        if !self.upsert {
-            return Ok(None);
+    /// Locks the name, and gives the row that writing this one would replace.
+    pub(crate) fn reserve(&self, session: &mut Session, patience: &str) -> Result<Option<Json>> {
+        lock::names(session, &[&self.name], patience)?;
+        match self.upsert {
+            true => hold(session, &self.name),
+            false => Ok(None),
         }
-        let sql = "select version from storage.objects where bucket_id = $1 and name = $2";
-        rows::first(session, sql, &self.name.values())
     }
 }

@@ -11,7 +11,7 @@ use crate::access::{self, Caller};
 use crate::error::{Error, Result};
 use crate::name::{self, ObjectName};
 use crate::request::Request;
-use crate::{bucket, rows};
+use crate::{bucket, lock, rows};
 
 #[derive(Deserialize)]
 struct Names {
@@ -20,24 +20,14 @@ struct Names {
 
 pub(crate) async fn one(request: &Request, name: ObjectName) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.object.delete")?;
-    let values = name.values().to_vec();
-    request
-        .call
-        .read(access::service(request), move |session| {
-            super::find(session, &name)
-        })
-        .await?;
-    if rows(
-        request,
-        caller.identity,
-        "bucket_id = $1 and name = $2",
-        values,
-    )
-    .await?
-    .is_empty()
-    {
-        return Err(Error::denied("Access denied"));
-    }
+    let deleted = request.call.write(caller.identity, move |session| {
+        access::as_service(session, |session| super::hold(session, &name))?
+            .ok_or_else(Error::no_object)?;
+        let sql =
+            "delete from storage.objects where bucket_id = $1 and name = $2 returning version";
+        rows::first(session, sql, &name.values())?.ok_or_else(|| Error::denied("Access denied"))
+    });
+    reclaim(request, &[deleted.await?]).await;
     Ok(bucket::message("Successfully deleted"))
 }
 
@@ -82,29 +72,27 @@ pub(crate) async fn rows(
     Ok(deleted)
 }
 
-/// Frees the files of rows that have gone, unless another row has the same content. It holds the
-/// write lock, as uploads do when they add a file, so no upload of that content can slip between.
+/// Frees the files of rows that have gone, unless another row has the same content or is about to.
 /// The request has already taken effect, so a failure here is only logged.
 pub(crate) async fn reclaim(request: &Request, gone: &[Json]) {
-    let ids: Vec<FileId> = gone
-        .iter()
-        .filter_map(|row| FileId::parse(row["version"].as_str()?))
-        .collect();
+    let ids: Vec<FileId> = gone.iter().filter_map(super::file_of).collect();
     if ids.is_empty() {
         return;
     }
     let files = request.call.sandbox.files.clone();
-    let reclaimed = request
-        .call
-        .write(access::service(request), move |session| {
-            for id in ids {
-                let sql = "select id from storage.objects where version = $1 limit 1";
-                if rows::first(session, sql, &[id.to_string().into()])?.is_none() {
-                    files.release(id)?;
-                }
-            }
-            Ok::<_, Error>(())
-        });
+    let reclaimed = request.call.write(access::service(request), move |session| {
+        for id in ids {
+            // Undoing lets go of each file's lock before the next is awaited.
+            session.dry_run(|session| {
+                lock::seize_content(session, id)?;
+                files.release_unless(id, || {
+                    let sql = "select id from storage.objects where version = $1 limit 1";
+                    rows::first(session, sql, &[id.to_string().into()]).map(|row| row.is_some())
+                })
+            })?;
+        }
+        Ok::<_, Error>(())
+    });
     if let Err(error) = reclaimed.await {
         request
             .call

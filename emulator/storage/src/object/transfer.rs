@@ -10,7 +10,7 @@ use crate::access::{self, Caller};
 use crate::error::{Error, Result};
 use crate::name::ObjectName;
 use crate::request::Request;
-use crate::rows;
+use crate::{lock, rows};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +48,7 @@ pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
     ]
     .concat();
     let rename = move |session: &mut Session| {
+        lock::names(session, &[&source, &destination], "5s")?;
         let sql = "update storage.objects
                    set bucket_id = $3, name = $4,
                        owner = coalesce($5, owner), owner_id = coalesce($6, owner_id)
@@ -96,17 +97,40 @@ pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
         };
         copy.try_write(session).map(|()| copy)
     });
-    let copy = judged.await?;
+    let mut copy = judged.await?;
     let written = request
         .call
         .write(access::service(request), move |session| {
-            // Read again under this lock: the source's bytes may have been freed since.
-            let version = super::find(session, &source)?["version"].as_str().into();
-            Ok::<_, Error>((copy.replaced(session)?, copy.write(session, version)?))
+            let replaced = copy.reserve(session, "3s")?;
+            // The source may have been replaced since it was judged.
+            let row = find_and_keep(session, &source)?;
+            for field in ["eTag", "size", "contentLength"] {
+                if let Some(value) = row["metadata"].get(field) {
+                    copy.metadata[field] = value.clone();
+                }
+            }
+            let written = copy.write(session, row["version"].as_str().into())?;
+            Ok::<_, Error>((replaced, written))
         });
     let (replaced, mut row) = written.await?;
     remove::reclaim(request, replaced.as_slice()).await;
     row["Id"] = row["id"].clone();
     row["Key"] = key.into();
     Ok(HttpResponse::Ok().json(row))
+}
+
+/// An object's row, whose file then stays to the end of the transaction.
+fn find_and_keep(session: &mut Session, name: &ObjectName) -> Result<Json> {
+    let mut kept = None;
+    loop {
+        let row = super::find(session, name)?;
+        match super::file_of(&row) {
+            // It may be freed before the lock is ours, so the row is read again.
+            Some(id) if kept != Some(id) => {
+                lock::keep_content(session, id)?;
+                kept = Some(id);
+            }
+            _ => return Ok(row),
+        }
+    }
 }

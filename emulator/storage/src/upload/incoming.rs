@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::name::ObjectName;
 use crate::object::{NewObject, remove};
 use crate::request::Request;
-use crate::{access, rows};
+use crate::{access, lock, rows};
 
 /// What a client says about its file.
 #[derive(Clone)]
@@ -181,7 +181,10 @@ impl Incoming {
         let stored = request
             .call
             .write(access::service(request), move |session| {
-                Ok::<_, Error>((self.object.replaced(session)?, self.write(session, now)?))
+                Ok::<_, Error>((
+                    self.object.reserve(session, "5s")?,
+                    self.write(session, now)?,
+                ))
             });
         let (replaced, row) = stored.await?;
         remove::reclaim(request, replaced.as_slice()).await;
@@ -204,7 +207,9 @@ impl Incoming {
             user_metadata: self.description.user_metadata.or(Some(json!({}))),
             ..self.object
         };
-        let row = object.write(session, self.writer.id().to_string().into())?;
+        let id = self.writer.id();
+        let row = object.write(session, id.to_string().into())?;
+        lock::keep_content(session, id)?;
         self.writer.finish()?;
         Ok(row)
     }
