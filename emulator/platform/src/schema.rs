@@ -11,6 +11,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("storage.sql", include_str!("../sql/storage.sql")),
     ("realtime.sql", include_str!("../sql/realtime.sql")),
     ("extensions.sql", include_str!("../sql/extensions.sql")),
+    ("locks.sql", include_str!("../sql/locks.sql")),
 ];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.

@@ -65,7 +65,7 @@ pub fn deliver(sandbox: &Sandbox, visibility: &Visibility, batch: &[Queued]) {
     }
     for mut guarded in by_token.into_values() {
         let token = &guarded[0].subscriber.token;
-        // An open transaction on the Postgres port delays changes; it must not lose them.
+        // A lock on a table that a policy reads delays changes; it must not lose them.
         while let Err(error) = apply_row_security(sandbox, visibility, token, &events, &mut guarded)
         {
             if error.code != SqlState::LOCK_NOT_AVAILABLE {

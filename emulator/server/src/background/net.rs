@@ -92,7 +92,7 @@ pub(super) async fn work(sandbox: Weak<Sandbox>, own: Own, queued: Arc<Notify>) 
 
 fn take_queued(sandbox: &Sandbox) -> Result<Vec<Row>> {
     let mut session = sandbox.database.session("supabase_admin")?;
-    // Most often there is nothing, and looking takes no write lock.
+    // Most often there is nothing, and looking is cheaper than deleting.
     if session
         .query("select from net.http_request_queue limit 1", &[])?
         .rows

@@ -194,14 +194,15 @@ create function pgmq.read(queue_name text, vt integer, qty integer, conditional 
 returns setof pgmq.message_record language plpgsql as $$
 begin
   return query execute pgmq._sql(queue_name, $query$
-    with taken as (
+    with due as (
+      select msg_id from %1$s
+      where vt <= clock_timestamp() and ($3 = '{}' or message @> $3)
+      order by msg_id limit $2
+      for update skip locked
+    ), taken as (
       update %1$s
       set read_ct = read_ct + 1, vt = clock_timestamp() + make_interval(secs => $1)
-      where msg_id in (
-        select msg_id from %1$s
-        where vt <= clock_timestamp() and ($3 = '{}' or message @> $3)
-        order by msg_id limit $2
-      )
+      where msg_id in (select msg_id from due)
       returning *
     )
     select * from taken order by msg_id
@@ -209,8 +210,6 @@ begin
 end
 $$;
 
--- A reader holds the one write lock, so no message can be sent while it waits. A delayed one can
--- still come due.
 create function pgmq.read_with_poll(
   queue_name text,
   vt integer,
@@ -234,7 +233,11 @@ create function pgmq.pop(queue_name text) returns setof pgmq.message_record lang
 begin
   return query execute pgmq._sql(queue_name, '
     delete from %1$s
-    where msg_id = (select min(msg_id) from %1$s where vt <= clock_timestamp())
+    where msg_id = (
+      select msg_id from %1$s where vt <= clock_timestamp()
+      order by msg_id limit 1
+      for update skip locked
+    )
     returning *'
   );
 end
