@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import pg from "pg";
 import { describe, expect } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
-import { runFile, sandboxes } from "./run.mjs";
+import { sandboxes } from "./databases.mjs";
+import { runFile } from "./run.mjs";
 
 const project = { "config.toml": "" };
 const test = testOn(project);
@@ -14,7 +14,7 @@ describe.for(readdirSync(cases))("%s", { timeout: 120_000 }, (name) => {
 
   test("has Postgres's outcomes in a sandbox", async ({ emulator }) => {
     const freshDatabase = sandboxes(emulator.apiUrl, emulator.serviceRoleKey);
-    const { failures } = await runFile(path, { pg, freshDatabase });
+    const { failures } = await runFile(path, { freshDatabase });
     expect(failures).toEqual([]);
   });
 
@@ -24,7 +24,7 @@ describe.for(readdirSync(cases))("%s", { timeout: 120_000 }, (name) => {
       await server.reset();
       return { url: server.dbUrl };
     };
-    const { failures } = await runFile(path, { pg, freshDatabase });
+    const { failures } = await runFile(path, { freshDatabase });
     expect(failures).toEqual([]);
   });
 });

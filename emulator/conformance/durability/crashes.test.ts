@@ -5,7 +5,9 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { findBinary, type LaunchedEmulator } from "supabase-emulator";
 import { expect, onTestFinished, test } from "vitest";
+import { holding, waiting } from "../concurrency/gates.js";
 import { Workspace } from "../harness/index.js";
+import { connect } from "../wire/client.js";
 
 /** Each entry writes a second row, so half a transaction would show. */
 const project = {
@@ -30,23 +32,6 @@ async function labels(server: LaunchedEmulator) {
 function log(workspace: Workspace) {
   const path = join(workspace.path, "data", "database.sqlite-wal");
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-}
-
-/** Starts a server, and kills it once its log has grown past `bytes`. */
-async function killWhileLoading(
-  workspace: Workspace,
-  bytes: number,
-  flags: string[] = [],
-) {
-  const args = ["serve", "--data", "data", "--port", "0", ...flags];
-  const doomed = spawn(findBinary(), args, {
-    cwd: workspace.path,
-    stdio: "ignore",
-  });
-  onTestFinished(() => void doomed.kill("SIGKILL"));
-  await expect.poll(() => log(workspace)).toBeGreaterThan(bytes);
-  doomed.kill("SIGKILL");
-  await once(doomed, "exit");
 }
 
 test("after kill -9, every acknowledged row and file is there", async () => {
@@ -87,21 +72,72 @@ test("after kill -9, every acknowledged row and file is there", async () => {
   ).toBeNull();
 });
 
+test("after kill -9 among many open transactions, each is whole or absent", async () => {
+  const workspace = new Workspace({
+    ...project,
+    "migrations/2_totals.sql": `
+      create table totals (id int primary key, n int);
+      insert into totals values (0, 0), (1, 0), (2, 0);`,
+  });
+  const acknowledged: string[] = [];
+  for (const commits of [10, 80, 200]) {
+    const server = await workspace.serve();
+    await holding(server.dbUrl, "insert into entries (label) values ('never')");
+    const clients = await Promise.all(
+      Array.from({ length: 12 }, () => connect(server.dbUrl)),
+    );
+    let count = 0;
+    const writers = clients.map(async (client, writer) => {
+      for (;;) {
+        const name = `${commits}-${count++}`;
+        await client.query(
+          `begin; insert into entries (label) values ('${name}/a')`,
+        );
+        await client.query(
+          `update totals set n = n + 2 where id = ${writer % 3}`,
+        );
+        await client.query(
+          `insert into entries (label) values ('${name}/b'); commit`,
+        );
+        if (acknowledged.push(`${name}/a`) >= commits)
+          await server.stop("SIGKILL");
+      }
+    });
+    await Promise.allSettled(writers);
+    expect(acknowledged.length).toBeGreaterThanOrEqual(commits);
+  }
+
+  const server = await workspace.serve();
+  const found = await labels(server);
+  const firsts = found.filter((label) => label.endsWith("/a"));
+  expect(firsts).toEqual(expect.arrayContaining(acknowledged));
+  expect(found.sort()).toEqual(
+    firsts.flatMap((label) => [label, label.replace("/a", "/b")]).sort(),
+  );
+  expect(await server.sql("select sum(n)::int from totals")).toEqual([
+    { sum: found.length },
+  ]);
+  // No number that a stored row has is handed out again.
+  const fresh =
+    "select nextval('entries_id_seq') > (select max(id) from entries) as fresh";
+  expect(await server.sql(fresh)).toEqual([{ fresh: true }]);
+});
+
 test("after kill -9 during a migration, none of it is applied", async () => {
   const workspace = new Workspace(project);
-  const first = await workspace.serve();
+  // Without --keep-going, it would first be tried on a copy in memory.
+  const first = await workspace.serve({ args: ["--keep-going"] });
   await first.sql("insert into entries (label) values ('before')");
-  await first.stop();
+  const gate = await holding(first.dbUrl, "select pg_advisory_xact_lock(1)");
 
-  // It writes more than SQLite caches, so uncommitted pages reach the disk.
   const migration = `
     create table later (id int);
     insert into entries (label, padding) select n, repeat('x', 100000) from generate_series(1, 80) n;`;
   workspace.writeProject({
-    "migrations/2_later.sql": `${migration} select pg_sleep(60);`,
+    "migrations/2_later.sql": `${migration} select pg_advisory_xact_lock(1);`,
   });
-  // Without --keep-going, it would first be tried on a copy in memory.
-  await killWhileLoading(workspace, 4_000_000, ["--keep-going"]);
+  await waiting(gate, 1);
+  await first.stop("SIGKILL");
 
   workspace.writeProject({ "migrations/2_later.sql": migration });
   expect(await labels(await workspace.serve())).toHaveLength(81);
@@ -113,7 +149,15 @@ test("after kill -9 during the first load, the next start loads it all", async (
     ...project,
     "seed.sql": `${seed} select pg_sleep(60);`,
   });
-  await killWhileLoading(workspace, 0);
+  const args = ["serve", "--data", "data", "--port", "0"];
+  const doomed = spawn(findBinary(), args, {
+    cwd: workspace.path,
+    stdio: "ignore",
+  });
+  onTestFinished(() => void doomed.kill("SIGKILL"));
+  await expect.poll(() => log(workspace)).toBeGreaterThan(0);
+  doomed.kill("SIGKILL");
+  await once(doomed, "exit");
 
   workspace.writeProject({ "seed.sql": seed });
   expect(await labels(await workspace.serve())).toEqual(["seeded"]);
@@ -173,10 +217,11 @@ test.for(["SIGTERM", "SIGINT"] as const)(
     await server.sql("insert into entries (label) values ('kept')");
     const endless = `do $$ begin
     insert into entries (label, padding) values ('lost', repeat('x', 8000000));
+    perform pg_advisory_xact_lock(1);
     loop end loop; end $$`;
-    const before = log(workspace);
     const running = server.sql(endless).catch(() => "ended");
-    await expect.poll(() => log(workspace)).toBeGreaterThan(before + 1_000_000);
+    const locks = "select from pg_locks where locktype = 'advisory'";
+    await expect.poll(() => server.sql(locks)).toHaveLength(1);
     expect(await server.stop(signal)).toBe(0);
     expect(await running).toBe("ended");
     expect(await labels(await workspace.serve())).toEqual(["kept"]);

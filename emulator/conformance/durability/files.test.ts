@@ -7,14 +7,15 @@ import { connect } from "../wire/client.js";
 
 const project = { "config.toml": "[storage.buckets.files]" };
 
-test("a reset that an open transaction refuses keeps the files", async () => {
+test("a restore beside an open transaction brings back rows and files together", async () => {
   const server = await new Workspace(project).serve({ data: undefined });
   const files = server.admin().storage.from("files");
   await files.upload("a", "kept");
+  await server.snapshot("before");
+  await files.update("a", "replaced");
   const client = await connect(server.dbUrl);
-  await client.query("begin; create table unfinished ()");
-  await expect(server.reset()).rejects.toThrow("lock timeout");
-  await client.query("rollback");
+  await client.query("begin; lock table storage.objects");
+  await server.restore("before");
   expect(await (await files.download("a")).data?.text()).toBe("kept");
 });
 

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LaunchedEmulator } from "supabase-emulator";
 import { describe, expect, test } from "vitest";
+import { holding } from "../concurrency/gates.js";
 import { Workspace } from "../harness/index.js";
-import { connect } from "../wire/client.js";
+import { connect, value } from "../wire/client.js";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
 const project = join(here, "project");
@@ -67,6 +68,26 @@ describe.for(readdirSync(samples))("a sample of %s opens whole", (format) => {
     const fixture = join(samples, format, "state.sqlite");
     await expectWhole(await new Workspace().serve({ project, fixture }));
   });
+});
+
+test("a stored queue keeps its messages, and gets today's functions", async () => {
+  const fixture = join(samples, "format-1", "queue.sqlite");
+  const stored = await new Workspace().serve({ project, fixture });
+  const fresh = await new Workspace().serve({ project });
+  await fresh.sql("create extension pgmq");
+  const functions = `select oid::regprocedure::text, prosrc, proowner::regrole::text, proacl::text
+    from pg_proc where pronamespace = 'pgmq'::regnamespace order by 1`;
+  expect(await stored.sql(functions)).toEqual(await fresh.sql(functions));
+
+  await holding(
+    stored.dbUrl,
+    "select pgmq.read('jobs', 60, 1), pgmq.pop('jobs')",
+  );
+  const client = await connect(stored.dbUrl);
+  expect(
+    await value(client, "select message from pgmq.read('jobs', 60, 1)"),
+  ).toBe(3);
+  expect(await value(client, "select message from pgmq.pop('jobs')")).toBe(4);
 });
 
 test.for([

@@ -250,8 +250,9 @@ plainTest("the default time limits are those of the manual", async () => {
   ]);
   const client = await connect(server.dbUrl);
   expect(await value(client, "show statement_timeout")).toBe("2min");
+  expect(await value(client, "show lock_timeout")).toBe("0");
   expect(await value(client, "show idle_in_transaction_session_timeout")).toBe(
-    "30s",
+    "0",
   );
   expect(await server.sql("show statement_timeout")).toEqual([
     { statement_timeout: "30s" },

@@ -10,7 +10,7 @@ const project = {
     create function add_one() returns int language plpgsql as $$
     declare before int;
     begin
-      select n into before from counter;
+      select n into before from counter for update;
       update counter set n = before + 1 where true;
       return before + 1;
     end $$;
@@ -23,7 +23,7 @@ describe.for([
 ])("%s", ([, data]) => {
   const serve = () => new Workspace(project).serve({ data });
 
-  test("concurrent read-modify-write calls lose no update", async () => {
+  test("locking calls over the wire and over REST lose no update", async () => {
     const server = await serve();
     const clients = await Promise.all(
       [1, 2, 3, 4].map(() => connect(server.dbUrl)),
@@ -48,19 +48,19 @@ describe.for([
     expect(await value(client, "select n from counter")).toBe(1);
   });
 
-  test("an open write is not seen, and those it blocks are told why", async () => {
+  test("an open write is not seen, and keeps only its own rows waiting", async () => {
     const server = await serve();
     const client = await connect(server.dbUrl);
     await server.anon().from("counter").select().throwOnError();
     await client.query("begin; update counter set n = 7");
 
     const read = await server.anon().from("counter").select();
-    if (data) expect(read.data).toEqual([{ n: 0 }]);
-    else expect(read.error?.code).toBe("55P03");
+    expect(read.data).toEqual([{ n: 0 }]);
+    await server.sql("create table beside as select n from counter");
     const { error } = await server.anon().rpc("add_one");
     expect(error).toMatchObject({
       code: "55P03",
-      hint: expect.stringContaining("Postgres port"),
+      message: "canceling statement due to lock timeout",
     });
 
     await client.query("commit");
