@@ -181,7 +181,7 @@ export class Workload {
             yield `delete from counts where name = '${name}' returning n`,
           ),
         );
-      } else if (this.random.chance(0.2)) {
+      } else if (this.random.chance(0.25)) {
         change += sum(numbers(yield `${insert} nothing`));
       } else {
         assert.match(

@@ -187,8 +187,8 @@ export class Sessions {
       const running = this.all.map((each) => each.running);
       await Promise.race([Promise.all(running), sleep(TICK_MS)]);
       if (steady || this.all.every((each) => !each.running)) return true;
-      if (mustFinish?.running) continue;
-      this.#asking ??= this.#lastingWaits()
+      if (mustFinish?.running || this.#asking) continue;
+      this.#asking = this.#lastingWaits()
         .catch(() => "")
         .then((waits) => {
           [previous, steady] = [waits, waits !== "" && waits === previous];

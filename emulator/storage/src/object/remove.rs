@@ -80,19 +80,21 @@ pub(crate) async fn reclaim(request: &Request, gone: &[Json]) {
         return;
     }
     let files = request.call.sandbox.files.clone();
-    let reclaimed = request.call.write(access::service(request), move |session| {
-        for id in ids {
-            // Undoing lets go of each file's lock before the next is awaited.
-            session.dry_run(|session| {
-                lock::seize_content(session, id)?;
-                files.release_unless(id, || {
-                    let sql = "select id from storage.objects where version = $1 limit 1";
-                    rows::first(session, sql, &[id.to_string().into()]).map(|row| row.is_some())
-                })
-            })?;
-        }
-        Ok::<_, Error>(())
-    });
+    let reclaimed = request
+        .call
+        .write(access::service(request), move |session| {
+            for id in ids {
+                // Undoing lets go of each file's lock before the next is awaited.
+                session.dry_run(|session| {
+                    lock::seize_content(session, id)?;
+                    files.release_unless(id, || {
+                        let sql = "select id from storage.objects where version = $1 limit 1";
+                        rows::first(session, sql, &[id.to_string().into()]).map(|row| row.is_some())
+                    })
+                })?;
+            }
+            Ok::<_, Error>(())
+        });
     if let Err(error) = reclaimed.await {
         request
             .call
