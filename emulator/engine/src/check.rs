@@ -13,8 +13,11 @@ use crate::catalog::{
     AclKind, Catalog, FIRST_USER_OID, Function, Language, Oid, Origin, PolicyCommand, Privileges,
     Relation, RelationKind,
 };
-use crate::session::syntax_error;
-use crate::{Parameters, Prepared, Session, execute, plpgsql};
+use crate::execute::{self, Prepared};
+use crate::outcome::syntax_error;
+use crate::plan::Parameters;
+use crate::plpgsql;
+use crate::session::Session;
 
 /// The schemas that Supabase and its extensions make. All others are the project's.
 const PLATFORM_SCHEMAS: &[&str] = &[
@@ -89,7 +92,7 @@ pub fn counts(session: &mut Session) -> Result<Vec<(&'static str, usize)>> {
         .collect();
     let mut rows = 0;
     for table in public.iter().filter(|table| table.partition.is_none()) {
-        rows += session.all_rows(table.oid)?.len();
+        rows += execute::all_rows(session, table.oid)?.len();
     }
     Ok(vec![
         ("tables", own_tables(&catalog).count()),
@@ -178,7 +181,7 @@ fn body_problems(session: &mut Session, catalog: &Catalog, function: &Function) 
         Language::Sql => {
             let validate = |session: &mut Session| execute::validate_function(session, function);
             let checked = session.dry_run(|session| {
-                session.with_function_context(None, &function.settings, validate)
+                execute::in_function(session, None, &function.settings, validate)
             });
             checked.err().map(failed).into_iter().collect()
         }
@@ -266,7 +269,7 @@ fn policy_problem(session: &mut Session, catalog: &Catalog, table: &Relation) ->
                 continue;
             };
             let Err(error) = session.dry_run(|session| {
-                session.with_function_context(Some(role.oid), &[], |session| bind(session, sql))
+                execute::in_function(session, Some(role.oid), &[], |session| bind(session, sql))
             }) else {
                 continue;
             };
@@ -275,7 +278,7 @@ fn policy_problem(session: &mut Session, catalog: &Catalog, table: &Relation) ->
                     clause
                         .uses()
                         .iter()
-                        .any(|used| matches!(used, crate::bind::Use::Relation(_)))
+                        .any(|used| matches!(used, crate::catalog::Use::Relation(_)))
                 })
             };
             if error.code != SqlState::INSUFFICIENT_PRIVILEGE {

@@ -4,7 +4,7 @@ use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Array, Result, Type, Value, print};
 
 use crate::catalog::{Catalog, Persistence, Relation, RelationKind};
-use crate::{Database, Session};
+use crate::session::{Database, Session};
 
 /// Supabase makes these, and they hold a project's users and objects.
 const PLATFORM_SCHEMAS: [&str; 2] = ["auth", "storage"];
@@ -58,7 +58,7 @@ fn table(session: &mut Session, table: &Relation, name: &str, is_platform: bool)
         .filter(|(_, column)| column.generated.is_none())
         .map(|(at, column)| (at, &column.name))
         .unzip();
-    let rows = session.all_rows(table.oid)?;
+    let rows = crate::execute::all_rows(session, table.oid)?;
     let texts = |row: &[Value]| -> Vec<Option<String>> {
         positions
             .iter()

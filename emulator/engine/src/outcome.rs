@@ -1,11 +1,13 @@
-//! What a statement gives back.
+//! What a statement gives back: rows, notices and errors.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use emulator_types::{Type, Value};
+use emulator_syntax::SyntaxError;
+use emulator_types::{Error, SqlState, Type, Value, error};
 
-use crate::Row;
+/// Values by column position. A dropped column is null.
+pub type Row = Vec<Value>;
 
 /// A column of a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,4 +83,42 @@ impl Outcome {
             tag => tag.to_owned(),
         }
     }
+}
+
+/// The level of a [`Notice`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Debug,
+    Log,
+    Info,
+    Notice,
+    Warning,
+}
+
+impl Severity {
+    /// The level as Postgres prints it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Severity::Debug => "DEBUG",
+            Severity::Log => "LOG",
+            Severity::Info => "INFO",
+            Severity::Notice => "NOTICE",
+            Severity::Warning => "WARNING",
+        }
+    }
+}
+
+/// A message that does not stop the statement.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub severity: Severity,
+    pub report: Error,
+}
+
+/// The engine's error for a text that does not parse.
+pub fn syntax_error(cause: SyntaxError) -> Error {
+    let mut error = error!(SYNTAX_ERROR, "{}", cause.message).at(cause.position);
+    error.code = SqlState::from_code(cause.code).unwrap_or(error.code);
+    error.hint = cause.hint.map(String::from);
+    error
 }

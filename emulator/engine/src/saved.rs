@@ -6,8 +6,9 @@ use std::path::Path;
 use emulator_types::{Error, Result, Value, print};
 
 use crate::catalog::{PUBLIC_SCHEMA, Relation};
-use crate::store::{Cursor, SavedFile, read_saved};
-use crate::{Database, Image, Session};
+use crate::execute::for_each_row;
+use crate::session::{Database, Session};
+use crate::store::{Image, SavedFile, read_saved};
 
 /// Writes the committed state, with the named files. It replaces `path` only once it is whole.
 pub fn write(
@@ -61,7 +62,7 @@ fn add_view(saved: &SavedFile, session: &mut Session, table: &Relation) -> Resul
         &names[usize::from(table.schema != PUBLIC_SCHEMA)..],
         &columns,
     )?;
-    session.for_each_row(Cursor::table(table.oid), |session, _, row| {
+    for_each_row(session, table.oid, |session, _, row| {
         let cells = table
             .live_columns()
             .map(|(position, _)| match &row[position] {

@@ -175,15 +175,21 @@ impl Call {
         E: From<Error> + Send + 'static,
     {
         let call = self.clone();
-        blocking(move || {
-            call.sandbox
-                .database
-                .transaction(access, &identity, |session| {
-                    let result = work(session);
-                    session.notes.drain(..).for_each(|note| call.note(note));
-                    result
-                })
-        })
-        .await
+        blocking(move || call.transact(access, &identity, work)).await
+    }
+
+    pub(crate) fn transact<T, E: From<Error>>(
+        &self,
+        access: Access,
+        identity: &Identity,
+        work: impl FnOnce(&mut Session) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.sandbox
+            .database
+            .transaction(access, identity, |session| {
+                let result = work(session);
+                session.notes.drain(..).for_each(|note| self.note(note));
+                result
+            })
     }
 }

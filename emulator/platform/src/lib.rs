@@ -8,6 +8,7 @@
 mod call;
 mod clock;
 pub mod config;
+mod coroutine;
 mod faults;
 mod files;
 mod folder;
@@ -31,7 +32,7 @@ pub use folder::Folder;
 pub use keys::{Claims, Keys, TokenError};
 pub use log::{LogEntry, LogSink, RequestLog};
 pub use outbox::{Channel, Delivered, Message, Outbox};
-pub use pace::{HTTP_STACK_SIZE, Pace};
+pub use pace::Pace;
 pub use problem::{FileProblem, line_at};
 pub use sandbox::{Sandbox, Snapshot};
 pub use workers::{STACK_SIZE, blocking};

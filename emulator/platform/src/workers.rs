@@ -1,10 +1,13 @@
 //! The threads that run the engine, away from those that speak HTTP.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use emulator_engine::{OwnThread, Scheduler, set_scheduler};
 use emulator_types::{Error, Result};
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// The stack of a thread that runs SQL. It is address space: only what is used takes memory.
 /// Unoptimised code has far larger frames.
@@ -14,6 +17,33 @@ pub const STACK_SIZE: usize = if cfg!(debug_assertions) {
     32 << 20
 };
 
+/// How much work runs at once. What has had to wait no longer counts, as it may be waiting for work
+/// that has yet to start.
+static PLACES: Semaphore = Semaphore::const_new(128);
+const MOST_THREADS: usize = 4096;
+
+thread_local! {
+    static PLACE: Cell<Option<SemaphorePermit<'static>>> = const { Cell::new(None) };
+}
+
+struct Pooled;
+
+impl Scheduler for Pooled {
+    fn park(&self, until: Instant) {
+        PLACE.set(None);
+        OwnThread.park(until);
+    }
+}
+
+/// Gives up the thread's place when the work ends, however it ends.
+struct Leaving;
+
+impl Drop for Leaving {
+    fn drop(&mut self) {
+        PLACE.set(None);
+    }
+}
+
 /// Threads start when work waits, and end when idle.
 fn pool() -> Result<&'static Runtime> {
     static POOL: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
@@ -22,19 +52,28 @@ fn pool() -> Result<&'static Runtime> {
             .thread_name("engine")
             .thread_stack_size(STACK_SIZE)
             .thread_keep_alive(Duration::from_secs(5))
-            .max_blocking_threads(128)
+            .max_blocking_threads(MOST_THREADS)
+            .on_thread_start(|| {
+                set_scheduler(&Pooled);
+            })
             .build()
     };
     POOL.get_or_init(build).as_ref().map_err(Error::internal)
 }
 
-/// Runs blocking work on a large stack. A panic in it becomes an internal error. The work runs to
-/// its end even if the future is dropped.
+/// Runs blocking work on a large stack. A panic in it becomes an internal error. Once started, the
+/// work runs to its end even if the future is dropped.
 pub async fn blocking<T, E>(work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, E>
 where
     T: Send + 'static,
     E: From<Error> + Send + 'static,
 {
+    let place = PLACES.acquire().await.ok();
+    let work = move || {
+        PLACE.set(place);
+        let _leaving = Leaving;
+        work()
+    };
     pool()?
         .spawn_blocking(work)
         .await

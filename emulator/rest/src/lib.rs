@@ -80,6 +80,9 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
     if let Some(zone) = &request.preferences.timezone {
         identity = identity.with("timezone", zone.as_str());
     }
+    if let Some(level) = &plan.isolation {
+        identity = identity.with("default_transaction_isolation", level.as_str());
+    }
     let reply = call
         .paced_transaction(plan.pace.clone(), plan.access, identity, move |session| {
             let result = transaction::run(session, &cache.settings, &plan, &request)?;

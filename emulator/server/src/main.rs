@@ -40,8 +40,8 @@ fn main() -> ExitCode {
     // A statement's memory is measured as the growth of the process, so what the last one freed
     // must go back to the system at once.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    // Actix offers no other way to size the stacks of its threads, which run quick transactions.
-    let stack_size = emulator_platform::HTTP_STACK_SIZE.to_string();
+    // Actix offers no other way to size the stacks of its threads, which parse and plan requests.
+    let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
     let command = cli::Cli::parse().into_command();

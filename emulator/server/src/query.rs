@@ -1,6 +1,6 @@
 //! A developer's own SQL, from `emulator sql` and the control API.
 
-use emulator_engine::session::syntax_error;
+use emulator_engine::syntax_error;
 use emulator_engine::{Outcome, Parameters, Prepared, Session, TransactionStatus};
 use emulator_platform::{Sandbox, check_result_size};
 use emulator_syntax::parse_statements;
@@ -113,7 +113,7 @@ fn parameter_type(session: &mut Session, sql: &str, index: usize) -> Result<Type
         .into_iter()
         .next();
     let described = statement
-        .map(|parsed| Prepared::new(parsed.statement).describe(session, Parameters::default()));
+        .map(|parsed| session.describe(&Prepared::new(parsed.statement), Parameters::default()));
     let wanted = described
         .transpose()?
         .and_then(|description| description.parameters.get(index).copied());

@@ -24,6 +24,10 @@ pub trait Env {
     fn style(&self) -> Style {
         Style::USUAL
     }
+    /// The generator that `setseed` sets. With none, nothing repeats.
+    fn random_state(&self) -> Option<&crate::RandomState> {
+        None
+    }
     /// A setting that few functions read, if it has been set.
     fn setting_text(&self, _name: &str) -> Option<String> {
         None

@@ -60,6 +60,7 @@ pub use json::{JsonKind, Jsonb, as_typed, from_json, write_json, write_json_stri
 pub use network::Inet;
 pub use numeric::Numeric;
 pub use postgis::spatial_typmod;
+pub use random::RandomState;
 pub use range::{Bound, Multirange, Range};
 pub use record::{Record, RecordShape};
 pub use registry::{

@@ -1,24 +1,24 @@
 //! Random numbers. The generator is Postgres's, xoroshiro128**, so that the values after
-//! `setseed` are the same. Each thread has its own.
+//! `setseed` are the same. Each session has its own.
 
 use std::cell::Cell;
 
 use crate::registry::Registry;
-use crate::{Numeric, Result, Value, bail};
+use crate::{Env, Numeric, Result, Value, bail};
 
-thread_local! {
-    static STATE: Cell<[u64; 2]> = Cell::new(seeded(fastrand::u64(..)));
-}
+/// A session's generator. It has no state until it is first used.
+#[derive(Debug, Default)]
+pub struct RandomState(Cell<Option<[u64; 2]>>);
 
 pub(crate) fn register(r: &mut Registry) {
-    r.scalar("random() -> float8", |_, _| Ok(fraction().into()))
+    r.scalar("random() -> float8", |c, _| Ok(fraction(c.env).into()))
         .volatile();
     r.scalar(
         "random(min int4, max int4) -> int4; random(min int8, max int8) -> int8",
-        |_, a| Ok(between(a[0].int()?, a[1].int()?)?.into()),
+        |c, a| Ok(between(c.env, a[0].int()?, a[1].int()?)?.into()),
     )
     .volatile();
-    r.scalar("random(min numeric, max numeric) -> numeric", |_, a| {
+    r.scalar("random(min numeric, max numeric) -> numeric", |c, a| {
         let (least, most) = (a[0].numeric()?, a[1].numeric()?);
         let scale = least.scale().max(most.scale());
         let (Some((least, _)), Some((most, _))) = (
@@ -30,19 +30,19 @@ pub(crate) fn register(r: &mut Registry) {
                 "bounds must be finite and have at most 18 digits"
             );
         };
-        Ok(Numeric::from_scaled(between(least, most)?.into(), scale).into())
+        Ok(Numeric::from_scaled(between(c.env, least, most)?.into(), scale).into())
     })
     .volatile();
     r.scalar(
         "random_normal(mean float8 = 0, stddev float8 = 1) -> float8",
-        |_, a| {
-            let radius = (-2.0 * (1.0 - fraction()).ln()).sqrt();
-            let standard = radius * (std::f64::consts::TAU * (1.0 - fraction())).sin();
+        |c, a| {
+            let radius = (-2.0 * (1.0 - fraction(c.env)).ln()).sqrt();
+            let standard = radius * (std::f64::consts::TAU * (1.0 - fraction(c.env))).sin();
             Ok((a[1].float()? * standard + a[0].float()?).into())
         },
     )
     .volatile();
-    r.scalar("setseed(float8) -> void", |_, a| {
+    r.scalar("setseed(float8) -> void", |c, a| {
         let seed = a[0].float()?;
         if !(-1.0..=1.0).contains(&seed) {
             bail!(
@@ -50,7 +50,8 @@ pub(crate) fn register(r: &mut Registry) {
                 "setseed parameter {seed} is out of allowed range [-1,1]"
             );
         }
-        STATE.set(seeded((((1_u64 << 52) - 1) as f64 * seed) as i64 as u64));
+        let state = seeded((((1_u64 << 52) - 1) as f64 * seed) as i64 as u64);
+        c.env.random_state().inspect(|it| it.0.set(Some(state)));
         Ok(Value::void())
     })
     .volatile();
@@ -66,42 +67,45 @@ fn seeded(seed: u64) -> [u64; 2] {
     })
 }
 
-fn next() -> u64 {
-    let [first, second] = STATE.get();
+fn next(env: &dyn Env) -> u64 {
+    let Some(RandomState(state)) = env.random_state() else {
+        return fastrand::u64(..);
+    };
+    let [first, second] = state.get().unwrap_or_else(|| seeded(fastrand::u64(..)));
     let mixed = first ^ second;
-    STATE.set([
+    state.set(Some([
         first.rotate_left(24) ^ mixed ^ mixed << 16,
         mixed.rotate_left(37),
-    ]);
+    ]));
     first.wrapping_mul(5).rotate_left(7).wrapping_mul(9)
 }
 
-fn fraction() -> f64 {
-    (next() >> 12) as f64 / (1_u64 << 52) as f64
+fn fraction(env: &dyn Env) -> f64 {
+    (next(env) >> 12) as f64 / (1_u64 << 52) as f64
 }
 
 /// A number from 0 to `most`, each as likely as any other.
-fn up_to(most: u64) -> u64 {
+fn up_to(env: &dyn Env, most: u64) -> u64 {
     if most == 0 {
         return 0;
     }
-    std::iter::repeat_with(|| next() >> most.leading_zeros())
+    std::iter::repeat_with(|| next(env) >> most.leading_zeros())
         .find(|value| *value <= most)
         .unwrap_or(0)
 }
 
-fn between(least: i64, most: i64) -> Result<i64> {
+fn between(env: &dyn Env, least: i64, most: i64) -> Result<i64> {
     if least > most {
         bail!(
             INVALID_PARAMETER_VALUE,
             "lower bound must be less than or equal to upper bound"
         );
     }
-    Ok(least.wrapping_add_unsigned(up_to(most.abs_diff(least))))
+    Ok(least.wrapping_add_unsigned(up_to(env, most.abs_diff(least))))
 }
 
-pub(crate) fn shuffle<T>(items: &mut [T]) {
+pub(crate) fn shuffle<T>(env: &dyn Env, items: &mut [T]) {
     for at in 0..items.len() {
-        items.swap(at, at + up_to((items.len() - 1 - at) as u64) as usize);
+        items.swap(at, at + up_to(env, (items.len() - 1 - at) as u64) as usize);
     }
 }

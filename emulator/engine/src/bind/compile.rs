@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use emulator_syntax::ast::{self, Statement};
-use emulator_types::{Error, Result, Type, Value, bail};
+use emulator_syntax::ast::{self, LockMode, Statement};
+use emulator_types::{Error, Result, Type, bail};
 
-use super::call::passed;
+use super::expression::call::passed;
 use super::query::BoundQuery;
+use super::query::select::with_set_calls;
 use super::scope::{Clause, ItemColumn};
-use super::select::with_set_calls;
-use super::{Binder, Purpose};
-use crate::catalog::{Function, FunctionKind};
-use crate::plan::{Callee, Op, Plan, Program, optimize};
-use crate::prepared::{Description, Parameters};
-use crate::{Column, Session};
+use super::{Binder, Context, Purpose};
+use crate::catalog::{Function, FunctionKind, Oid, PolicyCommand, Relation};
+use crate::outcome::Column;
+use crate::plan::{Callee, Description, Expr, Op, Parameters, Plan, Program};
 
 impl Binder<'_> {
     /// A query or DML statement. `counted` says that its rows are the command's count.
@@ -71,53 +70,86 @@ fn result_columns(columns: &[ItemColumn]) -> Arc<[Column]> {
     columns.iter().map(column).collect()
 }
 
-/// Binds, checks privileges and plans.
+/// What came of binding. It holds only if the catalog is the same once `relations` are locked, and
+/// that goes for an error too.
+pub(crate) struct Bound<T> {
+    pub result: Result<T>,
+    pub relations: Vec<(Oid, LockMode)>,
+    /// Why a grant refused, for the request log.
+    pub note: Option<String>,
+}
+
+/// Binds, and checks privileges.
 pub(super) fn compile(
-    session: &mut Session,
+    session: &dyn Context,
     parameters: Parameters,
     bind: impl FnOnce(&mut Binder) -> Result<BoundQuery>,
-) -> Result<Program> {
+) -> Bound<Program> {
     let mut binder = Binder::new(session, Purpose::Run, parameters);
-    let BoundQuery { plan, columns } = bind(&mut binder)?;
-    if let Err(refusal) = binder.check_privileges() {
-        session.notes.push(refusal.note);
-        return Err(refusal.error);
-    }
-    let mut program = Program {
+    let mut note = None;
+    let checked = bind(&mut binder).and_then(|bound| match binder.check_privileges() {
+        Ok(()) => Ok(bound),
+        Err(refusal) => {
+            note = Some(refusal.note);
+            Err(refusal.error)
+        }
+    });
+    let relations = binder.program.relations.clone();
+    let result = checked.map(|BoundQuery { plan, columns }| Program {
         plan,
         columns: result_columns(&columns),
         outputs: columns.into_iter().map(|column| column.expr).collect(),
         ..binder.program
-    };
-    optimize(&mut program);
-    Ok(program)
+    });
+    Bound {
+        result,
+        relations,
+        note,
+    }
+}
+
+/// Whether the current role would see a row of the table, which fills the program's first slots.
+pub(crate) fn compile_visibility(session: &dyn Context, table: &Arc<Relation>) -> Bound<Program> {
+    compile(session, Parameters::default(), |binder| {
+        let slots = binder.new_slots(table.columns.len());
+        let filters =
+            binder.row_filters(table, &slots, binder.scope.role, &[PolicyCommand::Select])?;
+        let columns = vec![ItemColumn::new(
+            String::new(),
+            Expr::junction(Op::And, filters),
+        )];
+        // With rows to come, `auth.uid()` and its like are evaluated once for them all.
+        let rows = Vec::new();
+        let plan = Plan::Values { rows, slots };
+        Ok(BoundQuery { plan, columns })
+    })
 }
 
 pub(crate) fn compile_statement(
-    session: &mut Session,
+    session: &dyn Context,
     statement: &Statement,
     parameters: Parameters,
-) -> Result<Program> {
+) -> Bound<Program> {
     compile(session, parameters, |binder| {
         binder.statement(statement, true)
     })
 }
 
 pub(crate) fn compile_expression(
-    session: &mut Session,
+    session: &dyn Context,
     expr: &ast::Expr,
     parameters: Parameters,
-) -> Result<Program> {
+) -> Bound<Program> {
     compile(session, parameters, |binder| binder.lone_expression(expr))
 }
 
 pub(crate) fn describe_statement(
-    session: &Session,
+    session: &dyn Context,
     statement: &Statement,
     parameters: Parameters,
-) -> Result<Description> {
+) -> Bound<Description> {
     let mut binder = Binder::new(session, Purpose::Describe, parameters);
-    let columns = result_columns(&binder.statement(statement, true)?.columns);
+    let bound = binder.statement(statement, true);
     let used = binder
         .program
         .assumptions
@@ -134,14 +166,19 @@ pub(crate) fn describe_statement(
             .find(|ty| *ty != Type::UNKNOWN)
             .unwrap_or(Type::TEXT)
     };
-    Ok(Description {
+    let result = bound.map(|bound| Description {
         parameters: (0..count).map(type_at).collect(),
-        columns,
-    })
+        columns: result_columns(&bound.columns),
+    });
+    Bound {
+        result,
+        relations: binder.program.relations,
+        note: None,
+    }
 }
 
 pub(crate) fn describe_expression(
-    session: &Session,
+    session: &dyn Context,
     expr: &ast::Expr,
     parameters: Parameters,
 ) -> Result<Type> {
@@ -149,14 +186,14 @@ pub(crate) fn describe_expression(
     Ok(bound.columns[0].expr.ty)
 }
 
-/// The procedure that `CALL` names, and the values of its input arguments.
-pub fn resolve_call(
-    session: &mut Session,
+/// The procedure that `CALL` names, and a program whose one row is its input arguments.
+pub(crate) fn compile_call(
+    session: &dyn Context,
     call: &ast::FunctionCall,
     parameters: Parameters,
-) -> Result<(Arc<Function>, Vec<Value>)> {
+) -> Bound<(Arc<Function>, Program)> {
     let mut procedure = None;
-    let program = compile(session, parameters, |binder| {
+    let bound = compile(session, parameters, |binder| {
         let args = binder.over(Vec::new(), Clause::Plain("CALL arguments"), |it| {
             it.arguments(call)
         })?;
@@ -189,11 +226,11 @@ pub fn resolve_call(
             plan: Plan::Unit,
             columns,
         })
-    })?;
-    let args = crate::execute::run(session, &program, parameters.values, 1)?
-        .rows
-        .pop();
-    procedure
-        .zip(args)
-        .ok_or_else(|| Error::internal("a call gave no arguments"))
+    });
+    let lost = || Error::internal("a call found no procedure");
+    Bound {
+        result: (bound.result).and_then(|program| Ok((procedure.ok_or_else(lost)?, program))),
+        relations: bound.relations,
+        note: bound.note,
+    }
 }

@@ -8,23 +8,24 @@ use std::sync::Arc;
 use emulator_syntax::ast::{self, QueryBody};
 use emulator_types::{Error, Result, Type, Value, bail};
 
+use super::expression::subquery::numbered_row;
+use super::modify::target::Target;
 use super::query::BoundQuery;
 use super::scope::{Item, ItemColumn, Level};
-use super::subquery::numbered_row;
-use super::target::Target;
-use super::{Binder, Purpose, SessionFunction};
+use super::{Binder, Context, Purpose};
 use crate::catalog::Relation;
-use crate::plan::{Comparison, Expr, Op, Slot, SubqueryKind};
+use crate::plan::{Comparison, Expr, FunctionOf, Op, SessionFunction, Slot, SubqueryKind};
 
 /// The name of the column that is added to a cursor's rows. For each table that the cursor can
 /// update, it has a row of the table's OID and the key.
 pub(crate) const ROW_KEYS: &str = "*row keys*";
 
-static LOST_ROW: SessionFunction = SessionFunction::new("current_of", &[], Type::VOID, |_, _| {
-    Err(Error::unsupported(
-        "WHERE CURRENT OF on a row that was deleted or got a new key since the cursor opened",
-    ))
-});
+static LOST_ROW: &SessionFunction =
+    &FunctionOf::<dyn Context>::new("current_of", &[], Type::VOID, |_, _| {
+        Err(Error::unsupported(
+            "WHERE CURRENT OF on a row that was deleted or got a new key since the cursor opened",
+        ))
+    });
 
 /// The key of a table's row, from each column's value by position.
 fn key_of(

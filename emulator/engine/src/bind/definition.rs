@@ -1,47 +1,18 @@
-//! Expressions and queries that the catalog keeps: defaults, checks, policies, views.
-//!
-//! A definition is its SQL text and what each name in it meant when it was made. Binding it again
-//! replays those names, so a rename, a new column or another search path never changes its
-//! meaning, and the stored form does not depend on the shape of any tree.
+//! Binding a stored [`Definition`]: for the first time, which pins its names, and again.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use emulator_syntax::ast;
-use emulator_types::{CastContext, Error, Result, Type, Value, Volatility, bail, error};
-use serde::{Deserialize, Serialize};
+use emulator_types::{CastContext, Result, Type, Volatility, bail, error};
 
-use super::compile::compile;
+use super::compile::{Bound, compile};
 use super::deparse::Printer;
-use super::names::{Names, Pins};
+use super::names::Names;
 use super::query::BoundQuery;
 use super::scope::{Clause, Item, ItemColumn, Scope};
-use super::{Binder, Purpose};
-use crate::catalog::{Oid, Relation};
-use crate::plan::{Expr, Op, Plan, Slot};
-use crate::prepared::{Parameters, PlanCache};
-use crate::session::syntax_error;
-use crate::{Row, Session, execute};
-
-/// Where a stored expression stands, which decides what it may contain and refer to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DefinitionKind {
-    /// Of a column, domain or argument. It has no subject.
-    Default,
-    Check,
-    /// `VALUE` has the target type; the result is boolean.
-    DomainCheck,
-    Generated,
-    IndexKey,
-    IndexPredicate,
-    Policy,
-    /// `OLD` and `NEW` are rows of the subject.
-    TriggerWhen,
-    /// `ALTER COLUMN ... TYPE ... USING`.
-    Transform,
-    View,
-}
+use super::{Binder, Context, Purpose};
+use crate::catalog::{Definition, DefinitionKind, Oid, Pins, Relation};
+use crate::plan::{Expr, Op, Parameters, Plan, Program, Slot};
 
 impl DefinitionKind {
     fn clause(self) -> Clause {
@@ -69,45 +40,6 @@ impl DefinitionKind {
     }
 }
 
-/// Something that a definition cannot outlive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Use {
-    Relation(Oid),
-    /// A relation and a column position, from 0.
-    Column(Oid, usize),
-    Function(Oid),
-    Type(Oid),
-}
-
-/// A stored expression or view query. Its serde form is a stored format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Definition {
-    sql: String,
-    kind: DefinitionKind,
-    /// The relation whose row it reads, and the name that it had.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    subject: Option<(Oid, String)>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    target: Option<(Type, i32)>,
-    pins: Arc<Pins>,
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    uses: BTreeSet<Use>,
-    result: Type,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_subquery: bool,
-    #[serde(skip)]
-    derived: Arc<Derived>,
-}
-
-/// What is made from the text on first use. Copies of a definition share it.
-#[derive(Debug, Default)]
-struct Derived {
-    expr: OnceLock<Result<Box<ast::Expr>>>,
-    query: OnceLock<Result<Box<ast::Query>>>,
-    plans: PlanCache,
-}
-
 /// A column of a view.
 #[derive(Clone, Debug)]
 pub struct ViewColumn {
@@ -119,150 +51,69 @@ pub struct ViewColumn {
 }
 
 impl Definition {
-    fn new(sql: &str, kind: DefinitionKind) -> Self {
-        Self {
-            sql: sql.to_owned(),
-            kind,
-            subject: None,
-            target: None,
-            pins: Arc::default(),
-            uses: BTreeSet::new(),
-            result: Type::RECORD,
-            has_subquery: false,
-            derived: Arc::default(),
-        }
-    }
-
-    /// The text as it was written.
-    pub fn sql(&self) -> &str {
-        &self.sql
-    }
-
-    /// The relations, columns, functions and types that it names.
-    pub fn uses(&self) -> &BTreeSet<Use> {
-        &self.uses
-    }
-
-    /// The type of an expression's value.
-    pub fn result_type(&self) -> Type {
-        self.result
-    }
-
-    pub(super) fn has_subquery(&self) -> bool {
-        self.has_subquery
-    }
-
-    pub(super) fn pins(&self) -> &Arc<Pins> {
-        &self.pins
-    }
-
-    fn expr(&self) -> Result<&ast::Expr> {
-        let parse = || {
-            emulator_syntax::parse_expression(&self.sql)
-                .map(Box::new)
-                .map_err(syntax_error)
-        };
-        self.derived
-            .expr
-            .get_or_init(parse)
-            .as_deref()
-            .map_err(Error::clone)
-    }
-
-    pub(super) fn query(&self) -> Result<&ast::Query> {
-        let parse = || {
-            emulator_syntax::parse_query(&self.sql)
-                .map(Box::new)
-                .map_err(syntax_error)
-        };
-        self.derived
-            .query
-            .get_or_init(parse)
-            .as_deref()
-            .map_err(Error::clone)
-    }
-
-    /// Evaluates an expression on no row (a default), one row of its subject, `[OLD, NEW]`
-    /// (either may be empty), or `[[VALUE]]`.
-    pub fn evaluate(&self, session: &mut Session, rows: &[&[Value]]) -> Result<Value> {
-        let none = Parameters::default();
-        let program = self.derived.plans.get(session, none, |session| {
-            compile(session, none, |binder| {
-                let (expr, _) = binder.over_new_rows(self)?;
-                Ok(BoundQuery {
-                    plan: Plan::Unit,
-                    columns: vec![ItemColumn::new(String::new(), expr)],
-                })
+    /// An expression over rows that fill the program's first slots.
+    pub(crate) fn compile(&self, session: &dyn Context) -> Bound<Program> {
+        compile(session, Parameters::default(), |binder| {
+            let (expr, _) = binder.over_new_rows(self)?;
+            Ok(BoundQuery {
+                plan: Plan::Unit,
+                columns: vec![ItemColumn::new(String::new(), expr)],
             })
-        })?;
-        let width = self.row_width(session.catalog());
-        execute::evaluate_over(session, &program, &[], rows, width)
+        })
     }
 
     /// Whether a trigger's condition reads `OLD`, and whether it reads `NEW`.
-    pub(crate) fn reads_rows(&self, session: &mut Session) -> Result<Vec<bool>> {
+    pub(crate) fn reads_rows(&self, session: &dyn Context) -> Result<Vec<bool>> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
         let (expr, rows) = binder.over_new_rows(self)?;
         Ok(rows.iter().map(|row| expr.reads_any(row)).collect())
     }
 
-    fn row_width(&self, catalog: &crate::catalog::Catalog) -> usize {
-        match self
-            .subject
-            .as_ref()
-            .and_then(|(oid, _)| catalog.relation(*oid))
-        {
-            Some(subject) => subject.columns.len(),
-            None => usize::from(self.kind == DefinitionKind::DomainCheck),
-        }
-    }
-
     /// The text that `pg_get_expr` gives.
-    pub fn deparse(&self, session: &mut Session) -> Result<String> {
+    pub(crate) fn deparse(&self, session: &dyn Context) -> Result<String> {
         self.text(session, false)
     }
 
     /// As [`Self::deparse`]. If `pretty`, it has only the parentheses that it needs.
-    pub(crate) fn text(&self, session: &Session, pretty: bool) -> Result<String> {
+    pub(crate) fn text(&self, session: &dyn Context, pretty: bool) -> Result<String> {
         let (written, mut binder) = (self.expr()?, self.binder(session));
         let rows = binder.subject_slots(self);
         let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
         let items = binder.subject_items(self, &rows);
         let bind = |binder: &mut Binder| binder.definition_body(self, written, &rows).ok();
         let printed = Printer::new(binder, pretty).stored(items, bind);
-        Ok(printed.unwrap_or_else(|| format!("({})", self.sql)))
+        Ok(printed.unwrap_or_else(|| format!("({})", self.sql())))
     }
 
     /// A binder that reads names as the definition meant them.
-    fn binder<'s>(&self, session: &'s Session) -> Binder<'s> {
+    fn binder<'s>(&self, session: &'s dyn Context) -> Binder<'s> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
         binder.scope = Scope::of_definition(&self.pins, binder.scope.role);
         binder
     }
 
     /// The columns of a view's query.
-    pub fn view_columns(&self, session: &mut Session) -> Result<Vec<ViewColumn>> {
+    pub(crate) fn view_columns(&self, session: &dyn Context) -> Result<Vec<ViewColumn>> {
         Ok(view_columns(
             self.binder(session).typed_query(self.query()?)?,
         ))
     }
 
-    /// Runs a view's query, to fill a materialized view.
-    pub fn view_rows(&self, session: &mut Session) -> Result<Vec<Row>> {
-        let program = compile(session, Parameters::default(), |binder| {
+    /// A view's query.
+    pub(crate) fn compile_query(&self, session: &dyn Context) -> Bound<Program> {
+        compile(session, Parameters::default(), |binder| {
             binder.in_definition(self, binder.scope.role, |it| it.typed_query(self.query()?))
-        })?;
-        Ok(execute::run(session, &program, &[], usize::MAX)?.rows)
+        })
     }
 }
 
 /// The text that `pg_get_viewdef` gives. `None` if the relation has no query.
-pub(crate) fn view_text(session: &Session, view: &Relation, pretty: bool) -> Option<String> {
+pub(crate) fn view_text(session: &dyn Context, view: &Relation, pretty: bool) -> Option<String> {
     let definition = view.query.as_ref()?;
     let names: Vec<String> = view.columns.iter().map(|it| it.name.clone()).collect();
     let printed =
         Printer::new(definition.binder(session), pretty).view(definition.query().ok()?, &names);
-    Some(printed.unwrap_or_else(|| format!(" {};", definition.sql)))
+    Some(printed.unwrap_or_else(|| format!(" {};", definition.sql())))
 }
 
 fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
@@ -279,7 +130,7 @@ fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
 
 /// Binds a definition's text for the first time, and has it keep what its names mean.
 fn record<T>(
-    session: &Session,
+    session: &dyn Context,
     definition: &mut Definition,
     bind: impl FnOnce(&mut Binder, &Definition) -> Result<T>,
 ) -> Result<T> {
@@ -301,7 +152,7 @@ fn record<T>(
 /// Binds an expression for storing. `subject` must be in the catalog already. With a `target`,
 /// the value is cast to it as in an assignment; conditions are boolean by their kind.
 pub fn define_expression(
-    session: &mut Session,
+    session: &dyn Context,
     source: &ast::Sourced<ast::Expr>,
     subject: Option<Oid>,
     kind: DefinitionKind,
@@ -311,11 +162,8 @@ pub fn define_expression(
         .filter(|_| kind != DefinitionKind::Default)
         .and_then(|oid| session.catalog().relation(oid));
     let subject = subject.map(|subject| (subject.oid, subject.name.clone()));
-    let mut definition = Definition {
-        subject,
-        target,
-        ..Definition::new(&source.text, kind)
-    };
+    let mut definition = Definition::new(&source.text, kind);
+    (definition.subject, definition.target) = (subject, target);
     let expr = record(session, &mut definition, |binder, definition| {
         let rows = binder.subject_slots(definition);
         binder.definition_body(
@@ -352,7 +200,7 @@ fn is_mutable(expr: &Expr) -> bool {
 
 /// Binds the query of a view or materialized view for storing.
 pub fn define_view(
-    session: &mut Session,
+    session: &dyn Context,
     source: &ast::Sourced<ast::Query>,
 ) -> Result<(Definition, Vec<ViewColumn>)> {
     let mut definition = Definition::new(&source.text, DefinitionKind::View);

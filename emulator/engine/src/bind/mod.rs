@@ -7,70 +7,40 @@
 //! read and wrote is noted in `access`, and checked against the grants before it first runs.
 
 mod access;
-mod aggregate;
-mod assignment;
-mod call;
-mod coerce;
-mod column;
 mod compile;
-mod conflict;
-mod cte;
+mod context;
 mod cursor;
 mod definition;
 mod deparse;
 mod expression;
-mod filter;
-mod from;
-mod grouping;
-mod hypothetical;
-mod insert;
-mod locking;
-mod merge;
+mod modify;
 mod names;
-mod operator;
-mod output;
-mod overload;
 mod policy;
 mod query;
-mod recursion;
-mod relation;
-mod sample;
 mod scope;
-mod select;
-pub mod session_function;
-mod subquery;
-mod subscript;
-mod target;
 mod types;
-mod update;
-mod visibility;
-mod window;
 
 use std::collections::BTreeSet;
 
 use emulator_types::{Error, Result, Type};
 
-pub use coerce::can_assign;
-pub(crate) use coerce::conversion;
-pub(crate) use column::unassigned_record;
-pub use compile::resolve_call;
 pub(crate) use compile::{
-    compile_expression, compile_statement, describe_expression, describe_statement,
+    Bound, compile_call, compile_expression, compile_statement, compile_visibility,
+    describe_expression, describe_statement,
 };
+pub(crate) use context::Context;
 pub(crate) use cursor::ROW_KEYS;
-pub(crate) use definition::view_text;
-pub use definition::{Definition, DefinitionKind, Use, ViewColumn, define_expression, define_view};
-pub use names::resolve_type;
+pub use definition::ViewColumn;
+pub(crate) use definition::{define_expression, define_view, view_text};
+pub(crate) use expression::coerce::conversion;
+pub(crate) use expression::column::unassigned_record;
+pub(crate) use modify::target::writable_columns;
+pub(crate) use names::resolve_type;
 pub(crate) use policy::explain_guard;
-pub use session_function::{SessionBody, SessionFunction};
-pub use target::writable_columns;
 pub(crate) use types::{shape_of, type_name};
-pub use visibility::RowVisibility;
 
-use crate::Session;
-use crate::catalog::{Catalog, Oid};
-use crate::plan::{Expr, Op, Program, Slot};
-use crate::prepared::Parameters;
+use crate::catalog::{Catalog, Oid, Use};
+use crate::plan::{Expr, Op, Parameters, Program, RowMark, Slot};
 use access::Access;
 use scope::Scope;
 
@@ -89,7 +59,7 @@ enum Purpose {
 
 /// The state of binding one statement.
 struct Binder<'a> {
-    session: &'a Session,
+    session: &'a dyn Context,
     catalog: &'a Catalog,
     purpose: Purpose,
     parameters: Parameters<'a>,
@@ -103,6 +73,8 @@ struct Binder<'a> {
     uses: BTreeSet<Use>,
     /// The views and the tables' policies that are being expanded.
     expanding: Vec<Oid>,
+    /// The tables under a locking clause whose query is still being bound.
+    row_marks: Vec<RowMark>,
     subquery_count: usize,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
@@ -110,7 +82,7 @@ struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    fn new(session: &'a Session, purpose: Purpose, parameters: Parameters<'a>) -> Self {
+    fn new(session: &'a dyn Context, purpose: Purpose, parameters: Parameters<'a>) -> Self {
         Self {
             session,
             catalog: session.catalog(),
@@ -126,6 +98,7 @@ impl<'a> Binder<'a> {
             called: Vec::new(),
             uses: BTreeSet::new(),
             expanding: Vec::new(),
+            row_marks: Vec::new(),
             subquery_count: 0,
             written: None,
             depth: 0,

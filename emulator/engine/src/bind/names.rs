@@ -1,42 +1,16 @@
 //! Finding relations, types and functions by name, now or as a definition once found them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
 use emulator_types::{
-    BareEnv, EnumLabel, Env, Error, Result, Type, UserType, Value, bail, error, lookup, parse,
-    print, typmod_from,
+    BareEnv, EnumLabel, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print,
+    typmod_from,
 };
-use serde::{Deserialize, Serialize};
 
-use super::{Binder, Purpose, Use, session_function};
-use crate::Session;
-use crate::catalog::{FunctionKind, Oid, PG_CATALOG, Privileges, Relation};
-use crate::plan::Callee;
-use crate::prepared::Parameters;
-
-/// What the names in a definition meant when it was made. This is a stored format.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Pins {
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    relations: BTreeMap<String, Oid>,
-    /// For each relation, by position, the names of the columns that it had.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    columns: BTreeMap<Oid, Vec<String>>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    types: BTreeMap<String, Type>,
-    /// Only those from the catalog.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    functions: BTreeMap<String, Vec<Oid>>,
-    /// Enum labels and `reg*` names, by type and text.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    literals: BTreeMap<String, Oid>,
-    /// Literals such as `'now'`, by type and text: each as it printed when it was first read.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    moments: BTreeMap<String, String>,
-}
+use super::{Binder, Context, Purpose};
+use crate::catalog::{FunctionKind, Oid, PG_CATALOG, Pins, Privileges, Relation, Use};
+use crate::plan::{Callee, Parameters};
 
 pub(super) enum Names {
     Live,
@@ -45,7 +19,7 @@ pub(super) enum Names {
 }
 
 /// The type and typmod that a name stands for, `table.column%TYPE` included.
-pub fn resolve_type(session: &mut Session, name: &ast::TypeName) -> Result<(Type, i32)> {
+pub fn resolve_type(session: &dyn Context, name: &ast::TypeName) -> Result<(Type, i32)> {
     Binder::new(session, Purpose::Define, Parameters::default()).resolve_type(name)
 }
 
@@ -116,7 +90,11 @@ impl Binder<'_> {
             let error = match oid.and_then(|oid| self.catalog.index(oid)) {
                 Some(_) => error!(WRONG_OBJECT_TYPE, "cannot open relation \"{}\"", name.name)
                     .with_detail("This operation is not supported for indexes."),
-                None if crate::system::is_lacking(name.schema.as_deref(), &name.name) => {
+                None if crate::extensions::is_lacking_relation(
+                    name.schema.as_deref(),
+                    &name.name,
+                ) =>
+                {
                     Error::unsupported(format!("the system relation {name}"))
                 }
                 None => error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"),
@@ -276,17 +254,19 @@ impl Binder<'_> {
             found.extend(functions.map(|function| (rank, Callee::User(function.clone()))));
         }
         if kind == FunctionKind::Function {
-            found.extend(built_ins(&name.name).filter_map(|(extension, callee)| {
-                let home = self.catalog.builtin_schema(extension)?;
-                Some((schemas.iter().position(|schema| *schema == home)?, callee))
-            }));
+            found.extend(
+                built_ins(self.session, &name.name).filter_map(|(extension, callee)| {
+                    let home = self.catalog.builtin_schema(extension)?;
+                    Some((schemas.iter().position(|schema| *schema == home)?, callee))
+                }),
+            );
         }
         Ok(found)
     }
 
     /// The built-ins of a name or symbol, with an extension's in whatever schema it is installed.
     pub(super) fn installed_built_ins(&self, symbol: &str) -> Vec<(usize, Callee)> {
-        let installed = built_ins(symbol).filter_map(|(extension, callee)| {
+        let installed = built_ins(self.session, symbol).filter_map(|(extension, callee)| {
             let home = self.catalog.builtin_schema(extension)?;
             Some((usize::from(home != PG_CATALOG), callee))
         });
@@ -380,9 +360,17 @@ impl Binder<'_> {
 }
 
 /// The engine's own functions of a name, each with the extension that it belongs to.
-fn built_ins(name: &str) -> impl Iterator<Item = (Option<&'static str>, Callee)> {
+fn built_ins(
+    session: &dyn Context,
+    name: &str,
+) -> impl Iterator<Item = (Option<&'static str>, Callee)> + use<> {
     let pure = lookup(name)
         .iter()
         .map(|builtin| (builtin.extension, Callee::Builtin(builtin)));
-    pure.chain(session_function::lookup(name).map(|function| (None, Callee::Session(function))))
+    pure.chain(
+        session
+            .session_functions(name)
+            .into_iter()
+            .map(|function| (None, Callee::Session(function))),
+    )
 }

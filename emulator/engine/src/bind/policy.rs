@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use emulator_types::{Result, bail};
 
-use super::{Binder, Definition, Purpose};
-use crate::catalog::{Catalog, Oid, Policy, PolicyCommand, Relation};
+use super::{Binder, Purpose};
+use crate::catalog::{Catalog, Definition, Oid, Policy, PolicyCommand, Relation};
 use crate::plan::{Expr, Guard, Op, RowCheck, Rule, Slot};
 
 /// Which of a policy's two expressions is meant.

@@ -7,8 +7,8 @@ use emulator_syntax::ast;
 use emulator_types::{Error, Result, Type, bail};
 
 use super::Binder;
-use super::names::{Names, Pins};
-use crate::catalog::{Oid, Relation};
+use super::names::Names;
+use crate::catalog::{Oid, Pins, Relation};
 use crate::plan::{AggregateCall, Expr, FunctionSource, Slot, Window};
 
 /// A statement's own text, or the text of a view, policy or default that it brings in.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Category, Env, RecordShape, Type, UserType};
+use emulator_types::{Category, RecordShape, Type, UserType};
 
-use crate::Session;
+use super::Context;
 use crate::catalog::{Catalog, TypeKind};
 
 impl Catalog {
@@ -52,12 +52,12 @@ impl Catalog {
 }
 
 /// The name of a type, for a message.
-pub(crate) fn type_name(session: &Session, ty: Type) -> String {
+pub(crate) fn type_name(session: &dyn Context, ty: Type) -> String {
     session.catalog().type_name(&session.search_path(), ty, -1)
 }
 
 /// The fields of a composite type, or of a domain over one.
-pub(crate) fn shape_of(session: &Session, ty: Type) -> Option<Arc<RecordShape>> {
+pub(crate) fn shape_of(session: &dyn Context, ty: Type) -> Option<Arc<RecordShape>> {
     if ty.info().is_some() {
         return None;
     }

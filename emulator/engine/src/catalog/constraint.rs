@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Oid;
-use crate::bind::Definition;
+use super::{Definition, Oid};
 
 /// A constraint of a table.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,8 +6,7 @@ use std::sync::{Arc, OnceLock};
 use emulator_types::{Type, Volatility};
 use serde::{Deserialize, Serialize};
 
-use super::{Acl, Oid, Origin};
-use crate::bind::Definition;
+use super::{Acl, Definition, Oid, Origin};
 
 /// A function or procedure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -166,16 +165,21 @@ impl Function {
         &self,
         parse: impl FnOnce() -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
-        if let Some(parsed) = self
-            .cache
-            .0
-            .get()
-            .and_then(|any| any.clone().downcast().ok())
-        {
-            return Ok(parsed);
+        self.cache.get_or_make(parse)
+    }
+}
+
+impl BodyCache {
+    /// What it holds, made on first use.
+    pub(crate) fn get_or_make<T: Any + Send + Sync, E>(
+        &self,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        if let Some(made) = self.0.get().and_then(|any| any.clone().downcast().ok()) {
+            return Ok(made);
         }
-        let parsed = Arc::new(parse()?);
-        self.cache.0.get_or_init(|| parsed.clone());
-        Ok(parsed)
+        let made = Arc::new(make()?);
+        self.0.get_or_init(|| made.clone());
+        Ok(made)
     }
 }

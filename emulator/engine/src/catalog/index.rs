@@ -3,8 +3,7 @@
 use emulator_types::Type;
 use serde::{Deserialize, Serialize};
 
-use super::Oid;
-use crate::bind::Definition;
+use super::{Definition, Oid};
 
 /// An index of a table or materialized view.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

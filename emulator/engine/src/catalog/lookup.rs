@@ -125,7 +125,8 @@ impl Catalog {
 
     /// The table, view, sequence, composite type or system relation with this identifier.
     pub fn relation(&self, oid: Oid) -> Option<&Arc<Relation>> {
-        self.get(oid).or_else(|| crate::system::relation(oid))
+        self.get(oid)
+            .or_else(|| (SYSTEM_RELATIONS.get()?.by_oid)(oid))
     }
 
     /// Every stored relation, oldest first. System relations are not among them.
@@ -139,7 +140,7 @@ impl Catalog {
             .named(Namespace::Relations(schema), name)
             .first()
             .copied();
-        stored.or_else(|| crate::system::relation_named(schema, name).map(|found| found.oid))
+        stored.or_else(|| Some((SYSTEM_RELATIONS.get()?.by_name)(schema, name)?.oid))
     }
 
     /// The relation with this name in a schema.
@@ -204,7 +205,7 @@ impl Catalog {
     }
 
     /// The table that holds a relation's rows: itself, or the root of its partition tree.
-    pub fn partition_root<'a>(&'a self, mut table: &'a Arc<Relation>) -> &'a Arc<Relation> {
+    pub fn partition_root<'a>(&'a self, mut table: &'a Relation) -> &'a Relation {
         while let Some(parent) = table.partition.as_ref().and_then(|of| self.get(of.parent)) {
             table = parent;
         }
@@ -315,3 +316,13 @@ impl Catalog {
         self.first_named(Namespace::EventTriggers, name)
     }
 }
+
+/// Finds the relations of `pg_catalog` and `information_schema`, which no catalog stores.
+pub(crate) struct SystemRelations {
+    pub by_oid: fn(Oid) -> Option<&'static Arc<Relation>>,
+    pub by_name: fn(Oid, &str) -> Option<&'static Arc<Relation>>,
+}
+
+/// They are declared beside the code that computes their rows, and set here when a database opens.
+pub(crate) static SYSTEM_RELATIONS: std::sync::OnceLock<SystemRelations> =
+    std::sync::OnceLock::new();

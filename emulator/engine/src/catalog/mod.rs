@@ -9,10 +9,12 @@
 mod acl;
 mod constraint;
 mod database;
+mod definition;
 mod display;
 mod function;
 mod index;
 mod lookup;
+mod merge;
 mod policy;
 mod relation;
 mod role;
@@ -21,7 +23,7 @@ mod user_type;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
@@ -30,10 +32,15 @@ pub use constraint::{Constraint, ConstraintKind, ForeignKey, ReferentialAction};
 pub use database::{
     DatabaseProperties, EventTrigger, Extension, Origin, Publication, PublishedTable, Schema,
 };
+pub(crate) use definition::Pins;
+pub use definition::{Definition, DefinitionKind, Use};
 pub use emulator_types::Volatility;
 pub use function::{BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};
 pub use index::{Index, IndexKey, KeySource};
+pub(crate) use lookup::SYSTEM_RELATIONS;
+pub(crate) use lookup::SystemRelations;
 pub use lookup::{SearchPath, split_identifiers};
+pub(crate) use merge::concurrently;
 pub use policy::{Policy, PolicyCommand};
 pub use relation::{
     CheckOption, Column, Identity, OnCommit, Partition, PartitionKey, Persistence, Relation,
@@ -111,7 +118,8 @@ macro_rules! stored {
                 match self { $(Object::$variant(inner) => &inner.name),* }
             }
 
-            fn is_same(&self, other: &Object) -> bool {
+            /// Whether they are one and the same value, not only equal.
+            pub(crate) fn is_same(&self, other: &Object) -> bool {
                 match (self, other) {
                     $((Object::$variant(a), Object::$variant(b)) => Arc::ptr_eq(a, b),)*
                     _ => false,
@@ -156,6 +164,10 @@ pub struct Catalog {
     version: u64,
     database: Arc<DatabaseProperties>,
     next_oid: Oid,
+    /// While a transaction changes it: the counter that it shares with the others.
+    oid_source: Option<Arc<AtomicU32>>,
+    /// The objects that were put since [`Self::take_journal`], each as it was before.
+    journal: Vec<(Oid, Option<Object>)>,
     objects: Arc<BTreeMap<Oid, Object>>,
     // The rest is derived from `objects`.
     names: Arc<HashMap<Namespace, Arc<Names>>>,
@@ -184,6 +196,8 @@ impl Catalog {
             version: next_version(),
             database: Arc::default(),
             next_oid: FIRST_USER_OID,
+            oid_source: None,
+            journal: Vec::new(),
             objects: Arc::default(),
             names: Arc::default(),
             types: Arc::default(),
@@ -244,23 +258,47 @@ impl Catalog {
     }
 
     /// Takes an identifier that no object of this database has had.
-    pub fn allocate_oid(&mut self) -> Oid {
-        const RESERVED_AT_ONCE: Oid = 64;
-        let oid = self.next_oid;
-        self.next_oid += 1;
-        if self.next_oid > self.database.oids_reserved {
-            let mut database = DatabaseProperties::clone(&self.database);
-            database.oids_reserved = oid + RESERVED_AT_ONCE;
-            self.database = Arc::new(database);
-            let object = Object::Database(self.database.clone());
-            Arc::make_mut(&mut self.objects).insert(DATABASE, object);
-        }
+    pub(crate) fn allocate_oid(&mut self) -> Oid {
+        let shared = self.oid_source.as_ref();
+        let oid = shared.map_or(self.next_oid, |next| next.fetch_add(1, Ordering::SeqCst));
+        self.next_oid = oid + 1;
         oid
+    }
+
+    /// No object has this identifier, or a greater one.
+    pub(crate) fn next_oid(&self) -> Oid {
+        self.next_oid
+    }
+
+    /// Has [`Self::allocate_oid`] use a counter that other copies of the catalog use too.
+    pub(crate) fn draw_oids_from(&mut self, counter: &Arc<AtomicU32>) {
+        self.oid_source.get_or_insert_with(|| counter.clone());
+    }
+
+    /// The objects that were added or changed since the last call, each as it was before.
+    pub(crate) fn take_journal(&mut self) -> Vec<(Oid, Option<Object>)> {
+        std::mem::take(&mut self.journal)
+    }
+
+    /// Readies it to be stored and shared, given where the counter of identifiers stands.
+    pub(crate) fn seal(&mut self, next_oid: Oid) {
+        const RESERVED_AT_ONCE: Oid = 64;
+        if next_oid > self.database.oids_reserved.max(FIRST_USER_OID) {
+            self.update(DATABASE, |database: &mut DatabaseProperties| {
+                database.oids_reserved = next_oid + RESERVED_AT_ONCE
+            });
+        }
+        (self.next_oid, self.oid_source, self.journal) = (next_oid, None, Vec::new());
     }
 
     /// Adds an object, or replaces the one with its identifier.
     pub fn put(&mut self, object: impl Stored) {
-        self.put_object(object.into_object());
+        let object = object.into_object();
+        let oid = object.oid();
+        if self.journal.iter().all(|(known, _)| *known != oid) {
+            self.journal.push((oid, self.object(oid).cloned()));
+        }
+        self.put_object(object);
     }
 
     /// Changes a stored object. Gives `None`, and does nothing, if there is none of kind `T`.

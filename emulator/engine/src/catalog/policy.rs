@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Catalog, Oid, Origin};
-use crate::bind::Definition;
+use super::{Catalog, Definition, Oid, Origin};
 
 /// A policy of a table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -6,10 +6,9 @@ use emulator_types::Type;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acl, Constraint, ConstraintKind, ForeignKey, Index, KeySource, Oid, Origin, Policy, Rule,
-    Trigger,
+    Acl, Constraint, ConstraintKind, Definition, ForeignKey, Index, KeySource, Oid, Origin, Policy,
+    Rule, Trigger,
 };
-use crate::bind::Definition;
 
 /// What a relation is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +22,7 @@ pub enum RelationKind {
     Sequence,
     /// The fields of a type made by `CREATE TYPE ... AS (...)`.
     Composite,
-    /// A relation of `pg_catalog` or `information_schema`, computed by [`crate::system::rows`].
+    /// A relation of `pg_catalog` or `information_schema`, computed by the module `system`.
     System,
 }
 

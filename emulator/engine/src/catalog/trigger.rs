@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Oid, Origin};
-use crate::bind::Definition;
+use super::{Definition, Oid, Origin};
 
 /// A trigger.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

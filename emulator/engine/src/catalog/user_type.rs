@@ -3,8 +3,7 @@
 use emulator_types::Type;
 use serde::{Deserialize, Serialize};
 
-use super::{Acl, Oid, Relation};
-use crate::bind::Definition;
+use super::{Acl, Definition, Oid, Relation};
 
 /// A type that is not built in. Composite and array types are derived, and never stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,14 +3,14 @@
 use emulator_syntax::ast::{Expr, ExprKind, Literal, Sourced};
 use emulator_types::{Result, Type};
 
-use crate::Session;
-use crate::bind::{Definition, DefinitionKind, Use, define_expression};
-use crate::catalog::Oid;
-use crate::session::syntax_error;
+use super::Editor;
+use crate::bind::define_expression;
+use crate::catalog::{Definition, DefinitionKind, Oid, Use};
+use crate::outcome::syntax_error;
 
 /// Binds SQL text that the engine wrote, whose positions would mean nothing to the user.
 pub(super) fn define_text(
-    session: &mut Session,
+    session: &mut dyn Editor,
     text: String,
     subject: Option<Oid>,
     kind: DefinitionKind,
@@ -28,7 +28,7 @@ pub(super) fn define_text(
 
 /// Binds an expression over a table's row, if one was written.
 pub(super) fn define_optional(
-    session: &mut Session,
+    session: &mut dyn Editor,
     source: Option<&Sourced<Expr>>,
     table: Oid,
     kind: DefinitionKind,
@@ -40,7 +40,7 @@ pub(super) fn define_optional(
 
 /// Binds the default of a column or domain. Postgres keeps none for a bare NULL.
 pub(super) fn define_default(
-    session: &mut Session,
+    session: &mut dyn Editor,
     source: &Sourced<Expr>,
     target: (Type, i32),
 ) -> Result<Option<Definition>> {

@@ -7,12 +7,14 @@ use emulator_syntax::ast::QualifiedName;
 use emulator_syntax::quote_identifier;
 use emulator_types::{Result, bail, error};
 
-use super::{naming, permission, resolve, schema, skip_if};
+use super::object::{naming, permission, resolve};
+use super::{Editor, schema, skip_if};
 use crate::catalog::{
     Extension, Function, Oid, PG_CATALOG, POSTGRES, Privileges, Relation, SUPERUSER, Schema,
     UserType,
 };
-use crate::{Session, extensions};
+use crate::execute::in_function;
+use crate::extensions;
 
 /// An extension that can be created.
 pub(crate) struct Available {
@@ -42,7 +44,7 @@ pub(crate) fn available() -> impl Iterator<Item = Available> {
 
 /// Runs `CREATE EXTENSION`.
 pub(super) fn create(
-    session: &mut Session,
+    session: &mut dyn Editor,
     name: &str,
     if_not_exists: bool,
     schema: Option<&str>,
@@ -101,7 +103,7 @@ pub(super) fn create(
 
 /// Supabase puts an extension that demands a schema there, whatever the statement says.
 fn target_schema(
-    session: &mut Session,
+    session: &mut dyn Editor,
     extension: &Available,
     written: Option<&str>,
 ) -> Result<Oid> {
@@ -128,26 +130,25 @@ fn target_schema(
 }
 
 /// Runs a script as the superuser, and makes what it creates members of the extension.
-fn run_script(session: &mut Session, extension: Oid, schema: Oid, script: &str) -> Result<()> {
+fn run_script(session: &mut dyn Editor, extension: Oid, schema: Oid, script: &str) -> Result<()> {
     let path = quote_identifier(session.catalog().schema_name(schema)).into_owned();
     let settings = [
         ("search_path".into(), path),
         ("check_function_bodies".into(), "off".into()),
     ];
-    let origin = session.origin.take();
-    let ran = session.with_function_context(Some(SUPERUSER), &settings, |session| {
-        session.run_batch(script)
+    let before = session.catalog().clone();
+    let ran = in_function(session, Some(SUPERUSER), &settings, |session| {
+        session.run_extension_script(script)
     });
-    session.origin = origin;
+
     ran.map_err(|mut error| {
         error.position = None;
         error
     })?;
-    let created = session
-        .catalog()
-        .objects()
-        .map(|object| object.oid())
-        .filter(|oid| *oid > extension);
+    // Other transactions may have committed objects meanwhile.
+    let known = [&before, session.transaction().committed_catalog()];
+    let created = session.catalog().objects().map(|object| object.oid());
+    let created = created.filter(|oid| known.iter().all(|it| it.object(*oid).is_none()));
     for oid in created.collect::<Vec<_>>() {
         macro_rules! adopt {
             ($($kind:ty),*) => { $(session.catalog_mut().update(oid, |member: &mut $kind| { member.extension.get_or_insert(extension); });)* };
@@ -158,7 +159,7 @@ fn run_script(session: &mut Session, extension: Oid, schema: Oid, script: &str) 
 }
 
 /// Runs `ALTER EXTENSION ... UPDATE`. There is one version of each.
-pub(super) fn update(session: &Session, name: &str) -> Result<()> {
+pub(super) fn update(session: &dyn Editor, name: &str) -> Result<()> {
     if session.catalog().extension_named(name).is_none() {
         bail!(UNDEFINED_OBJECT, "extension \"{name}\" does not exist");
     }
@@ -178,7 +179,7 @@ pub(super) fn require_relocatable(name: &str) -> Result<()> {
 
 /// Whether real Postgres may have a function of this name although the catalog has none: it is
 /// built in, or an extension is installed in its schema. Dumps grant on every such function.
-pub(super) fn may_provide(session: &Session, name: &QualifiedName) -> bool {
+pub(super) fn may_provide(session: &dyn Editor, name: &QualifiedName) -> bool {
     let Ok(schemas) = resolve::schemas_for(session, name) else {
         return false;
     };

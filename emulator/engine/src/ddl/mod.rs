@@ -1,44 +1,23 @@
 //! Statements that change the catalog.
 //!
-//! [`execute`] hands each statement to the module of its kind of object. That module finds what
+//! [`execute`] hands each statement to the module of its kind of object. It first takes the
+//! statement's [`locks`]. That module finds what
 //! the statement names ([`resolve`]), checks that the role may act on it ([`permission`]), changes
-//! the session's catalog, and then has [`crate::write`] bring stored rows into line. A failure
+//! the session's catalog, and then has [`crate::execute::write`] bring stored rows into line. A failure
 //! needs no clean-up, as the transaction's rollback restores the catalog.
 
-pub(crate) mod address;
-mod alter_object;
-mod alter_table;
-mod column;
-mod column_type;
-mod comment;
-mod constraint;
-pub(crate) mod dependency;
-mod domain;
-mod drop;
-pub(crate) mod event_trigger;
+mod access;
+mod editor;
 mod expression;
 pub(crate) mod extension;
-mod foreign_key;
-mod function;
-mod grant;
-mod index;
-mod naming;
-mod part;
-mod partition;
-mod permission;
-mod policy;
+mod locks;
+pub(crate) mod object;
 mod publication;
-pub(crate) mod resolve;
-mod role;
-mod rule;
+pub(crate) mod routine;
 mod schema;
-mod sequence;
 mod table;
 mod temporary;
-mod trigger;
-mod truncate;
-mod user_type;
-mod view;
+mod types;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -47,19 +26,33 @@ use emulator_syntax::ast::{self, Statement};
 use emulator_types::{Error, Result};
 
 use crate::catalog::{Oid, Relation};
-use crate::{Outcome, Parameters, Session, Severity};
+use crate::outcome::{Outcome, Severity};
+use crate::plan::Parameters;
+use access::{grant, policy, role};
+use object::{alter_object, comment, drop, resolve};
+use routine::{event_trigger, function, rule, trigger};
+use table::{alter_table, index, sequence, truncate, view};
+use types::{domain, user_type};
 
+pub(crate) use editor::Editor;
+pub(crate) use locks::lock_named;
 pub(crate) use temporary::{before_commit, drop_temporary};
 
 /// Runs a statement, and the event triggers around it. Only `CREATE TABLE AS` reads `parameters`.
 pub(crate) fn execute(
-    session: &mut Session,
+    session: &mut dyn Editor,
     statement: &Statement,
     parameters: Parameters,
 ) -> Result<Outcome> {
     let tag = command_tag(statement);
-    let count =
-        event_trigger::around(session, &tag, |session| run(session, statement, parameters))?;
+    let count = event_trigger::around(session, &tag, |session| {
+        locks::take(session, statement)?;
+        let count = run(session, statement, parameters)?;
+        session
+            .transaction_mut()
+            .claim_definitions()
+            .map(|()| count)
+    })?;
     Ok(match count {
         Some(count) => Outcome::command("SELECT").with_count(count),
         None => Outcome::command(tag),
@@ -68,7 +61,7 @@ pub(crate) fn execute(
 
 /// Gives the number of rows, for a statement that reports one.
 fn run(
-    session: &mut Session,
+    session: &mut dyn Editor,
     statement: &Statement,
     parameters: Parameters,
 ) -> Result<Option<u64>> {
@@ -152,8 +145,12 @@ fn run(
             concurrently,
             with_data,
         } => view::refresh(session, name, *concurrently, *with_data),
-        // One transaction writes at a time, and this one now holds that lock.
-        S::Lock { tables: relations } | S::Maintenance { relations, .. } => relations
+        S::Lock {
+            tables,
+            mode,
+            nowait,
+        } => locks::lock_tables(session, tables, *mode, *nowait),
+        S::Maintenance { relations, .. } => relations
             .iter()
             .try_for_each(|name| resolve::class(session, name).map(|_| ())),
         S::Unsupported(feature) => Err(Error::unsupported(feature)),
@@ -223,13 +220,13 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
 }
 
 /// A relation as it is now, after the statement's changes so far.
-fn current(session: &Session, relation: Oid) -> Result<Arc<Relation>> {
+fn current(session: &dyn Editor, relation: Oid) -> Result<Arc<Relation>> {
     let found = session.catalog().relation(relation).cloned();
     found.ok_or_else(|| Error::internal(format!("relation {relation} is not in the catalog")))
 }
 
 /// Changes a relation.
-fn edit(session: &mut Session, relation: Oid, change: impl FnOnce(&mut Relation)) {
+fn edit(session: &mut dyn Editor, relation: Oid, change: impl FnOnce(&mut Relation)) {
     session.catalog_mut().update(relation, change);
 }
 
@@ -245,7 +242,7 @@ fn edit_parts<T: Clone>(
 }
 
 /// Under `IF [NOT] EXISTS`, turns an error into Postgres's notice. Otherwise raises it.
-fn skip_if(session: &mut Session, skip: bool, mut error: Error) -> Result<()> {
+fn skip_if(session: &mut dyn Editor, skip: bool, mut error: Error) -> Result<()> {
     if !skip {
         return Err(error);
     }

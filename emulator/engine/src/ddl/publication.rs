@@ -3,14 +3,13 @@
 use emulator_syntax::ast::{CreatePublication, NamedOption, PublicationChange, PublicationObject};
 use emulator_types::{Result, bail, error};
 
+use super::Editor;
 use super::expression::define_optional;
-use super::{permission, resolve};
-use crate::Session;
-use crate::bind::DefinitionKind;
-use crate::catalog::{Privileges, Publication, PublishedTable, RelationKind};
+use super::object::{permission, resolve};
+use crate::catalog::{DefinitionKind, Privileges, Publication, PublishedTable, RelationKind};
 
 /// Runs `CREATE PUBLICATION`.
-pub(super) fn create(session: &mut Session, statement: &CreatePublication) -> Result<()> {
+pub(super) fn create(session: &mut dyn Editor, statement: &CreatePublication) -> Result<()> {
     permission::require_on_database(session, Privileges::CREATE)?;
     if statement.all_tables && !permission::is_administrator(session) {
         bail!(
@@ -47,7 +46,11 @@ pub(super) fn create(session: &mut Session, statement: &CreatePublication) -> Re
 }
 
 /// Runs `ALTER PUBLICATION`.
-pub(super) fn alter(session: &mut Session, name: &str, change: &PublicationChange) -> Result<()> {
+pub(super) fn alter(
+    session: &mut dyn Editor,
+    name: &str,
+    change: &PublicationChange,
+) -> Result<()> {
     let Some(mut publication) = session
         .catalog()
         .publication_named(name)
@@ -117,7 +120,7 @@ fn set_options(publication: &mut Publication, options: &[NamedOption]) -> Result
 }
 
 fn add(
-    session: &mut Session,
+    session: &mut dyn Editor,
     publication: &mut Publication,
     objects: &[PublicationObject],
 ) -> Result<()> {
@@ -186,7 +189,7 @@ fn add(
 }
 
 fn remove(
-    session: &Session,
+    session: &dyn Editor,
     publication: &mut Publication,
     object: &PublicationObject,
 ) -> Result<()> {

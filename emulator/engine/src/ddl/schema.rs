@@ -4,13 +4,14 @@ use emulator_syntax::ast::{RoleSpec, Statement};
 use emulator_syntax::quote_identifier;
 use emulator_types::{Result, error};
 
-use super::{permission, resolve, skip_if};
-use crate::Session;
+use super::object::{permission, resolve};
+use super::{Editor, skip_if};
 use crate::catalog::{AclKind, Oid, Privileges, Schema};
+use crate::execute::in_function;
 
 /// Runs `CREATE SCHEMA`, and the statements inside it.
 pub(super) fn create(
-    session: &mut Session,
+    session: &mut dyn Editor,
     name: Option<&str>,
     if_not_exists: bool,
     owner: Option<&RoleSpec>,
@@ -31,12 +32,12 @@ pub(super) fn create(
         );
     }
     add(session, &name, owner);
-    let path = session.setting("search_path").unwrap_or_default();
+    let path = session.setting_text("search_path").unwrap_or_default();
     let settings = [(
         "search_path".to_owned(),
         format!("{}, {path}", quote_identifier(&name)),
     )];
-    session.with_function_context(Some(owner), &settings, |session| {
+    in_function(session, Some(owner), &settings, |session| {
         elements
             .iter()
             .try_for_each(|element| super::run(session, element, Default::default()).map(|_| ()))
@@ -53,7 +54,7 @@ pub(super) fn require_unreserved(name: &str) -> Result<()> {
 }
 
 /// Adds a schema, with no checks.
-pub(super) fn add(session: &mut Session, name: &str, owner: Oid) -> Oid {
+pub(super) fn add(session: &mut dyn Editor, name: &str, owner: Oid) -> Oid {
     let catalog = session.catalog_mut();
     let oid = catalog.allocate_oid();
     let acl = catalog.default_acl(AclKind::Schema, owner, None);

@@ -2,12 +2,13 @@
 
 use emulator_types::Result;
 
-use super::address::{self, Address};
-use super::{drop, permission, schema};
+use super::object::address::{self, Address};
+use super::object::{drop, permission};
+use super::{Editor, schema};
 use crate::catalog::{Oid, OnCommit, Persistence, Privileges, SUPERUSER};
-use crate::{Session, write};
+use crate::execute::write;
 
-fn existing_schema(session: &Session) -> Option<Oid> {
+fn existing_schema(session: &dyn Editor) -> Option<Oid> {
     Some(
         session
             .catalog()
@@ -17,14 +18,14 @@ fn existing_schema(session: &Session) -> Option<Oid> {
 }
 
 /// The session's temporary schema, made on first use.
-pub(super) fn schema(session: &mut Session) -> Result<Oid> {
+pub(super) fn schema(session: &mut dyn Editor) -> Result<Oid> {
     permission::require_on_database(session, Privileges::TEMPORARY)?;
     let name = session.temp_schema_name();
     Ok(existing_schema(session).unwrap_or_else(|| schema::add(session, &name, SUPERUSER)))
 }
 
 /// Applies `ON COMMIT` to the session's temporary tables, and drops their schema once it is empty.
-pub(crate) fn before_commit(session: &mut Session) -> Result<()> {
+pub(crate) fn before_commit(session: &mut dyn Editor) -> Result<()> {
     let Some(schema) = existing_schema(session) else {
         return Ok(());
     };
@@ -51,7 +52,7 @@ pub(crate) fn before_commit(session: &mut Session) -> Result<()> {
 }
 
 /// Drops the session's temporary schema and all that is in it.
-pub(crate) fn drop_temporary(session: &mut Session) -> Result<()> {
+pub(crate) fn drop_temporary(session: &mut dyn Editor) -> Result<()> {
     let targets = Vec::from_iter(existing_schema(session).map(Address::Object));
     drop::objects(session, &targets, true)
 }

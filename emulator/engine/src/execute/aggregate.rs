@@ -7,9 +7,9 @@ use emulator_types::{Accumulator, Body, Builtin, Error, Result, Value};
 
 use super::compare::compare_rows;
 use super::expression::extreme;
-use super::{Flow, Run, Sink, emit};
+use super::{Flow, Run, Runtime, Sink, emit};
+use crate::outcome::Row;
 use crate::plan::{Aggregate, AggregateCall, Call, Callee, Direction, Expr};
-use crate::{Row, Session};
 
 /// An aggregate that takes its rows as they come.
 pub(super) struct Running {
@@ -46,15 +46,15 @@ impl Running {
         })
     }
 
-    pub fn add(&mut self, session: &Session, call: &Call, args: &[Value]) -> Result<()> {
+    pub fn add(&mut self, session: &dyn Runtime, call: &Call, args: &[Value]) -> Result<()> {
         if self.strict && args.iter().any(Value::is_null) {
             return Ok(());
         }
-        session.check_memory(args)?;
+        session.transaction().budget().check_memory(args)?;
         self.accumulator.add(&call.signature.context(session), args)
     }
 
-    pub fn result(&self, session: &Session, call: &Call) -> Result<Value> {
+    pub fn result(&self, session: &dyn Runtime, call: &Call) -> Result<Value> {
         self.accumulator.finish(&call.signature.context(session))
     }
 }
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
                     running.add(self.session, &call.call, args)?
                 }
                 (State::Gathering(rows), Some(row)) => {
-                    self.session.check_memory(row)?;
+                    self.budget().check_memory(row)?;
                     rows.push(row.clone());
                 }
             }

@@ -3,14 +3,13 @@
 use emulator_types::{CastContext, Result, Type, Value, bail};
 
 use super::convert::convert;
-use super::subscript;
-use crate::Session;
+use super::{Runtime, subscript};
 use crate::bind::{conversion, shape_of, type_name};
 use crate::plan::Subscript;
 
 /// Converts as PL/pgSQL assigns: by an assignment cast, or else through text. Checks domains.
 pub fn assign(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     value: Value,
     from: Type,
     to: Type,
@@ -40,7 +39,7 @@ pub enum Step {
 
 /// Gives `container`, of type `ty`, with `value`, of type `from`, put at the end of `path`.
 pub fn assign_path(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     container: Value,
     ty: Type,
     path: &[Step],
@@ -51,7 +50,7 @@ pub fn assign_path(
 }
 
 fn assign_at(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     container: Value,
     (ty, typmod): (Type, i32),
     path: &[Step],

@@ -7,8 +7,7 @@ use emulator_types::{
     Record, RecordShape, Result, Type, Value, apply_typmod, error, parse_with_typmod, print,
 };
 
-use super::{Run, assign};
-use crate::Session;
+use super::{Run, Runtime, assign};
 use crate::bind::type_name;
 use crate::plan::Conversion;
 
@@ -19,7 +18,7 @@ impl Run<'_> {
 }
 
 pub(super) fn convert(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     conversion: &Conversion,
     value: Value,
 ) -> Result<Value> {
@@ -61,7 +60,7 @@ pub(super) fn convert(
 }
 
 fn convert_record(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     record: &Record,
     shape: &Arc<RecordShape>,
 ) -> Result<Value> {
@@ -83,7 +82,7 @@ fn convert_record(
 
 /// A record of `shape`, from as many values of the given types.
 pub(super) fn reshape(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     mut values: Vec<Value>,
     types: &[Type],
     shape: &Arc<RecordShape>,
@@ -101,7 +100,7 @@ pub(super) fn reshape(
 }
 
 /// Checks the domains inside a row or an array that was read from text or JSON.
-pub(super) fn check_parts(session: &mut Session, value: &Value) -> Result<()> {
+pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()> {
     let mut check = |ty: &Type, part| match ty.info() {
         Some(_) => Ok(()),
         None => check_parts(session, part).and_then(|()| check_domain(session, *ty, part)),
@@ -122,12 +121,12 @@ pub(super) fn check_parts(session: &mut Session, value: &Value) -> Result<()> {
 }
 
 /// Checks the constraints of a domain and of those under it, innermost first.
-fn check_domain(session: &mut Session, ty: Type, value: &Value) -> Result<()> {
+fn check_domain(session: &mut dyn Runtime, ty: Type, value: &Value) -> Result<()> {
     let catalog = session.catalog().clone();
     let domain_of = |ty| catalog.user_type(ty).and_then(|found| found.domain());
     let chain: Vec<_> =
         std::iter::successors(domain_of(ty), |domain| domain_of(domain.base)).collect();
-    let of_domain = |session: &Session, error: &dyn Fn(&str) -> emulator_types::Error| {
+    let of_domain = |session: &dyn Runtime, error: &dyn Fn(&str) -> emulator_types::Error| {
         let name = type_name(session, ty);
         error(&name).with_data_type(name)
     };
@@ -159,17 +158,16 @@ fn check_domain(session: &mut Session, ty: Type, value: &Value) -> Result<()> {
 }
 
 /// Remembers the last short text, because each call of `auth.uid()` reads the same claims.
-fn parse_jsonb(text: &Arc<str>, session: &Session) -> Result<Value> {
+fn parse_jsonb(text: &Arc<str>, session: &dyn Runtime) -> Result<Value> {
     const LONGEST_KEPT: usize = 8192;
     thread_local! {
         static LAST: RefCell<Option<(Arc<str>, Value)>> = const { RefCell::new(None) };
     }
-    LAST.with_borrow_mut(|last| match last {
-        Some((known, value)) if known == text => Ok(value.clone()),
-        _ => {
-            let value = parse_with_typmod(text, Type::JSONB, -1, session)?;
-            *last = (text.len() <= LONGEST_KEPT).then(|| (text.clone(), value.clone()));
-            Ok(value)
-        }
-    })
+    let known = LAST.with_borrow(|last| Some(last.as_ref().filter(|it| it.0 == *text)?.1.clone()));
+    if let Some(value) = known {
+        return Ok(value);
+    }
+    let value = parse_with_typmod(text, Type::JSONB, -1, session)?;
+    LAST.set((text.len() <= LONGEST_KEPT).then(|| (text.clone(), value.clone())));
+    Ok(value)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use emulator_types::Result;
 
 use super::{Flow, Run, Sink, emit};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::Slot;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl<'a> Run<'a> {
             .filter(|_| working)
             .unwrap_or(0..usize::MAX);
         for at in range {
-            self.session.check_interrupt()?;
+            self.budget().check()?;
             if at == self.ctes[index].rows.len() {
                 self.extend_cte(index)?;
             }

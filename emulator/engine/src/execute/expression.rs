@@ -8,7 +8,7 @@ use emulator_types::{Array, Error, Jsonb, Record, Result, Value, bail};
 
 use super::compare::order;
 use super::{Flow, Run};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::{Comparison, Expr, Op, Subquery, SubqueryKind};
 
 impl Run<'_> {
@@ -115,7 +115,9 @@ impl Run<'_> {
                     value,
                 )?
             }
-            (Op::NextValue(sequence), _) => self.session.nextval(*sequence)?.into(),
+            (Op::NextValue(sequence), _) => {
+                super::sequences::nextval(self.session, *sequence)?.into()
+            }
             (Op::Role { session }, _) => {
                 let role = if *session {
                     self.session.session_role()
@@ -208,14 +210,14 @@ impl Run<'_> {
                     );
                 }
                 only = Some(run.value(output)?);
-                run.session.check_memory(only.as_slice())
+                run.budget().check_memory(only.as_slice())
             })?;
             return Ok(only.unwrap_or_default());
         }
         let mut values = Row::new();
         self.each(plan, |run| {
             values.push(run.value(output)?);
-            run.session.check_memory(&values[values.len() - 1..])
+            run.budget().check_memory(&values[values.len() - 1..])
         })?;
         Ok(match kind {
             SubqueryKind::Stack(element) => Array::stack(*element, &values)?.into(),

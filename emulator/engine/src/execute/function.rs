@@ -1,17 +1,14 @@
 //! Calling functions.
 
-use std::sync::Arc;
+use emulator_types::{Body, Builtin, Error, Record, Result, Rows, Value, Volatility};
 
-use emulator_types::{
-    Body, Builtin, Error, Record, RecordShape, Result, Rows, Type, Value, Volatility,
-};
-
-use super::{Run, sql_function};
-use crate::bind::SessionBody;
+use super::runtime::{in_function, statement_snapshot};
+use super::{Run, Runtime, sql_function};
 use crate::catalog::{Function, Language};
-use crate::plan::{Call, Callee, Expr, Op};
-use crate::store::Snapshot;
-use crate::{Row, Session, extensions, plpgsql};
+use crate::extensions;
+use crate::outcome::Row;
+use crate::plan::{Call, Callee, Expr, Op, SessionResult, Signature};
+use crate::transaction::Snapshot;
 
 /// What a function gave: one value, or a set. A row result is a `Value::Record`.
 #[derive(Debug)]
@@ -20,20 +17,9 @@ pub enum Returned {
     Set(Vec<Value>),
 }
 
-/// The types of one call, with polymorphic ones resolved.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
-    /// Of the input arguments.
-    pub args: Vec<Type>,
-    /// Of the result, or of each member of a set.
-    pub returns: Type,
-    /// The fields of a row result, when the caller knows them.
-    pub shape: Option<Arc<RecordShape>>,
-}
-
 impl Signature {
     /// What a built-in's body is told.
-    pub(super) fn context<'c>(&'c self, session: &'c Session) -> emulator_types::Call<'c> {
+    pub(super) fn context<'c>(&'c self, session: &'c dyn Runtime) -> emulator_types::Call<'c> {
         emulator_types::Call {
             env: session,
             arg_types: &self.args,
@@ -46,20 +32,18 @@ impl Signature {
 /// Calls a function of any language with all its input arguments. It takes care of STRICT,
 /// SECURITY DEFINER, SET clauses, call depth and the snapshot, so a language's own `call` need not.
 pub fn call_function(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     function: &Function,
     args: Vec<Value>,
     signature: &Signature,
 ) -> Result<Returned> {
-    let snapshot = session
-        .pinned_snapshot
-        .unwrap_or_else(|| session.snapshot());
+    let snapshot = statement_snapshot(session);
     call_as_of(session, function, args, signature, snapshot)
 }
 
 /// A function that is not volatile reads what its caller reads, at `snapshot`.
 fn call_as_of(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     function: &Function,
     args: Row,
     signature: &Signature,
@@ -73,22 +57,22 @@ fn call_as_of(
         });
     }
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
-    let outer = std::mem::replace(&mut session.pinned_snapshot, pinned);
+    let outer = std::mem::replace(&mut session.state_mut().pinned_snapshot, pinned);
     let owner = function.security_definer.then_some(function.owner);
-    let result =
-        session.with_function_context(owner, &function.settings, |session| {
-            match &function.language {
-                Language::Sql => sql_function::call(session, function, &args, signature),
-                Language::Plpgsql => plpgsql::call(session, function, args, signature),
-                Language::Native => {
-                    extensions::call_native(session, function, &args).map(Returned::Value)
-                }
-                Language::Other(language) => {
-                    Err(Error::unsupported(format!("language {language}")))
-                }
+    let result = in_function(
+        session,
+        owner,
+        &function.settings,
+        |session| match &function.language {
+            Language::Sql => sql_function::call(session, function, &args, signature),
+            Language::Plpgsql => session.call_plpgsql(function, args, signature),
+            Language::Native => {
+                extensions::call_native(session, function, &args).map(Returned::Value)
             }
-        });
-    session.pinned_snapshot = outer;
+            Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
+        },
+    );
+    session.state_mut().pinned_snapshot = outer;
     result
 }
 
@@ -152,18 +136,18 @@ impl Run<'_> {
             Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => {
                 Ok(rows([]))
             }
-            Callee::Session(function) => match function.body {
-                SessionBody::Scalar(body) => Ok(rows([body(self.session, &args)?])),
-                SessionBody::Set(body) => {
-                    let shape = call.signature.shape.clone();
-                    Ok(rows(body(self.session, &args)?.into_iter().map(
-                        move |mut row| match &shape {
+            Callee::Session(function) => {
+                match self.session.call_session_function(function, &args)? {
+                    SessionResult::Value(value) => Ok(rows([value])),
+                    SessionResult::Rows(given) => {
+                        let shape = call.signature.shape.clone();
+                        Ok(rows(given.into_iter().map(move |mut row| match &shape {
                             Some(shape) => Record::new(shape.clone(), row).into(),
                             None => row.pop().unwrap_or_default(),
-                        },
-                    )))
+                        })))
+                    }
                 }
-            },
+            }
             Callee::User(function) => Ok(
                 match call_as_of(self.session, function, args, &call.signature, self.snapshot)? {
                     Returned::Value(value) => rows([value]),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use emulator_types::{Result, Value};
 
 use super::{Flow, Run, Sink, emit};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::{Expr, Hashed, Join, JoinKind};
 
 /// Rows by the values of their keys.
@@ -47,7 +47,7 @@ impl<'a> Run<'a> {
         })?;
         let mut matched = vec![false; right.len()];
         emit!(self.plan(&join.left, &mut |run| {
-            run.session.check_interrupt()?;
+            run.budget().check()?;
             let mut is_matched = false;
             let probe = run.hash_key(probes.iter().copied())?;
             for place in probe
@@ -76,7 +76,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn probe(&mut self, hashed: &Hashed, sink: Sink<'_, 'a>) -> Result<Flow> {
-        self.session.check_interrupt()?;
+        self.budget().check()?;
         let table = match self.hashed[hashed.cache].clone() {
             Some(table) => table,
             None => self.build(hashed)?,

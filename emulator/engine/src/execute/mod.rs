@@ -9,27 +9,40 @@ mod assign;
 mod compare;
 mod convert;
 mod cte;
+mod definition;
 mod expression;
 mod function;
 mod join;
+mod lock;
 mod modify;
 mod node;
+mod prepared;
+mod rows;
+mod runtime;
 mod scan;
+pub(crate) mod sequences;
 mod sql_function;
 mod subscript;
+mod visibility;
 mod window;
+pub(crate) mod write;
 
 use emulator_types::{Record, Result, Value};
 
-pub use assign::{Step, assign, assign_path};
-pub use function::{Returned, Signature, call_function};
-pub use sql_function::validate_function;
+pub(crate) use assign::{Step, assign, assign_path};
+pub(crate) use function::{Returned, call_function};
+pub use prepared::Prepared;
+pub(crate) use prepared::{PreparedExpression, resolve_call};
+pub(crate) use rows::{all_rows, for_each_row, require_writable};
+pub(crate) use runtime::{Runtime, State, in_function};
+pub(crate) use sql_function::validate_function;
+pub use visibility::RowVisibility;
 
 use crate::catalog::{Oid, TriggerEvent};
+use crate::outcome::Row;
 use crate::plan::{Program, Slot};
-use crate::store::Snapshot;
-use crate::write::Writer;
-use crate::{Row, Session};
+use crate::transaction::{Budget, Snapshot};
+use write::Writer;
 
 /// Whether a consumer wants more rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +66,7 @@ use emit;
 
 /// One execution of a program.
 struct Run<'a> {
-    session: &'a mut Session,
+    session: &'a mut dyn Runtime,
     program: &'a Program,
     parameters: &'a [Value],
     /// What the statement reads, whatever it writes meanwhile.
@@ -73,15 +86,15 @@ struct Run<'a> {
 }
 
 /// What a program gave.
-pub(crate) struct Produced {
+struct Produced {
     pub rows: Vec<Row>,
     /// The rows that its own INSERT, UPDATE, DELETE or MERGE changed.
     pub written: u64,
 }
 
 /// Runs a program to its end, or for a query to `limit` rows.
-pub(crate) fn run(
-    session: &mut Session,
+fn run(
+    session: &mut dyn Runtime,
     program: &Program,
     parameters: &[Value],
     limit: usize,
@@ -91,7 +104,7 @@ pub(crate) fn run(
     run.plan(&program.plan, &mut |run| {
         if !program.outputs.is_empty() || program.writes.is_none() {
             let row = run.values(&program.outputs)?;
-            run.session.check_memory(&row)?;
+            run.budget().check_memory(&row)?;
             // PL/pgSQL may make a record of the row.
             Record::check_depth(&row)?;
             rows.push(row);
@@ -110,8 +123,8 @@ pub(crate) fn run(
 }
 
 /// The one output of a program that has no plan, over rows that fill its first slots, `width` each.
-pub(crate) fn evaluate_over(
-    session: &mut Session,
+fn evaluate_over(
+    session: &mut dyn Runtime,
     program: &Program,
     parameters: &[Value],
     rows: &[&[Value]],
@@ -128,8 +141,8 @@ pub(crate) fn evaluate_over(
 }
 
 /// Whether a program's one output is true of each row, put in turn in its first `width` slots.
-pub(crate) fn test_each(
-    session: &mut Session,
+fn test_each(
+    session: &mut dyn Runtime,
     program: &Program,
     rows: &[&[Value]],
     width: usize,
@@ -145,11 +158,9 @@ pub(crate) fn test_each(
 }
 
 impl<'a> Run<'a> {
-    fn new(session: &'a mut Session, program: &'a Program, parameters: &'a [Value]) -> Self {
+    fn new(session: &'a mut dyn Runtime, program: &'a Program, parameters: &'a [Value]) -> Self {
         Self {
-            snapshot: session
-                .pinned_snapshot
-                .unwrap_or_else(|| session.snapshot()),
+            snapshot: runtime::statement_snapshot(session),
             session,
             program,
             parameters,
@@ -165,6 +176,10 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn budget(&self) -> &Budget {
+        self.session.transaction().budget()
+    }
+
     /// A copy of some slots.
     fn save(&self, slots: &[Slot]) -> Row {
         slots.iter().map(|slot| self.slots[*slot].clone()).collect()
@@ -173,7 +188,7 @@ impl<'a> Run<'a> {
     /// As [`Self::save`], for a row that is kept until the operator ends.
     fn hold(&self, slots: &[Slot]) -> Result<Row> {
         let row = self.save(slots);
-        self.session.check_memory(&row)?;
+        self.budget().check_memory(&row)?;
         Ok(row)
     }
 

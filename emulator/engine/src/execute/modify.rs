@@ -2,13 +2,17 @@
 
 use emulator_types::{Error, Result, Value, bail, error};
 
+use super::rows::{Changed, require_in_snapshot};
+use super::write::Writer;
 use super::{Flow, Run, Sink};
-use crate::Row;
 use crate::bind::explain_guard;
 use crate::catalog::{RelationKind, TriggerEvent};
+use crate::outcome::Row;
 use crate::plan::{Action, Conflict, Insert, Modify, RowCheck, Rule, Update};
 use crate::store::RowId;
-use crate::write::Writer;
+
+/// Whether a row was written, or what another transaction made of it first.
+type Attempt = Result<bool, Changed>;
 
 /// One statement's writes to one relation.
 struct Writing<'m> {
@@ -40,11 +44,15 @@ impl<'a> Run<'a> {
         // A write goes on to its end, however few of its rows are wanted.
         let mut flow = Flow::Continue;
         self.each(&node.source, |run| {
-            if run.write_row(&mut writing)? {
+            let mut as_read = None;
+            if run.write_row(&mut writing, &mut as_read)? {
                 run.written += u64::from(node.counted);
                 if flow == Flow::Continue {
                     flow = sink(run)?;
                 }
+            }
+            if let Some(slots) = as_read {
+                run.slots = slots;
             }
             Ok(())
         })?;
@@ -52,17 +60,41 @@ impl<'a> Run<'a> {
         Ok(flow)
     }
 
-    /// Whether a row was written. If so, it is in the `new` slots.
-    fn write_row(&mut self, writing: &mut Writing) -> Result<bool> {
+    /// Whether a row was written. If so, it is in the `new` slots. If it had to go on from a newer
+    /// version, `as_read` gets the slots that the source must go on from.
+    fn write_row(&mut self, writing: &mut Writing, as_read: &mut Option<Row>) -> Result<bool> {
+        let node = writing.node;
+        loop {
+            let changed = match self.apply_clauses(writing)? {
+                Ok(is_written) => return Ok(is_written),
+                Err(changed) => changed,
+            };
+            as_read.get_or_insert_with(|| self.slots.clone());
+            let has_target = match changed {
+                Changed::Newer(id, row) => {
+                    self.load_version(&node.old, node.row_id, id, row);
+                    self.recheck(&node.recheck)?
+                }
+                Changed::Gone => false,
+            };
+            match node.merge_action {
+                _ if has_target => {}
+                Some(_) => self.load(&[&node.old[..], &[node.row_id]].concat(), []),
+                None => return Ok(false),
+            }
+        }
+    }
+
+    fn apply_clauses(&mut self, writing: &mut Writing) -> Result<Attempt> {
         let node = writing.node;
         self.slots[node.conflicted] = Value::Int(0);
         for clause in &node.clauses {
             if !self.all_hold(clause.condition.as_slice())? {
                 continue;
             }
-            let (event, is_written) = match &clause.action {
-                Action::Nothing => return Ok(false),
-                Action::Insert(insert) => (TriggerEvent::Insert, self.insert(writing, insert)?),
+            let (event, attempt) = match &clause.action {
+                Action::Nothing => break,
+                Action::Insert(insert) => (TriggerEvent::Insert, Ok(self.insert(writing, insert)?)),
                 Action::Update(update) => {
                     let id = self.target_id(writing)?;
                     (TriggerEvent::Update, self.update(writing, update, id)?)
@@ -72,16 +104,16 @@ impl<'a> Run<'a> {
             if let Some(slot) = node.merge_action {
                 self.slots[slot] = event.keyword().into();
             }
-            return Ok(is_written);
+            return Ok(attempt);
         }
-        Ok(false)
+        Ok(Ok(false))
     }
 
     fn target_id(&mut self, writing: &Writing) -> Result<RowId> {
         let id = RowId::from(self.slots[writing.node.row_id].int()?);
         if writing.node.merge_action.is_some()
             && !writing.is_view
-            && writing.writer.is_stale(self.session, id)?
+            && self.session.transaction().deleted_at_depth(id).is_some()
         {
             let error = error!(
                 CARDINALITY_VIOLATION,
@@ -107,27 +139,32 @@ impl<'a> Run<'a> {
         if writing.is_view {
             return Ok(true);
         }
-        if let Some(conflict) = &insert.conflict
-            && let Some(existing) =
-                writing
-                    .writer
-                    .find_conflict(self.session, &row, &conflict.arbiters)?
-        {
-            return self.resolve_conflict(writing, conflict, row, existing);
+        let Some(conflict) = &insert.conflict else {
+            return writing.writer.insert(self.session, &row).map(|()| true);
+        };
+        // Each step may find that another transaction got in between, and then it starts over.
+        loop {
+            let (writer, arbiters) = (&mut writing.writer, &conflict.arbiters);
+            if let Some(existing) = writer.find_conflict(self.session, &row, arbiters)? {
+                if let Ok(is_written) = self.resolve_conflict(writing, conflict, &row, existing)? {
+                    return Ok(is_written);
+                }
+            } else if writer.insert_unless_conflict(self.session, &row, arbiters)? {
+                return Ok(true);
+            }
+            self.budget().check()?;
         }
-        writing.writer.insert(self.session, &row)?;
-        Ok(true)
     }
 
     fn resolve_conflict(
         &mut self,
         writing: &mut Writing,
         conflict: &Conflict,
-        proposed: Row,
+        proposed: &[Value],
         (id, existing): (RowId, Row),
-    ) -> Result<bool> {
+    ) -> Result<Attempt> {
         let Some(update) = &conflict.update else {
-            return Ok(false);
+            return require_in_snapshot(self.session, id).map(|()| Ok(false));
         };
         if writing.writer.wrote(id) {
             let error = error!(
@@ -138,13 +175,25 @@ impl<'a> Run<'a> {
                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.",
             ));
         }
+        if let Some(changed) = writing
+            .writer
+            .lock(self.session, id, TriggerEvent::Update)?
+        {
+            return Ok(Err(changed));
+        }
+        require_in_snapshot(self.session, id)?;
         self.slots[writing.node.conflicted] = Value::Int(1);
-        self.load(&conflict.excluded, proposed);
+        self.load_copy(&conflict.excluded, proposed);
         self.load(&writing.node.old, existing);
-        Ok(self.all_hold(conflict.condition.as_slice())? && self.update(writing, update, id)?)
+        match self.all_hold(conflict.condition.as_slice())? {
+            true => self.update(writing, update, id),
+            false => Ok(Ok(false)),
+        }
     }
 
-    fn update(&mut self, writing: &mut Writing, update: &Update, id: RowId) -> Result<bool> {
+    /// As in Postgres, the row is locked before its triggers if it has any, and else only once the
+    /// new version has passed its checks.
+    fn update(&mut self, writing: &mut Writing, update: &Update, id: RowId) -> Result<Attempt> {
         self.enforce(&update.guards, true)?;
         let old = self.save(&writing.node.old);
         let mut new = old.clone();
@@ -152,38 +201,36 @@ impl<'a> Run<'a> {
         for (position, value) in &update.values {
             new[*position] = self.value(value)?;
         }
-        let new = match writing.is_view {
-            true => {
-                writing
-                    .writer
-                    .instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?
-            }
-            false => writing.writer.before_update(self.session, id, &old, new)?,
+        let writer = &mut writing.writer;
+        let new = if writing.is_view {
+            writer.instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?
+        } else if let Some(changed) = writer.lock_for_triggers(self.session, id)? {
+            return Ok(Err(changed));
+        } else {
+            writer.before_update(self.session, id, &old, new)?
         };
-        let Some(new) = new else { return Ok(false) };
+        let Some(new) = new else { return Ok(Ok(false)) };
         self.admit(writing, &new, &update.checks)?;
-        if !writing.is_view {
-            writing.writer.update(self.session, id, &old, &new)?;
+        if writing.is_view {
+            return Ok(Ok(true));
         }
-        Ok(true)
+        let changed = writing.writer.update(self.session, id, &old, &new)?;
+        Ok(changed.map_or(Ok(true), Err))
     }
 
-    fn delete(&mut self, writing: &mut Writing, guards: &[RowCheck]) -> Result<bool> {
+    fn delete(&mut self, writing: &mut Writing, guards: &[RowCheck]) -> Result<Attempt> {
         let id = self.target_id(writing)?;
         self.enforce(guards, true)?;
-        let old = self.save(&writing.node.old);
-        let is_deleted = match writing.is_view {
-            true => writing
-                .writer
-                .instead(self.session, TriggerEvent::Delete, Some(&old), None)?
-                .is_some(),
-            false => writing.writer.before_delete(self.session, id, &old)?,
+        let (old, writer) = (self.save(&writing.node.old), &mut writing.writer);
+        let is_deleted = if writing.is_view {
+            (writer.instead(self.session, TriggerEvent::Delete, Some(&old), None)?).is_some()
+        } else if let Some(changed) = writer.lock(self.session, id, TriggerEvent::Delete)? {
+            return Ok(Err(changed));
+        } else {
+            writer.delete(self.session, id, &old)?
         };
-        if is_deleted && !writing.is_view {
-            writing.writer.delete(self.session, id, &old)?;
-        }
         self.load(&writing.node.new, old);
-        Ok(is_deleted)
+        Ok(Ok(is_deleted))
     }
 
     /// Checks a row that is about to be written: policies first, and then constraints.
@@ -215,7 +262,7 @@ impl<'a> Run<'a> {
             ),
         };
         let catalog = self.session.catalog().clone();
-        self.session.notes.push(format!(
+        self.session.note(format!(
             "row security refused {}",
             explain_guard(&catalog, guard)
         ));

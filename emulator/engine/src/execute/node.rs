@@ -6,7 +6,7 @@ use emulator_types::{Result, Value, bail};
 
 use super::compare::compare_rows;
 use super::{Flow, Run, Sink, emit};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::{Expr, Limit, Plan, Slot, SortKey};
 
 impl<'a> Run<'a> {
@@ -65,6 +65,7 @@ impl<'a> Run<'a> {
                 all,
             } => self.compare_sets([left, right], slots, *intersect, *all, sink),
             Plan::Modify(modify) => self.modify(modify, sink),
+            Plan::LockRows(lock) => self.lock_rows(lock, sink),
         }
     }
 
@@ -92,7 +93,7 @@ impl<'a> Run<'a> {
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
         for row in rows {
-            self.session.check_interrupt()?;
+            self.budget().check()?;
             self.load(slots, row);
             emit!(sink(self));
         }
@@ -113,7 +114,7 @@ impl<'a> Run<'a> {
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
         for row in rows {
-            self.session.check_interrupt()?;
+            self.budget().check()?;
             for (slot, expr) in slots.iter().zip(row) {
                 self.slots[*slot] = self.value(expr)?;
             }

@@ -4,10 +4,13 @@ use std::ops::Bound;
 
 use emulator_types::{Error, Result, Rows, Value, bail};
 
+use super::rows::fetch;
+use super::sequences::sequence_state;
 use super::{Flow, Run, Sink, emit};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::{Computed, Expr, FunctionSource, IndexPath, Scan, ScanOrder, Slot};
-use crate::store::{Cursor, KeyRange, RowId};
+use crate::store::RowId;
+use crate::transaction::{Cursor, KeyRange};
 
 /// Batches start small, for a consumer that wants few rows, and grow.
 const FIRST_BATCH: usize = 32;
@@ -18,7 +21,9 @@ type Batch = Vec<(RowId, Row)>;
 impl<'a> Run<'a> {
     pub(super) fn scan(&mut self, scan: &Scan, sink: Sink<'_, 'a>) -> Result<Flow> {
         let Some(path) = &scan.path else {
-            return self.drain(scan, Cursor::table(scan.table.oid), sink);
+            let cursor = Cursor::table(scan.table.oid);
+            self.note_read(scan, &cursor)?;
+            return self.drain(scan, cursor, sink);
         };
         let ranges = self.ranges(path)?;
         let is_one_key = ranges.len() == 1 && ranges[0].prefix.len() == path.index.keys.len();
@@ -30,6 +35,9 @@ impl<'a> Run<'a> {
                 path.order == ScanOrder::Backward,
             )
         };
+        if self.session.transaction().is_serializable() {
+            (ranges.iter()).try_for_each(|range| self.note_read(scan, &open(range)))?;
+        }
         let mut cursors = ranges.iter().map(open);
         if path.order == ScanOrder::Stored && !is_one_key {
             // A large result goes on in the index's order, as it may in Postgres.
@@ -37,7 +45,8 @@ impl<'a> Run<'a> {
             let mut unfinished = None;
             for mut cursor in cursors.by_ref() {
                 while !cursor.is_done() && batch.len() < LARGEST_BATCH {
-                    self.session.fetch(
+                    fetch(
+                        self.session,
                         &mut cursor,
                         self.snapshot,
                         &scan.wanted,
@@ -60,6 +69,11 @@ impl<'a> Run<'a> {
             emit!(self.drain(scan, cursor, sink));
         }
         Ok(Flow::Continue)
+    }
+
+    fn note_read(&self, scan: &Scan, cursor: &Cursor) -> Result<()> {
+        let root = self.session.catalog().partition_root(&scan.table).oid;
+        self.session.transaction().note_read(cursor, root)
     }
 
     /// The parts of the index to read. None when a value is null, since nothing equals that.
@@ -103,8 +117,14 @@ impl<'a> Run<'a> {
         let mut size = self.expected_rows.take().unwrap_or(FIRST_BATCH);
         while !cursor.is_done() {
             size = size.min(LARGEST_BATCH);
-            self.session
-                .fetch(&mut cursor, self.snapshot, &scan.wanted, size, &mut batch)?;
+            fetch(
+                self.session,
+                &mut cursor,
+                self.snapshot,
+                &scan.wanted,
+                size,
+                &mut batch,
+            )?;
             emit!(self.give(scan, &mut batch, sink));
             size = FIRST_BATCH.max(size * 2);
         }
@@ -112,7 +132,7 @@ impl<'a> Run<'a> {
     }
 
     fn give(&mut self, scan: &Scan, batch: &mut Batch, sink: Sink<'_, 'a>) -> Result<Flow> {
-        self.session.check_interrupt()?;
+        self.budget().check()?;
         for (id, mut row) in batch.drain(..) {
             for (position, slot) in &scan.columns {
                 self.slots[*slot] = row
@@ -135,14 +155,12 @@ impl<'a> Run<'a> {
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
         let rows = match source {
-            Computed::System(relation, wanted) => {
-                crate::system::rows(self.session, *relation, wanted)?
-            }
+            Computed::System(relation, wanted) => self.session.system_rows(*relation, wanted)?,
             Computed::Sequence(sequence) => {
-                let (last_value, is_called) = self.session.sequence_state(*sequence)?;
+                let (last_value, is_called) = sequence_state(self.session, *sequence)?;
                 vec![vec![last_value.into(), Value::Int(0), is_called.into()]]
             }
-            Computed::Transition(name) => match self.session.transition_table(name) {
+            Computed::Transition(name) => match self.session.state().transition_table(name) {
                 Some(table) => table.rows.to_vec(),
                 None => return Err(Error::internal(format!("transition table {name} is gone"))),
             },
@@ -161,7 +179,7 @@ impl<'a> Run<'a> {
             .map(|source| Ok(self.set(&source.expr)?.fuse()));
         let mut sets: Vec<std::iter::Fuse<Rows>> = sets.collect::<Result<_>>()?;
         for number in 1.. {
-            self.session.check_interrupt()?;
+            self.budget().check()?;
             let mut has_row = false;
             for (source, set) in sources.iter().zip(&mut sets) {
                 let next = set.next().transpose()?;

@@ -6,12 +6,11 @@ use emulator_syntax::ast::Statement;
 use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Value, error};
 
 use super::convert::reshape;
-use super::{Returned, Signature, assign};
+use super::{Prepared, Returned, Runtime, assign};
 use crate::bind::{conversion, shape_of, type_name};
 use crate::catalog::Function;
-use crate::prepared::{NameConflict, Parameters, Prepared, Variables};
-use crate::session::syntax_error;
-use crate::{Column, Session};
+use crate::outcome::{Column, syntax_error};
+use crate::plan::{NameConflict, Parameters, Signature, Variables};
 
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
@@ -48,7 +47,7 @@ enum Layout {
     Fields(Arc<RecordShape>),
 }
 
-fn mismatch(session: &Session, returns: Type, detail: String) -> Error {
+fn mismatch(session: &dyn Runtime, returns: Type, detail: String) -> Error {
     let ty = type_name(session, returns);
     error!(
         INVALID_FUNCTION_DEFINITION,
@@ -57,7 +56,7 @@ fn mismatch(session: &Session, returns: Type, detail: String) -> Error {
     .with_detail(detail)
 }
 
-fn layout(session: &Session, signature: &Signature, columns: &[Column]) -> Result<Layout> {
+fn layout(session: &dyn Runtime, signature: &Signature, columns: &[Column]) -> Result<Layout> {
     let returns = signature.returns;
     let assigns = |from, to| {
         from == to || conversion(session, from, to, -1, CastContext::Assignment).is_some()
@@ -113,7 +112,7 @@ fn layout(session: &Session, signature: &Signature, columns: &[Column]) -> Resul
 }
 
 pub(super) fn call(
-    session: &mut Session,
+    session: &mut dyn Runtime,
     function: &Function,
     args: &[Value],
     signature: &Signature,
@@ -180,8 +179,8 @@ fn in_function(mut error: Error, function: &Function, place: &str) -> Error {
 }
 
 /// Binds the body of a SQL function and checks the type of its result, without running it.
-pub fn validate_function(session: &mut Session, function: &Function) -> Result<()> {
-    let bind = |session: &mut Session| {
+pub fn validate_function(session: &mut dyn Runtime, function: &Function) -> Result<()> {
+    let bind = |session: &mut dyn Runtime| {
         let statements = statements(function)?;
         let args = function.input_types();
         if args.iter().any(|ty| ty.is_polymorphic()) {

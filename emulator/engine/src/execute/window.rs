@@ -8,7 +8,7 @@ use emulator_types::{Result, Value, bail};
 use super::aggregate::Running;
 use super::compare::{compare_keys, compare_rows};
 use super::{Flow, Run, Sink, emit};
-use crate::Row;
+use crate::outcome::Row;
 use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
 
 struct Entry {
@@ -155,7 +155,7 @@ impl<'a> Run<'a> {
         let mut results = Row::with_capacity(partition.inputs.len());
         let has_gaps = partition.call.frame.exclusion != FrameExclusion::NoOthers;
         for at in 0..partition.inputs.len() {
-            self.session.check_interrupt()?;
+            self.budget().check()?;
             let frame = partition.frame(at);
             if let Some(last) = results.last().filter(|_| frame == taken && !has_gaps) {
                 results.push(last.clone());

@@ -63,3 +63,14 @@ pub(crate) fn is_inert_type(ty: Type) -> bool {
     ];
     geometric.contains(&ty) || others.contains(&ty)
 }
+
+/// Whether Postgres has a system relation of this name, and we do not.
+pub(crate) fn is_lacking_relation(schema: Option<&str>, name: &str) -> bool {
+    let home = if name.starts_with("pg_") {
+        schema.is_none_or(|it| it == "pg_catalog")
+    } else {
+        schema == Some("information_schema")
+    };
+    let lines = include_str!("lacking_relations.txt").lines().skip(1);
+    home && lines.flat_map(|line| line.split(' ')).any(|it| it == name)
+}

@@ -1,10 +1,9 @@
 //! The bodies of functions that a script declares as `LANGUAGE c` or `LANGUAGE internal`.
 
-use emulator_types::{Body, Call, Error, Result, Value, lookup};
+use emulator_types::{Body, Call, Env, Error, Result, Value, lookup};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::schedule;
-use crate::Session;
 use crate::catalog::Function;
 
 /// Everything but the unreserved characters of a URL.
@@ -15,7 +14,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~');
 
 /// Runs the symbol that is the function's body: one of ours, or the name of a built-in.
-pub(crate) fn call_native(session: &Session, function: &Function, args: &[Value]) -> Result<Value> {
+pub(crate) fn call_native(session: &dyn Env, function: &Function, args: &[Value]) -> Result<Value> {
     match (function.body.as_str(), args) {
         ("url_encode", [value]) => Ok(url_encode(value).into()),
         ("form_encode", [value]) => Ok(url_encode(value).replace("%20", "+").into()),

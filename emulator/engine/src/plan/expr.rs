@@ -6,10 +6,8 @@ use std::sync::Arc;
 use emulator_syntax::ast::JsonKind;
 use emulator_types::{BareEnv, Body, Builtin, CastFn, RecordShape, Type, Value, Volatility, print};
 
-use super::{Plan, Slot};
-use crate::bind::{SessionBody, SessionFunction};
+use super::{Plan, SessionFunction, Slot};
 use crate::catalog::{Function, Oid};
-use crate::execute::Signature;
 
 /// An operation, its operands and the type of its result.
 #[derive(Clone, Debug)]
@@ -206,7 +204,7 @@ impl PartialEq for Callee {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Builtin(a), Self::Builtin(b)) => std::ptr::eq(*a, *b),
-            (Self::Session(a), Self::Session(b)) => std::ptr::eq(*a, *b),
+            (Self::Session(a), Self::Session(b)) => std::ptr::addr_eq(*a, *b),
             (Self::User(a), Self::User(b)) => a.oid == b.oid,
             _ => false,
         }
@@ -233,7 +231,7 @@ impl Callee {
     pub fn returns_set(&self) -> bool {
         match self {
             Self::Builtin(builtin) => matches!(builtin.body, Body::Set(_)),
-            Self::Session(function) => matches!(function.body, SessionBody::Set(_)),
+            Self::Session(function) => function.returns_set,
             Self::User(function) => function.returns_set,
         }
     }
@@ -420,4 +418,15 @@ impl Expr {
             _ => out.push(self),
         }
     }
+}
+
+/// The types of one call, with polymorphic ones resolved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    /// Of the input arguments.
+    pub args: Vec<Type>,
+    /// Of the result, or of each member of a set.
+    pub returns: Type,
+    /// The fields of a row result, when the caller knows them.
+    pub shape: Option<Arc<RecordShape>>,
 }

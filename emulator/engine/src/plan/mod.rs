@@ -6,24 +6,29 @@
 //! a view or a policy is bound in place with no renumbering.
 
 mod expr;
+mod lock;
 mod modify;
 mod node;
-mod optimize;
+mod parameters;
+mod session_function;
 mod walk;
 mod window;
 
 use std::sync::Arc;
 
+use emulator_syntax::ast::LockMode;
 use emulator_types::{RecordShape, Type};
 
 pub use expr::*;
+pub use lock::*;
 pub use modify::*;
 pub use node::*;
-pub use optimize::optimize;
+pub use parameters::*;
+pub(crate) use session_function::*;
 pub use window::*;
 
-use crate::Column;
 use crate::catalog::{Oid, PolicyCommand};
+use crate::outcome::Column;
 
 /// A place in a running statement's array of values.
 pub type Slot = usize;
@@ -40,7 +45,9 @@ pub struct Program {
     /// How many [`Op::Once`] values and [`Hashed`] tables a run keeps.
     pub once_count: usize,
     pub hashed_count: usize,
-    /// The command that needs the write lock, if any part of the statement does.
+    /// The relations to lock before it runs.
+    pub relations: Vec<(Oid, LockMode)>,
+    /// The command that writes or locks rows, if any part of the statement does.
     pub writes: Option<&'static str>,
     /// Whether it calls `set_config`.
     pub changes_settings: bool,

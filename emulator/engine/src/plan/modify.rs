@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Guard, Plan, Slot};
+use super::{Expr, Guard, Plan, Recheck, Slot};
 use crate::catalog::{Oid, Relation, TriggerEvent};
 
 /// For each row of `source`, does what the first clause that applies says, and gives the row
@@ -12,6 +12,7 @@ pub struct Modify {
     /// A table, or a view with INSTEAD OF triggers.
     pub relation: Arc<Relation>,
     pub source: Plan,
+    pub recheck: Recheck,
     /// Null where a MERGE found no row, and in a view.
     pub row_id: Slot,
     /// By column position, the row as it is.
@@ -119,6 +120,7 @@ impl Modify {
     }
 
     pub(super) fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        self.recheck.for_each_expr(visit);
         for clause in &mut self.clauses {
             clause.condition.iter_mut().for_each(&mut *visit);
             match &mut clause.action {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Call, Expr, Modify, Slot, Window};
+use super::{Call, Expr, LockRows, Modify, Slot, Window};
 use crate::catalog::{Index, Oid, Relation};
 
 /// A source of rows. It gives a row by writing that row's slots and calling its consumer.
@@ -77,6 +77,7 @@ pub enum Plan {
         all: bool,
     },
     Modify(Box<Modify>),
+    LockRows(Box<LockRows>),
 }
 
 /// Rows that the store does not hold.

@@ -75,6 +75,7 @@ impl Plan {
             Plan::Append(inputs) => inputs.iter_mut().collect(),
             Plan::Compare { left, right, .. } => vec![left, right],
             Plan::Modify(modify) => vec![&mut modify.source],
+            Plan::LockRows(lock) => vec![&mut lock.input],
             Plan::Unit
             | Plan::Values { .. }
             | Plan::Scan(_)
@@ -137,6 +138,7 @@ impl Plan {
                 .chain(&mut limit.offset)
                 .for_each(visit),
             Plan::Modify(modify) => modify.for_each_expr(visit),
+            Plan::LockRows(lock) => lock.recheck.for_each_expr(visit),
             _ => {}
         }
     }

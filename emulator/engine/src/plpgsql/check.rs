@@ -11,9 +11,9 @@ use super::program::{
     Action, Block, Driver, Expression, PathStep, RowSource, Slot, Sql, Step, Target,
 };
 use super::run::{no_destination, row_shape};
-use super::{declared_signature, returning};
+use super::{Host, declared_signature, returning};
 use crate::catalog::{Function, Oid};
-use crate::{Prepared, Session};
+use crate::execute::{Prepared, in_function};
 
 /// A fault in a function's body.
 #[derive(Clone, Debug)]
@@ -27,15 +27,20 @@ pub struct BodyProblem {
 ///
 /// What depends on a call is passed over: SQL built from strings, and the bodies of polymorphic
 /// functions and of trigger functions without a table.
-pub fn check(session: &mut Session, function: &Function, table: Option<Oid>) -> Vec<BodyProblem> {
+pub fn check(session: &mut dyn Host, function: &Function, table: Option<Oid>) -> Vec<BodyProblem> {
     let checked = session.dry_run(|session| {
-        session.with_function_context(None, &function.settings, |session| {
-            let check = |session: &mut Session| check_body(session, function, table);
+        in_function(session, None, &function.settings, |session| {
+            let check = |session: &mut dyn Host| check_body(session, function, table);
             match table
                 .and_then(|table| session.catalog().relation(table))
                 .cloned()
             {
-                Some(table) => session.with_transition_names(function.oid, &table, check),
+                Some(table) => crate::execute::write::with_transition_names(
+                    session,
+                    function.oid,
+                    &table,
+                    check,
+                ),
                 None => check(session),
             }
         })
@@ -52,7 +57,7 @@ pub fn check(session: &mut Session, function: &Function, table: Option<Oid>) -> 
 }
 
 fn check_body(
-    session: &mut Session,
+    session: &mut dyn Host,
     function: &Function,
     table: Option<Oid>,
 ) -> Result<Vec<BodyProblem>> {
@@ -76,7 +81,7 @@ fn check_body(
 }
 
 struct Checker<'a> {
-    session: &'a mut Session,
+    session: &'a mut dyn Host,
     /// Holds no data, but each record has the fields that it was last given.
     frame: Frame<'a>,
     problems: Vec<BodyProblem>,

@@ -7,10 +7,10 @@ use emulator_types::{Error, Result, Type, Value};
 use super::layout::{self, Layout};
 use super::program::{Expression, Location, Program};
 use super::scope::Scope;
-use super::{stack, without_position};
+use super::{Host, stack, without_position};
 use crate::catalog::Function;
-use crate::execute::{self, Signature};
-use crate::{Parameters, Session};
+use crate::execute;
+use crate::plan::{Parameters, Signature};
 
 pub struct Frame<'a> {
     pub program: &'a Program,
@@ -32,7 +32,7 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub fn new(
-        session: &mut Session,
+        session: &mut dyn Host,
         program: &'a Program,
         function: Option<&'a Function>,
         signature: &'a Signature,
@@ -65,10 +65,10 @@ impl<'a> Frame<'a> {
 
     pub fn evaluate(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         expression: &Expression,
     ) -> Result<(Value, Type)> {
-        session.call_stack.mark(self.location, None);
+        session.call_stack_mut().mark(self.location, None);
         expression
             .prepared
             .evaluate(session, self.parameters(&expression.scope))
@@ -76,7 +76,7 @@ impl<'a> Frame<'a> {
 
     pub fn evaluate_as(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         expression: &Expression,
         ty: Type,
     ) -> Result<Value> {
@@ -85,14 +85,14 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether a condition is true. NULL is not.
-    pub fn holds(&self, session: &mut Session, condition: &Expression) -> Result<bool> {
+    pub fn holds(&self, session: &mut dyn Host, condition: &Expression) -> Result<bool> {
         Ok(self.evaluate_as(session, condition, Type::BOOL)?.is_true())
     }
 
     /// The value as its type prints it, unless it is NULL.
     pub fn evaluate_text(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         expression: &Expression,
     ) -> Result<Option<String>> {
         let (value, _) = self.evaluate(session, expression)?;
@@ -104,7 +104,7 @@ impl<'a> Frame<'a> {
     }
 
     /// This call's line in an error's context.
-    pub fn context(&self, session: &Session, location: Location) -> String {
+    pub fn context(&self, session: &dyn Host, location: Location) -> String {
         stack::call_line(
             session,
             self.function.map(|function| function.oid),
@@ -115,7 +115,7 @@ impl<'a> Frame<'a> {
 
 /// Converts as an assignment does.
 pub fn convert(
-    session: &mut Session,
+    session: &mut dyn Host,
     value: Value,
     from: Type,
     to: Type,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use emulator_types::{RecordShape, Result, Type, bail};
 use parking_lot::RwLock;
 
+use super::Host;
 use super::program::{DeclaredType, Program, Slot};
+use crate::bind;
 use crate::catalog::{Function, FunctionKind, SearchPath};
-use crate::execute::Signature;
-use crate::{Session, bind};
+use crate::plan::Signature;
 
 /// One trigger function may serve many tables.
 const MAX_CACHED: usize = 64;
@@ -34,7 +35,7 @@ struct Key {
 }
 
 pub fn cached(
-    session: &mut Session,
+    session: &mut dyn Host,
     program: &Program,
     function: Option<&Function>,
     signature: &Signature,
@@ -67,7 +68,7 @@ pub fn cached(
 }
 
 pub fn resolve(
-    session: &mut Session,
+    session: &mut dyn Host,
     program: &Program,
     function: Option<&Function>,
     signature: &Signature,

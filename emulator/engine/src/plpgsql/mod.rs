@@ -9,6 +9,7 @@
 mod check;
 mod compile;
 mod frame;
+mod host;
 mod layout;
 mod program;
 mod run;
@@ -20,20 +21,21 @@ use std::sync::Arc;
 
 use emulator_types::{Error, Result, Type, Value};
 
-pub use check::{BodyProblem, check};
+pub use check::check;
+pub(crate) use host::Host;
 pub(crate) use stack::CallStack;
 pub use trigger::{call_event_trigger, call_trigger};
 
-use crate::Session;
 use crate::catalog::Function;
-use crate::execute::{Returned, Signature};
+use crate::execute::Returned;
+use crate::plan::Signature;
 use compile::compile;
 use frame::Frame;
 use program::Program;
 
 /// Runs a function or procedure with its input arguments.
 pub(crate) fn call(
-    session: &mut Session,
+    session: &mut dyn Host,
     function: &Function,
     args: Vec<Value>,
     signature: &Signature,
@@ -58,7 +60,7 @@ pub(crate) fn call(
 }
 
 /// Runs the body of a `DO`. The position of a syntax error counts from the start of `body`.
-pub(crate) fn run_block(session: &mut Session, body: &str) -> Result<()> {
+pub(crate) fn run_block(session: &mut dyn Host, body: &str) -> Result<()> {
     let program = compile(body, None)?;
     Frame::new(session, &program, None, &returning(Type::VOID))?
         .run(session)
@@ -67,7 +69,7 @@ pub(crate) fn run_block(session: &mut Session, body: &str) -> Result<()> {
 
 /// Finds the faults that Postgres reports at `CREATE FUNCTION`: syntax, unknown variables and
 /// unknown types. A position counts from the start of the body.
-pub(crate) fn validate(session: &mut Session, function: &Function) -> Result<()> {
+pub(crate) fn validate(session: &mut dyn Host, function: &Function) -> Result<()> {
     let program = compile(&function.body, Some(function))?;
     layout::resolve(
         session,

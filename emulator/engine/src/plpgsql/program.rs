@@ -8,8 +8,7 @@ use emulator_types::{SqlState, Type};
 
 use super::layout::Layouts;
 use super::scope::Scope;
-use crate::Prepared;
-use crate::prepared::PreparedExpression;
+use crate::execute::{Prepared, PreparedExpression};
 
 /// A variable's place in a frame. The function's parameters come first, in order.
 pub type Slot = usize;

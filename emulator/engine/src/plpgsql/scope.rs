@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emulator_syntax::ast::TypeName;
 
 use super::program::Slot;
-use crate::prepared::{NameConflict, Variables};
+use crate::plan::{NameConflict, Variables};
 
 /// The names in sight, innermost first. Cheap to clone, so each piece of SQL keeps its own.
 #[derive(Clone, Debug)]

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Env, Type};
+use emulator_types::Type;
 
+use super::Host;
 use super::program::Location;
-use crate::Session;
 use crate::catalog::Oid;
 
 /// Outermost first.
@@ -40,7 +40,7 @@ impl CallStack {
 }
 
 /// One call's line of a context. `function` is `None` for a `DO` block.
-pub(super) fn call_line(session: &Session, function: Option<Oid>, location: Location) -> String {
+pub(super) fn call_line(session: &dyn Host, function: Option<Oid>, location: Location) -> String {
     let name = function.and_then(|oid| session.reg_name(Type::REGPROCEDURE, oid));
     let name = name.as_deref().unwrap_or("inline_code_block");
     match location.line {
@@ -54,9 +54,9 @@ pub(super) fn statement_line(text: &str) -> String {
 }
 
 /// The innermost call's context, followed by the lines of those that led to it.
-pub(super) fn with_callers(session: &Session, context: String) -> String {
+pub(super) fn with_callers(session: &dyn Host, context: String) -> String {
     let mut lines = vec![context];
-    for call in session.call_stack.0.iter().rev().skip(1) {
+    for call in session.call_stack().0.iter().rev().skip(1) {
         lines.extend(call.statement.as_deref().map(statement_line));
         lines.push(call_line(session, call.function, call.location));
     }

@@ -3,12 +3,12 @@
 use emulator_types::{Array, Error, Record, Result, Type, Value};
 
 use super::frame::Frame;
-use super::{program_of, returning};
+use super::{Host, program_of, returning};
 use crate::bind::shape_of;
 use crate::catalog::Function;
 use crate::execute::Returned;
-use crate::write::TriggerCall;
-use crate::{Row, Session};
+use crate::execute::write::TriggerCall;
+use crate::outcome::Row;
 
 /// `None` is the row type of the table.
 pub(super) const TRIGGER_VARIABLES: [(&str, Option<Type>); 12] = [
@@ -31,7 +31,7 @@ pub(super) const EVENT_VARIABLES: [(&str, Option<Type>); 2] =
 
 /// Runs a trigger function, and gives the row that it returns.
 pub fn call_trigger(
-    session: &mut Session,
+    session: &mut dyn Host,
     function: &Function,
     call: &TriggerCall,
 ) -> Result<Option<Row>> {
@@ -83,7 +83,7 @@ pub fn call_trigger(
 
 /// Runs an event trigger's function for an event such as `ddl_command_end` and a command's tag.
 pub fn call_event_trigger(
-    session: &mut Session,
+    session: &mut dyn Host,
     function: &Function,
     event: &str,
     tag: &str,
@@ -92,7 +92,7 @@ pub fn call_event_trigger(
 }
 
 fn run_with(
-    session: &mut Session,
+    session: &mut dyn Host,
     function: &Function,
     returns: Type,
     variables: impl IntoIterator<Item = Value>,

@@ -3,13 +3,14 @@
 use emulator_syntax::ast::{Transaction, TransactionModes};
 use emulator_types::{Result, bail, error};
 
+use super::Session;
+use super::setting_values::TRANSACTION_MODES;
 use super::transaction::{Block, aborted};
-use super::{Session, Severity};
-use crate::Outcome;
+use crate::outcome::{Outcome, Severity};
 
 impl Session {
     pub(super) fn control_transaction(&mut self, statement: &Transaction) -> Result<Outcome> {
-        let failed = self.transaction.failed;
+        let failed = self.progress.failed;
         let tag = match statement {
             Transaction::Commit { chain } => {
                 self.end_block(!failed, *chain)?;
@@ -21,13 +22,12 @@ impl Session {
             }
             Transaction::RollbackTo(name) => {
                 let level = self.savepoint_level(name, "ROLLBACK TO SAVEPOINT")?;
-                self.undo_savepoint(level)?;
-                self.push_savepoint(Some(name.clone()));
+                self.undo_savepoint(level);
                 "ROLLBACK"
             }
             _ if failed => return Err(aborted()),
             Transaction::Begin { modes, start } => {
-                if self.transaction.block == Block::Explicit {
+                if self.progress.block == Block::Explicit {
                     let report = error!(
                         ACTIVE_SQL_TRANSACTION,
                         "there is already a transaction in progress"
@@ -45,10 +45,17 @@ impl Session {
             }
             Transaction::Release(name) => {
                 let level = self.savepoint_level(name, "RELEASE SAVEPOINT")?;
-                self.release_savepoint(level)?;
+                self.release_savepoint(level);
                 "RELEASE"
             }
             Transaction::SetModes { modes, session } => {
+                if !session && self.progress.block == Block::None {
+                    let report = error!(
+                        NO_ACTIVE_SQL_TRANSACTION,
+                        "SET TRANSACTION can only be used in transaction blocks"
+                    );
+                    self.notice(Severity::Warning, report);
+                }
                 self.set_modes(modes, *session)?;
                 "SET"
             }
@@ -63,15 +70,14 @@ impl Session {
             } else {
                 "ROLLBACK AND CHAIN"
             })?;
-        } else if self.transaction.block != Block::Explicit {
+        } else if self.progress.block != Block::Explicit {
             let report = error!(
                 NO_ACTIVE_SQL_TRANSACTION,
                 "there is no transaction in progress"
             );
             self.notice(Severity::Warning, report);
         }
-        let modes = ["transaction_isolation", "transaction_read_only"];
-        let modes = modes.map(|name| (name, self.setting(name).unwrap_or_default()));
+        let modes = TRANSACTION_MODES.map(|name| (name, self.setting(name).unwrap_or_default()));
         if commit {
             self.commit()?;
         } else {
@@ -95,18 +101,23 @@ impl Session {
         if let Some(level) = modes.isolation {
             self.set_config(&format!("{prefix}_isolation"), level, !for_session)?;
         }
-        if let Some(read_only) = modes.read_only {
-            self.set_config(
-                &format!("{prefix}_read_only"),
-                &read_only.to_string(),
-                !for_session,
-            )?;
+        for (name, value) in [
+            ("read_only", modes.read_only),
+            ("deferrable", modes.deferrable),
+        ] {
+            if let Some(value) = value {
+                self.set_config(
+                    &format!("{prefix}_{name}"),
+                    &value.to_string(),
+                    !for_session,
+                )?;
+            }
         }
         Ok(())
     }
 
     pub(super) fn require_block(&self, command: &str) -> Result<()> {
-        if self.transaction.block != Block::Explicit {
+        if self.progress.block != Block::Explicit {
             bail!(
                 NO_ACTIVE_SQL_TRANSACTION,
                 "{command} can only be used in transaction blocks"
@@ -117,7 +128,7 @@ impl Session {
 
     fn savepoint_level(&self, name: &str, command: &str) -> Result<usize> {
         self.require_block(command)?;
-        let mut savepoints = self.transaction.savepoints.iter();
+        let mut savepoints = self.progress.savepoints.iter();
         savepoints
             .rposition(|savepoint| savepoint.name.as_deref() == Some(name))
             .ok_or_else(|| {

@@ -7,7 +7,9 @@ use emulator_syntax::ast::{FetchDirection, Query, Statement};
 use emulator_types::{Error, Result, Value, bail, error};
 
 use super::Session;
-use crate::{Column, Outcome, Parameters, Prepared};
+use crate::execute::Prepared;
+use crate::outcome::{Column, Outcome};
+use crate::plan::Parameters;
 
 struct OpenCursor {
     result: Outcome,
@@ -32,6 +34,28 @@ fn undefined(name: &str) -> Error {
 }
 
 impl Cursors {
+    /// The keys of the row on which a cursor stands.
+    pub fn current_row_keys(&self, name: &str) -> Result<Value> {
+        let cursor = self.open.get(name).ok_or_else(|| undefined(name))?;
+        if !cursor.is_new {
+            bail!(
+                INVALID_CURSOR_STATE,
+                "cursor \"{name}\" is held from a previous transaction"
+            );
+        }
+        if !(1..=cursor.result.rows.len() as i64).contains(&cursor.position) {
+            bail!(
+                INVALID_CURSOR_STATE,
+                "cursor \"{name}\" is not positioned on a row"
+            );
+        }
+        Ok(cursor
+            .keys
+            .get(cursor.position as usize - 1)
+            .cloned()
+            .unwrap_or_default())
+    }
+
     pub fn end_transaction(&mut self, committed: bool) {
         self.open
             .retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
@@ -71,7 +95,8 @@ impl Session {
         query: &Query,
         parameters: Parameters,
     ) -> Result<Outcome> {
-        if !hold && self.depth == 0 && self.transaction.block != super::transaction::Block::Batch {
+        if !hold && self.state.depth == 0 && self.progress.block != super::transaction::Block::Batch
+        {
             self.require_block("DECLARE CURSOR")?;
         }
         let result = self.cursor_rows(query, parameters)?;
@@ -80,7 +105,7 @@ impl Session {
     }
 
     /// A query's result for [`Self::open_cursor`], with the keys of its rows.
-    pub(crate) fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome> {
+    pub(super) fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome> {
         let declaration = Statement::DeclareCursor {
             name: String::new(),
             scroll: None,
@@ -90,28 +115,6 @@ impl Session {
         Prepared::new(declaration).execute(self, parameters)
     }
 
-    /// The keys of the row on which a cursor stands.
-    pub(crate) fn current_row_keys(&self, name: &str) -> Result<Value> {
-        let cursor = self.cursors.open.get(name).ok_or_else(|| undefined(name))?;
-        if !cursor.is_new {
-            bail!(
-                INVALID_CURSOR_STATE,
-                "cursor \"{name}\" is held from a previous transaction"
-            );
-        }
-        if !(1..=cursor.result.rows.len() as i64).contains(&cursor.position) {
-            bail!(
-                INVALID_CURSOR_STATE,
-                "cursor \"{name}\" is not positioned on a row"
-            );
-        }
-        Ok(cursor
-            .keys
-            .get(cursor.position as usize - 1)
-            .cloned()
-            .unwrap_or_default())
-    }
-
     /// The columns of an open cursor.
     pub fn cursor_columns(&self, name: &str) -> Result<Arc<[Column]>> {
         let cursor = self.cursors.open.get(name).ok_or_else(|| undefined(name))?;
@@ -119,7 +122,7 @@ impl Session {
     }
 
     /// Opens a cursor on a result, and gives its name.
-    pub(crate) fn open_cursor(
+    pub(super) fn open_cursor(
         &mut self,
         name: Option<&str>,
         mut result: Outcome,
@@ -153,7 +156,7 @@ impl Session {
     }
 
     /// Moves a cursor, and gives the rows that it passed.
-    pub(crate) fn fetch_cursor(
+    pub(super) fn fetch_cursor(
         &mut self,
         name: &str,
         direction: FetchDirection<i64>,
@@ -173,7 +176,7 @@ impl Session {
     }
 
     /// Closes a cursor.
-    pub(crate) fn close_cursor(&mut self, name: &str) -> Result<()> {
+    pub(super) fn close_cursor(&mut self, name: &str) -> Result<()> {
         self.cursors
             .open
             .remove(name)

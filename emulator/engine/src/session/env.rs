@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emulator_types::{EnumLabel, Env, RecordShape, Result, Style, Type, UserType};
+use emulator_types::{EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType};
 
 use super::Session;
 use crate::catalog::{Catalog, TypeKind};
@@ -26,7 +26,7 @@ impl Env for Session {
     }
 
     fn transaction_time(&self) -> i64 {
-        self.transaction.time.unwrap_or_else(|| self.clock_time())
+        self.progress.time.unwrap_or_else(|| self.clock_time())
     }
 
     fn statement_time(&self) -> i64 {
@@ -46,8 +46,10 @@ impl Env for Session {
             if types.len() >= MAX_CACHED_TYPES {
                 types.clear();
             }
-            let entry = types.entry((self.catalog.version(), ty));
-            entry.or_insert_with(|| describe(&self.catalog, ty)).clone()
+            let entry = types.entry((self.catalog().version(), ty));
+            entry
+                .or_insert_with(|| describe(self.catalog(), ty))
+                .clone()
         })
     }
 
@@ -60,7 +62,11 @@ impl Env for Session {
     }
 
     fn check_interrupt(&self) -> Result<()> {
-        Session::check_interrupt(self)
+        self.transaction.budget().check()
+    }
+
+    fn random_state(&self) -> Option<&RandomState> {
+        Some(&self.random)
     }
 }
 

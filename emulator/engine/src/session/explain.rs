@@ -5,11 +5,13 @@ use emulator_syntax::ast::Statement;
 use emulator_types::Result;
 
 use super::Session;
-use crate::{Outcome, Parameters, Prepared};
+use crate::execute::Prepared;
+use crate::outcome::Outcome;
+use crate::plan::Parameters;
 
 impl Session {
     /// As [`Self::run_with`], for a caller that throws the rows away.
-    pub(crate) fn run_unread(
+    pub(super) fn run_unread(
         &mut self,
         prepared: &Prepared,
         parameters: Parameters,

@@ -1,15 +1,19 @@
 //! The built-in functions of settings, sequences, locks and the connection.
 
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
+use emulator_syntax::ast::LockMode;
 use emulator_types::{Array, Env, Result, Type, Value, bail, error};
 
 use super::Session;
-use super::advisory::Mode;
 use super::parameters::unrecognized;
-use crate::bind::SessionFunction as F;
-use crate::catalog::Privileges;
+use crate::catalog::{Oid, Privileges};
+use crate::execute::{Runtime, sequences};
+use crate::outcome::Severity;
+use crate::plan::FunctionOf;
+use crate::transaction::{Lifetime, Patience, Tag};
+
+type F = FunctionOf<Session>;
 
 const ONE_KEY: &[Type] = &[Type::INT8];
 const TWO_KEYS: &[Type] = &[Type::INT4, Type::INT4];
@@ -27,7 +31,7 @@ macro_rules! with_advisory {
     };
 }
 
-pub(crate) static FUNCTIONS: &[F] = with_advisory!(
+pub(super) static FUNCTIONS: &[F] = with_advisory!(
     [
         F::new("current_setting", &[Type::TEXT], Type::TEXT, current_setting),
         F::new("current_setting", &[Type::TEXT, Type::BOOL], Type::TEXT, current_setting),
@@ -39,15 +43,15 @@ pub(crate) static FUNCTIONS: &[F] = with_advisory!(
         F::new("setval", &[Type::REGCLASS, Type::INT8, Type::BOOL], Type::INT8, setval).volatile(),
         F::new("current_user", &[], Type::NAME, current_user),
         F::new("getpgusername", &[], Type::NAME, current_user),
-        F::new("session_user", &[], Type::NAME, |s, _| Ok(s.catalog.role_name(s.session_role()).into())),
-        F::new("current_database", &[], Type::NAME, |s, _| Ok((&s.catalog.database().name).into())),
+        F::new("session_user", &[], Type::NAME, |s, _| Ok(s.catalog().role_name(s.session_role()).into())),
+        F::new("current_database", &[], Type::NAME, |s, _| Ok((&s.catalog().database().name).into())),
         F::new("current_schema", &[], Type::NAME, current_schema),
         F::new("current_schemas", &[Type::BOOL], Type::NAME_ARRAY, current_schemas),
         super::input::IS_VALID,
         super::input::ERROR_INFO,
         F::new("version", &[], Type::TEXT, version),
-        F::new("pg_backend_pid", &[], Type::INT4, |s, _| Ok(s.id.into())),
-        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.write_state.trigger_depth.into())),
+        F::new("pg_backend_pid", &[], Type::INT4, |s, _| Ok(s.id().into())),
+        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.state.writes.trigger_depth.into())),
         F::new("pg_is_in_recovery", &[], Type::BOOL, |_, _| Ok(false.into())),
         F::new("pg_client_encoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
         F::new("getdatabaseencoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
@@ -58,6 +62,8 @@ pub(crate) static FUNCTIONS: &[F] = with_advisory!(
         F::new("inet_server_port", &[], Type::INT4, |_, _| Ok(Value::Null)),
         F::new("txid_current", &[], Type::INT8, transaction_id),
         F::new("pg_current_xact_id", &[], Type::XID8, transaction_id),
+        F::new("txid_current_if_assigned", &[], Type::INT8, |s, _| Ok(s.backend().transaction_id().into())),
+        F::new("pg_current_xact_id_if_assigned", &[], Type::XID8, |s, _| Ok(s.backend().transaction_id().into())),
         F::new("pg_notify", &[Type::TEXT, Type::TEXT], Type::VOID, pg_notify).volatile().called_on_null(),
         F::new("pg_sleep", &[Type::FLOAT8], Type::VOID, |s, a| sleep(s, a[0].float()?)).volatile(),
         F::new("pg_sleep_for", &[Type::INTERVAL], Type::VOID, |s, a| sleep(s, a[0].interval()?.span() as f64 / 1e6)).volatile(),
@@ -92,21 +98,38 @@ fn set_config(session: &mut Session, args: &[Value]) -> Result<Value> {
     Ok(session.setting(name).into())
 }
 
+/// The sequence that an argument names, if the role has one of some privileges on it.
+fn permitted_sequence(session: &Session, argument: &Value, any_of: Privileges) -> Result<Oid> {
+    let sequence = sequences::sequence(session, argument.int()? as Oid)?;
+    if !session
+        .catalog()
+        .has_table_privilege(session.current_role(), sequence, any_of)
+    {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for sequence {}",
+            sequence.name
+        );
+    }
+    Ok(sequence.oid)
+}
+
 fn nextval(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let sequence = session.permitted_sequence(&args[0], Privileges::USAGE | Privileges::UPDATE)?;
+    let sequence = permitted_sequence(session, &args[0], Privileges::USAGE | Privileges::UPDATE)?;
     session.nextval(sequence).map(Value::Int)
 }
 
 fn currval(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let sequence = session.permitted_sequence(&args[0], Privileges::USAGE | Privileges::SELECT)?;
-    session.currval(sequence).map(Value::Int)
+    let sequence = permitted_sequence(session, &args[0], Privileges::USAGE | Privileges::SELECT)?;
+    sequences::currval(session, sequence).map(Value::Int)
 }
 
 fn lastval(session: &mut Session, _: &[Value]) -> Result<Value> {
     let last = session
+        .state
         .drawn
         .last
-        .filter(|sequence| session.catalog.relation(*sequence).is_some());
+        .filter(|sequence| session.catalog().relation(*sequence).is_some());
     let last = last.ok_or_else(|| {
         error!(
             OBJECT_NOT_IN_PREREQUISITE_STATE,
@@ -117,7 +140,7 @@ fn lastval(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn setval(session: &mut Session, args: &[Value]) -> Result<Value> {
-    let sequence = session.permitted_sequence(&args[0], Privileges::UPDATE)?;
+    let sequence = permitted_sequence(session, &args[0], Privileges::UPDATE)?;
     session.setval(
         sequence,
         args[1].int()?,
@@ -127,13 +150,13 @@ fn setval(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 fn current_user(session: &mut Session, _: &[Value]) -> Result<Value> {
-    Ok(session.catalog.role_name(session.current_role()).into())
+    Ok(session.catalog().role_name(session.current_role()).into())
 }
 
 fn current_schema(session: &mut Session, _: &[Value]) -> Result<Value> {
     let first = session.search_path().explicit.first().copied();
     Ok(first
-        .map(|schema| session.catalog.schema_name(schema))
+        .map(|schema| session.catalog().schema_name(schema))
         .into())
 }
 
@@ -148,7 +171,7 @@ fn current_schemas(session: &mut Session, args: &[Value]) -> Result<Value> {
         Type::NAME,
         schemas
             .iter()
-            .map(|schema| session.catalog.schema_name(*schema)),
+            .map(|schema| session.catalog().schema_name(*schema)),
     )
     .into())
 }
@@ -163,12 +186,7 @@ fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn transaction_id(session: &mut Session, _: &[Value]) -> Result<Value> {
-    static IDS: AtomicI64 = AtomicI64::new(1000);
-    let id = session
-        .transaction
-        .id
-        .get_or_insert_with(|| IDS.fetch_add(1, Ordering::Relaxed));
-    Ok(Value::Int(*id))
+    Ok(session.backend().assign_transaction_id().into())
 }
 
 fn pg_notify(session: &mut Session, args: &[Value]) -> Result<Value> {
@@ -178,7 +196,11 @@ fn pg_notify(session: &mut Session, args: &[Value]) -> Result<Value> {
 
 fn sleep(session: &mut Session, seconds: f64) -> Result<Value> {
     let duration = Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX);
-    session.sleep(duration).map(|()| Value::void())
+    session
+        .transaction
+        .budget()
+        .sleep(duration)
+        .map(|()| Value::void())
 }
 
 fn sleep_until(session: &mut Session, args: &[Value]) -> Result<Value> {
@@ -186,33 +208,55 @@ fn sleep_until(session: &mut Session, args: &[Value]) -> Result<Value> {
     sleep(session, microseconds as f64 / 1e6)
 }
 
+fn advisory_lock(args: &[Value], shared: bool) -> Result<(Tag, LockMode)> {
+    let second = args.get(1).and_then(Value::as_int).map(|key| key as i32);
+    let mode = if shared {
+        LockMode::Share
+    } else {
+        LockMode::Exclusive
+    };
+    Ok((Tag::Advisory(args[0].int()?, second), mode))
+}
+
+fn lifetime(is_transactional: bool) -> Lifetime {
+    if is_transactional {
+        Lifetime::Transaction
+    } else {
+        Lifetime::Session
+    }
+}
+
 fn lock<const SHARED: bool, const TRANSACTIONAL: bool>(
     session: &mut Session,
     args: &[Value],
 ) -> Result<Value> {
-    let mode = Mode {
-        shared: SHARED,
-        transactional: TRANSACTIONAL,
-    };
-    session.advisory_lock(args, mode).map(|()| Value::void())
+    let (tag, mode) = advisory_lock(args, SHARED)?;
+    (session.transaction_mut()).lock(tag, mode, Patience::Wait, lifetime(TRANSACTIONAL))?;
+    Ok(Value::void())
 }
 
 fn try_lock<const SHARED: bool, const TRANSACTIONAL: bool>(
     session: &mut Session,
     args: &[Value],
 ) -> Result<Value> {
-    let mode = Mode {
-        shared: SHARED,
-        transactional: TRANSACTIONAL,
-    };
-    session.try_advisory_lock(args, mode).map(Value::Bool)
+    let (tag, mode) = advisory_lock(args, SHARED)?;
+    let transaction = session.transaction_mut();
+    Ok(transaction
+        .lock(tag, mode, Patience::GiveUp, lifetime(TRANSACTIONAL))?
+        .into())
 }
 
 fn unlock<const SHARED: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
-    session.advisory_unlock(args, SHARED).map(Value::Bool)
+    let (tag, mode) = advisory_lock(args, SHARED)?;
+    let was_held = session.transaction.unlock(tag, mode);
+    if !was_held {
+        let report = error!(WARNING, "you don't own a lock of type {mode:?}Lock");
+        session.notice(Severity::Warning, report);
+    }
+    Ok(was_held.into())
 }
 
 fn unlock_all(session: &mut Session, _: &[Value]) -> Result<Value> {
-    session.release_advisory_locks();
+    session.transaction.unlock_all();
     Ok(Value::void())
 }

@@ -3,18 +3,19 @@
 use emulator_types::{Error, Result, Type, Value, Volatility};
 
 use super::Session;
-use crate::bind::{SessionBody, SessionFunction, resolve_type};
+use crate::bind::resolve_type;
+use crate::plan::{FunctionOf, SessionBody};
 
 const ARGUMENTS: &[Type] = &[Type::TEXT, Type::TEXT];
 
-pub(super) const IS_VALID: SessionFunction = SessionFunction::new(
+pub(super) const IS_VALID: FunctionOf<Session> = FunctionOf::new(
     "pg_input_is_valid",
     ARGUMENTS,
     Type::BOOL,
     |session, args| Ok(fault(session, args)?.is_none().into()),
 );
 
-pub(super) const ERROR_INFO: SessionFunction = SessionFunction {
+pub(super) const ERROR_INFO: FunctionOf<Session> = FunctionOf {
     name: "pg_input_error_info",
     args: ARGUMENTS,
     returns: Type::RECORD,
@@ -24,6 +25,7 @@ pub(super) const ERROR_INFO: SessionFunction = SessionFunction {
         ("hint", Type::TEXT),
         ("sql_error_code", Type::TEXT),
     ],
+    returns_set: true,
     strict: true,
     volatility: Volatility::Stable,
     body: SessionBody::Set(|session, args| {

@@ -7,10 +7,17 @@ use emulator_types::{Result, bail};
 use parking_lot::Mutex;
 
 use super::Session;
-use crate::Notification;
+use crate::transaction::Notification;
 
 const MAX_CHANNEL_NAME: usize = 63;
 const MAX_PAYLOAD: usize = 7999;
+
+/// A LISTEN or UNLISTEN.
+pub(super) enum Listening {
+    Join(String),
+    /// `None` is every channel.
+    Leave(Option<String>),
+}
 
 /// Where one session's notifications go.
 pub(super) struct Mailbox {
@@ -20,7 +27,7 @@ pub(super) struct Mailbox {
 
 /// The sessions of a database that can be notified.
 #[derive(Default)]
-pub(crate) struct Channels(Mutex<Vec<Weak<Mailbox>>>);
+pub(super) struct Channels(Mutex<Vec<Weak<Mailbox>>>);
 
 impl Channels {
     pub fn deliver(&self, notifications: &[Notification]) {
@@ -42,7 +49,7 @@ impl Session {
             channels: Mutex::default(),
             deliver: Box::new(deliver),
         });
-        let mut mailboxes = self.database.0.channels.0.lock();
+        let mut mailboxes = self.database.channels.0.lock();
         mailboxes.retain(|mailbox| mailbox.strong_count() > 0);
         mailboxes.push(Arc::downgrade(&mailbox));
         self.mailbox = Some(mailbox);
@@ -55,24 +62,33 @@ impl Session {
             .is_some_and(|mailbox| !mailbox.channels.lock().is_empty())
     }
 
-    pub(super) fn listen(&mut self, channel: &str) {
-        if let Some(mailbox) = &self.mailbox {
-            mailbox.channels.lock().insert(channel.to_owned());
+    /// Carries out the transaction's LISTEN and UNLISTEN. If it had any, gives the earlier channels.
+    pub(super) fn apply_listens(&mut self) -> Option<BTreeSet<String>> {
+        let mailbox = self
+            .mailbox
+            .as_ref()
+            .filter(|_| !self.progress.listens.is_empty())?;
+        let mut channels = mailbox.channels.lock();
+        let before = channels.clone();
+        for change in self.progress.listens.drain(..) {
+            match change {
+                Listening::Join(channel) => drop(channels.insert(channel)),
+                Listening::Leave(Some(channel)) => drop(channels.remove(&channel)),
+                Listening::Leave(None) => channels.clear(),
+            }
         }
+        Some(before)
     }
 
-    /// With `None`, leaves every channel.
-    pub(super) fn unlisten(&mut self, channel: Option<&str>) {
-        if let Some(mailbox) = &self.mailbox {
-            mailbox
-                .channels
-                .lock()
-                .retain(|joined| channel.is_some_and(|left| left != joined));
+    /// Undoes [`Self::apply_listens`].
+    pub(super) fn restore_listens(&self, channels: Option<BTreeSet<String>>) {
+        if let Some((mailbox, channels)) = self.mailbox.as_ref().zip(channels) {
+            *mailbox.channels.lock() = channels;
         }
     }
 
     /// Sends a notification when the transaction commits.
-    pub(crate) fn notify(&mut self, channel: &str, payload: &str) -> Result<()> {
+    pub(super) fn notify(&mut self, channel: &str, payload: &str) -> Result<()> {
         if channel.is_empty() {
             bail!(INVALID_PARAMETER_VALUE, "channel name cannot be empty");
         }
@@ -85,9 +101,9 @@ impl Session {
         let notification = Notification {
             channel: channel.into(),
             payload: payload.into(),
-            sender: self.id,
+            sender: self.id(),
         };
-        self.transaction.notifications.push(notification);
+        self.transaction.notify(notification);
         Ok(())
     }
 }

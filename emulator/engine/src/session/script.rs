@@ -4,10 +4,11 @@ use emulator_syntax::ast::{Statement, Transaction};
 use emulator_syntax::{ScriptStatement, parse_statements, split_script};
 use emulator_types::{Error, Result};
 
+use super::Session;
 use super::transaction::Block;
-use super::{Session, syntax_error};
 use crate::catalog::Origin;
-use crate::{Outcome, Prepared};
+use crate::execute::Prepared;
+use crate::outcome::{Outcome, syntax_error};
 
 /// A failed statement of a script.
 #[derive(Clone, Debug)]
@@ -73,7 +74,7 @@ impl Session {
 
     fn run_statements(&mut self, file: &str, sql: &str, skipping: bool) -> Vec<ScriptError> {
         let mut nesting = Nesting {
-            nested: self.transaction.block != Block::None,
+            nested: self.progress.block != Block::None,
             own_block: None,
         };
         let outer_origin = self.origin.take();
@@ -137,15 +138,15 @@ impl Session {
                     self.commit_nested(nesting)?
                 }
                 Statement::Transaction(Transaction::Rollback { .. }) if nesting.nested => {
-                    nesting
-                        .own_block
-                        .take()
-                        .map_or(Ok(()), |level| self.undo_savepoint(level))?;
+                    if let Some(level) = nesting.own_block.take() {
+                        self.undo_savepoint(level);
+                        self.release_savepoint(level);
+                    }
                 }
                 Statement::Transaction(_) => {
-                    run(self).inspect_err(|_| self.transaction.failed &= !skipping)?;
+                    run(self).inspect_err(|_| self.progress.failed &= !skipping)?;
                 }
-                _ if skipping && self.transaction.block != Block::None => self.savepoint(run)?,
+                _ if skipping && self.progress.block != Block::None => self.savepoint(run)?,
                 _ => run(self)?,
             }
         }
@@ -153,10 +154,9 @@ impl Session {
     }
 
     fn commit_nested(&mut self, nesting: &mut Nesting) -> Result<()> {
-        nesting
-            .own_block
-            .take()
-            .map_or(Ok(()), |level| self.release_savepoint(level))?;
+        if let Some(level) = nesting.own_block.take() {
+            self.release_savepoint(level);
+        }
         // A script that a statement runs, as CREATE EXTENSION does, is only part of that statement.
         if self.is_nested() {
             Ok(())

@@ -8,6 +8,14 @@ use emulator_types::Style;
 
 use super::parameters::{self, milliseconds};
 use crate::catalog::Oid;
+use crate::transaction::{Isolation, Modes};
+
+/// The settings that last for one transaction.
+pub(super) const TRANSACTION_MODES: [&str; 3] = [
+    "transaction_isolation",
+    "transaction_read_only",
+    "transaction_deferrable",
+];
 
 /// A setting's name, in lower case.
 pub(super) type Name = Cow<'static, str>;
@@ -21,11 +29,7 @@ pub(super) struct Values {
     pub search_path: Arc<str>,
     pub time_zone: Arc<str>,
     pub style: Style,
-    pub statement_timeout: Option<Duration>,
-    pub lock_timeout: Option<Duration>,
-    pub read_only: bool,
-    /// The isolation level is REPEATABLE READ or SERIALIZABLE.
-    pub repeatable: bool,
+    pub modes: Modes,
     pub replica: bool,
     pub row_security: bool,
 }
@@ -55,21 +59,26 @@ pub(super) fn lower_case(name: &str) -> Cow<'_, str> {
 impl Values {
     /// With nothing set.
     pub fn new(login: Oid) -> Self {
-        let timeout = milliseconds(&default_of("statement_timeout"));
-        Self {
+        let mut values = Self {
             entries: Vec::new(),
             login,
             role: None,
             search_path: default_of("search_path"),
             time_zone: default_of("timezone"),
             style: Style::USUAL,
-            statement_timeout: Some(Duration::from_millis(timeout as u64)),
-            lock_timeout: None,
-            read_only: false,
-            repeatable: false,
+            modes: Modes::default(),
             replica: false,
             row_security: true,
+        };
+        for name in [
+            "statement_timeout",
+            "deadlock_timeout",
+            "max_statement_memory",
+            "max_transaction_memory",
+        ] {
+            values.apply(Assignment::Text(name.into(), None));
         }
+        values
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<str>> {
@@ -99,26 +108,33 @@ impl Values {
             Some(Duration::from_millis(milliseconds(&text()).max(0) as u64))
                 .filter(|time| !time.is_zero())
         };
+        let bytes = || {
+            let kilobytes = parameters::find(&name).and_then(|it| it.integer(&text()));
+            (kilobytes.unwrap_or(0).max(0) as usize).saturating_mul(1024)
+        };
         match &*name {
             "search_path" => self.search_path = text(),
             "timezone" => self.time_zone = text(),
-            "statement_timeout" => self.statement_timeout = timeout(),
-            "lock_timeout" => self.lock_timeout = timeout(),
+            "statement_timeout" => self.modes.statement_timeout = timeout(),
+            "lock_timeout" => self.modes.lock_timeout = timeout(),
+            "deadlock_timeout" => self.modes.deadlock_timeout = timeout().unwrap_or_default(),
+            "max_statement_memory" => self.modes.statement_memory = bytes(),
+            "max_transaction_memory" => self.modes.transaction_memory = bytes(),
             "row_security" => self.row_security = &*text() == "on",
-            "transaction_read_only" => self.read_only = &*text() == "on",
-            "transaction_isolation" => self.repeatable = !text().starts_with("read "),
+            "transaction_read_only" => self.modes.read_only = &*text() == "on",
+            "transaction_deferrable" => self.modes.deferrable = &*text() == "on",
+            "transaction_isolation" => {
+                self.modes.isolation = match &*text() {
+                    "serializable" => Isolation::Serializable,
+                    "repeatable read" => Isolation::RepeatableRead,
+                    _ => Isolation::ReadCommitted,
+                }
+            }
             "session_replication_role" => self.replica = &*text() == "replica",
             other => self.style.set(other, text),
         }
         self.entries.retain(|(entry, _)| *entry != name);
         self.entries.extend(value.map(|value| (name, value)));
-    }
-}
-
-impl super::Session {
-    /// The setting `row_security`. When it is off, a query that policies would filter fails.
-    pub(crate) fn allows_row_security(&self) -> bool {
-        self.settings.current.row_security
     }
 }
 
@@ -134,6 +150,7 @@ pub(super) struct Settings {
 }
 
 /// What a rollback puts back.
+#[derive(Clone)]
 pub(super) struct SavedSettings(Arc<Values>, Arc<Values>);
 
 impl Settings {
@@ -165,6 +182,7 @@ impl Settings {
         for default in [
             "default_transaction_read_only",
             "default_transaction_isolation",
+            "default_transaction_deferrable",
         ] {
             if let Some(value) = self.current.get(default).cloned() {
                 self.apply(
@@ -176,7 +194,7 @@ impl Settings {
     }
 
     pub fn make_read_only(&mut self) {
-        Arc::make_mut(&mut self.current).read_only = true;
+        Arc::make_mut(&mut self.current).modes.read_only = true;
     }
 
     pub fn end_transaction(&mut self) {
@@ -186,20 +204,12 @@ impl Settings {
     /// RESET ALL, which leaves the roles and the transaction's modes.
     pub fn reset_all(&mut self) {
         for values in [&mut self.current, &mut self.lasting] {
-            let Values {
-                login,
-                role,
-                read_only,
-                repeatable,
-                ..
-            } = **values;
-            *values = Arc::new(Values {
-                login,
-                role,
-                read_only,
-                repeatable,
-                ..Values::clone(&self.initial)
-            });
+            let mut reset = Values::clone(&self.initial);
+            (reset.login, reset.role) = (values.login, values.role);
+            for mode in TRANSACTION_MODES {
+                reset.apply(values.assignment_of(mode));
+            }
+            *values = Arc::new(reset);
         }
     }
 

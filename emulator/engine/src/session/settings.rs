@@ -3,16 +3,18 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use emulator_syntax::ast::{SetValue, SetVariable};
 use emulator_types::{Result, Type, Value, bail, error};
 
 use super::parameters::{self, unrecognized};
-use super::setting_values::{Assignment, Name, Settings, Values, lower_case};
+use super::setting_values::{Assignment, Name, Settings, TRANSACTION_MODES, Values, lower_case};
 use super::transaction::Block;
-use super::{Session, Severity};
+use super::{Identity, Session};
 use crate::catalog::{Catalog, Oid, SearchPath};
-use crate::{Column, Identity, Outcome};
+use crate::ddl::Editor;
+use crate::outcome::{Column, Outcome, Severity};
 
 /// What was worked out for a catalog version, a role and a text.
 type Recent<T> = RefCell<Vec<((u64, Oid, Arc<str>), Arc<T>)>>;
@@ -138,13 +140,13 @@ impl Session {
             "datestyle" => self.settings.current.style.date_style_after(&value)?.into(),
             _ => value,
         };
-        check_value(&self.catalog, logins, name, value)
+        check_value(self.catalog(), logins, name, value)
     }
 
     /// Refuses a change that the role, or the state of the transaction, does not allow.
     fn check_may_set(&self, name: &str, value: Option<&str>) -> Result<()> {
         let is_administrator = || {
-            self.catalog
+            self.catalog()
                 .role(self.current_role())
                 .is_some_and(|role| role.superuser || role.replication)
         };
@@ -153,8 +155,17 @@ impl Session {
                 value.starts_with(['f', 'F', 'n', 'N', '0']) || value.eq_ignore_ascii_case("off")
             })
         };
+        let keeps_value = || {
+            value
+                .zip(self.setting(name))
+                .is_some_and(|(new, old)| new.eq_ignore_ascii_case(&old))
+        };
+        // The files of a project share a transaction here, and each has its own on Supabase.
+        let is_own = self.origin.is_none();
+        let has_queried = is_own && self.transaction.has_begun_query();
+        let is_in_savepoint = is_own && !self.progress.savepoints.is_empty();
         match name {
-            "role" | "session_authorization" if self.definer.is_some() => {
+            "role" | "session_authorization" if self.calls.rights.definer.is_some() => {
                 bail!(
                     INSUFFICIENT_PRIVILEGE,
                     "cannot set parameter \"{name}\" within security-definer function"
@@ -166,15 +177,36 @@ impl Session {
                     "permission denied to set parameter \"{name}\""
                 )
             }
-            "transaction_read_only"
-                if self.settings.current.read_only
-                    && self.transaction.lease.is_some()
-                    && to_off() =>
+            "transaction_read_only" if self.settings.current.modes.read_only && to_off() => {
+                if is_in_savepoint {
+                    bail!(
+                        ACTIVE_SQL_TRANSACTION,
+                        "cannot set transaction read-write mode inside a read-only transaction"
+                    );
+                }
+                if has_queried {
+                    bail!(
+                        ACTIVE_SQL_TRANSACTION,
+                        "transaction read-write mode must be set before any query"
+                    );
+                }
+                Ok(())
+            }
+            "transaction_isolation" if keeps_value() => Ok(()),
+            "transaction_isolation" | "transaction_deferrable"
+                if has_queried || is_in_savepoint =>
             {
-                bail!(
-                    ACTIVE_SQL_TRANSACTION,
-                    "transaction read-write mode must be set before any query"
-                )
+                let mode = if name.ends_with("isolation") {
+                    "ISOLATION LEVEL"
+                } else {
+                    "[NOT] DEFERRABLE"
+                };
+                let rule = if has_queried {
+                    "must be called before any query"
+                } else {
+                    "must not be called in a subtransaction"
+                };
+                bail!(ACTIVE_SQL_TRANSACTION, "SET TRANSACTION {mode} {rule}")
             }
             _ => Ok(()),
         }
@@ -200,9 +232,9 @@ impl Session {
         if is_custom && !self.settings.known.iter().any(|known| *known == name) {
             self.settings.known.push(name.to_string());
         }
-        let is_mode = matches!(&*name, "transaction_read_only" | "transaction_isolation");
+        let is_mode = TRANSACTION_MODES.contains(&&*name);
         // Outside a transaction, a local value is over as soon as it is set.
-        if !(local || is_mode) || self.transaction.block != Block::None {
+        if !(local || is_mode) || self.progress.block != Block::None {
             self.settings.apply(assignment, local || is_mode);
         }
         Ok(())
@@ -219,7 +251,7 @@ impl Session {
     }
 
     pub(super) fn set_variable(&mut self, set: &SetVariable) -> Result<()> {
-        if set.local && self.depth == 0 && self.transaction.block == Block::Statement {
+        if set.local && self.state.depth == 0 && self.progress.block == Block::Statement {
             let report = error!(
                 NO_ACTIVE_SQL_TRANSACTION,
                 "SET LOCAL can only be used in transaction blocks"
@@ -234,34 +266,15 @@ impl Session {
         self.assign_setting(&set.name, value, set.local)
     }
 
-    /// Runs `work` under a function's SET clauses. Whatever else it sets stays set.
-    pub(super) fn with_settings<T>(
-        &mut self,
-        clauses: &[(String, String)],
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        if clauses.is_empty() {
-            return work(self);
-        }
-        let outer = self.settings.current.clone();
-        let mut inner = Values::clone(&outer);
+    /// The settings with a function's SET clauses on top.
+    pub(super) fn settings_under(&self, clauses: &[(String, String)]) -> Result<Arc<Values>> {
+        let mut inner = Values::clone(&self.settings.current);
         for (name, value) in clauses {
             let name = lower_case(name);
             self.check_may_set(&name, Some(value))?;
             inner.apply(self.check_assignment(name.into_owned().into(), value.as_str().into())?);
         }
-        let inner = Arc::new(inner);
-        self.settings.current = inner.clone();
-        let result = work(self);
-        if Arc::ptr_eq(&self.settings.current, &inner) {
-            self.settings.current = outer;
-        } else {
-            for (name, _) in clauses {
-                self.settings
-                    .apply(outer.assignment_of(&lower_case(name)), true);
-            }
-        }
-        result
+        Ok(Arc::new(inner))
     }
 
     /// `current_setting`.
@@ -272,15 +285,15 @@ impl Session {
             "role" => Some(
                 values
                     .role
-                    .map_or("none", |role| self.catalog.role_name(role))
+                    .map_or("none", |role| self.catalog().role_name(role))
                     .into(),
             ),
-            "session_authorization" => Some(self.catalog.role_name(values.login).into()),
+            "session_authorization" => Some(self.catalog().role_name(values.login).into()),
             "is_superuser" => on_off(
-                self.catalog
+                self.catalog()
                     .is_superuser(values.role.unwrap_or(values.login)),
             ),
-            "transaction_read_only" => on_off(values.read_only),
+            "transaction_read_only" => on_off(values.modes.read_only),
             name => (values.get(name).cloned())
                 .or_else(|| parameters::find(name).map(|parameter| parameter.default.clone()))
                 .or_else(|| {
@@ -293,11 +306,10 @@ impl Session {
         }
     }
 
-    pub(super) fn integer_setting(&self, name: &str) -> i64 {
-        let value = parameters::find(name).zip(self.setting(name));
-        value
-            .and_then(|(parameter, text)| parameter.integer(&text))
-            .unwrap_or(0)
+    /// A setting in milliseconds, where zero means none.
+    pub fn timeout_setting(&self, name: &str) -> Option<Duration> {
+        let milliseconds = parameters::find(name)?.integer(&self.setting(name)?)?;
+        (milliseconds > 0).then(|| Duration::from_millis(milliseconds as u64))
     }
 
     /// Every built-in setting with its value, in order of name.
@@ -338,7 +350,9 @@ impl Session {
 
     /// `current_user`.
     pub fn current_role(&self) -> Oid {
-        self.definer
+        self.calls
+            .rights
+            .definer
             .or(self.settings.current.role)
             .unwrap_or(self.session_role())
     }
@@ -348,28 +362,23 @@ impl Session {
         self.settings.current.login
     }
 
-    /// Whether `session_replication_role` is `replica`, which turns off triggers and foreign keys.
-    pub(crate) fn is_replica(&self) -> bool {
-        self.settings.current.replica
-    }
-
     /// Where unqualified names are looked for.
     pub fn search_path(&self) -> Arc<SearchPath> {
         let (version, role, setting) = (
-            self.catalog.version(),
+            self.catalog().version(),
             self.current_role(),
             &self.settings.current.search_path,
         );
-        if self.has_run_ddl && self.catalog.has_temporary_schemas() {
+        if self.temp_id.is_some() && self.catalog().has_temporary_schemas() {
             return Arc::new(
-                self.catalog
+                self.catalog()
                     .search_path(setting, role, &self.temp_schema_name()),
             );
         }
         let key = (version, role, setting);
         PATHS.with(|paths| {
             recall(paths, key).unwrap_or_else(|| {
-                remember(paths, key, self.catalog.search_path(setting, role, ""))
+                remember(paths, key, self.catalog().search_path(setting, role, ""))
             })
         })
     }

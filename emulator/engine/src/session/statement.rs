@@ -8,21 +8,24 @@ use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, Type, Value, bail, error};
 use parking_lot::RwLock;
 
+use super::Session;
+use super::notify::Listening;
 use super::transaction::{Block, aborted};
-use super::{Session, syntax_error};
-use crate::execute::{self, Returned, Signature};
-use crate::prepared::{Description, PreparedExpression};
-use crate::{Column, Outcome, Parameters, Prepared, bind, ddl, plpgsql};
+use crate::bind;
+use crate::ddl;
+use crate::execute::{self, Prepared, PreparedExpression, Returned, Runtime};
+use crate::outcome::{Column, Outcome, syntax_error};
+use crate::plan::{Description, Parameters, Signature};
+use crate::plpgsql;
 
 const MAX_CACHED_STATEMENTS: usize = 2000;
 
-/// What a statement needs of the store before it starts.
+/// What a statement needs before it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Need {
+    /// The isolation level may still be chosen after it.
     Nothing,
-    /// It may still come to write, through a function.
-    Read,
-    Write,
+    Snapshot,
 }
 
 /// A statement kept by PREPARE.
@@ -65,13 +68,11 @@ fn need_of(statement: &Statement) -> Need {
         | S::CloseCursor(_)
         | S::Listen(_)
         | S::Unlisten(_)
-        | S::Notify { .. } => Need::Nothing,
-        S::Query(_)
-        | S::Explain { .. }
-        | S::Prepare { .. }
-        | S::Execute { .. }
-        | S::DeclareCursor { .. } => Need::Read,
-        _ => Need::Write,
+        | S::Notify { .. }
+        | S::Lock { .. }
+        | S::SetConstraints { .. }
+        | S::Transaction(_) => Need::Nothing,
+        _ => Need::Snapshot,
     }
 }
 
@@ -97,7 +98,7 @@ impl Session {
                 .inspect_err(|_| self.fail());
         }
         let need = need_of(statement.statement());
-        self.statement(need, &mut |session| session.dispatch(statement, parameters))
+        self.statement(need, |session| session.dispatch(statement, parameters))
     }
 
     /// What a statement of any kind takes and gives.
@@ -112,7 +113,7 @@ impl Session {
             | Statement::Update(_)
             | Statement::Delete(_)
             | Statement::Merge(_) => {
-                return self.statement(Need::Read, &mut |session| {
+                return self.statement(Need::Snapshot, |session| {
                     statement.describe(session, parameters)
                 });
             }
@@ -144,18 +145,19 @@ impl Session {
 
     /// A value that the server keeps beside the data, under the same transactions.
     pub fn meta(&mut self, key: &str) -> Result<Option<String>> {
-        self.statement(Need::Read, &mut |session| session.lease()?.meta(key))
+        self.statement(Need::Nothing, |session| session.transaction.meta(key))
     }
 
     /// Sets what [`Self::meta`] gives.
     pub fn set_meta(&mut self, key: &str, value: &str) -> Result<()> {
-        self.statement(Need::Write, &mut |session| {
-            session.write_lease()?.set_meta(key, value)
+        self.statement(Need::Nothing, |session| {
+            session.transaction.set_meta(key, value);
+            Ok(())
         })
     }
 
     pub(super) fn is_nested(&self) -> bool {
-        self.running || self.depth > 0
+        self.running || self.state.depth > 0
     }
 
     pub(super) fn fail_unless_nested(&mut self) {
@@ -164,31 +166,35 @@ impl Session {
         }
     }
 
-    /// Runs `work` as a statement: in a transaction, with a connection, and under the limits.
+    /// Runs `work` as a statement: in a transaction, and under the limits.
     pub(super) fn statement<T>(
         &mut self,
         need: Need,
-        work: &mut dyn FnMut(&mut Self) -> Result<T>,
+        work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        if self.transaction.failed {
+        if self.progress.failed {
             return Err(aborted());
         }
+        let work = |session: &mut Self| {
+            match need {
+                Need::Nothing => session.transaction.refresh_catalog()?,
+                Need::Snapshot => session.transaction_mut().begin_query()?,
+            }
+            work(session)
+        };
         if self.is_nested() {
             return work(self);
         }
-        if self.transaction.block == Block::None {
+        if self.progress.block == Block::None {
             self.open(Block::Statement);
         } else {
             self.statement_time = self.database.now();
         }
-        let result = self.guarded(|session| {
-            session.acquire(need)?;
-            session.attempt(work)
-        });
+        let result = self.guarded(work);
         match result {
             Err(_) => self.fail(),
-            Ok(_) if self.transaction.block == Block::Statement => self.commit()?,
-            Ok(_) => self.release_if_unneeded(),
+            Ok(_) if self.progress.block == Block::Statement => self.commit()?,
+            Ok(_) => {}
         }
         result
     }
@@ -199,28 +205,12 @@ impl Session {
             return work(self);
         }
         self.running = true;
-        self.start_limits();
-        let result = work(self);
-        self.stop_limits();
+        self.transaction_mut().begin_statement();
+        let result = self.backend().check_alive().and_then(|()| work(self));
+        self.transaction.end_statement();
         self.running = false;
-        self.procedure_depth = None;
+        self.calls.rights.procedure_depth = None;
         result
-    }
-
-    /// A query starts on a reader, so as not to wait for the writer. If a function in it then
-    /// writes after another transaction has committed, it starts over with the write lock.
-    fn attempt<T>(&mut self, work: &mut dyn FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        if self.holds_write_lock() || self.settings.current.read_only {
-            return work(self);
-        }
-        let (level, notices) = (self.push_savepoint(None), self.notices.len());
-        let result = work(self);
-        if !std::mem::take(&mut self.transaction.must_retry) {
-            return self.release_savepoint(level).and(result);
-        }
-        self.undo_savepoint(level)?;
-        self.notices.truncate(notices);
-        work(self)
     }
 
     fn dispatch(&mut self, prepared: &Prepared, parameters: Parameters) -> Result<Outcome> {
@@ -249,7 +239,8 @@ impl Session {
             }
             Statement::Show(name) => self.show(name),
             Statement::SetConstraints { names, deferred } => {
-                crate::write::set_constraints(self, names, *deferred).map(done("SET CONSTRAINTS"))
+                crate::execute::write::set_constraints(self, names, *deferred)
+                    .map(done("SET CONSTRAINTS"))
             }
             Statement::Discard(what) => self.discard(what),
             Statement::Copy(copy) => Err(super::copy::needs_client(copy)),
@@ -303,18 +294,26 @@ impl Session {
                 Ok(Outcome::command("CLOSE CURSOR ALL"))
             }
             Statement::Listen(channel) => {
-                self.listen(channel);
+                self.progress.listens.push(Listening::Join(channel.clone()));
                 Ok(Outcome::command("LISTEN"))
             }
             Statement::Unlisten(channel) => {
-                self.unlisten(channel.as_deref());
+                self.progress
+                    .listens
+                    .push(Listening::Leave(channel.clone()));
                 Ok(Outcome::command("UNLISTEN"))
             }
             Statement::Notify { channel, payload } => self
                 .notify(channel, payload.as_deref().unwrap_or_default())
                 .map(done("NOTIFY")),
+            lock @ Statement::Lock { .. } => {
+                if self.state.depth == 0 && self.progress.block != Block::Batch {
+                    self.require_block("LOCK TABLE")?;
+                }
+                ddl::execute(self, lock, parameters)
+            }
             definition => {
-                self.require_write(&ddl::command_tag(definition))?;
+                execute::require_writable(self, &ddl::command_tag(definition), [])?;
                 ddl::execute(self, definition, parameters)
             }
         }
@@ -322,19 +321,21 @@ impl Session {
 
     /// Runs the body of a CALL or DO, which may end transactions if nothing else encloses it.
     fn as_procedure<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.procedure_depth;
-        let outermost = self.depth == 0 && self.transaction.block == Block::Statement;
-        self.procedure_depth = (outermost || outer == Some(self.depth)).then_some(self.depth + 1);
+        let outer = self.calls.rights.procedure_depth;
+        let outermost = self.state.depth == 0 && self.progress.block == Block::Statement;
+        self.calls.rights.procedure_depth =
+            (outermost || outer == Some(self.state.depth)).then_some(self.state.depth + 1);
         let result = work(self);
-        self.procedure_depth = outer;
+        self.calls.rights.procedure_depth = outer;
         result
     }
 
     fn run_block(&mut self, language: Option<&str>, body: &str) -> Result<()> {
         match language.unwrap_or("plpgsql") {
             "plpgsql" => self.as_procedure(|session| {
-                session
-                    .with_function_context(None, &[], |session| plpgsql::run_block(session, body))
+                execute::in_function(session, None, &[], |session| {
+                    plpgsql::run_block(session, body)
+                })
             }),
             "sql" => bail!(
                 FEATURE_NOT_SUPPORTED,
@@ -350,7 +351,7 @@ impl Session {
         call: &ast::FunctionCall,
         parameters: Parameters,
     ) -> Result<Outcome> {
-        let (procedure, args) = bind::resolve_call(self, call, parameters)?;
+        let (procedure, args) = execute::resolve_call(self, call, parameters)?;
         let signature = Signature {
             args: procedure.inputs().map(|input| input.ty).collect(),
             returns: procedure.returns,
@@ -456,7 +457,7 @@ impl Session {
     fn discard(&mut self, what: &str) -> Result<Outcome> {
         let all = what == "all";
         if all {
-            if self.transaction.block == Block::Explicit {
+            if self.progress.block == Block::Explicit {
                 bail!(
                     ACTIVE_SQL_TRANSACTION,
                     "DISCARD ALL cannot run inside a transaction block"
@@ -465,11 +466,11 @@ impl Session {
             self.settings.discard();
             self.prepared.clear();
             self.cursors = Default::default();
-            self.unlisten(None);
-            self.release_advisory_locks();
+            self.progress.listens.push(Listening::Leave(None));
+            self.transaction.unlock_all();
         }
         if all || what == "sequences" {
-            self.drawn = Default::default();
+            self.state.drawn = Default::default();
         }
         if all || what == "temp" {
             self.drop_temporary_tables()?;

@@ -1,66 +1,104 @@
-//! The connections of one database, and the lock that makes one transaction its only writer.
+//! The SQLite connections of one database.
 
-use std::collections::HashMap;
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
 use emulator_types::{Error, Result, error};
-use parking_lot::{Condvar, Mutex, RwLock};
+use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
-use super::format::{self, OrSqlError};
-use super::group::Group;
+use super::format::{self, OrSqlError, execute};
 use super::image::{Image, OwnedConnection};
 use super::readers::Readers;
-use super::sequences::CachedSequence;
-use crate::catalog::{Catalog, Oid};
+use super::tables::Tables;
+use crate::catalog::Catalog;
 
-/// Ticks are reserved in blocks, so that most commits need not write the counter.
-const TICKS_RESERVED_AT_ONCE: i64 = 1 << 14;
+/// Row numbers are reserved in blocks, so that most commits need not write the counter.
+const NUMBERS_RESERVED_AT_ONCE: i64 = 1 << 14;
+/// A long commit in memory lets readers have the connection after this many writes.
+const WRITES_BETWEEN_READERS: usize = 512;
 
-/// How long to wait for another transaction, and what may end the wait sooner.
-#[derive(Clone, Copy)]
-pub(crate) struct Wait<'a> {
-    pub limit: Duration,
-    pub check_interrupt: &'a dyn Fn() -> Result<()>,
+/// The one connection that writes. A database in memory has no other.
+struct Primary {
+    source: Source,
+    /// A commit is under way, and has lent the connection to a reader.
+    is_writing: bool,
+    /// The file promises that no row has this number. Zero where that must be written again.
+    numbers_reserved: i64,
 }
 
-/// The connection that writes. A database in memory has no other.
-enum Primary {
+enum Source {
     /// A copy that nothing has used yet.
     Unopened(Image),
-    Free(Box<OwnedConnection>),
-    Leased,
+    Open(OwnedConnection),
 }
 
-/// One database's storage.
+impl Primary {
+    fn connection(&mut self) -> Result<&mut Connection> {
+        if let Source::Unopened(image) = &self.source {
+            self.source = Source::Open(image.open()?);
+        }
+        match &mut self.source {
+            Source::Open(owned) => Ok(&mut owned.connection),
+            Source::Unopened(_) => Err(Error::internal("a copy did not open")),
+        }
+    }
+
+    /// No other connection writes, so SQLite's transaction can stay open from one read to the next.
+    fn in_transaction(&mut self) -> Result<&Connection> {
+        let is_writing = self.is_writing;
+        let connection = self.connection()?;
+        if connection.is_autocommit() {
+            // After some errors SQLite has undone all that the commit wrote.
+            if is_writing {
+                return Err(format::rolled_back());
+            }
+            execute(connection, "begin", [])?;
+        }
+        Ok(connection)
+    }
+
+    fn outside_transaction(&mut self) -> Result<&mut Connection> {
+        let connection = self.connection()?;
+        if !connection.is_autocommit() {
+            execute(connection, "rollback", [])?;
+        }
+        Ok(connection)
+    }
+}
+
+/// One database's storage. Its owner runs one of `write`, `image` and `restore` at a time.
 pub(crate) struct Store {
     // The fields close in this order, so that the last connection folds the log into the file
     // before another process can take the lock.
-    pub(super) readers: Option<Readers>,
+    readers: Option<Readers>,
     primary: Mutex<Primary>,
     _process_lock: Option<File>,
-    freed: Condvar,
-    /// Brief transactions that have ended on the primary connection and are not yet stored.
-    pub(super) group: Mutex<Option<Group>>,
-    /// A commit that changes it holds the lock, so a reader gets the catalog of its rows.
-    pub(super) catalog: RwLock<Arc<Catalog>>,
-    /// Later than the tick of every committed row.
-    pub(super) tick: AtomicI64,
-    /// The file promises that no row has this tick. Zero where that must be written again.
-    pub(super) ticks_reserved: AtomicI64,
-    /// How many transactions have written.
-    pub(super) commits: AtomicU64,
-    pub(super) sequences: Mutex<HashMap<Oid, CachedSequence>>,
+}
+
+/// The writes of one SQLite transaction.
+pub(crate) struct Batch<'a> {
+    primary: MutexGuard<'a, Primary>,
+    is_shared: bool,
+    writes: usize,
+}
+
+impl Batch<'_> {
+    /// The tables, for one write.
+    pub fn tables(&mut self) -> Result<Tables<'_>> {
+        self.writes += 1;
+        if self.is_shared && self.writes.is_multiple_of(WRITES_BETWEEN_READERS) {
+            MutexGuard::bump(&mut self.primary);
+        }
+        self.primary.in_transaction().map(Tables)
+    }
 }
 
 impl Store {
-    /// Opens or creates a database file.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens or creates a database file. Also gives its catalog, and a number above every row's.
+    pub fn open(path: &Path) -> Result<(Self, Catalog, i64)> {
         let process_lock = lock_against_other_processes(path)?;
         let connection = Connection::open(address(path)?).or_sql_error()?;
         format::keep_statements_prepared(&connection).or_sql_error()?;
@@ -74,181 +112,98 @@ impl Store {
         if blank {
             format::create(&connection)?;
         }
-        let catalog = Arc::new(format::read_catalog(&connection)?);
-        let tick = format::read_ticks_reserved(&connection)?;
-        let primary = Primary::Free(Box::new(OwnedConnection {
+        let catalog = format::read_catalog(&connection)?;
+        let next_number = format::read_numbers_reserved(&connection)?;
+        let mut store = Self::new(Source::Open(OwnedConnection {
             connection,
             _memory: None,
         }));
-        let mut store = Self::new(primary, catalog, tick);
         store.readers = Some(Readers::new(address(path)?));
         store._process_lock = Some(process_lock);
-        Ok(store)
+        Ok((store, catalog, next_number))
     }
 
     /// A copy of an image, opened on first use.
     pub fn from_image(image: &Image) -> Self {
-        Self::new(
-            Primary::Unopened(image.clone()),
-            image.catalog.clone(),
-            image.tick,
-        )
+        Self::new(Source::Unopened(image.clone()))
     }
 
-    fn new(primary: Primary, catalog: Arc<Catalog>, tick: i64) -> Self {
+    fn new(source: Source) -> Self {
         Self {
             readers: None,
-            primary: Mutex::new(primary),
+            primary: Mutex::new(Primary {
+                source,
+                is_writing: false,
+                numbers_reserved: 0,
+            }),
             _process_lock: None,
-            freed: Condvar::new(),
-            group: Mutex::default(),
-            catalog: RwLock::new(catalog),
-            tick: AtomicI64::new(tick),
-            ticks_reserved: AtomicI64::new(0),
-            commits: AtomicU64::new(0),
-            sequences: Mutex::default(),
         }
     }
 
-    /// The committed catalog.
-    pub fn catalog(&self) -> Arc<Catalog> {
-        self.catalog.read().clone()
+    pub fn is_on_disk(&self) -> bool {
+        self.readers.is_some()
     }
 
-    /// Waits until no transaction has the primary connection, and takes its place.
-    fn take_slot(&self, wait: Wait) -> Result<Primary> {
-        const POLL: Duration = Duration::from_millis(20);
-        let mut slot = self.primary.lock();
-        let mut since = None;
-        while matches!(*slot, Primary::Leased) {
-            if since.get_or_insert_with(Instant::now).elapsed() >= wait.limit {
-                return Err(lock_timeout(wait.limit));
-            }
-            if self
-                .freed
-                .wait_for(&mut slot, POLL.min(wait.limit))
-                .timed_out()
-            {
-                (wait.check_interrupt)()?;
-            }
-        }
-        Ok(std::mem::replace(&mut *slot, Primary::Leased))
-    }
-
-    fn fill_slot(&self, primary: Primary) {
-        *self.primary.lock() = primary;
-        self.freed.notify_one();
-    }
-
-    /// Takes the primary connection, with no transaction open. [`Self::give_back`] must follow.
-    pub(super) fn take_primary(&self, wait: Wait) -> Result<Box<OwnedConnection>> {
-        let owned = self.take_primary_as_it_is(wait)?;
-        self.close_group(&owned.connection);
-        Ok(owned)
-    }
-
-    /// Takes the primary connection of a file, unless `is_done` comes true first.
-    pub(super) fn take_primary_unless(
-        &self,
-        is_done: &dyn Fn() -> bool,
-    ) -> Option<Box<OwnedConnection>> {
-        let mut slot = self.primary.lock();
-        while !is_done() {
-            match std::mem::replace(&mut *slot, Primary::Leased) {
-                Primary::Free(owned) => return Some(owned),
-                other => *slot = other,
-            }
-            self.freed.wait(&mut slot);
-        }
-        None
-    }
-
-    /// Makes those who wait for the primary connection look again.
-    pub(super) fn wake_waiters(&self) {
-        let _slot = self.primary.lock();
-        self.freed.notify_all();
-    }
-
-    /// As [`Self::take_primary`], but a group may be open on it.
-    pub(super) fn take_primary_as_it_is(&self, wait: Wait) -> Result<Box<OwnedConnection>> {
-        match self.take_slot(wait)? {
-            Primary::Free(connection) => Ok(connection),
-            Primary::Unopened(image) => {
-                let opened = image.open().map(Box::new);
-                opened.inspect_err(|_| self.fill_slot(Primary::Unopened(image)))
-            }
-            Primary::Leased => Err(Error::internal("the write lock was taken twice")),
-        }
-    }
-
-    pub(super) fn give_back(&self, connection: Box<OwnedConnection>) {
-        self.fill_slot(Primary::Free(connection));
-    }
-
-    /// Commits SQLite's transaction, with the counters. `is_new` says that it changed the catalog.
-    pub(super) fn commit(
-        &self,
-        connection: &Connection,
-        catalog: &Arc<Catalog>,
-        is_new: bool,
-    ) -> Result<()> {
-        self.write_sequences(connection, catalog)?;
-        let tick = self.tick.load(Ordering::SeqCst);
-        let mut reserved = self.ticks_reserved.load(Ordering::SeqCst);
-        if tick > reserved {
-            reserved = tick + TICKS_RESERVED_AT_ONCE;
-            format::write_ticks_reserved(connection, reserved)?;
-        }
-        let published = is_new.then(|| self.catalog.write());
-        format::execute(connection, "commit", [])?;
-        if let Some(mut published) = published {
-            *published = catalog.clone();
-        }
-        self.ticks_reserved.store(reserved, Ordering::SeqCst);
-        self.commits.fetch_add(1, Ordering::SeqCst);
-        self.mark_sequences_stored(catalog);
-        Ok(())
-    }
-
-    /// Freezes the committed state.
-    pub fn image(&self, wait: Wait) -> Result<Image> {
-        if let Primary::Unopened(image) = &*self.primary.lock() {
-            return Ok(image.clone());
-        }
-        let mut owned = self.take_primary(wait)?;
-        let (catalog, tick) = (self.catalog(), self.tick.load(Ordering::SeqCst));
-        let image = (self.write_sequences(&owned.connection, &catalog))
-            .and_then(|()| Image::capture(&mut owned.connection, catalog, tick));
-        self.give_back(owned);
-        image
-    }
-
-    /// Replaces the whole state, at once.
-    pub fn restore(&self, image: &Image, wait: Wait) -> Result<()> {
-        let mut primary = self.take_slot(wait)?;
-        if let Primary::Free(owned) = &primary {
-            self.close_group(&owned.connection);
-        }
-        let mut catalog = self.catalog.write();
-        let outcome = match &mut primary {
-            Primary::Free(owned) if self.readers.is_some() => {
-                copy_into(image, &mut owned.connection)
-            }
-            in_memory => {
-                *in_memory = Primary::Unopened(image.clone());
-                Ok(())
-            }
+    /// Lends a connection for a short read. It has every finished commit, and may have part of one
+    /// that is under way. The primary is the first choice, as no commit empties its cache.
+    pub fn read<T>(&self, work: impl FnOnce(Tables) -> Result<T>) -> Result<T> {
+        let mut primary = match (self.primary.try_lock(), &self.readers) {
+            (Some(primary), _) => primary,
+            (None, Some(readers)) => return work(Tables(&*readers.take()?)),
+            (None, None) => self.primary.lock(),
         };
-        if outcome.is_ok() {
-            *catalog = image.catalog.clone();
-            self.tick.fetch_max(image.tick, Ordering::SeqCst);
-            self.ticks_reserved.store(0, Ordering::SeqCst);
-            self.commits.fetch_add(1, Ordering::SeqCst);
-            self.sequences.lock().clear();
+        work(Tables(primary.in_transaction()?))
+    }
+
+    /// Stores all that `work` writes, or nothing. No row of it has `next_number` or more.
+    pub fn write(
+        &self,
+        next_number: i64,
+        work: impl FnOnce(&mut Batch) -> Result<()>,
+    ) -> Result<()> {
+        let mut batch = Batch {
+            primary: self.primary.lock(),
+            is_shared: self.readers.is_none(),
+            writes: 0,
+        };
+        batch.primary.in_transaction()?;
+        batch.primary.is_writing = true;
+        let mut reserved = batch.primary.numbers_reserved;
+        let outcome = work(&mut batch).and_then(|()| {
+            let connection = batch.primary.in_transaction()?;
+            if next_number > reserved {
+                reserved = next_number + NUMBERS_RESERVED_AT_ONCE;
+                format::write_numbers_reserved(connection, reserved)?;
+            }
+            execute(connection, "commit", [])
+        });
+        batch.primary.is_writing = false;
+        match outcome {
+            Ok(()) => batch.primary.numbers_reserved = reserved,
+            // If this fails, SQLite has rolled back already.
+            Err(_) => drop(batch.primary.outside_transaction()),
         }
-        drop(catalog);
-        self.fill_slot(primary);
         outcome
+    }
+
+    /// Freezes what is stored, whose catalog and next row number these are.
+    pub fn image(&self, catalog: Arc<Catalog>, next_number: i64) -> Result<Image> {
+        let mut primary = self.primary.lock();
+        match &primary.source {
+            Source::Unopened(image) => Ok(image.clone()),
+            Source::Open(_) => Image::capture(primary.outside_transaction()?, catalog, next_number),
+        }
+    }
+
+    /// Replaces all that is stored, at once.
+    pub fn restore(&self, image: &Image) -> Result<()> {
+        let mut primary = self.primary.lock();
+        match self.readers {
+            Some(_) => copy_into(image, primary.outside_transaction()?)?,
+            None => primary.source = Source::Unopened(image.clone()),
+        }
+        primary.numbers_reserved = 0;
+        Ok(())
     }
 }
 
@@ -261,14 +216,6 @@ pub(super) fn copy_into(image: &Image, target: &mut Connection) -> Result<()> {
         StepResult::Done => Ok(()),
         _ => Err(format::in_use()),
     }
-}
-
-fn lock_timeout(waited: Duration) -> Error {
-    error!(LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout: another transaction is open")
-        .with_detail(format!(
-            "The emulator runs one writing transaction at a time, and one was still open after {waited:?}."
-        ))
-        .with_hint("Commit or roll back the transaction that is open on the Postgres port.")
 }
 
 /// The system drops the lock when the process ends, however it ends.

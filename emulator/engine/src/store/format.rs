@@ -12,8 +12,8 @@ pub const FORMAT_VERSION: i32 = 1;
 /// `SBEM`, in SQLite's `application_id` header field.
 const APPLICATION_ID: i32 = 0x5342_454D;
 
-/// No stored row has this tick, or a later one.
-const TICKS_RESERVED: &str = "engine.ticks_reserved";
+/// No stored row has this number, or a greater one.
+const NUMBERS_RESERVED: &str = "engine.ticks_reserved";
 
 /// Turns SQLite's errors into Postgres's.
 pub(super) trait OrSqlError<T> {
@@ -151,17 +151,17 @@ pub(super) fn write_meta(connection: &Connection, key: &str, value: &str) -> Res
     )
 }
 
-/// The first tick that is certain to be unused.
-pub(super) fn read_ticks_reserved(connection: &Connection) -> Result<i64> {
-    match read_meta(connection, TICKS_RESERVED)?.map(|text| text.parse()) {
+/// The first row number that is certain to be unused.
+pub(super) fn read_numbers_reserved(connection: &Connection) -> Result<i64> {
+    match read_meta(connection, NUMBERS_RESERVED)?.map(|text| text.parse()) {
         None => Ok(1),
-        Some(Ok(tick)) => Ok(tick),
+        Some(Ok(number)) => Ok(number),
         Some(Err(_)) => bail!(DATA_CORRUPTED, "the stored row counter is damaged"),
     }
 }
 
-pub(super) fn write_ticks_reserved(connection: &Connection, tick: i64) -> Result<()> {
-    write_meta(connection, TICKS_RESERVED, &tick.to_string())
+pub(super) fn write_numbers_reserved(connection: &Connection, number: i64) -> Result<()> {
+    write_meta(connection, NUMBERS_RESERVED, &number.to_string())
 }
 
 /// Without this, SQLite plans some statements again for each new parameter value.

@@ -4,7 +4,7 @@ create table meta (key text primary key, value text not null) without rowid;
 -- One JSON document for each schema, role, relation, function and type.
 create table catalog (oid integer primary key, object text not null);
 
--- The id is the table's OID shifted left by 38 bits, plus the tick at which the row was written.
+-- The id is the table's OID shifted left by 38 bits, plus the row's number.
 create table rows (id integer primary key, data blob not null);
 
 -- The key is the index's OID, big-endian, and then the values in a form that sorts by bytes.

@@ -25,9 +25,9 @@ const LEAST_HEADROOM: usize = 8 << 20;
 pub struct Image {
     file: Arc<File>,
     length: usize,
-    pub(super) catalog: Arc<Catalog>,
-    /// No row of the image has this tick, or a later one.
-    pub(super) tick: i64,
+    pub(crate) catalog: Arc<Catalog>,
+    /// No row of the image has this number, or a greater one.
+    pub(crate) next_number: i64,
 }
 
 /// A SQLite connection, and the memory that holds its database if no file does.
@@ -48,15 +48,15 @@ impl Image {
     /// Freezes a database that is not open in a store.
     pub(super) fn read(connection: &mut Connection) -> Result<Self> {
         let catalog = Arc::new(format::read_catalog(connection)?);
-        let tick = format::read_ticks_reserved(connection)?;
-        Self::capture(connection, catalog, tick)
+        let next_number = format::read_numbers_reserved(connection)?;
+        Self::capture(connection, catalog, next_number)
     }
 
     /// Freezes a database whose catalog is known. Sharing that value shares its cached plans.
     pub(super) fn capture(
         connection: &mut Connection,
         catalog: Arc<Catalog>,
-        tick: i64,
+        next_number: i64,
     ) -> Result<Self> {
         // The header's two journal-mode bytes must not say WAL, which memory does not support.
         const JOURNAL_MODE: std::ops::Range<usize> = 18..20;
@@ -81,7 +81,7 @@ impl Image {
             file: Arc::new(file),
             length: bytes.len(),
             catalog,
-            tick,
+            next_number,
         })
     }
 

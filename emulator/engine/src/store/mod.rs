@@ -1,48 +1,33 @@
-//! Rows, index entries and the catalog in SQLite. No other module uses `rusqlite`.
+//! Committed rows, index entries and the catalog, in SQLite. No other module uses `rusqlite`.
 //!
 //! SQLite's own schema is fixed (see `format.sql`), so DDL never touches it and every statement
-//! here stays prepared. A transaction holds a [`Lease`] on one of the [`Store`]'s connections.
-//!
-//! One counter ticks for each row that is written or deleted. A row's [`RowId`] holds the tick
-//! that made it, and a [`Snapshot`] is a reading of the counter. So a [`Cursor`] hides the rows
-//! made since its snapshot by their number alone, and finds those deleted since in the lease's
-//! graveyard.
+//! here stays prepared. The store knows nothing of transactions: it is read a batch at a time, and
+//! written once for each commit.
 
 mod connections;
-mod cursor;
 mod format;
-mod group;
 mod image;
-mod lease;
 mod readers;
 mod rows;
 mod saved_file;
-mod sequences;
+mod tables;
 
-use emulator_types::Value;
-
-pub(crate) use connections::{Store, Wait};
-pub use cursor::{Cursor, KeyRange};
+pub(crate) use connections::{Batch, Store};
 pub use format::FORMAT_VERSION;
-pub(crate) use group::PendingCommit;
 pub use image::Image;
-pub(crate) use lease::Lease;
-pub(crate) use rows::{IndexEntry, decode_row};
+pub(crate) use rows::{AFTER_KEYS, Key, decode_row, encode_row, index_key, index_of, with_value};
 pub(crate) use saved_file::{SavedFile, read_saved};
-pub(crate) use sequences::SequenceState;
+pub(crate) use tables::SequenceState;
 
 use crate::catalog::Oid;
 
-/// Values by column position. A dropped column is null.
-pub type Row = Vec<Value>;
+/// The low bits of a [`RowId`], which hold the row's number. The rest hold the table.
+const NUMBER_BITS: u32 = 38;
 
-/// The low bits of a [`RowId`], which hold the tick. The rest hold the table.
-const TICK_BITS: u32 = 38;
-const LAST_TICK: i64 = (1 << TICK_BITS) - 1;
-
-/// One version of a row. An update gives the row a new, greater one.
+/// One version of a row: its table and its number. One counter numbers the rows of all tables, so
+/// a version that was committed later has a greater number. An update makes a new version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RowId(i64);
+pub(crate) struct RowId(i64);
 
 impl From<RowId> for i64 {
     fn from(id: RowId) -> Self {
@@ -57,16 +42,25 @@ impl From<i64> for RowId {
 }
 
 impl RowId {
-    fn new(table: Oid, tick: i64) -> Self {
-        Self((i64::from(table) << TICK_BITS) | tick)
+    /// No row has this number, or a greater one.
+    pub const END: i64 = (1 << NUMBER_BITS) - 1;
+    /// No table with rows has a greater identifier.
+    pub const LAST_TABLE: Oid = (1 << (63 - NUMBER_BITS)) - 1;
+
+    pub fn new(table: Oid, number: i64) -> Self {
+        Self((i64::from(table) << NUMBER_BITS) | number)
     }
 
-    /// Whether this version was written at or after that point.
-    pub(crate) fn is_since(self, snapshot: Snapshot) -> bool {
-        self.0 & LAST_TICK >= snapshot.0
+    /// Every identifier that a row of the table can have.
+    pub fn all_of(table: Oid) -> std::ops::Range<Self> {
+        Self::new(table, 0)..Self::new(table, Self::END)
+    }
+
+    pub fn table(self) -> Oid {
+        (self.0 >> NUMBER_BITS) as Oid
+    }
+
+    pub fn number(self) -> i64 {
+        self.0 & Self::END
     }
 }
-
-/// A point in a transaction. A read from it does not see what the transaction wrote since.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Snapshot(i64);

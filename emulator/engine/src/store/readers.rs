@@ -1,48 +1,73 @@
-//! The connections that read a database file beside its writer.
+//! The connections that read a database file while the primary one is busy.
 
-use emulator_types::Result;
-use parking_lot::Mutex;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use emulator_types::{Result, error};
+use r2d2::{ManageConnection, NopErrorHandler, Pool, PooledConnection};
 use rusqlite::{Connection, OpenFlags};
+use scheduled_thread_pool::ScheduledThreadPool;
 
-use super::format::{self, OrSqlError};
-use super::image::OwnedConnection;
+use super::format;
 
-/// Each has a cache of pages, so those beyond this many are closed when they fall idle.
-const MOST_IDLE: usize = 16;
+/// Each is lent for one batch of rows, so a reader that finds none free waits only that long.
+const MOST_READERS: u32 = 16;
+const OPENING_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A reader never waits: if none is idle, it opens another.
+/// The pool has a thread, so it is made when it is first needed.
 pub(super) struct Readers {
     address: String,
-    /// The last to come back is the first to go out, while its cache is warm.
-    idle: Mutex<Vec<OwnedConnection>>,
+    pool: OnceLock<Pool<Opener>>,
+}
+
+pub(super) struct Opener(String);
+
+impl ManageConnection for Opener {
+    type Connection = Connection;
+    type Error = rusqlite::Error;
+
+    fn connect(&self) -> rusqlite::Result<Connection> {
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+        let connection = Connection::open_with_flags(&self.0, flags)?;
+        format::keep_statements_prepared(&connection)?;
+        Ok(connection)
+    }
+
+    fn is_valid(&self, _: &mut Connection) -> rusqlite::Result<()> {
+        Ok(())
+    }
+
+    fn has_broken(&self, _: &mut Connection) -> bool {
+        false
+    }
 }
 
 impl Readers {
     pub fn new(address: String) -> Self {
         Self {
             address,
-            idle: Mutex::default(),
+            pool: OnceLock::new(),
         }
     }
 
-    /// [`Self::give_back`] should follow.
-    pub fn take(&self) -> Result<OwnedConnection> {
-        if let Some(reader) = self.idle.lock().pop() {
-            return Ok(reader);
-        }
-        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
-        let connection = Connection::open_with_flags(&self.address, flags).or_sql_error()?;
-        format::keep_statements_prepared(&connection).or_sql_error()?;
-        Ok(OwnedConnection {
-            connection,
-            _memory: None,
-        })
-    }
-
-    pub fn give_back(&self, reader: OwnedConnection) {
-        let mut idle = self.idle.lock();
-        if idle.len() < MOST_IDLE {
-            idle.push(reader);
-        }
+    pub fn take(&self) -> Result<PooledConnection<Opener>> {
+        let pool = self.pool.get_or_init(|| {
+            Pool::builder()
+                .max_size(MOST_READERS)
+                .min_idle(Some(0))
+                .max_lifetime(None)
+                .test_on_check_out(false)
+                .connection_timeout(OPENING_TIMEOUT)
+                .error_handler(Box::new(NopErrorHandler))
+                .thread_pool(Arc::new(
+                    ScheduledThreadPool::builder()
+                        .num_threads(1)
+                        .thread_name_pattern("readers")
+                        .build(),
+                ))
+                .build_unchecked(Opener(self.address.clone()))
+        });
+        pool.get()
+            .map_err(|cause| error!(IO_ERROR, "could not access the database file: {cause}"))
     }
 }

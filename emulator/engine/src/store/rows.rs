@@ -1,52 +1,33 @@
-//! Writing rows and index entries, and remembering the deleted ones that a snapshot may yet read.
+//! Rows and index keys as bytes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use emulator_types::{Env, Result, Value, bail, decode, encode, encode_key, skip};
-use rusqlite::OptionalExtension;
+use emulator_types::{Env, Result, Value, decode, encode, encode_key, skip};
 
-use super::format::{OrSqlError, execute};
-use super::{LAST_TICK, Lease, Row, RowId, TICK_BITS};
 use crate::catalog::Oid;
+use crate::outcome::Row;
 
 /// Above the first byte of any value's key, so a key followed by it ends all keys that start so.
-pub(super) const AFTER_KEYS: u8 = 0xFF;
+pub(crate) const AFTER_KEYS: u8 = 0xFF;
 
-/// The key that a row has in one index.
-#[derive(Clone, Debug)]
-pub(crate) struct IndexEntry {
-    index: Oid,
-    pub(super) key: Vec<u8>,
+/// An index's identifier and then some values, in a form that sorts by bytes.
+pub(crate) type Key = Arc<[u8]>;
+
+/// The bytes of a [`Key`].
+pub(crate) fn index_key(index: Oid, values: &[Value]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(48);
+    key.extend(index.to_be_bytes());
+    values.iter().for_each(|value| encode_key(value, &mut key));
+    key
 }
 
-impl IndexEntry {
-    pub fn new(index: Oid, values: &[Value]) -> Self {
-        let mut key = Vec::with_capacity(48);
-        key.extend(index.to_be_bytes());
-        values.iter().for_each(|value| encode_key(value, &mut key));
-        Self { index, key }
-    }
+/// The index that a key belongs to.
+pub(crate) fn index_of(key: &[u8]) -> Oid {
+    key.first_chunk().map_or(0, |oid| Oid::from_be_bytes(*oid))
 }
 
-/// A row that the running statement deleted or replaced.
-pub(super) struct Ghost {
-    pub tick: i64,
-    /// How many function calls deep the statement that deleted it was.
-    depth: usize,
-    pub data: Vec<u8>,
-}
-
-/// The ghosts of the running statement. Rolling back a savepoint leaves its ghosts here, so a row
-/// may be both alive and a ghost.
-#[derive(Default)]
-pub(super) struct Graveyard {
-    pub rows: BTreeMap<RowId, Ghost>,
-    pub entries: BTreeSet<(Vec<u8>, RowId)>,
-    /// The tick of the newest ghost.
-    pub latest: i64,
-}
-
-fn encode_row(row: &[Value]) -> Vec<u8> {
+/// The stored form of a row, which leaves out the nulls at its end.
+pub(crate) fn encode_row(row: &[Value]) -> Arc<[u8]> {
     let length = row
         .iter()
         .rposition(|value| !value.is_null())
@@ -55,7 +36,21 @@ fn encode_row(row: &[Value]) -> Vec<u8> {
     row[..length]
         .iter()
         .for_each(|value| encode(value, &mut data));
-    data
+    data.into()
+}
+
+/// A stored row with a value in a column that was added after the row was written.
+pub(crate) fn with_value(data: &[u8], position: usize, value: &Value) -> Arc<[u8]> {
+    let (mut longer, mut unread) = (data.to_vec(), data);
+    for _ in 0..position {
+        if unread.is_empty() || skip(&mut unread).is_err() {
+            encode(&Value::Null, &mut longer);
+        }
+    }
+    if unread.is_empty() {
+        encode(value, &mut longer);
+    }
+    longer.into()
 }
 
 /// Reads a stored row as `width` values. Those that `wanted` marks false are left null.
@@ -83,141 +78,4 @@ pub(crate) fn decode_row(
     }
     row.resize(width, Value::Null);
     Ok(row)
-}
-
-impl Lease {
-    fn next_tick(&mut self) -> Result<i64> {
-        if self.tick >= LAST_TICK {
-            bail!(
-                PROGRAM_LIMIT_EXCEEDED,
-                "the database has used up its row numbers"
-            );
-        }
-        self.tick += 1;
-        Ok(self.tick - 1)
-    }
-
-    /// Stores a row with its index entries.
-    pub fn insert(&mut self, table: Oid, row: &[Value], entries: &[IndexEntry]) -> Result<RowId> {
-        if table.leading_zeros() + 31 < TICK_BITS {
-            bail!(
-                PROGRAM_LIMIT_EXCEEDED,
-                "the database has used up its object identifiers"
-            );
-        }
-        let id = RowId::new(table, self.next_tick()?);
-        self.written.insert(table);
-        execute(
-            self.connection(),
-            "insert into rows values (?1, ?2)",
-            (id.0, encode_row(row)),
-        )?;
-        entries
-            .iter()
-            .try_for_each(|entry| self.insert_entry(entry, id))?;
-        Ok(id)
-    }
-
-    pub fn insert_entry(&mut self, entry: &IndexEntry, id: RowId) -> Result<()> {
-        self.written.insert(entry.index);
-        execute(
-            self.connection(),
-            "insert into entries values (?1, ?2)",
-            (&entry.key, id.0),
-        )
-    }
-
-    /// Removes a row with its index entries. Earlier snapshots go on seeing it.
-    pub fn delete(
-        &mut self,
-        id: RowId,
-        row: &[Value],
-        entries: Vec<IndexEntry>,
-        depth: usize,
-    ) -> Result<()> {
-        let tick = self.next_tick()?;
-        self.written.insert((id.0 >> TICK_BITS) as Oid);
-        execute(self.connection(), "delete from rows where id = ?1", [id.0])?;
-        for IndexEntry { key, .. } in entries {
-            execute(
-                self.connection(),
-                "delete from entries where key = ?1 and row = ?2",
-                (&key, id.0),
-            )?;
-            self.graveyard.entries.insert((key, id));
-        }
-        self.graveyard.rows.insert(
-            id,
-            Ghost {
-                tick,
-                depth,
-                data: encode_row(row),
-            },
-        );
-        self.graveyard.latest = tick;
-        Ok(())
-    }
-
-    /// Forgets deleted rows. No snapshot from before now may be read again.
-    pub fn forget_ghosts(&mut self) {
-        self.graveyard = Graveyard::default();
-    }
-
-    /// If the running statement has deleted or replaced the row, the call depth at which it did.
-    pub fn deleted_at_depth(&self, id: RowId) -> Result<Option<usize>> {
-        match self.graveyard.rows.get(&id) {
-            Some(ghost) if !self.contains(id)? => Ok(Some(ghost.depth)),
-            _ => Ok(None),
-        }
-    }
-
-    /// Whether this version of the row is the present one.
-    pub fn contains(&self, id: RowId) -> Result<bool> {
-        let select = self
-            .connection()
-            .prepare_cached("select 1 from rows where id = ?1");
-        select.or_sql_error()?.exists([id.0]).or_sql_error()
-    }
-
-    /// The stored form of a row, if this version is the present one.
-    pub fn row_data(&self, id: RowId) -> Result<Option<Vec<u8>>> {
-        let select = self
-            .connection()
-            .prepare_cached("select data from rows where id = ?1");
-        let data = select.or_sql_error()?.query_row([id.0], |row| row.get(0));
-        data.optional().or_sql_error()
-    }
-
-    /// A present row other than `except` that has exactly this key.
-    pub fn find_entry(&self, entry: &IndexEntry, except: Option<RowId>) -> Result<Option<RowId>> {
-        let sql =
-            "select row from entries cross join rows on id = row where key = ?1 and row <> ?2";
-        let mut select = self.connection().prepare_cached(sql).or_sql_error()?;
-        let values = (&entry.key, except.map_or(0, |id| id.0));
-        select
-            .query_row(values, |row| row.get(0).map(RowId))
-            .optional()
-            .or_sql_error()
-    }
-
-    /// Removes a table's rows, but not their index entries.
-    pub fn clear_table(&mut self, table: Oid) -> Result<()> {
-        self.written.insert(table);
-        let range = [RowId::new(table, 0).0, RowId::new(table, LAST_TICK).0];
-        execute(
-            self.connection(),
-            "delete from rows where id between ?1 and ?2",
-            range,
-        )
-    }
-
-    pub fn clear_index(&mut self, index: Oid) -> Result<()> {
-        let start = index.to_be_bytes();
-        let end = [&start[..], &[AFTER_KEYS]].concat();
-        execute(
-            self.connection(),
-            "delete from entries where key >= ?1 and key < ?2",
-            (start, end),
-        )
-    }
 }

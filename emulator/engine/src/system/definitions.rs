@@ -3,10 +3,9 @@
 use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Error, Result, Value};
 
-use crate::Session;
-use crate::bind::Definition;
+use super::Inspector;
 use crate::catalog::{
-    Catalog, Constraint, ConstraintKind, ForeignKey, Index, IndexKey, KeySource, Oid,
+    Catalog, Constraint, ConstraintKind, Definition, ForeignKey, Index, IndexKey, KeySource, Oid,
     ReferentialAction, Relation, Rule, Trigger, TriggerEvent,
 };
 
@@ -42,13 +41,17 @@ pub(super) fn tidy(text: &str, pretty: bool) -> &str {
     }
 }
 
-fn expression(session: &mut Session, definition: &Definition, pretty: bool) -> Result<String> {
+fn expression(
+    session: &mut dyn Inspector,
+    definition: &Definition,
+    pretty: bool,
+) -> Result<String> {
     definition.text(session, pretty)
 }
 
 /// A column or a call stands bare, and any other expression in parentheses.
 fn key_source(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     source: &KeySource,
     pretty: bool,
@@ -65,7 +68,7 @@ fn key_source(
 }
 
 fn index_key(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     key: &IndexKey,
     pretty: bool,
@@ -94,7 +97,7 @@ fn included(table: &Relation, index: &Index) -> String {
     }
 }
 
-fn table_name(session: &Session, table: &Relation, pretty: bool) -> String {
+fn table_name(session: &dyn Inspector, table: &Relation, pretty: bool) -> String {
     let catalog = session.catalog();
     let visible = catalog
         .class_name(&session.search_path(), table.oid)
@@ -104,7 +107,7 @@ fn table_name(session: &Session, table: &Relation, pretty: bool) -> String {
 
 /// `CREATE INDEX ...`
 pub(super) fn index(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     index: &Index,
     pretty: bool,
@@ -147,7 +150,7 @@ pub(super) fn index(
     Ok(text)
 }
 
-fn references(session: &Session, table: &Relation, key: &ForeignKey) -> String {
+fn references(session: &dyn Inspector, table: &Relation, key: &ForeignKey) -> String {
     let Some(referenced) = session.catalog().relation(key.referenced_table) else {
         return String::new();
     };
@@ -171,7 +174,7 @@ fn references(session: &Session, table: &Relation, key: &ForeignKey) -> String {
 }
 
 fn constraint(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     constraint: &Constraint,
     pretty: bool,
@@ -247,7 +250,7 @@ fn deferral(deferrable: bool, initially_deferred: bool) -> &'static str {
 
 /// `CREATE RULE ...`
 pub(super) fn rule(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     rule: &Rule,
     pretty: bool,
@@ -265,7 +268,7 @@ pub(super) fn rule(
 }
 
 /// `EXECUTE FUNCTION name(arguments)`
-pub(super) fn trigger_action(session: &Session, trigger: &Trigger) -> String {
+pub(super) fn trigger_action(session: &dyn Inspector, trigger: &Trigger) -> String {
     let catalog = session.catalog();
     let name = catalog
         .function(trigger.function)
@@ -283,7 +286,7 @@ pub(super) fn trigger_action(session: &Session, trigger: &Trigger) -> String {
 }
 
 fn trigger(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     table: &Relation,
     trigger: &Trigger,
     pretty: bool,
@@ -357,7 +360,7 @@ fn oid_and_pretty(args: &[Value]) -> Result<(Oid, bool)> {
 }
 
 /// `pg_get_indexdef`, of the whole or of one key.
-pub(super) fn of_index(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_index(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
     let Some((table, found)) = catalog.index(oid) else {
         return Ok(Value::Null);
@@ -380,7 +383,7 @@ pub(super) fn of_index(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 /// `pg_get_constraintdef`.
-pub(super) fn of_constraint(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_constraint(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
     if let Some((table, found)) = catalog.constraint(oid) {
         return Ok(constraint(session, table, found, pretty)?.into());
@@ -404,7 +407,7 @@ pub(super) fn of_constraint(session: &mut Session, args: &[Value]) -> Result<Val
 }
 
 /// `pg_get_triggerdef`.
-pub(super) fn of_trigger(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_trigger(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
     Ok(find_trigger(&catalog, oid)
         .map(|(table, found)| trigger(session, table, found, pretty))
@@ -418,7 +421,7 @@ fn find_trigger(catalog: &Catalog, oid: Oid) -> Option<(&Relation, &Trigger)> {
 }
 
 /// `pg_get_ruledef`, but for the rule that a view is.
-pub(super) fn of_rule(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_rule(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
     if catalog
         .relation(oid)
@@ -436,7 +439,7 @@ pub(super) fn of_rule(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 /// `pg_get_viewdef`.
-pub(super) fn of_view(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_view(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let oid = super::names::oid_argument(session, emulator_types::Type::REGCLASS, &args[0])?;
     // The second argument is `pretty`, or a line's width, which implies it.
     let pretty = args.get(1).is_some_and(|it| it.as_bool() != Some(false));
@@ -447,7 +450,7 @@ pub(super) fn of_view(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 /// `pg_get_partkeydef`.
-pub(super) fn of_partition_key(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_partition_key(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let Some(table) = session.catalog().relation(args[0].int()? as Oid).cloned() else {
         return Ok(Value::Null);
     };

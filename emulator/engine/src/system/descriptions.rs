@@ -6,11 +6,10 @@ use super::access::{PG_AUTHID, PG_DATABASE, PG_NAMESPACE, PG_POLICY, PG_PUBLICAT
 use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGGER, default_oid};
 use super::routines::{self, PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
 use super::types::PG_TYPE;
-use super::{Scan, Source, emit};
-use crate::Session;
+use super::{Inspector, Scan, Source, emit};
 use crate::catalog::{Catalog, Object, Oid, RelationKind};
-use crate::ddl::address::Address;
-use crate::ddl::dependency;
+use crate::ddl::object::address::Address;
+use crate::ddl::object::dependency;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
@@ -117,7 +116,7 @@ fn comment(catalog: &Catalog, oid: Oid, class: Option<Oid>, column: usize) -> Va
 }
 
 /// `obj_description` and `shobj_description`.
-pub(super) fn of_object(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_object(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let catalog = session.catalog();
     let class = args.get(1).and_then(Value::as_text).map(|name| {
         catalog
@@ -128,7 +127,7 @@ pub(super) fn of_object(session: &mut Session, args: &[Value]) -> Result<Value> 
 }
 
 /// `col_description`.
-pub(super) fn of_column(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn of_column(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     Ok(comment(
         session.catalog(),
         args[0].int()? as Oid,
@@ -138,7 +137,7 @@ pub(super) fn of_column(session: &mut Session, args: &[Value]) -> Result<Value> 
 }
 
 /// `pg_describe_object`.
-pub(super) fn describe(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn describe(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (class, oid, column) = (args[0].int()? as Oid, args[1].int()? as Oid, args[2].int()?);
     let catalog = session.catalog();
     let by_name = |noun, ty| super::reg_name(session, ty, oid).map(|name| format!("{noun} {name}"));
@@ -220,9 +219,9 @@ fn outside_trigger(function: &str) -> Error {
 }
 
 /// `pg_event_trigger_ddl_commands`.
-pub(super) fn ddl_commands(session: &mut Session, _: &[Value]) -> Result<Vec<Vec<Value>>> {
+pub(super) fn ddl_commands(session: &mut dyn Inspector, _: &[Value]) -> Result<Vec<Vec<Value>>> {
     let event = session
-        .ddl_event
+        .ddl_event()
         .clone()
         .ok_or_else(|| outside_trigger("pg_event_trigger_ddl_commands"))?;
     let rows = event.touched().into_iter().map(|it| {
@@ -250,9 +249,9 @@ pub(super) fn ddl_commands(session: &mut Session, _: &[Value]) -> Result<Vec<Vec
 }
 
 /// `pg_event_trigger_dropped_objects`.
-pub(super) fn dropped_objects(session: &mut Session, _: &[Value]) -> Result<Vec<Vec<Value>>> {
+pub(super) fn dropped_objects(session: &mut dyn Inspector, _: &[Value]) -> Result<Vec<Vec<Value>>> {
     let event = session
-        .ddl_event
+        .ddl_event()
         .clone()
         .filter(|event| event.event == "sql_drop");
     let event = event.ok_or_else(|| outside_trigger("pg_event_trigger_dropped_objects"))?;

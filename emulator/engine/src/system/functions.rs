@@ -3,22 +3,24 @@
 use emulator_types::{Error, Result, Type, Value, Volatility};
 
 use super::{
-    definitions, descriptions, names, partitions, privileges, replication, routines, statistics,
+    Inspector, activity, definitions, descriptions, names, partitions, privileges, replication,
+    routines, statistics,
 };
-use crate::Session;
 use crate::bind::writable_columns;
-use crate::bind::{SessionBody, SessionFunction};
 use crate::catalog::{Function, Oid};
+use crate::plan::{FunctionOf, SessionBody};
+
+type Overload = FunctionOf<dyn Inspector>;
 
 /// Lists `name (overload) (overload) -> result = body;`, and then any other functions.
 macro_rules! functions {
     ($($name:literal $(($($argument:ident)*))+ -> $returns:ident = $body:expr;)* and $($other:expr,)*) => {
-        &[$($(SessionFunction::new($name, &[$(Type::$argument),*], Type::$returns, $body),)+)* $($other,)*]
+        &[$($(Overload::new($name, &[$(Type::$argument),*], Type::$returns, $body),)+)* $($other,)*]
     };
 }
 
 /// Every function of this module, for the binder.
-pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
+pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "to_regclass" (TEXT) -> REGCLASS = names::to_reg::<{ Type::REGCLASS.0 }>;
     "to_regtype" (TEXT) -> REGTYPE = names::to_reg::<{ Type::REGTYPE.0 }>;
     "to_regproc" (TEXT) -> REGPROC = names::to_reg::<{ Type::REGPROC.0 }>;
@@ -98,10 +100,16 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
     "mxid_age" (XID) -> INT4 = |_, _| Ok(0.into());
     "pg_stat_get_dead_tuples" (OID) -> INT8 = |_, _| Ok(0.into());
     and
-    SessionFunction::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),
+    Overload::new("pg_blocking_pids", &[Type::INT4], Type::INT4_ARRAY, activity::blocking_pids).volatile(),
+    Overload::new("pg_cancel_backend", &[Type::INT4], Type::BOOL, activity::cancel).volatile(),
+    Overload::new("pg_terminate_backend", &[Type::INT4], Type::BOOL, activity::terminate).volatile(),
+    Overload::new("pg_terminate_backend", &[Type::INT4, Type::INT8], Type::BOOL, activity::terminate).volatile(),
+    // Each read of `pg_stat_activity` is fresh.
+    Overload::new("pg_stat_clear_snapshot", &[], Type::VOID, |_, _| Ok(Value::void())).volatile(),
+    Overload::new("format_type", &[Type::OID, Type::INT4], Type::TEXT, format_type).called_on_null(),
     rows("pg_create_logical_replication_slot", &[Type::NAME, Type::NAME], SLOT_COLUMNS, replication::create_slot).volatile(),
-    SessionFunction::new("pg_drop_replication_slot", &[Type::NAME], Type::VOID, replication::drop_slot).volatile(),
-    SessionFunction {
+    Overload::new("pg_drop_replication_slot", &[Type::NAME], Type::VOID, replication::drop_slot).volatile(),
+    Overload {
         returns: Type::REGCLASS,
         ..rows("pg_partition_ancestors", &[Type::REGCLASS], &[("relid", Type::REGCLASS)], partitions::ancestors)
     },
@@ -112,7 +120,7 @@ pub(crate) static FUNCTIONS: &[SessionFunction] = functions! {
 };
 
 type Columns = &'static [(&'static str, Type)];
-type RowsBody = fn(&mut Session, &[Value]) -> Result<Vec<Vec<Value>>>;
+type RowsBody = fn(&mut dyn Inspector, &[Value]) -> Result<Vec<Vec<Value>>>;
 
 const SLOT_COLUMNS: Columns = &[("slot_name", Type::NAME), ("lsn", Type::PG_LSN)];
 const ACL_COLUMNS: Columns = &[
@@ -149,12 +157,13 @@ const fn rows(
     args: &'static [Type],
     columns: Columns,
     body: RowsBody,
-) -> SessionFunction {
-    SessionFunction {
+) -> Overload {
+    Overload {
         name,
         args,
         returns: Type::RECORD,
         columns,
+        returns_set: true,
         strict: true,
         volatility: Volatility::Stable,
         body: SessionBody::Set(body),
@@ -165,7 +174,7 @@ fn oid(args: &[Value]) -> Result<Oid> {
     Ok(args[0].int()? as Oid)
 }
 
-fn format_type(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn format_type(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let typmod = args[1].as_int().unwrap_or(-1) as i32;
     let name = |oid| match Type(oid as Oid) {
         Type(0) => "-".into(),
@@ -177,7 +186,7 @@ fn format_type(session: &mut Session, args: &[Value]) -> Result<Value> {
     Ok(args[0].as_int().map(name).into())
 }
 
-fn type_list(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn type_list(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let name = |oid: &Value| Ok(crate::bind::type_name(session, Type(oid.int()? as Oid)));
     Ok(args[0]
         .array()?
@@ -189,7 +198,7 @@ fn type_list(session: &mut Session, args: &[Value]) -> Result<Value> {
         .into())
 }
 
-fn user_by_id(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn user_by_id(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let oid = oid(args)?;
     Ok(session
         .catalog()
@@ -199,32 +208,35 @@ fn user_by_id(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 /// A `pg_node_tree` holds the expression's text already.
-fn expression(_: &mut Session, args: &[Value]) -> Result<Value> {
+fn expression(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     Ok(definitions::tidy(args[0].text()?, args.get(2).is_some_and(Value::is_true)).into())
 }
 
 fn of_function(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     args: &[Value],
-    describe: impl FnOnce(&mut Session, &Function) -> Result<Value>,
+    describe: impl FnOnce(&mut dyn Inspector, &Function) -> Result<Value>,
 ) -> Result<Value> {
     routines::find(session.catalog(), oid(args)?)
         .map_or(Ok(Value::Null), |function| describe(session, &function))
 }
 
-fn arguments<const WITH_DEFAULTS: bool>(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn arguments<const WITH_DEFAULTS: bool>(
+    session: &mut dyn Inspector,
+    args: &[Value],
+) -> Result<Value> {
     of_function(session, args, |session, function| {
         Ok(routines::arguments(session, function, WITH_DEFAULTS)?.into())
     })
 }
 
-fn function_result(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn function_result(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     of_function(session, args, |session, function| {
         Ok(routines::result(session, function).into())
     })
 }
 
-fn argument_default(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn argument_default(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let at = (args[1].int()? as usize).wrapping_sub(1);
     of_function(session, args, |session, function| {
         let default = function
@@ -238,7 +250,7 @@ fn argument_default(session: &mut Session, args: &[Value]) -> Result<Value> {
     })
 }
 
-fn is_table_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_table_visible(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, oid) = (session.catalog(), oid(args)?);
     Ok(catalog
         .class_location(oid)
@@ -246,7 +258,7 @@ fn is_table_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
         .into())
 }
 
-fn is_type_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_type_visible(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, ty) = (session.catalog(), Type(oid(args)?));
     Ok(catalog
         .type_location(ty)
@@ -254,7 +266,7 @@ fn is_type_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
         .into())
 }
 
-fn is_function_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_function_visible(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     of_function(session, args, |session, function| {
         let (catalog, path) = (session.catalog(), session.search_path());
         Ok(match catalog.function(function.oid) {
@@ -265,26 +277,26 @@ fn is_function_visible(session: &mut Session, args: &[Value]) -> Result<Value> {
     })
 }
 
-fn is_other_temporary_schema(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_other_temporary_schema(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let schema = session.catalog().schema(oid(args)?);
     Ok(schema
         .is_some_and(|schema| schema.is_temporary() && schema.name != session.temp_schema_name())
         .into())
 }
 
-fn is_publishable(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_publishable(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let table = session.catalog().relation(oid(args)?);
     Ok(table.map(|table| table.is_publishable()).into())
 }
 
-fn encoding_number(_: &mut Session, args: &[Value]) -> Result<Value> {
+fn encoding_number(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     match args[0].text()? {
         name if name.replace('-', "").eq_ignore_ascii_case("utf8") => Ok(6.into()),
         name => Err(Error::unsupported(format!("the encoding {name}"))),
     }
 }
 
-fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn updatable_events(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     const INSERT_UPDATE_DELETE: i32 = 28;
     Ok(if writable_columns(session, oid(args)?).contains(&true) {
         INSERT_UPDATE_DELETE
@@ -294,7 +306,7 @@ fn updatable_events(session: &mut Session, args: &[Value]) -> Result<Value> {
     .into())
 }
 
-fn is_column_updatable(session: &mut Session, args: &[Value]) -> Result<Value> {
+fn is_column_updatable(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let at = (args[1].int()? as usize).wrapping_sub(1);
     Ok((writable_columns(session, oid(args)?).get(at) == Some(&true)).into())
 }

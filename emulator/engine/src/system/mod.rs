@@ -4,6 +4,7 @@
 //! session's catalog when it is scanned, so it is always current and transactional.
 
 mod access;
+mod activity;
 mod definitions;
 mod descriptions;
 mod functions;
@@ -22,15 +23,21 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use emulator_types::{Array, Error, Result, Type, Value};
 
-use crate::bind::Definition;
 use crate::catalog::{
-    Acl, AclKind, Catalog, Column, FIRST_USER_OID, INFORMATION_SCHEMA, Oid, PG_CATALOG, PUBLIC,
-    Privileges, Relation, RelationKind, SUPERUSER,
+    Acl, AclKind, Catalog, Column, Definition, FIRST_USER_OID, INFORMATION_SCHEMA, Oid, PG_CATALOG,
+    PUBLIC, Privileges, Relation, RelationKind, SUPERUSER,
 };
-use crate::{Row, Session};
+use crate::ddl::Editor;
+use crate::outcome::Row;
 
 pub(crate) use functions::FUNCTIONS;
 pub(crate) use names::{reg_name, reg_oid};
+
+/// What the system relations need of their session.
+pub(crate) trait Inspector: Editor {
+    /// Every built-in setting with its value, in order of name.
+    fn all_settings(&self) -> Vec<(String, String)>;
+}
 
 /// A computed relation.
 struct Source {
@@ -94,6 +101,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         descriptions::SOURCES,
         views::SOURCES,
         statistics::SOURCES,
+        activity::SOURCES,
         replication::SOURCES,
     ];
     let system = system
@@ -157,19 +165,8 @@ pub(crate) fn relation_named(schema: Oid, name: &str) -> Option<&'static Arc<Rel
         .map(Entry::relation)
 }
 
-/// Whether Postgres has a system relation of this name, and we do not.
-pub(crate) fn is_lacking(schema: Option<&str>, name: &str) -> bool {
-    let home = if name.starts_with("pg_") {
-        schema.is_none_or(|it| it == "pg_catalog")
-    } else {
-        schema == Some("information_schema")
-    };
-    let lines = include_str!("lacking_relations.txt").lines().skip(1);
-    home && lines.flat_map(|line| line.split(' ')).any(|it| it == name)
-}
-
 /// The rows of a system relation. Columns that `wanted` marks false may be NULL.
-pub(crate) fn rows(session: &mut Session, oid: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
+pub(crate) fn rows(session: &mut dyn Inspector, oid: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
     let source = entry(oid)
         .ok_or_else(|| Error::internal("no such system relation"))?
         .source;
@@ -194,7 +191,7 @@ pub(crate) fn rows(session: &mut Session, oid: Oid, wanted: &[bool]) -> Result<V
 
 /// One reading of a source.
 struct Scan<'a> {
-    session: &'a mut Session,
+    session: &'a mut dyn Inspector,
     constants: Vec<Option<Value>>,
     wants_text: bool,
     rows: Vec<Row>,
@@ -225,7 +222,7 @@ impl Scan<'_> {
     }
 
     /// The value of a costly column.
-    fn text(&mut self, make: impl FnOnce(&mut Session) -> Result<String>) -> Result<Value> {
+    fn text(&mut self, make: impl FnOnce(&mut dyn Inspector) -> Result<String>) -> Result<Value> {
         Ok(self
             .wants_text
             .then(|| make(self.session))

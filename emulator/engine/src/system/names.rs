@@ -6,14 +6,13 @@ use emulator_syntax::ast::{FunctionSignature, QualifiedName};
 use emulator_syntax::quote_identifier;
 use emulator_types::{Error, Result, Type, Value, bail, error};
 
-use super::routines;
-use crate::Session;
+use super::{Inspector, routines};
 use crate::catalog::{FIRST_USER_OID, Function, Oid, split_identifiers};
-use crate::ddl::resolve;
-use crate::session::syntax_error;
+use crate::ddl::object::resolve;
+use crate::outcome::syntax_error;
 
 /// How a value of a `reg*` type prints. `None` prints its number.
-pub(crate) fn reg_name(session: &Session, ty: Type, oid: Oid) -> Option<String> {
+pub(crate) fn reg_name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<String> {
     let (catalog, path) = (session.catalog(), session.search_path());
     match ty {
         _ if oid == 0 => Some("-".into()),
@@ -56,7 +55,7 @@ pub(crate) fn reg_name(session: &Session, ty: Type, oid: Oid) -> Option<String> 
 }
 
 /// The identifier that a name stands for in a `reg*` type.
-pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
+pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<Oid> {
     let parsed = |error| {
         let mut error = syntax_error(error);
         error.position = None;
@@ -109,7 +108,7 @@ pub(crate) fn reg_oid(session: &Session, ty: Type, text: &str) -> Result<Oid> {
 }
 
 /// The functions of a name, built-ins included.
-fn overloads(session: &Session, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
+fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
     let schemas = resolve::schemas_for(session, name)?;
     let builtins = routines::builtins(session.catalog(), |builtin| builtin.name == name.name);
     Ok(builtins
@@ -134,7 +133,7 @@ fn qualified_name(text: &str) -> Result<QualifiedName> {
 }
 
 /// An argument that gives an object by its identifier or by its name.
-pub(super) fn oid_argument(session: &Session, ty: Type, argument: &Value) -> Result<Oid> {
+pub(super) fn oid_argument(session: &dyn Inspector, ty: Type, argument: &Value) -> Result<Oid> {
     match argument.as_int() {
         Some(oid) => Ok(oid as Oid),
         None => reg_oid(session, ty, argument.text()?),
@@ -142,7 +141,10 @@ pub(super) fn oid_argument(session: &Session, ty: Type, argument: &Value) -> Res
 }
 
 /// `to_regclass` and its kin, which give NULL for a name that stands for nothing.
-pub(super) fn to_reg<const TYPE: u32>(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn to_reg<const TYPE: u32>(
+    session: &mut dyn Inspector,
+    args: &[Value],
+) -> Result<Value> {
     let text = args[0].text()?;
     match text.parse().or_else(|_| reg_oid(session, Type(TYPE), text)) {
         Ok(oid) => Ok(Value::Reg(Type(TYPE), oid)),
@@ -157,7 +159,7 @@ pub(super) fn to_reg<const TYPE: u32>(session: &mut Session, args: &[Value]) -> 
 }
 
 /// `pg_get_serial_sequence`.
-pub(super) fn serial_sequence(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn serial_sequence(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let table = resolve::relation(session, &qualified_name(args[0].text()?)?)?;
     let column = Some((table.oid, resolve::column(&table, args[1].text()?)?));
     let catalog = session.catalog();

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use emulator_types::{Result, Type, Value};
 
+use super::Inspector;
 use crate::catalog::{Catalog, Oid, Relation};
-use crate::{Row, Session};
+use crate::outcome::Row;
 
 pub(super) const TREE_COLUMNS: &[(&str, Type)] = &[
     ("relid", Type::REGCLASS),
@@ -25,14 +26,14 @@ fn in_tree<'a>(catalog: &'a Catalog, argument: &Value) -> Result<Option<&'a Arc<
 }
 
 /// `pg_partition_root`.
-pub(super) fn root(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn root(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let catalog = session.catalog();
     let root = in_tree(catalog, &args[0])?.map(|table| class(catalog.partition_root(table).oid));
     Ok(root.into())
 }
 
 /// `pg_partition_ancestors`, which starts with the table itself.
-pub(super) fn ancestors(session: &mut Session, args: &[Value]) -> Result<Vec<Row>> {
+pub(super) fn ancestors(session: &mut dyn Inspector, args: &[Value]) -> Result<Vec<Row>> {
     let catalog = session.catalog();
     let line = std::iter::successors(in_tree(catalog, &args[0])?, |table| {
         catalog.relation(table.partition.as_ref()?.parent)
@@ -41,7 +42,7 @@ pub(super) fn ancestors(session: &mut Session, args: &[Value]) -> Result<Vec<Row
 }
 
 /// `pg_partition_tree`, level by level.
-pub(super) fn tree(session: &mut Session, args: &[Value]) -> Result<Vec<Row>> {
+pub(super) fn tree(session: &mut dyn Inspector, args: &[Value]) -> Result<Vec<Row>> {
     let catalog = session.catalog();
     let (mut tables, mut rows) = (Vec::from_iter(in_tree(catalog, &args[0])?), Vec::new());
     for level in 0_i32.. {
@@ -64,7 +65,7 @@ pub(super) fn tree(session: &mut Session, args: &[Value]) -> Result<Vec<Row>> {
 }
 
 /// `pg_get_partition_constraintdef`.
-pub(super) fn condition(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn condition(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let partition = in_tree(session.catalog(), &args[0])?.and_then(|table| table.partition.clone());
     let text = partition.map(|partition| partition.condition.deparse(session));
     Ok(text.transpose()?.into())

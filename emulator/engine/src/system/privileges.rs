@@ -4,10 +4,9 @@ use emulator_syntax::quote_identifier;
 use emulator_types::{Result, Type, Value, bail, error};
 
 use super::names::oid_argument;
-use super::{array, routines};
-use crate::Session;
+use super::{Inspector, array, routines};
 use crate::catalog::{Acl, AclKind, Catalog, Oid, PUBLIC, Privileges, Relation};
-use crate::ddl::resolve;
+use crate::ddl::object::resolve;
 
 /// A list as an `aclitem[]`, or NULL where nothing has been granted or revoked.
 pub(super) fn acl_array(catalog: &Catalog, acl: &Acl, owner: Oid) -> Value {
@@ -42,7 +41,7 @@ pub(super) fn acl_array(catalog: &Catalog, acl: &Acl, owner: Oid) -> Value {
 }
 
 /// `acldefault`.
-pub(super) fn default_acl(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn default_acl(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let kind = match args[0].text()? {
         "r" => AclKind::Table,
         "c" => AclKind::Column,
@@ -65,7 +64,7 @@ pub(super) fn default_acl(session: &mut Session, args: &[Value]) -> Result<Value
 }
 
 /// `aclexplode`.
-pub(super) fn explode(session: &mut Session, args: &[Value]) -> Result<Vec<Vec<Value>>> {
+pub(super) fn explode(session: &mut dyn Inspector, args: &[Value]) -> Result<Vec<Vec<Value>>> {
     let role = |name: &str| {
         if name.is_empty() {
             Ok(PUBLIC)
@@ -110,7 +109,7 @@ struct Question<'a> {
 
 impl<'a> Question<'a> {
     /// `object_parts` arguments name the object.
-    fn new(session: &Session, args: &'a [Value], object_parts: usize) -> Result<Self> {
+    fn new(session: &dyn Inspector, args: &'a [Value], object_parts: usize) -> Result<Self> {
         let (role, rest) = args.split_at(args.len() - object_parts - 1);
         let role = match role {
             [] => session.current_role(),
@@ -168,7 +167,7 @@ impl<'a> Question<'a> {
     /// Answers for the relation that the first argument names, or NULL if its identifier is unknown.
     fn about_relation(
         &self,
-        session: &Session,
+        session: &dyn Inspector,
         kind: AclKind,
         holds: impl Fn(&Relation, Privileges) -> bool,
     ) -> Result<Value> {
@@ -193,7 +192,7 @@ fn unrecognized(keyword: &str) -> emulator_types::Error {
     )
 }
 
-pub(super) fn on_table(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_table(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let question = Question::new(session, args, 1)?;
     question.about_relation(session, AclKind::Table, |table, wanted| {
         session
@@ -202,7 +201,7 @@ pub(super) fn on_table(session: &mut Session, args: &[Value]) -> Result<Value> {
     })
 }
 
-pub(super) fn on_sequence(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_sequence(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let question = Question::new(session, args, 1)?;
     question.about_relation(session, AclKind::Sequence, |table, wanted| {
         session
@@ -211,7 +210,7 @@ pub(super) fn on_sequence(session: &mut Session, args: &[Value]) -> Result<Value
     })
 }
 
-pub(super) fn on_any_column(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_any_column(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let question = Question::new(session, args, 1)?;
     question.about_relation(session, AclKind::Column, |table, wanted| {
         session
@@ -220,7 +219,7 @@ pub(super) fn on_any_column(session: &mut Session, args: &[Value]) -> Result<Val
     })
 }
 
-pub(super) fn on_column(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_column(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 2)?, session.catalog());
     let Some(table) = catalog.relation(oid_argument(session, Type::REGCLASS, &question.object[0])?)
     else {
@@ -239,7 +238,7 @@ pub(super) fn on_column(session: &mut Session, args: &[Value]) -> Result<Value> 
     })
 }
 
-pub(super) fn on_function(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_function(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
     let function = routines::find(
         catalog,
@@ -250,7 +249,7 @@ pub(super) fn on_function(session: &mut Session, args: &[Value]) -> Result<Value
     })
 }
 
-pub(super) fn on_type(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_type(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
     match catalog.user_type(Type(oid_argument(
         session,
@@ -265,7 +264,7 @@ pub(super) fn on_type(session: &mut Session, args: &[Value]) -> Result<Value> {
     }
 }
 
-pub(super) fn on_schema(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_schema(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
     let schema = match question.object[0].as_text() {
         Some(name) => Some(resolve::schema(session, name)?),
@@ -281,7 +280,7 @@ pub(super) fn on_schema(session: &mut Session, args: &[Value]) -> Result<Value> 
     )
 }
 
-pub(super) fn on_database(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_database(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
     let database = catalog.database();
     if let Some(name) = question.object[0]
@@ -294,7 +293,7 @@ pub(super) fn on_database(session: &mut Session, args: &[Value]) -> Result<Value
 }
 
 /// `pg_has_role`.
-pub(super) fn on_role(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn on_role(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
     let (member, role) = match question.object[0].as_text() {
         Some(name) => (question.role, resolve::role_named(session, name)?),
@@ -317,7 +316,7 @@ pub(super) fn on_role(session: &mut Session, args: &[Value]) -> Result<Value> {
 }
 
 /// `row_security_active`.
-pub(super) fn row_security_active(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn row_security_active(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, oid) = (
         session.catalog(),
         oid_argument(session, Type::REGCLASS, &args[0])?,

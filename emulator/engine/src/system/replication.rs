@@ -2,8 +2,7 @@
 
 use emulator_types::{Result, Value, bail};
 
-use super::{Scan, Source, emit};
-use crate::Session;
+use super::{Inspector, Scan, Source, emit};
 use crate::catalog::{DATABASE, DatabaseProperties};
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
@@ -23,7 +22,7 @@ fn slots(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-fn has_slot(session: &Session, name: &str) -> bool {
+fn has_slot(session: &dyn Inspector, name: &str) -> bool {
     session
         .catalog()
         .database()
@@ -32,7 +31,10 @@ fn has_slot(session: &Session, name: &str) -> bool {
         .any(|(slot, _)| slot == name)
 }
 
-fn change(session: &mut Session, edit: impl FnOnce(&mut Vec<(String, String)>)) -> Result<()> {
+fn change(
+    session: &mut dyn Inspector,
+    edit: impl FnOnce(&mut Vec<(String, String)>),
+) -> Result<()> {
     if !session
         .catalog()
         .role(session.current_role())
@@ -43,7 +45,7 @@ fn change(session: &mut Session, edit: impl FnOnce(&mut Vec<(String, String)>)) 
             "permission denied to use replication slots"
         );
     }
-    session.require_write("a change of replication slots")?;
+    crate::execute::require_writable(session, "a change of replication slots", [])?;
     session
         .catalog_mut()
         .update(DATABASE, |database: &mut DatabaseProperties| {
@@ -53,7 +55,7 @@ fn change(session: &mut Session, edit: impl FnOnce(&mut Vec<(String, String)>)) 
 }
 
 /// `pg_create_logical_replication_slot`.
-pub(super) fn create_slot(session: &mut Session, args: &[Value]) -> Result<Vec<Vec<Value>>> {
+pub(super) fn create_slot(session: &mut dyn Inspector, args: &[Value]) -> Result<Vec<Vec<Value>>> {
     let (name, plugin) = (args[0].text()?, args[1].text()?);
     if has_slot(session, name) {
         bail!(
@@ -66,7 +68,7 @@ pub(super) fn create_slot(session: &mut Session, args: &[Value]) -> Result<Vec<V
 }
 
 /// `pg_drop_replication_slot`.
-pub(super) fn drop_slot(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn drop_slot(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let name = args[0].text()?;
     if !has_slot(session, name) {
         bail!(

@@ -7,8 +7,7 @@ use emulator_types::{Array, Body, Builtin, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::relations::firing_letter;
-use super::{Scan, Source, array, emit, settings};
-use crate::Session;
+use super::{Inspector, Scan, Source, array, emit, settings};
 use crate::bind::type_name;
 use crate::catalog::{
     Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind,
@@ -251,7 +250,7 @@ fn event_triggers(scan: &mut Scan) -> Result<()> {
 
 /// `pg_get_function_arguments`, or without the defaults `pg_get_function_identity_arguments`.
 pub(super) fn arguments(
-    session: &mut Session,
+    session: &mut dyn Inspector,
     function: &Function,
     with_defaults: bool,
 ) -> Result<String> {
@@ -274,7 +273,7 @@ pub(super) fn arguments(
     Ok(parts.join(", "))
 }
 
-fn name_and_type(session: &Session, parameter: &Parameter) -> String {
+fn name_and_type(session: &dyn Inspector, parameter: &Parameter) -> String {
     let ty = type_name(session, parameter.ty);
     parameter.name.as_ref().map_or(ty.clone(), |name| {
         format!("{} {ty}", quote_identifier(name))
@@ -282,7 +281,7 @@ fn name_and_type(session: &Session, parameter: &Parameter) -> String {
 }
 
 /// `pg_get_function_result`.
-pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
+pub(super) fn result(session: &dyn Inspector, function: &Function) -> Option<String> {
     let columns = function
         .outputs()
         .filter(|output| output.mode == ParameterMode::Table);
@@ -298,7 +297,7 @@ pub(super) fn result(session: &Session, function: &Function) -> Option<String> {
 }
 
 /// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
-pub(super) fn definition(session: &mut Session, function: &Function) -> Result<Value> {
+pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Result<Value> {
     let noun = if function.kind == FunctionKind::Procedure {
         "procedure"
     } else {

@@ -1,10 +1,10 @@
 //! Statistics and sizes. Only live rows are counted: the emulator has no vacuum and no WAL.
 
-use emulator_types::{Env, Result, Value};
+use emulator_types::{Result, Value};
 
-use super::{Scan, Source, emit, no_rows};
-use crate::Session;
+use super::{Inspector, Scan, Source, emit, no_rows};
 use crate::catalog::{DATABASE, Oid};
+use crate::execute::all_rows;
 
 const TABLE_COLUMNS: &str =
     "relid oid, schemaname name, relname name, seq_scan int8 = 0, last_seq_scan timestamptz =,
@@ -30,36 +30,37 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(12143, "pg_stat_all_indexes", INDEX_COLUMNS, indexes),
     Source::new(12144, "pg_stat_user_indexes", INDEX_COLUMNS, indexes),
     Source::new(12145, "pg_statio_user_tables", BLOCK_COLUMNS, no_rows),
-    Source::new(12146, "pg_stat_activity",
-        "datid oid, datname name, pid int4, leader_pid int4 =, usesysid oid, usename name,
-        application_name text, client_addr inet =, client_hostname text =, client_port int4 =,
-        backend_start timestamptz =, xact_start timestamptz, query_start timestamptz,
-        state_change timestamptz, wait_event_type text =, wait_event text =, state text = active,
-        backend_xid xid =, backend_xmin xid =, query_id int8 =, query text =,
-        backend_type text = client backend", activity),
-    Source::new(12147, "pg_stat_database",
-        "datid oid, datname name, numbackends int4 = 1, xact_commit int8 = 0, xact_rollback int8 = 0,
+    Source::new(
+        12147,
+        "pg_stat_database",
+        "datid oid, datname name, numbackends int4, xact_commit int8 = 0, xact_rollback int8 = 0,
         blks_read int8 = 0, blks_hit int8 = 0, tup_returned int8 = 0, tup_fetched int8 = 0,
         tup_inserted int8 = 0, tup_updated int8 = 0, tup_deleted int8 = 0, conflicts int8 = 0,
-        temp_files int8 = 0, temp_bytes int8 = 0, deadlocks int8 = 0, stats_reset timestamptz =", database),
-    Source::new(12148, "pg_locks",
-        "locktype text, database oid, relation oid, page int4, tuple int2, virtualxid text,
-        transactionid xid, classid oid, objid oid, objsubid int2, virtualtransaction text, pid int4,
-        mode text, granted bool, fastpath bool, waitstart timestamptz", no_rows),
-    Source::new(12150, "pg_stat_replication",
+        temp_files int8 = 0, temp_bytes int8 = 0, deadlocks int8 = 0, stats_reset timestamptz =",
+        database,
+    ),
+    Source::new(
+        12150,
+        "pg_stat_replication",
         "pid int4, usesysid oid, usename name, application_name text, client_addr inet, state text,
         sent_lsn pg_lsn, write_lsn pg_lsn, flush_lsn pg_lsn, replay_lsn pg_lsn, write_lag interval,
-        flush_lag interval, replay_lag interval, sync_state text", no_rows),
-    Source::new(12151, "pg_stats",
+        flush_lag interval, replay_lag interval, sync_state text",
+        no_rows,
+    ),
+    Source::new(
+        12151,
+        "pg_stats",
         "schemaname name, tablename name, attname name, inherited bool, null_frac float4,
-        avg_width int4, n_distinct float4, correlation float4", no_rows),
+        avg_width int4, n_distinct float4, correlation float4",
+        no_rows,
+    ),
 ];
 
 fn tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations().filter(|table| table.has_rows()) {
         let live = if scan.wants_text {
-            scan.session.all_rows(table.oid)?.len()
+            all_rows(scan.session, table.oid)?.len()
         } else {
             0
         };
@@ -78,32 +79,18 @@ fn indexes(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-/// Only the session that asks.
-fn activity(scan: &mut Scan) -> Result<()> {
-    let (catalog, session) = (scan.catalog(), &*scan.session);
-    let (role, started) = (
-        session.session_role(),
-        Value::TimestampTz(session.statement_time()),
-    );
-    emit! { scan,
-        DATABASE, &catalog.database().name, session.id(), role, catalog.role_name(role),
-        session.setting("application_name"), Value::TimestampTz(session.transaction_time()),
-        started.clone(), started,
-    }
-    Ok(())
-}
-
 fn database(scan: &mut Scan) -> Result<()> {
-    emit! { scan, DATABASE, &scan.catalog().database().name }
+    let backends = scan.session.transaction().shared().backends().len();
+    emit! { scan, DATABASE, &scan.catalog().database().name, backends }
     Ok(())
 }
 
 const PAGE_BYTES: usize = 8192;
 
 /// The bytes of a table's rows as the emulator stores them, in whole pages.
-fn stored_bytes(session: &mut Session, table: Oid) -> Result<usize> {
+fn stored_bytes(session: &mut dyn Inspector, table: Oid) -> Result<usize> {
     let mut bytes = Vec::new();
-    for (_, row) in session.all_rows(table)? {
+    for (_, row) in all_rows(session, table)? {
         row.iter()
             .for_each(|value| emulator_types::encode(value, &mut bytes));
     }
@@ -111,7 +98,7 @@ fn stored_bytes(session: &mut Session, table: Oid) -> Result<usize> {
 }
 
 /// The sizes of a relation's rows and of its indexes, each of which counts as one page.
-fn sizes(session: &mut Session, relation: &Value) -> Result<Option<(usize, usize)>> {
+fn sizes(session: &mut dyn Inspector, relation: &Value) -> Result<Option<(usize, usize)>> {
     let (catalog, oid) = (session.catalog().clone(), relation.int()? as Oid);
     Ok(match catalog.relation(oid) {
         Some(table) if table.has_rows() => Some((
@@ -123,21 +110,21 @@ fn sizes(session: &mut Session, relation: &Value) -> Result<Option<(usize, usize
     })
 }
 
-pub(super) fn relation_size(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn relation_size(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     Ok(sizes(session, &args[0])?.map(|(rows, _)| rows).into())
 }
 
-pub(super) fn indexes_size(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn indexes_size(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     Ok(sizes(session, &args[0])?.map(|(_, indexes)| indexes).into())
 }
 
-pub(super) fn total_relation_size(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn total_relation_size(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     Ok(sizes(session, &args[0])?
         .map(|(rows, indexes)| rows + indexes)
         .into())
 }
 
-pub(super) fn database_size(session: &mut Session, _: &[Value]) -> Result<Value> {
+pub(super) fn database_size(session: &mut dyn Inspector, _: &[Value]) -> Result<Value> {
     let (catalog, mut total) = (session.catalog().clone(), 0);
     for table in catalog
         .relations()
@@ -148,14 +135,14 @@ pub(super) fn database_size(session: &mut Session, _: &[Value]) -> Result<Value>
     Ok(total.into())
 }
 
-pub(super) fn live_tuples(session: &mut Session, args: &[Value]) -> Result<Value> {
+pub(super) fn live_tuples(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let oid = args[0].int()? as Oid;
     let has_rows = session
         .catalog()
         .relation(oid)
         .is_some_and(|table| table.has_rows());
     Ok(if has_rows {
-        session.all_rows(oid)?.len()
+        all_rows(session, oid)?.len()
     } else {
         0
     }

@@ -1,11 +1,12 @@
 //! The views of `pg_catalog`, which give names where the catalogs give identifiers.
 
 use emulator_types::datetime::{Timestamp, Zone};
-use emulator_types::{Env, Interval, Result, Type, Value};
+use emulator_types::{Interval, Result, Type, Value};
 
 use super::relations::has_triggers;
 use super::{Scan, Source, array, definitions, emit};
 use crate::catalog::{Publication, RelationKind};
+use crate::execute::sequences::sequence_state;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
@@ -133,7 +134,7 @@ fn sequences(scan: &mut Scan) -> Result<()> {
         let Some(it) = &relation.sequence else {
             continue;
         };
-        let (last, is_called) = scan.session.sequence_state(relation.oid)?;
+        let (last, is_called) = sequence_state(scan.session, relation.oid)?;
         emit! { scan,
             catalog.schema_name(relation.schema), &relation.name, catalog.role_name(relation.owner),
             Value::Reg(Type::REGTYPE, it.ty.0), it.start, it.min, it.max, it.increment, it.cycle,

@@ -1,6 +1,5 @@
 //! Tests of the engine through its public API.
 
-mod brief_transactions;
 mod saved_states;
 mod scripts;
 mod stored_data;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use emulator_engine::store::FORMAT_VERSION;
+use emulator_engine::FORMAT_VERSION;
 use emulator_engine::{Database, saved};
 use emulator_types::SqlState;
 

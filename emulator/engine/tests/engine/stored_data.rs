@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::mpsc;
 
-use emulator_engine::store::FORMAT_VERSION;
+use emulator_engine::FORMAT_VERSION;
 use emulator_engine::{ChangeKind, Database};
 use emulator_types::SqlState;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use emulator_engine::bind::RowVisibility;
+use emulator_engine::RowVisibility;
 use emulator_engine::catalog::{Oid, Relation};
 use emulator_engine::{Access, Change, ChangeKind, Commit, Row};
 use emulator_platform::Sandbox;
@@ -235,7 +235,7 @@ fn apply_row_security(
                 let (rows, judged): (Vec<_>, Vec<_>) = judged.unzip();
                 // A policy that fails hides the rows that it fails on, and no others.
                 let verdicts = session
-                    .savepoint(|session| policies.admits(session, &rows))
+                    .savepoint(|session| session.sees(&policies, &rows))
                     .unwrap_or_else(|error| vec![Err(error)]);
                 for (offer, verdict) in judged.into_iter().zip(verdicts) {
                     offer.allowed = verdict == Ok(true);

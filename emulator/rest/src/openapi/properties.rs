@@ -75,7 +75,7 @@ fn property(session: &mut Session, cache: &SchemaCache, table: &Relation, column
     let default = column
         .default
         .as_ref()
-        .and_then(|default| default.deparse(session).ok());
+        .and_then(|default| session.deparse(default).ok());
     let mut property = typed(&sql_type);
     property["description"] = description(cache, table, column).into();
     property["enum"] = labels

@@ -54,10 +54,10 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
         .catalog
         .user_type(function.returns)
         .filter(|ty| ty.name.contains('/'));
-    let timeout = function
-        .settings
-        .iter()
-        .find(|(name, _)| name == "statement_timeout");
+    let setting = |wanted| {
+        let found = function.settings.iter().find(|(name, _)| name == wanted);
+        found.map(|(_, value)| value.clone())
+    };
     Ok(Plan {
         count: if shape.counted {
             Counting::Together
@@ -69,7 +69,8 @@ pub fn plan(cache: &SchemaCache, shape: &Shape) -> Result<Plan> {
             .filter(|_| yields == Yield::Scalar)
             .map(|ty| MediaType::parse(&ty.name)),
         inputs,
-        timeout: timeout.map(|(_, value)| value.clone()),
+        timeout: setting("statement_timeout"),
+        isolation: setting("default_transaction_isolation"),
         ..Plan::of(if writes { Access::Write } else { Access::Read }, statement)
     })
 }

@@ -4,7 +4,7 @@ mod call;
 mod estimate;
 mod write;
 
-use emulator_engine::bind::Definition;
+use emulator_engine::catalog::Definition;
 use emulator_engine::catalog::Oid;
 use emulator_engine::{Access, Prepared};
 use emulator_platform::Pace;
@@ -38,6 +38,8 @@ pub struct Plan {
     pub put_key: Vec<(Option<usize>, Slot)>,
     /// A function's own `statement_timeout`, which must be set before the call starts.
     pub timeout: Option<String>,
+    /// A function's own `default_transaction_isolation`, which the transaction begins with.
+    pub isolation: Option<String>,
     pub pace: Pace,
 }
 
@@ -97,6 +99,7 @@ impl Plan {
             primary_key: Vec::new(),
             put_key: Vec::new(),
             timeout: None,
+            isolation: None,
             pace: Pace::default(),
         }
     }

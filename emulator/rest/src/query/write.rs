@@ -159,7 +159,7 @@ impl Write<'_> {
                 value: sql::column("excluded", name),
             };
             let count = emulator_syntax::parse_expression(COUNT_MERGED_ROW)
-                .map_err(emulator_engine::session::syntax_error)?;
+                .map_err(emulator_engine::syntax_error)?;
             ConflictAction::Update {
                 assignments: self.shape.keys.iter().map(assign).collect(),
                 filter: Some(count),

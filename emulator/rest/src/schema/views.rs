@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use emulator_engine::Session;
-use emulator_engine::bind::writable_columns;
+
 use emulator_engine::catalog::{Catalog, Oid, Relation, RelationKind, TriggerEvent};
 
 /// A relation and a column position.
@@ -23,7 +23,7 @@ impl Views {
         let mut direct = BTreeMap::<Oid, Vec<_>>::new();
         for view in catalog.relations() {
             // A view that no longer binds has no keys; reading it reports why.
-            if let Some(Ok(columns)) = view.query.as_ref().map(|query| query.view_columns(session))
+            if let Some(Ok(columns)) = view.query.as_ref().map(|query| session.view_columns(query))
             {
                 direct.insert(
                     view.oid,
@@ -46,7 +46,7 @@ impl Views {
             writable: direct
                 .keys()
                 .copied()
-                .filter(|view| writable_columns(session, *view).contains(&true))
+                .filter(|view| session.writable_columns(*view).contains(&true))
                 .collect(),
         }
     }

@@ -13,9 +13,8 @@ const PATIENCE: &str = "50ms";
 /// Call it after an empty result. Nothing that it does lasts, or reaches the response.
 pub fn explain(session: &mut Session, plan: &Plan, parameters: Parameters) {
     let Some(probe) = &plan.probe else { return };
-    let policies = plan
-        .statement
-        .explain_row_security(session, parameters)
+    let policies = session
+        .explain_row_security(&plan.statement, parameters)
         .unwrap_or_default();
     if policies.is_empty() {
         return;

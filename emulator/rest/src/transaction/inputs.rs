@@ -32,7 +32,7 @@ pub fn parameters(
             };
             // PostgREST works a default out even for a row that has a value, and sequences show it.
             let default = match input.fallback.as_ref().filter(|_| use_defaults) {
-                Some(Fallback::Expression(default)) => default.evaluate(session, &[])?,
+                Some(Fallback::Expression(default)) => session.evaluate(default)?,
                 Some(Fallback::Sequence(sequence)) => session.nextval(*sequence)?.into(),
                 None => Value::Null,
             };

@@ -71,12 +71,13 @@ pub struct Connection {
     /// The text that the position of an error is in.
     pub sql: Arc<str>,
     notifications: mpsc::Receiver<Notification>,
-    listens: bool,
+
     reported: [Option<Arc<str>>; REPORTED.len()],
 }
 
 impl Connection {
-    pub fn new(socket: Socket, mut session: Session, key: (i32, i32)) -> Self {
+    pub fn new(mut socket: Socket, mut session: Session, key: (i32, i32)) -> Self {
+        socket.attach(session.backend());
         let (sender, notifications) = mpsc::channel();
         session.on_notification(move |notification| drop(sender.send(notification.clone())));
         Self {
@@ -87,13 +88,22 @@ impl Connection {
             portals: HashMap::new(),
             sql: Arc::default(),
             notifications,
-            listens: false,
+
             reported: Default::default(),
         }
     }
 
-    /// Answers the client until it leaves.
+    /// Answers the client until it leaves, or the session is terminated.
     pub fn run(&mut self) -> io::Result<()> {
+        let ended = self.converse();
+        self.session.rollback();
+        match self.session.backend().check_alive() {
+            Ok(()) => ended,
+            Err(error) => self.socket.fatal(&error),
+        }
+    }
+
+    fn converse(&mut self) -> io::Result<()> {
         self.ready()?;
         // After an error in the extended protocol, all up to the next Sync is skipped.
         let mut skipping = false;
@@ -118,6 +128,9 @@ impl Connection {
                 _ => return self.socket.violation("unexpected message"),
             };
             self.send_notices()?;
+            if self.session.backend().check_alive().is_err() {
+                return Ok(());
+            }
             skipping = outcome.is_err() && !ends_exchange;
             match outcome {
                 Ok(()) => {}
@@ -135,17 +148,16 @@ impl Connection {
         }
     }
 
-    /// Waits for a message. An open transaction may keep others waiting, so it has a time limit.
+    /// Waits for a message, for as long as the settings allow.
     fn receive(&mut self) -> io::Result<Request> {
-        let in_transaction =
-            self.session.status() != TransactionStatus::Idle || self.session.holds_write_lock();
+        let in_transaction = self.session.status() != TransactionStatus::Idle;
         let setting = if in_transaction {
             "idle_in_transaction_session_timeout"
         } else {
             "idle_session_timeout"
         };
         let (limit, since) = (self.session.timeout_setting(setting), Instant::now());
-        let polls = self.listens && !in_transaction;
+        let polls = !in_transaction && self.session.is_listening();
         loop {
             if let Some(request) =
                 self.socket
@@ -175,7 +187,14 @@ impl Connection {
         }
     }
 
+    /// Takes note of the text that the client has sent to be run.
+    pub fn begin_query(&mut self, sql: Arc<str>) {
+        self.session.report_query(sql.clone());
+        self.sql = sql;
+    }
+
     fn ready(&mut self) -> io::Result<()> {
+        self.session.report_idle();
         for (name, reported) in REPORTED.iter().zip(&mut self.reported) {
             let value = self.session.setting(name);
             if *reported != value {
@@ -222,7 +241,7 @@ impl Connection {
     }
 
     fn simple_query(&mut self, sql: Arc<str>) -> Result<(), Stop> {
-        self.sql = sql;
+        self.begin_query(sql);
         let statements = self.session.parse(&self.sql)?;
         if statements.is_empty() {
             self.socket.send(EmptyQueryResponse::new())?;
@@ -288,7 +307,7 @@ impl Connection {
             Statement::Copy(copy) => self.copy_out(copy)?,
             _ => self.session.run_with(statement, parameters)?,
         };
-        self.listens = self.session.is_listening();
+
         self.send_notices()?;
         Ok(outcome)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use emulator_engine::prepared::Description;
-use emulator_engine::{Outcome, Parameters, Prepared, execute};
+use emulator_engine::Description;
+use emulator_engine::{Outcome, Parameters, Prepared};
 use emulator_syntax::ast::Statement;
 use emulator_types::{Error, Type, Value, error, parse};
 use pgwire::messages::data::{NoData, ParameterDescription};
@@ -59,7 +59,7 @@ impl Connection {
             )
             .into());
         }
-        self.sql = request.query.into();
+        self.begin_query(request.query.into());
         let mut statements = self.session.parse(&self.sql)?;
         if statements.len() > 1 {
             return Err(error!(
@@ -74,6 +74,10 @@ impl Connection {
             .map(|oid| if *oid == 0 { Type::UNKNOWN } else { Type(*oid) })
             .collect();
         let statement = statements.pop();
+        // Binding takes locks, which last to the end of the exchange.
+        if statement.as_ref().is_some_and(Prepared::is_bindable) {
+            self.session.begin_batch();
+        }
         let mut description = match &statement {
             Some(statement) => self.session.describe(
                 statement,
@@ -147,7 +151,7 @@ impl Connection {
         if base == ty {
             Ok(value)
         } else {
-            execute::assign(&mut self.session, value, base, ty, -1)
+            self.session.assign(value, base, ty)
         }
     }
 
@@ -196,7 +200,7 @@ impl Connection {
         else {
             return Ok(self.socket.send(EmptyQueryResponse::new())?);
         };
-        self.sql = sql.clone();
+        self.begin_query(sql.clone());
         let (outcome, sent) = match portal.progress.take() {
             Some(progress) => progress,
             None => (self.start(statement, &portal.values, description)?, 0),

@@ -16,7 +16,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use emulator_engine::session::Canceller;
+use emulator_engine::Backend as Process;
 use emulator_platform::{STACK_SIZE, Sandbox};
 use emulator_types::error;
 use futures_util::future::{Either, select};
@@ -33,7 +33,7 @@ const MAX_CONNECTIONS: usize = 1000;
 struct Port {
     backend: Arc<Backend>,
     /// By process id and secret, as a cancel request names them.
-    cancellers: Mutex<HashMap<(i32, i32), Canceller>>,
+    cancellers: Mutex<HashMap<(i32, i32), Arc<Process>>>,
 }
 
 /// Accepts connections for as long as the future is polled.
@@ -56,7 +56,7 @@ pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
         let Ok(stream) = listener
             .accept()
             .await
-            .and_then(|(stream, _)| stream.into_std())
+            .and_then(|(stream, _)| stream.into_std().map(Arc::new))
         else {
             // Most likely the process is out of file descriptors, which passes.
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -79,9 +79,9 @@ pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
 }
 
 /// Runs a connection on its own thread, and ends it if its sandbox closes.
-async fn attend(stream: TcpStream, port: Arc<Port>) -> std::io::Result<()> {
-    let socket = Socket::new(stream.try_clone()?)?;
-    let (tell_connected, connected) = oneshot::channel::<(Arc<Sandbox>, Canceller)>();
+async fn attend(stream: Arc<TcpStream>, port: Arc<Port>) -> std::io::Result<()> {
+    let socket = Socket::new(stream.clone())?;
+    let (tell_connected, connected) = oneshot::channel::<(Arc<Sandbox>, Arc<Process>)>();
     let (running, ended) = oneshot::channel::<()>();
     let thread = std::thread::Builder::new()
         .name("postgres".to_owned())
@@ -89,15 +89,15 @@ async fn attend(stream: TcpStream, port: Arc<Port>) -> std::io::Result<()> {
     thread.spawn(move || {
         let _running = running;
         if let Ok(Some((mut connection, sandbox))) = Connection::accept(socket, &port) {
-            let _ = tell_connected.send((sandbox, connection.session.canceller()));
+            let _ = tell_connected.send((sandbox, connection.session.backend().clone()));
             let _ = connection.run();
             port.cancellers.lock().remove(&connection.key);
         }
     })?;
-    if let Ok((sandbox, canceller)) = connected.await
+    if let Ok((sandbox, process)) = connected.await
         && let Either::Left(_) = select(pin!(sandbox.closed()), ended).await
     {
-        canceller.cancel();
+        process.terminate();
     }
     stream.shutdown(Shutdown::Both)
 }

@@ -1,23 +1,26 @@
 //! Messages to and from one client.
 
 use std::io::{self, Read, Write};
-use std::net::TcpStream;
+use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::BytesMut;
+use bytes::{Buf, BytesMut};
+use emulator_engine::Backend;
 use emulator_types::Error;
 use pgwire::messages::response::ErrorResponse;
 use pgwire::messages::{DecodeContext, Message, PgWireFrontendMessage, ProtocolVersion};
 
 /// The most that one message, or the data of one COPY, may hold.
 pub const MAX_MESSAGE: usize = 256 << 20;
-/// A client that stops reading must not hold its transaction open for ever.
-const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How often a write to a client that has stopped reading looks whether its session was terminated.
+const WRITE_TIMEOUT: Duration = Duration::from_millis(200);
 const CHUNK: usize = 1 << 14;
 
 /// A client's socket, buffered both ways.
 pub struct Socket {
-    stream: TcpStream,
+    stream: Arc<TcpStream>,
+    backend: Option<Arc<Backend>>,
     input: BytesMut,
     output: BytesMut,
     timeout: Option<Duration>,
@@ -25,18 +28,26 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream) -> io::Result<Self> {
+    pub fn new(stream: Arc<TcpStream>) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
         let context = DecodeContext::new(ProtocolVersion::PROTOCOL3_0);
         Ok(Self {
             stream,
+            backend: None,
             input: BytesMut::new(),
             output: BytesMut::new(),
             timeout: None,
             context,
         })
+    }
+
+    /// Has the termination of a session end any wait for the client.
+    pub fn attach(&mut self, backend: &Arc<Backend>) {
+        let stream = self.stream.clone();
+        backend.on_terminate(move || drop(stream.shutdown(Shutdown::Read)));
+        self.backend = Some(backend.clone());
     }
 
     /// The next message, or `None` if the client is silent for `timeout`.
@@ -56,7 +67,10 @@ impl Socket {
                 self.stream.set_read_timeout(timeout)?;
             }
             let mut chunk = [0; CHUNK];
-            match self.stream.read(&mut chunk).map_err(|cause| cause.kind()) {
+            match (&*self.stream)
+                .read(&mut chunk)
+                .map_err(|cause| cause.kind())
+            {
                 Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
                 Ok(length) => self.input.extend_from_slice(&chunk[..length]),
                 Err(io::ErrorKind::Interrupted) => {}
@@ -88,7 +102,22 @@ impl Socket {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.stream.write_all(&self.output.split())
+        use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
+        let is_alive = || {
+            self.backend
+                .as_ref()
+                .is_some_and(|it| it.check_alive().is_ok())
+        };
+        while !self.output.is_empty() {
+            match (&*self.stream).write(&self.output) {
+                Ok(length) => self.output.advance(length),
+                Err(cause)
+                    if matches!(cause.kind(), Interrupted | TimedOut | WouldBlock)
+                        && is_alive() => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        Ok(())
     }
 
     /// Tells the client why the connection ends. Always gives an error, to end it with.

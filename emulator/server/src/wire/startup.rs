@@ -38,12 +38,14 @@ impl Connection {
                 extensions,
             ))?;
         }
-        let (mut session, sandbox) =
+        let (session, sandbox) =
             log_in(port, &startup.parameters).or_else(|error| socket.fatal(&error))?;
         let key = (session.id(), uuid::Uuid::new_v4().as_u128() as i32);
         socket.send(Authentication::Ok)?;
         socket.send(BackendKeyData::new(key.0, SecretKey::I32(key.1)))?;
-        port.cancellers.lock().insert(key, session.canceller());
+        port.cancellers
+            .lock()
+            .insert(key, session.backend().clone());
         Ok(Some((Self::new(socket, session, key), sandbox)))
     }
 }

@@ -238,8 +238,8 @@ pub struct Locking {
     pub wait: LockWait,
 }
 
-/// The kind of row lock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The kind of row lock, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LockStrength {
     KeyShare,
     Share,
@@ -247,10 +247,10 @@ pub enum LockStrength {
     Update,
 }
 
-/// What to do about a row that another transaction has locked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What to do about a row that another transaction has locked. Of two, the later counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LockWait {
     Wait,
-    NoWait,
     SkipLocked,
+    NoWait,
 }

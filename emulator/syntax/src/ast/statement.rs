@@ -171,12 +171,16 @@ pub enum Statement {
     },
     Lock {
         tables: Vec<QualifiedName>,
+        mode: LockMode,
+        nowait: bool,
     },
     /// `VACUUM`, `ANALYZE`, `REINDEX`, `CLUSTER`, `CHECKPOINT` or `CREATE STATISTICS`: no effect on
     /// answers, but the relations must exist.
     Maintenance {
         tag: &'static str,
         relations: Vec<QualifiedName>,
+        /// The lock that Postgres takes on each.
+        mode: LockMode,
     },
 
     /// Valid syntax that the engine does not run, by name: `CREATE OPERATOR`.
@@ -221,6 +225,20 @@ pub struct TransactionModes {
     /// As `SHOW transaction_isolation` prints it: `read committed`.
     pub isolation: Option<&'static str>,
     pub read_only: Option<bool>,
+    pub deferrable: Option<bool>,
+}
+
+/// The modes of a lock on a table, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LockMode {
+    AccessShare,
+    RowShare,
+    RowExclusive,
+    ShareUpdateExclusive,
+    Share,
+    ShareRowExclusive,
+    Exclusive,
+    AccessExclusive,
 }
 
 /// `SET name = value`. Special forms have their setting's name: `timezone`, `role`,

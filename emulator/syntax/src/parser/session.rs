@@ -71,7 +71,11 @@ impl Parser<'_> {
                 self.choice(&[("read only", true), ("read write", false)])
             {
                 modes.read_only = Some(read_only);
-            } else if !self.eat_any(&["deferrable", "not deferrable"]) {
+            } else if let Some(deferrable) =
+                self.choice(&[("deferrable", true), ("not deferrable", false)])
+            {
+                modes.deferrable = Some(deferrable);
+            } else {
                 return Ok(modes);
             }
             self.eat(",");

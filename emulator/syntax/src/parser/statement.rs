@@ -1,18 +1,21 @@
 //! Finds each statement's rule by its first word, and holds the maintenance commands.
 
 use super::Parser;
-use crate::ast::{ParsedStatement, Statement};
+use crate::ast::{LockMode, ParsedStatement, Statement};
 use crate::error::Result;
 
-const LOCK_MODES: &[&str] = &[
-    "access share mode",
-    "access exclusive mode",
-    "row share mode",
-    "row exclusive mode",
-    "share update exclusive mode",
-    "share row exclusive mode",
-    "share mode",
-    "exclusive mode",
+const LOCK_MODES: &[(&str, LockMode)] = &[
+    ("access share mode", LockMode::AccessShare),
+    ("access exclusive mode", LockMode::AccessExclusive),
+    ("row share mode", LockMode::RowShare),
+    ("row exclusive mode", LockMode::RowExclusive),
+    (
+        "share update exclusive mode",
+        LockMode::ShareUpdateExclusive,
+    ),
+    ("share row exclusive mode", LockMode::ShareRowExclusive),
+    ("share mode", LockMode::Share),
+    ("exclusive mode", LockMode::Exclusive),
 ];
 
 impl Parser<'_> {
@@ -106,17 +109,22 @@ impl Parser<'_> {
     fn lock(&mut self) -> Result<Statement> {
         self.expect_any(&["lock table", "lock"])?;
         let tables = self.list(Self::relation_name)?;
-        self.after("in", |p| p.expect_any(LOCK_MODES))?;
-        self.eat("nowait");
-        Ok(Statement::Lock { tables })
+        let mode = self.after("in", |p| p.expect_choice(LOCK_MODES))?;
+        Ok(Statement::Lock {
+            tables,
+            mode: mode.unwrap_or(LockMode::AccessExclusive),
+            nowait: self.eat("nowait"),
+        })
     }
 
-    fn skip_maintenance_options(&mut self, flags: &[&str]) -> Result<()> {
+    /// Gives whether `FULL` is among them.
+    fn skip_maintenance_options(&mut self, flags: &[&str]) -> Result<bool> {
+        let mut is_full = self.at("full");
         if self.at("(") {
-            self.spaced_options()?;
+            is_full = self.spaced_options()?.iter().any(|it| it.name == "full");
         }
         while self.eat_any(flags) {}
-        Ok(())
+        Ok(is_full)
     }
 
     fn vacuum(&mut self) -> Result<Statement> {
@@ -125,7 +133,11 @@ impl Parser<'_> {
         } else {
             "ANALYZE"
         };
-        self.skip_maintenance_options(&["full", "freeze", "verbose", "analyze", "analyse"])?;
+        let flags = ["full", "freeze", "verbose", "analyze", "analyse"];
+        let mode = match self.skip_maintenance_options(&flags)? {
+            true => LockMode::AccessExclusive,
+            false => LockMode::ShareUpdateExclusive,
+        };
         if self.at_statement_end() {
             return Ok(maintenance(tag));
         }
@@ -134,7 +146,11 @@ impl Parser<'_> {
             p.optional_tuple(Self::name)?;
             Ok(name)
         })?;
-        Ok(Statement::Maintenance { tag, relations })
+        Ok(Statement::Maintenance {
+            tag,
+            relations,
+            mode,
+        })
     }
 
     fn reindex(&mut self) -> Result<Statement> {
@@ -145,8 +161,12 @@ impl Parser<'_> {
             self.skip_statement();
             return Ok(maintenance("REINDEX"));
         }
-        self.eat("concurrently");
+        let mode = match self.eat("concurrently") {
+            true => LockMode::ShareUpdateExclusive,
+            false => LockMode::Share,
+        };
         Ok(Statement::Maintenance {
+            mode,
             tag: "REINDEX",
             relations: vec![self.qualified_name()?],
         })
@@ -164,6 +184,7 @@ impl Parser<'_> {
         Ok(Statement::Maintenance {
             tag: "CLUSTER",
             relations: vec![table],
+            mode: LockMode::AccessExclusive,
         })
     }
 }
@@ -172,5 +193,6 @@ pub(super) fn maintenance(tag: &'static str) -> Statement {
     Statement::Maintenance {
         tag,
         relations: Vec::new(),
+        mode: LockMode::AccessShare,
     }
 }

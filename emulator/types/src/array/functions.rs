@@ -109,7 +109,7 @@ pub(crate) fn register(r: &mut Registry) {
     });
     r.scalar(
         "array_shuffle(anyarray) -> anyarray; array_sample(anyarray, int4) -> anyarray",
-        |_, a| sample(a),
+        sample,
     )
     .volatile();
     r.scalar(
@@ -321,7 +321,7 @@ fn fill(call: &Call, a: &[Value]) -> Result<Value> {
     Ok(Array::shaped(call.arg_types[0], dimensions, vec![a[0].clone(); count])?.into())
 }
 
-fn sample(a: &[Value]) -> Result<Value> {
+fn sample(call: &Call, a: &[Value]) -> Result<Value> {
     let mut model = a[0].array()?.clone();
     let length = i64::from(first_dimension(&model).length);
     let count = a.get(1).map_or(Ok(length), Value::int)?;
@@ -341,7 +341,7 @@ fn sample(a: &[Value]) -> Result<Value> {
         .values
         .chunks(model.values.len() / length as usize)
         .collect();
-    random::shuffle(&mut items);
+    random::shuffle(call.env, &mut items);
     resized(&model, items[..count as usize].concat())
 }
 

@@ -1,12 +1,12 @@
 //! Printing calls of functions, aggregates and window functions, and sort keys.
 
 use emulator_syntax::ast::{FrameExclusion, FrameUnits};
-use emulator_types::{Env, Type};
+use emulator_types::Type;
 
 use super::expression::{Parent, is_cast_call, is_symbol};
 use super::{Printer, quoted};
+use crate::bind::expression::window::{default_frame, function_name};
 use crate::bind::scope::ItemColumn;
-use crate::bind::window::{default_frame, function_name};
 use crate::plan::{
     AggregateCall, Call, Callee, Direction, Expr, Frame, FrameBound, Op, Slot, Spelling, Window,
     WindowCall, WindowFunction,

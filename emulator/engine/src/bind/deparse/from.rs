@@ -3,11 +3,11 @@
 use std::vec::IntoIter;
 
 use emulator_syntax::ast::{self, FromItem, JoinCondition, JoinKind};
-use emulator_types::{Env, Type};
+use emulator_types::Type;
 
 use super::query::Columns;
 use super::{ColumnName, Printer, quoted};
-use crate::bind::output::column_name;
+use crate::bind::query::output::column_name;
 use crate::bind::scope::Item;
 use crate::plan::{Op, Plan};
 

@@ -7,8 +7,8 @@ use emulator_types::Type;
 
 use super::call::direction_text;
 use super::{INDENT, Printer, name_list, quoted};
-use crate::bind::locking::keywords;
 use crate::bind::query::Key;
+use crate::bind::query::locking::keywords;
 use crate::bind::scope::{ItemColumn, Level};
 use crate::plan::Plan;
 

@@ -16,10 +16,10 @@ use super::program::{
 };
 use super::scope::Scope;
 use super::trigger::{EVENT_VARIABLES, TRIGGER_VARIABLES};
-use crate::Prepared;
 use crate::catalog::Function;
-use crate::prepared::{NameConflict, PreparedExpression};
-use crate::session::syntax_error;
+use crate::execute::{Prepared, PreparedExpression};
+use crate::outcome::syntax_error;
+use crate::plan::NameConflict;
 
 struct Compiler<'a> {
     /// `None` in a `DO` block.

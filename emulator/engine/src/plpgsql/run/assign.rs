@@ -6,14 +6,15 @@ use emulator_types::{Array, Record, RecordShape, Result, Type, Value, bail, erro
 
 use crate::bind::{shape_of, unassigned_record};
 use crate::execute::{self, Step};
+use crate::outcome::{Column, Row};
+use crate::plpgsql::Host;
 use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, PathStep, Slot, Target};
-use crate::{Column, Row, Session};
 
 impl Frame<'_> {
     pub(super) fn assign(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         target: &Target,
         value: Value,
         from: Type,
@@ -82,7 +83,7 @@ impl Frame<'_> {
     /// The row in a slot, or an empty one of its type, and the index of one of its fields.
     pub fn record_with_field(
         &self,
-        session: &Session,
+        session: &dyn Host,
         slot: Slot,
         field: &str,
     ) -> Result<(Arc<Record>, usize)> {
@@ -109,7 +110,7 @@ impl Frame<'_> {
 
     fn with_part_replaced(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         whole: Value,
         (ty, typmod): (Type, i32),
         path: &[PathStep],
@@ -145,7 +146,7 @@ impl Frame<'_> {
 
     fn with_slice_replaced(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         whole: Value,
         slices: &[(Option<Expression>, Option<Expression>)],
         source: &Value,
@@ -171,7 +172,7 @@ impl Frame<'_> {
         Ok(array.into())
     }
 
-    fn subscript(&self, session: &mut Session, index: &Expression) -> Result<i64> {
+    fn subscript(&self, session: &mut dyn Host, index: &Expression) -> Result<i64> {
         let index = self.evaluate_as(session, index, Type::INT4)?.as_int();
         index.ok_or_else(|| {
             error!(
@@ -182,7 +183,7 @@ impl Frame<'_> {
     }
 
     /// Whether the targets are one variable that takes a whole row.
-    pub fn takes_whole_row(&self, session: &Session, targets: &[Target]) -> bool {
+    pub fn takes_whole_row(&self, session: &dyn Host, targets: &[Target]) -> bool {
         let is_row = |ty: Type| ty == Type::RECORD || shape_of(session, ty).is_some();
         matches!(targets, [only] if only.path.is_empty() && is_row(self.types[only.slot]))
     }
@@ -190,7 +191,7 @@ impl Frame<'_> {
     /// Assigns a row, or NULLs if there is none. Spare columns are dropped; missing ones are NULL.
     pub(super) fn assign_row(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         targets: &[Target],
         shape: &Arc<RecordShape>,
         row: Option<Row>,
@@ -224,7 +225,7 @@ impl Frame<'_> {
 
 /// As [`convert`], but a row fills another by position, however many fields each has.
 fn convert_loosely(
-    session: &mut Session,
+    session: &mut dyn Host,
     value: Value,
     from: Type,
     to: Type,

@@ -5,7 +5,7 @@ use emulator_types::{Result, Type, bail, error};
 
 use super::row_shape;
 use super::sql::Wanted;
-use crate::Session;
+use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Opening, Slot, Target};
 
@@ -13,7 +13,7 @@ impl Frame<'_> {
     /// Opens the cursor, and gives its name. With `hold`, it outlasts a commit.
     pub(super) fn open(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         opening: &Opening,
         hold: bool,
     ) -> Result<String> {
@@ -44,7 +44,7 @@ impl Frame<'_> {
 
     pub(super) fn fetch(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         cursor: Slot,
         direction: &FetchDirection<Expression>,
         targets: &[Target],

@@ -7,8 +7,8 @@ use emulator_types::{Array, Result, Type, Value, bail, error};
 
 use super::row_shape;
 use super::sql::Wanted;
-use crate::Session;
 use crate::bind::type_name;
+use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, Step, Target};
 
@@ -22,7 +22,7 @@ struct Body<'a> {
 impl Frame<'_> {
     pub(super) fn run_loop(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         level: Level,
         driver: &Driver,
         steps: &[Step],
@@ -94,9 +94,9 @@ impl Frame<'_> {
     /// Runs the body while `advance` says so. Gives how the loop ended, and whether the body ran.
     fn repeat(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         body: Body,
-        mut advance: impl FnMut(&mut Self, &mut Session) -> Result<bool>,
+        mut advance: impl FnMut(&mut Self, &mut dyn Host) -> Result<bool>,
     ) -> Result<(Flow, bool)> {
         let mut ran = false;
         while advance(self, session)? {
@@ -108,8 +108,8 @@ impl Frame<'_> {
         Ok((Flow::Next, ran))
     }
 
-    fn turn(&mut self, session: &mut Session, body: Body) -> Result<ControlFlow<Flow>> {
-        session.check_limits()?;
+    fn turn(&mut self, session: &mut dyn Host, body: Body) -> Result<ControlFlow<Flow>> {
+        session.transaction().budget().check_now()?;
         Ok(match self.steps(session, body.steps)? {
             Flow::Next => Continue(()),
             Flow::Continue(level) if level == body.level => Continue(()),
@@ -121,10 +121,10 @@ impl Frame<'_> {
     /// A `FOR` loop, which sets `FOUND` when it ends.
     fn for_each<T>(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         body: Body,
         items: impl IntoIterator<Item = T>,
-        mut assign: impl FnMut(&mut Self, &mut Session, T) -> Result<()>,
+        mut assign: impl FnMut(&mut Self, &mut dyn Host, T) -> Result<()>,
     ) -> Result<Flow> {
         let mut items = items.into_iter();
         let (flow, ran) = self.repeat(session, body, |frame, session| {
@@ -136,14 +136,14 @@ impl Frame<'_> {
         Ok(flow)
     }
 
-    fn bound(&self, session: &mut Session, expression: &Expression, what: &str) -> Result<i64> {
+    fn bound(&self, session: &mut dyn Host, expression: &Expression, what: &str) -> Result<i64> {
         let value = self.evaluate_as(session, expression, Type::INT4)?.as_int();
         value.ok_or_else(|| error!(NULL_VALUE_NOT_ALLOWED, "{what} of FOR loop cannot be null"))
     }
 
     fn cursor_loop(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         body: Body,
         targets: &[Target],
         opening: &Opening,
@@ -167,7 +167,7 @@ impl Frame<'_> {
 
     fn array_loop(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         body: Body,
         targets: &[Target],
         slice: usize,

@@ -14,16 +14,16 @@ use emulator_types::{Error, Result, SqlState, Type, Value, error};
 
 use super::frame::Frame;
 use super::program::{Action, Block, Expression, Flow, Handler, Location, Slot, Step};
-use super::without_position;
+use super::{Host, without_position};
 use crate::execute::Returned;
-use crate::{Session, Severity};
+use crate::outcome::Severity;
 
 impl Frame<'_> {
     /// Runs the whole body.
-    pub fn run(&mut self, session: &mut Session) -> Result<Returned> {
+    pub fn run(&mut self, session: &mut dyn Host) -> Result<Returned> {
         let program = self.program;
         session
-            .call_stack
+            .call_stack_mut()
             .push(self.function.map(|function| function.oid), self.location);
         let result = self
             .steps(session, std::slice::from_ref(&program.body))
@@ -31,14 +31,14 @@ impl Frame<'_> {
                 self.location.line = 0;
                 self.finish(session, flow)
             });
-        session.call_stack.pop();
+        session.call_stack_mut().pop();
         result.map_err(|error| {
             without_position(error).with_context(self.context(session, self.location))
         })
     }
 
     /// After an error, `location` is left at the step that raised it.
-    fn steps(&mut self, session: &mut Session, steps: &[Step]) -> Result<Flow> {
+    fn steps(&mut self, session: &mut dyn Host, steps: &[Step]) -> Result<Flow> {
         let outer = self.location;
         let mut flow = Flow::Next;
         for step in steps {
@@ -52,7 +52,7 @@ impl Frame<'_> {
         Ok(flow)
     }
 
-    fn action(&mut self, session: &mut Session, action: &Action) -> Result<Flow> {
+    fn action(&mut self, session: &mut dyn Host, action: &Action) -> Result<Flow> {
         match action {
             Action::Block(block) => return self.block(session, block),
             Action::Branch {
@@ -117,7 +117,7 @@ impl Frame<'_> {
 
     fn branch(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         branches: &[(Expression, Vec<Step>)],
         otherwise: Option<&[Step]>,
     ) -> Result<Flow> {
@@ -133,7 +133,7 @@ impl Frame<'_> {
         self.steps(session, otherwise.ok_or_else(missing)?)
     }
 
-    fn block(&mut self, session: &mut Session, block: &Block) -> Result<Flow> {
+    fn block(&mut self, session: &mut dyn Host, block: &Block) -> Result<Flow> {
         let start = self.location;
         for (slot, default) in &block.declarations {
             let line = self.program.variables[*slot].line;
@@ -161,7 +161,7 @@ impl Frame<'_> {
 
     fn initialize(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         slot: Slot,
         default: Option<&Expression>,
     ) -> Result<()> {
@@ -175,20 +175,18 @@ impl Frame<'_> {
         self.assign(session, &slot.into(), value, ty)
     }
 
-    fn handle(&mut self, session: &mut Session, block: &Block, error: Error) -> Result<Flow> {
+    fn handle(&mut self, session: &mut dyn Host, block: &Block, error: Error) -> Result<Flow> {
         // Postgres would have had no error to catch for what the emulator lacks, so OTHERS would give a
         // wrong answer in silence. It still catches that in a migration or seed, so that a project loads.
         let is_lack = error.is_unsupported();
-        let by_name_only = is_lack && session.origin.is_none();
+        let by_name_only = is_lack && session.origin().is_none();
         let catches = |handler: &&Handler| handler.catches(error.code, by_name_only);
         let Some(handler) = block.handlers.iter().find(catches) else {
             return Err(error);
         };
         if is_lack {
             let context = self.context(session, self.location);
-            session
-                .notes
-                .push(format!("{context} caught: {}", error.message));
+            session.note(format!("{context} caught: {}", error.message));
             session.notice(
                 Severity::Warning,
                 without_position(error.clone()).with_context(context),
@@ -209,7 +207,12 @@ impl Handler {
             Some(code) => code.catches(raised),
             None => {
                 !by_name_only
-                    && !matches!(raised, SqlState::QUERY_CANCELED | SqlState::ASSERT_FAILURE)
+                    && !matches!(
+                        raised,
+                        SqlState::QUERY_CANCELED
+                            | SqlState::ASSERT_FAILURE
+                            | SqlState::ADMIN_SHUTDOWN
+                    )
             }
         })
     }

@@ -3,14 +3,15 @@
 use emulator_syntax::ast::plpgsql::{DiagnosticItem, RaiseLevel, RaiseOption};
 use emulator_types::{Error, Result, SqlState, Type, Value, bail, error};
 
+use crate::outcome::Severity;
+use crate::plpgsql::Host;
 use crate::plpgsql::compile::condition_code;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Raise, Target};
 use crate::plpgsql::stack::with_callers;
-use crate::{Session, Severity};
 
 impl Frame<'_> {
-    pub(super) fn raise(&mut self, session: &mut Session, raise: &Raise) -> Result<()> {
+    pub(super) fn raise(&mut self, session: &mut dyn Host, raise: &Raise) -> Result<()> {
         let (severity, default_code) = match raise.level {
             RaiseLevel::Exception => (None, SqlState::RAISE_EXCEPTION),
             RaiseLevel::Warning => (Some(Severity::Warning), SqlState::WARNING),
@@ -67,7 +68,7 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn format(&self, session: &mut Session, format: &str, args: &[Expression]) -> Result<String> {
+    fn format(&self, session: &mut dyn Host, format: &str, args: &[Expression]) -> Result<String> {
         let mut args = args.iter();
         let mut text = String::new();
         let mut characters = format.chars().peekable();
@@ -94,11 +95,11 @@ impl Frame<'_> {
 
     pub(super) fn assert(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         condition: &Expression,
         message: Option<&Expression>,
     ) -> Result<()> {
-        if session.setting("plpgsql.check_asserts").as_deref() == Some("off")
+        if session.setting_text("plpgsql.check_asserts").as_deref() == Some("off")
             || self.holds(session, condition)?
         {
             return Ok(());
@@ -116,7 +117,7 @@ impl Frame<'_> {
 
     pub(super) fn diagnostics(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         stacked: bool,
         items: &[(Target, DiagnosticItem)],
     ) -> Result<()> {

@@ -6,9 +6,8 @@ use emulator_types::{Record, RecordShape, Result, Type, Value, bail, error};
 
 use super::row_shape;
 use super::sql::Wanted;
-use crate::Session;
-
 use crate::execute::Returned;
+use crate::plpgsql::Host;
 use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, Flow, RowSource};
 
@@ -31,7 +30,7 @@ impl Frame<'_> {
             .filter(|_| self.signature.returns == Type::RECORD))
     }
 
-    pub(super) fn finish(&mut self, session: &mut Session, flow: Flow) -> Result<Returned> {
+    pub(super) fn finish(&mut self, session: &mut dyn Host, flow: Flow) -> Result<Returned> {
         if self.returns_set() {
             return Ok(Returned::Set(std::mem::take(&mut self.results)));
         }
@@ -60,7 +59,7 @@ impl Frame<'_> {
     /// Adds the value of an expression, or else of the output parameters.
     pub(super) fn add_result(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         expression: Option<&Expression>,
     ) -> Result<()> {
         let value = match (
@@ -84,14 +83,17 @@ impl Frame<'_> {
                 .first()
                 .map_or(Value::Null, |slot| self.values[*slot].clone()),
         };
-        session.check_memory(std::slice::from_ref(&value))?;
+        session
+            .transaction()
+            .budget()
+            .check_memory(std::slice::from_ref(&value))?;
         self.results.push(value);
         Ok(())
     }
 
     fn as_result(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         value: Value,
         ty: Type,
         untyped_fields: &[usize],
@@ -138,7 +140,11 @@ impl Frame<'_> {
         }
     }
 
-    pub(super) fn return_query(&mut self, session: &mut Session, source: &RowSource) -> Result<()> {
+    pub(super) fn return_query(
+        &mut self,
+        session: &mut dyn Host,
+        source: &RowSource,
+    ) -> Result<()> {
         let outcome = self.rows(session, source, Wanted::All)?;
         let shape = self.query_result_shape(session, row_shape(&outcome.columns))?;
         self.record_count(outcome.rows.len() as u64);
@@ -153,7 +159,7 @@ impl Frame<'_> {
     /// The shape to give the rows of `RETURN QUERY`, or `None` if each is a single value.
     pub fn query_result_shape(
         &self,
-        session: &Session,
+        session: &dyn Host,
         queried: Arc<RecordShape>,
     ) -> Result<Option<Arc<RecordShape>>> {
         let (shape, returns) = (self.result_shape(), self.signature.returns);
@@ -175,7 +181,7 @@ impl Frame<'_> {
 /// Postgres converts no field of a returned row: even `varchar` for `text` is an error, and so is
 /// `numeric` for `numeric(8, 2)`.
 fn require_same_fields(
-    session: &Session,
+    session: &dyn Host,
     row: &RecordShape,
     expected: &RecordShape,
     message: &str,

@@ -6,11 +6,13 @@ use emulator_types::{Error, Result, Type, bail, error};
 
 use super::row_shape;
 use crate::catalog::{Function, FunctionKind, Volatility};
+use crate::execute::Prepared;
+use crate::outcome::{Outcome, syntax_error};
+use crate::plan::Parameters;
+use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Destination, Expression, ProcedureCall, RowSource, Sql};
 use crate::plpgsql::stack::statement_line;
-use crate::session::syntax_error;
-use crate::{Outcome, Parameters, Prepared, Session};
 
 /// Which of a statement's rows are read.
 #[derive(Clone, Copy)]
@@ -32,7 +34,7 @@ impl Frame<'_> {
     /// The whole result of a statement that must return rows.
     pub(super) fn rows(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         source: &RowSource,
         wanted: Wanted,
     ) -> Result<Outcome> {
@@ -49,7 +51,7 @@ impl Frame<'_> {
 
     fn execute_source(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         source: &RowSource,
         wanted: Wanted,
     ) -> Result<Outcome> {
@@ -61,7 +63,7 @@ impl Frame<'_> {
         }
     }
 
-    fn execute_static(&self, session: &mut Session, sql: &Sql, wanted: Wanted) -> Result<Outcome> {
+    fn execute_static(&self, session: &mut dyn Host, sql: &Sql, wanted: Wanted) -> Result<Outcome> {
         if let Statement::Transaction(control) = sql.prepared.statement()
             && !matches!(control, Transaction::SetModes { .. })
         {
@@ -70,7 +72,9 @@ impl Frame<'_> {
                 "unsupported transaction command in PL/pgSQL"
             );
         }
-        session.call_stack.mark(self.location, Some(&sql.text));
+        session
+            .call_stack_mut()
+            .mark(self.location, Some(&sql.text));
         let outcome = self.execute(
             session,
             &sql.prepared,
@@ -83,7 +87,7 @@ impl Frame<'_> {
 
     fn execute_dynamic(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         command: &Expression,
         using: &[Expression],
         wanted: Wanted,
@@ -106,7 +110,7 @@ impl Frame<'_> {
             variables: None,
         };
         session
-            .call_stack
+            .call_stack_mut()
             .mark(self.location, Some(&text.as_str().into()));
         let mut last = Outcome::command("empty");
         for parsed in parse_statements(&text).map_err(syntax_error)? {
@@ -135,7 +139,7 @@ impl Frame<'_> {
 
     fn execute(
         &self,
-        session: &mut Session,
+        session: &mut dyn Host,
         prepared: &Prepared,
         text: &str,
         parameters: Parameters,
@@ -161,7 +165,7 @@ impl Frame<'_> {
         }
     }
 
-    pub(super) fn perform(&mut self, session: &mut Session, sql: &Sql) -> Result<()> {
+    pub(super) fn perform(&mut self, session: &mut dyn Host, sql: &Sql) -> Result<()> {
         let count = self.execute_static(session, sql, Wanted::All)?.count;
         self.record_count(count);
         Ok(())
@@ -169,7 +173,7 @@ impl Frame<'_> {
 
     pub(super) fn run_statement(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         source: &RowSource,
         into: Option<&Destination>,
     ) -> Result<()> {
@@ -222,7 +226,7 @@ impl Frame<'_> {
     /// Runs `CALL`, and writes the procedure's outputs to the variables passed for them.
     pub(super) fn call_procedure(
         &mut self,
-        session: &mut Session,
+        session: &mut dyn Host,
         call: &ProcedureCall,
     ) -> Result<()> {
         let Outcome {

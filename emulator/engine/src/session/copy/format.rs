@@ -3,7 +3,7 @@
 use emulator_syntax::ast::NamedOption;
 use emulator_types::{Error, Result, bail, error};
 
-use crate::Column;
+use crate::outcome::Column;
 
 /// The letters that stand for control characters after a backslash.
 const ESCAPES: [(u8, u8); 6] = [

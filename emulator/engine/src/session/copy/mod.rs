@@ -2,19 +2,21 @@
 
 mod format;
 
-use emulator_syntax::ast::{CopySource, CopyStatement, QualifiedName, Statement};
+use emulator_syntax::ast::{CopySource, CopyStatement, LockMode, QualifiedName, Statement};
 use emulator_syntax::{parse_query, quote_identifier};
 use emulator_types::{Error, Result, Value, bail, error, parse, print};
 use std::sync::Arc;
 
 use format::CopyFormat;
 
+use super::Session;
 use super::statement::Need;
-use super::{Session, syntax_error};
-use crate::catalog::{Column, Privileges, Relation, RelationKind};
-use crate::ddl::resolve;
-use crate::write::{Event, Writer};
-use crate::{Outcome, Prepared, Row, execute};
+use crate::catalog::{Privileges, Relation, RelationKind};
+use crate::ddl;
+use crate::ddl::object::resolve;
+use crate::execute::write::{Event, Writer};
+use crate::execute::{self, Prepared};
+use crate::outcome::{Outcome, Row, syntax_error};
 
 /// Why a COPY cannot run as a plain statement.
 pub(super) fn needs_client(copy: &CopyStatement) -> Error {
@@ -37,7 +39,7 @@ pub(super) fn needs_client(copy: &CopyStatement) -> Error {
 impl Session {
     /// How many columns a `COPY ... FROM STDIN` takes. Fails if it could not run.
     pub fn copy_width(&mut self, copy: &CopyStatement) -> Result<usize> {
-        self.statement(Need::Nothing, &mut |session| {
+        self.statement(Need::Nothing, |session| {
             CopyFormat::new(&copy.options)?;
             Ok(session.copy_target(copy)?.1.len())
         })
@@ -45,10 +47,13 @@ impl Session {
 
     /// Runs `COPY ... FROM STDIN` on its data.
     pub fn copy_from(&mut self, copy: &CopyStatement, data: &str) -> Result<Outcome> {
-        self.statement(Need::Write, &mut |session| {
+        self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
+            if let CopySource::Table { name, .. } = &copy.source {
+                ddl::lock_named(session, name, LockMode::RowExclusive)?;
+            }
             let (table, columns) = session.copy_target(copy)?;
-            session.require_write("COPY FROM")?;
+            execute::require_writable(session, "COPY FROM", [table.oid])?;
             let mut writer = Writer::begin(session, table.oid, &[Event::Insert], &[])?;
             let mut count = 0;
             for (index, fields) in format.records(data).enumerate().skip(format.header.into()) {
@@ -67,7 +72,7 @@ impl Session {
 
     /// Runs `COPY ... TO STDOUT`. The outcome has its columns and count; the rest are its lines.
     pub fn copy_to(&mut self, copy: &CopyStatement) -> Result<(Outcome, Vec<String>)> {
-        self.statement(Need::Read, &mut |session| {
+        self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
             let statement = match &copy.source {
                 _ if copy.file.is_some() => return Err(needs_client(copy)),
@@ -141,7 +146,7 @@ impl Session {
             .iter()
             .map(|column| quote_identifier(table.column_name(*column)))
             .collect();
-        let source = self.catalog.qualified(table.schema, &table.name);
+        let source = self.catalog().qualified(table.schema, &table.name);
         let sql = format!("select {} from {source}", names.join(", "));
         Ok(Statement::Query(Box::new(
             parse_query(&sql).map_err(syntax_error)?,
@@ -156,7 +161,7 @@ impl Session {
             return Err(Error::unsupported("COPY with WHERE"));
         }
         let (table, columns) = self.copied_columns(name, columns)?;
-        let (catalog, role) = (&self.catalog, self.current_role());
+        let (catalog, role) = (self.catalog(), self.current_role());
         if !columns
             .iter()
             .all(|column| catalog.has_column_privilege(role, &table, *column, Privileges::INSERT))
@@ -200,7 +205,7 @@ impl Session {
         let mut row = vec![Value::Null; table.columns.len()];
         for (position, field) in columns.iter().zip(fields) {
             let column = &table.columns[*position];
-            let (base, _) = self.catalog.base_type(column.ty, column.typmod);
+            let (base, _) = self.catalog().base_type(column.ty, column.typmod);
             let value = format
                 .value(field, &column.name)
                 .map(|text| parse(&text, base, self))
@@ -211,22 +216,8 @@ impl Session {
             .live_columns()
             .filter(|(position, _)| !columns.contains(position))
         {
-            row[position] = self.default_value(column)?;
+            row[position] = execute::sequences::default_value(self, column)?;
         }
         Ok(row)
-    }
-
-    /// What a column gets when a write gives it no value.
-    pub(crate) fn default_value(&mut self, column: &Column) -> Result<Value> {
-        if let Some(identity) = column.identity {
-            return self.nextval(identity.sequence).map(Value::Int);
-        }
-        let ty = self.catalog.user_type(column.ty).cloned();
-        let of_domain = ty.as_ref().and_then(|ty| ty.domain()?.default.as_ref());
-        column
-            .default
-            .as_ref()
-            .or(of_domain)
-            .map_or(Ok(Value::Null), |default| default.evaluate(self, &[]))
     }
 }

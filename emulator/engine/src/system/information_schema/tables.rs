@@ -3,10 +3,9 @@
 use emulator_types::{Result, Type};
 
 use super::{describe_type, visible_tables, yes_or_no};
-use crate::bind::Use;
 use crate::bind::writable_columns;
 use crate::catalog::{
-    AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema,
+    AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema, Use,
 };
 use crate::system::{Scan, Source, emit};
 

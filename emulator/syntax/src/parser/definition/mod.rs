@@ -125,6 +125,7 @@ impl Parser<'_> {
         Ok(Statement::Maintenance {
             tag: "CREATE STATISTICS",
             relations: self.list(Self::qualified_name)?,
+            mode: crate::ast::LockMode::ShareUpdateExclusive,
         })
     }
 }

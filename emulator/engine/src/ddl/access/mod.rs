@@ -1,0 +1,5 @@
+//! Who may do what: roles, grants and policies.
+
+pub(super) mod grant;
+pub(super) mod policy;
+pub(super) mod role;

@@ -1,0 +1,467 @@
+//! Roles: their attributes, memberships and settings, and what they own.
+
+use emulator_syntax::ast::{
+    GrantRole, ObjectKind, ObjectName, RoleOption, RoleSpec, SetValue, SetVariable,
+};
+use emulator_types::{Result, bail, error};
+
+use super::grant;
+use crate::catalog::{
+    Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role,
+};
+use crate::ddl::object::address::{self, Address};
+use crate::ddl::object::{alter_object, drop, resolve};
+use crate::ddl::{Editor, edit, edit_parts};
+use crate::execute::in_function;
+
+/// Runs `CREATE ROLE`.
+pub fn create(session: &mut dyn Editor, name: &str, options: &[RoleOption]) -> Result<()> {
+    let creator = current(session);
+    if !creator.superuser && !creator.create_role {
+        return Err(
+            error!(INSUFFICIENT_PRIVILEGE, "permission denied to create role")
+                .with_detail("Only roles with the CREATEROLE attribute may create roles."),
+        );
+    }
+    require_free_name(session, name)?;
+    let oid = session.catalog_mut().allocate_oid();
+    session.catalog_mut().put(Role {
+        oid,
+        name: name.into(),
+        inherit: true,
+        ..Role::default()
+    });
+    if !creator.superuser {
+        // Postgres 17 gives the creator only ADMIN. Supabase projects are as often written for
+        // Postgres 15, where `postgres` could also become the role and give objects to it.
+        let membership = Membership {
+            role: oid,
+            grantor: creator.oid,
+            admin: true,
+            inherit: false,
+            set: true,
+        };
+        session
+            .catalog_mut()
+            .update(creator.oid, |creator: &mut Role| {
+                creator.member_of.push(membership)
+            });
+    }
+    apply_options(session, oid, options, "create")
+}
+
+/// Fails for a name that a role has, or that none may.
+pub fn require_free_name(session: &dyn Editor, name: &str) -> Result<()> {
+    if name.starts_with("pg_") || matches!(name, "public" | "none") {
+        bail!(RESERVED_NAME, "role name \"{name}\" is reserved");
+    }
+    if session.catalog().role_named(name).is_some() {
+        bail!(DUPLICATE_OBJECT, "role \"{name}\" already exists");
+    }
+    Ok(())
+}
+
+fn get(session: &dyn Editor, oid: Oid) -> Role {
+    session
+        .catalog()
+        .role(oid)
+        .map(|role| Role::clone(role))
+        .unwrap_or_default()
+}
+
+fn current(session: &dyn Editor) -> Role {
+    get(session, session.current_role())
+}
+
+/// Fails unless the current role may `verb` this one. Supabase lets `postgres` manage its own
+/// roles, so `CREATEROLE` is enough for any that is no superuser, as it was before Postgres 16.
+pub fn require_admin(session: &dyn Editor, role: &Role, verb: &str) -> Result<()> {
+    let actor = current(session);
+    if actor.superuser || (actor.create_role && !role.superuser) {
+        return Ok(());
+    }
+    let attribute = if role.superuser {
+        "SUPERUSER"
+    } else {
+        "CREATEROLE"
+    };
+    Err(
+        error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(format!(
+            "Only roles with the {attribute} attribute may {verb} role \"{}\".",
+            role.name
+        )),
+    )
+}
+
+/// Runs `ALTER ROLE` with attributes.
+pub fn alter(session: &mut dyn Editor, role: &RoleSpec, options: &[RoleOption]) -> Result<()> {
+    let oid = resolve::role(session, role)?;
+    if oid != session.current_role() || !matches!(options, [RoleOption::Password(_)]) {
+        require_admin(session, &get(session, oid), "alter")?;
+    }
+    apply_options(session, oid, options, "alter")
+}
+
+fn apply_options(
+    session: &mut dyn Editor,
+    oid: Oid,
+    options: &[RoleOption],
+    verb: &str,
+) -> Result<()> {
+    let (actor, mut role) = (current(session), get(session, oid));
+    let require = |held: bool, on: &bool, attribute: &str| {
+        match *on && !held && !actor.superuser {
+        true => Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role")
+            .with_detail(format!("Only roles with the {attribute} attribute may {verb} roles with the {attribute} attribute."))),
+        false => Ok(*on),
+    }
+    };
+    let mut grants = Vec::new();
+    for option in options {
+        match option {
+            RoleOption::Superuser(on) => role.superuser = require(false, on, "SUPERUSER")?,
+            RoleOption::CreateDb(on) => {
+                role.create_database = require(actor.create_database, on, "CREATEDB")?
+            }
+            RoleOption::Replication(on) => {
+                role.replication = require(actor.replication, on, "REPLICATION")?
+            }
+            RoleOption::BypassRls(on) => {
+                role.bypass_row_security = require(actor.bypass_row_security, on, "BYPASSRLS")?
+            }
+            RoleOption::CreateRole(on) => role.create_role = *on,
+            RoleOption::Inherit(on) => role.inherit = *on,
+            RoleOption::Login(on) => role.login = *on,
+            RoleOption::ConnectionLimit(limit) => {
+                role.connection_limit = i32::try_from(*limit).ok()
+            }
+            RoleOption::Password(password) => role.password = password.clone(),
+            RoleOption::ValidUntil(time) => role.valid_until = Some(time.clone()),
+            RoleOption::InRoles(groups) => grants.extend(
+                resolve::roles(session, groups)?
+                    .into_iter()
+                    .map(|group| (group, oid, false)),
+            ),
+            RoleOption::Members(members) | RoleOption::Admins(members) => {
+                let admin = matches!(option, RoleOption::Admins(_));
+                grants.extend(
+                    resolve::roles(session, members)?
+                        .into_iter()
+                        .map(|member| (oid, member, admin)),
+                );
+            }
+        }
+    }
+    session.catalog_mut().put(role);
+    grants.into_iter().try_for_each(|(group, member, admin)| {
+        add_member(session, group, member, |grant| grant.admin |= admin)
+    })
+}
+
+fn require_may_grant(session: &dyn Editor, group: Oid, verb: &str) -> Result<()> {
+    let (actor, group) = (current(session), get(session, group));
+    let has_option = actor
+        .member_of
+        .iter()
+        .any(|grant| grant.role == group.oid && grant.admin);
+    if !has_option && require_admin(session, &group, verb).is_err() {
+        let name = group.name;
+        return Err(error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to {verb} role \"{name}\""
+        )
+        .with_detail(format!(
+            "Only roles with the ADMIN option on role \"{name}\" may {verb} this role."
+        )));
+    }
+    Ok(())
+}
+
+fn add_member(
+    session: &mut dyn Editor,
+    group: Oid,
+    member: Oid,
+    adjust: impl Fn(&mut Membership),
+) -> Result<()> {
+    require_may_grant(session, group, "grant")?;
+    let (catalog, grantor) = (session.catalog(), session.current_role());
+    if catalog.reaches(group, member, |_| true) {
+        let (group, member) = (catalog.role_name(group), catalog.role_name(member));
+        bail!(
+            INVALID_GRANT_OPERATION,
+            "role \"{group}\" is a member of role \"{member}\""
+        );
+    }
+    session.catalog_mut().update(member, |member: &mut Role| {
+        let admin = member
+            .member_of
+            .iter()
+            .any(|grant| grant.role == group && grant.admin);
+        let mut grant = Membership {
+            role: group,
+            grantor,
+            admin,
+            inherit: member.inherit,
+            set: true,
+        };
+        adjust(&mut grant);
+        member.member_of.retain(|grant| grant.role != group);
+        member.member_of.push(grant);
+    });
+    Ok(())
+}
+
+/// Runs `GRANT role TO role`, or its `REVOKE`.
+pub fn grant(session: &mut dyn Editor, statement: &GrantRole) -> Result<()> {
+    let adjust = |grant: &mut Membership| {
+        for option in &statement.options {
+            let on = !statement.revoke && option.value.as_deref() != Some("false");
+            match option.name.as_str() {
+                "admin" => grant.admin = on,
+                "inherit" => grant.inherit = on,
+                _ => grant.set = on,
+            }
+        }
+    };
+    for name in &statement.roles {
+        let group = resolve::role_named(session, name)?;
+        for member in resolve::roles(session, &statement.members)? {
+            if !statement.revoke {
+                add_member(session, group, member, adjust)?;
+                continue;
+            }
+            require_may_grant(session, group, "revoke")?;
+            session.catalog_mut().update(member, |member: &mut Role| {
+                member
+                    .member_of
+                    .iter_mut()
+                    .filter(|grant| grant.role == group)
+                    .for_each(adjust);
+                member
+                    .member_of
+                    .retain(|grant| grant.role != group || !statement.options.is_empty());
+            });
+        }
+    }
+    Ok(())
+}
+
+/// Applies `SET`, `RESET` or, with no setting, `RESET ALL` to a stored list of settings.
+pub fn apply_setting(
+    session: &dyn Editor,
+    settings: &mut Vec<(String, String)>,
+    setting: Option<&SetVariable>,
+) {
+    let Some(SetVariable { name, value, .. }) = setting else {
+        return settings.clear();
+    };
+    let value = match value {
+        SetValue::Default => None,
+        SetValue::Current => session.setting_text(name).map(|value| value.to_string()),
+        SetValue::Text(text) => Some(text.clone()),
+    };
+    match (settings.iter_mut().find(|(old, _)| old == name), value) {
+        (Some((_, old)), Some(value)) => *old = value,
+        (None, Some(value)) => settings.push((name.clone(), value)),
+        (_, None) => settings.retain(|(old, _)| old != name),
+    }
+}
+
+/// Runs `ALTER ROLE ... SET` or `ALTER DATABASE ... SET`.
+pub fn alter_settings(
+    session: &mut dyn Editor,
+    role: Option<&RoleSpec>,
+    database: Option<&str>,
+    setting: Option<&SetVariable>,
+) -> Result<()> {
+    if let Some(name) = database {
+        address::find(
+            session,
+            ObjectKind::Database,
+            &ObjectName::Global(name.into()),
+        )?;
+    }
+    if let Some(SetVariable {
+        name,
+        value: SetValue::Text(value),
+        ..
+    }) = setting
+    {
+        // Trying the value finds a misspelt name or a bad value now, and not at each connection.
+        in_function(session, None, &[(name.clone(), value.clone())], |_| Ok(()))?;
+    }
+    let Some(role) = role else {
+        Address::Object(DATABASE).require_owner(session)?;
+        let mut database = DatabaseProperties::clone(session.catalog().database());
+        apply_setting(session, &mut database.settings, setting);
+        session.catalog_mut().put(database);
+        return Ok(());
+    };
+    let mut role = get(session, resolve::role(session, role)?);
+    if role.oid != session.current_role() {
+        require_admin(session, &role, "alter")?;
+    }
+    apply_setting(session, &mut role.settings, setting);
+    session.catalog_mut().put(role);
+    Ok(())
+}
+
+fn owns(role: Oid, object: &Object) -> bool {
+    !matches!(object, Object::Role(_)) && address::owner(object) == role
+}
+
+fn has_grants(role: Oid, object: &Object) -> bool {
+    grant::acl_of(object).is_some_and(|(_, acl)| acl.mentions(role))
+        || matches!(object, Object::Relation(relation) if relation.columns.iter().any(|column| column.acl.mentions(role)))
+}
+
+/// Fails unless nothing mentions the role and the current one may drop it.
+pub fn require_may_drop(session: &dyn Editor, role: &Role) -> Result<()> {
+    require_admin(session, role, "drop")?;
+    if [session.current_role(), session.session_role()].contains(&role.oid) {
+        bail!(OBJECT_IN_USE, "current user cannot be dropped");
+    }
+    if role.oid < crate::catalog::FIRST_USER_OID {
+        bail!(
+            DEPENDENT_OBJECTS_STILL_EXIST,
+            "cannot drop role {} because it is required by the database system",
+            role.name
+        );
+    }
+    let (catalog, mut reasons) = (session.catalog(), Vec::new());
+    for object in catalog.objects() {
+        if owns(role.oid, object) || has_grants(role.oid, object) {
+            let relation = if owns(role.oid, object) {
+                "owner of"
+            } else {
+                "privileges for"
+            };
+            reasons.push(format!(
+                "{relation} {}",
+                Address::Object(object.oid()).describe(session)
+            ));
+        }
+    }
+    for policy in catalog
+        .relations()
+        .flat_map(|table| &table.policies)
+        .filter(|policy| policy.roles.contains(&role.oid))
+    {
+        reasons.push(format!(
+            "target of {}",
+            Address::Policy(policy.oid).describe(session)
+        ));
+    }
+    if catalog
+        .database()
+        .default_privileges
+        .iter()
+        .any(|entry| entry.role == role.oid || entry.acl.mentions(role.oid))
+    {
+        reasons.push("privileges for default privileges".into());
+    }
+    if reasons.is_empty() {
+        return Ok(());
+    }
+    Err(error!(
+        DEPENDENT_OBJECTS_STILL_EXIST,
+        "role \"{}\" cannot be dropped because some objects depend on it", role.name
+    )
+    .with_detail(reasons.join("\n")))
+}
+
+/// Ends the memberships in a role that has been dropped.
+pub fn forget(catalog: &mut Catalog, group: Oid) {
+    let members = catalog
+        .all::<Role>()
+        .filter(|role| role.member_of.iter().any(|grant| grant.role == group));
+    for member in members.map(|role| role.oid).collect::<Vec<_>>() {
+        catalog.update(member, |member: &mut Role| {
+            member.member_of.retain(|grant| grant.role != group)
+        });
+    }
+}
+
+fn controlled_roles(session: &dyn Editor, roles: &[RoleSpec], verb: &str) -> Result<Vec<Oid>> {
+    let roles = resolve::roles(session, roles)?;
+    if !roles.iter().all(|role| {
+        session
+            .catalog()
+            .is_member_of(session.current_role(), *role)
+    }) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to {verb} objects"
+        );
+    }
+    Ok(roles)
+}
+
+/// Runs `DROP OWNED`, which also revokes what the roles have been granted.
+pub fn drop_owned(session: &mut dyn Editor, roles: &[RoleSpec], cascade: bool) -> Result<()> {
+    for role in controlled_roles(session, roles, "drop")? {
+        let catalog = session.catalog().clone();
+        let revoke = |acl: &mut crate::catalog::Acl| {
+            acl.0.iter_mut().for_each(|items| {
+                items.retain(|item| item.grantee != role && item.grantor != Some(role))
+            })
+        };
+        for object in catalog.objects().filter(|object| has_grants(role, object)) {
+            grant::edit_acl(session.catalog_mut(), object.oid(), revoke);
+            edit(session, object.oid(), |relation| {
+                for column in &mut relation.columns {
+                    revoke(&mut column.acl);
+                }
+            });
+        }
+        session
+            .catalog_mut()
+            .update(DATABASE, |database: &mut DatabaseProperties| {
+                database
+                    .default_privileges
+                    .retain(|entry| entry.role != role);
+                database
+                    .default_privileges
+                    .iter_mut()
+                    .for_each(|entry| revoke(&mut entry.acl));
+            });
+        let names_role = |policy: &Policy| policy.roles.contains(&role);
+        for table in catalog
+            .relations()
+            .filter(|table| table.policies.iter().any(|policy| names_role(policy)))
+        {
+            edit(session, table.oid, |table| {
+                edit_parts(&mut table.policies, names_role, |policy| {
+                    policy.roles.retain(|other| *other != role)
+                });
+                table.policies.retain(|policy| !policy.roles.is_empty());
+            });
+        }
+        let owned = catalog
+            .objects()
+            .filter(|object| owns(role, object) && object.oid() != DATABASE);
+        drop::objects(
+            session,
+            &owned
+                .map(|object| Address::Object(object.oid()))
+                .collect::<Vec<_>>(),
+            cascade,
+        )?;
+    }
+    Ok(())
+}
+
+/// Runs `REASSIGN OWNED`.
+pub fn reassign_owned(session: &mut dyn Editor, roles: &[RoleSpec], to: &RoleSpec) -> Result<()> {
+    let new_owner = controlled_roles(session, std::slice::from_ref(to), "reassign")?[0];
+    for role in controlled_roles(session, roles, "reassign")? {
+        let owned = session
+            .catalog()
+            .objects()
+            .filter(|object| owns(role, object));
+        for oid in owned.map(Object::oid).collect::<Vec<_>>() {
+            alter_object::set_owner(session, oid, new_owner);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,312 @@
+//! The locks that Postgres takes for each DDL statement, and `LOCK` itself.
+//!
+//! They are taken before the statement reads the catalog, since it may have changed by the end of a
+//! wait. A name that stands for nothing, or for what the role may not change, locks nothing: the
+//! statement itself reports that.
+
+use emulator_syntax::ast::{
+    ColumnChange, Constraint, ConstraintKind, LockMode, ObjectKind, ObjectName, QualifiedName,
+    Statement, TableAction,
+};
+use emulator_types::{Result, bail};
+
+use super::Editor;
+use super::object::address::{self, Address};
+use super::object::{permission, resolve};
+use crate::catalog::{Catalog, Object, Oid, Privileges, RelationKind, Use};
+use crate::transaction::Patience;
+use LockMode::{
+    AccessExclusive, Exclusive, RowShare, Share, ShareRowExclusive, ShareUpdateExclusive,
+};
+
+/// Locks what `find` gives, until it gives the same after the wait.
+fn lock_found(
+    session: &mut dyn Editor,
+    mode: LockMode,
+    patience: Patience,
+    find: impl Fn(&mut dyn Editor) -> Option<Oid>,
+) -> Result<bool> {
+    let mut locked = None;
+    while let Some(oid) = find(session).filter(|oid| locked != Some(*oid)) {
+        if session.catalog().relation(oid).is_none() {
+            session.transaction_mut().lock_object(oid, mode)?;
+        } else if !session
+            .transaction_mut()
+            .lock_partitions(oid, mode, patience)?
+        {
+            return Ok(false);
+        }
+        locked = Some(oid);
+    }
+    Ok(true)
+}
+
+/// The relation with this name, or that of the index with this name.
+fn relation_of(session: &dyn Editor, name: &QualifiedName) -> Option<Oid> {
+    let (catalog, oid) = (session.catalog(), resolve::class(session, name).ok()?);
+    Some(catalog.index(oid).map_or(oid, |(table, _)| table.oid))
+}
+
+/// Locks a relation, whoever owns it.
+pub(crate) fn lock_named(
+    session: &mut dyn Editor,
+    name: &QualifiedName,
+    mode: LockMode,
+) -> Result<()> {
+    lock_found(session, mode, Patience::Wait, |it| relation_of(it, name)).map(drop)
+}
+
+/// Locks a relation if the role owns it, or has one of some privileges on it.
+fn lock_permitted(
+    session: &mut dyn Editor,
+    name: &QualifiedName,
+    mode: LockMode,
+    patience: Patience,
+    any_of: Privileges,
+) -> Result<()> {
+    let find = |session: &mut dyn Editor| {
+        let relation = session.catalog().relation(relation_of(session, name)?)?;
+        let may = permission::require_relation_owner(session, relation).is_ok()
+            || session
+                .catalog()
+                .has_table_privilege(session.current_role(), relation, any_of);
+        may.then_some(relation.oid)
+    };
+    lock_found(session, mode, patience, find).map(drop)
+}
+
+fn lock_owned(session: &mut dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<()> {
+    lock_permitted(session, name, mode, Patience::Wait, Privileges::default())
+}
+
+/// Locks an object of any kind, or the relation that it is a part of.
+fn lock_object(
+    session: &mut dyn Editor,
+    kind: ObjectKind,
+    name: &ObjectName,
+    mode: LockMode,
+) -> Result<()> {
+    match name {
+        ObjectName::Relation(name) => lock_owned(session, name, mode),
+        ObjectName::Member { parent, .. } if kind != ObjectKind::DomainConstraint => {
+            lock_owned(session, parent, mode)
+        }
+        _ => {
+            let find = |session: &mut dyn Editor| {
+                let found = address::find(session, kind, name).ok()?;
+                found.require_owner(session).ok()?;
+                found.whole(session.catalog()).map(Object::oid)
+            };
+            lock_found(session, mode, Patience::Wait, find).map(drop)
+        }
+    }
+}
+
+/// `CONCURRENTLY` waits for the writers that there are, and holds up no others meanwhile.
+fn lock_concurrently(session: &mut dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<()> {
+    lock_owned(session, name, ShareUpdateExclusive)?;
+    lock_permitted(
+        session,
+        name,
+        mode,
+        Patience::WaitAside,
+        Privileges::default(),
+    )
+}
+
+fn is_foreign_key(constraint: &Constraint) -> bool {
+    matches!(constraint.kind, ConstraintKind::ForeignKey(_))
+}
+
+fn mode_of(action: &TableAction) -> LockMode {
+    use TableAction as A;
+    match action {
+        A::AddConstraint(constraint) if is_foreign_key(constraint) => ShareRowExclusive,
+        A::SetTriggers { .. } => ShareRowExclusive,
+        A::ValidateConstraint(_)
+        | A::SetOptions(_)
+        | A::ResetOptions(_)
+        | A::AttachPartition { .. }
+        | A::Physical
+        | A::AlterColumn {
+            change: ColumnChange::Physical,
+            ..
+        } => ShareUpdateExclusive,
+        _ => AccessExclusive,
+    }
+}
+
+/// Takes the locks of a statement. A new foreign key locks the table that it points at itself.
+pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()> {
+    use Statement as S;
+    let permitted = |session: &mut dyn Editor, name, mode, any_of| {
+        lock_permitted(session, name, mode, Patience::Wait, any_of)
+    };
+    match statement {
+        S::CreateTable(create) => (create.partition_of.iter())
+            .try_for_each(|(parent, _)| lock_owned(session, parent, AccessExclusive)),
+        S::CreateIndex(create) if create.concurrently => {
+            lock_concurrently(session, &create.table, Share)
+        }
+        S::CreateIndex(create) => lock_owned(session, &create.table, Share),
+        S::CreateView(create) if create.or_replace => {
+            lock_owned(session, &create.name, AccessExclusive)
+        }
+        S::CreateTrigger(create) => permitted(
+            session,
+            &create.table,
+            ShareRowExclusive,
+            Privileges::TRIGGER,
+        ),
+        S::CreateRule(create) => lock_owned(session, &create.table, AccessExclusive),
+        S::CreatePolicy(create) => lock_owned(session, &create.table, AccessExclusive),
+        S::AlterPolicy(alter) => lock_owned(session, &alter.table, AccessExclusive),
+        S::AlterObject(alter) if alter.kind == ObjectKind::Index => {
+            lock_object(session, alter.kind, &alter.name, ShareUpdateExclusive)
+        }
+        S::AlterObject(alter) => lock_object(session, alter.kind, &alter.name, AccessExclusive),
+        S::AlterTable(alter) => {
+            let mode = alter.actions.iter().map(mode_of).max();
+            let mode = mode
+                .filter(|_| alter.kind != ObjectKind::View)
+                .unwrap_or(AccessExclusive);
+            lock_owned(session, &alter.name, mode)?;
+            alter.actions.iter().try_for_each(|action| match action {
+                TableAction::AttachPartition { table, .. }
+                | TableAction::DetachPartition(table) => {
+                    lock_owned(session, table, AccessExclusive)
+                }
+                _ => Ok(()),
+            })
+        }
+        S::AlterSequence { name, .. } => lock_owned(session, name, ShareRowExclusive),
+        S::AlterEnum { name, .. } | S::AlterDomain { name, .. } => {
+            let name = ObjectName::Type(name.clone().into());
+            lock_object(session, ObjectKind::Type, &name, Exclusive)
+        }
+        S::Drop(objects) => objects.names.iter().try_for_each(|name| match name {
+            ObjectName::Relation(name) if objects.concurrently => {
+                lock_concurrently(session, name, AccessExclusive)
+            }
+            name => lock_object(session, objects.kind, name, AccessExclusive),
+        }),
+        S::Comment { kind, name, .. } => lock_object(session, *kind, name, ShareUpdateExclusive),
+        S::Truncate { tables, .. } => (tables.iter())
+            .try_for_each(|name| permitted(session, name, AccessExclusive, Privileges::TRUNCATE)),
+        S::RefreshMaterializedView {
+            name, concurrently, ..
+        } => {
+            let mode = if *concurrently {
+                Exclusive
+            } else {
+                AccessExclusive
+            };
+            permitted(session, name, mode, Privileges::MAINTAIN)
+        }
+        S::Maintenance {
+            relations, mode, ..
+        } => (relations.iter())
+            .try_for_each(|name| permitted(session, name, *mode, Privileges::MAINTAIN)),
+        _ => Ok(()),
+    }
+}
+
+/// Locks what a drop removes or changes, and the tables that lose a foreign key's checks.
+pub(super) fn lock_doomed(session: &mut dyn Editor, doomed: &[Address]) -> Result<()> {
+    let catalog = session.catalog().clone();
+    for target in doomed {
+        let (transaction, whole) = (session.transaction_mut(), target.whole(&catalog));
+        match whole {
+            Some(Object::Relation(relation)) => {
+                transaction.lock_table(relation.oid, AccessExclusive)?
+            }
+            Some(other) => transaction.lock_object(other.oid(), AccessExclusive)?,
+            None => {}
+        }
+        for table in referenced_by(&catalog, *target) {
+            transaction.lock_table(table, AccessExclusive)?;
+        }
+    }
+    Ok(())
+}
+
+fn referenced_by(catalog: &Catalog, target: Address) -> Vec<Oid> {
+    let constraints = match target {
+        Address::Object(oid) => catalog
+            .relation(oid)
+            .map_or(Vec::new(), |it| it.constraints.iter().collect()),
+        Address::Constraint(oid) => Vec::from_iter(catalog.constraint(oid).map(|it| it.1)),
+        _ => Vec::new(),
+    };
+    let keys = constraints.into_iter().filter_map(|it| it.foreign_key());
+    keys.map(|key| key.referenced_table).collect()
+}
+
+/// Runs `LOCK`.
+pub(super) fn lock_tables(
+    session: &mut dyn Editor,
+    names: &[QualifiedName],
+    mode: LockMode,
+    nowait: bool,
+) -> Result<()> {
+    let patience = if nowait {
+        Patience::GiveUp
+    } else {
+        Patience::Wait
+    };
+    for name in names {
+        require_may_lock(session, name, mode)?;
+        let mut is_locked = lock_found(session, mode, patience, |it| relation_of(it, name))?;
+        // A view stands for the relations that it reads.
+        let mut relations = vec![require_may_lock(session, name, mode)?];
+        while let Some(oid) = relations.pop().filter(|_| is_locked) {
+            is_locked = session
+                .transaction_mut()
+                .lock_partitions(oid, mode, patience)?;
+            let view = session
+                .catalog()
+                .relation(oid)
+                .filter(|it| it.kind == RelationKind::View);
+            let uses = view
+                .and_then(|it| it.query.as_ref())
+                .into_iter()
+                .flat_map(|it| it.uses());
+            let read = uses.filter_map(|it| match it {
+                Use::Relation(read) => Some(*read).filter(|read| *read != oid),
+                _ => None,
+            });
+            relations.extend(read.collect::<Vec<_>>());
+            session.check_interrupt()?;
+        }
+        if !is_locked {
+            bail!(
+                LOCK_NOT_AVAILABLE,
+                "could not obtain lock on relation \"{}\"",
+                name.name
+            );
+        }
+    }
+    Ok(())
+}
+
+fn require_may_lock(session: &dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<Oid> {
+    use Privileges as P;
+    let relation = resolve::relation(session, name)?;
+    if !matches!(
+        relation.kind,
+        RelationKind::Table | RelationKind::View | RelationKind::System
+    ) {
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "cannot lock relation \"{}\"",
+            relation.name
+        );
+    }
+    let strong = P::MAINTAIN | P::UPDATE | P::DELETE | P::TRUNCATE;
+    let any_of = match mode {
+        LockMode::AccessShare => strong | P::INSERT | P::SELECT,
+        RowShare | LockMode::RowExclusive => strong | P::INSERT,
+        _ => strong,
+    };
+    permission::require_on_relation(session, &relation, any_of).map(|()| relation.oid)
+}

@@ -1,0 +1,424 @@
+//! `CREATE FUNCTION`, `CREATE PROCEDURE` and `ALTER FUNCTION`.
+
+use emulator_syntax::ast::{
+    self, CreateFunction, FunctionBody, FunctionOption, FunctionSignature, ObjectKind,
+};
+use emulator_syntax::quote_identifier;
+use emulator_types::{Error, Result, Type, bail, error};
+
+use crate::bind::{self, type_name};
+use crate::catalog::{
+    AclKind, BodyCache, DefinitionKind, Function, FunctionKind, Language, Parameter, ParameterMode,
+    Volatility,
+};
+use crate::ddl::Editor;
+use crate::ddl::access::role;
+use crate::ddl::object::address::Address;
+use crate::ddl::object::{naming, resolve};
+use crate::execute::{self, in_function};
+use crate::plpgsql;
+
+/// Runs `CREATE [OR REPLACE] FUNCTION` or `PROCEDURE`.
+pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
+    let mut function = define(session, statement)?;
+    let inputs = function.input_types();
+    let catalog = session.catalog().clone();
+    match catalog
+        .functions_in(function.schema, &function.name)
+        .find(|old| old.input_types() == inputs)
+    {
+        Some(old) if statement.or_replace => {
+            Address::Object(old.oid).require_owner(session)?;
+            require_replaceable(session, old, &function)?;
+            (function.oid, function.owner, function.extension) =
+                (old.oid, old.owner, old.extension);
+            (function.acl, function.comment) = (old.acl.clone(), old.comment.clone());
+        }
+        Some(old) => bail!(
+            DUPLICATE_FUNCTION,
+            "function \"{}\" already exists with same argument types",
+            old.name
+        ),
+        None => function.oid = session.catalog_mut().allocate_oid(),
+    }
+    session.catalog_mut().put(function.clone());
+    validate(session, &function).or_else(|mut error| {
+        // The project can still load: a call will fail, and `emulator check` says so.
+        if error.is_unsupported() {
+            return Ok(());
+        }
+        let start = match &statement.body {
+            Some(FunctionBody::Text { position, .. }) => Some(*position),
+            _ => None,
+        };
+        error.position = error
+            .position
+            .zip(start)
+            .map(|(offset, start)| offset + start);
+        Err(error)
+    })
+}
+
+fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Function> {
+    let schema = naming::creation_schema(session, &statement.name)?;
+    let (body, standard_body) = match &statement.body {
+        Some(FunctionBody::Text { text, .. }) => (text.clone(), false),
+        Some(FunctionBody::Standard(body)) => (body.text.clone(), true),
+        None => bail!(INVALID_FUNCTION_DEFINITION, "no function body specified"),
+    };
+    let language = language(
+        session,
+        statement
+            .language
+            .as_deref()
+            .or(standard_body.then_some("sql")),
+    )?;
+    if standard_body && language != Language::Sql {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "inline SQL function body only valid for language SQL"
+        );
+    }
+    let parameters = parameters(session, &statement.parameters)?;
+    let owner = session.current_role();
+    let mut function = Function {
+        oid: 0,
+        schema,
+        name: statement.name.name.clone(),
+        kind: if statement.procedure {
+            FunctionKind::Procedure
+        } else {
+            FunctionKind::Function
+        },
+        owner,
+        acl: session
+            .catalog()
+            .default_acl(AclKind::Function, owner, Some(schema)),
+        returns: result_type(session, statement, &parameters)?,
+        parameters,
+        returns_set: statement.returns_set,
+        language,
+        body,
+        standard_body,
+        volatility: Volatility::Volatile,
+        strict: false,
+        security_definer: false,
+        leakproof: false,
+        parallel: 'u',
+        cost: None,
+        rows: None,
+        settings: Vec::new(),
+        comment: None,
+        extension: None,
+        origin: session.origin().cloned(),
+        body_offset: match &statement.body {
+            Some(FunctionBody::Text { lines_before, .. }) => *lines_before,
+            _ => 0,
+        },
+        cache: BodyCache::default(),
+    };
+    if standard_body {
+        let path = session.search_path();
+        let names: Vec<_> = path
+            .explicit
+            .iter()
+            .map(|oid| quote_identifier(session.catalog().schema_name(*oid)))
+            .collect();
+        function
+            .settings
+            .push(("search_path".into(), names.join(", ")));
+    }
+    apply_options(session, &mut function, &statement.options)?;
+    Ok(function)
+}
+
+fn language(session: &dyn Editor, name: Option<&str>) -> Result<Language> {
+    let Some(name) = name.map(str::to_ascii_lowercase) else {
+        bail!(INVALID_FUNCTION_DEFINITION, "no language specified");
+    };
+    match name.as_str() {
+        "sql" => Ok(Language::Sql),
+        "plpgsql" => Ok(Language::Plpgsql),
+        "c" | "internal" if session.catalog().is_superuser(session.current_role()) => {
+            Ok(Language::Native)
+        }
+        "c" | "internal" => bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for language {name}"
+        ),
+        "plv8" | "plls" | "plcoffee" if session.catalog().extension_named(&name).is_some() => {
+            Ok(Language::Other(name))
+        }
+        _ => bail!(UNDEFINED_OBJECT, "language \"{name}\" does not exist"),
+    }
+}
+
+fn parameters(session: &mut dyn Editor, written: &[ast::Parameter]) -> Result<Vec<Parameter>> {
+    let mut parameters: Vec<Parameter> = Vec::new();
+    for parameter in written {
+        let mode = match parameter.mode {
+            ast::ParameterMode::In => ParameterMode::In,
+            ast::ParameterMode::Out => ParameterMode::Out,
+            ast::ParameterMode::InOut => ParameterMode::InOut,
+            ast::ParameterMode::Variadic => ParameterMode::Variadic,
+            ast::ParameterMode::Table => ParameterMode::Table,
+        };
+        let (ty, _) = bind::resolve_type(session, &parameter.ty)?;
+        let is_array = session.catalog().element_type(ty).is_some()
+            || [Type::ANY, Type::ANYARRAY, Type::ANYCOMPATIBLEARRAY].contains(&ty);
+        let mut inputs = parameters
+            .iter()
+            .filter(|earlier| earlier.mode.is_input() && mode.is_input());
+        let clashes = |earlier: &Parameter| {
+            earlier.name == parameter.name
+                && ((earlier.mode.is_input() && mode.is_input())
+                    || (earlier.mode.is_output() && mode.is_output()))
+        };
+        if let Some(name) = parameter
+            .name
+            .as_ref()
+            .filter(|_| parameters.iter().any(clashes))
+        {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "parameter name \"{name}\" used more than once"
+            );
+        } else if inputs
+            .clone()
+            .any(|earlier| earlier.mode == ParameterMode::Variadic)
+        {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "VARIADIC parameter must be the last input parameter"
+            );
+        } else if mode == ParameterMode::Variadic && !is_array {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "VARIADIC parameter must be an array"
+            );
+        } else if parameter.default.is_some() && !mode.is_input() {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "only input parameters can have default values"
+            );
+        } else if parameter.default.is_none() && inputs.any(|earlier| earlier.default.is_some()) {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "input parameters after one with a default value must also have defaults"
+            );
+        }
+        let target = (!ty.is_polymorphic()).then_some((ty, -1));
+        let define = |source| {
+            bind::define_expression(session, source, None, DefinitionKind::Default, target)
+        };
+        let default = parameter.default.as_ref().map(define).transpose()?;
+        parameters.push(Parameter {
+            name: parameter.name.clone(),
+            ty,
+            mode,
+            default,
+        });
+    }
+    Ok(parameters)
+}
+
+fn result_type(
+    session: &mut dyn Editor,
+    statement: &CreateFunction,
+    parameters: &[Parameter],
+) -> Result<Type> {
+    let outputs: Vec<_> = parameters
+        .iter()
+        .filter(|parameter| parameter.mode.is_output())
+        .collect();
+    let implied = match outputs.as_slice() {
+        [] => statement.procedure.then_some(Type::VOID),
+        [only] if !statement.procedure => Some(only.ty),
+        _ => Some(Type::RECORD),
+    };
+    let written = statement
+        .returns
+        .as_ref()
+        .map(|name| bind::resolve_type(session, name))
+        .transpose()?;
+    let returns = match (written.map(|(ty, _)| ty), implied) {
+        (Some(written), Some(implied)) if written != implied => {
+            let implied = type_name(session, implied);
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "function result type must be {implied} because of OUT parameters"
+            )
+        }
+        (Some(ty), _) | (_, Some(ty)) => ty,
+        (None, None) => bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "function result type must be specified"
+        ),
+    };
+    if returns.is_polymorphic()
+        && !parameters
+            .iter()
+            .any(|parameter| parameter.mode.is_input() && parameter.ty.is_polymorphic())
+    {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "cannot determine result data type"
+        );
+    }
+    Ok(returns)
+}
+
+fn apply_options(
+    session: &dyn Editor,
+    function: &mut Function,
+    options: &[FunctionOption],
+) -> Result<()> {
+    let mut settings = function.declared_settings().to_vec();
+    let implied = function.settings[settings.len()..].to_vec();
+    let positive = |word: &str, text: &str| match text.parse::<f32>() {
+        Ok(number) if number > 0.0 => Ok(Some(number)),
+        _ => Err(error!(INVALID_PARAMETER_VALUE, "{word} must be positive")),
+    };
+    for option in options {
+        match option {
+            FunctionOption::Volatility(ast::Volatility::Immutable) => {
+                function.volatility = Volatility::Immutable
+            }
+            FunctionOption::Volatility(ast::Volatility::Stable) => {
+                function.volatility = Volatility::Stable
+            }
+            FunctionOption::Volatility(ast::Volatility::Volatile) => {
+                function.volatility = Volatility::Volatile
+            }
+            FunctionOption::Strict(strict) => function.strict = *strict,
+            FunctionOption::SecurityDefiner(definer) => function.security_definer = *definer,
+            FunctionOption::Leakproof(true)
+                if !session.catalog().is_superuser(session.current_role()) =>
+            {
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "only superuser can define a leakproof function"
+                )
+            }
+            FunctionOption::Leakproof(leakproof) => function.leakproof = *leakproof,
+            FunctionOption::Parallel(safety) => {
+                function.parallel = safety.chars().next().unwrap_or('u')
+            }
+            FunctionOption::Cost(cost) => function.cost = positive("COST", cost)?,
+            FunctionOption::Rows(_) if !function.returns_set => {
+                bail!(
+                    INVALID_PARAMETER_VALUE,
+                    "ROWS is not applicable when function does not return a set"
+                )
+            }
+            FunctionOption::Rows(rows) => function.rows = positive("ROWS", rows)?,
+            FunctionOption::Set(setting) => {
+                role::apply_setting(session, &mut settings, Some(setting))
+            }
+            FunctionOption::ResetAll => role::apply_setting(session, &mut settings, None),
+            FunctionOption::Window => {
+                return Err(Error::unsupported("a user-defined window function"));
+            }
+        }
+    }
+    function.settings = [settings, implied].concat();
+    Ok(())
+}
+
+/// `OR REPLACE` may not change what callers rely on.
+fn require_replaceable(session: &dyn Editor, old: &Function, new: &Function) -> Result<()> {
+    if old.kind != new.kind {
+        bail!(WRONG_OBJECT_TYPE, "cannot change routine kind");
+    }
+    let columns = |function: &Function| -> Vec<_> {
+        function
+            .outputs()
+            .map(|output| (output.name.clone(), output.ty))
+            .collect()
+    };
+    let defaults = |function: &Function| {
+        function
+            .inputs()
+            .filter(|input| input.default.is_some())
+            .count()
+    };
+    let renamed = old
+        .inputs()
+        .zip(new.inputs())
+        .find_map(|(was, is)| was.name.as_ref().filter(|_| was.name != is.name));
+    let error = if (old.returns, old.returns_set) != (new.returns, new.returns_set) {
+        error!(
+            INVALID_FUNCTION_DEFINITION,
+            "cannot change return type of existing function"
+        )
+    } else if old.returns == Type::RECORD && columns(old) != columns(new) {
+        error!(
+            INVALID_FUNCTION_DEFINITION,
+            "cannot change return type of existing function"
+        )
+        .with_detail("Row type defined by OUT parameters is different.")
+    } else if let Some(name) = renamed {
+        error!(
+            INVALID_FUNCTION_DEFINITION,
+            "cannot change name of input parameter \"{name}\""
+        )
+    } else if defaults(new) < defaults(old) {
+        error!(
+            INVALID_FUNCTION_DEFINITION,
+            "cannot remove parameter defaults from existing function"
+        )
+    } else {
+        return Ok(());
+    };
+    let signature = session
+        .catalog()
+        .function_signature(&session.search_path(), old);
+    let keyword = if old.kind == FunctionKind::Procedure {
+        "PROCEDURE"
+    } else {
+        "FUNCTION"
+    };
+    Err(error.with_hint(format!("Use DROP {keyword} {signature} first.")))
+}
+
+/// Checks the body as far as Postgres does when a function is made.
+fn validate(session: &mut dyn Editor, function: &Function) -> Result<()> {
+    let is_trigger = [Type::TRIGGER, Type::EVENT_TRIGGER].contains(&function.returns);
+    match function.language {
+        Language::Sql if is_trigger => bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "SQL functions cannot return type {}",
+            function.returns
+        ),
+        Language::Plpgsql if is_trigger && function.inputs().next().is_some() => {
+            bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "trigger functions cannot have declared arguments"
+            )
+        }
+        _ if !function.standard_body
+            && session.setting_text("check_function_bodies").as_deref() == Some("off") =>
+        {
+            Ok(())
+        }
+        Language::Plpgsql => plpgsql::validate(session, function),
+        Language::Sql => in_function(session, None, &function.settings, |session| {
+            execute::validate_function(session, function)
+        }),
+        Language::Native | Language::Other(_) => Ok(()),
+    }
+}
+
+/// Runs `ALTER FUNCTION` with options.
+pub fn alter(
+    session: &mut dyn Editor,
+    kind: ObjectKind,
+    signature: &FunctionSignature,
+    options: &[FunctionOption],
+) -> Result<()> {
+    let mut function = Function::clone(&*resolve::function(session, kind, signature)?);
+    Address::Object(function.oid).require_owner(session)?;
+    apply_options(session, &mut function, options)?;
+    session.catalog_mut().put(function);
+    Ok(())
+}

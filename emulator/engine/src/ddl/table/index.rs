@@ -1,0 +1,317 @@
+//! `CREATE INDEX`, and the indexes behind constraints.
+
+use std::sync::Arc;
+
+use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
+use emulator_types::{Category, Result, Type, bail, error};
+
+use super::{column, constraint, partition};
+use crate::bind::{self, type_name};
+use crate::catalog::{
+    Constraint, ConstraintKind, DefinitionKind, Index, IndexKey, KeySource, Oid, Relation,
+};
+use crate::ddl::expression::{define_optional, define_text};
+use crate::ddl::object::{naming, resolve};
+use crate::ddl::{Editor, current, edit, edit_parts, skip_if, table};
+use crate::execute::write;
+
+/// Runs `CREATE INDEX`.
+pub fn create(session: &mut dyn Editor, statement: &CreateIndex) -> Result<()> {
+    let table = resolve::owned_relation(session, &statement.table)?;
+    if !table.has_rows() {
+        return Err(error!(
+            WRONG_OBJECT_TYPE,
+            "cannot create index on relation \"{}\"", table.name
+        )
+        .with_detail(format!(
+            "This operation is not supported for {}s.",
+            table.kind.noun()
+        )));
+    }
+    let names = key_names(&statement.keys, &statement.include);
+    let mut index = Index {
+        name: name_or_choose(session, &table, statement.name.as_deref(), &names, "idx"),
+        method: statement.method.clone().unwrap_or_else(|| "btree".into()),
+        predicate: define_optional(
+            session,
+            statement.predicate.as_ref(),
+            table.oid,
+            DefinitionKind::IndexPredicate,
+        )?,
+        keys: define_keys(session, &table, &statement.keys)?,
+        include: resolve::columns(&table, &statement.include, "")?,
+        unique: statement.unique,
+        nulls_not_distinct: statement.nulls_not_distinct,
+        ..Index::default()
+    };
+    table::merge_options(&mut index.options, &statement.options);
+    if let Some(conflict) = naming::class_conflict(session.catalog(), table.schema, &index.name) {
+        return skip_if(session, statement.if_not_exists, conflict);
+    }
+    let index = attach(session, &table, index)?;
+    write::build_index(session, index.oid)
+}
+
+/// Checks an index and puts it on its table. The caller builds it.
+pub fn attach(session: &mut dyn Editor, table: &Relation, mut index: Index) -> Result<Arc<Index>> {
+    let method = index.method.as_str();
+    let exists = match method {
+        "btree" | "hash" | "gin" | "gist" | "spgist" | "brin" => true,
+        "hnsw" | "ivfflat" => session.catalog().extension_named("vector").is_some(),
+        extension => session.catalog().extension_named(extension).is_some(),
+    };
+    if !exists {
+        bail!(
+            UNDEFINED_OBJECT,
+            "access method \"{method}\" does not exist"
+        );
+    }
+    if index.unique && method != "btree" {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "access method \"{method}\" does not support unique indexes"
+        );
+    }
+    index
+        .keys
+        .iter()
+        .try_for_each(|key| require_operator_class(session, method, key))?;
+    if index.unique {
+        partition::require_key_covered(table, &index)?;
+    }
+    naming::require_free_class(session.catalog(), table.schema, &index.name)?;
+    index.oid = session.catalog_mut().allocate_oid();
+    let index = Arc::new(index);
+    edit(session, table.oid, |table| {
+        table.indexes.push(index.clone())
+    });
+    Ok(index)
+}
+
+/// Fails where Postgres would have no way to index a key with this method.
+pub fn require_operator_class(session: &dyn Editor, method: &str, key: &IndexKey) -> Result<()> {
+    let catalog = session.catalog();
+    let installed = |extension| catalog.extension_named(extension).is_some();
+    if let Some(class) = &key.operator_class {
+        if class.ends_with("_trgm_ops") && !installed("pg_trgm") {
+            bail!(
+                UNDEFINED_OBJECT,
+                "operator class \"{class}\" does not exist for access method \"{method}\""
+            );
+        }
+        return Ok(());
+    }
+    let ty = catalog.base_type(key.ty, -1).0;
+    let category = ty.info().map(|info| info.category);
+    let is_plain = matches!(
+        category,
+        Some(Category::String | Category::Numeric | Category::DateTime | Category::Boolean)
+    ) || ty == Type::UUID;
+    let has_default = match method {
+        "btree" | "hash" => ty.has_equality(),
+        "gin" => ty != Type::JSON && (!is_plain || installed("btree_gin")),
+        "gist" => !is_plain || installed("btree_gist"),
+        _ => true,
+    };
+    if !has_default {
+        let ty = type_name(session, key.ty);
+        return Err(error!(UNDEFINED_OBJECT, "data type {ty} has no default operator class for access method \"{method}\"")
+            .with_hint("You must specify an operator class for the index or define a default operator class for the data type."));
+    }
+    Ok(())
+}
+
+/// An ascending key on a column.
+pub fn column_key(table: &Relation, at: usize) -> IndexKey {
+    let (source, ty) = (KeySource::Column(at), table.columns[at].ty);
+    IndexKey {
+        source,
+        ty,
+        descending: false,
+        nulls_first: false,
+        operator_class: None,
+        collation: None,
+    }
+}
+
+/// Binds the keys of an index or partitioned table.
+pub fn define_keys(
+    session: &mut dyn Editor,
+    table: &Relation,
+    keys: &[ast::IndexKey],
+) -> Result<Vec<IndexKey>> {
+    let define = |key: &ast::IndexKey| {
+        let (source, ty) = match key.column() {
+            Some(name) => {
+                let at = resolve::columns(table, &[name.to_owned()], "")?[0];
+                (KeySource::Column(at), table.columns[at].ty)
+            }
+            None => {
+                let expression = bind::define_expression(
+                    session,
+                    &key.expr,
+                    Some(table.oid),
+                    DefinitionKind::IndexKey,
+                    None,
+                )?;
+                let ty = expression.result_type();
+                (KeySource::Expression(expression), ty)
+            }
+        };
+        Ok(IndexKey {
+            source,
+            ty,
+            descending: key.descending,
+            nulls_first: key.nulls_first.unwrap_or(key.descending),
+            operator_class: key.operator_class.as_ref().map(|class| class.name.clone()),
+            collation: column::collation(key.collation.as_ref()),
+        })
+    };
+    keys.iter().map(define).collect()
+}
+
+/// What each key and included column is called in a made-up index name.
+pub fn key_names(keys: &[ast::IndexKey], include: &[String]) -> Vec<String> {
+    let written = keys
+        .iter()
+        .map(|key| expression_name(&key.expr.node).unwrap_or("expr"));
+    let mut names: Vec<String> = Vec::new();
+    for name in written.chain(include.iter().map(String::as_str)) {
+        let mut candidates =
+            std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}{number}")));
+        names.extend(candidates.find(|candidate| !names.contains(candidate)));
+    }
+    names
+}
+
+fn expression_name(expression: &Expr) -> Option<&str> {
+    match &expression.kind {
+        ExprKind::Column(parts) => parts.last().map(String::as_str),
+        ExprKind::Call(call) => Some(&call.name.name),
+        ExprKind::Field { name, .. } => Some(name),
+        ExprKind::Cast { operand, ty } => expression_name(operand).or(Some(&ty.name.name)),
+        ExprKind::Collate { operand, .. } | ExprKind::Subscript { base: operand, .. } => {
+            expression_name(operand)
+        }
+        ExprKind::Coalesce(_) => Some("coalesce"),
+        ExprKind::NullIf(..) => Some("nullif"),
+        ExprKind::Greatest(_) => Some("greatest"),
+        ExprKind::Least(_) => Some("least"),
+        ExprKind::Case { .. } => Some("case"),
+        _ => None,
+    }
+}
+
+/// The name that was written, or else one made from the columns and a label such as `key`.
+pub fn name_or_choose(
+    session: &dyn Editor,
+    table: &Relation,
+    name: Option<&str>,
+    columns: &[String],
+    label: &str,
+) -> String {
+    let (catalog, schema) = (session.catalog(), table.schema);
+    let is_taken = |name: &str| {
+        catalog.class_in(schema, name).is_some()
+            || (label != "idx" && naming::is_constraint_name(catalog, schema, name))
+    };
+    let columns: Vec<_> = columns.iter().map(String::as_str).collect();
+    name.map_or_else(
+        || naming::choose(&table.name, &columns, label, is_taken),
+        String::from,
+    )
+}
+
+/// Renames an index, and the constraint that it enforces.
+pub fn rename(session: &mut dyn Editor, table: &Relation, oid: Oid, name: &str) -> Result<()> {
+    naming::require_free_class(session.catalog(), table.schema, name)?;
+    if table.index_constraint(oid).is_some() {
+        constraint::require_free_name(table, name)?;
+    }
+    edit(session, table.oid, |table| {
+        edit_parts(
+            &mut table.indexes,
+            |index| index.oid == oid,
+            |index| index.name = name.into(),
+        );
+        edit_parts(
+            &mut table.constraints,
+            |key| key.index() == Some(oid),
+            |key| key.name = name.into(),
+        );
+    });
+    Ok(())
+}
+
+/// Gives a table an index like one of `source`, whose column names it has, with its constraint.
+pub fn copy(
+    session: &mut dyn Editor,
+    source: &Relation,
+    original: &Index,
+    table: Oid,
+) -> Result<()> {
+    let target = current(session, table)?;
+    let moved = |at: &usize| resolve::column(&target, source.column_name(*at));
+    let mut index = Index {
+        comment: None,
+        ..original.clone()
+    };
+    let mut names = Vec::new();
+    for key in &mut index.keys {
+        names.push(
+            key.source
+                .column()
+                .map_or("expr", |at| source.column_name(at))
+                .to_owned(),
+        );
+        key.source = match &key.source {
+            KeySource::Column(at) => KeySource::Column(moved(at)?),
+            KeySource::Expression(expression) => {
+                let text = expression.deparse(session)?;
+                KeySource::Expression(define_text(
+                    session,
+                    text,
+                    Some(table),
+                    DefinitionKind::IndexKey,
+                    None,
+                )?)
+            }
+        };
+    }
+    if let Some(predicate) = &mut index.predicate {
+        let text = predicate.deparse(session)?;
+        *predicate = define_text(
+            session,
+            text,
+            Some(table),
+            DefinitionKind::IndexPredicate,
+            None,
+        )?;
+    }
+    index.include = original.include.iter().map(moved).collect::<Result<_>>()?;
+    let key = source.index_constraint(original.oid);
+    let (names, label) = match key.map(|key| &key.kind) {
+        Some(ConstraintKind::PrimaryKey { .. }) => (Vec::new(), "pkey"),
+        Some(ConstraintKind::Unique { .. }) => (names, "key"),
+        Some(_) => (names, "excl"),
+        None => (names, "idx"),
+    };
+    index.name = name_or_choose(session, &target, None, &names, label);
+    let index = attach(session, &target, index)?;
+    if let Some(key) = key {
+        let mut key = Constraint {
+            name: index.name.clone(),
+            comment: None,
+            ..Constraint::clone(key)
+        };
+        key.columns = key.columns.iter().map(moved).collect::<Result<_>>()?;
+        if let ConstraintKind::PrimaryKey { index: own }
+        | ConstraintKind::Unique { index: own }
+        | ConstraintKind::Exclusion { index: own, .. } = &mut key.kind
+        {
+            *own = index.oid;
+        }
+        constraint::attach(session, table, key)?;
+    }
+    write::build_index(session, index.oid)
+}

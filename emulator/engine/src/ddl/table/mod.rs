@@ -1,0 +1,325 @@
+//! `CREATE TABLE`, and what the creation of every relation shares.
+
+pub(super) mod alter_table;
+pub(super) mod column;
+pub(super) mod column_type;
+pub(super) mod constraint;
+pub(super) mod foreign_key;
+pub(super) mod index;
+pub(super) mod partition;
+pub(super) mod sequence;
+pub(super) mod truncate;
+pub(super) mod view;
+
+use emulator_syntax::ast::{
+    self, ConstraintKind, CreateTable, NamedOption, QualifiedName, TableElement,
+};
+use emulator_types::{Error, Result, bail, error};
+
+use super::expression::define_text;
+use super::object::{naming, permission, resolve};
+use super::{Editor, current, edit, skip_if, temporary};
+use crate::catalog::{
+    Column, DefinitionKind, Oid, OnCommit, PG_CATALOG, Persistence, Privileges, Relation,
+    RelationKind,
+};
+
+/// Runs `CREATE TABLE`.
+pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Result<()> {
+    let mut table = draft(
+        session,
+        &statement.name,
+        RelationKind::Table,
+        statement.persistence,
+        statement.on_commit,
+    )?;
+    if let Some(conflict) = naming::class_conflict(session.catalog(), table.schema, &table.name) {
+        return skip_if(session, statement.if_not_exists, conflict);
+    }
+    if !statement.inherits.is_empty() {
+        return Err(Error::unsupported("table inheritance"));
+    }
+    set_options(&mut table, &statement.options)?;
+    if let Some((parent, _)) = &statement.partition_of {
+        table.columns = partition::inherited_columns(&*resolve::owned_relation(session, parent)?);
+    }
+    for element in &statement.elements {
+        match element {
+            TableElement::Column(definition) => {
+                table.columns.push(column::declare(session, definition)?)
+            }
+            TableElement::Like { table: source, .. } => {
+                let source = resolve::relation(session, source)?;
+                permission::require_on_relation(
+                    session,
+                    &source,
+                    Privileges::SELECT | Privileges::USAGE,
+                )?;
+                table
+                    .columns
+                    .extend(source.live_columns().map(|(_, column)| Column {
+                        not_null: column.not_null,
+                        collation: column.collation.clone(),
+                        ..Column::new(&column.name, column.ty, column.typmod)
+                    }));
+            }
+            TableElement::ColumnOptions { .. } | TableElement::Constraint(_) => {}
+        }
+    }
+    let oid = add(session, table)?;
+    if let Some((parent, bound)) = &statement.partition_of {
+        let parent = resolve::relation(session, parent)?.oid;
+        partition::attach(session, parent, oid, bound)?;
+    }
+    if let Some(key) = &statement.partition_by {
+        partition::set_key(session, oid, key)?;
+    }
+    complete(session, oid, &statement.elements)
+}
+
+/// Adds all that needs the table to exist: defaults, sequences, constraints and indexes.
+fn complete(session: &mut dyn Editor, table: Oid, elements: &[TableElement]) -> Result<()> {
+    let mut constraints = Vec::new();
+    for element in elements {
+        match element {
+            TableElement::Column(definition) => {
+                column::complete(session, table, definition)?;
+                constraints.extend(&definition.constraints);
+            }
+            TableElement::ColumnOptions {
+                name,
+                constraints: own,
+            } => {
+                let at = resolve::column(&*current(session, table)?, name)?;
+                column::apply_properties(session, table, at, own)?;
+                constraints.extend(own);
+            }
+            TableElement::Constraint(constraint) => constraints.push(constraint),
+            TableElement::Like {
+                table: source,
+                including,
+            } => {
+                let source = resolve::relation(session, source)?;
+                copy_like(session, table, &source, including)?;
+            }
+        }
+    }
+    constraints.sort_by_key(|constraint| match constraint.kind {
+        ConstraintKind::PrimaryKey(_) => 1,
+        ConstraintKind::Unique(_) | ConstraintKind::Exclude(_) => 2,
+        ConstraintKind::ForeignKey(_) => 3,
+        _ => 0,
+    });
+    for constraint in without_repeated_keys(constraints) {
+        // A new table has no rows to excuse.
+        constraint::add(
+            session,
+            table,
+            &ast::Constraint {
+                not_valid: false,
+                ..constraint
+            },
+        )?;
+    }
+    Ok(())
+}
+
+/// Postgres makes one index of keys that are declared twice, and keeps a name if either has one.
+fn without_repeated_keys(constraints: Vec<&ast::Constraint>) -> Vec<ast::Constraint> {
+    let mut kept: Vec<ast::Constraint> = Vec::new();
+    for constraint in constraints {
+        let repeats = |earlier: &&mut ast::Constraint| match (&earlier.kind, &constraint.kind) {
+            (
+                ConstraintKind::PrimaryKey(a) | ConstraintKind::Unique(a),
+                ConstraintKind::Unique(b),
+            ) => a == b && earlier.deferrable == constraint.deferrable,
+            _ => false,
+        };
+        match kept.iter_mut().find(repeats) {
+            Some(earlier) => earlier.name = earlier.name.take().or(constraint.name.clone()),
+            None => kept.push(constraint.clone()),
+        }
+    }
+    kept
+}
+
+/// Copies what `LIKE source INCLUDING ...` asks for beyond the columns.
+fn copy_like(
+    session: &mut dyn Editor,
+    table: Oid,
+    source: &Relation,
+    including: &[String],
+) -> Result<()> {
+    let includes = |what: &str| including.iter().any(|included| included == what);
+    for (_, from) in source.live_columns() {
+        let at = resolve::column(&*current(session, table)?, &from.name)?;
+        let mut generated = None;
+        if let Some(expression) = from.generated.as_ref().filter(|_| includes("generated")) {
+            let (text, target) = (expression.deparse(session)?, Some((from.ty, from.typmod)));
+            generated = Some(define_text(
+                session,
+                text,
+                Some(table),
+                DefinitionKind::Generated,
+                target,
+            )?);
+        }
+        edit(session, table, |table| {
+            let column = &mut table.columns[at];
+            column.generated = generated;
+            column.default = from.default.clone().filter(|_| includes("defaults"));
+            column.comment = from.comment.clone().filter(|_| includes("comments"));
+        });
+        if let Some(identity) = from.identity.filter(|_| includes("identity")) {
+            let options = sequence::options_of(&*current(session, identity.sequence)?);
+            column::add_identity(
+                session,
+                table,
+                at,
+                &ast::Identity {
+                    always: identity.always,
+                    options,
+                },
+            )?;
+        }
+    }
+    for check in source
+        .constraints
+        .iter()
+        .filter(|_| includes("constraints"))
+    {
+        if let Some(expression) = check.check() {
+            let text = expression.deparse(session)?;
+            let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
+            constraint::add_check(session, table, Some(&check.name), expression, true)?;
+        }
+    }
+    let mut indexes = source.indexes.iter().filter(|_| includes("indexes"));
+    indexes.try_for_each(|original| index::copy(session, source, original, table))
+}
+
+/// A relation that is not yet in the catalog, with its schema, owner and privileges decided.
+pub(super) fn draft(
+    session: &mut dyn Editor,
+    name: &QualifiedName,
+    kind: RelationKind,
+    persistence: ast::Persistence,
+    on_commit: ast::OnCommit,
+) -> Result<Relation> {
+    let schema = match (persistence, name.schema.as_deref()) {
+        (ast::Persistence::Temporary, None | Some("pg_temp")) => temporary::schema(session)?,
+        (ast::Persistence::Temporary, _) => {
+            bail!(
+                INVALID_TABLE_DEFINITION,
+                "cannot create temporary relation in non-temporary schema"
+            )
+        }
+        _ => naming::creation_schema(session, name)?,
+    };
+    if schema == PG_CATALOG {
+        return Err(error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to create \"{name}\""
+        )
+        .with_detail("System catalog modifications are currently disallowed."));
+    }
+    let is_temporary = session
+        .catalog()
+        .schema(schema)
+        .is_some_and(|schema| schema.is_temporary());
+    let persistence = match on_commit {
+        ast::OnCommit::PreserveRows if is_temporary => {
+            Persistence::Temporary(OnCommit::PreserveRows)
+        }
+        ast::OnCommit::DeleteRows if is_temporary => Persistence::Temporary(OnCommit::DeleteRows),
+        ast::OnCommit::Drop if is_temporary => Persistence::Temporary(OnCommit::Drop),
+        ast::OnCommit::PreserveRows if persistence == ast::Persistence::Unlogged => {
+            Persistence::Unlogged
+        }
+        ast::OnCommit::PreserveRows => Persistence::Permanent,
+        _ => bail!(
+            INVALID_TABLE_DEFINITION,
+            "ON COMMIT can only be used on temporary tables"
+        ),
+    };
+    let (owner, origin) = (session.current_role(), session.origin().cloned());
+    Ok(Relation {
+        schema,
+        name: name.name.clone(),
+        kind,
+        owner,
+        persistence,
+        origin,
+        ..Relation::default()
+    })
+}
+
+/// Puts a draft in the catalog.
+pub(super) fn add(session: &mut dyn Editor, mut relation: Relation) -> Result<Oid> {
+    naming::require_free_class(session.catalog(), relation.schema, &relation.name)?;
+    naming::require_free_type(session.catalog(), relation.schema, &relation.name)?;
+    for (at, column) in relation.live_columns() {
+        if relation.column_position(&column.name) != Some(at) {
+            bail!(
+                DUPLICATE_COLUMN,
+                "column \"{}\" specified more than once",
+                column.name
+            );
+        }
+        column::require_storable(session, &relation, column)?;
+    }
+    let catalog = session.catalog_mut();
+    let oid = catalog.allocate_oid();
+    relation.oid = oid;
+    relation.acl = catalog.default_acl(relation.acl_kind(), relation.owner, Some(relation.schema));
+    if relation.kind != RelationKind::Sequence {
+        relation.array_type_oid = catalog.allocate_oid();
+        relation.row_type_oid = catalog.allocate_oid();
+    }
+    catalog.put(relation);
+    Ok(oid)
+}
+
+/// Adds or replaces entries of a `WITH (...)` list.
+pub(super) fn merge_options(list: &mut Vec<(String, String)>, options: &[NamedOption]) {
+    for option in options {
+        list.retain(|(name, _)| *name != option.name);
+        list.push((
+            option.name.clone(),
+            option.value.clone().unwrap_or_else(|| "true".into()),
+        ));
+    }
+}
+
+/// Sets a relation's options. A misspelt `security_invoker` must not pass for a harmless one.
+pub(super) fn set_options(relation: &mut Relation, options: &[NamedOption]) -> Result<()> {
+    for NamedOption { name, value } in options {
+        let value = value.as_deref().unwrap_or("true").to_ascii_lowercase();
+        match (relation.kind == RelationKind::View, name.as_str()) {
+            (true, "security_invoker" | "security_barrier") => {
+                if emulator_types::parse(
+                    &value,
+                    emulator_types::Type::BOOL,
+                    &emulator_types::BareEnv,
+                )
+                .is_err()
+                {
+                    bail!(
+                        INVALID_PARAMETER_VALUE,
+                        "invalid value for boolean option \"{name}\": {value}"
+                    );
+                }
+            }
+            (true, "check_option") if matches!(value.as_str(), "local" | "cascaded") => {}
+            (true, "check_option") => bail!(
+                INVALID_PARAMETER_VALUE,
+                "invalid value for enum option \"{name}\": {value}"
+            ),
+            (false, "fillfactor" | "oids" | "parallel_workers" | "user_catalog_table") => {}
+            (false, _) if name.contains("vacuum") || name.starts_with("toast") => {}
+            _ => bail!(INVALID_PARAMETER_VALUE, "unrecognized parameter \"{name}\""),
+        }
+    }
+    merge_options(&mut relation.options, options);
+    Ok(())
+}

@@ -1,0 +1,301 @@
+//! Statements that are parsed once, and bound once for each catalog, role and search path.
+
+use std::sync::Arc;
+
+use emulator_syntax::ast::{self, LockMode, Statement};
+use emulator_types::{Result, Type, Value, bail};
+use parking_lot::RwLock;
+
+use super::Runtime;
+use super::rows::require_writable;
+use crate::bind::{self, Bound, Context};
+use crate::catalog::{Function, Oid, SearchPath};
+use crate::optimize::optimize;
+use crate::outcome::{Outcome, Row};
+use crate::plan::{Description, Parameters, Plan, Program};
+
+/// How many plans one statement keeps. The oldest makes way.
+const PLANS_KEPT: usize = 8;
+
+/// The plans of one statement or expression.
+#[derive(Debug, Default)]
+pub(super) struct PlanCache(RwLock<Vec<Cached>>);
+
+#[derive(Debug)]
+struct Cached {
+    catalog: u64,
+    role: Oid,
+    row_security: bool,
+    path: Arc<SearchPath>,
+    program: Arc<Program>,
+}
+
+/// Locks relations, and gives whether the catalog is as it was. If not, whatever was bound in it
+/// must be bound again: the lock may have been held by DDL.
+fn lock_relations(session: &mut dyn Runtime, relations: &[(Oid, LockMode)]) -> Result<bool> {
+    if relations.is_empty() {
+        return Ok(true);
+    }
+    let transaction = session.transaction_mut();
+    let version = transaction.catalog().version();
+    for (relation, mode) in relations {
+        transaction.lock_table(*relation, *mode)?;
+    }
+    Ok(transaction.catalog().version() == version)
+}
+
+/// Binds, and locks the relations that it found.
+fn bound<T>(session: &mut dyn Runtime, bind: impl Fn(&dyn Context) -> Bound<T>) -> Result<T> {
+    loop {
+        let Bound {
+            result,
+            relations,
+            note,
+        } = bind(session);
+        if lock_relations(session, &relations)? {
+            note.into_iter().for_each(|note| session.note(note));
+            return result;
+        }
+    }
+}
+
+/// As [`bound`], and then optimizes.
+pub(super) fn planned(
+    session: &mut dyn Runtime,
+    compile: impl Fn(&dyn Context) -> Bound<Program>,
+) -> Result<Program> {
+    let mut program = bound(session, compile)?;
+    optimize(&mut program);
+    Ok(program)
+}
+
+/// The procedure that `CALL` names, and the values of its input arguments.
+pub(crate) fn resolve_call(
+    session: &mut dyn Runtime,
+    call: &ast::FunctionCall,
+    parameters: Parameters,
+) -> Result<(Arc<Function>, Row)> {
+    let (procedure, mut program) = bound(session, |it| bind::compile_call(it, call, parameters))?;
+    optimize(&mut program);
+    let args = super::run(session, &program, parameters.values, 1)?
+        .rows
+        .pop();
+    Ok((procedure, args.unwrap_or_default()))
+}
+
+impl PlanCache {
+    /// The plan for the session as it is now, made by `compile` if there is none. Its relations
+    /// are locked.
+    pub(super) fn get(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+        compile: impl Fn(&dyn Context) -> Bound<Program>,
+    ) -> Result<Arc<Program>> {
+        while let Some(program) = self.find(session, parameters) {
+            if lock_relations(session, &program.relations)? {
+                return Ok(program);
+            }
+        }
+        let program = Arc::new(planned(session, compile)?);
+        if program.reusable {
+            let cached = Cached {
+                catalog: session.catalog().version(),
+                role: session.current_role(),
+                row_security: session.allows_row_security(),
+                path: session.search_path(),
+                program: program.clone(),
+            };
+            let mut plans = self.0.write();
+            plans.truncate(PLANS_KEPT - 1);
+            plans.insert(0, cached);
+        }
+        Ok(program)
+    }
+
+    fn find(&self, session: &dyn Context, parameters: Parameters) -> Option<Arc<Program>> {
+        let (catalog, role) = (session.catalog().version(), session.current_role());
+        let (path, row_security) = (session.search_path(), session.allows_row_security());
+        let fits = |it: &&Cached| {
+            let mut assumptions = it.program.assumptions.iter();
+            (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
+                && it.path == path
+                && assumptions.all(|it| {
+                    it.parameter < parameters.values.len()
+                        && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
+                })
+        };
+        Some(self.0.read().iter().find(fits)?.program.clone())
+    }
+}
+
+/// Refuses a program that writes or locks rows, if the transaction is read-only.
+fn require_may_write(session: &mut dyn Runtime, program: &Program) -> Result<()> {
+    let relations = program.relations.iter();
+    let changed =
+        relations.filter_map(|(oid, mode)| (*mode > LockMode::AccessShare).then_some(*oid));
+    (program.writes).map_or(Ok(()), |command| {
+        require_writable(session, command, changed)
+    })
+}
+
+/// A statement with its cache of plans. It may be shared between threads and sandboxes.
+#[derive(Debug)]
+pub struct Prepared {
+    statement: Statement,
+    plans: PlanCache,
+}
+
+impl Prepared {
+    /// Takes any statement; only queries and DML are bound here.
+    pub fn new(statement: Statement) -> Self {
+        Self {
+            statement,
+            plans: PlanCache::default(),
+        }
+    }
+
+    pub fn statement(&self) -> &Statement {
+        &self.statement
+    }
+
+    /// The command, if it is DML.
+    fn write_command(&self) -> Option<&'static str> {
+        match self.statement {
+            Statement::Insert(_) => Some("INSERT"),
+            Statement::Update(_) => Some("UPDATE"),
+            Statement::Delete(_) => Some("DELETE"),
+            Statement::Merge(_) => Some("MERGE"),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a query or DML.
+    pub fn is_bindable(&self) -> bool {
+        matches!(self.statement, Statement::Query(_)) || self.write_command().is_some()
+    }
+
+    fn program(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Arc<Program>> {
+        let compile =
+            |session: &dyn Context| bind::compile_statement(session, &self.statement, parameters);
+        self.plans.get(session, parameters, compile)
+    }
+
+    /// Runs a query or DML statement inside the session's open transaction.
+    pub(crate) fn execute(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Outcome> {
+        self.execute_limited(session, parameters, usize::MAX)
+    }
+
+    /// As [`Self::execute`], but a query stops after `limit` rows.
+    pub(crate) fn execute_limited(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+        limit: usize,
+    ) -> Result<Outcome> {
+        let program = self.program(session, parameters)?;
+        if let Some(command) = program.writes {
+            if session.state().pinned_snapshot.is_some() {
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "{command} is not allowed in a non-volatile function"
+                );
+            }
+            if let Some(command) = program.unrestricted.filter(|_| session.requires_where()) {
+                bail!(CARDINALITY_VIOLATION, "{command} requires a WHERE clause");
+            }
+        }
+        require_may_write(session, &program)?;
+        let produced = super::run(session, &program, parameters.values, limit)?;
+        let columns = program.columns.clone();
+        Ok(match self.write_command() {
+            Some(command) => {
+                Outcome::rows(command, columns, produced.rows).with_count(produced.written)
+            }
+            None => Outcome::rows("SELECT", columns, produced.rows),
+        })
+    }
+
+    /// Binds a query or DML statement without running it or checking privileges. Values may be
+    /// missing.
+    pub(crate) fn describe(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Description> {
+        bound(session, |it| {
+            bind::describe_statement(it, &self.statement, parameters)
+        })
+    }
+
+    /// For each table whose rows row security filters in this statement: the command, the role and
+    /// the policies that are tried, with their files and lines.
+    pub(crate) fn explain_row_security(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Vec<String>> {
+        let program = self.program(session, parameters)?;
+        Ok(program
+            .guards
+            .iter()
+            .map(|guard| bind::explain_guard(session.catalog(), *guard))
+            .collect())
+    }
+}
+
+/// An expression with its cache of plans.
+#[derive(Debug)]
+pub(crate) struct PreparedExpression {
+    expr: ast::Expr,
+    plans: PlanCache,
+}
+
+impl PreparedExpression {
+    pub fn new(expr: ast::Expr) -> Self {
+        Self {
+            expr,
+            plans: PlanCache::default(),
+        }
+    }
+
+    /// Its value and type. An untyped literal gives text of type `UNKNOWN`.
+    pub(crate) fn evaluate(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<(Value, Type)> {
+        let compile =
+            |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
+        let program = self.plans.get(session, parameters, compile)?;
+        require_may_write(session, &program)?;
+        let ty = program.columns[0].ty;
+        if matches!(program.plan, Plan::Unit) {
+            return Ok((
+                super::evaluate_over(session, &program, parameters.values, &[], 0)?,
+                ty,
+            ));
+        }
+        let mut rows = super::run(session, &program, parameters.values, 2)?.rows;
+        if rows.len() > 1 {
+            bail!(CARDINALITY_VIOLATION, "query returned more than one row");
+        }
+        Ok((
+            rows.pop().and_then(|mut row| row.pop()).unwrap_or_default(),
+            ty,
+        ))
+    }
+
+    /// Binds it without running it, and gives its type.
+    pub(crate) fn describe(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Type> {
+        bind::describe_expression(session, &self.expr, parameters)
+    }
+}

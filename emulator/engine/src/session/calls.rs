@@ -1,0 +1,73 @@
+//! What a function's call changes in the session while it runs: the role, settings and depth.
+
+use std::sync::Arc;
+
+use emulator_types::Result;
+
+use super::Session;
+use super::setting_values::{Values, lower_case};
+use crate::catalog::Oid;
+
+/// What holds in the innermost function that is running.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rights {
+    /// The owner of the innermost SECURITY DEFINER function.
+    pub definer: Option<Oid>,
+    /// The depth at which a procedure may end the transaction.
+    pub procedure_depth: Option<usize>,
+}
+
+/// The functions that are running.
+#[derive(Default)]
+pub(super) struct Calls {
+    pub rights: Rights,
+    outer: Vec<Rights>,
+    /// For each that has SET clauses, the settings outside it and those that it began with.
+    settings: Vec<[Arc<Values>; 2]>,
+}
+
+impl Session {
+    pub(super) fn push_call(
+        &mut self,
+        owner: Option<Oid>,
+        clauses: &[(String, String)],
+    ) -> Result<()> {
+        self.transaction
+            .budget_mut()
+            .check_depth(self.state.depth)?;
+        let outer = self.calls.rights;
+        self.calls.rights = Rights {
+            definer: owner.or(outer.definer),
+            procedure_depth: outer
+                .procedure_depth
+                .filter(|_| owner.is_none() && clauses.is_empty()),
+        };
+        if !clauses.is_empty() {
+            let inner = self
+                .settings_under(clauses)
+                .inspect_err(|_| self.calls.rights = outer)?;
+            let outer = std::mem::replace(&mut self.settings.current, inner.clone());
+            self.calls.settings.push([outer, inner]);
+        }
+        self.calls.outer.push(outer);
+        self.state.depth += 1;
+        Ok(())
+    }
+
+    /// Undoes the SET clauses. Whatever else the function set stays set.
+    pub(super) fn pop_call(&mut self, clauses: &[(String, String)]) {
+        self.state.depth -= 1;
+        self.calls.rights = self.calls.outer.pop().unwrap_or_default();
+        let Some([outer, inner]) = self.calls.settings.pop_if(|_| !clauses.is_empty()) else {
+            return;
+        };
+        if Arc::ptr_eq(&self.settings.current, &inner) {
+            self.settings.current = outer;
+        } else {
+            for (name, _) in clauses {
+                self.settings
+                    .apply(outer.assignment_of(&lower_case(name)), true);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What the services ask of the layers below, beside running statements.
+
+use emulator_types::{Result, Type, Value};
+
+use super::Session;
+use crate::bind::{self, ViewColumn};
+use crate::catalog::{Definition, Oid};
+use crate::execute::{self, Prepared, RowVisibility, sequences};
+use crate::plan::Parameters;
+
+impl Session {
+    /// Converts a value as storing it in a column of type `to` would.
+    pub fn assign(&mut self, value: Value, from: Type, to: Type) -> Result<Value> {
+        execute::assign(self, value, from, to, -1)
+    }
+
+    /// For each column of a relation, whether it can be written.
+    pub fn writable_columns(&self, relation: Oid) -> Vec<bool> {
+        bind::writable_columns(self, relation)
+    }
+
+    /// The columns that a view's query gives.
+    pub fn view_columns(&self, query: &Definition) -> Result<Vec<ViewColumn>> {
+        query.view_columns(self)
+    }
+
+    /// A stored expression as Postgres prints it.
+    pub fn deparse(&self, expression: &Definition) -> Result<String> {
+        expression.deparse(self)
+    }
+
+    /// The value of a stored expression that reads no row, such as a default.
+    pub fn evaluate(&mut self, expression: &Definition) -> Result<Value> {
+        expression.evaluate(self, &[])
+    }
+
+    /// Advances a sequence, with no check of privileges.
+    pub fn nextval(&mut self, sequence: Oid) -> Result<i64> {
+        sequences::nextval(self, sequence)
+    }
+
+    /// Moves a sequence, with no check of privileges.
+    pub fn setval(&mut self, sequence: Oid, value: i64, is_called: bool) -> Result<()> {
+        sequences::setval(self, sequence, value, is_called)
+    }
+
+    /// A sequence's `last_value` and `is_called`.
+    pub fn sequence_state(&self, sequence: Oid) -> Result<(i64, bool)> {
+        sequences::sequence_state(self, sequence)
+    }
+
+    /// For each table whose rows row security filters in a statement: the command, the role and
+    /// the policies that are tried, with their files and lines.
+    pub fn explain_row_security(
+        &mut self,
+        statement: &Prepared,
+        parameters: Parameters,
+    ) -> Result<Vec<String>> {
+        statement.explain_row_security(self, parameters)
+    }
+
+    /// For each row, whether the current role would see it in its table. A policy may fail on one
+    /// row and not on others.
+    pub fn sees(
+        &mut self,
+        policies: &RowVisibility,
+        rows: &[&[Value]],
+    ) -> Result<Vec<Result<bool>>> {
+        policies.admits(self, rows)
+    }
+}

@@ -1,0 +1,183 @@
+//! Locks on tables, rows, definitions and advisory keys, with one graph of who waits for whom.
+//!
+//! `table` has the locks and their queues, `graph` finds deadlocks, and this file has the waiting.
+//! A lock that a transaction takes lasts until it ends, or rolls back to an earlier savepoint.
+
+mod graph;
+mod rows;
+mod table;
+
+use std::time::Instant;
+
+use emulator_syntax::ast::LockMode;
+use emulator_types::{Result, bail};
+
+pub(crate) use rows::{Locked, concurrent_change};
+pub(super) use table::Locks;
+pub(crate) use table::{LockStatus, Tag};
+
+use super::{Rival, Transaction};
+use crate::catalog::Oid;
+use table::{Answer, Request};
+
+/// What to do about a lock that others hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Patience {
+    Wait,
+    /// Wait, and let later requests go first. `CONCURRENTLY` asks so.
+    WaitAside,
+    GiveUp,
+}
+
+/// How long a lock lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    Transaction,
+    /// Until it has been unlocked as often as it was locked.
+    Session,
+}
+
+impl Transaction {
+    /// Takes a lock, and gives whether it did. Only [`Patience::GiveUp`] gives false.
+    pub fn lock(
+        &mut self,
+        tag: Tag,
+        mode: LockMode,
+        patience: Patience,
+        lifetime: Lifetime,
+    ) -> Result<bool> {
+        let request = Request {
+            backend: self.backend.clone(),
+            mode,
+            patience,
+            lifetime,
+            follows_updates: !self.modes.isolation.keeps_snapshot(),
+        };
+        self.has_session_locks |= lifetime == Lifetime::Session;
+        match self.shared.locks.request(tag, request)? {
+            Answer::Granted(grants) => self.open.grants = grants,
+            Answer::Refused => return Ok(false),
+            Answer::Queued => self.await_turn()?,
+        }
+        Ok(true)
+    }
+
+    /// Waits in the queue that it has joined.
+    fn await_turn(&mut self) -> Result<()> {
+        let (locks, pid, start) = (&self.shared.locks, self.pid(), Instant::now());
+        let wait = |end| self.budget.wait(end, || !locks.is_waiting(pid));
+        let end = self.modes.lock_timeout.map(|timeout| start + timeout);
+        // As in Postgres, the look for a deadlock comes once, and the one who looks is the victim.
+        let look = start + self.modes.deadlock_timeout;
+        let waited = wait(Some(end.map_or(look, |end| end.min(look)))).and_then(|is_over| {
+            if !is_over && end.is_none_or(|end| end > look) {
+                locks.check_deadlock(pid)?;
+            }
+            wait(end)
+        });
+        let was_waiting;
+        (was_waiting, self.open.grants) = locks.leave_queue(pid);
+        if !waited? && was_waiting {
+            bail!(
+                LOCK_NOT_AVAILABLE,
+                "canceling statement due to lock timeout"
+            );
+        }
+        self.backend.check_alive()
+    }
+
+    /// Locks one relation, and takes in the definitions that were committed meanwhile.
+    pub fn lock_relation(&mut self, oid: Oid, mode: LockMode, patience: Patience) -> Result<bool> {
+        if self.open.relations.contains_key(&(oid, mode)) {
+            return Ok(true);
+        }
+        if !self.lock(Tag::Relation(oid), mode, patience, Lifetime::Transaction)? {
+            return Ok(false);
+        }
+        self.open.relations.insert((oid, mode), self.open.grants);
+        self.refresh_catalog().map(|()| true)
+    }
+
+    /// Locks a relation with its partitions.
+    pub fn lock_table(&mut self, oid: Oid, mode: LockMode) -> Result<()> {
+        self.lock_partitions(oid, mode, Patience::Wait).map(drop)
+    }
+
+    /// As [`Self::lock_table`]. Gives false if it gave up.
+    pub fn lock_partitions(
+        &mut self,
+        oid: Oid,
+        mode: LockMode,
+        patience: Patience,
+    ) -> Result<bool> {
+        if self.open.relations.contains_key(&(oid, mode)) {
+            return Ok(true);
+        }
+        if !self.lock_relation(oid, mode, patience)? {
+            return Ok(false);
+        }
+        let table = self.catalog.relation(oid);
+        let Some(table) = table.filter(|it| it.partition.is_some() || it.partition_key.is_some())
+        else {
+            return Ok(true);
+        };
+        // The root stores the rows, and DDL on another partition may rebuild its indexes.
+        let root = self.catalog.partition_root(table).oid;
+        let below: Vec<Oid> = self.catalog.partitions(oid).map(|it| it.oid).collect();
+        let tag = Tag::Object(root);
+        let mut is_locked =
+            self.lock(tag, LockMode::AccessShare, patience, Lifetime::Transaction)?;
+        for partition in below {
+            is_locked = is_locked && self.lock_partitions(partition, mode, patience)?;
+        }
+        self.refresh_catalog().map(|()| is_locked)
+    }
+
+    /// Locks a definition other than a relation's, or the storage of a partitioned table.
+    pub fn lock_object(&mut self, oid: Oid, mode: LockMode) -> Result<()> {
+        self.lock(
+            Tag::Object(oid),
+            mode,
+            Patience::Wait,
+            Lifetime::Transaction,
+        )?;
+        self.refresh_catalog()
+    }
+
+    /// Waits until a rival has ended, or has undone some of its writes.
+    pub fn wait_for(&mut self, rival: &Rival) -> Result<()> {
+        let request = Request {
+            backend: self.backend.clone(),
+            mode: LockMode::Share,
+            patience: Patience::Wait,
+            lifetime: Lifetime::Transaction,
+            follows_updates: false,
+        };
+        let owner = rival.writes.backend.pid;
+        if (self.shared.locks).await_transaction(owner, request, || rival.is_undecided()) {
+            self.await_turn()?;
+        }
+        Ok(())
+    }
+
+    /// Gives up one hold on a lock of the session's, and gives whether it had one.
+    pub fn unlock(&mut self, tag: Tag, mode: LockMode) -> bool {
+        self.shared.locks.unlock(self.pid(), tag, mode)
+    }
+
+    /// Gives up every lock of the session's.
+    pub fn unlock_all(&mut self) {
+        if std::mem::take(&mut self.has_session_locks) {
+            self.shared.locks.unlock_all(self.pid());
+        }
+    }
+
+    /// Gives up the transaction's locks but for the first `remaining`.
+    pub(super) fn release_locks(&mut self, remaining: usize) {
+        if self.open.grants > remaining {
+            self.shared.locks.release(self.pid(), remaining);
+            self.open.grants = remaining;
+            self.open.relations.retain(|_, count| *count <= remaining);
+        }
+    }
+}
