@@ -4,16 +4,17 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { buildRelease, install, releaseBinary } from "../workspace.mjs";
 import { compare } from "./compare.mjs";
+import { measurePgbench } from "./pgbench.mjs";
 import { pocketBase } from "./pocketbase.mjs";
 import { measureProjects } from "./projects.mjs";
 import { measureScaling } from "./scaling.mjs";
 import { emulator, lite } from "./supabase.mjs";
 
-const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling] [projects]
+const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling] [pgbench] [projects]
   --lite FILE        Supabase Lite's dist/cli/index.js
   --lite-node FILE   a Node 22 or later to run it with
   --pocketbase FILE  PocketBase's binary
-  --postgres URL     a local Postgres, to time cloning a template database
+  --postgres URL     a local Postgres, to time cloning a database and to run pgbench on
   --projects DIR     a folder of Supabase projects, to time loading each
   --seconds N        the length of each load (default 5)
 EMULATOR_BIN names the binary to measure; without it, a release is built.`;
@@ -50,6 +51,10 @@ const parts = {
   sandboxes: async () =>
     (await import("./sandboxes.mjs")).measureSandboxes(binary, values.postgres),
   scaling: () => measureScaling(binary),
+  pgbench: async () => {
+    if (values.postgres)
+      await measurePgbench(binary, values.postgres, Number(values.seconds));
+  },
   projects: async () => {
     if (values.projects)
       await measureProjects(binary, resolve(values.projects));

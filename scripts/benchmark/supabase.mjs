@@ -29,12 +29,20 @@ const MIGRATION = "supabase/migrations/20250101000000_notes.sql";
  * Starts the emulator on disk: with a schema, or with none on the demo.
  * @param {string} binary
  * @param {string} [schema]
+ * @param {number} [dbPort]
  * @returns {Promise<Server>}
  */
-export async function startEmulator(binary, schema) {
+export async function startEmulator(binary, schema, dbPort = 0) {
   const folder = scratchFolder(schema ? { [MIGRATION]: schema } : {});
   const port = await freePort();
-  const ports = ["--port", String(port), "--db-port", "0", "--mail-port", "0"];
+  const ports = [
+    "--port",
+    String(port),
+    "--db-port",
+    String(dbPort),
+    "--mail-port",
+    "0",
+  ];
   const server = new Server(port, [binary, "serve", ...ports], folder);
   await server.start(HEALTH);
   return server;

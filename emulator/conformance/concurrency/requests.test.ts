@@ -26,6 +26,9 @@ const project = {
       update counter set n = 7 where id = 1;
       select pg_sleep(60);
     $$;
+    create function level() returns text language sql
+      set default_transaction_isolation = 'serializable'
+      return current_setting('transaction_isolation');
     create extension pgmq;
     select pgmq.create('jobs');
     create extension pg_cron;`,
@@ -89,6 +92,12 @@ describe.for([
       ).toBe(1);
     },
   );
+});
+
+test("a call begins its transaction at its function's isolation level", async ({
+  sandbox,
+}) => {
+  expect((await sandbox.anon().rpc("level")).data).toBe("serializable");
 });
 
 test("a slow call does not stall its sandbox", async ({ sandbox }) => {

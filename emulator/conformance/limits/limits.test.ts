@@ -234,6 +234,24 @@ describe("a request past a limit is refused, and the server lives on", () => {
   });
 });
 
+test("a transaction past its memory is refused whole, and smaller ones load the same rows", async ({
+  sandbox,
+}) => {
+  const client = await connect(sandbox.dbUrl, {
+    options: "-c max_transaction_memory=1MB",
+  });
+  const part = (at: number) =>
+    `insert into nodes select generate_series(${at}001, ${at + 1}000);`;
+  const parts = [1, 2, 3, 4, 5, 6, 7, 8].map(part);
+  await expect(client.query(parts.join(""))).rejects.toMatchObject({
+    code: "53200",
+    detail: "The transaction's uncommitted changes need more than 1MB.",
+    hint: "Commit in smaller parts, or raise max_transaction_memory.",
+  });
+  for (const sql of parts) await client.query(sql);
+  expect(await value(client, "select count(*) from nodes")).toBe("8000");
+});
+
 plainTest("the default time limits are those of the manual", async () => {
   const server = await new Workspace({
     "migrations/1_limits.sql": `create function timeouts() returns text[] language sql

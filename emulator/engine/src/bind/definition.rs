@@ -51,6 +51,12 @@ pub struct ViewColumn {
 }
 
 impl Definition {
+    /// Whether an expression may give another value each time.
+    pub(crate) fn is_volatile(&self, session: &dyn Context) -> Result<bool> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        Ok(binder.over_new_rows(self)?.0.is_volatile())
+    }
+
     /// An expression over rows that fill the program's first slots.
     pub(crate) fn compile(&self, session: &dyn Context) -> Bound<Program> {
         compile(session, Parameters::default(), |binder| {

@@ -37,6 +37,7 @@ pub(crate) use expression::column::unassigned_record;
 pub(crate) use modify::target::writable_columns;
 pub(crate) use names::resolve_type;
 pub(crate) use policy::explain_guard;
+pub(crate) use query::locking::keywords as locking_keywords;
 pub(crate) use types::{shape_of, type_name};
 
 use crate::catalog::{Catalog, Oid, Use};

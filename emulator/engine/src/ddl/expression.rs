@@ -33,9 +33,11 @@ pub(super) fn define_optional(
     table: Oid,
     kind: DefinitionKind,
 ) -> Result<Option<Definition>> {
-    source
-        .map(|source| define_expression(session, source, Some(table), kind, None))
-        .transpose()
+    let Some(source) = source else {
+        return Ok(None);
+    };
+    let bind = |it: &dyn Editor| Ok((define_expression(it, source, Some(table), kind, None)?, ()));
+    Ok(Some(super::locks::define(session, bind)?.0))
 }
 
 /// Binds the default of a column or domain. Postgres keeps none for a bare NULL.

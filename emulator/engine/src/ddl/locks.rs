@@ -6,14 +6,15 @@
 
 use emulator_syntax::ast::{
     ColumnChange, Constraint, ConstraintKind, LockMode, ObjectKind, ObjectName, QualifiedName,
-    Statement, TableAction,
+    Statement, TableAction, TableElement,
 };
 use emulator_types::{Result, bail};
 
 use super::Editor;
 use super::object::address::{self, Address};
 use super::object::{permission, resolve};
-use crate::catalog::{Catalog, Object, Oid, Privileges, RelationKind, Use};
+use super::table::partition::default_partition;
+use crate::catalog::{Catalog, Definition, Object, Oid, Privileges, RelationKind, Use};
 use crate::transaction::Patience;
 use LockMode::{
     AccessExclusive, Exclusive, RowShare, Share, ShareRowExclusive, ShareUpdateExclusive,
@@ -25,20 +26,19 @@ fn lock_found(
     mode: LockMode,
     patience: Patience,
     find: impl Fn(&mut dyn Editor) -> Option<Oid>,
-) -> Result<bool> {
+) -> Result<()> {
     let mut locked = None;
     while let Some(oid) = find(session).filter(|oid| locked != Some(*oid)) {
         if session.catalog().relation(oid).is_none() {
             session.transaction_mut().lock_object(oid, mode)?;
-        } else if !session
-            .transaction_mut()
-            .lock_partitions(oid, mode, patience)?
-        {
-            return Ok(false);
+        } else {
+            session
+                .transaction_mut()
+                .lock_partitions(oid, mode, patience)?;
         }
         locked = Some(oid);
     }
-    Ok(true)
+    Ok(())
 }
 
 /// The relation with this name, or that of the index with this name.
@@ -53,7 +53,7 @@ pub(crate) fn lock_named(
     name: &QualifiedName,
     mode: LockMode,
 ) -> Result<()> {
-    lock_found(session, mode, Patience::Wait, |it| relation_of(it, name)).map(drop)
+    lock_found(session, mode, Patience::Wait, |it| relation_of(it, name))
 }
 
 /// Locks a relation if the role owns it, or has one of some privileges on it.
@@ -72,7 +72,7 @@ fn lock_permitted(
                 .has_table_privilege(session.current_role(), relation, any_of);
         may.then_some(relation.oid)
     };
-    lock_found(session, mode, patience, find).map(drop)
+    lock_found(session, mode, patience, find)
 }
 
 fn lock_owned(session: &mut dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<()> {
@@ -97,9 +97,25 @@ fn lock_object(
                 found.require_owner(session).ok()?;
                 found.whole(session.catalog()).map(Object::oid)
             };
-            lock_found(session, mode, Patience::Wait, find).map(drop)
+            lock_found(session, mode, Patience::Wait, find)
         }
     }
+}
+
+/// For a statement that adds or removes a partition: locks its parent, and the default partition.
+fn lock_parent(session: &mut dyn Editor, parent: Option<Oid>, mode: LockMode) -> Result<()> {
+    let parent = parent.and_then(|oid| session.catalog().relation(oid));
+    let owned = parent.filter(|it| permission::require_relation_owner(session, it).is_ok());
+    let Some(parent) = owned.map(|it| it.oid) else {
+        return Ok(());
+    };
+    session
+        .transaction_mut()
+        .lock_relation(parent, mode, Patience::Wait)?;
+    let default = default_partition(session.catalog(), parent);
+    default.map_or(Ok(()), |it| {
+        session.transaction_mut().lock_table(it, AccessExclusive)
+    })
 }
 
 /// `CONCURRENTLY` waits for the writers that there are, and holds up no others meanwhile.
@@ -126,7 +142,6 @@ fn mode_of(action: &TableAction) -> LockMode {
         A::ValidateConstraint(_)
         | A::SetOptions(_)
         | A::ResetOptions(_)
-        | A::AttachPartition { .. }
         | A::Physical
         | A::AlterColumn {
             change: ColumnChange::Physical,
@@ -143,8 +158,18 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
         lock_permitted(session, name, mode, Patience::Wait, any_of)
     };
     match statement {
-        S::CreateTable(create) => (create.partition_of.iter())
-            .try_for_each(|(parent, _)| lock_owned(session, parent, AccessExclusive)),
+        S::CreateTable(create) => {
+            for element in &create.elements {
+                if let TableElement::Like { table, .. } = element {
+                    lock_named(session, table, LockMode::AccessShare)?;
+                }
+            }
+            let parent = create
+                .partition_of
+                .as_ref()
+                .and_then(|it| relation_of(session, &it.0));
+            lock_parent(session, parent, AccessExclusive)
+        }
         S::CreateIndex(create) if create.concurrently => {
             lock_concurrently(session, &create.table, Share)
         }
@@ -162,21 +187,48 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
         S::CreatePolicy(create) => lock_owned(session, &create.table, AccessExclusive),
         S::AlterPolicy(alter) => lock_owned(session, &alter.table, AccessExclusive),
         S::AlterObject(alter) if alter.kind == ObjectKind::Index => {
-            lock_object(session, alter.kind, &alter.name, ShareUpdateExclusive)
+            match address::find(session, alter.kind, &alter.name) {
+                Ok(Address::Index(index)) => session
+                    .transaction_mut()
+                    .lock_object(index, ShareUpdateExclusive),
+                _ => Ok(()),
+            }
         }
         S::AlterObject(alter) => lock_object(session, alter.kind, &alter.name, AccessExclusive),
-        S::AlterTable(alter) => {
-            let mode = alter.actions.iter().map(mode_of).max();
-            let mode = mode
-                .filter(|_| alter.kind != ObjectKind::View)
-                .unwrap_or(AccessExclusive);
-            lock_owned(session, &alter.name, mode)?;
-            alter.actions.iter().try_for_each(|action| match action {
-                TableAction::AttachPartition { table, .. }
-                | TableAction::DetachPartition(table) => {
-                    lock_owned(session, table, AccessExclusive)
-                }
-                _ => Ok(()),
+        S::AlterTable(alter) => match &alter.actions[..] {
+            [
+                action @ (TableAction::AttachPartition { table, .. }
+                | TableAction::DetachPartition(table)),
+            ] => {
+                let is_attach = matches!(action, TableAction::AttachPartition { .. });
+                let parent = relation_of(session, &alter.name);
+                lock_parent(
+                    session,
+                    parent,
+                    if is_attach {
+                        ShareUpdateExclusive
+                    } else {
+                        AccessExclusive
+                    },
+                )?;
+                lock_owned(session, table, AccessExclusive)
+            }
+            actions => {
+                let mode = actions.iter().map(mode_of).max();
+                let mode = mode.filter(|_| alter.kind != ObjectKind::View);
+                lock_owned(session, &alter.name, mode.unwrap_or(AccessExclusive))
+            }
+        },
+        S::AlterPublication { name, .. } => {
+            let name = ObjectName::Global(name.clone());
+            lock_object(session, ObjectKind::Publication, &name, AccessExclusive)
+        }
+        S::Grant(grant) => {
+            let roles = resolve::grantees(session, &grant.grantees).unwrap_or_default();
+            (roles.into_iter()).try_for_each(|role| {
+                session
+                    .transaction_mut()
+                    .lock_object(role, LockMode::AccessShare)
             })
         }
         S::AlterSequence { name, .. } => lock_owned(session, name, ShareRowExclusive),
@@ -187,6 +239,12 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
         S::Drop(objects) => objects.names.iter().try_for_each(|name| match name {
             ObjectName::Relation(name) if objects.concurrently => {
                 lock_concurrently(session, name, AccessExclusive)
+            }
+            ObjectName::Relation(name) => {
+                let table = resolve::relation(session, name).ok();
+                let parent = table.and_then(|it| Some(it.partition.as_ref()?.parent));
+                lock_parent(session, parent, AccessExclusive)?;
+                lock_owned(session, name, AccessExclusive)
             }
             name => lock_object(session, objects.kind, name, AccessExclusive),
         }),
@@ -211,6 +269,29 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
     }
 }
 
+/// Binds a definition, and keeps the relations that it reads as they are. If that meant waiting for
+/// DDL, it binds again.
+pub(super) fn define<T>(
+    session: &mut dyn Editor,
+    bind: impl Fn(&dyn Editor) -> Result<(Definition, T)>,
+) -> Result<(Definition, T)> {
+    loop {
+        let (version, defined) = (session.catalog().version(), bind(session)?);
+        for used in defined.0.uses() {
+            if let Use::Relation(oid) = used {
+                session.transaction_mut().lock_relation(
+                    *oid,
+                    LockMode::AccessShare,
+                    Patience::Wait,
+                )?;
+            }
+        }
+        if session.catalog().version() == version {
+            return Ok(defined);
+        }
+    }
+}
+
 /// Locks what a drop removes or changes, and the tables that lose a foreign key's checks.
 pub(super) fn lock_doomed(session: &mut dyn Editor, doomed: &[Address]) -> Result<()> {
     let catalog = session.catalog().clone();
@@ -222,6 +303,9 @@ pub(super) fn lock_doomed(session: &mut dyn Editor, doomed: &[Address]) -> Resul
             }
             Some(other) => transaction.lock_object(other.oid(), AccessExclusive)?,
             None => {}
+        }
+        if let Address::Index(index) = target {
+            transaction.lock_object(*index, AccessExclusive)?;
         }
         for table in referenced_by(&catalog, *target) {
             transaction.lock_table(table, AccessExclusive)?;
@@ -245,7 +329,7 @@ fn referenced_by(catalog: &Catalog, target: Address) -> Vec<Oid> {
 /// Runs `LOCK`.
 pub(super) fn lock_tables(
     session: &mut dyn Editor,
-    names: &[QualifiedName],
+    names: &[(QualifiedName, bool)],
     mode: LockMode,
     nowait: bool,
 ) -> Result<()> {
@@ -254,15 +338,23 @@ pub(super) fn lock_tables(
     } else {
         Patience::Wait
     };
-    for name in names {
-        require_may_lock(session, name, mode)?;
-        let mut is_locked = lock_found(session, mode, patience, |it| relation_of(it, name))?;
+    for (name, only) in names {
         // A view stands for the relations that it reads.
-        let mut relations = vec![require_may_lock(session, name, mode)?];
-        while let Some(oid) = relations.pop().filter(|_| is_locked) {
-            is_locked = session
-                .transaction_mut()
-                .lock_partitions(oid, mode, patience)?;
+        let (mut locked, mut relations, mut is_locked) = (None, Vec::new(), true);
+        while is_locked {
+            let named = require_may_lock(session, name, mode)?;
+            if locked.replace(named) != Some(named) {
+                relations.push(named);
+            }
+            let Some(oid) = relations.pop() else { break };
+            is_locked = match only {
+                true => session
+                    .transaction_mut()
+                    .lock_relation(oid, mode, patience)?,
+                false => session
+                    .transaction_mut()
+                    .lock_partitions(oid, mode, patience)?,
+            };
             let view = session
                 .catalog()
                 .relation(oid)

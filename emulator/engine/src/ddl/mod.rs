@@ -1,10 +1,9 @@
 //! Statements that change the catalog.
 //!
-//! [`execute`] hands each statement to the module of its kind of object. It first takes the
-//! statement's [`locks`]. That module finds what
-//! the statement names ([`resolve`]), checks that the role may act on it ([`permission`]), changes
-//! the session's catalog, and then has [`crate::execute::write`] bring stored rows into line. A failure
-//! needs no clean-up, as the transaction's rollback restores the catalog.
+//! [`execute`] takes a statement's [`locks`], and hands it to the module of its kind of object. That
+//! module finds what the statement names ([`resolve`]), checks that the role may act on it, changes
+//! the transaction's catalog, and then has [`crate::execute::write`] bring the rows into line. A
+//! failure needs no clean-up, as the rollback restores the catalog.
 
 mod access;
 mod editor;

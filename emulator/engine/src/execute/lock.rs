@@ -10,38 +10,41 @@ use crate::store::RowId;
 
 impl<'a> Run<'a> {
     pub(super) fn lock_rows(&mut self, node: &LockRows, sink: Sink<'_, 'a>) -> Result<Flow> {
-        self.plan(&node.input, &mut |run| {
-            let mut newer = Vec::new();
-            for mark in &node.marks {
-                // An outer join may have found no row.
-                let Some(id) = run.slots[mark.row_id].as_int().map(RowId::from) else {
-                    continue;
-                };
-                // As in Postgres, a row that this statement has itself changed is left out.
-                if run.session.transaction().deleted_at_depth(id).is_some() {
-                    return Ok(Flow::Continue);
-                }
-                match lock_row(run.session, &mark.table, id, mark.strength, mark.wait)? {
-                    None => {}
-                    Some(Changed::Gone) => return Ok(Flow::Continue),
-                    Some(Changed::Newer(id, row)) => newer.push((mark, id, row)),
-                }
-            }
-            if newer.is_empty() {
-                return sink(run);
-            }
-            // A join goes on from the rows as they were read.
-            let as_read = run.slots.clone();
-            for (mark, id, row) in newer {
-                run.load_version(&mark.slots, mark.row_id, id, row);
-            }
-            let flow = match run.recheck(&node.recheck)? {
-                true => sink(run)?,
-                false => Flow::Continue,
+        self.plan(&node.input, &mut |run| run.lock_marked(node, sink))
+    }
+
+    /// Locks the table rows that the row in the slots was made of, and hands it on if it still counts.
+    pub(super) fn lock_marked(&mut self, node: &LockRows, sink: Sink<'_, 'a>) -> Result<Flow> {
+        let mut newer = Vec::new();
+        for mark in &node.marks {
+            // An outer join may have found no row.
+            let Some(id) = self.slots[mark.row_id].as_int().map(RowId::from) else {
+                continue;
             };
-            run.slots = as_read;
-            Ok(flow)
-        })
+            // As in Postgres, a row that this statement has itself changed is left out.
+            if self.session.transaction().deleted_at_depth(id).is_some() {
+                return Ok(Flow::Continue);
+            }
+            match lock_row(self.session, &mark.table, id, mark.strength, mark.wait)? {
+                None => {}
+                Some(Changed::Gone | Changed::Taken) => return Ok(Flow::Continue),
+                Some(Changed::Newer(id, row)) => newer.push((mark, id, row)),
+            }
+        }
+        if newer.is_empty() {
+            return sink(self);
+        }
+        // A join goes on from the rows as they were read.
+        let as_read = self.slots.clone();
+        for (mark, id, row) in newer {
+            self.load_version(&mark.slots, mark.row_id, id, row);
+        }
+        let flow = match self.recheck(&node.recheck)? {
+            true => sink(self)?,
+            false => Flow::Continue,
+        };
+        self.slots = as_read;
+        Ok(flow)
     }
 
     pub(super) fn load_version(&mut self, slots: &[Slot], row_id: Slot, id: RowId, row: Row) {

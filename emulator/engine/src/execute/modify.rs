@@ -22,6 +22,14 @@ struct Writing<'m> {
     is_view: bool,
 }
 
+fn merged_twice() -> Error {
+    error!(
+        CARDINALITY_VIOLATION,
+        "MERGE command cannot affect row a second time"
+    )
+    .with_hint("Ensure that not more than one source row matches any one target row.")
+}
+
 impl<'a> Run<'a> {
     pub(super) fn modify(&mut self, node: &Modify, sink: Sink<'_, 'a>) -> Result<Flow> {
         let assigned: Vec<usize> = node
@@ -75,7 +83,8 @@ impl<'a> Run<'a> {
                     self.load_version(&node.old, node.row_id, id, row);
                     self.recheck(&node.recheck)?
                 }
-                Changed::Gone => false,
+                Changed::Taken if node.merge_action.is_some() => return Err(merged_twice()),
+                Changed::Gone | Changed::Taken => false,
             };
             match node.merge_action {
                 _ if has_target => {}
@@ -115,13 +124,7 @@ impl<'a> Run<'a> {
             && !writing.is_view
             && self.session.transaction().deleted_at_depth(id).is_some()
         {
-            let error = error!(
-                CARDINALITY_VIOLATION,
-                "MERGE command cannot affect row a second time"
-            );
-            return Err(error.with_hint(
-                "Ensure that not more than one source row matches any one target row.",
-            ));
+            return Err(merged_twice());
         }
         Ok(id)
     }
@@ -204,7 +207,7 @@ impl<'a> Run<'a> {
         let writer = &mut writing.writer;
         let new = if writing.is_view {
             writer.instead(self.session, TriggerEvent::Update, Some(&old), Some(new))?
-        } else if let Some(changed) = writer.lock_for_triggers(self.session, id)? {
+        } else if let Some(changed) = writer.lock_for_triggers(self.session, id, &old)? {
             return Ok(Err(changed));
         } else {
             writer.before_update(self.session, id, &old, new)?

@@ -6,8 +6,8 @@ use emulator_syntax::ast::{self, LockMode, Statement};
 use emulator_types::{Result, Type, Value, bail};
 use parking_lot::RwLock;
 
-use super::Runtime;
 use super::rows::require_writable;
+use super::{Opened, Runtime, Unlocked};
 use crate::bind::{self, Bound, Context};
 use crate::catalog::{Function, Oid, SearchPath};
 use crate::optimize::optimize;
@@ -39,7 +39,11 @@ fn lock_relations(session: &mut dyn Runtime, relations: &[(Oid, LockMode)]) -> R
     let transaction = session.transaction_mut();
     let version = transaction.catalog().version();
     for (relation, mode) in relations {
-        transaction.lock_table(*relation, *mode)?;
+        match mode {
+            // The writer locks the partitions, if it may change their rows.
+            LockMode::RowExclusive => transaction.lock_for_insert(*relation)?,
+            _ => transaction.lock_table(*relation, *mode)?,
+        }
     }
     Ok(transaction.catalog().version() == version)
 }
@@ -218,6 +222,21 @@ impl Prepared {
             }
             None => Outcome::rows("SELECT", columns, produced.rows),
         })
+    }
+
+    /// As [`Self::execute`], for a cursor. If its rows are to be locked, they come apart.
+    pub(crate) fn open(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Opened> {
+        let program = self.program(session, parameters)?;
+        require_may_write(session, &program)?;
+        Ok(
+            match Unlocked::find(session, &program, parameters.values)? {
+                None => (self.execute(session, parameters)?, None),
+                unlocked => (
+                    Outcome::rows("SELECT", program.columns.clone(), Vec::new()),
+                    unlocked,
+                ),
+            },
+        )
     }
 
     /// Binds a query or DML statement without running it or checking privileges. Values may be

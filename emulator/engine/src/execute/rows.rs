@@ -129,6 +129,18 @@ pub(crate) fn all_rows(session: &mut dyn Runtime, table: Oid) -> Result<Vec<(Row
     Ok(rows)
 }
 
+/// As [`all_rows`], with no lock: for a look that must neither wait for DDL nor hold it up.
+pub(crate) fn peek_rows(session: &mut dyn Runtime, table: Oid) -> Result<Vec<Row>> {
+    let (snapshot, mut rows) = (session.transaction_mut().latest(), Vec::new());
+    if session.catalog().relation(table).is_some() {
+        for_each_found(session, Cursor::table(table), snapshot, |_, _, row| {
+            rows.push(row);
+            Ok(())
+        })?;
+    }
+    Ok(rows)
+}
+
 /// One row of a table, if this version of it is the newest.
 pub(super) fn present_row(
     session: &mut dyn Runtime,
@@ -146,6 +158,8 @@ pub(super) enum Changed {
     Newer(RowId, Row),
     /// The row was deleted, or is to be skipped.
     Gone,
+    /// The statement came to the newer version before, and has replaced it.
+    Taken,
 }
 
 /// Locks a row. Gives `None` if the version that was read is still the one that counts.
@@ -161,9 +175,8 @@ pub(super) fn lock_row(
             Locked::AsRead => None,
             Locked::Gone => Some(Changed::Gone),
             Locked::Newer(id) => {
-                // This statement may have come to the newer version before, and replaced it.
                 let row = present_row(session, table, id)?;
-                Some(row.map_or(Changed::Gone, |row| Changed::Newer(id, row)))
+                Some(row.map_or(Changed::Taken, |row| Changed::Newer(id, row)))
             }
         },
     )

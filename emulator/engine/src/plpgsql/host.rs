@@ -5,7 +5,7 @@ use emulator_types::{Error, Result};
 
 use super::CallStack;
 use crate::catalog::Origin;
-use crate::execute::{Prepared, Runtime};
+use crate::execute::{Opened, Prepared, Runtime};
 use crate::outcome::{Outcome, Severity};
 use crate::plan::Parameters;
 
@@ -22,9 +22,9 @@ pub(crate) trait Host: Runtime {
     fn run_unread(&mut self, statement: &Prepared, parameters: Parameters) -> Result<Outcome>;
 
     /// A query's result for [`Self::open_cursor`].
-    fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome>;
+    fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Opened>;
     /// Opens a cursor on a result, and gives its name.
-    fn open_cursor(&mut self, name: Option<&str>, result: Outcome, hold: bool) -> Result<String>;
+    fn open_cursor(&mut self, name: Option<&str>, result: Opened, hold: bool) -> Result<String>;
     fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome>;
     fn close_cursor(&mut self, name: &str) -> Result<()>;
 

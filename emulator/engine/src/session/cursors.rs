@@ -1,4 +1,5 @@
-//! Named cursors, of SQL and of PL/pgSQL. A cursor holds its query's whole result.
+//! Named cursors, of SQL and of PL/pgSQL. A cursor holds its query's whole result, but locks each
+//! row only as it is fetched.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +8,8 @@ use emulator_syntax::ast::{FetchDirection, Query, Statement};
 use emulator_types::{Error, Result, Value, bail, error};
 
 use super::Session;
-use crate::execute::Prepared;
+use crate::bind::locking_keywords;
+use crate::execute::{Opened, Prepared, Unlocked};
 use crate::outcome::{Column, Outcome};
 use crate::plan::Parameters;
 
@@ -15,6 +17,8 @@ struct OpenCursor {
     result: Outcome,
     /// For each row, what WHERE CURRENT OF finds it by. Empty if the query is no plain SELECT.
     keys: Vec<Value>,
+    /// The rows that follow those of `result`.
+    unlocked: Option<Unlocked>,
     /// From 1. Zero is before the first row, and one past the count is after the last.
     position: i64,
     hold: bool,
@@ -34,6 +38,10 @@ fn undefined(name: &str) -> Error {
 }
 
 impl Cursors {
+    fn get_mut(&mut self, name: &str) -> Result<&mut OpenCursor> {
+        self.open.get_mut(name).ok_or_else(|| undefined(name))
+    }
+
     /// The keys of the row on which a cursor stands.
     pub fn current_row_keys(&self, name: &str) -> Result<Value> {
         let cursor = self.open.get(name).ok_or_else(|| undefined(name))?;
@@ -63,6 +71,19 @@ impl Cursors {
 }
 
 impl OpenCursor {
+    /// How many rows it must have to make a move.
+    fn reach(&self, direction: FetchDirection<i64>) -> i64 {
+        match direction {
+            FetchDirection::Forward(count) | FetchDirection::Relative(count) => {
+                self.position.saturating_add(count).max(0)
+            }
+            FetchDirection::Backward(count) => self.position.saturating_sub(count).max(0),
+            FetchDirection::Absolute(position) if position >= 0 => position,
+            FetchDirection::Absolute(_) | FetchDirection::ForwardAll => i64::MAX,
+            FetchDirection::BackwardAll => 0,
+        }
+    }
+
     /// Moves, and gives the positions of the rows that it passed.
     fn advance(&mut self, direction: FetchDirection<i64>) -> Vec<i64> {
         let (from, end) = (self.position, self.result.rows.len() as i64 + 1);
@@ -99,20 +120,28 @@ impl Session {
         {
             self.require_block("DECLARE CURSOR")?;
         }
+        if hold && !query.locking.is_empty() {
+            return Err(error!(
+                FEATURE_NOT_SUPPORTED,
+                "DECLARE CURSOR WITH HOLD ... {} is not supported",
+                locking_keywords(query.locking[0].strength)
+            )
+            .with_detail("Holdable cursors must be READ ONLY."));
+        }
         let result = self.cursor_rows(query, parameters)?;
         self.open_cursor(Some(name), result, hold)?;
         Ok(Outcome::command("DECLARE CURSOR"))
     }
 
     /// A query's result for [`Self::open_cursor`], with the keys of its rows.
-    pub(super) fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome> {
+    pub(super) fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Opened> {
         let declaration = Statement::DeclareCursor {
             name: String::new(),
             scroll: None,
             hold: false,
             query: Box::new(query.clone()),
         };
-        Prepared::new(declaration).execute(self, parameters)
+        Prepared::new(declaration).open(self, parameters)
     }
 
     /// The columns of an open cursor.
@@ -125,7 +154,7 @@ impl Session {
     pub(super) fn open_cursor(
         &mut self,
         name: Option<&str>,
-        mut result: Outcome,
+        (mut result, unlocked): Opened,
         hold: bool,
     ) -> Result<String> {
         let name = name.map(String::from).unwrap_or_else(|| {
@@ -147,12 +176,36 @@ impl Session {
             OpenCursor {
                 result,
                 keys,
+                unlocked,
                 position: 0,
                 hold,
                 is_new: true,
             },
         );
+        if hold {
+            self.lock_ahead(&name, FetchDirection::ForwardAll)?;
+        }
         Ok(name)
+    }
+
+    /// Locks as many of a cursor's rows as a move needs.
+    fn lock_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
+        let cursor = self.cursors.get_mut(name)?;
+        let mut missing = cursor.reach(direction) - cursor.result.rows.len() as i64;
+        let Some(mut unlocked) = cursor.unlocked.take_if(|_| missing > 0) else {
+            return Ok(());
+        };
+        while missing > 0 {
+            let Some(mut row) = unlocked.next(self)? else {
+                return Ok(());
+            };
+            let cursor = self.cursors.get_mut(name)?;
+            cursor.keys.extend(row.drain(cursor.result.columns.len()..));
+            cursor.result.rows.push(row);
+            missing -= 1;
+        }
+        self.cursors.get_mut(name)?.unlocked = Some(unlocked);
+        Ok(())
     }
 
     /// Moves a cursor, and gives the rows that it passed.
@@ -161,11 +214,8 @@ impl Session {
         name: &str,
         direction: FetchDirection<i64>,
     ) -> Result<Outcome> {
-        let cursor = self
-            .cursors
-            .open
-            .get_mut(name)
-            .ok_or_else(|| undefined(name))?;
+        self.lock_ahead(name, direction)?;
+        let cursor = self.cursors.get_mut(name)?;
         let passed = cursor.advance(direction).into_iter();
         let rows = passed.map(|position| cursor.result.rows[position as usize - 1].clone());
         Ok(Outcome::rows(

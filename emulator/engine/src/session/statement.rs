@@ -76,6 +76,16 @@ fn need_of(statement: &Statement) -> Need {
     }
 }
 
+/// The name of a command that Postgres refuses to run in a transaction block.
+fn needs_own_transaction(statement: &Statement) -> Option<&'static str> {
+    match statement {
+        Statement::CreateIndex(create) if create.concurrently => Some("CREATE INDEX CONCURRENTLY"),
+        Statement::Drop(objects) if objects.concurrently => Some("DROP INDEX CONCURRENTLY"),
+        Statement::Maintenance { tag: "VACUUM", .. } => Some("VACUUM"),
+        _ => None,
+    }
+}
+
 impl Session {
     /// Runs one statement, parsed once for each text. Meant for fixed SQL with parameters.
     pub fn query(&mut self, sql: &str, values: &[Value]) -> Result<Outcome> {
@@ -313,6 +323,16 @@ impl Session {
                 ddl::execute(self, lock, parameters)
             }
             definition => {
+                // A service's or a script's transaction is not one that the user began.
+                if self.progress.block == Block::Explicit
+                    && self.backend().has_client()
+                    && let Some(command) = needs_own_transaction(definition)
+                {
+                    bail!(
+                        ACTIVE_SQL_TRANSACTION,
+                        "{command} cannot run inside a transaction block"
+                    );
+                }
                 execute::require_writable(self, &ddl::command_tag(definition), [])?;
                 ddl::execute(self, definition, parameters)
             }

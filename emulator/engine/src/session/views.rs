@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Function, Oid, Origin, SearchPath};
 use crate::ddl::Editor;
 use crate::ddl::routine::event_trigger::DdlEvent;
 use crate::execute::write::TriggerCall;
-use crate::execute::{Prepared, Returned, Runtime, State};
+use crate::execute::{Opened, Prepared, Returned, Runtime, State};
 use crate::outcome::{Outcome, Row, Severity};
 use crate::plan::{Parameters, SessionBody, SessionFunction, SessionResult, Signature};
 use crate::plpgsql::{self, CallStack, Host};
@@ -163,11 +163,11 @@ impl Host for Session {
         Session::run_unread(self, statement, parameters)
     }
 
-    fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Outcome> {
+    fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Opened> {
         Session::cursor_rows(self, query, parameters)
     }
 
-    fn open_cursor(&mut self, name: Option<&str>, result: Outcome, hold: bool) -> Result<String> {
+    fn open_cursor(&mut self, name: Option<&str>, result: Opened, hold: bool) -> Result<String> {
         Session::open_cursor(self, name, result, hold)
     }
 

@@ -4,7 +4,7 @@ use emulator_types::{Result, Value};
 
 use super::{Inspector, Scan, Source, emit, no_rows};
 use crate::catalog::{DATABASE, Oid};
-use crate::execute::all_rows;
+use crate::execute::peek_rows;
 
 const TABLE_COLUMNS: &str =
     "relid oid, schemaname name, relname name, seq_scan int8 = 0, last_seq_scan timestamptz =,
@@ -60,7 +60,7 @@ fn tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for table in catalog.relations().filter(|table| table.has_rows()) {
         let live = if scan.wants_text {
-            all_rows(scan.session, table.oid)?.len()
+            peek_rows(scan.session, table.oid)?.len()
         } else {
             0
         };
@@ -90,7 +90,7 @@ const PAGE_BYTES: usize = 8192;
 /// The bytes of a table's rows as the emulator stores them, in whole pages.
 fn stored_bytes(session: &mut dyn Inspector, table: Oid) -> Result<usize> {
     let mut bytes = Vec::new();
-    for (_, row) in all_rows(session, table)? {
+    for row in peek_rows(session, table)? {
         row.iter()
             .for_each(|value| emulator_types::encode(value, &mut bytes));
     }
@@ -142,7 +142,7 @@ pub(super) fn live_tuples(session: &mut dyn Inspector, args: &[Value]) -> Result
         .relation(oid)
         .is_some_and(|table| table.has_rows());
     Ok(if has_rows {
-        all_rows(session, oid)?.len()
+        peek_rows(session, oid)?.len()
     } else {
         0
     }

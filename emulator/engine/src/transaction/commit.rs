@@ -226,6 +226,10 @@ impl Shared {
     ) {
         for member in &*group {
             member.with_overlay(|overlay| self.rewrite_history(overlay));
+            if member.commit.catalogs.is_some() {
+                self.serializable
+                    .follow_indexes(&member.catalogs[0], &member.catalogs[1]);
+            }
             let restarted = |oid| member.commit.sequences.iter().any(|it| it.0 == oid);
             if member.commit.catalogs.is_some() || !member.commit.sequences.is_empty() {
                 (self.sequences).forget(|oid| restarted(oid) || catalog.object(oid).is_none());

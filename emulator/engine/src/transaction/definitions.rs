@@ -10,7 +10,7 @@ use emulator_types::{Result, bail};
 
 use super::Transaction;
 use super::locks::{Lifetime, Patience, Tag};
-use crate::catalog::{Catalog, Object, Oid, Use, concurrently};
+use crate::catalog::{Catalog, Object, Oid, concurrently};
 
 impl Transaction {
     /// The catalog, with this transaction's changes.
@@ -46,6 +46,8 @@ impl Transaction {
             false => newest.clone(),
         };
         self.base = newest;
+        // A table that it has locked may have gained partitions.
+        self.open.relations.clear();
         Ok(())
     }
 
@@ -70,32 +72,19 @@ impl Transaction {
                 )?;
             }
             match &old {
-                None => self.lock_prerequisites(&new)?,
+                None => self.lock_schema_of(&new)?,
                 Some(old) => self.lock_definition(old, &new)?,
             }
         }
         self.refresh_catalog()
     }
 
-    /// Keeps the schema of a new object, and the tables of a new view, from being dropped.
-    fn lock_prerequisites(&mut self, new: &Object) -> Result<()> {
+    /// Keeps the schema of a new object from being dropped.
+    fn lock_schema_of(&mut self, new: &Object) -> Result<()> {
         if let Some(schema) = new.schema() {
             self.lock_object(schema, LockMode::AccessShare)?;
             if self.catalog.schema(schema).is_none() {
                 bail!(INVALID_SCHEMA_NAME, "the schema was concurrently dropped");
-            }
-        }
-        let query = match new {
-            Object::Relation(view) => view.query.as_ref(),
-            _ => None,
-        };
-        for used in query.into_iter().flat_map(|query| query.uses()) {
-            if let Use::Relation(table) = *used {
-                let name = self.catalog.relation(table).map(|it| it.name.clone());
-                self.lock_table(table, LockMode::AccessShare)?;
-                if let Some(name) = name.filter(|_| self.catalog.relation(table).is_none()) {
-                    bail!(UNDEFINED_TABLE, "relation \"{name}\" does not exist");
-                }
             }
         }
         Ok(())

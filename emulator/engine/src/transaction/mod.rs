@@ -108,6 +108,7 @@ struct Open {
     grants: usize,
     /// Its locks on relations, each with what `grants` was just after.
     relations: HashMap<(Oid, LockMode), usize>,
+    has_update_locks: bool,
     /// The sequences that it has made or restarted. The last entry of each counts.
     sequences: Vec<(Oid, SequenceState)>,
     has_moved_sequence: bool,

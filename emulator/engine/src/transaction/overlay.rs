@@ -7,7 +7,7 @@ use emulator_types::Value;
 
 use super::versions::{Dead, Link, Place, Versions};
 use crate::catalog::Oid;
-use crate::store::{AFTER_KEYS, Key, RowId};
+use crate::store::{AFTER_KEYS, Key, RowId, with_value};
 
 /// A row that the transaction has written.
 pub(super) struct Written {
@@ -78,6 +78,19 @@ impl Overlay {
 
     pub fn is_cleared(&self, oid: Oid) -> bool {
         self.cleared.iter().any(|(cleared, _)| *cleared == oid)
+    }
+
+    /// An old version of a table's row as it now reads. `None` if the table was emptied.
+    pub fn rewritten(&self, table: Oid, data: &Arc<[u8]>) -> Option<Arc<[u8]>> {
+        let rewrites = self.cleared.iter().filter(|it| it.0 == table);
+        rewrites.filter_map(|it| it.1.as_ref()).try_fold(
+            data.clone(),
+            |data, rewrite| match rewrite {
+                Rewrite::Anew => None,
+                Rewrite::InPlace(None) => Some(data),
+                Rewrite::InPlace(Some((at, value))) => Some(with_value(&data, *at, value)),
+            },
+        )
     }
 
     /// The committed versions that it deletes or replaces.

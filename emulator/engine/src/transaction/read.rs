@@ -1,6 +1,6 @@
 //! Reading as of a snapshot: the store, merged with the graveyard and the transaction's overlay.
 
-use std::ops::Bound::Excluded;
+use std::ops::Bound::{Excluded, Included};
 use std::sync::Arc;
 
 use emulator_types::Result;
@@ -14,6 +14,8 @@ use crate::store::{Key, RowId};
 
 /// Makes a row of its stored form. It must not use the database.
 pub(crate) type Decode<'a> = &'a dyn Fn(&[u8]) -> Result<Row>;
+
+const MOST_PASSED: usize = 256;
 
 /// One batch of a scan.
 struct Batch<'a> {
@@ -44,42 +46,65 @@ impl Batch<'_> {
         })
     }
 
-    /// Adds the first `limit` rows of `versions` that lie between two places, and that the snapshot
-    /// includes. `data` gives the stored form of each, or `None` to pass over it.
+    /// Whether to stop reading one source. What the snapshot does not see counts too, or each batch
+    /// might pass over all the rest of it.
+    fn is_full(&self, found: usize, passed: usize) -> bool {
+        found >= self.limit || passed >= self.limit.max(MOST_PASSED)
+    }
+
+    /// Adds the first rows of `versions` that the snapshot includes, up to the place `end`. If it
+    /// stops sooner, it moves `end` there. `data` gives the stored form of each, or `None` to pass
+    /// over it.
     fn gather<V>(
         &self,
         versions: &Versions<V>,
-        (low, high): (&Place, &Place),
+        end: &mut Option<Place>,
         data: impl Fn(RowId, Option<&V>) -> Result<Option<Arc<[u8]>>>,
         found: &mut Vec<(Place, Row)>,
     ) -> Result<()> {
-        if low >= high {
-            return Ok(());
-        }
-        let full = found.len().saturating_add(self.limit);
+        let Cursor {
+            low,
+            high,
+            backward,
+            ..
+        } = self.cursor;
+        let span = match (end.as_ref(), backward) {
+            (Some(end), true) => (Included(end), Excluded(high)),
+            (Some(end), false) => (Excluded(low), Included(end)),
+            (None, _) if low < high => (Excluded(low), Excluded(high)),
+            (None, _) => return Ok(()),
+        };
+        let (before, mut passed, mut stop) = (found.len(), 0, None);
         let mut add = |key: &Key, id: RowId, version: Option<&V>| -> Result<bool> {
-            if self.snapshot.includes(id)
-                && let Some(data) = data(id, version)?
+            match self
+                .snapshot
+                .includes(id)
+                .then(|| data(id, version))
+                .transpose()?
+                .flatten()
             {
-                found.push(((key.clone(), id), (self.decode)(&data)?));
+                Some(data) => found.push(((key.clone(), id), (self.decode)(&data)?)),
+                None => passed += 1,
             }
-            Ok(found.len() < full)
+            stop = (self.is_full(found.len() - before, passed)).then(|| (key.clone(), id));
+            Ok(stop.is_none())
         };
         if self.cursor.index.is_none() {
-            let mut rows = versions.rows.range((Excluded(low.1), Excluded(high.1)));
+            let mut rows = versions
+                .rows
+                .range((span.0.map(|it| it.1), span.1.map(|it| it.1)));
             while let Some((id, version)) = rows.next()
                 && add(&low.0, *id, Some(version))?
             {}
-            return Ok(());
+        } else {
+            let mut places = versions.entries.range::<Place, _>(span);
+            while let Some((key, id)) = match backward {
+                true => places.next_back(),
+                false => places.next(),
+            } && add(key, *id, versions.rows.get(id))?
+            {}
         }
-        let mut places = versions
-            .entries
-            .range::<Place, _>((Excluded(low), Excluded(high)));
-        while let Some((key, id)) = match self.cursor.backward {
-            true => places.next_back(),
-            false => places.next(),
-        } && add(key, *id, versions.rows.get(id))?
-        {}
+        *end = stop.or(end.take());
         Ok(())
     }
 }
@@ -95,9 +120,23 @@ impl Transaction {
         decode: Decode,
         out: &mut Vec<(RowId, Row)>,
     ) -> Result<()> {
-        if cursor.done {
-            return Ok(());
+        let full = out.len().saturating_add(limit);
+        while !cursor.done && out.len() < full {
+            self.fetch_batch(cursor, root, snapshot, full - out.len(), decode, out)?;
         }
+        Ok(())
+    }
+
+    /// Appends at most `limit` rows, and moves the cursor on.
+    fn fetch_batch(
+        &self,
+        cursor: &mut Cursor,
+        root: Oid,
+        snapshot: Snapshot,
+        limit: usize,
+        decode: Decode,
+        out: &mut Vec<(RowId, Row)>,
+    ) -> Result<()> {
         if cursor.index.is_none() {
             for (_, id) in [&mut cursor.low, &mut cursor.high] {
                 *id = RowId::new(root, id.number());
@@ -135,7 +174,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// Gives the place of the last row, if the batch is full.
+    /// Gives the place where it stopped, unless that is the end.
     fn read_stored(
         &self,
         batch: &Batch,
@@ -147,13 +186,15 @@ impl Transaction {
         if is_past_stored || batch.is_cleared(batch.cursor.index.unwrap_or(batch.root)) {
             return Ok(None);
         }
-        let (mut count, mut last) = (0, None);
+        let (mut count, mut passed, mut last) = (0, 0, None);
         let mut visit = |key: &[u8], id, data: &[u8]| {
             if batch.snapshot.includes(id) && !batch.is_deleted(id) {
                 keep(key, id, (batch.decode)(data)?);
                 count += 1;
-                last = (count == batch.limit).then(|| (Key::from(key), id));
+            } else {
+                passed += 1;
             }
+            last = batch.is_full(count, passed).then(|| (Key::from(key), id));
             Ok(last.is_none())
         };
         self.shared.store.read(|tables| match batch.cursor {
@@ -172,24 +213,22 @@ impl Transaction {
             cursor, snapshot, ..
         } = batch;
         let mut found = Vec::new();
-        let last = self.read_stored(batch, &mut |key, id, row| {
+        let mut end = self.read_stored(batch, &mut |key, id, row| {
             let key = cursor.index.map_or(cursor.low.0.clone(), |_| key.into());
             found.push(((key, id), row));
         })?;
-        let span = match &last {
-            Some(last) if cursor.backward => (last, &cursor.high),
-            Some(last) => (&cursor.low, last),
-            None => (&cursor.low, &cursor.high),
-        };
         let history = &self.shared.history;
-        if history.has_burials_since(snapshot.horizon) && !batch.is_cleared(batch.root) {
+        if history.has_burials_since(snapshot.horizon) {
             let graveyard = &history.graveyard().versions;
             batch.gather(
                 graveyard,
-                span,
+                &mut end,
                 |_, old| {
                     let seen = old.filter(|old| old.death.horizon > snapshot.horizon);
-                    Ok(seen.map(|old| old.data.clone()))
+                    Ok(seen.and_then(|old| match batch.overlay {
+                        Some(own) => own.rewritten(batch.root, &old.data),
+                        None => Some(old.data.clone()),
+                    }))
                 },
                 &mut found,
             )?;
@@ -197,7 +236,7 @@ impl Transaction {
         if let Some(own) = batch.overlay {
             batch.gather(
                 &own.live,
-                span,
+                &mut end,
                 |id, written| match written {
                     Some(written) => Ok(Some(written.data.clone())),
                     None => Ok(self.shared.store.read(|it| it.row(id))?.map(Arc::from)),
@@ -208,7 +247,7 @@ impl Transaction {
         if let Some(own) = (batch.overlay).filter(|own| own.last_deletion > snapshot.command) {
             batch.gather(
                 &own.dead,
-                span,
+                &mut end,
                 |_, old| {
                     let seen = old.filter(|old| old.death.command >= snapshot.command);
                     Ok(seen.map(|old| old.data.clone()))
@@ -218,7 +257,19 @@ impl Transaction {
         }
         found.sort_by(|(a, _), (b, _)| if cursor.backward { b.cmp(a) } else { a.cmp(b) });
         found.dedup_by(|(a, _), (b, _)| a == b);
-        let last = found.get(batch.limit - 1).map(|(place, _)| place.clone());
+        if let Some(end) = &end {
+            found.retain(|(place, _)| {
+                if cursor.backward {
+                    place >= end
+                } else {
+                    place <= end
+                }
+            });
+        }
+        let last = found
+            .get(batch.limit - 1)
+            .map(|(place, _)| place.clone())
+            .or(end);
         let rows = found.into_iter().take(batch.limit);
         out.extend(rows.map(|((_, id), row)| (id, row)));
         Ok(last)
@@ -269,6 +320,8 @@ impl Transaction {
             let overlay = writes.overlay.read();
             let own = overlay.dead.rows.range(RowId::all_of(root));
             versions.extend(own.map(|(id, old)| (*id, old.data.clone())));
+            let rewritten = |(id, data): (_, _)| Some((id, overlay.rewritten(root, &data)?));
+            return versions.into_iter().filter_map(rewritten).collect();
         }
         versions
     }

@@ -16,7 +16,7 @@ use emulator_types::{Error, Result, error};
 use parking_lot::Mutex;
 
 use super::{Cursor, Transaction};
-use crate::catalog::Oid;
+use crate::catalog::{Catalog, Oid};
 use crate::store::Key;
 
 /// With more ranges than this in one table, a transaction counts as having read it all.
@@ -39,6 +39,8 @@ struct Record {
     reads: BTreeMap<Oid, Option<Vec<Range<Key>>>>,
     written_tables: BTreeSet<Oid>,
     written_keys: BTreeSet<Key>,
+    /// The tables whose writes `written_keys` does not cover, as after TRUNCATE or a new index.
+    written_whole: BTreeSet<Oid>,
     /// Those that precede it.
     readers: BTreeSet<Stamp>,
     /// The first commit among those that it precedes.
@@ -188,6 +190,24 @@ impl Serializable {
         (records.by_start).retain(|_, record| record.published.is_none_or(|at| at > oldest));
     }
 
+    /// Keys mean nothing across a change of a table's indexes, so all of the table counts instead.
+    pub fn follow_indexes(&self, before: &Catalog, after: &Catalog) {
+        let keeps_indexes = |table: &Oid| {
+            let indexes = |catalog: &Catalog| {
+                Some(Vec::from_iter(
+                    catalog.relation(*table)?.indexes.iter().map(|it| it.oid),
+                ))
+            };
+            indexes(before) == indexes(after)
+        };
+        for record in self.0.lock().by_start.values_mut() {
+            let read = record.reads.iter_mut().filter(|it| !keeps_indexes(it.0));
+            read.for_each(|(_, ranges)| *ranges = None);
+            let written = record.written_tables.iter().filter(|it| !keeps_indexes(it));
+            record.written_whole.extend(written);
+        }
+    }
+
     /// Whether a reader's snapshot can be part of no anomaly. `None` while that depends on writers
     /// that are still open.
     fn is_safe(&self, start: Stamp) -> Option<bool> {
@@ -223,7 +243,10 @@ impl Transaction {
             (whole, _) => *whole = None,
         }
         let writers = records.beside(start, |other| match &range {
-            Some(range) => other.written_keys.range(range.clone()).next().is_some(),
+            Some(range) => {
+                other.written_whole.contains(&root)
+                    || other.written_keys.range(range.clone()).next().is_some()
+            }
             None => other.written_tables.contains(&root),
         });
         let mut writers = writers.into_iter();
@@ -233,8 +256,16 @@ impl Transaction {
         }
     }
 
-    /// As [`Self::note_read`], for a row that comes or goes with these index keys.
-    pub(super) fn note_write(&self, root: Oid, keys: &[Key]) -> Result<()> {
+    /// As [`Self::note_read`], for the rows that have one key.
+    pub fn note_key_read(&self, root: Oid, key: &Key) -> Result<()> {
+        match self.is_serializable() {
+            true => self.note_read(&Cursor::key(root, key), root),
+            false => Ok(()),
+        }
+    }
+
+    /// As [`Self::note_read`], for a row that comes or goes with these index keys, or for all rows.
+    pub(super) fn note_write(&self, root: Oid, keys: Option<&[Key]>) -> Result<()> {
         const DOING: &str = "write";
         let Some(start) = self.open.serial else {
             return Ok(());
@@ -242,8 +273,16 @@ impl Transaction {
         let mut records = self.shared.serializable.0.lock();
         let record = records.record(start, DOING)?;
         record.written_tables.insert(root);
-        record.written_keys.extend(keys.iter().cloned());
-        let mut readers = (records.beside(start, |other| other.has_read(root, keys))).into_iter();
+        match keys {
+            Some(keys) => record.written_keys.extend(keys.iter().cloned()),
+            None => drop(record.written_whole.insert(root)),
+        }
+        let has_read = |other: &Record| {
+            keys.map_or(other.reads.contains_key(&root), |keys| {
+                other.has_read(root, keys)
+            })
+        };
+        let mut readers = records.beside(start, has_read).into_iter();
         match readers.all(|reader| records.add_conflict(reader, start, start)) {
             true => Ok(()),
             false => Err(failure(DOING)),

@@ -101,7 +101,7 @@ impl Transaction {
     pub fn put(&mut self, id: RowId, row: &[Value], origin: Option<Link>) -> Result<()> {
         let data = encode_row(row);
         self.charge(data.len())?;
-        self.note_write(id.table(), &[])?;
+        self.note_write(id.table(), Some(&[]))?;
         self.overlay().insert(id, Written { data, origin });
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Transaction {
 
     pub fn insert_entry(&mut self, key: Key, id: RowId) -> Result<()> {
         self.charge(key.len())?;
-        self.note_write(id.table(), std::slice::from_ref(&key))?;
+        self.note_write(id.table(), Some(std::slice::from_ref(&key)))?;
         self.overlay().insert_entry((key, id));
         Ok(())
     }
@@ -131,7 +131,7 @@ impl Transaction {
         }
         own.overlay.write().insert_entry((key.clone(), id));
         drop(writers);
-        (self.note_write(id.table(), std::slice::from_ref(key))).map(|()| None)
+        (self.note_write(id.table(), Some(std::slice::from_ref(key)))).map(|()| None)
     }
 
     /// Another open transaction that has added or removed an entry with this key.
@@ -193,7 +193,7 @@ impl Transaction {
         keys: Vec<Key>,
         depth: usize,
     ) -> Result<Option<Link>> {
-        self.note_write(id.table(), &keys)?;
+        self.note_write(id.table(), Some(&keys))?;
         let mut bytes = keys.iter().map(|key| key.len() + OVERHEAD).sum::<usize>();
         let command = self.next_command();
         let encode = || {
@@ -209,7 +209,7 @@ impl Transaction {
 
     /// Removes a table's rows, but not their index entries. No other transaction may be using it.
     pub fn clear_table(&mut self, root: Oid, rewrite: Rewrite) -> Result<()> {
-        self.note_write(root, &[])?;
+        self.note_write(root, matches!(rewrite, Rewrite::InPlace(_)).then_some(&[]))?;
         self.overlay().clear(root, Some(rewrite));
         Ok(())
     }

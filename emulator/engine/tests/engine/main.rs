@@ -2,6 +2,7 @@
 
 mod saved_states;
 mod scripts;
+mod snapshots_against_a_model;
 mod stored_data;
 mod unsupported_features;
 mod writes_against_a_model;

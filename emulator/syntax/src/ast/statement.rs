@@ -170,7 +170,8 @@ pub enum Statement {
         with_data: bool,
     },
     Lock {
-        tables: Vec<QualifiedName>,
+        /// Each with whether `ONLY` is before it.
+        tables: Vec<(QualifiedName, bool)>,
         mode: LockMode,
         nowait: bool,
     },

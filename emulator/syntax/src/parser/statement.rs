@@ -108,7 +108,7 @@ impl Parser<'_> {
 
     fn lock(&mut self) -> Result<Statement> {
         self.expect_any(&["lock table", "lock"])?;
-        let tables = self.list(Self::relation_name)?;
+        let tables = self.list(Self::relation)?;
         let mode = self.after("in", |p| p.expect_choice(LOCK_MODES))?;
         Ok(Statement::Lock {
             tables,

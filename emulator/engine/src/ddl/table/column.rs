@@ -302,13 +302,18 @@ pub fn add(
 fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
     let column = &current(session, table)?.columns[at];
     let is_domain = session.catalog().base_type(column.ty, -1).0 != column.ty;
-    if column.default.is_some()
-        || column.identity.is_some()
-        || column.generated.is_some()
-        || is_domain
+    let is_computed = column.identity.is_some() || column.generated.is_some() || is_domain;
+    if let Some(default) = column.default.as_ref().filter(|_| !is_computed)
+        && !default.is_volatile(session)?
     {
+        // Postgres keeps such a value in its catalog, and leaves the rows alone.
+        let value = default.evaluate(session, &[])?;
+        let mut rows = all_rows(session, table)?;
+        rows.iter_mut().for_each(|(_, row)| row[at] = value.clone());
+        write::rewrite_in_place(session, table, rows, Some((at, value)))?;
+    } else if is_computed || column.default.is_some() {
         let mut rows = Vec::new();
-        for (id, mut row) in all_rows(session, table)? {
+        for (_, mut row) in all_rows(session, table)? {
             row[at] = match &column.generated {
                 Some(generated) => generated.evaluate(session, &[&row])?,
                 None => default_value(session, column)?,
@@ -318,15 +323,9 @@ fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
                 row[at] =
                     execute::assign(session, row[at].clone(), base, column.ty, column.typmod)?;
             }
-            rows.push((id, row));
+            rows.push(row);
         }
-        // Postgres keeps the value of a plain default in its catalog, and leaves the rows alone.
-        let is_plain = column.identity.is_none() && column.generated.is_none() && !is_domain;
-        if is_plain && rows.iter().all(|(_, row)| row[at] == rows[0].1[at]) {
-            write::rewrite_in_place(session, table, rows, Some(at))?;
-        } else {
-            write::replace_rows(session, table, rows.into_iter().map(|it| it.1).collect())?;
-        }
+        write::replace_rows(session, table, rows)?;
     }
     if column.not_null {
         write::validate_not_null(session, table, at)?;

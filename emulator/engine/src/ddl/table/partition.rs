@@ -9,12 +9,12 @@ use emulator_types::{Error, Result, Type, Value, bail, error};
 use super::index;
 use crate::bind;
 use crate::catalog::{
-    Acl, Column, Definition, DefinitionKind, Index, KeySource, Oid, Partition, PartitionKey,
-    Relation,
+    Acl, Catalog, Column, Definition, DefinitionKind, Index, KeySource, Oid, Partition,
+    PartitionKey, Relation,
 };
 use crate::ddl::expression::{columns_read, define_text};
 use crate::ddl::{Editor, current, edit};
-use crate::execute::{all_rows, write};
+use crate::execute::{all_rows, peek_rows, write};
 use crate::outcome::Row;
 
 const DEFAULT_BOUND: &str = "DEFAULT";
@@ -140,7 +140,7 @@ pub fn attach(
     require_no_overlap(session, &parent, &table.name, &text, first_key)?;
     let rows = take_rows(session, child)?;
     if text != DEFAULT_BOUND {
-        for (_, row) in all_rows(session, parent.oid)? {
+        for row in peek_rows(session, parent.oid)? {
             if condition.evaluate(session, &[&row])?.is_true() {
                 bail!(
                     CHECK_VIOLATION,
@@ -291,6 +291,15 @@ pub fn before_drop(session: &mut dyn Editor, object: Oid) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// The partition that takes the rows that its siblings leave.
+pub fn default_partition(catalog: &Catalog, parent: Oid) -> Option<Oid> {
+    let is_default = |it: &Partition| it.bound == DEFAULT_BOUND;
+    let default = catalog
+        .partitions(parent)
+        .find(|it| it.partition.as_ref().is_some_and(is_default));
+    default.map(|it| it.oid)
 }
 
 /// Gives the default partition, if there is one, whatever its siblings now leave.

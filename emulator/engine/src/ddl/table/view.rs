@@ -19,7 +19,8 @@ fn define(
     query: &Sourced<Query>,
     names: &[String],
 ) -> Result<(Definition, Vec<Column>)> {
-    let (definition, columns) = bind::define_view(session, query)?;
+    let (definition, columns) =
+        crate::ddl::locks::define(session, |it| bind::define_view(it, query))?;
     let columns = columns
         .iter()
         .map(|it| Column::new(&it.name, it.ty, it.typmod));

@@ -35,6 +35,11 @@ pub(super) fn route(
             if let Some(partition) = &child.partition
                 && partition.condition.evaluate(session, &[row])?.is_true()
             {
+                session.transaction_mut().lock_for_insert(child.oid)?;
+                if session.catalog().version() != catalog.version() {
+                    let table = crate::execute::rows::table(session, table.oid)?.clone();
+                    return route(session, &table, row);
+                }
                 tables.push(child.clone());
                 parent = child;
                 continue 'levels;

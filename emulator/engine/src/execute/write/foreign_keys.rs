@@ -123,6 +123,7 @@ impl<'a> Link<'a> {
         let ordered = ordered.ok_or_else(|| Error::internal("a foreign key has lost its index"))?;
         let entry = Key::from(index_key(self.key.referenced_index, &ordered));
         let root = session.catalog().partition_root(self.parent).oid;
+        session.transaction().note_key_read(root, &entry)?;
         session.transaction().find(root, &entry, snapshot, None)
     }
 
@@ -148,7 +149,7 @@ impl<'a> Link<'a> {
             )? {
                 None => true,
                 Some(Changed::Newer(_, row)) => project(&row, &self.key.referenced_columns) == key,
-                Some(Changed::Gone) => false,
+                Some(Changed::Gone | Changed::Taken) => false,
             },
         )
     }

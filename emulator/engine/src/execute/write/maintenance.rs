@@ -145,28 +145,33 @@ pub(crate) fn truncate(session: &mut dyn Runtime, tables: &[Oid]) -> Result<()> 
 /// Read the rows with `all_rows` first.
 pub(crate) fn replace_rows(session: &mut dyn Runtime, table: Oid, rows: Vec<Row>) -> Result<()> {
     let table = rows::table(session, table)?.clone();
-    let root = session.catalog().partition_root(&table).oid;
     remove_all_rows(session, &table, Rewrite::Anew)?;
     if rows.is_empty() {
         return Ok(());
     }
-    if root != table.oid {
-        (session.transaction_mut()).lock_object(root, LockMode::AccessExclusive)?;
-    }
     for row in rows {
         session.check_interrupt()?;
-        session.transaction_mut().insert(root, &row, None)?;
+        if table.partition.is_some() {
+            // Others may be writing other partitions, so the root's indexes cannot be built again.
+            let lineage = checks::route(session, &table, &row)?;
+            store_row(session, &lineage, None, &row, None)?;
+        } else {
+            session.transaction_mut().insert(table.oid, &row, None)?;
+        }
     }
-    build_indexes(session, root)
+    match table.partition {
+        Some(_) => Ok(()),
+        None => build_indexes(session, table.oid),
+    }
 }
 
 /// As [`replace_rows`], for a change that Postgres makes without touching the rows, so that older
-/// snapshots still see them. `added` is the position of a new column that has one value in all.
+/// snapshots still see them. `added` is the position of a new column, with the value that it has in all.
 pub(crate) fn rewrite_in_place(
     session: &mut dyn Runtime,
     table: Oid,
     rows: Vec<(RowId, Row)>,
-    added: Option<usize>,
+    added: Option<(usize, Value)>,
 ) -> Result<()> {
     let table = rows::table(session, table)?.clone();
     if table.partition.is_some() {
@@ -176,9 +181,7 @@ pub(crate) fn rewrite_in_place(
             rows.into_iter().map(|it| it.1).collect(),
         );
     }
-    let added = added
-        .zip(rows.first())
-        .map(|(at, (_, row))| (at, row[at].clone()));
+
     let origins: Vec<_> = rows
         .iter()
         .map(|(id, _)| session.transaction().origin(*id))
@@ -218,7 +221,7 @@ pub(crate) fn validate_constraint(session: &mut dyn Runtime, table: Oid, name: &
         .constraint_named(name)
         .ok_or_else(|| Error::internal("the constraint to check is gone"))?;
     let link = Link::find(&catalog, constraint.oid);
-    for_each_row(session, table.oid, |session, _, row| {
+    for_each_row(session, table.oid, |session, id, row| {
         if let Some(check) = constraint.check()
             && matches!(check.evaluate(session, &[&row])?, Value::Bool(false))
         {
@@ -229,8 +232,14 @@ pub(crate) fn validate_constraint(session: &mut dyn Runtime, table: Oid, name: &
             );
             return Err(about(error.with_constraint(name), session, &table));
         }
-        link.as_ref()
-            .map_or(Ok(()), |link| link.check_child(session, &row, false))
+        match link
+            .as_ref()
+            .map(|link| link.check_child(session, &row, false))
+        {
+            // The row may have gone, with the one that it referred to, since the scan began.
+            Some(Err(error)) if rows::present_row(session, &table, id)?.is_some() => Err(error),
+            _ => Ok(()),
+        }
     })
 }
 

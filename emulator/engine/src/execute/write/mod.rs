@@ -137,7 +137,10 @@ impl Writer {
         events: &[Event],
         assigned: &[usize],
     ) -> Result<Self> {
-        (session.transaction_mut()).lock_table(table, LockMode::RowExclusive)?;
+        match events {
+            [Event::Insert] => session.transaction_mut().lock_for_insert(table)?,
+            _ => (session.transaction_mut()).lock_table(table, LockMode::RowExclusive)?,
+        }
         let table = rows::table(session, table)?.clone();
         for event in events {
             require_writable(session, event.keyword(), [table.oid])?;
@@ -335,11 +338,11 @@ impl Writer {
         &self,
         session: &mut dyn Runtime,
         id: RowId,
+        old: &[Value],
     ) -> Result<Option<Changed>> {
         let has_triggers = match &self.lineage {
             Some(lineage) => lineage.has_update_triggers(),
-            // Which partition's triggers apply is not worth finding out twice.
-            None => true,
+            None => self.lineage(session, old)?.has_update_triggers(),
         };
         match has_triggers {
             true => self.lock(session, id, Event::Update),
@@ -358,9 +361,10 @@ impl Writer {
         let (from, to) = (self.lineage(session, old)?, self.lineage(session, new)?);
         let (extent, strength) = if from.leaf().oid != to.leaf().oid {
             (Extent::Partition, LockStrength::Update)
-        } else if from
-            .tables()
-            .any(|table| is_any_key(table, |it| old.get(it) != new.get(it)))
+        } else if session.transaction().holds_for_update(id)
+            || from
+                .tables()
+                .any(|table| is_any_key(table, |it| old.get(it) != new.get(it)))
         {
             (Extent::Key, LockStrength::Update)
         } else {

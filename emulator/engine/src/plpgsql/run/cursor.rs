@@ -21,9 +21,14 @@ impl Frame<'_> {
             let (value, ty) = self.evaluate(session, argument)?;
             self.assign(session, &(*slot).into(), value, ty)?;
         }
-        let rows = self.rows(session, &opening.source, Wanted::ForCursor)?;
+        let rest = std::cell::Cell::default();
+        let rows = self.rows(session, &opening.source, Wanted::ForCursor(&rest))?;
         let name = session
-            .open_cursor(self.values[opening.cursor].as_text(), rows, hold)
+            .open_cursor(
+                self.values[opening.cursor].as_text(),
+                (rows, rest.take()),
+                hold,
+            )
             .map_err(|mut error| {
                 error.message = error.message.replace("already exists", "already in use");
                 error

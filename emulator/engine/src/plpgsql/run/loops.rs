@@ -1,5 +1,7 @@
 //! The kinds of loop.
 
+use std::cell::Cell;
+use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use emulator_syntax::ast::FetchDirection;
@@ -8,9 +10,10 @@ use emulator_types::{Array, Result, Type, Value, bail, error};
 use super::row_shape;
 use super::sql::Wanted;
 use crate::bind::type_name;
+use crate::catalog::FunctionKind;
 use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
-use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, Step, Target};
+use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, RowSource, Step, Target};
 
 /// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
 #[derive(Clone, Copy)]
@@ -70,16 +73,7 @@ impl Frame<'_> {
                     Ok(())
                 })
             }
-            Driver::Rows { targets, source } => {
-                let outcome = self.rows(session, source, Wanted::All)?;
-                let shape = row_shape(&outcome.columns);
-                if outcome.rows.is_empty() {
-                    self.assign_row(session, targets, &shape, None)?;
-                }
-                self.for_each(session, body, outcome.rows, |frame, session, row| {
-                    frame.assign_row(session, targets, &shape, Some(row))
-                })
-            }
+            Driver::Rows { targets, source } => self.query_loop(session, body, targets, source),
             Driver::Cursor { targets, opening } => {
                 self.cursor_loop(session, body, targets, opening)
             }
@@ -89,6 +83,45 @@ impl Frame<'_> {
                 array,
             } => self.array_loop(session, body, targets, *slice, array),
         }
+    }
+
+    /// As in Postgres, a query with `FOR UPDATE` locks 10 rows at first, and then 50 at a time.
+    fn query_loop(
+        &mut self,
+        session: &mut dyn Host,
+        body: Body,
+        targets: &[Target],
+        source: &RowSource,
+    ) -> Result<Flow> {
+        // A procedure may commit on the way, and the rest could then no longer be locked.
+        let is_function = self
+            .function
+            .is_some_and(|it| it.kind == FunctionKind::Function);
+        let rest = Cell::default();
+        let wanted = if is_function {
+            Wanted::ForLoop(&rest)
+        } else {
+            Wanted::All
+        };
+        let outcome = self.rows(session, source, wanted)?;
+        let (shape, mut rows) = (row_shape(&outcome.columns), VecDeque::from(outcome.rows));
+        let (mut rest, mut at_once) = (rest.take(), 10);
+        let (flow, ran) = self.repeat(session, body, |frame, session| {
+            if let Some(unlocked) = rest.as_mut().filter(|_| rows.is_empty()) {
+                for _ in 0..std::mem::replace(&mut at_once, 50) {
+                    rows.extend(unlocked.next(session)?);
+                }
+            }
+            let row = rows
+                .pop_front()
+                .map(|row| frame.assign_row(session, targets, &shape, Some(row)));
+            Ok(row.transpose()?.is_some())
+        })?;
+        if !ran {
+            self.assign_row(session, targets, &shape, None)?;
+        }
+        self.set_found(ran);
+        Ok(flow)
     }
 
     /// Runs the body while `advance` says so. Gives how the loop ended, and whether the body ran.

@@ -1,12 +1,14 @@
 //! Embedded and dynamic SQL.
 
+use std::cell::Cell;
+
 use emulator_syntax::ast::{Statement, Transaction};
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, Type, bail, error};
 
 use super::row_shape;
 use crate::catalog::{Function, FunctionKind, Volatility};
-use crate::execute::Prepared;
+use crate::execute::{Opened, Prepared, Unlocked};
 use crate::outcome::{Outcome, syntax_error};
 use crate::plan::Parameters;
 use crate::plpgsql::Host;
@@ -16,12 +18,14 @@ use crate::plpgsql::stack::statement_line;
 
 /// Which of a statement's rows are read.
 #[derive(Clone, Copy)]
-pub(super) enum Wanted {
+pub(super) enum Wanted<'a> {
     None,
     First(usize),
     All,
-    /// All, each with what WHERE CURRENT OF finds it by.
-    ForCursor,
+    /// All, but those that are yet to be locked go in the cell.
+    ForLoop(&'a Cell<Option<Unlocked>>),
+    /// As `ForLoop`, each with what WHERE CURRENT OF finds it by.
+    ForCursor(&'a Cell<Option<Unlocked>>),
 }
 
 impl Frame<'_> {
@@ -155,11 +159,20 @@ impl Frame<'_> {
                 "{command} is not allowed in a non-volatile function"
             );
         }
+        let apart = |rest: &Cell<_>, (outcome, unlocked): Opened| {
+            rest.set(unlocked);
+            outcome
+        };
         match (prepared.statement(), wanted) {
             (Statement::Query(_), Wanted::First(limit)) => {
                 prepared.execute_limited(session, parameters, limit)
             }
-            (Statement::Query(query), Wanted::ForCursor) => session.cursor_rows(query, parameters),
+            (Statement::Query(query), Wanted::ForLoop(rest)) if !query.locking.is_empty() => {
+                Ok(apart(rest, prepared.open(session, parameters)?))
+            }
+            (Statement::Query(query), Wanted::ForCursor(rest)) => {
+                Ok(apart(rest, session.cursor_rows(query, parameters)?))
+            }
             (_, Wanted::None) => session.run_unread(prepared, parameters),
             _ => session.run_with(prepared, parameters),
         }

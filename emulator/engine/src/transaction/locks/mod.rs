@@ -86,15 +86,12 @@ impl Transaction {
         self.backend.check_alive()
     }
 
-    /// Locks one relation, and takes in the definitions that were committed meanwhile.
+    /// Locks a relation but not its partitions, and takes in the definitions that were committed
+    /// meanwhile. Gives false if it gave up.
     pub fn lock_relation(&mut self, oid: Oid, mode: LockMode, patience: Patience) -> Result<bool> {
-        if self.open.relations.contains_key(&(oid, mode)) {
-            return Ok(true);
-        }
         if !self.lock(Tag::Relation(oid), mode, patience, Lifetime::Transaction)? {
             return Ok(false);
         }
-        self.open.relations.insert((oid, mode), self.open.grants);
         self.refresh_catalog().map(|()| true)
     }
 
@@ -113,27 +110,32 @@ impl Transaction {
         if self.open.relations.contains_key(&(oid, mode)) {
             return Ok(true);
         }
-        if !self.lock_relation(oid, mode, patience)? {
-            return Ok(false);
+        let mut is_locked = self.lock_relation(oid, mode, patience)?;
+        if self.is_partitioned(oid) {
+            for partition in Vec::from_iter(self.catalog.partitions(oid).map(|it| it.oid)) {
+                is_locked = is_locked && self.lock_partitions(partition, mode, patience)?;
+            }
         }
-        let table = self.catalog.relation(oid);
-        let Some(table) = table.filter(|it| it.partition.is_some() || it.partition_key.is_some())
-        else {
-            return Ok(true);
-        };
-        // The root stores the rows, and DDL on another partition may rebuild its indexes.
-        let root = self.catalog.partition_root(table).oid;
-        let below: Vec<Oid> = self.catalog.partitions(oid).map(|it| it.oid).collect();
-        let tag = Tag::Object(root);
-        let mut is_locked =
-            self.lock(tag, LockMode::AccessShare, patience, Lifetime::Transaction)?;
-        for partition in below {
-            is_locked = is_locked && self.lock_partitions(partition, mode, patience)?;
+        if is_locked {
+            self.open.relations.insert((oid, mode), self.open.grants);
         }
-        self.refresh_catalog().map(|()| is_locked)
+        Ok(is_locked)
     }
 
-    /// Locks a definition other than a relation's, or the storage of a partitioned table.
+    /// Locks a table for new rows. Each partition is locked only once a row goes to it.
+    pub fn lock_for_insert(&mut self, oid: Oid) -> Result<()> {
+        let mode = LockMode::RowExclusive;
+        match !self.open.relations.contains_key(&(oid, mode)) && self.is_partitioned(oid) {
+            true => self.lock_relation(oid, mode, Patience::Wait).map(drop),
+            false => self.lock_table(oid, mode),
+        }
+    }
+
+    fn is_partitioned(&self, oid: Oid) -> bool {
+        (self.catalog.relation(oid)).is_some_and(|it| it.partition_key.is_some())
+    }
+
+    /// Locks a definition other than a relation's.
     pub fn lock_object(&mut self, oid: Oid, mode: LockMode) -> Result<()> {
         self.lock(
             Tag::Object(oid),

@@ -48,7 +48,14 @@ impl Transaction {
         wait: LockWait,
     ) -> Result<Locked> {
         if id.is_provisional() {
-            return Ok(Locked::AsRead);
+            // Others know the row by its committed version, whose lock may still let them share its key.
+            return match (strength == LockStrength::Update)
+                .then(|| self.origin(id))
+                .flatten()
+            {
+                Some(origin) => self.lock_row(origin.id, strength, wait),
+                None => Ok(Locked::AsRead),
+            };
         }
         self.backend.assign_transaction_id();
         let patience = match wait {
@@ -96,6 +103,7 @@ impl Transaction {
             }
             newest = link.id;
         }
+        self.open.has_update_locks |= strength == LockStrength::Update;
         if self.open.grants > grants {
             self.charge(LOCK_BYTES)?;
         }
@@ -103,6 +111,13 @@ impl Transaction {
             true => Locked::Newer(newest),
             false => Locked::AsRead,
         })
+    }
+
+    /// Whether it has locked a row `FOR UPDATE`. In Postgres, an update then counts as one of the key.
+    pub fn holds_for_update(&self, id: RowId) -> bool {
+        let holds =
+            |id| (self.shared.locks).holds(self.pid(), Tag::Row(id), mode_of(LockStrength::Update));
+        self.open.has_update_locks && holds(self.origin(id).map_or(id, |origin| origin.id))
     }
 
     fn row_not_available(&self, id: RowId) -> Error {

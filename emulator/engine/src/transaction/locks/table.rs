@@ -182,12 +182,15 @@ impl Table {
         };
         self.forget_if_idle(pid);
         let goes = |hold: &Hold| hold.pid == pid && hold.grant >= Some(remaining as u32);
-        for tag in tags {
-            if let Tag::Row(old) = tag
+        // A row may be here twice, so all move before any old version's lock is granted again.
+        for tag in &tags {
+            if let Tag::Row(old) = *tag
                 && let Some(new) = successor(old)
             {
-                self.move_row_lock(tag, Tag::Row(new), pid);
+                self.move_row_lock(*tag, Tag::Row(new), pid);
             }
+        }
+        for tag in tags {
             self.change(tag, |lock| lock.holds.retain(|hold| !goes(hold)));
         }
         // A large transaction must not leave a large table behind.
@@ -325,6 +328,16 @@ impl Locks {
             .owners
             .get(&pid)
             .is_some_and(|it| it.waiting.is_some())
+    }
+
+    pub(super) fn holds(&self, pid: Pid, tag: Tag, mode: LockMode) -> bool {
+        let table = self.0.lock();
+        let mut holds = table
+            .locks
+            .get(&tag)
+            .into_iter()
+            .flat_map(|lock| &lock.holds);
+        holds.any(|hold| (hold.pid, hold.mode) == (pid, mode))
     }
 
     pub(super) fn last_grant(&self, pid: Pid) -> Option<Tag> {

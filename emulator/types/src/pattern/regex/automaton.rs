@@ -1,7 +1,7 @@
 //! A Thompson automaton, which follows every way through a pattern at once, and so finds every
 //! place where a match can end in one pass over the text.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -191,6 +191,18 @@ impl Automaton {
         })
     }
 
+    /// The memory for a run. The thread may have left another run of this pattern unfinished, to
+    /// serve other requests, and then this one gets its own in `spare`.
+    fn threads<'a>(&'a self, spare: &'a OnceCell<RefCell<Threads>>) -> RefMut<'a, Threads> {
+        let new = || {
+            RefCell::new(Threads {
+                entered: vec![0; self.states.len()],
+                ..Threads::default()
+            })
+        };
+        (self.threads.try_borrow_mut()).unwrap_or_else(|_| spare.get_or_init(new).borrow_mut())
+    }
+
     /// Takes the threads that have just stepped to the states that wait for a character at `at`.
     /// Gives the earliest beginning of a match that ends here.
     fn settle(&self, threads: &mut Threads, subject: Subject, at: usize) -> Result<Option<usize>> {
@@ -257,7 +269,8 @@ impl Automaton {
         limit: usize,
         mut found: impl FnMut(usize) -> bool,
     ) -> Result<()> {
-        let threads = &mut *self.threads.borrow_mut();
+        let spare = OnceCell::new();
+        let threads = &mut *self.threads(&spare);
         threads.stepped.clear();
         threads.stepped.push((self.start, at));
         while !threads.stepped.is_empty() {
@@ -296,7 +309,8 @@ impl Automaton {
         mut at: usize,
         preference: Option<Preference>,
     ) -> Result<Option<Range<usize>>> {
-        let threads = &mut *self.threads.borrow_mut();
+        let spare = OnceCell::new();
+        let threads = &mut *self.threads(&spare);
         threads.stepped.clear();
         let mut best = None;
         loop {
