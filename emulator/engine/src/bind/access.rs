@@ -37,8 +37,8 @@ impl Access {
 
     fn check(&self, catalog: &Catalog) -> Result<(), Refusal> {
         let Self { relation, role, .. } = self;
-        let held = catalog.table_privileges(*role, relation);
-        for (privilege, columns) in self.needs.iter().filter(|need| !held.contains(need.0)) {
+        let is_held = |privilege| catalog.has_table_privilege(*role, relation, privilege);
+        for (privilege, columns) in self.needs.iter().filter(|need| !is_held(need.0)) {
             let lacks =
                 |at: &&usize| !catalog.has_column_privilege(*role, relation, **at, *privilege);
             let has_some = catalog.has_any_column_privilege(*role, relation, *privilege);

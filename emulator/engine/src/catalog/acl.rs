@@ -320,7 +320,11 @@ impl Catalog {
 
     /// Whether a role holds any of `wanted` on a table, view or sequence as a whole.
     pub fn has_table_privilege(&self, role: Oid, table: &Relation, wanted: Privileges) -> bool {
-        !(self.table_privileges(role, table) & wanted).is_empty()
+        // Most grants name the role itself, which saves following its memberships.
+        let items = table.acl.items(table.acl_kind(), table.owner);
+        let has_any = |held: Privileges| !(held & wanted).is_empty();
+        (items.iter()).any(|item| item.grantee == role && has_any(item.privileges))
+            || has_any(self.table_privileges(role, table))
     }
 
     /// Whether a role holds any of `wanted` on the table or on the column at this position.

@@ -75,7 +75,12 @@ fn lock_permitted(
     lock_found(session, mode, patience, find)
 }
 
-fn lock_owned(session: &mut dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<()> {
+/// Locks a relation if the role owns it.
+pub(super) fn lock_owned(
+    session: &mut dyn Editor,
+    name: &QualifiedName,
+    mode: LockMode,
+) -> Result<()> {
     lock_permitted(session, name, mode, Patience::Wait, Privileges::default())
 }
 

@@ -1,6 +1,8 @@
 //! `CREATE PUBLICATION` and `ALTER PUBLICATION`.
 
-use emulator_syntax::ast::{CreatePublication, NamedOption, PublicationChange, PublicationObject};
+use emulator_syntax::ast::{
+    CreatePublication, LockMode, NamedOption, PublicationChange, PublicationObject,
+};
 use emulator_types::{Result, bail, error};
 
 use super::Editor;
@@ -145,6 +147,7 @@ fn add(
                 continue;
             }
         };
+        super::locks::lock_owned(session, name, LockMode::ShareUpdateExclusive)?;
         let table = resolve::owned_relation(session, name)?;
         if !table.is_publishable() {
             let noun = if table.kind == RelationKind::Table {

@@ -77,13 +77,14 @@ impl Session {
             );
             self.notice(Severity::Warning, report);
         }
-        let modes = TRANSACTION_MODES.map(|name| (name, self.setting(name).unwrap_or_default()));
+        let mode = |name| (name, self.setting(name).unwrap_or_default());
+        let chained = chain.then(|| TRANSACTION_MODES.map(mode));
         if commit {
             self.commit()?;
         } else {
             self.rollback();
         }
-        if chain {
+        if let Some(modes) = chained {
             self.open(Block::Explicit);
             modes
                 .iter()

@@ -147,6 +147,8 @@ pub(super) struct Settings {
     pub initial: Arc<Values>,
     /// Once a custom setting has been set, it reads as empty rather than missing.
     pub known: Vec<String>,
+    /// `current` as the client was last told of it.
+    pub reported: Option<Arc<Values>>,
 }
 
 /// What a rollback puts back.
@@ -160,6 +162,7 @@ impl Settings {
             lasting: values.clone(),
             initial: values,
             known: Vec::new(),
+            reported: None,
         }
     }
 

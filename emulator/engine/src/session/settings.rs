@@ -133,6 +133,13 @@ impl Session {
         self.settings.initial = self.settings.lasting.clone();
     }
 
+    /// Whether any setting may have changed since the last call.
+    pub fn take_settings_change(&mut self) -> bool {
+        let current = &self.settings.current;
+        let earlier = self.settings.reported.replace(current.clone());
+        earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, current))
+    }
+
     fn check_assignment(&self, name: Name, value: Arc<str>) -> Result<Assignment> {
         let logins = [self.settings.initial.login, self.session_role()];
         let value = match &*name {

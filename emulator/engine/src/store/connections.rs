@@ -82,17 +82,32 @@ pub(crate) struct Store {
 pub(crate) struct Batch<'a> {
     primary: MutexGuard<'a, Primary>,
     is_shared: bool,
-    writes: usize,
 }
 
 impl Batch<'_> {
     /// The tables, for one write.
     pub fn tables(&mut self) -> Result<Tables<'_>> {
-        self.writes += 1;
-        if self.is_shared && self.writes.is_multiple_of(WRITES_BETWEEN_READERS) {
-            MutexGuard::bump(&mut self.primary);
-        }
         self.primary.in_transaction().map(Tables)
+    }
+
+    /// Makes any number of writes of one kind.
+    pub fn write_all<T>(
+        &mut self,
+        mut items: impl Iterator<Item = T>,
+        write: impl Fn(Tables, &[T]) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            let part: Vec<T> = items.by_ref().take(WRITES_BETWEEN_READERS).collect();
+            if !part.is_empty() {
+                write(self.tables()?, &part)?;
+            }
+            if part.len() < WRITES_BETWEEN_READERS {
+                return Ok(());
+            }
+            if self.is_shared {
+                MutexGuard::bump(&mut self.primary);
+            }
+        }
     }
 }
 
@@ -164,7 +179,6 @@ impl Store {
         let mut batch = Batch {
             primary: self.primary.lock(),
             is_shared: self.readers.is_none(),
-            writes: 0,
         };
         batch.primary.in_transaction()?;
         batch.primary.is_writing = true;

@@ -1,8 +1,11 @@
 //! Rows and index keys as bytes.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use emulator_types::{Env, Result, Value, decode, encode, encode_key, skip};
+
+use smallvec::SmallVec;
 
 use crate::catalog::Oid;
 use crate::outcome::Row;
@@ -10,15 +13,44 @@ use crate::outcome::Row;
 /// Above the first byte of any value's key, so a key followed by it ends all keys that start so.
 pub(crate) const AFTER_KEYS: u8 = 0xFF;
 
-/// An index's identifier and then some values, in a form that sorts by bytes.
-pub(crate) type Key = Arc<[u8]>;
+/// An index's identifier and then some values, in a form that sorts by bytes. One of an integer or
+/// a UUID needs no allocation.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(SmallVec<[u8; 23]>);
 
-/// The bytes of a [`Key`].
-pub(crate) fn index_key(index: Oid, values: &[Value]) -> Vec<u8> {
+impl Key {
+    pub fn from_slice(bytes: &[u8]) -> Self {
+        Self(SmallVec::from_slice(bytes))
+    }
+
+    /// The least key above all that start with this one.
+    pub fn end(&self) -> Self {
+        let mut end = self.clone();
+        end.0.push(AFTER_KEYS);
+        end
+    }
+}
+
+impl Clone for Key {
+    /// `SmallVec` would copy it a byte at a time.
+    fn clone(&self) -> Self {
+        Self::from_slice(self)
+    }
+}
+
+impl Deref for Key {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+pub(crate) fn index_key(index: Oid, values: &[Value]) -> Key {
     let mut key = Vec::with_capacity(48);
     key.extend(index.to_be_bytes());
     values.iter().for_each(|value| encode_key(value, &mut key));
-    key
+    Key::from_slice(&key)
 }
 
 /// The index that a key belongs to.

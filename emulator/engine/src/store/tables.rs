@@ -1,11 +1,13 @@
 //! The statements that read and write the tables of `format.sql`.
 
+use std::sync::LazyLock;
+
 use emulator_types::Result;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::format::{self, OrSqlError, execute};
-use super::{AFTER_KEYS, RowId};
+use super::{AFTER_KEYS, Key, RowId};
 use crate::catalog::{Object, Oid};
 
 /// Where a sequence stands.
@@ -22,6 +24,28 @@ type Visitor<'a> = &'a mut dyn FnMut(&[u8], RowId, &[u8]) -> Result<bool>;
 /// A borrowed connection.
 #[derive(Clone, Copy)]
 pub(crate) struct Tables<'c>(pub(super) &'c Connection);
+
+const DELETE_ROWS: &str = "delete from rows where id between ?1 and ?2";
+/// Starting a statement costs SQLite more than adding a row does.
+const PAIRS_AT_ONCE: usize = 32;
+
+type Inserts = LazyLock<[String; 2]>;
+
+/// The statements that add one row, and many. Under `or fail` SQLite keeps no journal for them.
+fn inserts(target: &str) -> [String; 2] {
+    [1, PAIRS_AT_ONCE].map(|count| {
+        format!(
+            "insert or fail into {target} values {}",
+            vec!["(?, ?)"; count].join(", ")
+        )
+    })
+}
+
+/// An index's keys start at the first of these, and are below the second.
+fn keys_of(index: Oid) -> ([u8; 4], [u8; 5]) {
+    let [a, b, c, d] = index.to_be_bytes();
+    ([a, b, c, d], [a, b, c, d, AFTER_KEYS])
+}
 
 fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
     match row.get_ref(column) {
@@ -113,34 +137,92 @@ impl Tables<'_> {
         format::write_object(self.0, oid, object)
     }
 
-    pub fn insert_row(self, id: RowId, data: &[u8]) -> Result<()> {
-        execute(self.0, "insert into rows values (?1, ?2)", (id.0, data))
+    pub fn insert_rows(self, rows: &[(RowId, &[u8])]) -> Result<()> {
+        static SQL: Inserts = LazyLock::new(|| inserts("rows (id, data)"));
+        self.insert_pairs(&SQL, rows)
     }
 
-    pub fn delete_row(self, id: RowId) -> Result<()> {
-        execute(self.0, "delete from rows where id = ?1", [id.0])
+    pub fn insert_entries(self, entries: &[(RowId, &[u8])]) -> Result<()> {
+        static SQL: Inserts = LazyLock::new(|| inserts("entries (row, key)"));
+        self.insert_pairs(&SQL, entries)
     }
 
-    pub fn insert_entry(self, key: &[u8], id: RowId) -> Result<()> {
-        execute(self.0, "insert into entries values (?1, ?2)", (key, id.0))
+    fn insert_pairs(self, [one, many]: &[String; 2], pairs: &[(RowId, &[u8])]) -> Result<()> {
+        let (whole, rest) = pairs.split_at(pairs.len() - pairs.len() % PAIRS_AT_ONCE);
+        for (sql, pairs, count) in [(many, whole, PAIRS_AT_ONCE), (one, rest, 1)] {
+            if pairs.is_empty() {
+                continue;
+            }
+            let mut insert = self.0.prepare_cached(sql).or_sql_error()?;
+            for group in pairs.chunks(count) {
+                for (at, (id, bytes)) in group.iter().enumerate() {
+                    insert.raw_bind_parameter(2 * at + 1, id.0).or_sql_error()?;
+                    insert
+                        .raw_bind_parameter(2 * at + 2, bytes)
+                        .or_sql_error()?;
+                }
+                insert.raw_execute().or_sql_error()?;
+            }
+        }
+        Ok(())
     }
 
-    pub fn delete_entry(self, key: &[u8], id: RowId) -> Result<()> {
+    /// They must be in order.
+    pub fn delete_rows(self, ids: &[RowId]) -> Result<()> {
+        ids.chunk_by(|a, b| a.0 + 1 == b.0)
+            .try_for_each(|run| match run {
+                [first, .., last] => execute(self.0, DELETE_ROWS, [first.0, last.0]),
+                _ => execute(self.0, "delete from rows where id = ?1", [run[0].0]),
+            })
+    }
+
+    /// Whether the entries are stored one after another, in this order.
+    fn are_neighbours(self, entries: &[(RowId, &[u8])]) -> Result<bool> {
+        let sql = "select row, key from entries where (key, row) >= (?1, ?2) order by key, row";
+        let mut select = self.0.prepare_cached(sql).or_sql_error()?;
+        let mut stored = select
+            .query((entries[0].1, entries[0].0.0))
+            .or_sql_error()?;
+        for (id, key) in entries {
+            let next = stored.next().or_sql_error()?;
+            if !next.is_some_and(|row| row.get(0) == Ok(id.0) && blob(row, 1) == *key) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn delete_entries(self, entries: &[(RowId, &[u8])]) -> Result<()> {
+        if let [(first_id, first), .., (last_id, last)] = entries
+            && entries.len() >= PAIRS_AT_ONCE
+            && self.are_neighbours(entries)?
+        {
+            let sql = "delete from entries where (key, row) >= (?1, ?2) and (key, row) <= (?3, ?4)";
+            return execute(self.0, sql, (first, first_id.0, last, last_id.0));
+        }
         let sql = "delete from entries where key = ?1 and row = ?2";
-        execute(self.0, sql, (key, id.0))
+        let mut delete = self.0.prepare_cached(sql).or_sql_error()?;
+        (entries.iter())
+            .try_for_each(|(id, key)| delete.execute((key, id.0)).map(drop).or_sql_error())
+    }
+
+    /// The greatest key that an index has, if it has any.
+    pub fn last_key(self, index: Oid) -> Result<Option<Key>> {
+        let sql = "select key from entries where key >= ?1 and key < ?2 order by key desc limit 1";
+        let mut select = self.0.prepare_cached(sql).or_sql_error()?;
+        let key = select.query_row(keys_of(index), |row| Ok(Key::from_slice(blob(row, 0))));
+        key.optional().or_sql_error()
     }
 
     /// Removes the rows of a table, or the entries of an index.
     pub fn clear(self, oid: Oid) -> Result<()> {
         if oid <= RowId::LAST_TABLE {
             let rows = RowId::all_of(oid);
-            let sql = "delete from rows where id between ?1 and ?2";
-            execute(self.0, sql, [rows.start.0, rows.end.0])?;
+            execute(self.0, DELETE_ROWS, [rows.start.0, rows.end.0])?;
         }
-        let start = oid.to_be_bytes();
-        let end = [&start[..], &[AFTER_KEYS]].concat();
+
         let sql = "delete from entries where key >= ?1 and key < ?2";
-        execute(self.0, sql, (start, end))
+        execute(self.0, sql, keys_of(oid))
     }
 
     pub fn delete_sequence(self, oid: Oid) -> Result<()> {

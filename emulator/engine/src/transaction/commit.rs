@@ -15,7 +15,7 @@ use foldhash::HashMap;
 use super::history::Burial;
 use super::overlay::{Overlay, Rewrite};
 use super::serializable::Stamp;
-use super::versions::{Dead, Link, PROVISIONAL};
+use super::versions::{Dead, Link, PROVISIONAL, Versions};
 use super::write::Writes;
 use super::{Backend, Change, Commit, Notification, Shared, Transaction, scheduler};
 use crate::catalog::{Catalog, Object, Oid};
@@ -190,7 +190,7 @@ impl Shared {
                 successors.insert(origin.id, Link { id, ..origin });
             }
         }
-        self.history.bury(overlay.removed().map(|(id, old)| {
+        let rows = overlay.removed().map(|(id, old)| {
             let successor = successors.get(&id).copied();
             let version = Dead {
                 data: old.data.clone(),
@@ -198,7 +198,14 @@ impl Shared {
                 death: Burial { horizon, successor },
             };
             (id, version)
-        }));
+        });
+        self.history.bury(
+            horizon,
+            Versions {
+                rows: rows.collect(),
+                entries: overlay.removed_entries().cloned().collect(),
+            },
+        );
     }
 
     fn store_group(&self, group: &[Numbered], horizon: i64) -> Result<()> {
@@ -345,23 +352,17 @@ fn store_overlay(
     for (oid, _) in &overlay.cleared {
         batch.tables()?.clear(*oid)?;
     }
-    for (id, _) in overlay.removed() {
-        batch.tables()?.delete_row(id)?;
-    }
-    for (key, id) in overlay.dead.entries.iter() {
-        if !id.is_provisional() {
-            batch.tables()?.delete_entry(key, *id)?;
-        }
-    }
-    for table in overlay.tables.iter().filter(|table| is_kept(**table)) {
-        for (id, row) in overlay.live.rows.range(RowId::all_of(*table)) {
-            (batch.tables()?).insert_row(id.committed(first_number), &row.data)?;
-        }
-    }
-    for (key, id) in &overlay.live.entries {
-        if is_kept(index_of(key)) {
-            (batch.tables()?).insert_entry(key, id.committed(first_number))?;
-        }
-    }
-    Ok(())
+    let removed = overlay.removed().map(|(id, _)| id);
+    batch.write_all(removed, |tables, ids| tables.delete_rows(ids))?;
+    let entries = overlay
+        .removed_entries()
+        .filter(|(key, _)| !overlay.is_cleared(index_of(key)));
+    let entries = entries.map(|(key, id)| (*id, &key[..]));
+    batch.write_all(entries, |tables, entries| tables.delete_entries(entries))?;
+    let rows = (overlay.live.rows.iter()).filter(|(id, _)| is_kept(id.table()));
+    let rows = rows.map(|(id, row)| (id.committed(first_number), &row.data[..]));
+    batch.write_all(rows, |tables, rows| tables.insert_rows(rows))?;
+    let entries = (overlay.live.entries.iter()).filter(|(key, _)| is_kept(index_of(key)));
+    let entries = entries.map(|(key, id)| (id.committed(first_number), &key[..]));
+    batch.write_all(entries, |tables, entries| tables.insert_entries(entries))
 }

@@ -30,13 +30,13 @@ impl KeyRange {
 
     /// The least stored key in the range, and the least one above it.
     fn encode(&self, index: Oid) -> (Key, Key) {
-        let mut bytes = index_key(index, &self.prefix);
+        let mut bytes = index_key(index, &self.prefix).to_vec();
         let prefix = bytes.len();
         let mut key = |value: Option<&Value>, last: Option<u8>| {
             bytes.truncate(prefix);
             value.inspect(|value| encode_key(value, &mut bytes));
             bytes.extend(last);
-            Key::from(&bytes[..])
+            Key::from_slice(&bytes[..])
         };
         let end = match (&self.upper, &self.lower) {
             (Bound::Included(value), _) => key(Some(value), Some(AFTER_KEYS)),
@@ -71,11 +71,16 @@ impl Cursor {
         Self::numbered(table, 1, RowId::END)
     }
 
-    /// The rows that a snapshot does not include: the committed ones, and the transaction's own.
-    pub fn since(table: Oid, start: Snapshot) -> [Self; 2] {
+    /// The rows that one snapshot includes and an earlier one does not: the committed ones, and
+    /// the transaction's own.
+    pub fn between_snapshots(table: Oid, start: Snapshot, end: Snapshot) -> [Self; 2] {
         [
-            Self::numbered(table, start.horizon.max(1), PROVISIONAL),
-            Self::numbered(table, PROVISIONAL + start.command, RowId::END),
+            Self::numbered(table, start.horizon.max(1), end.horizon),
+            Self::numbered(
+                table,
+                PROVISIONAL + start.command,
+                PROVISIONAL + end.command,
+            ),
         ]
     }
 
@@ -91,7 +96,7 @@ impl Cursor {
             low: (Key::default(), RowId::new(0, first - 1)),
             high: (Key::default(), RowId::new(0, end)),
             backward: false,
-            done: false,
+            done: first >= end,
         }
     }
 
@@ -103,8 +108,13 @@ impl Cursor {
 
     /// The rows that have one whole key.
     pub(super) fn key(table: Oid, key: &Key) -> Self {
-        let end = key.iter().copied().chain([AFTER_KEYS]).collect();
-        Self::between(table, crate::store::index_of(key), key.clone(), end, false)
+        Self::between(
+            table,
+            crate::store::index_of(key),
+            key.clone(),
+            key.end(),
+            false,
+        )
     }
 
     fn between(table: Oid, index: Oid, start: Key, end: Key, backward: bool) -> Self {

@@ -115,18 +115,18 @@ impl History {
     }
 
     /// Takes in the versions that a commit is about to remove from the store.
-    pub fn bury(&self, versions: impl Iterator<Item = (RowId, Dead<Burial>)>) {
-        const BETWEEN_READERS: usize = 1024;
-        let mut graveyard = self.graveyard.write();
-        for (count, (id, version)) in (1_usize..).zip(versions) {
-            let horizon = version.death.horizon;
-            self.last_burial.fetch_max(horizon, Ordering::SeqCst);
-            graveyard.order.push_back((horizon, id));
-            graveyard.versions.add(id, version);
-            if count.is_multiple_of(BETWEEN_READERS) {
-                RwLockWriteGuard::bump(&mut graveyard);
-            }
+    pub fn bury(&self, horizon: i64, mut versions: Versions<Dead<Burial>>) {
+        if versions.rows.is_empty() {
+            return;
         }
+        let graveyard = &mut *self.graveyard.write();
+        self.last_burial.fetch_max(horizon, Ordering::SeqCst);
+        (graveyard.order).extend(versions.rows.keys().map(|id| (horizon, *id)));
+        if graveyard.versions.rows.len() < versions.rows.len() {
+            std::mem::swap(&mut graveyard.versions, &mut versions);
+        }
+        graveyard.versions.rows.extend(versions.rows);
+        graveyard.versions.entries.extend(versions.entries);
     }
 
     /// How many commits have failed. A reader that sees this change reads again: it may have missed

@@ -47,7 +47,7 @@ pub(crate) use versions::{Extent, Link, Snapshot};
 pub(crate) use write::Rival;
 
 use crate::catalog::{Catalog, Oid};
-use crate::store::SequenceState;
+use crate::store::{Key, SequenceState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Isolation {
@@ -109,6 +109,8 @@ struct Open {
     /// Its locks on relations, each with what `grants` was just after.
     relations: HashMap<(Oid, LockMode), usize>,
     has_update_locks: bool,
+    /// The greatest stored key of some indexes, each as of a horizon and a count of failed commits.
+    last_keys: HashMap<Oid, ((i64, usize), Option<Key>)>,
     /// The sequences that it has made or restarted. The last entry of each counts.
     sequences: Vec<(Oid, SequenceState)>,
     has_moved_sequence: bool,

@@ -7,7 +7,7 @@ use emulator_types::Value;
 
 use super::versions::{Dead, Link, Place, Versions};
 use crate::catalog::Oid;
-use crate::store::{AFTER_KEYS, Key, RowId, with_value};
+use crate::store::{Key, RowId, index_key, with_value};
 
 /// A row that the transaction has written.
 pub(super) struct Written {
@@ -99,6 +99,11 @@ impl Overlay {
         dead.filter(|(id, _)| !id.is_provisional())
     }
 
+    /// Their index entries.
+    pub fn removed_entries(&self) -> impl Iterator<Item = &Place> {
+        (self.dead.entries.iter()).filter(|(_, id)| !id.is_provisional())
+    }
+
     pub fn insert(&mut self, id: RowId, row: Written) {
         self.tables.insert(id.table());
         self.live.rows.insert(id, row);
@@ -155,9 +160,8 @@ impl Overlay {
             let rows = self.live.rows.extract_if(RowId::all_of(oid), |_, _| true);
             removed.rows = rows.collect();
         } else {
-            let place = |key: &[u8]| (Key::from(key), RowId::from(0));
-            let start = oid.to_be_bytes();
-            let range = place(&start)..place(&[&start[..], &[AFTER_KEYS]].concat());
+            let (start, first) = (index_key(oid, &[]), RowId::from(0));
+            let range = (start.clone(), first)..(start.end(), first);
             removed.entries = self.live.entries.extract_if(range, |_| true).collect();
         }
         self.cleared.push((oid, rewrite));

@@ -194,7 +194,9 @@ impl Transaction {
             } else {
                 passed += 1;
             }
-            last = batch.is_full(count, passed).then(|| (Key::from(key), id));
+            last = batch
+                .is_full(count, passed)
+                .then(|| (Key::from_slice(key), id));
             Ok(last.is_none())
         };
         self.shared.store.read(|tables| match batch.cursor {
@@ -214,7 +216,9 @@ impl Transaction {
         } = batch;
         let mut found = Vec::new();
         let mut end = self.read_stored(batch, &mut |key, id, row| {
-            let key = cursor.index.map_or(cursor.low.0.clone(), |_| key.into());
+            let key = cursor
+                .index
+                .map_or(cursor.low.0.clone(), |_| Key::from_slice(key));
             found.push(((key, id), row));
         })?;
         let history = &self.shared.history;

@@ -96,8 +96,13 @@ impl<D> Versions<Dead<D>> {
 impl<V> Versions<V> {
     /// Whether some row has exactly this key.
     pub fn has_key(&self, key: &Key) -> bool {
-        let mut from = self.entries.range((key.clone(), RowId::from(0))..);
-        from.next().is_some_and(|(found, _)| found == key)
+        self.with_key(key).next().is_some()
+    }
+
+    /// The rows that have exactly this key.
+    pub fn with_key<'a>(&'a self, key: &'a Key) -> impl Iterator<Item = RowId> {
+        let from = self.entries.range((key.clone(), RowId::from(0))..);
+        from.map_while(move |(found, id)| (found == key).then_some(*id))
     }
 }
 

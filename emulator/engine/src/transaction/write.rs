@@ -1,5 +1,6 @@
 //! Writing to the overlay, and looking into those of other transactions, as constraints must.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,9 +10,9 @@ use parking_lot::{RwLock, RwLockWriteGuard};
 use super::budget::size_text;
 use super::overlay::{Overlay, Rewrite, Written};
 use super::versions::{Extent, Link, PROVISIONAL};
-use super::{Backend, Change, Notification, Transaction};
+use super::{Backend, Change, Notification, Snapshot, Transaction};
 use crate::catalog::Oid;
-use crate::store::{Key, RowId, encode_row};
+use crate::store::{Key, RowId, encode_row, index_of};
 
 /// About what a row or an index entry takes in memory beside its own bytes.
 const OVERHEAD: usize = 96;
@@ -132,6 +133,40 @@ impl Transaction {
         own.overlay.write().insert_entry((key.clone(), id));
         drop(writers);
         (self.note_write(id.table(), Some(std::slice::from_ref(key)))).map(|()| None)
+    }
+
+    /// After [`Self::claim_entry`]: another row that has the key, in the newest commit or the overlay.
+    pub fn other_with_key(&mut self, key: &Key, id: RowId) -> Result<Option<RowId>> {
+        let latest = self.latest();
+        if self.is_past_stored(key, latest)? {
+            let overlay = self.writes().overlay.read();
+            return Ok(overlay.live.with_key(key).find(|other| *other != id));
+        }
+        self.find(id.table(), key, latest, Some(id))
+    }
+
+    /// Whether a key is known to be greater than all that its index has stored. A bulk load of
+    /// growing keys then need not look for each.
+    fn is_past_stored(&mut self, key: &Key, latest: Snapshot) -> Result<bool> {
+        const FEW_WRITES: i64 = 32;
+        if latest.command < FEW_WRITES {
+            return Ok(false);
+        }
+        let (known, now) = (
+            &mut self.open.last_keys,
+            (latest.horizon, self.shared.history.failures()),
+        );
+        let last = match known.entry(index_of(key)) {
+            Entry::Occupied(entry) if entry.get().0 == now => entry.into_mut(),
+            entry => {
+                let last = self
+                    .shared
+                    .store
+                    .read(|tables| tables.last_key(index_of(key)))?;
+                entry.insert_entry((now, last)).into_mut()
+            }
+        };
+        Ok(last.1.as_ref() < Some(key))
     }
 
     /// Another open transaction that has added or removed an entry with this key.

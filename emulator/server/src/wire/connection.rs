@@ -195,7 +195,12 @@ impl Connection {
 
     fn ready(&mut self) -> io::Result<()> {
         self.session.report_idle();
-        for (name, reported) in REPORTED.iter().zip(&mut self.reported) {
+        let may_differ = self.session.take_settings_change();
+        for (name, reported) in REPORTED
+            .iter()
+            .zip(&mut self.reported)
+            .filter(|_| may_differ)
+        {
             let value = self.session.setting(name);
             if *reported != value {
                 self.socket.send(ParameterStatus::new(

@@ -21,6 +21,7 @@ const CHUNK: usize = 1 << 14;
 pub struct Socket {
     stream: Arc<TcpStream>,
     backend: Option<Arc<Backend>>,
+    chunk: Box<[u8]>,
     input: BytesMut,
     output: BytesMut,
     timeout: Option<Duration>,
@@ -36,6 +37,7 @@ impl Socket {
         Ok(Self {
             stream,
             backend: None,
+            chunk: vec![0; CHUNK].into(),
             input: BytesMut::new(),
             output: BytesMut::new(),
             timeout: None,
@@ -66,13 +68,13 @@ impl Socket {
             if std::mem::replace(&mut self.timeout, timeout) != timeout {
                 self.stream.set_read_timeout(timeout)?;
             }
-            let mut chunk = [0; CHUNK];
+
             match (&*self.stream)
-                .read(&mut chunk)
+                .read(&mut self.chunk)
                 .map_err(|cause| cause.kind())
             {
                 Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
-                Ok(length) => self.input.extend_from_slice(&chunk[..length]),
+                Ok(length) => self.input.extend_from_slice(&self.chunk[..length]),
                 Err(io::ErrorKind::Interrupted) => {}
                 Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => return Ok(None),
                 Err(kind) => return Err(kind.into()),

@@ -128,9 +128,18 @@ impl Binder<'_> {
 
     pub fn choose(
         &self,
-        found: Vec<(usize, Callee)>,
+        mut found: Vec<(usize, Callee)>,
         call: &Arguments,
     ) -> Result<Candidate, Mismatch> {
+        // Among built-ins an exact match wins, and an operator may have a hundred others to try.
+        let is_exact = |callee: &Callee| matches!(callee, Callee::Builtin(it) if it.args == call.types && !it.variadic && it.defaults.is_empty());
+        if call.names.is_empty()
+            && !call.types.iter().any(|ty| ty.is_polymorphic())
+            && found.iter().all(|it| matches!(it.1, Callee::Builtin(_)))
+            && found.iter().any(|it| is_exact(&it.1))
+        {
+            found.retain(|it| is_exact(&it.1));
+        }
         let all = found
             .into_iter()
             .filter_map(|(rank, callee)| self.candidate(rank, callee, call));

@@ -85,9 +85,7 @@ pub(super) fn conflict(
     let root = session.catalog().partition_root(table).oid;
     loop {
         let found = match exclusion_operators(table, index) {
-            _ if index.unique => {
-                duplicate(session, root, &index_key(index.oid, key).into(), except)?
-            }
+            _ if index.unique => duplicate(session, root, &index_key(index.oid, key), except)?,
             Some(operators) => {
                 Exclusion::new(table, index, operators, key).find(session, root, except)?
             }

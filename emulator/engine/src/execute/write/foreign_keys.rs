@@ -14,7 +14,7 @@ use crate::execute::rows::{Changed, fetch, for_each_found, lock_row, require_in_
 use crate::execute::sequences::default_value;
 use crate::execute::{self, Runtime, in_function};
 use crate::outcome::Row;
-use crate::store::{Key, RowId, index_key};
+use crate::store::{RowId, index_key};
 use crate::transaction::{Cursor, KeyRange, Snapshot};
 
 /// A foreign key with both its tables.
@@ -121,7 +121,7 @@ impl<'a> Link<'a> {
         let ordered = index
             .and_then(|index| in_index_order(key, &self.key.referenced_columns, &index.columns()?));
         let ordered = ordered.ok_or_else(|| Error::internal("a foreign key has lost its index"))?;
-        let entry = Key::from(index_key(self.key.referenced_index, &ordered));
+        let entry = index_key(self.key.referenced_index, &ordered);
         let root = session.catalog().partition_root(self.parent).oid;
         session.transaction().note_key_read(root, &entry)?;
         session.transaction().find(root, &entry, snapshot, None)

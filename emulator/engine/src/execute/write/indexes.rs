@@ -42,7 +42,7 @@ pub(super) fn store_row(
             let Some(values) = key_of(session, index, row)? else {
                 continue;
             };
-            let key = (index.has_entries()).then(|| Key::from(index_key(index.oid, &values)));
+            let key = (index.has_entries()).then(|| index_key(index.oid, &values));
             let is_deferrable = is_constraint && is_deferrable(table, index);
             // An update that leaves a key as it was keeps the place that the old version had.
             let is_settled = match (old, &key) {
@@ -94,10 +94,7 @@ fn claim(session: &mut dyn Runtime, key: &Key, id: RowId, waits: bool) -> Result
         }
         transaction.wait_for(&rival)?;
     }
-    let latest = transaction.latest();
-    Ok(transaction
-        .find(id.table(), key, latest, Some(id))?
-        .map(Conflict::Row))
+    Ok(transaction.other_with_key(key, id)?.map(Conflict::Row))
 }
 
 /// Removes a row for a statement that is `depth` calls deep.
@@ -111,7 +108,7 @@ pub(super) fn remove_row<'a>(
     let mut keys = Vec::new();
     let indexes = lineage.tables().flat_map(|table| &table.indexes);
     for index in indexes.filter(|index| index.has_entries()) {
-        keys.extend(key_of(session, index, row)?.map(|key| Key::from(index_key(index.oid, &key))));
+        keys.extend(key_of(session, index, row)?.map(|key| index_key(index.oid, &key)));
     }
     let origin = (session.transaction_mut()).delete(id, row, keys.clone(), depth)?;
     Ok(Replaced {

@@ -52,7 +52,11 @@ pub(super) fn rows_with_key(
         .remove(&purpose)
         .unwrap_or_default();
     let latest = session.transaction_mut().latest();
-    for unread in Cursor::since(table.oid, std::mem::replace(&mut lookup.read_to, latest)) {
+    for unread in Cursor::between_snapshots(
+        table.oid,
+        std::mem::replace(&mut lookup.read_to, latest),
+        latest,
+    ) {
         for_each_found(session, unread, latest, |session, id, row| {
             if let Some(key) = key_of(session, &row)? {
                 lookup.rows.entry(key).or_default().push(id);

@@ -62,7 +62,7 @@ pub(crate) fn build_index(session: &mut dyn Runtime, index: Oid) -> Result<()> {
             ));
         }
         match index.has_entries() {
-            true => (session.transaction_mut()).insert_entry(index_key(index.oid, &key).into(), id),
+            true => (session.transaction_mut()).insert_entry(index_key(index.oid, &key), id),
             false => Ok(()),
         }
     })
@@ -77,7 +77,7 @@ fn index_old_versions(session: &mut dyn Runtime, table: &Relation, index: &Index
         if let Ok(row) = decode_row(&data, table.columns.len(), &[], session)
             && let Ok(Some(key)) = key_of(session, index, &row)
         {
-            (session.transaction_mut()).insert_old_entry(index_key(index.oid, &key).into(), id);
+            (session.transaction_mut()).insert_old_entry(index_key(index.oid, &key), id);
         }
     }
 }
