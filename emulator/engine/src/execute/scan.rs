@@ -36,6 +36,12 @@ impl<'a> Run<'a> {
             )
         };
         if self.session.transaction().is_serializable() {
+            if path.order != ScanOrder::Stored {
+                for range in &ranges {
+                    emit!(self.drain_noting(scan, open(range), sink));
+                }
+                return Ok(Flow::Continue);
+            }
             (ranges.iter()).try_for_each(|range| self.note_read(scan, &open(range)))?;
         }
         let mut cursors = ranges.iter().map(open);
@@ -74,6 +80,33 @@ impl<'a> Run<'a> {
     fn note_read(&self, scan: &Scan, cursor: &Cursor) -> Result<()> {
         let root = self.session.catalog().partition_root(&scan.table).oid;
         self.session.transaction().note_read(cursor, root)
+    }
+
+    /// Reads an index in order, a row at a time. A serializable transaction that stops early has
+    /// then not read the rest.
+    fn drain_noting(
+        &mut self,
+        scan: &Scan,
+        mut cursor: Cursor,
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        let root = self.session.catalog().partition_root(&scan.table).oid;
+        let (all, mut batch) = (cursor.keys_left(), Batch::new());
+        self.expected_rows = None;
+        while !cursor.is_done() {
+            fetch(
+                self.session,
+                &mut cursor,
+                self.snapshot,
+                &scan.wanted,
+                1,
+                &mut batch,
+            )?;
+            let read = all.as_ref().map(|all| cursor.keys_read(all));
+            self.session.transaction().note_range(root, read)?;
+            emit!(self.give(scan, &mut batch, sink));
+        }
+        Ok(Flow::Continue)
     }
 
     /// The parts of the index to read. None when a value is null, since nothing equals that.

@@ -206,6 +206,16 @@ impl Tables<'_> {
             .try_for_each(|(id, key)| delete.execute((key, id.0)).map(drop).or_sql_error())
     }
 
+    /// How many entries an index has, or `most` if it has more.
+    pub fn count_entries(self, index: Oid, most: usize) -> Result<usize> {
+        let sql =
+            "select count(*) from (select 1 from entries where key >= ?1 and key < ?2 limit ?3)";
+        let (mut select, (start, end)) =
+            (self.0.prepare_cached(sql).or_sql_error()?, keys_of(index));
+        let count = select.query_row((start, end, most as u32), |row| row.get::<_, u32>(0));
+        Ok(count.or_sql_error()? as usize)
+    }
+
     /// The greatest key that an index has, if it has any.
     pub fn last_key(self, index: Oid) -> Result<Option<Key>> {
         let sql = "select key from entries where key >= ?1 and key < ?2 order by key desc limit 1";

@@ -1,6 +1,6 @@
 //! A position in a table or an index.
 
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 
 use emulator_types::{NULL_KEY, Value, encode_key};
 
@@ -125,6 +125,20 @@ impl Cursor {
             low: (start, RowId::from(0)),
             high: (end, RowId::from(0)),
             backward,
+        }
+    }
+
+    /// The keys that it has yet to read, if it reads an index.
+    pub fn keys_left(&self) -> Option<Range<Key>> {
+        self.index.map(|_| self.low.0.clone()..self.high.0.clone())
+    }
+
+    /// The part that it has read of what [`Self::keys_left`] once gave.
+    pub fn keys_read(&self, all: &Range<Key>) -> Range<Key> {
+        match (self.done, self.backward) {
+            (true, _) => all.clone(),
+            (false, true) => self.high.0.clone()..all.end.clone(),
+            (false, false) => all.start.clone()..self.low.0.end(),
         }
     }
 

@@ -81,6 +81,7 @@ pub(crate) struct Modes {
 /// What a rollback to a savepoint puts back. Most of it is the lengths of lists that only grow.
 struct Savepoint {
     overlay: usize,
+    serial_writes: usize,
     pending_bytes: usize,
     grants: usize,
     sequences: usize,
@@ -264,6 +265,7 @@ impl Transaction {
         });
         open.savepoints.push(Savepoint {
             overlay,
+            serial_writes: (open.serial).map_or(0, |start| self.shared.serializable.mark(start)),
             pending_bytes: self.budget.pending_bytes,
             grants: open.grants,
             sequences: open.sequences.len(),
@@ -290,6 +292,11 @@ impl Transaction {
             return;
         };
         open.sequences.truncate(savepoint.sequences);
+        if let Some(start) = open.serial {
+            self.shared
+                .serializable
+                .undo(start, savepoint.serial_writes);
+        }
         open.meta.truncate(savepoint.meta);
         open.changes.truncate(savepoint.changes);
         open.notifications.truncate(savepoint.notifications);

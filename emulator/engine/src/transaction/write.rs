@@ -102,7 +102,7 @@ impl Transaction {
     pub fn put(&mut self, id: RowId, row: &[Value], origin: Option<Link>) -> Result<()> {
         let data = encode_row(row);
         self.charge(data.len())?;
-        self.note_write(id.table(), Some(&[]))?;
+
         self.overlay().insert(id, Written { data, origin });
         Ok(())
     }
@@ -115,7 +115,7 @@ impl Transaction {
 
     pub fn insert_entry(&mut self, key: Key, id: RowId) -> Result<()> {
         self.charge(key.len())?;
-        self.note_write(id.table(), Some(std::slice::from_ref(&key)))?;
+
         self.overlay().insert_entry((key, id));
         Ok(())
     }
@@ -131,8 +131,7 @@ impl Transaction {
             return Ok(Some(rival));
         }
         own.overlay.write().insert_entry((key.clone(), id));
-        drop(writers);
-        (self.note_write(id.table(), Some(std::slice::from_ref(key)))).map(|()| None)
+        Ok(None)
     }
 
     /// After [`Self::claim_entry`]: another row that has the key, in the newest commit or the overlay.
@@ -228,7 +227,7 @@ impl Transaction {
         keys: Vec<Key>,
         depth: usize,
     ) -> Result<Option<Link>> {
-        self.note_write(id.table(), Some(&keys))?;
+        self.note_row(id.table(), &keys)?;
         let mut bytes = keys.iter().map(|key| key.len() + OVERHEAD).sum::<usize>();
         let command = self.next_command();
         let encode = || {
@@ -244,7 +243,9 @@ impl Transaction {
 
     /// Removes a table's rows, but not their index entries. No other transaction may be using it.
     pub fn clear_table(&mut self, root: Oid, rewrite: Rewrite) -> Result<()> {
-        self.note_write(root, matches!(rewrite, Rewrite::InPlace(_)).then_some(&[]))?;
+        if matches!(rewrite, Rewrite::Anew) {
+            self.note_table(root)?;
+        }
         self.overlay().clear(root, Some(rewrite));
         Ok(())
     }

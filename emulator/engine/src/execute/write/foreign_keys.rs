@@ -123,7 +123,9 @@ impl<'a> Link<'a> {
         let ordered = ordered.ok_or_else(|| Error::internal("a foreign key has lost its index"))?;
         let entry = index_key(self.key.referenced_index, &ordered);
         let root = session.catalog().partition_root(self.parent).oid;
-        session.transaction().note_key_read(root, &entry)?;
+        session
+            .transaction()
+            .note_range(root, Some(entry.clone()..entry.end()))?;
         session.transaction().find(root, &entry, snapshot, None)
     }
 

@@ -32,6 +32,7 @@ pub(super) fn store_row(
 ) -> Result<Option<(RowId, Vec<Oid>)>> {
     let (root, origin) = (lineage.root().oid, old.and_then(|old| old.origin));
     let id = session.transaction_mut().insert(root, row, origin)?;
+    let is_watched = session.transaction().is_serializable();
     let (mut keys, mut rechecks) = (Vec::new(), Vec::new());
     for table in lineage.tables() {
         for index in &table.indexes {
@@ -54,7 +55,7 @@ pub(super) fn store_row(
                 _ => false,
             };
             let is_arbiter = arbiters.is_some_and(|it| it.is_empty() || it.contains(&index.oid));
-            keys.extend(key.clone().filter(|_| arbiters.is_some()));
+            keys.extend(key.clone().filter(|_| arbiters.is_some() || is_watched));
             let conflict = match key {
                 Some(key) if index.unique && !is_settled && !is_deferrable => {
                     claim(session, &key, id, !is_arbiter)?
@@ -73,6 +74,8 @@ pub(super) fn store_row(
                 None => {}
                 Some(_) if is_deferrable => rechecks.push(index.oid),
                 Some(Conflict::Row(other)) if !is_arbiter => {
+                    // One that had looked for the key and not found it fails as not serializable instead.
+                    session.transaction().note_row(root, &keys)?;
                     return Err(violation(session, table, index, row, other)?);
                 }
                 Some(_) => {
@@ -80,6 +83,12 @@ pub(super) fn store_row(
                     return Ok(None);
                 }
             }
+        }
+    }
+    if is_watched {
+        session.transaction().note_row(root, &keys)?;
+        if old.is_none_or(|old| old.keys != keys) {
+            session.transaction().note_new_entries(root, &keys)?;
         }
     }
     Ok(Some((id, rechecks)))

@@ -5,22 +5,19 @@
 //! last commits before the other two. First and last may be one. Where that pattern forms, one that
 //! has not yet committed fails with 40001.
 //!
-//! A scan of a table reads all of it, and a scan of an index reads its range of keys. Postgres locks
-//! whole index pages, so it fails some transactions that have no anomaly and that pass here.
+//! This file finds that pattern. `footprint` says what counts as a read or a write, and `notes` is
+//! how a transaction reports them.
+
+mod footprint;
+mod notes;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use emulator_types::{Error, Result, error};
 use parking_lot::Mutex;
 
-use super::{Cursor, Transaction};
-use crate::catalog::{Catalog, Oid};
-use crate::store::Key;
-
-/// With more ranges than this in one table, a transaction counts as having read it all.
-const MOST_RANGES: usize = 256;
+use crate::catalog::Catalog;
+use footprint::Footprint;
 
 /// A reading of a counter that moves on whenever a serializable transaction begins or commits. The
 /// one at its beginning also identifies the transaction.
@@ -35,12 +32,8 @@ struct Record {
     committed: Option<Stamp>,
     /// When new snapshots were sure to see it.
     published: Option<Stamp>,
-    /// For each table, the ranges that it read, or `None` for all.
-    reads: BTreeMap<Oid, Option<Vec<Range<Key>>>>,
-    written_tables: BTreeSet<Oid>,
-    written_keys: BTreeSet<Key>,
-    /// The tables whose writes `written_keys` does not cover, as after TRUNCATE or a new index.
-    written_whole: BTreeSet<Oid>,
+    has_written: bool,
+    footprint: Footprint,
     /// Those that precede it.
     readers: BTreeSet<Stamp>,
     /// The first commit among those that it precedes.
@@ -60,12 +53,6 @@ impl Record {
     /// Whether it can be the first of a pattern whose last committed at `commit`.
     fn can_be_first(&self, start: Stamp, commit: Stamp) -> bool {
         !self.is_doomed && self.was_open_at(commit) && (!self.is_read_only || commit < start)
-    }
-
-    fn has_read(&self, table: Oid, keys: &[Key]) -> bool {
-        let in_range = |range: &Range<Key>| keys.iter().any(|key| range.contains(key));
-        let read = self.reads.get(&table);
-        read.is_some_and(|ranges| ranges.as_ref().is_none_or(|it| it.iter().any(in_range)))
     }
 }
 
@@ -100,9 +87,9 @@ impl Records {
     }
 
     /// Those that run, or ran, beside a transaction and pass a test.
-    fn beside(&self, start: Stamp, test: impl Fn(&Record) -> bool) -> Vec<Stamp> {
+    fn beside(&self, start: Stamp, test: impl Fn(&Footprint) -> bool) -> Vec<Stamp> {
         let others = self.by_start.iter().filter(|(other, _)| **other != start);
-        let found = others.filter(|(_, record)| record.overlaps(start) && test(record));
+        let found = others.filter(|(_, record)| record.overlaps(start) && test(&record.footprint));
         found.map(|(other, _)| *other).collect()
     }
 
@@ -172,7 +159,7 @@ impl Serializable {
         }
         let record = records.record(start, "commit attempt")?;
         record.committed = Some(commit);
-        record.is_read_only |= record.written_tables.is_empty();
+        record.is_read_only |= !record.has_written;
         Ok(())
     }
 
@@ -190,22 +177,21 @@ impl Serializable {
         (records.by_start).retain(|_, record| record.published.is_none_or(|at| at > oldest));
     }
 
-    /// Keys mean nothing across a change of a table's indexes, so all of the table counts instead.
+    /// For a commit that has changed the catalog.
     pub fn follow_indexes(&self, before: &Catalog, after: &Catalog) {
-        let keeps_indexes = |table: &Oid| {
-            let indexes = |catalog: &Catalog| {
-                Some(Vec::from_iter(
-                    catalog.relation(*table)?.indexes.iter().map(|it| it.oid),
-                ))
-            };
-            indexes(before) == indexes(after)
-        };
         for record in self.0.lock().by_start.values_mut() {
-            let read = record.reads.iter_mut().filter(|it| !keeps_indexes(it.0));
-            read.for_each(|(_, ranges)| *ranges = None);
-            let written = record.written_tables.iter().filter(|it| !keeps_indexes(it));
-            record.written_whole.extend(written);
+            record.footprint.follow_indexes(before, after);
         }
+    }
+
+    /// A point for [`Self::undo`].
+    pub fn mark(&self, start: Stamp) -> usize {
+        (self.0.lock().by_start.get(&start)).map_or(0, |record| record.footprint.mark())
+    }
+
+    /// Forgets the writes that a savepoint has undone. The conflicts that they made stay.
+    pub fn undo(&self, start: Stamp, mark: usize) {
+        (self.0.lock().by_start.entry(start)).and_modify(|record| record.footprint.undo(mark));
     }
 
     /// Whether a reader's snapshot can be part of no anomaly. `None` while that depends on writers
@@ -219,96 +205,5 @@ impl Serializable {
             is_safe &= writer.first_writer_commit.is_none_or(|last| last > start);
         }
         Some(is_safe)
-    }
-}
-
-impl Transaction {
-    /// Whether its reads must be noted.
-    pub fn is_serializable(&self) -> bool {
-        self.open.serial.is_some()
-    }
-
-    /// Tells the other serializable transactions of a scan, if this is one. `root` has the rows.
-    pub fn note_read(&self, cursor: &Cursor, root: Oid) -> Result<()> {
-        const DOING: &str = "conflict out checking";
-        let Some(start) = self.open.serial.filter(|_| !cursor.done) else {
-            return Ok(());
-        };
-        let range = (cursor.index).map(|_| cursor.low.0.clone()..cursor.high.0.clone());
-        let mut records = self.shared.serializable.0.lock();
-        let reads = &mut records.record(start, DOING)?.reads;
-        match (reads.entry(root).or_insert(Some(Vec::new())), &range) {
-            (Some(ranges), Some(range)) if ranges.contains(range) => {}
-            (Some(ranges), Some(range)) if ranges.len() < MOST_RANGES => ranges.push(range.clone()),
-            (whole, _) => *whole = None,
-        }
-        let writers = records.beside(start, |other| match &range {
-            Some(range) => {
-                other.written_whole.contains(&root)
-                    || other.written_keys.range(range.clone()).next().is_some()
-            }
-            None => other.written_tables.contains(&root),
-        });
-        let mut writers = writers.into_iter();
-        match writers.all(|writer| records.add_conflict(start, writer, start)) {
-            true => Ok(()),
-            false => Err(failure(DOING)),
-        }
-    }
-
-    /// As [`Self::note_read`], for the rows that have one key.
-    pub fn note_key_read(&self, root: Oid, key: &Key) -> Result<()> {
-        match self.is_serializable() {
-            true => self.note_read(&Cursor::key(root, key), root),
-            false => Ok(()),
-        }
-    }
-
-    /// As [`Self::note_read`], for a row that comes or goes with these index keys, or for all rows.
-    pub(super) fn note_write(&self, root: Oid, keys: Option<&[Key]>) -> Result<()> {
-        const DOING: &str = "write";
-        let Some(start) = self.open.serial else {
-            return Ok(());
-        };
-        let mut records = self.shared.serializable.0.lock();
-        let record = records.record(start, DOING)?;
-        record.written_tables.insert(root);
-        match keys {
-            Some(keys) => record.written_keys.extend(keys.iter().cloned()),
-            None => drop(record.written_whole.insert(root)),
-        }
-        let has_read = |other: &Record| {
-            keys.map_or(other.reads.contains_key(&root), |keys| {
-                other.has_read(root, keys)
-            })
-        };
-        let mut readers = records.beside(start, has_read).into_iter();
-        match readers.all(|reader| records.add_conflict(reader, start, start)) {
-            true => Ok(()),
-            false => Err(failure(DOING)),
-        }
-    }
-
-    /// For `READ ONLY DEFERRABLE`: waits for a snapshot that needs no watching, and so cannot fail.
-    pub(super) fn take_safe_snapshot(&mut self) -> Result<()> {
-        const POLL: Duration = Duration::from_millis(2);
-        loop {
-            self.snapshot();
-            let (serializable, Some(start)) = (&self.shared.serializable, self.open.serial) else {
-                return Ok(());
-            };
-            let is_safe = loop {
-                match serializable.is_safe(start) {
-                    Some(is_safe) => break is_safe,
-                    None => self.budget.wait(Some(Instant::now() + POLL), || false)?,
-                };
-            };
-            serializable.end(start, false);
-            self.open.serial = None;
-            if is_safe {
-                return Ok(());
-            }
-            self.open.kept_horizon = None;
-        }
     }
 }
