@@ -168,19 +168,21 @@ test("a recovery link sets a new password, once", async ({ page, sandbox }) => {
   await expect(page).toHaveURL("/billing");
 });
 
-test("a social sign-in makes an account, whose type is then chosen once", async ({
+test("a social sign-in makes an account, whose type is asked for at once and only once", async ({
   page,
 }) => {
   await page.goto("/signin");
   await button(page, "Google").click();
   await chooseSocialAccount(page, "social@example.com");
-  await link(page, "Settings").click();
+  await expect(title(page)).toHaveText("How will you use Aangan?");
+  await expect(field(page, "Account type")).toHaveValue("");
   await submit(
     page,
-    { "Full name": "Sam Social", "Account type": "Tenant" },
-    "Save profile",
+    { "Account type": "Property Owner" },
+    "Use this type for good",
   );
-  await expect(link(page, "My lease")).toBeVisible();
+  await link(page, "Settings").click();
+  await expect(field(page, "Full name")).toBeVisible();
   await expect(field(page, "Account type")).toBeHidden();
 });
 
@@ -191,7 +193,11 @@ test("an identity is linked and unlinked", async ({ page, enter }) => {
   await expect(panel(page, "Linked accounts")).toContainText(
     "ananya@example.com",
   );
-  await remove(page, "Unlink GitHub");
+  await button(page, "Unlink GitHub").click();
+  await expect(page.getByRole("alertdialog")).toContainText(
+    "signing in with it will link it again",
+  );
+  await button(page, "Unlink").click();
   await expect(button(page, "Link GitHub")).toBeVisible();
 });
 
@@ -244,6 +250,10 @@ test("a phone is enrolled as a second step and asked for at sign-in", async ({
   await link(page, "Sign In").click();
   await signInByForm(page, "owner@example.com");
   await button(page, "Send code").click();
+  await expect(field(page, "Code")).toBeVisible();
+  // A second code so soon is refused, and the first must still have its box.
+  await page.getByRole("button", { name: /^Send/ }).click();
+  await expect(page.getByText(/you can only request this after/)).toBeVisible();
   await submit(
     page,
     { Code: await sandbox.waitForCode("+915550199999") },

@@ -61,7 +61,11 @@ test("a property is added, given a photo, listed and deleted", async ({
 test("the demo's 24 properties are filtered by status, city and words", async ({
   page,
   enter,
+  sandbox,
 }) => {
+  await sandbox.sql(
+    "update properties set city = 'BANGALORE' where locality = 'Hebbal'",
+  );
   await enter("owner", "/properties");
   const names = page
     .getByRole("list", { name: "Properties" })
@@ -101,7 +105,7 @@ test("a CSV file as Excel saves it is previewed, with errors by row, then import
   ).toEqual([{ purchased_on: "2021-04-03", purchase_price: "1234567.00" }]);
 });
 
-test("an import past the plan's limit adds nothing until the plan is larger", async ({
+test("an import says what room the plan has, and waits for a larger one", async ({
   page,
   enter,
   landlord,
@@ -111,18 +115,22 @@ test("an import past the plan's limit adds nothing until the plan is larger", as
     sandbox.sql("select id from properties where owner_id = $1", [landlord.id]);
   await enter(landlord, "/upload-property");
   await button(page, "Import CSV").click();
-  await field(page, "CSV file").setInputFiles(
-    csv("Name,City\nA,Goa\nB,Goa\nC,Goa\nD,Goa\nE,Goa"),
-  );
-  await button(page, "Import 5 properties").click();
   await expect(
-    page.getByText("The Free plan holds up to 5 properties."),
+    page.getByText("holds up to 5 properties, and has room for 4 more."),
   ).toBeVisible();
-  expect(await owned()).toHaveLength(1);
+  const file = csv("Name,City\nA,Goa\nB,Goa\nC,Goa\nD,Goa\nE,Goa");
+  await field(page, "CSV file").setInputFiles(file);
+  await expect(page.getByRole("alert")).toContainText(
+    "This file has 5 properties.",
+  );
+  await expect(button(page, "Import 5 properties")).toBeDisabled();
 
-  await sandbox.sql("update profiles set plan_id = 'growth' where id = $1", [
-    landlord.id,
-  ]);
+  await link(page, "choose a larger plan").click();
+  await button(page, "Choose Growth").click();
+  await expect(title(page)).toHaveText("Dashboard");
+  await page.goto("/upload-property");
+  await button(page, "Import CSV").click();
+  await field(page, "CSV file").setInputFiles(file);
   await button(page, "Import 5 properties").click();
   await expect(title(page)).toHaveText("Properties");
   expect(await owned()).toHaveLength(6);

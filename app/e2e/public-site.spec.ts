@@ -41,8 +41,28 @@ test("search pages through listed properties only, and filters them", async ({
   await expect(names.first()).toHaveText("Lakeside Terraces 1904");
   await page.goto("/search?q=Lakeview");
   await expect(page.getByText("No listings match")).toBeVisible();
-  await page.goto("/search?page=99&type=castle&agent=x");
-  await expect(page.getByText("No listings match")).toBeVisible();
+  await page.goto("/search?page=3&type=castle&agent=x");
+  await expect(page.getByText("Page 2 of 2")).toBeVisible();
+  await expect(names).toHaveCount(5);
+});
+
+test("search knows a city by either name, and keeps the agent", async ({
+  page,
+  sandbox,
+}) => {
+  await sandbox.sql(
+    "update properties set city = 'gurgaon' where locality = 'Manesar'",
+  );
+  for (const city of ["GURGAON", "Gurugram"]) {
+    await page.goto(`/search?q=${city}`);
+    await expect(page.getByText("2 properties found")).toBeVisible();
+  }
+  await page.goto("/agents");
+  await link(page, "See 2 listings").click();
+  await submit(page, { "Rent or buy": "For sale" }, "Search");
+  await expect(
+    page.getByText("1 property found, listed by Harleen Gill"),
+  ).toBeVisible();
 });
 
 test("a private or unknown property has no public page", async ({ page }) => {
@@ -86,6 +106,8 @@ test("a visitor finds an agent's listing and enquires; the agent starts a deal f
   await button(agent, "Save deal").click();
   await expect(panel(agent, "Lead")).toContainText(/Vivek Jain.*₹4\.2 Cr/);
   await expect(agent.getByText("No new enquiries.")).toBeVisible();
+  await button(agent, "Handled").click();
+  await expect(panel(agent, "Handled enquiries")).toContainText("Vivek Jain");
 });
 
 test("Contact and Book Demo store what they are sent", async ({

@@ -47,6 +47,7 @@ export const protectedRoutes = {
   "/settings": "Settings",
   "/maintenance": "Maintenance",
   "/add-tenant": "Add a tenant",
+  "/bank-statement": "Bank statement",
   "/legal-compliance": "Legal compliance",
   "/billing": "Choose your plan",
   "/chat-ai": "Assistant",

@@ -54,11 +54,13 @@ test("a lease runs up dues, takes a part payment, prints a receipt and ends earl
   await button(page, "Close").click();
 
   // Ten of the last period's 31 days: 31,000 + 31,000 + 10,000 - 40,000.
-  await button(page, "Edit lease").click();
+  await button(page, "End early").click();
+  await submit(page, { "Last day": "2030-03-19" }, "End lease");
+  await button(page, "Deposit entry").click();
   await submit(
     page,
-    { "End date": "2030-03-19", "Deposit refunded": "68,000" },
-    "Save lease",
+    { "What happened": "Refunded", Amount: "68,000" },
+    "Save entry",
   );
   await expect(stat(page, "Arrears")).toHaveText("₹32,000");
   await expect(stat(page, "Deposit held")).toHaveText("₹32,000");
@@ -85,10 +87,12 @@ test("a renewal carries over the deposit and the tenant's login", async ({
   await link(page, "Rohan Desai").click();
   await button(page, "Renew").click();
   await submit(page, { "New monthly rent": "50,400" }, "Renew lease");
-  await expect(page.getByText("No rent has fallen due yet.")).toBeVisible();
+  await expect(
+    panel(page, "Terms").getByRole("listitem").first(),
+  ).toContainText("₹50,400");
   await expect(stat(page, "Deposit held")).toHaveText("₹96,000");
   await page.goto("/tenant-management");
-  await expect(row(page, "Upcoming")).toContainText("₹50,400");
+  await expect(row(page, "Rohan Desai")).toContainText("₹48,000₹96,000");
   await expect(stat(page, "Deposits held")).toHaveText(held);
 
   const tenant = await sandbox.as("tenant@example.com");

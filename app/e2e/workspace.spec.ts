@@ -1,6 +1,6 @@
 import { expect, test } from "./fixtures";
 import { button, field, link, panel, row, stat, title } from "./locators";
-import { remove, submit } from "./steps";
+import { expectLive, remove, submit } from "./steps";
 
 test("a deal is added, moved to Won, counted, edited and deleted", async ({
   page,
@@ -16,7 +16,7 @@ test("a deal is added, moved to Won, counted, edited and deleted", async ({
       Title: "Sell the flat",
       "Client's name": "Asha",
       Value: "64 lakh",
-      "Commission (%)": "1.5",
+      "Commission (%)": "1.125",
       Property: "Test Flat",
     },
     "Save deal",
@@ -26,7 +26,7 @@ test("a deal is added, moved to Won, counted, edited and deleted", async ({
 
   await link(page, "Summary").click();
   await expect(stat(page, "Win rate")).toHaveText("100%");
-  await expect(stat(page, "Commission")).toHaveText("₹96,000");
+  await expect(stat(page, "Commission")).toHaveText("₹72,000");
 
   await link(page, "All deals").click();
   await button(page, "Edit Sell the flat").click();
@@ -100,7 +100,7 @@ test("a shared link stops working after a day", async ({
   expect((await request.get(shared)).status()).toBe(400);
 });
 
-test("finishing a yearly duty schedules the next one", async ({
+test("finishing a yearly duty schedules the next one, and duties update live", async ({
   page,
   enter,
   landlord,
@@ -120,6 +120,12 @@ test("finishing a yearly duty schedules the next one", async ({
   await expect(row(page, "Property tax")).toContainText("15 Mar 2031");
   await button(page, "Done").click();
   await expect(row(page, "Property tax")).toContainText("Done 20 Mar 2030");
+
+  await expectLive(page);
+  await sandbox.sql(
+    "update duties set title = 'House tax' where title = 'Property tax'",
+  );
+  await expect(row(page, "House tax")).toBeVisible();
 });
 
 test("the assistant answers from the records, links to them, and admits what it does not know", async ({
@@ -134,6 +140,13 @@ test("the assistant answers from the records, links to them, and admits what it 
   await button(page, "Who owes rent?").click();
   // 1,35,000 and 44,000 unpaid, and 22,000 left of 52,000.
   await expect(log).toContainText("₹2,01,000 is overdue on 3 leases.");
+  await expect(log).toContainText("Understood as: Rent overdue today");
+  await submit(
+    page,
+    { "Your question": "What did the repairs cost so far?" },
+    "Ask",
+  );
+  await expect(log).toContainText("Repairs to date: ₹1,54,200.");
   await link(log, "Manish Yadav: ₹22,000").click();
   await expect(title(page)).toHaveText("Manish Yadav");
 

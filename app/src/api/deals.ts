@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Tables } from "@/lib/database.types";
+import { percentOf } from "@/lib/money";
 import { fetchAll } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
@@ -22,4 +23,8 @@ export function useDeals() {
 
 export function isOpen({ stage }: Deal): boolean {
   return stage !== "won" && stage !== "lost";
+}
+
+export function commissionOf({ value, commission_percent }: Deal): number {
+  return percentOf(value, commission_percent);
 }

@@ -1,21 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Tables } from "@/lib/database.types";
-import { fetchAll } from "@/lib/responses";
+import { fetchAll, type ViewRow } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
-export type MaintenanceRequest = Tables<"maintenance_requests">;
+/** A tenant gets no costs. */
+export type MaintenanceRequest = ViewRow<
+  "repairs",
+  "raised_by" | "description" | "resolved_on" | "cost" | "cost_on"
+>;
 
 export function useRequests() {
   return useQuery({
     queryKey: ["requests"],
-    queryFn: () =>
-      fetchAll((from, to) =>
+    queryFn: async () =>
+      (await fetchAll((from, to) =>
         supabase
-          .from("maintenance_requests")
+          .from("repairs")
           .select()
           .order("created_at", { ascending: false })
           .order("id")
           .range(from, to),
-      ),
+      )) as MaintenanceRequest[],
   });
 }

@@ -1,12 +1,16 @@
 import type { Session } from "@supabase/supabase-js";
 import { useEffect, useMemo, useState, type ReactNode } from "react";
-import { AuthContext } from "@/lib/auth";
+import { AuthContext, needsSecondFactor } from "@/lib/auth";
 import { queryClient } from "@/lib/query-client";
 import { supabase } from "@/lib/supabase";
 
 async function signOut(): Promise<void> {
   const { error } = await supabase.auth.signOut({ scope: "local" });
   if (error) console.error("Error signing out:", error);
+}
+
+function holderOf(session: Session | null): string | null {
+  return session && !needsSecondFactor(session) ? session.user.id : null;
 }
 
 export function AuthProvider({ children }: { children: ReactNode }) {
@@ -18,8 +22,9 @@ export function AuthProvider({ children }: { children: ReactNode }) {
   useEffect(() => {
     let previous: Session | null | undefined;
     const { data } = supabase.auth.onAuthStateChange((_event, session) => {
-      // One user's records must never show in the next user's session.
-      if (previous !== undefined && previous?.user.id !== session?.user.id)
+      // One user's records must never show in the next user's session, nor the
+      // empty lists of a locked session once it has passed its second factor.
+      if (previous !== undefined && holderOf(previous) !== holderOf(session))
         void queryClient.resetQueries();
       previous = session;
       setState({ session, loading: false });

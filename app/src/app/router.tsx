@@ -58,6 +58,10 @@ const workspace = [
       page("/properties", () => import("./routes/workspace/properties")),
       page("/properties/:id", () => import("./routes/workspace/property")),
       page("/add-tenant", () => import("./routes/workspace/add-tenant")),
+      page(
+        "/bank-statement",
+        () => import("./routes/workspace/bank-statement"),
+      ),
       page("/financial", () => import("./routes/workspace/financial")),
       page(
         "/financial-performance",

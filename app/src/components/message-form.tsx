@@ -14,7 +14,7 @@ type Props = {
   submitLabel: string;
   done: string;
   narrow?: boolean;
-  send: (message: z.output<typeof schema>) => Promise<void>;
+  send: (message: z.output<typeof schema> & { id: string }) => Promise<void>;
 };
 
 /** A message from a visitor, with a way to reply. */
@@ -24,7 +24,7 @@ export function MessageForm({ send, ...form }: Props) {
       schema={schema}
       defaults={{ name: "", email: "", phone: "", message: "" }}
       resets
-      onSubmit={send}
+      onSubmit={(message, { id }) => send({ ...message, id })}
       {...form}
     >
       <TextField name="name" label="Your name" autoComplete="name" wide />

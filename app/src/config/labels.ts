@@ -87,6 +87,13 @@ export const documentKinds: Record<Enums<"document_kind">, string> = {
   other: "Other",
 };
 
+export const depositKinds: Record<Enums<"deposit_kind">, string> = {
+  received: "Received",
+  refunded: "Refunded",
+  kept: "Kept by the owner",
+  applied: "Set against rent",
+};
+
 export function keysOf<Key extends string>(
   labels: Record<Key, unknown>,
 ): Key[] {

@@ -42,6 +42,8 @@ export type Database = {
           links: Json;
           owner_id: string;
           question: string;
+          save_id: string | null;
+          understood: string | null;
         };
         Insert: {
           answer: string;
@@ -50,6 +52,8 @@ export type Database = {
           links?: Json;
           owner_id?: string;
           question: string;
+          save_id?: string | null;
+          understood?: string | null;
         };
         Update: {
           answer?: string;
@@ -58,6 +62,8 @@ export type Database = {
           links?: Json;
           owner_id?: string;
           question?: string;
+          save_id?: string | null;
+          understood?: string | null;
         };
         Relationships: [
           {
@@ -71,8 +77,98 @@ export type Database = {
             foreignKeyName: "chat_messages_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "chat_messages_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "chat_messages_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+        ];
+      };
+      closed_year_costs: {
+        Row: {
+          cost: number;
+          owner_id: string;
+          property_id: string;
+          year: number;
+        };
+        Insert: {
+          cost: number;
+          owner_id: string;
+          property_id: string;
+          year: number;
+        };
+        Update: {
+          cost?: number;
+          owner_id?: string;
+          property_id?: string;
+          year?: number;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "closed_year_costs_owner_id_year_fkey";
+            columns: ["owner_id", "year"];
+            isOneToOne: false;
+            referencedRelation: "closed_years";
+            referencedColumns: ["owner_id", "year"];
+          },
+        ];
+      };
+      closed_years: {
+        Row: {
+          closed_on: string;
+          owner_id: string;
+          year: number;
+        };
+        Insert: {
+          closed_on?: string;
+          owner_id: string;
+          year: number;
+        };
+        Update: {
+          closed_on?: string;
+          owner_id?: string;
+          year?: number;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "closed_years_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "closed_years_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "closed_years_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "closed_years_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
@@ -121,6 +217,7 @@ export type Database = {
           stage: Database["public"]["Enums"]["deal_stage"];
           title: string;
           value: number;
+          version: number;
         };
         Insert: {
           client_name: string;
@@ -136,6 +233,7 @@ export type Database = {
           stage?: Database["public"]["Enums"]["deal_stage"];
           title: string;
           value: number;
+          version?: number;
         };
         Update: {
           client_name?: string;
@@ -151,6 +249,7 @@ export type Database = {
           stage?: Database["public"]["Enums"]["deal_stage"];
           title?: string;
           value?: number;
+          version?: number;
         };
         Relationships: [
           {
@@ -164,8 +263,22 @@ export type Database = {
             foreignKeyName: "deals_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "deals_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "deals_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
           {
             foreignKeyName: "deals_property_id_fkey";
@@ -197,51 +310,137 @@ export type Database = {
           },
         ];
       };
+      deposit_entries: {
+        Row: {
+          amount: number;
+          created_at: string;
+          entered_on: string;
+          id: string;
+          kind: Database["public"]["Enums"]["deposit_kind"];
+          note: string | null;
+          reverses: string | null;
+          tenancy_id: string;
+        };
+        Insert: {
+          amount: number;
+          created_at?: string;
+          entered_on: string;
+          id?: string;
+          kind: Database["public"]["Enums"]["deposit_kind"];
+          note?: string | null;
+          reverses?: string | null;
+          tenancy_id: string;
+        };
+        Update: {
+          amount?: number;
+          created_at?: string;
+          entered_on?: string;
+          id?: string;
+          kind?: Database["public"]["Enums"]["deposit_kind"];
+          note?: string | null;
+          reverses?: string | null;
+          tenancy_id?: string;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "deposit_entries_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancies";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "deposit_entries_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
+      discarded_files: {
+        Row: {
+          bucket: string;
+          discarded_by: string;
+          path: string;
+        };
+        Insert: {
+          bucket: string;
+          discarded_by: string;
+          path: string;
+        };
+        Update: {
+          bucket?: string;
+          discarded_by?: string;
+          path?: string;
+        };
+        Relationships: [];
+      };
       documents: {
         Row: {
           created_at: string;
           expires_on: string | null;
           id: string;
+          keeper_id: string;
           kind: Database["public"]["Enums"]["document_kind"];
           owner_id: string;
           path: string;
           property_id: string | null;
           title: string;
+          version: number;
         };
         Insert: {
           created_at?: string;
           expires_on?: string | null;
           id?: string;
+          keeper_id?: string;
           kind: Database["public"]["Enums"]["document_kind"];
           owner_id?: string;
           path: string;
           property_id?: string | null;
           title: string;
+          version?: number;
         };
         Update: {
           created_at?: string;
           expires_on?: string | null;
           id?: string;
+          keeper_id?: string;
           kind?: Database["public"]["Enums"]["document_kind"];
           owner_id?: string;
           path?: string;
           property_id?: string | null;
           title?: string;
+          version?: number;
         };
         Relationships: [
           {
-            foreignKeyName: "documents_owner_id_fkey";
-            columns: ["owner_id"];
+            foreignKeyName: "documents_keeper_id_fkey";
+            columns: ["keeper_id"];
             isOneToOne: false;
             referencedRelation: "agents";
             referencedColumns: ["id"];
           },
           {
-            foreignKeyName: "documents_owner_id_fkey";
-            columns: ["owner_id"];
+            foreignKeyName: "documents_keeper_id_fkey";
+            columns: ["keeper_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "documents_keeper_id_fkey";
+            columns: ["keeper_id"];
             isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "documents_keeper_id_fkey";
+            columns: ["keeper_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
           {
             foreignKeyName: "documents_property_id_fkey";
@@ -278,28 +477,34 @@ export type Database = {
           completed_on: string | null;
           due_on: string;
           id: string;
+          kind: Database["public"]["Enums"]["duty_kind"] | null;
           lease_id: string | null;
           property_id: string;
           repeats_yearly: boolean;
           title: string;
+          version: number;
         };
         Insert: {
           completed_on?: string | null;
           due_on: string;
           id?: string;
+          kind?: Database["public"]["Enums"]["duty_kind"] | null;
           lease_id?: string | null;
           property_id: string;
           repeats_yearly?: boolean;
           title: string;
+          version?: number;
         };
         Update: {
           completed_on?: string | null;
           due_on?: string;
           id?: string;
+          kind?: Database["public"]["Enums"]["duty_kind"] | null;
           lease_id?: string | null;
           property_id?: string;
           repeats_yearly?: boolean;
           title?: string;
+          version?: number;
         };
         Relationships: [
           {
@@ -322,13 +527,6 @@ export type Database = {
             isOneToOne: false;
             referencedRelation: "leases";
             referencedColumns: ["id"];
-          },
-          {
-            foreignKeyName: "duties_lease_id_fkey";
-            columns: ["lease_id"];
-            isOneToOne: false;
-            referencedRelation: "rent_dues";
-            referencedColumns: ["lease_id"];
           },
           {
             foreignKeyName: "duties_property_id_fkey";
@@ -433,11 +631,13 @@ export type Database = {
           monthly_rent: number;
           property_id: string;
           starts_on: string;
+          tenancy_id: string;
           tenant_email: string | null;
           tenant_id: string | null;
           tenant_kind: Database["public"]["Enums"]["tenant_kind"];
           tenant_name: string;
           tenant_phone: string | null;
+          version: number;
         };
         Insert: {
           created_at?: string;
@@ -449,11 +649,13 @@ export type Database = {
           monthly_rent: number;
           property_id: string;
           starts_on: string;
+          tenancy_id?: string;
           tenant_email?: string | null;
           tenant_id?: string | null;
           tenant_kind?: Database["public"]["Enums"]["tenant_kind"];
           tenant_name: string;
           tenant_phone?: string | null;
+          version?: number;
         };
         Update: {
           created_at?: string;
@@ -465,11 +667,13 @@ export type Database = {
           monthly_rent?: number;
           property_id?: string;
           starts_on?: string;
+          tenancy_id?: string;
           tenant_email?: string | null;
           tenant_id?: string | null;
           tenant_kind?: Database["public"]["Enums"]["tenant_kind"];
           tenant_name?: string;
           tenant_phone?: string | null;
+          version?: number;
         };
         Relationships: [
           {
@@ -501,6 +705,20 @@ export type Database = {
             referencedColumns: ["id"];
           },
           {
+            foreignKeyName: "leases_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancies";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["id"];
+          },
+          {
             foreignKeyName: "leases_tenant_id_fkey";
             columns: ["tenant_id"];
             isOneToOne: false;
@@ -511,8 +729,22 @@ export type Database = {
             foreignKeyName: "leases_tenant_id_fkey";
             columns: ["tenant_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
@@ -524,6 +756,8 @@ export type Database = {
           id: string;
           note: string | null;
           property_id: string;
+          reverses: string | null;
+          version: number;
         };
         Insert: {
           amount: number;
@@ -532,6 +766,8 @@ export type Database = {
           id?: string;
           note?: string | null;
           property_id: string;
+          reverses?: string | null;
+          version?: number;
         };
         Update: {
           amount?: number;
@@ -540,6 +776,8 @@ export type Database = {
           id?: string;
           note?: string | null;
           property_id?: string;
+          reverses?: string | null;
+          version?: number;
         };
         Relationships: [
           {
@@ -606,14 +844,29 @@ export type Database = {
             foreignKeyName: "letting_rules_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
       maintenance_requests: {
         Row: {
           cost: number | null;
+          cost_on: string | null;
           created_at: string;
           description: string | null;
           id: string;
@@ -624,9 +877,11 @@ export type Database = {
           resolved_on: string | null;
           status: Database["public"]["Enums"]["request_status"];
           title: string;
+          version: number;
         };
         Insert: {
           cost?: number | null;
+          cost_on?: string | null;
           created_at?: string;
           description?: string | null;
           id?: string;
@@ -637,9 +892,11 @@ export type Database = {
           resolved_on?: string | null;
           status?: Database["public"]["Enums"]["request_status"];
           title: string;
+          version?: number;
         };
         Update: {
           cost?: number | null;
+          cost_on?: string | null;
           created_at?: string;
           description?: string | null;
           id?: string;
@@ -650,6 +907,7 @@ export type Database = {
           resolved_on?: string | null;
           status?: Database["public"]["Enums"]["request_status"];
           title?: string;
+          version?: number;
         };
         Relationships: [
           {
@@ -691,8 +949,22 @@ export type Database = {
             foreignKeyName: "maintenance_requests_raised_by_fkey";
             columns: ["raised_by"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
@@ -719,6 +991,7 @@ export type Database = {
           name: string;
           property_limit: number | null;
           summary: string;
+          user_type: Database["public"]["Enums"]["user_type"] | null;
         };
         Insert: {
           document_limit?: number | null;
@@ -727,6 +1000,7 @@ export type Database = {
           name: string;
           property_limit?: number | null;
           summary: string;
+          user_type?: Database["public"]["Enums"]["user_type"] | null;
         };
         Update: {
           document_limit?: number | null;
@@ -735,6 +1009,7 @@ export type Database = {
           name?: string;
           property_limit?: number | null;
           summary?: string;
+          user_type?: Database["public"]["Enums"]["user_type"] | null;
         };
         Relationships: [];
       };
@@ -751,8 +1026,10 @@ export type Database = {
           phone: string | null;
           plan_id: string;
           rera_number: string | null;
+          upi_id: string | null;
           user_type: Database["public"]["Enums"]["user_type"];
           user_type_chosen: boolean;
+          version: number;
         };
         Insert: {
           avatar_path?: string | null;
@@ -766,8 +1043,10 @@ export type Database = {
           phone?: string | null;
           plan_id?: string;
           rera_number?: string | null;
+          upi_id?: string | null;
           user_type?: Database["public"]["Enums"]["user_type"];
           user_type_chosen?: boolean;
+          version?: number;
         };
         Update: {
           avatar_path?: string | null;
@@ -781,8 +1060,10 @@ export type Database = {
           phone?: string | null;
           plan_id?: string;
           rera_number?: string | null;
+          upi_id?: string | null;
           user_type?: Database["public"]["Enums"]["user_type"];
           user_type_chosen?: boolean;
+          version?: number;
         };
         Relationships: [
           {
@@ -815,6 +1096,7 @@ export type Database = {
           purchased_on: string | null;
           stamp_duty: number | null;
           state: string | null;
+          version: number;
         };
         Insert: {
           address?: string | null;
@@ -836,6 +1118,7 @@ export type Database = {
           purchased_on?: string | null;
           stamp_duty?: number | null;
           state?: string | null;
+          version?: number;
         };
         Update: {
           address?: string | null;
@@ -857,6 +1140,7 @@ export type Database = {
           purchased_on?: string | null;
           stamp_duty?: number | null;
           state?: string | null;
+          version?: number;
         };
         Relationships: [
           {
@@ -870,8 +1154,22 @@ export type Database = {
             foreignKeyName: "properties_manager_id_fkey";
             columns: ["manager_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
           {
             foreignKeyName: "properties_owner_id_fkey";
@@ -884,8 +1182,22 @@ export type Database = {
             foreignKeyName: "properties_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
@@ -894,16 +1206,19 @@ export type Database = {
           id: number;
           path: string;
           property_id: string;
+          save_id: string | null;
         };
         Insert: {
           id?: never;
           path: string;
           property_id: string;
+          save_id?: string | null;
         };
         Update: {
           id?: never;
           path?: string;
           property_id?: string;
+          save_id?: string | null;
         };
         Relationships: [
           {
@@ -936,9 +1251,179 @@ export type Database = {
           },
         ];
       };
+      receipt_shares: {
+        Row: {
+          amount: number;
+          due_key: string;
+          receipt_id: string;
+        };
+        Insert: {
+          amount: number;
+          due_key: string;
+          receipt_id: string;
+        };
+        Update: {
+          amount?: number;
+          due_key?: string;
+          receipt_id?: string;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "receipt_shares_receipt_id_fkey";
+            columns: ["receipt_id"];
+            isOneToOne: false;
+            referencedRelation: "receipts";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
+      receipts: {
+        Row: {
+          amount: number;
+          bank_line: string | null;
+          cancelled_because: string | null;
+          cancelled_on: string | null;
+          covers_from: string | null;
+          covers_other: string | null;
+          covers_to: string | null;
+          created_at: string;
+          id: string;
+          landlord_name: string;
+          landlord_pan: string | null;
+          method: Database["public"]["Enums"]["payment_method"];
+          needs_pan: boolean;
+          needs_stamp: boolean;
+          number: number;
+          owner_id: string;
+          paid_on: string;
+          property: string;
+          reference: string | null;
+          tax_deducted: number;
+          tenancy_id: string;
+          tenant_name: string;
+        };
+        Insert: {
+          amount: number;
+          bank_line?: string | null;
+          cancelled_because?: string | null;
+          cancelled_on?: string | null;
+          covers_from?: string | null;
+          covers_other?: string | null;
+          covers_to?: string | null;
+          created_at?: string;
+          id: string;
+          landlord_name: string;
+          landlord_pan?: string | null;
+          method: Database["public"]["Enums"]["payment_method"];
+          needs_pan: boolean;
+          needs_stamp: boolean;
+          number: number;
+          owner_id: string;
+          paid_on: string;
+          property: string;
+          reference?: string | null;
+          tax_deducted: number;
+          tenancy_id: string;
+          tenant_name: string;
+        };
+        Update: {
+          amount?: number;
+          bank_line?: string | null;
+          cancelled_because?: string | null;
+          cancelled_on?: string | null;
+          covers_from?: string | null;
+          covers_other?: string | null;
+          covers_to?: string | null;
+          created_at?: string;
+          id?: string;
+          landlord_name?: string;
+          landlord_pan?: string | null;
+          method?: Database["public"]["Enums"]["payment_method"];
+          needs_pan?: boolean;
+          needs_stamp?: boolean;
+          number?: number;
+          owner_id?: string;
+          paid_on?: string;
+          property?: string;
+          reference?: string | null;
+          tax_deducted?: number;
+          tenancy_id?: string;
+          tenant_name?: string;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "receipts_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "receipts_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "receipts_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "receipts_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+        ];
+      };
+      reminders: {
+        Row: {
+          amount: number;
+          due_on: string;
+          sent_on: string;
+          stage: Database["public"]["Enums"]["reminder_stage"];
+          tenancy_id: string;
+        };
+        Insert: {
+          amount: number;
+          due_on: string;
+          sent_on?: string;
+          stage: Database["public"]["Enums"]["reminder_stage"];
+          tenancy_id: string;
+        };
+        Update: {
+          amount?: number;
+          due_on?: string;
+          sent_on?: string;
+          stage?: Database["public"]["Enums"]["reminder_stage"];
+          tenancy_id?: string;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "reminders_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancies";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "reminders_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
       rent_payments: {
         Row: {
           amount: number;
+          bank_line: string | null;
           id: string;
           lease_id: string;
           method: Database["public"]["Enums"]["payment_method"];
@@ -949,21 +1434,23 @@ export type Database = {
         };
         Insert: {
           amount: number;
+          bank_line?: string | null;
           id?: string;
           lease_id: string;
           method: Database["public"]["Enums"]["payment_method"];
           paid_on: string;
-          receipt_number?: never;
+          receipt_number?: number;
           reference?: string | null;
           tax_deducted?: number;
         };
         Update: {
           amount?: number;
+          bank_line?: string | null;
           id?: string;
           lease_id?: string;
           method?: Database["public"]["Enums"]["payment_method"];
           paid_on?: string;
-          receipt_number?: never;
+          receipt_number?: number;
           reference?: string | null;
           tax_deducted?: number;
         };
@@ -989,12 +1476,158 @@ export type Database = {
             referencedRelation: "leases";
             referencedColumns: ["id"];
           },
+        ];
+      };
+      rent_terms: {
+        Row: {
+          effective_from: string;
+          lease_id: string;
+          monthly_rent: number;
+        };
+        Insert: {
+          effective_from: string;
+          lease_id: string;
+          monthly_rent: number;
+        };
+        Update: {
+          effective_from?: string;
+          lease_id?: string;
+          monthly_rent?: number;
+        };
+        Relationships: [
           {
-            foreignKeyName: "rent_payments_lease_id_fkey";
+            foreignKeyName: "rent_terms_lease_id_fkey";
             columns: ["lease_id"];
             isOneToOne: false;
-            referencedRelation: "rent_dues";
+            referencedRelation: "lease_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "rent_terms_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
             referencedColumns: ["lease_id"];
+          },
+          {
+            foreignKeyName: "rent_terms_lease_id_fkey";
+            columns: ["lease_id"];
+            isOneToOne: false;
+            referencedRelation: "leases";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
+      tenancies: {
+        Row: {
+          charged_through: string;
+          id: string;
+          joined_at: string | null;
+          property_id: string;
+          repairs_changed_at: string | null;
+          sends_reminders: boolean;
+        };
+        Insert: {
+          charged_through?: string;
+          id: string;
+          joined_at?: string | null;
+          property_id: string;
+          repairs_changed_at?: string | null;
+          sends_reminders?: boolean;
+        };
+        Update: {
+          charged_through?: string;
+          id?: string;
+          joined_at?: string | null;
+          property_id?: string;
+          repairs_changed_at?: string | null;
+          sends_reminders?: boolean;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
+      tenancy_charges: {
+        Row: {
+          amount: number;
+          created_at: string;
+          due_on: string | null;
+          entered_on: string;
+          id: string;
+          kind: Database["public"]["Enums"]["charge_kind"];
+          lease_id: string | null;
+          note: string | null;
+          period_ends_on: string | null;
+          reverses: string | null;
+          tenancy_id: string;
+        };
+        Insert: {
+          amount: number;
+          created_at?: string;
+          due_on?: string | null;
+          entered_on: string;
+          id?: string;
+          kind: Database["public"]["Enums"]["charge_kind"];
+          lease_id?: string | null;
+          note?: string | null;
+          period_ends_on?: string | null;
+          reverses?: string | null;
+          tenancy_id: string;
+        };
+        Update: {
+          amount?: number;
+          created_at?: string;
+          due_on?: string | null;
+          entered_on?: string;
+          id?: string;
+          kind?: Database["public"]["Enums"]["charge_kind"];
+          lease_id?: string | null;
+          note?: string | null;
+          period_ends_on?: string | null;
+          reverses?: string | null;
+          tenancy_id?: string;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "tenancy_charges_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancies";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "tenancy_charges_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["id"];
           },
         ];
       };
@@ -1075,6 +1708,22 @@ export type Database = {
         };
         Relationships: [];
       };
+      charges: {
+        Row: {
+          amount: number | null;
+          created_at: string | null;
+          due_on: string | null;
+          entered_on: string | null;
+          id: string | null;
+          kind: Database["public"]["Enums"]["charge_kind"] | null;
+          lease_id: string | null;
+          note: string | null;
+          period_ends_on: string | null;
+          reverses: string | null;
+          tenancy_id: string | null;
+        };
+        Relationships: [];
+      };
       daily_cash_flow: {
         Row: {
           entered_on: string | null;
@@ -1083,10 +1732,51 @@ export type Database = {
         };
         Relationships: [];
       };
+      landlord_rules: {
+        Row: {
+          effective_from: string | null;
+          id: string | null;
+          key: Database["public"]["Enums"]["rule_key"] | null;
+          landlord_name: string | null;
+          owner_id: string | null;
+          value: number | null;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "letting_rules_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+        ];
+      };
       lease_overview: {
         Row: {
           arrears: number | null;
           created_at: string | null;
+          credit: number | null;
           deposit: number | null;
           deposit_refunded: number | null;
           ends_on: string | null;
@@ -1102,6 +1792,7 @@ export type Database = {
           property_type: Database["public"]["Enums"]["property_type"] | null;
           starts_on: string | null;
           status: string | null;
+          tenancy_id: string | null;
           tenant_email: string | null;
           tenant_id: string | null;
           tenant_kind: Database["public"]["Enums"]["tenant_kind"] | null;
@@ -1139,6 +1830,20 @@ export type Database = {
             referencedColumns: ["id"];
           },
           {
+            foreignKeyName: "leases_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancies";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenancy_id_fkey";
+            columns: ["tenancy_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["id"];
+          },
+          {
             foreignKeyName: "leases_tenant_id_fkey";
             columns: ["tenant_id"];
             isOneToOne: false;
@@ -1149,16 +1854,34 @@ export type Database = {
             foreignKeyName: "leases_tenant_id_fkey";
             columns: ["tenant_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
       lease_parties: {
         Row: {
+          account_contact: string | null;
+          account_name: string | null;
+          landlord_id: string | null;
           landlord_is_non_resident: boolean | null;
           landlord_name: string | null;
           landlord_pan: string | null;
+          landlord_upi_id: string | null;
           lease_id: string | null;
           property_address: string | null;
           property_name: string | null;
@@ -1174,12 +1897,42 @@ export type Database = {
           id: string | null;
           is_income: boolean | null;
           note: string | null;
+          owner_id: string | null;
           property_id: string | null;
           property_name: string | null;
           source: string | null;
           tax_deducted: number | null;
         };
-        Relationships: [];
+        Relationships: [
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+        ];
       };
       listings: {
         Row: {
@@ -1235,6 +1988,7 @@ export type Database = {
           stamp_duty: number | null;
           state: string | null;
           tenant_name: string | null;
+          version: number | null;
         };
         Relationships: [
           {
@@ -1248,8 +2002,22 @@ export type Database = {
             foreignKeyName: "properties_manager_id_fkey";
             columns: ["manager_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_manager_id_fkey";
+            columns: ["manager_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
           {
             foreignKeyName: "properties_owner_id_fkey";
@@ -1262,8 +2030,22 @@ export type Database = {
             foreignKeyName: "properties_owner_id_fkey";
             columns: ["owner_id"];
             isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
             referencedRelation: "profiles";
             referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "properties_owner_id_fkey";
+            columns: ["owner_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
           },
         ];
       };
@@ -1276,13 +2058,223 @@ export type Database = {
         };
         Relationships: [];
       };
+      repairs: {
+        Row: {
+          cost: number | null;
+          cost_on: string | null;
+          created_at: string | null;
+          description: string | null;
+          id: string | null;
+          photo_paths: string[] | null;
+          priority: Database["public"]["Enums"]["request_priority"] | null;
+          property_id: string | null;
+          raised_by: string | null;
+          resolved_on: string | null;
+          status: Database["public"]["Enums"]["request_status"] | null;
+          title: string | null;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "maintenance_requests_raised_by_fkey";
+            columns: ["raised_by"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+        ];
+      };
+      tenancy_entries: {
+        Row: {
+          amount: number | null;
+          created_at: string | null;
+          due_on: string | null;
+          entered_on: string | null;
+          id: string | null;
+          kind: string | null;
+          note: string | null;
+          period_ends_on: string | null;
+          receipt_number: number | null;
+          reverses: string | null;
+          tenancy_id: string | null;
+        };
+        Relationships: [];
+      };
+      tenancy_overview: {
+        Row: {
+          account_contact: string | null;
+          account_name: string | null;
+          arrears: number | null;
+          balance: number | null;
+          credit: number | null;
+          deposit_held: number | null;
+          ends_on: string | null;
+          id: string | null;
+          invite_code: string | null;
+          joined_at: string | null;
+          landlord_id: string | null;
+          landlord_is_non_resident: boolean | null;
+          landlord_name: string | null;
+          landlord_pan: string | null;
+          landlord_upi_id: string | null;
+          lease_id: string | null;
+          lease_ids: string[] | null;
+          monthly_rent: number | null;
+          property_address: string | null;
+          property_id: string | null;
+          property_name: string | null;
+          property_type: Database["public"]["Enums"]["property_type"] | null;
+          sends_reminders: boolean | null;
+          starts_on: string | null;
+          status: string | null;
+          tenant_email: string | null;
+          tenant_id: string | null;
+          tenant_kind: Database["public"]["Enums"]["tenant_kind"] | null;
+          tenant_name: string | null;
+          tenant_phone: string | null;
+          total_charged: number | null;
+          total_paid: number | null;
+        };
+        Relationships: [
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "agents";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "lease_parties";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "profiles";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "leases_tenant_id_fkey";
+            columns: ["tenant_id"];
+            isOneToOne: false;
+            referencedRelation: "tenancy_overview";
+            referencedColumns: ["landlord_id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "listings";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "properties";
+            referencedColumns: ["id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_managers";
+            referencedColumns: ["property_id"];
+          },
+          {
+            foreignKeyName: "tenancies_property_id_fkey";
+            columns: ["property_id"];
+            isOneToOne: false;
+            referencedRelation: "property_overview";
+            referencedColumns: ["id"];
+          },
+        ];
+      };
     };
     Functions: {
       assign_manager: {
         Args: { manager_email: string; property: string };
         Returns: undefined;
       };
+      cancel_payment: {
+        Args: { payment: string; reason: string };
+        Returns: undefined;
+      };
+      change_rent: {
+        Args: { from_date: string; new_rent: number; tenancy: string };
+        Returns: undefined;
+      };
       claim_lease: { Args: { code: string }; Returns: undefined };
+      close_year: { Args: { financial_year: number }; Returns: undefined };
+      correct_payment: {
+        Args: {
+          amount: number;
+          method: Database["public"]["Enums"]["payment_method"];
+          paid_on: string;
+          payment: string;
+          reason: string;
+          reference?: string;
+          replacement: string;
+          tax_deducted: number;
+        };
+        Returns: undefined;
+      };
+      end_tenancy: {
+        Args: { last_day: string; tenancy: string };
+        Returns: undefined;
+      };
       monthly_cash_flow: {
         Args: { from_date: string; property?: string; to_date: string };
         Returns: {
@@ -1303,14 +2295,42 @@ export type Database = {
           tax_deducted: number;
         }[];
       };
+      remove_tenant_account: {
+        Args: { account: string; tenancy: string };
+        Returns: undefined;
+      };
       renew_lease: {
         Args: { lease: string; new_ends_on: string; new_rent: number };
         Returns: string;
       };
+      reverse_entry: {
+        Args: { entry: string; reason: string };
+        Returns: undefined;
+      };
       subscribe: { Args: { address: string }; Returns: undefined };
+      tenancy_dues: {
+        Args: { tenancy: string; through?: string };
+        Returns: {
+          amount: number;
+          due_key: string;
+          due_on: string;
+          note: string;
+          outstanding: number;
+          period_ends_on: string;
+        }[];
+      };
       today: { Args: never; Returns: string };
+      year_costs: {
+        Args: { financial_year: number };
+        Returns: {
+          cost: number;
+          owner_id: string;
+          property_id: string;
+        }[];
+      };
     };
     Enums: {
+      charge_kind: "rent" | "correction" | "fee" | "waiver" | "refund";
       deal_kind: "purchase" | "sale" | "letting";
       deal_stage:
         | "lead"
@@ -1319,6 +2339,7 @@ export type Database = {
         | "documentation"
         | "won"
         | "lost";
+      deposit_kind: "received" | "refunded" | "kept" | "applied";
       document_kind:
         | "sale_deed"
         | "encumbrance_certificate"
@@ -1328,6 +2349,7 @@ export type Database = {
         | "rent_agreement"
         | "insurance_policy"
         | "other";
+      duty_kind: "police_verification" | "registration";
       ledger_category:
         | "rent"
         | "other_income"
@@ -1349,6 +2371,7 @@ export type Database = {
         | "shop"
         | "warehouse"
         | "plot";
+      reminder_stage: "coming" | "due" | "overdue";
       request_priority: "low" | "normal" | "urgent";
       request_status: "open" | "in_progress" | "resolved";
       rule_key:
@@ -1437,6 +2460,7 @@ export const Constants = {
   },
   public: {
     Enums: {
+      charge_kind: ["rent", "correction", "fee", "waiver", "refund"],
       deal_kind: ["purchase", "sale", "letting"],
       deal_stage: [
         "lead",
@@ -1446,6 +2470,7 @@ export const Constants = {
         "won",
         "lost",
       ],
+      deposit_kind: ["received", "refunded", "kept", "applied"],
       document_kind: [
         "sale_deed",
         "encumbrance_certificate",
@@ -1456,6 +2481,7 @@ export const Constants = {
         "insurance_policy",
         "other",
       ],
+      duty_kind: ["police_verification", "registration"],
       ledger_category: [
         "rent",
         "other_income",
@@ -1479,6 +2505,7 @@ export const Constants = {
         "warehouse",
         "plot",
       ],
+      reminder_stage: ["coming", "due", "overdue"],
       request_priority: ["low", "normal", "urgent"],
       request_status: ["open", "in_progress", "resolved"],
       rule_key: [

@@ -1,6 +1,7 @@
 /** Schemas that read a form's text into the values that the database takes. */
 import * as z from "zod";
 import { keysOf } from "@/config/labels";
+import { today } from "./dates";
 import { parseNumber, parseRupees } from "./money";
 
 const REQUIRED = "This is required.";
@@ -56,13 +57,16 @@ export function numberBetween(min: number, max: number): Field<number> {
   );
 }
 
-export function wholeNumber(min: number, max: number): Field<number> {
-  const message = "Enter a whole number.";
-  // "2.000" may be two thousand written the European way.
+/** "2.000" may be two thousand written the European way. */
+export function measure(min: number, max: number): Field<number> {
   return z
     .string()
-    .refine((input) => !/\.\d{3}\s*$/.test(input), message)
-    .pipe(numberBetween(min, max).refine(Number.isInteger, message));
+    .refine((input) => !/\.\d{3}\s*$/.test(input), "Use at most two decimals.")
+    .pipe(numberBetween(min, max));
+}
+
+export function wholeNumber(min: number, max: number): Field<number> {
+  return measure(min, max).refine(Number.isInteger, "Enter a whole number.");
 }
 
 export const amount = parsed(
@@ -78,6 +82,11 @@ export const day = z
   .string()
   .min(1, REQUIRED)
   .regex(/^(19|20)\d\d-\d\d-\d\d$/, "Enter a date from 1900 to 2099.");
+export const pastDay = day.refine(
+  (value) => value <= today(),
+  "This date is in the future.",
+);
+
 export const email = text(254).pipe(
   z.email("Enter an email address such as name@example.com."),
 );
@@ -103,6 +112,12 @@ export function textsOf<Name extends string>(
   record?: Partial<Record<NoInfer<Name>, string | number | null>>,
 ): Record<Name, string> {
   return Object.fromEntries(
-    names.map((name) => [name, (record?.[name] ?? "").toLocaleString("en-IN")]),
+    names.map((name) => {
+      const value: string | number = record?.[name] ?? "";
+      return [
+        name,
+        value.toLocaleString("en-IN", { maximumFractionDigits: 4 }),
+      ];
+    }),
   ) as Record<Name, string>;
 }

@@ -1,5 +1,5 @@
 /** Indian letting law as dated rates and thresholds. Every result is an estimate. */
-import type { Lease } from "@/api/leases";
+import type { Tenancy } from "@/api/tenancies";
 import type { Enums, Tables } from "./database.types";
 
 export type Rule = Tables<"letting_rules">;
@@ -25,16 +25,16 @@ export function rulesOn(rules: Rule[], day: string): RuleValues {
 
 /** The percentage of rent that the tenant must deduct as tax. */
 export function tdsPercent(
-  lease: Pick<
-    Lease,
+  tenancy: Pick<
+    Tenancy,
     "monthly_rent" | "tenant_kind" | "landlord_is_non_resident"
   >,
   rule: RuleValues,
 ): number {
-  if (lease.landlord_is_non_resident) return rule("tds_non_resident_percent");
-  if (lease.monthly_rent <= rule("tds_monthly_rent")) return 0;
+  if (tenancy.landlord_is_non_resident) return rule("tds_non_resident_percent");
+  if (tenancy.monthly_rent <= rule("tds_monthly_rent")) return 0;
   return rule(
-    lease.tenant_kind === "business"
+    tenancy.tenant_kind === "business"
       ? "tds_business_percent"
       : "tds_individual_percent",
   );
@@ -42,14 +42,19 @@ export function tdsPercent(
 
 /** The largest deposit that the Model Tenancy Act allows, where a state has adopted it. */
 export function depositCap(
-  lease: Pick<Lease, "monthly_rent" | "property_type">,
+  tenancy: Pick<Tenancy, "monthly_rent" | "property_type">,
   rule: RuleValues,
 ): number {
   const isHome = ["apartment", "villa", "independent_house"].includes(
-    lease.property_type,
+    tenancy.property_type,
   );
   return (
-    lease.monthly_rent *
+    tenancy.monthly_rent *
     rule(isHome ? "deposit_home_months" : "deposit_commercial_months")
   );
+}
+
+/** The tax on an amount of rent, to the rupee. */
+export function tdsOn(rent: number, percent: number): number {
+  return Math.round((rent * percent) / 100);
 }

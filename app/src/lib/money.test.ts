@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { parseRupees, percent, rupees, shortRupees, sumOf } from "./money";
+import {
+  parseRupees,
+  percentOf,
+  percent,
+  rupees,
+  shortRupees,
+  sumOf,
+} from "./money";
 
 test.each([
   [0, "₹0"],
@@ -69,4 +76,13 @@ test("sums are exact to the paisa", () => {
 
 test("a missing ratio is a dash, not NaN", () => {
   expect([percent(0.0814), percent(null)]).toEqual(["8.14%", "–"]);
+});
+
+test.each([
+  [6400000, 1.125, 72000],
+  [12345, 1.5, 185.18],
+  [100.5, 1, 1.01],
+  [858000, 8.3333, 71499.71],
+])("a commission on %d at %d percent is %d", (value, rate, commission) => {
+  expect(percentOf(value, rate)).toBe(commission);
 });

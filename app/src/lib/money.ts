@@ -29,6 +29,13 @@ export function sumOf<Item>(
   );
 }
 
+/** A percentage with up to four decimals, to the nearest paisa. In integers, so that a half always rounds up. */
+export function percentOf(amount: number, rate: number): number {
+  const millionths =
+    BigInt(toPaise(amount)) * BigInt(Math.round(rate * 10_000));
+  return Number((millionths + 500_000n) / 1_000_000n) / 100;
+}
+
 /** `₹1,23,45,678`, with paise only when there are some. */
 export function rupees(amount: number): string {
   const paise = toPaise(amount);

@@ -1,6 +1,7 @@
 /** Figures about a whole portfolio, shared by the dashboard and the assistant. */
-import type { Lease } from "@/api/leases";
+import type { Tenancy } from "@/api/tenancies";
 import type { Property } from "@/api/properties";
+import type { Tables } from "./database.types";
 import { daysUntil } from "./dates";
 import { ratio, sumOf } from "./money";
 
@@ -35,29 +36,33 @@ export function summarise(properties: Property[]) {
   };
 }
 
-export function depositHeld(lease: Lease): number {
-  return lease.deposit - lease.deposit_refunded;
+/** What an entry adds to the deposit held. */
+export function depositChange({
+  kind,
+  amount,
+}: Pick<Tables<"deposit_entries">, "kind" | "amount">): number {
+  return kind === "received" ? amount : -amount;
 }
 
-export function inArrears(leases: Lease[]): Lease[] {
-  return leases
-    .filter((lease) => lease.arrears > 0)
+export function inArrears(tenancies: Tenancy[]): Tenancy[] {
+  return tenancies
+    .filter((tenancy) => tenancy.arrears > 0)
     .toSorted((a, b) => b.arrears - a.arrears);
 }
 
 /** Running leases that end soon with no later one signed, the soonest first. */
-export function expiring(leases: Lease[]): Lease[] {
+export function expiring(tenancies: Tenancy[]): Tenancy[] {
   const relet = new Set(
-    leases
-      .filter((lease) => lease.status === "upcoming")
-      .map((lease) => lease.property_id),
+    tenancies
+      .filter((tenancy) => tenancy.status === "upcoming")
+      .map((tenancy) => tenancy.property_id),
   );
-  return leases
+  return tenancies
     .filter(
-      (lease) =>
-        lease.status === "active" &&
-        daysUntil(lease.ends_on) <= NOTICE_DAYS &&
-        !relet.has(lease.property_id),
+      (tenancy) =>
+        tenancy.status === "active" &&
+        daysUntil(tenancy.ends_on) <= NOTICE_DAYS &&
+        !relet.has(tenancy.property_id),
     )
     .toSorted((a, b) => a.ends_on.localeCompare(b.ends_on));
 }

@@ -8,7 +8,11 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   // Most figures derive from several tables, so any write refreshes all that is on screen.
-  mutationCache: new MutationCache({ onSuccess: () => void refreshQueries() }),
+  mutationCache: new MutationCache({
+    onSuccess: () => void refreshQueries(),
+    // The write may have been saved before its reply was lost, or refused because the session has ended.
+    onError: () => void refreshQueries(),
+  }),
 });
 
 export async function refreshQueries(): Promise<void> {

@@ -11,6 +11,7 @@ type Rows<Row> = Result & { data: Row[] | null };
 
 const messagesByCode: Record<string, string> = {
   "23505": "That already exists.",
+  "40P01": "Someone else was saving at the same moment. Please try again.",
   "42501": "Your account is not allowed to do that.",
   otp_disabled: "No account uses that email or phone number.",
   PGRST116: "That record was not found. It may have been deleted.",
@@ -45,6 +46,18 @@ function describe(error: Failure): string {
 /** Throws if the call failed. */
 export function check({ error }: Result): void {
   if (error) throw new Error(describe(error), { cause: error });
+}
+
+/** For an insert with a key that its form chose: a duplicate means that an earlier try was saved. */
+export function checkInserted(result: Result): void {
+  if (result.error?.code !== "23505") check(result);
+}
+
+/** Whether the database answered no, as opposed to a failure that leaves the outcome unknown. */
+export function wasRefused(error: unknown): boolean {
+  const cause =
+    error instanceof Error ? (error.cause as Failure | undefined) : undefined;
+  return /^(22|23|42|P0)\w{3}$/.test(cause?.code ?? "");
 }
 
 /** The data of a call that succeeded. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { initials } from "./wording";
+import { initials, matches } from "./wording";
 
 test.each([
   ["Ananya Rao", "AR"],
@@ -11,4 +11,13 @@ test.each([
   ["", ""],
 ])("the initials of %j are %j", (name, letters) => {
   expect(initials(name)).toBe(letters);
+});
+
+test.each([
+  ["bangalore", "Bengaluru", true],
+  ["GURUGRAM", "Gurgaon", true],
+  ["gurga", "Gurgaon", true],
+  ["Mangalore", "Bengaluru", false],
+])("a search for %s in %s is %s", (search, city, found) => {
+  expect(matches(search, ["Rose Villa", city])).toBe(found);
 });

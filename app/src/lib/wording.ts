@@ -1,3 +1,5 @@
+import { withCityNames } from "./cities";
+
 /** `1 lease`, `2 leases`. */
 export function count(n: number, one: string, many = `${one}s`): string {
   return `${n.toLocaleString("en-IN")} ${n === 1 ? one : many}`;
@@ -30,9 +32,9 @@ export function matches(
   search: string,
   fields: (string | null | undefined)[],
 ): boolean {
-  const text = joinParts(fields).toLowerCase();
-  return search
-    .toLowerCase()
+  const typed = joinParts(fields).toLowerCase();
+  const text = `${typed} ${withCityNames(typed)}`;
+  return withCityNames(search)
     .split(/\s+/)
     .every((word) => text.includes(word));
 }

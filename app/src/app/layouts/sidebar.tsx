@@ -46,7 +46,7 @@ const sections: Section[] = [
     label: "Tenants",
     icon: Users,
     roles: landlords,
-    also: ["/add-tenant"],
+    also: ["/add-tenant", "/bank-statement"],
   },
   {
     to: "/tenant-management",

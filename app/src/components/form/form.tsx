@@ -1,7 +1,7 @@
 import { zodResolver } from "@hookform/resolvers/zod";
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import type { ReactNode } from "react";
+import { useRef, type ReactNode } from "react";
 import {
   FormProvider,
   useForm,
@@ -12,11 +12,14 @@ import { toast } from "sonner";
 import type * as z from "zod";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
+import { newId, type Attempt } from "@/lib/attempt";
 
-type Props<Input extends FieldValues, Output> = {
+export type FormProps<Input extends FieldValues, Output> = {
   schema: z.ZodType<Output, Input>;
   defaults: NoInfer<DefaultValues<Input>>;
-  onSubmit: (values: Output) => Promise<unknown>;
+  /** The stored record that an edit starts from. */
+  record?: Attempt["opened"];
+  onSubmit: (values: Output, attempt: Attempt) => Promise<unknown>;
   /** Runs once the save has succeeded. */
   onDone?: () => void;
   /** Announced once the save has succeeded. */
@@ -33,6 +36,7 @@ type Props<Input extends FieldValues, Output> = {
 export function Form<Input extends FieldValues, Output extends FieldValues>({
   schema,
   defaults,
+  record = {},
   onSubmit,
   onDone,
   done,
@@ -40,20 +44,32 @@ export function Form<Input extends FieldValues, Output extends FieldValues>({
   narrow,
   resets,
   children,
-}: Props<Input, Output>) {
+}: FormProps<Input, Output>) {
   const form = useForm<Input, unknown, Output>({
     resolver: zodResolver(schema),
     defaultValues: defaults,
   });
+  const attempt = useRef<Attempt>({ id: newId(), opened: record });
+  // The button is disabled only after a render, which a second Enter can beat.
+  const saving = useRef(false);
   const save = useMutation({
-    mutationFn: onSubmit,
-    onSuccess: () => {
+    mutationFn: (values: Output) => onSubmit(values, attempt.current),
+    onSuccess: (_, values) => {
+      attempt.current = {
+        id: newId(),
+        opened: { ...attempt.current.opened, ...values },
+      };
       if (done) toast.success(done);
       if (resets) form.reset();
       onDone?.();
     },
+    onSettled: () => {
+      saving.current = false;
+    },
   });
   const submit = form.handleSubmit((values) => {
+    if (saving.current) return;
+    saving.current = true;
     save.mutate(values);
   }, save.reset);
 

@@ -35,18 +35,25 @@ function classes(
   );
 }
 
+/** The second click of a double click is dropped: by then another row's button may be under the pointer. */
 export function Button({
   variant,
   size,
   icon: Icon,
   className,
   children,
+  repeatable,
+  onClick,
   ...props
-}: Look & ComponentProps<"button">) {
+}: Look & ComponentProps<"button"> & { repeatable?: boolean }) {
   return (
     <button
       type="button"
       className={classes({ variant, size }, className)}
+      onClick={(event) => {
+        if (event.detail > 1 && !repeatable) event.preventDefault();
+        else onClick?.(event);
+      }}
       {...props}
     >
       {Icon && <Icon className="size-4" />}

@@ -1,4 +1,5 @@
 import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useAction } from "@/hooks/use-action";
 import { Button, IconButton } from "./button";
 import { Dialog } from "./dialog";
@@ -7,6 +8,8 @@ type Props = {
   name: string;
   verb?: string;
   consequence?: string;
+  /** In place of the bin, for something other than a deletion. */
+  trigger?: ReactNode;
   onConfirm: () => Promise<unknown>;
 };
 
@@ -15,6 +18,7 @@ export function ConfirmDelete({
   name,
   verb = "Delete",
   consequence = "This cannot be undone.",
+  trigger,
   onConfirm,
 }: Props) {
   const removal = useAction(onConfirm);
@@ -23,7 +27,9 @@ export function ConfirmDelete({
       role="alertdialog"
       title={`${verb} ${name}?`}
       description={consequence}
-      trigger={<IconButton label={`${verb} ${name}`} icon={Trash2} />}
+      trigger={
+        trigger ?? <IconButton label={`${verb} ${name}`} icon={Trash2} />
+      }
     >
       {(close) => (
         <div className="flex justify-end gap-3">
@@ -31,7 +37,7 @@ export function ConfirmDelete({
             Cancel
           </Button>
           <Button
-            variant="danger"
+            variant={trigger ? "primary" : "danger"}
             disabled={removal.isPending}
             onClick={() => {
               removal.mutate(undefined, { onSuccess: close });

@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { useState, type ReactNode } from "react";
@@ -8,6 +9,7 @@ type Props = {
   title: string;
   description?: string;
   role?: "dialog" | "alertdialog";
+  wide?: boolean;
   children: (close: () => void) => ReactNode;
 };
 
@@ -16,6 +18,7 @@ export function Dialog({
   title,
   description,
   role = "dialog",
+  wide,
   children,
 }: Props) {
   const [open, setOpen] = useState(false);
@@ -23,7 +26,7 @@ export function Dialog({
     <Primitive.Root open={open} onOpenChange={setOpen}>
       <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-50 grid grid-cols-1 place-items-center overflow-y-auto bg-black/70 p-4 print:static print:bg-transparent">
+        <Primitive.Overlay className="fixed inset-0 z-50 grid grid-cols-1 place-items-center overflow-y-auto bg-black/70 p-4 print:static print:block print:overflow-visible print:bg-transparent">
           <Primitive.Content
             role={role}
             {...(description ? {} : { "aria-describedby": undefined })}
@@ -31,7 +34,10 @@ export function Dialog({
             onInteractOutside={(event) => {
               event.preventDefault();
             }}
-            className="card relative w-full max-w-xl p-6 shadow-2xl print:border-0 print:bg-transparent print:shadow-none"
+            className={clsx(
+              "card relative w-full p-6 shadow-2xl print:border-0 print:bg-transparent print:shadow-none",
+              wide ? "max-w-4xl max-sm:p-3" : "max-w-xl",
+            )}
           >
             <div className="mb-5 pr-8 print:hidden">
               <Primitive.Title className="text-lg font-semibold">

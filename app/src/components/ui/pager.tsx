@@ -17,6 +17,7 @@ export function Pager({ page, pageSize, total, onChange }: Props) {
     >
       <Button
         variant="secondary"
+        repeatable
         disabled={page <= 1}
         onClick={() => {
           onChange(page - 1);
@@ -29,6 +30,7 @@ export function Pager({ page, pageSize, total, onChange }: Props) {
       </span>
       <Button
         variant="secondary"
+        repeatable
         disabled={page >= pages}
         onClick={() => {
           onChange(page + 1);

@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
+import { Button } from "./button";
 
 /** A short list inside a panel. */
 export function Rows({
@@ -12,6 +13,35 @@ export function Rows({
   if (children.length === 0)
     return <p className="py-4 text-sm text-muted">{empty}</p>;
   return <ul className="divide-y">{children}</ul>;
+}
+
+const RECENT = 6;
+
+/** The first few of a long list, and the rest on request. */
+export function RecentRows({
+  empty,
+  atLeast = 0,
+  children,
+}: Parameters<typeof Rows>[0] & { atLeast?: number }) {
+  const [all, setAll] = useState(false);
+  const shown = all ? children : children.slice(0, Math.max(RECENT, atLeast));
+  return (
+    <>
+      <Rows empty={empty}>{shown}</Rows>
+      {shown.length < children.length && (
+        <Button
+          variant="ghost"
+          size="small"
+          className="w-full"
+          onClick={() => {
+            setAll(true);
+          }}
+        >
+          Show all {children.length}
+        </Button>
+      )}
+    </>
+  );
 }
 
 /** A name, linked if `to` is given, over a line of detail. */

@@ -60,7 +60,15 @@ test("a property with no cost adds to income but not to yield", () => {
     { property_id: "flat", rent: 300000, income: 310000, expenses: 50000 },
     { property_id: "inherited", rent: 100000, income: 100000, expenses: 0 },
   ];
-  expect(yearOf([flat, inherited], totals)).toEqual({
+  expect(
+    yearOf(
+      [
+        { property_id: "flat", cost: 5000000 },
+        { property_id: "inherited", cost: 0 },
+      ],
+      totals,
+    ),
+  ).toEqual({
     income: 410000,
     expenses: 50000,
     grossYield: 0.06,

@@ -5,9 +5,10 @@ import type { RuleValues } from "@/lib/letting-rules";
 import { ratio, sumOf } from "@/lib/money";
 import { valueOf } from "@/lib/portfolio";
 import type { DailyFlow } from "./api/daily-cash-flow";
+import type { YearCost } from "./api/years";
 import { xirr } from "./xirr";
 
-function belongingTo<Row extends { property_id: string }>(
+export function belongingTo<Row extends { property_id: string }>(
   properties: Property[],
   rows: Row[],
 ): Row[] {
@@ -15,14 +16,13 @@ function belongingTo<Row extends { property_id: string }>(
   return rows.filter((row) => ids.has(row.property_id));
 }
 
-/** Yields are on the year's books, over the properties whose cost is known. */
-export function yearOf(properties: Property[], totals: PropertyTotals[]) {
-  const all = belongingTo(properties, totals);
-  const costed = belongingTo(
-    properties.filter(({ cost }) => cost > 0),
-    totals,
+/** Yields are on the year's books, over the properties held that year whose cost is known. */
+export function yearOf(costs: YearCost[], all: PropertyTotals[]) {
+  const known = new Set(
+    costs.filter(({ cost }) => cost > 0).map((row) => row.property_id),
   );
-  const cost = sumOf(properties, (property) => property.cost);
+  const costed = all.filter((row) => known.has(row.property_id));
+  const cost = sumOf(costs, (row) => row.cost);
   return {
     income: sumOf(all, (row) => row.income),
     expenses: sumOf(all, (row) => row.expenses),
@@ -37,6 +37,17 @@ export function yearOf(properties: Property[], totals: PropertyTotals[]) {
   };
 }
 
+/** Why a property has no XIRR, or null if it has what one needs. */
+export function whyNoReturn(
+  { cost, purchased_on }: Property,
+  today: string,
+): string | null {
+  if (purchased_on === null)
+    return cost > 0 ? "no purchase date" : "no purchase date or price";
+  if (cost === 0) return "no purchase price";
+  return purchased_on < today ? null : "not yet held for a day";
+}
+
 /** XIRR from purchase to today, as if each property were sold today at its current value. */
 export function returnSincePurchase(
   properties: Property[],
@@ -44,8 +55,7 @@ export function returnSincePurchase(
   today: string,
 ): number | null {
   const bought = properties.filter(
-    ({ cost, purchased_on }) =>
-      cost > 0 && purchased_on !== null && purchased_on < today,
+    (property) => whyNoReturn(property, today) === null,
   );
   return xirr([
     ...bought.map((property) => ({

@@ -7,8 +7,15 @@ export const propertyFields = {
   locality: field.optional(field.text(80)),
   city: field.text(80),
   state: field.optional(field.text(80)),
-  bedrooms: field.optional(field.wholeNumber(0, 50)),
-  area_sqft: field.optional(field.wholeNumber(1, 100_000_000)),
+  bedrooms: field.optional(
+    field
+      .measure(0, 50)
+      .refine(
+        (rooms) => Number.isInteger(rooms * 2),
+        "Enter a whole number or a half, such as 2.5.",
+      ),
+  ),
+  area_sqft: field.optional(field.measure(1, 100_000_000)),
   description: field.optional(field.text(2000)),
   purchase_price: field.optional(field.amount),
   stamp_duty: field.optional(field.amount),

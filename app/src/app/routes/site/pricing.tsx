@@ -11,12 +11,12 @@ export default function Pricing() {
     <SitePage
       eyebrow="Pricing"
       title="A plan for every portfolio"
-      description="Every feature is in every plan. They differ only in how much they hold."
+      description="Every feature is in every plan. They differ only in how much they hold. Tenants and managers pay nothing."
     >
       <Loaded queries={{ plans: usePlans() }}>
         {({ plans }) => (
           <PlanCards
-            plans={plans}
+            plans={plans.filter(({ user_type }) => user_type === null)}
             action={(plan) => (
               <ButtonLink to={start}>Start with {plan.name}</ButtonLink>
             )}

@@ -5,11 +5,7 @@ import { PropertyCard } from "@/components/property-card";
 import { Empty } from "@/components/ui/empty";
 import { Loaded } from "@/components/ui/loaded";
 import { Pager } from "@/components/ui/pager";
-import {
-  PAGE_SIZE,
-  pageOf,
-  useListings,
-} from "@/features/listings/api/listings";
+import { PAGE_SIZE, useListings } from "@/features/listings/api/listings";
 import { AskingPrice } from "@/features/listings/components/asking-price";
 import { SearchForm } from "@/features/listings/components/search-form";
 import { count } from "@/lib/wording";
@@ -29,10 +25,15 @@ export default function Search() {
         />
         <div className="space-y-4">
           <Loaded queries={{ found: useListings(params) }}>
-            {({ found: { listings, total } }) => (
+            {({ found: { listings, total, page } }) => (
               <>
                 <p className="flex justify-between text-sm text-muted">
-                  <span>{count(total, "property", "properties")} found</span>
+                  <span>
+                    {count(total, "property", "properties")} found
+                    {params.has("agent") &&
+                      listings[0]?.agent_id &&
+                      `, listed by ${listings[0].listed_by}`}
+                  </span>
                   {params.size > 0 && (
                     <Link to="/search" className="link">
                       Clear filters
@@ -60,7 +61,7 @@ export default function Search() {
                   ))}
                 </ul>
                 <Pager
-                  page={pageOf(params)}
+                  page={page}
                   pageSize={PAGE_SIZE}
                   total={total}
                   onChange={(page) => {

@@ -1,10 +1,9 @@
 import { useNavigate, useSearchParams } from "react-router";
-import { leasePath } from "@/api/leases";
+import { tenancyPath } from "@/api/tenancies";
 import { propertyOptions, useProperties } from "@/api/properties";
 import { Page } from "@/components/layouts/page";
 import { NoProperties } from "@/components/no-properties";
 import { Loaded } from "@/components/ui/loaded";
-import { createLease } from "@/features/tenants/api/leases";
 import { LeaseForm } from "@/features/tenants/components/lease-form";
 
 export default function AddTenant() {
@@ -23,13 +22,9 @@ export default function AddTenant() {
           ) : (
             <div className="card max-w-3xl p-6">
               <LeaseForm
-                lease={{ property_id: params.get("property") ?? "" }}
+                propertyId={params.get("property") ?? ""}
                 properties={propertyOptions(properties)}
-                save={async (terms, property_id) => {
-                  await navigate(
-                    leasePath(await createLease({ ...terms, property_id })),
-                  );
-                }}
+                onAdded={(lease_id) => navigate(tenancyPath({ lease_id }))}
               />
             </div>
           )

@@ -3,13 +3,18 @@ import { useProfile } from "@/api/profile";
 import { Page } from "@/components/layouts/page";
 import { Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/loaded";
-import { choosePlan, usePlans, useUsage } from "@/features/billing/api/plans";
+import {
+  choosePlan,
+  plansFor,
+  usePlans,
+  useUsage,
+} from "@/features/billing/api/plans";
 import { PlanCards } from "@/features/billing/components/plan-cards";
 import { useAction } from "@/hooks/use-action";
 import { count } from "@/lib/wording";
 
 export default function Billing() {
-  const { id, plan_id } = useProfile();
+  const { id, plan_id, user_type } = useProfile();
   const navigate = useNavigate();
   const choose = useAction(async (planId: string) => {
     await choosePlan(id, planId);
@@ -25,11 +30,15 @@ export default function Billing() {
         {({ plans, usage }) => (
           <>
             <PlanCards
-              plans={plans}
+              plans={plansFor(plans, user_type, plan_id)}
               current={plan_id}
               action={(plan) => (
                 <Button
-                  variant={plan.id === plan_id ? "primary" : "secondary"}
+                  variant={
+                    plan.id === plan_id || plan.user_type
+                      ? "primary"
+                      : "secondary"
+                  }
                   disabled={choose.isPending}
                   onClick={() => {
                     choose.mutate(plan.id);

@@ -10,8 +10,9 @@ export default function ChatRoute() {
       description="Answers from your own records, with links to them."
     >
       <Notice>
-        This assistant is rule-based. It looks for subjects that it knows in
-        your question, and sends nothing to an outside model.
+        This assistant is rule-based. It shows what it understood, declines a
+        question that it cannot follow in full, and sends nothing to an outside
+        model.
       </Notice>
       <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-3">
         <Chat />

@@ -1,7 +1,7 @@
 import { Plus, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDeals } from "@/api/deals";
-import { useLeases } from "@/api/leases";
+import { useTenancies } from "@/api/tenancies";
 import { useProfile, useRole, type Profile } from "@/api/profile";
 import { useProperties } from "@/api/properties";
 import { Page } from "@/components/layouts/page";
@@ -12,20 +12,24 @@ import { PortfolioOverview } from "@/features/dashboard/components/portfolio-ove
 import { DealSummary } from "@/features/deals/components/deal-summary";
 import { EnquiriesPanel } from "@/features/deals/components/enquiries-panel";
 import { ClaimLease } from "@/features/tenants/components/claim-lease";
-import { LeaseDetails } from "@/features/tenants/components/lease-details";
+import { Statement } from "@/features/tenants/components/statement";
+import { TenancyDetails } from "@/features/tenants/components/tenancy-details";
 import { formatDay, today } from "@/lib/dates";
 import { joinParts } from "@/lib/wording";
 
 function TenantHome() {
   return (
-    <Loaded queries={{ leases: useLeases() }}>
-      {({ leases }) => {
-        const lease =
-          leases.find(({ status }) => status === "active") ?? leases[0];
-        return lease ? (
+    <Loaded queries={{ tenancies: useTenancies() }}>
+      {({ tenancies }) => {
+        const tenancy =
+          tenancies.find(({ status }) => status === "active") ?? tenancies[0];
+        return tenancy ? (
           <>
-            <h2 className="text-lg font-semibold">{lease.property_name}</h2>
-            <LeaseDetails lease={lease} />
+            <div className="flex flex-wrap items-center justify-between gap-3">
+              <h2 className="text-lg font-semibold">{tenancy.property_name}</h2>
+              <Statement tenancy={tenancy} />
+            </div>
+            <TenancyDetails tenancy={tenancy} />
           </>
         ) : (
           <ClaimLease />

@@ -4,7 +4,7 @@ import { Page } from "@/components/layouts/page";
 import { Empty } from "@/components/ui/empty";
 import { Loaded } from "@/components/ui/loaded";
 import { DocumentTable } from "@/features/documents/components/document-table";
-import { UploadDocument } from "@/features/documents/components/upload-document";
+import { UploadDocument } from "@/features/documents/components/document-form";
 
 export default function Documents() {
   return (

@@ -13,14 +13,19 @@ import { Button } from "@/components/ui/button";
 import { Choice, FilterBar } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
 import { exportLedger } from "@/features/financials/api/ledger";
-import { AddEntry } from "@/features/financials/components/add-entry";
+import { AddEntry } from "@/features/financials/components/entry-form";
 import { Ledger } from "@/features/financials/components/ledger";
 import { useAction } from "@/hooks/use-action";
 import { financialYear, financialYearOf, today } from "@/lib/dates";
 
 function FilteredLedger({ properties }: { properties: Property[] }) {
   const [params, setParams] = useSearchParams();
-  const [year, setYear] = useState(financialYearOf(today()));
+  const [year, setYear] = useState(
+    Number(
+      /^20\d\d$/.exec(params.get("year") ?? "")?.[0] ??
+        financialYearOf(today()),
+    ),
+  );
   const download = useAction(exportLedger);
   const options = propertyOptions(properties);
   const propertyId = properties.find(
@@ -51,7 +56,7 @@ function FilteredLedger({ properties }: { properties: Property[] }) {
           >
             Export CSV
           </Button>
-          <AddEntry properties={options} propertyId={propertyId} />
+          <AddEntry propertyId={propertyId} />
         </div>
       </FilterBar>
       <Ledger key={JSON.stringify(filter)} filter={filter} />

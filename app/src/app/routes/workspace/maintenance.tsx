@@ -1,4 +1,4 @@
-import { useLeases } from "@/api/leases";
+import { useTenancies } from "@/api/tenancies";
 import { useProperties } from "@/api/properties";
 import { useRequests } from "@/api/requests";
 import { Page } from "@/components/layouts/page";
@@ -15,7 +15,7 @@ export default function Maintenance() {
         queries={{
           requests: useRequests(),
           properties: useProperties(),
-          leases: useLeases(),
+          tenancies: useTenancies(),
         }}
       >
         {(data) => <RequestBoard {...data} />}

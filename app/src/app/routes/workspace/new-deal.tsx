@@ -1,6 +1,6 @@
 import { useNavigate } from "react-router";
+import { createRecord } from "@/api/records";
 import { Page } from "@/components/layouts/page";
-import { createDeal } from "@/features/deals/api/deals";
 import { DealForm } from "@/features/deals/components/deal-form";
 
 export default function NewDeal() {
@@ -9,8 +9,10 @@ export default function NewDeal() {
     <Page title="New deal" back={{ to: "/deal-management", label: "Pipeline" }}>
       <div className="card max-w-3xl p-6">
         <DealForm
-          save={(deal) =>
-            createDeal(deal).then(() => navigate("/deal-management"))
+          save={(deal, attempt) =>
+            createRecord("deals", deal, attempt).then(() =>
+              navigate("/deal-management"),
+            )
           }
         />
       </div>

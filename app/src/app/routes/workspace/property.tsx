@@ -1,7 +1,7 @@
 import { Plus, SearchX } from "lucide-react";
 import { useParams } from "react-router";
 import { useMonthlyCashFlow } from "@/api/cash-flow";
-import { leasePath, useLeases } from "@/api/leases";
+import { tenancyPath, useTenancies } from "@/api/tenancies";
 import { useProperties, type Property } from "@/api/properties";
 import { CashFlowChart } from "@/components/cash-flow-chart";
 import { Page } from "@/components/layouts/page";
@@ -17,14 +17,14 @@ import { listingKinds, propertyTypes } from "@/config/labels";
 import { ManagerPanel } from "@/features/properties/components/manager-panel";
 import { PhotosPanel } from "@/features/properties/components/photos-panel";
 import { PropertyActions } from "@/features/properties/components/property-actions";
-import { LeaseStatus } from "@/features/tenants/components/lease-status";
+import { TenancyStatus } from "@/features/tenants/components/tenancy-status";
 import { useUser } from "@/lib/auth";
 import { formatDay, formatPeriod, lastTwelveMonths } from "@/lib/dates";
 import { percent, rupees, shortRupees } from "@/lib/money";
 import { grossYield, valueOf } from "@/lib/portfolio";
 import { joinParts, sizeOf } from "@/lib/wording";
 
-function Leases({ propertyId }: { propertyId: string }) {
+function Tenancies({ propertyId }: { propertyId: string }) {
   return (
     <Panel
       title="Leases"
@@ -39,19 +39,19 @@ function Leases({ propertyId }: { propertyId: string }) {
         </ButtonLink>
       }
     >
-      <Loaded queries={{ leases: useLeases() }}>
-        {({ leases }) => (
+      <Loaded queries={{ tenancies: useTenancies() }}>
+        {({ tenancies }) => (
           <Rows empty="It has not been let yet.">
-            {leases
-              .filter((lease) => lease.property_id === propertyId)
-              .map((lease) => (
+            {tenancies
+              .filter((tenancy) => tenancy.property_id === propertyId)
+              .map((tenancy) => (
                 <Row
-                  key={lease.id}
-                  title={lease.tenant_name}
-                  to={leasePath(lease)}
-                  detail={formatPeriod(lease.starts_on, lease.ends_on)}
+                  key={tenancy.id}
+                  title={tenancy.tenant_name}
+                  to={tenancyPath(tenancy)}
+                  detail={formatPeriod(tenancy.starts_on, tenancy.ends_on)}
                 >
-                  <LeaseStatus lease={lease} />
+                  <TenancyStatus tenancy={tenancy} />
                 </Row>
               ))}
           </Rows>
@@ -117,7 +117,7 @@ function Details({ property, owned }: { property: Property; owned: boolean }) {
               }}
             />
           </Panel>
-          <Leases propertyId={property.id} />
+          <Tenancies propertyId={property.id} />
           {owned && <ManagerPanel propertyId={property.id} />}
         </div>
       </div>

@@ -1,32 +1,40 @@
-import { Plus, Users } from "lucide-react";
+import { Landmark, Plus, Users } from "lucide-react";
 import { useSearchParams } from "react-router";
-import { useLeases } from "@/api/leases";
+import { useTenancies } from "@/api/tenancies";
 import { useRole } from "@/api/profile";
 import { Page } from "@/components/layouts/page";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { Loaded } from "@/components/ui/loaded";
 import { ClaimLease } from "@/features/tenants/components/claim-lease";
-import { LeaseActions } from "@/features/tenants/components/lease-actions";
-import { LeaseDetails } from "@/features/tenants/components/lease-details";
-import { LeaseList } from "@/features/tenants/components/lease-list";
+import { Statement } from "@/features/tenants/components/statement";
+import { TenancyActions } from "@/features/tenants/components/tenancy-actions";
+import { TenancyDetails } from "@/features/tenants/components/tenancy-details";
+import { TenancyList } from "@/features/tenants/components/tenancy-list";
 
 export default function TenantManagement() {
   const [params] = useSearchParams();
-  const leases = useLeases();
+  const tenancies = useTenancies();
   const isTenant = useRole() === "tenant";
   const title = isTenant ? "My lease" : "Tenants";
-  const lease = leases.data?.find(({ id }) => id === params.get("lease"));
+  const tenancy = tenancies.data?.find(({ lease_ids }) =>
+    lease_ids.includes(params.get("lease") ?? ""),
+  );
 
-  if (lease) {
+  if (tenancy) {
     return (
       <Page
-        title={lease.tenant_name}
-        description={lease.property_name}
+        title={tenancy.tenant_name}
+        description={tenancy.property_name}
         back={{ to: "/tenant-management", label: title }}
-        actions={!isTenant && <LeaseActions lease={lease} />}
+        actions={
+          <>
+            <Statement tenancy={tenancy} />
+            {!isTenant && <TenancyActions tenancy={tenancy} />}
+          </>
+        }
       >
-        <LeaseDetails lease={lease} />
+        <TenancyDetails tenancy={tenancy} />
       </Page>
     );
   }
@@ -36,16 +44,25 @@ export default function TenantManagement() {
       description="Open a lease for its dues, payments and receipts."
       actions={
         !isTenant && (
-          <ButtonLink to="/add-tenant" icon={Plus}>
-            Add tenant
-          </ButtonLink>
+          <>
+            <ButtonLink
+              to="/bank-statement"
+              variant="secondary"
+              icon={Landmark}
+            >
+              Import bank statement
+            </ButtonLink>
+            <ButtonLink to="/add-tenant" icon={Plus}>
+              Add tenant
+            </ButtonLink>
+          </>
         )
       }
     >
-      <Loaded queries={{ leases }}>
-        {({ leases }) =>
-          leases.length > 0 ? (
-            <LeaseList leases={leases} />
+      <Loaded queries={{ tenancies }}>
+        {({ tenancies }) =>
+          tenancies.length > 0 ? (
+            <TenancyList tenancies={tenancies} />
           ) : (
             <Empty icon={Users} title="No leases yet" />
           )

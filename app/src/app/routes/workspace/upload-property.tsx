@@ -1,10 +1,12 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
+import { useProfile } from "@/api/profile";
 import { useProperties } from "@/api/properties";
+import { createRecord } from "@/api/records";
 import { Page } from "@/components/layouts/page";
 import { Segments } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
-import { createProperty } from "@/features/properties/api/properties";
+import { usePlans } from "@/features/billing/api/plans";
 import { CsvImport } from "@/features/properties/components/csv-import";
 import { PropertyForm } from "@/features/properties/components/property-form";
 
@@ -13,6 +15,8 @@ const methods = { form: "One property", csv: "Import CSV" };
 export default function UploadProperty() {
   const navigate = useNavigate();
   const properties = useProperties();
+  const plans = usePlans();
+  const { plan_id } = useProfile();
   const [method, setMethod] = useState<keyof typeof methods>("form");
   return (
     <Page
@@ -28,16 +32,19 @@ export default function UploadProperty() {
       />
       <div hidden={method !== "form"} className="card max-w-3xl p-6">
         <PropertyForm
-          save={async (values) => {
-            await navigate(`/properties/${await createProperty(values)}`);
+          save={async (values, attempt) => {
+            await navigate(
+              `/properties/${await createRecord("properties", values, attempt)}`,
+            );
           }}
         />
       </div>
       {method === "csv" && (
-        <Loaded queries={{ properties }}>
-          {({ properties }) => (
+        <Loaded queries={{ properties, plans }}>
+          {({ properties, plans }) => (
             <CsvImport
               existing={properties}
+              plan={plans.find(({ id }) => id === plan_id)}
               onDone={() => void navigate("/properties")}
             />
           )}

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { fetchPropertyTotals } from "@/api/cash-flow";
-import { check, unwrap } from "@/lib/responses";
+import { check, checkInserted, unwrap } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 import { answer } from "../answer";
-import type { RecordLink } from "../findings";
-import type { Records } from "./records";
+import type { RecordLink } from "../listing";
+import type { Asker } from "./records";
+import { sources } from "./sources";
 
 const MESSAGES_SHOWN = 50;
 
@@ -27,12 +27,16 @@ export function useChat() {
   });
 }
 
-export async function ask(question: string, records: Records): Promise<void> {
-  const { text, links } = await answer(question, records, fetchPropertyTotals);
-  check(
+export async function ask(
+  question: string,
+  asker: Asker,
+  saveId: string,
+): Promise<void> {
+  const { text, links, understood } = await answer(question, asker, sources);
+  checkInserted(
     await supabase
       .from("chat_messages")
-      .insert({ question, answer: text, links }),
+      .insert({ question, answer: text, links, understood, save_id: saveId }),
   );
 }
 

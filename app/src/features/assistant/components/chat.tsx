@@ -1,5 +1,5 @@
 import { Send } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Link } from "react-router";
 import { useRole } from "@/api/profile";
 import { Button } from "@/components/ui/button";
@@ -7,10 +7,11 @@ import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { useAction } from "@/hooks/use-action";
+import { newId } from "@/lib/attempt";
 import { useUser } from "@/lib/auth";
 import { ask, clearChat, useChat } from "../api/chat";
 import { useRecordQueries, type Records } from "../api/records";
-import type { RecordLink } from "../findings";
+import type { RecordLink } from "../listing";
 
 const LINKS_SHOWN = 6;
 
@@ -33,29 +34,43 @@ function reveal(exchange: HTMLElement | null): void {
 
 function Exchange({
   question,
+  understood,
   answer,
   links,
   latest,
 }: {
+  understood: string | null;
   question: string;
   answer: string;
   links: RecordLink[];
   latest: boolean;
 }) {
+  const [shown, setShown] = useState(LINKS_SHOWN);
   return (
     <div ref={latest ? reveal : null} className="space-y-3 text-sm">
       <p className="ml-auto w-fit max-w-[85%] rounded-2xl rounded-br-sm bg-brand px-4 py-2.5 font-medium text-on-brand">
         {question}
       </p>
       <div className="w-fit max-w-[90%] space-y-2 rounded-2xl rounded-bl-sm bg-raised px-4 py-3">
+        {understood && (
+          <p className="text-xs text-muted">Understood as: {understood}</p>
+        )}
         <p>{answer}</p>
-        {links.slice(0, LINKS_SHOWN).map(({ label, to }, index) => (
+        {links.slice(0, shown).map(({ label, to }, index) => (
           <Link key={index} to={to} className="link block">
             {label}
           </Link>
         ))}
-        {links.length > LINKS_SHOWN && (
-          <p className="text-muted">and {links.length - LINKS_SHOWN} more</p>
+        {links.length > shown && (
+          <Button
+            variant="ghost"
+            size="small"
+            onClick={() => {
+              setShown(links.length);
+            }}
+          >
+            Show {links.length - shown} more
+          </Button>
         )}
       </div>
     </div>
@@ -64,9 +79,16 @@ function Exchange({
 
 function Composer({ records }: { records: Records }) {
   const [draft, setDraft] = useState("");
-  const send = useAction((question: string) => ask(question, records));
-  const suggestions =
-    useRole() === "tenant" ? tenantQuestions : landlordQuestions;
+  const isTenant = useRole() === "tenant";
+  // A question that failed keeps its id, so that asking it again cannot store it twice.
+  const unsent = useRef(new Map<string, string>());
+  const send = useAction(async (question: string) => {
+    const id = unsent.current.get(question) ?? newId();
+    unsent.current.set(question, id);
+    await ask(question, { ...records, isTenant }, id);
+    unsent.current.delete(question);
+  });
+  const suggestions = isTenant ? tenantQuestions : landlordQuestions;
   return (
     <>
       <div className="flex flex-wrap gap-2">
@@ -148,10 +170,10 @@ export function Chat() {
                   city to narrow the answer.
                 </p>
               )}
-              {chat.map(({ id, question, answer, links }, index) => (
+              {chat.map(({ id, ...message }, index) => (
                 <Exchange
                   key={id}
-                  {...{ question, answer, links }}
+                  {...message}
                   latest={index === chat.length - 1}
                 />
               ))}

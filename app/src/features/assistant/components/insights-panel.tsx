@@ -4,7 +4,7 @@ import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Rows } from "@/components/ui/rows";
 import { useRecordQueries } from "../api/records";
-import { insights } from "../findings";
+import { insights } from "../insights";
 
 export function InsightsPanel({ limit }: { limit?: number }) {
   return (
@@ -14,17 +14,15 @@ export function InsightsPanel({ limit }: { limit?: number }) {
           <Rows empty="Nothing needs your attention.">
             {insights(records)
               .slice(0, limit)
-              .map(({ text, links: [first] }) => (
+              .map(({ text, link }) => (
                 <li key={text} className="py-3 text-sm first:pt-0 last:pb-0">
                   {text}
-                  {first && (
-                    <Link
-                      to={first.to}
-                      className="link mt-0.5 block truncate text-xs leading-6"
-                    >
-                      {first.label}
-                    </Link>
-                  )}
+                  <Link
+                    to={link.to}
+                    className="link mt-0.5 block truncate text-xs leading-6"
+                  >
+                    {link.label}
+                  </Link>
                 </li>
               ))}
           </Rows>

@@ -1,11 +1,17 @@
 import type { Factor } from "@supabase/supabase-js";
+import { useState } from "react";
 import { challengeFactor, verifyFactor } from "@/api/second-factor";
 import { CodeForm } from "@/components/code-form";
 import { Button } from "@/components/ui/button";
 import { useAction } from "@/hooks/use-action";
 
 export function FactorChallenge({ factor }: { factor: Factor }) {
-  const send = useAction(challengeFactor, "Code sent");
+  // Kept here: while a second code is asked for, or if that is refused, the first still works.
+  const [challengeId, setChallengeId] = useState<string>();
+  const send = useAction(
+    (id: string) => challengeFactor(id).then(setChallengeId),
+    "Code sent",
+  );
   const byPhone = factor.factor_type === "phone";
   return (
     <>
@@ -26,8 +32,10 @@ export function FactorChallenge({ factor }: { factor: Factor }) {
           Send code
         </Button>
       )}
-      {(!byPhone || send.data) && (
-        <CodeForm verify={(code) => verifyFactor(factor.id, code, send.data)} />
+      {(!byPhone || challengeId) && (
+        <CodeForm
+          verify={(code) => verifyFactor(factor.id, code, challengeId)}
+        />
       )}
     </>
   );

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { updateRecord } from "@/api/records";
+import type { Enums, Tables } from "@/lib/database.types";
 import { check, unwrap } from "@/lib/responses";
 import { rememberPlan } from "@/lib/selected-plan";
 import { supabase } from "@/lib/supabase";
@@ -10,6 +11,23 @@ export function usePlans() {
     queryFn: async () =>
       unwrap(await supabase.from("plans").select().order("monthly_price")),
   });
+}
+
+type Plan = Tables<"plans">;
+
+/** The plan made for this type of account, and any paid one that it is already on. Failing that, the landlords' plans. */
+export function plansFor(
+  plans: Plan[],
+  type: Enums<"user_type">,
+  current: string,
+): Plan[] {
+  return plans.some((plan) => plan.user_type === type)
+    ? plans.filter(
+        (plan) =>
+          plan.user_type === type ||
+          (plan.id === current && plan.monthly_price > 0),
+      )
+    : plans;
 }
 
 async function countOwned(

@@ -14,6 +14,14 @@ function allowance(limit: number | null, things: string): string {
     : `Up to ${String(limit)} ${things}`;
 }
 
+function featuresOf({ user_type, property_limit }: Plan): string[] {
+  if (user_type === "tenant")
+    return ["Dues, receipts and statements", "Repair requests"];
+  if (user_type === "property_manager")
+    return ["Every property assigned to you", "Tenants, ledger and repairs"];
+  return [allowance(property_limit, "properties"), "Tenants, ledger and deals"];
+}
+
 export function PlanCards({
   plans,
   current,
@@ -54,9 +62,8 @@ export function PlanCards({
             </p>
             <ul className="space-y-2.5 text-sm">
               {[
-                allowance(plan.property_limit, "properties"),
+                ...featuresOf(plan),
                 allowance(plan.document_limit, "documents"),
-                "Tenants, ledger and deals",
                 "Insights and assistant",
               ].map((line) => (
                 <li key={line} className="flex items-center gap-2.5">

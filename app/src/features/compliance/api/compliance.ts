@@ -5,10 +5,6 @@ import { today } from "@/lib/dates";
 import { check } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
-export async function addDuty(duty: TablesInsert<"duties">): Promise<void> {
-  check(await supabase.from("duties").insert(duty));
-}
-
 export function toggleDuty({ id, completed_on }: Duty): Promise<void> {
   return updateRecord("duties", id, {
     completed_on: completed_on ? null : today(),

@@ -12,7 +12,7 @@ import { Table, type Column } from "@/components/ui/table";
 import { useAction } from "@/hooks/use-action";
 import { formatDay } from "@/lib/dates";
 import { toggleDuty } from "../api/compliance";
-import { AddDuty } from "./add-duty";
+import { AddDuty, EditDuty } from "./duty-form";
 
 function Actions({ duty }: { duty: Duty }) {
   const toggle = useAction(toggleDuty);
@@ -28,6 +28,7 @@ function Actions({ duty }: { duty: Duty }) {
       >
         {duty.completed_on ? "Reopen" : "Mark done"}
       </Button>
+      <EditDuty duty={duty} />
       <ConfirmDelete
         name={duty.title}
         onConfirm={() => deleteRecord("duties", duty.id)}

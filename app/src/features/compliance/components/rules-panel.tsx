@@ -1,7 +1,8 @@
 import { Pencil } from "lucide-react";
 import * as z from "zod";
+import { useRole } from "@/api/profile";
 import { deleteRecord } from "@/api/records";
-import { useRules } from "@/api/rules";
+import { useLandlordRules, useRules } from "@/api/rules";
 import { DateField, TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { IconButton } from "@/components/ui/button";
@@ -52,17 +53,18 @@ const meanings: Record<Rule["key"], [label: string, unit: keyof typeof units]> =
     deposit_commercial_months: ["Deposit cap for commercial space", "months"],
   };
 
-function RuleRow({ rule }: { rule: Rule }) {
+function RuleRow({ rule }: { rule: Rule & { landlord_name?: string } }) {
+  const editable = useRole() === "holder";
   const owner_id = useUser().id;
   const [label, unitName] = meanings[rule.key];
   const unit = units[unitName];
   return (
     <Row
       title={label}
-      detail={`${rule.owner_id ? "Yours" : "Default"}, from ${formatDay(rule.effective_from)}`}
+      detail={`${rule.owner_id ? (rule.landlord_name ?? "Yours") : "Default"}, from ${formatDay(rule.effective_from)}`}
     >
       {unit.format(rule.value)}
-      {rule.owner_id ? (
+      {!editable ? null : rule.owner_id ? (
         <ConfirmDelete
           name={`your figure of ${unit.format(rule.value)}`}
           consequence="The figure before it applies again."
@@ -103,11 +105,13 @@ export function RulesPanel() {
       title="Rates and thresholds"
       description="Receipts, duties and estimates use these. They change with the law and by state, so check them; this is not legal advice."
     >
-      <Loaded queries={{ rules: useRules() }}>
-        {({ rules }) => (
+      <Loaded queries={{ rules: useRules(), landlords: useLandlordRules() }}>
+        {({ rules, landlords }) => (
           <ul className="divide-y">
             {keysOf(meanings)
-              .flatMap((key) => rules.filter((rule) => rule.key === key))
+              .flatMap((key) =>
+                [...rules, ...landlords].filter((rule) => rule.key === key),
+              )
               .map((rule) => (
                 <RuleRow key={rule.id} rule={rule} />
               ))}

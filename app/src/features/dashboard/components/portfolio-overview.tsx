@@ -8,7 +8,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMonthlyCashFlow } from "@/api/cash-flow";
-import { leasePath, useLeases, type Lease } from "@/api/leases";
+import { tenancyPath, useTenancies, type Tenancy } from "@/api/tenancies";
 import { useProperties, type Property } from "@/api/properties";
 import { CashFlowChart } from "@/components/cash-flow-chart";
 import { NoProperties } from "@/components/no-properties";
@@ -18,6 +18,7 @@ import { Panel } from "@/components/ui/panel";
 import { Row, Rows } from "@/components/ui/rows";
 import { ShareBars } from "@/components/ui/share-bars";
 import { Stat } from "@/components/ui/stat";
+import { cityName } from "@/lib/cities";
 import { lastTwelveMonths } from "@/lib/dates";
 import { percent, rupees, shortRupees, sumOf } from "@/lib/money";
 import {
@@ -33,13 +34,13 @@ const CITIES_SHOWN = 6;
 
 function Figures({
   properties,
-  leases,
+  tenancies,
 }: {
   properties: Property[];
-  leases: Lease[];
+  tenancies: Tenancy[];
 }) {
   const summary = summarise(properties);
-  const late = inArrears(leases);
+  const late = inArrears(tenancies);
   return (
     <div className="grid grid-cols-2 gap-3 sm:gap-4 md:grid-cols-3 min-[85rem]:grid-cols-6">
       <Stat
@@ -69,14 +70,14 @@ function Figures({
       <Stat
         label="Arrears"
         icon={CircleAlert}
-        value={rupees(sumOf(late, (lease) => lease.arrears))}
+        value={rupees(sumOf(late, (tenancy) => tenancy.arrears))}
         note={count(late.length, "lease")}
         alarming={late.length > 0}
       />
       <Stat
         label="Expiring"
         icon={CalendarClock}
-        value={count(expiring(leases).length, "lease")}
+        value={count(expiring(tenancies).length, "lease")}
         note={`Within ${String(NOTICE_DAYS)} days`}
       />
     </div>
@@ -84,11 +85,11 @@ function Figures({
 }
 
 function ValueByCity({ properties }: { properties: Property[] }) {
-  const cities = [...new Set(properties.map(({ city }) => city))]
+  const cities = [...new Set(properties.map(({ city }) => cityName(city)))]
     .map((label) => ({
       label,
       amount: sumOf(
-        properties.filter(({ city }) => city === label),
+        properties.filter(({ city }) => cityName(city) === label),
         valueOf,
       ),
     }))
@@ -107,28 +108,28 @@ function ValueByCity({ properties }: { properties: Property[] }) {
   );
 }
 
-function LeasePanel({
+function TenancyPanel({
   title,
   empty,
-  leases,
+  tenancies,
   aside,
 }: {
   title: string;
   empty: string;
-  leases: Lease[];
-  aside: (lease: Lease) => ReactNode;
+  tenancies: Tenancy[];
+  aside: (tenancy: Tenancy) => ReactNode;
 }) {
   return (
     <Panel title={title}>
       <Rows empty={empty}>
-        {leases.map((lease) => (
+        {tenancies.map((tenancy) => (
           <Row
-            key={lease.id}
-            title={lease.tenant_name}
-            detail={lease.property_name}
-            to={leasePath(lease)}
+            key={tenancy.id}
+            title={tenancy.tenant_name}
+            detail={tenancy.property_name}
+            to={tenancyPath(tenancy)}
           >
-            {aside(lease)}
+            {aside(tenancy)}
           </Row>
         ))}
       </Rows>
@@ -142,16 +143,16 @@ export function PortfolioOverview({ children }: { children: ReactNode }) {
     <Loaded
       queries={{
         properties: useProperties(),
-        leases: useLeases(),
+        tenancies: useTenancies(),
         months: useMonthlyCashFlow(lastTwelveMonths()),
       }}
     >
-      {({ properties, leases, months }) =>
+      {({ properties, tenancies, months }) =>
         properties.length === 0 ? (
           <NoProperties />
         ) : (
           <div className="space-y-4">
-            <Figures properties={properties} leases={leases} />
+            <Figures properties={properties} tenancies={tenancies} />
             <div className="grid grid-cols-1 gap-4 xl:grid-cols-3">
               <Panel
                 title="Cash flow"
@@ -161,20 +162,20 @@ export function PortfolioOverview({ children }: { children: ReactNode }) {
                 <CashFlowChart months={months} />
               </Panel>
               <ValueByCity properties={properties} />
-              <LeasePanel
+              <TenancyPanel
                 title="Rent overdue"
                 empty="Everyone has paid."
-                leases={inArrears(leases)}
-                aside={(lease) => (
-                  <span className="text-bad">{rupees(lease.arrears)}</span>
+                tenancies={inArrears(tenancies)}
+                aside={(tenancy) => (
+                  <span className="text-bad">{rupees(tenancy.arrears)}</span>
                 )}
               />
-              <LeasePanel
+              <TenancyPanel
                 title="Leases ending soon"
                 empty="None ends soon."
-                leases={expiring(leases)}
-                aside={(lease) => (
-                  <Deadline day={lease.ends_on} passed="Ended" />
+                tenancies={expiring(tenancies)}
+                aside={(tenancy) => (
+                  <Deadline day={tenancy.ends_on} passed="Ended" />
                 )}
               />
               {children}

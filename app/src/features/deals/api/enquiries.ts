@@ -6,15 +6,15 @@ import { supabase } from "@/lib/supabase";
 
 export type Enquiry = Tables<"enquiries">;
 
-export function useNewEnquiries() {
+export function useEnquiries(handled: boolean) {
   return useQuery({
-    queryKey: ["enquiries"],
+    queryKey: ["enquiries", handled],
     queryFn: () =>
       fetchAll((from, to) =>
         supabase
           .from("enquiries")
           .select()
-          .eq("handled", false)
+          .eq("handled", handled)
           .order("created_at", { ascending: false })
           .order("id")
           .range(from, to),
@@ -22,6 +22,6 @@ export function useNewEnquiries() {
   });
 }
 
-export function markHandled(id: string): Promise<void> {
-  return updateRecord("enquiries", id, { handled: true });
+export function setHandled(id: string, handled: boolean): Promise<void> {
+  return updateRecord("enquiries", id, { handled });
 }

@@ -1,13 +1,7 @@
-import { isOpen, type Deal } from "@/api/deals";
+import { commissionOf, isOpen, type Deal } from "@/api/deals";
 import { Stat, StatRow } from "@/components/ui/stat";
 import { percent, ratio, rupees, shortRupees, sumOf } from "@/lib/money";
 import { count } from "@/lib/wording";
-
-function commission(deals: Deal[]): number {
-  return Math.round(
-    sumOf(deals, (deal) => (deal.value * deal.commission_percent) / 100),
-  );
-}
 
 export function DealFigures({ deals }: { deals: Deal[] }) {
   const open = deals.filter(isOpen);
@@ -32,8 +26,8 @@ export function DealFigures({ deals }: { deals: Deal[] }) {
       />
       <Stat
         label="Commission"
-        value={rupees(commission(won))}
-        note={`${rupees(commission(open))} more on open deals`}
+        value={rupees(sumOf(won, commissionOf))}
+        note={`${rupees(sumOf(open, commissionOf))} more on open deals`}
       />
     </StatRow>
   );

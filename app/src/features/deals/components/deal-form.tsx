@@ -10,6 +10,7 @@ import {
 import { Form } from "@/components/form/form";
 import { Loaded } from "@/components/ui/loaded";
 import { dealKinds, dealStages, keysOf } from "@/config/labels";
+import type { Attempt } from "@/lib/attempt";
 import * as field from "@/lib/fields";
 
 const schema = z.object({
@@ -20,7 +21,14 @@ const schema = z.object({
   client_phone: field.optional(field.phone),
   value: field.positiveAmount,
   commission_percent: field
-    .optional(field.numberBetween(0, 100))
+    .optional(
+      field
+        .numberBetween(0, 100)
+        .refine(
+          (value) => Number(value.toFixed(4)) === value,
+          "Use at most four decimals.",
+        ),
+    )
     .transform((value) => value ?? 0),
   property_id: field.optional(field.text()),
   expected_on: field.optional(field.day),
@@ -32,7 +40,7 @@ export function DealForm({
   save,
 }: {
   deal?: Partial<Deal>;
-  save: (values: z.output<typeof schema>) => Promise<void>;
+  save: (values: z.output<typeof schema>, attempt: Attempt) => Promise<void>;
 }) {
   return (
     <Loaded queries={{ properties: useProperties() }}>
@@ -44,6 +52,7 @@ export function DealForm({
             stage: "lead",
             ...deal,
           })}
+          record={deal}
           submitLabel="Save deal"
           done="Deal saved"
           onSubmit={save}

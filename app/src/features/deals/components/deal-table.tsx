@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 import type { Deal } from "@/api/deals";
-import { deleteRecord, updateRecord } from "@/api/records";
+import { deleteRecord, editRecord } from "@/api/records";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { IconButton } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
@@ -30,8 +30,8 @@ function Actions({ deal }: { deal: Deal }) {
         {(close) => (
           <DealForm
             deal={deal}
-            save={(changes) =>
-              updateRecord("deals", deal.id, changes).then(close)
+            save={(changes, attempt) =>
+              editRecord("deals", deal.id, changes, attempt).then(close)
             }
           />
         )}

@@ -1,15 +1,17 @@
+import { useState } from "react";
 import type { Deal } from "@/api/deals";
 import { useProperties, type Property } from "@/api/properties";
+import { createRecord } from "@/api/records";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { Segments } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Rows, Titled } from "@/components/ui/rows";
 import { useAction } from "@/hooks/use-action";
 import { dayInIndia, relativeDay } from "@/lib/dates";
 import { joinParts } from "@/lib/wording";
-import { createDeal } from "../api/deals";
-import { markHandled, useNewEnquiries, type Enquiry } from "../api/enquiries";
+import { setHandled, useEnquiries, type Enquiry } from "../api/enquiries";
 import { DealForm } from "./deal-form";
 
 function draftDeal(enquiry: Enquiry, property?: Property): Partial<Deal> {
@@ -32,7 +34,9 @@ function EnquiryItem({
   enquiry: Enquiry;
   property?: Property;
 }) {
-  const dismiss = useAction(markHandled);
+  const dismiss = useAction((handled: boolean) =>
+    setHandled(enquiry.id, handled),
+  );
   return (
     <li className="flex flex-wrap items-center justify-between gap-3 py-4 first:pt-0 last:pb-0">
       <div className="min-w-0 flex-1 basis-72 space-y-1.5">
@@ -52,10 +56,10 @@ function EnquiryItem({
           variant="ghost"
           size="small"
           onClick={() => {
-            dismiss.mutate(enquiry.id);
+            dismiss.mutate(!enquiry.handled);
           }}
         >
-          Mark handled
+          {enquiry.handled ? "Mark as new" : "Mark handled"}
         </Button>
         <Dialog
           title="Start a deal"
@@ -68,10 +72,10 @@ function EnquiryItem({
           {(close) => (
             <DealForm
               deal={draftDeal(enquiry, property)}
-              save={async (deal) => {
-                await createDeal(deal);
+              save={async (deal, attempt) => {
+                await createRecord("deals", deal, attempt);
                 close();
-                dismiss.mutate(enquiry.id);
+                dismiss.mutate(true);
               }}
             />
           )}
@@ -81,17 +85,31 @@ function EnquiryItem({
   );
 }
 
+const views = { new: "New", handled: "Handled" };
+
 export function EnquiriesPanel() {
+  const [view, setView] = useState<keyof typeof views>("new");
   return (
     <Panel
-      title="New enquiries"
+      title={`${views[view]} enquiries`}
+      action={
+        <Segments
+          label="Show enquiries"
+          options={views}
+          value={view}
+          onChange={setView}
+        />
+      }
       description="From visitors to your public listings."
     >
       <Loaded
-        queries={{ enquiries: useNewEnquiries(), properties: useProperties() }}
+        queries={{
+          enquiries: useEnquiries(view === "handled"),
+          properties: useProperties(),
+        }}
       >
         {({ enquiries, properties }) => (
-          <Rows empty="No new enquiries.">
+          <Rows empty={`No ${view} enquiries.`}>
             {enquiries.map((enquiry) => (
               <EnquiryItem
                 key={enquiry.id}

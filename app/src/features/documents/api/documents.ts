@@ -1,10 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import type { StoredDocument } from "@/api/documents";
-import { deleteRecord } from "@/api/records";
+import { createRecord, deleteRecord } from "@/api/records";
+import type { Attempt } from "@/lib/attempt";
 import type { TablesInsert } from "@/lib/database.types";
-import { check } from "@/lib/responses";
-import { removeFiles, signedUrl, uploadFiles } from "@/lib/storage";
-import { supabase } from "@/lib/supabase";
+import { removeDiscardedFiles, signedUrl, uploadFiles } from "@/lib/storage";
 
 const LINK_SECONDS = 24 * 60 * 60;
 
@@ -12,22 +10,16 @@ export function addDocument(
   userId: string,
   files: File[],
   details: Omit<TablesInsert<"documents">, "path">,
+  attempt: Attempt,
 ): Promise<void> {
-  return uploadFiles("documents", userId, files, async (paths) => {
-    check(
-      await supabase
-        .from("documents")
-        .insert(paths.map((path) => ({ ...details, path }))),
-    );
-  });
+  return uploadFiles("documents", userId, files, attempt, ([path = ""]) =>
+    createRecord("documents", { ...details, path }, attempt),
+  );
 }
 
-export async function deleteDocument({
-  id,
-  path,
-}: StoredDocument): Promise<void> {
+export async function deleteDocument(id: string): Promise<void> {
   await deleteRecord("documents", id);
-  await removeFiles("documents", [path]);
+  await removeDiscardedFiles();
 }
 
 /** A link that opens the file, without signing in, for a day from now. */

@@ -14,6 +14,7 @@ import { useUser } from "@/lib/auth";
 import { dayInIndia, formatDay } from "@/lib/dates";
 import { matches } from "@/lib/wording";
 import { deleteDocument, useDocumentLink } from "../api/documents";
+import { EditDocument } from "./document-form";
 
 function SignedLink({ path }: { path: string }) {
   return (
@@ -45,7 +46,7 @@ function SignedLink({ path }: { path: string }) {
 }
 
 function Actions({ document }: { document: StoredDocument }) {
-  const mine = document.owner_id === useUser().id;
+  const mine = [document.owner_id, document.keeper_id].includes(useUser().id);
   return (
     <div className="inline-flex items-center gap-1">
       <Dialog
@@ -59,10 +60,11 @@ function Actions({ document }: { document: StoredDocument }) {
       >
         {() => <SignedLink path={document.path} />}
       </Dialog>
+      {mine && <EditDocument document={document} />}
       {mine && (
         <ConfirmDelete
           name={document.title}
-          onConfirm={() => deleteDocument(document)}
+          onConfirm={() => deleteDocument(document.id)}
         />
       )}
     </div>

@@ -1,25 +1,17 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import {
+  fetchLedger,
+  ledgerQuery,
+  type LedgerFilter,
+  type LedgerLine,
+} from "@/api/ledger";
 import { ledgerCategories } from "@/config/labels";
 import { downloadCsv } from "@/lib/csv-export";
-import type { TablesInsert } from "@/lib/database.types";
-import type { Period } from "@/lib/dates";
-import { check, fetchAll, fetchPage, type ViewRow } from "@/lib/responses";
+import { formatDay, today } from "@/lib/dates";
+import { checkInserted, fetchPage } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
-export type LedgerLine = ViewRow<"ledger", "note">;
-export type LedgerFilter = { period: Period; propertyId?: string };
-
 export const PAGE_SIZE = 25;
-
-function lines({ period, propertyId }: LedgerFilter, count?: "exact") {
-  const query = supabase
-    .from("ledger")
-    .select("*", { count })
-    .gte("entered_on", period.from)
-    .lte("entered_on", period.to);
-  if (propertyId) query.eq("property_id", propertyId);
-  return query.order("entered_on", { ascending: false }).order("id");
-}
 
 export function useLedgerPage(filter: LedgerFilter, page: number) {
   return useQuery({
@@ -27,7 +19,7 @@ export function useLedgerPage(filter: LedgerFilter, page: number) {
     placeholderData: keepPreviousData,
     queryFn: async () => {
       const { rows, total } = await fetchPage(
-        lines(filter, "exact"),
+        ledgerQuery(filter, "exact"),
         page,
         PAGE_SIZE,
       );
@@ -37,9 +29,7 @@ export function useLedgerPage(filter: LedgerFilter, page: number) {
 }
 
 export async function exportLedger(filter: LedgerFilter): Promise<void> {
-  const all = (await fetchAll((from, to) =>
-    lines(filter).range(from, to),
-  )) as LedgerLine[];
+  const all = await fetchLedger(filter);
   downloadCsv(`ledger-${filter.period.from}-to-${filter.period.to}.csv`, [
     [
       "Date",
@@ -62,8 +52,20 @@ export async function exportLedger(filter: LedgerFilter): Promise<void> {
   ]);
 }
 
-export async function addEntry(
-  entry: TablesInsert<"ledger_entries">,
+/** Takes back an entry of a closed year, as of today. An entry can be reversed once. */
+export async function reverseEntry(
+  line: LedgerLine,
+  reason: string,
 ): Promise<void> {
-  check(await supabase.from("ledger_entries").insert(entry));
+  const { id, property_id, category, amount } = line;
+  checkInserted(
+    await supabase.from("ledger_entries").insert({
+      property_id,
+      category,
+      amount,
+      entered_on: today(),
+      reverses: id,
+      note: `Reverses the entry of ${formatDay(line.entered_on)}: ${reason}`,
+    }),
+  );
 }

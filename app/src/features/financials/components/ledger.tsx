@@ -1,7 +1,9 @@
 import { Wallet } from "lucide-react";
 import { useState } from "react";
 import { useMonthlyCashFlow } from "@/api/cash-flow";
+import type { LedgerFilter, LedgerLine } from "@/api/ledger";
 import { deleteRecord } from "@/api/records";
+import { Reversal } from "@/components/reversal";
 import { Badge } from "@/components/ui/badge";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Empty } from "@/components/ui/empty";
@@ -11,14 +13,39 @@ import { Titled } from "@/components/ui/rows";
 import { Stat, StatRow } from "@/components/ui/stat";
 import { Table, type Column } from "@/components/ui/table";
 import { ledgerCategories } from "@/config/labels";
-import { formatDay } from "@/lib/dates";
+import { financialYearOf, formatDay } from "@/lib/dates";
 import { rupees, sumOf } from "@/lib/money";
-import {
-  PAGE_SIZE,
-  useLedgerPage,
-  type LedgerFilter,
-  type LedgerLine,
-} from "../api/ledger";
+import { PAGE_SIZE, reverseEntry, useLedgerPage } from "../api/ledger";
+import { useClosedYears } from "../api/years";
+import { EditEntry } from "./entry-form";
+
+/** A closed year's entry can only be reversed. Payments and repairs are changed where they were recorded. */
+function Actions({ line }: { line: LedgerLine }) {
+  const closed = useClosedYears().data?.some(
+    ({ owner_id, year }) =>
+      owner_id === line.owner_id && year === financialYearOf(line.entered_on),
+  );
+  const name = `the entry of ${rupees(line.amount)}`;
+  const isReversal = line.amount < 0;
+  if (closed)
+    return (
+      !isReversal && (
+        <Reversal
+          name={name}
+          reverse={(reason) => reverseEntry(line, reason)}
+        />
+      )
+    );
+  return (
+    <div>
+      {!isReversal && <EditEntry line={line} />}
+      <ConfirmDelete
+        name={name}
+        onConfirm={() => deleteRecord("ledger_entries", line.id)}
+      />
+    </div>
+  );
+}
 
 const columns: Column<LedgerLine>[] = [
   {
@@ -43,24 +70,19 @@ const columns: Column<LedgerLine>[] = [
   {
     header: "Amount",
     end: true,
-    cell: (line) =>
-      line.is_income ? (
-        <span className="text-good">+{rupees(line.amount)}</span>
+    cell: (line) => {
+      const net = line.is_income ? line.amount : -line.amount;
+      return net > 0 ? (
+        <span className="text-good">+{rupees(net)}</span>
       ) : (
-        rupees(-line.amount)
-      ),
+        rupees(net)
+      );
+    },
   },
-  // Payments and repairs are changed where they were recorded.
   {
     header: "Actions",
     end: true,
-    cell: (line) =>
-      line.source === "entry" && (
-        <ConfirmDelete
-          name={`the entry of ${rupees(line.amount)}`}
-          onConfirm={() => deleteRecord("ledger_entries", line.id)}
-        />
-      ),
+    cell: (line) => line.source === "entry" && <Actions line={line} />,
   },
 ];
 

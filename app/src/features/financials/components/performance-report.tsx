@@ -3,20 +3,28 @@ import type { Property } from "@/api/properties";
 import { useRules } from "@/api/rules";
 import { CashFlowChart } from "@/components/cash-flow-chart";
 import { Loaded } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/panel";
 import { Titled } from "@/components/ui/rows";
 import { Stat, StatRow } from "@/components/ui/stat";
 import { Table, type Column } from "@/components/ui/table";
 import { useUser } from "@/lib/auth";
-import { today, type Period } from "@/lib/dates";
+import { financialYear, today } from "@/lib/dates";
 import { rulesOn } from "@/lib/letting-rules";
 import { percent, rupees, shortRupees } from "@/lib/money";
 import { useDailyCashFlow } from "../api/daily-cash-flow";
-import { returnSincePurchase, yearOf } from "../performance";
+import { useYearCosts } from "../api/years";
+import {
+  belongingTo,
+  returnSincePurchase,
+  whyNoReturn,
+  yearOf,
+} from "../performance";
 import { TaxEstimate } from "./tax-estimate";
 
 type Line = ReturnType<typeof yearOf> & {
   property: Property;
+  cost: number;
   xirr: number | null;
 };
 
@@ -34,7 +42,7 @@ const columns: Column<Line>[] = [
   {
     header: "Cost",
     end: true,
-    cell: ({ property }) => shortRupees(property.cost),
+    cell: (line) => shortRupees(line.cost),
   },
   { header: "Income", end: true, cell: (line) => rupees(line.income) },
   { header: "Expenses", end: true, cell: (line) => rupees(line.expenses) },
@@ -49,11 +57,12 @@ const columns: Column<Line>[] = [
 
 export function PerformanceReport({
   properties,
-  period,
+  year,
 }: {
   properties: Property[];
-  period: Period;
+  year: number;
 }) {
+  const period = financialYear(year);
   const userId = useUser().id;
   // A manager's properties belong to different taxpayers.
   const ownsAll = properties.every((property) => property.owner_id === userId);
@@ -65,32 +74,41 @@ export function PerformanceReport({
         totals: usePropertyTotals(period),
         months: useMonthlyCashFlow(period),
         flows: useDailyCashFlow(),
+        costs: useYearCosts(year),
         rules: useRules(),
       }}
     >
-      {({ totals, months, flows, rules }) => {
-        const year = yearOf(properties, totals);
-        const lines = properties.map((property) => ({
-          property,
-          ...yearOf([property], totals),
-          xirr: returnSincePurchase([property], flows, today()),
-        }));
+      {({ totals, months, flows, costs, rules }) => {
+        const whole = yearOf(costs, totals);
+        const lines = properties.map((property) => {
+          const held = belongingTo([property], costs);
+          return {
+            property,
+            cost: held[0]?.cost ?? 0,
+            ...yearOf(held, belongingTo([property], totals)),
+            xirr: returnSincePurchase([property], flows, today()),
+          };
+        });
+        const leftOut = properties.flatMap((property) => {
+          const reason = whyNoReturn(property, today());
+          return reason ? [`${property.name} (${reason})`] : [];
+        });
         return (
           <>
             <StatRow>
               <Stat
                 label="Net income"
-                value={rupees(year.income - year.expenses)}
+                value={rupees(whole.income - whole.expenses)}
                 note={`After expenses${soFar}`}
               />
               <Stat
                 label="Gross yield"
-                value={percent(year.grossYield)}
+                value={percent(whole.grossYield)}
                 note={`Rent over cost${soFar}`}
               />
               <Stat
                 label="Net yield"
-                value={percent(year.netYield)}
+                value={percent(whole.netYield)}
                 note={`After expenses${soFar}`}
               />
               <Stat
@@ -99,6 +117,9 @@ export function PerformanceReport({
                 note="A year, from purchase to today's value"
               />
             </StatRow>
+            {leftOut.length > 0 && (
+              <Notice>XIRR leaves out {leftOut.join(", ")}.</Notice>
+            )}
             <div className="grid grid-cols-1 gap-4 xl:grid-cols-3">
               <Panel
                 title="Cash flow"

@@ -6,6 +6,28 @@ import type { RuleValues } from "@/lib/letting-rules";
 import { rupees } from "@/lib/money";
 import { estimateTax } from "../performance";
 
+/** The steps of the estimate, each with its amount. */
+export function taxSteps(
+  totals: PropertyTotals[],
+  rule: RuleValues,
+): Record<string, string> {
+  const estimate = estimateTax(totals, rule);
+  return {
+    "Rent received": rupees(estimate.rent),
+    "Municipal tax": rupees(-estimate.municipalTax),
+    [`${String(rule("standard_deduction_percent"))}% deduction`]: rupees(
+      -estimate.deduction,
+    ),
+    "Loan interest": rupees(-estimate.interest),
+    "Taxable income": rupees(estimate.income),
+    [`Tax at ${String(rule("income_tax_percent"))}%`]: rupees(estimate.tax),
+    "Deducted by tenants": rupees(-estimate.deducted),
+    [estimate.balance < 0 ? "Refund due" : "Left to pay"]: rupees(
+      Math.abs(estimate.balance),
+    ),
+  };
+}
+
 export function TaxEstimate({
   totals,
   rule,
@@ -13,29 +35,9 @@ export function TaxEstimate({
   totals: PropertyTotals[];
   rule: RuleValues;
 }) {
-  const estimate = estimateTax(totals, rule);
   return (
     <Panel title="Tax estimate">
-      <Facts
-        facts={{
-          "Rent received": rupees(estimate.rent),
-          "Municipal tax": rupees(-estimate.municipalTax),
-          [`${String(rule("standard_deduction_percent"))}% deduction`]: rupees(
-            -estimate.deduction,
-          ),
-          "Loan interest": rupees(-estimate.interest),
-          "Taxable income": rupees(estimate.income),
-          [`Tax at ${String(rule("income_tax_percent"))}%`]: rupees(
-            estimate.tax,
-          ),
-          "Deducted by tenants": rupees(-estimate.deducted),
-          [estimate.balance < 0 ? "Refund due" : "Left to pay"]: (
-            <span className="text-brand">
-              {rupees(Math.abs(estimate.balance))}
-            </span>
-          ),
-        }}
-      />
+      <Facts facts={taxSteps(totals, rule)} />
       <p className="text-xs text-muted">
         An estimate, not advice.{" "}
         <Link to="/legal-compliance" className="link underline">

@@ -1,8 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { keysOf, listingKinds, propertyTypes } from "@/config/labels";
+import { otherNamesOf, withCityNames } from "@/lib/cities";
 import type { TablesInsert } from "@/lib/database.types";
 import { parseRupees } from "@/lib/money";
-import { check, fetchPage, unwrap, type ViewRow } from "@/lib/responses";
+import {
+  checkInserted,
+  fetchPage,
+  unwrap,
+  type ViewRow,
+} from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export type Listing = ViewRow<
@@ -14,7 +20,7 @@ export const PAGE_SIZE = 9;
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-export function pageOf(params: URLSearchParams): number {
+function pageOf(params: URLSearchParams): number {
   const page = Number(params.get("page"));
   return Number.isSafeInteger(page) && page > 0 ? page : 1;
 }
@@ -24,11 +30,16 @@ function search(params: URLSearchParams) {
   const query = supabase.from("listings").select("*", { count: "exact" });
 
   // Letters and digits only: punctuation means something in a filter.
-  for (const word of params.get("q")?.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []) {
+  for (const word of withCityNames(params.get("q") ?? "").match(
+    /[\p{L}\p{M}\p{N}]+/gu,
+  ) ?? []) {
     query.or(
-      ["name", "locality", "city", "state"]
-        .map((column) => `${column}.ilike.*${word}*`)
-        .join(),
+      [
+        ...["name", "locality", "city", "state"].map(
+          (column) => `${column}.ilike.*${word}*`,
+        ),
+        ...otherNamesOf(word).map((name) => `city.ilike.*${name}*`),
+      ].join(),
     );
   }
   const kind = keysOf(listingKinds).find((key) => key === params.get("for"));
@@ -52,12 +63,15 @@ export function useListings(params: URLSearchParams) {
   return useQuery({
     queryKey: ["listings", params.toString()],
     queryFn: async () => {
-      const { rows, total } = await fetchPage(
-        search(params),
-        pageOf(params),
-        PAGE_SIZE,
-      );
-      return { listings: rows as Listing[], total };
+      let page = pageOf(params);
+      let found = await fetchPage(search(params), page, PAGE_SIZE);
+      // A link may name a page that has since emptied: show the last one.
+      if (found.rows.length === 0 && page > 1) {
+        const { total } = await fetchPage(search(params), 1, 1);
+        page = Math.max(1, Math.ceil(total / PAGE_SIZE));
+        found = await fetchPage(search(params), page, PAGE_SIZE);
+      }
+      return { listings: found.rows as Listing[], total: found.total, page };
     },
   });
 }
@@ -78,5 +92,5 @@ export function useListing(id: string) {
 export async function sendEnquiry(
   enquiry: TablesInsert<"enquiries">,
 ): Promise<void> {
-  check(await supabase.from("enquiries").insert(enquiry));
+  checkInserted(await supabase.from("enquiries").insert(enquiry));
 }

@@ -25,7 +25,10 @@ export function SearchForm({
   );
 
   function search(values: z.output<typeof schema>): Promise<void> {
-    const given = Object.entries(values).filter(([, value]) => value);
+    const given = Object.entries({
+      ...values,
+      agent: params.get("agent"),
+    }).filter(([, value]) => value);
     onSearch(
       new URLSearchParams(given.map(([name, value]) => [name, String(value)])),
     );

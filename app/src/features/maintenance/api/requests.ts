@@ -1,10 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { deleteRecord } from "@/api/records";
-import type { MaintenanceRequest } from "@/api/requests";
+import { createRecord, deleteRecord } from "@/api/records";
+import type { Attempt } from "@/lib/attempt";
 import type { TablesInsert } from "@/lib/database.types";
-import { check } from "@/lib/responses";
-import { removeFiles, signedUrl, uploadFiles } from "@/lib/storage";
-import { supabase } from "@/lib/supabase";
+import { removeDiscardedFiles, signedUrl, uploadFiles } from "@/lib/storage";
 
 const LINK_SECONDS = 60 * 60;
 
@@ -12,28 +10,25 @@ export function raiseRequest(
   userId: string,
   photos: File[],
   request: TablesInsert<"maintenance_requests">,
+  attempt: Attempt,
 ): Promise<void> {
   return uploadFiles(
     "maintenance-photos",
     userId,
     photos,
-    async (photo_paths) => {
-      check(
-        await supabase
-          .from("maintenance_requests")
-          .insert({ ...request, photo_paths }),
-      );
-    },
+    attempt,
+    (photo_paths) =>
+      createRecord(
+        "maintenance_requests",
+        { ...request, photo_paths },
+        attempt,
+      ),
   );
 }
 
-export async function deleteRequest({
-  id,
-  photo_paths,
-}: MaintenanceRequest): Promise<void> {
-  // The files go first: the right to remove them comes from the request.
-  await removeFiles("maintenance-photos", photo_paths);
+export async function deleteRequest(id: string): Promise<void> {
   await deleteRecord("maintenance_requests", id);
+  await removeDiscardedFiles();
 }
 
 export function usePhotoLink(path: string) {

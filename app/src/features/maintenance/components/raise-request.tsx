@@ -48,8 +48,8 @@ export function RaiseRequest({ places }: { places: Record<string, string> }) {
           defaults={defaults}
           submitLabel="Send request"
           done="Request sent"
-          onSubmit={({ photos, ...request }) =>
-            raiseRequest(userId, photos, request)
+          onSubmit={({ photos, ...request }, attempt) =>
+            raiseRequest(userId, photos, request, attempt)
           }
           onDone={close}
         >

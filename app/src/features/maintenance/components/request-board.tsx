@@ -1,6 +1,6 @@
 import { Wrench } from "lucide-react";
 import { useState } from "react";
-import type { Lease } from "@/api/leases";
+import type { Tenancy } from "@/api/tenancies";
 import { propertyOptions, type Property } from "@/api/properties";
 import type { MaintenanceRequest } from "@/api/requests";
 import { Badge } from "@/components/ui/badge";
@@ -14,28 +14,28 @@ import { RequestCard } from "./request-card";
 type Props = {
   requests: MaintenanceRequest[];
   properties: Property[];
-  leases: Lease[];
+  tenancies: Tenancy[];
 };
 
 /** A tenant knows a property only through a lease. */
 function placeNames(
   properties: Property[],
-  leases: Lease[],
+  tenancies: Tenancy[],
 ): Record<string, string> {
   return {
     ...propertyOptions(properties),
     ...Object.fromEntries(
-      leases.map((lease) => [lease.property_id, lease.property_name]),
+      tenancies.map((tenancy) => [tenancy.property_id, tenancy.property_name]),
     ),
   };
 }
 
-export function RequestBoard({ requests, properties, leases }: Props) {
+export function RequestBoard({ requests, properties, tenancies }: Props) {
   const [search, setSearch] = useState("");
-  const names = placeNames(properties, leases);
+  const names = placeNames(properties, tenancies);
   const places = placeNames(
     properties,
-    leases.filter(({ status }) => status !== "ended"),
+    tenancies.filter(({ status }) => status !== "ended"),
   );
   const canRaise = Object.keys(places).length > 0;
   const shown = requests.filter((request) =>

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { useRole } from "@/api/profile";
-import { updateRecord } from "@/api/records";
+import { editRecord } from "@/api/records";
 import type { MaintenanceRequest } from "@/api/requests";
 import { SelectField, TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
@@ -10,7 +10,7 @@ import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
 import { Titled } from "@/components/ui/rows";
 import { keysOf, requestPriorities, requestStatuses } from "@/config/labels";
-import { dayInIndia, relativeDay } from "@/lib/dates";
+import { dayInIndia, formatDay, relativeDay } from "@/lib/dates";
 import * as field from "@/lib/fields";
 import { rupees } from "@/lib/money";
 import { joinParts } from "@/lib/wording";
@@ -55,8 +55,9 @@ function Actions({ request }: { request: MaintenanceRequest }) {
             schema={schema}
             defaults={field.textsOf(keysOf(schema.shape), request)}
             submitLabel="Save request"
-            onSubmit={(changes) =>
-              updateRecord("maintenance_requests", request.id, changes)
+            record={request}
+            onSubmit={(changes, attempt) =>
+              editRecord("maintenance_requests", request.id, changes, attempt)
             }
             onDone={close}
           >
@@ -73,7 +74,11 @@ function Actions({ request }: { request: MaintenanceRequest }) {
             <TextField
               name="cost"
               label="Cost"
-              hint="It enters the ledger once the request is resolved."
+              hint={
+                request.cost_on
+                  ? `It is in the ledger on ${formatDay(request.cost_on)}.`
+                  : "It enters the ledger once the request is resolved."
+              }
               wide
             />
           </Form>
@@ -82,7 +87,7 @@ function Actions({ request }: { request: MaintenanceRequest }) {
       <ConfirmDelete
         name={request.title}
         consequence="Its cost leaves the ledger too."
-        onConfirm={() => deleteRequest(request)}
+        onConfirm={() => deleteRequest(request.id)}
       />
     </div>
   );

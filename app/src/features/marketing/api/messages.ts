@@ -1,11 +1,11 @@
 import type { TablesInsert } from "@/lib/database.types";
-import { check } from "@/lib/responses";
+import { check, checkInserted } from "@/lib/responses";
 import { supabase } from "@/lib/supabase";
 
 export async function sendMessage(
   message: TablesInsert<"contact_messages">,
 ): Promise<void> {
-  check(await supabase.from("contact_messages").insert(message));
+  checkInserted(await supabase.from("contact_messages").insert(message));
 }
 
 export async function subscribe(address: string): Promise<void> {

@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import type { Attempt } from "@/lib/attempt";
 import type { Tables } from "@/lib/database.types";
 import { check, unwrap } from "@/lib/responses";
-import { removeFiles, uploadFiles } from "@/lib/storage";
+import { removeDiscardedFiles, uploadFiles } from "@/lib/storage";
 import { supabase } from "@/lib/supabase";
 
 type Photo = Tables<"property_photos">;
 
-export async function fetchPhotos(propertyId: string): Promise<Photo[]> {
+async function fetchPhotos(propertyId: string): Promise<Photo[]> {
   return unwrap(
     await supabase
       .from("property_photos")
@@ -23,17 +24,32 @@ export function usePhotos(propertyId: string) {
   });
 }
 
-export function addPhotos(propertyId: string, files: File[]): Promise<void> {
-  return uploadFiles("property-photos", propertyId, files, async (paths) => {
-    check(
-      await supabase
-        .from("property_photos")
-        .insert(paths.map((path) => ({ property_id: propertyId, path }))),
-    );
-  });
+export function addPhotos(
+  propertyId: string,
+  files: File[],
+  attempt: Attempt,
+): Promise<void> {
+  return uploadFiles(
+    "property-photos",
+    propertyId,
+    files,
+    attempt,
+    async (paths) => {
+      check(
+        await supabase.from("property_photos").upsert(
+          paths.map((path) => ({
+            property_id: propertyId,
+            path,
+            save_id: attempt.id,
+          })),
+          { onConflict: "save_id,path", ignoreDuplicates: true },
+        ),
+      );
+    },
+  );
 }
 
-export async function deletePhoto({ id, path }: Photo): Promise<void> {
+export async function deletePhoto({ id }: Photo): Promise<void> {
   check(await supabase.from("property_photos").delete().eq("id", id));
-  await removeFiles("property-photos", [path]);
+  await removeDiscardedFiles();
 }

@@ -1,13 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
+import { Link } from "react-router";
 import type { Property } from "@/api/properties";
+import { RowProblems } from "@/components/row-problems";
 import { Button } from "@/components/ui/button";
+import { FilePicker } from "@/components/ui/file-picker";
 import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/panel";
 import { Table, type Column } from "@/components/ui/table";
 import { propertyTypes } from "@/config/labels";
 import { useAction } from "@/hooks/use-action";
+import { newId } from "@/lib/attempt";
 import { downloadCsv } from "@/lib/csv-export";
+import type { Tables } from "@/lib/database.types";
 import { formatDay } from "@/lib/dates";
 import { rupees } from "@/lib/money";
 import { count } from "@/lib/wording";
@@ -47,39 +52,64 @@ const columns: Column<ImportPreview["ready"][number]>[] = [
   },
 ];
 
+type Plan = Tables<"plans">;
+
+/** How many more properties the plan has room for, and how to say so. */
+function roomIn(
+  plan: Plan | undefined,
+  held: number,
+): { room: number; text: string } | null {
+  if (typeof plan?.property_limit !== "number") return null;
+  const room = Math.max(0, plan.property_limit - held);
+  return {
+    room,
+    text: `The ${plan.name} plan holds up to ${String(plan.property_limit)} properties, and has room for ${String(room)} more.`,
+  };
+}
+
 function Preview({
-  preview: { ready, problems, ignoredHeadings },
+  preview: { ready, problems, ignoredHeadings, ids },
+  limit,
   onDone,
 }: {
-  preview: ImportPreview;
+  preview: ImportPreview & { ids: string[] };
+  limit: ReturnType<typeof roomIn>;
   onDone: () => void;
 }) {
   const total = count(ready.length, "property", "properties");
   const save = useAction(
-    () => importProperties(ready.map(({ property }) => property)),
+    () =>
+      importProperties(
+        ready.map(({ property }, index) => ({
+          ...property,
+          id: ids[index] ?? newId(),
+        })),
+      ),
     `Imported ${total}`,
   );
+  // After a lost reply, the rows that fill the plan may be these very ones.
+  const tooMany =
+    limit !== null &&
+    ready.length > limit.room &&
+    !save.isError &&
+    !save.isPending;
   return (
     <>
+      {tooMany && (
+        <Notice kind="error">
+          This file has {total}. Shorten it, or{" "}
+          <Link to="/billing" className="link underline">
+            choose a larger plan
+          </Link>
+          .
+        </Notice>
+      )}
       {ignoredHeadings.length > 0 && (
         <Notice>
           These columns are not imported: {ignoredHeadings.join(", ")}.
         </Notice>
       )}
-      {problems.length > 0 && (
-        <Notice kind="error">
-          <p className="font-semibold">
-            {count(problems.length, "row")} will be left out
-          </p>
-          <ul className="mt-2 space-y-1">
-            {problems.map(({ row, message }) => (
-              <li key={row}>
-                Row {row}: {message}
-              </li>
-            ))}
-          </ul>
-        </Notice>
-      )}
+      <RowProblems problems={problems} />
       {ready.length > 0 && (
         <>
           <Table
@@ -89,7 +119,7 @@ function Preview({
             rowKey={({ row }) => row}
           />
           <Button
-            disabled={save.isPending}
+            disabled={save.isPending || tooMany}
             onClick={() => {
               save.mutate(undefined, { onSuccess: onDone });
             }}
@@ -104,14 +134,22 @@ function Preview({
 
 export function CsvImport({
   existing,
+  plan,
   onDone,
 }: {
   existing: Property[];
+  plan?: Plan;
   onDone: () => void;
 }) {
+  const limit = roomIn(plan, existing.length);
   const read = useMutation({
-    mutationFn: async (file: File) =>
-      readProperties(new Uint8Array(await file.arrayBuffer()), existing),
+    mutationFn: async (file: File) => {
+      const preview = readProperties(
+        new Uint8Array(await file.arrayBuffer()),
+        existing,
+      );
+      return { ...preview, ids: preview.ready.map(newId) };
+    },
   });
   return (
     <Panel
@@ -132,26 +170,17 @@ export function CsvImport({
     >
       <p className="text-sm text-muted">
         Save the sheet as CSV. It needs Name and City columns; dates are read
-        day-first. Nothing is saved until you confirm.
+        day-first. Nothing is saved until you confirm. {limit?.text}
       </p>
-      <label className="block space-y-1.5 text-sm font-medium">
-        <span className="block">CSV file</span>
-        <input
-          type="file"
-          accept=".csv,.tsv,.txt"
-          className="control"
-          // Clearing lets a corrected file of the same name be chosen again.
-          onClick={(event) => {
-            event.currentTarget.value = "";
-          }}
-          onChange={(event) => {
-            const file = event.target.files?.[0];
-            if (file) read.mutate(file);
-          }}
-        />
-      </label>
+      <FilePicker
+        label="CSV file"
+        accept=".csv,.tsv,.txt"
+        onPick={read.mutate}
+      />
       {read.error && <Notice kind="error">{read.error.message}</Notice>}
-      {read.data && <Preview preview={read.data} onDone={onDone} />}
+      {read.data && (
+        <Preview preview={read.data} limit={limit} onDone={onDone} />
+      )}
     </Panel>
   );
 }

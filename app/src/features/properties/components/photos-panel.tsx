@@ -29,7 +29,9 @@ function AddPhotos({ propertyId }: { propertyId: string }) {
           schema={schema}
           defaults={{ photos: null }}
           submitLabel="Upload"
-          onSubmit={({ photos }) => addPhotos(propertyId, photos)}
+          onSubmit={({ photos }, attempt) =>
+            addPhotos(propertyId, photos, attempt)
+          }
           onDone={close}
         >
           <FileField

@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useNavigate } from "react-router";
 import type { Property } from "@/api/properties";
-import { updateRecord } from "@/api/records";
+import { editRecord } from "@/api/records";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ConfirmDelete } from "@/components/ui/confirm-delete";
 import { Dialog } from "@/components/ui/dialog";
@@ -24,8 +24,8 @@ export function PropertyActions({ property }: { property: Property }) {
         {(close) => (
           <PropertyForm
             property={property}
-            save={(values) =>
-              updateRecord("properties", property.id, values).then(close)
+            save={(values, attempt) =>
+              editRecord("properties", property.id, values, attempt).then(close)
             }
           />
         )}

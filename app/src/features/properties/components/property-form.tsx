@@ -9,6 +9,7 @@ import {
 } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { keysOf, listingKinds, propertyTypes } from "@/config/labels";
+import type { Attempt } from "@/lib/attempt";
 import * as field from "@/lib/fields";
 import { propertyFields } from "../property-fields";
 
@@ -27,7 +28,7 @@ const schema = z
 
 type Props = {
   property?: Property;
-  save: (values: z.output<typeof schema>) => Promise<void>;
+  save: (values: z.output<typeof schema>, attempt: Attempt) => Promise<void>;
 };
 
 export function PropertyForm({ property, save }: Props) {
@@ -39,6 +40,7 @@ export function PropertyForm({ property, save }: Props) {
     <Form
       schema={schema}
       defaults={defaults}
+      record={property}
       submitLabel="Save property"
       done="Property saved"
       onSubmit={save}
@@ -50,8 +52,8 @@ export function PropertyForm({ property, save }: Props) {
       <TextField name="locality" label="Locality" />
       <TextField name="city" label="City" />
       <TextField name="state" label="State" />
-      <TextField name="bedrooms" label="Bedrooms" inputMode="numeric" />
-      <TextField name="area_sqft" label="Area (sq ft)" inputMode="numeric" />
+      <TextField name="bedrooms" label="Bedrooms" inputMode="decimal" />
+      <TextField name="area_sqft" label="Area (sq ft)" inputMode="decimal" />
       <FieldGroup>Cost and value</FieldGroup>
       <DateField name="purchased_on" label="Purchase date" />
       <TextField

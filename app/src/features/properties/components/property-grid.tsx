@@ -11,6 +11,7 @@ import {
   Segments,
 } from "@/components/ui/filters";
 import { listingKinds } from "@/config/labels";
+import { cityName } from "@/lib/cities";
 import { shortRupees } from "@/lib/money";
 import { valueOf } from "@/lib/portfolio";
 import { matches } from "@/lib/wording";
@@ -48,14 +49,14 @@ export function PropertyGrid({ properties }: { properties: Property[] }) {
   const [status, setStatus] = useState<keyof typeof statuses>("all");
   const cities = Object.fromEntries(
     properties
-      .map((p) => p.city)
+      .map((p) => cityName(p.city))
       .sort()
       .map((name) => [name, name]),
   );
   const shown = properties.filter(
     (p) =>
       tests[status](p) &&
-      (!city || p.city === city) &&
+      (!city || cityName(p.city) === city) &&
       matches(search, [p.name, p.locality, p.city, p.tenant_name]),
   );
 

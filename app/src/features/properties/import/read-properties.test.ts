@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDay } from "./parse-day";
+import { parseDay } from "@/lib/import/parse-day";
 import { readProperties } from "./read-properties";
 
 const read = (file, existing) =>
@@ -98,6 +98,27 @@ test("an area of 2.000 may be two thousand, so it is not read as 2", () => {
   expect(ready[0].property.area_sqft).toBe(2000);
 });
 
+test("reads an accountant's blank, a decimal area and half a bedroom", () => {
+  const { ready, problems } = read(
+    "Name,City,Price,Area,Bedrooms\nA,Pune, ₹ -  ,1050.5,2.5 BHK",
+  );
+  expect(problems).toEqual([]);
+  expect(ready[0].property).toMatchObject({
+    purchase_price: null,
+    area_sqft: 1050.5,
+    bedrooms: 2.5,
+  });
+});
+
+test("a property is a repeat under its city's other name", () => {
+  const { problems } = read("Name,City\nA,BANGALORE", [
+    { name: "A", city: "Bengaluru" },
+  ]);
+  expect(problems).toEqual([
+    { row: 2, message: expect.stringContaining("already") },
+  ]);
+});
+
 test.each([
   ["", "No header row"],
   ["Flat,Pune\n", "No header row"],
@@ -118,6 +139,7 @@ test.each([
   ["Sept 5, 2019", "2019-09-05"],
   ["29/02/2024 10:30 AM", "2024-02-29"],
   ["1/2/98", "1998-02-01"],
+  ["15-Jan-27", "2027-01-15"],
   ["29/02/2023", null],
   ["2021", null],
   ["44286", "2021-03-31"],

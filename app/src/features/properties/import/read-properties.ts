@@ -1,12 +1,14 @@
 /** From a file's rows to properties, with what is wrong in each row that cannot be one. */
 import * as z from "zod";
 import { keysOf, propertyTypes } from "@/config/labels";
+import { cityName } from "@/lib/cities";
 import type { Enums } from "@/lib/database.types";
 import * as field from "@/lib/fields";
+import { isMonthFirst, parseDay } from "@/lib/import/parse-day";
+import { ImportError } from "@/lib/import/read-csv";
 import { propertyFields } from "../property-fields";
 import { headings, simplify, type ColumnName } from "./columns";
-import { isMonthFirst, parseDay } from "./parse-day";
-import { ImportError, readTable, type TableRow } from "./read-table";
+import { readTable, type TableRow } from "./read-table";
 
 const typesByName = new Map<string, Enums<"property_type">>([
   ...keysOf(propertyTypes).map((type) => [simplify(type), type] as const),
@@ -48,15 +50,18 @@ export type ImportPreview = {
 type Named = { name: string; city: string };
 
 function identity({ name, city }: Named): string {
-  return `${name}\n${city}`.toLowerCase();
+  return `${name}\n${cityName(city)}`.toLowerCase();
 }
+
+/** Excel's accounting format writes nothing as `₹ -`. */
+const BLANK = /^((₹|\?|rs\.?|inr)?\s*[-–—]|n\/?a)$/i;
 
 function readRow({ cells, overflows }: TableRow): ImportedProperty | string {
   if (overflows)
     return "It has more cells than the header. Put quotation marks around any value that holds a comma.";
   const texts = keysOf(headings).map((column) => [
     column,
-    (cells[column] ?? "").replace(/^(-|–|n\/?a)$/i, ""),
+    (cells[column] ?? "").replace(BLANK, ""),
   ]);
   const result = schema.safeParse(Object.fromEntries(texts));
   if (result.success) return result.data;

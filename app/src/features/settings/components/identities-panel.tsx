@@ -45,7 +45,7 @@ export function IdentitiesPanel({
                 <ConfirmDelete
                   verb="Unlink"
                   name={name}
-                  consequence="You will no longer be able to sign in with it."
+                  consequence={`It leaves this list. If that ${name} account has the same email as yours, signing in with it will link it again.`}
                   onConfirm={() => unlinkIdentity(identity)}
                 />
               )}

@@ -1,12 +1,7 @@
 import * as z from "zod";
-import { useProfile } from "@/api/profile";
-import { updateRecord } from "@/api/records";
-import {
-  FileField,
-  SelectField,
-  TextAreaField,
-  TextField,
-} from "@/components/form/fields";
+import { useProfile, useRole } from "@/api/profile";
+import { editRecord } from "@/api/records";
+import { FileField, TextAreaField, TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { Avatar } from "@/components/ui/avatar";
 import { Button } from "@/components/ui/button";
@@ -21,7 +16,6 @@ import { replaceAvatar } from "../api/avatar";
 
 const schema = z.object({
   full_name: field.text(),
-  user_type: field.oneOf(userTypes),
   phone: field.optional(field.phone),
   city: field.optional(field.text(80)),
   pan: field.optional(
@@ -33,6 +27,14 @@ const schema = z.object({
         "A PAN is five letters, four digits and a letter.",
       ),
   ),
+  upi_id: field.optional(
+    z
+      .string()
+      .regex(
+        /^[\w.-]{2,100}@[a-z][a-z\d]{1,63}$/i,
+        "A UPI ID looks like name@bank.",
+      ),
+  ),
   company: field.optional(field.text()),
   rera_number: field.optional(field.text(40)),
   bio: field.optional(field.text(500)),
@@ -42,6 +44,7 @@ const photoSchema = z.object({ photo: field.someFiles });
 
 export function ProfilePanel() {
   const profile = useProfile();
+  const holds = useRole() === "holder";
   const contact = contactOf(useUser());
   const inDirectory =
     profile.user_type === "agent" || profile.user_type === "agency";
@@ -74,7 +77,9 @@ export function ProfilePanel() {
               schema={photoSchema}
               defaults={{ photo: null }}
               submitLabel="Upload"
-              onSubmit={({ photo }) => replaceAvatar(profile, photo)}
+              onSubmit={({ photo }, attempt) =>
+                replaceAvatar(profile, photo, attempt)
+              }
               onDone={close}
             >
               <FileField
@@ -92,7 +97,10 @@ export function ProfilePanel() {
         defaults={field.textsOf(keysOf(schema.shape), profile)}
         submitLabel="Save profile"
         done="Profile saved"
-        onSubmit={(changes) => updateRecord("profiles", profile.id, changes)}
+        record={profile}
+        onSubmit={(changes, attempt) =>
+          editRecord("profiles", profile.id, changes, attempt)
+        }
       >
         <TextField name="full_name" label="Full name" autoComplete="name" />
         <TextField name="phone" label="Phone" type="tel" autoComplete="tel" />
@@ -102,12 +110,11 @@ export function ProfilePanel() {
           label="PAN"
           hint="Printed on the rent receipts that you issue."
         />
-        {!profile.user_type_chosen && (
-          <SelectField
-            name="user_type"
-            label="Account type"
-            options={userTypes}
-            hint="You can change this once."
+        {holds && (
+          <TextField
+            name="upi_id"
+            label="UPI ID"
+            hint="Tenants get a link and a QR code that pay to it."
             wide
           />
         )}

@@ -3,7 +3,7 @@ import { TextField } from "@/components/form/fields";
 import { Form } from "@/components/form/form";
 import { Panel } from "@/components/ui/panel";
 import * as field from "@/lib/fields";
-import { claimLease } from "../api/leases";
+import { claimLease } from "../api/tenancies";
 
 const schema = z.object({ code: field.text() });
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Lease } from "@/api/leases";
+import { createRecord } from "@/api/records";
 import {
   DateField,
   FieldGroup,
@@ -12,61 +12,29 @@ import { today } from "@/lib/dates";
 import * as field from "@/lib/fields";
 import { usualEnd } from "../usual-term";
 
-const schema = z
-  .object({
+export const tenantSchema = z.object({
+  tenant_name: field.text(),
+  tenant_kind: field.oneOf(tenantKinds),
+  tenant_email: field.optional(field.email),
+  tenant_phone: field.optional(field.phone),
+});
+
+const schema = tenantSchema
+  .extend({
     property_id: field.text(),
-    tenant_name: field.text(),
-    tenant_kind: field.oneOf(tenantKinds),
-    tenant_email: field.optional(field.email),
-    tenant_phone: field.optional(field.phone),
     starts_on: field.day,
     ends_on: field.optional(field.day),
     monthly_rent: field.positiveAmount,
     deposit: field.amountOrZero,
-    deposit_refunded: field.amountOrZero,
   })
   .refine(({ starts_on, ends_on }) => !ends_on || ends_on >= starts_on, {
     path: ["ends_on"],
     message: "The lease cannot end before it starts.",
-  })
-  .refine(({ deposit, deposit_refunded }) => deposit_refunded <= deposit, {
-    path: ["deposit_refunded"],
-    message: "This is more than the deposit.",
   });
 
-type Terms = Omit<z.output<typeof schema>, "property_id"> & { ends_on: string };
-
-type Props = {
-  /** A whole lease to edit, or the property that a new one starts with. */
-  lease: Partial<Lease>;
-  /** The choice of properties, for a new lease. */
-  properties?: Record<string, string>;
-  save: (terms: Terms, propertyId: string) => Promise<void>;
-};
-
-export function LeaseForm({ lease, properties, save }: Props) {
-  const defaults = field.textsOf(keysOf(schema.shape), {
-    tenant_kind: "individual",
-    starts_on: today(),
-    ...lease,
-  });
+export function TenantFields() {
   return (
-    <Form
-      schema={schema}
-      defaults={defaults}
-      submitLabel="Save lease"
-      done="Lease saved"
-      onSubmit={({ property_id, ends_on, ...terms }) =>
-        save(
-          {
-            ...terms,
-            ends_on: ends_on ?? usualEnd(terms.starts_on),
-          },
-          property_id,
-        )
-      }
-    >
-      <FieldGroup>The tenant</FieldGroup>
+    <>
       <TextField name="tenant_name" label="Tenant's name" />
       <SelectField
         name="tenant_kind"
@@ -75,16 +43,45 @@ export function LeaseForm({ lease, properties, save }: Props) {
       />
       <TextField name="tenant_email" label="Email (optional)" type="email" />
       <TextField name="tenant_phone" label="Phone (optional)" type="tel" />
+    </>
+  );
+}
+
+type Props = {
+  propertyId: string;
+  properties: Record<string, string>;
+  onAdded: (leaseId: string) => unknown;
+};
+
+export function LeaseForm({ propertyId, properties, onAdded }: Props) {
+  return (
+    <Form
+      schema={schema}
+      defaults={field.textsOf(keysOf(schema.shape), {
+        tenant_kind: "individual",
+        starts_on: today(),
+        property_id: propertyId,
+      })}
+      submitLabel="Save lease"
+      done="Lease saved"
+      onSubmit={({ ends_on, ...lease }, attempt) =>
+        createRecord(
+          "leases",
+          { ...lease, ends_on: ends_on ?? usualEnd(lease.starts_on) },
+          attempt,
+        ).then(onAdded)
+      }
+    >
+      <FieldGroup>The tenant</FieldGroup>
+      <TenantFields />
       <FieldGroup>The lease</FieldGroup>
-      {properties && (
-        <SelectField
-          name="property_id"
-          label="Property"
-          blank="Choose a property"
-          options={properties}
-          wide
-        />
-      )}
+      <SelectField
+        name="property_id"
+        label="Property"
+        blank="Choose a property"
+        options={properties}
+        wide
+      />
       <DateField
         name="starts_on"
         label="Start date"
@@ -95,17 +92,12 @@ export function LeaseForm({ lease, properties, save }: Props) {
         label="End date"
         hint="Leave blank for 11 months."
       />
+      <TextField name="monthly_rent" label="Monthly rent" />
       <TextField
-        name="monthly_rent"
-        label="Monthly rent"
-        hint={
-          lease.id && "Applies to the whole term. For a rise, renew the lease."
-        }
+        name="deposit"
+        label="Security deposit"
+        hint="What you have received."
       />
-      <TextField name="deposit" label="Security deposit" />
-      {lease.id && (
-        <TextField name="deposit_refunded" label="Deposit refunded" />
-      )}
     </Form>
   );
 }
