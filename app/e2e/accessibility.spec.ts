@@ -61,6 +61,32 @@ test.describe("one h1, no serious axe violation, no sideways scroll at 390 pixel
   }
 });
 
+test("a tenancy, what it prints and a bank statement are as sound", async ({
+  page,
+  enter,
+}) => {
+  const expectDialogSound = async (name: string | RegExp, heading: string) => {
+    await page.getByRole("button", { name }).click();
+    await expectSound(page, heading);
+    await page.keyboard.press("Escape");
+  };
+  await enter("owner", "/tenant-management");
+  await link(page, "Manish Yadav").click();
+  await expect(button(page, "Record payment")).toBeVisible();
+  await expectSound(page, "Manish Yadav");
+  await expectDialogSound("Statement", "Manish Yadav");
+  await expectDialogSound(/by UPI$/, "Manish Yadav");
+
+  await page.goto("/bank-statement");
+  await field(page, "Statement file").setInputFiles({
+    name: "bank.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from("Date,Narration,Credit\n01/01/2026,SAMEER KALE,44000"),
+  });
+  await expect(field(page, "Record row 2")).toBeVisible();
+  await expectSound(page, "Bank statement");
+});
+
 test("long unbroken names do not widen a phone's page", async ({
   page,
   enter,

@@ -21,6 +21,8 @@ const OURS = "property_id::text = any (string_to_array($2, ','))";
 const OWNED =
   "property_id in (select id from properties where owner_id::text = $1)";
 
+const TENANCIES = `select tenancy_id from leases where ${OURS} or tenant_id::text = $1`;
+
 /** For each table, the rows that user $1 with properties $2 should see. */
 const readable = {
   profiles: "id::text = $1",
@@ -36,6 +38,10 @@ const readable = {
   enquiries: OWNED,
   chat_messages: "owner_id::text = $1",
   contact_messages: "false",
+  tenancies: `id in (${TENANCIES})`,
+  tenancy_charges: `tenancy_id in (${TENANCIES})`,
+  deposit_entries: `tenancy_id in (${TENANCIES})`,
+  receipts: `tenancy_id in (${TENANCIES})`,
 };
 
 const views = [
@@ -45,10 +51,19 @@ const views = [
   "rent_dues",
   "ledger",
   "daily_cash_flow",
+  "charges",
+  "rent_terms",
+  "receipt_shares",
+  "tenancy_entries",
+  "tenancy_overview",
+  "repairs",
   "property_managers",
 ];
 
 const closedToVisitors = [
+  "tenancy_entries",
+  "tenancy_overview",
+  "repairs",
   "lease_overview",
   "lease_parties",
   "property_managers",
@@ -147,7 +162,10 @@ async function addStranger(sandbox) {
   for (const [bucket, path] of Object.entries(files)) {
     expect((await upload(client, bucket, path)).error).toBeNull();
   }
-  return { user, client, rows, files, property_id, lease_id };
+  const {
+    data: { tenancy_id },
+  } = await client.from("leases").select().single();
+  return { user, client, rows, files, property_id, lease_id, tenancy_id };
 }
 
 function upload(client, bucket, path) {
@@ -182,6 +200,8 @@ for (const [role, { id, properties }] of Object.entries(roles)) {
         stranger.user.id,
         stranger.property_id,
         stranger.lease_id,
+        stranger.tenancy_id,
+        stranger.rows.rent_payments.id,
       ])
         expect(JSON.stringify(data), view).not.toContain(secret);
     }
@@ -198,8 +218,23 @@ for (const [role, { id, properties }] of Object.entries(roles)) {
   });
 
   test(`${role} changes nothing of a stranger's`, async ({ sandbox }) => {
-    const { user, rows, files, property_id } = await addStranger(sandbox);
+    const { user, rows, files, property_id, tenancy_id } =
+      await addStranger(sandbox);
     const client = await clientOf(sandbox, role);
+    const [tenancy, day] = [tenancy_id, "2020-01-01"];
+    const entry = { tenancy_id, entered_on: day, amount: 1, note: "Why" };
+    for (const write of [
+      client.from("tenancy_charges").insert({ ...entry, kind: "fee" }),
+      client.from("deposit_entries").insert({ ...entry, kind: "received" }),
+      client.rpc("change_rent", { tenancy, from_date: day, new_rent: 2 }),
+      client.rpc("end_tenancy", { tenancy, last_day: day }),
+      client.rpc("remove_tenant_account", { tenancy, account: user.id }),
+      client.rpc("cancel_payment", {
+        payment: rows.rent_payments.id,
+        reason: "Why",
+      }),
+    ])
+      expect((await write).error?.code, write.url.pathname).toBe("42501");
     for (const [table, { id, values }] of Object.entries(rows)) {
       expect(
         (await client.from(table).insert(values)).error?.code,

@@ -15,6 +15,15 @@ export function Paper({
 }) {
   return (
     <>
+      <Button
+        icon={Printer}
+        className="mb-4 w-full print:hidden"
+        onClick={() => {
+          window.print();
+        }}
+      >
+        Print
+      </Button>
       <article className="space-y-5 rounded-xl bg-white p-4 text-sm leading-relaxed text-neutral-900 sm:p-6 print:p-0">
         <div className="flex items-start justify-between gap-4 border-b border-neutral-300 pb-4">
           <h3 className="font-display text-2xl font-semibold">{title}</h3>
@@ -22,15 +31,6 @@ export function Paper({
         </div>
         {children}
       </article>
-      <Button
-        icon={Printer}
-        className="mt-5 w-full print:hidden"
-        onClick={() => {
-          window.print();
-        }}
-      >
-        Print
-      </Button>
     </>
   );
 }
@@ -62,7 +62,10 @@ export function PaperTable({
     row.map((cell, column) => (
       <td
         key={column}
-        className={clsx(look(column), cell.length <= 14 && "whitespace-nowrap")}
+        className={clsx(
+          look(column),
+          cell.length <= 14 ? "whitespace-nowrap" : "min-w-36",
+        )}
       >
         {cell}
       </td>

@@ -62,3 +62,14 @@ test.each([
   ]);
   expect(match.sure).toBe(false);
 });
+
+test("lines are ticked only as far as the tenant owes", () => {
+  const lines = ["first", "second"].map((key) => ({
+    ...credit("UPI/ASHA RAO", 30000),
+    key,
+  }));
+  expect(matchCredits(lines, payers, []).map(({ sure }) => sure)).toEqual([
+    true,
+    false,
+  ]);
+});

@@ -120,6 +120,8 @@ export function matchCredits(
   receipts: Receipt[],
 ): Match[] {
   const others = unexplained(credits, receipts);
+  /** In paise, what each payer's ticked lines have settled so far. */
+  const settled = new Map<string, number>();
   return credits.map((credit) => {
     const earlier = receipts.filter(
       ({ bank_line }) => bank_line === credit.key,
@@ -142,12 +144,16 @@ export function matchCredits(
         sure: false,
         reason: "Imported before, and reversed",
       };
-    // A name with some other amount may be a deposit or a loan.
-    return {
-      credit,
-      payer,
-      reason,
-      sure: score >= 5 && !lookalikeOf(credit, payer, others),
-    };
+    const total =
+      (settled.get(payer.id) ?? 0) +
+      toPaise(grossOf(credit.amount, payer).amount);
+    // A name with some other amount may be a deposit or a loan. So may money
+    // beyond the dues, or it is in the books under another date.
+    const sure =
+      score >= 5 &&
+      total <= toPaise(payer.arrears) &&
+      !lookalikeOf(credit, payer, others);
+    if (sure) settled.set(payer.id, total);
+    return { credit, payer, reason, sure };
   });
 }

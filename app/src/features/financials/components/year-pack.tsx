@@ -138,6 +138,10 @@ function Pack({ year }: { year: number }) {
               figures={1}
               rows={Object.entries(taxSteps(totals, rulesOn(rules, period.to)))}
             />
+            <p className="text-xs">
+              The estimate deducts a property's municipal tax only up to its
+              rent.
+            </p>
             <Amounts
               title="Tenants"
               headers={[
@@ -215,7 +219,7 @@ export function YearPack({ year }: { year: number }) {
           <Button
             variant="secondary"
             icon={Download}
-            className="mb-4 print:hidden"
+            className="mb-2 w-full print:hidden"
             disabled={download.isPending}
             onClick={() => {
               download.mutate();

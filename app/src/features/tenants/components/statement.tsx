@@ -30,6 +30,7 @@ function StatementPaper({ tenancy }: { tenancy: Tenancy }) {
     <Loaded queries={{ account: useTenancyAccount(tenancy.id) }}>
       {({ account: { entries, deposit } }) => {
         const balance = sumOf(entries, ({ amount }) => amount);
+        const standing = balance < 0 ? "In credit" : "Owed";
         return (
           <Paper
             title="Statement of account"
@@ -39,20 +40,17 @@ function StatementPaper({ tenancy }: { tenancy: Tenancy }) {
               <strong>{tenancy.tenant_name}</strong>, tenant of{" "}
               {tenancy.property_name}, {tenancy.property_address},{" "}
               {formatPeriod(tenancy.starts_on, tenancy.ends_on)}. Landlord:{" "}
-              {tenancy.landlord_name}.
+              {tenancy.landlord_name}.{" "}
+              <strong>
+                {standing}: {rupees(Math.abs(balance))}.
+              </strong>
             </p>
             <PaperTable
               title="Rent account"
               headers={["Date", "Entry", "Charged", "Credited", "Balance"]}
               figures={3}
               rows={runningRows(entries, describeEntry, ({ amount }) => amount)}
-              total={[
-                "",
-                balance < 0 ? "In credit" : "Owed",
-                "",
-                "",
-                rupees(Math.abs(balance)),
-              ]}
+              total={["", standing, "", "", rupees(Math.abs(balance))]}
             />
             <PaperTable
               title="Deposit account"

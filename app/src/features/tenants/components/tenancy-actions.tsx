@@ -118,30 +118,32 @@ export function TenancyActions({ tenancy }: Props) {
       >
         <DateField name="last_day" label="Last day" />
       </FormDialog>
-      <FormDialog
-        title="Edit the tenant"
-        description="Receipts already issued keep the name that they have."
-        trigger={<IconButton label="Edit the tenant" icon={Pencil} />}
-        schema={tenantSchema}
-        defaults={field.textsOf(keysOf(tenantSchema.shape), tenancy)}
-        record={tenancy}
-        submitLabel="Save tenant"
-        done="Tenant saved"
-        onSubmit={(tenant, attempt) =>
-          editRecord("leases", tenancy.lease_id, tenant, attempt)
-        }
-      >
-        <TenantFields />
-      </FormDialog>
-      <ConfirmDelete
-        name="this lease"
-        consequence="This is for a lease entered by mistake: all its terms and payments leave the books, and its receipts are cancelled. Otherwise, end it early."
-        onConfirm={() =>
-          deleteTerms(tenancy.lease_ids).then(() =>
-            navigate("/tenant-management"),
-          )
-        }
-      />
+      <div className="flex">
+        <FormDialog
+          title="Edit the tenant"
+          description="Receipts already issued keep the name that they have."
+          trigger={<IconButton label="Edit the tenant" icon={Pencil} />}
+          schema={tenantSchema}
+          defaults={field.textsOf(keysOf(tenantSchema.shape), tenancy)}
+          record={tenancy}
+          submitLabel="Save tenant"
+          done="Tenant saved"
+          onSubmit={(tenant, attempt) =>
+            editRecord("leases", tenancy.lease_id, tenant, attempt)
+          }
+        >
+          <TenantFields />
+        </FormDialog>
+        <ConfirmDelete
+          name="this lease"
+          consequence="This is for a lease entered by mistake: all its terms and payments leave the books, and its receipts are cancelled. Otherwise, end it early."
+          onConfirm={() =>
+            deleteTerms(tenancy.lease_ids).then(() =>
+              navigate("/tenant-management"),
+            )
+          }
+        />
+      </div>
     </>
   );
 }

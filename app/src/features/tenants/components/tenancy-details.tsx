@@ -55,6 +55,14 @@ export function TenancyDetails({ tenancy }: { tenancy: Tenancy }) {
               {!editable && <TenantReminder account={account} />}
               <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-2 xl:grid-cols-3">
                 <div className="space-y-4">
+                  <DuesPanel
+                    tenancy={tenancy}
+                    dues={account.dues}
+                    tdsPercent={tds}
+                  />
+                  <AdjustmentsPanel {...books} />
+                </div>
+                <div className="space-y-4">
                   <PaymentsPanel
                     tenancy={tenancy}
                     receipts={account.receipts}
@@ -62,14 +70,6 @@ export function TenancyDetails({ tenancy }: { tenancy: Tenancy }) {
                     editable={editable}
                   />
                   <DepositPanel {...books} />
-                </div>
-                <div className="space-y-4">
-                  <DuesPanel
-                    tenancy={tenancy}
-                    dues={account.dues}
-                    tdsPercent={tds}
-                  />
-                  <AdjustmentsPanel {...books} />
                 </div>
                 <div className="space-y-4">
                   <TermsPanel
