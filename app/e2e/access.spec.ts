@@ -1,5 +1,5 @@
 /** Access ends with the session, the appointment or the link to a lease. */
-import { rows } from "./books";
+import { rows } from "./books/fixtures";
 import { expect, PASSWORD, photo, test } from "./fixtures";
 import { button, field, link, panel, stat, title } from "./locators";
 import { seededProperty } from "./routes";

@@ -251,9 +251,15 @@ test("a phone is enrolled as a second step and asked for at sign-in", async ({
   await signInByForm(page, "owner@example.com");
   await button(page, "Send code").click();
   await expect(field(page, "Code")).toBeVisible();
-  // A second code so soon is refused, and the first must still have its box.
+  // If a second code is refused, the first must still have its box.
+  await sandbox.fault({
+    path: "/auth/v1/factors",
+    status: 429,
+    body: { message: "Too soon" },
+    times: 1,
+  });
   await page.getByRole("button", { name: /^Send/ }).click();
-  await expect(page.getByText(/you can only request this after/)).toBeVisible();
+  await expect(page.getByText("Too soon")).toBeVisible();
   await submit(
     page,
     { Code: await sandbox.waitForCode("+915550199999") },

@@ -62,10 +62,7 @@ export function PaperTable({
     row.map((cell, column) => (
       <td
         key={column}
-        className={clsx(
-          look(column),
-          cell.length <= 14 ? "whitespace-nowrap" : "min-w-36",
-        )}
+        className={clsx(look(column), cell.length <= 14 && "whitespace-nowrap")}
       >
         {cell}
       </td>

@@ -26,7 +26,7 @@ export function Dialog({
     <Primitive.Root open={open} onOpenChange={setOpen}>
       <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-50 grid grid-cols-1 place-items-center overflow-y-auto bg-black/70 p-4 print:static print:block print:overflow-visible print:bg-transparent">
+        <Primitive.Overlay className="fixed inset-0 z-50 grid grid-cols-1 place-items-center overflow-y-auto bg-black/70 p-4 print:static print:block print:overflow-visible print:bg-transparent print:p-0">
           <Primitive.Content
             role={role}
             {...(description ? {} : { "aria-describedby": undefined })}
@@ -35,7 +35,7 @@ export function Dialog({
               event.preventDefault();
             }}
             className={clsx(
-              "card relative w-full p-6 shadow-2xl print:border-0 print:bg-transparent print:shadow-none",
+              "card relative w-full p-6 shadow-2xl print:border-0 print:bg-transparent print:p-0 print:shadow-none",
               wide ? "max-w-4xl max-sm:p-3" : "max-w-xl",
             )}
           >

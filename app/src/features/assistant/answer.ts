@@ -25,7 +25,7 @@ import type { Sources, Subject } from "./subjects/subject";
 import { documents, duties, repairs } from "./subjects/tasks";
 
 /** `understood` is null for a question that was declined. */
-export type Answer = Finding & { understood: string | null };
+type Answer = Finding & { understood: string | null };
 
 const NOT_UNDERSTOOD =
   "I did not understand that. I can answer questions about rent, payments, leases, deposits, vacancies, income, expenses, yield, value, repairs, legal duties, documents and deals.";

@@ -16,7 +16,7 @@ import {
 } from "./period";
 import { tagOf, wordsOf, type Tag } from "./vocabulary";
 
-export type Bound = {
+type Bound = {
   label: string;
   isPercent: boolean;
   holds: (amount: number) => boolean;

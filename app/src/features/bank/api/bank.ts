@@ -6,7 +6,7 @@ import { supabase } from "@/lib/supabase";
 import { grossOf, methodOf, type Payer } from "../match";
 import type { Credit } from "../read-statement";
 
-export type Confirmed = { credit: Credit; payer: Payer };
+type Confirmed = { credit: Credit; payer: Payer };
 
 /** From well before a statement's first day, since an imported payment's date may have been corrected. */
 export function useReceiptsSince(day: string) {

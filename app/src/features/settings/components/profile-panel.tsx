@@ -53,7 +53,7 @@ export function ProfilePanel() {
       title="Profile"
       description={
         inDirectory
-          ? "All but your PAN is shown in the public directory of agents."
+          ? "All but your PAN and UPI ID is shown in the public directory of agents."
           : undefined
       }
     >

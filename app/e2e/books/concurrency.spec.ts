@@ -1,5 +1,5 @@
 /** Rules that span rows hold when many requests arrive at once. */
-import { expect, rows, test } from "./books";
+import { expect, rows, test } from "./fixtures";
 
 function atOnce(
   times: number,

@@ -6,7 +6,7 @@ import {
   daysBetween,
   financialYear,
   financialYearOf,
-} from "../src/lib/dates";
+} from "../../src/lib/dates";
 
 type Backend = {
   sql: (query: string, params?: unknown[]) => Promise<Record<string, never>[]>;

@@ -1,5 +1,5 @@
 /** A tenancy's books survive ordinary events. Today is 20 March 2030. */
-import { expect, refusal, rows, test } from "./books";
+import { expect, refusal, rows, test } from "./fixtures";
 
 const threeMonths = [
   "2030-01-01 rent 48000",
