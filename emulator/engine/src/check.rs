@@ -63,7 +63,8 @@ impl Problem {
     }
 }
 
-fn is_own_schema(catalog: &Catalog, schema: Oid) -> bool {
+/// Whether a schema is the project's, and not one of Supabase or Postgres.
+pub fn is_own_schema(catalog: &Catalog, schema: Oid) -> bool {
     let name = catalog.schema_name(schema);
     name == "public" || (schema >= FIRST_USER_OID && !PLATFORM_SCHEMAS.contains(&name))
 }
@@ -187,6 +188,12 @@ fn body_problems(session: &mut Session, catalog: &Catalog, function: &Function) 
         }
         Language::Plpgsql => plpgsql_problems(session, catalog, function, &subject),
     }
+}
+
+/// What would fail in a PL/pgSQL function that is no trigger's, each with its line in the body.
+pub fn faults(session: &mut Session, function: &Function) -> Vec<(u32, Error)> {
+    let faults = plpgsql::check(session, function, None).into_iter();
+    faults.map(|fault| (fault.line, fault.error)).collect()
 }
 
 /// A trigger function that serves several tables often has a branch for each, so a missing field

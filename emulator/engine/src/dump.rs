@@ -13,8 +13,8 @@ const SERVICE_SCHEMAS: [&str; 3] = ["realtime", "supabase_functions", "supabase_
 const SERVICE_TABLES: [&str; 2] = ["auth.schema_migrations", "storage.migrations"];
 const ROWS_PER_INSERT: usize = 1000;
 
-/// The committed rows and sequence values.
-pub fn sql(database: &Database) -> Result<String> {
+/// The committed rows and sequence values, of the relations whose schema and name are `wanted`.
+pub fn sql(database: &Database, wanted: impl Fn(&str, &str) -> bool) -> Result<String> {
     Database::from_image(&database.image()?).read_everything(|session| {
         let catalog = session.catalog().clone();
         let mut script = include_str!("dump.sql").to_owned();
@@ -22,6 +22,7 @@ pub fn sql(database: &Database) -> Result<String> {
         for relation in catalog
             .relations()
             .filter(|relation| is_exported(&catalog, relation))
+            .filter(|relation| wanted(catalog.schema_name(relation.schema), &relation.name))
         {
             let name = catalog.qualified(relation.schema, &relation.name);
             let is_platform = PLATFORM_SCHEMAS.contains(&catalog.schema_name(relation.schema));

@@ -50,11 +50,11 @@ fn locate(setting: Option<&str>, project: &Path) -> Option<PathBuf> {
 }
 
 /// The function's secrets, and the variables that lead it back to the caller's sandbox.
-pub fn variables(call: &Call) -> Result<Variables, Failure> {
+pub fn variables(call: &Call, source: &Source) -> Result<Variables, Failure> {
     let file = call
         .config
         .folder
-        .read_text("functions/.env")
+        .read_text(&source.env_file)
         .map_err(|problem| Failure::Boot(problem.to_string()))?;
     let mut variables: Variables = call
         .config

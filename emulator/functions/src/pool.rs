@@ -46,7 +46,7 @@ pub async fn worker_for(call: &Call, source: &Source) -> Result<Arc<Worker>, Fai
         .or_default()
         .clone();
     let mut slot = slot.lock().await;
-    let (fingerprint, variables) = (source.fingerprint(), deno::variables(call)?);
+    let (fingerprint, variables) = (source.fingerprint(), deno::variables(call, source)?);
     let current = slot.take().filter(|running| {
         running.fingerprint == fingerprint
             && running.variables == variables

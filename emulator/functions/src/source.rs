@@ -17,6 +17,8 @@ pub struct Source {
     /// A `deno.json` or an import map.
     pub imports: Option<PathBuf>,
     pub verify_jwt: bool,
+    /// The file of secrets, from the project's folder.
+    pub env_file: String,
 }
 
 impl Source {
@@ -36,8 +38,9 @@ impl Source {
             None => functions.join(name).join("index.ts"),
         };
         let folder = entrypoint.is_file().then(|| entrypoint.parent())??;
-        let imports = settings
-            .and_then(|settings| settings.import_map.as_ref())
+        let flags = &config.edge_runtime.flags;
+        let imports = (flags.import_map.as_ref())
+            .or(settings.and_then(|settings| settings.import_map.as_ref()))
             .map(|path| project.join(path))
             .or_else(|| {
                 let candidates = [folder, &functions].into_iter().flat_map(|folder| {
@@ -50,7 +53,8 @@ impl Source {
             project,
             imports,
             entrypoint,
-            verify_jwt: settings.is_none_or(|settings| settings.verify_jwt),
+            verify_jwt: !flags.no_verify_jwt && settings.is_none_or(|settings| settings.verify_jwt),
+            env_file: flags.env_file.clone().unwrap_or("functions/.env".into()),
         })
     }
 
@@ -64,9 +68,11 @@ impl Source {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         let functions = self.project.join("functions");
+        let env_file = self.project.join(&self.env_file);
         let elsewhere = [self.folder()]
             .into_iter()
             .chain(self.imports.as_deref())
+            .chain([env_file.as_path()])
             .filter(|path| !path.starts_with(&functions));
         for path in elsewhere.chain([functions.as_path()]) {
             stamp(path, MAX_DEPTH, &mut hasher);

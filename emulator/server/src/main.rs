@@ -24,8 +24,6 @@ mod wire;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// The C library's allocator would take a fifth of a request's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -44,7 +42,13 @@ fn main() -> ExitCode {
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
-    let command = cli::Cli::parse().into_command();
+    let command = match cli::parse() {
+        Ok(command) => command,
+        Err(code) => {
+            terminal::flush();
+            return code;
+        }
+    };
     // Each connection and snapshot is an open file, and a shell allows 1,024, or 256 on macOS.
     let _ = rlimit::increase_nofile_limit(u16::MAX.into());
     let worker = std::thread::Builder::new()

@@ -44,6 +44,15 @@ pub struct Status {
     pub jwt_secret: String,
 }
 
+/// One line of `status -o env`.
+#[derive(Clone)]
+pub struct Variable {
+    /// What `--override-name` calls it.
+    pub key: &'static str,
+    pub name: &'static str,
+    pub value: String,
+}
+
 impl Status {
     /// The status of a project on these ports.
     pub fn new(project: &Project, ports: Ports) -> Self {
@@ -82,7 +91,7 @@ impl Status {
     }
 
     /// The variables of `supabase status -o env`, without those of disabled services.
-    pub fn variables(&self, config: &Config) -> Vec<(&'static str, String)> {
+    pub fn variables(&self, config: &Config) -> Vec<Variable> {
         let (api, auth, mail) = (
             config.api.enabled,
             config.auth.enabled,
@@ -90,27 +99,48 @@ impl Status {
         );
         let below = |path: &str| format!("{}/{path}/v1", self.api_url);
         let all = [
-            (auth, "ANON_KEY", self.anon_key.clone()),
-            (api, "API_URL", self.api_url.clone()),
-            (true, "DB_URL", self.db_url.clone()),
+            (auth, "auth.anon_key", "ANON_KEY", self.anon_key.clone()),
+            (api, "api.url", "API_URL", self.api_url.clone()),
+            (true, "db.url", "DB_URL", self.db_url.clone()),
             (
                 config.edge_runtime.enabled,
+                "api.functions_url",
                 "FUNCTIONS_URL",
                 below("functions"),
             ),
-            (api, "GRAPHQL_URL", below("graphql")),
-            (mail, "INBUCKET_URL", self.mail_url.clone()),
-            (auth, "JWT_SECRET", self.jwt_secret.clone()),
-            (mail, "MAILPIT_URL", self.mail_url.clone()),
-            (auth, "PUBLISHABLE_KEY", self.publishable_key.clone()),
-            (api, "REST_URL", below("rest")),
-            (auth, "SECRET_KEY", self.secret_key.clone()),
-            (auth, "SERVICE_ROLE_KEY", self.service_role_key.clone()),
-            (true, "STUDIO_URL", self.console_url.clone()),
+            (api, "api.graphql_url", "GRAPHQL_URL", below("graphql")),
+            (mail, "inbucket.url", "INBUCKET_URL", self.mail_url.clone()),
+            (
+                auth,
+                "auth.jwt_secret",
+                "JWT_SECRET",
+                self.jwt_secret.clone(),
+            ),
+            (mail, "mailpit.url", "MAILPIT_URL", self.mail_url.clone()),
+            (
+                auth,
+                "auth.publishable_key",
+                "PUBLISHABLE_KEY",
+                self.publishable_key.clone(),
+            ),
+            (api, "api.rest_url", "REST_URL", below("rest")),
+            (
+                auth,
+                "auth.secret_key",
+                "SECRET_KEY",
+                self.secret_key.clone(),
+            ),
+            (
+                auth,
+                "auth.service_role_key",
+                "SERVICE_ROLE_KEY",
+                self.service_role_key.clone(),
+            ),
+            (true, "studio.url", "STUDIO_URL", self.console_url.clone()),
         ];
         all.into_iter()
             .filter(|(shown, ..)| *shown)
-            .map(|(_, name, value)| (name, value))
+            .map(|(_, key, name, value)| Variable { key, name, value })
             .collect()
     }
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { spawn } from "node:child_process";
+import { resolve } from "node:path";
 import { findBinary } from "../dist/binary.js";
 
 // A binary that is missing or cannot start gets one line, not a stack trace.
@@ -8,6 +9,14 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 
-const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
-process.on("SIGINT", () => child.kill()).on("SIGTERM", () => child.kill());
+// The binary answers as the Supabase CLI when it is run by that name.
+const override = process.env.SUPABASE_CLI_BINARY_OVERRIDE;
+const isSupabase = override && resolve(override) === process.argv[1];
+
+const child = spawn(findBinary(), process.argv.slice(2), {
+  stdio: "inherit",
+  argv0: isSupabase ? "supabase" : undefined,
+});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+  process.on(signal, () => child.kill(signal));
 child.on("exit", (code) => process.exit(code ?? 1));

@@ -12,6 +12,19 @@ pub(crate) use native::call_native;
 
 use crate::catalog::Catalog;
 
+const PGTAP: &str = concat!(
+    include_str!("sql/pgtap/plan.sql"),
+    include_str!("sql/pgtap/define.sql"),
+    include_str!("sql/pgtap/values.sql"),
+    include_str!("sql/pgtap/results.sql"),
+    include_str!("sql/pgtap/objects.sql"),
+    include_str!("sql/pgtap/tables.sql"),
+    include_str!("sql/pgtap/routines.sql"),
+    include_str!("sql/pgtap/access.sql"),
+    include_str!("sql/pgtap/runners.sql"),
+    "drop function _tap_define;"
+);
+
 /// The script that `CREATE EXTENSION` runs, with the extension's schema first on the search path.
 pub fn script(name: &str) -> Option<&'static str> {
     Some(match name {
@@ -26,6 +39,7 @@ pub fn script(name: &str) -> Option<&'static str> {
         "pgjwt" => include_str!("sql/pgjwt.sql"),
         "pgmq" => include_str!("sql/pgmq.sql"),
         "pgsodium" => include_str!("sql/pgsodium.sql"),
+        "pgtap" => PGTAP,
         "postgis" => include_str!("sql/postgis.sql"),
         "supabase_vault" => include_str!("sql/supabase_vault.sql"),
         _ => return None,

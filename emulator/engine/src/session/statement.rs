@@ -127,7 +127,9 @@ impl Session {
                     statement.describe(session, parameters)
                 });
             }
-            Statement::Execute { name, .. } => {
+            Statement::Execute {
+                name, into: None, ..
+            } => {
                 let Named { statement, types } = self.named(name)?;
                 self.describe(
                     &statement,
@@ -273,7 +275,9 @@ impl Session {
             } => self
                 .prepare(name, types, &statement.node)
                 .map(done("PREPARE")),
-            Statement::Execute { name, args } => self.execute_named(name, args, parameters),
+            Statement::Execute { name, args, into } => {
+                self.execute_named(name, args, into.as_deref(), parameters)
+            }
             Statement::Deallocate(Some(name)) => {
                 self.named(name)?;
                 self.prepared.remove(name);
@@ -444,9 +448,21 @@ impl Session {
         &mut self,
         name: &str,
         args: &[ast::Expr],
+        into: Option<&ast::CreateTableAs>,
         outer: Parameters,
     ) -> Result<Outcome> {
-        let Named { statement, types } = self.named(name)?;
+        let Named {
+            mut statement,
+            types,
+        } = self.named(name)?;
+        if let Some(table) = into {
+            let Statement::Query(query) = statement.statement() else {
+                bail!(WRONG_OBJECT_TYPE, "prepared statement is not a SELECT");
+            };
+            let mut table = Box::new(table.clone());
+            table.query.node = (**query).clone();
+            statement = Prepared::new(Statement::CreateTableAs(table)).into();
+        }
         if args.len() != types.len() {
             let detail = format!(
                 "Expected {} parameters but got {}.",

@@ -23,6 +23,7 @@ macro_rules! functions {
 pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "to_regclass" (TEXT) -> REGCLASS = names::to_reg::<{ Type::REGCLASS.0 }>;
     "to_regtype" (TEXT) -> REGTYPE = names::to_reg::<{ Type::REGTYPE.0 }>;
+    "to_regtypemod" (TEXT) -> INT4 = names::to_regtypemod;
     "to_regproc" (TEXT) -> REGPROC = names::to_reg::<{ Type::REGPROC.0 }>;
     "to_regprocedure" (TEXT) -> REGPROCEDURE = names::to_reg::<{ Type::REGPROCEDURE.0 }>;
     "to_regnamespace" (TEXT) -> REGNAMESPACE = names::to_reg::<{ Type::REGNAMESPACE.0 }>;

@@ -158,6 +158,15 @@ pub(super) fn to_reg<const TYPE: u32>(
     }
 }
 
+/// `to_regtypemod`.
+pub(super) fn to_regtypemod(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
+    if to_reg::<{ Type::REGTYPE.0 }>(session, args)?.is_null() {
+        return Ok(Value::Null);
+    }
+    let name = emulator_syntax::parse_type_name(args[0].text()?).map_err(syntax_error)?;
+    Ok(crate::bind::resolve_type(session, &name)?.1.into())
+}
+
 /// `pg_get_serial_sequence`.
 pub(super) fn serial_sequence(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let table = resolve::relation(session, &qualified_name(args[0].text()?)?)?;

@@ -1,10 +1,12 @@
-//! Statistics and sizes. Only live rows are counted: the emulator has no vacuum and no WAL.
+//! Statistics and sizes. Only live rows and a transaction's own writes are counted:
+//! the emulator has no vacuum and no WAL.
 
 use emulator_types::{Result, Value};
 
 use super::{Inspector, Scan, Source, emit, no_rows};
 use crate::catalog::{DATABASE, Oid};
 use crate::execute::peek_rows;
+use crate::transaction::ChangeKind;
 
 const TABLE_COLUMNS: &str =
     "relid oid, schemaname name, relname name, seq_scan int8 = 0, last_seq_scan timestamptz =,
@@ -26,7 +28,14 @@ const BLOCK_COLUMNS: &str =
 pub(super) const SOURCES: &[Source] = &[
     Source::new(12140, "pg_stat_all_tables", TABLE_COLUMNS, tables),
     Source::new(12141, "pg_stat_user_tables", TABLE_COLUMNS, tables),
-    Source::new(12142, "pg_stat_xact_user_tables", TABLE_COLUMNS, tables),
+    Source::new(
+        12142,
+        "pg_stat_xact_user_tables",
+        "relid oid, schemaname name, relname name, seq_scan int8 = 0, seq_tup_read int8 = 0,
+        idx_scan int8 = 0, idx_tup_fetch int8 = 0, n_tup_ins int8, n_tup_upd int8, n_tup_del int8,
+        n_tup_hot_upd int8 = 0, n_tup_newpage_upd int8 = 0",
+        own_writes,
+    ),
     Source::new(12143, "pg_stat_all_indexes", INDEX_COLUMNS, indexes),
     Source::new(12144, "pg_stat_user_indexes", INDEX_COLUMNS, indexes),
     Source::new(12145, "pg_statio_user_tables", BLOCK_COLUMNS, no_rows),
@@ -65,6 +74,17 @@ fn tables(scan: &mut Scan) -> Result<()> {
             0
         };
         emit! { scan, table.oid, catalog.schema_name(table.schema), &table.name, live }
+    }
+    Ok(())
+}
+
+fn own_writes(scan: &mut Scan) -> Result<()> {
+    let catalog = scan.catalog();
+    for table in catalog.relations().filter(|table| table.has_rows()) {
+        let [inserted, updated, deleted] =
+            [ChangeKind::Insert, ChangeKind::Update, ChangeKind::Delete]
+                .map(|kind| scan.session.transaction().row_count(table.oid, kind));
+        emit! { scan, table.oid, catalog.schema_name(table.schema), &table.name, inserted, updated, deleted }
     }
     Ok(())
 }

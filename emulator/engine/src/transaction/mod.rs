@@ -117,6 +117,8 @@ struct Open {
     has_moved_sequence: bool,
     meta: Vec<(String, String)>,
     changes: Vec<Change>,
+    /// The rows that it has written, also under savepoints that were undone.
+    row_counts: HashMap<(Oid, ChangeKind), i64>,
     notifications: Vec<Notification>,
     savepoints: Vec<Savepoint>,
 }

@@ -10,7 +10,7 @@ use parking_lot::{RwLock, RwLockWriteGuard};
 use super::budget::size_text;
 use super::overlay::{Overlay, Rewrite, Written};
 use super::versions::{Extent, Link, PROVISIONAL};
-use super::{Backend, Change, Notification, Snapshot, Transaction};
+use super::{Backend, Change, ChangeKind, Notification, Snapshot, Transaction};
 use crate::catalog::Oid;
 use crate::store::{Key, RowId, encode_row, index_of};
 
@@ -269,6 +269,16 @@ impl Transaction {
     /// Adds a row to the change feed.
     pub fn publish(&mut self, change: Change) {
         self.open.changes.push(change);
+    }
+
+    /// Counts a row for `pg_stat_xact_user_tables`.
+    pub fn count_row(&mut self, table: Oid, kind: ChangeKind) {
+        *self.open.row_counts.entry((table, kind)).or_default() += 1;
+    }
+
+    /// What [`Self::count_row`] has counted.
+    pub fn row_count(&self, table: Oid, kind: ChangeKind) -> i64 {
+        *self.open.row_counts.get(&(table, kind)).unwrap_or(&0)
     }
 
     /// Sends a notification when the transaction commits.

@@ -95,6 +95,16 @@ pub struct Inbucket {
 pub struct EdgeRuntime {
     pub enabled: bool,
     pub secrets: BTreeMap<String, String>,
+    pub flags: FunctionFlags,
+}
+
+/// What `functions serve` sets for every function. No file has these.
+#[derive(Clone, Debug, Default, Hash, serde::Serialize, serde::Deserialize)]
+pub struct FunctionFlags {
+    /// Read in place of `functions/.env`.
+    pub env_file: Option<String>,
+    pub import_map: Option<String>,
+    pub no_verify_jwt: bool,
 }
 
 /// `[functions.<name>]`.
@@ -156,6 +166,7 @@ impl Config {
             edge_runtime: EdgeRuntime {
                 enabled: edge_runtime.flag("enabled", true)?,
                 secrets: edge_runtime.section("secrets").texts()?,
+                flags: FunctionFlags::default(),
             },
             functions: root.section("functions").each(Function::read)?,
             emulator: Emulator::read(&Section::root(

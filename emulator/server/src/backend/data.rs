@@ -6,6 +6,7 @@
 //! | `database.sqlite.lock` | Nothing. Whoever has the database open holds a lock on it |
 //! | `files/` | The bytes of stored objects, by content hash |
 //! | `server.json` | How commands reach the server that is running on the folder |
+//! | `server.log` | What the last server that `start` ran has said |
 
 use std::collections::HashSet;
 use std::fs;
@@ -30,7 +31,7 @@ pub struct Stored {
 }
 
 /// What `server.json` holds.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Announcement {
     pub pid: u32,
     pub port: u16,
@@ -44,8 +45,41 @@ impl DataFolder {
         self.0.join("database.sqlite").exists()
     }
 
-    /// Opens the data, making the folder if needed. Gives none if another process has it open.
-    pub fn open(&self) -> Result<Option<Stored>> {
+    /// Whether another process has the data open.
+    pub fn is_in_use(&self) -> bool {
+        let lock = fs::File::open(self.0.join("database.sqlite.lock"));
+        lock.is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
+    }
+
+    /// Where a server in the background writes its messages.
+    pub fn log(&self) -> PathBuf {
+        self.0.join("server.log")
+    }
+
+    /// Deletes the database and its files, and nothing else that the folder may hold.
+    pub fn delete(&self) -> Result<()> {
+        if !self.exists() {
+            return Ok(());
+        }
+        for name in [
+            "files",
+            "database.sqlite-wal",
+            "database.sqlite-shm",
+            "database.sqlite",
+        ] {
+            let path = self.0.join(name);
+            let removed = match path.is_dir() {
+                true => fs::remove_dir_all(&path),
+                false if path.exists() => fs::remove_file(&path),
+                false => Ok(()),
+            };
+            removed.map_err(|error| Failure::io("delete", &path, error))?;
+        }
+        Ok(())
+    }
+
+    /// Makes the folder, if needed.
+    pub fn create(&self) -> Result<()> {
         let cannot = |error| {
             Failure::io("store data in", &self.0, error)
                 .explained("Choose another folder with --data, or use --memory.")
@@ -64,6 +98,12 @@ impl DataFolder {
         {
             fs::write(parent.join(".gitignore"), "*\n").map_err(cannot)?;
         }
+        Ok(())
+    }
+
+    /// Opens the data, making the folder if needed. Gives none if another process has it open.
+    pub fn open(&self) -> Result<Option<Stored>> {
+        self.create()?;
         let path = self.0.join("database.sqlite");
         match Database::open(&path) {
             Ok(database) => {

@@ -8,6 +8,7 @@ mod sandboxes;
 use std::sync::Arc;
 
 use emulator_engine::Database;
+use emulator_platform::config::FunctionFlags;
 use emulator_platform::{FileStore, LogEntry, LogSink, Sandbox, Snapshot};
 use parking_lot::{Mutex, RwLock};
 
@@ -15,8 +16,8 @@ pub use data::{Announcement, DataFolder, Stored};
 pub use sandboxes::{MOST_SNAPSHOTS, Sandboxes, Snapshots};
 
 use crate::failure::{Failure, Result};
-use crate::load::{Loader, Record};
-use crate::project::{Project, Stamp};
+use crate::load::{Extent, Loader, Record, as_postgres, history};
+use crate::project::{Project, Script, Stamp};
 use crate::terminal;
 use fixture::Fixture;
 
@@ -25,6 +26,8 @@ use fixture::Fixture;
 pub struct Options {
     /// Skips statements that fail.
     pub keep_going: bool,
+    /// Leaves the migrations that appear after the start to `migration up`.
+    pub waits_for_up: bool,
     /// Prints a line for each request.
     pub print_requests: bool,
     /// Stands in for the migrations that it holds, and for the seeds.
@@ -38,6 +41,8 @@ pub struct Backend {
     pub main: Arc<Sandbox>,
     pub sandboxes: Sandboxes,
     pub snapshots: Snapshots,
+    /// Told when `stop` asks for the server to end.
+    pub stop_requested: tokio::sync::Notify,
     project: RwLock<Arc<Project>>,
     /// Held through every load and reload, so that they happen one at a time.
     loading: Mutex<Loading>,
@@ -70,6 +75,7 @@ impl Backend {
             main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
             sandboxes: Sandboxes::default(),
             snapshots: Snapshots::default(),
+            stop_requested: tokio::sync::Notify::new(),
             loading: Mutex::new(Loading {
                 seen: project.stamp,
                 seeded: None,
@@ -82,6 +88,15 @@ impl Backend {
 
     /// Loads the project into new data, or applies what is new to stored data.
     pub fn start(&self) -> Result<()> {
+        self.open(false)
+    }
+
+    /// As [`Self::start`], but applies no new migrations to stored data.
+    pub fn start_as_stored(&self) -> Result<()> {
+        self.open(true)
+    }
+
+    fn open(&self, waits_for_up: bool) -> Result<()> {
         let project = self.project();
         project.warnings.iter().for_each(terminal::warning);
         let Some(record) = Record::of(&self.main.database)? else {
@@ -102,7 +117,7 @@ impl Backend {
                 "The data folder holds another project's data. Name that project with --project.",
             ));
         }
-        self.update_main(&project)?;
+        self.update_main(&project, waits_for_up)?;
         if self.main.files.has_durable_files() {
             let tidied = self
                 .main
@@ -176,6 +191,58 @@ impl Backend {
         Ok(())
     }
 
+    /// Resets the main sandbox to some of the project. Sandboxes still start from all of it.
+    pub fn reset_to(&self, extent: &Extent) -> Result<()> {
+        if *extent == Extent::default() {
+            return self.reset(&self.main, false);
+        }
+        if self.options.fixture.is_some() {
+            return Err(Failure::new(
+                "This server started from a saved state, and can only go back to all of it.",
+            ));
+        }
+        self.without_reloading(|| {
+            let project = self.read_project()?;
+            let mut loader = Loader::new(&project, self.options.keep_going);
+            let built = loader.build_to(extent)?;
+            report(&loader);
+            Ok(self.main.restore(&built.snapshot()?)?)
+        })
+    }
+
+    /// Applies migrations to the main sandbox, which from then on is no longer held back.
+    pub fn apply(&self, project: &Project, migrations: &[&Script]) -> Result<()> {
+        self.without_reloading(|| {
+            let database = &self.main.database;
+            // A reload may have applied one since the caller looked.
+            let applied = as_postgres(database, |session| Ok(history::versions(session)?))?;
+            let is_new = |it: &&Script| {
+                it.version()
+                    .is_none_or(|(version, _)| !applied.iter().any(|it| it == version))
+            };
+            let migrations: Vec<_> = migrations.iter().copied().filter(is_new).collect();
+            Loader::new(project, false).apply(database, &migrations)?;
+            as_postgres(database, |session| {
+                Ok(Record::change(session, |record| record.is_behind = false)?)
+            })
+        })
+    }
+
+    /// Runs `work` while no changed file is taken in.
+    pub fn without_reloading<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _loading = self.loading.lock();
+        work()
+    }
+
+    /// Serves edge functions with the flags of `functions serve`.
+    pub fn set_function_flags(&self, flags: FunctionFlags) {
+        let _loading = self.loading.lock();
+        let mut project = self.project.write();
+        Arc::make_mut(&mut Arc::make_mut(&mut project).config)
+            .edge_runtime
+            .flags = flags;
+    }
+
     /// Makes a sandbox from a snapshot, unless too many are alive.
     pub fn create_sandbox(&self, from: &Snapshot) -> Option<String> {
         let id = Sandboxes::new_id();
@@ -194,8 +261,11 @@ impl Backend {
         self.main.close();
     }
 
-    fn read_project(&self) -> Result<Project> {
-        let mut project = Project::read(self.project().config.folder.clone())?;
+    /// The project as its files are now.
+    pub fn read_project(&self) -> Result<Project> {
+        let config = self.project().config.clone();
+        let mut project = Project::read(config.folder.clone())?;
+        Arc::make_mut(&mut project.config).edge_runtime.flags = config.edge_runtime.flags.clone();
         if let Some(url) = &self.options.site_url {
             project.serve_site_at(url.clone());
         }
@@ -208,7 +278,7 @@ impl Backend {
             None => loader.build()?,
             Some(fixture) => {
                 let sandbox = Arc::new(fixture.open()?);
-                loader.update(&sandbox)?;
+                loader.update(&sandbox, false)?;
                 sandbox
             }
         };
@@ -216,9 +286,9 @@ impl Backend {
         Ok(sandbox.snapshot()?)
     }
 
-    fn update_main(&self, project: &Project) -> Result<()> {
+    fn update_main(&self, project: &Project, waits_for_up: bool) -> Result<()> {
         let mut loader = Loader::new(project, self.options.keep_going);
-        let outcome = loader.update(&self.main);
+        let outcome = loader.update(&self.main, waits_for_up);
         report(&loader);
         outcome
     }

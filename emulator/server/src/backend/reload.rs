@@ -54,7 +54,7 @@ impl Backend {
             .iter()
             .filter(is_news)
             .for_each(terminal::warning);
-        if let Err(failure) = self.update_main(&new) {
+        if let Err(failure) = self.update_main(&new, self.options.waits_for_up) {
             serving_on(failure);
             // The old stamp makes a reset read the files again, and meet the same failure.
             (new.migrations, new.stamp) = (old.migrations.clone(), old.stamp);

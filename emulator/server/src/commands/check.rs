@@ -1,18 +1,21 @@
 //! `emulator check`.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use emulator_engine::catalog::Catalog;
 use emulator_engine::check::{self, Problem};
-use emulator_platform::Config;
+use emulator_platform::{Config, FileProblem, line_at};
+use emulator_syntax::split_script;
 use emulator_types::SqlState;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::commands::Location;
 use crate::failure::{Failure, Result};
 use crate::load::{Loader, as_postgres};
-use crate::project::{Location, Project, migration_files};
+use crate::project::{Project, migration_files};
 use crate::terminal::{self, Style};
 
 /// How much a problem matters.
@@ -77,6 +80,10 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
         ))
     })?;
     findings.counts.extend(counts);
+    let packages = packages_of_tests(&project.config)?.into_iter();
+    findings
+        .problems
+        .extend(packages.map(|it| (Severity::Unsupported, it)));
     let default_grants = default_grants_problem(&project, &sandbox.database.catalog())?;
     for problem in problems.into_iter().chain(default_grants) {
         let severity = match problem.is_unsupported {
@@ -86,6 +93,46 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
         findings.problems.push((severity, problem.into()));
     }
     Ok(())
+}
+
+/// What the pgTAP tests install from database.dev, or expect to have been installed from there.
+fn packages_of_tests(config: &Config) -> Result<Vec<Failure>> {
+    let mut found = BTreeMap::new();
+    let names = config.folder.list("tests")?.into_iter();
+    for name in names.filter(|it| it.ends_with(".sql") || it.ends_with(".pg")) {
+        let file = format!("tests/{name}");
+        let script = config.folder.read_text(&file)?.unwrap_or_default();
+        for statement in split_script(&script) {
+            let Some(package) = package_of(statement.text) else {
+                continue;
+            };
+            let mut problem = FileProblem::new(
+                &file,
+                format!(
+                    "the tests need {package} from database.dev, which is out of reach offline. Save its SQL as a test file that sorts first, in place of installing it."
+                ),
+            );
+            problem.line = Some(line_at(&script, statement.offset));
+            found.entry(package).or_insert(problem.into());
+        }
+    }
+    Ok(found.into_values().collect())
+}
+
+/// A package's name has its author's before it, with `-` or `@` between. Of the extensions that
+/// Supabase has, only one has either.
+fn package_of(statement: &str) -> Option<String> {
+    let words = statement
+        .to_lowercase()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let rest = match words.split_once("dbdev.install") {
+        Some((_, rest)) => rest.split('\'').nth(1),
+        None => words.strip_prefix("create extension ")?.split('"').nth(1),
+    };
+    rest.filter(|name| name.contains(['-', '@']) && !["uuid-ossp", "supabase-dbdev"].contains(name))
+        .map(str::to_owned)
 }
 
 /// Loads the migrations again without the default grants, to see which tables the API would lose.

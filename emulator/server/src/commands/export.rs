@@ -17,7 +17,7 @@ pub(super) fn run(sandbox: &Sandbox, directory: Option<&Path>) -> Result<Report>
     let snapshot = sandbox.snapshot()?;
     let frozen = Database::from_image(&snapshot.image);
     let mut report = Report {
-        output: dump::sql(&frozen)?,
+        output: dump::sql(&frozen, |_, _| true)?,
         ..Report::default()
     };
     let Some(directory) = directory else {

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
+use super::write_file;
+use crate::cli::is_supabase;
 use crate::failure::{Failure, Result};
 use crate::{built_in, terminal};
 
@@ -25,13 +27,11 @@ pub fn run(project: Option<&Path>, demo: bool) -> Result<ExitCode> {
     } else {
         built_in::starter()
     };
-    let names = source.list("")?;
+    let mut names = source.list("")?;
+    // The Supabase CLI writes no sample table.
+    names.retain(|name| demo || !is_supabase() || name == "config.toml");
     for name in &names {
-        let path = target.join(name);
-        let contents = source.read(name)?.unwrap_or_default();
-        let written = fs::create_dir_all(path.parent().unwrap_or(&target))
-            .and_then(|()| fs::write(&path, contents));
-        written.map_err(|error| Failure::io("write", &path, error))?;
+        write_file(&target.join(name), source.read(name)?.unwrap_or_default())?;
     }
     let flag = project
         .map(|given| format!(" --project {}", given.display()))

@@ -1,18 +1,15 @@
-//! Sending a task to the server that has a data folder open.
+//! Sending a task to the server that has the data open.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 
 use super::task::{Report, Task};
-use crate::backend::DataFolder;
+use crate::backend::Announcement;
 use crate::control::COMMAND_TOKEN;
 use crate::failure::{Failure, Result};
 
-/// Has the folder's server run a task. Gives none if no such server is listening.
-pub(super) fn send(data: &DataFolder, task: &Task) -> Result<Option<Report>> {
-    let Some(server) = data.announcement() else {
-        return Ok(None);
-    };
+/// Has a server run a task. Gives none if it is not listening.
+pub(super) fn send(server: &Announcement, task: &Task) -> Result<Option<Report>> {
     let Ok(connection) = TcpStream::connect((Ipv4Addr::LOCALHOST, server.port)) else {
         return Ok(None);
     };

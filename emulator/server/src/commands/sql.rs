@@ -1,6 +1,7 @@
 //! `emulator sql`.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
 use emulator_engine::{Outcome, ScriptError, Session};
 use emulator_platform::{Sandbox, line_at, text};
@@ -31,22 +32,9 @@ pub struct Job {
 impl Job {
     /// Takes the script from the flags or from standard input.
     pub fn read(flags: Sql) -> Result<Self> {
-        let (source, bytes) = match (flags.command, flags.file) {
-            (Some(command), _) => ("command".to_owned(), command.into_bytes()),
-            (None, Some(file)) => (
-                file.display().to_string(),
-                std::fs::read(&file).map_err(|error| Failure::io("read", &file, error))?,
-            ),
-            (None, None) => {
-                let mut bytes = Vec::new();
-                io::stdin().read_to_end(&mut bytes).map_err(|error| {
-                    Failure::new(format!("Cannot read standard input: {error}."))
-                })?;
-                ("input".to_owned(), bytes)
-            }
-        };
+        let (source, sql) = read_source(flags.command, flags.file)?;
         Ok(Self {
-            sql: text::decode(&source, &bytes)?,
+            sql,
             source,
             actor: flags.actor,
             format: flags.output,
@@ -133,6 +121,26 @@ impl Job {
             }
         })
     }
+}
+
+/// What to call some SQL, and its text: a flag's, a file's, or else standard input's.
+pub fn read_source(command: Option<String>, file: Option<PathBuf>) -> Result<(String, String)> {
+    let (source, bytes) = match (command, file) {
+        (Some(command), _) => ("command".to_owned(), command.into_bytes()),
+        (None, Some(file)) => (
+            file.display().to_string(),
+            std::fs::read(&file).map_err(|error| Failure::io("read", &file, error))?,
+        ),
+        (None, None) => {
+            let mut bytes = Vec::new();
+            io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| Failure::new(format!("Cannot read standard input: {error}.")))?;
+            ("input".to_owned(), bytes)
+        }
+    };
+    let sql = text::decode(&source, &bytes)?;
+    Ok((source, sql))
 }
 
 fn controls_transaction(statement: &ScriptStatement) -> bool {

@@ -4,12 +4,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use emulator_platform::config::FunctionFlags;
 use serde::{Deserialize, Serialize};
 
+use super::db::{advice, diff, history, query, test};
 use super::{export, remote, sql};
 use crate::backend::{Backend, DataFolder, Options, Stored, fixture};
+use crate::cli::supabase::{Advisors, Diff, Dump, History, Lint, Reset};
+use crate::commands::Location;
 use crate::failure::{Failure, Result};
-use crate::project::{Location, Project};
+use crate::load::seed_all_buckets;
+use crate::project::Project;
 use crate::status::Status;
 use crate::terminal;
 
@@ -35,6 +40,17 @@ pub enum Task {
     },
     /// Gives a server's [`Status`] as JSON.
     Status,
+    Stop,
+    ServeFunctions(FunctionFlags),
+    ResetTo(Reset),
+    History(History),
+    SeedBuckets,
+    Query(query::Job),
+    Test(test::Job),
+    Diff(Diff),
+    Dump(Dump),
+    Lint(Lint),
+    Advisors(Advisors),
 }
 
 /// What a task has to print.
@@ -49,14 +65,14 @@ pub struct Report {
 }
 
 impl Report {
-    fn output(output: String) -> Self {
+    pub(super) fn output(output: String) -> Self {
         Self {
             output,
             ..Self::default()
         }
     }
 
-    fn remark(remark: String) -> Self {
+    pub(super) fn remark(remark: String) -> Self {
         Self {
             remarks: vec![remark],
             ..Self::default()
@@ -75,8 +91,14 @@ impl Report {
 impl Task {
     /// Runs it on a project's data: here, or in the server that has the data open.
     pub fn perform(self, location: Location) -> Result<Report> {
+        if let Some(server) = &location.enclosing {
+            let ended = || Failure::new("The server of `emulator exec` has ended.");
+            return remote::send(server, &self)?.ok_or_else(ended);
+        }
         let data = DataFolder(location.data);
-        let writes = matches!(self, Self::Sql(_) | Self::Reset { .. });
+        let writes = self.is_reset()
+            || matches!(self, Self::Sql(_) | Self::Query(_) | Self::SeedBuckets)
+            || matches!(&self, Self::History(it) if !matches!(it, History::List | History::Squash { .. }));
         if !writes && !data.exists() {
             return self.run_here(Project::read(location.folder)?, None);
         }
@@ -85,7 +107,9 @@ impl Task {
             if let Some(stored) = data.open()? {
                 return self.run_here(Project::read(location.folder)?, Some(stored));
             }
-            if let Some(report) = remote::send(&data, &self)? {
+            if let Some(server) = data.announcement()
+                && let Some(report) = remote::send(&server, &self)?
+            {
                 return Ok(report);
             }
             std::thread::sleep(RETRY);
@@ -93,10 +117,16 @@ impl Task {
         Err(data.in_use())
     }
 
+    fn is_reset(&self) -> bool {
+        matches!(self, Self::Reset { .. } | Self::ResetTo(_))
+    }
+
     fn run_here(self, project: Project, stored: Option<Stored>) -> Result<Report> {
         let backend = Backend::new(project, stored, Options::default())?;
         // A reset must work on data that the newest migrations fail on.
-        if !matches!(self, Self::Reset { .. }) {
+        if matches!(self, Self::History(_)) {
+            backend.start_as_stored()?;
+        } else if !self.is_reset() {
             backend.start()?;
         }
         self.run(&backend, None)
@@ -104,7 +134,10 @@ impl Task {
 
     /// Runs it on an open backend. `status` is that of the server, if this is one.
     pub fn run(self, backend: &Backend, status: Option<Status>) -> Result<Report> {
-        if status.is_some() && !matches!(self, Self::Reset { .. } | Self::Status) {
+        if status.is_some()
+            && !self.is_reset()
+            && !matches!(self, Self::Status | Self::Stop | Self::History(_))
+        {
             // A script may write a migration and run a command before the watcher next looks.
             backend.reload();
         }
@@ -133,6 +166,27 @@ impl Task {
                 Report::output(emulator_rest::typescript(&main.database, api, schemas)?)
             }
             Self::Status => Report::output(serde_json::json!(status).to_string()),
+            Self::Stop => {
+                backend.stop_requested.notify_one();
+                Report::default()
+            }
+            Self::ServeFunctions(flags) => {
+                backend.set_function_flags(flags);
+                Report::default()
+            }
+            Self::ResetTo(flags) => history::reset(backend, flags)?,
+            Self::History(command) => history::run(backend, command)?,
+            Self::SeedBuckets => {
+                let config = &backend.project().config;
+                seed_all_buckets(main, config)?;
+                Report::remark(format!("Buckets seeded: {}", config.storage.buckets.len()))
+            }
+            Self::Query(job) => job.run(&main.database)?,
+            Self::Test(job) => job.run(&main.database)?,
+            Self::Diff(flags) => diff::diff(backend, &flags)?,
+            Self::Dump(flags) => diff::dump(backend, &flags)?,
+            Self::Lint(flags) => advice::lint(&main.database, &flags)?,
+            Self::Advisors(flags) => advice::advisors(&main.database, &flags)?,
         })
     }
 }

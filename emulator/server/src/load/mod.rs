@@ -4,6 +4,7 @@
 //! data up to the project's migrations, after trying them on a copy. Either way, a file that
 //! fails leaves stored data as it was.
 
+pub mod history;
 mod record;
 mod rows;
 
@@ -12,12 +13,11 @@ use std::sync::Arc;
 use emulator_engine::{Access, Database, Identity, Session};
 use emulator_platform::config::Bucket;
 use emulator_platform::{Config, FileProblem, FileStore, Sandbox, schema};
-use emulator_types::Value;
 
 pub use record::Record;
 
 use crate::failure::{Failure, Result};
-use crate::project::{Project, Script, digest, seed_files};
+use crate::project::{Project, Script, all_migrations, digest, seed_files};
 use crate::terminal::Progress;
 
 /// What `api.auto_expose_new_tables = false` runs.
@@ -29,9 +29,15 @@ const WITHDRAW_DEFAULT_GRANTS: &str = "
     alter default privileges for role postgres in schema public
       revoke execute on functions from anon, authenticated, service_role;";
 
-const RECORD_MIGRATION: &str = "
-    insert into supabase_migrations.schema_migrations (version, name) values ($1, $2)
-    on conflict (version) do nothing";
+/// How much of a project `db reset` loads. The default is all of it.
+#[derive(Default, PartialEq, Eq)]
+pub struct Extent {
+    /// The files of the migrations to leave for `migration up`.
+    pub left_out: Vec<String>,
+    pub without_seeds: bool,
+    /// Used in place of `db.seed.sql_paths`.
+    pub seed_paths: Vec<String>,
+}
 
 /// One run of loading, and what came of it.
 pub struct Loader<'a> {
@@ -59,6 +65,38 @@ impl<'a> Loader<'a> {
 
     /// Loads the whole project into a new sandbox in memory.
     pub fn build(&mut self) -> Result<Arc<Sandbox>> {
+        self.build_to(&Extent::default())
+    }
+
+    /// Loads some of it.
+    pub fn build_to(&mut self, extent: &Extent) -> Result<Arc<Sandbox>> {
+        let mut config = Config::clone(&self.project.config);
+        if !extent.seed_paths.is_empty() {
+            (config.db.seed_enabled, config.db.seed_paths) = (true, extent.seed_paths.clone());
+        }
+        let seeds = seed_files(&config)?;
+        let sandbox = self.build_schema(&extent.left_out)?;
+        self.tolerate(as_postgres(&sandbox.database, |session| {
+            // The Supabase CLI lists an empty migration as applied.
+            let empty = all_migrations(&config)?
+                .into_iter()
+                .filter(Script::is_blank);
+            for migration in empty.filter(|it| !extent.left_out.contains(&it.file)) {
+                history::record(session, &migration)?;
+            }
+            Ok(Record::change(session, |record| {
+                record.is_behind = !extent.left_out.is_empty()
+            })?)
+        }))?;
+        if !extent.without_seeds {
+            self.seed(&sandbox.database, &seeds)?;
+        }
+        self.tolerate(seed_all_buckets(&sandbox, &config))?;
+        Ok(sandbox)
+    }
+
+    /// Loads only the migrations, without those of these files.
+    pub fn build_schema(&mut self, left_out: &[String]) -> Result<Arc<Sandbox>> {
         let config = &self.project.config;
         let sandbox = Arc::new(Sandbox::new(
             None,
@@ -81,12 +119,17 @@ impl<'a> Loader<'a> {
             Ok(Record::change(session, |_| {})?)
         })?;
 
-        let seeds = seed_files(config)?;
-        let mut progress = Progress::new(self.project.migrations.len() + seeds.len());
-        for migration in self.project.migrations.iter() {
-            progress.step(&migration.file);
-            self.migrate(database, migration)?;
-        }
+        let migrations = self.project.migrations.iter();
+        let migrations: Vec<_> = migrations
+            .filter(|it| !left_out.contains(&it.file))
+            .collect();
+        self.migrate_all(database, &migrations)?;
+        Ok(sandbox)
+    }
+
+    fn seed(&mut self, database: &Database, seeds: &[String]) -> Result<()> {
+        let config = &self.project.config;
+        let mut progress = Progress::new(seeds.len());
         self.tolerate(database.transaction(
             Access::Write,
             &Identity::new("supabase_auth_admin"),
@@ -98,7 +141,7 @@ impl<'a> Loader<'a> {
                 )?)
             },
         ))?;
-        for file in &seeds {
+        for file in seeds {
             progress.step(file);
             if let Some(seed) = Script::read(&config.folder, file)? {
                 self.run(database, &seed, |_| Ok(()))?;
@@ -106,30 +149,40 @@ impl<'a> Loader<'a> {
         }
         self.tolerate(as_postgres(database, |session| {
             rows::load(session, &config.folder)
-        }))?;
-        self.tolerate(seed_buckets(&sandbox, config, &Record::default()))?;
-        Ok(sandbox)
+        }))
     }
 
     /// Applies the migrations and buckets that a sandbox lacks, and keeps its data.
-    pub fn update(&mut self, sandbox: &Sandbox) -> Result<()> {
+    /// Migrations are left out if it `waits_for_up`, or has been taken back to an earlier one.
+    pub fn update(&mut self, sandbox: &Sandbox, waits_for_up: bool) -> Result<()> {
         let database = &sandbox.database;
         schema::install(database)?;
+        let known = Record::of(database)?.unwrap_or_default();
+        as_postgres(database, |session| {
+            Ok(history::reconcile(
+                session,
+                &self.project.migrations,
+                &known,
+            )?)
+        })?;
         let record = Record::of(database)?.unwrap_or_default();
         let pending = self.compare(&record);
-        if !pending.is_empty() && !self.keep_going {
-            let rehearsal = Database::from_image(&database.image()?);
-            let mut progress = Progress::new(pending.len());
-            for migration in &pending {
-                progress.step(&migration.file);
-                self.migrate(&rehearsal, migration)?;
-            }
+        if !waits_for_up && !record.is_behind {
+            self.apply(database, &pending)?;
         }
-        for migration in pending {
+        self.tolerate(seed_buckets(sandbox, &self.project.config, &record))
+    }
+
+    /// Applies migrations to a database that is in use, if all of them work on a copy.
+    pub fn apply(&mut self, database: &Database, migrations: &[&Script]) -> Result<()> {
+        if !migrations.is_empty() && !self.keep_going {
+            self.migrate_all(&Database::from_image(&database.image()?), migrations)?;
+        }
+        for migration in migrations {
             self.migrate(database, migration)?;
             self.applied.push(migration.file.clone());
         }
-        self.tolerate(seed_buckets(sandbox, &self.project.config, &record))
+        Ok(())
     }
 
     /// The migrations that are not in the record. Those that differ from it go to `outdated`.
@@ -164,17 +217,17 @@ impl<'a> Loader<'a> {
         pending
     }
 
+    fn migrate_all(&mut self, database: &Database, migrations: &[&Script]) -> Result<()> {
+        let mut progress = Progress::new(migrations.len());
+        migrations.iter().try_for_each(|migration| {
+            progress.step(&migration.file);
+            self.migrate(database, migration)
+        })
+    }
+
     fn migrate(&mut self, database: &Database, migration: &Script) -> Result<()> {
         self.run(database, migration, |session| {
-            if let Some((version, name)) = migration.version() {
-                session.query("reset role", &[])?;
-                session.query(RECORD_MIGRATION, &[Value::from(version), Value::from(name)])?;
-            }
-            Record::change(session, |record| {
-                record
-                    .migrations
-                    .insert(migration.file.clone(), migration.digest());
-            })
+            history::record(session, migration)
         })
     }
 
@@ -221,6 +274,11 @@ pub fn as_postgres<T>(
     work: impl FnOnce(&mut Session) -> Result<T>,
 ) -> Result<T> {
     database.transaction(Access::Write, &Identity::new("postgres"), work)
+}
+
+/// Makes every bucket of `config.toml`, and uploads its files again.
+pub fn seed_all_buckets(sandbox: &Sandbox, config: &Config) -> Result<()> {
+    seed_buckets(sandbox, config, &Record::default())
 }
 
 /// Makes the buckets of `config.toml` that are new or changed since the record.

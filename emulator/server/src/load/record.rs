@@ -21,6 +21,8 @@ pub struct Record {
     pub buckets: BTreeMap<String, String>,
     /// The saved state that the data started from.
     pub fixture: Option<String>,
+    /// It was taken back to an earlier migration, and stays there until `migration up` or a reset.
+    pub is_behind: bool,
 }
 
 impl Record {

@@ -1,6 +1,5 @@
 //! A project folder, read into settings, keys and the SQL that makes its schema.
 
-mod locate;
 mod scripts;
 mod stamp;
 
@@ -9,8 +8,7 @@ use std::sync::Arc;
 use emulator_platform::{Config, Folder, Keys};
 use sha2::{Digest, Sha256};
 
-pub use locate::Location;
-pub use scripts::{Script, migration_files, seed_files};
+pub use scripts::{Script, all_migrations, declared_scripts, migration_files, seed_files};
 pub use stamp::Stamp;
 
 use crate::failure::{Failure, Result};

@@ -9,6 +9,7 @@ use crate::failure::{Failure, Result};
 /// The CLI passes over a first migration named `init` from before this version: it is a dump of
 /// Supabase's own schemas.
 const OLDEST_INIT: &str = "20211209000000";
+const ROLES: &str = "roles.sql";
 
 /// A SQL file.
 #[derive(Clone)]
@@ -21,16 +22,23 @@ pub struct Script {
 impl Script {
     /// Reads a file, if it exists and holds a statement. An empty migration is one not yet written.
     pub fn read(folder: &Folder, file: &str) -> Result<Option<Self>> {
-        let is_blank = |sql: &String| {
-            sql.lines()
-                .map(str::trim)
-                .all(|line| line.is_empty() || line.starts_with("--"))
-        };
-        let sql = folder.read_text(file)?.filter(|sql| !is_blank(sql));
-        Ok(sql.map(|sql| Self {
-            file: file.to_owned(),
-            sql,
-        }))
+        Ok(Self::read_any(folder, file)?.filter(|script| !script.is_blank()))
+    }
+
+    fn read_any(folder: &Folder, file: &str) -> Result<Option<Self>> {
+        let file = file.to_owned();
+        Ok(folder.read_text(&file)?.map(|sql| Self { file, sql }))
+    }
+
+    /// Whether it has only comments.
+    pub fn is_blank(&self) -> bool {
+        let mut lines = self.sql.lines().map(str::trim);
+        lines.all(|line| line.is_empty() || line.starts_with("--"))
+    }
+
+    /// Whether it is the file that runs before the migrations.
+    pub fn is_roles(&self) -> bool {
+        self.file == ROLES
     }
 
     /// What tells whether the file was edited.
@@ -91,19 +99,40 @@ pub fn migration_files(config: &Config, warnings: &mut Vec<Failure>) -> Result<V
     Ok(files)
 }
 
+/// The same, read.
+pub fn all_migrations(config: &Config) -> Result<Vec<Script>> {
+    let files = migration_files(config, &mut Vec::new())?.into_iter();
+    files
+        .filter_map(|file| Script::read_any(&config.folder, &file).transpose())
+        .collect()
+}
+
 /// The files that make the schema: `roles.sql`, then the migrations or else the declarative schemas.
 pub fn schema_scripts(config: &Config, warnings: &mut Vec<Failure>) -> Result<Vec<Script>> {
-    let folder = &config.folder;
     let mut files = migration_files(config, warnings)?;
     if files.is_empty() && config.db.migrations_enabled {
-        files = match &config.db.schema_paths[..] {
-            [] => expand(folder, &["schemas/**/*.sql".to_owned()])?,
-            paths => expand(folder, paths)?,
-        };
+        files = declared_files(config)?;
     }
-    let files = std::iter::once("roles.sql".to_owned()).chain(files);
+    files.insert(0, ROLES.to_owned());
+    read_all(&config.folder, &files)
+}
+
+/// The declarative schemas.
+pub fn declared_scripts(config: &Config) -> Result<Vec<Script>> {
+    read_all(&config.folder, &declared_files(config)?)
+}
+
+fn declared_files(config: &Config) -> Result<Vec<String>> {
+    match &config.db.schema_paths[..] {
+        [] => expand(&config.folder, &["schemas/**/*.sql".to_owned()]),
+        paths => expand(&config.folder, paths),
+    }
+}
+
+fn read_all(folder: &Folder, files: &[String]) -> Result<Vec<Script>> {
     files
-        .filter_map(|file| Script::read(folder, &file).transpose())
+        .iter()
+        .filter_map(|file| Script::read(folder, file).transpose())
         .collect()
 }
 

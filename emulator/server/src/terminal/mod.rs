@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 pub use log::{flush, request};
 pub use progress::Progress;
-pub use table::table;
+pub use table::{boxed_table, table};
 
 /// An ANSI style.
 #[derive(Clone, Copy)]

@@ -40,6 +40,8 @@ pub enum Statement {
     Execute {
         name: String,
         args: Vec<Expr>,
+        /// `CREATE TABLE ... AS EXECUTE`, as yet without its query.
+        into: Option<Box<CreateTableAs>>,
     },
     /// `None` is `ALL`.
     Deallocate(Option<String>),

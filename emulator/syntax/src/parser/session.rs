@@ -266,6 +266,7 @@ impl Parser<'_> {
         Ok(Statement::Execute {
             name: self.name()?,
             args: self.optional_tuple(Self::expr)?,
+            into: None,
         })
     }
 

@@ -421,15 +421,16 @@ impl Writer {
         rechecks: &[Oid],
     ) -> Result<()> {
         session.check_interrupt()?;
+        let kind = match written.event() {
+            Event::Insert => ChangeKind::Insert,
+            Event::Update => ChangeKind::Update,
+            Event::Delete | Event::Truncate => ChangeKind::Delete,
+        };
+        session.transaction_mut().count_row(self.table.oid, kind);
         if let Some(table) = lineage
             .tables()
             .find(|table| session.catalog().is_published(table))
         {
-            let kind = match written.event() {
-                Event::Insert => ChangeKind::Insert,
-                Event::Update => ChangeKind::Update,
-                Event::Delete | Event::Truncate => ChangeKind::Delete,
-            };
             let [old, new] =
                 [written.old, written.new].map(|version| version.map(|(_, row)| row.to_vec()));
             session.transaction_mut().publish(Change {

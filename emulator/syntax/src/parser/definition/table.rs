@@ -63,8 +63,11 @@ impl Parser<'_> {
         table.columns = self.optional_tuple(Self::name)?;
         (table.options, table.on_commit) = self.table_storage()?;
         self.expect("as")?;
-        if self.at("execute") {
-            return Ok(self.unsupported("CREATE TABLE AS EXECUTE"));
+        if !table.materialized_view && self.eat("execute") {
+            let (name, args) = (self.name()?, self.optional_tuple(Self::expr)?);
+            table.with_data = self.with_data();
+            let into = Some(Box::new(table));
+            return Ok(Statement::Execute { name, args, into });
         }
         table.query = self.sourced(Self::query)?;
         table.with_data = self.with_data();

@@ -12,12 +12,14 @@ use emulator_platform::Folder;
 use serde::Deserialize;
 
 use super::listen::Listeners;
+use super::signals::Signals;
 use crate::backend::fixture::Fixture;
 use crate::backend::{Announcement, Backend, DataFolder, Options};
 use crate::cli::Serve;
+use crate::commands::Location;
 use crate::failure::{Failure, Result};
 use crate::gateway::{self, Server};
-use crate::project::{Location, Project};
+use crate::project::Project;
 use crate::terminal::{self, Style};
 use crate::{built_in, wire};
 
@@ -26,8 +28,41 @@ const MOST_HTTP_THREADS: usize = 4;
 /// Longer than clients keep an idle connection, so that none is closed as they reuse it.
 const KEEP_ALIVE: Duration = Duration::from_secs(600);
 
-/// Loads the project and serves it until told to stop.
+/// A server that is ready.
+pub(super) struct Running {
+    pub server: web::Data<Server>,
+    pub announcement: Announcement,
+    data: Option<DataFolder>,
+}
+
+/// Loads the project and serves it until Ctrl-C, SIGTERM or `stop`, or if asked until standard
+/// input closes.
 pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
+    during(location, &flags, async |running, signals| {
+        let (input_open, input_closed) = tokio::sync::oneshot::channel::<()>();
+        if flags.exit_with_stdin {
+            let reader = crate::small_thread("stdin").spawn(move || {
+                let _ = io::copy(&mut io::stdin(), &mut io::sink());
+                drop(input_open);
+            });
+            reader.map_err(cannot_serve)?;
+        }
+        announce(&running.server, running.data.as_ref(), &flags)?;
+        tokio::select! {
+            _ = signals.next() => {}
+            _ = running.server.backend.stop_requested.notified() => {}
+            _ = input_closed, if flags.exit_with_stdin => {}
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
+/// Loads the project and serves it for as long as `work` takes.
+pub(super) fn during(
+    location: Location,
+    flags: &Serve,
+    work: impl AsyncFnOnce(&Running, &mut Signals) -> Result<ExitCode>,
+) -> Result<ExitCode> {
     let fixture = flags.fixture.as_deref().map(Fixture::read).transpose()?;
     let mut project = Project::read(location.folder)?;
     if project.is_demo()
@@ -47,54 +82,63 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
         .as_ref()
         .map(|data| data.open()?.ok_or_else(|| data.in_use()))
         .transpose()?;
-    let Listeners { http, db, ports } = Listeners::bind(&flags, &project.config)?;
+    let Listeners { http, db, ports } =
+        Listeners::bind(flags.host, &flags.listen, &project.config)?;
 
     let site_url = site.as_ref().map(|_| ports.api_url());
     let options = Options {
-        keep_going: flags.keep_going,
+        keep_going: flags.listen.keep_going,
+        waits_for_up: flags.as_supabase,
         print_requests: !flags.quiet,
         fixture,
         site_url,
     };
     let backend = Arc::new(Backend::new(project, stored, options)?);
+    backend.set_function_flags(flags.functions.clone());
     backend.start()?;
     backend.watch()?;
 
     let is_open = flags.host.is_some_and(|host| !host.is_loopback());
-    let command_token = uuid::Uuid::new_v4().to_string();
+    let announcement = Announcement {
+        pid: std::process::id(),
+        port: ports.api,
+        token: uuid::Uuid::new_v4().to_string(),
+    };
     if let Some(data) = &data {
-        data.announce(&Announcement {
-            pid: std::process::id(),
-            port: ports.api,
-            token: command_token.clone(),
-        })?;
+        data.announce(&announcement)?;
     }
     let server = web::Data::new(Server {
         backend: backend.clone(),
         ports,
         site,
         is_open,
-        command_token,
+        command_token: announcement.token.clone(),
     });
+    let running = Running {
+        server,
+        announcement,
+        data,
+    };
     let served = rt::System::new().block_on(async {
-        let stop = stop_requested(flags.exit_with_stdin).map_err(cannot_serve)?;
-        let running = start_http(server.clone(), http).map_err(cannot_serve)?;
-        crate::background::start(&server, &backend.main);
+        let mut signals = Signals::listen().map_err(cannot_serve)?;
+        let http = start_http(running.server.clone(), http).map_err(cannot_serve)?;
+        crate::background::start(&running.server, &backend.main);
         rt::spawn(wire::serve(db, backend.clone()));
-        announce(&server, data.as_ref(), &flags)?;
-        let handle = running.handle();
-        rt::spawn(async move {
-            stop.await;
+        let handle = http.handle();
+        let worked = async {
+            let outcome = work(&running, &mut signals).await;
             backend.close();
             handle.stop(false).await;
-        });
-        running.await.map_err(cannot_serve)
+            outcome
+        };
+        let listened = async { http.await.map_err(cannot_serve) };
+        tokio::try_join!(listened, worked).map(|((), code)| code)
     });
-    data.iter().for_each(DataFolder::withdraw);
-    served.map(|()| ExitCode::SUCCESS)
+    running.data.iter().for_each(DataFolder::withdraw);
+    served
 }
 
-fn cannot_serve(error: io::Error) -> Failure {
+pub(super) fn cannot_serve(error: io::Error) -> Failure {
     Failure::new(format!("Cannot serve: {error}."))
 }
 
@@ -130,41 +174,6 @@ fn start_http(
         http = http.listen(listener)?;
     }
     Ok(http.run())
-}
-
-/// Resolves on Ctrl-C or SIGTERM, or if asked when standard input closes.
-fn stop_requested(with_stdin: bool) -> io::Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        // With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill.
-        const SIGXFSZ: i32 = 25;
-        drop(signal(SignalKind::from_raw(SIGXFSZ))?);
-        (
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        )
-    };
-    #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (
-        tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_break()?,
-    );
-
-    let (input_open, input_closed) = tokio::sync::oneshot::channel::<()>();
-    if with_stdin {
-        crate::small_thread("stdin").spawn(move || {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            drop(input_open);
-        })?;
-    }
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = input_closed, if with_stdin => {}
-        }
-    })
 }
 
 /// Says that the server is ready, to a program or to a person.

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 
 use emulator_platform::Config;
 
-use crate::cli::Serve;
+use crate::cli::Listen;
 use crate::failure::{Failure, Result};
 use crate::status::Ports;
 
@@ -20,10 +20,10 @@ pub(super) struct Listeners {
 }
 
 impl Listeners {
-    pub fn bind(flags: &Serve, config: &Config) -> Result<Self> {
+    pub fn bind(host: Option<IpAddr>, flags: &Listen, config: &Config) -> Result<Self> {
         let configured = Ports::configured(config);
         let unless_free = |port| if flags.port == Some(0) { 0 } else { port };
-        let host = flags.host.unwrap_or(LOOPBACK);
+        let host = host.unwrap_or(LOOPBACK);
         let (api, api_port) = bind(host, flags.port.unwrap_or(configured.api), "--port")?;
         let (db, db_port) = bind(
             LOOPBACK,
@@ -59,9 +59,17 @@ fn bind(host: IpAddr, port: u16, flag: &str) -> Result<(TcpListener, u16)> {
         .and_then(|listener| Ok((listener.local_addr()?.port(), listener)));
     bound.map(|(port, listener)| (listener, port)).map_err(|error| {
         Failure::new(match error.kind() {
-            io::ErrorKind::AddrInUse => format!("Port {port} is already in use: stop what is listening on it, or choose another with {flag}."),
+            io::ErrorKind::AddrInUse => format!("Port {port} is already in use{}: stop what is listening on it, or choose another with {flag}.", holder(port)),
             io::ErrorKind::AddrNotAvailable => format!("{host} is not an address of this machine: give --host one that is, or 0.0.0.0."),
             _ => format!("Cannot listen on {} ({error}): choose another port with {flag}.", SocketAddr::new(host, port)),
         })
+    })
+}
+
+/// Who listens on a port, if the system will tell.
+fn holder(port: u16) -> String {
+    let process = listeners::get_process_by_port(port, listeners::Protocol::TCP);
+    process.map_or(String::new(), |it| {
+        format!(" by {} (process {})", it.name, it.pid)
     })
 }

@@ -1,10 +1,18 @@
 //! The command line. The doc comments here are the text of `--help`.
 
+mod parse;
+pub mod supabase;
+
+use std::ffi::OsString;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use emulator_platform::config::FunctionFlags;
 use serde::{Deserialize, Serialize};
+
+pub use parse::{OVERRIDE, hosted, is_supabase, needs_real_cli, parse};
+use supabase::{Common, Db, Functions, Gen, Migration, Seed, Start, Status, Stop, Targeted, Test};
 
 /// Supabase's auth, REST, storage and realtime from one offline binary, on SQLite.
 ///
@@ -18,20 +26,11 @@ use serde::{Deserialize, Serialize};
 )]
 pub struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    pub command: Option<Command>,
     #[command(flatten)]
-    place: Place,
-}
-
-impl Cli {
-    /// What to do, and where.
-    pub fn into_command(self) -> (Command, Place) {
-        (
-            self.command
-                .unwrap_or_else(|| Command::Serve(Serve::default())),
-            self.place,
-        )
-    }
+    pub common: Common,
+    #[command(flatten)]
+    pub place: Place,
 }
 
 #[derive(Args)]
@@ -43,12 +42,28 @@ pub struct Place {
     /// Where data is stored [default: a folder in .emulator/]
     #[arg(long, global = true, value_name = "DIR")]
     pub data: Option<PathBuf>,
+    /// The folder that holds supabase/, as the Supabase CLI takes it
+    #[arg(long, global = true, value_name = "DIR", conflicts_with = "project")]
+    pub workdir: Option<PathBuf>,
+}
+
+impl Place {
+    /// The folder that a flag names.
+    pub fn named(&self) -> Option<&Path> {
+        self.project.as_deref().or(self.workdir.as_deref())
+    }
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Apply new migrations, then serve
     Serve(Serve),
+    /// Run a command against a throwaway server, with `supabase` meaning the emulator
+    Exec(Exec),
+    /// Serve in the background
+    Start(Start),
+    /// Stop the server that `start` or `serve` is running
+    Stop(Stop),
     /// Load the project in memory and report what fails or is unsupported
     Check {
         /// Print the counts and problems as JSON
@@ -62,11 +77,7 @@ pub enum Command {
         demo: bool,
     },
     /// Show the URLs and keys
-    Status {
-        /// The format; env and json use the Supabase CLI's variable names
-        #[arg(short, long, value_name = "FORMAT", default_value = "pretty")]
-        output: StatusFormat,
-    },
+    Status(Status),
     /// Run SQL from -c, -f or standard input
     Sql(Sql),
     /// Drop the stored data and go back to the migrations and seeds
@@ -85,8 +96,19 @@ pub enum Command {
         files: Option<PathBuf>,
     },
     /// Generate code from the schema
+    Gen(Targeted<Gen>),
+    /// Reset, compare, dump, examine or query the database
+    Db(Targeted<Db>),
+    /// Write, list, apply, undo or squash migrations
+    #[command(alias = "migrations")]
+    Migration(Targeted<Migration>),
+    /// Run or write pgTAP tests
+    Test(Targeted<Test>),
+    /// Load what config.toml lists
+    Seed(Targeted<Seed>),
+    /// Write or serve edge functions
     #[command(subcommand)]
-    Gen(Gen),
+    Functions(Functions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -105,6 +127,27 @@ pub struct Serve {
     /// Open the app and the Supabase routes on this address, such as 0.0.0.0 [default: 127.0.0.1]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_host)]
     pub host: Option<IpAddr>,
+    #[command(flatten)]
+    pub listen: Listen,
+    /// Once ready, print the URLs and keys as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print no line for each request
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Stop when standard input closes, so that a launcher leaves no server behind
+    #[arg(long)]
+    pub exit_with_stdin: bool,
+    /// Leave a migration that appears while serving to `migration up`, as Supabase does.
+    #[arg(long, hide = true)]
+    pub as_supabase: bool,
+    #[arg(skip)]
+    pub functions: FunctionFlags,
+}
+
+// What every command that runs a server takes.
+#[derive(Args, Default)]
+pub struct Listen {
     /// The API's port; 0 picks free ports for all three [default: config.toml's, else 54321]
     #[arg(long)]
     pub port: Option<u16>,
@@ -117,15 +160,18 @@ pub struct Serve {
     /// Skip and list statements that fail
     #[arg(long)]
     pub keep_going: bool,
-    /// Once ready, print the URLs and keys as one line of JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Print no line for each request
-    #[arg(short, long)]
-    pub quiet: bool,
-    /// Stop when standard input closes, so that a launcher leaves no server behind
-    #[arg(long)]
-    pub exit_with_stdin: bool,
+}
+
+#[derive(Args)]
+pub struct Exec {
+    #[command(flatten)]
+    pub listen: Listen,
+    /// Start from a state that `snapshot save` wrote
+    #[arg(long, value_name = "FILE.sqlite")]
+    pub fixture: Option<PathBuf>,
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]
@@ -157,23 +203,6 @@ pub enum Snapshot {
         #[arg(value_name = "FILE.sqlite")]
         file: PathBuf,
     },
-}
-
-#[derive(Subcommand)]
-pub enum Gen {
-    /// Print the TypeScript Database type that supabase-js takes
-    Types {
-        /// The schemas to include, with commas between [default: those that the API exposes]
-        #[arg(short, long, value_delimiter = ',')]
-        schema: Vec<String>,
-    },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum StatusFormat {
-    Pretty,
-    Env,
-    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]

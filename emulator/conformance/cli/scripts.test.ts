@@ -1,0 +1,177 @@
+// A team's scripts: the server's life, and `supabase` meaning the emulator.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { findBinary } from "supabase-emulator";
+import { expect, onTestFinished, test } from "vitest";
+import { Workspace } from "../harness/index.js";
+
+const NOTES = { "migrations/1_notes.sql": "create table notes (body text);" };
+const EXEC = ["exec", "--port", "0", "--", "sh", "-ec"];
+
+const answers = (url: string) =>
+  fetch(`${url}/auth/v1/health`).then(
+    () => true,
+    () => false,
+  );
+
+async function started(workspace: Workspace) {
+  const { stdout, stderr } = await workspace.run([
+    "start",
+    "--port",
+    "0",
+    "-x",
+    "studio,vector",
+    "-o",
+    "json",
+  ]);
+  onTestFinished(async () => void (await workspace.run(["stop"])));
+  expect(stderr).toContain("Started");
+  return JSON.parse(stdout) as Record<string, string>;
+}
+
+test("two checkouts run at once on their own data, until they are stopped", async () => {
+  const [first, second] = [new Workspace(NOTES), new Workspace(NOTES)];
+  const [{ API_URL }] = [await started(first), await started(second)];
+  const count = async (workspace: Workspace) =>
+    (
+      await workspace.run([
+        "db",
+        "query",
+        "-o",
+        "csv",
+        "select count(*) from notes",
+      ])
+    ).stdout;
+  await first.run(["db", "query", "insert into notes values ('a')"]);
+  expect([await count(first), await count(second)]).toEqual([
+    "count\n1\n",
+    "count\n0\n",
+  ]);
+
+  first.write({ "app/.keep": "" });
+  const fromBelow = execFileSync(
+    findBinary(),
+    ["status", "-o", "env", "--override-name", "api.url=URL"],
+    { cwd: join(first.path, "app") },
+  );
+  expect(String(fromBelow)).toContain(`\nURL="${API_URL}"\n`);
+  expect((await first.run(["start"])).stderr).toContain("already running");
+  const taken = await new Workspace(NOTES).run([
+    "start",
+    "--port",
+    new URL(API_URL).port,
+  ]);
+  expect([taken.code, taken.stderr]).toEqual([
+    1,
+    expect.stringMatching(/in use by emulator \(process \d+\)/),
+  ]);
+
+  expect((await first.run(["stop"])).code).toBe(0);
+  expect([await answers(API_URL), await count(first)]).toEqual([
+    false,
+    "count\n1\n",
+  ]);
+  await first.run(["stop", "--no-backup"]);
+  expect(await count(first)).toBe("count\n0\n");
+});
+
+test("start fails with the migration that fails", async () => {
+  const workspace = new Workspace({ "migrations/1_bad.sql": "select 1/0;" });
+  const { code, stderr } = await workspace.run(["start", "--port", "0"]);
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringContaining("1_bad.sql:1: division by zero"),
+  ]);
+});
+
+test("under exec, supabase acts on a server that stores nothing and ends with the command", async () => {
+  const workspace = new Workspace(NOTES);
+  const { code, stdout, stderr } = await workspace.run([
+    ...EXEC,
+    `
+    supabase start >/dev/null && supabase stop --no-backup
+    echo 'create table tags ();' > supabase/migrations/2_tags.sql
+    supabase db query "select to_regclass('tags') as before" -o csv
+    "$SUPABASE_CLI_BINARY_OVERRIDE" migration up --db-url "$SUPABASE_DB_URL" >/dev/null
+    cd / && supabase db query "select to_regclass('tags') as after" -o csv
+    supabase --version
+    echo "$SUPABASE_URL"
+    exit 7`,
+  ]);
+  const lines = stdout.trim().split("\n");
+  expect([code, lines.slice(0, -1)], stderr).toEqual([
+    7,
+    ["before", "NULL", "after", "tags", "3.5.0"],
+  ]);
+  expect(await answers(lines[5])).toBe(false);
+  expect(existsSync(join(workspace.path, ".emulator"))).toBe(false);
+});
+
+test("an interrupted exec leaves nothing running", async () => {
+  const script = "sleep 60 & echo $SUPABASE_URL; wait";
+  const exec = spawn(findBinary(), [...EXEC, script], {
+    cwd: new Workspace(NOTES).path,
+  });
+  const [url] = await once(exec.stdout, "data");
+  exec.kill("SIGTERM");
+  // The output closes only once `sleep`, which shares it, has ended too.
+  expect(await once(exec, "close")).toEqual([143, null]);
+  expect(await answers(String(url).trim())).toBe(false);
+});
+
+test("functions serve changes the running server's functions for as long as it runs", async () => {
+  const workspace = new Workspace({ "functions/hello/index.ts": "" });
+  const { FUNCTIONS_URL } = await started(workspace);
+  const isGuarded = async () =>
+    (await fetch(`${FUNCTIONS_URL}/hello`)).status === 401;
+  const serving = spawn(
+    findBinary(),
+    ["functions", "serve", "--no-verify-jwt"],
+    { cwd: workspace.path },
+  );
+  await once(serving.stderr, "data");
+  expect(await isGuarded()).toBe(false);
+  serving.kill("SIGINT");
+  await once(serving, "close");
+  expect(await isGuarded()).toBe(true);
+});
+
+test.each([
+  "link --project-ref abc",
+  "db push",
+  "db reset --linked",
+  "db reset --db-url postgresql://postgres@db.example.com:5432/postgres",
+  "functions deploy",
+  "gen types typescript --project-id abc",
+  "gen types --lang go",
+  "inspect db locks",
+])("`%s` fails, and names the real CLI", async (line) => {
+  const { code, stderr } = await new Workspace(NOTES).run(line.split(" "));
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringContaining("real Supabase CLI"),
+  ]);
+});
+
+test("generated types take their helpers from the file in git's index", async () => {
+  const workspace = new Workspace(NOTES);
+  const generate = async () =>
+    (await workspace.run(["gen", "types", "typescript", "--local"])).stdout;
+  const helpers = "\n\nexport type TablesInsert<Theirs> = Theirs\n\n";
+  const tracked =
+    (await generate()).replace(
+      /\n\ntype DatabaseWithout[^]*(?=export const Constants)/,
+      helpers,
+    ) + "\n";
+  workspace.write({ "src/types.ts": tracked });
+  for (const line of ["init -q", "add ."])
+    execFileSync("git", line.split(" "), { cwd: workspace.path });
+  workspace.write({ "src/types.ts": "" });
+  expect(await generate()).toBe(tracked);
+  workspace.writeProject({
+    "migrations/2_tags.sql": "create table tags (name text);",
+  });
+  expect(await generate()).toMatch(/tags: \{[^]*Theirs/);
+});

@@ -1,0 +1,60 @@
+//! What statements call objects.
+
+use emulator_engine::catalog::{
+    Catalog, Function, FunctionKind, Oid, PG_CATALOG, PUBLIC, Relation, RelationKind, SearchPath,
+};
+use emulator_syntax::quote_identifier;
+use emulator_types::Type;
+
+/// The relations that outlast a session.
+pub fn relations(catalog: &Catalog) -> impl Iterator<Item = &Relation> {
+    let lasts = |it: &&Relation| {
+        catalog
+            .schema(it.schema)
+            .is_some_and(|it| !it.is_temporary())
+    };
+    catalog.relations().map(|it| &**it).filter(lasts)
+}
+
+pub fn name_of(catalog: &Catalog, relation: &Relation) -> String {
+    catalog.qualified(relation.schema, &relation.name)
+}
+
+/// What `ALTER`, `DROP` and `COMMENT` call a relation.
+pub fn keyword_of(relation: &Relation) -> &'static str {
+    match relation.kind {
+        RelationKind::Table | RelationKind::System => "table",
+        RelationKind::View => "view",
+        RelationKind::MaterializedView => "materialized view",
+        RelationKind::Sequence => "sequence",
+        RelationKind::Composite => "type",
+    }
+}
+
+/// A role as a grantee or in a policy.
+pub fn role_of(catalog: &Catalog, role: Oid) -> String {
+    match role {
+        PUBLIC => "public".to_owned(),
+        _ => quote_identifier(catalog.role_name(role)).into_owned(),
+    }
+}
+
+/// Such as `function public.add(integer, integer)`.
+pub fn routine_of(catalog: &Catalog, function: &Function) -> String {
+    let types = function.inputs().map(|it| type_of(catalog, it.ty, -1));
+    let keyword = match function.kind {
+        FunctionKind::Function => "function",
+        FunctionKind::Procedure => "procedure",
+    };
+    let name = catalog.qualified(function.schema, &function.name);
+    format!("{keyword} {name}({})", types.collect::<Vec<_>>().join(", "))
+}
+
+/// With its schema, unless it is Postgres's own.
+pub fn type_of(catalog: &Catalog, ty: Type, typmod: i32) -> String {
+    let path = SearchPath {
+        schemas: vec![PG_CATALOG],
+        ..Default::default()
+    };
+    catalog.type_name(&path, ty, typmod)
+}

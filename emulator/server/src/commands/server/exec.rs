@@ -1,0 +1,178 @@
+//! `emulator exec`.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, ExitStatus};
+use std::time::Duration;
+
+use tokio::process::{Child, Command};
+
+use super::serve::{self, Running};
+use super::signals::Signals;
+use crate::cli::{Exec, OVERRIDE, Serve};
+use crate::commands::locate::{EXEC_VARIABLE, Enclosing, Location};
+use crate::failure::{Failure, Result};
+use crate::terminal;
+
+/// How long an interrupted command has to end, before it is killed.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// Serves in memory for as long as a command runs, and gives that command's exit code.
+pub fn run(location: Location, flags: Exec) -> Result<ExitCode> {
+    if location.is_data_given {
+        return Err(Failure::new("exec stores nothing: leave out --data."));
+    }
+    let cannot_link = |error| Failure::new(format!("Cannot put `supabase` on the PATH: {error}."));
+    let folder = tempfile::tempdir().map_err(cannot_link)?;
+    let supabase = link_supabase(folder.path()).map_err(cannot_link)?;
+    let serving = Serve {
+        memory: true,
+        quiet: true,
+        as_supabase: true,
+        fixture: flags.fixture,
+        listen: flags.listen,
+        ..Serve::default()
+    };
+    serve::during(location, &serving, async |running, signals| {
+        let [program, arguments @ ..] = &flags.command[..] else {
+            return Err(Failure::new("Name a command after --."));
+        };
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .envs(variables(running, &supabase)?)
+            .env_remove("RUST_MIN_STACK");
+        // A group of its own lets us end all that it starts, but could not read from a terminal.
+        // There, Ctrl-C reaches them all anyway.
+        let has_group = cfg!(unix) && !io::stdin().is_terminal();
+        #[cfg(unix)]
+        if has_group {
+            command.process_group(0);
+        }
+        terminal::flush();
+        let ended = match command.spawn() {
+            Ok(child) => wait(child, has_group, signals).await,
+            Err(error) => Err(error),
+        };
+        Ok(ExitCode::from(ended.unwrap_or_else(|error| {
+            terminal::error(Failure::io("run", Path::new(program), &error));
+            // As a shell does.
+            if error.kind() == io::ErrorKind::NotFound {
+                127
+            } else {
+                126
+            }
+        })))
+    })
+}
+
+fn link_supabase(folder: &Path) -> io::Result<PathBuf> {
+    let link = folder.join(format!("supabase{}", std::env::consts::EXE_SUFFIX));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(std::env::current_exe()?, &link)?;
+    #[cfg(windows)]
+    std::fs::copy(std::env::current_exe()?, &link)?;
+    Ok(link)
+}
+
+fn variables(running: &Running, supabase: &Path) -> Result<Vec<(&'static str, OsString)>> {
+    let (status, project) = (running.server.status(), running.server.backend.project());
+    let enclosing = Enclosing {
+        server: running.announcement.clone(),
+        project: project.config.folder.directory().map(Path::to_owned),
+    };
+    let listed = status.variables(&project.config).into_iter();
+    let texts = listed.map(|it| (it.name, it.value)).chain([
+        ("SUPABASE_URL", status.api_url.clone()),
+        ("SUPABASE_ANON_KEY", status.anon_key),
+        ("SUPABASE_SERVICE_ROLE_KEY", status.service_role_key),
+        ("SUPABASE_DB_URL", status.db_url),
+        ("EMULATOR_URL", status.api_url),
+        (
+            EXEC_VARIABLE,
+            serde_json::to_string(&enclosing).unwrap_or_default(),
+        ),
+    ]);
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let folders = supabase.parent().map(Path::to_owned).into_iter();
+    let path = std::env::join_paths(folders.chain(std::env::split_paths(&inherited)))
+        .map_err(|error| Failure::new(format!("Cannot extend the PATH: {error}.")))?;
+    let paths = [("PATH", path), (OVERRIDE, supabase.into())];
+    Ok(texts
+        .map(|(name, value)| (name, value.into()))
+        .chain(paths)
+        .collect())
+}
+
+/// Waits for the command, passing on signals, and then ends whatever it left running.
+async fn wait(mut child: Child, has_group: bool, signals: &mut Signals) -> io::Result<u8> {
+    let id = child.id().unwrap_or_default() as i32;
+    let processes = Processes(if has_group { -id } else { id });
+    let status = tokio::select! {
+        status = child.wait() => status?,
+        signal = either(signals) => {
+            if has_group || signal != super::signals::INTERRUPT {
+                processes.signal(signal);
+            }
+            if tokio::time::timeout(GRACE, child.wait()).await.is_err() {
+                child.kill().await?;
+            }
+            child.wait().await?
+        }
+    };
+    if has_group {
+        processes.end().await;
+    }
+    Ok(exit_code(status))
+}
+
+/// As [`Signals::next`], or the closing of the terminal.
+async fn either(signals: &mut Signals) -> i32 {
+    #[cfg(unix)]
+    if let Ok(mut hangup) = tokio::signal::unix::signal(libc::SIGHUP.into()) {
+        return tokio::select! {
+            signal = signals.next() => signal,
+            _ = hangup.recv() => libc::SIGHUP,
+        };
+    }
+    signals.next().await
+}
+
+/// A process or, by a negative number, a group.
+struct Processes(i32);
+
+impl Processes {
+    /// Whether any was there to get it.
+    fn signal(&self, signal: i32) -> bool {
+        #[cfg(unix)]
+        // SAFETY: `kill` takes two numbers and touches no memory.
+        return self.0 != 0 && unsafe { libc::kill(self.0, signal) } == 0;
+        #[cfg(windows)]
+        return signal < 0;
+    }
+
+    /// Asks them to end, and after half a second kills those that have not.
+    async fn end(&self) {
+        const KILL: i32 = 9;
+        self.signal(super::signals::TERMINATE);
+        for _ in 0..50 {
+            if !self.signal(0) {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        self.signal(KILL);
+    }
+}
+
+fn exit_code(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status
+        .code()
+        .and_then(|code| code.try_into().ok())
+        .unwrap_or(1)
+}

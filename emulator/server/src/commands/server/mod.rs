@@ -1,0 +1,9 @@
+//! The commands that run a server, or ask after one.
+
+pub mod background;
+pub mod exec;
+pub mod functions;
+mod listen;
+pub mod serve;
+mod signals;
+pub mod status;

@@ -1,0 +1,148 @@
+//! Running files, each in a copy of the database.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use emulator_engine::catalog::{Catalog, Object};
+use emulator_engine::{Database, Image};
+use emulator_platform::STACK_SIZE;
+use emulator_syntax::quote_identifier;
+use emulator_types::{Error, Result};
+
+use crate::psql::{self, Transcript};
+use crate::verdict::Verdict;
+
+/// A file that has been run.
+pub struct Tested {
+    pub file: PathBuf,
+    pub(crate) transcript: Transcript,
+    pub(crate) verdict: Verdict,
+    pub(crate) time: Duration,
+    /// It committed changes that the files after it did not see.
+    pub lost_changes: bool,
+}
+
+impl Tested {
+    /// Whether `pg_prove` would pass it.
+    pub fn passed(&self) -> bool {
+        self.transcript.exit_code == 0 && self.verdict.passed()
+    }
+
+    /// What `psql` would have written to standard error.
+    pub fn messages(&self) -> &str {
+        &self.transcript.errors
+    }
+}
+
+/// Runs files on copies of a database, with pgTAP installed. `\i` starts from `directory`.
+///
+/// Files run one after another for as long as each commits something, which the rest then see.
+/// Those are the set-up files. All others run side by side.
+pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<Vec<Tested>> {
+    let mut image = with_pgtap(database)?;
+    let mut tested = Vec::new();
+    while let Some(file) = files.get(tested.len()) {
+        let (result, changed) = run_file(&image, file, directory);
+        tested.push(result);
+        match changed {
+            Some(database) => image = database.image()?,
+            None => break,
+        }
+    }
+    let next = AtomicUsize::new(tested.len());
+    let work = || {
+        let mut results = Vec::new();
+        loop {
+            let place = next.fetch_add(1, Ordering::Relaxed);
+            let Some(file) = files.get(place) else {
+                return results;
+            };
+            let (mut result, changed) = run_file(&image, file, directory);
+            result.lost_changes = changed.is_some() && place + 1 < files.len();
+            results.push((place, result));
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let count = cores.min(files.len() - tested.len());
+    let mut rest = thread::scope(|scope| {
+        let start = |_| (thread::Builder::new().stack_size(STACK_SIZE)).spawn_scoped(scope, work);
+        let workers: std::io::Result<Vec<_>> = (0..count).map(start).collect();
+        let mut rest = Vec::new();
+        for worker in workers.map_err(Error::internal)? {
+            let crashed = |_| Error::internal("a test file stopped the engine");
+            rest.extend(worker.join().map_err(crashed)?);
+        }
+        Ok::<_, Error>(rest)
+    })?;
+    rest.sort_by_key(|(place, _)| *place);
+    tested.extend(rest.into_iter().map(|(_, result)| result));
+    Ok(tested)
+}
+
+fn with_pgtap(database: &Database) -> Result<Image> {
+    let copy = Database::from_image(&database.image()?);
+    let catalog = copy.catalog();
+    let schema = match catalog.extension_named("pgtap") {
+        None => "extensions",
+        Some(pgtap)
+            if catalog
+                .functions()
+                .any(|it| it.extension == Some(pgtap.oid)) =>
+        {
+            return copy.image();
+        }
+        // Data stored by a release in which the extension was empty.
+        Some(pgtap) => catalog.schema_name(pgtap.schema),
+    };
+    copy.session("supabase_admin")?.run_batch(&format!(
+        "drop extension if exists pgtap; create extension pgtap with schema {}",
+        quote_identifier(schema)
+    ))?;
+    copy.image()
+}
+
+/// Also gives the database, if the file committed a change to it.
+fn run_file(image: &Image, file: &Path, directory: &Path) -> (Tested, Option<Database>) {
+    let started = Instant::now();
+    let database = Database::from_image(image);
+    let before = database.catalog();
+    let wrote_rows = Arc::new(AtomicBool::new(false));
+    let noted = wrote_rows.clone();
+    database.on_commit(move |commit| {
+        let lasts =
+            |table| (commit.catalog.object(table)).is_some_and(|it| lasts(&commit.catalog, it));
+        noted.fetch_or(commit.tables.iter().copied().any(lasts), Ordering::Relaxed);
+    });
+    let transcript = psql::run(&database, file, directory);
+    let after = database.catalog();
+    let defined = after
+        .changes_since(&before)
+        .iter()
+        .any(|(oid, object)| match object {
+            Some(Object::Database(_)) => after.database().settings != before.database().settings,
+            Some(object) => lasts(&after, object),
+            None => before.object(*oid).is_some(),
+        });
+    let tested = Tested {
+        file: file.to_owned(),
+        verdict: Verdict::read(&transcript.output),
+        transcript,
+        time: started.elapsed(),
+        lost_changes: false,
+    };
+    let changed = defined || wrote_rows.load(Ordering::Relaxed);
+    (tested, changed.then_some(database))
+}
+
+/// Whether an object outlives the session that made it.
+fn lasts(catalog: &Catalog, object: &Object) -> bool {
+    let schema = match object {
+        Object::Relation(relation) => relation.schema,
+        Object::Schema(schema) => schema.oid,
+        _ => return true,
+    };
+    catalog.schema(schema).is_some_and(|it| !it.is_temporary())
+}
