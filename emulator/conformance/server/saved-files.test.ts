@@ -66,6 +66,10 @@ describe("rows/", () => {
         "Tenants 2024,,,\n,,,\n ID , Full Name,RENT,Since,\n\n1,Rao,1234.5,2024-01-02,\n,,,,\n2,Iyer,,2024-03-31,\n\n",
       "typed.csv":
         'id, full_name, rent, since\n1, "Rao", 1234.5, 2024-01-02\n2, Iyer, , 2024-03-31\n',
+      "untidy.csv":
+        'Tenants,2024\nid,  full_name, rent, since\n1,  "Rao" ,1234.5, 2024-01-02\n2,   Iyer,, 2024-03-31\n',
+      "quoted.csv":
+        '"id","full_name","rent","since"\n"1","Rao","1234.5","2024-01-02"\n"","","",""\n"2","Iyer","","2024-03-31"\n',
       "hinted.csv":
         "sep=;\nid;full_name;rent;since\n1;Rao;1234,5;2024-01-02\n2;Iyer;;2024-03-31",
       "dashboard_rows.csv":
@@ -113,6 +117,87 @@ describe("rows/", () => {
       { id: 8, code: "null" },
       { id: 9, code: null },
     ]);
+  });
+
+  test("reads money with either decimal mark", async () => {
+    const amounts = ["12,50", "1,250", "$1,234.50", "($3.00)", "12,34,567.5"];
+    const { stdout } = await load(
+      { "rows/t.csv": `a\n"${amounts.join('"\n"')}"` },
+      "create table t (a money)",
+      "select array_agg(a::numeric) as all from t",
+    );
+    expect(JSON.parse(stdout)[0].all).toEqual([
+      12.5, 1250, 1234.5, -3, 1234567.5,
+    ]);
+  });
+
+  test("reads two quotes as empty text, unless every field is quoted", async () => {
+    const { stdout } = await load(
+      {
+        "rows/t.csv": 'id,a,b\n1,"",""\n2,,\n',
+        "rows/u.csv": '"id","a","b"\n"3","",""\n',
+        "rows/v.csv": 'a\n""\n',
+      },
+      `create table t (id int, a text not null default 'x', b text);
+       create table u (like t including all); create table v (like t including all)`,
+      "select array_agg(r::text) as all from (table t union all table u union all table v) r",
+    );
+    expect(JSON.parse(stdout)[0].all).toEqual([
+      '(1,"","")',
+      "(2,x,)",
+      "(3,x,)",
+      '(,"",)',
+    ]);
+  });
+
+  describe("for a table that a sign-up trigger fills", () => {
+    const id = "00000000-0000-4000-8000-000000000001";
+    const loadProfiles = (rows: string) =>
+      load(
+        {
+          "users.toml": `[[user]]\nid = "${id}"\nemail = "a@example.com"`,
+          "rows/profiles.csv": `id,name\n${rows}`,
+        },
+        `create table profiles (id uuid primary key references auth.users, name text, plan text);
+         create function welcome() returns trigger language plpgsql security definer as $$
+           begin insert into public.profiles(id, plan) values (new.id, 'free'); return new; end $$;
+         create trigger welcome after insert on auth.users for each row execute function welcome();`,
+        "select name, plan from profiles",
+      );
+
+    test("sets the values of the row that it made", async () => {
+      const { stdout } = await loadProfiles(`${id},Rao`);
+      expect(JSON.parse(stdout)).toEqual([{ name: "Rao", plan: "free" }]);
+    });
+
+    test("still refuses a key that the file repeats", async () => {
+      const { stderr } = await loadProfiles(`${id},Rao\n${id},Iyer`);
+      expect(stderr).toContain('column "id": duplicate key');
+    });
+  });
+
+  describe("for tables that refer to each other", () => {
+    const loadTeams = (people: string) =>
+      load(
+        {
+          "rows/teams.csv": "id,lead\n1,7",
+          "rows/people.csv": `id,team,name\n${people}`,
+        },
+        `create table teams (id int primary key, lead int not null);
+         create table people (id int primary key, team int not null references teams, name text);
+         alter table teams add foreign key (lead) references people;`,
+        "select name from teams join people on people.id = lead",
+      );
+
+    test("adds the rows together", async () => {
+      const { stdout } = await loadTeams("7,1,D'Souza \\\n8,1,");
+      expect(JSON.parse(stdout)).toEqual([{ name: "D'Souza \\" }]);
+    });
+
+    test("names the row that points nowhere", async () => {
+      const { stderr } = await loadTeams("7,1,Rao\n8,2,Iyer");
+      expect(stderr).toContain('rows/people.csv: row 3, column "team"');
+    });
   });
 
   test.each([

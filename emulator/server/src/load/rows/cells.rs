@@ -28,6 +28,7 @@ enum Kind {
     Text,
     Integer,
     Decimal,
+    Money,
     Date,
     Json,
     Other,
@@ -67,9 +68,9 @@ pub(super) fn convert(sheet: Sheet, session: &Session) -> Result<Batch> {
     };
     let conventions = Conventions {
         point: numbers::proven_point(
-            texts(&[Kind::Integer, Kind::Decimal])
+            texts(&[Kind::Integer, Kind::Decimal, Kind::Money])
                 .iter()
-                .map(|text| text.trim()),
+                .map(|text| text.trim().trim_start_matches('$')),
         ),
         order: dates::proven_order(texts(&[Kind::Date]).iter().map(|text| text.trim())),
         maybe_decimal_comma: sheet.maybe_decimal_comma,
@@ -102,7 +103,7 @@ impl Cell {
         match self {
             Self::Field(text) => Some(text.clone()),
             Self::Json(json) => serde_json::from_str(json).ok(),
-            Self::Absent => None,
+            Self::Absent | Self::EmptyText => None,
         }
     }
 }
@@ -115,6 +116,7 @@ impl<'a> Target<'a> {
             Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::CITEXT => Kind::Text,
             Type::INT2 | Type::INT4 | Type::INT8 => Kind::Integer,
             Type::NUMERIC | Type::FLOAT4 | Type::FLOAT8 => Kind::Decimal,
+            Type::MONEY => Kind::Money,
             Type::DATE | Type::TIMESTAMP | Type::TIMESTAMPTZ => Kind::Date,
             Type::JSON | Type::JSONB => Kind::Json,
             _ => Kind::Other,
@@ -140,6 +142,8 @@ impl<'a> Target<'a> {
         }
         let value = match (cell, cell.text()) {
             (Cell::Absent, _) => return Ok(None),
+            (Cell::EmptyText, _) if self.kind == Kind::Text => return Ok(Some("".into())),
+            (Cell::EmptyText, _) => return Ok(self.for_empty_field()),
             (Cell::Field(text), _) if self.is_empty(text) => return Ok(self.for_empty_field()),
             (Cell::Json(json), None) if self.kind == Kind::Integer => {
                 from_json(without_zero_fraction(json), self.ty, self.typmod, session)?
@@ -197,6 +201,7 @@ impl<'a> Target<'a> {
             Kind::Other => Ok(trimmed.to_owned()),
             Kind::Date => dates::plain(trimmed, conventions.order),
             Kind::Decimal => numbers::plain(trimmed, conventions.point.or(usual)),
+            Kind::Money => numbers::amount(trimmed, conventions.point.or(usual)),
             Kind::Integer => {
                 // `1,234` cannot be a fraction here, though `1,000` could.
                 let mut readings = ['.', ',']

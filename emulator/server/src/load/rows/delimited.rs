@@ -1,11 +1,11 @@
 //! CSV as the Supabase dashboard exports it and as spreadsheets save it.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use emulator_engine::catalog::Relation;
 use emulator_platform::FileProblem;
 
+use super::quoting::{self, EMPTY_TEXT};
 use super::{Cell, Sheet, find_column, unknown_column};
 use crate::failure::{Failure, Result};
 
@@ -36,22 +36,14 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
     sheet.maybe_decimal_comma = delimiter != b',';
     let fail =
         |row, column, message: String| Failure::new(message).in_row(&sheet.file, row, column);
-    let text = &without_padding(text, delimiter);
-    if let Some(row) = unclosed_quote(text, delimiter) {
-        return Err(fail(
-            row,
-            None,
-            "a quote is opened and never closed.".into(),
-        ));
-    }
+    let (first_row, headings) = (records(text, delimiter).nth(header_index)).unwrap_or_default();
+    let is_typed = headings.len() > 1 && headings[1..].iter().all(|it| it.starts_with(' '));
+    let text = &quoting::tidy(text, delimiter.into(), first_row, is_typed)
+        .map_err(|row| fail(row, None, "a quote is opened and never closed.".into()))?;
 
-    let mut records = records(text, delimiter).skip(header_index);
+    let mut records = records(text, delimiter).skip_while(|(row, _)| *row < first_row);
     let (header_row, header) = records.next().unwrap_or_default();
-    let is_named = |index: usize| {
-        header
-            .get(index)
-            .is_some_and(|heading| !heading.trim().is_empty())
-    };
+    let is_named = |index: usize| header.get(index).is_some_and(|heading| !is_blank(heading));
     let named: Vec<usize> = (0..header.len()).filter(|&index| is_named(index)).collect();
     for &index in &named {
         let heading = Some(header[index].trim());
@@ -67,8 +59,11 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
         sheet.columns.push(position);
     }
     for (row, mut fields) in records {
-        let stray =
-            (0..fields.len()).any(|index| !is_named(index) && !fields[index].trim().is_empty());
+        // Only in a file of one column can a row of empty texts be told from an empty row.
+        if named.len() > 1 && fields.iter().all(|field| is_blank(field)) {
+            continue;
+        }
+        let stray = (0..fields.len()).any(|index| !is_named(index) && !is_blank(&fields[index]));
         if stray || named.last().is_some_and(|&last| last >= fields.len()) {
             let message = format!(
                 "the header names {} fields and this row has {}. Quote any value that holds {:?}.",
@@ -82,7 +77,10 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
             row,
             named
                 .iter()
-                .map(|&index| Cell::Field(std::mem::take(&mut fields[index])))
+                .map(|&index| match std::mem::take(&mut fields[index]) {
+                    field if field == EMPTY_TEXT => Cell::EmptyText,
+                    field => Cell::Field(field),
+                })
                 .collect(),
         ));
     }
@@ -129,38 +127,6 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     numbered.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
 }
 
-/// Drops the space after each delimiter, if every one has a space after it: that is how the file
-/// was typed. Anywhere else a leading space is part of its value.
-fn without_padding(text: &str, delimiter: u8) -> Cow<'_, str> {
-    let mut tight = String::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    let mut quoted = false;
-    while let Some(character) = characters.next() {
-        tight.push(character);
-        quoted ^= character == '"';
-        if character == char::from(delimiter) && !quoted {
-            let ends_row = characters.peek().is_none_or(|&next| next == '\n');
-            if characters.next_if_eq(&' ').is_none() && !ends_row {
-                return text.into();
-            }
-        }
-    }
-    tight.into()
-}
-
-/// The row whose quoted field runs to the end of the file. The reader would take the rest of the
-/// file as that field's value.
-fn unclosed_quote(text: &str, delimiter: u8) -> Option<usize> {
-    let (mut row, mut quoted, mut may_open) = (1, false, true);
-    for byte in text.bytes() {
-        if quoted {
-            quoted = byte != b'"';
-        } else if byte == b'"' && may_open {
-            quoted = true;
-        } else {
-            may_open = byte == delimiter || byte == b'\n';
-            row += usize::from(byte == b'\n');
-        }
-    }
-    quoted.then_some(row)
+fn is_blank(field: &str) -> bool {
+    field.trim().is_empty() || field == EMPTY_TEXT
 }

@@ -1,11 +1,14 @@
 //! Writing the rows of all files, parents first.
 
+use std::collections::{HashMap, HashSet};
+
 use emulator_engine::Session;
-use emulator_engine::catalog::Relation;
+use emulator_engine::catalog::{Catalog, Oid, Relation};
 use emulator_syntax::quote_identifier;
-use emulator_types::{Error, SqlState, Value};
+use emulator_types::{Error, SqlState};
 
 use super::cells::{Batch, Row};
+use super::statements::{insert_row, insert_together};
 use crate::failure::{Failure, Result};
 
 pub(super) fn insert(session: &mut Session, batches: Vec<Batch>) -> Result<()> {
@@ -19,27 +22,120 @@ pub(super) fn insert(session: &mut Session, batches: Vec<Batch>) -> Result<()> {
         .iter()
         .flat_map(|batch| batch.rows.iter().map(move |row| (batch, row)))
         .collect();
+    let mut replaceable = Replaceable::new();
     while !waiting.is_empty() {
-        let mut orphans = Vec::new();
-        let mut first_failure = None;
+        let (mut orphans, mut errors) = (Vec::new(), Vec::new());
         for &(batch, row) in &waiting {
-            match session.savepoint(|session| insert_row(session, &batch.table, row)) {
+            match write_row(session, batch, row, &mut replaceable) {
                 Ok(()) => {}
                 Err(error) if error.code == SqlState::FOREIGN_KEY_VIOLATION => {
                     orphans.push((batch, row));
-                    first_failure.get_or_insert_with(|| located(error, batch, row));
+                    errors.push(error);
                 }
                 Err(error) => return Err(located(error, batch, row)),
             }
         }
-        if let Some(failure) = first_failure.filter(|_| orphans.len() == waiting.len()) {
-            return Err(failure);
+        if orphans.len() == waiting.len() {
+            let added = session.savepoint(|session| insert_together(session, &orphans));
+            return added.map_err(|error| blame(error, &orphans, errors));
         }
         // Going back and forth takes two passes, not one for each row, over a chain in reverse.
         orphans.reverse();
         waiting = orphans;
     }
     Ok(())
+}
+
+/// Finds which of the rows that were added together failed, by the error that it gave alone.
+fn blame(error: Error, rows: &[(&Batch, &Row)], mut alone: Vec<Error>) -> Failure {
+    let is_same = |it: &Error| (&it.constraint, &it.detail) == (&error.constraint, &error.detail);
+    if let Some(at) = alone.iter().position(is_same) {
+        return located(alone.swap_remove(at), rows[at].0, rows[at].1);
+    }
+    let of_table = rows
+        .iter()
+        .find(|(it, _)| Some(&it.table.name) == error.table.as_ref());
+    Failure::from(error).in_file(&of_table.unwrap_or(&rows[0]).0.file)
+}
+
+/// For a file and a unique constraint, the rows that may replace one that a trigger made.
+type Replaceable = HashMap<(String, Oid), HashSet<usize>>;
+
+/// Adds a row. Where a trigger, such as one on sign-up, has made it already, sets its values.
+fn write_row(
+    session: &mut Session,
+    batch: &Batch,
+    row: &Row,
+    replaceable: &mut Replaceable,
+) -> emulator_types::Result<()> {
+    let table = &batch.table;
+    let error = match session.savepoint(|session| insert_row(session, table, row, "")) {
+        Err(error) if error.code == SqlState::UNIQUE_VIOLATION => error,
+        outcome => return outcome,
+    };
+    let Some(key) = (error.constraint.as_ref()).and_then(|name| table.constraint_named(name))
+    else {
+        return Err(error);
+    };
+    let rows = replaceable
+        .entry((batch.file.clone(), key.oid))
+        .or_insert_with(|| match is_filled_by_trigger(session.catalog(), table) {
+            true => rows_alone_with_key(batch, &key.columns),
+            false => HashSet::new(),
+        });
+    if !rows.contains(&row.number) {
+        return Err(error);
+    }
+    // A column that is always generated takes no value in an update.
+    let settable = (row.values.iter().map(|(at, _)| *at))
+        .filter(|at| !key.columns.contains(at) && table.columns[*at].identity.is_none());
+    let names = settable.map(|at| quote_identifier(table.column_name(at)));
+    let assignments: Vec<_> = names.map(|it| format!("{it} = excluded.{it}")).collect();
+    let action = match assignments.is_empty() {
+        true => "nothing".to_owned(),
+        false => format!("update set {}", assignments.join(", ")),
+    };
+    let clause = format!(
+        " on conflict on constraint {} do {action}",
+        quote_identifier(&key.name)
+    );
+    session.savepoint(|session| insert_row(session, table, row, &clause))
+}
+
+/// Whether a trigger's function inserts into the table, as far as its text tells.
+fn is_filled_by_trigger(catalog: &Catalog, table: &Relation) -> bool {
+    let triggers = catalog.relations().flat_map(|it| &it.triggers);
+    triggers
+        .filter_map(|it| catalog.function(it.function))
+        .any(|function| {
+            let body = function.body.to_lowercase().replace('"', "");
+            body.split("into").skip(1).any(|rest| {
+                let name = rest
+                    .trim_start()
+                    .split(|it: char| it.is_whitespace() || it == '(')
+                    .next();
+                name.and_then(|it| it.rsplit('.').next()) == Some(&table.name.to_lowercase())
+            })
+        })
+}
+
+/// The numbers of the rows that give a whole key, and one that no other row of the file gives.
+fn rows_alone_with_key(batch: &Batch, columns: &[usize]) -> HashSet<usize> {
+    let mut by_key: HashMap<Vec<String>, Vec<usize>> = HashMap::new();
+    for row in &batch.rows {
+        let of_key = row.values.iter().filter(|(at, _)| columns.contains(at));
+        let key: Vec<_> = of_key
+            .filter_map(|(_, it)| Some(it.as_text()?.to_owned()))
+            .collect();
+        if key.len() == columns.len() {
+            by_key.entry(key).or_default().push(row.number);
+        }
+    }
+    by_key
+        .into_values()
+        .filter(|rows| rows.len() == 1)
+        .flatten()
+        .collect()
 }
 
 fn located(error: Error, batch: &Batch, row: &Row) -> Failure {
@@ -72,29 +168,6 @@ fn parents_first(mut batches: Vec<Batch>) -> Vec<Batch> {
         ordered.push(batches.remove(next));
     }
     ordered
-}
-
-fn insert_row(session: &mut Session, table: &Relation, row: &Row) -> emulator_types::Result<()> {
-    let schema = quote_identifier(session.catalog().schema_name(table.schema));
-    let target = format!("{schema}.{}", quote_identifier(&table.name));
-    let names: Vec<_> = row
-        .values
-        .iter()
-        .map(|(position, _)| quote_identifier(table.column_name(*position)))
-        .collect();
-    let marks: Vec<String> = (1..=names.len())
-        .map(|number| format!("${number}"))
-        .collect();
-    let sql = match names.is_empty() {
-        true => format!("insert into {target} default values"),
-        false => format!(
-            "insert into {target} ({}) overriding system value values ({})",
-            names.join(", "),
-            marks.join(", ")
-        ),
-    };
-    let values: Vec<Value> = row.values.iter().map(|(_, value)| value.clone()).collect();
-    session.query(&sql, &values).map(drop)
 }
 
 /// Moves the sequence of each serial or identity column past the file's own values.

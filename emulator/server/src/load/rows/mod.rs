@@ -10,6 +10,8 @@ mod delimited;
 mod insert;
 mod json;
 mod numbers;
+mod quoting;
+mod statements;
 
 use std::sync::Arc;
 
@@ -26,6 +28,8 @@ enum Cell {
     Absent,
     /// A field of a delimited file.
     Field(String),
+    /// A field that is two quotes, where others have none.
+    EmptyText,
     /// A JSON value, as written.
     Json(String),
 }

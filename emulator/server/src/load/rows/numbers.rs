@@ -67,6 +67,23 @@ pub(super) fn plain(text: &str, point: Option<char>) -> Result<String, String> {
     }
 }
 
+/// As [`plain`], for `money`, which Postgres reads by dropping every comma.
+pub(super) fn amount(text: &str, point: Option<char>) -> Result<String, String> {
+    let bare = text.replace('$', "");
+    let signed = match bare.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
+        Some(owed) => format!("-{}", owed.trim()),
+        None => bare.trim().to_owned(),
+    };
+    // An amount has two decimals, so the comma of `1,234` groups digits.
+    let number = plain(&signed, point.or(signed.contains(',').then_some('.')))?;
+    if number.contains(',') {
+        return Err(format!(
+            "\"{text}\" is not an amount. Write it without separators, such as 1250.50."
+        ));
+    }
+    Ok(number)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
