@@ -127,6 +127,8 @@ test("requests that wait for one lock do not starve another sandbox", async ({
   const other = await emulator.createSandbox();
   onTestFinished(() => other.delete());
   const gate = await holding(sandbox.dbUrl, `${FIRST} for update`);
+  await sandbox.sql(`alter role authenticator reset lock_timeout;
+    alter role authenticator reset statement_timeout`);
   const api = sandbox.admin();
   let answered = 0;
   // They outnumber the engine's threads.

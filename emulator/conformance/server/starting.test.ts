@@ -90,8 +90,10 @@ describe("bad input", () => {
         ...ports,
       ]);
       expect(code).toBe(1);
-      expect(stderr).toBe(
-        `error: Port ${port} is already in use: stop what is listening on it, or choose another with ${flag}.\n`,
+      expect(stderr).toMatch(
+        RegExp(
+          `^error: Port ${port} is already in use.*: stop what is listening on it, or choose another with ${flag}.\n$`,
+        ),
       );
     },
   );

@@ -64,7 +64,9 @@ pub use bind::ViewColumn;
 pub use execute::{Prepared, RowVisibility};
 pub use outcome::{Column, Notice, Outcome, Row, Severity, syntax_error};
 pub use plan::{Description, Parameters};
-pub use session::{Access, Database, Identity, ScriptError, Session, TransactionStatus};
+pub use session::{
+    Access, Database, FileKind, Identity, ScriptError, ScriptReport, Session, TransactionStatus,
+};
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{
     Backend, Change, ChangeKind, Commit, Notification, OwnThread, Scheduler, set_scheduler,

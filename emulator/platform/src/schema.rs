@@ -12,6 +12,8 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("realtime.sql", include_str!("../sql/realtime.sql")),
     ("extensions.sql", include_str!("../sql/extensions.sql")),
     ("locks.sql", include_str!("../sql/locks.sql")),
+    ("tables.sql", include_str!("../sql/tables.sql")),
+    ("owners.sql", include_str!("../sql/owners.sql")),
 ];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.

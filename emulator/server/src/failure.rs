@@ -84,10 +84,31 @@ impl Failure {
         self.in_file(file)
     }
 
+    /// Says that Supabase refuses it, and what to do.
+    pub fn refused(mut self, fix: &str) -> Self {
+        self.0.message = format!("Supabase refuses this: {}. {fix}", self.message);
+        self
+    }
+
+    /// Its first line: the place, the message and the code.
+    pub fn headline(&self) -> String {
+        let details = Details {
+            explanation: Vec::new(),
+            ..Details::clone(self)
+        };
+        Self::from(details).to_string()
+    }
+
     /// Adds a line below the message.
     pub fn explained(mut self, line: impl Into<String>) -> Self {
         self.0.explanation.push(line.into());
         self
+    }
+}
+
+impl From<Details> for Failure {
+    fn from(details: Details) -> Self {
+        Self(Box::new(details))
     }
 }
 

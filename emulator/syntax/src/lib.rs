@@ -15,10 +15,12 @@ mod error;
 mod keywords;
 mod lexer;
 mod parser;
+mod pieces;
 mod quote;
 mod script;
 
 pub use error::SyntaxError;
+pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
 pub use script::{ScriptStatement, split_script};
 

@@ -11,6 +11,8 @@ pub struct ScriptStatement<'a> {
     pub offset: usize,
     /// The lines after `COPY ... FROM stdin;`, without the closing `\.`.
     pub copy_data: Option<&'a str>,
+    /// Whether a backslash command was skipped to reach it.
+    pub follows_psql_command: bool,
 }
 
 /// Splits a script as `psql` would, skipping its backslash commands. It cannot fail: text that does
@@ -23,6 +25,7 @@ pub fn split_script(script: &str) -> Vec<ScriptStatement<'_>> {
     let mut statements = Vec::new();
     let mut span: Option<(usize, usize)> = None;
     let mut boundary = Boundary::default();
+    let mut follows_psql_command = false;
     loop {
         let token = match lexer.next_token() {
             Ok(token) => token,
@@ -32,6 +35,7 @@ pub fn split_script(script: &str) -> Vec<ScriptStatement<'_>> {
                     text: &script[offset..],
                     offset,
                     copy_data: None,
+                    follows_psql_command,
                 });
                 return statements;
             }
@@ -39,6 +43,7 @@ pub fn split_script(script: &str) -> Vec<ScriptStatement<'_>> {
         let (start, end) = (token.start as usize, token.end as usize);
         if span.is_none() && token.is("\\") {
             lexer.seek(next_line(script, end));
+            follows_psql_command = true;
         } else if token.kind == TokenKind::End || boundary.ends_at(&token) {
             if let Some((offset, last)) = span.take() {
                 let copy_data = boundary.reads_stdin.then(|| {
@@ -50,6 +55,7 @@ pub fn split_script(script: &str) -> Vec<ScriptStatement<'_>> {
                     text: &script[offset..last],
                     offset,
                     copy_data,
+                    follows_psql_command: std::mem::take(&mut follows_psql_command),
                 });
             }
             if token.kind == TokenKind::End {

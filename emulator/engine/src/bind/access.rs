@@ -70,6 +70,20 @@ impl Access {
     }
 }
 
+/// The fix for a missing grant on a table of Supabase's, if a project's files get past it.
+pub(crate) fn missing_grant_fix(
+    catalog: &Catalog,
+    role: Oid,
+    relation: &Relation,
+) -> Option<&'static str> {
+    if catalog.once_acted_as(role, relation.owner) {
+        return Some("Leave it out: only the service may change this table.");
+    }
+    let is_cron = catalog.schema_name(relation.schema) == "cron";
+    (is_cron && catalog.is_privileged(role))
+        .then_some("Use cron.schedule, cron.alter_job and cron.unschedule.")
+}
+
 impl Binder<'_> {
     /// Starts noting what the scope's role needs on a relation.
     pub(super) fn new_access(&mut self, relation: &Arc<Relation>) -> usize {
@@ -87,9 +101,16 @@ impl Binder<'_> {
             .accesses
             .iter()
             .filter(|it| it.relation.kind != RelationKind::System);
-        checked
-            .into_iter()
-            .try_for_each(|access| access.check(self.catalog))?;
+        for access in checked {
+            let Err(Refusal { error, note }) = access.check(self.catalog) else {
+                continue;
+            };
+            match missing_grant_fix(self.catalog, access.role, &access.relation) {
+                Some(fix) => self.session.refuse(error, fix),
+                None => Err(error),
+            }
+            .map_err(|error| Refusal { error, note })?;
+        }
         let role = self.session.current_role();
         let mut called = self
             .called

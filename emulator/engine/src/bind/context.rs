@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Env, Result, Value};
+use emulator_types::{Env, Error, Result, Value};
 
 use crate::catalog::{Catalog, Oid, SearchPath};
 use crate::plan::SessionFunction;
@@ -17,6 +17,10 @@ pub(crate) trait Context: Env + 'static {
 
     /// `current_user`.
     fn current_role(&self) -> Oid;
+
+    /// Meets what Supabase refuses and a project's files get past. While one of those runs, it is
+    /// noted with its `fix`, and the statement goes on. Anywhere else it is the error.
+    fn refuse(&self, error: Error, fix: &'static str) -> Result<()>;
 
     /// Where unqualified names are looked for.
     fn search_path(&self) -> Arc<SearchPath>;

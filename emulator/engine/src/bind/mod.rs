@@ -24,6 +24,7 @@ use std::collections::BTreeSet;
 
 use emulator_types::{Error, Result, Type};
 
+pub(crate) use access::missing_grant_fix;
 pub(crate) use compile::{
     Bound, compile_call, compile_expression, compile_statement, compile_visibility,
     describe_expression, describe_statement,

@@ -46,7 +46,7 @@ pub use relation::{
     CheckOption, Column, Identity, OnCommit, Partition, PartitionKey, Persistence, Relation,
     RelationKind, ReplicaIdentity, Sequence,
 };
-pub use role::{Membership, Role};
+pub use role::{DATABASE_OWNER, Membership, Role};
 pub use trigger::{Firing, Rule, Trigger, TriggerEvent, TriggerTiming};
 pub use user_type::{Domain, DomainCheck, EnumValue, TypeKind, UserType};
 

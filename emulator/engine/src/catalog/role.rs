@@ -4,9 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{Catalog, Oid, POSTGRES, PUBLIC, Relation, SUPERUSER};
 
-pub(super) const DATABASE_OWNER: Oid = 6171;
+/// `pg_database_owner`.
+pub const DATABASE_OWNER: Oid = 6171;
 pub(super) const READ_ALL_DATA: Oid = 6181;
 pub(super) const WRITE_ALL_DATA: Oid = 6182;
+/// The roles that own the services' schemas.
+const SERVICE_ROLES: [&str; 3] = [
+    "supabase_auth_admin",
+    "supabase_realtime_admin",
+    "supabase_storage_admin",
+];
 
 /// A user or group.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -119,6 +126,37 @@ impl Catalog {
     /// Whether `member` may `SET ROLE` to `role`.
     pub fn can_set_role(&self, member: Oid, role: Oid) -> bool {
         self.reaches(member, role, |grant| grant.set) || self.is_superuser(member)
+    }
+
+    /// The role through which `member` holds the admin option on `role`, if it does.
+    pub fn administrator_of(&self, member: Oid, role: Oid) -> Option<Oid> {
+        let grants = &self.role(member)?.member_of;
+        if grants.iter().any(|it| it.role == role && it.admin) {
+            return Some(member);
+        }
+        let mut inherited = grants.iter().filter(|it| it.inherit);
+        inherited.find_map(|it| self.administrator_of(it.role, role))
+    }
+
+    /// Whether a role may do what Supabase lets `postgres` do in a superuser's place.
+    pub fn is_privileged(&self, role: Oid) -> bool {
+        self.has_privileges_of(role, POSTGRES)
+    }
+
+    /// Whether older versions of Supabase let `member` act as `role`, a service's. Projects'
+    /// files still count on that.
+    pub fn once_acted_as(&self, member: Oid, role: Oid) -> bool {
+        self.is_privileged(member) && SERVICE_ROLES.contains(&self.role_name(role))
+    }
+
+    /// The fix for a refused `SET ROLE`, if it is one that a project's files get past.
+    pub fn set_role_fix(&self, member: Oid, role: Oid) -> Option<&'static str> {
+        if self.once_acted_as(member, role) {
+            Some("Leave it out: postgres cannot act as a service's role.")
+        } else {
+            (self.administrator_of(member, role))
+                .map(|_| "Grant the role to postgres first: making it is not enough.")
+        }
     }
 
     /// Whether `role` sees a table's rows without its policies being applied.

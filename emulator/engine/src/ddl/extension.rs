@@ -16,6 +16,20 @@ use crate::catalog::{
 use crate::execute::in_function;
 use crate::extensions;
 
+/// Those that Supabase has only for Postgres 15.
+const RETIRED: [&str; 4] = ["plcoffee", "plls", "plv8", "timescaledb"];
+/// Those that only a superuser may create.
+const UNSAFE: [&str; 8] = [
+    "amcheck",
+    "file_fdw",
+    "intagg",
+    "pageinspect",
+    "pg_freespacemap",
+    "pg_surgery",
+    "pg_visibility",
+    "xml2",
+];
+
 /// An extension that can be created.
 pub(crate) struct Available {
     pub name: &'static str,
@@ -25,8 +39,12 @@ pub(crate) struct Available {
     requires: Vec<&'static str>,
 }
 
-/// Every extension that can be created, by name.
+/// Every extension that Supabase offers, by name.
 pub(crate) fn available() -> impl Iterator<Item = Available> {
+    known().filter(|extension| !RETIRED.contains(&extension.name))
+}
+
+fn known() -> impl Iterator<Item = Available> {
     let lines = include_str!("available_extensions.txt")
         .lines()
         .filter(|line| !line.starts_with('#'));
@@ -57,20 +75,33 @@ pub(super) fn create(
             error!(DUPLICATE_OBJECT, "extension \"{name}\" already exists"),
         );
     }
-    let Some(extension) = available().find(|extension| extension.name == name) else {
-        return Err(error!(
+    let unavailable = || {
+        error!(
             FEATURE_NOT_SUPPORTED,
             "extension \"{name}\" is not available"
         )
         .with_hint(
             "The extension must first be installed on the system where PostgreSQL is running.",
-        ));
+        )
     };
-    if !permission::is_administrator(session) {
-        bail!(
+    let extension = known().find(|extension| extension.name == name);
+    let extension = extension.ok_or_else(unavailable)?;
+    if RETIRED.contains(&name) {
+        let fix = "Leave it out: Supabase has it only for Postgres 15.";
+        session.refuse(unavailable(), fix)?;
+    }
+    let denied = || {
+        error!(
             INSUFFICIENT_PRIVILEGE,
             "permission denied to create extension \"{name}\""
-        );
+        )
+    };
+    if !permission::is_administrator(session) {
+        return Err(denied());
+    }
+    if UNSAFE.contains(&name) && !session.catalog().is_superuser(session.current_role()) {
+        let denied = denied().with_hint("Must be superuser to create this extension.");
+        session.refuse(denied, "Leave it out: only a superuser may create it.")?;
     }
     for required in &extension.requires {
         match session.catalog().extension_named(required) {
@@ -168,7 +199,7 @@ pub(super) fn update(session: &dyn Editor, name: &str) -> Result<()> {
 
 /// Fails for an extension that must stay in its schema.
 pub(super) fn require_relocatable(name: &str) -> Result<()> {
-    if available().any(|extension| extension.name == name && extension.schema.is_some()) {
+    if known().any(|extension| extension.name == name && extension.schema.is_some()) {
         bail!(
             FEATURE_NOT_SUPPORTED,
             "extension \"{name}\" does not support SET SCHEMA"

@@ -66,7 +66,7 @@ fn lock_permitted(
 ) -> Result<()> {
     let find = |session: &mut dyn Editor| {
         let relation = session.catalog().relation(relation_of(session, name)?)?;
-        let may = permission::require_relation_owner(session, relation).is_ok()
+        let may = permission::may_own(session, relation.owner)
             || session
                 .catalog()
                 .has_table_privilege(session.current_role(), relation, any_of);
@@ -99,8 +99,12 @@ fn lock_object(
         _ => {
             let find = |session: &mut dyn Editor| {
                 let found = address::find(session, kind, name).ok()?;
-                found.require_owner(session).ok()?;
-                found.whole(session.catalog()).map(Object::oid)
+                let whole = found.whole(session.catalog())?;
+                let may = match whole {
+                    Object::Role(_) | Object::Extension(_) => permission::is_administrator(session),
+                    _ => permission::may_own(session, address::owner(whole)),
+                };
+                may.then(|| whole.oid())
             };
             lock_found(session, mode, Patience::Wait, find)
         }
@@ -110,7 +114,7 @@ fn lock_object(
 /// For a statement that adds or removes a partition: locks its parent, and the default partition.
 fn lock_parent(session: &mut dyn Editor, parent: Option<Oid>, mode: LockMode) -> Result<()> {
     let parent = parent.and_then(|oid| session.catalog().relation(oid));
-    let owned = parent.filter(|it| permission::require_relation_owner(session, it).is_ok());
+    let owned = parent.filter(|it| permission::may_own(session, it.owner));
     let Some(parent) = owned.map(|it| it.oid) else {
         return Ok(());
     };

@@ -14,6 +14,7 @@ pub(crate) mod object;
 mod publication;
 pub(crate) mod routine;
 mod schema;
+pub(crate) mod supautils;
 mod table;
 mod temporary;
 mod types;
@@ -24,10 +25,11 @@ use std::sync::Arc;
 use emulator_syntax::ast::{self, Statement};
 use emulator_types::{Error, Result};
 
-use crate::catalog::{Oid, Relation};
+use crate::catalog::{Oid, Relation, SUPERUSER};
+use crate::execute::in_function;
 use crate::outcome::{Outcome, Severity};
 use crate::plan::Parameters;
-use access::{grant, policy, role};
+use access::{grant, membership, policy, role, setting};
 use object::{alter_object, comment, drop, resolve};
 use routine::{event_trigger, function, rule, trigger};
 use table::{alter_table, index, sequence, truncate, view};
@@ -45,8 +47,16 @@ pub(crate) fn execute(
 ) -> Result<Outcome> {
     let tag = command_tag(statement);
     let count = event_trigger::around(session, &tag, |session| {
-        locks::take(session, statement)?;
-        let count = run(session, statement, parameters)?;
+        let maker = session.current_role();
+        let work = |session: &mut (dyn Editor + 'static)| {
+            locks::take(session, statement)?;
+            run(session, statement, parameters, maker)
+        };
+        let count = if supautils::admit(session, statement)? {
+            in_function(session, Some(SUPERUSER), &[], work)?
+        } else {
+            work(session)?
+        };
         session
             .transaction_mut()
             .claim_definitions()
@@ -58,11 +68,12 @@ pub(crate) fn execute(
     })
 }
 
-/// Gives the number of rows, for a statement that reports one.
+/// Gives the number of rows, for a statement that reports one. `maker` is the role that sent it.
 fn run(
     session: &mut dyn Editor,
     statement: &Statement,
     parameters: Parameters,
+    maker: Oid,
 ) -> Result<Option<u64>> {
     use Statement as S;
     match statement {
@@ -90,7 +101,7 @@ fn run(
         S::CreateEventTrigger(create) => event_trigger::create(session, create),
         S::CreateRule(create) => rule::create(session, create),
         S::CreatePolicy(create) => policy::create(session, create),
-        S::CreatePublication(create) => publication::create(session, create),
+        S::CreatePublication(create) => publication::create(session, create, maker),
         S::CreateExtension {
             name,
             if_not_exists,
@@ -122,7 +133,7 @@ fn run(
             role,
             database,
             setting,
-        } => role::alter_settings(
+        } => setting::alter(
             session,
             role.as_ref(),
             database.as_deref(),
@@ -132,7 +143,7 @@ fn run(
         S::DropOwned { roles, cascade } => role::drop_owned(session, roles, *cascade),
         S::ReassignOwned { roles, to } => role::reassign_owned(session, roles, to),
         S::Grant(grant) => grant::apply(session, grant),
-        S::GrantRole(grant) => role::grant(session, grant),
+        S::GrantRole(grant) => membership::grant(session, grant),
         S::Comment { kind, name, text } => comment::set(session, *kind, name, text.as_deref()),
         S::Truncate {
             tables,

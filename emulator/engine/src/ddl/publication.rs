@@ -8,10 +8,14 @@ use emulator_types::{Result, bail, error};
 use super::Editor;
 use super::expression::define_optional;
 use super::object::{permission, resolve};
-use crate::catalog::{DefinitionKind, Privileges, Publication, PublishedTable, RelationKind};
+use crate::catalog::{DefinitionKind, Oid, Privileges, Publication, PublishedTable, RelationKind};
 
 /// Runs `CREATE PUBLICATION`.
-pub(super) fn create(session: &mut dyn Editor, statement: &CreatePublication) -> Result<()> {
+pub(super) fn create(
+    session: &mut dyn Editor,
+    statement: &CreatePublication,
+    owner: Oid,
+) -> Result<()> {
     permission::require_on_database(session, Privileges::CREATE)?;
     if statement.all_tables && !permission::is_administrator(session) {
         bail!(
@@ -33,7 +37,7 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreatePublication) ->
     let mut publication = Publication {
         oid: session.catalog_mut().allocate_oid(),
         name: statement.name.clone(),
-        owner: session.current_role(),
+        owner,
         all_tables: statement.all_tables,
         insert: true,
         update: true,

@@ -38,9 +38,9 @@ pub(super) fn create(
         format!("{}, {path}", quote_identifier(&name)),
     )];
     in_function(session, Some(owner), &settings, |session| {
-        elements
-            .iter()
-            .try_for_each(|element| super::run(session, element, Default::default()).map(|_| ()))
+        elements.iter().try_for_each(|element| {
+            super::run(session, element, Default::default(), owner).map(|_| ())
+        })
     })
 }
 

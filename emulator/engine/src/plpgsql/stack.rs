@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use emulator_types::Type;
+use emulator_types::{SqlState, Type};
 
 use super::Host;
 use super::program::Location;
 use crate::catalog::Oid;
 
-/// Outermost first.
 #[derive(Default)]
-pub(crate) struct CallStack(Vec<Call>);
+pub(crate) struct CallStack {
+    /// Outermost first.
+    calls: Vec<Call>,
+    /// The refusals that an enclosing block of a project's file would catch and get over.
+    pub(super) expected: Vec<SqlState>,
+}
 
 struct Call {
     function: Option<Oid>,
@@ -20,8 +24,13 @@ struct Call {
 }
 
 impl CallStack {
+    /// Whether the running code is ready for Supabase to refuse it with this code.
+    pub(crate) fn expects(&self, code: SqlState) -> bool {
+        self.expected.contains(&code)
+    }
+
     pub(super) fn push(&mut self, function: Option<Oid>, location: Location) {
-        self.0.push(Call {
+        self.calls.push(Call {
             function,
             location,
             statement: None,
@@ -29,11 +38,11 @@ impl CallStack {
     }
 
     pub(super) fn pop(&mut self) {
-        self.0.pop();
+        self.calls.pop();
     }
 
     pub(super) fn mark(&mut self, location: Location, statement: Option<&Arc<str>>) {
-        if let Some(call) = self.0.last_mut() {
+        if let Some(call) = self.calls.last_mut() {
             (call.location, call.statement) = (location, statement.cloned());
         }
     }
@@ -56,7 +65,7 @@ pub(super) fn statement_line(text: &str) -> String {
 /// The innermost call's context, followed by the lines of those that led to it.
 pub(super) fn with_callers(session: &dyn Host, context: String) -> String {
     let mut lines = vec![context];
-    for call in session.call_stack().0.iter().rev().skip(1) {
+    for call in session.call_stack().calls.iter().rev().skip(1) {
         lines.extend(call.statement.as_deref().map(statement_line));
         lines.push(call_line(session, call.function, call.location));
     }

@@ -14,10 +14,10 @@ mod env;
 mod explain;
 mod functions;
 mod input;
-
+mod long_insert;
 mod notify;
 mod parameters;
-
+mod refusals;
 mod script;
 mod services;
 mod setting_values;
@@ -32,7 +32,7 @@ use std::sync::Arc;
 use emulator_types::{Error, RandomState, Result, bail};
 
 pub use database::{Access, Database, Identity};
-pub use script::ScriptError;
+pub use script::{FileKind, ScriptError, ScriptReport};
 pub use transaction::TransactionStatus;
 
 use crate::catalog::{Catalog, Origin, SUPERUSER};
@@ -72,6 +72,7 @@ pub struct Session {
     prepared: HashMap<String, statement::Named>,
     cursors: cursors::Cursors,
     mailbox: Option<Arc<notify::Mailbox>>,
+    refusals: refusals::Refusals,
 }
 
 impl Session {
@@ -104,6 +105,7 @@ impl Session {
             prepared: HashMap::new(),
             cursors: Default::default(),
             mailbox: None,
+            refusals: Default::default(),
         })
     }
 

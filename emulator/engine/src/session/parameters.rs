@@ -43,6 +43,8 @@ pub(super) struct Parameter {
     /// As Postgres spells it, such as `TimeZone`.
     pub name: &'static str,
     pub default: Arc<str>,
+    /// Only a superuser may change it.
+    pub is_restricted: bool,
     kind: Kind,
 }
 
@@ -72,6 +74,7 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
             Parameter {
                 name,
                 default,
+                is_restricted: fields.next().is_some(),
                 kind,
             },
         ))

@@ -5,8 +5,10 @@ use emulator_syntax::{ScriptStatement, parse_statements, split_script};
 use emulator_types::{Error, Result};
 
 use super::Session;
+use super::statement::{Need, needs_own_transaction};
 use super::transaction::Block;
-use crate::catalog::Origin;
+use crate::catalog::{DATABASE, DatabaseProperties, Origin};
+use crate::ddl::Editor;
 use crate::execute::Prepared;
 use crate::outcome::{Outcome, syntax_error};
 
@@ -19,8 +21,27 @@ pub struct ScriptError {
     pub statement: String,
 }
 
+/// What came of a project's file.
+#[derive(Debug, Default)]
+pub struct ScriptReport {
+    pub failures: Vec<ScriptError>,
+    /// The statements that ran, and that Supabase refuses. Each hint is the fix.
+    pub refusals: Vec<ScriptError>,
+}
+
+/// The Supabase CLI sends `BEGIN` before a seed, and not before a migration.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Migration,
+    Seed,
+}
+
 /// How a script stands to the transaction around it.
 struct Nesting {
+    /// What the script is, if it is a project's file.
+    kind: Option<FileKind>,
+    /// The CLI would commit each statement that is outside the script's own blocks.
+    commits_each: bool,
     /// It runs inside a transaction that it did not begin and must not end.
     nested: bool,
     /// The savepoint that stands for the script's own BEGIN.
@@ -29,6 +50,13 @@ struct Nesting {
 
 fn count_lines(text: &[u8]) -> u32 {
     text.iter().filter(|byte| **byte == b'\n').count() as u32
+}
+
+fn ends_block(statement: &ScriptStatement) -> bool {
+    let word = statement.text.split_whitespace().next().unwrap_or_default();
+    ["commit", "end"]
+        .iter()
+        .any(|it| word.eq_ignore_ascii_case(it))
 }
 
 impl Session {
@@ -62,58 +90,89 @@ impl Session {
     /// Inside an open transaction, the script's own BEGIN, COMMIT and ROLLBACK nest in it, and its
     /// end does all that a commit would do except store it.
     pub fn run_script(&mut self, file: &str, sql: &str) -> Result<(), ScriptError> {
-        self.run_statements(file, sql, false)
-            .pop()
-            .map_or(Ok(()), Err)
+        let mut failures = self.run_statements(file, sql, None, false).failures;
+        failures.pop().map_or(Ok(()), Err)
     }
 
-    /// As [`Self::run_script`], but undoes each statement that fails and goes on.
-    pub fn run_script_skipping(&mut self, file: &str, sql: &str) -> Vec<ScriptError> {
-        self.run_statements(file, sql, true)
+    /// As [`Self::run_script`], but gets past what Supabase refuses. When `skipping`, it undoes
+    /// each statement that fails and goes on.
+    pub fn run_project_file(
+        &mut self,
+        file: &str,
+        sql: &str,
+        kind: FileKind,
+        skipping: bool,
+    ) -> ScriptReport {
+        let were_tolerated = std::mem::replace(&mut self.refusals.are_tolerated, true);
+        let report = self.run_statements(file, sql, Some(kind), skipping);
+        self.refusals.are_tolerated = were_tolerated;
+        report
     }
 
-    fn run_statements(&mut self, file: &str, sql: &str, skipping: bool) -> Vec<ScriptError> {
+    fn run_statements(
+        &mut self,
+        file: &str,
+        sql: &str,
+        kind: Option<FileKind>,
+        skipping: bool,
+    ) -> ScriptReport {
+        let statements = split_script(sql);
         let mut nesting = Nesting {
+            kind,
+            commits_each: kind == Some(FileKind::Migration) && statements.iter().any(ends_block),
             nested: self.progress.block != Block::None,
             own_block: None,
         };
         let outer_origin = self.origin.take();
-        let mut failures = Vec::new();
+        let mut report = ScriptReport::default();
         let (mut line, mut counted) = (1, 0);
-        for statement in split_script(sql) {
+        for statement in statements {
             line += count_lines(&sql.as_bytes()[counted..statement.offset]);
             counted = statement.offset;
             self.origin = Some(Origin {
                 file: file.to_owned(),
                 line,
             });
-            if let Err(error) = self.run_script_statement(&statement, &mut nesting, skipping) {
-                let before = error
-                    .position
-                    .and_then(|at| statement.text.as_bytes().get(..at as usize));
-                let line = line + count_lines(before.unwrap_or_default());
-                failures.push(ScriptError {
+            let ran = self.run_script_statement(&statement, &mut nesting, skipping);
+            let refusal = self.refusals.first.take().filter(|_| ran.is_ok());
+            let ran = ran.and_then(|()| refusal.as_ref().map_or(Ok(()), |_| self.outdate_plans()));
+            let located = |error: Error| {
+                let before =
+                    (error.position).and_then(|at| statement.text.as_bytes().get(..at as usize));
+                ScriptError {
+                    line: line + count_lines(before.unwrap_or_default()),
                     error,
-                    line,
                     statement: statement.text.to_owned(),
-                });
+                }
+            };
+            report.refusals.extend(refusal.map(located));
+            if let Err(error) = ran {
+                report.failures.push(located(error));
                 if !skipping {
                     break;
                 }
             }
         }
         if nesting.nested
-            && (skipping || failures.is_empty())
+            && (skipping || report.failures.is_empty())
             && let Err(error) = self.commit_nested(&mut nesting)
         {
-            failures.push(ScriptError {
+            report.failures.push(ScriptError {
                 error,
                 line,
                 statement: "COMMIT".to_owned(),
             });
         }
         self.origin = outer_origin;
-        failures
+        report
+    }
+
+    /// A plan that got past a refusal must not be found in the cache later.
+    fn outdate_plans(&mut self) -> Result<()> {
+        self.statement(Need::Nothing, |session| {
+            (session.catalog_mut()).update(DATABASE, |_: &mut DatabaseProperties| {});
+            Ok(())
+        })
     }
 
     fn run_script_statement(
@@ -122,8 +181,29 @@ impl Session {
         nesting: &mut Nesting,
         skipping: bool,
     ) -> Result<()> {
+        if nesting.nested
+            && let Some(pieces) = self.pieces_of(source.text)
+        {
+            let run = |session: &mut Self| session.insert_pieces(pieces);
+            return if skipping {
+                self.savepoint(run)
+            } else {
+                run(self)
+            };
+        }
         for parsed in parse_statements(source.text).map_err(syntax_error)? {
             let statement = Prepared::new(parsed.statement);
+            if let Some(kind) = nesting.kind {
+                let in_block = kind == FileKind::Seed
+                    || nesting.own_block.is_some()
+                    || (!nesting.nested && self.progress.block != Block::None);
+                self.check_sendable(source, statement.statement(), in_block)?;
+                let is_alone = needs_own_transaction(statement.statement()).is_some();
+                if nesting.nested && !in_block && (nesting.commits_each || is_alone) {
+                    // What came before counts as committed, so a new enum label can be used.
+                    self.progress.settled_catalog = Some(self.catalog().clone());
+                }
+            }
             let run = |session: &mut Self| match (statement.statement(), source.copy_data) {
                 (Statement::Copy(copy), Some(data)) => session.copy_from(copy, data).map(drop),
                 _ => session.run_unread(&statement, Default::default()).map(drop),

@@ -13,7 +13,7 @@ use super::setting_values::{Assignment, Name, Settings, TRANSACTION_MODES, Value
 use super::transaction::Block;
 use super::{Identity, Session};
 use crate::catalog::{Catalog, Oid, SearchPath};
-use crate::ddl::Editor;
+use crate::ddl::{Editor, supautils};
 use crate::outcome::{Column, Outcome, Severity};
 
 /// What was worked out for a catalog version, a role and a text.
@@ -142,6 +142,12 @@ impl Session {
 
     fn check_assignment(&self, name: Name, value: Arc<str>) -> Result<Assignment> {
         let logins = [self.settings.initial.login, self.session_role()];
+        if let Some(role) = self.catalog().role_named(&value).filter(|_| name == "role")
+            && let Err(error) = check_role(self.catalog(), logins[1], &value)
+            && let Some(fix) = self.catalog().set_role_fix(logins[1], role.oid)
+        {
+            return (self.refuse(error, fix)).map(|()| Assignment::Role(Some(role.oid)));
+        }
         let value = match &*name {
             // The half that is left out stays as it is.
             "datestyle" => self.settings.current.style.date_style_after(&value)?.into(),
@@ -150,13 +156,51 @@ impl Session {
         check_value(self.catalog(), logins, name, value)
     }
 
+    /// Refuses a superuser's setting to other roles.
+    fn check_restricted(&self, name: &str) -> Result<()> {
+        if !parameters::find(name).is_some_and(|it| it.is_restricted) {
+            return Ok(());
+        }
+        self.require_superuser_for(
+            name,
+            if supautils::is_shared_setting(name) {
+                "Change it only by SET or ALTER ROLE, as postgres."
+            } else {
+                "Leave it out: only a superuser may change it."
+            },
+        )
+    }
+
+    /// Postgres cannot tell who may change a setting that it does not know, so it lets only a
+    /// superuser store one.
+    pub(super) fn check_storable(&self, name: &str) -> Result<()> {
+        /// Postgres knows these once the session has used their extension.
+        const LIBRARIES: [&str; 4] = ["hnsw.", "ivfflat.", "pg_trgm.", "plpgsql."];
+        let name = lower_case(name);
+        if parameters::find(&name).is_some() || LIBRARIES.iter().any(|it| name.starts_with(it)) {
+            return self.check_restricted(&name);
+        }
+        let fix = if name.starts_with("pgrst.") {
+            "Set it on the role authenticator."
+        } else {
+            "Keep the value in a table or in Vault, or call set_config where it is needed."
+        };
+        self.require_superuser_for(&name, fix)
+    }
+
+    fn require_superuser_for(&self, name: &str, fix: &'static str) -> Result<()> {
+        if self.catalog().is_superuser(self.current_role()) {
+            return Ok(());
+        }
+        let error = error!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to set parameter \"{name}\""
+        );
+        self.refuse(error, fix)
+    }
+
     /// Refuses a change that the role, or the state of the transaction, does not allow.
     fn check_may_set(&self, name: &str, value: Option<&str>) -> Result<()> {
-        let is_administrator = || {
-            self.catalog()
-                .role(self.current_role())
-                .is_some_and(|role| role.superuser || role.replication)
-        };
         let to_off = || {
             value.is_none_or(|value| {
                 value.starts_with(['f', 'F', 'n', 'N', '0']) || value.eq_ignore_ascii_case("off")
@@ -176,12 +220,6 @@ impl Session {
                 bail!(
                     INSUFFICIENT_PRIVILEGE,
                     "cannot set parameter \"{name}\" within security-definer function"
-                )
-            }
-            "session_replication_role" if !is_administrator() => {
-                bail!(
-                    INSUFFICIENT_PRIVILEGE,
-                    "permission denied to set parameter \"{name}\""
                 )
             }
             "transaction_read_only" if self.settings.current.modes.read_only && to_off() => {
@@ -221,6 +259,16 @@ impl Session {
 
     /// Sets a setting, or with `None` resets it.
     pub(super) fn assign_setting(
+        &mut self,
+        name: &str,
+        value: Option<Arc<str>>,
+        local: bool,
+    ) -> Result<()> {
+        self.check_restricted(&lower_case(name))?;
+        self.assign_unrestricted(name, value, local)
+    }
+
+    fn assign_unrestricted(
         &mut self,
         name: &str,
         value: Option<Arc<str>>,
@@ -270,6 +318,11 @@ impl Session {
             SetValue::Current => self.setting(&set.name),
             SetValue::Text(text) => Some(text.as_str().into()),
         };
+        if supautils::is_shared_setting(&lower_case(&set.name))
+            && self.catalog().is_privileged(self.current_role())
+        {
+            return self.assign_unrestricted(&set.name, value, set.local);
+        }
         self.assign_setting(&set.name, value, set.local)
     }
 
@@ -278,6 +331,7 @@ impl Session {
         let mut inner = Values::clone(&self.settings.current);
         for (name, value) in clauses {
             let name = lower_case(name);
+            self.check_restricted(&name)?;
             self.check_may_set(&name, Some(value))?;
             inner.apply(self.check_assignment(name.into_owned().into(), value.as_str().into())?);
         }

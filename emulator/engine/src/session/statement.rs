@@ -77,7 +77,7 @@ fn need_of(statement: &Statement) -> Need {
 }
 
 /// The name of a command that Postgres refuses to run in a transaction block.
-fn needs_own_transaction(statement: &Statement) -> Option<&'static str> {
+pub(super) fn needs_own_transaction(statement: &Statement) -> Option<&'static str> {
     match statement {
         Statement::CreateIndex(create) if create.concurrently => Some("CREATE INDEX CONCURRENTLY"),
         Statement::Drop(objects) if objects.concurrently => Some("DROP INDEX CONCURRENTLY"),

@@ -32,6 +32,10 @@ impl Context for Session {
         Session::current_role(self)
     }
 
+    fn refuse(&self, error: Error, fix: &'static str) -> Result<()> {
+        Session::refuse(self, error, fix)
+    }
+
     fn search_path(&self) -> Arc<SearchPath> {
         Session::search_path(self)
     }
@@ -211,6 +215,10 @@ impl Editor for Session {
         let ran = self.run_batch(script);
         self.origin = origin;
         ran.map(drop)
+    }
+
+    fn check_may_store(&self, setting: &str) -> Result<()> {
+        self.check_storable(setting)
     }
 
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>> {

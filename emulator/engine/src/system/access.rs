@@ -4,7 +4,9 @@ use emulator_types::{Array, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::{Scan, Source, array, emit, no_rows, numbers, settings};
-use crate::catalog::{AclKind, DATABASE, Oid, PolicyCommand, Publication, Role, Schema};
+use crate::catalog::{
+    AclKind, DATABASE, DATABASE_OWNER, Oid, PolicyCommand, Publication, Role, Schema,
+};
 
 pub(super) const PG_AUTHID: Oid = 1260;
 pub(super) const PG_DATABASE: Oid = 1262;
@@ -151,7 +153,8 @@ fn users(scan: &mut Scan) -> Result<()> {
 
 fn memberships(scan: &mut Scan) -> Result<()> {
     for role in scan.catalog().all::<Role>() {
-        for grant in &role.member_of {
+        // Postgres works out who is in `pg_database_owner`, and lists no one.
+        for grant in role.member_of.iter().filter(|it| it.role != DATABASE_OWNER) {
             emit! { scan, grant.role, role.oid, grant.grantor, grant.admin, grant.inherit, grant.set }
         }
     }

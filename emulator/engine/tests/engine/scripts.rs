@@ -1,6 +1,7 @@
 //! Files of SQL, run inside a transaction as migrations are.
 
 use emulator_engine::{Database, Session};
+use emulator_engine::{FileKind, ScriptError, Session};
 use emulator_types::SqlState;
 
 use crate::{rows, superuser};
@@ -46,7 +47,7 @@ fn a_new_enum_label_is_usable_in_the_next_script() {
 fn skipping_lists_each_failure_with_its_line() {
     let mut session = in_transaction();
     let script = "insert into t values (1), (1);\nselect 1,\n  nope;\ninsert into t values (2);\nselect from from;";
-    let failures = session.run_script_skipping("seed.sql", script);
+    let failures = skipping(&mut session, script);
     let found: Vec<_> = failures
         .iter()
         .map(|failure| (failure.line, failure.error.code))
@@ -75,8 +76,13 @@ fn copy_reads_escapes_nulls_and_defaults() {
         ("4", SqlState::BAD_COPY_FILE_FORMAT),
         ("x\ty", SqlState::INVALID_TEXT_REPRESENTATION),
     ] {
-        let failures =
-            session.run_script_skipping("dump.sql", &format!("copy t from stdin;\n{data}\n\\.\n"));
+        let failures = skipping(&mut session, &format!("copy t from stdin;\n{data}\n\\.\n"));
         assert_eq!(failures[0].error.code, code);
     }
+}
+
+fn skipping(session: &mut Session, script: &str) -> Vec<ScriptError> {
+    session
+        .run_project_file("seed.sql", script, FileKind::Seed, true)
+        .failures
 }

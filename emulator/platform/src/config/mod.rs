@@ -28,6 +28,8 @@ pub struct Config {
     pub auth: Auth,
     pub storage: Storage,
     pub realtime_enabled: bool,
+    /// A new database has pg_net.
+    pub webhooks_enabled: bool,
     pub inbucket: Inbucket,
     pub edge_runtime: EdgeRuntime,
     /// `[functions.<name>]`.
@@ -55,6 +57,7 @@ pub struct Api {
 #[derive(Clone, Debug)]
 pub struct Db {
     pub port: u16,
+    pub major_version: u32,
     pub migrations_enabled: bool,
     pub schema_paths: Vec<String>,
     pub seed_enabled: bool,
@@ -122,6 +125,8 @@ pub struct Emulator {
     pub sso: bool,
     /// Serves the built-in demo's app at `/`.
     pub demo_app: bool,
+    /// A migration or seed that Supabase refuses is an error, and not a warning.
+    pub strict: bool,
     pub bcrypt_cost: u32,
     /// The path of Deno, for edge functions.
     pub deno: Option<String>,
@@ -162,6 +167,8 @@ impl Config {
             auth: Auth::read(&root.section("auth"), &folder)?,
             storage: Storage::read(&root.section("storage"))?,
             realtime_enabled: root.section("realtime").flag("enabled", true)?,
+            webhooks_enabled: (root.section("experimental").section("webhooks"))
+                .flag("enabled", false)?,
             inbucket: Inbucket::read(&root.section("inbucket"))?,
             edge_runtime: EdgeRuntime {
                 enabled: edge_runtime.flag("enabled", true)?,
@@ -200,6 +207,7 @@ impl Db {
         let (migrations, seed) = (db.section("migrations"), db.section("seed"));
         Ok(Self {
             port: db.number("port", 54322)?,
+            major_version: db.number("major_version", 17)?,
             migrations_enabled: migrations.flag("enabled", true)?,
             schema_paths: migrations.list("schema_paths", &[])?,
             seed_enabled: seed.flag("enabled", true)?,
@@ -261,6 +269,7 @@ impl Emulator {
         Ok(Self {
             sso: root.flag("sso", false)?,
             demo_app: root.flag("demo_app", false)?,
+            strict: root.flag("strict", false)?,
             bcrypt_cost,
             deno: root.optional_text("deno")?,
             limits: Limits {

@@ -154,6 +154,8 @@ impl Rehearsal {
 
     fn run(&mut self, statements: Vec<Statement>) -> Result<()> {
         let mut session = self.database.session("postgres")?;
+        // The diff becomes a migration.
+        session.tolerate_refusals();
         session.begin()?;
         for statement in &statements {
             session.run_batch(&statement.sql).map_err(|error| {

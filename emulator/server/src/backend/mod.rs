@@ -5,6 +5,7 @@ pub mod fixture;
 mod reload;
 mod sandboxes;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use emulator_engine::Database;
@@ -26,6 +27,8 @@ use fixture::Fixture;
 pub struct Options {
     /// Skips statements that fail.
     pub keep_going: bool,
+    /// Stops at a file that Supabase refuses, whatever `emulator.toml` says.
+    pub strict: bool,
     /// Leaves the migrations that appear after the start to `migration up`.
     pub waits_for_up: bool,
     /// Prints a line for each request.
@@ -46,6 +49,8 @@ pub struct Backend {
     project: RwLock<Arc<Project>>,
     /// Held through every load and reload, so that they happen one at a time.
     loading: Mutex<Loading>,
+    /// The refusals that have been warned of.
+    warned: Mutex<HashSet<String>>,
     options: Options,
 }
 
@@ -61,9 +66,7 @@ struct Loading {
 impl Backend {
     /// Takes stored data, or none to work in memory. Nothing is loaded until [`Backend::start`].
     pub fn new(mut project: Project, stored: Option<Stored>, options: Options) -> Result<Self> {
-        if let Some(url) = &options.site_url {
-            project.serve_site_at(url.clone());
-        }
+        options.adjust(&mut project);
         let Stored { database, files } = match stored {
             Some(stored) => stored,
             None => Stored {
@@ -82,6 +85,7 @@ impl Backend {
                 stale: false,
             }),
             project: RwLock::new(Arc::new(project)),
+            warned: Mutex::default(),
             options,
         })
     }
@@ -205,7 +209,7 @@ impl Backend {
             let project = self.read_project()?;
             let mut loader = Loader::new(&project, self.options.keep_going);
             let built = loader.build_to(extent)?;
-            report(&loader);
+            self.report(&loader);
             Ok(self.main.restore(&built.snapshot()?)?)
         })
     }
@@ -221,7 +225,9 @@ impl Backend {
                     .is_none_or(|(version, _)| !applied.iter().any(|it| it == version))
             };
             let migrations: Vec<_> = migrations.iter().copied().filter(is_new).collect();
-            Loader::new(project, false).apply(database, &migrations)?;
+            let mut loader = Loader::new(project, false);
+            loader.apply(database, &migrations)?;
+            self.warn_of_refusals(&loader);
             as_postgres(database, |session| {
                 Ok(Record::change(session, |record| record.is_behind = false)?)
             })
@@ -266,9 +272,7 @@ impl Backend {
         let config = self.project().config.clone();
         let mut project = Project::read(config.folder.clone())?;
         Arc::make_mut(&mut project.config).edge_runtime.flags = config.edge_runtime.flags.clone();
-        if let Some(url) = &self.options.site_url {
-            project.serve_site_at(url.clone());
-        }
+        self.options.adjust(&mut project);
         Ok(project)
     }
 
@@ -282,31 +286,52 @@ impl Backend {
                 sandbox
             }
         };
-        report(&loader);
+        self.report(&loader);
         Ok(sandbox.snapshot()?)
     }
 
     fn update_main(&self, project: &Project, waits_for_up: bool) -> Result<()> {
         let mut loader = Loader::new(project, self.options.keep_going);
         let outcome = loader.update(&self.main, waits_for_up);
-        report(&loader);
+        self.report(&loader);
         outcome
+    }
+
+    fn report(&self, loader: &Loader) {
+        loader.outdated.iter().for_each(terminal::warning);
+        for failure in &loader.skipped {
+            terminal::warning(format!("skipped {failure}"));
+        }
+        self.warn_of_refusals(loader);
+        for file in &loader.applied {
+            terminal::info(format!("Applied {file}"));
+        }
+    }
+
+    fn warn_of_refusals(&self, loader: &Loader) {
+        const MOST_SHOWN: usize = 10;
+        let mut warned = self.warned.lock();
+        let is_new = |it: &&Failure| warned.insert(it.headline());
+        let new: Vec<_> = loader.refused.iter().filter(is_new).collect();
+        new.iter().take(MOST_SHOWN).for_each(terminal::warning);
+        if let Some(more @ 1..) = new.len().checked_sub(MOST_SHOWN) {
+            terminal::warning(format!(
+                "Supabase refuses {more} more. `emulator check` lists them all."
+            ));
+        }
     }
 }
 
 impl Options {
+    fn adjust(&self, project: &mut Project) {
+        project.make_strict(self.strict);
+        if let Some(url) = &self.site_url {
+            project.serve_site_at(url.clone());
+        }
+    }
+
     fn sink(&self, id: Option<String>) -> Option<LogSink> {
         let print = move |entry: &LogEntry| terminal::request(id.as_deref(), entry);
         self.print_requests.then(|| Arc::new(print) as LogSink)
-    }
-}
-
-fn report(loader: &Loader) {
-    loader.outdated.iter().for_each(terminal::warning);
-    for failure in &loader.skipped {
-        terminal::warning(format!("skipped {failure}"));
-    }
-    for file in &loader.applied {
-        terminal::info(format!("Applied {file}"));
     }
 }

@@ -69,6 +69,9 @@ pub enum Command {
         /// Print the counts and problems as JSON
         #[arg(long)]
         json: bool,
+        /// Report a migration or seed that Supabase refuses as an error
+        #[arg(long)]
+        strict: bool,
     },
     /// Write a small supabase/ folder to start from
     Init {
@@ -160,6 +163,9 @@ pub struct Listen {
     /// Skip and list statements that fail
     #[arg(long)]
     pub keep_going: bool,
+    /// Stop at a migration or seed that Supabase refuses
+    #[arg(long)]
+    pub strict: bool,
 }
 
 #[derive(Args)]

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::commands::Location;
 use crate::failure::{Failure, Result};
-use crate::load::{Loader, as_postgres};
+use crate::load::{Loader, as_postgres, explain_missing_pg_net};
 use crate::project::{Project, migration_files};
 use crate::terminal::{self, Style};
 
@@ -38,9 +38,9 @@ struct Findings {
 }
 
 /// Loads the project in memory, past every failure, and reports on it.
-pub fn run(location: Location, as_json: bool) -> Result<ExitCode> {
+pub fn run(location: Location, as_json: bool, strict: bool) -> Result<ExitCode> {
     let mut findings = Findings::default();
-    if let Err(failure) = examine(location, &mut findings) {
+    if let Err(failure) = examine(location, strict, &mut findings) {
         findings.problems.push((Severity::Error, failure));
     }
     terminal::print(&if as_json {
@@ -55,8 +55,9 @@ pub fn run(location: Location, as_json: bool) -> Result<ExitCode> {
     })
 }
 
-fn examine(location: Location, findings: &mut Findings) -> Result<()> {
-    let project = Project::read(location.folder)?;
+fn examine(location: Location, strict: bool, findings: &mut Findings) -> Result<()> {
+    let mut project = Project::read(location.folder)?;
+    project.make_strict(strict);
     findings.problems.extend(
         project
             .warnings
@@ -71,6 +72,8 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
             false => (Severity::Error, failure),
         },
     ));
+    let refused = loader.refused.into_iter();
+    (findings.problems).extend(refused.map(|it| (Severity::Warning, it)));
     let migrations = migration_files(&project.config, &mut Vec::new())?;
     findings.counts.push(("migrations", migrations.len()));
     let (counts, problems) = as_postgres(&sandbox.database, |session| {
@@ -90,7 +93,9 @@ fn examine(location: Location, findings: &mut Findings) -> Result<()> {
             true => Severity::Unsupported,
             false => Severity::Warning,
         };
-        findings.problems.push((severity, problem.into()));
+        findings
+            .problems
+            .push((severity, explain_missing_pg_net(problem.into())));
     }
     Ok(())
 }

@@ -29,7 +29,9 @@ pub fn run(project: Option<&Path>, demo: bool) -> Result<ExitCode> {
     };
     let mut names = source.list("")?;
     // The Supabase CLI writes no sample table.
-    names.retain(|name| demo || !is_supabase() || name == "config.toml");
+    names.retain(|name| {
+        demo || !is_supabase() || ["config.toml", "emulator.toml"].contains(&name.as_str())
+    });
     for name in &names {
         write_file(&target.join(name), source.read(name)?.unwrap_or_default())?;
     }

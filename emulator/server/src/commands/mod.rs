@@ -41,7 +41,7 @@ pub fn run(
     let perform = |task: Task, location| task.perform(location)?.show();
     match command.unwrap_or_else(|| Command::Serve(cli::Serve::default())) {
         Command::Serve(flags) => serve::run(find()?, flags),
-        Command::Check { json } => check::run(find()?, json),
+        Command::Check { json, strict } => check::run(find()?, json, strict),
         Command::Init { demo } => init::run(place.named(), demo),
         Command::Completions { shell } => completions(shell),
         Command::Sql(flags) => perform(Task::Sql(sql::Job::read(flags)?), find()?),

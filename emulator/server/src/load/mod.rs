@@ -4,30 +4,26 @@
 //! data up to the project's migrations, after trying them on a copy. Either way, a file that
 //! fails leaves stored data as it was.
 
+mod baseline;
+mod buckets;
 pub mod history;
 mod record;
+mod refusals;
 mod rows;
 
 use std::sync::Arc;
 
-use emulator_engine::{Access, Database, Identity, Session};
-use emulator_platform::config::Bucket;
+use emulator_engine::{Access, Database, FileKind, Identity, Session};
 use emulator_platform::{Config, FileProblem, FileStore, Sandbox, schema};
 
+pub use buckets::seed_all_buckets;
 pub use record::Record;
+pub use refusals::explain_missing_pg_net;
 
 use crate::failure::{Failure, Result};
-use crate::project::{Project, Script, all_migrations, digest, seed_files};
+use crate::project::{Project, Script, all_migrations, seed_files};
 use crate::terminal::Progress;
-
-/// What `api.auto_expose_new_tables = false` runs.
-const WITHDRAW_DEFAULT_GRANTS: &str = "
-    alter default privileges for role postgres in schema public
-      revoke select, insert, update, delete on tables from anon, authenticated, service_role;
-    alter default privileges for role postgres in schema public
-      revoke usage, select on sequences from anon, authenticated, service_role;
-    alter default privileges for role postgres in schema public
-      revoke execute on functions from anon, authenticated, service_role;";
+use buckets::seed_buckets;
 
 /// How much of a project `db reset` loads. The default is all of it.
 #[derive(Default, PartialEq, Eq)]
@@ -45,6 +41,10 @@ pub struct Loader<'a> {
     keep_going: bool,
     /// What failed and was skipped, under `keep_going`.
     pub skipped: Vec<Failure>,
+    /// What ran although Supabase refuses it. Under `strict` it fails instead.
+    pub refused: Vec<Failure>,
+    /// The failure that an earlier try met for want of pg_net. Its file now gets the extension.
+    needs_pg_net: Option<Failure>,
     /// The migrations that [`Loader::update`] applied.
     pub applied: Vec<String>,
     /// Migrations that were edited or removed after they were applied.
@@ -58,6 +58,8 @@ impl<'a> Loader<'a> {
             project,
             keep_going,
             skipped: Vec::new(),
+            refused: Vec::new(),
+            needs_pg_net: None,
             applied: Vec::new(),
             outdated: Vec::new(),
         }
@@ -70,12 +72,37 @@ impl<'a> Loader<'a> {
 
     /// Loads some of it.
     pub fn build_to(&mut self, extent: &Extent) -> Result<Arc<Sandbox>> {
+        self.minding_pg_net(|loader| loader.try_build(extent))
+    }
+
+    /// Loads only the migrations.
+    pub fn build_schema(&mut self) -> Result<Arc<Sandbox>> {
+        self.minding_pg_net(|loader| loader.try_build_schema(&[]))
+    }
+
+    /// Does `work`, which must start afresh each time, again if it failed for want of pg_net.
+    /// Running only the file again would give its rows other serial numbers.
+    fn minding_pg_net<T>(&mut self, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        let lengths = (self.skipped.len(), self.refused.len());
+        let outcome = work(self);
+        let mut failures = self.skipped.iter().chain(outcome.as_ref().err());
+        let failure = failures.find(|it| refusals::lacks_pg_net(it)).cloned();
+        if failure.is_none() || self.project.config.emulator.strict {
+            return outcome;
+        }
+        self.skipped.truncate(lengths.0);
+        self.refused.truncate(lengths.1);
+        self.needs_pg_net = failure;
+        work(self)
+    }
+
+    fn try_build(&mut self, extent: &Extent) -> Result<Arc<Sandbox>> {
         let mut config = Config::clone(&self.project.config);
         if !extent.seed_paths.is_empty() {
             (config.db.seed_enabled, config.db.seed_paths) = (true, extent.seed_paths.clone());
         }
         let seeds = seed_files(&config)?;
-        let sandbox = self.build_schema(&extent.left_out)?;
+        let sandbox = self.try_build_schema(&extent.left_out)?;
         self.tolerate(as_postgres(&sandbox.database, |session| {
             // The Supabase CLI lists an empty migration as applied.
             let empty = all_migrations(&config)?
@@ -95,8 +122,8 @@ impl<'a> Loader<'a> {
         Ok(sandbox)
     }
 
-    /// Loads only the migrations, without those of these files.
-    pub fn build_schema(&mut self, left_out: &[String]) -> Result<Arc<Sandbox>> {
+    /// Loads the migrations, without those of these files.
+    fn try_build_schema(&mut self, left_out: &[String]) -> Result<Arc<Sandbox>> {
         let config = &self.project.config;
         let sandbox = Arc::new(Sandbox::new(
             None,
@@ -106,18 +133,8 @@ impl<'a> Loader<'a> {
         ));
         let database = &sandbox.database;
         schema::install(database)?;
-        as_postgres(database, |session| {
-            if !config.api.auto_expose_new_tables {
-                session.run_batch(WITHDRAW_DEFAULT_GRANTS)?;
-            }
-            for (name, secret) in &config.db.vault {
-                session.query(
-                    "select vault.create_secret($1, $2)",
-                    &[secret.as_str().into(), name.as_str().into()],
-                )?;
-            }
-            Ok(Record::change(session, |_| {})?)
-        })?;
+        baseline::prepare(database, config)?;
+        self.refuse(refusals::repeated_versions(&self.project.migrations))?;
 
         let migrations = self.project.migrations.iter();
         let migrations: Vec<_> = migrations
@@ -144,20 +161,26 @@ impl<'a> Loader<'a> {
         for file in seeds {
             progress.step(file);
             if let Some(seed) = Script::read(&config.folder, file)? {
-                self.run(database, &seed, |_| Ok(()))?;
+                self.run(database, &seed, FileKind::Seed)?;
             }
         }
-        self.tolerate(as_postgres(database, |session| {
+        let outcome = as_postgres(database, |session| {
+            self.add_pg_net(session, |file| file.starts_with("rows/"))?;
             rows::load(session, &config.folder)
-        }))
+        });
+        self.tolerate(outcome.map_err(refusals::explain_missing_pg_net))
     }
 
     /// Applies the migrations and buckets that a sandbox lacks, and keeps its data.
     /// Migrations are left out if it `waits_for_up`, or has been taken back to an earlier one.
     pub fn update(&mut self, sandbox: &Sandbox, waits_for_up: bool) -> Result<()> {
         let database = &sandbox.database;
+        let config = &self.project.config;
         schema::install(database)?;
+        baseline::add_jwt_settings(database, config)?;
         let known = Record::of(database)?.unwrap_or_default();
+        self.refuse(refusals::repeated_versions(&self.project.migrations))?;
+        self.refuse(refusals::still_standing(config, &known.refusals))?;
         as_postgres(database, |session| {
             Ok(history::reconcile(
                 session,
@@ -176,7 +199,9 @@ impl<'a> Loader<'a> {
     /// Applies migrations to a database that is in use, if all of them work on a copy.
     pub fn apply(&mut self, database: &Database, migrations: &[&Script]) -> Result<()> {
         if !migrations.is_empty() && !self.keep_going {
-            self.migrate_all(&Database::from_image(&database.image()?), migrations)?;
+            let (image, known) = (database.image()?, self.refused.len());
+            self.minding_pg_net(|it| it.migrate_all(&Database::from_image(&image), migrations))?;
+            self.refused.truncate(known);
         }
         for migration in migrations {
             self.migrate(database, migration)?;
@@ -226,35 +251,58 @@ impl<'a> Loader<'a> {
     }
 
     fn migrate(&mut self, database: &Database, migration: &Script) -> Result<()> {
-        self.run(database, migration, |session| {
-            history::record(session, migration)
-        })
+        self.run(database, migration, FileKind::Migration)
     }
 
-    /// Runs a file and then `finish` in one transaction, on a session of their own.
-    fn run(
-        &mut self,
-        database: &Database,
-        script: &Script,
-        finish: impl FnOnce(&mut Session) -> emulator_types::Result<()>,
-    ) -> Result<()> {
-        let located = |failed| Failure::in_script(&script.file, failed);
-        let outcome = as_postgres(database, |session| {
-            if self.keep_going {
-                self.skipped.extend(
-                    session
-                        .run_script_skipping(&script.file, &script.sql)
-                        .into_iter()
-                        .map(located),
-                );
-            } else {
-                session
-                    .run_script(&script.file, &script.sql)
-                    .map_err(located)?;
-            }
-            Ok(finish(session)?)
-        });
+    /// Runs a file on a session of its own, in one transaction unless it asks for none.
+    fn run(&mut self, database: &Database, script: &Script, kind: FileKind) -> Result<()> {
+        let work = |session: &mut Session| self.run_on(session, script, kind);
+        let outcome = if kind == FileKind::Migration && script.wants_no_transaction() {
+            with_autocommit(database, work)
+        } else {
+            as_postgres(database, work)
+        };
         self.tolerate(outcome.map_err(|failure| failure.in_file(&script.file)))
+    }
+
+    fn run_on(&mut self, session: &mut Session, script: &Script, kind: FileKind) -> Result<()> {
+        let (file, config) = (&script.file, &self.project.config);
+        self.add_pg_net(session, |it| it == file)?;
+        let report = session.run_project_file(file, &script.sql, kind, self.keep_going);
+        let found = report.refusals.into_iter();
+        let found = found.filter_map(|it| refusals::of_statement(config, file, it));
+        let refused: Vec<_> = found.collect();
+        let stored = refusals::to_stored(script, &refused);
+        self.refuse(refused)?;
+        for failed in report.failures {
+            let failure = refusals::explain_missing_pg_net(Failure::in_script(file, failed));
+            self.tolerate(Err(failure))?;
+        }
+        if !stored.is_empty() {
+            Record::change(session, |record| record.refusals.extend(stored))?;
+        }
+        if kind == FileKind::Migration {
+            history::record(session, script)?;
+        }
+        Ok(())
+    }
+
+    /// Creates pg_net if the file that needs it is about to run.
+    fn add_pg_net(&mut self, session: &mut Session, is_next: impl Fn(&str) -> bool) -> Result<()> {
+        let failure = self.needs_pg_net.as_ref();
+        if let Some(failure) = failure.filter(|it| it.file.as_deref().is_some_and(&is_next)) {
+            session.run_batch("create extension if not exists pg_net with schema extensions")?;
+            self.refused.push(refusals::of_missing_pg_net(failure));
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, refused: Vec<Failure>) -> Result<()> {
+        if self.project.config.emulator.strict {
+            return (refused.into_iter()).try_for_each(|it| self.tolerate(Err(it)));
+        }
+        self.refused.extend(refused);
+        Ok(())
     }
 
     fn tolerate(&mut self, outcome: Result<()>) -> Result<()> {
@@ -276,45 +324,9 @@ pub fn as_postgres<T>(
     database.transaction(Access::Write, &Identity::new("postgres"), work)
 }
 
-/// Makes every bucket of `config.toml`, and uploads its files again.
-pub fn seed_all_buckets(sandbox: &Sandbox, config: &Config) -> Result<()> {
-    seed_buckets(sandbox, config, &Record::default())
-}
-
-/// Makes the buckets of `config.toml` that are new or changed since the record.
-fn seed_buckets(sandbox: &Sandbox, config: &Config, record: &Record) -> Result<()> {
-    let digest_of = |bucket: &Bucket| {
-        let settings = (
-            bucket.public,
-            bucket.file_size_limit,
-            &bucket.allowed_mime_types,
-            &bucket.objects_path,
-        );
-        digest(serde_json::json!(settings).to_string().as_bytes())
-    };
-    let mut changed = config.clone();
-    changed
-        .storage
-        .buckets
-        .retain(|id, bucket| record.buckets.get(id) != Some(&digest_of(bucket)));
-    if changed.storage.buckets.is_empty() {
-        return Ok(());
-    }
-    for (id, bucket) in &mut changed.storage.buckets {
-        if record.buckets.contains_key(id) {
-            // Its objects were uploaded once, and may have been replaced since.
-            bucket.objects_path = None;
-        }
-    }
-    let digests = config
-        .storage
-        .buckets
-        .iter()
-        .map(|(id, bucket)| (id.clone(), digest_of(bucket)));
-    as_postgres(&sandbox.database, |session| {
-        emulator_storage::seed_buckets(session, &sandbox.files, &changed)?;
-        Ok(Record::change(session, |record| {
-            record.buckets.extend(digests)
-        })?)
-    })
+fn with_autocommit(
+    database: &Database,
+    work: impl FnOnce(&mut Session) -> Result<()>,
+) -> Result<()> {
+    work(&mut database.session("postgres")?)
 }

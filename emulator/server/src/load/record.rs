@@ -7,6 +7,7 @@ use emulator_engine::{Access, Database, Identity, Session};
 use emulator_types::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::refusals::Refusal;
 use crate::project::Project;
 
 const KEY: &str = "project";
@@ -19,6 +20,8 @@ pub struct Record {
     pub migrations: BTreeMap<String, String>,
     /// By bucket.
     pub buckets: BTreeMap<String, String>,
+    /// What Supabase refuses in the files that were run, for each start to say again.
+    pub refusals: Vec<Refusal>,
     /// The saved state that the data started from.
     pub fixture: Option<String>,
     /// It was taken back to an earlier migration, and stays there until `migration up` or a reset.

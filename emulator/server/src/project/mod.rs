@@ -51,6 +51,13 @@ impl Project {
         }
     }
 
+    /// Takes the flag `--strict`, which can only turn the setting on.
+    pub fn make_strict(&mut self, flag: bool) {
+        if flag {
+            Arc::make_mut(&mut self.config).emulator.strict = true;
+        }
+    }
+
     /// Whether it is the built-in demo.
     pub fn is_demo(&self) -> bool {
         matches!(self.config.folder, Folder::Embedded([_, ..]))

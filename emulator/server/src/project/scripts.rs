@@ -41,6 +41,11 @@ impl Script {
         self.file == ROLES
     }
 
+    /// Whether it asks the Supabase CLI to commit each statement by itself.
+    pub fn wants_no_transaction(&self) -> bool {
+        self.sql.lines().next() == Some("-- pg-delta: transaction=false")
+    }
+
     /// What tells whether the file was edited.
     pub fn digest(&self) -> String {
         digest(self.sql.trim().as_bytes())

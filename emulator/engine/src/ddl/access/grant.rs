@@ -8,7 +8,7 @@ use crate::catalog::{
     FunctionKind, Object, Oid, PUBLIC, Privileges, Relation, RelationKind, Schema, UserType,
 };
 use crate::ddl::object::address::{self, Address};
-use crate::ddl::object::resolve;
+use crate::ddl::object::{permission, resolve};
 use crate::ddl::{Editor, edit, extension};
 use crate::outcome::Severity;
 
@@ -211,13 +211,22 @@ impl Change<'_> {
         let grantor = (!catalog.has_privileges_of(role, owner)).then_some(role);
         let grantable = catalog.grantable(role, kind, owner, acl);
         if grantable.is_empty() {
-            if catalog.privileges(role, kind, owner, acl).is_empty() {
-                bail!(
+            let held = match object {
+                Object::Relation(table) if kind != AclKind::Type => {
+                    catalog.table_privileges(role, table)
+                }
+                _ => catalog.privileges(role, kind, owner, acl),
+            };
+            if held.is_empty() {
+                let (noun, name) = (address::noun(object), object.name());
+                let error = error!(
                     INSUFFICIENT_PRIVILEGE,
-                    "permission denied for {} {}",
-                    address::noun(object),
-                    object.name()
+                    "permission denied for {noun} {name}"
                 );
+                if !catalog.once_acted_as(role, owner) {
+                    return Err(error);
+                }
+                session.refuse(error, "Leave it out: it has no effect here either.")?;
             }
             warn_unchanged(session, self.statement, object.name());
             return Ok(());
@@ -295,15 +304,8 @@ impl Change<'_> {
                 roles
             },
         )?;
-        if !roles.iter().all(|role| {
-            session
-                .catalog()
-                .has_privileges_of(session.current_role(), *role)
-        }) {
-            bail!(
-                INSUFFICIENT_PRIVILEGE,
-                "permission denied to change default privileges"
-            );
+        for role in &roles {
+            permission::require_privileges_of(session, *role, "change default privileges")?;
         }
         let mut scopes = schemas
             .iter()

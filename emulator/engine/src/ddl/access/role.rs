@@ -1,18 +1,13 @@
-//! Roles: their attributes, memberships and settings, and what they own.
+//! Roles: their attributes, and what they own.
 
-use emulator_syntax::ast::{
-    GrantRole, ObjectKind, ObjectName, RoleOption, RoleSpec, SetValue, SetVariable,
-};
+use emulator_syntax::ast::{RoleOption, RoleSpec};
 use emulator_types::{Result, bail, error};
 
-use super::grant;
-use crate::catalog::{
-    Catalog, DATABASE, DatabaseProperties, Membership, Object, Oid, Policy, Role,
-};
+use super::{grant, membership};
+use crate::catalog::{DATABASE, DatabaseProperties, Object, Oid, Policy, Role};
 use crate::ddl::object::address::{self, Address};
-use crate::ddl::object::{alter_object, drop, resolve};
+use crate::ddl::object::{alter_object, drop, permission, resolve};
 use crate::ddl::{Editor, edit, edit_parts};
-use crate::execute::in_function;
 
 /// Runs `CREATE ROLE`.
 pub fn create(session: &mut dyn Editor, name: &str, options: &[RoleOption]) -> Result<()> {
@@ -32,20 +27,7 @@ pub fn create(session: &mut dyn Editor, name: &str, options: &[RoleOption]) -> R
         ..Role::default()
     });
     if !creator.superuser {
-        // Postgres 17 gives the creator only ADMIN. Supabase projects are as often written for
-        // Postgres 15, where `postgres` could also become the role and give objects to it.
-        let membership = Membership {
-            role: oid,
-            grantor: creator.oid,
-            admin: true,
-            inherit: false,
-            set: true,
-        };
-        session
-            .catalog_mut()
-            .update(creator.oid, |creator: &mut Role| {
-                creator.member_of.push(membership)
-            });
+        membership::grant_to_creator(session, oid);
     }
     apply_options(session, oid, options, "create")
 }
@@ -61,7 +43,7 @@ pub fn require_free_name(session: &dyn Editor, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn get(session: &dyn Editor, oid: Oid) -> Role {
+pub(super) fn get(session: &dyn Editor, oid: Oid) -> Role {
     session
         .catalog()
         .role(oid)
@@ -73,24 +55,29 @@ fn current(session: &dyn Editor) -> Role {
     get(session, session.current_role())
 }
 
-/// Fails unless the current role may `verb` this one. Supabase lets `postgres` manage its own
-/// roles, so `CREATEROLE` is enough for any that is no superuser, as it was before Postgres 16.
+/// Fails unless the current role may `verb` this one.
 pub fn require_admin(session: &dyn Editor, role: &Role, verb: &str) -> Result<()> {
-    let actor = current(session);
-    if actor.superuser || (actor.create_role && !role.superuser) {
+    let (actor, name) = (current(session), &role.name);
+    let denied = |detail| {
+        error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(detail)
+    };
+    let has_option = (session.catalog().administrator_of(actor.oid, role.oid)).is_some();
+    if actor.superuser || (actor.create_role && has_option && !role.superuser) {
         return Ok(());
     }
-    let attribute = if role.superuser {
-        "SUPERUSER"
+    if role.superuser {
+        return Err(denied(format!(
+            "Only roles with the SUPERUSER attribute may {verb} roles with the SUPERUSER attribute."
+        )));
+    }
+    let error = denied(format!(
+        "Only roles with the CREATEROLE attribute and the ADMIN option on role \"{name}\" may {verb} this role."
+    ));
+    if actor.create_role {
+        session.refuse(error, membership::ONLY_OWN_ROLES)
     } else {
-        "CREATEROLE"
-    };
-    Err(
-        error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(format!(
-            "Only roles with the {attribute} attribute may {verb} role \"{}\".",
-            role.name
-        )),
-    )
+        Err(error)
+    }
 }
 
 /// Runs `ALTER ROLE` with attributes.
@@ -154,156 +141,8 @@ fn apply_options(
     }
     session.catalog_mut().put(role);
     grants.into_iter().try_for_each(|(group, member, admin)| {
-        add_member(session, group, member, |grant| grant.admin |= admin)
+        membership::add(session, group, member, |grant| grant.admin |= admin)
     })
-}
-
-fn require_may_grant(session: &dyn Editor, group: Oid, verb: &str) -> Result<()> {
-    let (actor, group) = (current(session), get(session, group));
-    let has_option = actor
-        .member_of
-        .iter()
-        .any(|grant| grant.role == group.oid && grant.admin);
-    if !has_option && require_admin(session, &group, verb).is_err() {
-        let name = group.name;
-        return Err(error!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied to {verb} role \"{name}\""
-        )
-        .with_detail(format!(
-            "Only roles with the ADMIN option on role \"{name}\" may {verb} this role."
-        )));
-    }
-    Ok(())
-}
-
-fn add_member(
-    session: &mut dyn Editor,
-    group: Oid,
-    member: Oid,
-    adjust: impl Fn(&mut Membership),
-) -> Result<()> {
-    require_may_grant(session, group, "grant")?;
-    let (catalog, grantor) = (session.catalog(), session.current_role());
-    if catalog.reaches(group, member, |_| true) {
-        let (group, member) = (catalog.role_name(group), catalog.role_name(member));
-        bail!(
-            INVALID_GRANT_OPERATION,
-            "role \"{group}\" is a member of role \"{member}\""
-        );
-    }
-    session.catalog_mut().update(member, |member: &mut Role| {
-        let admin = member
-            .member_of
-            .iter()
-            .any(|grant| grant.role == group && grant.admin);
-        let mut grant = Membership {
-            role: group,
-            grantor,
-            admin,
-            inherit: member.inherit,
-            set: true,
-        };
-        adjust(&mut grant);
-        member.member_of.retain(|grant| grant.role != group);
-        member.member_of.push(grant);
-    });
-    Ok(())
-}
-
-/// Runs `GRANT role TO role`, or its `REVOKE`.
-pub fn grant(session: &mut dyn Editor, statement: &GrantRole) -> Result<()> {
-    let adjust = |grant: &mut Membership| {
-        for option in &statement.options {
-            let on = !statement.revoke && option.value.as_deref() != Some("false");
-            match option.name.as_str() {
-                "admin" => grant.admin = on,
-                "inherit" => grant.inherit = on,
-                _ => grant.set = on,
-            }
-        }
-    };
-    for name in &statement.roles {
-        let group = resolve::role_named(session, name)?;
-        for member in resolve::roles(session, &statement.members)? {
-            if !statement.revoke {
-                add_member(session, group, member, adjust)?;
-                continue;
-            }
-            require_may_grant(session, group, "revoke")?;
-            session.catalog_mut().update(member, |member: &mut Role| {
-                member
-                    .member_of
-                    .iter_mut()
-                    .filter(|grant| grant.role == group)
-                    .for_each(adjust);
-                member
-                    .member_of
-                    .retain(|grant| grant.role != group || !statement.options.is_empty());
-            });
-        }
-    }
-    Ok(())
-}
-
-/// Applies `SET`, `RESET` or, with no setting, `RESET ALL` to a stored list of settings.
-pub fn apply_setting(
-    session: &dyn Editor,
-    settings: &mut Vec<(String, String)>,
-    setting: Option<&SetVariable>,
-) {
-    let Some(SetVariable { name, value, .. }) = setting else {
-        return settings.clear();
-    };
-    let value = match value {
-        SetValue::Default => None,
-        SetValue::Current => session.setting_text(name).map(|value| value.to_string()),
-        SetValue::Text(text) => Some(text.clone()),
-    };
-    match (settings.iter_mut().find(|(old, _)| old == name), value) {
-        (Some((_, old)), Some(value)) => *old = value,
-        (None, Some(value)) => settings.push((name.clone(), value)),
-        (_, None) => settings.retain(|(old, _)| old != name),
-    }
-}
-
-/// Runs `ALTER ROLE ... SET` or `ALTER DATABASE ... SET`.
-pub fn alter_settings(
-    session: &mut dyn Editor,
-    role: Option<&RoleSpec>,
-    database: Option<&str>,
-    setting: Option<&SetVariable>,
-) -> Result<()> {
-    if let Some(name) = database {
-        address::find(
-            session,
-            ObjectKind::Database,
-            &ObjectName::Global(name.into()),
-        )?;
-    }
-    if let Some(SetVariable {
-        name,
-        value: SetValue::Text(value),
-        ..
-    }) = setting
-    {
-        // Trying the value finds a misspelt name or a bad value now, and not at each connection.
-        in_function(session, None, &[(name.clone(), value.clone())], |_| Ok(()))?;
-    }
-    let Some(role) = role else {
-        Address::Object(DATABASE).require_owner(session)?;
-        let mut database = DatabaseProperties::clone(session.catalog().database());
-        apply_setting(session, &mut database.settings, setting);
-        session.catalog_mut().put(database);
-        return Ok(());
-    };
-    let mut role = get(session, resolve::role(session, role)?);
-    if role.oid != session.current_role() {
-        require_admin(session, &role, "alter")?;
-    }
-    apply_setting(session, &mut role.settings, setting);
-    session.catalog_mut().put(role);
-    Ok(())
 }
 
 fn owns(role: Oid, object: &Object) -> bool {
@@ -370,29 +209,10 @@ pub fn require_may_drop(session: &dyn Editor, role: &Role) -> Result<()> {
     .with_detail(reasons.join("\n")))
 }
 
-/// Ends the memberships in a role that has been dropped.
-pub fn forget(catalog: &mut Catalog, group: Oid) {
-    let members = catalog
-        .all::<Role>()
-        .filter(|role| role.member_of.iter().any(|grant| grant.role == group));
-    for member in members.map(|role| role.oid).collect::<Vec<_>>() {
-        catalog.update(member, |member: &mut Role| {
-            member.member_of.retain(|grant| grant.role != group)
-        });
-    }
-}
-
 fn controlled_roles(session: &dyn Editor, roles: &[RoleSpec], verb: &str) -> Result<Vec<Oid>> {
     let roles = resolve::roles(session, roles)?;
-    if !roles.iter().all(|role| {
-        session
-            .catalog()
-            .is_member_of(session.current_role(), *role)
-    }) {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied to {verb} objects"
-        );
+    for role in &roles {
+        permission::require_privileges_of(session, *role, &format!("{verb} objects"))?;
     }
     Ok(roles)
 }

@@ -1,14 +1,14 @@
 //! `RENAME`, `SET SCHEMA` and `OWNER TO`, for every kind of object.
 
 use emulator_syntax::ast::{AlterObject, ObjectChange, ObjectName, QualifiedName, RoleSpec};
-use emulator_types::{Error, Result, bail};
+use emulator_types::{Error, Result, bail, error};
 
 use super::address::{self, Address};
 use super::{naming, part, permission, resolve};
 use crate::bind::type_name;
 use crate::catalog::{
     AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid, Policy,
-    Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
+    Privileges, Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
 };
 use crate::ddl::access::{grant, role};
 use crate::ddl::table::{alter_table, column, constraint, index, partition, sequence};
@@ -229,7 +229,21 @@ pub fn change_owner(session: &mut dyn Editor, target: Address, role: &RoleSpec) 
     if address::owner(object) == new_owner {
         return Ok(());
     }
+    let catalog = session.catalog();
+    let schema = (address::placement(object).0).and_then(|oid| catalog.schema(oid));
     permission::require_can_become(session, new_owner)?;
+    if let Some(schema) = schema.filter(|_| !catalog.is_superuser(session.current_role()))
+        && !catalog.has_schema_privilege(new_owner, schema, Privileges::CREATE)
+    {
+        let name = &schema.name;
+        session.refuse(
+            error!(
+                INSUFFICIENT_PRIVILEGE,
+                "permission denied for schema {name}"
+            ),
+            "Grant CREATE on the schema to the new owner first.",
+        )?;
+    }
     for owned in sequence::owned_by(session, oid) {
         set_owner(session, owned.oid, new_owner);
     }

@@ -13,7 +13,7 @@ use crate::catalog::{
     Catalog, Column, DATABASE, DatabaseProperties, INFORMATION_SCHEMA, Object, Oid, PG_CATALOG,
     Publication, ReplicaIdentity, TypeKind, UserType,
 };
-use crate::ddl::access::role;
+use crate::ddl::access::{membership, role};
 use crate::ddl::table::partition;
 use crate::ddl::{Editor, edit, locks, skip_if};
 use crate::outcome::Severity;
@@ -114,8 +114,7 @@ fn require_may_drop(session: &dyn Editor, target: Address) -> Result<()> {
     }
     // A schema's owner may drop what is in it.
     let schema = object.and_then(|object| catalog.schema(address::placement(object).0?));
-    let owns_schema = schema
-        .is_some_and(|schema| permission::require_owner(session, schema.owner, "", "").is_ok());
+    let owns_schema = schema.is_some_and(|schema| permission::owns(session, schema.owner));
     if !owns_schema || matches!(target, Address::Trigger(_) | Address::Policy(_)) {
         target.require_owner(session)?;
     }
@@ -309,7 +308,7 @@ fn remove(session: &mut dyn Editor, target: Address) {
             session.catalog_mut().remove(oid);
             match object {
                 Object::Schema(_) => forget_schema(session.catalog_mut(), oid),
-                Object::Role(_) => role::forget(session.catalog_mut(), oid),
+                Object::Role(_) => membership::forget(session.catalog_mut(), oid),
                 _ => {}
             }
         }

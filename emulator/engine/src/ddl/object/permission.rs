@@ -1,19 +1,34 @@
 //! Who may create and change objects.
 
-use emulator_types::{Result, bail};
+use emulator_types::{Result, bail, error};
 
-use crate::catalog::{AclKind, Oid, POSTGRES, Privileges, Relation, RelationKind, Schema};
+use crate::bind::missing_grant_fix;
+use crate::catalog::{AclKind, Oid, Privileges, Relation, RelationKind, Role, Schema};
 use crate::ddl::Editor;
+
+/// Whether the current role acts as `owner`.
+pub fn owns(session: &dyn Editor, owner: Oid) -> bool {
+    (session.catalog()).has_privileges_of(session.current_role(), owner)
+}
+
+/// Whether [`require_owner`] can let the current role by, if only in a project's files.
+pub fn may_own(session: &dyn Editor, owner: Oid) -> bool {
+    owns(session, owner) || (session.catalog()).once_acted_as(session.current_role(), owner)
+}
 
 /// Fails unless the current role acts as `owner`. `noun` and `name` say of what.
 pub fn require_owner(session: &dyn Editor, owner: Oid, noun: &str, name: &str) -> Result<()> {
-    if !session
-        .catalog()
-        .has_privileges_of(session.current_role(), owner)
-    {
-        bail!(INSUFFICIENT_PRIVILEGE, "must be owner of {noun} {name}");
+    if owns(session, owner) {
+        return Ok(());
     }
-    Ok(())
+    let error = error!(INSUFFICIENT_PRIVILEGE, "must be owner of {noun} {name}");
+    if !may_own(session, owner) {
+        return Err(error);
+    }
+    session.refuse(
+        error,
+        "Leave it out, or use an object of your own. The services' tables have row security already, and take only policies, triggers and foreign keys.",
+    )
 }
 
 /// Fails unless the current role may change a relation.
@@ -40,33 +55,40 @@ pub fn require_on_relation(
     relation: &Relation,
     wanted: Privileges,
 ) -> Result<()> {
-    if !session
-        .catalog()
-        .has_table_privilege(session.current_role(), relation, wanted)
-    {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied for {} {}",
-            relation.kind.noun(),
-            relation.name
-        );
+    let (catalog, role) = (session.catalog(), session.current_role());
+    if catalog.has_table_privilege(role, relation, wanted) {
+        return Ok(());
     }
-    Ok(())
+    let (noun, name) = (relation.kind.noun(), &relation.name);
+    let error = error!(
+        INSUFFICIENT_PRIVILEGE,
+        "permission denied for {noun} {name}"
+    );
+    match missing_grant_fix(catalog, role, relation) {
+        Some(fix) => session.refuse(error, fix),
+        None => Err(error),
+    }
 }
 
 /// Fails unless the current role holds a privilege on a schema.
 pub fn require_on_schema(session: &dyn Editor, schema: &Schema, wanted: Privileges) -> Result<()> {
-    if !session
-        .catalog()
-        .has_schema_privilege(session.current_role(), schema, wanted)
-    {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied for schema {}",
-            schema.name
-        );
+    let (catalog, role) = (session.catalog(), session.current_role());
+    if catalog.has_schema_privilege(role, schema, wanted) {
+        return Ok(());
     }
-    Ok(())
+    let name = &schema.name;
+    let error = error!(
+        INSUFFICIENT_PRIVILEGE,
+        "permission denied for schema {name}"
+    );
+    let mut services = catalog.all::<Role>().map(|it| it.oid);
+    if services.any(|it| {
+        catalog.once_acted_as(role, it) && catalog.has_schema_privilege(it, schema, wanted)
+    }) {
+        session.refuse(error, "Put it in a schema of your own.")
+    } else {
+        Err(error)
+    }
 }
 
 /// Fails unless the current role holds a privilege on the database.
@@ -88,21 +110,35 @@ pub fn require_on_database(session: &dyn Editor, wanted: Privileges) -> Result<(
 
 /// Fails unless the current role may give an object to `role`.
 pub fn require_can_become(session: &dyn Editor, role: Oid) -> Result<()> {
-    let catalog = session.catalog();
-    if !catalog.can_set_role(session.current_role(), role) {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "must be able to SET ROLE \"{}\"",
-            catalog.role_name(role)
-        );
+    let (catalog, actor) = (session.catalog(), session.current_role());
+    if catalog.can_set_role(actor, role) {
+        return Ok(());
     }
-    Ok(())
+    let name = catalog.role_name(role);
+    let error = error!(
+        INSUFFICIENT_PRIVILEGE,
+        "must be able to SET ROLE \"{name}\""
+    );
+    match catalog.set_role_fix(actor, role) {
+        Some(fix) => session.refuse(error, fix),
+        None => Err(error),
+    }
+}
+
+/// Fails unless the current role acts as `role`. `what` is what it would otherwise be denied.
+pub fn require_privileges_of(session: &dyn Editor, role: Oid, what: &str) -> Result<()> {
+    if owns(session, role) {
+        return Ok(());
+    }
+    let error = error!(INSUFFICIENT_PRIVILEGE, "permission denied to {what}");
+    match (session.catalog()).set_role_fix(session.current_role(), role) {
+        Some(fix) => session.refuse(error, fix),
+        None => Err(error),
+    }
 }
 
 /// Whether the current role may do what Supabase lets `postgres` do in a superuser's place:
 /// create extensions, event triggers and publications of all tables.
 pub fn is_administrator(session: &dyn Editor) -> bool {
-    session
-        .catalog()
-        .has_privileges_of(session.current_role(), POSTGRES)
+    session.catalog().is_privileged(session.current_role())
 }

@@ -12,7 +12,7 @@ use crate::catalog::{
     Volatility,
 };
 use crate::ddl::Editor;
-use crate::ddl::access::role;
+use crate::ddl::access::setting;
 use crate::ddl::object::address::Address;
 use crate::ddl::object::{naming, resolve};
 use crate::execute::{self, in_function};
@@ -312,10 +312,8 @@ fn apply_options(
                 )
             }
             FunctionOption::Rows(rows) => function.rows = positive("ROWS", rows)?,
-            FunctionOption::Set(setting) => {
-                role::apply_setting(session, &mut settings, Some(setting))
-            }
-            FunctionOption::ResetAll => role::apply_setting(session, &mut settings, None),
+            FunctionOption::Set(setting) => setting::apply(session, &mut settings, Some(setting))?,
+            FunctionOption::ResetAll => setting::apply(session, &mut settings, None)?,
             FunctionOption::Window => {
                 return Err(Error::unsupported("a user-defined window function"));
             }

@@ -199,7 +199,7 @@ pub fn refresh(
     with_data: bool,
 ) -> Result<()> {
     let view = resolve::relation(session, name)?;
-    if permission::require_relation_owner(session, &view).is_err() {
+    if !permission::owns(session, view.owner) {
         permission::require_on_relation(session, &view, Privileges::MAINTAIN)?;
     }
     let Some(query) = view

@@ -125,6 +125,8 @@ end
 $$;
 
 grant usage on schema cron to postgres with grant option;
-grant all on all tables in schema cron to postgres with grant option;
+grant select on cron.job to postgres with grant option;
+grant select, insert, update, delete, truncate, references, maintain on cron.job_run_details
+  to postgres with grant option;
 grant all on all sequences in schema cron to postgres with grant option;
 grant all on all functions in schema cron to postgres with grant option;

@@ -10,6 +10,7 @@ mod sql;
 pub use assign::row_shape;
 pub use sql::no_destination;
 
+use emulator_syntax::ast::plpgsql::RaiseLevel;
 use emulator_types::{Error, Result, SqlState, Type, Value, error};
 
 use super::frame::Frame;
@@ -147,7 +148,14 @@ impl Frame<'_> {
         let flow = if block.handlers.is_empty() {
             self.steps(session, &block.steps)?
         } else {
-            match session.savepoint(|session| self.steps(session, &block.steps)) {
+            let outer = session.call_stack().expected.len();
+            if session.origin().is_some() {
+                let expected = REFUSALS.into_iter().filter(|code| block.gets_over(*code));
+                session.call_stack_mut().expected.extend(expected);
+            }
+            let ran = session.savepoint(|session| self.steps(session, &block.steps));
+            session.call_stack_mut().expected.truncate(outer);
+            match ran {
                 Ok(flow) => flow,
                 Err(error) => self.handle(session, block, error)?,
             }
@@ -198,6 +206,24 @@ impl Frame<'_> {
         let flow = self.steps(session, &handler.steps);
         self.handling.pop();
         flow
+    }
+}
+
+/// The codes with which Supabase refuses what a project's files get past.
+const REFUSALS: [SqlState; 2] = [
+    SqlState::INSUFFICIENT_PRIVILEGE,
+    SqlState::FEATURE_NOT_SUPPORTED,
+];
+
+impl Block {
+    /// Whether it catches an error, and does not just raise it or another.
+    fn gets_over(&self, raised: SqlState) -> bool {
+        let raises = |step: &Step| match &step.action {
+            Action::Raise(raise) => raise.level == RaiseLevel::Exception,
+            action => matches!(action, Action::Reraise),
+        };
+        let handler = self.handlers.iter().find(|it| it.catches(raised, false));
+        handler.is_some_and(|handler| !handler.steps.iter().any(raises))
     }
 }
 

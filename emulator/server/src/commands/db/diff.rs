@@ -28,7 +28,7 @@ pub fn built_from(
         ..project.clone()
     };
     Ok(Loader::new(&project, false)
-        .build_schema(&[])?
+        .build_schema()?
         .database
         .clone())
 }

@@ -78,6 +78,7 @@ fn spawn(location: &Location, listen: &Listen, log: std::fs::File) -> io::Result
         command.args(port.map(|port| format!("{flag}={port}")));
     }
     command.args(listen.keep_going.then_some("--keep-going"));
+    command.args(listen.strict.then_some("--strict"));
     // Out of reach of the Ctrl-C that ends whatever the terminal runs next.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -88,6 +88,7 @@ pub(super) fn during(
     let site_url = site.as_ref().map(|_| ports.api_url());
     let options = Options {
         keep_going: flags.listen.keep_going,
+        strict: flags.listen.strict,
         waits_for_up: flags.as_supabase,
         print_requests: !flags.quiet,
         fixture,
