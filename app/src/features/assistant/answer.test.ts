@@ -66,13 +66,13 @@ const tenancy = (
   credit: 0,
   deposit_held: 2 * monthly_rent,
 });
-const request = (title, raised_by, status) => ({
+const request = (title, raised_by, status, cost) => ({
   title,
   raised_by,
   status,
   property_id: "a",
   created_at: "2026-03-01",
-  cost: null,
+  cost,
 });
 const records = {
   isTenant: false,
@@ -82,8 +82,8 @@ const records = {
     tenancy(properties[2], 0, "2026-04-30"),
   ],
   requests: [
-    request("Tap leaks", "Asha Rao", "open"),
-    request("Paint", "owner", "in_progress"),
+    request("Tap leaks", "Asha Rao", "open", null),
+    request("Paint", "owner", "in_progress", 600),
   ],
   duties: [
     {
@@ -182,6 +182,16 @@ test.each([
   ["Open repairs at Asha's flat", "2 repairs are not yet resolved."],
   ["Any complaints from Asha?", "1 repair is recorded"],
   ["When is the property tax due?", "Hill Top: due on 15 Apr 2026"],
+  ["Which leases are up for renewal?", "2 leases end in the next 60 days"],
+  ["Income from April till date", "1 Apr 2025 – 10 Mar 2026: ₹1,00,000."],
+  ["Which properties have insurance?", "no such document on file"],
+  [
+    "How many repairs cost more than 500?",
+    "1 repair is recorded, costing ₹600",
+  ],
+  ["Which properties earned over 50k?", "1 found: Lands End: ₹80,000."],
+  ["What did Hill Top cost me?", "Purchase price: ₹50,00,000"],
+  ["How much rent will I get each month?", "Rent is ₹70,000 a month"],
   ["Commission on my pipeline", "commission of ₹1,125"],
 ])("answers %j", async (question, expected) => {
   const { text, understood } = await answer(question, records, sources);
@@ -216,6 +226,12 @@ test.each([
   "Is the rent up?",
   "Who paid late?",
   "What is my net yield?",
+  "How much rent have I collected from April?",
+  "Was my income above 90,000?",
+  "Show expenses over 1,000",
+  "Which property costs me the most?",
+  "How much can I get for Hill Top?",
+  "What will Zoya's rent be?",
 ])("declines %j", async (question) => {
   expect(await answer(question, records, sources)).toMatchObject({
     understood: null,

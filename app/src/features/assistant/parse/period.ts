@@ -161,6 +161,13 @@ function single(phrase: string, direction: Direction): NamedPeriod | null {
   return year ? months(`${year}-01-01`, 12) : namedMonth(text, direction);
 }
 
+/** Whether it is a month or a year by name, such as `april`, `april 2026` or `2026`. */
+export function isMonthOrYear(phrase: string): boolean {
+  return (
+    /^20\d\d$/.test(phrase) || !!monthNamed(phrase.replace(/ 20\d\d$/, ""))
+  );
+}
+
 /** The period that a whole phrase names, or null. */
 export function periodOf(
   phrase: string,
@@ -168,6 +175,10 @@ export function periodOf(
 ): NamedPeriod | null {
   // On its own this is the verb.
   if (phrase === "may") return null;
+
+  const opening =
+    /^from (.+) (?:onwards?|(?:to|till|until) (?:date|now))$/.exec(phrase)?.[1];
+  if (opening) return periodOf(`since ${opening}`, direction);
 
   const [, first = "", last = ""] =
     /^(?:from |between )?(.+) (?:to|till|until|through) (.+)$/.exec(phrase) ??

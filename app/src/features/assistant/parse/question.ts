@@ -9,6 +9,7 @@ import type { Records } from "../api/records";
 import { namesIn, type Name } from "./names";
 import {
   ALL_TIME,
+  isMonthOrYear,
   periodOf,
   smallNumber,
   type Direction,
@@ -104,6 +105,11 @@ function meaningOf(phrase: string, names: Name[] = []): Meaning | undefined {
     if (tag) return tag === "filler" ? { is: "filler" } : { is: "tag", tag };
     if (TO_DATE.test(phrase)) return { is: "toDate" };
     if (periodOf(phrase, "future")) return { is: "period" };
+    const [, start = ""] = /^from (.+)$/.exec(phrase) ?? [];
+    if (isMonthOrYear(start))
+      throw new Declined(
+        `"${phrase}" could be "in ${start}" or "since ${start}". Which do you mean?`,
+      );
     const bound = boundOf(phrase);
     if (bound) return { is: "bound", bound };
     const top = topOf(phrase);
@@ -178,8 +184,8 @@ export class Question {
     return this.tagged(tags).length > 0;
   }
 
-  mentions(words: string): boolean {
-    return this.parts.some((part) => part.words === words);
+  mentions(...phrases: string[]): boolean {
+    return this.parts.some(({ words }) => phrases.includes(words));
   }
 
   /** Marks the tags as acted on, and says whether the question had any of them. */

@@ -72,7 +72,7 @@ const phrases = {
   expense:
     "expense, spend, spent, spending, expenditure, outgoing, outflow, went on, went to, went into, bill",
   net: "net, profit, cash flow, cashflow, surplus, after expenses, profitable",
-  cost: "cost, costing, price",
+  cost: "cost, costing, price, cost me, costs me, costing me",
   tds: "tds, tax deducted, tax deducted at source, tds deducted",
   deducted: "deduct, deducted",
   deposit: "deposit, security deposit, security",
@@ -127,7 +127,7 @@ const phrases = {
   registration: "registration, register, registered",
   document: "document, doc, paper, paperwork, file, on file, uploaded, stored",
   certificate: "certificate",
-  policy: "policy, policies",
+  policy: "policy, policies, have insurance, has insurance",
   sale_deed: "sale deed, deed",
   encumbrance_certificate: "encumbrance certificate, encumbrance",
   occupancy_certificate: "occupancy certificate",

@@ -88,7 +88,9 @@ export function asksRepairCost(question: Question): boolean {
       "status",
       "dearest",
       "cheapest",
-    ) || question.otherWords.length > 0;
+    ) ||
+    question.otherWords.length > 0 ||
+    (question.hasBound && !question.has("property", "city", "byMonth"));
   return (
     !asksForJobs &&
     (question.has("expense", "cost", "paid", "pay") ||
@@ -138,6 +140,15 @@ export const books: Subject = async (question, scope, sources) => {
   let groupBy: Grouping | undefined = isDated ? undefined : "property";
   if (question.take("byMonth")) groupBy = "month";
   else if (question.take("category") || asksKind) groupBy = "category";
+  // The bound could be on each line, on each property or on the total.
+  if (
+    question.hasBound &&
+    groupBy === "property" &&
+    !question.has("property", "city")
+  )
+    throw new Declined(
+      "Ask which properties or months come to that amount, or ask for the total.",
+    );
   if (question.has("average"))
     throw new Declined(
       "I can total the books for a period, but not average them.",

@@ -80,15 +80,11 @@ export const rents: Subject = (question, scope) => {
   if (question.has("income", "received") && !question.has("monthly", "yearly"))
     return null;
   // "Who rents it?" is about the tenant, and "the rent" about the amount: the rows give both.
-  question.take(
-    "rent",
-    "pay",
-    "gets",
-    "income",
-    "received",
-    "future",
-    "occupied",
-  );
+  question.take("rent", "pay", "gets", "income", "received", "occupied");
+  // "What will the rent be?" is about a rise or a renewal, which today's rates leave out.
+  const isOneLease = scope.isSpecific || scope.isTenant;
+  if (!(isOneLease && question.mentions("will", "going to")))
+    question.take("future");
   const months = question.takeOne("monthly", "yearly") === "yearly" ? 12 : 1;
 
   const each = months === 1 ? "a month" : "a year";

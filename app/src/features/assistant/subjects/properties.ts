@@ -6,7 +6,7 @@ import { percent, rupees, sumOf } from "@/lib/money";
 import { grossYield, valueOf } from "@/lib/portfolio";
 import { count, joinParts, sizeOf } from "@/lib/wording";
 import { propertyRow, type Listing } from "../listing";
-import type { Question } from "../parse/question";
+import { Declined, type Question } from "../parse/question";
 import type { Scope } from "../scope";
 import { within, type Subject } from "./subject";
 
@@ -120,6 +120,11 @@ export const purchases: Subject = (question, scope) => {
     )
   )
     return null;
+  if (
+    question.mentions("cost me", "costs me", "costing me") &&
+    !question.has("past", "bought")
+  )
+    throw new Declined("Ask for the purchase price, or for the expenses.");
   question.take("past");
   question.takeToDate();
   const { properties } = chosen(question, scope);
@@ -235,6 +240,8 @@ export function anyProperties(
   const wantsAddress = question.take("where");
   if (isListing) question.take("cost");
   if (question.has("most", "least") && !question.has("city")) return null;
+  // "How much" wants some figure that a plain list does not give.
+  if (question.weighs && !state && !wantsRate) return null;
   const detailOf = (property: Property): string => {
     if (wantsAddress)
       return joinParts(

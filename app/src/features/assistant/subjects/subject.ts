@@ -34,9 +34,23 @@ export function within(
   return !period || (!!day && day >= period.from && day <= period.to);
 }
 
+/** These say "soon" too, unless the question asks for a date or an order. */
+const IMMINENT = [
+  "ending",
+  "expiring",
+  "running out",
+  "up for renewal",
+  "due for renewal",
+  "need renewal",
+  "need renewing",
+];
+
 /** The period ahead that a question names, or the next weeks if it says "soon". */
 export function periodAhead(question: Question): NamedPeriod | undefined {
-  const soon = question.take("soon");
+  const soon =
+    question.take("soon") ||
+    (question.mentions(...IMMINENT) &&
+      !question.has("when", "next", "earliest", "latest"));
   question.take("future");
   return (
     question.takePeriod(question.has("past", "ended") ? "past" : "future") ??

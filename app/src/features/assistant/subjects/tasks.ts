@@ -40,9 +40,7 @@ export const repairs: Subject = (question, scope) => {
   const byTenant =
     scope.namesTenant &&
     (question.has("raised") ||
-      ["complaint", "complaints", "request", "requests"].some((word) =>
-        question.mentions(word),
-      ));
+      question.mentions("complaint", "complaints", "request", "requests"));
   if (scope.namesTenant)
     question.understood.push(
       byTenant
