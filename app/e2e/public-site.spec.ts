@@ -57,6 +57,11 @@ test("search knows a city by either name, and keeps the agent", async ({
     await page.goto(`/search?q=${city}`);
     await expect(page.getByText("2 properties found")).toBeVisible();
   }
+  await sandbox.sql(
+    "update properties set locality = 'Old Madras Road' where locality = 'Manesar'",
+  );
+  await page.goto("/search?q=Old Madras Road");
+  await expect(page.getByText("1 property found")).toBeVisible();
   await page.goto("/agents");
   await link(page, "See 2 listings").click();
   await submit(page, { "Rent or buy": "For sale" }, "Search");

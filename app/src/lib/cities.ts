@@ -44,7 +44,8 @@ export function cityName(typed: string): string {
     .replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => letter.toUpperCase());
 }
 
-/** The former names of a city, in lower case. */
-export function otherNamesOf(city: string): string[] {
-  return formerNames[cityName(city)] ?? [];
+/** A city's present name, and its former ones. */
+export function namesOf(city: string): string[] {
+  const name = cityName(city);
+  return [name, ...(formerNames[name] ?? [])];
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { keysOf, listingKinds, propertyTypes } from "@/config/labels";
-import { otherNamesOf, withCityNames } from "@/lib/cities";
+import { namesOf } from "@/lib/cities";
 import type { TablesInsert } from "@/lib/database.types";
 import { parseRupees } from "@/lib/money";
 import {
@@ -30,15 +30,13 @@ function search(params: URLSearchParams) {
   const query = supabase.from("listings").select("*", { count: "exact" });
 
   // Letters and digits only: punctuation means something in a filter.
-  for (const word of withCityNames(params.get("q") ?? "").match(
-    /[\p{L}\p{M}\p{N}]+/gu,
-  ) ?? []) {
+  for (const word of params.get("q")?.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []) {
     query.or(
       [
         ...["name", "locality", "city", "state"].map(
           (column) => `${column}.ilike.*${word}*`,
         ),
-        ...otherNamesOf(word).map((name) => `city.ilike.*${name}*`),
+        ...namesOf(word).map((name) => `city.ilike.*${name}*`),
       ].join(),
     );
   }
