@@ -1,5 +1,6 @@
 /** A save can be repeated, can come from a stale form, and can lose its reply. */
 import type { Page } from "@playwright/test";
+import { today } from "../src/lib/dates";
 import { expect, photo, test } from "./fixtures";
 import { button, field, link, panel, row, stat } from "./locators";
 import { addLease, expectImageLoaded, remove, submit } from "./steps";
@@ -302,7 +303,10 @@ test("a payment, a ledger line and a duty are corrected", async ({
     row(page, "Receipt 1 cancelled: A zero was missed"),
   ).toContainText("-₹3,000");
   await button(page, "Edit the entry of ₹70").click();
-  await submit(page.getByRole("dialog"), { Amount: "700" }, "Save entry");
+  const dialog = page.getByRole("dialog");
+  await submit(dialog, { Date: "2099-01-01" }, "Save entry");
+  await expect(dialog.getByText("This date is in the future.")).toBeVisible();
+  await submit(dialog, { Amount: "700", Date: today() }, "Save entry");
   await expect(stat(page, "Net")).toHaveText("₹29,300");
 
   await link(page, "Compliance").click();

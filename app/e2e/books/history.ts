@@ -93,8 +93,8 @@ export async function playHistory(
     const { from, to } = financialYear(year);
     return one(
       `select (select json_agg(t) from property_totals($1, $2) t) as totals, (select json_agg(c) from year_costs($3) c) as costs,
-        (select sum(amount) from tenancy_entries where entered_on between $1 and $2) as entries,
-        (select sum(amount) from deposit_entries where entered_on between $1 and $2) as deposits`,
+        (select sum(amount) from tenancy_entries where entered_on <= $2) as entries,
+        (select sum(amount) from deposit_entries where entered_on <= $2) as deposits`,
       [from, to, year],
     );
   };
@@ -108,7 +108,7 @@ export async function playHistory(
     await expect(sql(query, params)).rejects.toThrow(reason);
   };
   const ifClosed = (day: string) =>
-    closedYears.has(financialYearOf(day)) && "is closed";
+    financialYearOf(day) <= Math.max(...closedYears.keys()) && "is closed";
 
   const events = {
     async wait() {

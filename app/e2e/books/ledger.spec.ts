@@ -328,7 +328,7 @@ test("a year's yield counts the properties held by then, and a closed year takes
     api.from("leases").delete().eq("id", lease.id),
     api.from("properties").delete().eq("id", books.propertyId),
   ])
-    expect(await refusal(write)).toContain("FY 2029-30 is closed.");
+    expect(await refusal(write)).toContain("FY 2029-30 is closed");
   expect(await year()).toEqual(before);
   expect(await books.totals("2030-04-01", "2031-03-31")).toMatchObject([
     { rent: -48000 },
@@ -410,4 +410,18 @@ test("the cron job reminds before, on and after the due date, once each, until i
     "2030-04-01 due 48000",
     "2030-04-08 overdue 48000",
   ]);
+});
+
+test("a reminder names a due that is unpaid, never one that was cancelled", async ({
+  books,
+}) => {
+  const lease = await books.lease();
+  await books.call("end_tenancy", {
+    tenancy: lease.tenancy_id,
+    last_day: "2030-01-31",
+  });
+  await books.goTo("2030-03-22");
+  expect(
+    await rows(books.api.from("reminders").select("due_on, stage, amount")),
+  ).toEqual([{ due_on: "2030-01-01", stage: "overdue", amount: 48000 }]);
 });

@@ -11,13 +11,15 @@ const HISTORY = `
   create function private.month(back int) returns date language sql
   as $$ select (date_trunc('month', today()) - back * interval '1 month')::date $$;
   insert into properties (id, owner_id, name, property_type, city)
-  select md5(name)::uuid, '${OWNER.id}', name, 'apartment', 'Pune' from unnest(array['A', 'B']) name;
+  select md5(name)::uuid, '${OWNER.id}', name, 'apartment', 'Pune' from unnest(array['A', 'B', 'C']) name;
   insert into leases (id, property_id, tenant_name, starts_on, ends_on, monthly_rent, deposit, deposit_refunded)
   select md5(id)::uuid, md5(property)::uuid, tenant, private.month(first), private.month(last) - 1, rent, deposit, refunded
   from (values
     ('a1', 'A', 'Asha', 6, 3, 1000, 2000, 2000), ('a2', 'A', 'Asha', 3, -8, 1100, 1500, 0),
-    ('b1', 'B', 'Bala', 4, 2, 500, 900, 400), ('b2', 'B', 'Chitra', 2, -9, 700, 0, 0)
+    ('b1', 'B', 'Bala', 4, 2, 500, 900, 400), ('b2', 'B', 'Chitra', 2, -9, 700, 0, 0),
+    ('c1', 'C', 'Dev', 2, 1, 300, 0, 0), ('c2', 'C', 'Esha', 1, -9, 200, 0, 0)
   ) as terms (id, property, tenant, first, last, rent, deposit, refunded);
+  update leases set tenant_email = 'broker@example.com' where property_id = md5('C')::uuid;
   insert into rent_payments (lease_id, paid_on, amount, method) values
     (md5('a1')::uuid, private.month(6), 3500, 'upi'), (md5('b1')::uuid, private.month(4), 1, 'cash'),
     (md5('b1')::uuid, private.month(4), 600, 'cash'), (md5('a2')::uuid, private.month(3), 1100, 'upi'),
@@ -48,7 +50,7 @@ test("stored charges, payments, receipt numbers and deposits are kept, and renew
     Promise.all(KEPT.map((query) => emulator.sql(query, [], { as: OWNER })));
   const before = await read(old);
   await old.stop();
-  expect(before.map((rows) => rows.length)).toEqual([12, 4, 4, 2]);
+  expect(before.map((rows) => rows.length)).toEqual([15, 4, 6, 2]);
 
   const now = await startEmulator({ project: "fixtures/portfolio", data });
   try {
@@ -64,6 +66,9 @@ test("stored charges, payments, receipt numbers and deposits are kept, and renew
       { tenant_name: "Bala", balance: 400, deposit_held: 500 },
       // The cheque dated ahead does not count yet.
       { tenant_name: "Chitra", balance: 2100, deposit_held: 0 },
+      // Sharing a broker's address does not make two tenants one.
+      { tenant_name: "Dev", balance: 300, deposit_held: 0 },
+      { tenant_name: "Esha", balance: 400, deposit_held: 0 },
     ]);
     expect(
       (

@@ -32,7 +32,7 @@ export function useMonthlyCashFlow(period: Period, property?: string) {
   });
 }
 
-export function fetchPropertyTotals(period: Period): Promise<PropertyTotals[]> {
+function fetchPropertyTotals(period: Period): Promise<PropertyTotals[]> {
   return fetchAll((from, to) =>
     supabase
       .rpc("property_totals", { from_date: period.from, to_date: period.to })

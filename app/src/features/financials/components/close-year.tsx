@@ -27,7 +27,7 @@ export function CloseYear({ year }: { year: number }) {
       key="close"
       verb="Close year"
       name={name}
-      consequence="Its entries, yields and tax rates are fixed. A mistake found later is corrected by an entry in an open year."
+      consequence="Its yields and tax rates are fixed, with every entry up to its end. A mistake found later is corrected by an entry in an open year."
       trigger={
         <Button variant="secondary" icon={Lock}>
           Close year

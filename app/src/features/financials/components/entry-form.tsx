@@ -15,7 +15,7 @@ const schema = z.object({
   property_id: field.text(),
   category: field.oneOf(ledgerCategories),
   amount: field.positiveAmount,
-  entered_on: field.day,
+  entered_on: field.pastDay,
   note: field.optional(field.text(500)),
 });
 const names = keysOf(schema.shape);

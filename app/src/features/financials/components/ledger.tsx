@@ -23,7 +23,7 @@ import { EditEntry } from "./entry-form";
 function Actions({ line }: { line: LedgerLine }) {
   const closed = useClosedYears().data?.some(
     ({ owner_id, year }) =>
-      owner_id === line.owner_id && year === financialYearOf(line.entered_on),
+      owner_id === line.owner_id && year >= financialYearOf(line.entered_on),
   );
   const name = `the entry of ${rupees(line.amount)}`;
   const isReversal = line.amount < 0;

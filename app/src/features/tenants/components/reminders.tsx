@@ -18,7 +18,7 @@ function wording({ stage, due_on }: Account["reminders"][number]): string {
   return {
     coming: `Rent falls due on ${day}.`,
     due: `Rent fell due on ${day}.`,
-    overdue: `Rent is overdue since ${day}.`,
+    overdue: `The rent due on ${day} is overdue.`,
   }[stage];
 }
 
