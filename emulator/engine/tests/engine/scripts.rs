@@ -1,7 +1,7 @@
 //! Files of SQL, run inside a transaction as migrations are.
 
 use emulator_engine::{Database, Session};
-use emulator_engine::{FileKind, ScriptError, Session};
+use emulator_engine::{FileKind, ScriptError};
 use emulator_types::SqlState;
 
 use crate::{rows, superuser};

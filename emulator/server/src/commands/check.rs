@@ -86,7 +86,7 @@ fn examine(location: Location, strict: bool, findings: &mut Findings) -> Result<
     let packages = packages_of_tests(&project.config)?.into_iter();
     findings
         .problems
-        .extend(packages.map(|it| (Severity::Unsupported, it)));
+        .extend(packages.map(|it| (Severity::Warning, it)));
     let default_grants = default_grants_problem(&project, &sandbox.database.catalog())?;
     for problem in problems.into_iter().chain(default_grants) {
         let severity = match problem.is_unsupported {

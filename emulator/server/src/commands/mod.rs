@@ -123,7 +123,7 @@ fn db(command: Db, target: &Target, place: &Place, common: &Common) -> Result<Ex
     };
     let mut report = task.perform(location)?;
     if let Some(file) = file {
-        write_file(&file, &std::mem::take(&mut report.output))?;
+        write_file(&file, std::mem::take(&mut report.output))?;
         report.remarks.push(format!("Wrote {}", file.display()));
     }
     report.show()
