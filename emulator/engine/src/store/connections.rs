@@ -162,10 +162,15 @@ impl Store {
     /// Lends a connection for a short read. It has every finished commit, and may have part of one
     /// that is under way. The primary is the first choice, as no commit empties its cache.
     pub fn read<T>(&self, work: impl FnOnce(Tables) -> Result<T>) -> Result<T> {
-        let mut primary = match (self.primary.try_lock(), &self.readers) {
-            (Some(primary), _) => primary,
-            (None, Some(readers)) => return work(Tables(&*readers.take()?)),
-            (None, None) => self.primary.lock(),
+        let mut primary = match &self.readers {
+            None => self.primary.lock(),
+            Some(readers) => {
+                let primary = (!readers.is_preferred()).then(|| self.primary.try_lock());
+                match primary.flatten() {
+                    Some(primary) => primary,
+                    None => return work(Tables(&readers.take()?.connection)),
+                }
+            }
         };
         work(Tables(primary.in_transaction()?))
     }
@@ -192,6 +197,7 @@ impl Store {
             execute(connection, "commit", [])
         });
         batch.primary.is_writing = false;
+        self.readers.iter().for_each(Readers::note_commit);
         match outcome {
             Ok(()) => batch.primary.numbers_reserved = reserved,
             // If this fails, SQLite has rolled back already.

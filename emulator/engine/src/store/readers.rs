@@ -1,5 +1,7 @@
 //! The connections that read a database file while the primary one is busy.
 
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -14,30 +16,43 @@ use super::format;
 const MOST_READERS: u32 = 16;
 const OPENING_TIMEOUT: Duration = Duration::from_secs(10);
 
+thread_local! {
+    /// The count of commits when this thread last took a connection, and which one it took.
+    static LAST_TAKEN: Cell<Option<(u64, u64)>> = const { Cell::new(None) };
+}
+
 /// The pool has a thread, so it is made when it is first needed.
 pub(super) struct Readers {
     address: String,
     pool: OnceLock<Pool<Opener>>,
+    commits: AtomicU64,
 }
 
-pub(super) struct Opener(String);
+pub(super) struct Reader {
+    pub connection: Connection,
+    number: u64,
+}
+
+/// The database's address, and how many connections have been opened.
+pub(super) struct Opener(String, AtomicU64);
 
 impl ManageConnection for Opener {
-    type Connection = Connection;
+    type Connection = Reader;
     type Error = rusqlite::Error;
 
-    fn connect(&self) -> rusqlite::Result<Connection> {
+    fn connect(&self) -> rusqlite::Result<Reader> {
         let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
         let connection = Connection::open_with_flags(&self.0, flags)?;
         format::keep_statements_prepared(&connection)?;
-        Ok(connection)
+        let number = self.1.fetch_add(1, Relaxed);
+        Ok(Reader { connection, number })
     }
 
-    fn is_valid(&self, _: &mut Connection) -> rusqlite::Result<()> {
+    fn is_valid(&self, _: &mut Reader) -> rusqlite::Result<()> {
         Ok(())
     }
 
-    fn has_broken(&self, _: &mut Connection) -> bool {
+    fn has_broken(&self, _: &mut Reader) -> bool {
         false
     }
 }
@@ -47,7 +62,18 @@ impl Readers {
         Self {
             address,
             pool: OnceLock::new(),
+            commits: AtomicU64::new(0),
         }
+    }
+
+    pub fn note_commit(&self) {
+        self.commits.fetch_add(1, Relaxed);
+    }
+
+    /// Whether this thread should stay with the pool. Threads that take turns at one connection
+    /// move its memory between their cores for each lookup, which costs more than the lookup.
+    pub fn is_preferred(&self) -> bool {
+        (LAST_TAKEN.get()).is_some_and(|(commits, _)| commits == self.commits.load(Relaxed))
     }
 
     pub fn take(&self) -> Result<PooledConnection<Opener>> {
@@ -65,9 +91,14 @@ impl Readers {
                         .thread_name_pattern("readers")
                         .build(),
                 ))
-                .build_unchecked(Opener(self.address.clone()))
+                .build_unchecked(Opener(self.address.clone(), AtomicU64::new(0)))
         });
-        pool.get()
-            .map_err(|cause| error!(IO_ERROR, "could not access the database file: {cause}"))
+        let connection = (pool.get())
+            .map_err(|cause| error!(IO_ERROR, "could not access the database file: {cause}"))?;
+        let taken = (self.commits.load(Relaxed), connection.number);
+        // Being given another one means that the pool has other users, so the primary may have none.
+        let is_shared = self.is_preferred() && LAST_TAKEN.get() != Some(taken);
+        LAST_TAKEN.set((!is_shared).then_some(taken));
+        Ok(connection)
     }
 }
