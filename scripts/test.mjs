@@ -10,6 +10,7 @@ const { values } = parseArgs({ options: { loopback: { type: "boolean" } } });
 install();
 if (!findChromium()) run("npx", ["playwright", "install", "chromium"]);
 run("npm", ["run", "build:pages"]);
+run("npm", ["run", "build", "--workspace", "emulator/testing"]);
 run("cargo", ["build", "--workspace", "--all-targets", "--locked"]);
 
 let test = run;

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { findBinary } from "../dist/binary.js";
+import { withRegister } from "../dist/node-options.js";
 
 // A binary that is missing or cannot start gets one line, not a stack trace.
 process.on("uncaughtException", (error) => {
@@ -12,6 +13,10 @@ process.on("uncaughtException", (error) => {
 // The binary answers as the Supabase CLI when it is run by that name.
 const override = process.env.SUPABASE_CLI_BINARY_OVERRIDE;
 const isSupabase = override && resolve(override) === process.argv[1];
+
+// What `exec` runs passes on the sandbox of each request.
+if (process.argv.includes("exec"))
+  process.env.NODE_OPTIONS = withRegister(process.env.NODE_OPTIONS);
 
 const child = spawn(findBinary(), process.argv.slice(2), {
   stdio: "inherit",

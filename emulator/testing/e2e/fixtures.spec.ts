@@ -149,3 +149,13 @@ test.describe("a failing test", () => {
     expect((await request.get("/rest/v1/nowhere")).ok()).toBe(true);
   });
 });
+
+test("the test's own requests reach its sandbox, and the emulator's clients the main database", async ({
+  sandbox,
+  emulator,
+}) => {
+  await sandbox.sql("insert into notes values ('mine')");
+  const answer = await fetch(`${emulator.apiUrl}/rest/v1/notes`);
+  expect(await answer.json()).toEqual([{ body: "mine" }]);
+  expect((await emulator.anon().from("notes").select()).data).toEqual([]);
+});

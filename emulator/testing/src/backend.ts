@@ -5,7 +5,8 @@ import {
   type ClientFactory,
   type ClientOptions,
 } from "./clients.js";
-import { request } from "./control.js";
+import { fetchUnrouted, request } from "./control.js";
+import { UNROUTED } from "./routing/http.js";
 import type {
   Aal,
   Fault,
@@ -247,6 +248,7 @@ export class Backend {
     const auth = { persistSession: false, autoRefreshToken: false };
     const client = this.clientFactory(this.apiUrl, key, {
       ...options,
+      ...(this.apiUrl === this.status.api_url && unrouted(options)),
       auth: { ...auth, ...options.auth },
     });
     this.#clients.push(client);
@@ -263,4 +265,12 @@ export class Backend {
 
 function identify(who: Who): { email: string } | { user_id: string } {
   return typeof who === "string" ? { email: who } : { user_id: who.id };
+}
+
+/** Keeps a client of the main database there while a test has a sandbox. */
+function unrouted({ global, realtime }: ClientOptions): ClientOptions {
+  return {
+    global: { fetch: fetchUnrouted, ...global },
+    realtime: { ...realtime, params: { ...realtime?.params, [UNROUTED]: "1" } },
+  };
 }

@@ -1,3 +1,9 @@
+import { within } from "./routing/current.js";
+import type { Status } from "./types.js";
+
+/** Where the emulator listens unless it is told otherwise. */
+const DEFAULT_URL = "http://127.0.0.1:54321";
+
 /** A refusal by the emulator. For SQL, `code` is the SQLSTATE. */
 export class EmulatorError extends Error {
   override name = "EmulatorError";
@@ -18,7 +24,7 @@ export async function request<Answer>(
   key: string,
   body?: unknown,
 ): Promise<Answer> {
-  const response = await fetch(url, {
+  const response = await fetchUnrouted(url, {
     method,
     headers: {
       apikey: key,
@@ -38,4 +44,23 @@ export async function request<Answer>(
     response.status,
     refusal.error_code ?? refusal.code,
   );
+}
+
+/** `fetch` that reaches the backend that its URL names, whichever test is running. */
+export const fetchUnrouted: typeof fetch = (input, init) =>
+  within(null, () => fetch(input, init));
+
+/** Asks a server that is already running on this machine for its URLs and keys. */
+export async function fetchStatus(
+  url: string = process.env.EMULATOR_URL ?? DEFAULT_URL,
+): Promise<Status> {
+  try {
+    const statusUrl = new URL("/_emulator/status.json", url).href;
+    return await request<Status>("GET", statusUrl, "");
+  } catch (cause) {
+    throw new Error(
+      `No emulator answers at ${url}. Start one with \`emulator serve\`.`,
+      { cause },
+    );
+  }
 }

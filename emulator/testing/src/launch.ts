@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from "node:child_process";
+import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { findBinary } from "./binary.js";
 import { Emulator } from "./emulator.js";
@@ -36,6 +37,12 @@ export class LaunchedEmulator extends Emulator {
     private readonly exited: Promise<number | null>,
   ) {
     super(status);
+  }
+
+  /** Lets this process end while the server runs, which then stops too. */
+  unref(): void {
+    this.process.unref();
+    for (const pipe of this.process.stdio) (pipe as Socket | null)?.unref();
   }
 
   /** Stops the server, and gives its exit code once it has ended. */

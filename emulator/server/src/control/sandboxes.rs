@@ -9,6 +9,9 @@ use super::{Refusal, Result};
 use crate::backend::MOST_SNAPSHOTS;
 use crate::gateway::{SANDBOX_PATH, Server, USER_AGENT_TAG};
 
+/// Stands for the main database as it is now, unless a snapshot has that name.
+const MAIN: &str = "@main";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NewSandbox {
@@ -38,7 +41,10 @@ impl Address {
 pub(super) async fn create(server: &Server, NewSandbox { from }: NewSandbox) -> Result<Address> {
     let backend = server.backend.clone();
     let snapshot = match (from, backend.seeded_if_ready()) {
-        (Some(name), _) => find_snapshot(server, &name)?,
+        (Some(name), _) => match find_snapshot(server, &name) {
+            Err(_) if name == MAIN => blocking(move || backend.main.snapshot()).await?,
+            found => found?,
+        },
         (None, Some(seeded)) => seeded,
         (None, None) => blocking(move || backend.seeded()).await?,
     };

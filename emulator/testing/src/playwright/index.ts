@@ -10,7 +10,10 @@ import {
 import type { Session } from "@supabase/supabase-js";
 import { connectEmulator, type Emulator } from "../emulator.js";
 import { startEmulator, type LaunchOptions } from "../launch.js";
+import { setRunning } from "../routing/current.js";
+import { routeOutgoing } from "../routing/index.js";
 import type { Sandbox } from "../sandbox.js";
+import { openTestSandbox } from "../test-sandbox.js";
 import type { Aal, Who } from "../types.js";
 import { joinSandbox, ownUserAgent } from "./contexts.js";
 import {
@@ -20,7 +23,7 @@ import {
 } from "./session.js";
 
 export { expect } from "@playwright/test";
-export { emulatorServer } from "./server.js";
+export { appServer, emulatorServer } from "./server.js";
 
 /** How to sign in. The defaults come from the options of the same names. */
 export interface SignInOptions extends Partial<SessionPlace> {
@@ -30,7 +33,7 @@ export interface SignInOptions extends Partial<SessionPlace> {
 }
 
 interface TestOptions {
-  /** The snapshot that sandboxes copy. By default, the seeded state. */
+  /** The snapshot that sandboxes copy, or `"@main"`. By default, the seeded state. */
   sandboxFrom: string | undefined;
   /** Where the app keeps its session. */
   sessionPlace: Partial<SessionPlace>;
@@ -70,10 +73,11 @@ const fixtures: Fixtures<
 
   emulator: [
     async ({ emulatorLaunch }, use) => {
-      if (!emulatorLaunch) return use(await connectEmulator());
-      const emulator = await startEmulator(emulatorLaunch);
+      const launched = emulatorLaunch && (await startEmulator(emulatorLaunch));
+      const emulator = launched ?? (await connectEmulator());
+      routeOutgoing(emulator.dbUrl);
       await use(emulator);
-      await emulator.stop();
+      await launched?.stop();
     },
     { scope: "worker", timeout: 120_000 },
   ],
@@ -99,14 +103,18 @@ const fixtures: Fixtures<
       use,
       testInfo,
     ) => {
-      const sandbox = await emulator.createSandbox({ from: sandboxFrom });
+      const { sandbox, close } = await openTestSandbox(emulator, sandboxFrom);
       const agent = userAgent ?? browserUserAgent;
       const leave = joinSandbox(sandbox, browser, playwright.request, agent);
+      setRunning(sandbox.id);
       await use(sandbox);
+      setRunning(null);
       leave();
       if (testInfo.status !== "passed" && testInfo.status !== "skipped")
         await attachRequests(sandbox, testInfo);
-      await sandbox.delete();
+      const description = await close();
+      if (description)
+        testInfo.annotations.push({ type: "main database", description });
     },
     { auto: true },
   ],

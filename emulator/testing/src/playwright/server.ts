@@ -1,5 +1,6 @@
 import { findBinary } from "../binary.js";
 import type { LaunchOptions } from "../launch.js";
+import { withRegister } from "../node-options.js";
 
 /** An entry for `webServer` in a Playwright configuration. */
 export interface WebServer {
@@ -18,20 +19,36 @@ export function emulatorServer({
   project,
   fixture,
   site,
-}: Pick<
-  LaunchOptions,
-  "port" | "project" | "fixture" | "site"
-> = {}): WebServer {
+  dbPort = 0,
+  mailPort = 0,
+}: Pick<LaunchOptions, "port" | "project" | "fixture" | "site"> & {
+  /** By default, free ones. The Supabase CLI's are 54322 and 54324. */
+  dbPort?: number;
+  mailPort?: number;
+} = {}): WebServer {
   const origin = `http://127.0.0.1:${port}`;
   process.env.EMULATOR_URL = origin;
   const flags = Object.entries({ port, project, fixture, site })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `--${name} ${quote(String(value))}`);
   return {
-    command: `${quote(findBinary())} serve --memory --quiet --db-port 0 --mail-port 0 ${flags.join(" ")}`,
+    command: `${quote(findBinary())} serve --memory --quiet --db-port ${dbPort} --mail-port ${mailPort} ${flags.join(" ")}`,
     url: `${origin}/_emulator/status.json`,
     reuseExistingServer: !process.env.CI,
   };
+}
+
+/**
+ * Runs an app's Node server so that it passes on the sandbox of each request. It
+ * takes what Playwright's `webServer` does. One that is already running is not
+ * used, as it would send every test to the main database.
+ */
+export function appServer<
+  Server extends { command: string; env?: Record<string, string> },
+>(server: Server): Server {
+  const options = server.env?.NODE_OPTIONS ?? process.env.NODE_OPTIONS;
+  const env = { ...server.env, NODE_OPTIONS: withRegister(options) };
+  return { ...server, env, reuseExistingServer: false };
 }
 
 function quote(word: string): string {

@@ -1,0 +1,5 @@
+module.exports = {
+  testMatch: ["**/*.jest.cjs"],
+  transform: {},
+  testEnvironment: "supabase-emulator/jest",
+};

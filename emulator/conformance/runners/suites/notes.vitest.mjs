@@ -1,0 +1,26 @@
+import { execFileSync } from "node:child_process";
+import pg from "pg";
+import * as vitest from "vitest";
+import suite from "./notes.cjs";
+
+const { afterAll, beforeAll, beforeEach, describe, expect, test } = vitest;
+suite(vitest);
+
+describe.concurrent("one client for all tests", () => {
+  const client = new pg.Client(process.env.DB);
+  beforeAll(() => client.connect());
+  afterAll(() => client.end());
+  beforeEach(({ task }) =>
+    client.query("update notes set body = $1", [task.name]),
+  );
+
+  test.for(["f", "g"])("%s", async (name, { sandbox }) => {
+    expect((await client.query("table notes")).rows).toEqual([{ body: name }]);
+    expect(await sandbox.sql("table notes")).toEqual([{ body: name }]);
+  });
+});
+
+test("another program reaches the main database", () => {
+  const script = `fetch("${process.env.EMULATOR_URL}/rest/v1/notes").then((it) => console.log(it.status))`;
+  expect(String(execFileSync(process.execPath, ["-e", script]))).toMatch("200");
+});

@@ -1,0 +1,6 @@
+export default {
+  test: {
+    include: ["*.vitest.mjs"],
+    setupFiles: ["supabase-emulator/vitest"],
+  },
+};

@@ -1,0 +1,77 @@
+// Any other Postgres driver. A connection to the main database goes to the sandbox
+// that opens it, and refuses to serve another, since a wrong answer would be silent.
+import { Socket } from "node:net";
+import { currentSandbox, isDatabase } from "./current.js";
+
+const PROTOCOL_3 = 3;
+const MAIN = "\0database\0postgres\0";
+/** The first bytes of the messages that begin a statement. */
+const STATEMENT = /^[QPB]$/;
+
+type Write = (this: Socket, ...args: unknown[]) => boolean;
+
+export function routeSockets(): void {
+  const connect = Socket.prototype.connect as (...args: unknown[]) => Socket;
+  Socket.prototype.connect = function (this: Socket, ...args: unknown[]) {
+    const [first, second] = Array.isArray(args[0]) ? args[0] : args;
+    const { host = "localhost", port } =
+      typeof first === "object" && first !== null
+        ? (first as { host?: string; port?: number | string })
+        : {
+            host: typeof second === "string" ? second : undefined,
+            port: first,
+          };
+    if (isDatabase(host, Number(port))) watch(this, currentSandbox());
+    return connect.apply(this, args);
+  };
+}
+
+function watch(socket: Socket, sandbox: string | null): void {
+  let isForMain = false;
+  const write = function (this: Socket, data: unknown, ...rest: unknown[]) {
+    const send = Socket.prototype.write as Write;
+    if (!Buffer.isBuffer(data)) return send.call(this, data, ...rest);
+    if (isStartup(data)) {
+      isForMain = data.includes(MAIN);
+      const moved =
+        isForMain && sandbox !== null ? redirect(data, sandbox) : data;
+      return send.call(this, moved, ...rest);
+    }
+    const user = currentSandbox();
+    const isStatement = STATEMENT.test(data.toString("latin1", 0, 1));
+    if (!isForMain || !isStatement || user === null || user === sandbox)
+      return send.call(this, data, ...rest);
+    const owner = sandbox === null ? "the main database" : "another sandbox";
+    const error = new Error(
+      `This Postgres connection belongs to ${owner}. Open one in each test or request, or use node-postgres, whose connections follow the sandbox.`,
+    );
+    // Some drivers only say that the connection closed.
+    process.emitWarning(error.message);
+    this.destroy(error);
+    return false;
+  };
+  // Connecting puts the usual method back on the socket.
+  Object.defineProperty(socket, "write", {
+    configurable: true,
+    get: () => write,
+    set: () => {},
+  });
+}
+
+function isStartup(data: Buffer): boolean {
+  return (
+    data.length > 8 &&
+    data.readUInt32BE(0) === data.length &&
+    data.readUInt16BE(4) === PROTOCOL_3
+  );
+}
+
+function redirect(startup: Buffer, sandbox: string): Buffer {
+  const text = startup.toString("latin1");
+  const moved = Buffer.from(
+    text.replace(MAIN, () => `\0database\0${sandbox}\0`),
+    "latin1",
+  );
+  moved.writeUInt32BE(moved.length, 0);
+  return moved;
+}
