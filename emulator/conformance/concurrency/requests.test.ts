@@ -237,6 +237,7 @@ test("realtime sends the versions of one row in order, however many write it", a
 test("pg_net sends requests in commit order, not in the order of their ids", async ({
   sandbox,
 }) => {
+  await sandbox.sql("create extension pg_net with schema extensions");
   const request = `select net.http_get('${sandbox.apiUrl}/auth/v1/health')`;
   const answered = () =>
     sandbox.sql("select id from net._http_response order by created");

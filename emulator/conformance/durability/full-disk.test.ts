@@ -62,6 +62,8 @@ test.runIf(process.platform === "linux")(
       `--pid=${server.process.pid}`,
       "--fsize=16000000",
     ]);
+    // Until it is read, the main database is still the copy that had room.
+    await server.sql("table notes");
     await server.snapshot("small");
     const sandbox = await server.createSandbox({ from: "small" });
     const insert = "insert into notes values ('', repeat('x', $1))";

@@ -3,6 +3,7 @@ import { testOn } from "../harness/index.js";
 
 const test = testOn({
   "migrations/1_extensions.sql": `
+    create extension pg_net with schema extensions;
     create extension pgmq;
     create extension pg_cron;
     create extension http with schema extensions;

@@ -60,15 +60,24 @@ function longInsert(value: (id: number) => string): string {
 const table = (parent: string) =>
   `create table t (id int primary key, parent int ${parent}, pad text);`;
 
-test("a long INSERT is run in pieces", async () => {
-  // A stable function sees the rows of earlier statements, and none of its own.
+test("a long INSERT loads whole", async () => {
   const files = {
-    "migrations/1_t.sql": `${table("")}
-      create function has_rows() returns int stable language sql return exists (table t)::int`,
-    "seed.sql": longInsert(() => "0").replace(/0(, 'x+'\);)$/, "has_rows()$1"),
+    "migrations/1_t.sql": table(""),
+    "seed.sql": longInsert(String),
   };
-  const sql = "select count(*), max(parent) from t";
-  expect(await query(files, sql)).toEqual({ count: ROWS, max: 1 });
+  const sql =
+    "select count(*), count(*) filter (where id = parent) as same from t";
+  expect(await query(files, sql)).toEqual({ count: ROWS, same: ROWS });
+});
+
+test("a migration with no transaction that leaves a block open is applied once", async () => {
+  const workspace = new Workspace({
+    "migrations/1_a.sql": "create table t (a int)",
+    "migrations/2_b.sql":
+      "-- pg-delta: transaction=false\ninsert into t values (1); begin;",
+  });
+  await (await workspace.serve()).stop();
+  expect(await (await workspace.serve()).sql("table t")).toEqual([{ a: 1 }]);
 });
 
 test("its error names the row's line", async () => {

@@ -85,6 +85,18 @@ const statements = [
     "a role of your own",
     "(select rolbypassrls from pg_roles where rolname = 'anon')",
   ],
+  [
+    "grant supabase_auth_admin to postgres;",
+    "42501",
+    "not the role",
+    "not pg_has_role('supabase_auth_admin', 'member')",
+  ],
+  [
+    "create view answers as table net._http_response;",
+    "42P01",
+    "create extension pg_net",
+    "true",
+  ],
   ["create extension plv8;", "0A000", "Postgres 15", "true"],
   ["create extension timescaledb;", "0A000", "Postgres 15", "true"],
   [
@@ -202,6 +214,29 @@ test("check names a function that needs pg_net, with the fix", async () => {
   expect(stdout).toMatch(
     /schema "net" does not exist[^]*create extension pg_net/,
   );
+});
+
+test("a webhook without pg_net gets a warning, and a sign-up that needs it gets it", async () => {
+  const webhook = (
+    table: string,
+  ) => `create trigger tell after insert on ${table} for each row
+    execute function supabase_functions.http_request('http://example.com', 'POST')`;
+  const warning = {
+    severity: "warning",
+    message: refused("create extension pg_net"),
+  };
+  expect(await check(projectWith({ [MIGRATION]: webhook("t") }))).toMatchObject(
+    {
+      code: 0,
+      problems: [{ ...warning, file: MIGRATION }],
+    },
+  );
+  const users = '[[user]]\nemail = "a@example.com"';
+  expect(
+    await check(
+      projectWith({ [MIGRATION]: webhook("auth.users"), "users.toml": users }),
+    ),
+  ).toMatchObject({ code: 0, problems: [{ ...warning, file: "users.toml" }] });
 });
 
 describe("a start", () => {

@@ -43,6 +43,28 @@ test("a saved state gains them", async () => {
   expect(await shapeOf(server.dbUrl)).toEqual(recordedShape());
 });
 
+// Made by commit 43dd742 from reshaped.sql.
+test("a project that reshaped Supabase's schemas still opens, and its event triggers stay out of it", async () => {
+  const fixture = join(sample, "reshaped.sqlite");
+  const server = await new Workspace().serve({ fixture });
+  expect(await server.sql("select count(*) from log")).toEqual([{ count: 0 }]);
+  expect(await server.sql("table auth.oauth_clients")).toEqual([{ own: 1 }]);
+  await server.sql("select archived_at from storage.objects");
+  const { storage } = server.admin();
+  await storage.createBucket("b");
+  expect((await storage.from("b").upload("a.txt", "a")).error).toBeNull();
+  expect((await server.createUser()).id).toBeDefined();
+});
+
+test("the settings of tokens follow config.toml", async () => {
+  const workspace = new Workspace({ "config.toml": "" });
+  await (await workspace.serve()).stop();
+  workspace.writeProject({ "config.toml": "[auth]\njwt_expiry = 90" });
+  expect(
+    await (await workspace.serve()).sql("show app.settings.jwt_exp"),
+  ).toEqual([{ "app.settings.jwt_exp": "90" }]);
+});
+
 test("SQL can read the secret that signs tokens", async () => {
   const secret = "a secret of 'some' length, and more";
   const server = await new Workspace({

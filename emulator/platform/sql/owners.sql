@@ -1,14 +1,11 @@
 -- Supabase's roles, owners and grants. `postgres` does not own the services' schemas: it has
 -- grants there, and the engine's `supautils` module lets it manage their policies and triggers.
 
+create role supabase_privileged_role;
+create role supabase_etl_admin login replication bypassrls;
+
 do $$
 begin
-  if to_regrole('supabase_privileged_role') is null then
-    create role supabase_privileged_role;
-  end if;
-  if to_regrole('supabase_etl_admin') is null then
-    create role supabase_etl_admin login replication bypassrls;
-  end if;
   -- An extension's script runs only when it is created.
   if to_regclass('cron.job') is not null then
     revoke all on cron.job from postgres;
@@ -24,8 +21,14 @@ grant pg_create_subscription to postgres with admin option;
 grant pg_monitor to supabase_etl_admin, supabase_read_only_user;
 grant pg_read_all_data to supabase_etl_admin;
 grant anon, authenticated, service_role to supabase_realtime_admin;
-grant authenticator to supabase_storage_admin;
-revoke anon, authenticated, service_role from supabase_storage_admin;
+
+-- Both or neither, since storage must be able to act as the API's roles.
+do $$
+begin
+  grant authenticator to supabase_storage_admin;
+  revoke anon, authenticated, service_role from supabase_storage_admin;
+end
+$$;
 
 grant all on schema auth to dashboard_user;
 grant all on all tables in schema auth to postgres, dashboard_user;

@@ -1,41 +1,24 @@
 -- The rest of the services' tables and columns, so that a dump of a current project loads. The
 -- services do not use them yet. They have Supabase's keys, and not its checks of lengths and URLs.
---
--- A stored project may have made some of these for itself, so each gives way to one that is there.
 
-do $$
-declare
-  definition text;
-begin
-  foreach definition in array array[
-    $t$auth.oauth_authorization_status as enum ('pending', 'approved', 'denied', 'expired')$t$,
-    $t$auth.oauth_client_type as enum ('public', 'confidential')$t$,
-    $t$auth.oauth_registration_type as enum ('dynamic', 'manual')$t$,
-    $t$auth.oauth_response_type as enum ('code')$t$,
-    $t$realtime.action as enum ('INSERT', 'UPDATE', 'DELETE', 'TRUNCATE', 'ERROR')$t$,
-    $t$realtime.equality_op as enum (
-      'eq', 'neq', 'lt', 'lte', 'gt', 'gte', 'in', 'like', 'ilike', 'is', 'match', 'imatch',
-      'isdistinct'
-    )$t$,
-    $t$realtime.user_defined_filter as (
-      column_name text, op realtime.equality_op, value text, negate boolean
-    )$t$
-  ] loop
-    if to_regtype(split_part(definition, ' ', 1)) is null then
-      execute format('set role supabase_%s_admin', split_part(definition, '.', 1));
-      execute 'create type ' || definition;
-      reset role;
-    end if;
-  end loop;
-end
-$$;
+set role supabase_realtime_admin;
+
+create type realtime.action as enum ('INSERT', 'UPDATE', 'DELETE', 'TRUNCATE', 'ERROR');
+create type realtime.equality_op as enum (
+  'eq', 'neq', 'lt', 'lte', 'gt', 'gte', 'in', 'like', 'ilike', 'is', 'match', 'imatch', 'isdistinct'
+);
+create type realtime.user_defined_filter as (
+  column_name text, op realtime.equality_op, value text, negate boolean
+);
 
 set role supabase_auth_admin;
 
-alter type auth.factor_type add value if not exists 'recovery_code';
-alter table auth.one_time_tokens add if not exists expires_at timestamptz;
+create type auth.oauth_authorization_status as enum ('pending', 'approved', 'denied', 'expired');
+create type auth.oauth_client_type as enum ('public', 'confidential');
+create type auth.oauth_registration_type as enum ('dynamic', 'manual');
+create type auth.oauth_response_type as enum ('code');
 
-create table if not exists auth.mfa_recovery_code_sets (
+create table auth.mfa_recovery_code_sets (
   id uuid primary key,
   user_id uuid not null unique references auth.users on delete cascade,
   mfa_factor_id uuid not null unique references auth.mfa_factors on delete cascade,
@@ -45,7 +28,7 @@ create table if not exists auth.mfa_recovery_code_sets (
   updated_at timestamptz not null default now()
 );
 
-create table if not exists auth.mfa_recovery_codes (
+create table auth.mfa_recovery_codes (
   id uuid primary key,
   mfa_recovery_code_set_id uuid not null references auth.mfa_recovery_code_sets on delete cascade,
   code_hash text not null,
@@ -53,7 +36,7 @@ create table if not exists auth.mfa_recovery_codes (
   created_at timestamptz not null default now()
 );
 
-create table if not exists auth.webauthn_credentials (
+create table auth.webauthn_credentials (
   id uuid primary key default gen_random_uuid(),
   user_id uuid not null references auth.users on delete cascade,
   credential_id bytea not null unique,
@@ -70,7 +53,7 @@ create table if not exists auth.webauthn_credentials (
   last_used_at timestamptz
 );
 
-create table if not exists auth.webauthn_challenges (
+create table auth.webauthn_challenges (
   id uuid primary key default gen_random_uuid(),
   user_id uuid references auth.users on delete cascade,
   challenge_type text not null,
@@ -79,7 +62,7 @@ create table if not exists auth.webauthn_challenges (
   expires_at timestamptz not null
 );
 
-create table if not exists auth.oauth_clients (
+create table auth.oauth_clients (
   id uuid primary key,
   client_secret_hash text,
   registration_type auth.oauth_registration_type not null,
@@ -95,7 +78,7 @@ create table if not exists auth.oauth_clients (
   token_endpoint_auth_method text not null
 );
 
-create table if not exists auth.oauth_authorizations (
+create table auth.oauth_authorizations (
   id uuid primary key,
   authorization_id text not null unique,
   client_id uuid not null references auth.oauth_clients on delete cascade,
@@ -115,7 +98,7 @@ create table if not exists auth.oauth_authorizations (
   nonce text
 );
 
-create table if not exists auth.oauth_consents (
+create table auth.oauth_consents (
   id uuid primary key,
   user_id uuid not null references auth.users on delete cascade,
   client_id uuid not null references auth.oauth_clients on delete cascade,
@@ -125,14 +108,14 @@ create table if not exists auth.oauth_consents (
   constraint oauth_consents_user_client_unique unique (user_id, client_id)
 );
 
-create table if not exists auth.oauth_client_states (
+create table auth.oauth_client_states (
   id uuid primary key,
   provider_type text not null,
   code_verifier text,
   created_at timestamptz not null
 );
 
-create table if not exists auth.custom_oauth_providers (
+create table auth.custom_oauth_providers (
   id uuid primary key default gen_random_uuid(),
   provider_type text not null,
   identifier text not null unique,
@@ -160,7 +143,7 @@ create table if not exists auth.custom_oauth_providers (
   custom_claims_allowlist text[] not null default '{}'
 );
 
-create table if not exists auth.scim_users (
+create table auth.scim_users (
   id uuid primary key,
   sso_provider_id uuid not null references auth.sso_providers on delete cascade,
   user_id uuid references auth.users on delete set null,
@@ -174,7 +157,7 @@ create table if not exists auth.scim_users (
   deleted_at timestamptz
 );
 
-create table if not exists auth.scim_tokens (
+create table auth.scim_tokens (
   id uuid primary key,
   sso_provider_id uuid not null references auth.sso_providers on delete cascade,
   token_hash text not null unique,
@@ -185,26 +168,9 @@ create table if not exists auth.scim_tokens (
   last_used_at timestamptz
 );
 
--- Stored rows may point nowhere, so only new ones are checked.
-alter table auth.sessions
-  add foreign key (oauth_client_id) references auth.oauth_clients on delete cascade not valid;
-alter table auth.saml_relay_states
-  add foreign key (flow_state_id) references auth.flow_state on delete cascade not valid;
-
 set role supabase_storage_admin;
 
-alter table storage.buckets
-  add if not exists versioning_status text not null default 'DISABLED'
-    check (versioning_status in ('DISABLED', 'ENABLED', 'SUSPENDED')),
-  add if not exists lifecycle_configuration jsonb,
-  add if not exists lifecycle_configuration_generation uuid;
-
-alter table storage.objects
-  add if not exists archived_at timestamptz,
-  add if not exists is_delete_marker boolean not null default false,
-  add if not exists is_versioned boolean not null default false;
-
-create table if not exists storage.bucket_lifecycle_states (
+create table storage.bucket_lifecycle_states (
   bucket_id text primary key references storage.buckets on delete cascade,
   generation uuid,
   next_run_at timestamptz,
@@ -220,7 +186,7 @@ create table if not exists storage.bucket_lifecycle_states (
   updated_at timestamptz not null default now()
 );
 
-create table if not exists storage.lifecycle_abandoned_artifacts (
+create table storage.lifecycle_abandoned_artifacts (
   bucket_id text,
   key text,
   name text not null,
@@ -229,7 +195,7 @@ create table if not exists storage.lifecycle_abandoned_artifacts (
   primary key (bucket_id, key)
 );
 
-create table if not exists storage.buckets_analytics (
+create table storage.buckets_analytics (
   name text not null,
   type storage.buckettype not null default 'ANALYTICS',
   format text not null default 'ICEBERG',
@@ -239,7 +205,7 @@ create table if not exists storage.buckets_analytics (
   deleted_at timestamptz
 );
 
-create table if not exists storage.iceberg_namespaces (
+create table storage.iceberg_namespaces (
   id uuid primary key default gen_random_uuid(),
   bucket_name text not null,
   name text not null,
@@ -249,7 +215,7 @@ create table if not exists storage.iceberg_namespaces (
   catalog_id uuid not null references storage.buckets_analytics on delete cascade
 );
 
-create table if not exists storage.iceberg_tables (
+create table storage.iceberg_tables (
   id uuid primary key default gen_random_uuid(),
   namespace_id uuid not null references storage.iceberg_namespaces on delete cascade,
   bucket_name text not null,
@@ -263,14 +229,14 @@ create table if not exists storage.iceberg_tables (
   catalog_id uuid not null references storage.buckets_analytics on delete cascade
 );
 
-create table if not exists storage.buckets_vectors (
+create table storage.buckets_vectors (
   id text primary key,
   type storage.buckettype not null default 'VECTOR',
   created_at timestamptz not null default now(),
   updated_at timestamptz not null default now()
 );
 
-create table if not exists storage.vector_indexes (
+create table storage.vector_indexes (
   id text primary key default gen_random_uuid(),
   name text not null,
   bucket_id text not null references storage.buckets_vectors,
@@ -284,6 +250,26 @@ create table if not exists storage.vector_indexes (
 
 reset role;
 
+alter type auth.factor_type add value if not exists 'recovery_code';
+alter table auth.one_time_tokens add if not exists expires_at timestamptz;
+
+-- Stored rows may point nowhere, so only new ones are checked.
+alter table auth.sessions
+  add foreign key (oauth_client_id) references auth.oauth_clients on delete cascade not valid;
+alter table auth.saml_relay_states
+  add foreign key (flow_state_id) references auth.flow_state on delete cascade not valid;
+
+alter table storage.buckets
+  add if not exists versioning_status text not null default 'DISABLED'
+    check (versioning_status in ('DISABLED', 'ENABLED', 'SUSPENDED')),
+  add if not exists lifecycle_configuration jsonb,
+  add if not exists lifecycle_configuration_generation uuid;
+
+alter table storage.objects
+  add if not exists archived_at timestamptz,
+  add if not exists is_delete_marker boolean not null default false,
+  add if not exists is_versioned boolean not null default false;
+
 alter table storage.bucket_lifecycle_states enable row level security;
 alter table storage.lifecycle_abandoned_artifacts enable row level security;
 alter table storage.buckets_analytics enable row level security;
@@ -292,15 +278,15 @@ alter table storage.iceberg_tables enable row level security;
 alter table storage.buckets_vectors enable row level security;
 alter table storage.vector_indexes enable row level security;
 
-create table if not exists realtime.schema_migrations (
+create table realtime.schema_migrations (
   version bigint primary key,
   inserted_at timestamp(0) default now()
 );
 
-create or replace function realtime.to_regrole(role_name text) returns regrole
+create function realtime.to_regrole(role_name text) returns regrole
 language sql immutable as 'select role_name::regrole';
 
-create table if not exists realtime.subscription (
+create table realtime.subscription (
   id bigint generated always as identity constraint pk_subscription primary key,
   subscription_id uuid not null,
   entity regclass not null,

@@ -1,6 +1,6 @@
 //! The roles and schemas that Supabase puts in a database before a project's own SQL runs.
 
-use emulator_engine::{Access, Database, Identity};
+use emulator_engine::{Access, Database, FileKind, Identity, ScriptError};
 use emulator_types::{Error, Result};
 
 /// Each script runs once in a database's life, in this order. Stored data may come from an
@@ -19,21 +19,29 @@ const SCRIPTS: &[(&str, &str)] = &[
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
 const INSTALLED: &str = "platform_scripts";
 
-/// Runs the scripts that this database has not run, all or none.
+/// The classes of SQLSTATE that no project causes: the machine's, and our own.
+const FAULTS: [&str; 4] = ["53", "57", "58", "XX"];
+
+/// Runs the scripts that this database has not run, in one transaction. A stored project may have
+/// dropped or remade what a statement names. That statement is then left out, so the data opens.
 pub fn install(database: &Database) -> Result<()> {
-    database.transaction(Access::Write, &Identity::new("supabase_admin"), |session| {
+    let superuser = Identity::new("supabase_admin").with("event_triggers", "off");
+    database.transaction(Access::Write, &superuser, |session| {
         let before = session.meta(INSTALLED)?.unwrap_or_default();
+        let is_stored = !before.is_empty();
         let mut installed = before.clone();
         for (name, sql) in SCRIPTS {
-            if !before.split(' ').any(|done| done == *name) {
-                session.run_script(name, sql).map_err(|failure| {
-                    Error::internal(format!(
-                        "built-in {name}:{}: {}",
-                        failure.line, failure.error
-                    ))
-                })?;
-                installed = format!("{installed} {name}");
+            if before.split(' ').any(|done| done == *name) {
+                continue;
             }
+            let report = session.run_project_file(name, sql, FileKind::Migration, is_stored);
+            let is_fatal =
+                |it: &&ScriptError| !is_stored || FAULTS.contains(&it.error.code.class());
+            if let Some(failure) = report.failures.iter().find(is_fatal) {
+                let (line, error) = (failure.line, &failure.error);
+                return Err(Error::internal(format!("built-in {name}:{line}: {error}")));
+            }
+            installed = format!("{installed} {name}");
         }
         if installed == before {
             Ok(())

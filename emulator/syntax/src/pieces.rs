@@ -22,7 +22,7 @@ impl Piece {
 }
 
 /// Cuts a statement after the first row that passes each `size` bytes. It gives nothing for one
-/// that is short, or is anything but rows with no query in them and `ON CONFLICT DO NOTHING`.
+/// that is short, or is anything but rows with no query or call in them, and `ON CONFLICT DO NOTHING`.
 pub fn split_insert(text: &str, size: usize) -> Option<impl Iterator<Item = Piece>> {
     let mut lexer = Lexer::new(text);
     if text.len() <= 2 * size || !lexer.next_token().ok()?.is("insert") {
@@ -30,13 +30,14 @@ pub fn split_insert(text: &str, size: usize) -> Option<impl Iterator<Item = Piec
     }
     // Where the rows start, each comma at which to cut them, and where they end.
     let (mut cuts, mut end) = (Vec::new(), 0);
-    let (mut depth, mut tail) = (0usize, Vec::new());
+    let (mut depth, mut tail, mut follows_name) = (0usize, Vec::new(), false);
     loop {
         let token = lexer.next_token().ok()?;
         let after = token.end as usize;
         match (token.syntax(), cuts.last()) {
             _ if token.kind == TokenKind::End => break,
             ("select" | "table", _) => return None,
+            ("(", Some(_)) if depth > 0 && follows_name => return None,
             ("(", _) => depth += 1,
             (")", _) => {
                 depth = depth.checked_sub(1)?;
@@ -50,6 +51,8 @@ pub fn split_insert(text: &str, size: usize) -> Option<impl Iterator<Item = Piec
             (_, Some(_)) => tail.push(token.syntax().to_owned()),
             (_, None) => {}
         }
+        follows_name =
+            text[..after].ends_with(|it: char| it.is_alphanumeric() || "_\"$".contains(it));
     }
     let head = *cuts.first()?;
     if end <= *cuts.last()? || !(tail.is_empty() || tail == ["on", "conflict", "do", "nothing"]) {
@@ -76,7 +79,7 @@ mod tests {
     #[test]
     fn the_pieces_hold_each_row_once_and_in_order() {
         let mut random = fastrand::Rng::with_seed(3);
-        let cells = ["1", "'a), (b'", "f(1, (2))", "array[1, 2]", "/* ), */ null"];
+        let cells = ["1", "'a), (b'", "(1 + (2))", "array[1, 2]", "/* ), */ null"];
         for _ in 0..500 {
             let rows: Vec<String> = (0..random.usize(1..30))
                 .map(|_| format!(" ({}, 0)", cells[random.usize(..cells.len())]))
@@ -100,6 +103,7 @@ mod tests {
         for text in [
             "insert into t values (1), ((select max(a) from t))",
             "insert into t values (1), (2) on conflict (a) do update set a = 1",
+            "insert into t values (1), (count_rows())",
             "insert into t values (1), (2) returning a",
             "insert into t values (1), (2) limit 1",
             "insert into t values (1), (2),",

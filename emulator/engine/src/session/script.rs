@@ -182,6 +182,7 @@ impl Session {
         skipping: bool,
     ) -> Result<()> {
         if nesting.nested
+            && !source.follows_psql_command
             && let Some(pieces) = self.pieces_of(source.text)
         {
             let run = |session: &mut Self| session.insert_pieces(pieces);

@@ -6,6 +6,7 @@ use emulator_syntax::quote_literal;
 
 use super::{Record, as_postgres};
 use crate::failure::Result;
+use crate::project::digest;
 
 /// What `api.auto_expose_new_tables = false` runs.
 const WITHDRAW_DEFAULT_GRANTS: &str = "
@@ -17,10 +18,10 @@ const WITHDRAW_DEFAULT_GRANTS: &str = "
       revoke execute on functions from anon, authenticated, service_role;";
 
 /// For a database that has only the platform's schemas.
-pub fn prepare(database: &Database, config: &Config) -> Result<()> {
-    add_jwt_settings(database, config)?;
+pub fn prepare(database: &Database, config: &Config, keeps_pg_net: bool) -> Result<()> {
+    set_jwt_settings(database, config, &Record::default())?;
     as_postgres(database, |session| {
-        if !config.webhooks_enabled {
+        if !config.webhooks_enabled && !keeps_pg_net {
             session.run_batch("drop extension pg_net")?;
         }
         if !config.api.auto_expose_new_tables {
@@ -32,30 +33,26 @@ pub fn prepare(database: &Database, config: &Config) -> Result<()> {
                 &[secret.as_str().into(), name.as_str().into()],
             )?;
         }
-        Ok(Record::change(session, |_| {})?)
+        Ok(())
     })
 }
 
-/// Gives SQL the settings with which it signs tokens, unless it has them.
-pub fn add_jwt_settings(database: &Database, config: &Config) -> Result<()> {
-    let catalog = database.catalog();
-    let settings = [
-        ("app.settings.jwt_secret", config.auth.jwt_secret.clone()),
-        ("app.settings.jwt_exp", config.auth.jwt_expiry.to_string()),
-    ];
-    let script: String = (settings.iter())
-        .filter(|(name, _)| catalog.database().settings.iter().all(|(it, _)| it != name))
-        .map(|(name, value)| {
-            format!(
-                "alter database postgres set {name} = {};",
-                quote_literal(value)
-            )
-        })
-        .collect();
-    if script.is_empty() {
+/// Gives SQL the settings with which it signs tokens, if they have changed since the record.
+pub fn set_jwt_settings(database: &Database, config: &Config, record: &Record) -> Result<()> {
+    let script = format!(
+        "alter database postgres set app.settings.jwt_secret = {};
+        alter database postgres set app.settings.jwt_exp = '{}'",
+        quote_literal(&config.auth.jwt_secret),
+        config.auth.jwt_expiry
+    );
+    let digest = Some(digest(script.as_bytes()));
+    if record.jwt_settings == digest {
         return Ok(());
     }
     database.transaction(Access::Write, &Identity::new("supabase_admin"), |session| {
-        Ok(session.run_batch(&script).map(drop)?)
+        session.run_batch(&script)?;
+        Ok(Record::change(session, |record| {
+            record.jwt_settings = digest
+        })?)
     })
 }

@@ -43,8 +43,8 @@ pub struct Loader<'a> {
     pub skipped: Vec<Failure>,
     /// What ran although Supabase refuses it. Under `strict` it fails instead.
     pub refused: Vec<Failure>,
-    /// The failure that an earlier try met for want of pg_net. Its file now gets the extension.
-    needs_pg_net: Option<Failure>,
+    /// An earlier try failed for want of pg_net.
+    needs_pg_net: bool,
     /// The migrations that [`Loader::update`] applied.
     pub applied: Vec<String>,
     /// Migrations that were edited or removed after they were applied.
@@ -59,7 +59,7 @@ impl<'a> Loader<'a> {
             keep_going,
             skipped: Vec::new(),
             refused: Vec::new(),
-            needs_pg_net: None,
+            needs_pg_net: false,
             applied: Vec::new(),
             outdated: Vec::new(),
         }
@@ -86,13 +86,17 @@ impl<'a> Loader<'a> {
         let lengths = (self.skipped.len(), self.refused.len());
         let outcome = work(self);
         let mut failures = self.skipped.iter().chain(outcome.as_ref().err());
-        let failure = failures.find(|it| refusals::lacks_pg_net(it)).cloned();
-        if failure.is_none() || self.project.config.emulator.strict {
+        let failure = failures.find(|it| refusals::lacks_pg_net(it));
+        let Some(refusal) = failure.map(refusals::of_missing_pg_net) else {
+            return outcome;
+        };
+        if self.project.config.emulator.strict {
             return outcome;
         }
         self.skipped.truncate(lengths.0);
         self.refused.truncate(lengths.1);
-        self.needs_pg_net = failure;
+        self.refused.push(refusal);
+        self.needs_pg_net = true;
         work(self)
     }
 
@@ -119,6 +123,9 @@ impl<'a> Loader<'a> {
             self.seed(&sandbox.database, &seeds)?;
         }
         self.tolerate(seed_all_buckets(&sandbox, &config))?;
+        (self.refused).extend(refusals::webhook_without_pg_net(
+            &sandbox.database.catalog(),
+        ));
         Ok(sandbox)
     }
 
@@ -133,7 +140,7 @@ impl<'a> Loader<'a> {
         ));
         let database = &sandbox.database;
         schema::install(database)?;
-        baseline::prepare(database, config)?;
+        baseline::prepare(database, config, self.needs_pg_net)?;
         self.refuse(refusals::repeated_versions(&self.project.migrations))?;
 
         let migrations = self.project.migrations.iter();
@@ -164,11 +171,9 @@ impl<'a> Loader<'a> {
                 self.run(database, &seed, FileKind::Seed)?;
             }
         }
-        let outcome = as_postgres(database, |session| {
-            self.add_pg_net(session, |file| file.starts_with("rows/"))?;
+        self.tolerate(as_postgres(database, |session| {
             rows::load(session, &config.folder)
-        });
-        self.tolerate(outcome.map_err(refusals::explain_missing_pg_net))
+        }))
     }
 
     /// Applies the migrations and buckets that a sandbox lacks, and keeps its data.
@@ -177,8 +182,8 @@ impl<'a> Loader<'a> {
         let database = &sandbox.database;
         let config = &self.project.config;
         schema::install(database)?;
-        baseline::add_jwt_settings(database, config)?;
         let known = Record::of(database)?.unwrap_or_default();
+        baseline::set_jwt_settings(database, config, &known)?;
         self.refuse(refusals::repeated_versions(&self.project.migrations))?;
         self.refuse(refusals::still_standing(config, &known.refusals))?;
         as_postgres(database, |session| {
@@ -193,15 +198,22 @@ impl<'a> Loader<'a> {
         if !waits_for_up && !record.is_behind {
             self.apply(database, &pending)?;
         }
-        self.tolerate(seed_buckets(sandbox, &self.project.config, &record))
+        (self.refused).extend(refusals::webhook_without_pg_net(&database.catalog()));
+        self.tolerate(seed_buckets(sandbox, config, &record))
     }
 
     /// Applies migrations to a database that is in use, if all of them work on a copy.
     pub fn apply(&mut self, database: &Database, migrations: &[&Script]) -> Result<()> {
         if !migrations.is_empty() && !self.keep_going {
-            let (image, known) = (database.image()?, self.refused.len());
-            self.minding_pg_net(|it| it.migrate_all(&Database::from_image(&image), migrations))?;
-            self.refused.truncate(known);
+            let image = database.image()?;
+            self.minding_pg_net(|loader| {
+                let (copy, known) = (Database::from_image(&image), loader.refused.len());
+                loader.add_pg_net(&copy)?;
+                loader.migrate_all(&copy, migrations)?;
+                loader.refused.truncate(known);
+                Ok(())
+            })?;
+            self.add_pg_net(database)?;
         }
         for migration in migrations {
             self.migrate(database, migration)?;
@@ -256,18 +268,18 @@ impl<'a> Loader<'a> {
 
     /// Runs a file on a session of its own, in one transaction unless it asks for none.
     fn run(&mut self, database: &Database, script: &Script, kind: FileKind) -> Result<()> {
-        let work = |session: &mut Session| self.run_on(session, script, kind);
         let outcome = if kind == FileKind::Migration && script.wants_no_transaction() {
-            with_autocommit(database, work)
+            let mut session = database.session("postgres")?;
+            // It may have left a block open.
+            (self.run_on(&mut session, script, kind)).and_then(|()| Ok(session.commit()?))
         } else {
-            as_postgres(database, work)
+            as_postgres(database, |session| self.run_on(session, script, kind))
         };
         self.tolerate(outcome.map_err(|failure| failure.in_file(&script.file)))
     }
 
     fn run_on(&mut self, session: &mut Session, script: &Script, kind: FileKind) -> Result<()> {
         let (file, config) = (&script.file, &self.project.config);
-        self.add_pg_net(session, |it| it == file)?;
         let report = session.run_project_file(file, &script.sql, kind, self.keep_going);
         let found = report.refusals.into_iter();
         let found = found.filter_map(|it| refusals::of_statement(config, file, it));
@@ -275,8 +287,7 @@ impl<'a> Loader<'a> {
         let stored = refusals::to_stored(script, &refused);
         self.refuse(refused)?;
         for failed in report.failures {
-            let failure = refusals::explain_missing_pg_net(Failure::in_script(file, failed));
-            self.tolerate(Err(failure))?;
+            self.tolerate(Err(Failure::in_script(file, failed)))?;
         }
         if !stored.is_empty() {
             Record::change(session, |record| record.refusals.extend(stored))?;
@@ -287,12 +298,10 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// Creates pg_net if the file that needs it is about to run.
-    fn add_pg_net(&mut self, session: &mut Session, is_next: impl Fn(&str) -> bool) -> Result<()> {
-        let failure = self.needs_pg_net.as_ref();
-        if let Some(failure) = failure.filter(|it| it.file.as_deref().is_some_and(&is_next)) {
-            session.run_batch("create extension if not exists pg_net with schema extensions")?;
-            self.refused.push(refusals::of_missing_pg_net(failure));
+    fn add_pg_net(&self, database: &Database) -> Result<()> {
+        if self.needs_pg_net {
+            let sql = "create extension if not exists pg_net with schema extensions";
+            as_postgres(database, |session| Ok(session.run_batch(sql)?))?;
         }
         Ok(())
     }
@@ -306,7 +315,7 @@ impl<'a> Loader<'a> {
     }
 
     fn tolerate(&mut self, outcome: Result<()>) -> Result<()> {
-        match outcome {
+        match outcome.map_err(refusals::explain_missing_pg_net) {
             Err(failure) if self.keep_going => {
                 self.skipped.push(failure);
                 Ok(())
@@ -322,11 +331,4 @@ pub fn as_postgres<T>(
     work: impl FnOnce(&mut Session) -> Result<T>,
 ) -> Result<T> {
     database.transaction(Access::Write, &Identity::new("postgres"), work)
-}
-
-fn with_autocommit(
-    database: &Database,
-    work: impl FnOnce(&mut Session) -> Result<()>,
-) -> Result<()> {
-    work(&mut database.session("postgres")?)
 }

@@ -20,6 +20,8 @@ pub struct Record {
     pub migrations: BTreeMap<String, String>,
     /// By bucket.
     pub buckets: BTreeMap<String, String>,
+    /// Of the secret and the lifetime of tokens, which SQL can read.
+    pub jwt_settings: Option<String>,
     /// What Supabase refuses in the files that were run, for each start to say again.
     pub refusals: Vec<Refusal>,
     /// The saved state that the data started from.

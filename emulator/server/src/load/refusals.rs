@@ -2,6 +2,7 @@
 //! and reports it. This module words the report, and has the cases that no one statement shows.
 
 use emulator_engine::ScriptError;
+use emulator_engine::catalog::Catalog;
 use emulator_platform::Config;
 use emulator_types::{Error, SqlState};
 use serde::{Deserialize, Serialize};
@@ -78,8 +79,30 @@ pub fn repeated_versions(migrations: &[Script]) -> Vec<Failure> {
 
 /// Whether it failed because the project has not created pg_net.
 pub fn lacks_pg_net(failure: &Failure) -> bool {
-    failure.code == Some(SqlState::INVALID_SCHEMA_NAME)
-        && failure.message.contains("schema \"net\" does not exist")
+    let names = ["schema \"net\"", "\"net.", "extension \"pg_net\""];
+    failure.message.contains("does not exist")
+        && names.iter().any(|it| failure.message.contains(it))
+}
+
+/// Supabase loads a database webhook without pg_net, and then refuses each write that fires it.
+pub fn webhook_without_pg_net(catalog: &Catalog) -> Option<Failure> {
+    let schema = catalog.schema_named("supabase_functions")?.oid;
+    let mut triggers = catalog.relations().flat_map(|it| &it.triggers);
+    let webhook = triggers.find(|it| {
+        catalog
+            .function(it.function)
+            .is_some_and(|it| it.schema == schema)
+    })?;
+    catalog.extension_named("pg_net").is_none().then(|| {
+        Failure::from(Details {
+            file: webhook.origin.as_ref().map(|it| it.file.clone()),
+            line: webhook.origin.as_ref().map(|it| it.line as usize),
+            code: Some(SqlState::INVALID_SCHEMA_NAME),
+            message: format!("each write that fires the webhook {}", webhook.name),
+            ..Details::default()
+        })
+        .refused(PG_NET_FIX)
+    })
 }
 
 /// The refusal of a statement that [`lacks_pg_net`].
@@ -91,7 +114,7 @@ pub fn of_missing_pg_net(failure: &Failure) -> Failure {
 
 /// Adds the fix, if the cause is that the project has not created pg_net.
 pub fn explain_missing_pg_net(failure: Failure) -> Failure {
-    if lacks_pg_net(&failure) {
+    if lacks_pg_net(&failure) && !failure.explanation.iter().any(|it| it == PG_NET_FIX) {
         failure.explained(PG_NET_FIX)
     } else {
         failure

@@ -95,7 +95,10 @@ pub fn around<T>(
         && !["ROLE", "DATABASE", "EVENT TRIGGER"]
             .iter()
             .any(|kind| tag.ends_with(kind));
-    if !is_ddl || session.catalog().event_triggers().next().is_none() {
+    if !is_ddl
+        || session.catalog().event_triggers().next().is_none()
+        || session.setting_text("event_triggers").as_deref() == Some("off")
+    {
         return statement(session);
     }
     let before = session.catalog().clone();

@@ -37,7 +37,14 @@ pub(super) fn read(file: String, table: Arc<Relation>, text: &str) -> Result<She
     let fail =
         |row, column, message: String| Failure::new(message).in_row(&sheet.file, row, column);
     let (first_row, headings) = (records(text, delimiter).nth(header_index)).unwrap_or_default();
-    let is_typed = headings.len() > 1 && headings[1..].iter().all(|it| it.starts_with(' '));
+    let is_typed = {
+        let mut later = headings
+            .iter()
+            .skip(1)
+            .filter(|it| !it.is_empty())
+            .peekable();
+        later.peek().is_some() && later.all(|it| it.starts_with(' '))
+    };
     let text = &quoting::tidy(text, delimiter.into(), first_row, is_typed)
         .map_err(|row| fail(row, None, "a quote is opened and never closed.".into()))?;
 

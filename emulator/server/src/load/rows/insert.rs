@@ -26,7 +26,7 @@ pub(super) fn insert(session: &mut Session, batches: Vec<Batch>) -> Result<()> {
     while !waiting.is_empty() {
         let (mut orphans, mut errors) = (Vec::new(), Vec::new());
         for &(batch, row) in &waiting {
-            match write_row(session, batch, row, &mut replaceable) {
+            match write_row(session, &batches, batch, row, &mut replaceable) {
                 Ok(()) => {}
                 Err(error) if error.code == SqlState::FOREIGN_KEY_VIOLATION => {
                     orphans.push((batch, row));
@@ -64,6 +64,7 @@ type Replaceable = HashMap<(String, Oid), HashSet<usize>>;
 /// Adds a row. Where a trigger, such as one on sign-up, has made it already, sets its values.
 fn write_row(
     session: &mut Session,
+    batches: &[Batch],
     batch: &Batch,
     row: &Row,
     replaceable: &mut Replaceable,
@@ -79,16 +80,30 @@ fn write_row(
     };
     let rows = replaceable
         .entry((batch.file.clone(), key.oid))
-        .or_insert_with(|| match is_filled_by_trigger(session.catalog(), table) {
-            true => rows_alone_with_key(batch, &key.columns),
-            false => HashSet::new(),
+        .or_insert_with(|| {
+            // A key that the database makes up may be another row's by chance.
+            let is_made_up = |at: &usize| {
+                let column = &table.columns[*at];
+                column.identity.is_some()
+                    || (column.default.iter()).any(|it| it.sql().contains("nextval"))
+            };
+            let is_only_file = batches
+                .iter()
+                .filter(|it| it.table.oid == table.oid)
+                .count()
+                == 1;
+            match is_only_file
+                && !key.columns.iter().any(is_made_up)
+                && is_filled_by_trigger(session.catalog(), table)
+            {
+                true => rows_alone_with_key(batch, &key.columns),
+                false => HashSet::new(),
+            }
         });
     if !rows.contains(&row.number) {
         return Err(error);
     }
-    // A column that is always generated takes no value in an update.
-    let settable = (row.values.iter().map(|(at, _)| *at))
-        .filter(|at| !key.columns.contains(at) && table.columns[*at].identity.is_none());
+    let settable = (row.values.iter().map(|(at, _)| *at)).filter(|at| !key.columns.contains(at));
     let names = settable.map(|at| quote_identifier(table.column_name(at)));
     let assignments: Vec<_> = names.map(|it| format!("{it} = excluded.{it}")).collect();
     let action = match assignments.is_empty() {

@@ -1,7 +1,7 @@
 //! What a CSV reader does not tell: which fields were quoted, and which spaces are only layout.
 
 /// Stands for a field that was `""`. No text in Postgres can hold it.
-pub(super) const EMPTY_TEXT: &str = "\0";
+pub(super) const EMPTY_TEXT: &str = "\0empty";
 
 /// A field as it is written, and the mark that ends it.
 struct Field<'a> {
@@ -14,8 +14,8 @@ struct Field<'a> {
 /// Rewrites a file for the reader, or gives the row whose quote is never closed.
 ///
 /// Spaces around quotes go. So do those before any other field if the header `is_typed` with them,
-/// and else they are part of the value. `""` becomes [`EMPTY_TEXT`], unless the header is quoted
-/// and no field is bare: a program that quotes everything writes a null so too.
+/// and else they are part of the value. `""` becomes [`EMPTY_TEXT`], unless no
+/// field is bare: a program that quotes everything writes a null so too.
 pub(super) fn tidy(
     text: &str,
     delimiter: char,
@@ -23,10 +23,11 @@ pub(super) fn tidy(
     is_typed: bool,
 ) -> Result<String, usize> {
     let fields = split(text, delimiter)?;
-    let is_line = |at: usize| fields[at].text.is_empty() && (at == 0 || fields[at - 1].end == "\n");
-    let quotes_all = (0..fields.len())
-        .filter(|at| fields[*at].row >= header_row)
-        .all(|at| fields[at].is_quoted || (is_line(at) && !fields[at].end.starts_with(delimiter)));
+    let quotes_all = fields.chunk_by(|one, next| one.row == next.row).all(|row| {
+        row[0].row < header_row
+            || row.iter().all(|it| it.is_quoted)
+            || row.iter().all(|it| it.text.is_empty())
+    });
     let mut tidied = String::with_capacity(text.len());
     for field in &fields {
         tidied += match field.text {
