@@ -18,7 +18,7 @@ test("assertions print what pgTAP prints", async () => {
   expect(printed).toBe(read("assertions.tap"));
 });
 
-test("files see what the set-up commits and nothing of each other, with psql's commands", async () => {
+test("files see what earlier files commit and nothing else of them, with psql's commands", async () => {
   const adds = planned(
     1,
     "insert into notes values (1);\nselect is(helpers.notes(), 1::bigint);",
@@ -29,6 +29,7 @@ test("files see what the set-up commits and nothing of each other, with psql's c
       create function helpers.notes() returns bigint return (select count(*) from notes);
       ${planned(1, "select pass();")}`,
     "tests/a.sql": adds,
+    "tests/a2.sql": adds,
     "tests/b.pg": adds.replace("rollback", "commit"),
     "tests/c/included.psql": "\\set word 'it''s'\nselect 2 as two \\gset n_\n",
     "tests/c/variables.sql": planned(
@@ -41,15 +42,14 @@ test("files see what the set-up commits and nothing of each other, with psql's c
       select is(:'word'::text, 'it''s'), 1;
       \\endif
       select is(:n_two, 2);
-      select is_empty('table notes');`,
+      select results_eq('table notes', array[1]);`,
     ),
   });
   const { code, stdout, stderr } = await workspace.run(["test", "db"]);
   expect(stdout).toMatch(
-    /variables.sql \.\. ok\nAll tests successful.\nFiles=4, Tests=6, .*\nResult: PASS\n$/,
+    /variables.sql \.\. ok\nAll tests successful.\nFiles=5, Tests=7, .*\nResult: PASS\n$/,
   );
-  expect(stderr).toMatch(/b\.pg commits changes/);
-  expect(code).toBe(0);
+  expect([code, stderr]).toEqual([0, ""]);
 });
 
 test("a failure, an error and a broken plan each fail, also in the JUnit report", async () => {

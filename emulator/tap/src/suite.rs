@@ -21,8 +21,6 @@ pub struct Tested {
     pub(crate) transcript: Transcript,
     pub(crate) verdict: Verdict,
     pub(crate) time: Duration,
-    /// It committed changes that the files after it did not see.
-    pub lost_changes: bool,
 }
 
 impl Tested {
@@ -39,20 +37,36 @@ impl Tested {
 
 /// Runs files on copies of a database, with pgTAP installed. `\i` starts from `directory`.
 ///
-/// Files run one after another for as long as each commits something, which the rest then see.
-/// Those are the set-up files. All others run side by side.
+/// Each file sees what the files before it committed, as under `pg_prove`. Most commit nothing, so
+/// they run side by side on that guess. When one does commit, those after it start again.
 pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<Vec<Tested>> {
     let mut image = with_pgtap(database)?;
     let mut tested = Vec::new();
-    while let Some(file) = files.get(tested.len()) {
-        let (result, changed) = run_file(&image, file, directory);
-        tested.push(result);
-        match changed {
-            Some(database) => image = database.image()?,
-            None => break,
+    // Set-up files come first and in a row, so the guess waits for a file that commits nothing.
+    let mut is_setting_up = true;
+    while let rest @ [next, ..] = &files[tested.len()..] {
+        let round = match is_setting_up {
+            true => vec![run_file(&image, next, directory)],
+            false => side_by_side(&image, rest, directory)?,
+        };
+        for (result, changed) in round {
+            tested.push(result);
+            is_setting_up = changed.is_some();
+            if let Some(database) = changed {
+                image = database.image()?;
+                break;
+            }
         }
     }
-    let next = AtomicUsize::new(tested.len());
+    Ok(tested)
+}
+
+/// What came of a file, and its database if it committed a change to it.
+type Ran = (Tested, Option<Database>);
+
+/// Runs the first files, in order, at least as far as the first that commits.
+fn side_by_side(image: &Image, files: &[PathBuf], directory: &Path) -> Result<Vec<Ran>> {
+    let next = AtomicUsize::new(0);
     let work = || {
         let mut results = Vec::new();
         loop {
@@ -60,26 +74,25 @@ pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<V
             let Some(file) = files.get(place) else {
                 return results;
             };
-            let (mut result, changed) = run_file(&image, file, directory);
-            result.lost_changes = changed.is_some() && place + 1 < files.len();
-            results.push((place, result));
+            let (result, changed) = run_file(image, file, directory);
+            if changed.is_some() {
+                next.store(files.len(), Ordering::Relaxed);
+            }
+            results.push((place, (result, changed)));
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let count = cores.min(files.len() - tested.len());
-    let mut rest = thread::scope(|scope| {
+    thread::scope(|scope| {
         let start = |_| (thread::Builder::new().stack_size(STACK_SIZE)).spawn_scoped(scope, work);
-        let workers: std::io::Result<Vec<_>> = (0..count).map(start).collect();
-        let mut rest = Vec::new();
+        let workers: std::io::Result<Vec<_>> = (0..cores.min(files.len())).map(start).collect();
+        let mut all = Vec::new();
         for worker in workers.map_err(Error::internal)? {
             let crashed = |_| Error::internal("a test file stopped the engine");
-            rest.extend(worker.join().map_err(crashed)?);
+            all.extend(worker.join().map_err(crashed)?);
         }
-        Ok::<_, Error>(rest)
-    })?;
-    rest.sort_by_key(|(place, _)| *place);
-    tested.extend(rest.into_iter().map(|(_, result)| result));
-    Ok(tested)
+        all.sort_by_key(|(place, _)| *place);
+        Ok(all.into_iter().map(|(_, ran)| ran).collect())
+    })
 }
 
 fn with_pgtap(database: &Database) -> Result<Image> {
@@ -104,8 +117,7 @@ fn with_pgtap(database: &Database) -> Result<Image> {
     copy.image()
 }
 
-/// Also gives the database, if the file committed a change to it.
-fn run_file(image: &Image, file: &Path, directory: &Path) -> (Tested, Option<Database>) {
+fn run_file(image: &Image, file: &Path, directory: &Path) -> Ran {
     let started = Instant::now();
     let database = Database::from_image(image);
     let before = database.catalog();
@@ -131,7 +143,6 @@ fn run_file(image: &Image, file: &Path, directory: &Path) -> (Tested, Option<Dat
         verdict: Verdict::read(&transcript.output),
         transcript,
         time: started.elapsed(),
-        lost_changes: false,
     };
     let changed = defined || wrote_rows.load(Ordering::Relaxed);
     (tested, changed.then_some(database))

@@ -64,16 +64,10 @@ impl Job {
         let messages = tested
             .iter()
             .flat_map(|it| it.messages().lines().map(str::to_owned));
-        let lost = tested.iter().filter(|it| it.lost_changes).map(|it| {
-            format!(
-                "warning: {} commits changes, which the files after it do not see here. If it is a set-up file, name it to sort first.",
-                it.file.display()
-            )
-        });
         let failed = tested.iter().filter(|it| !Tested::passed(it)).count();
         Ok(Report {
             output: emulator_tap::summary(&tested, started.elapsed(), self.verbose),
-            remarks: messages.chain(lost).collect(),
+            remarks: messages.collect(),
             error: (failed > 0).then(|| format!("{failed} of {} test files failed.", tested.len())),
         })
     }
