@@ -71,6 +71,16 @@ select has_index('shop', 'orders', 'orders_item', array['item', '(id + 1)']), ha
 select is_indexed('shop', 'orders', array['item']), index_is_unique('shop', 'orders', 'orders_item');
 select has_trigger('shop', 'orders', 'touch', 'trigger'), trigger_is('shop', 'orders', 'touch', 'shop', 'other');
 
+-- Ancestry and tablespaces
+create table shop.sales (year integer, month integer) partition by list (year);
+create table shop.recent partition of shop.sales default partition by list (month);
+create table shop.latest partition of shop.recent default;
+select is_ancestor_of('shop', 'sales', 'shop', 'latest'::name), is_ancestor_of('shop', 'sales', 'shop', 'latest', 1);
+select is_descendent_of('shop', 'latest', 'shop', 'sales', 2), isnt_descendent_of('shop', 'recent', 'shop', 'sales', 'kin');
+select isnt_ancestor_of('sales', 'latest'), is_descendent_of('sales', 'latest', 1);
+select has_tablespace('pg_global'), hasnt_tablespace('pg_default', 'none'), has_tablespace('pg_default', '/data', 'place');
+select tablespaces_are(array['pg_default', 'fast']), tablespace_owner_is('fast', 'anon');
+
 -- Functions
 select has_function('shop', 'total', array['int4', 'text[]']), has_function('shop', 'total', array['text']);
 select function_returns('shop', 'total', array['integer', 'text[]'], 'setof int8'), volatility_is('shop', 'total', 'i', 'volatility');

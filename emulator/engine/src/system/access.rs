@@ -120,6 +120,7 @@ fn database(scan: &mut Scan) -> Result<()> {
 
 fn tablespaces(scan: &mut Scan) -> Result<()> {
     emit! { scan, 1663, "pg_default" }
+    emit! { scan, 1664, "pg_global" }
     Ok(())
 }
 

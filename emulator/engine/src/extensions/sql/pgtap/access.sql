@@ -38,6 +38,7 @@ from (
     ('db', 'Database', 'object', '@name', 'datdba from pg_database where datname = @object'),
     ('schema', 'Schema', 'object', '@name', 'nspowner from pg_namespace where nspname = @object'),
     ('language', 'Language', 'object', '@name', 'lanowner from pg_language where lanname = @object'),
+    ('tablespace', 'Tablespace', 'object', '@name', 'spcowner from pg_tablespace where spcname = @object'),
     ('function', 'Function', '[schema] object args', '@signature', 'proowner from @routine'),
     ('type', 'Type', '[schema] object', '@name',
       $$typowner from pg_type where oid = (select _tap_type(@schema, @object, 'bcdpemr'))$$),
@@ -91,7 +92,6 @@ select _tap_define(
 from (values
   ('database', 'object', '@object', '@name', '{CONNECT,CREATE,TEMPORARY}'),
   ('schema', 'object', '@object', '@name', '{CREATE,USAGE}'),
-  ('language', 'object', '@object', '@name', '{USAGE}'),
   ('table', '[schema] object', '@name', '@name', '{DELETE,INSERT,REFERENCES,SELECT,TRIGGER,TRUNCATE,UPDATE}'),
   ('sequence', '[schema] object', '@name', '@name', '{SELECT,UPDATE,USAGE}'),
   ('any_column', '[schema] object', '@name', '@name', '{INSERT,REFERENCES,SELECT,UPDATE}'),

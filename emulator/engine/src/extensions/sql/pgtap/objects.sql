@@ -88,8 +88,13 @@ from (values
   ('role', 'Role', 'select rolname from pg_roles', null),
   ('user', 'User', 'select rolname from pg_roles where rolcanlogin', null),
   ('group', 'Group', 'select rolname from pg_roles where not rolcanlogin', null),
-  ('language', 'Procedural language', 'select lanname from pg_language', ' where lanispl')
+  ('language', 'Procedural language', 'select lanname from pg_language', ' where lanispl'),
+  ('tablespace', 'Tablespace', 'select spcname from pg_tablespace', null)
 ) as kinds (word, noun, listing, narrowed);
+
+-- Postgres's own tablespaces have no location, and there are no others.
+select _tap_define('has_tablespace', 'object text about',
+  $$ok(@text = '' and @object in (select spcname from pg_tablespace), @about)$$);
 
 create function _tap_extensions(name) returns name[] language sql stable
 as 'select array(select extname from pg_extension where _tap_is_in($1, extnamespace, true))';

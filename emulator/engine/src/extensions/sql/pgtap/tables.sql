@@ -307,3 +307,28 @@ select _tap_define('is_partition_of', 'schema object home parent [about] | objec
 select _tap_define('has_inherited_tables/hasnt_inherited_tables', '[schema] object [about]',
   'ok(@not exists (select from pg_inherits where inhparent = @table), @about)',
   'Table {@name} should @not have descendents');
+
+-- With no depth, at any distance.
+create function _tap_descends(child oid, ancestor oid, depth integer) returns boolean language sql stable as $$
+  with recursive above (relation, distance) as (
+    select inhparent, 1 from pg_inherits where inhrelid = child
+    union all
+    select inhparent, distance + 1 from pg_inherits join above on inhrelid = relation
+  )
+  select exists (select from above where relation = ancestor and distance = coalesce(depth, distance))
+$$;
+
+select _tap_define(
+  format('is_%s_of/isnt_%1$s_of', word), form || ' [about]',
+  format('ok(@not _tap_descends(%s, %s), @about)', relations, depth),
+  'Table {@name} should @not be ' || wording || ' {_tap_name(@home, @other)}'
+)
+from (values
+  ('ancestor', '_tap_relation(@home, @other), @table', 'an ancestor of', 'for', 'of'),
+  ('descendent', '@table, _tap_relation(@home, @other)', 'a descendent of', 'from', 'from')
+) as kinships (word, relations, plainly, qualified, bare), lateral (values
+  ('schema object home other', 'null', plainly),
+  ('object other', 'null', plainly),
+  ('schema object home other depth:integer', '@depth', word || ' {@depth} ' || qualified),
+  ('object other depth:integer', '@depth', word || ' {@depth} ' || bare)
+) as shapes (form, depth, wording);
