@@ -69,7 +69,7 @@ test.each(["without", "with"])(
       ["notes"],
       ["other"],
     ]);
-    expect(await run("migration list --local")).toContain(
+    expect(await run("migration list --local -o json")).toContain(
       "   `20240102000000` | ` `              | `2024-01-02 00:00:00` \n",
     );
     await run("migration up");
@@ -105,7 +105,7 @@ test("migration up refuses what the Supabase CLI refuses, and repair runs nothin
     stderr: expect.stringContaining("--include-all"),
   });
   await run("migration repair --status applied 3");
-  await run("migration up --include-all");
+  await run("db push --include-all --include-roles");
   expect(await tables()).toEqual(["early", "notes", "tags"]);
   await run(
     "db query",
@@ -178,6 +178,9 @@ test("db query prints as the Supabase CLI does, and takes one statement", async 
   ).toBe(
     "┌──────┬──────┬───────┐\n│ a    │ b    │ c     │\n├──────┼──────┼───────┤\n│ NULL │ 1.50 │ [1 2] │\n└──────┴──────┴───────┘\n",
   );
+  expect(
+    await run("db query -o json", "select 1 as n, date '2020-01-02' as d"),
+  ).toBe('[\n  {\n    "d": "2020-01-02T00:00:00Z",\n    "n": 1\n  }\n]\n');
   expect((await attempt("db query", "select 1; select 2")).code).toBe(1);
   expect(
     (await attempt("db query --read-only", "delete from notes")).stderr,

@@ -140,7 +140,7 @@ test("functions serve changes the running server's functions for as long as it r
 
 test.each([
   "link --project-ref abc",
-  "db push",
+  "db push --remote",
   "db reset --linked",
   "db reset --db-url postgresql://postgres@db.example.com:5432/postgres",
   "functions deploy",

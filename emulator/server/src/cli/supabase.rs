@@ -117,8 +117,8 @@ pub enum Db {
     Advisors(Advisors),
     /// Run one statement
     Query(Query),
-    /// With --local, the same as `migration up`
-    Push(Up),
+    /// The same as `migration up`
+    Push(Push),
     /// The same as `start`
     Start(Start),
     /// The same as `test db`
@@ -205,6 +205,8 @@ pub struct Lint {
     /// The lowest level that gives exit code 1
     #[arg(long, default_value = "none", value_parser = ["none", "warning", "error"])]
     pub fail_on: String,
+    #[command(flatten)]
+    output: AnyOutput,
 }
 
 #[derive(Args, Serialize, Deserialize)]
@@ -218,6 +220,8 @@ pub struct Advisors {
     /// The lowest level that gives exit code 1
     #[arg(long, default_value = "none", value_parser = ["none", "info", "warn", "error"])]
     pub fail_on: String,
+    #[command(flatten)]
+    output: AnyOutput,
 }
 
 #[derive(Args)]
@@ -255,7 +259,7 @@ pub enum Migration {
 #[derive(Subcommand, Serialize, Deserialize)]
 pub enum History {
     /// List the migration files beside those that were applied
-    List,
+    List(AnyOutput),
     /// Apply the migrations that are new
     Up(Up),
     /// Drop the data and go back to before the last migrations
@@ -287,6 +291,24 @@ pub struct Up {
     /// Only list them
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Push {
+    #[command(flatten)]
+    pub up: Up,
+    // The database took its roles and secrets when it was made.
+    #[arg(long, hide = true)]
+    include_roles: bool,
+    #[arg(long, hide = true)]
+    skip_vault: bool,
+}
+
+// The Supabase CLI takes `-o` everywhere, and most of its commands print the same whatever it says.
+#[derive(Args, Default, Serialize, Deserialize)]
+pub struct AnyOutput {
+    #[arg(short, long, hide = true, value_parser = ["env", "pretty", "json", "toml", "yaml"])]
+    output: Option<String>,
 }
 
 #[derive(Subcommand)]

@@ -103,11 +103,7 @@ fn db(command: Db, target: &Target, place: &Place, common: &Common) -> Result<Ex
     let (task, file) = match command {
         Db::Start(flags) => return background::start(location, flags),
         Db::Test(flags) => return db::test::run(location, flags, common.debug),
-        // Most scripts that say this mean to deploy, and must not pass without having done so.
-        Db::Push(_) if !target.local && target.db_url.is_none() && target.remote.is_none() => {
-            return Err(cli::hosted("`supabase db push` without --local"));
-        }
-        Db::Push(flags) => (Task::History(History::Up(flags)), None),
+        Db::Push(flags) => (Task::History(History::Up(flags.up)), None),
         Db::Reset(flags) => (Task::ResetTo(flags), None),
         Db::Query(flags) => (Task::Query(db::query::Job::read(flags)?), None),
         Db::Lint(flags) => (Task::Lint(flags), None),

@@ -98,7 +98,7 @@ impl Task {
         let data = DataFolder(location.data);
         let writes = self.is_reset()
             || matches!(self, Self::Sql(_) | Self::Query(_) | Self::SeedBuckets)
-            || matches!(&self, Self::History(it) if !matches!(it, History::List | History::Squash { .. }));
+            || matches!(&self, Self::History(it) if !matches!(it, History::List(_) | History::Squash { .. }));
         if !writes && !data.exists() {
             return self.run_here(Project::read(location.folder)?, None);
         }

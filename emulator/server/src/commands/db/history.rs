@@ -63,7 +63,7 @@ pub fn run(backend: &Backend, command: History) -> Result<Report> {
         project,
     };
     match command {
-        History::List => Ok(Report::output(state.list())),
+        History::List(_) => Ok(Report::output(state.list())),
         History::Up(flags) => state.up(&flags),
         History::Down { last } => state.down(last),
         History::Squash { version } => {

@@ -1,5 +1,7 @@
 //! `db query`, whose values are printed as the Supabase CLI prints them.
 
+use std::collections::BTreeMap;
+
 use emulator_engine::{Database, Session};
 use emulator_syntax::split_script;
 use emulator_types::{Error, Type, Value};
@@ -64,10 +66,9 @@ impl Job {
         Ok(Report::output(match self.format {
             QueryFormat::Json => {
                 let objects = rows.map(|row| {
-                    names
-                        .iter()
-                        .zip(row.map(|(json, _)| json))
-                        .collect::<Json>()
+                    let members = names.iter().zip(row.map(|(json, _)| json));
+                    let sorted: BTreeMap<_, _> = members.collect();
+                    sorted.into_iter().collect::<Json>()
                 });
                 format!("{:#}\n", objects.collect::<Json>())
             }
@@ -94,11 +95,14 @@ fn json_text(value: &Value, session: &Session) -> String {
 /// A cell for JSON, and for a table.
 fn typed(text: &str, ty: Type) -> (Json, String) {
     let json = serde_json::from_str(text).unwrap_or_else(|_| Json::from(text));
-    match json
-        .as_str()
-        .and_then(|it| it.strip_suffix("+00:00"))
-        .filter(|_| ty == Type::TIMESTAMPTZ)
-    {
+    let time = json.as_str().and_then(|text| match ty {
+        Type::TIMESTAMPTZ => text.strip_suffix("+00:00").map(str::to_owned),
+        _ if text.ends_with("infinity") => None,
+        Type::TIMESTAMP => Some(text.to_owned()),
+        Type::DATE => Some(format!("{text}T00:00:00")),
+        _ => None,
+    });
+    match time {
         Some(time) => (
             format!("{time}Z").into(),
             format!("{} +0000 UTC", time.replace('T', " ")),
