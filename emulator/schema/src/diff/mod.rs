@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `foundations` | New roles, schemas, extensions and queues |
 //! | `renames` | Tables and columns that only have a new name |
+//! | `partitions` | Tables that are detached or attached |
 //! | `objects`, `changes` | All that is created, altered and dropped, in order of dependency |
 //! | `properties` | Owners, comments, options and switches |
 //! | `grants` | Privileges |
@@ -21,6 +22,7 @@ mod grants;
 mod item;
 mod names;
 mod objects;
+mod partitions;
 mod parts;
 mod properties;
 mod renames;
@@ -88,6 +90,8 @@ pub fn diff(from: &Database, to: &Database, options: Options) -> Result<Vec<Stat
         copy.stage(|now| renames::tables(now, &target))?;
         copy.stage(|now| renames::columns(now, &target))?;
     }
+    copy.stage(|now| partitions::detach(now, &target))?;
+    copy.stage(|now| partitions::attach(now, &target))?;
     copy.repeat(|now| changes::between(now, &wanted))?;
     copy.stage(|now| properties::of_objects(now, &target))?;
     copy.stage(|now| grants::between(now, &target))?;
@@ -158,12 +162,15 @@ impl Rehearsal {
         session.tolerate_refusals();
         session.begin()?;
         for statement in &statements {
-            session.run_batch(&statement.sql).map_err(|error| {
-                error.with_hint(format!(
-                    "The diff would hold this statement, which fails:\n{}",
-                    statement.sql
-                ))
-            })?;
+            // As a migration, which is what the diff will be.
+            session
+                .run_script("diff", &statement.sql)
+                .map_err(|failed| {
+                    failed.error.with_hint(format!(
+                        "The diff would hold this statement, which fails:\n{}",
+                        statement.sql
+                    ))
+                })?;
         }
         self.statements.extend(statements);
         session.commit()

@@ -58,3 +58,10 @@ pub fn type_of(catalog: &Catalog, ty: Type, typmod: i32) -> String {
     };
     catalog.type_name(&path, ty, typmod)
 }
+
+/// The relation of the same name in another catalog.
+pub fn twin<'a>(table: &Relation, ours: &Catalog, theirs: &'a Catalog) -> Option<&'a Relation> {
+    theirs
+        .relation_named(ours.schema_name(table.schema), &table.name)
+        .map(|it| &**it)
+}

@@ -264,6 +264,9 @@ impl Describer {
             _ if relation.kind == RelationKind::Table => self.table(relation)?,
             _ => {}
         }
+        if relation.kind == RelationKind::View || relation.partition.is_some() {
+            self.own_defaults(relation)?;
+        }
         self.constraints(relation)?;
         self.indexes(relation)
     }

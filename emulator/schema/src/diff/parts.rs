@@ -1,6 +1,6 @@
 //! The items of a table: its columns, constraints, indexes, triggers, rules and policies.
 
-use emulator_engine::catalog::{Index, KeySource, Relation};
+use emulator_engine::catalog::{Definition, Index, KeySource, Oid, Relation};
 use emulator_syntax::quote_identifier;
 use emulator_types::Result;
 
@@ -214,8 +214,58 @@ impl Describer {
         needs
     }
 
+    /// Some parts of the tables above a partition, as printed. Postgres gives the partition each
+    /// of those, so one of its own that is alike must not be made again.
+    fn inherited(
+        &mut self,
+        table: &Relation,
+        function: &str,
+        parts: fn(&Relation) -> Vec<Oid>,
+    ) -> Result<Vec<String>> {
+        let catalog = self.catalog.clone();
+        let parent = |it: &Relation| catalog.relation(it.partition.as_ref()?.parent);
+        let above = std::iter::successors(parent(table), |it| parent(it));
+        let all = above.flat_map(|it| parts(it));
+        all.map(|oid| self.printed(function, oid)).collect()
+    }
+
+    /// The defaults of a view or a partition, whose columns are not items of their own.
+    pub fn own_defaults(&mut self, relation: &Relation) -> Result<()> {
+        let (catalog, name) = (self.catalog.clone(), name_of(&self.catalog, relation));
+        let parent = relation.partition.as_ref();
+        let parent = parent.and_then(|it| catalog.relation(it.parent));
+        for (position, column) in relation.live_columns() {
+            let above = parent.and_then(|it| it.columns.get(position)?.default.as_ref());
+            let column_name = quote_identifier(&column.name);
+            let setting = |default: Option<&Definition>| -> Result<String> {
+                let action = match default {
+                    Some(default) => format!("set default {}", self.expression(default)?),
+                    None => "drop default".to_owned(),
+                };
+                Ok(format!(
+                    "alter table {name} alter column {column_name} {action}"
+                ))
+            };
+            let (create, drop) = (setting(column.default.as_ref())?, setting(above)?);
+            if create != drop {
+                let key = format!("default of {}", self.column_key(relation, position));
+                let mut needs = self.needs_of(&column.default);
+                needs.extend(parent.map(|it| self.column_key(it, position)));
+                self.items.push(Item {
+                    create,
+                    drop,
+                    ..self.part(key, Rank::Behaviour, relation, &[], needs)
+                });
+            }
+        }
+        Ok(())
+    }
+
     pub fn constraints(&mut self, table: &Relation) -> Result<()> {
         let alter = format!("alter table {}", name_of(&self.catalog, table));
+        let inherited = self.inherited(table, "constraintdef", |above| {
+            above.constraints.iter().map(|it| it.oid).collect()
+        })?;
         for constraint in &table.constraints {
             let (mut rank, mut needs) = (Rank::Constraint, self.needs_of(constraint.check()));
             if let Some(index) = constraint.index().and_then(|oid| table.index(oid)) {
@@ -228,6 +278,9 @@ impl Describer {
             }
             let name = quote_identifier(&constraint.name);
             let definition = self.printed("constraintdef", constraint.oid)?;
+            if inherited.contains(&definition) {
+                continue;
+            }
             let key = self.part_key("constraint", &constraint.name, table);
             self.items.push(Item {
                 create: format!("{alter} add constraint {name} {definition}"),
@@ -239,12 +292,22 @@ impl Describer {
     }
 
     pub fn indexes(&mut self, table: &Relation) -> Result<()> {
+        let inherited = self.inherited(table, "indexdef", |above| {
+            above.indexes.iter().map(|it| it.oid).collect()
+        })?;
+        let essence = |printed: &str| {
+            let keys = printed.split_once(" USING ").map(|it| it.1.to_owned());
+            (printed.starts_with("CREATE UNIQUE"), keys)
+        };
         for index in table
             .indexes
             .iter()
             .filter(|it| table.index_constraint(it.oid).is_none())
         {
             let mut create = self.printed("indexdef", index.oid)?;
+            if inherited.iter().any(|it| essence(it) == essence(&create)) {
+                continue;
+            }
             if table.partition_key.is_some() {
                 // As printed, it would leave the partitions without the index.
                 create = create.replacen(" ON ONLY ", " ON ", 1);

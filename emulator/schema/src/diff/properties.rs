@@ -68,9 +68,11 @@ fn compare(from: &Catalog, to: &Catalog, list: fn(&mut Properties)) -> Vec<State
         .iter()
         .filter(|it| it.is_optional && !is.contains_key(&it.key));
     let undone = undone.map(|it| Statement::new(it.set.schema.as_deref(), it.key.clone()));
-    let set = new
-        .iter()
-        .filter(|it| was.get(&it.key) != Some(&&it.set.sql));
+    let set = new.iter().filter(|it| match was.get(&it.key) {
+        Some(sql) => **sql != it.set.sql,
+        // What a partition takes from its parent is listed only if it was there before attaching.
+        None => it.set.sql != format!("{} is null", it.key),
+    });
     undone.chain(set.map(|it| it.set.clone())).collect()
 }
 
@@ -168,7 +170,9 @@ impl Properties<'_> {
         // The superuser's grants are the platform's, or come with creating a role.
         for membership in role.member_of.iter().filter(|it| it.grantor != SUPERUSER) {
             let group = role_of(self.catalog, membership.role);
-            let (admin, inherit, set) = (membership.admin, membership.inherit, membership.set);
+            // A role's creator has the admin option already, and cannot grant it to itself.
+            let admin = membership.admin && membership.grantor != role.oid;
+            let (inherit, set) = (membership.inherit, membership.set);
             let grant =
                 format!("grant {group} to {name} with admin {admin}, inherit {inherit}, set {set}");
             self.add(format!("revoke {group} from {name}"), true, grant);

@@ -1,17 +1,11 @@
 //! Renames, which keep the rows that a drop and an addition would lose. They can be told only where
 //! one database grew out of the other.
 
-use emulator_engine::catalog::{Catalog, Relation, RelationKind};
+use emulator_engine::catalog::{Catalog, RelationKind};
 use emulator_syntax::quote_identifier;
 
 use super::Statement;
-use super::names::{name_of, relations};
-
-fn twin<'a>(table: &Relation, ours: &Catalog, theirs: &'a Catalog) -> Option<&'a Relation> {
-    theirs
-        .relation_named(ours.schema_name(table.schema), &table.name)
-        .map(|it| &**it)
-}
+use super::names::{name_of, relations, twin};
 
 /// A table is the same if one statement of a migration made it, and no other table.
 pub fn tables(from: &Catalog, to: &Catalog) -> Vec<Statement> {

@@ -99,6 +99,11 @@ select pgmq.create('jobs');
 create function guard() returns event_trigger language plpgsql as $$ begin end $$;
 create event trigger guard on ddl_command_end when tag in ('CREATE TABLE') execute function guard();
 
+-- Step: defaults of a partition and of a view
+alter table events_old alter kind set default 'old';
+create view kinds as select kind from events;
+alter view kinds alter kind set default 'new';
+
 -- Step: a view becomes a table, and a table goes
 drop view open_items;
 create table open_items (id bigint);

@@ -105,6 +105,43 @@ fn rows_outlive_a_rename_and_a_new_enum() {
     });
 }
 
+/// The diff that follows `start` to give what `change` does.
+fn diff_of(start: &str, change: &str) -> String {
+    let before = platform();
+    migrate(&before, "1", start).unwrap();
+    let after = copy(&before);
+    migrate(&after, "2", change).unwrap();
+    written(&before, &after, true).unwrap()
+}
+
+#[test]
+fn partitions_come_and_go_in_place_and_take_their_keys_from_the_parent() {
+    on_large_stack(|| {
+        let parent = "create table log (year int primary key, note text) partition by list (year);
+            create index on log (note);";
+        let plain =
+            "create table old (year int primary key, note text); create index on old (note);";
+        let attach = "alter table public.log attach partition public.old FOR VALUES IN (1);\n";
+        let detach = "alter table public.log detach partition public.old;\n";
+        assert_eq!(diff_of(&[parent, plain].concat(), attach), attach);
+        assert_eq!(diff_of(&[parent, plain, attach].concat(), detach), detach);
+        assert_eq!(
+            diff_of(parent, &[plain, attach].concat()),
+            "create table public.old partition of public.log FOR VALUES IN (1);\n"
+        );
+    });
+}
+
+#[test]
+fn a_roles_creator_does_not_grant_itself_the_admin_option() {
+    on_large_stack(|| {
+        assert_eq!(
+            diff_of("", "create role clerk; grant clerk to postgres"),
+            "create role clerk;\n\ngrant clerk to postgres with admin false, inherit true, set true;\n"
+        );
+    });
+}
+
 #[test]
 #[ignore = "needs a project"]
 fn a_projects_history() {
