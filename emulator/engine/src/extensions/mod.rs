@@ -28,6 +28,7 @@ const PGTAP: &str = concat!(
 /// The script that `CREATE EXTENSION` runs, with the extension's schema first on the search path.
 pub fn script(name: &str) -> Option<&'static str> {
     Some(match name {
+        "dblink" => include_str!("sql/dblink.sql"),
         "http" => include_str!("sql/http.sql"),
         "moddatetime" => include_str!("sql/moddatetime.sql"),
         "pg_buffercache" => include_str!("sql/pg_buffercache.sql"),
