@@ -25,7 +25,7 @@ pub fn seed_buckets(
             .file_size_limit
             .unwrap_or(config.storage.file_size_limit);
         let rules = put_bucket(session, id, bucket, limit).map_err(|error| {
-            FileProblem::new("config.toml", format!("storage.buckets.{id}: {error}."))
+            FileProblem::new(config.file, format!("storage.buckets.{id}: {error}."))
         })?;
         let Some(folder) = &bucket.objects_path else {
             continue;

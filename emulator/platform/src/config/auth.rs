@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::ThirdParty;
 use super::section::{Read, Section};
 use crate::Folder;
 
@@ -18,6 +19,14 @@ const SMS_PROVIDERS: [&str; 5] = [
     "messagebird",
     "textlocal",
     "vonage",
+];
+const HOOKS: [&str; 6] = [
+    "before_user_created",
+    "custom_access_token",
+    "mfa_verification_attempt",
+    "password_verification_attempt",
+    "send_email",
+    "send_sms",
 ];
 const SMS_TEMPLATE: &str = "Your code is {{ .Code }}";
 
@@ -51,6 +60,7 @@ pub struct Auth {
     pub hook: BTreeMap<String, Hook>,
     /// OAuth providers, by name.
     pub external: BTreeMap<String, Provider>,
+    pub third_party: Option<ThirdParty>,
 }
 
 /// The kinds of character that a password must hold.
@@ -72,10 +82,12 @@ pub struct Sessions {
 /// `[auth.email]`.
 #[derive(Clone, Debug)]
 pub struct Email {
+    /// The key is also named `enabled`, since it turns off signing in too.
     pub enable_signup: bool,
     pub enable_confirmations: bool,
     pub double_confirm_changes: bool,
     pub secure_password_change: bool,
+    pub require_current_password: bool,
     pub max_frequency: Duration,
     pub otp_length: usize,
     pub otp_expiry: i64,
@@ -101,6 +113,8 @@ pub struct Sms {
     pub enable_confirmations: bool,
     pub template: String,
     pub max_frequency: Duration,
+    pub otp_length: usize,
+    pub otp_expiry: Duration,
     /// Fixed codes, by phone number.
     pub test_otp: BTreeMap<String, String>,
     /// The first provider that is enabled.
@@ -136,6 +150,8 @@ pub struct PhoneFactor {
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub uri: String,
+    /// What an HTTP hook's requests are signed with, each as `v1,whsec_<base64>`.
+    pub secrets: Vec<String>,
 }
 
 /// `[auth.external.<name>]`.
@@ -188,8 +204,9 @@ impl Auth {
             email: Email::read(&auth.section("email"), folder)?,
             sms: Sms::read(&auth.section("sms"))?,
             mfa: Mfa::read(&auth.section("mfa"))?,
-            hook: enabled_only(&auth.section("hook"), Hook::read)?,
-            external: auth.section("external").each(Provider::read)?,
+            hook: Hook::read_all(&auth.section("hook"))?,
+            external: Provider::read_all(&auth.section("external"))?,
+            third_party: ThirdParty::read(&auth.section("third_party"))?,
         })
     }
 }
@@ -238,10 +255,11 @@ impl PasswordRequirements {
 impl Email {
     fn read(email: &Section, folder: &Folder) -> Read<Self> {
         Ok(Self {
-            enable_signup: email.flag("enable_signup", true)?,
+            enable_signup: email.renamed_flag("enabled", "enable_signup", true)?,
             enable_confirmations: email.flag("enable_confirmations", false)?,
             double_confirm_changes: email.flag("double_confirm_changes", true)?,
             secure_password_change: email.flag("secure_password_change", false)?,
+            require_current_password: email.flag("require_current_password", false)?,
             max_frequency: email
                 .duration("max_frequency")?
                 .unwrap_or(Duration::from_secs(1)),
@@ -291,12 +309,16 @@ impl Sms {
             }
         }
         Ok(Self {
-            enable_signup: sms.flag("enable_signup", false)? && provider.is_some(),
+            enable_signup: sms.renamed_flag("enabled", "enable_signup", false)?
+                && provider.is_some(),
             enable_confirmations: sms.flag("enable_confirmations", false)?,
             template: sms.text("template", SMS_TEMPLATE)?,
             max_frequency: sms
                 .duration("max_frequency")?
                 .unwrap_or(Duration::from_secs(5)),
+            otp_length: otp_length(sms)?,
+            // What `supabase start` gives a code, though the key's own default is a minute.
+            otp_expiry: Duration::from_secs(sms.number("otp_expiry", 6000)?),
             test_otp: sms.section("test_otp").texts()?,
             provider,
         })
@@ -326,15 +348,53 @@ impl Mfa {
 }
 
 impl Hook {
+    fn read_all(hooks: &Section) -> Read<BTreeMap<String, Self>> {
+        let mut enabled = BTreeMap::new();
+        for name in HOOKS {
+            let hook = hooks.section(name);
+            if hook.flag("enabled", false)? {
+                enabled.insert(name.to_owned(), Self::read(&hook)?);
+            }
+        }
+        Ok(enabled)
+    }
+
     fn read(hook: &Section) -> Read<Self> {
         let uri = hook
             .optional_text("uri")?
             .ok_or_else(|| hook.problem("uri", "must be set while the hook is enabled"))?;
-        Ok(Self { uri })
+        let list = hook.text("secrets", "")?;
+        let is_secret = |text: &&str| {
+            let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+            text.strip_prefix("v1,whsec_")
+                .is_some_and(|key| (32..=88).contains(&key.len()) && key.bytes().all(is_base64))
+        };
+        if !uri.starts_with("http") && !list.is_empty() {
+            hook.refused("secrets", "is only for an HTTP hook");
+        } else if uri.starts_with("http") && !list.split('|').all(|text| is_secret(&text)) {
+            hook.refused(
+                "secrets",
+                "must be v1,whsec_ and 32 to 88 characters of base64",
+            );
+        }
+        let secrets = list.split('|').filter(is_secret).map(str::to_owned);
+        Ok(Self {
+            uri,
+            secrets: secrets.collect(),
+        })
     }
 }
 
 impl Provider {
+    fn read_all(external: &Section) -> Read<BTreeMap<String, Self>> {
+        for name in ["linkedin", "slack"] {
+            if external.section(name).is_present() {
+                external.refused(name, &format!("is now named {name}_oidc"));
+            }
+        }
+        external.each(Self::read)
+    }
+
     fn read(provider: &Section) -> Read<Self> {
         Ok(Self {
             enabled: provider.flag("enabled", false)?,

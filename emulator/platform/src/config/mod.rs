@@ -1,18 +1,22 @@
-//! `config.toml` and `emulator.toml`, typed. Fields carry the names and defaults of the Supabase
-//! CLI's keys; keys that mean nothing here are passed over.
+//! `config.toml` (or its JSON form) and `emulator.toml`, typed. Fields carry the names and defaults
+//! of the Supabase CLI's keys. A key that nothing here reads gives a warning: see `unread`.
 
 mod auth;
 mod environment;
+mod file;
+mod secret;
 mod section;
+mod third_party;
+mod unread;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use auth::*;
 pub use environment::{Variables, parse_dotenv};
 pub use section::parse_duration;
-use section::{Read, Section};
+use section::{Document, Read, Section};
+pub use third_party::ThirdParty;
 
 use crate::{FileProblem, Folder};
 
@@ -23,6 +27,9 @@ const MIB: u64 = 1024 * 1024;
 pub struct Config {
     /// The folder that these were read from, and that their paths are relative to.
     pub folder: Folder,
+    /// `config.toml`, `config.json` or `config.jsonc`.
+    pub file: &'static str,
+    pub project_id: Option<String>,
     pub api: Api,
     pub db: Db,
     pub auth: Auth,
@@ -35,9 +42,9 @@ pub struct Config {
     /// `[functions.<name>]`.
     pub functions: BTreeMap<String, Function>,
     pub emulator: Emulator,
-    /// The `.env` files that were looked for.
+    /// The files, beside the two TOML ones, that were looked for: `.env` files above all.
     pub env_files: Vec<String>,
-    /// Keys that name a variable which is not set.
+    /// Keys that are unknown, have no effect, or could not be given their value.
     pub warnings: Vec<FileProblem>,
 }
 
@@ -84,7 +91,7 @@ pub struct Bucket {
     pub objects_path: Option<String>,
 }
 
-/// `[inbucket]`: the mail port.
+/// `[local_smtp]`, which was `[inbucket]`: the mail port.
 #[derive(Clone, Debug)]
 pub struct Inbucket {
     pub enabled: bool,
@@ -117,6 +124,8 @@ pub struct Function {
     pub verify_jwt: bool,
     pub import_map: Option<String>,
     pub entrypoint: Option<String>,
+    /// Variables that this function alone gets.
+    pub env: Variables,
 }
 
 /// `emulator.toml`: settings that Supabase's file has no key for.
@@ -130,6 +139,8 @@ pub struct Emulator {
     pub bcrypt_cost: u32,
     /// The path of Deno, for edge functions.
     pub deno: Option<String>,
+    /// A file with the public keys of the provider in `[auth.third_party]`.
+    pub third_party_keys: Option<String>,
     pub limits: Limits,
 }
 
@@ -154,14 +165,21 @@ pub struct Limits {
 impl Config {
     /// Reads both files. A missing file or key takes the default.
     pub fn load(folder: Folder) -> Result<Self, FileProblem> {
-        let env_files = environment::files();
+        let mut env_files = environment::files();
         let variables = environment::load(&folder, &env_files)?;
-        let theirs = folder.read_toml("config.toml")?.unwrap_or_default();
-        let ours = folder.read_toml("emulator.toml")?.unwrap_or_default();
-        let warnings = RefCell::default();
-        let root = Section::root("config.toml", &theirs, &variables, &warnings);
+        let mut warnings = Vec::new();
+        let (file, table) = file::read(&folder, &mut warnings)?;
+        let theirs = Document::new(file, table, &variables);
+        let table = folder.read_toml("emulator.toml")?.unwrap_or_default();
+        let ours = Document::new("emulator.toml", table, &variables);
+        let emulator = Emulator::read(&ours.root())?;
+        env_files.extend(file::JSON_FILES.map(str::to_owned));
+        env_files.extend(emulator.third_party_keys.clone());
+        let root = theirs.root();
         let edge_runtime = root.section("edge_runtime");
         Ok(Self {
+            file,
+            project_id: root.optional_text("project_id")?,
             api: Api::read(&root.section("api"))?,
             db: Db::read(&root.section("db"))?,
             auth: Auth::read(&root.section("auth"), &folder)?,
@@ -169,21 +187,21 @@ impl Config {
             realtime_enabled: root.section("realtime").flag("enabled", true)?,
             webhooks_enabled: (root.section("experimental").section("webhooks"))
                 .flag("enabled", false)?,
-            inbucket: Inbucket::read(&root.section("inbucket"))?,
+            inbucket: Inbucket::read(&root)?,
             edge_runtime: EdgeRuntime {
                 enabled: edge_runtime.flag("enabled", true)?,
                 secrets: edge_runtime.section("secrets").texts()?,
                 flags: FunctionFlags::default(),
             },
             functions: root.section("functions").each(Function::read)?,
-            emulator: Emulator::read(&Section::root(
-                "emulator.toml",
-                &ours,
-                &variables,
-                &warnings,
-            ))?,
+            emulator,
             env_files,
-            warnings: warnings.take(),
+            warnings: [
+                warnings,
+                theirs.warnings(unread::OF_THE_CLI),
+                ours.warnings(""),
+            ]
+            .concat(),
             folder,
         })
     }
@@ -238,12 +256,16 @@ impl Storage {
 }
 
 impl Inbucket {
-    fn read(inbucket: &Section) -> Read<Self> {
+    fn read(root: &Section) -> Read<Self> {
+        let (old, new) = (root.section("inbucket"), root.section("local_smtp"));
+        if old.is_present() {
+            root.refused("inbucket", "is now named local_smtp");
+        }
         Ok(Self {
-            enabled: inbucket.flag("enabled", true)?,
-            port: inbucket.number("port", 54324)?,
-            admin_email: inbucket.text("admin_email", "admin@email.com")?,
-            sender_name: inbucket.text("sender_name", "Admin")?,
+            enabled: new.flag("enabled", old.flag("enabled", true)?)?,
+            port: new.number("port", old.number("port", 54324)?)?,
+            admin_email: new.text("admin_email", &old.text("admin_email", "admin@email.com")?)?,
+            sender_name: new.text("sender_name", &old.text("sender_name", "Admin")?)?,
         })
     }
 }
@@ -255,6 +277,7 @@ impl Function {
             verify_jwt: function.flag("verify_jwt", true)?,
             import_map: function.optional_text("import_map")?,
             entrypoint: function.optional_text("entrypoint")?,
+            env: function.section("env").texts()?,
         })
     }
 }
@@ -272,6 +295,7 @@ impl Emulator {
             strict: root.flag("strict", false)?,
             bcrypt_cost,
             deno: root.optional_text("deno")?,
+            third_party_keys: root.optional_text("third_party_keys")?,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,

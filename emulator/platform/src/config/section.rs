@@ -1,57 +1,92 @@
 //! Reading typed values from a TOML table as the Supabase CLI does.
 //!
-//! A value may be `env(NAME)`, a `SUPABASE_`-prefixed variable overrides it, and text stands for
-//! a number or a boolean where one is wanted.
+//! A value may be `env(NAME)` or encrypted, a `SUPABASE_`-prefixed variable overrides it, and text
+//! stands for a number or a boolean where one is wanted.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use toml::{Table, Value};
 
-use super::Variables;
+use super::{Variables, secret, unread};
 use crate::FileProblem;
 
 pub(super) type Read<T> = Result<T, FileProblem>;
 
-/// One table of a settings file, which may be absent.
-#[derive(Clone)]
-pub(super) struct Section<'a> {
+/// A settings file, and what reading it has found.
+pub(super) struct Document<'a> {
     file: &'a str,
-    /// The dotted name, with a dot at its end unless this is the root.
-    prefix: String,
-    table: Option<&'a Table>,
+    table: Table,
     variables: &'a Variables,
-    /// Gains an entry for each `env(NAME)` that is read and is not set.
-    warnings: &'a RefCell<Vec<FileProblem>>,
+    /// The path of every key that was asked for, whether or not the file has it.
+    read: RefCell<BTreeSet<Vec<String>>>,
+    warnings: RefCell<Vec<FileProblem>>,
 }
 
-impl<'a> Section<'a> {
-    pub fn root(
-        file: &'a str,
-        table: &'a Table,
-        variables: &'a Variables,
-        warnings: &'a RefCell<Vec<FileProblem>>,
-    ) -> Self {
+impl<'a> Document<'a> {
+    pub fn new(file: &'a str, table: Table, variables: &'a Variables) -> Self {
         Self {
             file,
-            prefix: String::new(),
-            table: Some(table),
+            table,
             variables,
-            warnings,
+            read: RefCell::default(),
+            warnings: RefCell::default(),
         }
     }
 
+    pub fn root(&self) -> Section<'_> {
+        Section {
+            document: self,
+            path: Vec::new(),
+            table: Some(&self.table),
+        }
+    }
+
+    /// Those of the reading, then those of the keys that it left. `listed` are known all the same.
+    pub fn warnings(self, listed: &str) -> Vec<FileProblem> {
+        let left = unread::warnings(self.file, &self.table, &self.read.borrow(), listed);
+        [self.warnings.take(), left].concat()
+    }
+}
+
+/// One table of a settings file, which may be absent.
+#[derive(Clone)]
+pub(super) struct Section<'a> {
+    document: &'a Document<'a>,
+    path: Vec<String>,
+    table: Option<&'a Table>,
+}
+
+impl<'a> Section<'a> {
     pub fn section(&self, name: &str) -> Self {
         Self {
-            prefix: format!("{}{name}.", self.prefix),
+            document: self.document,
+            path: self.path_to(name),
             table: self.table.and_then(|table| table.get(name)?.as_table()),
-            ..*self
+        }
+    }
+
+    /// Whether the file has this table.
+    pub fn is_present(&self) -> bool {
+        self.table.is_some()
+    }
+
+    fn path_to(&self, key: &str) -> Vec<String> {
+        [&self.path[..], &[key.to_owned()]].concat()
+    }
+
+    /// Makes this table known, though the file has nothing in it.
+    fn mark_open(&self) {
+        let any_entry = self.section("*").path_to("*");
+        if self.table.is_none_or(Table::is_empty) {
+            self.document.read.borrow_mut().insert(any_entry);
         }
     }
 
     /// Reads each table within this one.
     pub fn each<T>(&self, read: impl Fn(&Self) -> Read<T>) -> Read<BTreeMap<String, T>> {
+        self.mark_open();
         let entries = self
             .table
             .into_iter()
@@ -64,6 +99,7 @@ impl<'a> Section<'a> {
 
     /// Every key of this table that is set, as text.
     pub fn texts(&self) -> Read<BTreeMap<String, String>> {
+        self.mark_open();
         let keys = self.table.into_iter().flat_map(Table::keys);
         keys.filter_map(|key| {
             self.optional_text(key)
@@ -74,13 +110,24 @@ impl<'a> Section<'a> {
     }
 
     pub fn problem(&self, key: &str, complaint: &str) -> FileProblem {
-        FileProblem::new(self.file, format!("{}{key} {complaint}.", self.prefix))
+        let key = self.path_to(key).join(".");
+        FileProblem::new(self.document.file, format!("{key} {complaint}."))
+    }
+
+    /// Warns of a fault that stops the Supabase CLI, and that the emulator can work with.
+    pub fn refused(&self, key: &str, complaint: &str) {
+        self.warn(key, &format!("{complaint}. The Supabase CLI refuses this"));
+    }
+
+    fn warn(&self, key: &str, complaint: &str) {
+        let warning = self.problem(key, complaint);
+        self.document.warnings.borrow_mut().push(warning);
     }
 
     /// A key's text. An empty text and an unset variable count as absent.
     pub fn optional_text(&self, key: &str) -> Read<Option<String>> {
         let text = match (self.overriding(key), self.written(key)) {
-            (Some(text), _) => Some(text.to_owned()),
+            (Some(text), _) => self.decrypted(key, text.to_owned()),
             (None, None) => None,
             (None, Some(value)) => self.scalar(key, value)?,
         };
@@ -100,6 +147,16 @@ impl<'a> Section<'a> {
             _ => None,
         };
         Ok(self.parsed(key, "true or false", parse)?.unwrap_or(default))
+    }
+
+    /// A flag that has an older name. The newer wins, unless a variable overrides the older.
+    pub fn renamed_flag(&self, key: &str, older: &str, default: bool) -> Read<bool> {
+        let by_older = self.flag(older, default)?;
+        let by_newer = self.flag(key, by_older)?;
+        Ok(match (self.overriding(key), self.overriding(older)) {
+            (None, Some(_)) => by_older,
+            _ => by_newer,
+        })
     }
 
     pub fn number<T: TryFrom<u64>>(&self, key: &str, default: T) -> Read<T> {
@@ -144,28 +201,34 @@ impl<'a> Section<'a> {
     }
 
     fn written(&self, key: &str) -> Option<&'a Value> {
+        self.document.read.borrow_mut().insert(self.path_to(key));
         self.table?.get(key)
     }
 
     fn overriding(&self, key: &str) -> Option<&'a str> {
-        let name = format!("SUPABASE_{}{key}", self.prefix)
-            .replace('.', "_")
-            .to_ascii_uppercase();
-        self.variables
+        let name = format!("SUPABASE_{}", self.path_to(key).join("_")).to_ascii_uppercase();
+        (self.document.variables)
             .get(&name)
             .map(String::as_str)
             .filter(|text| !text.is_empty())
     }
 
     fn variable(&self, key: &str, name: &str) -> Option<String> {
-        let value = self.variables.get(name).cloned();
+        let value = self.document.variables.get(name).cloned();
         if value.is_none() {
             let complaint = format!("takes its default, because the variable {name} is not set");
-            self.warnings
-                .borrow_mut()
-                .push(self.problem(key, &complaint));
+            self.warn(key, &complaint);
         }
         value
+    }
+
+    fn decrypted(&self, key: &str, text: String) -> Option<String> {
+        let Some(sealed) = text.strip_prefix(secret::PREFIX) else {
+            return Some(text);
+        };
+        secret::decrypt(sealed, self.document.variables)
+            .inspect_err(|why| self.refused(key, &format!("takes its default, because {why}")))
+            .ok()
     }
 
     fn scalar(&self, key: &str, value: &Value) -> Read<Option<String>> {
@@ -176,7 +239,8 @@ impl<'a> Section<'a> {
             {
                 Some(name) => self.variable(key, name),
                 None => Some(text.clone()),
-            },
+            }
+            .and_then(|text| self.decrypted(key, text)),
             Value::Integer(number) => Some(number.to_string()),
             Value::Float(number) => Some(number.to_string()),
             Value::Boolean(flag) => Some(flag.to_string()),

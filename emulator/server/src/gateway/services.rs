@@ -57,7 +57,7 @@ impl Service {
         if let Some(table) = self.disabled_by(&call.config) {
             return refusal(
                 StatusCode::SERVICE_UNAVAILABLE,
-                format!("config.toml sets {table}.enabled to false."),
+                format!("{} sets {table}.enabled to false.", call.config.file),
             );
         }
         // Boxed, so that each request carries only its own service's state.

@@ -150,7 +150,8 @@ pub fn seed_files(config: &Config) -> Result<Vec<String>> {
     }
 }
 
-/// The files that glob patterns name: pattern by pattern, each one's in name order, none twice.
+/// The files that glob patterns name: pattern by pattern, each one's in name order, none twice. A
+/// folder stands for the SQL files at any depth in it.
 pub(super) fn expand(folder: &Folder, patterns: &[String]) -> Result<Vec<String>> {
     let options = MatchOptions {
         require_literal_separator: true,
@@ -165,17 +166,28 @@ pub(super) fn expand(folder: &Folder, patterns: &[String]) -> Result<Vec<String>
         if let Some(wildcard) = pattern.find(['*', '?', '[']) {
             let (base, rest) =
                 pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-            let glob = Pattern::new(rest).map_err(|error| {
+            let glob = Pattern::new(rest.trim_end_matches('/')).map_err(|error| {
                 FileProblem::new(
                     "config.toml",
                     format!("{pattern} is not a valid pattern: {}.", error.msg),
                 )
             })?;
-            let names = folder
-                .list(base)?
-                .into_iter()
-                .filter(|name| glob.matches_with(name, options));
+            let is_match = |path: &str| glob.matches_with(path, options);
+            let names = folder.list(base)?.into_iter().filter(|name| {
+                let mut parents = name.match_indices('/').map(|(end, _)| &name[..end]);
+                is_match(name) || name.ends_with(".sql") && parents.any(is_match)
+            });
             found = names.map(|name| format!("{base}{name}")).collect();
+        } else if let names @ [_, ..] = &folder.list(pattern)?[..] {
+            let names = names.iter().filter(|name| name.ends_with(".sql"));
+            let slash = if pattern.is_empty() || pattern.ends_with('/') {
+                ""
+            } else {
+                "/"
+            };
+            found = names
+                .map(|name| format!("{pattern}{slash}{name}"))
+                .collect();
         }
         for file in found {
             if !files.contains(&file) {
