@@ -69,5 +69,6 @@ pub use session::{
 };
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{
-    Backend, Change, ChangeKind, Commit, Notification, OwnThread, Scheduler, set_scheduler,
+    Backend, Change, ChangeKind, Commit, HttpReply, Notification, OwnThread, Scheduler,
+    set_scheduler,
 };

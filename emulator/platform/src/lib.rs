@@ -15,6 +15,7 @@ mod folder;
 mod keys;
 mod log;
 pub mod loopback;
+pub mod outbound;
 mod outbox;
 mod pace;
 mod problem;

@@ -1,7 +1,7 @@
 //! The one HTTP client. It takes a port and no host, so it can reach only this machine.
 
 use std::error::Error;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use actix_codec::Framed;
 use actix_http::body::BodySize;
@@ -12,6 +12,18 @@ use actix_web::dev::{RequestHead, ResponseHead};
 use bytes::Bytes;
 use futures_util::{SinkExt, Stream, StreamExt, future};
 use tokio::net::TcpStream;
+
+/// The error of a port that takes no connection.
+#[derive(Debug)]
+pub struct NotListening;
+
+impl std::fmt::Display for NotListening {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Couldn't connect to server")
+    }
+}
+
+impl Error for NotListening {}
 
 /// Sends a request on a connection of its own. Gives the answer's head, and its body if it has one.
 pub async fn send(
@@ -25,7 +37,12 @@ pub async fn send(
     ),
     Box<dyn Error>,
 > {
-    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
+    // A server that listens on `localhost` may have taken only the second.
+    let addresses: [SocketAddr; 2] = [
+        (Ipv4Addr::LOCALHOST, port).into(),
+        (Ipv6Addr::LOCALHOST, port).into(),
+    ];
+    let stream = (TcpStream::connect(&addresses[..]).await).map_err(|_| NotListening)?;
     stream.set_nodelay(true)?;
     let mut connection = Framed::new(stream, ClientCodec::default());
     head.set_connection_type(ConnectionType::Close);

@@ -1,13 +1,14 @@
 //! One whole backend. The developer's own database is a sandbox too: the one without an id.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use emulator_engine::{Database, Image};
 use emulator_types::{Error, Result};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use crate::outbound::Outbound;
 use crate::{Clock, Delivered, Faults, FileSet, FileStore, LogSink, Outbox, RequestLog};
 
 /// Everything that a request can change.
@@ -18,6 +19,8 @@ pub struct Sandbox {
     pub files: FileStore,
     pub clock: Clock,
     pub outbox: Outbox,
+    /// Set once the sandbox is served. Until then, the project's requests go nowhere.
+    pub outbound: OnceLock<Outbound>,
     pub faults: Faults,
     pub log: RequestLog,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
@@ -52,6 +55,7 @@ impl Sandbox {
             files,
             outbox: Outbox::new(clock.clone()),
             clock,
+            outbound: OnceLock::new(),
             faults: Faults::default(),
             log: RequestLog::new(sink),
             states: Mutex::default(),

@@ -26,11 +26,16 @@ thread_local! {
     static PLACE: Cell<Option<SemaphorePermit<'static>>> = const { Cell::new(None) };
 }
 
+/// Says that this thread is about to wait.
+pub(crate) fn leave_place() {
+    PLACE.set(None);
+}
+
 struct Pooled;
 
 impl Scheduler for Pooled {
     fn park(&self, until: Instant) {
-        PLACE.set(None);
+        leave_place();
         OwnThread.park(until);
     }
 }
@@ -40,7 +45,7 @@ struct Leaving;
 
 impl Drop for Leaving {
     fn drop(&mut self) {
-        PLACE.set(None);
+        leave_place();
     }
 }
 

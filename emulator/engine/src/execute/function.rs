@@ -66,6 +66,11 @@ fn call_as_of(
         |session| match &function.language {
             Language::Sql => sql_function::call(session, function, &args, signature),
             Language::Plpgsql => session.call_plpgsql(function, args, signature),
+            Language::Native if function.body == "http_exchange" => {
+                let request = args.first().and_then(Value::as_text).unwrap_or_default();
+                let response = session.transaction().exchange_http(request)?;
+                Ok(Returned::Value(response.into()))
+            }
             Language::Native => {
                 extensions::call_native(session, function, &args).map(Returned::Value)
             }

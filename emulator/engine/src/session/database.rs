@@ -10,7 +10,7 @@ use super::notify::Channels;
 use crate::catalog::{Catalog, SUPERUSER, SYSTEM_RELATIONS, Schema, SystemRelations};
 use crate::store::Image;
 use crate::system;
-use crate::transaction::{Commit, Shared};
+use crate::transaction::{Commit, HttpReply, Shared};
 
 /// What a transaction may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +122,14 @@ impl Database {
     /// Sets what `now()` reads: microseconds since the Unix epoch.
     pub fn set_clock(&self, clock: impl Fn() -> i64 + Send + Sync + 'static) {
         self.shared.set_clock(Box::new(clock));
+    }
+
+    /// Gives the `http` extension a way to send its requests. Only the first one given counts.
+    pub fn set_http_client(
+        &self,
+        client: impl Fn(String, HttpReply) -> std::io::Result<()> + Send + Sync + 'static,
+    ) {
+        self.shared.http_client.get_or_init(|| Box::new(client));
     }
 
     /// Reads the clock.

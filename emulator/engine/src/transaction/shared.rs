@@ -1,8 +1,8 @@
 //! What the transactions of one database share.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use emulator_types::{BareEnv, Env, Result};
@@ -11,6 +11,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::commit::Committing;
 use super::history::History;
+use super::http::HttpClient;
 use super::locks::{LockStatus, Locks};
 use super::sequences::Sequences;
 use super::serializable::Serializable;
@@ -44,6 +45,7 @@ pub(crate) struct Shared {
     /// Held by whoever changes the committed state.
     pub(super) committer: Mutex<()>,
     pub(super) listeners: RwLock<Vec<Listener>>,
+    pub http_client: OnceLock<HttpClient>,
     clock: RwLock<Clock>,
 }
 
@@ -73,6 +75,7 @@ impl Shared {
             commits: Mutex::default(),
             committer: Mutex::default(),
             listeners: RwLock::default(),
+            http_client: OnceLock::new(),
             clock: RwLock::new(Box::new(|| BareEnv.clock_time())),
         }
     }

@@ -3,14 +3,9 @@
 use actix_web::HttpRequest;
 use actix_web::http::header::USER_AGENT;
 use emulator_platform::Sandbox;
+pub use emulator_platform::outbound::{SANDBOX_PATH, USER_AGENT_TAG};
 
 use super::{Server, guard, header};
-
-/// A sandbox's own URL is the API's, then this, then its id.
-pub const SANDBOX_PATH: &str = "/sandbox/";
-
-/// A word of the User-Agent that is this and an id sends the ordinary URL to that sandbox.
-pub const USER_AGENT_TAG: &str = "EmulatorSandbox/";
 
 /// The sandbox's id, if the request names one, and the path within it. The URL wins over the tag.
 pub(super) fn split(request: &HttpRequest) -> (Option<&str>, &str) {
