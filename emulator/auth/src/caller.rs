@@ -60,9 +60,18 @@ impl Caller {
     }
 }
 
-/// Lets only the service key through.
+/// Lets only the service role through. A token of a session needs that session to be alive.
 pub(crate) fn require_admin(request: &Request) -> Result<()> {
-    match verified_claims(request)?.role() {
+    let claims = verified_claims(request)?;
+    let session = claims.text("session_id").filter(|id| !id.is_empty());
+    if session.is_some_and(|id| Uuid::parse_str(id) != Ok(Uuid::nil())) {
+        let session = request.read(|tx| Caller::load(tx, request))?.session;
+        if session.is_some_and(|session| session.has_ended(request)) {
+            let message = "Session is no longer valid";
+            return Err(Error::new(403, "session_expired", message));
+        }
+    }
+    match claims.role() {
         Some("service_role") => Ok(()),
         _ => Err(Error::new(403, "not_admin", "User not allowed")),
     }
@@ -82,7 +91,7 @@ fn verified_claims(request: &Request) -> Result<Arc<Claims>> {
         )
     })?;
     let now = request.now().unix_seconds();
-    let fault = match request.keys.verify(token) {
+    let fault = match request.keys.verify_for_auth(token) {
         Ok(claims) if claims.has_expired(now) => {
             "token has invalid claims: token is expired".into()
         }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use emulator_engine::{Access, Identity, Outcome, Session};
 use emulator_platform::config::Auth;
+use emulator_platform::outbound::Outbound;
 use emulator_platform::{Call, Clock, Config, Keys, Message};
 use emulator_types::Value;
 
@@ -27,6 +28,8 @@ pub(crate) struct Context {
     /// Where links lead once they have been followed. It has passed the allow list.
     pub redirect_to: String,
     pub client: Client,
+    /// The way to HTTP hooks.
+    pub outbound: Option<Outbound>,
 }
 
 /// The other end of the connection.
@@ -49,16 +52,16 @@ impl Context {
                 address: "127.0.0.1".to_owned(),
                 user_agent: None,
             },
+            outbound: None,
         }
     }
 
     pub(crate) fn of(call: &Call) -> Self {
-        Self::new(
-            &call.config,
-            &call.keys,
-            call.sandbox.clock.clone(),
-            &call.api_url,
-        )
+        let clock = call.sandbox.clock.clone();
+        Self {
+            outbound: call.sandbox.outbound.get().cloned(),
+            ..Self::new(&call.config, &call.keys, clock, &call.api_url)
+        }
     }
 
     pub(crate) fn settings(&self) -> &Auth {

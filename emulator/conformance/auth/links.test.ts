@@ -24,7 +24,7 @@ inEachGeneration(test, (test) => {
       options: { data: { plan: "pro" } },
     });
     const { subject, link } = await sandbox.waitForMessage(EMAIL);
-    expect(subject).toBe("Your Magic Link");
+    expect(subject).toBe("Your sign-in link");
     expect(
       claimsOf(fragment(await redirectOf(link!)).access_token),
     ).toMatchObject({

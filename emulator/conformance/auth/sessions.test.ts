@@ -142,7 +142,7 @@ inEachGeneration(test, (test) => {
     expect((await auth.getUser()).error).toBeNull();
     expect((await signIn(sandbox)).code).toBe("invalid_credentials");
     expect(await sandbox.inbox(EMAIL)).toMatchObject([
-      { subject: "Your password has been changed" },
+      { subject: "Your password was changed" },
     ]);
   });
 

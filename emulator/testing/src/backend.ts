@@ -110,6 +110,15 @@ export class Backend {
     return this.control("POST", "/sessions", { ...identify(who), aal });
   }
 
+  /**
+   * A token as the provider in `auth.third_party` would give it. Pass it to a
+   * client as `anon({ accessToken: async () => token })`.
+   */
+  async thirdPartyToken(claims: Record<string, unknown>): Promise<string> {
+    const route = "/third-party-tokens";
+    return (await this.control<{ token: string }>("POST", route, claims)).token;
+  }
+
   /** The code that a user's authenticator app, or a secret, shows now. */
   async totp(source: Who | { secret: string }): Promise<string> {
     const isSecret = typeof source === "object" && "secret" in source;

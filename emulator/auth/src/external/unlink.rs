@@ -78,6 +78,8 @@ fn adopt_another_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
                 email_change: String::new(),
                 email_change_token_current: String::new(),
                 email_change_token_new: String::new(),
+                phone_change: String::new(),
+                phone_change_token: String::new(),
                 reauthentication_token: String::new(),
             }
         )?;

@@ -11,7 +11,7 @@ const CACHED: &str = "public, max-age=600";
 
 pub(crate) fn health(_: &Request) -> Result<Reply> {
     Reply::json(&json!({
-        "version": "v2.189.0",
+        "version": "v2.199.0",
         "name": "GoTrue",
         "description": "GoTrue is a user registration and authentication API",
     }))

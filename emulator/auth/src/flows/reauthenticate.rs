@@ -49,7 +49,7 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
 pub(super) fn use_nonce(tx: &mut Transaction, user: &mut User, nonce: &str) -> Result<()> {
     let (address, lifetime) = match user.email.is_present() {
         true => (&user.email, mail::lifetime(tx)),
-        false => (&user.phone, sms::LIFETIME),
+        false => (&user.phone, tx.settings().sms.otp_expiry),
     };
     let code = Code::new(address, nonce.to_owned(), false);
     if !(SLOT.holds(user, &code) && SLOT.is_fresh(user, tx.now(), lifetime)) {

@@ -87,11 +87,7 @@ fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> R
     let last_active = session
         .refreshed_at
         .unwrap_or(token.updated_at.max(session.created_at));
-    let ends = [
-        session.not_after,
-        limits.timebox.map(|timebox| session.created_at + timebox),
-    ];
-    if ends.into_iter().flatten().any(|end| now > end) {
+    if session.has_ended(context) {
         Err(refusal("session_expired", "Session Expired"))
     } else if limits
         .inactivity_timeout

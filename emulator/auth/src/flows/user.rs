@@ -12,7 +12,7 @@ use crate::error::{During, Error, Result};
 use crate::message::mail::{self, Wording};
 use crate::message::sms;
 use crate::model::audit::{self, Action};
-use crate::model::{Metadata, Pkce, Session, TokenSlot, User};
+use crate::model::{Metadata, Method, Pkce, Session, TokenSlot, User};
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::{address, password};
@@ -26,6 +26,7 @@ struct Body {
     email: String,
     phone: String,
     password: Option<String>,
+    current_password: String,
     nonce: String,
     data: Option<Metadata>,
     app_metadata: Option<Metadata>,
@@ -68,6 +69,10 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
         ));
     }
     let is_same_password = password.is_some_and(|password| password::matches(&user, password));
+    let must_prove = password.is_some()
+        && request.settings().email.require_current_password
+        && user.password_hash().is_some();
+    let is_unproved = must_prove && !password::matches(&user, &body.current_password);
     let changes = Changes {
         email: email.filter(|email| *email != *user.email),
         phone: phone.filter(|phone| *phone != *user.phone),
@@ -80,6 +85,14 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
         changes.check(tx, &caller)?;
         if let Some(hash) = &changes.password_hash {
             check_recent_sign_in(tx, &mut caller, &body.nonce)?;
+            if is_unproved && !is_recovering(tx, &caller)? {
+                let code = match body.current_password.is_empty() {
+                    true => "current_password_required",
+                    false => "current_password_invalid",
+                };
+                let message = "Current password required when setting new password.";
+                return Err(Error::new(400, code, message));
+            }
             if is_same_password {
                 let message = "New password should be different from the old password.";
                 return Err(Error::new(422, "same_password", message));
@@ -177,6 +190,16 @@ fn check_recent_sign_in(tx: &mut Transaction, caller: &mut Caller, nonce: &str) 
     } else {
         reauthenticate::use_nonce(tx, &mut caller.user, nonce)
     }
+}
+
+/// Whether the session began with a code or a link, as that of a user who forgot the password does.
+fn is_recovering(tx: &mut Transaction, caller: &Caller) -> Result<bool> {
+    let Some(session) = &caller.session else {
+        return Ok(false);
+    };
+    let recoveries = [Method::Otp, Method::MagicLink, Method::Recovery].map(Method::label);
+    let methods = session.methods(tx)?;
+    Ok((methods.iter()).any(|(label, _)| recoveries.contains(&label.as_str())))
 }
 
 fn change_password(tx: &mut Transaction, caller: &mut Caller, hash: &str) -> Result<()> {

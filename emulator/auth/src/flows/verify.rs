@@ -179,7 +179,7 @@ impl Proof {
             return Err(Error::banned(403));
         }
         let lifetime = if by_sms {
-            sms::LIFETIME
+            tx.settings().sms.otp_expiry
         } else {
             mail::lifetime(tx)
         };

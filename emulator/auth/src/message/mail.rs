@@ -12,7 +12,7 @@ use super::template::{Output, render};
 pub(crate) use super::wording::Wording;
 use crate::context::{Context, Transaction};
 use crate::error::{During, Error, Result};
-use crate::hooks::Hook;
+use crate::hooks::{Hook, Sender};
 use crate::model::{Code, Metadata, Method, Pkce, TokenSlot, User};
 use crate::random;
 
@@ -142,7 +142,8 @@ fn deliver(
     codes: &[Code],
     hook_data: Json,
 ) -> Result<()> {
-    if call_hook(tx, user, wording, hook_data)? {
+    let sender = call_hook(tx, user, wording, hook_data)?;
+    if sender == Sender::Function {
         return Ok(());
     }
     let own = tx.context.settings().email.template.get(wording.key);
@@ -156,6 +157,13 @@ fn deliver(
             "SendingTo": code.address,
         });
         let (mut message, links) = compose(tx, user, wording, own, fields)?;
+        if sender == Sender::Auth && !shows(&message, code) {
+            tx.session.notes.push(format!(
+                "The mail does not show its code, which only the inbox API gives. If the app asks \
+                 for one, put {{{{ .Token }}}} in auth.email.template.{}.",
+                wording.key
+            ));
+        }
         message.to = code.address.clone();
         message.code = Some(code.digits.clone());
         message.link = links
@@ -164,6 +172,13 @@ fn deliver(
         tx.messages.push(message);
     }
     Ok(())
+}
+
+/// The hash may hold the same digits by chance.
+fn shows(message: &Message, code: &Code) -> bool {
+    let texts = message.subject.iter().chain([&message.text]);
+    let mut parts = texts.flat_map(|text| text.split(&code.hash));
+    parts.any(|part| part.contains(&code.digits))
 }
 
 /// Tells `to` of a change, if the project has turned that notification on. `detail` is its one
@@ -184,7 +199,7 @@ pub(crate) fn notify(
         fields[name] = value.into();
         hook_data[snake_case(name)] = value.into();
     }
-    if !call_hook(tx, user, wording, hook_data)? {
+    if call_hook(tx, user, wording, hook_data)? != Sender::Function {
         let (message, _) = compose(tx, user, wording, own, fields)?;
         tx.messages.push(Message {
             to: to.to_owned(),
@@ -205,8 +220,8 @@ fn snake_case(name: &str) -> String {
     snake
 }
 
-/// Hands the mail to the project's hook, and says whether there is one.
-fn call_hook(tx: &mut Transaction, user: &User, wording: &Wording, data: Json) -> Result<bool> {
+/// Hands the mail to the project's hook, if there is one.
+fn call_hook(tx: &mut Transaction, user: &User, wording: &Wording, data: Json) -> Result<Sender> {
     let context = tx.context;
     let input = || {
         let mut email_data = Metadata::of(json!({
@@ -219,7 +234,7 @@ fn call_hook(tx: &mut Transaction, user: &User, wording: &Wording, data: Json) -
         email_data.merge(&Metadata::of(data));
         json!({ "user": user, "email_data": email_data })
     };
-    Ok(Hook::SendEmail.call(tx, input)?.is_some())
+    Hook::SendEmail.hand_over(tx, input)
 }
 
 /// Renders a mail, and gives the links in it too.

@@ -1,4 +1,4 @@
-//! Mail and SMS. They go to the project's hook if it has one, and otherwise to the inbox.
+//! Mail and SMS. They go to the inbox, unless a Postgres function is the project's hook for them.
 
 pub(crate) mod mail;
 mod plain_text;

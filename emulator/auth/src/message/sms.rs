@@ -1,20 +1,15 @@
 //! Codes sent to a phone.
 
-use std::time::Duration;
-
 use emulator_platform::{Channel, Message};
 use serde_json::json;
 
 use super::template::{Output, render};
 use crate::context::{Context, Transaction};
 use crate::error::{Error, Result};
-use crate::hooks::Hook;
+use crate::hooks::{Hook, Sender};
 use crate::model::{Code, Factor, TokenSlot, User};
 use crate::reply::Reply;
 use crate::{address, random};
-
-/// How long a code is good for. The Supabase CLI fixes it, and has no key for it.
-pub(crate) const LIFETIME: Duration = Duration::from_secs(6000);
 
 const TOO_SOON: &str = "over_sms_send_rate_limit";
 
@@ -41,11 +36,11 @@ pub(crate) fn send_code(
     let fixed = test_code(tx.context, phone);
     let digits = fixed
         .cloned()
-        .unwrap_or_else(|| random::text(random::DIGITS, 6));
+        .unwrap_or_else(|| random::text(random::DIGITS, settings.otp_length));
     let code = Code::new(phone, digits, false);
     slot.fill(tx, user, &code)?;
     let input = || json!({ "user": user, "sms": { "otp": code.digits, "phone": phone } });
-    if fixed.is_some() || Hook::SendSms.call(tx, input)?.is_none() {
+    if fixed.is_some() || Hook::SendSms.hand_over(tx, input)? != Sender::Function {
         deliver(tx, &settings.template, phone, &code.digits)?;
     }
     match fixed {
@@ -66,7 +61,7 @@ pub(crate) fn send_challenge(tx: &mut Transaction, user: &User, factor: &Factor)
     let digits = random::text(random::DIGITS, settings.otp_length);
     let sms = json!({ "otp": digits, "sms_type": "mfa", "phone": factor.phone });
     let input = || json!({ "user": user, "sms": sms });
-    if Hook::SendSms.call(tx, input)?.is_none() {
+    if Hook::SendSms.hand_over(tx, input)? != Sender::Function {
         deliver(tx, &settings.template, &factor.phone, &digits)?;
     }
     Ok(digits)

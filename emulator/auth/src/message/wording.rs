@@ -1,5 +1,5 @@
 //! The mails that a project gets unless it brings templates of its own. Suites match on their
-//! subjects and link texts, so those are Supabase's.
+//! subjects and link texts, so those are Supabase's. As there, a mail with a link shows no code.
 
 /// A kind of mail.
 pub(crate) struct Wording {
@@ -27,7 +27,6 @@ macro_rules! with_link {
                 "<p><a href=\"{{ .ConfirmationURL }}\">",
                 $link,
                 "</a></p>\n",
-                "<p>Alternatively, enter the code: {{ .Token }}</p>\n",
             ),
         };
     };
@@ -49,23 +48,23 @@ impl Wording {
         CONFIRMATION,
         "confirmation",
         "signup",
-        "Confirm Your Email",
+        "Confirm your email address",
         "confirm your email",
-        "Confirm your email address"
+        "Confirm email address"
     );
     with_link!(
         INVITE,
         "invite",
         "invite",
-        "You have been invited",
+        "You've been invited",
         "create a user on {{ .SiteURL }}",
-        "Accept the invite"
+        "Accept invitation"
     );
     with_link!(
         RECOVERY,
         "recovery",
         "recovery",
-        "Reset Your Password",
+        "Reset your password",
         "reset your password",
         "Reset password"
     );
@@ -73,66 +72,66 @@ impl Wording {
         MAGIC_LINK,
         "magic_link",
         "magiclink",
-        "Your Magic Link",
+        "Your sign-in link",
         "sign in",
-        "Log In"
+        "Sign in"
     );
     with_link!(
         EMAIL_CHANGE,
         "email_change",
         "email_change",
-        "Confirm Email Change",
+        "Confirm your new email address",
         "change your address from {{ .Email }} to {{ .NewEmail }}",
-        "Change email address"
+        "Confirm new email address"
     );
 
     pub(crate) const REAUTHENTICATION: Wording = Wording {
         key: "reauthentication",
         action: "reauthentication",
-        subject: "Confirm reauthentication",
-        body: "<h2>Confirm reauthentication</h2>\n<p>Enter the code: {{ .Token }}</p>\n",
+        subject: "{{ .Token }} is your verification code",
+        body: "<h2>Your verification code</h2>\n<p>Enter the code: {{ .Token }}</p>\n",
     };
 
     notification!(
         PASSWORD_CHANGED,
         "password_changed",
-        "Your password has been changed",
+        "Your password was changed",
         "The account {{ .Email }} has a new password."
     );
     notification!(
         EMAIL_CHANGED,
         "email_changed",
-        "Your email address has been changed",
+        "Your email address was changed",
         "Your address was {{ .OldEmail }} and is now {{ .Email }}."
     );
     notification!(
         PHONE_CHANGED,
         "phone_changed",
-        "Your phone number has been changed",
+        "Your phone number was changed",
         "Your number was {{ .OldPhone }} and is now {{ .Phone }}."
     );
     notification!(
         IDENTITY_LINKED,
         "identity_linked",
-        "A new identity has been linked",
+        "A new sign-in method was linked to your account",
         "{{ .Email }} can now sign in with {{ .Provider }}."
     );
     notification!(
         IDENTITY_UNLINKED,
         "identity_unlinked",
-        "An identity has been unlinked",
+        "A sign-in method was removed from your account",
         "{{ .Email }} can no longer sign in with {{ .Provider }}."
     );
     notification!(
         FACTOR_ENROLLED,
         "mfa_factor_enrolled",
-        "A new MFA factor has been enrolled",
+        "A new verification method was added to your account",
         "{{ .Email }} has a new {{ .FactorType }} factor."
     );
     notification!(
         FACTOR_UNENROLLED,
         "mfa_factor_unenrolled",
-        "An MFA factor has been unenrolled",
+        "A verification method was removed from your account",
         "{{ .Email }} has one {{ .FactorType }} factor fewer."
     );
 }

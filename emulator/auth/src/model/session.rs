@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use uuid::Uuid;
 
 use super::{OptionalText, Time, User, audit};
-use crate::context::Transaction;
+use crate::context::{Context, Transaction};
 use crate::error::Result;
 use crate::random;
 
@@ -74,6 +74,13 @@ impl Session {
 
     pub(crate) fn is_aal2(&self) -> bool {
         &*self.aal == "aal2"
+    }
+
+    /// Whether it is past its own end, or the project's `timebox`.
+    pub(crate) fn has_ended(&self, context: &Context) -> bool {
+        let timebox = context.settings().sessions.timebox;
+        let ends = [self.not_after, timebox.map(|limit| self.created_at + limit)];
+        ends.into_iter().flatten().any(|end| context.now() > end)
     }
 
     pub(crate) fn record_refresh(&self, tx: &mut Transaction) -> Result<()> {

@@ -11,6 +11,8 @@ pub struct Claims {
     pub json: String,
     /// Whether the shared secret signed it, rather than a signing key.
     pub(super) symmetric: bool,
+    /// Whether a key of the third-party provider signed it.
+    pub(super) third_party: bool,
 }
 
 impl Claims {

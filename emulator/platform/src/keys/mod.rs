@@ -2,6 +2,7 @@
 
 mod claims;
 mod signing_key;
+mod third_party;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use serde_json::{Value, json};
 
 pub use claims::{Claims, TokenError};
 use signing_key::{Jwk, SigningKey};
+use third_party::ThirdPartyKeys;
 
 use crate::config::DEFAULT_JWT_SECRET;
 use crate::{Config, FileProblem};
@@ -33,6 +35,20 @@ struct Header {
     #[serde(skip_serializing_if = "Option::is_none")]
     kid: Option<String>,
     typ: Option<String>,
+}
+
+impl Header {
+    fn of(token: &str) -> Result<Self, TokenError> {
+        let part = token.split('.').next().unwrap_or_default();
+        serde_json::from_str(&decode_part(part)?).map_err(|_| TokenError::Malformed)
+    }
+
+    fn unknown(&self) -> TokenError {
+        TokenError::UnknownKey {
+            algorithm: self.alg.clone(),
+            id: self.kid.clone(),
+        }
+    }
 }
 
 /// A private key and the header that goes with it.
@@ -68,6 +84,7 @@ pub struct Keys {
     /// Whether `auth.signing_keys_path` gave the signing keys.
     has_own_signing_keys: bool,
     signing_keys: Vec<SigningKey>,
+    third_party: Option<ThirdPartyKeys>,
     user_signer: Signer,
     secret_signer: Signer,
     secret_verifier: DecodingKey,
@@ -78,12 +95,12 @@ impl Keys {
     /// Derives the keys from `[auth]`.
     pub fn new(config: &Config) -> Result<Self, FileProblem> {
         let auth = &config.auth;
-        let file = auth.signing_keys_path.as_deref().unwrap_or("config.toml");
+        let file = auth.signing_keys_path.as_deref().unwrap_or(config.file);
         let mut jwks = Vec::new();
         if auth.signing_keys_path.is_some() {
             let text = config.folder.read_text(file)?.ok_or_else(|| {
                 FileProblem::new(
-                    "config.toml",
+                    config.file,
                     format!("auth.signing_keys_path names {file}, which does not exist."),
                 )
             })?;
@@ -91,7 +108,11 @@ impl Keys {
                 FileProblem::new(file, format!("must be a JSON array of keys: {error}."))
             })?;
         }
-        Self::derive(config, jwks).map_err(|error| FileProblem::new(file, format!("{error}.")))
+        let keys = Self::derive(config, jwks);
+        Ok(Self {
+            third_party: ThirdPartyKeys::new(config)?,
+            ..keys.map_err(|error| FileProblem::new(file, format!("{error}.")))?
+        })
     }
 
     fn derive(config: &Config, mut jwks: Vec<Jwk>) -> Result<Self, Box<dyn std::error::Error>> {
@@ -135,6 +156,7 @@ impl Keys {
             jwt_secret: auth.jwt_secret.clone(),
             has_own_signing_keys,
             signing_keys,
+            third_party: None,
             user_signer,
             secret_signer,
             secret_verifier: DecodingKey::from_secret(secret)?,
@@ -175,6 +197,27 @@ impl Keys {
         json!({"keys": self.signing_keys.iter().map(SigningKey::public_jwk).collect::<Vec<_>>()})
     }
 
+    /// Every key that a token may be signed with, as the CLI gives them to edge functions.
+    pub fn trusted_jwks(&self) -> Value {
+        let public = self.public_keys().map(|(key, _)| key.public_jwk());
+        let secret = json!({"kty": "oct", "k": BASE64_URL_SAFE_NO_PAD.encode(&self.jwt_secret)});
+        let secret = (!self.has_own_signing_keys).then_some(secret);
+        json!({"keys": public.chain(secret).collect::<Vec<_>>()})
+    }
+
+    /// Each key, and whether it is the third-party provider's.
+    fn public_keys(&self) -> impl Iterator<Item = (&SigningKey, bool)> {
+        let theirs = self.third_party.iter().flat_map(|it| &it.trusted);
+        let own = self.signing_keys.iter().map(|key| (key, false));
+        theirs.map(|key| (key, true)).chain(own)
+    }
+
+    /// Signs as the third-party provider, if the project has one.
+    pub fn sign_as_third_party(&self, claims: &impl Serialize) -> Result<Option<String>, Error> {
+        let signed = self.third_party.as_ref().map(|it| it.signer.sign(claims));
+        signed.transpose().map_err(signing_failed)
+    }
+
     /// Checks a token's signature, and nothing else: see [`Claims`].
     pub fn verify(&self, token: &str) -> Result<Arc<Claims>, TokenError> {
         if let Some(claims) = self.verified.read().get(token) {
@@ -201,49 +244,56 @@ impl Keys {
         Ok(claims)
     }
 
+    /// As [`Keys::verify`]. Auth is the one service that is not given a third party's keys.
+    pub fn verify_for_auth(&self, token: &str) -> Result<Arc<Claims>, TokenError> {
+        let claims = self.verify(token)?;
+        match claims.third_party {
+            true => Err(Header::of(token)?.unknown()),
+            false => Ok(claims),
+        }
+    }
+
+    /// The `alg` in a token's header, whoever signed it.
+    pub fn algorithm_of(token: &str) -> Option<String> {
+        Some(Header::of(token).ok()?.alg)
+    }
+
     fn check_signature(&self, token: &str) -> Result<Claims, TokenError> {
         let parts: Vec<&str> = token.split('.').collect();
         let [header, payload, signature] = parts[..] else {
             return Err(TokenError::Parts(parts.len()));
         };
         let message = &token.as_bytes()[..header.len() + 1 + payload.len()];
-        let header: Header =
-            serde_json::from_str(&decode_part(header)?).map_err(|_| TokenError::Malformed)?;
+        let header = Header::of(token)?;
         let json = decode_part(payload)?;
         let map = serde_json::from_str(&json).map_err(|_| TokenError::Malformed)?;
 
-        let unknown = || TokenError::UnknownKey {
-            algorithm: header.alg.clone(),
-            id: header.kid.clone(),
-        };
-        let algorithm: Algorithm = header.alg.parse().map_err(|_| unknown())?;
+        let algorithm: Algorithm = header.alg.parse().map_err(|_| header.unknown())?;
         let symmetric = matches!(
             algorithm,
             Algorithm::HS256 | Algorithm::HS384 | Algorithm::HS512
         );
-        let candidates: Vec<&DecodingKey> = if symmetric {
-            vec![&self.secret_verifier]
+        let candidates: Vec<(&DecodingKey, bool)> = if symmetric {
+            vec![(&self.secret_verifier, false)]
         } else {
-            let fits = |key: &&SigningKey| {
+            let fits = |key: &SigningKey| {
                 key.algorithm == algorithm && (header.kid.is_none() || key.id == header.kid)
             };
-            self.signing_keys
-                .iter()
-                .filter(fits)
-                .map(|key| &key.public)
+            self.public_keys()
+                .filter(|(key, _)| fits(key))
+                .map(|(key, third_party)| (&key.public, third_party))
                 .collect()
         };
         if candidates.is_empty() {
-            return Err(unknown());
+            return Err(header.unknown());
         }
         let signed_it = |key| crypto::verify(signature, message, key, algorithm).unwrap_or(false);
-        if !candidates.into_iter().any(signed_it) {
-            return Err(TokenError::BadSignature);
-        }
+        let signer = candidates.into_iter().find(|(key, _)| signed_it(key));
         Ok(Claims {
             map,
             json,
             symmetric,
+            third_party: signer.ok_or(TokenError::BadSignature)?.1,
         })
     }
 }

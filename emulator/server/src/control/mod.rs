@@ -73,6 +73,7 @@ async fn route(
         ("DELETE", ["faults"]) => done(sandbox.faults.clear()),
         ("POST", ["realtime", "disconnect"]) => done(sandbox.disconnect()),
         ("POST", ["sessions"]) => answer(users::create_session(call, json(&body)?).await?),
+        ("POST", ["third-party-tokens"]) => answer(users::third_party_token(call, json(&body)?)?),
         ("POST", ["totp"]) => answer(users::totp(call, json(&body)?).await?),
         ("POST", ["sql"]) => answer(sql::run(call, json(&body)?).await?),
         ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?)),

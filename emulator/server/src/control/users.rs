@@ -1,11 +1,12 @@
-//! Shortcuts past signing in: a session without a password, and a code without a phone.
+//! Shortcuts past signing in: a session without a password, a code without a phone, and a third
+//! party's token without the third party.
 
 use actix_web::http::StatusCode;
 use emulator_auth::SessionRequest;
 use emulator_engine::Identity;
 use emulator_platform::Call;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Refusal, Result};
 
@@ -32,6 +33,26 @@ pub(super) async fn create_session(call: &Call, request: SessionRequest) -> Resu
             let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
             Refusal::new(status, error.to_string())
         })
+}
+
+/// Signs the claims, over those that the provider would give. A null one is left out.
+pub(super) fn third_party_token(call: &Call, given: Map<String, Value>) -> Result<Value> {
+    let provider = call.config.auth.third_party.as_ref();
+    let now = call.sandbox.clock.unix_seconds();
+    let usual = [
+        ("iss", json!(provider.map(|it| &it.issuer))),
+        ("role", json!("authenticated")),
+        ("iat", json!(now)),
+        ("exp", json!(now + 3600)),
+    ];
+    let usual = usual.map(|(name, value)| (name.to_owned(), value));
+    let mut claims: Map<_, _> = usual.into_iter().chain(given).collect();
+    claims.retain(|_, value| !value.is_null());
+    let token = call.keys.sign_as_third_party(&claims)?.ok_or_else(|| {
+        let file = call.config.file;
+        Refusal::bad_request(format!("{file} enables no provider in auth.third_party."))
+    })?;
+    Ok(json!({ "token": token }))
 }
 
 pub(super) async fn totp(call: &Call, request: CodeRequest) -> Result<Value> {

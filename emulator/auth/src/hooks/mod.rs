@@ -1,4 +1,6 @@
-//! A project's auth hooks: Postgres functions that take and return one `jsonb`.
+//! A project's auth hooks: Postgres functions that take and return one `jsonb`, or HTTP endpoints.
+
+mod http;
 
 use emulator_syntax::quote_identifier;
 use serde_json::{Value as Json, json};
@@ -32,6 +34,15 @@ pub(crate) enum Hook {
     PasswordVerificationAttempt,
 }
 
+/// Who sends a mail or SMS.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sender {
+    Auth,
+    Function,
+    /// What it does with the message cannot be seen, so the inbox gets Auth's own as well.
+    Endpoint,
+}
+
 impl Hook {
     /// Its table under `[auth.hook]`, and its name in the input's `metadata`.
     fn names(self) -> (&'static str, &'static str) {
@@ -47,19 +58,44 @@ impl Hook {
         }
     }
 
-    /// Calls the hook and gives its output, or `None` if the project has no such hook.
-    pub(crate) fn call(
+    /// Hands a mail or SMS to the hook, and says who is to deliver it.
+    pub(crate) fn hand_over(
         self,
         tx: &mut Transaction,
         input: impl FnOnce() -> Json,
-    ) -> Result<Option<Json>> {
+    ) -> Result<Sender> {
+        self.call(tx, input)?;
+        Ok(match tx.settings().hook.get(self.names().0) {
+            None => Sender::Auth,
+            Some(hook) if function_name(&hook.uri).is_some() => Sender::Function,
+            Some(_) => Sender::Endpoint,
+        })
+    }
+
+    /// Calls the hook and gives its output, or `None` if the project has no such hook.
+    fn call(self, tx: &mut Transaction, input: impl FnOnce() -> Json) -> Result<Option<Json>> {
         let (key, name) = self.names();
-        let Some(uri) = tx.context.settings().hook.get(key).map(|hook| &hook.uri) else {
+        let context = tx.context;
+        let Some(hook) = context.settings().hook.get(key) else {
             return Ok(None);
         };
-        let Some(function) = function_name(uri) else {
+        let uri = &hook.uri;
+        let input = || {
+            let mut input = input();
+            input["metadata"] = json!({
+                "uuid": Uuid::new_v4(), "time": context.now(), "name": name,
+                "ip_address": context.client.address,
+            });
+            input
+        };
+        let output = if let Some(function) = function_name(uri) {
+            run(tx, &function, input()).during(&format!("Error running hook URI: {uri}"))?
+        } else if let Some(outbound) = context.outbound.as_ref().filter(|it| it.reaches(uri)) {
+            http::call(outbound, hook, &input())?
+        } else {
             let fault = format!(
-                "auth.hook.{key} is not a Postgres function, and the emulator calls no other kind"
+                "auth.hook.{key} is neither a Postgres function nor an http:// URL on this machine, \
+                 so the emulator does not call it"
             );
             if matches!(self, Self::SendEmail | Self::SendSms) {
                 tx.session
@@ -69,11 +105,6 @@ impl Hook {
             }
             return Err(Error::internal(fault));
         };
-        let mut input = input();
-        input["metadata"] = json!({
-            "uuid": Uuid::new_v4(), "time": tx.now(), "name": name, "ip_address": tx.client.address,
-        });
-        let output = run(tx, &function, input).during(&format!("Error running hook URI: {uri}"))?;
         match output["error"]["message"]
             .as_str()
             .filter(|message| !message.is_empty())
