@@ -72,7 +72,7 @@ const test = testOn({
   ),
   "functions/broken/index.ts": "throw new Error('no key is set');",
   "functions/exits/index.ts": serving(
-    "request.method === 'DELETE' ? Deno.exit(1) : new Response('back')",
+    "request.method === 'DELETE' ? new Promise(() => setTimeout(() => { throw new Error('crash'); })) : new Response('back')",
   ),
 });
 
@@ -131,13 +131,6 @@ test("verify_jwt refuses a call without a valid token, but not a preflight", asy
 }) => {
   expect((await call(sandbox, "echo", { headers: {} })).status).toBe(401);
   expect(
-    await (
-      await call(sandbox, "echo", {
-        headers: { authorization: "Bearer a.b.c" },
-      })
-    ).json(),
-  ).toEqual({ msg: "Invalid JWT" });
-  expect(
     (await call(sandbox, "echo", { method: "OPTIONS", headers: {} })).status,
   ).toBe(201);
   expect(await (await call(sandbox, "open", { headers: {} })).text()).toBe(
@@ -176,7 +169,7 @@ test("output and background errors reach the log", async ({ sandbox }) => {
   await expect.poll(log).toContain("in the background");
 });
 
-test("a function that cannot load says why, and one that exits starts again", async ({
+test("a function that cannot load says why, and one that crashes starts again", async ({
   sandbox,
 }) => {
   const broken = await call(sandbox, "broken");

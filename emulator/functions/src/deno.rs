@@ -6,13 +6,29 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use emulator_platform::Call;
 use emulator_platform::config::{Variables, parse_dotenv};
+use emulator_platform::outbound::USER_AGENT_TAG;
 use serde_json::json;
 use tokio::process::Command;
 
 use crate::failure::Failure;
 use crate::source::Source;
 
-const PRELUDE: &str = include_str!("prelude.js");
+/// What runs before the function, in order.
+const PRELUDES: [&str; 3] = [
+    include_str!("prelude.js"),
+    include_str!("network.js"),
+    include_str!("restrictions.js"),
+];
+
+/// What the edge runtime lets a function do, but for writing. It cannot start programs.
+const PERMISSIONS: [&str; 6] = [
+    "--allow-env",
+    "--allow-import",
+    "--allow-net",
+    "--allow-read",
+    "--allow-sys",
+    "--no-prompt",
+];
 
 /// What Deno needs of our environment to find its cache and registries. A function sees no more.
 const INHERITED: [&str; 13] = [
@@ -51,11 +67,6 @@ fn locate(setting: Option<&str>, project: &Path) -> Option<PathBuf> {
 
 /// The function's secrets, and the variables that lead it back to the caller's sandbox.
 pub fn variables(call: &Call, source: &Source) -> Result<Variables, Failure> {
-    let file = call
-        .config
-        .folder
-        .read_text(&source.env_file)
-        .map_err(|problem| Failure::Boot(problem.to_string()))?;
     let mut variables: Variables = call
         .config
         .edge_runtime
@@ -63,10 +74,18 @@ pub fn variables(call: &Call, source: &Source) -> Result<Variables, Failure> {
         .iter()
         .map(|(name, value)| (name.to_uppercase(), value.clone()))
         .collect();
-    variables.extend(parse_dotenv(&file.unwrap_or_default()));
+    for file in &source.env_files {
+        let text = call.config.folder.read_text(file);
+        let text = text.map_err(|problem| Failure::Boot(problem.to_string()))?;
+        variables.extend(parse_dotenv(&text.unwrap_or_default()));
+    }
+    if let Some(settings) = call.config.functions.get(&source.name) {
+        variables.extend(settings.env.clone());
+    }
     // The Supabase CLI, too, lets no secret take one of these names.
     variables.retain(|name, _| !name.starts_with("SUPABASE_"));
     let keys = &call.keys;
+    let tag = (call.sandbox.id.as_ref()).map(|id| format!("{USER_AGENT_TAG}{id}"));
     let ours = [
         ("SUPABASE_URL", call.api_url.to_string()),
         (
@@ -83,7 +102,10 @@ pub fn variables(call: &Call, source: &Source) -> Result<Variables, Failure> {
             "SUPABASE_SECRET_KEYS",
             json!({"default": keys.secret_key}).to_string(),
         ),
-        ("SUPABASE_JWKS", keys.jwks().to_string()),
+        ("SUPABASE_JWKS", keys.trusted_jwks().to_string()),
+        ("SUPABASE_FUNCTION_SLUG", source.name.clone()),
+        ("EMULATOR_CONFIGURED_PORT", call.config.api.port.to_string()),
+        ("EMULATOR_USER_AGENT_TAG", tag.unwrap_or_default()),
     ];
     variables.extend(ours.map(|(name, value)| (name.to_owned(), value)));
     Ok(variables)
@@ -110,24 +132,30 @@ pub fn command(call: &Call, source: &Source, variables: &Variables) -> Result<Co
         ])
         .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)))
         .envs(variables)
-        .args(["run", "--allow-all", "--no-check", "--no-lock", "--quiet"]);
-    // The app's package.json is not the function's, and nothing may be written to the project.
-    if !source.folder().join("node_modules").is_dir() {
-        command
-            .env("DENO_NO_PACKAGE_JSON", "1")
-            .arg("--node-modules-dir=none");
+        .args(["run", "--no-check", "--no-lock", "--quiet"])
+        .args(PERMISSIONS)
+        .arg(format!("--allow-write=/tmp,{}", env::temp_dir().display()));
+    // Nothing may be written to the project, and the app's package.json is not the function's.
+    let has_packages = source.folder().join("node_modules").is_dir();
+    let has_manifest = source.imports.is_none() && source.folder().join("package.json").is_file();
+    if !has_packages {
+        command.arg("--node-modules-dir=none");
+    }
+    if !has_packages && !has_manifest {
+        command.env("DENO_NO_PACKAGE_JSON", "1");
     }
     match &source.imports {
         Some(path) if path.file_stem().is_some_and(|stem| stem == "deno") => {
             command.arg("--config").arg(path)
         }
         Some(path) => command.args(["--no-config", "--import-map"]).arg(path),
+        None if has_manifest => &mut command,
         None => command.arg("--no-config"),
     };
     command
         .arg(format!(
             "--preload=data:text/javascript;base64,{}",
-            BASE64_STANDARD.encode(PRELUDE)
+            BASE64_STANDARD.encode(PRELUDES.concat())
         ))
         .arg(&source.entrypoint);
     Ok(command)

@@ -4,12 +4,14 @@ use actix_web::HttpResponse;
 use emulator_platform::{BodyError, Call};
 use serde_json::json;
 
+use crate::access::Refusal;
+
 const NO_DENO: &str = "Edge functions need Deno 2.4 or later. Install it with `npm install --save-dev deno`, or set `deno` in \
     emulator.toml to its path. Or give this function a canned answer with a fault: POST /_emulator/v1/faults {path, status, body}.";
 
 pub enum Failure {
     NotFound(String),
-    Unauthorized(&'static str),
+    Unauthorized(Refusal),
     Body(BodyError),
     Upgrade,
     NoDeno,
@@ -25,18 +27,25 @@ impl Failure {
         let (mut response, body, note) = match self {
             Self::NotFound(name) => {
                 call.note(format!(
-                    "There is no functions/{name}/index.ts, or config.toml turns the function off."
+                    "There is no functions/{name}/index.ts, or {} turns the function off.",
+                    call.config.file
                 ));
                 return HttpResponse::NotFound()
                     .content_type("text/plain")
                     .body("Function not found");
             }
-            Self::Unauthorized(message) => {
-                let note = "The function needs a valid token, unless config.toml sets its verify_jwt to false.";
+            Self::Unauthorized(Refusal { code, message }) => {
+                let mut response = HttpResponse::Unauthorized();
+                response.insert_header(("sb-error-code", code));
+                response.insert_header(("access-control-expose-headers", "sb-error-code"));
+                let note = format!(
+                    "The function needs a valid token, unless {} sets its verify_jwt to false.",
+                    call.config.file
+                );
                 (
-                    HttpResponse::Unauthorized(),
-                    json!({"msg": message}),
-                    note.into(),
+                    response,
+                    json!({"code": code, "message": message, "msg": message}),
+                    note,
                 )
             }
             Self::Body(error) => {

@@ -1,11 +1,12 @@
 //! Edge functions, run by real Deno.
 //!
 //! A call to `/functions/v1/hello` finds the function's files (`source`) and checks the caller's
-//! token. `pool` gives the sandbox's process for that function, starting one (`worker`, `deno`) on
+//! token (`access`). `pool` gives the sandbox's process for that function, starting one (`worker`, `deno`) on
 //! first use and after an edit. `proxy` passes the request on and streams the answer back.
 //!
 //! Each sandbox has its own processes, because functions read `SUPABASE_URL` once, as they load.
 
+mod access;
 mod deno;
 mod failure;
 mod pool;
@@ -36,7 +37,14 @@ async fn invoke(
     let source = Source::find(&call.config, &name).ok_or(Failure::NotFound(name))?;
     // A browser sends no token with a preflight, and the function answers those itself.
     if source.verify_jwt && request.method() != Method::OPTIONS {
-        authenticate(call)?;
+        access::check(call, request).map_err(Failure::Unauthorized)?;
+    }
+    if source.has_old_import_map {
+        call.note(format!(
+            "The Supabase CLI refuses an import_map.json in a function's folder. Rename it to \
+             deno.json, or name it in functions.{}.import_map.",
+            source.name
+        ));
     }
     if request.head().upgrade() {
         return Err(Failure::Upgrade);
@@ -46,17 +54,4 @@ async fn invoke(
     proxy::forward(call, request, body, worker)
         .await
         .map_err(|error| Failure::Crashed(error.to_string()))
-}
-
-fn authenticate(call: &Call) -> Result<(), Failure> {
-    if call.authorization.is_none() {
-        return Err(Failure::Unauthorized("Error: Missing authorization header"));
-    }
-    let token = call.bearer().ok_or(Failure::Unauthorized(
-        "Error: Auth header is not 'Bearer {token}'",
-    ))?;
-    match call.keys.verify(token) {
-        Ok(claims) if !claims.has_expired(call.sandbox.clock.unix_seconds()) => Ok(()),
-        _ => Err(Failure::Unauthorized("Invalid JWT")),
-    }
 }

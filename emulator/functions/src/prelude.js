@@ -1,7 +1,7 @@
 // Runs in Deno before a function's own code, and makes Deno act as Supabase's edge runtime does.
 /* global Deno */
 
-const { serve, listen } = Deno;
+const { serve, listen, exit } = Deno;
 const loopback = { hostname: "127.0.0.1", port: 0 };
 let listening = false;
 
@@ -12,7 +12,7 @@ function announce({ port }) {
   console.log(`\u0001listening ${port}`);
   // The emulator holds our standard input open, so this ends however the emulator does. Started
   // any earlier, the read would keep Deno from going on to the function.
-  Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => Deno.exit());
+  Deno.stdin.readable.pipeTo(new WritableStream()).finally(() => exit());
 }
 
 // Whatever port the function asks for, it gets a free one.
@@ -31,6 +31,17 @@ Deno.listen = () => {
   announce(listener.addr);
   return listener;
 };
+
+// So do Express and its kin. Node's HTTP module is slow to load, so only they pay for it.
+if (/\.listen\(/.test(Deno.readTextFileSync(new URL(Deno.mainModule)))) {
+  const { prototype } = globalThis.process.getBuiltinModule("node:http").Server;
+  const { listen: listenOn } = prototype;
+  prototype.listen = function (...values) {
+    const callback = values.find((value) => typeof value === "function");
+    this.once("listening", () => announce(this.address()));
+    return listenOn.call(this, loopback.port, loopback.hostname, callback);
+  };
+}
 
 globalThis.EdgeRuntime = {
   waitUntil: (promise) => promise,
@@ -52,6 +63,6 @@ globalThis.addEventListener("load", async () => {
   setTimeout(() => {
     if (listening) return;
     console.error("error: The function never called Deno.serve.");
-    Deno.exit(1);
+    exit(1);
   }, 5000);
 });

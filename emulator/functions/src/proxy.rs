@@ -66,10 +66,8 @@ fn request_head(call: &Call, request: &HttpRequest) -> Result<RequestHead, Box<d
     {
         head.headers.append(name.clone(), value.clone());
     }
-    if let Some(authorization) = &call.authorization {
-        head.headers
-            .insert(header::AUTHORIZATION, HeaderValue::from_str(authorization)?);
-    }
+    // Supabase's gateway passes the API key's token in this, for the runtime's check alone.
+    head.headers.remove("sb-api-key");
     if let Some(peer) = request.peer_addr() {
         head.headers.append(
             header::X_FORWARDED_FOR,

@@ -17,8 +17,10 @@ pub struct Source {
     /// A `deno.json` or an import map.
     pub imports: Option<PathBuf>,
     pub verify_jwt: bool,
-    /// The file of secrets, from the project's folder.
-    pub env_file: String,
+    /// Whether it relies on an `import_map.json` beside its entrypoint.
+    pub has_old_import_map: bool,
+    /// The files of secrets, from the project's folder. A later one overrides.
+    pub env_files: Vec<String>,
 }
 
 impl Source {
@@ -39,22 +41,27 @@ impl Source {
         };
         let folder = entrypoint.is_file().then(|| entrypoint.parent())??;
         let flags = &config.edge_runtime.flags;
-        let imports = (flags.import_map.as_ref())
-            .or(settings.and_then(|settings| settings.import_map.as_ref()))
-            .map(|path| project.join(path))
-            .or_else(|| {
-                let candidates = [folder, &functions].into_iter().flat_map(|folder| {
-                    ["deno.json", "deno.jsonc", "import_map.json"].map(|file| folder.join(file))
-                });
-                candidates.into_iter().find(|path| path.is_file())
+        let named = (flags.import_map.as_ref())
+            .or(settings.and_then(|settings| settings.import_map.as_ref()));
+        let imports = named.map(|path| project.join(path)).or_else(|| {
+            let candidates = [folder, &functions].into_iter().flat_map(|folder| {
+                ["deno.json", "deno.jsonc", "import_map.json"].map(|file| folder.join(file))
             });
+            candidates.into_iter().find(|path| path.is_file())
+        });
         Some(Self {
             name: name.into(),
+            has_old_import_map: named.is_none()
+                && folder != functions
+                && imports == Some(folder.join("import_map.json")),
             project,
             imports,
             entrypoint,
             verify_jwt: !flags.no_verify_jwt && settings.is_none_or(|settings| settings.verify_jwt),
-            env_file: flags.env_file.clone().unwrap_or("functions/.env".into()),
+            env_files: match &flags.env_file {
+                Some(file) => vec![file.clone()],
+                None => vec!["functions/.env".into(), format!("functions/{name}/.env")],
+            },
         })
     }
 
@@ -68,11 +75,9 @@ impl Source {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         let functions = self.project.join("functions");
-        let env_file = self.project.join(&self.env_file);
         let elsewhere = [self.folder()]
             .into_iter()
             .chain(self.imports.as_deref())
-            .chain([env_file.as_path()])
             .filter(|path| !path.starts_with(&functions));
         for path in elsewhere.chain([functions.as_path()]) {
             stamp(path, MAX_DEPTH, &mut hasher);
