@@ -283,3 +283,26 @@ base(
     expect(await received(changes, 1)).toMatchObject([{ new: { id: 2 } }]);
   },
 );
+
+base(
+  "a join that waits for its subscription fails if the table is outside the publication",
+  async ({ sandbox }) => {
+    const client = sandbox.anon();
+    const joinTo = (table: string) =>
+      join(
+        client
+          .channel(table, {
+            config: { postgres_changes_options: { wait: true } },
+          })
+          .on(
+            "postgres_changes",
+            { event: "*", schema: "public", table },
+            () => {},
+          ),
+      );
+    await joinTo("notes");
+    await expect(joinTo("unpublished")).rejects.toThrow(
+      "RealtimeDisabledForConfiguration: Unable to subscribe to changes",
+    );
+  },
+);

@@ -201,3 +201,28 @@ test("max_rows caps each embedded list", async ({ sandbox }) => {
   const { body } = await send(sandbox, "authors?id=eq.3&select=books(id)");
   expect(body).toEqual([{ books: Array(8).fill(expect.anything()) }]);
 });
+
+test("a filter that names an aliased resource by its table is deprecated, and can be forbidden", async ({
+  sandbox,
+}) => {
+  const byTable = "books?select=writer:authors(id)&authors.id=eq.1";
+  expect((await send(sandbox, byTable)).headers.warning).toBe(
+    '299 PostgRESTv16.6 "Embedded resource was referenced by relation name even though it has an alias. This is deprecated and will stop working in a future release. Update `authors` to `writer` in query string filters, orders or limits."',
+  );
+  const byAlias = await send(sandbox, byTable.replace("&authors", "&writer"));
+  expect(byAlias.headers).not.toHaveProperty("warning");
+
+  await sandbox.sql(
+    "alter role authenticator set pgrst.url_use_legacy_target_names = false",
+  );
+  expect((await send(sandbox, byTable)).body).toMatchObject({
+    code: "PGRST108",
+    details: "Target names are not allowed in filters if they have an alias",
+    hint: "Change 'authors' to 'writer' in filters, orders or limits.",
+  });
+  const twice =
+    "books?select=writer:authors(id),authors(id)&authors.id=eq.0&id=eq.1";
+  expect((await send(sandbox, twice)).body).toEqual([
+    { writer: { id: 1 }, authors: null },
+  ]);
+});

@@ -191,3 +191,41 @@ inEachGeneration(test, (test) => {
     ).toMatchObject({ data: null, error: null });
   });
 });
+
+test("a time zone may be an offset, and a wrong one fails under any handling", async ({
+  sandbox,
+}) => {
+  const read = (prefer: string) =>
+    send(sandbox, "readings?select=taken_at", { prefer });
+  expect(await read("timezone=-4")).toMatchObject({
+    headers: { "preference-applied": "timezone=-4" },
+    body: [{ taken_at: "2024-03-09T15:30:00-04:00" }],
+  });
+  expect((await read("timezone=+05:30")).body).toEqual([
+    { taken_at: "2024-03-09T14:00:00-05:30" },
+  ]);
+  expect(
+    await read("handling=lenient, timezone=Invalid/Timezone"),
+  ).toMatchObject({
+    status: 400,
+    body: {
+      code: "22023",
+      message: 'invalid value for parameter "TimeZone": "Invalid/Timezone"',
+    },
+  });
+});
+
+test("an answer says what it varies by, and errors can be terse", async ({
+  sandbox,
+}) => {
+  expect((await send(sandbox, "books")).headers.vary).toBe(
+    "Accept, Prefer, Range",
+  );
+  await sandbox.sql(
+    "alter role authenticator set pgrst.client_error_verbosity = 'minimal'",
+  );
+  expect((await send(sandbox, "book")).body).toEqual({
+    code: "PGRST205",
+    message: "Could not find the table 'public.book' in the schema cache",
+  });
+});

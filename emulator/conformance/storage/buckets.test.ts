@@ -52,7 +52,6 @@ inEachGeneration(test, (test) => {
     const hidden = [
       storage.getBucket("homes"),
       storage.updateBucket("homes", { public: true }),
-      storage.emptyBucket("homes"),
       storage.deleteBucket("homes"),
     ];
     for (const { error } of await Promise.all(hidden))
@@ -118,4 +117,15 @@ test("SQL may not delete from the storage tables", async ({ sandbox }) => {
   await expect(sandbox.sql("delete from storage.objects")).rejects.toThrow(
     "Direct deletion",
   );
+});
+
+test("only the service role empties a bucket, whatever the policies", async ({
+  sandbox,
+}) => {
+  await sandbox.sql("create policy open on storage.buckets using (true)");
+  const { storage } = await sandbox.as(ASHA);
+  expect((await storage.emptyBucket("homes")).error).toMatchObject({
+    status: 403,
+    message: "Access denied: Invalid role",
+  });
 });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { gzipSync } from "node:zlib";
 import { expect } from "vitest";
 import { inEachGeneration } from "../harness/index.js";
 import {
@@ -344,5 +345,80 @@ test.for([
         "select name from storage.objects where bucket_id = 'homes'",
       ),
     ).toEqual([]);
+  },
+);
+
+test("list-v2 is an operation of its own to a policy", async ({ sandbox }) => {
+  await sandbox.sql(
+    "create policy v2 on storage.objects for select to anon using (storage.allow_only_operation('object.list_v2'))",
+  );
+  const bucket = sandbox.anon().storage.from("brochures");
+  expect((await bucket.list()).data).toEqual([]);
+  expect((await bucket.listV2()).data?.objects).toHaveLength(1);
+});
+
+test("exactMatch lists one key, under its whole name", async ({ sandbox }) => {
+  const bucket = await homes(sandbox, ASHA);
+  for (const key of [DEED, `${DEED}.bak`]) await bucket.upload(key, "deed");
+  const only = [{ name: DEED, archived_at: null, is_delete_marker: false }];
+  const exact = { exactMatch: true };
+  expect((await bucket.list(DEED, exact)).data).toMatchObject(only);
+  expect((await bucket.list(ASHA, exact)).data).toEqual([]);
+  expect(
+    (await bucket.listV2({ ...exact, prefix: DEED, with_delimiter: true }))
+      .data,
+  ).toMatchObject({ objects: only, folders: [] });
+});
+
+test("1,000 paths is the most to sign at once, and removing more gets a note", async ({
+  sandbox,
+}) => {
+  const bucket = await homes(sandbox, ASHA);
+  const paths = Array.from({ length: 1001 }, (_, index) => `${index}`);
+  expect((await bucket.createSignedUrls(paths.slice(1), 60)).data).toHaveLength(
+    1000,
+  );
+  expect((await bucket.createSignedUrls(paths, 60)).error?.message).toBe(
+    "body/paths must NOT have more than 1000 items",
+  );
+  expect((await bucket.remove(paths)).data).toEqual([]);
+  expect((await sandbox.requests())[0]?.notes.join()).toContain("at most 1000");
+});
+
+test.for([
+  ["11111111-1111-1111-1111-111111111111", false],
+  ["01890a5d-ac96-774b-bcce-b302099a8057", false],
+  ["00000000-0000-0000-0000-000000000001", true],
+  ["a0000000-0000-4000-8000-000000000001", true],
+] as const)(
+  "an upload by %s fills the older owner column: %s",
+  async ([id, fills], { sandbox }) => {
+    const email = "seeded@example.com";
+    await sandbox.admin().auth.admin.createUser({ id, email });
+    const bucket = await homes(sandbox, email);
+    for (const upsert of [false, true])
+      expect(
+        (await bucket.upload(`${email}/a`, "a", { upsert })).error,
+      ).toBeNull();
+    expect(
+      await sandbox.sql(
+        "select owner, owner_id from storage.objects where bucket_id = 'homes'",
+      ),
+    ).toEqual([{ owner: fills ? id : null, owner_id: id }]);
+  },
+);
+
+test.for([
+  ["a raw body", gzipSync("deed")],
+  ["a form", new Blob([gzipSync("deed")])],
+] as const)(
+  "%s is served with the encoding that it came with",
+  async ([, body], { sandbox }) => {
+    const bucket = await homes(sandbox, ASHA);
+    await bucket.upload(DEED, body, { contentEncoding: "gzip" });
+    expect(await stored(sandbox, DEED)).toBe("deed");
+    expect((await bucket.info(DEED)).data).toMatchObject({
+      contentEncoding: "gzip",
+    });
   },
 );

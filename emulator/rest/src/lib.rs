@@ -1,4 +1,4 @@
-//! `/rest/v1`: tables, views and functions over HTTP, as PostgREST 14 serves them.
+//! `/rest/v1`: tables, views and functions over HTTP, as PostgREST 16 serves them.
 //!
 //! For `GET /units?select=name,leases(rent)&floor=eq.2`:
 //!
@@ -22,8 +22,10 @@ mod schema;
 mod transaction;
 mod typescript;
 
+use std::sync::Arc;
+
 use actix_web::http::Method;
-use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
+use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue, VARY, WARNING};
 use actix_web::web::Payload;
 use actix_web::{HttpRequest, HttpResponse};
 use emulator_platform::{Call, blocking};
@@ -33,6 +35,9 @@ use crate::error::Result;
 use crate::request::{Request, Route};
 use crate::schema::SchemaCache;
 pub use crate::typescript::typescript;
+
+/// The version of PostgREST that the Supabase CLI pins.
+const VERSION: &str = "16.6";
 
 const EXPOSED_HEADERS: HeaderValue = HeaderValue::from_static(
     "Content-Encoding, Content-Location, Content-Range, Content-Type, Date, Location, Server, \
@@ -44,17 +49,34 @@ const MANY_ROWS: usize = 100;
 
 /// Answers one request below `/rest/v1`.
 pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
-    let mut response = answer(&call, &http, payload)
-        .await
-        .unwrap_or_else(|error| error.response());
+    let mut is_terse = false;
+    let answered = async {
+        let cache = SchemaCache::current(&call).await?;
+        is_terse = cache.settings.terse_errors;
+        answer(&call, &http, payload, cache).await
+    };
+    let mut response = match answered.await {
+        Ok(mut response) => {
+            if !response.headers().contains_key(VARY) {
+                let vary = HeaderValue::from_static("Accept, Prefer, Range");
+                response.headers_mut().insert(VARY, vary);
+            }
+            response
+        }
+        Err(error) => error.response(is_terse),
+    };
     response
         .headers_mut()
         .insert(ACCESS_CONTROL_EXPOSE_HEADERS, EXPOSED_HEADERS);
     response
 }
 
-async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<HttpResponse> {
-    let cache = SchemaCache::current(call).await?;
+async fn answer(
+    call: &Call,
+    http: &HttpRequest,
+    payload: Payload,
+    cache: Arc<SchemaCache>,
+) -> Result<HttpResponse> {
     let caller = Caller::authenticate(call, &cache.settings)?;
     let route = Route::read(call, http, &cache.settings)?;
     let mut identity = caller.identity(call, http, &route.schema, &cache.settings);
@@ -83,6 +105,7 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
     if let Some(level) = &plan.isolation {
         identity = identity.with("default_transaction_isolation", level.as_str());
     }
+    let deprecation = request::aliases::deprecation(&request.shape.selection, &cache.settings);
     let reply = call
         .paced_transaction(plan.pace.clone(), plan.access, identity, move |session| {
             let result = transaction::run(session, &cache.settings, &plan, &request)?;
@@ -90,5 +113,12 @@ async fn answer(call: &Call, http: &HttpRequest, payload: Payload) -> Result<Htt
         })
         .await
         .map_err(|error| caller.blame(error))?;
-    reply?.into_response()
+    let mut response = reply?.into_response()?;
+    if let Some(message) = deprecation {
+        if let Ok(value) = format!("299 PostgRESTv{VERSION} \"{message}\"").try_into() {
+            response.headers_mut().append(WARNING, value);
+        }
+        call.note(message);
+    }
+    Ok(response)
 }

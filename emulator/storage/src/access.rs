@@ -16,6 +16,7 @@ pub(crate) struct Caller {
     pub identity: Identity,
     /// The token's `sub`, which owns what the caller makes.
     pub owner: Option<String>,
+    pub is_service: bool,
 }
 
 impl Caller {
@@ -37,6 +38,7 @@ impl Caller {
         Ok(Caller {
             identity,
             owner: claims.subject().map(str::to_owned),
+            is_service: claims.role() == Some("service_role"),
         })
     }
 }

@@ -214,24 +214,15 @@ pub(crate) async fn delete(request: &Request, id: &str) -> Result<HttpResponse> 
 /// Here that is done before the answer, whatever the message says.
 pub(crate) async fn empty(request: &Request, id: &str) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.bucket.empty")?;
-    let bucket = id.to_owned();
-    let visible = request.call.read(caller.identity, move |session| {
-        Rules::of(session, &bucket)?;
-        rows::first(
-            session,
-            "select id from storage.objects where bucket_id = $1 limit 1",
-            &[bucket.into()],
-        )
-    });
-    if visible.await?.is_some() {
-        remove::rows(
-            request,
-            access::service(request),
-            "bucket_id = $1",
-            vec![id.into()],
-        )
-        .await?;
+    if !caller.is_service {
+        return Err(Error::wrong_role().noting("only the service role may empty a bucket"));
     }
+    let bucket = id.to_owned();
+    let identity = caller.identity.clone();
+    (request.call)
+        .read(identity, move |session| Rules::of(session, &bucket))
+        .await?;
+    remove::rows(request, caller.identity, "bucket_id = $1", vec![id.into()]).await?;
     Ok(message(
         "Empty bucket has been queued. Completion may take up to an hour.",
     ))

@@ -74,6 +74,14 @@ impl Error {
         Self::new(403, "AccessDenied", message).named("Unauthorized")
     }
 
+    /// For a route that only the service role may use.
+    pub(crate) fn wrong_role() -> Self {
+        Self {
+            http_status: 403,
+            ..Self::denied("Access denied: Invalid role")
+        }
+    }
+
     pub(crate) fn lock_timeout() -> Self {
         Self::new(503, "LockTimeout", "acquiring lock timeout").named("acquiring_lock_timeout")
     }

@@ -16,6 +16,9 @@ pub(crate) async fn route(request: &Request) -> Result<HttpResponse> {
     let path: Vec<&str> = path.split('/').collect();
     match (request.http.method().as_str(), &path[..]) {
         ("GET" | "HEAD", ["status" | "health"]) => Ok(HttpResponse::Ok().finish()),
+        ("GET", ["version"]) => Ok(HttpResponse::Ok()
+            .content_type("text/plain")
+            .body("1.103.0")),
         ("GET", ["bucket"] | ["bucket", ""]) => bucket::list(request).await,
         ("POST", ["bucket"] | ["bucket", ""]) => bucket::create(request).await,
         ("GET", ["bucket", id]) => bucket::get(request, id).await,

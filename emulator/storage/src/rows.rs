@@ -4,7 +4,7 @@ use emulator_engine::Session;
 use emulator_types::{Value, write_json};
 use jiff::Timestamp;
 use serde_json::Value as Json;
-use uuid::Uuid;
+use uuid::fmt::Hyphenated;
 
 use crate::error::{Error, Result};
 
@@ -45,10 +45,12 @@ pub(crate) fn iso_time(time: Timestamp) -> String {
     format!("{time:.3}")
 }
 
-/// The values for the `owner` and `owner_id` columns. The older one holds only UUIDs.
+/// The values for the `owner` and `owner_id` columns. The older one holds only UUIDs of the
+/// versions up to 5 and of the RFC's variant, which an id that a seed made up often is not.
 pub(crate) fn owner_values(owner: Option<&str>) -> [Value; 2] {
-    [
-        owner.and_then(|owner| Uuid::try_parse(owner).ok()).into(),
-        owner.into(),
-    ]
+    let id = owner.and_then(|owner| owner.parse::<Hyphenated>().ok());
+    let id = id
+        .map(Hyphenated::into_uuid)
+        .filter(|id| id.get_version_num() <= 5 && matches!(id.as_bytes()[8] >> 4, 0 | 0x8..=0xb));
+    [id.into(), owner.into()]
 }

@@ -194,6 +194,15 @@ impl Channel {
                 };
                 let response = channel.config.echo(fault == Some(JoinFault::Mismatch));
                 let bindings = channel.resolve_bindings().await;
+                if let Err(refusal) = &bindings
+                    && is_on(&request["config"]["postgres_changes_options"]["wait"])
+                {
+                    let reason = format!("RealtimeDisabledForConfiguration: {}", refusal.message);
+                    let notes = [reason.clone()].into_iter().chain(refusal.advice.clone());
+                    channel.log("JOIN", notes.collect());
+                    (channel.line).reply(&message.reference, Err(json!({"reason": reason})));
+                    return None;
+                }
                 let notes = channel.subscribe(bindings, || {
                     channel.enter(&message.reference, response, &request["config"], &replayed)
                 });

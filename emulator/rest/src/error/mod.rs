@@ -33,6 +33,8 @@ pub enum RestError {
     },
     MediaType(String),
     NotEmbedded(String),
+    /// A table's name, and the alias that must be used for it.
+    Aliased(String, String),
     ResponseHeaders,
     ResponseStatus,
     NotSingular(u64),
@@ -153,7 +155,8 @@ impl Report {
 }
 
 impl RestError {
-    pub fn response(self) -> HttpResponse {
+    /// A terse one has no `details` or `hint`.
+    pub fn response(self, is_terse: bool) -> HttpResponse {
         let mut report = self.report();
         let status = StatusCode::from_u16(report.status)
             .ok()
@@ -171,7 +174,10 @@ impl RestError {
                 response.append_header((name, value));
             }
         }
-        response.body(report.json())
+        response.body(match is_terse {
+            true => serde_json::json!({"code": report.code, "message": report.message}).to_string(),
+            false => report.json(),
+        })
     }
 
     pub fn report(self) -> Report {
@@ -210,6 +216,12 @@ impl RestError {
                 "PGRST107",
                 format!("None of these media types are available: {asked}"),
             ),
+            Self::Aliased(name, alias) => Self::NotEmbedded(name.clone())
+                .report()
+                .details("Target names are not allowed in filters if they have an alias")
+                .hint(format!(
+                    "Change '{name}' to '{alias}' in filters, orders or limits."
+                )),
             Self::NotEmbedded(name) => report(
                 400,
                 "PGRST108",

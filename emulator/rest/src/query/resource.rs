@@ -4,6 +4,7 @@ use emulator_engine::catalog::Relation;
 use emulator_types::error;
 
 use crate::error::{RestError, Result};
+use crate::request::aliases::{self, embeds};
 use crate::request::tree::{Column, Condition, Embed, Field, Item, OrderTerm, Test, Truth, Window};
 use crate::request::{Action, Shape};
 use crate::schema::{Link, Relationship, SchemaCache};
@@ -45,12 +46,7 @@ impl<'a> Node<'a> {
         relation: Option<&'a Relation>,
     ) -> Result<Self> {
         let selection = &shape.selection;
-        let paths = (selection.conditions.iter().map(|(path, _)| path))
-            .chain(selection.orders.iter().map(|(path, _)| path))
-            .chain(selection.windows.iter().map(|(path, _)| path));
-        for path in paths {
-            check_embedded(&selection.items, path)?;
-        }
+        aliases::check(selection, &cache.settings)?;
         let mut root = Self::new(cache, shape, name, relation, &selection.items, 0)?;
         root.derived = shape.target.action != Action::Read;
         // A write's own filters choose the rows that it changes, not those that it returns.
@@ -151,7 +147,7 @@ impl<'a> Node<'a> {
         let child = self
             .children
             .iter_mut()
-            .find(|child| is_named(child.embed, step));
+            .find(|child| child.embed.answers_to(step, &self.cache.settings));
         child
             .ok_or_else(|| RestError::NotEmbedded(step.clone()))?
             .node
@@ -275,25 +271,4 @@ impl Child<'_> {
         }
         selects_nothing(&self.embed.items)
     }
-}
-
-fn embeds(items: &[Item]) -> impl Iterator<Item = &Embed> {
-    items.iter().filter_map(|item| match item {
-        Item::Embed(embed) => Some(embed),
-        _ => None,
-    })
-}
-
-fn is_named(embed: &Embed, name: &str) -> bool {
-    embed.name == name || embed.label() == name
-}
-
-fn check_embedded(mut items: &[Item], path: &[String]) -> Result<()> {
-    for step in path {
-        let embed = embeds(items).find(|embed| is_named(embed, step));
-        items = &embed
-            .ok_or_else(|| RestError::NotEmbedded(step.clone()))?
-            .items;
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! From HTTP to a typed [`Request`]. Later stages never see raw text.
 
+pub mod aliases;
 mod grammar;
 pub mod media;
 pub mod params;

@@ -1,7 +1,6 @@
 //! The `Prefer` header.
 
 use actix_web::HttpRequest;
-use emulator_types::datetime::Zone;
 
 use crate::schema::Settings;
 
@@ -77,11 +76,9 @@ impl Preferences {
             return true;
         }
         if let Some(name) = text.strip_prefix("timezone=") {
-            let known = Zone::names().any(|known| known == name);
-            if known {
-                self.timezone.get_or_insert_with(|| name.into());
-            }
-            return known;
+            // The database judges it, whatever the handling.
+            self.timezone.get_or_insert_with(|| name.into());
+            return true;
         }
         Resolution::take(&mut self.resolution, text)
             || Return::take(&mut self.returning, text)

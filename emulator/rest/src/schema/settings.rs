@@ -33,6 +33,9 @@ pub struct Settings {
     /// A function that runs before each request.
     pub pre_request: Option<QualifiedName>,
     pub openapi: OpenApiMode,
+    /// Whether a filter may name an embedded resource by its table while it has an alias.
+    pub legacy_target_names: bool,
+    pub terse_errors: bool,
 }
 
 impl Settings {
@@ -55,6 +58,7 @@ impl Settings {
                 .collect(),
             None => default.to_vec(),
         };
+        let flag = |name| get(name).map(|value| value.eq_ignore_ascii_case("true") || value == "1");
         let ending = get("db_tx_end").unwrap_or("commit");
         let pre_request = get("db_pre_request").filter(|name| !name.is_empty());
         let schemas: Vec<String> = list("db_schemas", &api.schemas);
@@ -70,8 +74,9 @@ impl Settings {
             max_rows: get("db_max_rows")
                 .map_or(api.max_rows.try_into().ok(), |rows| rows.parse().ok()),
             anonymous_role: get("db_anon_role").unwrap_or("anon").into(),
-            aggregates: get("db_aggregates_enabled")
-                .is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1"),
+            aggregates: flag("db_aggregates_enabled").unwrap_or(false),
+            legacy_target_names: flag("url_use_legacy_target_names").unwrap_or(true),
+            terse_errors: get("client_error_verbosity") == Some("minimal"),
             rolls_back: ending.starts_with("rollback"),
             ending_is_choice: ending.ends_with("allow-override"),
             pre_request: pre_request.map(|name| match name.split_once('.') {

@@ -142,6 +142,7 @@ impl Download<'_> {
             "bucket_id": row["bucket_id"],
             "size": metadata["size"],
             "content_type": metadata["mimetype"],
+            "content_encoding": metadata["contentEncoding"],
             "cache_control": metadata["cacheControl"],
             "etag": metadata["eTag"],
             "metadata": row["user_metadata"],
@@ -154,11 +155,11 @@ impl Download<'_> {
     fn headers_only(&self) -> Result<HttpResponse> {
         let size = self.row["metadata"]["size"].as_u64().unwrap_or_default();
         let nothing = futures_util::stream::empty::<std::io::Result<_>>();
-        Ok(self.response()?.body(SizedStream::new(size, nothing)))
+        Ok(self.as_stored()?.body(SizedStream::new(size, nothing)))
     }
 
     fn content(&self, file: StoredFile) -> Result<HttpResponse> {
-        let mut response = self.response()?;
+        let mut response = self.as_stored()?;
         if self.is_unchanged() {
             return Ok(response.status(StatusCode::NOT_MODIFIED).finish());
         }
@@ -251,6 +252,18 @@ impl Download<'_> {
         since
             .zip(self.modified())
             .is_some_and(|(since, modified)| modified <= since)
+    }
+
+    /// As [`Self::response`], for the bytes that were uploaded.
+    fn as_stored(&self) -> Result<HttpResponseBuilder> {
+        let mut response = self.response()?;
+        let encoding = self.metadata("contentEncoding");
+        set(
+            &mut response,
+            "content-encoding",
+            encoding.filter(|it| !it.is_empty()),
+        );
+        Ok(response)
     }
 
     /// A 200 with the headers that describe the object.

@@ -68,6 +68,7 @@ fn folder(name: &str) -> Json {
     json!({
         "name": name, "id": null, "updated_at": null, "created_at": null,
         "last_accessed_at": null, "metadata": null,
+        "version": null, "archived_at": null, "is_delete_marker": null, "is_versioned": null,
     })
 }
 
@@ -76,18 +77,24 @@ fn folder_of(name: &str, start: usize) -> Option<&str> {
     name.get(..start + name.get(start..)?.find('/')? + 1)
 }
 
-/// The rows whose `key`, an expression on the name, begins with `prefix`.
+/// Which names a listing takes, as a condition on the text in `$2`.
+const BEGINNING: &str = "starts_with(name, $2)";
+const BEGINNING_IN_ANY_CASE: &str = "starts_with(lower(name), $2)";
+const EXACT: &str = "name = $2";
+
+/// The caller's rows that meet a condition.
 async fn visible(
     request: &Request,
     caller: Caller,
     bucket: &str,
-    key: &str,
+    condition: &str,
     prefix: &str,
 ) -> Result<Vec<Json>> {
     name::check_bucket(bucket)?;
     let sql = format!(
-        "select name, id, updated_at, created_at, last_accessed_at, metadata from storage.objects
-         where bucket_id = $1 and starts_with({key}, $2)"
+        "select name, id, updated_at, created_at, last_accessed_at, metadata, version,
+           archived_at, is_delete_marker, is_versioned
+         from storage.objects where bucket_id = $1 and {condition}"
     );
     let values = [bucket.into(), prefix.into()];
     request
@@ -106,6 +113,8 @@ struct LevelBody {
     limit: Option<usize>,
     offset: Option<usize>,
     sort_by: Option<Sort>,
+    #[serde(default)]
+    exact_match: bool,
 }
 
 /// `list`: one level below a prefix, with names relative to it. Case is ignored.
@@ -117,17 +126,24 @@ pub(crate) async fn level(request: &Request, bucket: &str) -> Result<HttpRespons
         limit,
         offset,
         sort_by,
+        exact_match,
     } = request.json().await?;
     if limit == Some(0) {
         return Err(Error::malformed("body/limit must be >= 1"));
     }
+    let search = search.unwrap_or_default().to_lowercase();
+    if exact_match {
+        let mut found = visible(request, caller, bucket, EXACT, &prefix).await?;
+        found.retain(|_| offset.unwrap_or(0) == 0 && prefix.to_lowercase().contains(&search));
+        return Ok(HttpResponse::Ok().json(found));
+    }
     if !prefix.is_empty() && !prefix.ends_with('/') {
         prefix.push('/');
     }
-    let start = format!("{prefix}{}", search.unwrap_or_default()).to_lowercase();
+    let start = prefix.to_lowercase() + &search;
     let sort = sort_by.unwrap_or_default();
     let (mut leading, mut rest) = (BTreeMap::new(), BTreeMap::new());
-    for mut row in visible(request, caller, bucket, "lower(name)", &start).await? {
+    for mut row in visible(request, caller, bucket, BEGINNING_IN_ANY_CASE, &start).await? {
         let name = text(&row, "name").to_owned();
         let relative = |path: &str| path.get(prefix.len()..).unwrap_or_default().to_owned();
         if let Some(path) = folder_of(&name, start.len()) {
@@ -164,6 +180,8 @@ struct PageBody {
     limit: Option<usize>,
     cursor: Option<String>,
     with_delimiter: bool,
+    #[serde(rename = "exactMatch")]
+    exact_match: bool,
     #[serde(rename = "sortBy")]
     sort_by: Sort,
 }
@@ -194,7 +212,7 @@ impl Cursor {
 
 /// `list-v2`: whole names, a page at a time. Case matters, and folders appear only when asked for.
 pub(crate) async fn page(request: &Request, bucket: &str) -> Result<HttpResponse> {
-    let caller = Caller::of(request, "storage.object.list")?;
+    let caller = Caller::of(request, "storage.object.list_v2")?;
     let body: PageBody = request.json().await?;
     let cursor = body
         .cursor
@@ -203,7 +221,8 @@ pub(crate) async fn page(request: &Request, bucket: &str) -> Result<HttpResponse
         .map(Cursor::decode)
         .transpose()?;
     let sort = cursor.as_ref().map_or(body.sort_by, |cursor| cursor.sort);
-    let rows = visible(request, caller, bucket, "name", &body.prefix).await?;
+    let condition = if body.exact_match { EXACT } else { BEGINNING };
+    let rows = visible(request, caller, bucket, condition, &body.prefix).await?;
     let mut entries = sort.arrange(body.entries(rows, sort));
     if let Some(Cursor { after, .. }) = &cursor {
         entries.retain(|(key, _)| {
@@ -258,7 +277,7 @@ impl PageBody {
         }));
         let keyed = entries.into_iter().map(|mut entry| {
             let name = text(&entry, "name").to_owned();
-            if self.with_delimiter {
+            if self.with_delimiter && !self.exact_match {
                 entry["key"] = name.trim_end_matches('/').rsplit('/').next().into();
             }
             ((sort.time(&entry), name), entry)

@@ -16,6 +16,9 @@ use crate::error::{Error, Result};
 use crate::name::ObjectName;
 use crate::{lock, rows};
 
+/// The most paths that one request may name.
+const MOST_PATHS: usize = 1000;
+
 /// The row of an object that the session can see.
 pub(crate) fn find(session: &mut Session, name: &ObjectName) -> Result<Json> {
     let sql = "select id, name, bucket_id, version, metadata, user_metadata, created_at, updated_at
@@ -70,7 +73,7 @@ impl NewObject {
             }
             (true, Some(_)) => {
                 "on conflict (bucket_id, name) do update
-                                set owner = $3, owner_id = $4,
+                                set owner = coalesce($3, objects.owner), owner_id = $4,
                                     metadata = $5, user_metadata = $6, version = $7"
             }
         };

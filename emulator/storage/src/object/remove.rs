@@ -7,6 +7,7 @@ use emulator_types::{Array, Type, Value};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::MOST_PATHS;
 use crate::access::{self, Caller};
 use crate::error::{Error, Result};
 use crate::name::{self, ObjectName};
@@ -39,6 +40,11 @@ pub(crate) async fn many(request: &Request, bucket: &str) -> Result<HttpResponse
     if prefixes.is_empty() {
         return Err(Error::malformed(
             "body/prefixes must NOT have fewer than 1 items",
+        ));
+    }
+    if prefixes.len() > MOST_PATHS {
+        request.call.note(format!(
+            "Hosted Supabase removes at most {MOST_PATHS} objects in a request. A local one has no limit."
         ));
     }
     let values = vec![bucket.into(), Array::of(Type::TEXT, prefixes).into()];

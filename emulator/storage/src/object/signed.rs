@@ -8,8 +8,8 @@ use emulator_types::{Array, Type};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::NewObject;
 use super::image::Transform;
+use super::{MOST_PATHS, NewObject};
 use crate::access::{self, Caller};
 use crate::error::{Error, Result};
 use crate::name::{self, ObjectName};
@@ -130,6 +130,10 @@ pub(crate) async fn download_urls(request: &Request, bucket: &str) -> Result<Htt
             "body/paths must NOT have fewer than 1 items",
         ));
     }
+    if signing.paths.len() > MOST_PATHS {
+        let message = format!("body/paths must NOT have more than {MOST_PATHS} items");
+        return Err(Error::malformed(message));
+    }
     let sql = "select name from storage.objects where bucket_id = $1 and name = any ($2)";
     let values = [bucket.into(), Array::of(Type::TEXT, &signing.paths).into()];
     let visible = request
@@ -159,7 +163,9 @@ pub(crate) async fn download_urls(request: &Request, bucket: &str) -> Result<Htt
 }
 
 pub(crate) async fn upload_url(request: &Request, name: ObjectName) -> Result<HttpResponse> {
-    let Caller { identity, owner } = Caller::of(request, "storage.object.sign_upload_url")?;
+    let Caller {
+        identity, owner, ..
+    } = Caller::of(request, "storage.object.sign_upload_url")?;
     let (url, upsert) = (name.to_string(), request.wants_upsert());
     let claims = json!({ "owner": owner, "upsert": upsert });
     let trial = NewObject {

@@ -39,7 +39,9 @@ impl Transfer {
 }
 
 pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
-    let Caller { identity, owner } = Caller::of(request, "storage.object.move")?;
+    let Caller {
+        identity, owner, ..
+    } = Caller::of(request, "storage.object.move")?;
     let (source, destination) = request.json::<Transfer>().await?.names()?;
     let values = [
         source.values(),
@@ -66,7 +68,9 @@ pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
 }
 
 pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
-    let Caller { identity, owner } = Caller::of(request, "storage.object.copy")?;
+    let Caller {
+        identity, owner, ..
+    } = Caller::of(request, "storage.object.copy")?;
     let transfer: Transfer = request.json().await?;
     let (source, name) = transfer.names()?;
     let (key, upsert, user_metadata) = (
@@ -81,7 +85,7 @@ pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
         let mut metadata = row["metadata"].as_object().cloned().unwrap_or_default();
         metadata.insert("lastModified".into(), modified.into());
         let keeps_metadata = transfer.copy_metadata.unwrap_or(true);
-        for field in ["cacheControl", "mimetype"] {
+        for field in ["cacheControl", "mimetype", "contentEncoding"] {
             if !keeps_metadata && transfer.metadata[field].is_string() {
                 metadata.insert(field.into(), transfer.metadata[field].clone());
             }

@@ -1,4 +1,4 @@
-//! Multipart uploads: one file, and the fields `cacheControl`, `contentType` and `metadata`.
+//! Multipart uploads: one file, and fields such as `cacheControl` and `metadata` that describe it.
 
 use actix_multipart::{Field, Multipart};
 use actix_web::http::header::CONTENT_TYPE;

@@ -23,6 +23,8 @@ use crate::{access, lock, rows};
 pub(crate) struct Description {
     pub mime_type: String,
     pub cache_control: String,
+    /// How the client has compressed it. It is stored and served as it came.
+    pub content_encoding: Option<String>,
     pub user_metadata: Option<Json>,
     /// The size, where it is declared beforehand.
     pub size: Option<u64>,
@@ -33,6 +35,7 @@ impl Default for Description {
         Self {
             mime_type: String::new(),
             cache_control: "no-cache".to_owned(),
+            content_encoding: None,
             user_metadata: None,
             size: None,
         }
@@ -44,6 +47,7 @@ impl Description {
     pub(super) fn set(&mut self, field: &str, value: &str) {
         match field {
             "cacheControl" if !value.is_empty() => self.cache_control = format!("max-age={value}"),
+            "contentEncoding" if !value.is_empty() => self.content_encoding = Some(value.into()),
             "contentType" => self.mime_type = value.to_owned(),
             "metadata" | "userMetadata" => self.user_metadata = serde_json::from_str(value).ok(),
             _ => {}
@@ -194,7 +198,7 @@ impl Incoming {
     /// Writes the row, and only then keeps the file, so that a refusal leaves nothing behind.
     pub(crate) fn write(self, session: &mut Session, now: Timestamp) -> Result<Json> {
         let size = self.received();
-        let object = NewObject {
+        let mut object = NewObject {
             metadata: json!({
                 "eTag": format!("\"{}\"", hex::encode(self.checksum.finalize())),
                 "size": size,
@@ -207,6 +211,9 @@ impl Incoming {
             user_metadata: self.description.user_metadata.or(Some(json!({}))),
             ..self.object
         };
+        if let Some(encoding) = self.description.content_encoding {
+            object.metadata["contentEncoding"] = encoding.into();
+        }
         let id = self.writer.id();
         let row = object.write(session, id.to_string().into())?;
         lock::keep_content(session, id)?;

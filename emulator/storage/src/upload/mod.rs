@@ -29,6 +29,7 @@ impl Uploader {
             caller: Caller {
                 identity: access::service(request),
                 owner: token.text("owner").map(str::to_owned),
+                is_service: true,
             },
             upsert: token.map.get("upsert") == Some(&Json::Bool(true)),
         }
@@ -76,6 +77,7 @@ async fn receive(request: &Request, uploader: &Uploader, name: ObjectName) -> Re
                     .header("cache-control")
                     .unwrap_or("no-cache")
                     .to_owned(),
+                content_encoding: request.header("content-encoding").map(str::to_owned),
                 user_metadata: request.user_metadata(),
                 size: request
                     .header("content-length")
