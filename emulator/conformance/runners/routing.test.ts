@@ -1,16 +1,17 @@
 import { createServer, get, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { within } from "../../testing/src/routing/current.js";
 import { routeOutgoing } from "../../testing/src/routing/index.js";
+import { keyNextCache } from "../../testing/src/routing/next.js";
 
 routeOutgoing();
 
-/** The port of a server that answers with the headers that could name a sandbox. */
+/** The port of a server that answers with the User-Agent. */
 async function echo(): Promise<number> {
   const server = createServer(({ headers }, response) =>
-    response.end(`${headers["user-agent"]} ${headers["x-emulator-sandbox"]}`),
+    response.end(headers["user-agent"]),
   );
   await new Promise<void>((ready) => server.listen(0, "127.0.0.1", ready));
   onTestFinished(() => void server.close());
@@ -33,28 +34,15 @@ test("a tag goes to this machine, and to no other host", async () => {
       ),
     ).then(text);
   await within("abc", async () => {
-    expect(await ask("localhost")).toBe("App EmulatorSandbox/abc undefined");
-    expect(await ask("localhost.example")).toBe("App undefined");
+    expect(await ask("localhost")).toBe("App EmulatorSandbox/abc");
+    expect(await ask("localhost.example")).toBe("App");
   });
 });
 
-test("a cache that Next.js puts around fetch is keyed by the sandbox", async () => {
-  const url = `http://127.0.0.1:${await echo()}`;
-  const plain = fetch;
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    globalThis.fetch = plain;
-  });
-  const cache = new Map<string, Promise<Response>>();
-  vi.stubEnv("NEXT_RUNTIME", "nodejs");
-  globalThis.fetch = async (input, init) => {
-    const key = JSON.stringify([input, [...new Headers(init?.headers)]]);
-    if (!cache.has(key)) cache.set(key, plain(input, init));
-    return (await cache.get(key)!).clone();
-  };
-  for (const id of ["one", "two", "one"])
-    expect(await (await within(id, () => fetch(url))).text()).toBe(
-      `node EmulatorSandbox/${id} undefined`,
-    );
-  expect(cache.size).toBe(2);
+test("the keys of Next.js's cache differ for each sandbox", () => {
+  keyNextCache();
+  const cache = { fetchCacheKeyPrefix: "app" };
+  Object.assign(globalThis, { __incrementalCache: cache });
+  const prefix = () => cache.fetchCacheKeyPrefix;
+  expect([within("one", prefix), prefix()]).toEqual(["appone", "app"]);
 });

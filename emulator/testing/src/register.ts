@@ -3,6 +3,7 @@ import { fetchStatus } from "./control.js";
 import { addDatabase, once } from "./routing/current.js";
 import { routeIncoming } from "./routing/incoming.js";
 import { routeOutgoing } from "./routing/index.js";
+import { keyNextCache } from "./routing/next.js";
 
 let isKnown = false;
 let asking: Promise<void> | undefined;
@@ -24,4 +25,7 @@ function findDatabase(): Promise<void> | undefined {
 routeOutgoing(
   process.env.EMULATOR_EXEC ? process.env.SUPABASE_DB_URL : undefined,
 );
-once("incoming", () => routeIncoming(findDatabase));
+once("incoming", () => {
+  routeIncoming(findDatabase);
+  keyNextCache();
+});
