@@ -65,7 +65,11 @@ inEachGeneration(test, (test) => {
     const { identities } = (await auth.getUserIdentities()).data!;
     const of = (name: string) =>
       identities.find(({ provider }) => provider === name)!;
+    await sandbox.sql("update auth.users set phone_change = '919876543210'");
     expect((await auth.unlinkIdentity(of("email"))).error).toBeNull();
+    expect(await sandbox.sql("select phone_change from auth.users")).toEqual([
+      { phone_change: "" },
+    ]);
     expect((await auth.getUser()).data.user).toMatchObject({
       email: "work@example.com",
       app_metadata: { providers: ["github"] },

@@ -164,7 +164,8 @@ test("the containers' names for this machine lead to the app and to the caller's
 test("a Node server gets a free port, whichever it asks for", async ({
   sandbox,
 }) => {
-  expect((await sandbox.anon().functions.invoke("node/a")).data).toBe(
-    "/node/a",
-  );
+  const answer = await call(sandbox, "node/a", {
+    headers: { apikey: sandbox.anonKey },
+  });
+  expect(await answer.text()).toBe("/node/a");
 });

@@ -164,3 +164,11 @@ test("the demo's sign-in mail shows the code that its app asks for", async () =>
   expect(text).toContain(`Your code is ${code}`);
   expect(link).toContain("type=magiclink");
 });
+
+test("the services report the versions that the Supabase CLI pins", async () => {
+  const { apiUrl } = await new Workspace({ "config.toml": "" }).serve();
+  const get = async (path: string) => (await fetch(apiUrl + path)).text();
+  expect(await get("/auth/v1/health")).toContain('"version":"v2.199.0"');
+  expect(await get("/rest/v1/")).toContain('"version":"16.6"');
+  expect(await get("/storage/v1/version")).toBe("1.103.0");
+});
