@@ -60,6 +60,46 @@ test("a mail goes to the hook, signed with each secret, and shows in the inbox",
   });
 });
 
+test.each(["recover", "otp"])(
+  "the hook of /%s may change its user",
+  async (route) => {
+    const { sandbox } = await hooked(
+      "send_email",
+      async (response, request) => {
+        const { id } = JSON.parse(request.body).user;
+        await sandbox
+          .admin()
+          .auth.admin.updateUserById(id, { app_metadata: { mailed: true } });
+        json({})(response, request);
+      },
+    );
+    await sandbox.createUser({ email: EMAIL });
+    expect(
+      (await call(sandbox, `POST /${route}`, { email: EMAIL })).status,
+    ).toBe(200);
+    expect(
+      await sandbox.sql(
+        "select raw_app_meta_data -> 'mailed' as mailed from auth.users",
+      ),
+    ).toEqual([{ mailed: true }]);
+  },
+);
+
+test("without Deno, the mail of a hook that is a function goes to the inbox", async () => {
+  const server = await new Workspace({
+    "emulator.toml": 'deno = "nowhere"',
+    "functions/mail/index.ts": "",
+    "config.toml": `[functions.mail]
+      verify_jwt = false
+      [auth.hook.send_email]
+      enabled = true
+      uri = "http://host.docker.internal:54321/functions/v1/mail"
+      secrets = "${SECRETS}"`,
+  }).serve();
+  expect((await call(server, "POST /otp", { email: EMAIL })).status).toBe(200);
+  expect(await server.inbox(EMAIL)).toHaveLength(1);
+});
+
 test("an SMS goes to the hook, and shows in the inbox", async () => {
   const { app, sandbox } = await hooked("send_sms", (response) =>
     response.writeHead(204).end(),

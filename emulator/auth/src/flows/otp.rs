@@ -86,8 +86,8 @@ fn by_sms(request: &Request, body: Body) -> Result<Reply> {
 /// The user to send a sign-in code to, signed up first if need be. `None` means that the sign-up
 /// is waiting for confirmation, and has sent a code of its own.
 fn confirmed_user(tx: &mut Transaction, address: &Address, body: &Body) -> Result<Option<User>> {
-    let mut user = address
-        .find_user(tx)
+    let mut user = tx
+        .find_recipient(|tx| address.find_user(tx))
         .during("Database error finding user")?;
     if user.is_none() && body.create_user == Some(false) {
         return Err(Error::new(

@@ -31,7 +31,8 @@ pub(crate) fn recover(request: &Request) -> Result<Reply> {
     let email = address::email(&body.email)?;
     body.pkce.check()?;
     request.write(|tx| {
-        match User::by_email(tx, &email).during("Unable to process request")? {
+        let found = tx.find_recipient(|tx| User::by_email(tx, &email));
+        match found.during("Unable to process request")? {
             Some(mut user) => {
                 audit::record(tx, &user, Action::UserRecoveryRequested, Json::Null)?;
                 mail::recovery(tx, &mut user, &body.pkce)?;

@@ -26,7 +26,8 @@ pub(crate) fn resend(request: &Request) -> Result<Reply> {
     let body: Body = request.json()?;
     let address = body.address(request)?;
     request.write(|tx| {
-        let Some(mut user) = address.find_user(tx).during("Unable to process request")? else {
+        let found = tx.find_recipient(|tx| address.find_user(tx));
+        let Some(mut user) = found.during("Unable to process request")? else {
             return Reply::done();
         };
         match body.r#type.as_str() {

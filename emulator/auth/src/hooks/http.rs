@@ -19,8 +19,9 @@ const ATTEMPTS: usize = 3;
 const BACKOFF: Duration = Duration::from_secs(2);
 const LARGEST_ANSWER: usize = 200 * 1024;
 
-/// The hook's output, which is null if it answers 204.
-pub(super) fn call(outbound: &Outbound, hook: &Hook, input: &Json) -> Result<Json> {
+/// The hook's output, which is null if it answers 204. There is none if it is an edge function and
+/// this machine has no Deno.
+pub(super) fn call(outbound: &Outbound, hook: &Hook, input: &Json) -> Result<Option<Json>> {
     let (body, started) = (input.to_string(), Instant::now());
     let time_left = || TIME_LIMIT.saturating_sub(started.elapsed());
     let mut attempt = 0;
@@ -28,9 +29,10 @@ pub(super) fn call(outbound: &Outbound, hook: &Hook, input: &Json) -> Result<Jso
         attempt += 1;
         let may_retry = attempt < ATTEMPTS;
         let (error, cause) = match outbound.send_blocking(request(hook, &body, time_left())?) {
+            Ok(response) if lacks_deno(&response) => return Ok(None),
             Ok(response) if may_retry && asks_for_retry(&response) => continue,
             Ok(response) => match read(&response) {
-                Ok(output) => return Ok(output),
+                Ok(output) => return Ok(Some(output)),
                 Err(error) => (error, format!("It answered {}.", response.status)),
             },
             Err(failure @ Failure::TimedOut) => {
@@ -86,6 +88,12 @@ fn request(hook: &Hook, body: &str, timeout: Duration) -> Result<Request> {
         body: body.to_owned().into(),
         timeout,
     })
+}
+
+fn lacks_deno(response: &Response) -> bool {
+    response.status == 503
+        && serde_json::from_slice::<Json>(&response.body)
+            .is_ok_and(|it| it["code"] == "DENO_NOT_FOUND")
 }
 
 fn asks_for_retry(response: &Response) -> bool {

@@ -88,22 +88,26 @@ impl Hook {
             });
             input
         };
+        let unreached = "is neither a Postgres function nor an http:// URL on this machine";
         let output = if let Some(function) = function_name(uri) {
-            run(tx, &function, input()).during(&format!("Error running hook URI: {uri}"))?
+            Ok(run(tx, &function, input()).during(&format!("Error running hook URI: {uri}"))?)
         } else if let Some(outbound) = context.outbound.as_ref().filter(|it| it.reaches(uri)) {
-            http::call(outbound, hook, &input())?
+            http::call(outbound, hook, &input())?.ok_or("is an edge function, and Deno is missing")
         } else {
-            let fault = format!(
-                "auth.hook.{key} is neither a Postgres function nor an http:// URL on this machine, \
-                 so the emulator does not call it"
-            );
-            if matches!(self, Self::SendEmail | Self::SendSms) {
-                tx.session
-                    .notes
-                    .push(format!("{fault}. The message is in the inbox instead."));
-                return Ok(None);
+            Err(unreached)
+        };
+        let output = match output {
+            Ok(output) => output,
+            Err(why) => {
+                let fault = format!("auth.hook.{key} {why}, so the emulator does not call it");
+                if matches!(self, Self::SendEmail | Self::SendSms) {
+                    tx.session
+                        .notes
+                        .push(format!("{fault}. The message is in the inbox instead."));
+                    return Ok(None);
+                }
+                return Err(Error::internal(fault));
             }
-            return Err(Error::internal(fault));
         };
         match output["error"]["message"]
             .as_str()

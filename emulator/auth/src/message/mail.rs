@@ -127,8 +127,9 @@ fn send_code(
 ) -> Result<()> {
     let code = new_code(tx, &user.email, pkce);
     let data = json!({ "token": code.digits, "token_hash": code.hash });
-    slot.fill(tx, user, &code).during(&failure(wording))?;
-    deliver(tx, user, wording, &[code], data)
+    // The user's row is written last, since a hook may change it too.
+    deliver(tx, user, wording, std::slice::from_ref(&code), data)?;
+    slot.fill(tx, user, &code).during(&failure(wording))
 }
 
 fn failure(wording: &Wording) -> String {

@@ -38,11 +38,15 @@ pub(crate) fn send_code(
         .cloned()
         .unwrap_or_else(|| random::text(random::DIGITS, settings.otp_length));
     let code = Code::new(phone, digits, false);
-    slot.fill(tx, user, &code)?;
+    if slot == TokenSlot::PhoneChange {
+        user.phone_change = phone.to_owned();
+    }
     let input = || json!({ "user": user, "sms": { "otp": code.digits, "phone": phone } });
     if fixed.is_some() || Hook::SendSms.hand_over(tx, input)? != Sender::Function {
         deliver(tx, &settings.template, phone, &code.digits)?;
     }
+    // The user's row is written last, since a hook may change it too.
+    slot.fill(tx, user, &code)?;
     match fixed {
         Some(_) => Reply::json(&json!({ "message_id": "test-otp" })),
         None => Reply::done(),

@@ -33,6 +33,21 @@ impl Transaction<'_> {
         self.execute(sql, &[CLASS.into(), name.into()])
     }
 
+    /// Finds the user to whom a message is to go. An HTTP hook that sends it may change that user,
+    /// so the row is then left unlocked, as upstream leaves it.
+    pub(crate) fn find_recipient<T>(
+        &mut self,
+        find: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut hooks = ["send_email", "send_sms"]
+            .iter()
+            .filter_map(|it| self.settings().hook.get(*it));
+        match hooks.any(|hook| hook.uri.starts_with("http")) {
+            true => self.peek(find),
+            false => find(self),
+        }
+    }
+
     /// Runs `work` without locks, to look at users other than the request's own.
     pub(crate) fn peek<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = std::mem::replace(&mut self.takes_locks, false);
