@@ -143,7 +143,11 @@ test("the containers' names for this machine lead to the app and to the caller's
   await sandbox.sql("insert into notes values ('mine')");
   const fetched = (request: string) =>
     run(sandbox, `(await fetch(${request})).json()`);
-  for (const host of ["kong:8000", "host.docker.internal:54321"])
+  for (const host of [
+    "kong:8000",
+    "supabase_kong_app:8000",
+    "host.docker.internal:54321",
+  ])
     expect(await fetched(`'http://${host}/rest/v1/notes'`)).toEqual([
       { body: "mine" },
     ]);
@@ -152,13 +156,14 @@ test("the containers' names for this machine lead to the app and to the caller's
       `new Request('http://host.docker.internal:${app.port}', { method: 'PUT', body: 'hi' })`,
     ),
   ).toBe("hello");
-  expect(app.requests).toMatchObject([
-    {
-      method: "PUT",
-      body: "hi",
-      headers: { "user-agent": expect.stringContaining(sandbox.userAgentTag) },
-    },
-  ]);
+  await fetched(
+    `'http://localhost:${app.port}', new Request('http://a', { method: 'PUT', body: 'hi' })`,
+  );
+  const headers = {
+    "user-agent": expect.stringContaining(sandbox.userAgentTag),
+  };
+  const sent = { method: "PUT", body: "hi", headers };
+  expect(app.requests).toMatchObject([sent, sent]);
 });
 
 test("a Node server gets a free port, whichever it asks for", async ({
