@@ -43,7 +43,7 @@ pub struct Config {
     pub functions: BTreeMap<String, Function>,
     pub emulator: Emulator,
     /// The files, beside the two TOML ones, that were looked for: `.env` files above all.
-    pub env_files: Vec<String>,
+    pub watched_files: Vec<String>,
     /// Keys that are unknown, have no effect, or could not be given their value.
     pub warnings: Vec<FileProblem>,
 }
@@ -165,16 +165,16 @@ pub struct Limits {
 impl Config {
     /// Reads both files. A missing file or key takes the default.
     pub fn load(folder: Folder) -> Result<Self, FileProblem> {
-        let mut env_files = environment::files();
-        let variables = environment::load(&folder, &env_files)?;
+        let mut watched_files = environment::files();
+        let variables = environment::load(&folder, &watched_files)?;
         let mut warnings = Vec::new();
         let (file, table) = file::read(&folder, &mut warnings)?;
         let theirs = Document::new(file, table, &variables);
         let table = folder.read_toml("emulator.toml")?.unwrap_or_default();
         let ours = Document::new("emulator.toml", table, &variables);
         let emulator = Emulator::read(&ours.root())?;
-        env_files.extend(file::JSON_FILES.map(str::to_owned));
-        env_files.extend(emulator.third_party_keys.clone());
+        watched_files.extend(file::JSON_FILES.map(str::to_owned));
+        watched_files.extend(emulator.third_party_keys.clone());
         let root = theirs.root();
         let edge_runtime = root.section("edge_runtime");
         Ok(Self {
@@ -195,7 +195,7 @@ impl Config {
             },
             functions: root.section("functions").each(Function::read)?,
             emulator,
-            env_files,
+            watched_files,
             warnings: [
                 warnings,
                 theirs.warnings(unread::OF_THE_CLI),

@@ -61,13 +61,16 @@ impl Backend {
         }
         let settings_changed = format!("{:?}", new.config) != format!("{:?}", old.config);
         let ports_changed = Ports::configured(&new.config) != Ports::configured(&old.config);
+        let file = new.config.file;
         loading.stale = true;
         *self.project.write() = Arc::new(new);
         if settings_changed {
-            terminal::info("Reloaded config.toml and emulator.toml");
+            terminal::info(format!("Reloaded {file} and emulator.toml"));
         }
         if ports_changed {
-            terminal::warning("config.toml: a new port takes effect at the next start.");
+            terminal::warning(format!(
+                "{file}: a new port takes effect at the next start."
+            ));
         }
     }
 }

@@ -107,8 +107,10 @@ fn find_project(given: Option<&Path>, here: &Path) -> Result<Option<PathBuf>> {
 
 /// Whether a folder holds something that only a project has.
 fn has_signs(folder: &Path) -> bool {
-    const SIGNS: [&str; 7] = [
+    const SIGNS: [&str; 9] = [
         "config.toml",
+        "config.json",
+        "config.jsonc",
         "migrations",
         "schemas",
         "seed.sql",

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Component, Path};
 use std::process::ExitCode;
 
-use emulator_platform::Folder;
+use emulator_platform::{Config, Folder};
 
 use super::{sql, write_file};
 use crate::commands::Location;
@@ -58,13 +58,18 @@ pub fn function(location: &Location, name: &str, auth: &str) -> Result<ExitCode>
     let (folder, path) = (&location.folder, format!("functions/{name}"));
     let code = include_str!("templates/function.txt").replace("GUARD\n", guard);
     create(folder, &format!("{path}/index.ts"), &code)?;
+    let (file, verifies) = (Config::load(folder.clone())?.file, auth == "user");
     let (config, table) = (
-        folder.read_text("config.toml")?.unwrap_or_default(),
+        folder.read_text(file)?.unwrap_or_default(),
         format!("[functions.{name}]"),
     );
-    if !config.contains(&table) {
-        let settings = format!("{config}\n{table}\nverify_jwt = {}\n", auth == "user");
-        write_file(&directory(folder)?.join("config.toml"), settings)?;
+    if !file.ends_with(".toml") {
+        terminal::info(format!(
+            "Set functions.{name}.verify_jwt to {verifies} in {file}."
+        ));
+    } else if !config.contains(&table) {
+        let settings = format!("{config}\n{table}\nverify_jwt = {verifies}\n");
+        write_file(&directory(folder)?.join(file), settings)?;
     }
     created("Function", &path)
 }

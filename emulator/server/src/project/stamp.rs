@@ -21,7 +21,7 @@ impl Stamp {
         if let Some(directory) = config.folder.directory() {
             let mut files = seed_files(config).unwrap_or_default();
             files.extend(FILES.map(str::to_owned));
-            files.extend(config.env_files.iter().cloned());
+            files.extend(config.watched_files.iter().cloned());
             files.extend(config.auth.signing_keys_path.clone());
             files.extend(expand(&config.folder, &config.db.schema_paths).unwrap_or_default());
             let objects = config

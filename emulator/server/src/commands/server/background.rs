@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use emulator_platform::Config;
 
 use super::status;
 use crate::backend::DataFolder;
@@ -96,14 +96,8 @@ fn spawn(location: &Location, listen: &Listen, log: std::fs::File) -> io::Result
 
 /// Stops the project's server, if it has one, and returns once its data and ports are free.
 pub fn stop(location: Location, flags: Stop) -> Result<ExitCode> {
-    #[derive(Deserialize)]
-    struct Named {
-        project_id: Option<String>,
-    }
-    let named: Option<Named> = location.folder.read_toml("config.toml")?;
-    if let Some(id) = flags
-        .project_id
-        .filter(|id| named.and_then(|it| it.project_id).as_ref() != Some(id))
+    if let Some(id) = flags.project_id
+        && Config::load(location.folder.clone())?.project_id.as_ref() != Some(&id)
     {
         return Err(Failure::new(format!(
             "{id} is not this folder's project. Run `stop` in that project's folder."
