@@ -1,4 +1,4 @@
-// A server-rendered app that knows nothing of sandboxes. Each client is made once.
+// A server-rendered app that knows nothing of sandboxes. Most clients are made once.
 import { get } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
@@ -12,6 +12,7 @@ const { API, KEY, DB } = process.env;
 const options = { realtime: { transport: WebSocket } };
 const supabase = createClient(API, KEY, options);
 const pool = new pg.Pool({ connectionString: DB, max: 2 });
+pool.on("connect", (client) => client.query("set application_name = app"));
 const shared = postgres(DB, { max: 1 });
 const NOTE = "select body from notes";
 const self = () => `http://localhost:${server.address().port}`;
@@ -21,6 +22,7 @@ const ways = {
   http: () =>
     new Promise((done) => get(`${API}/rest/v1/notes`, done)).then(json),
   pool: async () => (await pool.query(NOTE)).rows,
+  setting: async () => (await pool.query("show application_name")).rows,
   callback: () =>
     new Promise((done) =>
       pool.query("select", () => pool.query(NOTE, (_, { rows }) => done(rows))),
@@ -28,6 +30,7 @@ const ways = {
   async transaction() {
     const client = await pool.connect();
     await client.query("begin; create temp table copy as table notes");
+    await client.query("set application_name = undone");
     await setTimeout(1);
     const { rows } = await client.query("table copy");
     await client.query("rollback");

@@ -90,6 +90,20 @@ test("a deleted sandbox is an error, and the app lives on", async ({
   expect(await call("pool", second)).toEqual([{ body: second.id }]);
 });
 
+test("a pool's settings hold in every sandbox", async ({ emulator }) => {
+  const call = await startApp(emulator);
+  for (const caller of [
+    await labelled(emulator),
+    undefined,
+    await labelled(emulator),
+  ]) {
+    expect(await call("setting", caller)).toEqual([
+      { application_name: "app" },
+    ]);
+    await call("transaction", caller);
+  }
+});
+
 test("another driver's connection refuses to serve a second sandbox", async ({
   emulator,
 }) => {

@@ -38,6 +38,11 @@ export function setRunning(sandbox: string | null): void {
   state.running = sandbox;
 }
 
+/** Whether one test has the whole process. */
+export function isTestRunning(): boolean {
+  return state.running !== null;
+}
+
 /** The sandbox that a User-Agent names. As on the server, the last tag wins. */
 export function sandboxOf(userAgent: string): string | null {
   const tags = userAgent.split(" ").filter((word) => word.startsWith(TAG));

@@ -25,7 +25,18 @@ interface Pg {
 }
 
 const ENTRY = /[\\/]node_modules[\\/]pg[\\/]lib[\\/]index\.js$/;
+/** A statement that changes a setting for the rest of the connection. */
+const SETTING =
+  /^\s*(set\s+(?!local|transaction|constraints)|reset\s|select set_config\([^;]*false\))[^;]*;?\s*$/i;
+
+const BEGINS = /^\s*(begin|start\s+transaction)\b/i;
+const ENDS = /(^|;)\s*(commit|end|abort|rollback(?!\s+to))\b/i;
+
+/** The connections in a transaction, whose settings may yet be undone. */
+const inBlock = new WeakSet<Client>();
 const twins = new WeakMap<Client, Map<string, Client>>();
+/** The settings that a client has been given, which its later twins need too. */
+const settings = new WeakMap<Client, Map<string, unknown[]>>();
 
 /** Changes each copy of `pg`: those that are loaded, and those that will be. */
 export function routePg(): void {
@@ -47,6 +58,12 @@ function patch({ Client, Pool }: Pg): void {
   const { connect, query, end } = Client.prototype;
   const isMain = (client: Client) =>
     isDatabase(client.host, client.port) && client.database === "postgres";
+
+  // The caller hears of an error from the connection that it used.
+  const repeat = (client: Client, [text, values]: unknown[]) =>
+    within(null, () =>
+      query.call(client, text, Array.isArray(values) ? values : [], () => {}),
+    );
 
   const twinOf = (client: Client, sandbox: string): Client => {
     const own = twins.get(client) ?? new Map<string, Client>();
@@ -70,6 +87,7 @@ function patch({ Client, Pool }: Pg): void {
       });
     for (const event of ["notice", "notification"])
       twin.on(event, (message) => client.emit(event, message));
+    for (const args of settings.get(client)?.values() ?? []) repeat(twin, args);
     return twin;
   };
 
@@ -80,6 +98,25 @@ function patch({ Client, Pool }: Pg): void {
   Client.prototype.query = function (...args) {
     const sandbox = isMain(this) ? currentSandbox() : null;
     const target = sandbox === null ? this : twinOf(this, sandbox);
+    const text =
+      typeof args[0] === "string"
+        ? args[0]
+        : ((args[0] as { text?: string })?.text ?? "");
+    if (BEGINS.test(text)) inBlock.add(target);
+    if (ENDS.test(text)) inBlock.delete(target);
+    if (
+      isMain(this) &&
+      text === args[0] &&
+      SETTING.test(text) &&
+      !inBlock.has(target)
+    ) {
+      const known = settings.get(this) ?? new Map<string, unknown[]>();
+      const key = JSON.stringify(args.slice(0, 2));
+      known.delete(key);
+      settings.set(this, known.set(key, args));
+      for (const other of [this, ...(twins.get(this)?.values() ?? [])])
+        if (other !== target) repeat(other, args);
+    }
     return query.apply(target, keepingContext(args));
   };
   Client.prototype.end = function (...args) {

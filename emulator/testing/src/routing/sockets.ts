@@ -1,7 +1,8 @@
 // Any other Postgres driver. A connection to the main database goes to the sandbox
-// that opens it, and refuses to serve another, since a wrong answer would be silent.
+// that opens it. It refuses to serve another, where that shows: a driver that
+// queues statements may send them as whoever used the connection first.
 import { Socket } from "node:net";
-import { currentSandbox, isDatabase } from "./current.js";
+import { currentSandbox, isDatabase, isTestRunning, once } from "./current.js";
 
 const PROTOCOL_3 = 3;
 const MAIN = "\0database\0postgres\0";
@@ -33,17 +34,19 @@ function watch(socket: Socket, sandbox: string | null): void {
     if (!Buffer.isBuffer(data)) return send.call(this, data, ...rest);
     if (isStartup(data)) {
       isForMain = data.includes(MAIN);
+      if (isForMain && sandbox !== null && !isTestRunning())
+        once("driver", warnOfPools);
       const moved =
         isForMain && sandbox !== null ? redirect(data, sandbox) : data;
       return send.call(this, moved, ...rest);
     }
     const user = currentSandbox();
     const isStatement = STATEMENT.test(data.toString("latin1", 0, 1));
-    if (!isForMain || !isStatement || user === null || user === sandbox)
+    if (!isForMain || !isStatement || user === sandbox)
       return send.call(this, data, ...rest);
     const owner = sandbox === null ? "the main database" : "another sandbox";
     const error = new Error(
-      `This Postgres connection belongs to ${owner}. Open one in each test or request, or use node-postgres, whose connections follow the sandbox.`,
+      `This Postgres connection belongs to ${owner}. Open one in each test or request.`,
     );
     // Some drivers only say that the connection closed.
     process.emitWarning(error.message);
@@ -56,6 +59,12 @@ function watch(socket: Socket, sandbox: string | null): void {
     get: () => write,
     set: () => {},
   });
+}
+
+function warnOfPools(): void {
+  process.emitWarning(
+    "This Postgres driver's connections stay with the sandbox that opens them, so a pool can mix up tests that run at once. Only node-postgres follows each request.",
+  );
 }
 
 function isStartup(data: Buffer): boolean {
