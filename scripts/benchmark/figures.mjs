@@ -21,7 +21,16 @@ export async function median(count, measure) {
   const figures = [];
   for (let round = 0; round < count; round++)
     figures.push(await measure(round));
-  return figures.sort((a, b) => a - b)[Math.floor(count / 2)] ?? NaN;
+  return middle(figures);
+}
+
+/**
+ * The median of figures that are already taken.
+ * @param {number[]} figures
+ * @returns {number}
+ */
+export function middle(figures) {
+  return figures.sort((a, b) => a - b)[Math.floor(figures.length / 2)] ?? NaN;
 }
 
 /**

@@ -1,11 +1,12 @@
 // pgbench's default script over the Postgres port, beside real Postgres.
 import { execFileSync } from "node:child_process";
-import { median, printTable, show } from "./figures.mjs";
+import { middle, printTable, show } from "./figures.mjs";
 import { freePort } from "./server.mjs";
 import { startEmulator } from "./supabase.mjs";
 
 const SCALE = "10";
 const CLIENTS = "4";
+const ROUNDS = 7;
 
 /**
  * @param {string} url
@@ -22,19 +23,22 @@ function pgbench(url, ...args) {
 }
 
 /**
- * Transactions a second: the median of three runs on fresh tables.
- * @param {string} url
+ * Transactions a second on each server. They take turns, since a machine's speed drifts.
+ * @param {string[]} urls
  * @param {number} seconds
- * @returns {Promise<number>}
+ * @returns {number[]}
  */
-async function rate(url, seconds) {
-  pgbench(url, "--initialize", "--init-steps=dtGvp", "--scale", SCALE);
-  const tps = await median(3, async () => {
-    const report = pgbench(url, "--client", CLIENTS, "--time", String(seconds));
-    return Number(/^tps = ([\d.]+)/m.exec(report)?.[1]);
-  });
-  pgbench(url, "--initialize", "--init-steps=d");
-  return tps;
+function rates(urls, seconds) {
+  for (const url of urls)
+    pgbench(url, "--initialize", "--init-steps=dtGvp", "--scale", SCALE);
+  const run = ["--client", CLIENTS, "--time", String(seconds)];
+  const rounds = Array.from({ length: ROUNDS }, () =>
+    urls.map((url) =>
+      Number(/^tps = ([\d.]+)/m.exec(pgbench(url, ...run))?.[1]),
+    ),
+  );
+  for (const url of urls) pgbench(url, "--initialize", "--init-steps=d");
+  return urls.map((_, at) => middle(rounds.map((round) => round[at] ?? NaN)));
 }
 
 /**
@@ -46,12 +50,9 @@ async function rate(url, seconds) {
 export async function measurePgbench(binary, postgres, seconds) {
   const port = await freePort();
   const server = await startEmulator(binary, "-- No tables.", port);
-  const ours = await rate(
-    `postgres://postgres@127.0.0.1:${port}/postgres`,
-    seconds,
-  );
+  const own = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  const [ours = NaN, theirs = NaN] = rates([own, postgres], seconds);
   await server.stop();
-  const theirs = await rate(postgres, seconds);
   printTable(
     ["pgbench", "Emulator", "Postgres", "Against Postgres"],
     [
