@@ -93,6 +93,7 @@ pub fn diff(from: &Database, to: &Database, options: Options) -> Result<Vec<Stat
     copy.stage(|now| partitions::detach(now, &target))?;
     copy.stage(|now| partitions::attach(now, &target))?;
     copy.repeat(|now| changes::between(now, &wanted))?;
+    copy.stage(|now| properties::for_new_owners(now, &target))?;
     copy.stage(|now| properties::of_objects(now, &target))?;
     copy.stage(|now| grants::between(now, &target))?;
     if options.spells_out_grants {

@@ -1,10 +1,10 @@
 //! What one statement sets on an object that exists: its owner, comment, options and switches.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use emulator_engine::catalog::{
-    Catalog, Firing, Oid, Persistence, Relation, RelationKind, ReplicaIdentity, Role, SUPERUSER,
-    Schema, TypeKind, split_identifiers,
+    Catalog, Firing, Oid, Persistence, Privileges, Relation, RelationKind, ReplicaIdentity, Role,
+    SUPERUSER, Schema, TypeKind, split_identifiers,
 };
 use emulator_syntax::{quote_identifier, quote_literal};
 
@@ -43,6 +43,41 @@ pub fn of_objects(from: &Catalog, to: &Catalog) -> Vec<Statement> {
         found.types_and_functions();
         relations(found.catalog).for_each(|relation| found.relation(relation));
     })
+}
+
+/// What Postgres asks before it hands objects to a role: that the giver can become that role, and
+/// that the role could have made them. Later stages take back what the target does not have.
+pub fn for_new_owners(from: &Catalog, to: &Catalog) -> Vec<Statement> {
+    let giver = from.role_named("postgres").map_or(SUPERUSER, |it| it.oid);
+    let changes = of_objects(from, to);
+    let mut statements = Vec::new();
+    for role in from.all::<Role>() {
+        let name = quote_identifier(&role.name);
+        let ending = format!(" owner to {name}");
+        let handed: Vec<_> = changes
+            .iter()
+            .filter(|it| it.sql.ends_with(&ending))
+            .collect();
+        if !handed.is_empty() && !from.can_set_role(giver, role.oid) {
+            let sql = format!("grant {name} to postgres");
+            statements.push(Statement::new(None, sql).of_role());
+        }
+        let within = handed
+            .iter()
+            .filter(|it| !it.sql.starts_with("alter schema "));
+        let homes: BTreeSet<_> = within.filter_map(|it| it.schema.as_deref()).collect();
+        for schema in homes.into_iter().filter_map(|it| from.schema_named(it)) {
+            let will_own = to
+                .schema_named(&schema.name)
+                .is_some_and(|it| to.role_name(it.owner) == role.name);
+            if !will_own && !from.has_schema_privilege(role.oid, schema, Privileges::CREATE) {
+                let home = quote_identifier(&schema.name);
+                let sql = format!("grant create on schema {home} to {name}");
+                statements.push(Statement::new(Some(&schema.name), sql));
+            }
+        }
+    }
+    statements
 }
 
 /// An option of `WITH (...)`.

@@ -143,6 +143,24 @@ fn a_roles_creator_does_not_grant_itself_the_admin_option() {
 }
 
 #[test]
+fn a_new_owner_gets_what_postgres_asks_for_only_as_long_as_it_must() {
+    on_large_stack(|| {
+        let handing = "grant clerk to postgres;
+
+grant create on schema public to clerk;
+
+alter type public.mood owner to clerk;
+
+revoke create on schema public from clerk;
+
+revoke clerk from postgres;
+";
+        let start = "create role clerk; create type mood as enum ()";
+        assert_eq!(diff_of(start, handing), handing);
+    });
+}
+
+#[test]
 #[ignore = "needs a project"]
 fn a_projects_history() {
     on_large_stack(|| {
