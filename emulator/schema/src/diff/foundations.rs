@@ -6,6 +6,9 @@ use emulator_syntax::{quote_identifier, quote_literal};
 use super::Statement;
 use super::names::relations;
 
+/// The extensions that can be made in any schema, and that Postgres cannot then move.
+const UNMOVABLE: [&str; 5] = ["http", "pg_jsonschema", "pg_net", "pgjwt", "postgis"];
+
 /// The roles that only `to` has, as yet without their attributes.
 pub fn roles(from: &Catalog, to: &Catalog) -> Vec<Statement> {
     let create = |name| Statement::new(None, format!("create role {name}")).of_role();
@@ -26,6 +29,9 @@ pub fn create(from: &Catalog, to: &Catalog) -> Vec<Statement> {
         let (name, schema) = (quote_identifier(&extension.name), quote_identifier(home));
         let sql = match from.extension_named(&extension.name) {
             Some(old) if from.schema_name(old.schema) == home => continue,
+            Some(_) if UNMOVABLE.contains(&extension.name.as_str()) => {
+                format!("drop extension {name};\ncreate extension {name} with schema {schema}")
+            }
             Some(_) => format!("alter extension {name} set schema {schema}"),
             None if is_demanded(to, extension.schema) => {
                 format!("create extension if not exists {name}")

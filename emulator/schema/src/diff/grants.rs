@@ -35,15 +35,48 @@ pub fn between(from: &Catalog, to: &Catalog) -> Vec<Statement> {
         pairs.collect::<HashMap<_, _>>()
     });
     let dropped = old.iter().filter(|it| !is.contains_key(&it.key()));
-    let mut statements = Vec::new();
-    for target in new.iter().chain(dropped) {
+    let changes = new.iter().chain(dropped).filter_map(|target| {
         let [was, is] =
             [&was, &is].map(|all| all.get(&target.key()).copied().or(target.unlisted.as_ref()));
-        if let (Some(was), Some(is)) = (was, is) {
-            statements.extend(target.change(was, is));
+        Some((target, target.change(was?, is?)))
+    });
+    gathered(changes.collect())
+}
+
+/// Says once what is done to all the functions that extensions have in a schema. Those are ours,
+/// and on Supabase some have other names.
+fn gathered(changes: Vec<(&Target, Vec<Statement>)>) -> Vec<Statement> {
+    fn home(target: &Target) -> Option<&str> {
+        let is_such = target.is_of_extension && target.kind == AclKind::Function;
+        target.schema.as_deref().filter(|_| is_such)
+    }
+    let for_all = |target: &Target, statement: &Statement| {
+        let all = format!(
+            "all functions in schema {}",
+            quote_identifier(home(target)?)
+        );
+        Some(statement.sql.replacen(&target.object, &all, 1))
+    };
+    let (mut functions, mut counts) = (HashMap::new(), HashMap::new());
+    for (target, statements) in &changes {
+        *functions.entry(home(target)).or_insert(0) += 1;
+        for sql in statements.iter().filter_map(|it| for_all(target, it)) {
+            *counts.entry(sql).or_insert(0) += 1;
         }
     }
-    statements
+    let (mut said, mut gathered) = (HashSet::new(), Vec::new());
+    for (target, statements) in changes {
+        for statement in statements {
+            match for_all(target, &statement).filter(|it| counts[it] == functions[&home(target)]) {
+                Some(sql) if said.insert(sql.clone()) => {
+                    gathered.push(Statement { sql, ..statement })
+                }
+                Some(_) => {}
+                None => gathered.push(statement),
+            }
+        }
+    }
+    gathered
 }
 
 /// Every grant on the objects that `from` lacks.

@@ -161,6 +161,16 @@ revoke clerk from postgres;
 }
 
 #[test]
+fn extensions_are_changed_in_ways_that_supabases_own_take() {
+    on_large_stack(|| {
+        let granting = "grant execute on all functions in schema pgmq to service_role;\n";
+        assert_eq!(diff_of("create extension pgmq", granting), granting);
+        let moving = "drop extension pgjwt;\ncreate extension pgjwt with schema extensions;\n";
+        assert_eq!(diff_of("create extension pgjwt", moving), moving);
+    });
+}
+
+#[test]
 #[ignore = "needs a project"]
 fn a_projects_history() {
     on_large_stack(|| {
