@@ -20,7 +20,7 @@ mod request;
 mod response;
 mod schema;
 mod transaction;
-mod typescript;
+pub mod typescript;
 
 use std::sync::Arc;
 

@@ -38,7 +38,7 @@ impl Generator<'_> {
     }
 
     /// The functions of a schema that a request could reach, by name and then by signature.
-    fn listed(&self, schema: Oid) -> Vec<&Function> {
+    pub fn listed(&self, schema: Oid) -> Vec<&Function> {
         let takes_body =
             |input: &Parameter| matches!(input.ty, Type::JSON | Type::JSONB | Type::TEXT);
         let reachable = |function: &Function| {
@@ -172,7 +172,7 @@ impl Generator<'_> {
         }
     }
 
-    fn refusal(&self, function: &Function, overloads: &[&Function]) -> Option<String> {
+    pub fn refusal(&self, function: &Function, overloads: &[&Function]) -> Option<String> {
         let name = self.cache.qualified(function.schema, &function.name);
         let short_name = |ty: Type| {
             let user = self

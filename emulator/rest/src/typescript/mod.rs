@@ -9,8 +9,9 @@ use emulator_engine::catalog::{Oid, Relation, RelationKind, TypeKind};
 use emulator_platform::config::Api;
 use emulator_types::{Result, Type, Value, bail};
 
-use self::layout::{Member, Ts, quoted};
-use crate::schema::SchemaCache;
+pub use self::layout::Ts;
+use self::layout::{Member, quoted};
+pub use crate::schema::SchemaCache;
 
 /// `Tables<"name">` and the like, which take the same arguments as the Supabase CLI's.
 const SHORTHANDS: &str = include_str!("shorthands.txt");
@@ -25,26 +26,7 @@ const JSON: &str = "export type Json =
 /// The TypeScript types of the named schemas, or with none, of those that the API exposes.
 pub fn typescript(database: &Database, api: &Api, schemas: &[String]) -> Result<String> {
     let cache = SchemaCache::load(database, api)?;
-    let mut included = Vec::new();
-    for name in sorted(
-        if schemas.is_empty() {
-            &api.schemas
-        } else {
-            schemas
-        },
-        |name| name,
-    ) {
-        match cache.catalog.schema_named(name) {
-            Some(schema) => included.push(schema.oid),
-            None if schemas.is_empty() => {}
-            None => bail!(INVALID_SCHEMA_NAME, "schema \"{name}\" does not exist"),
-        }
-    }
-    included.dedup();
-    let generator = Generator {
-        cache: &cache,
-        included,
-    };
+    let generator = Generator::new(&cache, api, schemas)?;
     let each = |describe: &dyn Fn(Oid) -> Ts| {
         let member =
             |schema: &Oid| Member::new(cache.catalog.schema_name(*schema), describe(*schema));
@@ -64,18 +46,40 @@ pub fn typescript(database: &Database, api: &Api, schemas: &[String]) -> Result<
 }
 
 /// In the order of JavaScript's `localeCompare`, which is also the database's.
-fn sorted<T>(items: impl IntoIterator<Item = T>, name: impl Fn(&T) -> &str) -> Vec<T> {
+pub fn sorted<T>(items: impl IntoIterator<Item = T>, name: impl Fn(&T) -> &str) -> Vec<T> {
     let mut items: Vec<_> = items.into_iter().collect();
     items.sort_by_cached_key(|item| Value::from(name(item)));
     items
 }
 
-struct Generator<'a> {
+/// The types of some schemas.
+pub struct Generator<'a> {
     cache: &'a SchemaCache,
-    included: Vec<Oid>,
+    pub included: Vec<Oid>,
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    /// For the named schemas, or with none, for those that the API exposes.
+    pub fn new(cache: &'a SchemaCache, api: &Api, schemas: &[String]) -> Result<Self> {
+        let mut included = Vec::new();
+        for name in sorted(
+            if schemas.is_empty() {
+                &api.schemas
+            } else {
+                schemas
+            },
+            |name| name,
+        ) {
+            match cache.catalog.schema_named(name) {
+                Some(schema) => included.push(schema.oid),
+                None if schemas.is_empty() => {}
+                None => bail!(INVALID_SCHEMA_NAME, "schema \"{name}\" does not exist"),
+            }
+        }
+        included.dedup();
+        Ok(Self { cache, included })
+    }
+
     fn schema(&self, schema: Oid) -> Ts {
         let relations = |kinds: &[RelationKind], describe: fn(&Self, &Relation) -> Ts| {
             let found = self
@@ -147,7 +151,7 @@ impl Generator<'_> {
     }
 
     /// The TypeScript type of a value's JSON.
-    fn ts(&self, ty: Type) -> Ts {
+    pub fn ts(&self, ty: Type) -> Ts {
         if let Some(element) = ty.element() {
             return self.ts(element).array();
         }

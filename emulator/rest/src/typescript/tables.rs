@@ -28,7 +28,7 @@ impl Generator<'_> {
             .collect()
     }
 
-    fn is_nullable(&self, column: &Column) -> bool {
+    pub fn is_nullable(&self, column: &Column) -> bool {
         let domain = self
             .cache
             .catalog
@@ -69,7 +69,7 @@ impl Generator<'_> {
         )
     }
 
-    fn relationships(&self, table: &Relation) -> Ts {
+    pub fn relationships(&self, table: &Relation) -> Ts {
         let related = self
             .cache
             .relationships(table)
