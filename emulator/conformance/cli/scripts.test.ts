@@ -1,7 +1,7 @@
 // A team's scripts: the server's life, and `supabase` meaning the emulator.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findBinary } from "supabase-emulator";
 import { expect, onTestFinished, test } from "vitest";
@@ -174,4 +174,29 @@ test("generated types take their helpers from the file in git's index", async ()
     "migrations/2_tags.sql": "create table tags (name text);",
   });
   expect(await generate()).toMatch(/tags: \{[^]*Theirs/);
+});
+
+// types.txt is what the Supabase CLI 3.5.0 writes for types.sql on PostgreSQL 17, less its helpers.
+test("generated types are those of CLI 3 where the file in git's index is", async () => {
+  const read = (name: string) =>
+    readFileSync(new URL(name, import.meta.url), "utf8");
+  const workspace = new Workspace({
+    "migrations/1_all.sql": read("types.sql"),
+  });
+  const withHelpers = (types: string) =>
+    types.replace(
+      /(?=export const Constants)/,
+      "export type TablesInsert<T> = T\n\n",
+    );
+  const expected = withHelpers(read("types.txt"));
+  workspace.write({ "types.ts": expected.replaceAll("notes", "stale") });
+  for (const line of ["init -q", "add types.ts"])
+    execFileSync("git", line.split(" "), { cwd: workspace.path });
+  const { stdout } = await workspace.run([
+    "gen",
+    "types",
+    "--schema",
+    "public",
+  ]);
+  expect(stdout).toBe(expected);
 });

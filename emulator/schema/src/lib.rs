@@ -1,9 +1,11 @@
 //! Tools over a database's definitions: [`diff`] writes the SQL from one schema to another,
-//! [`lint`] finds faults in PL/pgSQL, and [`advisors`] gives Supabase's advice.
+//! [`lint`] finds faults in PL/pgSQL, [`advisors`] gives Supabase's advice, and [`nulls`] tells
+//! generated types which columns of views are never null.
 
 pub mod advisors;
 pub mod diff;
 pub mod lint;
+pub mod nulls;
 
 use emulator_engine::catalog::Oid;
 use emulator_engine::{Database, Identity, Session};

@@ -8,7 +8,7 @@ use emulator_platform::config::FunctionFlags;
 use serde::{Deserialize, Serialize};
 
 use super::db::{advice, diff, history, query, test};
-use super::{export, remote, sql};
+use super::{export, remote, sql, types};
 use crate::backend::{Backend, DataFolder, Options, Stored, fixture};
 use crate::cli::supabase::{Advisors, Diff, Dump, History, Lint, Reset};
 use crate::commands::Location;
@@ -37,6 +37,9 @@ pub enum Task {
     },
     GenerateTypes {
         schemas: Vec<String>,
+        /// As Supabase CLI 3 writes them.
+        #[serde(default)]
+        of_version_3: bool,
     },
     /// Gives a server's [`Status`] as JSON.
     Status,
@@ -156,14 +159,16 @@ impl Task {
                 Report::remark(format!("Saved {}", file.display()))
             }
             Self::Export { files } => export::run(main, files.as_deref())?,
-            Self::GenerateTypes { schemas } => {
+            Self::GenerateTypes {
+                schemas,
+                of_version_3,
+            } => {
                 let api = &backend.project().config.api;
-                let schemas = if schemas.is_empty() {
-                    &api.schemas
-                } else {
-                    &schemas
+                let write = match of_version_3 {
+                    true => types::unformatted::write,
+                    false => emulator_rest::typescript,
                 };
-                Report::output(emulator_rest::typescript(&main.database, api, schemas)?)
+                Report::output(write(&main.database, api, &schemas)?)
             }
             Self::Status => Report::output(serde_json::json!(status).to_string()),
             Self::Stop => {

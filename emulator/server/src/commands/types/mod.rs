@@ -1,7 +1,10 @@
 //! `gen types`.
 //!
 //! Teams compare the output with a file in git, byte for byte. Our `Database` type is the Supabase
-//! CLI's, but the helper types after it are our own, so those are taken from the team's file.
+//! CLI's, but the helper types after it are our own, so those are taken from the team's file. That
+//! file also tells which version's `Database` they expect.
+
+pub mod unformatted;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -26,7 +29,14 @@ pub fn run(location: Location, language: Option<String>, schemas: Vec<String>) -
         .directory()
         .map(tracked_types)
         .unwrap_or_default();
-    let mut report = Task::GenerateTypes { schemas }.perform(location)?;
+    let of_version_3 = tracked.iter().any(|it| {
+        it.contains("ComputedFields: ") || it.starts_with("\nexport type Json = string |")
+    });
+    let mut report = Task::GenerateTypes {
+        schemas,
+        of_version_3,
+    }
+    .perform(location)?;
     let ours = &report.output;
     let likeness = |theirs: &&String| {
         ours.lines()
