@@ -143,6 +143,34 @@ fn a_roles_creator_does_not_grant_itself_the_admin_option() {
 }
 
 #[test]
+fn a_new_owner_gets_what_postgres_asks_for_only_as_long_as_it_must() {
+    on_large_stack(|| {
+        let handing = "grant clerk to postgres;
+
+grant create on schema public to clerk;
+
+alter type public.mood owner to clerk;
+
+revoke create on schema public from clerk;
+
+revoke clerk from postgres;
+";
+        let start = "create role clerk; create type mood as enum ()";
+        assert_eq!(diff_of(start, handing), handing);
+    });
+}
+
+#[test]
+fn extensions_are_changed_in_ways_that_supabases_own_take() {
+    on_large_stack(|| {
+        let granting = "grant execute on all functions in schema pgmq to service_role;\n";
+        assert_eq!(diff_of("create extension pgmq", granting), granting);
+        let moving = "drop extension pgjwt;\ncreate extension pgjwt with schema extensions;\n";
+        assert_eq!(diff_of("create extension pgjwt", moving), moving);
+    });
+}
+
+#[test]
 #[ignore = "needs a project"]
 fn a_projects_history() {
     on_large_stack(|| {
