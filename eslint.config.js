@@ -39,6 +39,14 @@ export default defineConfig(
     plugins: { "react-hooks": reactHooks },
     rules: reactHooks.configs.recommended.rules,
   },
+  {
+    files: ["**/*.cjs"],
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
+  {
+    files: ["**/*.jest.cjs"],
+    languageOptions: { globals: { ...globals.jest, sandbox: "readonly" } },
+  },
   keepFeaturesApart("app/src/!(app)/**", "^@/(features|app)/|^\\.\\./\\.\\./"),
   keepFeaturesApart("app/src/features/*/*", "^@/(features|app)/|^\\.\\./"),
   keepFeaturesApart("emulator/console/src/!(app)/**", "/(features|app)/"),

@@ -32,11 +32,14 @@ function tagUndici(request: UndiciRequest): void {
   if (sandbox === null) return;
   const { headers } = request;
   if (typeof headers === "string") {
-    const [line = "", agent = ""] = /^user-agent: (.*)\r\n/im.exec(headers) ?? [];
+    const [line = "", agent = ""] =
+      /^user-agent: (.*)\r\n/im.exec(headers) ?? [];
     request.headers = `${headers.replace(line, "")}user-agent: ${tagged(agent, sandbox)}\r\n`;
     return;
   }
-  const at = headers.findIndex((it, at) => at % 2 === 0 && /^user-agent$/i.test(it));
+  const at = headers.findIndex(
+    (it, at) => at % 2 === 0 && /^user-agent$/i.test(it),
+  );
   if (at < 0) headers.push("user-agent", tagged("", sandbox));
   else headers[at + 1] = tagged(String(headers[at + 1]), sandbox);
 }
