@@ -43,17 +43,17 @@ pub fn between(from: &Catalog, to: &Catalog) -> Vec<Statement> {
     gathered(changes.collect())
 }
 
-/// Says once what is done to all the functions that extensions have in a schema. Those are ours,
-/// and on Supabase some have other names.
+/// Says once what is done to all the functions of a schema, if they all belong to extensions. Those
+/// are ours, and on Supabase some have other names.
 fn gathered(changes: Vec<(&Target, Vec<Statement>)>) -> Vec<Statement> {
     fn home(target: &Target) -> Option<&str> {
-        let is_such = target.is_of_extension && target.kind == AclKind::Function;
-        target.schema.as_deref().filter(|_| is_such)
+        let is_function = target.kind == AclKind::Function && target.prefix.is_empty();
+        target.schema.as_deref().filter(|_| is_function)
     }
     let for_all = |target: &Target, statement: &Statement| {
         let all = format!(
             "all functions in schema {}",
-            quote_identifier(home(target)?)
+            quote_identifier(home(target).filter(|_| target.is_of_extension)?)
         );
         Some(statement.sql.replacen(&target.object, &all, 1))
     };
