@@ -121,6 +121,22 @@ test("an interrupted exec leaves nothing running", async () => {
   expect(await answers(String(url).trim())).toBe(false);
 });
 
+test.runIf(process.platform === "linux")(
+  "at a terminal too, exec ends what its command leaves behind",
+  () => {
+    const script = `test -t 0; trap "" HUP; sleep 60 >/dev/null 2>&1 & echo $! >pid`;
+    const line = `"$EMULATOR" ${EXEC.join(" ")} '${script}'`;
+    const cwd = new Workspace(NOTES).path;
+    execFileSync("script", ["-qec", line, "/dev/null"], {
+      cwd,
+      env: { ...process.env, EMULATOR: findBinary() },
+    });
+    const id = readFileSync(join(cwd, "pid"), "utf8").trim();
+    const command = `/proc/${id}/cmdline`;
+    expect(existsSync(command) ? readFileSync(command, "utf8") : "").toBe("");
+  },
+);
+
 test("functions serve changes the running server's functions for as long as it runs", async () => {
   const workspace = new Workspace({ "functions/hello/index.ts": "" });
   const { FUNCTIONS_URL } = await started(workspace);

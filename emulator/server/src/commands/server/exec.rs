@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tokio::process::{Child, Command};
 
+use super::processes::Processes;
 use super::serve::{self, Running};
 use super::signals::Signals;
 use crate::cli::{Exec, OVERRIDE, Serve};
@@ -55,6 +56,10 @@ pub fn run(location: Location, flags: Exec) -> Result<ExitCode> {
             Ok(child) => wait(child, has_group, signals).await,
             Err(error) => Err(error),
         };
+        #[cfg(target_os = "linux")]
+        if !has_group {
+            Processes::beside_us_with(OVERRIDE, &supabase).end().await;
+        }
         Ok(ExitCode::from(ended.unwrap_or_else(|error| {
             terminal::error(Failure::io("run", Path::new(program), &error));
             // As a shell does.
@@ -108,7 +113,7 @@ fn variables(running: &Running, supabase: &Path) -> Result<Vec<(&'static str, Os
 /// Waits for the command, passing on signals, and then ends whatever it left running.
 async fn wait(mut child: Child, has_group: bool, signals: &mut Signals) -> io::Result<u8> {
     let id = child.id().unwrap_or_default() as i32;
-    let processes = Processes(if has_group { -id } else { id });
+    let processes = Processes(vec![if has_group { -id } else { id }]);
     let status = tokio::select! {
         status = child.wait() => status?,
         signal = either(signals) => {
@@ -137,33 +142,6 @@ async fn either(signals: &mut Signals) -> i32 {
         };
     }
     signals.next().await
-}
-
-/// A process or, by a negative number, a group.
-struct Processes(i32);
-
-impl Processes {
-    /// Whether any was there to get it.
-    fn signal(&self, signal: i32) -> bool {
-        #[cfg(unix)]
-        // SAFETY: `kill` takes two numbers and touches no memory.
-        return self.0 != 0 && unsafe { libc::kill(self.0, signal) } == 0;
-        #[cfg(windows)]
-        return signal < 0;
-    }
-
-    /// Asks them to end, and after half a second kills those that have not.
-    async fn end(&self) {
-        const KILL: i32 = 9;
-        self.signal(super::signals::TERMINATE);
-        for _ in 0..50 {
-            if !self.signal(0) {
-                return;
-            }
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-        self.signal(KILL);
-    }
 }
 
 fn exit_code(status: ExitStatus) -> u8 {
