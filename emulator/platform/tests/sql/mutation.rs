@@ -6,6 +6,8 @@ use crate::records;
 
 const SEED: u64 = 17;
 const MUTANTS_OF_EACH: usize = 3;
+/// For a number that names none, Postgres gives this as an internal error too.
+const UNKNOWN_CONFIGURATION: &str = "cache lookup failed for text search configuration";
 
 /// Drops, repeats or swaps a word, or puts in one from another statement.
 fn mutate(sql: &str, words: &[&str], random: &mut fastrand::Rng) -> String {
@@ -55,7 +57,8 @@ fn mutated_statements_fail_cleanly() {
                         std::panic::catch_unwind(attempt).unwrap_or_else(|_| panic!("{sql}"));
                     let fault = result
                         .err()
-                        .filter(|it| it.code == SqlState::INTERNAL_ERROR && !expects_internal);
+                        .filter(|it| it.code == SqlState::INTERNAL_ERROR && !expects_internal)
+                        .filter(|it| !it.message.starts_with(UNKNOWN_CONFIGURATION));
                     found.extend(fault.map(|error| (sql, error)));
                 }
                 recorded.extend(

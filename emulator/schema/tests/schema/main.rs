@@ -173,10 +173,12 @@ fn extensions_are_changed_in_ways_that_supabases_own_take() {
 #[test]
 fn a_grant_on_an_extensions_functions_leaves_out_the_projects_own() {
     on_large_stack(|| {
-        let start = "create schema tools; create extension moddatetime with schema tools;
-            create function tools.secret() returns int return 1";
-        let granting = "grant execute on function tools.moddatetime() to anon;\n";
-        assert_eq!(diff_of(start, granting), granting);
+        let start = "create extension pgmq; create function pgmq.own() returns int return 1";
+        let granting = "grant execute on all functions in schema pgmq to anon;
+            revoke execute on function pgmq.own() from anon";
+        let written = diff_of(start, granting);
+        assert!(written.contains("grant execute on function pgmq.send("));
+        assert!(!written.contains("all functions") && !written.contains("pgmq.own"));
     });
 }
 
