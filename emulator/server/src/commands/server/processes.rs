@@ -13,7 +13,7 @@ impl Processes {
         // SAFETY: `getpgid` takes a number and touches no memory.
         let group_of = |id: i32| unsafe { libc::getpgid(id) };
         let has_setting = |id: &i32| {
-            let all = std::fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
+            let all = environment_of(*id);
             all.split(|byte| *byte == 0).any(|it| it == setting)
         };
         let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
@@ -44,4 +44,16 @@ impl Processes {
         }
         self.signal(KILL);
     }
+}
+
+/// A process shows none while it is loading a program, so an empty one is read again for a while.
+#[cfg(target_os = "linux")]
+fn environment_of(id: i32) -> Vec<u8> {
+    for _ in 0..50 {
+        match std::fs::read(format!("/proc/{id}/environ")) {
+            Ok(all) if all.is_empty() => std::thread::sleep(Duration::from_millis(5)),
+            read => return read.unwrap_or_default(),
+        }
+    }
+    Vec::new()
 }
