@@ -123,6 +123,33 @@ test("after kill -9 among many open transactions, each is whole or absent", asyn
   expect(await server.sql(fresh)).toEqual([{ fresh: true }]);
 });
 
+test("writers that never pause keep the log short, and lose nothing to kill -9", async () => {
+  const workspace = new Workspace(project);
+  const server = await workspace.serve();
+  const acknowledged: string[] = [];
+  const writers = ["a", "b", "c"].map(async (writer) => {
+    const client = await connect(server.dbUrl);
+    for (let count = 0; ; count++) {
+      await client.query(
+        "insert into entries (label, padding) values ($1, repeat('x', 400000))",
+        [writer + count],
+      );
+      if (acknowledged.push(writer + count) >= 400)
+        await server.stop("SIGKILL");
+    }
+  });
+  await Promise.allSettled(writers);
+
+  // They wrote 160 MB.
+  expect(acknowledged.length).toBeGreaterThanOrEqual(400);
+  expect(log(workspace)).toBeLessThan(80e6);
+  const restarted = await workspace.serve();
+  expect(await labels(restarted)).toEqual(expect.arrayContaining(acknowledged));
+  expect(
+    await restarted.sql("select distinct length(padding) from entries"),
+  ).toEqual([{ length: 400000 }]);
+});
+
 test("after kill -9 during a migration, none of it is applied", async () => {
   const workspace = new Workspace(project);
   // Without --keep-going, it would first be tried on a copy in memory.

@@ -29,7 +29,7 @@ pub(crate) trait Context: Env + 'static {
     fn allows_row_security(&self) -> bool;
 
     /// The overloads of a built-in function that needs the session.
-    fn session_functions(&self, name: &str) -> Vec<&'static SessionFunction>;
+    fn session_functions(&self, name: &str) -> &'static [&'static SessionFunction];
 
     /// If the running trigger has a transition table of this name, the table whose rows it has.
     fn transition_relation(&self, name: &str) -> Option<Oid>;

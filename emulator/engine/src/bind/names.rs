@@ -266,11 +266,14 @@ impl Binder<'_> {
 
     /// The built-ins of a name or symbol, with an extension's in whatever schema it is installed.
     pub(super) fn installed_built_ins(&self, symbol: &str) -> Vec<(usize, Callee)> {
-        let installed = built_ins(self.session, symbol).filter_map(|(extension, callee)| {
-            let home = self.catalog.builtin_schema(extension)?;
-            Some((usize::from(home != PG_CATALOG), callee))
-        });
-        installed.collect()
+        let all = built_ins(self.session, symbol);
+        let mut installed = Vec::with_capacity(all.size_hint().0);
+        for (extension, callee) in all {
+            if let Some(home) = self.catalog.builtin_schema(extension) {
+                installed.push((usize::from(home != PG_CATALOG), callee));
+            }
+        }
+        installed
     }
 
     /// Notes which function a name turned out to mean.
@@ -370,7 +373,7 @@ fn built_ins(
     pure.chain(
         session
             .session_functions(name)
-            .into_iter()
-            .map(|function| (None, Callee::Session(function))),
+            .iter()
+            .map(|function| (None, Callee::Session(*function))),
     )
 }

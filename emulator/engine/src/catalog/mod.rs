@@ -21,10 +21,11 @@ mod role;
 mod trigger;
 mod user_type;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use acl::{Acl, AclItem, AclKind, DefaultPrivileges, Privileges};

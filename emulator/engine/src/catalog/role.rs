@@ -114,8 +114,8 @@ impl Catalog {
     /// for ownership, and for whether a policy applies.
     pub fn has_privileges_of(&self, member: Oid, role: Oid) -> bool {
         role == PUBLIC
-            || self.reaches(member, role, |grant| grant.inherit)
             || self.is_superuser(member)
+            || self.reaches(member, role, |grant| grant.inherit)
     }
 
     /// Whether `member` belongs to `role` in any way.

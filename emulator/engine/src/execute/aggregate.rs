@@ -1,9 +1,9 @@
 //! Grouping and aggregates.
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
 
 use emulator_types::{Accumulator, Body, Builtin, Error, Result, Value};
+use foldhash::{HashMap, HashSet};
 
 use super::compare::compare_rows;
 use super::expression::extreme;
@@ -209,7 +209,7 @@ impl<'a> Run<'a> {
             State::Gathering(rows) => rows,
         };
         if call.distinct {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             rows.retain(|row| seen.insert(row.clone()));
         }
         // Postgres finds the distinct values by sorting them, and that order shows in the result.

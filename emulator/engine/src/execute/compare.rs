@@ -1,9 +1,9 @@
 //! Ordering rows, and testing a value against many.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 use emulator_types::{Result, Value, compare, compare_bytewise};
+use foldhash::HashSet;
 
 use super::Run;
 use crate::plan::{Direction, Expr, Op};

@@ -1,9 +1,9 @@
 //! WITH queries. A recursive one takes another step only when a reader has used up its rows.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use emulator_types::Result;
+use foldhash::HashSet;
 
 use super::{Flow, Run, Sink, emit};
 use crate::outcome::Row;

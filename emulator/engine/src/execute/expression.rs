@@ -1,10 +1,10 @@
 //! Evaluating expressions.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 use emulator_syntax::ast::JsonKind;
 use emulator_types::{Array, Error, Jsonb, Record, Result, Value, bail};
+use foldhash::HashSet;
 
 use super::compare::order;
 use super::{Flow, Run};
@@ -284,7 +284,7 @@ fn repeats_a_key(json: &str) -> bool {
     while let Some(at) = rest.find(['{', '}', ':', '"']) {
         let mut length = 1;
         match rest.as_bytes()[at] {
-            b'{' => objects.push(HashSet::new()),
+            b'{' => objects.push(HashSet::default()),
             b'}' => drop(objects.pop()),
             b':' if objects
                 .last_mut()

@@ -1,9 +1,9 @@
 //! Joins, which are all nested loops, and the hash tables that make an inner side quick.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use emulator_types::{Result, Value};
+use foldhash::HashMap;
 
 use super::{Flow, Run, Sink, emit};
 use crate::outcome::Row;
@@ -38,7 +38,7 @@ impl<'a> Run<'a> {
     fn full_join(&mut self, join: &Join, sink: Sink<'_, 'a>) -> Result<Flow> {
         let (keys, probes): (Vec<_>, Vec<_>) =
             join.links.iter().map(|(key, probe)| (key, probe)).unzip();
-        let (mut right, mut places) = (Vec::new(), HashMap::<Row, Vec<usize>>::new());
+        let (mut right, mut places) = (Vec::new(), HashMap::<Row, Vec<usize>>::default());
         self.each(&join.right, |run| {
             if let Some(key) = run.hash_key(keys.iter().copied())? {
                 places.entry(key).or_default().push(right.len());
@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
     }
 
     fn build(&mut self, hashed: &Hashed) -> Result<Rc<HashTable>> {
-        let mut table = HashTable::new();
+        let mut table = HashTable::default();
         self.each(&hashed.input, |run| {
             if let Some(key) = run.hash_key(&hashed.keys)? {
                 table

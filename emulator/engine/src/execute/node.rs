@@ -1,8 +1,7 @@
 //! The dispatch over operators, and those that are a few lines each.
 
-use std::collections::{HashMap, HashSet};
-
 use emulator_types::{Result, Value, bail};
+use foldhash::{HashMap, HashSet};
 
 use super::compare::compare_rows;
 use super::{Flow, Run, Sink, emit};
@@ -148,7 +147,7 @@ impl<'a> Run<'a> {
     }
 
     fn distinct(&mut self, input: &Plan, keys: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         self.plan(input, &mut |run| {
             if seen.insert(run.hold(keys)?) {
                 sink(run)
@@ -208,12 +207,12 @@ impl<'a> Run<'a> {
         all: bool,
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
-        let mut others: HashMap<Row, usize> = HashMap::new();
+        let mut others: HashMap<Row, usize> = HashMap::default();
         self.each(right, |run| {
             run.hold(slots)
                 .map(|row| *others.entry(row).or_default() += 1)
         })?;
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         self.plan(left, &mut |run| {
             let row = run.hold(slots)?;
             let count = others.get_mut(&row).filter(|count| **count > 0);

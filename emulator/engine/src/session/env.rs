@@ -1,10 +1,10 @@
 //! What values learn from the session: its clock, its time zone and its catalog's types.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use emulator_types::{EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType};
+use foldhash::HashMap;
 
 use super::Session;
 use crate::catalog::{Catalog, TypeKind};

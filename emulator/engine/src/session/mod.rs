@@ -26,10 +26,10 @@ mod statement;
 mod transaction;
 mod views;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use emulator_types::{Error, RandomState, Result, bail};
+use foldhash::HashMap;
 
 pub use database::{Access, Database, Identity};
 pub use script::{FileKind, ScriptError, ScriptReport};
@@ -102,7 +102,7 @@ impl Session {
             temp_id: None,
             notices: Vec::new(),
             random: Default::default(),
-            prepared: HashMap::new(),
+            prepared: HashMap::default(),
             cursors: Default::default(),
             mailbox: None,
             refusals: Default::default(),

@@ -1,11 +1,11 @@
 //! Running one statement: the transaction around it, and who carries it out.
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use emulator_syntax::ast::{self, Statement};
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, Type, Value, bail, error};
+use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use super::Session;

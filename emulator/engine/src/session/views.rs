@@ -1,6 +1,6 @@
 //! The session as each layer below sees it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use emulator_syntax::ast::{FetchDirection, Query};
 use emulator_types::{Error, Result, Value};
@@ -44,10 +44,16 @@ impl Context for Session {
         self.settings.current.row_security
     }
 
-    fn session_functions(&self, name: &str) -> Vec<&'static SessionFunction> {
-        let own = FUNCTIONS.iter().map(|it| it as &SessionFunction);
-        let of_catalog = system::FUNCTIONS.iter().map(|it| it as &SessionFunction);
-        own.chain(of_catalog).filter(|it| it.name == name).collect()
+    fn session_functions(&self, name: &str) -> &'static [&'static SessionFunction] {
+        static BY_NAME: LazyLock<Vec<&SessionFunction>> = LazyLock::new(|| {
+            let own = FUNCTIONS.iter().map(|it| it as &SessionFunction);
+            let of_catalog = system::FUNCTIONS.iter().map(|it| it as &SessionFunction);
+            let mut all: Vec<_> = own.chain(of_catalog).collect();
+            all.sort_by_key(|it| it.name);
+            all
+        });
+        let rest = &BY_NAME[BY_NAME.partition_point(|it| it.name < name)..];
+        &rest[..rest.iter().take_while(|it| it.name == name).count()]
     }
 
     fn transition_relation(&self, name: &str) -> Option<Oid> {

@@ -8,7 +8,9 @@ use emulator_types::{Error, Result, error};
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
+use rusqlite::hooks::Wal;
 
+use super::checkpoint::Checkpointer;
 use super::format::{self, OrSqlError, execute};
 use super::image::{Image, OwnedConnection};
 use super::readers::Readers;
@@ -27,6 +29,8 @@ struct Primary {
     is_writing: bool,
     /// The file promises that no row has this number. Zero where that must be written again.
     numbers_reserved: i64,
+    /// The catalog as SQLite has it. In memory nothing reads that, so it is left until an image is made.
+    catalog: Arc<Catalog>,
 }
 
 enum Source {
@@ -113,43 +117,51 @@ impl Batch<'_> {
 
 impl Store {
     /// Opens or creates a database file. Also gives its catalog, and a number above every row's.
-    pub fn open(path: &Path) -> Result<(Self, Catalog, i64)> {
+    pub fn open(path: &Path) -> Result<(Self, Arc<Catalog>, i64)> {
         let process_lock = lock_against_other_processes(path)?;
-        let connection = Connection::open(address(path)?).or_sql_error()?;
+        let address = address(path)?;
+        let mut connection = Connection::open(&address).or_sql_error()?;
         format::keep_statements_prepared(&connection).or_sql_error()?;
         let blank = format::is_blank(&connection)?;
         // NORMAL syncs at checkpoints: a killed process loses nothing, and a power cut only the
         // last commits.
         let durability = "pragma journal_mode = wal; pragma synchronous = normal;
-            pragma wal_autocheckpoint = 4000; pragma journal_size_limit = 20000000;
-            pragma temp_store = memory";
+            pragma journal_size_limit = 32000000; pragma temp_store = memory";
         connection.execute_batch(durability).or_sql_error()?;
+        let mut checkpointer = Checkpointer::new(path.to_owned(), address.clone());
+        let after_commit = move |log: &mut Wal, pages| {
+            checkpointer.after_commit(log, pages);
+            Ok(())
+        };
+        connection.wal_hook(Some(after_commit)).or_sql_error()?;
         if blank {
             format::create(&connection)?;
         }
-        let catalog = format::read_catalog(&connection)?;
+        let catalog = Arc::new(format::read_catalog(&connection)?);
         let next_number = format::read_numbers_reserved(&connection)?;
-        let mut store = Self::new(Source::Open(OwnedConnection {
+        let source = Source::Open(OwnedConnection {
             connection,
             _memory: None,
-        }));
-        store.readers = Some(Readers::new(address(path)?));
+        });
+        let mut store = Self::new(source, catalog.clone());
+        store.readers = Some(Readers::new(address));
         store._process_lock = Some(process_lock);
         Ok((store, catalog, next_number))
     }
 
     /// A copy of an image, opened on first use.
     pub fn from_image(image: &Image) -> Self {
-        Self::new(Source::Unopened(image.clone()))
+        Self::new(Source::Unopened(image.clone()), image.catalog.clone())
     }
 
-    fn new(source: Source) -> Self {
+    fn new(source: Source, catalog: Arc<Catalog>) -> Self {
         Self {
             readers: None,
             primary: Mutex::new(Primary {
                 source,
                 is_writing: false,
                 numbers_reserved: 0,
+                catalog,
             }),
             _process_lock: None,
         }
@@ -175,9 +187,19 @@ impl Store {
         work(Tables(primary.in_transaction()?))
     }
 
-    /// Stores all that `work` writes, or nothing. No row of it has `next_number` or more.
+    /// Stores a catalog and all that `work` writes, or nothing. No row has `next_number` or more.
     pub fn write(
         &self,
+        catalog: &Arc<Catalog>,
+        next_number: i64,
+        work: impl FnOnce(&mut Batch) -> Result<()>,
+    ) -> Result<()> {
+        self.commit(self.is_on_disk().then_some(catalog), next_number, work)
+    }
+
+    fn commit(
+        &self,
+        catalog: Option<&Arc<Catalog>>,
         next_number: i64,
         work: impl FnOnce(&mut Batch) -> Result<()>,
     ) -> Result<()> {
@@ -188,8 +210,12 @@ impl Store {
         batch.primary.in_transaction()?;
         batch.primary.is_writing = true;
         let mut reserved = batch.primary.numbers_reserved;
+        let changes = catalog.map(|it| it.changes_since(&batch.primary.catalog));
         let outcome = work(&mut batch).and_then(|()| {
             let connection = batch.primary.in_transaction()?;
+            for (oid, object) in changes.iter().flatten() {
+                format::write_object(connection, *oid, object.as_ref())?;
+            }
             if next_number > reserved {
                 reserved = next_number + NUMBERS_RESERVED_AT_ONCE;
                 format::write_numbers_reserved(connection, reserved)?;
@@ -199,7 +225,12 @@ impl Store {
         batch.primary.is_writing = false;
         self.readers.iter().for_each(Readers::note_commit);
         match outcome {
-            Ok(()) => batch.primary.numbers_reserved = reserved,
+            Ok(()) => {
+                batch.primary.numbers_reserved = reserved;
+                if let Some(catalog) = catalog {
+                    batch.primary.catalog = catalog.clone();
+                }
+            }
             // If this fails, SQLite has rolled back already.
             Err(_) => drop(batch.primary.outside_transaction()),
         }
@@ -208,6 +239,9 @@ impl Store {
 
     /// Freezes what is stored, whose catalog and next row number these are.
     pub fn image(&self, catalog: Arc<Catalog>, next_number: i64) -> Result<Image> {
+        if !Arc::ptr_eq(&catalog, &self.primary.lock().catalog) {
+            self.commit(Some(&catalog), next_number, |_| Ok(()))?;
+        }
         let mut primary = self.primary.lock();
         match &primary.source {
             Source::Unopened(image) => Ok(image.clone()),
@@ -222,7 +256,7 @@ impl Store {
             Some(_) => copy_into(image, primary.outside_transaction()?)?,
             None => primary.source = Source::Unopened(image.clone()),
         }
-        primary.numbers_reserved = 0;
+        (primary.numbers_reserved, primary.catalog) = (0, image.catalog.clone());
         Ok(())
     }
 }

@@ -5,7 +5,7 @@
 //! that it changes, whatever the database's size.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::sync::Arc;
 
 use emulator_types::{Result, bail};
@@ -19,6 +19,8 @@ use crate::catalog::Catalog;
 const HEADROOM: usize = if cfg!(windows) { 64 << 20 } else { 1 << 30 };
 /// The least room to settle for where address space is short.
 const LEAST_HEADROOM: usize = 8 << 20;
+/// Linux caches one write as one block, and maps a whole block into each copy that reads any of it.
+const WRITTEN_AT_ONCE: usize = 64 << 10;
 
 /// A frozen state of a database, cheap to clone and to open copies of.
 #[derive(Clone)]
@@ -59,16 +61,14 @@ impl Image {
         next_number: i64,
     ) -> Result<Self> {
         // The header's two journal-mode bytes must not say WAL, which memory does not support.
-        const JOURNAL_MODE: std::ops::Range<usize> = 18..20;
+        const JOURNAL_MODE: u64 = 18;
         let bytes = connection.serialize(MAIN_DB).or_sql_error()?;
         let mut file = tempfile::tempfile().or_sql_error()?;
-        for part in [
-            &bytes[..JOURNAL_MODE.start],
-            &[1, 1],
-            &bytes[JOURNAL_MODE.end..],
-        ] {
-            file.write_all(part).or_sql_error()?;
+        for piece in bytes.chunks(WRITTEN_AT_ONCE) {
+            file.write_all(piece).or_sql_error()?;
         }
+        file.seek(SeekFrom::Start(JOURNAL_MODE)).or_sql_error()?;
+        file.write_all(&[1, 1]).or_sql_error()?;
         // A limit on file sizes may refuse the tail; a copy then has that much less room.
         let mut sizes = headrooms().map(|room| file.set_len((bytes.len() + room) as u64));
         if !sizes.any(|outcome| outcome.is_ok()) {

@@ -4,6 +4,7 @@
 //! here stays prepared. The store knows nothing of transactions: it is read a batch at a time, and
 //! written once for each commit.
 
+mod checkpoint;
 mod connections;
 mod format;
 mod image;

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::format::{self, OrSqlError, execute};
 use super::{AFTER_KEYS, Key, RowId};
-use crate::catalog::{Object, Oid};
+use crate::catalog::Oid;
 
 /// Where a sequence stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,11 +130,6 @@ impl Tables<'_> {
     pub fn set_sequence(self, oid: Oid, state: SequenceState) -> Result<()> {
         let values = (oid, state.last_value, state.is_called);
         execute(self.0, "replace into sequences values (?1, ?2, ?3)", values)
-    }
-
-    /// Stores an object of the catalog, or with `None` removes it.
-    pub fn set_object(self, oid: Oid, object: Option<&Object>) -> Result<()> {
-        format::write_object(self.0, oid, object)
     }
 
     pub fn insert_rows(self, rows: &[(RowId, &[u8])]) -> Result<()> {

@@ -139,7 +139,7 @@ impl Shared {
                 self.bury(overlay, member.first_number, horizon, &mut successors)
             });
         }
-        let outcome = self.store_group(&group, horizon);
+        let outcome = self.store_group(&group, &catalog, horizon);
         match outcome {
             Ok(()) => self.publish(&mut group, catalog, horizon, &successors),
             Err(_) => self.history.cancel_burials(),
@@ -208,12 +208,12 @@ impl Shared {
         );
     }
 
-    fn store_group(&self, group: &[Numbered], horizon: i64) -> Result<()> {
+    fn store_group(&self, group: &[Numbered], catalog: &Arc<Catalog>, horizon: i64) -> Result<()> {
         let moved = self.sequences.unstored();
         if moved.is_empty() && group.iter().all(Numbered::stores_nothing) {
             return Ok(());
         }
-        self.store.write(horizon, |batch| {
+        self.store.write(catalog, horizon, |batch| {
             for (oid, state) in &moved {
                 batch.tables()?.set_sequence(*oid, *state)?;
             }
@@ -328,8 +328,7 @@ impl Numbered {
         for (key, value) in &commit.meta {
             batch.tables()?.set_meta(key, value)?;
         }
-        for (oid, object) in after.changes_since(before) {
-            batch.tables()?.set_object(oid, object.as_ref())?;
+        for (oid, _) in after.changes_since(before) {
             let Some(Object::Relation(old)) = before.object(oid) else {
                 continue;
             };

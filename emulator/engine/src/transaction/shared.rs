@@ -52,7 +52,7 @@ pub(crate) struct Shared {
 impl Shared {
     pub fn open(path: &Path) -> Result<Self> {
         let (store, catalog, horizon) = Store::open(path)?;
-        Ok(Self::new(store, Arc::new(catalog), horizon))
+        Ok(Self::new(store, catalog, horizon))
     }
 
     pub fn from_image(image: &Image) -> Self {
@@ -126,7 +126,7 @@ impl Shared {
         let _committer = self.committer.lock();
         let (horizon, moved) = (self.history.horizon(), self.sequences.unstored());
         if !moved.is_empty() {
-            self.store.write(horizon, |batch| {
+            self.store.write(&self.catalog(), horizon, |batch| {
                 let mut moved = moved.iter();
                 moved.try_for_each(|(oid, state)| batch.tables()?.set_sequence(*oid, *state))
             })?;

@@ -4,7 +4,7 @@ mod claims;
 mod signing_key;
 mod third_party;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -59,6 +59,14 @@ struct Signer {
 }
 
 impl Signer {
+    fn of(key: &SigningKey) -> Result<Self, String> {
+        Ok(Self {
+            algorithm: key.algorithm,
+            id: key.id.clone(),
+            key: key.private()?,
+        })
+    }
+
     fn sign(&self, claims: &impl Serialize) -> Result<String, Box<dyn std::error::Error>> {
         let header = Header {
             alg: format!("{:?}", self.algorithm),
@@ -85,7 +93,8 @@ pub struct Keys {
     has_own_signing_keys: bool,
     signing_keys: Vec<SigningKey>,
     third_party: Option<ThirdPartyKeys>,
-    user_signer: Signer,
+    /// Deriving it takes a fifth of a start's work, so the default key waits for its first use.
+    user_signer: OnceLock<Signer>,
     secret_signer: Signer,
     secret_verifier: DecodingKey,
     verified: RwLock<HashMap<Box<str>, Arc<Claims>>>,
@@ -125,11 +134,9 @@ impl Keys {
             .into_iter()
             .map(SigningKey::new)
             .collect::<Result<Vec<_>, _>>()?;
-        let first = &signing_keys[0];
-        let user_signer = Signer {
-            algorithm: first.algorithm,
-            id: first.id.clone(),
-            key: first.private()?,
+        let user_signer = match has_own_signing_keys {
+            true => OnceLock::from(Signer::of(&signing_keys[0])?),
+            false => OnceLock::new(),
         };
         let secret = auth.jwt_secret.as_bytes();
         let secret_signer = Signer {
@@ -137,11 +144,7 @@ impl Keys {
             id: None,
             key: EncodingKey::from_secret(secret)?,
         };
-        let signer = if has_own_signing_keys {
-            &user_signer
-        } else {
-            &secret_signer
-        };
+        let signer = user_signer.get().unwrap_or(&secret_signer);
         let api_key = |given: &Option<String>, role: &str| match given {
             Some(key) => Ok(key.clone()),
             None => {
@@ -184,7 +187,9 @@ impl Keys {
 
     /// Signs a user's access token with the first signing key.
     pub fn sign(&self, claims: &impl Serialize) -> Result<String, Error> {
-        self.user_signer.sign(claims).map_err(signing_failed)
+        let derive = || Signer::of(&self.signing_keys[0]).expect("the default key is valid");
+        let signer = self.user_signer.get_or_init(derive);
+        signer.sign(claims).map_err(signing_failed)
     }
 
     /// Signs with the shared secret (HS256), as storage does for its URLs.

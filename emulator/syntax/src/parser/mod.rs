@@ -165,6 +165,10 @@ impl<'a> Parser<'a> {
         let mut matched = 0;
         loop {
             let word = self.tokens[self.index + matched].syntax().as_bytes();
+            // Most tries end here, which saves a call to compare the rest.
+            if word.first() != rest.first() {
+                return Err(matched);
+            }
             match rest.strip_prefix(word) {
                 Some([]) => return Ok(matched + 1),
                 Some([b' ', after @ ..]) => rest = after,

@@ -14,9 +14,10 @@
 
 mod signature;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::{Env, Error, RecordShape, Result, Type, Value};
 

@@ -3,9 +3,8 @@
 //! The first look-up in a transaction reads the table into a hash map. Row numbers only grow, so
 //! each later one reads only the rows committed or written since, and skips those that have gone.
 
-use std::collections::HashMap;
-
 use emulator_types::{Result, Value};
+use foldhash::HashMap;
 
 use super::WriteState;
 use crate::catalog::{Oid, Relation};
