@@ -65,7 +65,8 @@ pub use execute::{Prepared, RowVisibility};
 pub use outcome::{Column, Notice, Outcome, Row, Severity, syntax_error};
 pub use plan::{Description, Parameters};
 pub use session::{
-    Access, Database, FileKind, Identity, ScriptError, ScriptReport, Session, TransactionStatus,
+    Access, Cluster, Database, FileKind, Identity, ScriptError, ScriptReport, Session,
+    TransactionStatus,
 };
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{

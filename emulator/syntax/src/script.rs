@@ -15,6 +15,13 @@ pub struct ScriptStatement<'a> {
     pub follows_psql_command: bool,
 }
 
+impl ScriptStatement<'_> {
+    /// Where it ends in the script, in bytes.
+    pub fn end(&self) -> usize {
+        self.offset + self.text.len()
+    }
+}
+
 /// Splits a script as `psql` would, skipping its backslash commands. It cannot fail: text that does
 /// not lex becomes the last statement, and parsing that gives the error.
 pub fn split_script(script: &str) -> Vec<ScriptStatement<'_>> {

@@ -129,7 +129,7 @@ fn parse_char(text: &str) -> String {
     char_text(byte.or(text.bytes().next()).unwrap_or(0))
 }
 
-pub(crate) fn char_text(byte: u8) -> String {
+pub fn char_text(byte: u8) -> String {
     match byte {
         0 => String::new(),
         1..128 => char::from(byte).into(),

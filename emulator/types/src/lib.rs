@@ -55,7 +55,7 @@ pub use codec::{NULL_KEY, decode, encode, encode_key, key_is_ordered, skip};
 pub use compare::{compare, compare_bytewise};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
-pub use io::{parse, parse_bool, parse_with_typmod, print, print_to};
+pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};
 pub use json::{JsonKind, Jsonb, as_typed, from_json, write_json, write_json_string};
 pub use network::Inet;
 pub use numeric::Numeric;

@@ -36,9 +36,7 @@ impl Binder<'_> {
                 self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted))
             }
             Statement::DeclareCursor { query, .. } => self.cursor_query(query),
-            Statement::Explain { .. } => {
-                Err(Error::unsupported("reading the plan that EXPLAIN gives"))
-            }
+            Statement::Explain { .. } => Err(Error::unsupported("EXPLAIN in this place")),
             Statement::Unsupported(feature) => Err(Error::unsupported(feature)),
             _ => Err(Error::internal(
                 "only a query or DML statement can be bound",

@@ -9,7 +9,9 @@ use emulator_types::{
 };
 
 use super::{Binder, Context, Purpose};
-use crate::catalog::{FunctionKind, Oid, PG_CATALOG, Pins, Privileges, Relation, Use};
+use crate::catalog::{
+    FIRST_USER_OID, FunctionKind, Oid, PG_CATALOG, Pins, Privileges, Relation, RelationKind, Use,
+};
 use crate::plan::{Callee, Parameters};
 
 pub(super) enum Names {
@@ -90,13 +92,6 @@ impl Binder<'_> {
             let error = match oid.and_then(|oid| self.catalog.index(oid)) {
                 Some(_) => error!(WRONG_OBJECT_TYPE, "cannot open relation \"{}\"", name.name)
                     .with_detail("This operation is not supported for indexes."),
-                None if crate::extensions::is_lacking_relation(
-                    name.schema.as_deref(),
-                    &name.name,
-                ) =>
-                {
-                    Error::unsupported(format!("the system relation {name}"))
-                }
                 None => error!(UNDEFINED_TABLE, "relation \"{name}\" does not exist"),
             };
             return Err(error.at(name.position));
@@ -108,16 +103,28 @@ impl Binder<'_> {
         Ok(relation.clone())
     }
 
-    /// By position, what the relation's columns are called here. Later ones cannot be named.
-    pub(super) fn column_names(&mut self, relation: &Relation) -> Vec<String> {
-        if let Some(names) = self.pins().and_then(|pins| pins.columns.get(&relation.oid)) {
-            return names.clone();
+    /// The positions of the relation's columns in the order of `*`, each with what it is called
+    /// here. One that came after the definition being bound has no name.
+    pub(super) fn column_names(&mut self, relation: &Relation) -> Vec<(usize, Option<String>)> {
+        let current = || relation.columns.iter().map(|it| it.name.clone());
+        let Some(pinned) = self.pins().and_then(|pins| pins.columns.get(&relation.oid)) else {
+            self.pin(|pins| {
+                pins.columns.insert(relation.oid, current().collect());
+            });
+            return current().map(Some).enumerate().collect();
+        };
+        if relation.kind != RelationKind::System {
+            let positions = 0..relation.columns.len();
+            return positions.map(|at| (at, pinned.get(at).cloned())).collect();
         }
-        let names: Vec<String> = relation.columns.iter().map(|it| it.name.clone()).collect();
-        self.pin(|pins| {
-            pins.columns.insert(relation.oid, names.clone());
-        });
-        names
+        // A system relation's columns keep their names in every release, but not their positions.
+        let kept = pinned
+            .iter()
+            .filter_map(|it| Some((relation.column_position(it)?, Some(it.clone()))));
+        let added = current()
+            .enumerate()
+            .filter(|(_, name)| !pinned.contains(name));
+        kept.chain(added.map(|(at, _)| (at, None))).collect()
     }
 
     pub(super) fn find_type(&mut self, name: &QualifiedName) -> Result<Option<Type>> {
@@ -300,6 +307,8 @@ impl Binder<'_> {
             .and_then(|pins| pins.literals.get(&key))
             .copied();
         let value = match (pinned, self.session.user_type(ty)) {
+            // A built-in keeps its name, but an earlier release gave it another number.
+            (Some(..FIRST_USER_OID), _) if matches!(ty, Type::REGPROC | Type::REGPROCEDURE) => None,
             (Some(oid), _) if ty.is_reg() => Some(Value::Reg(ty, oid)),
             (Some(oid), Some(UserType::Enum(labels))) => labels
                 .iter()

@@ -15,7 +15,9 @@ mod function;
 mod index;
 mod lookup;
 mod merge;
+mod operator_class;
 mod policy;
+pub(crate) mod recorded;
 mod relation;
 mod role;
 mod trigger;
@@ -42,6 +44,7 @@ pub(crate) use lookup::SYSTEM_RELATIONS;
 pub(crate) use lookup::SystemRelations;
 pub use lookup::{SearchPath, split_identifiers};
 pub(crate) use merge::concurrently;
+pub(crate) use operator_class::OperatorClass;
 pub use policy::{Policy, PolicyCommand};
 pub use relation::{
     CheckOption, Column, Identity, OnCommit, Partition, PartitionKey, Persistence, Relation,
@@ -264,6 +267,13 @@ impl Catalog {
         let oid = shared.map_or(self.next_oid, |next| next.fetch_add(1, Ordering::SeqCst));
         self.next_oid = oid + 1;
         oid
+    }
+
+    /// Makes sure that no later object gets this identifier, or a lesser one.
+    pub(crate) fn skip_oids_to(&mut self, oid: Oid) {
+        while self.next_oid <= oid {
+            self.allocate_oid();
+        }
     }
 
     /// No object has this identifier, or a greater one.

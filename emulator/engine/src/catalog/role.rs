@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Catalog, Oid, POSTGRES, PUBLIC, Relation, SUPERUSER};
+use super::{Catalog, DATABASE, DatabaseProperties, Oid, POSTGRES, PUBLIC, Relation, SUPERUSER};
 
 /// `pg_database_owner`.
 pub const DATABASE_OWNER: Oid = 6171;
@@ -52,6 +52,14 @@ pub struct Membership {
     pub set: bool,
 }
 
+const OF_DATABASE_OWNER: Membership = Membership {
+    role: DATABASE_OWNER,
+    grantor: SUPERUSER,
+    admin: false,
+    inherit: true,
+    set: true,
+};
+
 pub(super) fn initial_roles() -> Vec<Role> {
     let group = |oid, name: &str| Role {
         oid,
@@ -69,13 +77,7 @@ pub(super) fn initial_roles() -> Vec<Role> {
         ..group(oid, name)
     };
     let mut postgres = administrator(POSTGRES, "postgres");
-    postgres.member_of.push(Membership {
-        role: DATABASE_OWNER,
-        grantor: SUPERUSER,
-        admin: false,
-        inherit: true,
-        set: true,
-    });
+    postgres.member_of.push(OF_DATABASE_OWNER);
     let predefined = [
         (DATABASE_OWNER, "pg_database_owner"),
         (READ_ALL_DATA, "pg_read_all_data"),
@@ -95,6 +97,18 @@ pub(super) fn initial_roles() -> Vec<Role> {
 }
 
 impl Catalog {
+    /// Makes a role the database's owner, and so the one member of `pg_database_owner`.
+    pub(crate) fn change_database_owner(&mut self, owner: Oid) {
+        self.update(self.database().owner, |role: &mut Role| {
+            role.member_of.retain(|it| it.role != DATABASE_OWNER)
+        });
+        self.update(owner, |role: &mut Role| {
+            role.member_of.retain(|it| it.role != DATABASE_OWNER);
+            role.member_of.push(OF_DATABASE_OWNER)
+        });
+        self.update(DATABASE, |it: &mut DatabaseProperties| it.owner = owner);
+    }
+
     /// Whether a role passes every permission check.
     pub fn is_superuser(&self, role: Oid) -> bool {
         self.role(role).is_some_and(|role| role.superuser)

@@ -18,6 +18,7 @@ mod lock;
 mod modify;
 mod node;
 mod prepared;
+mod profile;
 mod rows;
 mod runtime;
 mod scan;
@@ -35,6 +36,7 @@ pub(crate) use cursor::{Opened, Unlocked};
 pub(crate) use function::{Returned, call_function};
 pub use prepared::Prepared;
 pub(crate) use prepared::{PreparedExpression, resolve_call};
+pub(crate) use profile::{Profile, Work};
 pub(crate) use rows::{all_rows, for_each_row, peek_rows, require_writable};
 pub(crate) use runtime::{Runtime, State, in_function};
 pub(crate) use sql_function::validate_function;
@@ -85,6 +87,8 @@ struct Run<'a> {
     written: u64,
     /// How many rows the next scan to start is likely to be asked for.
     expected_rows: Option<usize>,
+    /// Only under `EXPLAIN ANALYZE`.
+    profile: Option<Box<Profile>>,
 }
 
 /// What a program gave.
@@ -175,6 +179,7 @@ impl<'a> Run<'a> {
             writes_begun: Vec::new(),
             written: 0,
             expected_rows: None,
+            profile: None,
         }
     }
 

@@ -9,7 +9,15 @@ use crate::outcome::Row;
 use crate::plan::{Expr, Limit, Plan, Slot, SortKey};
 
 impl<'a> Run<'a> {
+    #[inline]
     pub(super) fn plan(&mut self, plan: &Plan, sink: Sink<'_, 'a>) -> Result<Flow> {
+        match self.profile {
+            None => self.operator(plan, sink),
+            Some(_) => self.measured(plan, sink),
+        }
+    }
+
+    pub(super) fn operator(&mut self, plan: &Plan, sink: Sink<'_, 'a>) -> Result<Flow> {
         match plan {
             Plan::Unit => sink(self),
             Plan::Values { rows, slots } => self.literal_rows(rows, slots, sink),

@@ -143,6 +143,21 @@ fn require_may_write(session: &mut dyn Runtime, program: &Program) -> Result<()>
     })
 }
 
+fn require_may_run(session: &mut dyn Runtime, program: &Program) -> Result<()> {
+    if let Some(command) = program.writes {
+        if session.state().pinned_snapshot.is_some() {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{command} is not allowed in a non-volatile function"
+            );
+        }
+        if let Some(command) = program.unrestricted.filter(|_| session.requires_where()) {
+            bail!(CARDINALITY_VIOLATION, "{command} requires a WHERE clause");
+        }
+    }
+    require_may_write(session, program)
+}
+
 /// A statement with its cache of plans. It may be shared between threads and sandboxes.
 #[derive(Debug)]
 pub struct Prepared {
@@ -179,7 +194,11 @@ impl Prepared {
         matches!(self.statement, Statement::Query(_)) || self.write_command().is_some()
     }
 
-    fn program(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Arc<Program>> {
+    pub(crate) fn program(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Arc<Program>> {
         let compile =
             |session: &dyn Context| bind::compile_statement(session, &self.statement, parameters);
         self.plans.get(session, parameters, compile)
@@ -202,18 +221,7 @@ impl Prepared {
         limit: usize,
     ) -> Result<Outcome> {
         let program = self.program(session, parameters)?;
-        if let Some(command) = program.writes {
-            if session.state().pinned_snapshot.is_some() {
-                bail!(
-                    FEATURE_NOT_SUPPORTED,
-                    "{command} is not allowed in a non-volatile function"
-                );
-            }
-            if let Some(command) = program.unrestricted.filter(|_| session.requires_where()) {
-                bail!(CARDINALITY_VIOLATION, "{command} requires a WHERE clause");
-            }
-        }
-        require_may_write(session, &program)?;
+        require_may_run(session, &program)?;
         let produced = super::run(session, &program, parameters.values, limit)?;
         let columns = program.columns.clone();
         Ok(match self.write_command() {
@@ -222,6 +230,16 @@ impl Prepared {
             }
             None => Outcome::rows("SELECT", columns, produced.rows),
         })
+    }
+
+    /// Runs a statement's program only to count the work of its operators.
+    pub(crate) fn profile(
+        session: &mut dyn Runtime,
+        program: &Program,
+        parameters: Parameters,
+    ) -> Result<super::Profile> {
+        require_may_run(session, program)?;
+        super::Profile::of(session, program, parameters.values)
     }
 
     /// As [`Self::execute`], for a cursor. If its rows are to be locked, they come apart.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Array, Jsonb, Record, RecordShape, Result, SliceBounds, Type, Value, bail};
+use emulator_types::{
+    Array, Jsonb, Record, RecordShape, Result, SliceBounds, Type, Value, bail, char_text,
+};
 
 use crate::plan::Subscript;
 
@@ -30,6 +32,11 @@ pub(super) fn get(container: &Value, kinds: &[Subscript], subscripts: &[Value]) 
         (Value::Point(x, y), Some(numbers)) => match numbers[..] {
             [0] => (*x).into(),
             [1] => (*y).into(),
+            _ => Value::Null,
+        },
+        // A name is 64 bytes, with zeros after its text.
+        (Value::Text(name), Some(numbers)) => match numbers[..] {
+            [at @ 0..64] => char_text(name.as_bytes().get(at as usize).map_or(0, |it| *it)).into(),
             _ => Value::Null,
         },
         (Value::Array(array), Some(numbers)) => match slice_bounds(kinds, &numbers) {

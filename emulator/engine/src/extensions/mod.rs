@@ -10,7 +10,7 @@ use emulator_types::{Type, lookup};
 
 pub(crate) use native::call_native;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, recorded};
 
 const PGTAP: &str = concat!(
     include_str!("sql/pgtap/plan.sql"),
@@ -57,11 +57,12 @@ pub(crate) fn is_lacking(catalog: &Catalog, name: &str) -> bool {
     let mut lines = include_str!("known_functions.txt")
         .lines()
         .filter_map(|line| line.split_once(' '));
+    let is_of_extension = |(extension, names): (&str, &str)| {
+        catalog.extension_named(extension).is_some() && names.split(' ').any(matches)
+    };
     lookup(name).is_empty()
-        && lines.any(|(extension, names)| {
-            (extension == "pg_catalog" || catalog.extension_named(extension).is_some())
-                && names.split(' ').any(matches)
-        })
+        && (recorded::rows_of("pg_proc").any(|it| it.text("proname") == name)
+            || lines.any(is_of_extension))
 }
 
 /// Whether the type has operators in Postgres that it lacks here.
@@ -77,15 +78,4 @@ pub(crate) fn is_inert_type(ty: Type) -> bool {
         T::XML,
     ];
     geometric.contains(&ty) || others.contains(&ty)
-}
-
-/// Whether Postgres has a system relation of this name, and we do not.
-pub(crate) fn is_lacking_relation(schema: Option<&str>, name: &str) -> bool {
-    let home = if name.starts_with("pg_") {
-        schema.is_none_or(|it| it == "pg_catalog")
-    } else {
-        schema == Some("information_schema")
-    };
-    let lines = include_str!("lacking_relations.txt").lines().skip(1);
-    home && lines.flat_map(|line| line.split(' ')).any(|it| it == name)
 }

@@ -6,6 +6,7 @@
 //! lets the services use those layers.
 
 mod calls;
+mod cluster;
 mod control;
 mod copy;
 mod cursors;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 use emulator_types::{Error, RandomState, Result, bail};
 use foldhash::HashMap;
 
+pub use cluster::Cluster;
 pub use database::{Access, Database, Identity};
 pub use script::{FileKind, ScriptError, ScriptReport};
 pub use transaction::TransactionStatus;
@@ -73,6 +75,7 @@ pub struct Session {
     cursors: cursors::Cursors,
     mailbox: Option<Arc<notify::Mailbox>>,
     refusals: refusals::Refusals,
+    cluster: Option<Arc<Cluster>>,
 }
 
 impl Session {
@@ -106,6 +109,7 @@ impl Session {
             cursors: Default::default(),
             mailbox: None,
             refusals: Default::default(),
+            cluster: None,
         })
     }
 

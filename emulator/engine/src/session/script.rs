@@ -24,6 +24,8 @@ pub struct ScriptError {
 /// What came of a project's file.
 #[derive(Debug, Default)]
 pub struct ScriptReport {
+    /// Where each statement of the script ends, in bytes.
+    pub ends: Vec<usize>,
     pub failures: Vec<ScriptError>,
     /// The statements that ran, and that Supabase refuses. Each hint is the fix.
     pub refusals: Vec<ScriptError>,
@@ -124,7 +126,10 @@ impl Session {
             own_block: None,
         };
         let outer_origin = self.origin.take();
-        let mut report = ScriptReport::default();
+        let mut report = ScriptReport {
+            ends: statements.iter().map(ScriptStatement::end).collect(),
+            ..ScriptReport::default()
+        };
         let (mut line, mut counted) = (1, 0);
         for statement in statements {
             line += count_lines(&sql.as_bytes()[counted..statement.offset]);

@@ -141,7 +141,7 @@ impl Session {
                 .columns
             }
             Statement::Show(name) => self.show(name)?.columns,
-            Statement::Explain { .. } => Arc::from([Column::new("QUERY PLAN", Type::TEXT)]),
+            Statement::Explain { options, .. } => super::explain::columns(options)?,
             Statement::Fetch {
                 cursor,
                 discard: false,
@@ -232,8 +232,20 @@ impl Session {
             | Statement::Insert(_)
             | Statement::Update(_)
             | Statement::Delete(_)
-            | Statement::Merge(_)
-            | Statement::Explain { .. } => prepared.execute(self, parameters),
+            | Statement::Merge(_) => prepared.execute(self, parameters),
+            Statement::Explain { options, statement } => {
+                self.explain((options, statement), parameters)
+            }
+            Statement::CreateDatabase { name, options } => self
+                .create_database(name, options)
+                .map(done("CREATE DATABASE")),
+            Statement::DropDatabase {
+                name,
+                if_exists,
+                force,
+            } => self
+                .drop_database(name, *if_exists, *force)
+                .map(done("DROP DATABASE")),
             Statement::Transaction(ast::Transaction::SetModes { modes, session }) => {
                 self.set_modes(modes, *session).map(done("SET"))
             }
@@ -327,20 +339,24 @@ impl Session {
                 ddl::execute(self, lock, parameters)
             }
             definition => {
-                // A service's or a script's transaction is not one that the user began.
-                if self.progress.block == Block::Explicit
-                    && self.backend().has_client()
-                    && let Some(command) = needs_own_transaction(definition)
-                {
-                    bail!(
-                        ACTIVE_SQL_TRANSACTION,
-                        "{command} cannot run inside a transaction block"
-                    );
+                if let Some(command) = needs_own_transaction(definition) {
+                    self.require_own_transaction(command)?;
                 }
                 execute::require_writable(self, &ddl::command_tag(definition), [])?;
                 ddl::execute(self, definition, parameters)
             }
         }
+    }
+
+    pub(super) fn require_own_transaction(&self, command: &str) -> Result<()> {
+        // A service's or a script's transaction is not one that the user began.
+        if self.progress.block == Block::Explicit && self.backend().has_client() {
+            bail!(
+                ACTIVE_SQL_TRANSACTION,
+                "{command} cannot run inside a transaction block"
+            );
+        }
+        Ok(())
     }
 
     /// Runs the body of a CALL or DO, which may end transactions if nothing else encloses it.

@@ -8,7 +8,7 @@ use emulator_types::{Error, Result, Value};
 use super::Session;
 use super::functions::FUNCTIONS;
 use crate::bind::Context;
-use crate::catalog::{Catalog, Function, Oid, Origin, SearchPath};
+use crate::catalog::{Catalog, DatabaseProperties, Function, Oid, Origin, SearchPath};
 use crate::ddl::Editor;
 use crate::ddl::routine::event_trigger::DdlEvent;
 use crate::execute::write::TriggerCall;
@@ -235,5 +235,11 @@ impl Editor for Session {
 impl Inspector for Session {
     fn all_settings(&self) -> Vec<(String, String)> {
         Session::all_settings(self)
+    }
+
+    fn databases(&self) -> Vec<Arc<DatabaseProperties>> {
+        self.cluster
+            .as_ref()
+            .map_or(Vec::new(), |it| it.databases())
     }
 }

@@ -3,9 +3,9 @@
 use emulator_types::{Array, Result, Type, Value};
 
 use super::privileges::acl_array;
-use super::{Scan, Source, array, emit, no_rows, numbers, settings};
+use super::{Scan, Source, array, emit, numbers, settings};
 use crate::catalog::{
-    AclKind, DATABASE, DATABASE_OWNER, Oid, PolicyCommand, Publication, Role, Schema,
+    AclKind, DATABASE, DATABASE_OWNER, Oid, PolicyCommand, Publication, Role, SUPERUSER, Schema,
 };
 
 pub(super) const PG_AUTHID: Oid = 1260;
@@ -14,92 +14,64 @@ pub(super) const PG_NAMESPACE: Oid = 2615;
 pub(super) const PG_POLICY: Oid = 3256;
 pub(super) const PG_PUBLICATION: Oid = 6104;
 
-const ROLE_COLUMNS: &str =
-    "rolname name, rolsuper bool, rolinherit bool, rolcreaterole bool, rolcreatedb bool,
-    rolcanlogin bool, rolreplication bool, rolconnlimit int4, rolpassword text = ********,
-    rolvaliduntil timestamptz, rolbypassrls bool, rolconfig _text, oid oid";
-
 pub(super) const SOURCES: &[Source] = &[
+    Source::new("pg_namespace", "oid, nspname, nspowner, nspacl", schemas),
     Source::new(
-        PG_NAMESPACE,
-        "pg_namespace",
-        "oid oid, nspname name, nspowner oid, nspacl _aclitem",
-        schemas,
-    ),
-    Source::new(
-        PG_DATABASE,
         "pg_database",
-        "oid oid, datname name, datdba oid, encoding int4 = 6, datlocprovider char = i,
-        datistemplate bool = f, datallowconn bool = t, dathasloginevt bool = f,
-        datconnlimit int4 = -1, datfrozenxid xid = 0, datminmxid xid = 0, dattablespace oid = 1663,
-        datcollate text = en_US.UTF-8, datctype text = en_US.UTF-8, datlocale text = en-US,
-        daticurules text =, datcollversion text =, datacl _aclitem",
-        database,
+        "oid, datname, datdba, encoding = 6, datlocprovider = i, datistemplate,
+        datallowconn, dathasloginevt = f, datconnlimit = -1, datfrozenxid = 0, datminmxid = 0,
+        dattablespace = 1663, datcollate = en_US.UTF-8, datctype = en_US.UTF-8, datlocale = en-US,
+        datacl",
+        databases,
+    ),
+    Source::new("pg_tablespace", "oid, spcname, spcowner = 10", tablespaces),
+    Source::new(
+        "pg_authid",
+        "rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication,
+        rolconnlimit, rolvaliduntil, rolbypassrls, oid",
+        roles::<false>,
     ),
     Source::new(
-        1213,
-        "pg_tablespace",
-        "oid oid, spcname name, spcowner oid = 10, spcacl _aclitem =, spcoptions _text =",
-        tablespaces,
-    ),
-    Source::new(PG_AUTHID, "pg_authid", ROLE_COLUMNS, roles),
-    Source::new(12000, "pg_roles", ROLE_COLUMNS, roles),
-    Source::new(
-        12014,
-        "pg_user",
-        "usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool,
-        usebypassrls bool, passwd text = ********, valuntil timestamptz, useconfig _text",
-        users,
+        "pg_roles",
+        "rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication,
+        rolconnlimit, rolvaliduntil, rolbypassrls, oid, rolconfig, rolpassword = ********",
+        roles::<true>,
     ),
     Source::new(
-        1261,
         "pg_auth_members",
-        "roleid oid, member oid, grantor oid, admin_option bool, inherit_option bool, set_option bool",
+        "oid, roleid, member, grantor, admin_option, inherit_option, set_option",
         memberships,
     ),
     Source::new(
-        2964,
         "pg_db_role_setting",
-        "setdatabase oid, setrole oid, setconfig _text",
+        "setdatabase, setrole, setconfig",
         stored_settings,
     ),
     Source::new(
-        826,
         "pg_default_acl",
-        "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl _aclitem",
+        "oid, defaclrole, defaclnamespace, defaclobjtype, defaclacl",
         default_privileges,
     ),
     Source::new(
-        PG_POLICY,
         "pg_policy",
-        "oid oid, polname name, polrelid oid, polcmd char, polpermissive bool, polroles _oid,
-        polqual pg_node_tree*, polwithcheck pg_node_tree*",
+        "oid, polname, polrelid, polcmd, polpermissive, polroles, polqual*, polwithcheck*",
         policies,
     ),
     Source::new(
-        PG_PUBLICATION,
         "pg_publication",
-        "oid oid, pubname name, pubowner oid, puballtables bool, pubinsert bool, pubupdate bool,
-        pubdelete bool, pubtruncate bool, pubviaroot bool",
+        "oid, pubname, pubowner, puballtables, pubinsert, pubupdate, pubdelete, pubtruncate,
+        pubviaroot",
         publications,
     ),
     Source::new(
-        6106,
         "pg_publication_rel",
-        "oid oid, prpubid oid, prrelid oid, prqual pg_node_tree, prattrs int2vector",
+        "oid, prpubid, prrelid, prqual, prattrs",
         published_tables,
     ),
     Source::new(
-        6237,
         "pg_publication_namespace",
-        "oid oid, pnpubid oid, pnnspid oid",
+        "oid, pnpubid, pnnspid",
         published_schemas,
-    ),
-    Source::new(
-        6100,
-        "pg_subscription",
-        "oid oid, subdbid oid, subname name, subowner oid, subenabled bool",
-        no_rows,
     ),
 ];
 
@@ -111,10 +83,16 @@ fn schemas(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-fn database(scan: &mut Scan) -> Result<()> {
+/// In each database, it has the identifier 5 itself, and the others are numbered after it.
+fn databases(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    let database = catalog.database();
-    emit! { scan, database.oid, &database.name, database.owner, acl_array(&catalog, &database.acl, database.owner) }
+    let own = catalog.database();
+    let others = (scan.session.databases().into_iter()).filter(|it| it.name != own.name);
+    for (oid, it) in (DATABASE..).zip([own.clone()].into_iter().chain(others)) {
+        emit! { scan, oid, &it.name, it.owner, false, true, acl_array(&catalog, &it.acl, it.owner) }
+    }
+    emit! { scan, 1, "template1", SUPERUSER, true, true, Value::Null }
+    emit! { scan, 4, "template0", SUPERUSER, true, false, Value::Null }
     Ok(())
 }
 
@@ -131,23 +109,23 @@ fn valid_until(scan: &Scan, role: &Role) -> Result<Option<Value>> {
         .transpose()
 }
 
-fn roles(scan: &mut Scan) -> Result<()> {
+fn roles<const WITH_SETTINGS: bool>(scan: &mut Scan) -> Result<()> {
     for role in scan.catalog().all::<Role>() {
-        emit! { scan,
-            &role.name, role.superuser, role.inherit, role.create_role, role.create_database, role.login,
-            role.replication, role.connection_limit.unwrap_or(-1), valid_until(scan, role)?,
-            role.bypass_row_security, settings(&role.settings), role.oid,
-        }
-    }
-    Ok(())
-}
-
-fn users(scan: &mut Scan) -> Result<()> {
-    for role in scan.catalog().all::<Role>().filter(|role| role.login) {
-        emit! { scan,
-            &role.name, role.oid, role.create_database, role.superuser, role.replication,
-            role.bypass_row_security, valid_until(scan, role)?, settings(&role.settings),
-        }
+        let mut values = vec![
+            (&role.name).into(),
+            role.superuser.into(),
+            role.inherit.into(),
+            role.create_role.into(),
+            role.create_database.into(),
+            role.login.into(),
+            role.replication.into(),
+            role.connection_limit.unwrap_or(-1).into(),
+            valid_until(scan, role)?.into(),
+            role.bypass_row_security.into(),
+            role.oid.into(),
+        ];
+        values.extend(WITH_SETTINGS.then(|| settings(&role.settings)));
+        scan.push(values);
     }
     Ok(())
 }
@@ -156,7 +134,7 @@ fn memberships(scan: &mut Scan) -> Result<()> {
     for role in scan.catalog().all::<Role>() {
         // Postgres works out who is in `pg_database_owner`, and lists no one.
         for grant in role.member_of.iter().filter(|it| it.role != DATABASE_OWNER) {
-            emit! { scan, grant.role, role.oid, grant.grantor, grant.admin, grant.inherit, grant.set }
+            emit! { scan, scan.rows.len() + 1, grant.role, role.oid, grant.grantor, grant.admin, grant.inherit, grant.set }
         }
     }
     Ok(())

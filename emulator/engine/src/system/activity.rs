@@ -13,21 +13,16 @@ use crate::transaction::{Backend, LockStatus, Pid, Tag};
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
-        12146,
         "pg_stat_activity",
-        "datid oid, datname name, pid int4, leader_pid int4 =, usesysid oid, usename name,
-        application_name text, client_addr inet =, client_hostname text =, client_port int4 =,
-        backend_start timestamptz, xact_start timestamptz, query_start timestamptz,
-        state_change timestamptz, wait_event_type text, wait_event text, state text,
-        backend_xid xid, backend_xmin xid =, query_id int8 =, query text, backend_type text",
+        "datid, datname, pid, usesysid, usename, application_name, backend_start, xact_start,
+        query_start, state_change, wait_event_type, wait_event, state, backend_xid, query,
+        backend_type",
         activity,
     ),
     Source::new(
-        12148,
         "pg_locks",
-        "locktype text, database oid, relation oid, page int4 =, tuple int2 =, virtualxid text,
-        transactionid xid, classid oid, objid oid, objsubid int2, virtualtransaction text, pid int4,
-        mode text, granted bool, fastpath bool = false, waitstart timestamptz =",
+        "locktype, database, relation, virtualxid, transactionid, classid, objid, objsubid,
+        virtualtransaction, pid, mode, granted, fastpath = false",
         locks,
     ),
 ];

@@ -67,10 +67,24 @@ fn key_source(
     Ok(if is_call { text } else { format!("({text})") })
 }
 
+/// The name of a key's operator class, unless it is the default one.
+fn operator_class(session: &dyn Inspector, method: &str, key: &IndexKey) -> Option<String> {
+    let (catalog, name) = (session.catalog(), key.operator_class.as_ref()?);
+    let Some(class) = catalog.class_of_key(method, key) else {
+        return Some(name.clone());
+    };
+    let default = catalog.default_class(method, key.ty);
+    let is_visible = session.search_path().schemas.contains(&class.schema);
+    (default.is_none_or(|it| it.oid != class.oid)).then(|| match is_visible {
+        true => name.clone(),
+        false => catalog.qualified(class.schema, name),
+    })
+}
+
 fn index_key(
     session: &mut dyn Inspector,
     table: &Relation,
-    key: &IndexKey,
+    (method, key): (&str, &IndexKey),
     pretty: bool,
 ) -> Result<String> {
     let mut text = key_source(session, table, &key.source, pretty)?;
@@ -79,7 +93,7 @@ fn index_key(
             .as_ref()
             .map(|name| format!(" COLLATE {}", quote_identifier(name))),
     );
-    text.extend(key.operator_class.as_ref().map(|name| format!(" {name}")));
+    text.extend(operator_class(session, method, key).map(|name| format!(" {name}")));
     text += match (key.descending, key.nulls_first) {
         (false, false) => "",
         (false, true) => " NULLS FIRST",
@@ -115,7 +129,7 @@ pub(super) fn index(
     let keys = index
         .keys
         .iter()
-        .map(|key| index_key(session, table, key, pretty))
+        .map(|key| index_key(session, table, (&index.method, key), pretty))
         .collect::<Result<Vec<_>>>()?;
     let mut text = format!(
         "CREATE {}INDEX {} ON {}{} USING {} ({}){}{}",
@@ -206,7 +220,7 @@ fn constraint(
             let element = |(key, operator)| {
                 Ok(format!(
                     "{} WITH {operator}",
-                    index_key(session, table, key, pretty)?
+                    index_key(session, table, (&index.method, key), pretty)?
                 ))
             };
             let elements = index

@@ -3,28 +3,35 @@
 use emulator_types::{Error, Result, SqlState, Type, Value};
 
 use super::access::{PG_AUTHID, PG_DATABASE, PG_NAMESPACE, PG_POLICY, PG_PUBLICATION};
+use super::indexing::{PG_OPCLASS, PG_OPFAMILY};
 use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGGER, default_oid};
-use super::routines::{self, PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
+use super::routines::{PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
 use super::types::PG_TYPE;
-use super::{Inspector, Scan, Source, emit};
+use super::{Inspector, Scan, Source, builtins, emit, indexing};
 use crate::catalog::{Catalog, Object, Oid, RelationKind};
 use crate::ddl::object::address::Address;
 use crate::ddl::object::dependency;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
-        2609,
+        "pg_shdescription",
+        "objoid, classoid, description",
+        shared_descriptions,
+    ),
+    Source::new(
         "pg_description",
-        "objoid oid, classoid oid, objsubid int4, description text",
+        "objoid, classoid, objsubid, description",
         descriptions,
     ),
     Source::new(
-        2608,
         "pg_depend",
-        "classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char",
+        "classid, objid, objsubid, refclassid, refobjid, refobjsubid, deptype",
         dependencies,
     ),
 ];
+
+/// The catalogs that all databases of a server share.
+const SHARED: [Oid; 2] = [PG_AUTHID, PG_DATABASE];
 
 /// An object as Postgres points at it: its system catalog, its identifier, and a column number.
 type Pointer = (Oid, Oid, usize);
@@ -96,7 +103,18 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
 
 fn descriptions(scan: &mut Scan) -> Result<()> {
     for ((class, oid, column), text) in scan.catalog().objects().flat_map(comments) {
-        emit! { scan, oid, class, column, text }
+        if !SHARED.contains(&class) {
+            emit! { scan, oid, class, column, text }
+        }
+    }
+    Ok(())
+}
+
+fn shared_descriptions(scan: &mut Scan) -> Result<()> {
+    for ((class, oid, _), text) in scan.catalog().objects().flat_map(comments) {
+        if SHARED.contains(&class) {
+            emit! { scan, oid, class, text }
+        }
     }
     Ok(())
 }
@@ -207,8 +225,16 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
         }
         emit! { scan, from.0, from.1, from.2, on.0, on.1, on.2, letter }
     }
-    for function in routines::builtins(&catalog, |builtin| builtin.extension.is_some()) {
-        emit! { scan, PG_PROC, function.oid, 0, PG_EXTENSION, function.extension, 0, "e" }
+    let functions = builtins::installed(&catalog).map(|(it, _)| (PG_PROC, it.oid, it.extension));
+    let installed = |name: Option<&str>| Some(catalog.extension_named(name?)?.oid);
+    let types = (Type::ALL.iter()).map(|ty| (PG_TYPE, ty.0, installed(ty.extension())));
+    let classes = indexing::classes_of_extensions(&catalog).flat_map(|it| {
+        [PG_OPCLASS, PG_OPFAMILY].map(|class| (class, it.oid, installed(it.extension)))
+    });
+    for (class, oid, extension) in functions.chain(types).chain(classes) {
+        if extension.is_some() {
+            emit! { scan, class, oid, 0, PG_EXTENSION, extension, 0, "e" }
+        }
     }
     Ok(())
 }

@@ -3,8 +3,8 @@
 use emulator_types::{Error, Result, Type, Value, Volatility};
 
 use super::{
-    Inspector, activity, definitions, descriptions, names, partitions, privileges, replication,
-    routines, statistics,
+    Inspector, activity, builtins, definitions, descriptions, indexing, names, partitions,
+    privileges, replication, routines, statistics,
 };
 use crate::bind::writable_columns;
 use crate::catalog::{Function, Oid};
@@ -27,6 +27,9 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "to_regproc" (TEXT) -> REGPROC = names::to_reg::<{ Type::REGPROC.0 }>;
     "to_regprocedure" (TEXT) -> REGPROCEDURE = names::to_reg::<{ Type::REGPROCEDURE.0 }>;
     "to_regnamespace" (TEXT) -> REGNAMESPACE = names::to_reg::<{ Type::REGNAMESPACE.0 }>;
+    "to_regoper" (TEXT) -> REGOPER = names::to_reg::<{ Type::REGOPER.0 }>;
+    "to_regoperator" (TEXT) -> REGOPERATOR = names::to_reg::<{ Type::REGOPERATOR.0 }>;
+    "to_regcollation" (TEXT) -> REGCOLLATION = names::to_reg::<{ Type::REGCOLLATION.0 }>;
     "to_regrole" (TEXT) -> REGROLE = names::to_reg::<{ Type::REGROLE.0 }>;
     "pg_get_serial_sequence" (TEXT TEXT) -> TEXT = names::serial_sequence;
     "pg_get_userbyid" (OID) -> NAME = user_by_id;
@@ -50,6 +53,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
     "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
     "pg_get_function_result" (OID) -> TEXT = function_result;
+    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |_, it| Ok(routines::standard_body(it).into()));
     "pg_get_function_arg_default" (OID INT4) -> TEXT = argument_default;
 
     "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;
@@ -64,6 +68,15 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_is_other_temp_schema" (OID) -> BOOL = is_other_temporary_schema;
     "pg_statistics_obj_is_visible" (OID) -> BOOL = |_, _| Ok(Value::Null);
     "pg_collation_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_opclass_is_visible" (OID) -> BOOL = is_class_visible;
+    "pg_opfamily_is_visible" (OID) -> BOOL = is_class_visible;
+    // All of these are in `pg_catalog`, and none can be made that would hide one.
+    "pg_conversion_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_operator_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_ts_config_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_ts_dict_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_ts_parser_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_ts_template_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
     "pg_relation_is_publishable" (REGCLASS) -> BOOL = is_publishable;
     "pg_relation_is_updatable" (REGCLASS BOOL) -> INT4 = updatable_events;
     "pg_column_is_updatable" (REGCLASS INT2 BOOL) -> BOOL = is_column_updatable;
@@ -96,6 +109,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_indexes_size" (REGCLASS) -> INT8 = statistics::indexes_size;
     "pg_total_relation_size" (REGCLASS) -> INT8 = statistics::total_relation_size;
     "pg_database_size" (NAME) (OID) -> INT8 = statistics::database_size;
+    "pg_tablespace_size" (NAME) (OID) -> INT8 = statistics::database_size;
     "pg_stat_get_live_tuples" (OID) -> INT8 = statistics::live_tuples;
     "age" (XID) -> INT4 = |_, _| Ok(0.into());
     "mxid_age" (XID) -> INT4 = |_, _| Ok(0.into());
@@ -115,6 +129,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
         ..rows("pg_partition_ancestors", &[Type::REGCLASS], &[("relid", Type::REGCLASS)], partitions::ancestors)
     },
     rows("pg_partition_tree", &[Type::REGCLASS], partitions::TREE_COLUMNS, partitions::tree),
+    rows("pg_options_to_table", &[Type::TEXT_ARRAY], OPTION_COLUMNS, options),
     rows("aclexplode", &[Type::ACLITEM_ARRAY], ACL_COLUMNS, privileges::explode),
     rows("pg_event_trigger_ddl_commands", &[], COMMAND_COLUMNS, descriptions::ddl_commands),
     rows("pg_event_trigger_dropped_objects", &[], DROPPED_COLUMNS, descriptions::dropped_objects),
@@ -124,6 +139,7 @@ type Columns = &'static [(&'static str, Type)];
 type RowsBody = fn(&mut dyn Inspector, &[Value]) -> Result<Vec<Vec<Value>>>;
 
 const SLOT_COLUMNS: Columns = &[("slot_name", Type::NAME), ("lsn", Type::PG_LSN)];
+const OPTION_COLUMNS: Columns = &[("option_name", Type::TEXT), ("option_value", Type::TEXT)];
 const ACL_COLUMNS: Columns = &[
     ("grantor", Type::OID),
     ("grantee", Type::OID),
@@ -218,7 +234,7 @@ fn of_function(
     args: &[Value],
     describe: impl FnOnce(&mut dyn Inspector, &Function) -> Result<Value>,
 ) -> Result<Value> {
-    routines::find(session.catalog(), oid(args)?)
+    builtins::find(session.catalog(), oid(args)?)
         .map_or(Ok(Value::Null), |function| describe(session, &function))
 }
 
@@ -276,6 +292,22 @@ fn is_function_visible(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
         }
         .into())
     })
+}
+
+fn is_class_visible(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
+    let (oid, path) = (oid(args)?, session.search_path());
+    let class = indexing::classes_of_extensions(session.catalog()).find(|it| it.oid == oid);
+    Ok(class
+        .is_none_or(|it| path.schemas.contains(&it.schema))
+        .into())
+}
+
+fn options(_: &mut dyn Inspector, args: &[Value]) -> Result<Vec<Vec<Value>>> {
+    let row = |option: &Value| {
+        let mut parts = option.text()?.splitn(2, '=');
+        Ok(vec![parts.next().into(), parts.next().into()])
+    };
+    args[0].array()?.values.iter().map(row).collect()
 }
 
 fn is_other_temporary_schema(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {

@@ -1,35 +1,43 @@
 //! `pg_catalog` and `information_schema`: the catalog as relations and functions.
 //!
-//! Nothing here is stored. Each [`Source`] lists its columns and computes its rows from the
-//! session's catalog when it is scanned, so it is always current and transactional.
+//! Nothing here is stored. The relations, their columns and the rows that every database starts with
+//! are recorded from PostgreSQL 17. A [`Source`] computes the other rows from the session's catalog
+//! when they are scanned, so they are always current and transactional.
 
 mod access;
 mod activity;
+mod attributes;
+mod builtins;
 mod definitions;
+mod derived;
 mod descriptions;
+mod entry;
 mod functions;
+mod indexing;
 mod information_schema;
 mod names;
+mod operators;
 mod partitions;
 mod privileges;
 mod relations;
 mod replication;
 mod routines;
+mod settings;
 mod statistics;
 mod types;
 mod views;
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::Arc;
 
 use emulator_types::{Array, Error, Result, Type, Value};
 
-use crate::catalog::{
-    Acl, AclKind, Catalog, Column, Definition, FIRST_USER_OID, INFORMATION_SCHEMA, Oid, PG_CATALOG,
-    PUBLIC, Privileges, Relation, RelationKind, SUPERUSER,
-};
+use crate::catalog::{Catalog, DatabaseProperties, Definition, Oid, Relation, recorded};
 use crate::ddl::Editor;
 use crate::outcome::Row;
+use derived::Derived;
+use entry::Entry;
 
+pub(crate) use entry::{relation, relation_named};
 pub(crate) use functions::FUNCTIONS;
 pub(crate) use names::{reg_name, reg_oid};
 
@@ -37,154 +45,112 @@ pub(crate) use names::{reg_name, reg_oid};
 pub(crate) trait Inspector: Editor {
     /// Every built-in setting with its value, in order of name.
     fn all_settings(&self) -> Vec<(String, String)>;
+    /// The server's databases, as far as the session can know of others than its own.
+    fn databases(&self) -> Vec<Arc<DatabaseProperties>>;
 }
 
-/// A computed relation.
+/// Computes the rows of one relation.
 struct Source {
-    /// Postgres's own, where that is fixed.
-    oid: Oid,
     name: &'static str,
-    /// `name type` for each column that `rows` gives, or `name type*` if that is SQL text which is
-    /// worth making only when it is read. `name type = text` is a column of one value, and
-    /// `name type =` one of NULLs; `rows` leaves those out.
+    /// The columns that `rows` gives, in its order. `name*` is SQL text that is worth making only
+    /// when it is read. `name = text` has one value, which `rows` leaves out. The rest are NULL.
     columns: &'static str,
     rows: fn(&mut Scan) -> Result<()>,
 }
 
+/// A column that a [`Source`] lists.
+struct Given {
+    name: &'static str,
+    is_costly: bool,
+    constant: Option<&'static str>,
+}
+
 impl Source {
     const fn new(
-        oid: Oid,
         name: &'static str,
         columns: &'static str,
         rows: fn(&mut Scan) -> Result<()>,
     ) -> Source {
         Source {
-            oid,
             name,
             columns,
             rows,
         }
     }
 
-    /// Each column's name, type, whether it is costly, and the text of its constant.
-    fn layout(&self) -> impl Iterator<Item = (&'static str, Type, bool, Option<&'static str>)> {
-        self.columns.split(',').filter_map(|column| {
-            let (declared, constant) = column
-                .split_once('=')
-                .map_or((column, None), |(declared, text)| {
-                    (declared, Some(text.trim()))
-                });
-            let (name, ty) = declared.trim().split_once(' ')?;
-            Some((
-                name,
-                Type::by_name(ty.trim_end_matches('*'))?,
-                ty.ends_with('*'),
-                constant,
-            ))
+    fn layout(&self) -> impl Iterator<Item = Given> {
+        self.columns.split(',').map(|column| {
+            let mut parts = column.split('=').map(str::trim);
+            let name = parts.next().unwrap_or_default();
+            Given {
+                name: name.trim_end_matches('*'),
+                is_costly: name.ends_with('*'),
+                constant: parts.next(),
+            }
         })
     }
 }
 
-/// A source with its schema, and its description for the binder once something has asked.
-struct Entry {
-    schema: Oid,
-    source: &'static Source,
-    relation: OnceLock<Arc<Relation>>,
-}
-
-static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let system = [
+fn sources() -> impl Iterator<Item = &'static Source> {
+    let of_postgres = [
         relations::SOURCES,
+        attributes::SOURCES,
+        indexing::SOURCES,
         types::SOURCES,
         routines::SOURCES,
         access::SOURCES,
         descriptions::SOURCES,
         views::SOURCES,
+        settings::SOURCES,
         statistics::SOURCES,
         activity::SOURCES,
         replication::SOURCES,
     ];
-    let system = system
-        .into_iter()
-        .flatten()
-        .map(|source| (PG_CATALOG, source));
-    let standard = information_schema::SOURCES
-        .into_iter()
-        .flatten()
-        .map(|source| (INFORMATION_SCHEMA, source));
-    system
-        .chain(standard)
-        .map(|(schema, source)| Entry {
-            schema,
-            source,
-            relation: OnceLock::new(),
-        })
-        .collect()
-});
-
-impl Entry {
-    fn relation(&self) -> &Arc<Relation> {
-        self.relation.get_or_init(|| {
-            let mut acl = Acl::default();
-            acl.grant(AclKind::Table, SUPERUSER, PUBLIC, Privileges::SELECT, false);
-            Arc::new(Relation {
-                oid: self.source.oid,
-                schema: self.schema,
-                name: self.source.name.into(),
-                kind: RelationKind::System,
-                owner: SUPERUSER,
-                acl,
-                columns: self
-                    .source
-                    .layout()
-                    .map(|(name, ty, ..)| Column::new(name, ty, -1))
-                    .collect(),
-                ..Relation::default()
-            })
-        })
-    }
-}
-
-fn entry(oid: Oid) -> Option<&'static Entry> {
-    (oid < FIRST_USER_OID).then(|| ENTRIES.iter().find(|entry| entry.source.oid == oid))?
-}
-
-/// The system relation with this identifier.
-pub(crate) fn relation(oid: Oid) -> Option<&'static Arc<Relation>> {
-    entry(oid).map(Entry::relation)
-}
-
-/// The system relation with this name.
-pub(crate) fn relation_named(schema: Oid, name: &str) -> Option<&'static Arc<Relation>> {
-    if schema != INFORMATION_SCHEMA && !(schema == PG_CATALOG && name.starts_with("pg_")) {
-        return None;
-    }
-    ENTRIES
-        .iter()
-        .find(|entry| entry.schema == schema && entry.source.name == name)
-        .map(Entry::relation)
+    (of_postgres.into_iter().chain(information_schema::SOURCES)).flatten()
 }
 
 /// The rows of a system relation. Columns that `wanted` marks false may be NULL.
 pub(crate) fn rows(session: &mut dyn Inspector, oid: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
-    let source = entry(oid)
-        .ok_or_else(|| Error::internal("no such system relation"))?
-        .source;
-    let (mut constants, mut wants_text) = (Vec::new(), false);
-    for (at, (_, ty, is_costly, constant)) in source.layout().enumerate() {
-        wants_text |= is_costly && wanted.get(at) != Some(&false);
-        constants.push(match constant {
-            Some("") => Some(Value::Null),
-            Some(text) => Some(emulator_types::parse(text, ty, session)?),
-            None => None,
-        });
+    let entry = Entry::with_oid(oid).ok_or_else(|| Error::internal("no such system relation"))?;
+    let (relation, is_wanted) = (entry.relation(), |at| wanted.get(at) != Some(&false));
+    let mut rows = Vec::new();
+    for record in recorded::rows_of(entry.name) {
+        let mut row = vec![Value::Null; relation.columns.len()];
+        for (at, text) in record.values().enumerate() {
+            if let Some(text) = text.filter(|_| is_wanted(at)) {
+                row[at] = emulator_types::parse(text, relation.columns[at].ty, session)?;
+            }
+        }
+        rows.push(row);
     }
-    let mut scan = Scan {
-        session,
-        constants,
-        wants_text,
-        rows: Vec::new(),
+    let Some(source) = entry.source() else {
+        return match Derived::named(entry.name) {
+            Some(query) => query.rows(session, relation),
+            None if !rows.is_empty() || entry.is_always_empty() => Ok(rows),
+            None => Err(Error::unsupported(format!("reading {}", entry.name))),
+        };
     };
+    let mut scan = Scan {
+        constants: vec![Value::Null; relation.columns.len()],
+        session,
+        relation,
+        places: Vec::new(),
+        wants_text: false,
+        rows,
+    };
+    for column in source.layout() {
+        let at = (relation.column_position(column.name))
+            .ok_or_else(|| Error::internal(format!("no column {}", column.name)))?;
+        scan.wants_text |= column.is_costly && is_wanted(at);
+        match column.constant {
+            None => scan.places.push(at),
+            Some("$database") => scan.constants[at] = (&scan.catalog().database().name).into(),
+            Some(text) => {
+                scan.constants[at] =
+                    emulator_types::parse(text, relation.columns[at].ty, scan.session)?;
+            }
+        }
+    }
     (source.rows)(&mut scan)?;
     Ok(scan.rows)
 }
@@ -192,7 +158,11 @@ pub(crate) fn rows(session: &mut dyn Inspector, oid: Oid, wanted: &[bool]) -> Re
 /// One reading of a source.
 struct Scan<'a> {
     session: &'a mut dyn Inspector,
-    constants: Vec<Option<Value>>,
+    relation: &'a Relation,
+    /// A row with only the columns that are the same in all.
+    constants: Row,
+    /// The position of each other column that the source gives.
+    places: Vec<usize>,
     wants_text: bool,
     rows: Vec<Row>,
 }
@@ -204,21 +174,15 @@ impl Scan<'_> {
 
     /// Adds a row, from the values of the columns that are not constant.
     fn push(&mut self, values: Vec<Value>) {
-        debug_assert_eq!(
-            values.len(),
-            self.constants
-                .iter()
-                .filter(|constant| constant.is_none())
-                .count()
-        );
-        let mut values = values.into_iter();
-        let row = self.constants.iter().map(|constant| {
-            constant
-                .clone()
-                .or_else(|| values.next())
-                .unwrap_or_default()
-        });
-        self.rows.push(row.collect());
+        debug_assert_eq!(values.len(), self.places.len(), "{}", self.relation.name);
+        let mut row = self.constants.clone();
+        for (at, value) in self.places.iter().zip(values) {
+            row[*at] = match (self.relation.columns[*at].ty, value) {
+                (Type::REGPROC, Value::Int(oid)) => Value::Reg(Type::REGPROC, oid as Oid),
+                (_, value) => value,
+            };
+        }
+        self.rows.push(row);
     }
 
     /// The value of a costly column.
@@ -231,7 +195,7 @@ impl Scan<'_> {
     }
 
     /// The query of a view, for a costly column.
-    fn view_text(&self, view: &crate::catalog::Relation) -> Value {
+    fn view_text(&self, view: &Relation) -> Value {
         let text = self
             .wants_text
             .then(|| crate::bind::view_text(self.session, view, false));
@@ -255,11 +219,6 @@ macro_rules! emit {
 }
 use emit;
 
-/// The rows of a relation for something that the emulator never has.
-fn no_rows(_: &mut Scan) -> Result<()> {
-    Ok(())
-}
-
 fn array<T: Into<Value>>(element: Type, items: impl IntoIterator<Item = T>) -> Value {
     Array::of(element, items).into()
 }
@@ -278,29 +237,4 @@ fn settings(pairs: &[(String, String)]) -> Value {
         Type::TEXT,
         pairs.iter().map(|(name, value)| format!("{name}={value}")),
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_source_is_well_declared() {
-        for (at, entry) in ENTRIES.iter().enumerate() {
-            let source = entry.source;
-            assert_eq!(
-                source.layout().count(),
-                source.columns.split(',').count(),
-                "{}",
-                source.name
-            );
-            assert!(
-                ENTRIES[..at]
-                    .iter()
-                    .all(|other| other.source.oid != source.oid),
-                "{}",
-                source.name
-            );
-        }
-    }
 }

@@ -6,8 +6,8 @@ use emulator_syntax::ast::{FunctionSignature, QualifiedName};
 use emulator_syntax::quote_identifier;
 use emulator_types::{Error, Result, Type, Value, bail, error};
 
-use super::{Inspector, routines};
-use crate::catalog::{FIRST_USER_OID, Function, Oid, split_identifiers};
+use super::{Inspector, builtins, operators};
+use crate::catalog::{Function, Oid, recorded, split_identifiers};
 use crate::ddl::object::resolve;
 use crate::outcome::syntax_error;
 
@@ -27,12 +27,12 @@ pub(crate) fn reg_name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<St
             .role(oid)
             .map(|role| quote_identifier(&role.name).into_owned()),
         Type::REGPROC | Type::REGPROCEDURE => {
-            let function = routines::find(catalog, oid)?;
+            let function = builtins::find(catalog, oid)?;
             let is_visible = match ty {
                 Type::REGPROC => {
                     matches!(overloads(session, &QualifiedName::bare(&function.name)).as_deref(), Ok([only]) if only.oid == oid)
                 }
-                _ if oid < FIRST_USER_OID => path.schemas.contains(&function.schema),
+                _ if catalog.function(oid).is_none() => path.schemas.contains(&function.schema),
                 _ => catalog.is_function_visible(&path, &function),
             };
             let name = if is_visible {
@@ -50,6 +50,9 @@ pub(crate) fn reg_name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<St
                 format!("{name}({})", types.join(","))
             })
         }
+        Type::REGOPER | Type::REGOPERATOR => operators::name(session, ty, oid),
+        Type::REGCOLLATION => recorded::row_of("pg_collation", oid)
+            .map(|it| quote_identifier(it.text("collname")).into_owned()),
         _ => None,
     }
 }
@@ -103,6 +106,17 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
                 None => bail!(UNDEFINED_FUNCTION, "function \"{text}\" does not exist"),
             }
         }
+        Type::REGOPER | Type::REGOPERATOR => operators::find(session, ty, text),
+        Type::REGCOLLATION => {
+            let name = qualified_name(text)?.name;
+            let missing = || {
+                error!(
+                    UNDEFINED_OBJECT,
+                    "collation \"{name}\" for encoding \"UTF8\" does not exist"
+                )
+            };
+            super::types::collation_named(&name).ok_or_else(missing)
+        }
         _ => Err(Error::unsupported(format!("looking up a {ty}"))),
     }
 }
@@ -110,8 +124,8 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
 /// The functions of a name, built-ins included.
 fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
     let schemas = resolve::schemas_for(session, name)?;
-    let builtins = routines::builtins(session.catalog(), |builtin| builtin.name == name.name);
-    Ok(builtins
+    Ok(builtins::named(session.catalog(), &name.name)
+        .into_iter()
         .filter(|function| schemas.contains(&function.schema))
         .chain(resolve::overloads(session, name)?)
         .collect())

@@ -4,7 +4,7 @@ use emulator_syntax::quote_identifier;
 use emulator_types::{Result, Type, Value, bail, error};
 
 use super::names::oid_argument;
-use super::{Inspector, array, routines};
+use super::{Inspector, array, builtins};
 use crate::catalog::{Acl, AclKind, Catalog, Oid, PUBLIC, Privileges, Relation};
 use crate::ddl::object::resolve;
 
@@ -240,7 +240,7 @@ pub(super) fn on_column(session: &mut dyn Inspector, args: &[Value]) -> Result<V
 
 pub(super) fn on_function(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
-    let function = routines::find(
+    let function = builtins::find(
         catalog,
         oid_argument(session, Type::REGPROCEDURE, &question.object[0])?,
     );

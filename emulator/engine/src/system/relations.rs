@@ -2,10 +2,13 @@
 
 use emulator_types::{Array, Result, Type, Value};
 
+use super::entry::ENTRIES;
+use super::indexing::method_oid;
 use super::privileges::acl_array;
-use super::{ENTRIES, Scan, Source, array, emit, no_rows, numbers, settings};
+use super::types::{key_collation, type_collation};
+use super::{Scan, Source, array, emit, numbers, settings};
 use crate::catalog::{
-    Catalog, Column, Constraint, ConstraintKind, Firing, Index, KeySource, Oid, Persistence,
+    Catalog, Constraint, ConstraintKind, Firing, Index, KeySource, Oid, Persistence,
     ReferentialAction, Relation, RelationKind, ReplicaIdentity, SUPERUSER, Trigger, TriggerEvent,
     TriggerTiming,
 };
@@ -16,136 +19,32 @@ pub(super) const PG_CONSTRAINT: Oid = 2606;
 pub(super) const PG_REWRITE: Oid = 2618;
 pub(super) const PG_TRIGGER: Oid = 2620;
 
-const ACCESS_METHODS: [(Oid, &str); 9] = [
-    (2, "heap"),
-    (403, "btree"),
-    (405, "hash"),
-    (783, "gist"),
-    (2742, "gin"),
-    (3580, "brin"),
-    (4000, "spgist"),
-    (9100, "ivfflat"),
-    (9101, "hnsw"),
-];
-
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(
-        PG_CLASS,
-        "pg_class",
-        "oid oid, relname name, relnamespace oid, reltype oid, reloftype oid = 0, relowner oid,
-        relam oid, relfilenode oid = 0, reltablespace oid = 0, relpages int4 = 0,
-        reltuples float4 = -1, relallvisible int4 = 0, reltoastrelid oid = 0, relhasindex bool,
-        relisshared bool = f, relpersistence char, relkind char, relnatts int2, relchecks int2,
-        relhasrules bool, relhastriggers bool, relhassubclass bool, relrowsecurity bool,
-        relforcerowsecurity bool, relispopulated bool, relreplident char, relispartition bool,
-        relrewrite oid = 0, relfrozenxid xid = 0, relminmxid xid = 0, relacl _aclitem,
-        reloptions _text, relpartbound pg_node_tree",
-        classes,
-    ),
-    Source::new(
-        1249,
-        "pg_attribute",
-        "attrelid oid, attname name, atttypid oid, attlen int2, attnum int2, attcacheoff int4 = -1,
-        atttypmod int4, attndims int2, attbyval bool, attalign char = i, attstorage char,
-        attcompression char, attnotnull bool, atthasdef bool, atthasmissing bool = f,
-        attidentity char, attgenerated char, attisdropped bool, attislocal bool = t,
-        attinhcount int2 = 0, attcollation oid, attstattarget int2 =, attacl _aclitem,
-        attoptions _text =, attfdwoptions _text =, attmissingval text =",
-        attributes,
-    ),
-    Source::new(
-        PG_ATTRDEF,
-        "pg_attrdef",
-        "oid oid, adrelid oid, adnum int2, adbin pg_node_tree*",
-        defaults,
-    ),
-    Source::new(
-        PG_CONSTRAINT,
-        "pg_constraint",
-        "oid oid, conname name, connamespace oid, contype char, condeferrable bool,
-        condeferred bool, convalidated bool, conrelid oid, contypid oid, conindid oid,
-        conparentid oid = 0, confrelid oid, confupdtype char, confdeltype char, confmatchtype char,
-        conislocal bool = t, coninhcount int2 = 0, connoinherit bool, conkey _int2, confkey _int2,
-        conpfeqop _oid =, conppeqop _oid =, conffeqop _oid =, confdelsetcols _int2,
-        conexclop _oid =, conbin pg_node_tree*",
-        constraints,
-    ),
-    Source::new(
-        2610,
-        "pg_index",
-        "indexrelid oid, indrelid oid, indnatts int2, indnkeyatts int2, indisunique bool,
-        indnullsnotdistinct bool, indisprimary bool, indisexclusion bool, indimmediate bool,
-        indisclustered bool = f, indisvalid bool = t, indcheckxmin bool = f, indisready bool = t,
-        indislive bool = t, indisreplident bool, indkey int2vector, indcollation oidvector =,
-        indclass oidvector =, indoption int2vector, indexprs pg_node_tree*, indpred pg_node_tree*",
-        indexes,
-    ),
-    Source::new(
-        PG_TRIGGER,
-        "pg_trigger",
-        "oid oid, tgrelid oid, tgparentid oid = 0, tgname name, tgfoid oid, tgtype int2,
-        tgenabled char, tgisinternal bool = f, tgconstrrelid oid = 0, tgconstrindid oid = 0,
-        tgconstraint oid, tgdeferrable bool, tginitdeferred bool, tgnargs int2, tgattr int2vector,
-        tgargs bytea, tgqual pg_node_tree*, tgoldtable name, tgnewtable name",
-        triggers,
-    ),
-    Source::new(
-        2224,
-        "pg_sequence",
-        "seqrelid oid, seqtypid oid, seqstart int8, seqincrement int8, seqmax int8, seqmin int8,
-        seqcache int8, seqcycle bool",
-        sequences,
-    ),
-    Source::new(
-        2611,
-        "pg_inherits",
-        "inhrelid oid, inhparent oid, inhseqno int4 = 1, inhdetachpending bool = f",
-        inheritance,
-    ),
-    Source::new(
-        3350,
-        "pg_partitioned_table",
-        "partrelid oid, partstrat char, partnatts int2, partdefid oid, partattrs int2vector",
-        partitioned_tables,
-    ),
-    Source::new(
-        PG_REWRITE,
-        "pg_rewrite",
-        "oid oid, rulename name, ev_class oid, ev_type char, ev_enabled char,
-        is_instead bool = t, ev_qual pg_node_tree = <>, ev_action pg_node_tree*",
-        rules,
-    ),
-    Source::new(
-        2601,
-        "pg_am",
-        "oid oid, amname name, amtype char",
-        access_methods,
-    ),
-    Source::new(
-        3118,
-        "pg_foreign_table",
-        "ftrelid oid, ftserver oid, ftoptions _text",
-        no_rows,
-    ),
-    Source::new(
-        1417,
-        "pg_foreign_server",
-        "oid oid, srvname name, srvowner oid, srvfdw oid, srvoptions _text",
-        no_rows,
-    ),
-    Source::new(
-        2328,
-        "pg_foreign_data_wrapper",
-        "oid oid, fdwname name, fdwowner oid, fdwhandler oid, fdwvalidator oid, fdwoptions _text",
-        no_rows,
-    ),
-    Source::new(
-        3381,
-        "pg_statistic_ext",
-        "oid oid, stxrelid oid, stxname name, stxnamespace oid, stxowner oid,
-        stxkeys int2vector, stxstattarget int2, stxkind _char",
-        no_rows,
-    ),
+    Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam, relfilenode = 0,
+        reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid = 0,
+        relhasindex, relisshared = f, relpersistence, relkind, relnatts, relchecks, relhasrules,
+        relhastriggers, relhassubclass, relrowsecurity, relforcerowsecurity, relispopulated,
+        relreplident, relispartition, relrewrite = 0, relfrozenxid = 0, relminmxid = 0, relacl,
+        reloptions, relpartbound", classes),
+        Source::new("pg_attrdef", "oid, adrelid, adnum, adbin*", defaults),
+    Source::new("pg_constraint", "oid, conname, connamespace, contype, condeferrable, condeferred, convalidated, conrelid,
+        contypid, conindid, conparentid = 0, confrelid, confupdtype, confdeltype, confmatchtype,
+        conislocal = t, coninhcount = 0, connoinherit, conkey, confkey, confdelsetcols, conbin*", constraints),
+    Source::new("pg_index", "indexrelid, indrelid, indnatts, indnkeyatts, indisunique, indnullsnotdistinct,
+        indisprimary, indisexclusion, indimmediate, indisclustered = f, indisvalid = t,
+        indcheckxmin = f, indisready = t, indislive = t, indisreplident, indkey, indcollation, indclass, indoption,
+        indexprs*, indpred*", indexes),
+    Source::new("pg_trigger", "oid, tgrelid, tgparentid = 0, tgname, tgfoid, tgtype, tgenabled, tgisinternal = f,
+        tgconstrrelid = 0, tgconstrindid = 0, tgconstraint, tgdeferrable, tginitdeferred, tgnargs,
+        tgattr, tgargs, tgqual*, tgoldtable, tgnewtable", triggers),
+    Source::new("pg_sequence", "seqrelid, seqtypid, seqstart, seqincrement, seqmax, seqmin, seqcache, seqcycle", sequences),
+    Source::new("pg_inherits", "inhrelid, inhparent, inhseqno = 1, inhdetachpending = f", inheritance),
+    Source::new("pg_partitioned_table", "partrelid, partstrat, partnatts, partdefid, partattrs, partclass, partcollation, partexprs*", partitioned_tables),
+    Source::new("pg_rewrite", "oid, rulename, ev_class, ev_type, ev_enabled, is_instead = t, ev_qual = <>, ev_action*", rules),
+
+
+
+
 ];
 
 fn relation_kind(relation: &Relation) -> &'static str {
@@ -197,12 +96,8 @@ fn classes(scan: &mut Scan) -> Result<()> {
             table.partition.as_ref().map(|partition| &partition.bound),
         }
         for index in &table.indexes {
-            let method = ACCESS_METHODS
-                .iter()
-                .find(|(_, name)| *name == index.method)
-                .map_or(0, |(oid, _)| *oid);
             emit! { scan,
-                index.oid, &index.name, table.schema, 0, table.owner, method, false, persistence,
+                index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
                 index.keys.len() + index.include.len(), 0, false, false, false, false, false, true,
                 "n", false, Value::Null, settings(&index.options), Value::Null,
@@ -210,44 +105,11 @@ fn classes(scan: &mut Scan) -> Result<()> {
         }
     }
     for entry in ENTRIES.iter() {
-        let source = entry.source;
+        let relation = entry.relation();
         emit! { scan,
-            source.oid, source.name, entry.schema, 0, SUPERUSER, 0, false, "p",
-            if source.oid < 12000 { "r" } else { "v" }, source.columns.split(',').count(), 0, false,
-            false, false, false, false, true, "n", false, Value::Null, Value::Null, Value::Null,
-        }
-    }
-    Ok(())
-}
-
-fn attributes(scan: &mut Scan) -> Result<()> {
-    let catalog = scan.catalog();
-    let mut add = |relation: Oid, owner: Oid, at: usize, column: &Column| {
-        let length = super::types::length(&catalog, column.ty);
-        emit! { scan,
-            relation, &column.name, if column.dropped { 0 } else { column.ty.0 }, length, at + 1,
-            column.typmod, i32::from(catalog.element_type(column.ty).is_some()),
-            (1..=8).contains(&length), if length < 0 { "x" } else { "p" }, "", column.not_null,
-            column.default.is_some() || column.generated.is_some(),
-            column.identity.map_or("", |identity| if identity.always { "a" } else { "d" }),
-            if column.generated.is_some() { "s" } else { "" }, column.dropped,
-            super::types::column_collation(&catalog, column), acl_array(&catalog, &column.acl, owner),
-        }
-    };
-    for table in catalog.relations() {
-        table
-            .columns
-            .iter()
-            .enumerate()
-            .for_each(|(at, column)| add(table.oid, table.owner, at, column));
-        for index in &table.indexes {
-            for (at, key) in index.keys.iter().enumerate() {
-                let name = key
-                    .source
-                    .column()
-                    .map_or("expr", |at| table.column_name(at));
-                add(index.oid, table.owner, at, &Column::new(name, key.ty, -1));
-            }
+            entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, false, "p", entry.kind(),
+            relation.columns.len(), 0, false, false, false, false, false, true, "n", false,
+            acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null,
         }
     }
     Ok(())
@@ -336,8 +198,26 @@ fn int2vector(items: impl IntoIterator<Item = Value>) -> Value {
     Array::vector(Type::INT2, items.into_iter().collect()).into()
 }
 
+fn oidvector(items: impl Iterator<Item = Oid>) -> Value {
+    Array::vector(Type::OID, items.map(Value::from).collect()).into()
+}
+
 fn key_number(key: &KeySource) -> Value {
     key.column().map_or(0, |at| at + 1).into()
+}
+
+/// The keys that are not columns, as one list.
+fn key_expressions<'a>(
+    scan: &mut Scan,
+    keys: impl Iterator<Item = &'a KeySource>,
+) -> Result<Value> {
+    let mut texts = Vec::new();
+    for key in keys {
+        if let KeySource::Expression(expression) = key {
+            texts.extend(scan.deparse(Some(expression))?.as_text().map(String::from));
+        }
+    }
+    Ok((!texts.is_empty()).then(|| texts.join(", ")).into())
 }
 
 fn indexes(scan: &mut Scan) -> Result<()> {
@@ -351,14 +231,8 @@ fn indexes(scan: &mut Scan) -> Result<()> {
 }
 
 fn index(scan: &mut Scan, table: &Relation, index: &Index) -> Result<()> {
-    let constraint = table.index_constraint(index.oid);
+    let (catalog, constraint) = (scan.catalog(), table.index_constraint(index.oid));
     let kind = constraint.map(|constraint| &constraint.kind);
-    let mut expressions = Vec::new();
-    for key in &index.keys {
-        if let KeySource::Expression(expression) = &key.source {
-            expressions.extend(scan.deparse(Some(expression))?.as_text().map(String::from));
-        }
-    }
     emit! { scan,
         index.oid, table.oid, index.keys.len() + index.include.len(), index.keys.len(), index.unique,
         index.nulls_not_distinct, matches!(kind, Some(ConstraintKind::PrimaryKey { .. })),
@@ -366,8 +240,10 @@ fn index(scan: &mut Scan, table: &Relation, index: &Index) -> Result<()> {
         constraint.is_none_or(|constraint| !constraint.deferrable),
         table.replica_identity == ReplicaIdentity::Index(index.oid),
         int2vector(index.keys.iter().map(|key| key_number(&key.source)).chain(numbers(&index.include))),
+        oidvector(index.keys.iter().map(|key| key_collation(&catalog, table, key))),
+        oidvector(index.keys.iter().map(|key| catalog.class_of_key(&index.method, key).map_or(0, |class| class.oid))),
         int2vector(index.keys.iter().map(|key| (i32::from(key.descending) + 2 * i32::from(key.nulls_first)).into())),
-        (!expressions.is_empty()).then(|| expressions.join(", ")),
+        key_expressions(scan, index.keys.iter().map(|key| &key.source))?,
         scan.deparse(index.predicate.as_ref())?,
     }
     Ok(())
@@ -453,7 +329,20 @@ fn partitioned_tables(scan: &mut Scan) -> Result<()> {
             .partitions(table.oid)
             .find(is_default)
             .map_or(0, |child| child.oid);
-        emit! { scan, table.oid, key.strategy.get(..1), key.keys.len(), default, int2vector(key.keys.iter().map(key_number)) }
+        let types = key.keys.iter().map(|source| match source {
+            KeySource::Column(at) => table.columns[*at].ty,
+            KeySource::Expression(expression) => expression.result_type(),
+        });
+        let method = if key.strategy == "hash" {
+            "hash"
+        } else {
+            "btree"
+        };
+        emit! { scan,
+            table.oid, key.strategy.get(..1), key.keys.len(), default, int2vector(key.keys.iter().map(key_number)),
+            oidvector(types.clone().map(|ty| catalog.default_class(method, ty).map_or(0, |class| class.oid))),
+            oidvector(types.map(|ty| type_collation(&catalog, ty))), key_expressions(scan, key.keys.iter())?,
+        }
     }
     Ok(())
 }
@@ -476,17 +365,6 @@ fn rules(scan: &mut Scan) -> Result<()> {
         .filter(|relation| relation.query.is_some())
     {
         emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.view_text(view) }
-    }
-    Ok(())
-}
-
-fn access_methods(scan: &mut Scan) -> Result<()> {
-    let has_vector = scan.catalog().extension_named("vector").is_some();
-    for (oid, name) in ACCESS_METHODS
-        .into_iter()
-        .filter(|(oid, _)| *oid < 9000 || has_vector)
-    {
-        emit! { scan, oid, name, if name == "heap" { "t" } else { "i" } }
     }
     Ok(())
 }

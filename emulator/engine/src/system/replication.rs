@@ -6,12 +6,9 @@ use super::{Inspector, Scan, Source, emit};
 use crate::catalog::{DATABASE, DatabaseProperties};
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
-    12149,
     "pg_replication_slots",
-    "slot_name name, plugin name, slot_type text = logical, datoid oid = 5,
-    database name = postgres, temporary bool = f, active bool = f, active_pid int4 =, xmin xid =,
-    catalog_xmin xid =, restart_lsn pg_lsn =, confirmed_flush_lsn pg_lsn =,
-    wal_status text = reserved, safe_wal_size int8 =",
+    "slot_name, plugin, slot_type = logical, datoid = 5, database = $database, temporary = f,
+        active = f, wal_status = reserved",
     slots,
 )];
 

@@ -1,17 +1,15 @@
 //! The system catalogs that describe functions and extensions, and the text of functions.
 
-use std::sync::Arc;
-
 use emulator_syntax::{quote_identifier, quote_literal};
-use emulator_types::{Array, Body, Builtin, Result, Type, Value};
+use emulator_types::{Array, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::relations::firing_letter;
-use super::{Inspector, Scan, Source, array, emit, settings};
+use super::{Inspector, Scan, Source, array, builtins, emit, settings};
 use crate::bind::type_name;
 use crate::catalog::{
-    Acl, BodyCache, Catalog, EventTrigger, Extension, FIRST_USER_OID, Function, FunctionKind,
-    Language, Oid, Parameter, ParameterMode, SUPERUSER, Volatility,
+    Catalog, EventTrigger, Extension, Function, FunctionKind, Language, Oid, Parameter,
+    ParameterMode, Volatility,
 };
 use crate::ddl::extension;
 
@@ -22,119 +20,15 @@ pub(super) const PG_EVENT_TRIGGER: Oid = 3466;
 const LANGUAGES: [(Oid, &str); 4] = [(12, "internal"), (13, "c"), (14, "sql"), (13501, "plpgsql")];
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(
-        PG_PROC,
-        "pg_proc",
-        "oid oid, proname name, pronamespace oid, proowner oid, prolang oid, procost float4,
-        prorows float4, provariadic oid, prokind char, prosecdef bool, proleakproof bool,
-        proisstrict bool, proretset bool, provolatile char, proparallel char, pronargs int2,
-        pronargdefaults int2, prorettype oid, proargtypes oidvector, proallargtypes _oid,
-        proargmodes _char, proargnames _text, proargdefaults pg_node_tree*, protrftypes _oid =,
-        prosrc text, probin text =, prosqlbody pg_node_tree, proconfig _text, proacl _aclitem",
-        procedures,
-    ),
-    Source::new(
-        2612,
-        "pg_language",
-        "oid oid, lanname name, lanowner oid = 10, lanispl bool, lanpltrusted bool, lanacl _aclitem =",
-        languages,
-    ),
-    Source::new(
-        PG_EXTENSION,
-        "pg_extension",
-        "oid oid, extname name, extowner oid, extnamespace oid, extrelocatable bool,
-        extversion text, extconfig _oid =, extcondition _text =",
-        extensions,
-    ),
-    Source::new(
-        12082,
-        "pg_available_extensions",
-        "name name, default_version text, installed_version text, comment text =",
-        available_extensions,
-    ),
-    Source::new(
-        PG_EVENT_TRIGGER,
-        "pg_event_trigger",
-        "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, evttags _text",
-        event_triggers,
-    ),
+    Source::new("pg_proc", "oid, proname, pronamespace, proowner, prolang, procost, prorows, provariadic, prosupport = 0, prokind,
+        prosecdef, proleakproof, proisstrict, proretset, provolatile, proparallel, pronargs,
+        pronargdefaults, prorettype, proargtypes, proallargtypes, proargmodes, proargnames,
+        proargdefaults*, prosrc, prosqlbody, proconfig, proacl", procedures),
+    Source::new("pg_language", "oid, lanname, lanowner = 10, lanispl, lanpltrusted, lanplcallfoid = 0, laninline = 0, lanvalidator = 0", languages),
+    Source::new("pg_extension", "oid, extname, extowner, extnamespace, extrelocatable, extversion", extensions),
+    Source::new("pg_available_extensions", "name, default_version, installed_version", available_extensions),
+    Source::new("pg_event_trigger", "oid, evtname, evtevent, evtowner, evtfoid, evtenabled, evttags", event_triggers),
 ];
-
-/// A built-in as if SQL had made it. Its identifier is its place in the registry, from 1.
-fn describe_builtin(catalog: &Catalog, at: usize, builtin: &Builtin) -> Option<Function> {
-    let schema = catalog
-        .builtin_schema(builtin.extension)
-        .filter(|_| builtin.name.starts_with(char::is_alphabetic))?;
-    let parameter = |(ty, name): (&Type, &&str)| Parameter {
-        name: (!name.is_empty()).then(|| name.to_string()),
-        ty: *ty,
-        mode: ParameterMode::In,
-        default: None,
-    };
-    Some(Function {
-        oid: at as Oid + 1,
-        schema,
-        name: builtin.name.into(),
-        kind: FunctionKind::Function,
-        owner: SUPERUSER,
-        acl: Acl::default(),
-        parameters: builtin
-            .args
-            .iter()
-            .zip(&builtin.arg_names)
-            .map(parameter)
-            .collect(),
-        returns: builtin.returns,
-        returns_set: matches!(builtin.body, Body::Set(_)),
-        language: Language::Native,
-        body: builtin.name.into(),
-        standard_body: false,
-        volatility: builtin.volatility,
-        strict: builtin.strict,
-        security_definer: false,
-        leakproof: false,
-        parallel: 's',
-        cost: None,
-        rows: None,
-        settings: Vec::new(),
-        comment: None,
-        extension: builtin
-            .extension
-            .and_then(|name| catalog.extension_named(name))
-            .map(|found| found.oid),
-        origin: None,
-        body_offset: 0,
-        cache: BodyCache::default(),
-    })
-}
-
-/// The built-in functions that the catalog has, of those that `wanted` picks.
-pub(super) fn builtins(
-    catalog: &Catalog,
-    wanted: impl Fn(&Builtin) -> bool,
-) -> impl Iterator<Item = Arc<Function>> {
-    let picked = emulator_types::all()
-        .iter()
-        .enumerate()
-        .filter(move |(_, builtin)| wanted(builtin));
-    picked.filter_map(|(at, builtin)| describe_builtin(catalog, at, builtin).map(Arc::new))
-}
-
-fn builtin(oid: Oid) -> Option<&'static Builtin> {
-    emulator_types::all().get(
-        (oid as usize)
-            .checked_sub(1)
-            .filter(|_| oid < FIRST_USER_OID)?,
-    )
-}
-
-/// The function with this identifier, built in or not.
-pub(super) fn find(catalog: &Catalog, oid: Oid) -> Option<Arc<Function>> {
-    match builtin(oid) {
-        Some(builtin) => describe_builtin(catalog, oid as usize - 1, builtin).map(Arc::new),
-        None => catalog.function(oid).cloned(),
-    }
-}
 
 pub(super) fn language_name(language: &Language) -> &str {
     match language {
@@ -147,21 +41,26 @@ pub(super) fn language_name(language: &Language) -> &str {
 
 fn procedures(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for function in builtins(&catalog, |_| true).chain(catalog.functions().cloned()) {
-        procedure(scan, &catalog, &function)?;
+    let declared = catalog
+        .functions()
+        .map(|function| (function.clone(), false));
+    for (function, is_aggregate) in builtins::installed(&catalog).chain(declared) {
+        procedure(scan, &catalog, &function, is_aggregate)?;
     }
     Ok(())
 }
 
-fn procedure(scan: &mut Scan, catalog: &Catalog, function: &Function) -> Result<()> {
+fn procedure(
+    scan: &mut Scan,
+    catalog: &Catalog,
+    function: &Function,
+    is_aggregate: bool,
+) -> Result<()> {
     let parameters = &function.parameters;
-    let kind = match (
-        function.kind,
-        builtin(function.oid).map(|builtin| builtin.body),
-    ) {
-        (_, Some(Body::Aggregate(_) | Body::OrderedSet(_))) => "a",
-        (FunctionKind::Procedure, _) => "p",
-        (FunctionKind::Function, _) => "f",
+    let kind = match function.kind {
+        _ if is_aggregate => "a",
+        FunctionKind::Procedure => "p",
+        FunctionKind::Function => "f",
     };
     let mode = |parameter: &Parameter| match parameter.mode {
         ParameterMode::In => "i",
@@ -296,6 +195,12 @@ pub(super) fn result(session: &dyn Inspector, function: &Function) -> Option<Str
     })
 }
 
+/// `pg_get_function_sqlbody`.
+pub(super) fn standard_body(function: &Function) -> Option<String> {
+    let statements = function.body.trim().trim_end_matches(';');
+    (function.standard_body).then(|| format!("BEGIN ATOMIC\n {statements};\nEND"))
+}
+
 /// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
 pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Result<Value> {
     let noun = if function.kind == FunctionKind::Procedure {
@@ -351,12 +256,8 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
         let values: Vec<_> = values.iter().map(|value| quote_literal(value)).collect();
         text += &format!(" SET {} TO {}\n", quote_identifier(name), values.join(", "));
     }
-    if function.standard_body {
-        return Ok(format!(
-            "{text}BEGIN ATOMIC\n {};\nEND\n",
-            function.body.trim().trim_end_matches(';')
-        )
-        .into());
+    if let Some(body) = standard_body(function) {
+        return Ok(format!("{text}{body}\n").into());
     }
     let mut quote = format!("${noun}");
     while function.body.contains(&quote) {

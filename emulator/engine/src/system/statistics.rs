@@ -3,65 +3,39 @@
 
 use emulator_types::{Result, Value};
 
-use super::{Inspector, Scan, Source, emit, no_rows};
+use super::{Inspector, Scan, Source, emit};
 use crate::catalog::{DATABASE, Oid};
 use crate::execute::peek_rows;
 use crate::transaction::ChangeKind;
 
 const TABLE_COLUMNS: &str =
-    "relid oid, schemaname name, relname name, seq_scan int8 = 0, last_seq_scan timestamptz =,
-    seq_tup_read int8 = 0, idx_scan int8 = 0, last_idx_scan timestamptz =, idx_tup_fetch int8 = 0,
-    n_tup_ins int8 = 0, n_tup_upd int8 = 0, n_tup_del int8 = 0, n_tup_hot_upd int8 = 0,
-    n_tup_newpage_upd int8 = 0, n_live_tup int8*, n_dead_tup int8 = 0, n_mod_since_analyze int8 = 0,
-    n_ins_since_vacuum int8 = 0, last_vacuum timestamptz =, last_autovacuum timestamptz =,
-    last_analyze timestamptz =, last_autoanalyze timestamptz =, vacuum_count int8 = 0,
-    autovacuum_count int8 = 0, analyze_count int8 = 0, autoanalyze_count int8 = 0";
+    "relid, schemaname, relname, seq_scan = 0, seq_tup_read = 0, idx_scan = 0, idx_tup_fetch = 0,
+    n_tup_ins = 0, n_tup_upd = 0, n_tup_del = 0, n_tup_hot_upd = 0, n_tup_newpage_upd = 0,
+    n_live_tup*, n_dead_tup = 0, n_mod_since_analyze = 0, n_ins_since_vacuum = 0,
+    vacuum_count = 0, autovacuum_count = 0, analyze_count = 0, autoanalyze_count = 0";
 
 const INDEX_COLUMNS: &str =
-    "relid oid, indexrelid oid, schemaname name, relname name, indexrelname name, idx_scan int8 = 0,
-    last_idx_scan timestamptz =, idx_tup_read int8 = 0, idx_tup_fetch int8 = 0";
-
-const BLOCK_COLUMNS: &str =
-    "relid oid, schemaname name, relname name, heap_blks_read int8*, heap_blks_hit int8 = 0,
-    idx_blks_read int8 = 0, idx_blks_hit int8 = 0";
+    "relid, indexrelid, schemaname, relname, indexrelname, idx_scan = 0, idx_tup_read = 0,
+    idx_tup_fetch = 0";
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(12140, "pg_stat_all_tables", TABLE_COLUMNS, tables),
-    Source::new(12141, "pg_stat_user_tables", TABLE_COLUMNS, tables),
+    Source::new("pg_stat_all_tables", TABLE_COLUMNS, tables),
+    Source::new("pg_stat_user_tables", TABLE_COLUMNS, tables),
     Source::new(
-        12142,
         "pg_stat_xact_user_tables",
-        "relid oid, schemaname name, relname name, seq_scan int8 = 0, seq_tup_read int8 = 0,
-        idx_scan int8 = 0, idx_tup_fetch int8 = 0, n_tup_ins int8, n_tup_upd int8, n_tup_del int8,
-        n_tup_hot_upd int8 = 0, n_tup_newpage_upd int8 = 0",
+        "relid, schemaname, relname, seq_scan = 0, seq_tup_read = 0, idx_scan = 0,
+        idx_tup_fetch = 0, n_tup_ins, n_tup_upd, n_tup_del, n_tup_hot_upd = 0,
+        n_tup_newpage_upd = 0",
         own_writes,
     ),
-    Source::new(12143, "pg_stat_all_indexes", INDEX_COLUMNS, indexes),
-    Source::new(12144, "pg_stat_user_indexes", INDEX_COLUMNS, indexes),
-    Source::new(12145, "pg_statio_user_tables", BLOCK_COLUMNS, no_rows),
+    Source::new("pg_stat_all_indexes", INDEX_COLUMNS, indexes),
+    Source::new("pg_stat_user_indexes", INDEX_COLUMNS, indexes),
     Source::new(
-        12147,
         "pg_stat_database",
-        "datid oid, datname name, numbackends int4, xact_commit int8 = 0, xact_rollback int8 = 0,
-        blks_read int8 = 0, blks_hit int8 = 0, tup_returned int8 = 0, tup_fetched int8 = 0,
-        tup_inserted int8 = 0, tup_updated int8 = 0, tup_deleted int8 = 0, conflicts int8 = 0,
-        temp_files int8 = 0, temp_bytes int8 = 0, deadlocks int8 = 0, stats_reset timestamptz =",
+        "datid, datname, numbackends, xact_commit = 0, xact_rollback = 0, blks_read = 0,
+        blks_hit = 0, tup_returned = 0, tup_fetched = 0, tup_inserted = 0, tup_updated = 0,
+        tup_deleted = 0, conflicts = 0, temp_files = 0, temp_bytes = 0, deadlocks = 0",
         database,
-    ),
-    Source::new(
-        12150,
-        "pg_stat_replication",
-        "pid int4, usesysid oid, usename name, application_name text, client_addr inet, state text,
-        sent_lsn pg_lsn, write_lsn pg_lsn, flush_lsn pg_lsn, replay_lsn pg_lsn, write_lag interval,
-        flush_lag interval, replay_lag interval, sync_state text",
-        no_rows,
-    ),
-    Source::new(
-        12151,
-        "pg_stats",
-        "schemaname name, tablename name, attname name, inherited bool, null_frac float4,
-        avg_width int4, n_distinct float4, correlation float4",
-        no_rows,
     ),
 ];
 

@@ -4,51 +4,17 @@ use emulator_types::{Category, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::{Scan, Source, emit};
-use crate::catalog::{Catalog, Column, Oid, PG_CATALOG, SUPERUSER, TypeKind};
+use crate::catalog::{Catalog, Column, IndexKey, Oid, Relation, SUPERUSER, TypeKind, recorded};
 
 pub(super) const PG_TYPE: Oid = 1247;
 
-/// Each with its provider and locale.
-const COLLATIONS: [(Oid, &str, &str, Option<&str>); 5] = [
-    (100, "default", "d", None),
-    (950, "C", "c", Some("C")),
-    (951, "POSIX", "c", Some("POSIX")),
-    (962, "ucs_basic", "b", Some("C")),
-    (963, "unicode", "i", Some("und")),
-];
-
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(
-        PG_TYPE,
-        "pg_type",
-        "oid oid, typname name, typnamespace oid, typowner oid, typlen int2, typbyval bool,
-        typtype char, typcategory char, typispreferred bool, typisdefined bool = t, typdelim char,
-        typrelid oid, typelem oid, typarray oid, typnotnull bool, typbasetype oid, typtypmod int4,
-        typndims int4 = 0, typcollation oid, typdefaultbin pg_node_tree*, typdefault text*,
-        typacl _aclitem",
-        types,
-    ),
-    Source::new(
-        3501,
-        "pg_enum",
-        "oid oid, enumtypid oid, enumsortorder float4, enumlabel name",
-        labels,
-    ),
-    Source::new(
-        3541,
-        "pg_range",
-        "rngtypid oid, rngsubtype oid, rngmultitypid oid",
-        ranges,
-    ),
-    Source::new(
-        3456,
-        "pg_collation",
-        "oid oid, collname name, collnamespace oid, collowner oid, collprovider char,
-        collisdeterministic bool = t, collencoding int4 = -1, collcollate text, collctype text,
-        colllocale text, collicurules text =",
-        collations,
-    ),
-];
+    Source::new("pg_type", "oid, typname, typnamespace, typowner, typlen, typbyval, typtype, typcategory,
+        typispreferred, typisdefined = t, typdelim, typrelid, typelem, typarray, typnotnull,
+        typbasetype, typtypmod, typndims = 0, typcollation, typdefaultbin*, typdefault*, typacl, typalign, typstorage, typsubscript,
+        typinput, typoutput, typreceive, typsend, typmodin = 0, typmodout = 0, typanalyze", types),
+    Source::new("pg_enum", "oid, enumtypid, enumsortorder, enumlabel", labels),
+        ];
 
 /// `typlen`.
 pub(super) fn length(catalog: &Catalog, ty: Type) -> i16 {
@@ -71,16 +37,69 @@ fn category(catalog: &Catalog, ty: Type) -> Category {
     }
 }
 
+/// `typalign` and `typstorage`.
+pub(super) fn layout(catalog: &Catalog, ty: Type) -> (&'static str, &'static str) {
+    let base = catalog.base_type(ty, -1).0;
+    if let Some(record) = recorded::row_of("pg_type", base.0) {
+        return (record.text("typalign"), record.text("typstorage"));
+    }
+    match (category(catalog, base), catalog.element_type(base)) {
+        (_, Some(element)) if layout(catalog, element).0 == "d" => ("d", "x"),
+        (Category::Composite, _) => ("d", "x"),
+        (Category::Enum, _) => ("i", "p"),
+        _ => ("i", "x"),
+    }
+}
+
+/// `typsubscript`, `typinput`, `typoutput`, `typreceive`, `typsend` and `typanalyze`. Tools tell an
+/// array from another type by these.
+fn support_functions(catalog: &Catalog, ty: Type) -> [Oid; 6] {
+    const OF_ENUMS: [Oid; 6] = [0, 3506, 3507, 3532, 3533, 0];
+    const DOMAIN_INPUT: Oid = 2597;
+    const DOMAIN_RECEIVE: Oid = 2598;
+    let base = catalog.base_type(ty, -1).0;
+    if base != ty {
+        let [_, _, output, _, send, analyze] = support_functions(catalog, base);
+        return [0, DOMAIN_INPUT, output, DOMAIN_RECEIVE, send, analyze];
+    }
+    let like = match category(catalog, ty) {
+        Category::Enum => return OF_ENUMS,
+        Category::Array => Type::TEXT_ARRAY,
+        Category::Composite => Type::RECORD,
+        _ => ty,
+    };
+    let record = recorded::row_of("pg_type", like.0);
+    [
+        "typsubscript",
+        "typinput",
+        "typoutput",
+        "typreceive",
+        "typsend",
+        "typanalyze",
+    ]
+    .map(|column| record.map_or(0, |record| record.oid(column)))
+}
+
+pub(super) fn collation_named(name: &str) -> Option<Oid> {
+    let mut all = recorded::rows_of("pg_collation");
+    Some(all.find(|it| it.text("collname") == name)?.oid("oid"))
+}
+
 /// `attcollation`.
 pub(super) fn column_collation(catalog: &Catalog, column: &Column) -> Oid {
-    let declared = COLLATIONS
-        .iter()
-        .find(|it| column.collation.as_deref() == Some(it.1));
-    declared.map_or_else(|| collation(catalog, column.ty), |it| it.0)
+    let declared = column.collation.as_deref().and_then(collation_named);
+    declared.unwrap_or_else(|| type_collation(catalog, column.ty))
+}
+
+/// One of `indcollation`.
+pub(super) fn key_collation(catalog: &Catalog, table: &Relation, key: &IndexKey) -> Oid {
+    let of_column = (key.source.column()).map(|at| column_collation(catalog, &table.columns[at]));
+    let declared = key.collation.as_deref().and_then(collation_named);
+    (declared.or(of_column)).unwrap_or_else(|| type_collation(catalog, key.ty))
 }
 
 /// `typcollation`.
-fn collation(catalog: &Catalog, ty: Type) -> Oid {
+pub(super) fn type_collation(catalog: &Catalog, ty: Type) -> Oid {
     match catalog.element_type(ty).unwrap_or(ty) {
         Type::NAME => 950,
         scalar if category(catalog, scalar) == Category::String => 100,
@@ -90,11 +109,8 @@ fn collation(catalog: &Catalog, ty: Type) -> Oid {
 
 fn types(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for ty in Type::ALL
-        .iter()
-        .copied()
-        .chain(catalog.user_types().map(|ty| ty.ty()))
-    {
+    let of_extensions = Type::ALL.iter().filter(|ty| ty.extension().is_some());
+    for ty in (of_extensions.copied()).chain(catalog.user_types().map(|ty| ty.ty())) {
         let Some((schema, name)) = catalog.type_location(ty) else {
             continue;
         };
@@ -108,9 +124,6 @@ fn types(scan: &mut Scan) -> Result<()> {
             _ if domain.is_some() => "d",
             Category::Enum => "e",
             Category::Composite => "c",
-            Category::Pseudo | Category::Unknown => "p",
-            Category::Range if ty.range_subtype().is_some() => "r",
-            Category::Range => "m",
             _ => "b",
         };
         let array = ty
@@ -118,14 +131,17 @@ fn types(scan: &mut Scan) -> Result<()> {
             .or(declared.map(|declared| declared.array))
             .filter(|array| *array != ty);
         let default = scan.deparse(domain.and_then(|domain| domain.default.as_ref()))?;
+        let (align, storage) = layout(&catalog, ty);
+        let [subscript, input, output, receive, send, analyze] = support_functions(&catalog, ty);
         emit! { scan,
             ty.0, name, schema, declared.map_or(SUPERUSER, |ty| ty.owner), length,
             (1..=8).contains(&length), letter, char::from(category as u8).to_string(),
             ty.is_preferred(), ",", catalog.type_relation(ty).map_or(0, |relation| relation.oid),
             catalog.element_type(ty).map_or(0, |element| element.0), array.map_or(0, |array| array.0),
             domain.is_some_and(|domain| domain.not_null), domain.map_or(0, |domain| domain.base.0),
-            domain.map_or(-1, |domain| domain.typmod), collation(&catalog, ty), default.clone(), default,
+            domain.map_or(-1, |domain| domain.typmod), type_collation(&catalog, ty), default.clone(), default,
             declared.map_or(Value::Null, |ty| acl_array(&catalog, &ty.acl, ty.owner)),
+            align, storage, subscript, input, output, receive, send, analyze,
         }
     }
     Ok(())
@@ -138,23 +154,6 @@ fn labels(scan: &mut Scan) -> Result<()> {
         for value in labels {
             emit! { scan, value.oid, ty.oid, value.order as f32, value.label }
         }
-    }
-    Ok(())
-}
-
-fn ranges(scan: &mut Scan) -> Result<()> {
-    for ty in Type::ALL {
-        if let (Some(subtype), Some(multirange)) = (ty.range_subtype(), ty.multirange()) {
-            emit! { scan, ty.0, subtype.0, multirange.0 }
-        }
-    }
-    Ok(())
-}
-
-fn collations(scan: &mut Scan) -> Result<()> {
-    for (oid, name, provider, locale) in COLLATIONS {
-        let of_libc = locale.filter(|_| provider == "c");
-        emit! { scan, oid, name, PG_CATALOG, SUPERUSER, provider, of_libc, of_libc, locale.filter(|_| provider != "c") }
     }
     Ok(())
 }

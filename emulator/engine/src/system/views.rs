@@ -10,69 +10,49 @@ use crate::execute::sequences::sequence_state;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
-        12033,
         "pg_tables",
-        "schemaname name, tablename name, tableowner name, tablespace name =, hasindexes bool,
-        hasrules bool, hastriggers bool, rowsecurity bool",
+        "schemaname, tablename, tableowner, hasindexes, hasrules, hastriggers, rowsecurity",
         tables,
     ),
     Source::new(
-        12028,
         "pg_views",
-        "schemaname name, viewname name, viewowner name, definition text*",
+        "schemaname, viewname, viewowner, definition*",
         views,
     ),
     Source::new(
-        12038,
         "pg_matviews",
-        "schemaname name, matviewname name, matviewowner name, tablespace name =, hasindexes bool,
-        ispopulated bool, definition text*",
+        "schemaname, matviewname, matviewowner, hasindexes, ispopulated, definition*",
         materialized_views,
     ),
     Source::new(
-        12043,
         "pg_indexes",
-        "schemaname name, tablename name, indexname name, tablespace name =, indexdef text*",
+        "schemaname, tablename, indexname, indexdef*",
         indexes,
     ),
     Source::new(
-        12048,
         "pg_sequences",
-        "schemaname name, sequencename name, sequenceowner name, data_type regtype,
-        start_value int8, min_value int8, max_value int8, increment_by int8, cycle bool,
-        cache_size int8, last_value int8",
+        "schemaname, sequencename, sequenceowner, data_type, start_value, min_value, max_value,
+        increment_by, cycle, cache_size, last_value",
         sequences,
     ),
     Source::new(
-        12018,
         "pg_policies",
-        "schemaname name, tablename name, policyname name, permissive text, roles _name, cmd text,
-        qual text*, with_check text*",
+        "schemaname, tablename, policyname, permissive, roles, cmd, qual*, with_check*",
         policies,
     ),
     Source::new(
-        12068,
         "pg_publication_tables",
-        "pubname name, schemaname name, tablename name, attnames _name, rowfilter text",
+        "pubname, schemaname, tablename, attnames, rowfilter",
         published_tables,
     ),
     Source::new(
-        12023,
         "pg_rules",
-        "schemaname name, tablename name, rulename name, definition text",
+        "schemaname, tablename, rulename, definition",
         rules,
     ),
     Source::new(
-        12104,
-        "pg_settings",
-        "name text, setting text, unit text =, category text =, short_desc text =,
-        extra_desc text =, context text =, vartype text =, source text =",
-        settings,
-    ),
-    Source::new(
-        12122,
         "pg_timezone_names",
-        "name text, abbrev text, utc_offset interval, is_dst bool",
+        "name, abbrev, utc_offset, is_dst",
         time_zones,
     ),
 ];
@@ -197,13 +177,6 @@ fn published_tables(scan: &mut Scan) -> Result<()> {
                 entry.and_then(|entry| entry.filter.as_ref()),
             }
         }
-    }
-    Ok(())
-}
-
-fn settings(scan: &mut Scan) -> Result<()> {
-    for (name, value) in scan.session.all_settings() {
-        emit! { scan, name, value }
     }
     Ok(())
 }

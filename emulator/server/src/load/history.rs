@@ -17,7 +17,12 @@ const RECORD: &str = "
 
 /// Notes that a script has been applied, here and in our own record.
 pub fn record(session: &mut Session, script: &Script) -> Result<()> {
-    write_row(session, script)?;
+    record_run(session, script, &ends(script))
+}
+
+/// As [`record`], for a script whose run has told where its statements end.
+pub(super) fn record_run(session: &mut Session, script: &Script, ends: &[usize]) -> Result<()> {
+    write_row(session, script, ends)?;
     if script.is_blank() {
         return Ok(());
     }
@@ -28,9 +33,9 @@ pub fn record(session: &mut Session, script: &Script) -> Result<()> {
     })
 }
 
-fn write_row(session: &mut Session, script: &Script) -> Result<()> {
+fn write_row(session: &mut Session, script: &Script, ends: &[usize]) -> Result<()> {
     if let Some((version, name)) = script.version() {
-        let statements = Array::of(Type::TEXT, statements(&script.sql));
+        let statements = Array::of(Type::TEXT, statements(&script.sql, ends));
         session.query("reset role", &[])?;
         session.query(RECORD, &[version.into(), name.into(), statements.into()])?;
     }
@@ -74,7 +79,7 @@ pub fn reconcile(session: &mut Session, migrations: &[Script], known: &Record) -
             continue;
         };
         if matches!(row[2], Value::Bool(true)) {
-            write_row(session, script)?;
+            write_row(session, script, &ends(script))?;
         } else if !known.migrations.contains_key(&script.file)
             && has_run_something(session, &row[0])?
         {
@@ -93,13 +98,17 @@ fn has_run_something(session: &mut Session, version: &Value) -> Result<bool> {
         .any(|row| !split_script(row[0].as_text().unwrap_or_default()).is_empty()))
 }
 
+fn ends(script: &Script) -> Vec<usize> {
+    split_script(&script.sql)
+        .iter()
+        .map(|it| it.end())
+        .collect()
+}
+
 /// A script cut at its semicolons. Comments stay, with the statement that follows them.
-fn statements(sql: &str) -> Vec<&str> {
-    let ends = split_script(sql)
-        .into_iter()
-        .map(|it| it.offset + it.text.len());
+fn statements<'a>(sql: &'a str, ends: &[usize]) -> Vec<&'a str> {
     let mut start = 0;
-    let pieces = ends.chain([sql.len()]).map(|end| {
+    let pieces = ends.iter().copied().chain([sql.len()]).map(|end| {
         let piece = &sql[std::mem::replace(&mut start, end)..end];
         piece
             .trim_start_matches(|it: char| it == ';' || it.is_whitespace())

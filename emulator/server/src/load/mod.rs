@@ -293,7 +293,7 @@ impl<'a> Loader<'a> {
             Record::change(session, |record| record.refusals.extend(stored))?;
         }
         if kind == FileKind::Migration {
-            history::record(session, script)?;
+            history::record_run(session, script, &report.ends)?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! The Postgres port, for `psql` and drivers.
 //!
 //! Each connection has a thread and a session. The database name picks the sandbox: `postgres` is
-//! the main one, and any other is named by its id. `pgwire` frames the messages.
+//! the main one, and any other is named by its id. A name can also be one that CREATE DATABASE made.
+//! `pgwire` frames the messages.
 
 mod binary;
 mod connection;
@@ -16,7 +17,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use emulator_engine::Backend as Process;
+use emulator_engine::{Backend as Process, Cluster};
 use emulator_platform::{STACK_SIZE, Sandbox};
 use emulator_types::error;
 use futures_util::future::{Either, select};
@@ -32,6 +33,7 @@ const MAX_CONNECTIONS: usize = 1000;
 /// What the connections share.
 struct Port {
     backend: Arc<Backend>,
+    cluster: Arc<Cluster>,
     /// By process id and secret, as a cancel request names them.
     cancellers: Mutex<HashMap<(i32, i32), Arc<Process>>>,
 }
@@ -48,6 +50,7 @@ pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
         }
     };
     let port = Arc::new(Port {
+        cluster: Arc::new(Cluster::new(backend.main.database.clone())),
         backend,
         cancellers: Mutex::default(),
     });

@@ -88,14 +88,22 @@ fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session
     };
     // Supabase's pooler takes `role.project`.
     let user = user.strip_suffix(".pooler-dev").unwrap_or(user);
-    let sandbox = match parameters.get("database").map_or(user, String::as_str) {
-        "postgres" => port.backend.main.clone(),
-        name => port.backend.sandboxes.get(name).ok_or_else(|| {
-            error!(INVALID_CATALOG_NAME, "database \"{name}\" does not exist")
-                .with_hint("The databases are postgres, and each living sandbox under its id.")
+    let name = parameters.get("database").map_or(user, String::as_str);
+    let created = port.cluster.created(name);
+    // A created database lasts as long as the main sandbox does.
+    let sandbox = match name == "postgres" || created.is_some() {
+        true => port.backend.main.clone(),
+        false => port.backend.sandboxes.get(name).ok_or_else(|| {
+            error!(INVALID_CATALOG_NAME, "database \"{name}\" does not exist").with_hint(
+                "The databases are those of pg_database, and each living sandbox under its id.",
+            )
         })?,
     };
-    let mut session = sandbox.database.session(user)?;
+    let mut session = created
+        .as_ref()
+        .unwrap_or(&sandbox.database)
+        .session(user)?;
+    session.join_cluster(port.cluster.clone());
     if !session
         .catalog()
         .role_named(user)

@@ -71,6 +71,16 @@ pub enum Statement {
         statement: Box<Statement>,
     },
 
+    CreateDatabase {
+        name: String,
+        /// A value of `None` is `DEFAULT`.
+        options: Vec<NamedOption>,
+    },
+    DropDatabase {
+        name: String,
+        if_exists: bool,
+        force: bool,
+    },
     CreateSchema {
         name: Option<String>,
         if_not_exists: bool,

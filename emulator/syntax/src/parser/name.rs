@@ -215,7 +215,7 @@ impl Parser<'_> {
         })
     }
 
-    fn option_value(&mut self) -> Result<String> {
+    pub(super) fn option_value(&mut self) -> Result<String> {
         if self.at_number() {
             return self.number();
         }

@@ -117,6 +117,7 @@ impl Binder<'_> {
             .element_of(container)
             .or(is_jsonb.then_some(container))
             .or((container == Type::POINT).then_some(Type::FLOAT8))
+            .or((container == Type::NAME).then_some(Type::CHAR))
         else {
             let name = self.type_name(container);
             bail!(
@@ -195,9 +196,9 @@ impl Binder<'_> {
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {
-                if container.ty == Type::POINT {
+                if matches!(container.ty, Type::POINT | Type::NAME) {
                     return Err(emulator_types::Error::unsupported(
-                        "assigning to a coordinate of a point",
+                        "assigning to a part of a point or a name",
                     ));
                 }
                 let brackets = self.brackets(container.ty, subscripts)?;

@@ -109,10 +109,9 @@ impl Binder<'_> {
         slots: &[Slot],
         access: Option<usize>,
     ) -> Item {
-        let mut names = self.column_names(relation).into_iter();
         let mut columns = Vec::with_capacity(slots.len());
-        for (position, (column, slot)) in relation.columns.iter().zip(slots).enumerate() {
-            let name = names.next();
+        for (position, name) in self.column_names(relation) {
+            let (column, slot) = (&relation.columns[position], &slots[position]);
             if column.dropped {
                 continue;
             }

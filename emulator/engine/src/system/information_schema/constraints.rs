@@ -7,25 +7,38 @@ use crate::catalog::{ConstraintKind, Relation, RelationKind};
 use crate::system::{Scan, Source, emit};
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(13020, "table_constraints",
-        "constraint_catalog name = postgres, constraint_schema name, constraint_name name,
-        table_catalog name = postgres, table_schema name, table_name name, constraint_type varchar,
-        is_deferrable varchar, initially_deferred varchar, enforced varchar = YES,
-        nulls_distinct varchar", table_constraints),
-    Source::new(13021, "key_column_usage",
-        "constraint_catalog name = postgres, constraint_schema name, constraint_name name,
-        table_catalog name = postgres, table_schema name, table_name name, column_name name,
-        ordinal_position int4, position_in_unique_constraint int4", key_columns),
-    Source::new(13022, "constraint_column_usage",
-        "table_catalog name = postgres, table_schema name, table_name name, column_name name,
-        constraint_catalog name = postgres, constraint_schema name, constraint_name name", used_columns),
-    Source::new(13023, "referential_constraints",
-        "constraint_catalog name = postgres, constraint_schema name, constraint_name name,
-        unique_constraint_catalog name = postgres, unique_constraint_schema name,
-        unique_constraint_name name, match_option varchar, update_rule varchar, delete_rule varchar", foreign_keys),
-    Source::new(13024, "check_constraints",
-        "constraint_catalog name = postgres, constraint_schema name, constraint_name name,
-        check_clause varchar*", checks),
+    Source::new(
+        "table_constraints",
+        "constraint_catalog = $database, constraint_schema, constraint_name,
+        table_catalog = $database, table_schema, table_name, constraint_type, is_deferrable,
+        initially_deferred, enforced = YES, nulls_distinct",
+        table_constraints,
+    ),
+    Source::new(
+        "key_column_usage",
+        "constraint_catalog = $database, constraint_schema, constraint_name,
+        table_catalog = $database, table_schema, table_name, column_name, ordinal_position,
+        position_in_unique_constraint",
+        key_columns,
+    ),
+    Source::new(
+        "constraint_column_usage",
+        "table_catalog = $database, table_schema, table_name, column_name,
+        constraint_catalog = $database, constraint_schema, constraint_name",
+        used_columns,
+    ),
+    Source::new(
+        "referential_constraints",
+        "constraint_catalog = $database, constraint_schema, constraint_name,
+        unique_constraint_catalog = $database, unique_constraint_schema, unique_constraint_name,
+        match_option, update_rule, delete_rule",
+        foreign_keys,
+    ),
+    Source::new(
+        "check_constraints",
+        "constraint_catalog = $database, constraint_schema, constraint_name, check_clause*",
+        checks,
+    ),
 ];
 
 /// The standard counts `NOT NULL` as a check. Gives each one's made-up name and its column.

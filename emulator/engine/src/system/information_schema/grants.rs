@@ -8,24 +8,23 @@ use crate::catalog::{Acl, AclKind, Catalog, Oid, PUBLIC, Privileges, RelationKin
 use crate::system::{Scan, Source, emit};
 
 const TABLE_COLUMNS: &str =
-    "grantor name, grantee name, table_catalog name = postgres, table_schema name, table_name name,
-    privilege_type varchar, is_grantable varchar, with_hierarchy varchar";
+    "grantor, grantee, table_catalog = $database, table_schema, table_name, privilege_type,
+    is_grantable, with_hierarchy";
 const COLUMN_COLUMNS: &str =
-    "grantor name, grantee name, table_catalog name = postgres, table_schema name, table_name name,
-    column_name name, privilege_type varchar, is_grantable varchar";
+    "grantor, grantee, table_catalog = $database, table_schema, table_name, column_name,
+    privilege_type, is_grantable";
 const ROUTINE_COLUMNS: &str =
-    "grantor name, grantee name, specific_catalog name = postgres, specific_schema name,
-    specific_name name, routine_catalog name = postgres, routine_schema name, routine_name name,
-    privilege_type varchar, is_grantable varchar";
+    "grantor, grantee, specific_catalog = $database, specific_schema, specific_name,
+    routine_catalog = $database, routine_schema, routine_name, privilege_type, is_grantable";
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new(13060, "table_privileges", TABLE_COLUMNS, on_tables),
-    Source::new(13061, "role_table_grants", TABLE_COLUMNS, on_tables),
-    Source::new(13062, "column_privileges", COLUMN_COLUMNS, on_columns),
-    Source::new(13063, "role_column_grants", COLUMN_COLUMNS, on_columns),
-    Source::new(13064, "routine_privileges", ROUTINE_COLUMNS, on_routines),
-    Source::new(13065, "role_routine_grants", ROUTINE_COLUMNS, on_routines),
-    Source::new(13066, "enabled_roles", "role_name name", enabled_roles),
+    Source::new("table_privileges", TABLE_COLUMNS, on_tables),
+    Source::new("role_table_grants", TABLE_COLUMNS, on_tables),
+    Source::new("column_privileges", COLUMN_COLUMNS, on_columns),
+    Source::new("role_column_grants", COLUMN_COLUMNS, on_columns),
+    Source::new("routine_privileges", ROUTINE_COLUMNS, on_routines),
+    Source::new("role_routine_grants", ROUTINE_COLUMNS, on_routines),
+    Source::new("enabled_roles", "role_name", enabled_roles),
 ];
 
 /// Each privilege of a list that concerns `role`: the grantee, the keyword, and whether it may be

@@ -63,6 +63,8 @@ pub(super) fn during(
     flags: &Serve,
     work: impl AsyncFnOnce(&Running, &mut Signals) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
+    // The first query needs the table of built-ins, so another core makes it while the data opens.
+    let _ = crate::small_thread("built-ins").spawn(emulator_types::all);
     let fixture = flags.fixture.as_deref().map(Fixture::read).transpose()?;
     let mut project = Project::read(location.folder)?;
     if project.is_demo()

@@ -4,6 +4,7 @@ mod access;
 mod alter;
 mod alter_table;
 mod constraint;
+mod database;
 mod function;
 mod index;
 mod object;
@@ -46,7 +47,7 @@ impl Parser<'_> {
             "role" | "user" | "group" => self.create_role(),
             "event" => self.create_event_trigger(),
             "statistics" => self.create_statistics(),
-            "database" => Ok(self.unsupported("CREATE DATABASE")),
+            "database" => self.create_database(),
             _ => Err(self.unexpected()),
         }
     }

@@ -124,8 +124,10 @@ impl Parser<'_> {
             return Ok(statement);
         }
         let kind = self.object_kind()?;
-        if matches!(kind, ObjectKind::Database | ObjectKind::Language) {
-            return Ok(self.unsupported(&format!("DROP {}", kind.keyword())));
+        match kind {
+            ObjectKind::Database => return self.drop_database(),
+            ObjectKind::Language => return Ok(self.unsupported("DROP LANGUAGE")),
+            _ => {}
         }
         Ok(Statement::Drop(Box::new(DropObjects {
             kind,
