@@ -20,7 +20,7 @@ const LONGEST_REQUEST: Duration = Duration::from_secs(10);
 pub(crate) struct Context {
     pub config: Arc<Config>,
     pub keys: Arc<Keys>,
-    clock: Clock,
+    pub clock: Clock,
     /// The public URL of `/auth/v1`.
     pub base_url: String,
     /// The `aud` of the users that this request can see.

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
+import { denoSetting } from "../harness/deno.js";
 import { json, startEndpoint, type Responder } from "../harness/endpoint.js";
 import { Workspace } from "../harness/index.js";
 import {
@@ -98,6 +99,25 @@ test("without Deno, the mail of a hook that is a function goes to the inbox", as
   }).serve();
   expect((await call(server, "POST /otp", { email: EMAIL })).status).toBe(200);
   expect(await server.inbox(EMAIL)).toHaveLength(1);
+});
+
+test("a hook that is a function gets a timestamp of its own time, the sandbox's", async () => {
+  const server = await new Workspace({
+    "emulator.toml": denoSetting(),
+    "functions/mail/index.ts": `Deno.serve(({ headers }) => {
+      const age = Date.now() / 1000 - Number(headers.get("webhook-timestamp"));
+      return new Response(null, { status: Math.abs(age) < 300 ? 204 : 401 });
+    });`,
+    "config.toml": `[functions.mail]
+      verify_jwt = false
+      [auth.hook.send_email]
+      enabled = true
+      uri = "http://host.docker.internal:54321/functions/v1/mail"
+      secrets = "${SECRETS}"`,
+  }).serve();
+  await server.advanceClock(86_400);
+  expect((await call(server, "POST /otp", { email: EMAIL })).status).toBe(200);
+  expect(await server.outbound()).toMatchObject([{ status: 204 }]);
 });
 
 test("an SMS goes to the hook, and shows in the inbox", async () => {

@@ -2,14 +2,12 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Backend } from "supabase-emulator";
 import { expect } from "vitest";
+import { denoSetting } from "../harness/deno.js";
 import { inEachGeneration, testOn, Workspace } from "../harness/index.js";
 
 const resolve = createRequire(import.meta.url).resolve;
 
-// The npm package's launcher, since a temporary project has no node_modules above it.
-const useDeno = {
-  "emulator.toml": `deno = ${JSON.stringify(resolve("deno/bin.cjs"))}`,
-};
+const useDeno = { "emulator.toml": denoSetting() };
 
 const serving = (expression: string): string =>
   `Deno.serve(async (request) => ${expression});`;

@@ -1,13 +1,11 @@
 // What the edge runtime gives a function, and what it keeps from it.
-import { createRequire } from "node:module";
 import { expect } from "vitest";
+import { denoSetting } from "../harness/deno.js";
 import { json, startEndpoint } from "../harness/endpoint.js";
 import { signToken, testOn } from "../harness/index.js";
 
-const deno = createRequire(import.meta.url).resolve("deno/bin.cjs");
-
 const test = testOn({
-  "emulator.toml": `deno = ${JSON.stringify(deno)}`,
+  "emulator.toml": denoSetting(),
   "config.toml": `
     [functions.run]
     verify_jwt = false

@@ -1,13 +1,18 @@
 //! What can go wrong with a call, and the answer for each.
 
 use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
 use emulator_platform::{BodyError, Call};
 use serde_json::json;
 
 use crate::access::Refusal;
 
-const NO_DENO: &str = "Edge functions need Deno 2.4 or later. Install it with `npm install --save-dev deno`, or set `deno` in \
-    emulator.toml to its path. Or give this function a canned answer with a fault: POST /_emulator/v1/faults {path, status, body}.";
+pub const NO_DENO: &str = "Edge functions need Deno 2.4 or later. Install it with `npm install --save-dev deno`, or set `deno` in \
+    emulator.toml to its path.";
+const CANNED: &str = "Or give this function a canned answer with a fault: POST /_emulator/v1/faults {path, status, body}.";
+
+/// The edge runtime's own status for a worker that reached a limit.
+const WORKER_LIMIT: u16 = 546;
 
 pub enum Failure {
     NotFound(String),
@@ -18,6 +23,10 @@ pub enum Failure {
     /// It did not come to listen, for this reason.
     Boot(String),
     Crashed(String),
+    /// Its process reached this limit.
+    Limit(String),
+    /// The gateway has given up waiting.
+    Slow,
 }
 
 impl Failure {
@@ -68,10 +77,19 @@ impl Failure {
                     message.into(),
                 )
             }
-            Self::NoDeno => (
-                HttpResponse::ServiceUnavailable(),
-                coded("DENO_NOT_FOUND", NO_DENO),
-                NO_DENO.into(),
+            Self::NoDeno => {
+                let message = format!("{NO_DENO} {CANNED}");
+                (HttpResponse::ServiceUnavailable(), coded("DENO_NOT_FOUND", &message), message)
+            }
+            Self::Limit(limit) => (
+                HttpResponse::build(StatusCode::from_u16(WORKER_LIMIT).unwrap_or_default()),
+                coded("WORKER_LIMIT", "Worker failed to respond due to a resource limit (please check logs)"),
+                limit,
+            ),
+            Self::Slow => (
+                HttpResponse::GatewayTimeout(),
+                json!({"message": "The upstream server is timing out"}),
+                "The function's answer did not begin within limits.function_answer_time of emulator.toml.".into(),
             ),
             Self::Boot(cause) => (
                 HttpResponse::ServiceUnavailable(),

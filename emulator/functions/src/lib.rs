@@ -1,25 +1,34 @@
 //! Edge functions, run by real Deno.
 //!
 //! A call to `/functions/v1/hello` finds the function's files (`source`) and checks the caller's
-//! token (`access`). `pool` gives the sandbox's process for that function, starting one (`worker`, `deno`) on
-//! first use and after an edit. `proxy` passes the request on and streams the answer back.
+//! token (`access`). `pool` gives the sandbox's `worker` for that function. On first use and after
+//! an edit, `launcher` has the `imports` fetched and starts a `process` of `deno`, or takes a spare
+//! one. `proxy` passes the request on and streams the answer back.
 //!
 //! Each sandbox has its own processes, because functions read `SUPABASE_URL` once, as they load.
 
 mod access;
 mod deno;
 mod failure;
+mod imports;
+mod launcher;
 mod pool;
+mod process;
 mod proxy;
 mod source;
+mod survey;
+mod variables;
 mod worker;
 
 use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web::Payload};
 use emulator_platform::Call;
 
+pub use deno::cache_folder;
 use failure::Failure;
+pub use imports::{Imports, Missing, Reach};
 use source::Source;
+pub use survey::{Unsurveyed, names, survey};
 
 /// Answers a request below `/functions/v1`.
 pub async fn handle(call: Call, request: HttpRequest, payload: Payload) -> HttpResponse {
@@ -50,8 +59,10 @@ async fn invoke(
         return Err(Failure::Upgrade);
     }
     let body = call.body(payload).await.map_err(Failure::Body)?;
-    let worker = pool::worker_for(call, &source).await?;
-    proxy::forward(call, request, body, worker)
-        .await
-        .map_err(|error| Failure::Crashed(error.to_string()))
+    let (lease, port) = pool::lease(call, &source).await?;
+    let answer = proxy::forward(call, request, body, lease, port);
+    match call.config.emulator.limits.functions.answer_time {
+        Some(limit) => (tokio::time::timeout(limit, answer).await).map_err(|_| Failure::Slow)?,
+        None => answer.await,
+    }
 }

@@ -1,7 +1,7 @@
 //! Passing a request to a function's process, and its answer back as it comes.
 
 use std::error::Error;
-use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::dev::RequestHead;
 use actix_web::http::header::{self, HeaderName, HeaderValue};
@@ -10,7 +10,11 @@ use bytes::Bytes;
 use emulator_platform::{Call, loopback};
 use futures_util::{StreamExt, future};
 
-use crate::worker::Worker;
+use crate::failure::Failure;
+use crate::worker::{End, Lease};
+
+/// How long after a connection breaks its process may be found to have ended.
+const ENDING: Duration = Duration::from_millis(500);
 
 /// Headers that belong to one connection, not to the message.
 const HOP_BY_HOP: [HeaderName; 4] = [
@@ -24,9 +28,19 @@ pub async fn forward(
     call: &Call,
     request: &HttpRequest,
     body: Bytes,
-    worker: Arc<Worker>,
-) -> Result<HttpResponse, Box<dyn Error>> {
-    let (answer, chunks) = loopback::send(worker.port, request_head(call, request)?, body).await?;
+    lease: Lease,
+    port: u16,
+) -> Result<HttpResponse, Failure> {
+    lease.on_time().await;
+    let head = request_head(call, request).map_err(|it| Failure::Crashed(it.to_string()))?;
+    let (answer, chunks) = match loopback::send(port, head, body).await {
+        Ok(answer) => answer,
+        Err(error) => {
+            let end = tokio::time::timeout(ENDING, lease.ended()).await;
+            let end = end.unwrap_or(End::Exited(None));
+            return Err(end.while_answering(&error.to_string()));
+        }
+    };
     let mut response = HttpResponse::build(answer.status);
     for (name, value) in answer
         .headers
@@ -45,8 +59,8 @@ pub async fn forward(
     {
         response.no_chunking(length);
     }
-    // The stream holds the worker, so that an edit does not cut an answer short.
-    let chunks = chunks.scan(worker, |_, chunk| future::ready(Some(chunk)));
+    // The stream holds the lease, so that an edit does not cut an answer short.
+    let chunks = chunks.scan(lease, |_, chunk| future::ready(Some(chunk)));
     Ok(response.streaming(chunks))
 }
 

@@ -8,7 +8,7 @@ use emulator_platform::Config;
 /// Deep enough for any project, and an end to a loop of links.
 const MAX_DEPTH: usize = 12;
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Source {
     pub name: String,
     /// The project's `supabase/` folder.

@@ -57,6 +57,17 @@ impl Clock {
         self.set_offset_micros(now.as_microsecond() - Timestamp::now().as_microsecond());
     }
 
+    /// Resolves once the offset is other than this.
+    pub async fn moved_from(&self, offset_micros: i64) {
+        loop {
+            let moved = self.0.moved.notified();
+            if self.offset_micros() != offset_micros {
+                return;
+            }
+            moved.await;
+        }
+    }
+
     /// Resolves once this clock shows the given time, by ticking or by being moved.
     pub async fn sleep_until(&self, unix_micros: i64) {
         /// Timers refuse durations of years, so long waits are made of short ones.

@@ -22,6 +22,7 @@ mod problem;
 mod sandbox;
 pub mod schema;
 pub mod text;
+pub mod traffic;
 mod workers;
 
 pub use call::{BodyError, Call, Trace, check_result_size, db_url};

@@ -1,18 +1,23 @@
 //! The requests that a project makes: auth hooks, pg_net, webhooks and the `http` extension.
 //!
 //! One for the emulator goes to the sandbox that made it. One for another port of this machine
-//! carries the sandbox's tag, so that an app can pass it back. No other is sent.
+//! carries the sandbox's tag, so that an app can pass it back. No other is sent. A stub may answer
+//! any of them, and all are recorded: see [`Traffic`].
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::dev::RequestHead;
 use actix_web::http::header::{self, HeaderMap};
 use bytes::Bytes;
 use futures_util::StreamExt;
+use tokio::time::{Instant, sleep, timeout_at};
 use url::{Position, Url};
 
+use crate::traffic::{Answer, Record, Source, Traffic};
 use crate::{loopback, workers};
 
 /// A sandbox's own URL is the API's, then this, then its id.
@@ -46,10 +51,12 @@ pub struct Outbound {
     /// The one that the project's settings ask for, and so the one in its URLs.
     pub configured_port: u16,
     pub sandbox: Option<String>,
+    pub traffic: Arc<Traffic>,
 }
 
 #[derive(Clone)]
 pub struct Request {
+    pub source: Source,
     pub method: String,
     pub url: String,
     pub headers: Vec<(String, String)>,
@@ -78,11 +85,44 @@ pub enum Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::OutOfReach => "Not sent: the emulator reaches only http:// URLs on this machine.",
+            Self::OutOfReach => "Not sent: the emulator reaches only http:// URLs on this machine, and no stub matches.",
             Self::NotListening => "Nothing is listening on that port.",
             Self::TimedOut => "No answer came in time.",
             Self::Other(message) => message,
         })
+    }
+}
+
+impl Request {
+    fn record(&self, url: &Url, status: Option<u16>) -> Record {
+        let mut headers = BTreeMap::<String, String>::new();
+        for (name, value) in &self.headers {
+            (headers.entry(name.to_ascii_lowercase()))
+                .and_modify(|earlier| *earlier = format!("{earlier}, {value}"))
+                .or_insert_with(|| value.clone());
+        }
+        (headers.entry("user-agent".into())).or_insert_with(|| self.agent.into());
+        Record {
+            source: self.source,
+            method: self.method.clone(),
+            url: url.to_string(),
+            headers,
+            body: String::from_utf8_lossy(&self.body).into_owned(),
+            status,
+        }
+    }
+}
+
+impl From<Answer> for Response {
+    fn from(answer: Answer) -> Self {
+        let headers = answer.headers.iter();
+        let headers =
+            headers.filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+        Self {
+            status: answer.status,
+            headers: headers.collect(),
+            body: answer.body.into_bytes(),
+        }
     }
 }
 
@@ -101,15 +141,17 @@ struct Target {
 }
 
 impl Outbound {
-    /// Whether a request to this URL would be sent.
-    pub fn reaches(&self, url: &str) -> bool {
-        Url::parse(url).is_ok_and(|url| self.target(&url).is_some())
+    /// Whether a request would be sent, or answered by a stub.
+    pub fn reaches(&self, method: &str, url: &str) -> bool {
+        Url::parse(url).is_ok_and(|url| {
+            self.target(&url).is_some() || self.traffic.covers(method, url.as_str())
+        })
     }
 
-    /// Sends a request, and follows redirects.
-    pub async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let answer = tokio::time::timeout(request.timeout, self.follow(request)).await;
-        answer.unwrap_or(Err(Failure::TimedOut))
+    /// Whether a URL leads to the emulator itself.
+    pub fn is_own(&self, url: &str) -> bool {
+        let target = Url::parse(url).ok().and_then(|url| self.target(&url));
+        target.is_some_and(|target| target.port == self.port)
     }
 
     /// As [`Self::send`], on a thread that may block. An engine thread gives up its place, since
@@ -123,16 +165,12 @@ impl Outbound {
         tokio::task::LocalSet::new().block_on(&runtime, self.send(request))
     }
 
-    async fn follow(&self, mut request: Request) -> Result<Response, Failure> {
+    /// Sends a request, and follows redirects.
+    pub async fn send(&self, mut request: Request) -> Result<Response, Failure> {
+        let deadline = Instant::now() + request.timeout;
         let mut url = Url::parse(&request.url).map_err(|_| Failure::OutOfReach)?;
         for _ in 0..=MOST_REDIRECTS {
-            let target = self.target(&url).ok_or(Failure::OutOfReach)?;
-            let response = (self.exchange(target, &request).await).map_err(|error| {
-                match error.is::<loopback::NotListening>() {
-                    true => Failure::NotListening,
-                    false => Failure::Other(error.to_string()),
-                }
-            })?;
+            let response = self.answer(&url, &request, deadline).await?;
             let next = response.header("location").and_then(|to| url.join(to).ok());
             let (Some(next), 301..=303 | 307 | 308) = (next, response.status) else {
                 return Ok(response);
@@ -147,6 +185,30 @@ impl Outbound {
         }
         let message = format!("Maximum ({MOST_REDIRECTS}) redirects followed");
         Err(Failure::Other(message))
+    }
+
+    /// The answer of a stub, or else of whatever the URL leads to.
+    async fn answer(&self, url: &Url, request: &Request, by: Instant) -> Result<Response, Failure> {
+        if let Some(answer) = self.traffic.take(&request.method, url.as_str()) {
+            (self.traffic).record(request.record(url, Some(answer.status)));
+            let delay = Duration::from_millis(answer.delay_ms);
+            (timeout_at(by, sleep(delay)).await).map_err(|_| Failure::TimedOut)?;
+            return Ok(answer.into());
+        }
+        let outcome = match self.target(url) {
+            None => Err(Failure::OutOfReach),
+            Some(target) => match timeout_at(by, self.exchange(target, request)).await {
+                Ok(Ok(response)) => Ok(response),
+                Ok(Err(error)) if error.is::<loopback::NotListening>() => {
+                    Err(Failure::NotListening)
+                }
+                Ok(Err(error)) => Err(Failure::Other(error.to_string())),
+                Err(_) => Err(Failure::TimedOut),
+            },
+        };
+        let status = outcome.as_ref().ok().map(|response| response.status);
+        self.traffic.record(request.record(url, status));
+        outcome
     }
 
     fn target(&self, url: &Url) -> Option<Target> {

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::outbound::Outbound;
+use crate::traffic::{Record, Traffic};
 use crate::{Clock, Delivered, Faults, FileSet, FileStore, LogSink, Outbox, RequestLog};
 
 /// Everything that a request can change.
@@ -21,11 +22,13 @@ pub struct Sandbox {
     pub outbox: Outbox,
     /// Set once the sandbox is served. Until then, the project's requests go nowhere.
     pub outbound: OnceLock<Outbound>,
+    pub traffic: Arc<Traffic>,
     pub faults: Faults,
     pub log: RequestLog,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// True once closed. Every send, true or not, also drops the realtime sockets.
     closed: watch::Sender<bool>,
+    restored: watch::Sender<()>,
     on_close: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
 }
 
@@ -35,6 +38,7 @@ pub struct Snapshot {
     pub image: Image,
     pub files: FileSet,
     pub inbox: Arc<[Delivered]>,
+    pub sent: Arc<[Arc<Record>]>,
     pub clock_offset_micros: i64,
 }
 
@@ -56,10 +60,12 @@ impl Sandbox {
             outbox: Outbox::new(clock.clone()),
             clock,
             outbound: OnceLock::new(),
+            traffic: Arc::default(),
             faults: Faults::default(),
             log: RequestLog::new(sink),
             states: Mutex::default(),
             closed: watch::Sender::new(false),
+            restored: watch::Sender::new(()),
             on_close: Mutex::default(),
         }
     }
@@ -69,6 +75,7 @@ impl Sandbox {
         let files = FileStore::from_set(snapshot.files.clone());
         let sandbox = Self::new(id, Database::from_image(&snapshot.image), files, sink);
         sandbox.outbox.restore(&snapshot.inbox);
+        sandbox.traffic.restore(&snapshot.sent);
         sandbox
             .clock
             .set_offset_micros(snapshot.clock_offset_micros);
@@ -82,11 +89,13 @@ impl Sandbox {
             image: self.database.image()?,
             files: self.files.set(),
             inbox: self.outbox.list(|_| true).into(),
+            sent: self.traffic.list().into(),
             clock_offset_micros: self.clock.offset_micros(),
         })
     }
 
-    /// Goes back to a snapshot, and clears the faults. It blocks, and if it fails nothing is lost.
+    /// Goes back to a snapshot, and clears the faults and stubs. It blocks, and if it fails nothing
+    /// is lost.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
         let _held = self.files.hold();
         let displaced = self.files.adopt(&snapshot.files).map_err(Error::internal)?;
@@ -96,7 +105,14 @@ impl Sandbox {
         self.outbox.restore(&snapshot.inbox);
         self.clock.set_offset_micros(snapshot.clock_offset_micros);
         self.faults.clear();
+        self.traffic.restore(&snapshot.sent);
+        self.restored.send_replace(());
         Ok(())
+    }
+
+    /// Changes with each later restore.
+    pub fn restores(&self) -> watch::Receiver<()> {
+        self.restored.subscribe()
     }
 
     /// A service's own state in this sandbox, such as the realtime hub, made on first use. It

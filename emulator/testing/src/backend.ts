@@ -13,7 +13,9 @@ import type {
   LoggedRequest,
   Message,
   NewUser,
+  OutboundRequest,
   Status,
+  Stub,
   User,
   Who,
 } from "./types.js";
@@ -219,6 +221,18 @@ export class Backend {
   /** Removes every fault. */
   clearFaults(): Promise<void> {
     return this.control("DELETE", "/faults");
+  }
+
+  /** Answers matching requests of functions, the database, hooks and the app's server. */
+  stub(stub: Stub): Promise<void> {
+    return this.control("POST", "/outbound", stub);
+  }
+
+  /** Those requests, stubbed or not, newest first. With `wait_ms`, it waits for a first. */
+  outbound({ wait_ms = 0 }: { wait_ms?: number } = {}): Promise<
+    OutboundRequest[]
+  > {
+    return this.control("GET", `/outbound?wait_ms=${wait_ms}`);
   }
 
   /** Drops every realtime socket, as a lost network would. */

@@ -4,6 +4,7 @@ import { addDatabase, once } from "./routing/current.js";
 import { routeIncoming } from "./routing/incoming.js";
 import { routeOutgoing } from "./routing/index.js";
 import { keyNextCache } from "./routing/next.js";
+import "./routing/outside.js";
 
 let isKnown = false;
 let asking: Promise<void> | undefined;

@@ -43,6 +43,34 @@ export interface Fault {
   times?: number;
 }
 
+/** A canned answer to requests that the project makes. */
+export interface Stub {
+  /** A prefix of the URL, such as `https://api.stripe.com/v1/charges`. */
+  url: string;
+  method?: string;
+  /** 200 unless set. */
+  status?: number;
+  headers?: Record<string, string>;
+  /** A string is sent as it is, and anything else as JSON. */
+  body?: unknown;
+  delay_ms?: number;
+  /** How often it answers. Without it, until the stubs are cleared. */
+  times?: number;
+}
+
+/** A request that the project has made. */
+export interface OutboundRequest {
+  /** A database webhook's is `pg_net`. */
+  source: "app" | "auth_hook" | "function" | "http" | "pg_net";
+  method: string;
+  url: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body: string;
+  /** `null` if no answer came. */
+  status: number | null;
+}
+
 /** An entry of the request log. */
 export interface LoggedRequest {
   id: number;

@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use emulator_platform::Clock;
 use emulator_platform::config::Hook;
 use emulator_platform::outbound::{Failure, Outbound, Request, Response};
+use emulator_platform::traffic::Source;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::Value as Json;
 use sha2::Sha256;
@@ -21,14 +23,27 @@ const LARGEST_ANSWER: usize = 200 * 1024;
 
 /// The hook's output, which is null if it answers 204. There is none if it is an edge function and
 /// this machine has no Deno.
-pub(super) fn call(outbound: &Outbound, hook: &Hook, input: &Json) -> Result<Option<Json>> {
+pub(super) fn call(
+    outbound: &Outbound,
+    clock: &Clock,
+    hook: &Hook,
+    input: &Json,
+) -> Result<Option<Json>> {
+    // The receiver compares this with its own time. An edge function's is the sandbox's.
+    let real = Clock::default();
+    let clock = if outbound.is_own(&hook.uri) {
+        clock
+    } else {
+        &real
+    };
     let (body, started) = (input.to_string(), Instant::now());
     let time_left = || TIME_LIMIT.saturating_sub(started.elapsed());
     let mut attempt = 0;
     loop {
         attempt += 1;
         let may_retry = attempt < ATTEMPTS;
-        let (error, cause) = match outbound.send_blocking(request(hook, &body, time_left())?) {
+        let (error, cause) = match outbound.send_blocking(request(hook, clock, &body, time_left())?)
+        {
             Ok(response) if lacks_deno(&response) => return Ok(None),
             Ok(response) if may_retry && asks_for_retry(&response) => continue,
             Ok(response) => match read(&response) {
@@ -56,9 +71,15 @@ pub(super) fn call(outbound: &Outbound, hook: &Hook, input: &Json) -> Result<Opt
     }
 }
 
-fn request(hook: &Hook, body: &str, timeout: Duration) -> Result<Request> {
-    // The receiver compares this with real time, whatever the sandbox's clock says.
-    let (id, time) = (Uuid::new_v4(), jiff::Timestamp::now().as_second());
+/// Records the request of a hook that is out of reach.
+pub(super) fn record_unsent(outbound: &Outbound, hook: &Hook, input: &Json) {
+    if let Ok(request) = request(hook, &Clock::default(), &input.to_string(), TIME_LIMIT) {
+        let _ = outbound.send_blocking(request);
+    }
+}
+
+fn request(hook: &Hook, clock: &Clock, body: &str, timeout: Duration) -> Result<Request> {
+    let (id, time) = (Uuid::new_v4(), clock.unix_seconds());
     let signatures = hook.secrets.iter().map(|secret| {
         let key = BASE64_STANDARD.decode(secret.trim_start_matches("v1,whsec_"));
         let key =
@@ -81,6 +102,7 @@ fn request(hook: &Hook, body: &str, timeout: Duration) -> Result<Request> {
         ),
     ];
     Ok(Request {
+        source: Source::AuthHook,
         method: "POST".into(),
         url: hook.uri.clone(),
         headers: headers.map(|(name, value)| (name.into(), value)).into(),

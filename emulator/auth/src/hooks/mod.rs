@@ -91,9 +91,17 @@ impl Hook {
         let unreached = "is neither a Postgres function nor an http:// URL on this machine";
         let output = if let Some(function) = function_name(uri) {
             Ok(run(tx, &function, input()).during(&format!("Error running hook URI: {uri}"))?)
-        } else if let Some(outbound) = context.outbound.as_ref().filter(|it| it.reaches(uri)) {
-            http::call(outbound, hook, &input())?.ok_or("is an edge function, and Deno is missing")
+        } else if let Some(outbound) = context
+            .outbound
+            .as_ref()
+            .filter(|it| it.reaches("POST", uri))
+        {
+            http::call(outbound, &context.clock, hook, &input())?
+                .ok_or("is an edge function, and Deno is missing")
         } else {
+            if let Some(outbound) = &context.outbound {
+                http::record_unsent(outbound, hook, &input());
+            }
             Err(unreached)
         };
         let output = match output {

@@ -160,6 +160,17 @@ pub struct Limits {
     pub sockets: usize,
     /// Realtime channels on one socket.
     pub channels: usize,
+    pub functions: FunctionLimits,
+}
+
+/// The limits of an edge function's process, by default the Supabase CLI's. None is no limit.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct FunctionLimits {
+    pub cpu_time: Option<Duration>,
+    pub wall_time: Option<Duration>,
+    /// The longest wait for an answer to begin.
+    pub answer_time: Option<Duration>,
+    pub memory: Option<u64>,
 }
 
 impl Config {
@@ -308,7 +319,28 @@ impl Emulator {
                     .unwrap_or(Duration::from_secs(1800)),
                 sockets: limits.number("sockets", 1000)?,
                 channels: limits.number("channels", 100)?,
+                functions: FunctionLimits::read(&limits)?,
             },
+        })
+    }
+}
+
+impl FunctionLimits {
+    fn read(limits: &Section) -> Read<Self> {
+        let time = |key, seconds| {
+            let time = limits.duration(key)?;
+            Ok(Some(time.unwrap_or(Duration::from_secs(seconds))).filter(|it| !it.is_zero()))
+        };
+        let memory = limits.size("function_memory")?.unwrap_or(256 * MIB);
+        if (1..16 * MIB).contains(&memory) {
+            let complaint = "must be at least \"16MiB\", or 0 for no limit";
+            return Err(limits.problem("function_memory", complaint));
+        }
+        Ok(Self {
+            cpu_time: time("function_cpu_time", 2)?,
+            wall_time: time("function_wall_time", 400)?,
+            answer_time: time("function_answer_time", 150)?,
+            memory: Some(memory).filter(|&it| it > 0),
         })
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use emulator_platform::Sandbox;
 use emulator_platform::outbound::{Failure, Outbound, Request};
+use emulator_platform::traffic::Source;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -46,6 +47,7 @@ pub(super) fn connect(sandbox: &Arc<Sandbox>, outbound: Outbound) {
 
 fn exchange(outbound: &Outbound, asked: Asked) -> Result<Json, Failure> {
     let response = outbound.send_blocking(Request {
+        source: Source::Http,
         method: asked.method,
         url: asked.uri,
         headers: asked.headers,

@@ -22,6 +22,7 @@ pub fn start(server: &Server, sandbox: &Arc<Sandbox>) {
         port: server.ports.api,
         configured_port: server.backend.project().config.api.port,
         sandbox: sandbox.id.clone(),
+        traffic: sandbox.traffic.clone(),
     });
     http::connect(sandbox, outbound.clone());
     let jobs = cron::work(Arc::downgrade(sandbox), on_write(sandbox, "cron", "job"));

@@ -7,6 +7,7 @@ use actix_web::rt;
 use bytes::Bytes;
 use emulator_engine::Row;
 use emulator_platform::outbound::{Failure, Outbound, Request, Response};
+use emulator_platform::traffic::Source;
 use emulator_platform::{Sandbox, blocking};
 use emulator_types::{Result, Value};
 use tokio::sync::Notify;
@@ -57,6 +58,7 @@ async fn deliver(sandbox: Arc<Sandbox>, outbound: Outbound, request: Row) -> Res
         });
     let timeout = Duration::from_millis(timeout.int()?.try_into().unwrap_or_default());
     let request = Request {
+        source: Source::PgNet,
         method: method.text()?.to_uppercase(),
         url: url.text()?.to_owned(),
         headers: headers.collect(),

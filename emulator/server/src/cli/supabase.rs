@@ -368,6 +368,11 @@ pub enum Functions {
     },
     /// Serve the edge functions with these settings until interrupted
     Serve(ServeFunctions),
+    /// Store the imports of edge functions, so that they run offline
+    Cache {
+        /// Only these functions
+        names: Vec<String>,
+    },
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use emulator_types::SqlState;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::commands::Location;
+use crate::commands::{Location, imports};
 use crate::failure::{Failure, Result};
 use crate::load::{Loader, as_postgres, explain_missing_pg_net};
 use crate::project::{Project, migration_files};
@@ -84,6 +84,7 @@ fn examine(location: Location, strict: bool, findings: &mut Findings) -> Result<
     })?;
     findings.counts.extend(counts);
     let packages = packages_of_tests(&project.config)?.into_iter();
+    let packages = packages.chain(imports::uncached(&project.config));
     findings
         .problems
         .extend(packages.map(|it| (Severity::Warning, it)));

@@ -4,6 +4,7 @@
 mod check;
 mod db;
 mod export;
+mod imports;
 mod init;
 mod locate;
 mod new;
@@ -91,6 +92,9 @@ pub fn run(
         }
         Command::Functions(Functions::New { name, auth }) => {
             new::function(&local(&Target::default())?, &name, &auth)
+        }
+        Command::Functions(Functions::Cache { names }) => {
+            imports::cache(local(&Target::default())?, names)
         }
         Command::Functions(Functions::Serve(flags)) => {
             functions::run(local(&Target::default())?, flags)

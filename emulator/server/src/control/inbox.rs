@@ -6,7 +6,7 @@ use emulator_platform::{Delivered, Sandbox};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize)]
 pub(super) struct Filter {

@@ -7,6 +7,7 @@ mod clock;
 mod error;
 mod faults;
 mod inbox;
+mod outbound;
 mod requests;
 mod sandboxes;
 mod sql;
@@ -71,6 +72,11 @@ async fn route(
         ("GET", ["faults"]) => answer(sandbox.faults.list()),
         ("POST", ["faults"]) => done(faults::add(sandbox, json(&body)?)?),
         ("DELETE", ["faults"]) => done(sandbox.faults.clear()),
+        ("GET", ["outbound"]) => answer(outbound::list(sandbox, query(request)?).await),
+        ("POST", ["outbound"]) => done(outbound::stub(sandbox, json(&body)?)?),
+        ("DELETE", ["outbound"]) => done(sandbox.traffic.restore(&[])),
+        ("POST", ["outbound", "match"]) => answer(outbound::take(sandbox, json(&body)?)),
+        ("POST", ["outbound", "records"]) => done(sandbox.traffic.record(json(&body)?)),
         ("POST", ["realtime", "disconnect"]) => done(sandbox.disconnect()),
         ("POST", ["sessions"]) => answer(users::create_session(call, json(&body)?).await?),
         ("POST", ["third-party-tokens"]) => answer(users::third_party_token(call, json(&body)?)?),

@@ -1,4 +1,4 @@
-// Runs after prelude.js, and takes from a function what Supabase's edge runtime does not give it.
+// Takes from a function what Supabase's edge runtime does not give it.
 /* global Deno */
 
 const NEVER = `chdir chmod chmodSync chown chownSync copyFile copyFileSync createSync link linkSync

@@ -1,0 +1,11 @@
+import { createRequire } from "node:module";
+
+/** The npm package's launcher, since a temporary project has no node_modules above it. */
+const launcher = createRequire(import.meta.url).resolve("deno/bin.cjs");
+
+/** The line of `emulator.toml` that names a Deno. `TEST_DENO` runs the tests on another. */
+export function denoSetting(
+  path: string = process.env.TEST_DENO ?? launcher,
+): string {
+  return `deno = ${JSON.stringify(path)}`;
+}
