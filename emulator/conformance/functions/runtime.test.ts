@@ -127,6 +127,8 @@ test("what the edge runtime forbids fails here too", async ({ sandbox }) => {
     "(await Deno.permissions.query({ name: 'write', path: '/srv' })).state":
       "prompt",
     "Deno.makeTempFile().then(Deno.remove).then(() => 'written')": "written",
+    "new Supabase.ai.Session('gte-small').run('a')":
+      "not supported by the emulator",
     "typeof Worker": "undefined",
     "(Deno.exit(1), 'still here')": "still here",
   };

@@ -12,7 +12,7 @@ test.runIf(isInstalled).for(["2.4.4", "2.8.0"])(
     const path = createRequire(import.meta.url).resolve(`deno-${version}/deno`);
     const server = await new Workspace({
       "emulator.toml": denoSetting(path),
-      "functions/hello/index.ts": `Deno.serve(async () => Response.json([
+      "functions/hello/index.ts": `import "node:https"; Deno.serve(async () => Response.json([
         Deno.version.deno, new Date().getUTCFullYear(), await (await fetch("https://pay.invalid")).text(),
       ]));`,
     }).serve();

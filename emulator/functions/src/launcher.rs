@@ -84,8 +84,11 @@ impl Launcher {
 
     /// The spare, or else a new process. The sandbox's log is told what stands in for an import.
     pub async fn launch(&self, sandbox: &Sandbox) -> Result<Process, Failure> {
-        let resolve = || Imports::resolve(&self.deno, Reach::Network(FETCH_LIMIT));
-        let imports = (self.imports.get_or_try_init(resolve).await).map_err(Failure::Boot)?;
+        let resolve = async || {
+            let resolved = Imports::resolve(&self.deno, Reach::Network(FETCH_LIMIT)).await;
+            resolved.unwrap_or_else(|_| Imports::unknown())
+        };
+        let imports = self.imports.get_or_init(resolve).await;
         for notice in &imports.notices {
             let line = format!("{}: {notice}", self.deno.source.name);
             sandbox.log.event("IMPORT", line, Vec::new());

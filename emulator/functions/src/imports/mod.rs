@@ -44,6 +44,17 @@ fn is_out_of_reach(error: &str) -> bool {
 }
 
 impl Imports {
+    /// For a function that Deno gives no graph of. It may still run, as on Deno 2.4 without Node's
+    /// types, and if not, running it says why.
+    pub(crate) fn unknown() -> Self {
+        Self {
+            map: None,
+            uses_node: true,
+            notices: Vec::new(),
+            missing: Vec::new(),
+        }
+    }
+
     pub(crate) async fn resolve(deno: &Deno, reach: Reach) -> Result<Self, String> {
         let graph = Graph::read(deno, None, reach).await?;
         let stand_ins: BTreeMap<&str, StandIn> = imports_of(&graph)

@@ -104,4 +104,9 @@ if (settings.usesNode) {
       return outgoing;
     };
   }
+  try {
+    globalThis.process.getBuiltinModule("node:module").syncBuiltinESMExports();
+  } catch {
+    // Older releases lack it, and on 2.4 `import { request }` keeps the original.
+  }
 }

@@ -59,6 +59,17 @@ globalThis.EdgeRuntime = {
   },
 };
 
+// Functions make their session as they load, so only using it fails.
+globalThis.Supabase = {
+  ai: {
+    Session: class {
+      async run() {
+        throw new Error("Supabase.ai is not supported by the emulator.");
+      }
+    },
+  },
+};
+
 /** Resolves once no background task is left. */
 async function drain() {
   while (tasks.size > 0) await Promise.allSettled(tasks);

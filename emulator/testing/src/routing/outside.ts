@@ -1,5 +1,6 @@
 // What an app's server sends to other services. The sandbox's stubs may answer
 // it, and it is recorded there. Loading this module turns that on.
+import { AsyncResource } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import { Agent, STATUS_CODES, type ClientRequest } from "node:http";
 import type { Socket } from "node:net";
@@ -32,6 +33,9 @@ const KEPT_BODY = 2 ** 20;
 const ownPorts = new Set<number | undefined>();
 let status: Status | undefined;
 
+/** Runs work outside any request, where Next.js's `fetch` caches nothing. */
+const detached = AsyncResource.bind(<Result>(work: () => Result) => work());
+
 const portOf = (url: URL): number =>
   Number(url.port || (url.protocol === "https:" ? 443 : 80));
 
@@ -52,17 +56,19 @@ function isOutside(url: URL): boolean {
  */
 async function begin(method: string, url: URL): Promise<Exchange | undefined> {
   const sandbox = currentSandbox();
-  status ??= await fetchStatus().catch(() => undefined);
+  status ??= await detached(fetchStatus).catch(() => undefined);
   if (!status || !isOutside(url)) return undefined;
   const { api_url, service_role_key } = status;
   try {
     const base = sandbox === null ? api_url : `${api_url}/sandbox/${sandbox}`;
     const post = <Result>(route: string, more?: object) =>
-      request<Result>(
-        "POST",
-        `${base}/_emulator/v1/outbound/${route}`,
-        service_role_key,
-        { method, url: url.href, ...more },
+      detached(() =>
+        request<Result>(
+          "POST",
+          `${base}/_emulator/v1/outbound/${route}`,
+          service_role_key,
+          { method, url: url.href, ...more },
+        ),
       );
     return {
       stub: await post<Answer | null>("match"),
