@@ -4,7 +4,6 @@
 // This one talks to the emulator: reports go to standard output, and instructions come on
 // standard input, a line each (see worker/mod.rs).
 /* global Deno, drain */
-/* exported sandbox, awaitSandbox, followInstructions */
 
 const { exit, stdin, stdout } = Deno;
 const setVariable = Deno.env.set.bind(Deno.env);
@@ -17,7 +16,7 @@ function report(text) {
 }
 
 /** Blocks until the process is given a sandbox. It reads no further than that line. */
-function awaitSandbox() {
+export function awaitSandbox() {
   report("waiting");
   const [bytes, next] = [[], new Uint8Array(1)];
   while (next[0] !== 10) {
@@ -31,7 +30,7 @@ function awaitSandbox() {
 }
 
 /** The emulator holds our standard input open, so this ends the process however the emulator ends. */
-async function followInstructions() {
+export async function followInstructions() {
   let rest = "";
   for await (const bytes of stdin.readable) {
     const lines = (rest + new TextDecoder().decode(bytes)).split("\n");

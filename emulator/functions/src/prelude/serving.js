@@ -1,6 +1,5 @@
 // The ways in which a function serves, and the memory that it may hold while it does.
 /* global Deno, settings, exit, report, followInstructions */
-/* exported drain */
 
 const { serve, listen, memoryUsage } = Deno;
 const loopback = { hostname: "127.0.0.1", port: 0 };
@@ -71,7 +70,7 @@ globalThis.Supabase = {
 };
 
 /** Resolves once no background task is left. */
-async function drain() {
+export async function drain() {
   while (tasks.size > 0) await Promise.allSettled(tasks);
 }
 
