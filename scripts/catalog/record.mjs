@@ -123,7 +123,11 @@ for (const [table, condition] of Object.entries(TABLES)) {
 }
 await record(
   "settings.tsv",
-  `select name, unit, context, vartype, min_val, max_val, enumvals from pg_settings order by 1`,
+  `select name, unit, context, vartype, min_val, max_val, enumvals,
+     case when vartype <> 'string' then
+       case source when 'default' then current_setting(name) else concat(boot_val, unit) end
+     end as default
+   from pg_settings order by 1`,
 );
 
 await client.query("begin");

@@ -70,6 +70,28 @@ describe.for(readdirSync(samples))("a sample of %s opens whole", (format) => {
   });
 });
 
+test("stored names of built-in functions, and views of the catalog, mean what they did", async () => {
+  const fixture = join(samples, "format-1", "functions.sqlite");
+  const stored = await new Workspace().serve({ project, fixture });
+  await stored.sql("insert into handlers (id) values (3)");
+  expect(
+    await stored.sql("select handlers::text as row from handlers order by id"),
+  ).toEqual([
+    { row: '(1,initcap,"lower(text)","{abs(integer),own(),NULL}",now)' },
+    { row: '(2,own,"crypt(text,text)",,now)' },
+    { row: "(3,,,,now)" },
+  ]);
+  expect(
+    await stored.sql("select id from handlers where f = 'initcap'::regproc"),
+  ).toEqual([{ id: 1 }]);
+  expect(
+    await stored.sql("select typname, typarray::int, typbasetype::int from types"),
+  ).toEqual([{ typname: "int4", typarray: 1007, typbasetype: 0 }]);
+  expect(await stored.sql("table known")).toContainEqual({
+    table_name: "handlers",
+  });
+});
+
 test("a stored queue keeps its messages, and gets today's functions", async () => {
   const fixture = join(samples, "format-1", "queue.sqlite");
   const stored = await new Workspace().serve({ project, fixture });

@@ -14,7 +14,11 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("locks.sql", include_str!("../sql/locks.sql")),
     ("tables.sql", include_str!("../sql/tables.sql")),
     ("owners.sql", include_str!("../sql/owners.sql")),
+    (ONLY_FOR_STORED, include_str!("../sql/function_numbers.sql")),
 ];
+
+/// A new database has nothing for this script to change.
+const ONLY_FOR_STORED: &str = "function_numbers.sql";
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
 const INSTALLED: &str = "platform_scripts";
@@ -34,6 +38,11 @@ pub fn install(database: &Database) -> Result<()> {
             if before.split(' ').any(|done| done == *name) {
                 continue;
             }
+            let sql = if is_stored || *name != ONLY_FOR_STORED {
+                sql
+            } else {
+                ""
+            };
             let report = session.run_project_file(name, sql, FileKind::Migration, is_stored);
             let is_fatal =
                 |it: &&ScriptError| !is_stored || FAULTS.contains(&it.error.code.class());

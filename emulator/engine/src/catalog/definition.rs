@@ -65,6 +65,8 @@ pub enum Use {
     Column(Oid, usize),
     Function(Oid),
     Type(Oid),
+    /// A primary key, by which a query groups in place of the columns that it shows.
+    Constraint(Oid),
 }
 
 /// A stored expression or view query. Its serde form is a stored format.

@@ -1,5 +1,7 @@
 //! What running a plan needs of its session.
 
+use std::sync::Arc;
+
 use emulator_types::{Result, Value};
 
 use super::sequences::Drawn;
@@ -52,7 +54,7 @@ pub(crate) trait Runtime: Context {
         args: &[Value],
     ) -> Result<SessionResult>;
     /// The rows of a system relation. Columns that `wanted` marks false may be null.
-    fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Vec<Row>>;
+    fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Arc<[Row]>>;
 }
 
 /// What the executor keeps in its session.

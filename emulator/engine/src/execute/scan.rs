@@ -188,7 +188,9 @@ impl<'a> Run<'a> {
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
         let rows = match source {
-            Computed::System(relation, wanted) => self.session.system_rows(*relation, wanted)?,
+            Computed::System(relation, wanted) => {
+                return self.system_rows(*relation, wanted, slots, sink);
+            }
             Computed::Sequence(sequence) => {
                 let (last_value, is_called) = sequence_state(self.session, *sequence)?;
                 vec![vec![last_value.into(), Value::Int(0), is_called.into()]]
@@ -199,6 +201,26 @@ impl<'a> Run<'a> {
             },
         };
         self.replay(rows, slots, sink)
+    }
+
+    fn system_rows(
+        &mut self,
+        relation: crate::catalog::Oid,
+        wanted: &[bool],
+        slots: &[Slot],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        let read: Vec<_> = (slots.iter().enumerate())
+            .filter(|(at, _)| wanted.get(*at) != Some(&false))
+            .collect();
+        for row in self.session.system_rows(relation, wanted)?.iter() {
+            self.budget().check()?;
+            for (at, slot) in &read {
+                self.slots[**slot] = row[*at].clone();
+            }
+            emit!(sink(self));
+        }
+        Ok(Flow::Continue)
     }
 
     pub(super) fn functions(

@@ -76,6 +76,7 @@ pub struct Session {
     mailbox: Option<Arc<notify::Mailbox>>,
     refusals: refusals::Refusals,
     cluster: Option<Arc<Cluster>>,
+    system_rows: Option<Box<crate::system::RowCache>>,
 }
 
 impl Session {
@@ -110,6 +111,7 @@ impl Session {
             mailbox: None,
             refusals: Default::default(),
             cluster: None,
+            system_rows: None,
         })
     }
 

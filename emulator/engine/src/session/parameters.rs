@@ -6,6 +6,8 @@ use emulator_types::datetime::Zone;
 use emulator_types::{BareEnv, Error, Result, Style, Type, bail, error, parse};
 use foldhash::HashMap;
 
+use crate::catalog::recorded::SETTINGS;
+
 /// Units, largest first, each with its size in the setting's own unit.
 type Units = &'static [(&'static str, f64)];
 
@@ -82,13 +84,37 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
     parameters.collect()
 });
 
+/// Postgres's other settings, but for those that are text. None changes what the emulator does.
+static INERT: LazyLock<HashMap<&str, Parameter>> = LazyLock::new(|| {
+    let parameters = SETTINGS.records().filter_map(|it| {
+        let (name, context) = (it.text("name"), it.text("context"));
+        let kind = match (it.text("vartype"), it.get("unit")) {
+            _ if !matches!(context, "user" | "superuser") => Kind::Fixed,
+            ("bool", _) => Kind::Bool,
+            ("enum", _) => Kind::OneOf(it.text("enumvals").trim_matches(['{', '}'])),
+            ("integer", None) => Kind::Integer(&[]),
+            ("integer", Some("ms")) => Kind::Integer(TIME),
+            ("integer", Some("kB")) => Kind::Integer(MEMORY),
+            _ => Kind::Text,
+        };
+        let parameter = Parameter {
+            name,
+            default: it.get("default")?.into(),
+            is_restricted: context == "superuser",
+            kind,
+        };
+        (!PARAMETERS.contains_key(&name.to_ascii_lowercase())).then_some((name, parameter))
+    });
+    parameters.collect()
+});
+
 /// The built-in setting with this name, which is in lower case.
 pub(super) fn find(name: &str) -> Option<&'static Parameter> {
-    PARAMETERS.get(name)
+    (PARAMETERS.get(name)).or_else(|| (!name.contains('.')).then(|| INERT.get(name))?)
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static Parameter> {
-    PARAMETERS.values()
+    PARAMETERS.values().chain(INERT.values())
 }
 
 pub(super) fn unrecognized(name: &str) -> Error {

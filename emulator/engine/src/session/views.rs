@@ -147,8 +147,17 @@ impl Runtime for Session {
         }
     }
 
-    fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Vec<Row>> {
-        system::rows(self, relation, wanted)
+    fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Arc<[Row]>> {
+        let (version, role) = (self.catalog().version(), self.current_role());
+        let basis = system::RowCache::basis(version, role, |name| self.setting(name));
+        if let Some(rows) =
+            (self.system_rows.as_ref()).and_then(|it| it.get(&basis, relation, wanted))
+        {
+            return Ok(rows);
+        }
+        let rows = system::rows(self, relation, wanted)?.into();
+        (self.system_rows.get_or_insert_default()).put(basis, relation, wanted, &rows);
+        Ok(rows)
     }
 }
 

@@ -182,3 +182,73 @@ select current_database() as user_defined_type_catalog, nspname as user_defined_
   'YES' as is_instantiable
 from pg_class join pg_namespace n on n.oid = relnamespace
 where relkind = 'c' and has_type_privilege(reltype, 'usage')
+
+--: attributes
+select current_database() as udt_catalog, home.nspname as udt_schema, relname as udt_name,
+  attname as attribute_name, attnum as ordinal_position, 'YES' as is_nullable,
+  case
+    when t.typcategory = 'A' then 'ARRAY'
+    when t.typnamespace = 11 then format_type(t.oid, null)
+    else 'USER-DEFINED'
+  end as data_type,
+  case when t.oid in (1042, 1043) and atttypmod > 0 then atttypmod - 4 end as character_maximum_length,
+  case when t.oid in (25, 1042, 1043) then
+    case when atttypmod > 0 then (atttypmod - 4) * 4 else 1073741824 end
+  end as character_octet_length,
+  case t.oid when 21 then 16 when 23 then 32 when 20 then 64 when 700 then 24 when 701 then 53
+    when 1700 then (nullif(atttypmod, -1) - 4) >> 16
+  end as numeric_precision,
+  case when t.oid in (20, 21, 23, 700, 701) then 2 when t.oid = 1700 then 10 end as numeric_precision_radix,
+  case when t.oid in (20, 21, 23) then 0 when t.oid = 1700 then (nullif(atttypmod, -1) - 4) & 65535 end
+    as numeric_scale,
+  case when t.oid = 1082 then 0 when t.typcategory in ('D', 'T') then least(atttypmod & 65535, 6) end
+    as datetime_precision,
+  current_database() as attribute_udt_catalog, used.nspname as attribute_udt_schema,
+  typname as attribute_udt_name, attnum::text as dtd_identifier, 'NO' as is_derived_reference_attribute
+from pg_class c
+join pg_attribute on attrelid = c.oid and not attisdropped
+join pg_type t on t.oid = atttypid
+join pg_namespace home on home.oid = relnamespace
+join pg_namespace used on used.oid = typnamespace
+where relkind = 'c' and has_type_privilege(reltype, 'usage')
+
+--: element_types
+with places (object_schema, object_name, object_type, place, udt_schema, udt_name) as (
+  select table_schema, table_name, 'TABLE', dtd_identifier, udt_schema, udt_name
+  from information_schema.columns where data_type = 'ARRAY' and domain_name is null
+  union all select udt_schema, udt_name, 'USER-DEFINED TYPE', dtd_identifier, attribute_udt_schema,
+    attribute_udt_name
+  from information_schema.attributes where data_type = 'ARRAY'
+  union all select domain_schema, domain_name, 'DOMAIN', '1', udt_schema, udt_name
+  from information_schema.domains where data_type = 'ARRAY'
+  union all select specific_schema, specific_name, 'ROUTINE', ordinal_position::text, udt_schema, udt_name
+  from information_schema.parameters where data_type = 'ARRAY'
+  union all select specific_schema, specific_name, 'ROUTINE', '0', type_udt_schema, type_udt_name
+  from information_schema.routines where data_type = 'ARRAY'
+)
+select current_database() as object_catalog, object_schema, object_name, object_type,
+  place as collection_type_identifier,
+  case element.typnamespace when 11 then format_type(element.oid, null) else 'USER-DEFINED' end as data_type,
+  current_database() as udt_catalog, udt_schema, element.typname as udt_name,
+  'a' || place as dtd_identifier
+from places
+join pg_namespace n on nspname = udt_schema
+join pg_type whole on (whole.typnamespace, whole.typname) = (n.oid, udt_name)
+join pg_type element on element.oid = whole.typelem
+
+--: usage_privileges role_usage_grants
+with objects (namespace, name, kind, owner, acl) as (
+  select relnamespace, relname, 'SEQUENCE', relowner, coalesce(relacl, acldefault('s', relowner))
+  from pg_class where relkind = 'S'
+  union all select typnamespace, typname, 'DOMAIN', typowner, coalesce(typacl, acldefault('T', typowner))
+  from pg_type where typtype = 'd'
+)
+select pg_get_userbyid(grantor) as grantor,
+  case grantee when 0 then 'PUBLIC' else pg_get_userbyid(grantee) end as grantee,
+  current_database() as object_catalog, nspname as object_schema, name as object_name,
+  kind as object_type, privilege_type,
+  case when is_grantable or grantee <> 0 and pg_has_role(grantee, owner, 'usage') then 'YES' else 'NO' end
+    as is_grantable
+from objects join pg_namespace n on n.oid = namespace, aclexplode(acl)
+where privilege_type = 'USAGE'
+  and (grantee = 0 or pg_has_role(grantor, 'usage') or pg_has_role(grantee, 'usage'))

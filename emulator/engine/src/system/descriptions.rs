@@ -196,9 +196,11 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
         };
         let relation = catalog.relation(from.1).filter(|_| from.2 == 0);
         let is_identity = |table: Oid, at: usize| {
-            catalog
-                .relation(table)
-                .is_some_and(|table| table.columns[at].identity.is_some())
+            catalog.relation(table).is_some_and(|table| {
+                table.columns[at]
+                    .identity
+                    .is_some_and(|it| it.sequence == from.1)
+            })
         };
         let letter = match (edge.dependent, edge.on) {
             (Address::Column(..), Address::Object(_))

@@ -48,6 +48,9 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_get_ruledef" (OID) (OID BOOL) -> TEXT = definitions::of_rule;
     // No extended statistics exist to be described.
     "pg_get_statisticsobjdef_columns" (OID) -> TEXT = |_, _| Ok(Value::Null);
+    // The collations are built in, and have no version that could drift.
+    "pg_collation_actual_version" (OID) -> TEXT = |_, _| Ok(Value::Null);
+    "pg_database_collation_actual_version" (OID) -> TEXT = |_, _| Ok(Value::Null);
     "pg_tablespace_location" (OID) -> TEXT = |_, _| Ok("".into());
     "pg_get_functiondef" (OID) -> TEXT = |session, args| of_function(session, args, routines::definition);
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
@@ -130,6 +133,10 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     },
     rows("pg_partition_tree", &[Type::REGCLASS], partitions::TREE_COLUMNS, partitions::tree),
     rows("pg_options_to_table", &[Type::TEXT_ARRAY], OPTION_COLUMNS, options),
+    rows("pg_available_extensions", &[], EXTENSION_COLUMNS, routines::available),
+    // There is no such log, and so no file of it and no checkpoint in it.
+    rows("pg_ls_waldir", &[], FILE_COLUMNS, |_, _| Ok(Vec::new())),
+    rows("pg_control_checkpoint", &[], CHECKPOINT_COLUMNS, |_, _| Ok(vec![vec![Value::Null; 2]])),
     rows("aclexplode", &[Type::ACLITEM_ARRAY], ACL_COLUMNS, privileges::explode),
     rows("pg_event_trigger_ddl_commands", &[], COMMAND_COLUMNS, descriptions::ddl_commands),
     rows("pg_event_trigger_dropped_objects", &[], DROPPED_COLUMNS, descriptions::dropped_objects),
@@ -140,6 +147,17 @@ type RowsBody = fn(&mut dyn Inspector, &[Value]) -> Result<Vec<Vec<Value>>>;
 
 const SLOT_COLUMNS: Columns = &[("slot_name", Type::NAME), ("lsn", Type::PG_LSN)];
 const OPTION_COLUMNS: Columns = &[("option_name", Type::TEXT), ("option_value", Type::TEXT)];
+const EXTENSION_COLUMNS: Columns = &[
+    ("name", Type::NAME),
+    ("default_version", Type::TEXT),
+    ("comment", Type::TEXT),
+];
+const FILE_COLUMNS: Columns = &[
+    ("name", Type::TEXT),
+    ("size", Type::INT8),
+    ("modification", Type::TIMESTAMPTZ),
+];
+const CHECKPOINT_COLUMNS: Columns = &[("checkpoint_lsn", Type::PG_LSN), ("redo_lsn", Type::PG_LSN)];
 const ACL_COLUMNS: Columns = &[
     ("grantor", Type::OID),
     ("grantee", Type::OID),

@@ -8,6 +8,7 @@ mod access;
 mod activity;
 mod attributes;
 mod builtins;
+mod cache;
 mod definitions;
 mod derived;
 mod descriptions;
@@ -37,6 +38,7 @@ use crate::outcome::Row;
 use derived::Derived;
 use entry::Entry;
 
+pub(crate) use cache::RowCache;
 pub(crate) use entry::{relation, relation_named};
 pub(crate) use functions::FUNCTIONS;
 pub(crate) use names::{reg_name, reg_oid};

@@ -364,7 +364,21 @@ fn rules(scan: &mut Scan) -> Result<()> {
         .relations()
         .filter(|relation| relation.query.is_some())
     {
-        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.view_text(view) }
+        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", query_tree(scan, view)? }
     }
     Ok(())
+}
+
+/// Of the tree in which Postgres keeps a view's query, only where each column comes from. PostgREST
+/// and postgres-meta read that out of its text, to find a view's relationships.
+fn query_tree(scan: &Scan, view: &Relation) -> Result<Value> {
+    let Some(query) = view.query.as_ref().filter(|_| scan.wants_text) else {
+        return Ok(Value::Null);
+    };
+    let entries = (1..).zip(query.view_columns(scan.session)?).map(|(number, column)| {
+        let (table, at) = column.origin.map_or((0, 0), |(table, at)| (table, at + 1));
+        format!("{{TARGETENTRY :resno {number} :resorigtbl {table} :resorigcol {at} :resjunk false}}")
+    });
+    let list = entries.collect::<Vec<_>>().join(" ");
+    Ok(format!("({{QUERY :commandType 1 :targetList ({list}) :override 0}})").into())
 }

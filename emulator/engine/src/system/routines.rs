@@ -139,6 +139,13 @@ fn available_extensions(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
+/// `pg_available_extensions`, the function.
+pub(super) fn available(_: &mut dyn Inspector, _: &[Value]) -> Result<Vec<Vec<Value>>> {
+    let row =
+        |known: extension::Available| vec![known.name.into(), known.version.into(), Value::Null];
+    Ok(extension::available().map(row).collect())
+}
+
 fn event_triggers(scan: &mut Scan) -> Result<()> {
     for it in scan.catalog().all::<EventTrigger>() {
         let tags = (!it.tags.is_empty()).then(|| array(Type::TEXT, &it.tags));

@@ -20,7 +20,7 @@ fn assert_unsupported(session: &mut Session, sql: &str) {
 }
 
 #[test]
-fn explain_runs_only_where_no_plan_is_read() {
+fn explain_changes_rows_only_with_analyze() {
     let mut session = with_counter();
     let script = "explain update t set n = n + 1;
         explain analyze update t set n = n + 10;
@@ -31,11 +31,7 @@ fn explain_runs_only_where_no_plan_is_read() {
             .run_script("seed.sql", "explain select nope from t")
             .is_err()
     );
-    assert_unsupported(&mut session, "explain analyze update t set n = n + 1000");
-    assert_unsupported(
-        &mut session,
-        "do $$ declare plan text; begin execute 'explain table t' into plan; end $$",
-    );
+    assert_unsupported(&mut session, "explain create table u as table t");
     assert_eq!(rows(&mut session, "select n from t"), ["10"]);
 }
 

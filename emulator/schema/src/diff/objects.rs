@@ -117,6 +117,7 @@ impl Describer {
             ],
             Use::Function(oid) => [self.function_key(oid), None],
             Use::Type(oid) => [self.type_key(Type(oid)), None],
+            Use::Constraint(_) => [None, None],
         });
         keys.flatten().collect()
     }

@@ -10,6 +10,7 @@ use super::Key;
 use super::select::{Projection, with_set_calls};
 use crate::bind::Binder;
 use crate::bind::scope::{Clause, Item, ItemColumn, Level};
+use crate::catalog::Use;
 use crate::plan::{Aggregate, Expr, Op, Plan, Slot};
 
 /// As Postgres's own limit.
@@ -239,14 +240,29 @@ impl Binder<'_> {
             call.args[..call.direct].iter_mut().for_each(&mut visit);
         }
         result?;
-        Ok(Plan::Aggregate(Box::new(Aggregate {
+        let is_read = |item: &&Item| {
+            (determined_by(item, &always).iter()).any(|it| grouped.dependents.contains(it))
+        };
+        let tables = level
+            .items
+            .iter()
+            .filter(is_read)
+            .flat_map(|it| &it.relation);
+        let primary_keys: Vec<_> = tables
+            .filter_map(|it| Some(it.primary_key()?.oid))
+            .collect();
+        let aggregate = Aggregate {
             input: input.project(outputs),
             keys: grouped.keys.iter().map(|key| key.0).collect(),
             sets: by.sets,
             calls: take(&mut level.aggregates),
             groupings,
             dependents: grouped.dependents,
-        })))
+        };
+        for key in primary_keys {
+            self.note_use(Use::Constraint(key));
+        }
+        Ok(Plan::Aggregate(Box::new(aggregate)))
     }
 }
 

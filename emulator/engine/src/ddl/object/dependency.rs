@@ -73,6 +73,7 @@ impl Graph<'_> {
                     self.normal(dependent, Address::Object(oid))
                 }
                 Use::Type(oid) => self.on_type(dependent, Type(oid)),
+                Use::Constraint(oid) => self.normal(dependent, Address::Constraint(oid)),
             }
         }
     }

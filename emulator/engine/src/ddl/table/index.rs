@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
-use emulator_types::{Category, Result, Type, bail, error};
+use emulator_types::{Result, bail, error};
 
 use super::{column, constraint, partition};
 use crate::bind::{self, type_name};
@@ -91,27 +91,25 @@ pub fn attach(session: &mut dyn Editor, table: &Relation, mut index: Index) -> R
 /// Fails where Postgres would have no way to index a key with this method.
 pub fn require_operator_class(session: &dyn Editor, method: &str, key: &IndexKey) -> Result<()> {
     let catalog = session.catalog();
-    let installed = |extension| catalog.extension_named(extension).is_some();
-    if let Some(class) = &key.operator_class {
-        if class.ends_with("_trgm_ops") && !installed("pg_trgm") {
-            bail!(
+    // The classes of a method such as `pgroonga` are not known.
+    let is_known = || catalog.operator_classes(Some(method)).next().is_some();
+    if let Some(name) = &key.operator_class {
+        return match catalog.class_of_key(method, key) {
+            None if is_known() => bail!(
                 UNDEFINED_OBJECT,
-                "operator class \"{class}\" does not exist for access method \"{method}\""
-            );
-        }
-        return Ok(());
+                "operator class \"{name}\" does not exist for access method \"{method}\""
+            ),
+            Some(class) if !catalog.class_accepts(&class, key.ty) => bail!(
+                DATATYPE_MISMATCH,
+                "operator class \"{name}\" does not accept data type {}",
+                type_name(session, key.ty)
+            ),
+            _ => Ok(()),
+        };
     }
-    let ty = catalog.base_type(key.ty, -1).0;
-    let category = ty.info().map(|info| info.category);
-    let is_plain = matches!(
-        category,
-        Some(Category::String | Category::Numeric | Category::DateTime | Category::Boolean)
-    ) || ty == Type::UUID;
     let has_default = match method {
-        "btree" | "hash" => ty.has_equality(),
-        "gin" => ty != Type::JSON && (!is_plain || installed("btree_gin")),
-        "gist" => !is_plain || installed("btree_gist"),
-        _ => true,
+        "btree" => catalog.base_type(key.ty, -1).0.has_equality(),
+        _ => catalog.default_class(method, key.ty).is_some() || !is_known(),
     };
     if !has_default {
         let ty = type_name(session, key.ty);
