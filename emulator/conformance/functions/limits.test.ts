@@ -1,4 +1,6 @@
 // A function's process: its time, its limits, and when it ends.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Backend } from "supabase-emulator";
 import { expect } from "vitest";
 import { denoSetting } from "../harness/deno.js";
@@ -83,6 +85,18 @@ test("a function has its sandbox's time, as it loads and after each move", async
 test("a loop ends at the limit of CPU time", ({ sandbox }) =>
   expectLimit(sandbox, "spin()", "limits.function_cpu_time"));
 
+test.runIf(process.platform === "linux")(
+  "work on other threads does not count towards the limit of CPU time",
+  async ({ sandbox }) => {
+    const work = `{
+      const key = await crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]);
+      const how = { name: "PBKDF2", hash: "SHA-512", salt: new Uint8Array(8), iterations: 15e5 };
+      return (await crypto.subtle.deriveBits(how, key, 256)).byteLength;
+    }`;
+    expect(await run(sandbox, work)).toBe(32);
+  },
+);
+
 test("buffers count towards the limit of memory", async ({ sandbox }) => {
   expect(await run(sandbox, "kept.push(new Uint8Array(20e6))")).toBe(1);
   await expectLimit(
@@ -126,14 +140,27 @@ test("a later sandbox gets a process that was waiting, with nothing of another's
   await expect.poll(isWarm, { interval: 300 }).toBe(true);
 });
 
+test("Deno's cache gets no new module with each process", async () => {
+  const workspace = new Workspace(project(""));
+  const cache = join(workspace.path, "cache");
+  workspace.writeProject({ "functions/.env": `DENO_DIR=${cache}` });
+  const server = await workspace.serve();
+  for (let n = 0; n < 3; n++) await run(await server.createSandbox(), "1");
+  const stored = readdirSync(cache)
+    .filter((name) => name.startsWith("dep_analysis"))
+    .map((name) => readFileSync(join(cache, name), "latin1"));
+  const names = stored.join().match(/file:\/[\w/.-]*prelude[\w-]*\.mjs/g);
+  expect(new Set(names).size).toBe(1);
+});
+
 test("a slow answer is a 504, and a process ends at its limit of life, after its background tasks", async () => {
   const server = await new Workspace(
-    project('function_wall_time = "3s"\nfunction_answer_time = "1s"'),
+    project('function_wall_time = "7s"\nfunction_answer_time = "3s"'),
   ).serve();
   const app = await startEndpoint(json({}));
   const pid = await run(
     server,
-    `(EdgeRuntime.waitUntil(sleep(1900).then(() => fetch("http://localhost:${app.port}"))), Deno.pid)`,
+    `(EdgeRuntime.waitUntil(sleep(4500).then(() => fetch("http://localhost:${app.port}"))), Deno.pid)`,
   );
   const other = await server.createSandbox();
   const slow = await call(

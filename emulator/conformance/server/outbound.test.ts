@@ -150,22 +150,27 @@ test("a stub answers an auth hook on another machine", async ({ sandbox }) => {
   );
 });
 
-test("a snapshot keeps the records and no stub, and a reset or DELETE clears both", async ({
+test("a copy has no stub or record, and a restore, a reset or DELETE clears both", async ({
+  emulator,
   sandbox,
 }) => {
   const ways = [
-    [() => sandbox.restore("sent"), 1],
-    [() => sandbox.control("DELETE", "/outbound"), 0],
-    [() => sandbox.reset(), 0],
-  ] as const;
-  for (const [clear, left] of ways) {
+    () => sandbox.restore("sent"),
+    () => sandbox.control("DELETE", "/outbound"),
+    () => sandbox.reset(),
+  ];
+  for (const clear of ways) {
     await sandbox.stub({ url: API });
     await get(sandbox, API);
     await sandbox.snapshot("sent");
-    await get(sandbox, API);
     await clear();
-    expect(await sandbox.outbound()).toHaveLength(left);
-    await expect(get(sandbox, API)).rejects.toThrow("Could not resolve host");
+    for (const it of [
+      await emulator.createSandbox({ from: "sent" }),
+      sandbox,
+    ]) {
+      expect(await it.outbound()).toEqual([]);
+      await expect(get(it, API)).rejects.toThrow("Could not resolve host");
+    }
   }
 });
 
@@ -287,6 +292,18 @@ describe.for(Object.entries(starters))("from the %s", ([source, start]) => {
       expect(await emulator.outbound()).toEqual([]);
     },
   );
+
+  test("no more of a body is read than its record keeps", async ({
+    emulator,
+    sandbox,
+  }) => {
+    const run = await start(emulator);
+    await sandbox.stub({ url: API, status: 201 });
+    const unfinished = `new ReadableStream({ start: (it) => it.enqueue(new Uint8Array(3e6).fill(97)) })`;
+    const code = `viaFetch("${API}", { body: ${unfinished}, duplex: "half" })`;
+    expect(await run(sandbox, code)).toEqual([201, null, ""]);
+    expect((await sandbox.outbound())[0]?.body.length).toBe(2 ** 20);
+  });
 
   test("a stub's delay meets the caller's own timeout", async ({
     emulator,

@@ -158,15 +158,6 @@ impl Deno {
     }
 }
 
-/// A module that needs no file.
-pub fn inline_module(code: &str) -> String {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-    format!(
-        "data:text/javascript;base64,{}",
-        BASE64_STANDARD.encode(code)
-    )
-}
-
 /// The line in which Deno says why it failed.
 pub fn complaint(errors: &[u8]) -> String {
     let text = String::from_utf8_lossy(errors);

@@ -1,14 +1,17 @@
 //! A Deno process that is ready for a function, and belongs to no sandbox yet.
 
 use std::env;
-use std::io;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use emulator_platform::config::FunctionLimits;
 use serde_json::json;
+use tempfile::NamedTempFile;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 
-use crate::deno::{Deno, complaint, inline_module};
+use crate::deno::{Deno, complaint};
 use crate::imports::Imports;
 
 /// What runs before the function, in order, as one module.
@@ -41,16 +44,12 @@ pub struct Process {
 impl Process {
     /// Starts Deno, and waits until the prelude asks for a sandbox.
     pub async fn start(deno: &Deno, imports: &Imports, limits: FunctionLimits) -> io::Result<Self> {
-        let (mut command, files) = deno.command("run", imports.map.as_ref())?;
+        let (mut command, _files) = deno.command("run", imports.map.as_ref())?;
         let settings = json!({"memory": limits.memory, "usesNode": imports.uses_node});
         let code = format!(
             "const settings = {settings};\n{}\nawaitSandbox();",
             PRELUDES.concat()
         );
-        // Deno 2.4 splits a `data:` URL at its comma if it is an argument. The file only imports
-        // the code, since Deno keeps what it compiles under the module's name.
-        let prelude = files.path().join("prelude.mjs");
-        std::fs::write(&prelude, format!("import \"{}\";", inline_module(&code)))?;
         let heap =
             (limits.memory).map(|it| format!("--v8-flags=--max-old-space-size={}", it >> 20));
         let mut child = command
@@ -59,7 +58,7 @@ impl Process {
             .arg(format!("--allow-write=/tmp,{}", env::temp_dir().display()))
             .args(heap)
             .arg("--preload")
-            .arg(prelude)
+            .arg(prelude_file(&code)?)
             .arg(&deno.source.entrypoint)
             .spawn()?;
         let unreadable = || io::Error::other("its output cannot be read");
@@ -75,4 +74,17 @@ impl Process {
             child,
         })
     }
+}
+
+/// Writes the prelude, since Deno 2.4 splits a `data:` URL at its comma if it is an argument. Deno
+/// caches a module under its name for good, so the same code always gets the same name. The folder
+/// may be shared, so a file that is there already is replaced and never trusted.
+fn prelude_file(code: &str) -> io::Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    (code, env::home_dir(), env::var_os("USER")).hash(&mut hasher);
+    let path = env::temp_dir().join(format!("emulator-prelude-{:x}.mjs", hasher.finish()));
+    let mut file = NamedTempFile::new()?;
+    file.write_all(code.as_bytes())?;
+    file.persist(&path)?;
+    Ok(path)
 }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::outbound::Outbound;
-use crate::traffic::{Record, Traffic};
+use crate::traffic::Traffic;
 use crate::{Clock, Delivered, Faults, FileSet, FileStore, LogSink, Outbox, RequestLog};
 
 /// Everything that a request can change.
@@ -38,7 +38,6 @@ pub struct Snapshot {
     pub image: Image,
     pub files: FileSet,
     pub inbox: Arc<[Delivered]>,
-    pub sent: Arc<[Arc<Record>]>,
     pub clock_offset_micros: i64,
 }
 
@@ -75,7 +74,6 @@ impl Sandbox {
         let files = FileStore::from_set(snapshot.files.clone());
         let sandbox = Self::new(id, Database::from_image(&snapshot.image), files, sink);
         sandbox.outbox.restore(&snapshot.inbox);
-        sandbox.traffic.restore(&snapshot.sent);
         sandbox
             .clock
             .set_offset_micros(snapshot.clock_offset_micros);
@@ -89,13 +87,12 @@ impl Sandbox {
             image: self.database.image()?,
             files: self.files.set(),
             inbox: self.outbox.list(|_| true).into(),
-            sent: self.traffic.list().into(),
             clock_offset_micros: self.clock.offset_micros(),
         })
     }
 
-    /// Goes back to a snapshot, and clears the faults and stubs. It blocks, and if it fails nothing
-    /// is lost.
+    /// Goes back to a snapshot, and clears the faults and the traffic. It blocks, and if it fails
+    /// nothing is lost.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
         let _held = self.files.hold();
         let displaced = self.files.adopt(&snapshot.files).map_err(Error::internal)?;
@@ -105,7 +102,7 @@ impl Sandbox {
         self.outbox.restore(&snapshot.inbox);
         self.clock.set_offset_micros(snapshot.clock_offset_micros);
         self.faults.clear();
-        self.traffic.restore(&snapshot.sent);
+        self.traffic.clear();
         self.restored.send_replace(());
         Ok(())
     }

@@ -184,23 +184,18 @@ impl Traffic {
         self.recorded.notify_waiters();
     }
 
-    /// The records, newest first.
-    pub fn list(&self) -> Vec<Arc<Record>> {
-        self.newest_first.lock().iter().cloned().collect()
-    }
-
-    /// As [`Self::list`], once there is a record or patience has run out.
+    /// The records, newest first, once there is one or patience has run out.
     pub async fn wait(&self, patience: Duration) -> Vec<Arc<Record>> {
         let recorded = self.recorded.notified();
         if self.newest_first.lock().is_empty() {
             let _ = tokio::time::timeout(patience, recorded).await;
         }
-        self.list()
+        self.newest_first.lock().iter().cloned().collect()
     }
 
-    /// Removes every stub, and keeps only these records.
-    pub fn restore(&self, newest_first: &[Arc<Record>]) {
+    /// Removes every stub and record.
+    pub fn clear(&self) {
         self.stubs.lock().clear();
-        *self.newest_first.lock() = newest_first.iter().cloned().collect();
+        self.newest_first.lock().clear();
     }
 }

@@ -17,7 +17,7 @@ function findDatabase(): Promise<void> | undefined {
       ({ db_url }) => addDatabase(db_url),
       (error: Error) =>
         process.emitWarning(
-          `${error.message} Postgres connections will not follow the sandbox.`,
+          `${error.message} Postgres connections will not follow the sandbox, and no stub will answer.`,
         ),
     )
     .then(() => void (isKnown = true)));

@@ -1,8 +1,7 @@
 //! What can take the place of an import whose host is out of reach.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
-
-use crate::deno::inline_module;
 
 /// Packages that their makers publish on npm too. A name on JSR or deno.land may be a stranger's
 /// on npm, so no other is looked for there.
@@ -174,6 +173,14 @@ impl StandIn {
         let module = inline_module(include_str!("base64.js"));
         Self::ours(&format!("export {{ {names} }} from \"{module}\";"))
     }
+}
+
+/// A module that needs no file.
+fn inline_module(code: &str) -> String {
+    format!(
+        "data:text/javascript;base64,{}",
+        BASE64_STANDARD.encode(code)
+    )
 }
 
 #[cfg(test)]

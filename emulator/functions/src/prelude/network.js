@@ -50,6 +50,20 @@ async function askEmulator(route, body) {
   return answer;
 }
 
+/** Reading all of an upload would count towards the function's limits. */
+async function startOfBody({ body }) {
+  const [reader, chunks] = [body?.getReader(), []];
+  for (let room = KEPT_BODY; reader && room > 0;) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    chunks.push(value.subarray(0, room));
+    room -= value.length;
+  }
+  // For a clone, this settles only once the original has been sent.
+  reader?.cancel().catch(() => {});
+  return new Blob(chunks).text();
+}
+
 async function answerOf(stub, { method, signal, url }) {
   await new Promise((resume) => {
     setTimeout(resume, stub.delay_ms);
@@ -73,13 +87,13 @@ globalThis.fetch = async function fetch(input, init) {
   const stub = await askEmulator("match", intent);
   // A stream can be read once, and a request that goes out needs it.
   const isStream = Symbol.asyncIterator in Object(init?.body);
-  const body = isStream && !stub ? "" : await copy.text();
+  const body = isStream && !stub ? "" : await startOfBody(copy);
   const record = (status) =>
     askEmulator("records", {
       ...intent,
       source: "function",
       headers: Object.fromEntries(copy.headers),
-      body: body.slice(0, KEPT_BODY).toWellFormed(),
+      body,
       status,
     }).catch(() => {});
   if (stub) return record(stub.status).then(() => answerOf(stub, copy));

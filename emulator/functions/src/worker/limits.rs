@@ -36,9 +36,19 @@ fn measure(system: Option<&mut System>, id: Pid) -> Option<Usage> {
         .with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, kind);
     system.process(id).map(|process| Usage {
-        cpu_time: Duration::from_millis(process.accumulated_cpu_time()),
+        cpu_time: main_thread_time(id)
+            .unwrap_or(Duration::from_millis(process.accumulated_cpu_time())),
         memory: process.memory(),
     })
+}
+
+/// Upstream counts only the thread that runs the function, and not those that compile, collect
+/// garbage or do WebCrypto's work. Linux tells it in hundredths of a second, as user and system time.
+fn main_thread_time(id: Pid) -> Option<Duration> {
+    let stat = std::fs::read_to_string(format!("/proc/{id}/task/{id}/stat")).ok()?;
+    let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    let ticks: Option<u64> = times.map(|it| it.parse::<u64>().ok()).sum();
+    Some(Duration::from_millis(ticks? * 10))
 }
 
 fn past(what: &str, key: &str) -> End {

@@ -48,7 +48,6 @@ impl Fixture {
             image: image.map_err(|error| Failure::from(error).in_file(&path.to_string_lossy()))?,
             files: files.set(),
             inbox: surroundings.inbox.into(),
-            sent: [].into(),
             clock_offset_micros: surroundings.clock_offset_micros,
         };
         Ok(Self { digest, snapshot })

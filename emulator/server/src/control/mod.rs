@@ -74,7 +74,7 @@ async fn route(
         ("DELETE", ["faults"]) => done(sandbox.faults.clear()),
         ("GET", ["outbound"]) => answer(outbound::list(sandbox, query(request)?).await),
         ("POST", ["outbound"]) => done(outbound::stub(sandbox, json(&body)?)?),
-        ("DELETE", ["outbound"]) => done(sandbox.traffic.restore(&[])),
+        ("DELETE", ["outbound"]) => done(sandbox.traffic.clear()),
         ("POST", ["outbound", "match"]) => answer(outbound::take(sandbox, json(&body)?)),
         ("POST", ["outbound", "records"]) => done(sandbox.traffic.record(json(&body)?)),
         ("POST", ["realtime", "disconnect"]) => done(sandbox.disconnect()),

@@ -85,6 +85,22 @@ async function begin(method: string, url: URL): Promise<Exchange | undefined> {
   }
 }
 
+/** Reads no more of an upload than the emulator keeps. */
+async function startOfBody({ body }: Request): Promise<string> {
+  const reader = body?.getReader();
+  const chunks: Uint8Array[] = [];
+  for (let room = KEPT_BODY; reader && room > 0;) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const bytes = Buffer.from(value.slice(0, room));
+    chunks.push(bytes);
+    room -= bytes.length;
+  }
+  // For a clone, this settles only once the original has been sent.
+  reader?.cancel().catch(() => {});
+  return Buffer.concat(chunks).toString();
+}
+
 function watchFetch(): void {
   const plainFetch = globalThis.fetch;
   globalThis.fetch = async function fetch(input, init) {
@@ -101,7 +117,7 @@ function watchFetch(): void {
     const { stub, record } = exchange;
     const sent = {
       headers: Object.fromEntries(copy.headers),
-      body: isStream && !stub ? "" : await copy.text(),
+      body: isStream && !stub ? "" : await startOfBody(copy),
     };
     if (!stub) {
       let response: Response | undefined;
