@@ -36,7 +36,7 @@ pub(crate) struct Available {
     pub version: &'static str,
     /// The schema that it must be in.
     pub schema: Option<&'static str>,
-    requires: Vec<&'static str>,
+    pub requires: Vec<&'static str>,
 }
 
 /// Every extension that Supabase offers, by name.

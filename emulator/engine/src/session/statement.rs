@@ -82,7 +82,23 @@ pub(super) fn needs_own_transaction(statement: &Statement) -> Option<&'static st
         Statement::CreateIndex(create) if create.concurrently => Some("CREATE INDEX CONCURRENTLY"),
         Statement::Drop(objects) if objects.concurrently => Some("DROP INDEX CONCURRENTLY"),
         Statement::Maintenance { tag: "VACUUM", .. } => Some("VACUUM"),
+        Statement::CreateDatabase { .. } => Some("CREATE DATABASE"),
+        Statement::DropDatabase { .. } => Some("DROP DATABASE"),
         _ => None,
+    }
+}
+
+fn in_block(command: &str) -> emulator_types::Error {
+    error!(
+        ACTIVE_SQL_TRANSACTION,
+        "{command} cannot run inside a transaction block"
+    )
+}
+
+impl Prepared {
+    /// Fails for a command that cannot be one of several in a message, as those share a transaction.
+    pub fn require_may_share_transaction(&self) -> Result<()> {
+        needs_own_transaction(self.statement()).map_or(Ok(()), |command| Err(in_block(command)))
     }
 }
 
@@ -141,7 +157,14 @@ impl Session {
                 .columns
             }
             Statement::Show(name) => self.show(name)?.columns,
-            Statement::Explain { options, .. } => super::explain::columns(options)?,
+            Statement::Explain { options, statement } => {
+                let explained = self.describe(&Prepared::new((**statement).clone()), parameters)?;
+                let columns = super::explain::columns(options)?;
+                return Ok(Description {
+                    columns,
+                    ..explained
+                });
+            }
             Statement::Fetch {
                 cursor,
                 discard: false,
@@ -351,10 +374,7 @@ impl Session {
     pub(super) fn require_own_transaction(&self, command: &str) -> Result<()> {
         // A service's or a script's transaction is not one that the user began.
         if self.progress.block == Block::Explicit && self.backend().has_client() {
-            bail!(
-                ACTIVE_SQL_TRANSACTION,
-                "{command} cannot run inside a transaction block"
-            );
+            return Err(in_block(command));
         }
         Ok(())
     }

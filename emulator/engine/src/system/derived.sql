@@ -45,10 +45,6 @@ select *, (select oid from pg_database where datname = current_database()) as db
   'pg_authid'::regclass::oid as refclassid
 from links where refobjid >= 12000
 
---: pg_available_extension_versions
-select name, default_version as version, installed_version is not null as installed
-from pg_available_extensions
-
 --: pg_stat_xact_all_tables
 table pg_stat_xact_user_tables
 

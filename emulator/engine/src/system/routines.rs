@@ -20,6 +20,7 @@ pub(super) const PG_EVENT_TRIGGER: Oid = 3466;
 const LANGUAGES: [(Oid, &str); 4] = [(12, "internal"), (13, "c"), (14, "sql"), (13501, "plpgsql")];
 
 pub(super) const SOURCES: &[Source] = &[
+    Source::new("pg_available_extension_versions", "name, version, installed, relocatable, schema, requires", extension_versions),
     Source::new("pg_proc", "oid, proname, pronamespace, proowner, prolang, procost, prorows, provariadic, prosupport = 0, prokind,
         prosecdef, proleakproof, proisstrict, proretset, provolatile, proparallel, pronargs,
         pronargdefaults, prorettype, proargtypes, proallargtypes, proargmodes, proargnames,
@@ -135,6 +136,16 @@ fn available_extensions(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for known in extension::available() {
         emit! { scan, known.name, known.version, catalog.extension_named(known.name).map(|installed| &installed.version) }
+    }
+    Ok(())
+}
+
+fn extension_versions(scan: &mut Scan) -> Result<()> {
+    for known in extension::available() {
+        let is_installed = scan.catalog().extension_named(known.name).is_some();
+        let requires =
+            (!known.requires.is_empty()).then(|| array(Type::NAME, known.requires.iter().copied()));
+        emit! { scan, known.name, known.version, is_installed, known.schema.is_none(), known.schema, requires }
     }
     Ok(())
 }

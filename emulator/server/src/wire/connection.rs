@@ -252,6 +252,9 @@ impl Connection {
             self.socket.send(EmptyQueryResponse::new())?;
         }
         for (index, statement) in statements.iter().enumerate() {
+            if statements.len() > 1 {
+                statement.require_may_share_transaction()?;
+            }
             // Rows are printed before the commit, which may drop what they name.
             if statements.len() > 1 || statement.is_bindable() {
                 self.session.begin_batch();

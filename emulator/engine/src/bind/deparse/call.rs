@@ -3,7 +3,7 @@
 use emulator_syntax::ast::{FrameExclusion, FrameUnits};
 use emulator_types::Type;
 
-use super::expression::{Parent, is_cast_call, is_symbol};
+use super::expression::{Parent, extension_of, is_cast_call, is_symbol};
 use super::{Printer, quoted};
 use crate::bind::expression::window::{default_frame, function_name};
 use crate::bind::scope::ItemColumn;
@@ -25,7 +25,9 @@ impl Printer<'_> {
     pub(super) fn call(&mut self, call: &Call, args: &[Expr]) -> Option<String> {
         let name = call.callee.name();
         match args {
-            [left, right] if is_symbol(name) => return self.infix(left, name, right),
+            [left, right] if is_symbol(name) => {
+                return self.infix(left, &self.symbol(name, extension_of(call)), right);
+            }
             [only] if is_symbol(name) => {
                 let operand = self.operand(only, Parent::Other)?;
                 return Some(self.operation(format!("{name} {operand}")));

@@ -30,6 +30,13 @@ fn infix_symbol(expr: &Expr) -> Option<&str> {
     }
 }
 
+pub(super) fn extension_of(call: &crate::plan::Call) -> Option<&'static str> {
+    match &call.callee {
+        crate::plan::Callee::Builtin(builtin) => builtin.extension,
+        _ => None,
+    }
+}
+
 pub(super) fn is_symbol(name: &str) -> bool {
     !name.starts_with(|first: char| first.is_alphabetic() || first == '_')
 }
@@ -150,6 +157,36 @@ impl Printer<'_> {
         }
     }
 
+    /// An extension's operator names its schema, unless that is on the search path.
+    pub(super) fn symbol(&self, symbol: &str, extension: Option<&str>) -> String {
+        let (catalog, path) = (self.binder.catalog, self.binder.session.search_path());
+        match catalog
+            .builtin_schema(extension)
+            .filter(|it| !path.schemas.contains(it))
+        {
+            Some(hidden) => format!(
+                "OPERATOR({}.{symbol})",
+                super::quoted(catalog.schema_name(hidden))
+            ),
+            None => symbol.to_owned(),
+        }
+    }
+
+    /// The symbol of a comparison or another infix operator.
+    fn symbol_of(&self, expr: &Expr) -> Option<String> {
+        let extension = match &expr.op {
+            Op::Call(call) => extension_of(call),
+            _ => self.extension_comparing(expr.args.first()?),
+        };
+        Some(self.symbol(infix_symbol(expr)?, extension))
+    }
+
+    /// Arrays compare by Postgres's own operators, whatever they hold.
+    fn extension_comparing(&self, operand: &Expr) -> Option<&'static str> {
+        let ty = self.binder.catalog.base_of(operand.ty);
+        ty.extension().filter(|_| ty.element().is_none())
+    }
+
     pub(super) fn infix(&mut self, left: &Expr, symbol: &str, right: &Expr) -> Option<String> {
         let left = self.operand(left, Parent::Left(symbol))?;
         let right = self.operand(right, Parent::Right(symbol))?;
@@ -167,6 +204,9 @@ impl Printer<'_> {
     pub(super) fn type_name(&self, ty: Type, typmod: i32) -> String {
         match ty {
             Type::BPCHAR if typmod < 0 => "bpchar".to_owned(),
+            _ if ty.extension().is_some() => {
+                (self.binder.catalog).type_name(&self.binder.session.search_path(), ty, typmod)
+            }
             _ if ty.info().is_some() => format_type(ty, typmod),
             _ => self.binder.type_name(ty),
         }
@@ -204,7 +244,11 @@ impl Printer<'_> {
             Op::Keyword(keyword) => keyword.to_uppercase(),
             Op::Call(call) => self.call(call, args)?,
             Op::Cast(cast) => self.cast(&cast.conversion, expr)?,
-            Op::Compare(it) => self.infix(compared(&args[0]), it.symbol(), compared(&args[1]))?,
+            Op::Compare(_) => self.infix(
+                compared(&args[0]),
+                &self.symbol_of(expr)?,
+                compared(&args[1]),
+            )?,
             Op::IsDistinct => {
                 self.infix(compared(&args[0]), "IS DISTINCT FROM", compared(&args[1]))?
             }
@@ -254,7 +298,7 @@ impl Printer<'_> {
                 (_, query) => format!("ARRAY({query})"),
             },
             Op::Member { .. } => self.quantified(args, "=", false)?,
-            Op::Quantified { all } => self.quantified(args, infix_symbol(&args[2])?, *all)?,
+            Op::Quantified { all } => self.quantified(args, &self.symbol_of(&args[2])?, *all)?,
             Op::Coalesce => format!("COALESCE({})", self.list(args)?),
             Op::NullIf => format!(
                 "NULLIF({})",

@@ -79,6 +79,11 @@ pub(super) fn describe(
         ctes.push(node);
     }
     let mut root = walk.node(&program.plan);
+    if let (Plan::Modify(_), [], Some(work)) = (&program.plan, &program.outputs[..], &mut root.work)
+    {
+        // Only RETURNING makes rows of what was written.
+        work.rows = 0;
+    }
     walk.add_subplans(&mut root, &program.outputs);
     root.children.splice(..0, ctes);
     root

@@ -16,14 +16,16 @@ pub(super) const SOURCES: &[Source] = &[
         routine_catalog = $database, routine_schema, routine_name, routine_type, data_type,
         type_udt_catalog = $database, type_udt_schema, type_udt_name, routine_body,
         routine_definition, external_language, parameter_style = GENERAL, is_deterministic,
-        sql_data_access = MODIFIES, is_null_call, security_type",
+        sql_data_access = MODIFIES, is_null_call, security_type, dtd_identifier,
+        schema_level_routine = YES, max_dynamic_result_sets = 0, as_locator = NO,
+        is_udt_dependent = NO",
         routines,
     ),
     Source::new(
         "parameters",
         "specific_catalog = $database, specific_schema, specific_name, ordinal_position,
         parameter_mode, is_result = NO, as_locator = NO, parameter_name, data_type,
-        udt_catalog = $database, udt_schema, udt_name, parameter_default*",
+        udt_catalog = $database, udt_schema, udt_name, parameter_default*, dtd_identifier",
         parameters,
     ),
     Source::new(
@@ -66,7 +68,7 @@ fn routines(scan: &mut Scan) -> Result<()> {
             language_name(&function.language).to_uppercase(),
             yes_or_no(function.volatility == Volatility::Immutable),
             is_function.then(|| yes_or_no(function.strict)),
-            if function.security_definer { "DEFINER" } else { "INVOKER" },
+            if function.security_definer { "DEFINER" } else { "INVOKER" }, is_function.then_some("0"),
         }
     }
     Ok(())
@@ -85,7 +87,7 @@ fn parameters(scan: &mut Scan) -> Result<()> {
             emit! { scan,
                 catalog.schema_name(function.schema), specific_name(&function), at + 1, mode,
                 parameter.name.as_ref(), data_type, udt_schema, udt_name,
-                scan.deparse(parameter.default.as_ref())?,
+                scan.deparse(parameter.default.as_ref())?, (at + 1).to_string(),
             }
         }
     }

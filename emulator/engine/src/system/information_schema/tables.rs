@@ -5,7 +5,8 @@ use emulator_types::{Result, Type};
 use super::{describe_type, visible_tables, yes_or_no};
 use crate::bind::writable_columns;
 use crate::catalog::{
-    AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema, Use,
+    AclKind, Catalog, CheckOption, Column, Persistence, Relation, RelationKind, Schema,
+    TriggerEvent, TriggerTiming, Use,
 };
 use crate::system::{Scan, Source, emit};
 
@@ -26,7 +27,8 @@ pub(super) const SOURCES: &[Source] = &[
         "table_catalog = $database, table_schema, table_name, column_name, ordinal_position,
         column_default*, is_nullable, data_type, character_maximum_length, character_octet_length,
         numeric_precision, numeric_precision_radix, numeric_scale, datetime_precision,
-        collation_name, domain_catalog, domain_schema, domain_name, udt_catalog = $database,
+        collation_catalog, collation_schema, collation_name, domain_catalog,
+        domain_schema, domain_name, udt_catalog = $database,
         udt_schema, udt_name, dtd_identifier, is_self_referencing = NO, is_identity,
         identity_generation, identity_start, identity_increment, identity_maximum,
         identity_minimum, identity_cycle, is_generated, generation_expression*, is_updatable*",
@@ -35,7 +37,8 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         "views",
         "table_catalog = $database, table_schema, table_name, view_definition*, check_option,
-        is_updatable*, is_insertable_into*",
+        is_updatable*, is_insertable_into*, is_trigger_updatable, is_trigger_deletable,
+        is_trigger_insertable_into",
         views,
     ),
     Source::new(
@@ -54,7 +57,9 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         "domains",
         "domain_catalog = $database, domain_schema, domain_name, data_type, domain_default*,
-        udt_catalog = $database, udt_schema, udt_name",
+        udt_catalog = $database, udt_schema, udt_name, character_maximum_length,
+        character_octet_length, numeric_precision, numeric_precision_radix, numeric_scale,
+        datetime_precision, dtd_identifier = 1",
         domains,
     ),
 ];
@@ -166,6 +171,7 @@ fn column(
             .and_then(|ty| ty.domain())
             .is_some_and(|domain| domain.not_null);
     let (data_type, udt_schema, udt_name) = describe_type(catalog, ty);
+    let database = &catalog.database().name;
     let (characters, octets) = text_limits(ty, typmod);
     let (precision, radix, scale) = numeric_limits(ty, typmod);
     let sequence = column
@@ -174,8 +180,9 @@ fn column(
     emit! { scan,
         catalog.schema_name(table.schema), &table.name, &column.name, at + 1,
         scan.deparse(column.default.as_ref())?, yes_or_no(!not_null), data_type, characters, octets,
-        precision, radix, scale, datetime_precision(ty, typmod), column.collation.as_ref(),
-        domain.map(|_| "postgres"), domain.map(|ty| catalog.schema_name(ty.schema)),
+        precision, radix, scale, datetime_precision(ty, typmod),
+        column.collation.as_ref().map(|_| database), column.collation.as_ref().map(|_| "pg_catalog"),
+        column.collation.as_ref(), domain.map(|_| database), domain.map(|ty| catalog.schema_name(ty.schema)),
         domain.map(|ty| &ty.name), udt_schema, udt_name, (at + 1).to_string(),
         yes_or_no(sequence.is_some()),
         column.identity.map(|identity| if identity.always { "ALWAYS" } else { "BY DEFAULT" }),
@@ -202,7 +209,22 @@ fn views(scan: &mut Scan) -> Result<()> {
             }
         });
         let writable = yes_or_no(writable(scan, view)?.contains(&true));
-        emit! { scan, catalog.schema_name(view.schema), &view.name, scan.view_text(view), check, writable, writable }
+        let [updates, deletes, inserts] = [
+            TriggerEvent::Update,
+            TriggerEvent::Delete,
+            TriggerEvent::Insert,
+        ]
+        .map(|event| {
+            let mut instead = view
+                .triggers
+                .iter()
+                .filter(|it| it.timing == TriggerTiming::InsteadOf);
+            yes_or_no(instead.any(|it| it.events.contains(&event)))
+        });
+        emit! { scan,
+            catalog.schema_name(view.schema), &view.name, scan.view_text(view), check, writable, writable,
+            updates, deletes, inserts,
+        }
     }
     Ok(())
 }
@@ -247,7 +269,13 @@ fn domains(scan: &mut Scan) -> Result<()> {
     for ty in catalog.user_types() {
         let Some(domain) = ty.domain() else { continue };
         let (data_type, udt_schema, udt_name) = describe_type(&catalog, domain.base);
-        emit! { scan, catalog.schema_name(ty.schema), &ty.name, data_type, scan.deparse(domain.default.as_ref())?, udt_schema, udt_name }
+        let (characters, octets) = text_limits(domain.base, domain.typmod);
+        let (precision, radix, scale) = numeric_limits(domain.base, domain.typmod);
+        emit! { scan,
+            catalog.schema_name(ty.schema), &ty.name, data_type, scan.deparse(domain.default.as_ref())?,
+            udt_schema, udt_name, characters, octets, precision, radix, scale,
+            datetime_precision(domain.base, domain.typmod),
+        }
     }
     Ok(())
 }
