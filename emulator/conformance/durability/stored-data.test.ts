@@ -87,6 +87,14 @@ test("stored names of built-in functions, and views of the catalog, mean what th
   expect(
     await stored.sql("select typname, typarray::int, typbasetype::int from types"),
   ).toEqual([{ typname: "int4", typarray: 1007, typbasetype: 0 }]);
+  const nested = `select nested::text, (select min(f::text) from frozen) as frozen
+    from nested where c = 'now'::regproc`;
+  expect(await stored.sql(nested)).toEqual([
+    { nested: '(now,"(pi,1)","{{now},{pi}}")', frozen: "initcap" },
+  ]);
+  await expect(stored.sql("insert into nested values ('now')")).rejects.toThrow(
+    "duplicate key",
+  );
   expect(await stored.sql("table known")).toContainEqual({
     table_name: "handlers",
   });

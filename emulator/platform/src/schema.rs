@@ -14,11 +14,11 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("locks.sql", include_str!("../sql/locks.sql")),
     ("tables.sql", include_str!("../sql/tables.sql")),
     ("owners.sql", include_str!("../sql/owners.sql")),
-    (ONLY_FOR_STORED, include_str!("../sql/function_numbers.sql")),
+    ("publications.sql", include_str!("../sql/publications.sql")),
 ];
 
-/// A new database has nothing for this script to change.
-const ONLY_FOR_STORED: &str = "function_numbers.sql";
+/// Is listed as a script once the indexes hold built-in functions under Postgres's identifiers.
+const FUNCTION_NUMBERS: &str = "function_numbers";
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
 const INSTALLED: &str = "platform_scripts";
@@ -38,11 +38,6 @@ pub fn install(database: &Database) -> Result<()> {
             if before.split(' ').any(|done| done == *name) {
                 continue;
             }
-            let sql = if is_stored || *name != ONLY_FOR_STORED {
-                sql
-            } else {
-                ""
-            };
             let report = session.run_project_file(name, sql, FileKind::Migration, is_stored);
             let is_fatal =
                 |it: &&ScriptError| !is_stored || FAULTS.contains(&it.error.code.class());
@@ -51,6 +46,12 @@ pub fn install(database: &Database) -> Result<()> {
                 return Err(Error::internal(format!("built-in {name}:{line}: {error}")));
             }
             installed = format!("{installed} {name}");
+        }
+        if !before.split(' ').any(|done| done == FUNCTION_NUMBERS) {
+            if is_stored {
+                session.reindex_function_names()?;
+            }
+            installed = format!("{installed} {FUNCTION_NUMBERS}");
         }
         if installed == before {
             Ok(())

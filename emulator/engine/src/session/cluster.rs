@@ -102,12 +102,13 @@ impl Session {
         let (mut owner, mut template) = (role, "template1");
         for NamedOption { name, value } in options {
             match (name.as_str(), value.as_deref()) {
-                (_, None) | ("strategy" | "connection limit" | "tablespace", _) => {}
+                (_, None) | ("strategy", _) => {}
+                ("connection limit", Some("-1")) | ("tablespace", Some("pg_default")) => {}
                 ("owner", Some(name)) => owner = resolve::role_named(self, name)?,
                 ("template", Some(name)) => template = name,
                 ("encoding", Some(it)) if it.replace('-', "").eq_ignore_ascii_case("utf8") => {}
                 ("locale" | "lc_collate" | "lc_ctype", Some(it)) if it.starts_with("en_US") => {}
-                ("is_template" | "allow_connections", _) => {}
+                ("is_template", Some("false")) | ("allow_connections", Some("true")) => {}
                 (name, Some(value)) => {
                     return Err(Error::unsupported(format!(
                         "CREATE DATABASE with {name} {value}"

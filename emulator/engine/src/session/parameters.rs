@@ -32,6 +32,8 @@ enum Kind {
     Text,
     Bool,
     Integer(Units),
+    /// Any number, with or without a unit.
+    Quantity,
     Zone,
     DateStyle,
     /// The values, with commas between them.
@@ -63,6 +65,7 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
             "integer" => Kind::Integer(&[]),
             "ms" => Kind::Integer(TIME),
             "kB" => Kind::Integer(MEMORY),
+            "quantity" => Kind::Quantity,
             "zone" => Kind::Zone,
             "date style" => Kind::DateStyle,
             "fixed" => Kind::Fixed,
@@ -95,7 +98,7 @@ static INERT: LazyLock<HashMap<&str, Parameter>> = LazyLock::new(|| {
             ("integer", None) => Kind::Integer(&[]),
             ("integer", Some("ms")) => Kind::Integer(TIME),
             ("integer", Some("kB")) => Kind::Integer(MEMORY),
-            _ => Kind::Text,
+            _ => Kind::Quantity,
         };
         let parameter = Parameter {
             name,
@@ -224,6 +227,11 @@ impl Parameter {
                     .find(is_named)
                     .ok_or_else(|| invalid().with_hint(hint()))?
                     .into()
+            }
+            Kind::Quantity => {
+                let number = text.trim_end_matches(char::is_alphabetic).trim();
+                number.parse::<f64>().map_err(|_| invalid())?;
+                text
             }
             Kind::Fixed => bail!(
                 CANT_CHANGE_RUNTIME_PARAM,

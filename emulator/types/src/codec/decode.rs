@@ -110,7 +110,10 @@ fn compound(tag: u8, body: &mut &[u8], env: &dyn Env) -> Result<Value> {
             micros: integer(body)?,
         }
         .into(),
-        tag::REG => Value::Reg(oid_type(body)?, integer(body)? as u32),
+        tag::REG => {
+            let ty = oid_type(body)?;
+            Value::Reg(ty, super::function_numbers::from_stored(ty, integer(body)?))
+        }
         tag::ENUM => {
             let (Some(UserType::Enum(labels)), oid) =
                 (env.user_type(oid_type(body)?), integer(body)? as u32)

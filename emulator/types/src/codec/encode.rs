@@ -81,7 +81,10 @@ pub fn encode(value: &Value, out: &mut Vec<u8>) {
             out,
             |_| {},
         ),
-        Value::Reg(ty, oid) => compound(tag::REG, &[ty.0.into(), (*oid).into()], out, |_| {}),
+        Value::Reg(ty, oid) => {
+            let number = super::function_numbers::to_stored(*ty, *oid);
+            compound(tag::REG, &[ty.0.into(), number], out, |_| {})
+        }
         Value::Jsonb(document) => compound(tag::JSONB, &[], out, |out| node(document, out)),
         Value::Array(array) => {
             let mut header = vec![

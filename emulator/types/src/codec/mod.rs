@@ -5,6 +5,7 @@
 
 mod decode;
 mod encode;
+mod function_numbers;
 mod key;
 
 pub use decode::{decode, skip};

@@ -296,11 +296,17 @@ fn retype_keys(session: &dyn Editor, table: &mut Relation) -> Result<()> {
     let types: Vec<Type> = table.columns.iter().map(|column| column.ty).collect();
     for index in table.indexes.iter_mut().map(Arc::make_mut) {
         for key in &mut index.keys {
-            key.ty = match &key.source {
+            let ty = match &key.source {
                 KeySource::Column(at) => types[*at],
                 KeySource::Expression(expression) => expression.result_type(),
             };
-            index::require_operator_class(session, &index.method, key)?;
+            let old = std::mem::replace(&mut key.ty, ty);
+            if old != ty {
+                // A class that was only the default one is chosen again.
+                let default = session.catalog().default_class(&index.method, old);
+                (key.operator_class).take_if(|name| default.is_some_and(|it| it.name == name));
+                index::require_operator_class(session, &index.method, key)?;
+            }
         }
     }
     Ok(())

@@ -50,7 +50,9 @@ impl Options {
                 ("verbose" | "costs" | "settings" | "buffers" | "wal" | "memory", _) => {
                     is_on()?;
                 }
-                ("generic_plan" | "serialize", _) => {}
+                ("generic_plan" | "serialize", _) => {
+                    return Err(Error::unsupported(format!("EXPLAIN ({name})")));
+                }
                 _ => bail!(SYNTAX_ERROR, "unrecognized EXPLAIN option \"{name}\""),
             }
         }
