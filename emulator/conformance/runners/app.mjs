@@ -44,6 +44,12 @@ const ways = {
   itself: async () =>
     (await fetch(`${self()}/client`, { method: "POST" })).json(),
   sharedConnection: () => shared.unsafe(NOTE),
+  prepared: async () => (await pool.query({ name: "note", text: NOTE })).rows,
+  async mail() {
+    await supabase.auth.signInWithOtp({ email: "ann@example.com" });
+    const inbox = await fetch(`${process.env.MAILPIT_URL}/api/v1/messages`);
+    return (await inbox.json()).total;
+  },
   async socket() {
     const channel = createClient(API, KEY, options).channel("room");
     await new Promise((joined) => channel.subscribe(joined));
@@ -58,4 +64,4 @@ const server = express()
     const answer = ways[request.params.way]();
     response.json(await answer.catch((error) => error.message));
   })
-  .listen(0, "127.0.0.1", () => console.log(self()));
+  .listen(process.env.PORT ?? 0, "127.0.0.1", () => console.log(self()));

@@ -38,6 +38,24 @@ test("Jest gives each test a sandbox", async () => {
   expect(output).toMatch(/Tests: +6 passed, 6 total/);
 }, 90_000);
 
+test("Playwright starts each test from its set-up, with an app for each worker", async () => {
+  const workspace = new Workspace(project);
+  const server = await workspace.serve();
+  await server.sql("insert into notes values ('a main')");
+  const env = { EMULATOR_URL: server.apiUrl, OUTPUT: `${workspace.path}/out` };
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    [installed("@playwright/test/cli.js"), "test"],
+    { cwd: here("suites"), env: { ...process.env, ...env } },
+  ).catch((failure) => failure);
+  expect(stdout).toContain("13 passed");
+  expect(await server.sql("table notes")).toEqual([{ body: "a main" }]);
+  expect(await server.requests()).toEqual([]);
+  // Only the set-up projects' sandbox and its snapshot are left.
+  expect(await server.control("GET", "/sandboxes")).toHaveLength(1);
+  expect(await server.control("GET", "/snapshots")).toHaveLength(1);
+}, 90_000);
+
 test("the Vite plugin starts one emulator, which ends with Vite's process", async () => {
   const workspace = new Workspace(project);
   const script = `

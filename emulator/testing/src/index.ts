@@ -1,3 +1,4 @@
+export { startApp, type App, type AppOptions } from "./app/index.js";
 export { Backend } from "./backend.js";
 export { findBinary } from "./binary.js";
 export type { ClientFactory, ClientOptions } from "./clients.js";

@@ -3,28 +3,51 @@ import type { Emulator } from "./emulator.js";
 import type { Sandbox } from "./sandbox.js";
 import type { LoggedRequest } from "./types.js";
 
+/** A sandbox, and what to do when its user has finished. */
+export interface Lease {
+  sandbox: Sandbox;
+  release(): Promise<void>;
+}
+
 /** A test's sandbox, and a way to end it. */
 export interface TestSandbox {
   sandbox: Sandbox;
-  /** Deletes it, and says which requests reached the main database meanwhile, if any did. */
+  /** Releases it, and says which requests reached the main database meanwhile, if any did. */
   close(): Promise<string | undefined>;
 }
 
 const MOST_NAMED = 10;
 
-export async function openTestSandbox(
+/** A new sandbox, which is deleted on release. */
+export async function leaseNew(
+  emulator: Emulator,
+  from?: string,
+): Promise<Lease> {
+  const sandbox = await emulator.createSandbox({ from });
+  return { sandbox, release: () => sandbox.delete() };
+}
+
+export function openTestSandbox(
   emulator: Emulator,
   from?: string,
 ): Promise<TestSandbox> {
-  const [sandbox, [latest]] = await Promise.all([
-    emulator.createSandbox({ from }),
+  return watchingMain(emulator, leaseNew(emulator, from));
+}
+
+/** Notes what reaches the main database until a lease ends. */
+export async function watchingMain(
+  emulator: Emulator,
+  lease: Promise<Lease>,
+): Promise<TestSandbox> {
+  const [{ sandbox, release }, [latest]] = await Promise.all([
+    lease,
     emulator.requests(),
   ]);
   const close = async () => {
     const route = `/requests?after=${latest?.id ?? 0}`;
     const [strays] = await Promise.all([
       emulator.control<LoggedRequest[]>("GET", route),
-      sandbox.delete(),
+      release(),
     ]);
     if (strays.length === 0) return undefined;
     const names = new Set(

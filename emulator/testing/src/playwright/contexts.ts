@@ -1,8 +1,27 @@
-import type { APIRequest, Browser, BrowserContext } from "@playwright/test";
+import type {
+  APIRequest,
+  APIRequestContext,
+  Browser,
+  BrowserContext,
+} from "@playwright/test";
 import type { Sandbox } from "../sandbox.js";
 
 /** The longest jump that a page's timers take in one step. */
 const LONGEST_JUMP_MS = 2 ** 31 - 1;
+
+/** The open contexts that have joined a sandbox. */
+interface Members {
+  browsers: Set<BrowserContext>;
+  requests: Set<APIRequestContext>;
+  clockMoved: boolean;
+}
+
+const members = new WeakMap<Sandbox, Members>();
+
+export function hasOpenContexts(sandbox: Sandbox): boolean {
+  const { browsers, requests } = membersOf(sandbox);
+  return browsers.size + requests.size > 0;
+}
 
 /** The User-Agent that the browser sends when given none. */
 export async function ownUserAgent(browser: Browser): Promise<string> {
@@ -29,27 +48,49 @@ export function joinSandbox(
     ...options,
     userAgent: `${options?.userAgent ?? userAgent} ${sandbox.userAgentTag}`,
   });
-  const contexts = new Set<BrowserContext>();
-  let clockMoved = false;
-  sandbox.onClockMoved(async (now, skipped) => {
-    clockMoved = true;
-    await Promise.all([...contexts].map((one) => moveClock(one, now, skipped)));
-  });
+  const joined = membersOf(sandbox);
 
   const newBrowserContext = browser.newContext;
   const newRequestContext = request.newContext;
   browser.newContext = async (options) => {
     const context = await newBrowserContext.call(browser, tagged(options));
-    contexts.add(context.on("close", () => contexts.delete(context)));
-    if (clockMoved) await moveClock(context, await sandbox.now(), 0);
+    joined.browsers.add(context);
+    context.on("close", () => joined.browsers.delete(context));
+    if (joined.clockMoved) await moveClock(context, await sandbox.now(), 0);
     return context;
   };
-  request.newContext = (options) =>
-    newRequestContext.call(request, tagged(options));
+  request.newContext = async (options) => {
+    const context = await newRequestContext.call(request, tagged(options));
+    joined.requests.add(context);
+    const dispose = context.dispose;
+    context.dispose = (reason) => {
+      joined.requests.delete(context);
+      return dispose.call(context, reason);
+    };
+    return context;
+  };
   return () => {
     browser.newContext = newBrowserContext;
     request.newContext = newRequestContext;
   };
+}
+
+function membersOf(sandbox: Sandbox): Members {
+  const known = members.get(sandbox);
+  if (known) return known;
+  const joined: Members = {
+    browsers: new Set(),
+    requests: new Set(),
+    clockMoved: false,
+  };
+  members.set(sandbox, joined);
+  sandbox.onClockMoved(async (now, skipped) => {
+    joined.clockMoved = true;
+    await Promise.all(
+      [...joined.browsers].map((one) => moveClock(one, now, skipped)),
+    );
+  });
+  return joined;
 }
 
 async function moveClock(

@@ -5,15 +5,18 @@ import {
   type PlaywrightTestArgs,
   type PlaywrightTestOptions,
   type PlaywrightWorkerArgs,
+  type PlaywrightWorkerOptions,
   type TestInfo,
+  type TestType,
 } from "@playwright/test";
 import type { Session } from "@supabase/supabase-js";
+import { startApp, type App, type AppOptions } from "../app/index.js";
 import { connectEmulator, type Emulator } from "../emulator.js";
 import { startEmulator, type LaunchOptions } from "../launch.js";
 import { setRunning } from "../routing/current.js";
 import { routeOutgoing } from "../routing/index.js";
 import type { Sandbox } from "../sandbox.js";
-import { openTestSandbox } from "../test-sandbox.js";
+import { leaseNew, watchingMain } from "../test-sandbox.js";
 import type { Aal, Who } from "../types.js";
 import { joinSandbox, ownUserAgent } from "./contexts.js";
 import {
@@ -21,8 +24,11 @@ import {
   storeSession,
   type SessionPlace,
 } from "./session.js";
+import { Setup, SETUP } from "./setup.js";
+import { isInHook, watchSuites } from "./suites.js";
 
-export { expect } from "@playwright/test";
+// So that a file changes only the name of what it imports from.
+export * from "@playwright/test";
 export { appServer, emulatorServer } from "./server.js";
 
 /** How to sign in. The defaults come from the options of the same names. */
@@ -33,7 +39,7 @@ export interface SignInOptions extends Partial<SessionPlace> {
 }
 
 interface TestOptions {
-  /** The snapshot that sandboxes copy, or `"@main"`. By default, the seeded state. */
+  /** The snapshot that sandboxes copy, `"@main"` or `"@setup"`. By default, the seeded state. */
   sandboxFrom: string | undefined;
   /** Where the app keeps its session. */
   sessionPlace: Partial<SessionPlace>;
@@ -42,6 +48,8 @@ interface TestOptions {
 interface WorkerOptions {
   /** Starts an emulator for each worker, instead of using a running one. */
   emulatorLaunch: LaunchOptions | undefined;
+  /** Starts the app for each worker, at `baseURL`. It suits a server in any language. */
+  appLaunch: AppOptions | undefined;
 }
 
 /** What may go in `use`. */
@@ -61,13 +69,31 @@ export interface EmulatorWorkerFixtures extends WorkerOptions {
   browserUserAgent: string;
 }
 
+interface InnerTestFixtures {
+  /** Sends all that the test does to a sandbox, until the function that it gives is called. */
+  _enterSandbox: (sandbox: Sandbox) => () => void;
+  /** The sandbox of the running `beforeAll` or `afterAll`, if it has one. */
+  _hookSandbox: Sandbox | undefined;
+}
+
+interface InnerWorkerFixtures {
+  _workerApp: App | undefined;
+  _workerSetup: Setup;
+}
+
+/** Playwright's own fixtures use this to run around `beforeAll` and `afterAll` too. */
+const IN_HOOKS_TOO = "all-hooks-included" as unknown as true;
+
+watchSuites(base);
+
 const fixtures: Fixtures<
-  EmulatorTestFixtures,
-  EmulatorWorkerFixtures,
+  EmulatorTestFixtures & InnerTestFixtures,
+  EmulatorWorkerFixtures & InnerWorkerFixtures,
   PlaywrightTestArgs & PlaywrightTestOptions,
   PlaywrightWorkerArgs
 > = {
   emulatorLaunch: [undefined, { option: true, scope: "worker" }],
+  appLaunch: [undefined, { option: true, scope: "worker" }],
   sandboxFrom: [undefined, { option: true }],
   sessionPlace: [{}, { option: true }],
 
@@ -87,28 +113,77 @@ const fixtures: Fixtures<
     { scope: "worker", box: true },
   ],
 
-  baseURL: async ({ baseURL, emulator }, use) =>
-    use(baseURL ?? emulator.status.site_url),
+  _workerApp: [
+    async ({ emulator, appLaunch }, use) => {
+      const app = appLaunch && (await startApp(emulator, appLaunch));
+      await use(app);
+      await app?.stop();
+    },
+    { scope: "worker", box: true, timeout: 0 },
+  ],
 
-  sandbox: [
+  _workerSetup: [
+    async ({ emulator, emulatorLaunch }, use) => {
+      const setup = new Setup(emulator, !emulatorLaunch);
+      await use(setup);
+      await setup.end();
+    },
+    { scope: "worker", box: true },
+  ],
+
+  baseURL: async ({ baseURL, emulator, _workerApp }, use) =>
+    use(_workerApp?.url ?? baseURL ?? emulator.status.site_url),
+
+  _enterSandbox: [
+    ({ browser, playwright, userAgent, browserUserAgent, _workerApp }, use) =>
+      use((sandbox) => {
+        const agent = userAgent ?? browserUserAgent;
+        const leave = joinSandbox(sandbox, browser, playwright.request, agent);
+        setRunning(sandbox.id);
+        _workerApp?.follow(sandbox);
+        return () => {
+          setRunning(null);
+          leave();
+        };
+      }),
+    { box: true },
+  ],
+
+  _hookSandbox: [
     async (
-      {
-        emulator,
-        sandboxFrom,
-        browser,
-        playwright,
-        userAgent,
-        browserUserAgent,
-      },
+      { sandboxFrom, _enterSandbox, _workerApp, _workerSetup },
       use,
       testInfo,
     ) => {
-      const { sandbox, close } = await openTestSandbox(emulator, sandboxFrom);
-      const agent = userAgent ?? browserUserAgent;
-      const leave = joinSandbox(sandbox, browser, playwright.request, agent);
-      setRunning(sandbox.id);
+      if (!isInHook(testInfo)) return use(undefined);
+      if (sandboxFrom !== SETUP) {
+        _workerApp?.follow(null);
+        return use(undefined);
+      }
+      const { sandbox, release } = await _workerSetup.lease(testInfo);
+      const leave = _enterSandbox(sandbox);
       await use(sandbox);
-      setRunning(null);
+      leave();
+      await release();
+    },
+    { auto: IN_HOOKS_TOO, box: true },
+  ],
+
+  sandbox: [
+    async (
+      { emulator, sandboxFrom, _enterSandbox, _hookSandbox, _workerSetup },
+      use,
+      testInfo,
+    ) => {
+      if (_hookSandbox) return use(_hookSandbox);
+      const { sandbox, close } = await watchingMain(
+        emulator,
+        sandboxFrom === SETUP
+          ? _workerSetup.lease(testInfo)
+          : leaseNew(emulator, sandboxFrom),
+      );
+      const leave = _enterSandbox(sandbox);
+      await use(sandbox);
       leave();
       if (testInfo.status !== "passed" && testInfo.status !== "skipped")
         await attachRequests(sandbox, testInfo);
@@ -138,9 +213,12 @@ const fixtures: Fixtures<
  * Playwright's `test` with a sandbox for each test. Extend it, or join it to
  * your own with Playwright's `mergeTests`.
  */
-export const test = base.extend<EmulatorTestFixtures, EmulatorWorkerFixtures>(
-  fixtures,
-);
+export const test: TestType<
+  PlaywrightTestArgs & PlaywrightTestOptions & EmulatorTestFixtures,
+  PlaywrightWorkerArgs & PlaywrightWorkerOptions & EmulatorWorkerFixtures
+> = base.extend(fixtures);
+
+export default test;
 
 async function attachRequests(
   sandbox: Sandbox,

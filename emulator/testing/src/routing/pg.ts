@@ -4,6 +4,7 @@ import { AsyncResource } from "node:async_hooks";
 import type { EventEmitter } from "node:events";
 import Module, { createRequire } from "node:module";
 import { currentSandbox, isDatabase, within } from "./current.js";
+import { SETTING } from "./wire.js";
 
 type Method<Self> = (this: Self, ...args: unknown[]) => unknown;
 
@@ -25,10 +26,6 @@ interface Pg {
 }
 
 const ENTRY = /[\\/]node_modules[\\/]pg[\\/]lib[\\/]index\.js$/;
-/** A statement that changes a setting for the rest of the connection. */
-const SETTING =
-  /^\s*(set\s+(?!local|transaction|constraints)|reset\s|select set_config\([^;]*false\))[^;]*;?\s*$/i;
-
 const BEGINS = /^\s*(begin|start\s+transaction)\b/i;
 const ENDS = /(^|;)\s*(commit|end|abort|rollback(?!\s+to))\b/i;
 

@@ -3,9 +3,8 @@
 // queues statements may send them as whoever used the connection first.
 import { Socket } from "node:net";
 import { currentSandbox, isDatabase, isTestRunning, once } from "./current.js";
+import { asksForMain, isStartup, redirect } from "./wire.js";
 
-const PROTOCOL_3 = 3;
-const MAIN = "\0database\0postgres\0";
 /** The first bytes of the messages that begin a statement. */
 const STATEMENT = /^[QPB]$/;
 
@@ -33,7 +32,7 @@ function watch(socket: Socket, sandbox: string | null): void {
     const send = Socket.prototype.write as Write;
     if (!Buffer.isBuffer(data)) return send.call(this, data, ...rest);
     if (isStartup(data)) {
-      isForMain = data.includes(MAIN);
+      isForMain = asksForMain(data);
       if (isForMain && sandbox !== null && !isTestRunning())
         once("driver", warnOfPools);
       const moved =
@@ -65,22 +64,4 @@ function warnOfPools(): void {
   process.emitWarning(
     "This Postgres driver's connections stay with the sandbox that opens them, so a pool can mix up tests that run at once. Only node-postgres follows each request.",
   );
-}
-
-function isStartup(data: Buffer): boolean {
-  return (
-    data.length > 8 &&
-    data.readUInt32BE(0) === data.length &&
-    data.readUInt16BE(4) === PROTOCOL_3
-  );
-}
-
-function redirect(startup: Buffer, sandbox: string): Buffer {
-  const text = startup.toString("latin1");
-  const moved = Buffer.from(
-    text.replace(MAIN, () => `\0database\0${sandbox}\0`),
-    "latin1",
-  );
-  moved.writeUInt32BE(moved.length, 0);
-  return moved;
 }

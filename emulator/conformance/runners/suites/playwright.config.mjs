@@ -1,0 +1,23 @@
+import { defineConfig } from "supabase-emulator/playwright";
+import { chromiumArgs, findChromium } from "../../../../scripts/chromium.mjs";
+
+export default defineConfig({
+  fullyParallel: true,
+  workers: 2,
+  outputDir: process.env.OUTPUT,
+  reporter: "line",
+  use: {
+    sandboxFrom: "@setup",
+    launchOptions: { executablePath: findChromium(), args: chromiumArgs },
+  },
+  projects: [
+    { name: "setup", testMatch: "*.playwright.mjs", grep: /@setup/ },
+    {
+      name: "tests",
+      testMatch: "*.playwright.mjs",
+      grepInvert: /@setup/,
+      dependencies: ["setup"],
+      use: { appLaunch: { command: "python3 ../app.py" } },
+    },
+  ],
+});
