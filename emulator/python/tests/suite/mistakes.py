@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+
+def test_a_child_process_misses_the_sandbox(emulator):
+    script = "import sys, urllib.request as it; it.urlopen(sys.argv[1])"
+    url = f"{emulator.api_url}/rest/v1/notes"
+    assert (
+        subprocess.run([sys.executable, "-c", script, url], check=False).returncode == 0
+    )
+
+
+def test_fails(client):
+    assert client.table("nowhere").select("*").execute().data
