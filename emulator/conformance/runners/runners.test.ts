@@ -46,7 +46,12 @@ test("Playwright starts each test from its set-up, with an app for each worker",
   const { stdout } = await promisify(execFile)(
     process.execPath,
     [installed("@playwright/test/cli.js"), "test"],
-    { cwd: here("suites"), env: { ...process.env, ...env } },
+    {
+      cwd: here("suites"),
+      env: { ...process.env, ...env },
+      timeout: 80_000,
+      killSignal: "SIGINT",
+    },
   ).catch((failure) => failure);
   expect(stdout).toContain("13 passed");
   expect(await server.sql("table notes")).toEqual([{ body: "a main" }]);

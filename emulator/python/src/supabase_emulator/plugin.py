@@ -64,7 +64,7 @@ def _emulator_sandbox(
 def pytest_fixture_setup(
     fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
 ) -> None:
-    """Opens the sandbox first, as a suite's own autouse fixtures may precede ours."""
+    """Opens the sandbox first: in pytest 8 a suite's autouse fixtures precede ours."""
     if request.scope == "function" and fixturedef.argname != "_emulator_sandbox":
         request.getfixturevalue("_emulator_sandbox")
 
