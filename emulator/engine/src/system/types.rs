@@ -1,5 +1,7 @@
 //! The system catalogs that describe types.
 
+use std::sync::LazyLock;
+
 use emulator_types::{Category, Result, Type, Value};
 
 use super::privileges::acl_array;
@@ -62,13 +64,18 @@ fn support_functions(catalog: &Catalog, ty: Type) -> [Oid; 6] {
         let [_, _, output, _, send, analyze] = support_functions(catalog, base);
         return [0, DOMAIN_INPUT, output, DOMAIN_RECEIVE, send, analyze];
     }
-    let like = match category(catalog, ty) {
-        Category::Enum => return OF_ENUMS,
-        Category::Array => Type::TEXT_ARRAY,
-        Category::Composite => Type::RECORD,
-        _ => ty,
-    };
-    let record = recorded::row_of("pg_type", like.0);
+    static OF_ARRAYS: LazyLock<[Oid; 6]> = LazyLock::new(|| recorded_functions(Type::TEXT_ARRAY));
+    static OF_ROWS: LazyLock<[Oid; 6]> = LazyLock::new(|| recorded_functions(Type::RECORD));
+    match category(catalog, ty) {
+        Category::Enum => OF_ENUMS,
+        Category::Array => *OF_ARRAYS,
+        Category::Composite => *OF_ROWS,
+        _ => recorded_functions(ty),
+    }
+}
+
+fn recorded_functions(ty: Type) -> [Oid; 6] {
+    let record = recorded::row_of("pg_type", ty.0);
     [
         "typsubscript",
         "typinput",
