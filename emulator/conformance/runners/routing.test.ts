@@ -46,3 +46,15 @@ test("the keys of Next.js's cache differ for each sandbox", () => {
   const prefix = () => cache.fetchCacheKeyPrefix;
   expect([within("one", prefix), prefix()]).toEqual(["appone", "app"]);
 });
+
+test("so do those of a second cache, which Next.js 14 puts in no global", () => {
+  keyNextCache();
+  function Cache(this: object, fetchCacheKeyPrefix: string) {
+    Object.assign(this, { fetchCacheKeyPrefix });
+  }
+  const make = (prefix: string) => Reflect.construct(Cache, [prefix]);
+  Object.assign(globalThis, { __incrementalCache: make("first") });
+  const second = make("app");
+  const prefix = () => second.fetchCacheKeyPrefix;
+  expect([within("one", prefix), prefix()]).toEqual(["appone", "app"]);
+});
