@@ -5,7 +5,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
-from urllib.request import urlopen
+from urllib.request import ProxyHandler, build_opener, urlopen
 
 import httpx
 import psycopg
@@ -79,7 +79,8 @@ def test_mail_and_realtime(sandbox, client):
 def test_no_other_host_gets_the_tag(sandbox, monkeypatch):
     class Echo(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200)
+            self.send_response(302 if self.path == "/away" else 200)
+            self.send_header("location", f"http://example.test:{server.server_port}")
             self.end_headers()
             self.wfile.write(self.headers["user-agent"].encode())
 
@@ -91,3 +92,9 @@ def test_no_other_host_gets_the_tag(sandbox, monkeypatch):
         url = f"http://{host}:{server.server_port}"
         with httpx.Client(trust_env=False) as http:
             assert (sandbox.id in http.get(url).text) == is_tagged
+
+    local = f"http://localhost:{server.server_port}"
+    with httpx.Client(trust_env=False, follow_redirects=True) as http:
+        assert http.get(f"{local}/away").text == http.headers["user-agent"]
+    with build_opener(ProxyHandler({"http": local})).open(url) as proxied:
+        assert sandbox.id not in proxied.read().decode()

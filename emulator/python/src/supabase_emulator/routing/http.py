@@ -21,7 +21,11 @@ def route_standard_library() -> None:
             return
         lines: list[bytes] = connection._buffer
         own = next((it for it in lines if it.lower().startswith(HEADER)), b"")
-        agent = _tagged(connection.host, own[len(HEADER) :].decode("latin-1"))
+        # Through a proxy, the tunnel or the request line names the real host.
+        target = lines[0].decode("latin-1").split(" ")[1] if lines else "/"
+        named = None if target.startswith("/") else urlsplit(target).hostname
+        host = connection._tunnel_host or named or connection.host
+        agent = _tagged(host, own[len(HEADER) :].decode("latin-1"))
         if agent:
             lines[:] = [it for it in lines if it is not own]
             lines.append(b"User-Agent: " + agent.encode("latin-1"))
@@ -33,13 +37,27 @@ def route_httpx() -> None:
     """Covers supabase-py, but for Realtime."""
     import httpx
 
-    def tag(_: object, request: httpx.Request) -> None:
+    def tagged(request: httpx.Request) -> httpx.Request:
         agent = _tagged(request.url.host, request.headers.get("user-agent", ""))
-        if agent:
-            request.headers["user-agent"] = agent
+        if not agent:
+            return request
+        # A copy, as a redirect takes the original's headers to any host.
+        copy = httpx.Request(
+            request.method,
+            request.url,
+            headers=request.headers,
+            stream=request.stream,
+            extensions=request.extensions,
+        )
+        copy.headers["user-agent"] = agent
+        return copy
 
-    _before(httpx.HTTPTransport, "handle_request", tag)
-    _before(httpx.AsyncHTTPTransport, "handle_async_request", tag)
+    def route(owner: type, name: str) -> None:
+        send = getattr(owner, name)
+        setattr(owner, name, lambda self, request: send(self, tagged(request)))
+
+    route(httpx.HTTPTransport, "handle_request")
+    route(httpx.AsyncHTTPTransport, "handle_async_request")
 
 
 def route_websockets() -> None:
