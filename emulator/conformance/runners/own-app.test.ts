@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import pg from "pg";
 import { startApp, type Emulator, type Sandbox } from "supabase-emulator";
@@ -111,4 +112,24 @@ test("an app that does not listen is reported with its output", async ({
   await expect(
     startApp(emulator, { command: "sleep 30", timeout: 50 }),
   ).rejects.toThrow(/in 50 ms never listened/);
+});
+
+test("an app ends when a signal ends the process that started it", async ({
+  emulator,
+}) => {
+  const script = `
+    import { connectEmulator, startApp } from "supabase-emulator";
+    const emulator = await connectEmulator("${emulator.apiUrl}");
+    // Writing to a closed pipe would end it too.
+    const command = "python3 app.py 2>/dev/null";
+    const { url } = await startApp(emulator, { command });
+    process.stdout.write(url, () => process.kill(process.pid, "SIGINT"));`;
+  const { stdout: url } = spawnSync(
+    process.execPath,
+    ["--input-type=module", "--eval", script],
+    { cwd: new URL(".", import.meta.url), encoding: "utf8" },
+  );
+  expect(url).toMatch(/^http:/);
+  const ask = () => fetch(url, { method: "HEAD" }).catch(({ cause }) => cause);
+  await expect.poll(ask).toMatchObject({ code: "ECONNREFUSED" });
 });

@@ -79,13 +79,12 @@ export async function startApp(
     .catch((error: Error) => print(error.message))
     .then(() => (hasEnded = true));
 
-  const kill = () => signalTree(child.pid, "SIGKILL");
-  process.once("exit", kill);
+  const release = endWithThisProcess(child.pid);
   const stop = async () => {
-    process.off("exit", kill);
     signalTree(child.pid, "SIGTERM");
     await Promise.race([ended, sleep(GRACE_MS, null, { ref: false })]);
-    kill();
+    signalTree(child.pid, "SIGKILL");
+    release();
     relays.close();
   };
 
@@ -148,6 +147,22 @@ function isListening(port: number): Promise<boolean> {
   return once(socket, "connect")
     .then(Boolean, () => false)
     .finally(() => socket.destroy());
+}
+
+/** Kills a shell's tree when this process ends, until the function that it gives is called. */
+function endWithThisProcess(pid: number | undefined): () => void {
+  if (pid === undefined || process.platform === "win32") {
+    const kill = () => signalTree(pid, "SIGKILL");
+    process.once("exit", kill);
+    return () => process.off("exit", kill);
+  }
+  // A signal skips `exit` handlers, but still closes the pipe that this reads.
+  const watcher = spawn(`read _; kill -s KILL -- -${pid}`, {
+    shell: true,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  return () => watcher.kill();
 }
 
 /** Signals a shell and all that it started. */
