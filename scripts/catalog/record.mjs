@@ -4,7 +4,10 @@
 import { writeFileSync } from "node:fs";
 import pg from "pg";
 
-const FOLDER = new URL("../../emulator/engine/src/catalog/recorded/", import.meta.url);
+const FOLDER = new URL(
+  "../../emulator/engine/src/catalog/recorded/",
+  import.meta.url,
+);
 /** Postgres fixes the identifiers below this. The rest differ between builds. */
 const FIXED = "oid < 10000";
 

@@ -85,7 +85,9 @@ test("stored names of built-in functions, and views of the catalog, mean what th
     await stored.sql("select id from handlers where f = 'initcap'::regproc"),
   ).toEqual([{ id: 1 }]);
   expect(
-    await stored.sql("select typname, typarray::int, typbasetype::int from types"),
+    await stored.sql(
+      "select typname, typarray::int, typbasetype::int from types",
+    ),
   ).toEqual([{ typname: "int4", typarray: 1007, typbasetype: 0 }]);
   const nested = `select nested::text, (select min(f::text) from frozen) as frozen
     from nested where c = 'now'::regproc`;
