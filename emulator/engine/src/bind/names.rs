@@ -383,6 +383,6 @@ fn built_ins(
         session
             .session_functions(name)
             .iter()
-            .map(|function| (None, Callee::Session(*function))),
+            .map(|function| (None, Callee::Session(function))),
     )
 }
