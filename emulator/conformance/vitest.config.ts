@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { debugBinary } from "../../scripts/workspace.mjs";
@@ -13,6 +14,8 @@ export default defineConfig({
     },
   },
   test: {
+    // The tests mostly wait for a server, so two cores can take two files at once.
+    maxWorkers: Math.max(availableParallelism() - 1, 2),
     testTimeout: 30_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 10_000, interval: 20 } },
