@@ -15,7 +15,7 @@ mod publication;
 pub(crate) mod routine;
 mod schema;
 pub(crate) mod supautils;
-mod table;
+pub(crate) mod table;
 mod temporary;
 mod types;
 

@@ -5,34 +5,23 @@ use emulator_types::{Result, Type, Value};
 use super::Session;
 use super::statement::Need;
 use crate::bind::{self, ViewColumn};
-use crate::catalog::{Catalog, Definition, Oid};
+use crate::catalog::{Definition, Oid};
+use crate::ddl::table::column::contains_type;
 use crate::execute::{self, Prepared, RowVisibility, sequences};
 use crate::plan::Parameters;
-
-/// Whether a value of the type can hold a `regproc` or a `regprocedure`.
-fn holds_function_name(catalog: &Catalog, ty: Type) -> bool {
-    let ty = catalog.base_type(ty, -1).0;
-    let fields = catalog
-        .type_relation(ty)
-        .into_iter()
-        .flat_map(|it| it.live_columns());
-    let mut parts = fields
-        .map(|(_, field)| field.ty)
-        .chain(catalog.element_type(ty));
-    matches!(ty, Type::REGPROC | Type::REGPROCEDURE)
-        || parts.any(|it| holds_function_name(catalog, it))
-}
 
 impl Session {
     /// Builds again the indexes whose keys may hold a built-in function under an earlier number.
     pub fn reindex_function_names(&mut self) -> Result<()> {
         self.statement(Need::Snapshot, |session| {
             let catalog = session.catalog().clone();
-            let tables = catalog
-                .relations()
-                .filter(|it| holds_function_name(&catalog, it.row_type()));
+            let tables = catalog.relations().filter(|it| {
+                [Type::REGPROC, Type::REGPROCEDURE]
+                    .into_iter()
+                    .any(|ty| contains_type(&catalog, it.row_type(), ty))
+            });
             (tables.flat_map(|table| &table.indexes))
-                .try_for_each(|index| crate::execute::write::build_index(session, index.oid))
+                .try_for_each(|index| execute::write::build_index(session, index.oid))
         })
     }
 

@@ -1,7 +1,7 @@
 //! `CREATE TABLE`, and what the creation of every relation shares.
 
 pub(super) mod alter_table;
-pub(super) mod column;
+pub(crate) mod column;
 pub(super) mod column_type;
 pub(super) mod constraint;
 pub(super) mod foreign_key;
