@@ -24,9 +24,11 @@ mod wire;
 
 use std::process::ExitCode;
 
+use emulator_types::memory::Counting;
+
 /// The C library's allocator would take a fifth of a request's time.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Counting<mimalloc::MiMalloc> = Counting(mimalloc::MiMalloc);
 
 /// A thread that runs no SQL, and so needs less stack than the default that [`main`] sets.
 fn small_thread(name: &str) -> std::thread::Builder {
@@ -35,8 +37,7 @@ fn small_thread(name: &str) -> std::thread::Builder {
 }
 
 fn main() -> ExitCode {
-    // A statement's memory is measured as the growth of the process, so what the last one freed
-    // must go back to the system at once.
+    // An idle allocator never gets round to giving memory back, so it must do so at once.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     // Actix offers no other way to size the stacks of its threads, which parse and plan requests.
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();

@@ -21,11 +21,16 @@ pub(crate) fn collate(a: &str, b: &str) -> Ordering {
     }
 }
 
+/// Appends bytes that sort as [`collate`] does, wherever they differ.
+pub(crate) fn sort_key(text: &str, out: &mut Vec<u8>) {
+    let Ok(()) = COLLATOR.write_sort_key_to(text, out);
+}
+
 /// The order of ORDER BY, with NULL last and text in ICU's en-US order.
 #[inline]
 pub fn compare(a: &Value, b: &Value) -> Ordering {
     match (a, b) {
-        (Value::Int(a), Value::Int(b)) => a.cmp(b),
+        (Value::Int(a), Value::Int(b)) | (Value::TimestampTz(a), Value::TimestampTz(b)) => a.cmp(b),
         _ => order(a, b, collate),
     }
 }

@@ -27,6 +27,7 @@ mod json;
 mod jsonpath;
 mod ltree;
 mod mac_address;
+pub mod memory;
 mod money;
 mod network;
 mod numeric;
@@ -35,12 +36,14 @@ mod point;
 mod postgis;
 mod random;
 mod range;
+mod rank;
 mod record;
 mod registry;
 mod search;
 mod size;
 mod sqlstate;
 mod style;
+mod terms;
 mod text;
 mod ty;
 mod type_table;
@@ -51,7 +54,9 @@ mod vector;
 pub use array::{Array, Dimension, SliceBounds};
 pub use bits::Bits;
 pub use cast::{Cast, CastContext, CastFn, find_cast};
-pub use codec::{NULL_KEY, decode, encode, encode_key, key_is_ordered, skip};
+pub use codec::{
+    NULL_KEY, decode, decode_key, encode, encode_key, key_is_ordered, key_is_readable, skip,
+};
 pub use compare::{compare, compare_bytewise};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
@@ -59,9 +64,11 @@ pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};
 pub use json::{JsonKind, Jsonb, as_typed, from_json, write_json, write_json_string};
 pub use network::Inet;
 pub use numeric::Numeric;
+pub use pattern::like_prefix;
 pub use postgis::spatial_typmod;
 pub use random::RandomState;
 pub use range::{Bound, Multirange, Range};
+pub use rank::ranks;
 pub use record::{Record, RecordShape};
 pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
@@ -69,6 +76,7 @@ pub use registry::{
 pub use search::{TsQuery, TsVector};
 pub use sqlstate::SqlState;
 pub use style::Style;
+pub use terms::{Search, TERMS_VERSION, TermKind};
 pub use ty::{Category, Type, TypeInfo};
 pub use typmod::{apply_typmod, format_type, typmod_from};
 pub use uuid::Uuid;

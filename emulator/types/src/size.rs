@@ -10,7 +10,7 @@ pub(crate) fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_BYTES {
         bail!(PROGRAM_LIMIT_EXCEEDED, "requested length too large");
     }
-    Ok(())
+    crate::memory::require(0)
 }
 
 /// About the bytes that values take once stored. In memory they may share one text, so the

@@ -114,18 +114,24 @@ pub(crate) fn register(r: &mut Registry) {
         ($v:literal $norm:literal) => {
             r.scalar(
                 concat!("<-> l2_distance(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, |x, y| product(x - y, x - y))?.sqrt().into()),
+                |_, a| {
+                    Ok(
+                        sum(a, |x, y| (x - y) * (x - y), |x, y| product(x - y, x - y))?
+                            .sqrt()
+                            .into(),
+                    )
+                },
             );
             r.scalar(
                 concat!("<+> l1_distance(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, |x, y| (x - y).abs().into())?.into()),
+                |_, a| Ok(sum(a, |x, y| (x - y).abs(), |x, y| (x - y).abs().into())?.into()),
             );
             r.scalar(concat!("<#>(", $v, ",", $v, ") -> float8"), |_, a| {
-                Ok((-sum(a, product)?).into())
+                Ok((-dot(a)?).into())
             });
             r.scalar(
                 concat!("inner_product(", $v, ",", $v, ") -> float8"),
-                |_, a| Ok(sum(a, product)?.into()),
+                |_, a| Ok(dot(a)?.into()),
             );
             r.scalar(
                 concat!("<=> cosine_distance(", $v, ",", $v, ") -> float8"),
@@ -178,11 +184,25 @@ fn pairs<'a>(a: &'a Value, b: &'a Value) -> Result<impl Iterator<Item = (f32, f3
     Ok(a.iter().copied().zip(b.iter().copied()))
 }
 
-/// Sums in single precision and rounds once for each term, as pgvector does with fused
-/// multiply-add. The product of two such numbers is exact in double precision.
-fn sum(a: &[Value], term: impl Fn(f32, f32) -> f64) -> Result<f64> {
-    let add = |sum: f32, (x, y)| (f64::from(sum) + term(x, y)) as f32;
-    Ok(pairs(&a[0], &a[1])?.fold(0.0, add).into())
+/// Sums in single precision, as pgvector does: whole blocks side by side, and then the rest with one
+/// rounding for each term, as with fused multiply-add. `exact` is `term` in double precision.
+fn sum(a: &[Value], term: impl Fn(f32, f32) -> f32, exact: fn(f32, f32) -> f64) -> Result<f64> {
+    const LANES: usize = 16;
+    let pairs = pairs(&a[0], &a[1])?;
+    let blocks = |at: usize| Ok::<_, crate::Error>(a[at].vector()?.as_chunks::<LANES>().0);
+    let (left, right, mut lanes) = (blocks(0)?, blocks(1)?, [0.0; LANES]);
+    for (x, y) in left.iter().zip(right) {
+        lanes = std::array::from_fn(|at| lanes[at] + term(x[at], y[at]));
+    }
+    let add = |sum: f32, (x, y)| (f64::from(sum) + exact(x, y)) as f32;
+    let rest = pairs.skip(left.len() * LANES);
+    Ok(rest
+        .fold(lanes.iter().fold(0.0, |sum, lane| sum + lane), add)
+        .into())
+}
+
+fn dot(a: &[Value]) -> Result<f64> {
+    sum(a, |x, y| x * y, product)
 }
 
 fn product(x: f32, y: f32) -> f64 {
@@ -190,8 +210,8 @@ fn product(x: f32, y: f32) -> f64 {
 }
 
 fn cosine_distance(_: &Call, a: &[Value]) -> Result<Value> {
-    let similarity =
-        sum(a, product)? / (sum(a, |x, _| product(x, x))? * sum(a, |_, y| product(y, y))?).sqrt();
+    let square = |vector: &Value| dot(&[vector.clone(), vector.clone()]);
+    let similarity = dot(a)? / (square(&a[0])? * square(&a[1])?).sqrt();
     Ok((1.0 - similarity.clamp(-1.0, 1.0)).into())
 }
 

@@ -50,7 +50,7 @@ impl Running {
         if self.strict && args.iter().any(Value::is_null) {
             return Ok(());
         }
-        session.transaction().budget().check_memory(args)?;
+        session.transaction().budget().check()?;
         self.accumulator.add(&call.signature.context(session), args)
     }
 
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
                     running.add(self.session, &call.call, args)?
                 }
                 (State::Gathering(rows), Some(row)) => {
-                    self.budget().check_memory(row)?;
+                    self.budget().check()?;
                     rows.push(row.clone());
                 }
             }

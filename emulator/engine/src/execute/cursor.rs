@@ -42,7 +42,7 @@ impl Unlocked {
         session.transaction_mut().keep_snapshots();
         let (mut run, mut found) = (Run::new(session, program, parameters), Vec::new());
         run.plan(&node.input, &mut |run| {
-            run.budget().check_memory(&run.slots)?;
+            run.budget().check()?;
             found.push(run.slots.clone());
             Ok(Flow::Continue)
         })?;

@@ -210,14 +210,14 @@ impl Run<'_> {
                     );
                 }
                 only = Some(run.value(output)?);
-                run.budget().check_memory(only.as_slice())
+                run.budget().check()
             })?;
             return Ok(only.unwrap_or_default());
         }
         let mut values = Row::new();
         self.each(plan, |run| {
             values.push(run.value(output)?);
-            run.budget().check_memory(&values[values.len() - 1..])
+            run.budget().check()
         })?;
         Ok(match kind {
             SubqueryKind::Stack(element) => Array::stack(*element, &values)?.into(),

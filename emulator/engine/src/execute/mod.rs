@@ -110,7 +110,7 @@ fn run(
     run.plan(&program.plan, &mut |run| {
         if !program.outputs.is_empty() || program.writes.is_none() {
             let row = run.values(&program.outputs)?;
-            run.budget().check_memory(&row)?;
+            run.budget().check()?;
             // PL/pgSQL may make a record of the row.
             Record::check_depth(&row)?;
             rows.push(row);
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
     /// As [`Self::save`], for a row that is kept until the operator ends.
     fn hold(&self, slots: &[Slot]) -> Result<Row> {
         let row = self.save(slots);
-        self.budget().check_memory(&row)?;
+        self.budget().check()?;
         Ok(row)
     }
 

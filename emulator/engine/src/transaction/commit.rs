@@ -64,7 +64,7 @@ impl Transaction {
             self.unpin();
             let outcome = self.join_queue();
             if is_written && self.shared.store.is_on_disk() {
-                scheduler::current().give_way();
+                scheduler::give_way();
             }
             self.shared.await_commit(&outcome)?;
             (self.open.writes, self.open.grants) = (None, 0);
@@ -108,7 +108,7 @@ impl Shared {
                     outcome.get_or_init(|| Err(Error::internal("the commit was lost")));
                 }
                 Some(_) => {}
-                None => scheduler::current().give_way(),
+                None => scheduler::give_way(),
             }
         }
         outcome.get().map_or(Ok(()), Clone::clone)

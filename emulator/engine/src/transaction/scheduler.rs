@@ -7,6 +7,8 @@ use std::task::{Wake, Waker};
 use std::thread::Thread;
 use std::time::Instant;
 
+use emulator_types::memory::Allowance;
+
 /// What runs a transaction. The defaults are right for a thread of its own.
 pub trait Scheduler {
     /// What another thread uses to end [`Self::park`].
@@ -52,4 +54,19 @@ pub fn set_scheduler(scheduler: &'static dyn Scheduler) -> &'static dyn Schedule
 
 pub(super) fn current() -> &'static dyn Scheduler {
     CURRENT.get()
+}
+
+/// What the thread allocates meanwhile is not the statement's.
+fn apart(wait: impl FnOnce(&dyn Scheduler)) {
+    let own = Allowance::UNLIMITED.enter();
+    wait(current());
+    own.enter();
+}
+
+pub(super) fn give_way() {
+    apart(|scheduler| scheduler.give_way());
+}
+
+pub(super) fn park(until: Instant) {
+    apart(|scheduler| scheduler.park(until));
 }

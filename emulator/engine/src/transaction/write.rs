@@ -4,10 +4,10 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use emulator_types::memory::{self, size_text};
 use emulator_types::{Result, Value, bail, error};
 use parking_lot::{RwLock, RwLockWriteGuard};
 
-use super::budget::size_text;
 use super::overlay::{Overlay, Rewrite, Written};
 use super::versions::{Extent, Link, PROVISIONAL};
 use super::{Backend, Change, ChangeKind, Notification, Snapshot, Transaction};
@@ -69,6 +69,7 @@ impl Transaction {
     /// Counts memory that the transaction holds until it ends.
     pub(super) fn charge(&mut self, bytes: usize) -> Result<()> {
         self.budget.pending_bytes += bytes + OVERHEAD;
+        memory::exempt(bytes + OVERHEAD);
         let limit = self.modes.transaction_memory;
         if limit > 0 && self.budget.pending_bytes > limit {
             return Err(error!(OUT_OF_MEMORY, "out of memory")

@@ -11,25 +11,30 @@ use crate::{
     Result, TsQuery, Type, UserType, Value, error, parse,
 };
 
+#[cold]
 fn damaged() -> Error {
     error!(DATA_CORRUPTED, "a stored value is damaged")
 }
 
-#[inline]
+#[inline(always)]
 fn byte(input: &mut &[u8]) -> Result<u8> {
-    input.split_off_first().copied().ok_or_else(damaged)
+    let [first, rest @ ..] = *input else {
+        return Err(damaged());
+    };
+    *input = rest;
+    Ok(*first)
 }
 
-#[inline]
+#[inline(always)]
 fn integer(input: &mut &[u8]) -> Result<i64> {
-    let (mut bits, mut shift) = (0_u64, 0);
-    while shift < 64 {
-        let next = byte(input)?;
-        bits |= u64::from(next & 0x7F) << shift;
-        if next < 0x80 {
+    let (mut bits, mut shift, mut rest) = (0_u64, 0, *input);
+    while let [next, after @ ..] = rest {
+        bits |= u64::from(next & 0x7F).wrapping_shl(shift);
+        if *next < 0x80 {
+            *input = after;
             return Ok((bits >> 1) as i64 ^ -((bits & 1) as i64));
         }
-        shift += 7;
+        (shift, rest) = (shift.wrapping_add(7), after);
     }
     Err(damaged())
 }
@@ -38,10 +43,14 @@ fn oid_type(input: &mut &[u8]) -> Result<Type> {
     Ok(Type(integer(input)? as u32))
 }
 
-#[inline]
+#[inline(always)]
 fn sized<'a>(input: &mut &'a [u8]) -> Result<&'a [u8]> {
     let length = integer(input)? as usize;
-    input.split_off(..length).ok_or_else(damaged)
+    let Some((bytes, rest)) = input.split_at_checked(length) else {
+        return Err(damaged());
+    };
+    *input = rest;
+    Ok(bytes)
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str> {
@@ -64,7 +73,7 @@ fn list<T>(mut input: &[u8], mut item: impl FnMut(&mut &[u8]) -> Result<T>) -> R
 }
 
 /// Steps over one value at the front of `input`.
-#[inline]
+#[inline(always)]
 pub fn skip(input: &mut &[u8]) -> Result<()> {
     match byte(input)? {
         tag::FIRST_SIZED.. => sized(input).map(drop),
@@ -89,6 +98,11 @@ pub fn decode(input: &mut &[u8], env: &dyn Env) -> Result<Value> {
         tag::FLOAT8 => Value::Float8(f64::from_bits(integer(input)? as u64)),
         tag::TEXT => Value::Text(utf8(sized(input)?)?.into()),
         tag::UUID => Value::Uuid(Uuid::from_slice(sized(input)?).map_err(|_| damaged())?),
+        tag::DECIMAL => {
+            let body = &mut sized(input)?;
+            let scale = integer(body)? as u32;
+            Numeric::from_scaled(integer(body)?.into(), scale).into()
+        }
         other => return compound(other, &mut sized(input)?, env),
     })
 }
@@ -99,10 +113,6 @@ fn compound(tag: u8, body: &mut &[u8], env: &dyn Env) -> Result<Value> {
         tag::CITEXT => Value::Citext(utf8(body)?.into()),
         tag::JSON => Value::Json(utf8(body)?.into()),
         tag::BYTEA => Value::from(*body),
-        tag::DECIMAL => {
-            let scale = integer(body)? as u32;
-            Numeric::from_scaled(integer(body)?.into(), scale).into()
-        }
         tag::TIMETZ => Value::TimeTz(integer(body)?, integer(body)? as i32),
         tag::INTERVAL => Interval {
             months: integer(body)? as i32,

@@ -78,6 +78,44 @@ pub fn encode_key(value: &Value, out: &mut Vec<u8>) {
     }
 }
 
+/// Whether [`decode_key`] gives back the values of this type.
+pub fn key_is_readable(ty: Type) -> bool {
+    use Type as T;
+    let time = matches!(ty, T::DATE | T::TIMESTAMP | T::TIMESTAMPTZ);
+    let other = matches!(ty, T::BOOL | T::UUID | T::TEXT | T::VARCHAR);
+    time || other || matches!(ty, T::INT2 | T::INT4 | T::INT8)
+}
+
+/// Reads one key from the front of `input`. `None` if it is damaged.
+pub fn decode_key(input: &mut &[u8], ty: Type) -> Option<Value> {
+    let first = *input.split_off_first()?;
+    let mut number = || {
+        let (length, sign) = match first {
+            0x80.. => (first - 0x80, 0),
+            _ => (0x7F - first, -1),
+        };
+        let bytes = input.split_off(..usize::from(length))?.iter();
+        Some(bytes.fold(sign, |high: i64, byte| high << 8 | i64::from(*byte)))
+    };
+    Some(match ty {
+        _ if first == NULL_KEY => Value::Null,
+        Type::BOOL => Value::Bool(number()? != 0),
+        Type::DATE => Value::Date(number()? as i32),
+        Type::TIMESTAMP => Value::Timestamp(number()?),
+        Type::TIMESTAMPTZ => Value::TimestampTz(number()?),
+        Type::UUID => Value::Uuid(crate::Uuid::from_slice(input.split_off(..16)?).ok()?),
+        Type::TEXT | Type::VARCHAR => {
+            let length = input.iter().position(|byte| *byte == END)?;
+            let text = std::str::from_utf8(&input.split_off(..=length)?[..length]).ok()?;
+            match text.contains('\x01') {
+                true => (text.replace("\x01\x01", "\0").replace("\x01\x02", "\x01")).into(),
+                false => text.into(),
+            }
+        }
+        _ => Value::Int(number()?),
+    })
+}
+
 /// A byte for the sign and the length, and then only the bytes that matter.
 fn integer(value: impl Into<i64>, out: &mut Vec<u8>) {
     let value = value.into();

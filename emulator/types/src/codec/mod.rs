@@ -10,7 +10,7 @@ mod key;
 
 pub use decode::{decode, skip};
 pub use encode::encode;
-pub use key::{NULL_KEY, encode_key, key_is_ordered};
+pub use key::{NULL_KEY, decode_key, encode_key, key_is_ordered, key_is_readable};
 
 mod tag {
     pub const NULL: u8 = 0;

@@ -221,6 +221,9 @@ impl Numeric {
     #[inline]
     fn aligned(&self, other: &Numeric) -> Option<(i128, i128, u32)> {
         let ((a, a_scale), (b, b_scale)) = (self.small()?, other.small()?);
+        if a_scale == b_scale {
+            return Some((a.into(), b.into(), a_scale));
+        }
         let scale = a_scale.max(b_scale);
         let widen = |coefficient: i64, own: u32| {
             Some(i128::from(coefficient) * i128::from(10_i64.checked_pow(scale - own)?))

@@ -1,5 +1,7 @@
 //! LIKE, and the rewriting of SIMILAR TO into a regular expression.
 
+use std::borrow::Cow;
+
 use crate::registry::Registry;
 use crate::{Result, Value, bail, error};
 
@@ -64,11 +66,44 @@ fn like(a: &[Value]) -> Result<bool> {
 }
 
 pub(super) fn ilike(a: &[Value]) -> Result<bool> {
+    fn lower(text: &str) -> Cow<'_, str> {
+        match text.is_ascii() && !text.bytes().any(|it| it.is_ascii_uppercase()) {
+            true => text.into(),
+            false => text.to_lowercase().into(),
+        }
+    }
     matches(
-        a[0].text()?.to_lowercase().as_bytes(),
-        a[1].text()?.to_lowercase().as_bytes(),
+        lower(a[0].text()?).as_bytes(),
+        lower(a[1].text()?).as_bytes(),
         character_length,
     )
+}
+
+/// One character of a LIKE pattern.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LikePart {
+    Literal(char),
+    Wildcard,
+}
+
+pub(crate) fn like_parts(pattern: &str) -> impl Iterator<Item = LikePart> {
+    let mut chars = pattern.chars();
+    std::iter::from_fn(move || {
+        Some(match chars.next()? {
+            '%' | '_' => LikePart::Wildcard,
+            '\\' => chars.next().map_or(LikePart::Wildcard, LikePart::Literal),
+            other => LikePart::Literal(other),
+        })
+    })
+}
+
+/// What every text that matches a LIKE pattern starts with.
+pub fn like_prefix(pattern: &str) -> String {
+    let literal = |part| match part {
+        LikePart::Literal(c) => Some(c),
+        LikePart::Wildcard => None,
+    };
+    like_parts(pattern).map_while(literal).collect()
 }
 
 /// On a mismatch, only the last `%` takes one more character, so the time is at most the
@@ -90,7 +125,18 @@ fn matches(mut text: &[u8], mut pattern: &[u8], length: fn(u8) -> usize) -> Resu
                 (after, rest)
             }
             _ => match retry {
-                Some((from @ [first, ..], rest)) => *retry.insert((&from[length(*first)..], rest)),
+                Some((from @ [first, ..], rest)) => {
+                    let mut from = &from[length(*first)..];
+                    if let [wanted, ..] = rest
+                        && !b"%_\\".contains(wanted)
+                    {
+                        let Some(at) = from.iter().position(|byte| byte == wanted) else {
+                            return Ok(false);
+                        };
+                        from = &from[at..];
+                    }
+                    *retry.insert((from, rest))
+                }
                 _ => return Ok(false),
             },
         };

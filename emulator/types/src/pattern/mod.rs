@@ -5,6 +5,8 @@ mod functions;
 mod like;
 mod regex;
 
+pub use like::like_prefix;
+pub(crate) use like::{LikePart, like_parts};
 pub(crate) use regex::{Flags, Pattern};
 
 use crate::registry::Registry;

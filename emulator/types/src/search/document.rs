@@ -70,6 +70,11 @@ impl TsVector {
         }
     }
 
+    /// Its lexemes.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.lexemes.keys().map(String::as_str)
+    }
+
     pub(super) fn last_position(&self) -> usize {
         self.lexemes
             .values()
@@ -95,9 +100,8 @@ impl TsVector {
                             .unwrap_or(item.len()),
                     );
                     // Digits after a weight, and a weight after D, pass unnoticed.
-                    let marks = letter
-                        .replace(|c: char| c.is_ascii_digit(), "")
-                        .replace('*', "A");
+                    let marks = letter.chars().filter(|c| !c.is_ascii_digit());
+                    let marks: String = marks.map(|c| if c == '*' { 'A' } else { c }).collect();
                     let weight = match marks.trim_start_matches(['d', 'D']) {
                         "" => Some(0),
                         mark => mark.parse().ok().and_then(weight_of),
@@ -120,7 +124,10 @@ impl TsVector {
 /// Reads a lexeme in quotes, or one that runs to a space or one of `ends`.
 pub(super) fn read_lexeme(rest: &mut &str, ends: &str) -> Option<String> {
     let quoted = rest.starts_with('\'');
-    let (mut lexeme, mut chars) = (String::new(), rest[usize::from(quoted)..].chars());
+    let inside = &rest[usize::from(quoted)..];
+    let plain = inside.bytes().position(|it| it == b'\'' || it == b'\\');
+    let (lexeme, unread) = inside.split_at(plain.filter(|_| quoted).unwrap_or(0));
+    let (mut lexeme, mut chars) = (lexeme.to_owned(), unread.chars());
     let ends_here = |rest: &str| {
         rest.chars()
             .next()

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::document::{Weight, weight_letter, write_lexeme};
-use crate::{Result, bail};
+use crate::{Result, Search, bail};
 
 /// The most nodes in a query, which bounds the depth of every walk over one.
 const MAX_NODES: usize = 4000;
@@ -224,5 +224,30 @@ impl Draft {
 
     pub fn finish(self) -> TsQuery {
         TsQuery(self.node)
+    }
+}
+
+impl TsQuery {
+    /// What it asks of an index of lexemes, and whether that is all that it asks.
+    pub(crate) fn search(&self) -> (Search, bool) {
+        (self.0.as_ref()).map_or((Search::any([]), true), Node::search)
+    }
+}
+
+impl Node {
+    fn search(&self) -> (Search, bool) {
+        match self {
+            Node::Term(term) if term.is_prefix => (Search::prefix(&term.lexeme), term.weights == 0),
+            Node::Term(term) => (Search::term(term.lexeme.as_bytes()), term.weights == 0),
+            Node::Not(_) => (Search::Everything, false),
+            Node::Pair(left, operator, right) => {
+                let (left, right) = (left.search(), right.search());
+                let (tests, are_exact) = ([left.0, right.0], left.1 && right.1);
+                match operator {
+                    Operator::Or => (Search::any(tests), are_exact),
+                    _ => (Search::all(tests), are_exact && *operator == Operator::And),
+                }
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 mod case;
 mod format;
 mod hash;
-mod similarity;
+pub(crate) mod similarity;
 mod unaccent;
 mod unicode;
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::num::Wrapping;
 
+use crate::pattern::{LikePart, like_parts};
 use crate::registry::Registry;
-use crate::{Array, Call, Result, Type, Value, bail};
+use crate::{Array, Call, Env, Result, Type, Value, bail};
 
 /// Comparing more characters than this with each other takes too long.
 const MAX_EDIT_LENGTH: usize = 255;
@@ -16,7 +17,7 @@ pub(super) fn register(r: &mut Registry) {
                 r.scalar(concat!($name, "(text, text) -> float4"), |c, a| Ok($measure(c, &a[0], &a[1])?.into()));
                 r.scalar(concat!($distance, "(text, text) -> float4"), |c, a| Ok((1.0 - $measure(c, &a[0], &a[1])?).into()));
                 r.scalar(concat!($above, "(text, text) -> bool"), |c, a| {
-                    Ok((f64::from($measure(c, &a[0], &a[1])?) >= threshold(c, $setting, $default)).into())
+                    Ok((f64::from($measure(c, &a[0], &a[1])?) >= threshold(c.env, $setting, $default)).into())
                 })
                 .stable();
             )*};
@@ -28,7 +29,7 @@ pub(super) fn register(r: &mut Registry) {
             "strict_word_similarity" "<<%" "<<<->" "strict_word_similarity" 0.5 |c, a, b| best_extent(c, a, b, true);
             "strict_word_similarity_commutator" "%>>" "<->>>" "strict_word_similarity" 0.5 |c, a, b| best_extent(c, b, a, true);
         }
-        r.scalar("show_limit() -> float4", |c, _| Ok((threshold(c, "similarity", 0.3) as f32).into())).stable();
+        r.scalar("show_limit() -> float4", |c, _| Ok((threshold(c.env, "similarity", 0.3) as f32).into())).stable();
         r.scalar("show_trgm(text) -> text[]", |_, a| show_trigrams(&a[0]));
     });
     r.extension("fuzzystrmatch", |r| {
@@ -50,45 +51,86 @@ pub(super) fn register(r: &mut Registry) {
 }
 
 fn show_trigrams(text: &Value) -> Result<Value> {
-    let trigrams = trigram_set(text)?;
+    let trigrams = trigram_set(text.text()?).into_iter().map(Trigram::chars);
     // Postgres shows these as checksums, which say nothing to a reader.
-    if !trigrams.iter().flatten().all(char::is_ascii) {
+    if !trigrams.clone().flatten().all(|c| c.is_ascii()) {
         return Err(crate::Error::unsupported(
             "show_trgm of letters outside ASCII",
         ));
     }
-    Ok(Array::of(Type::TEXT, trigrams.iter().map(String::from_iter)).into())
+    Ok(Array::of(Type::TEXT, trigrams.map(String::from_iter)).into())
 }
 
-fn threshold(call: &Call, name: &str, default: f64) -> f64 {
-    let setting = call.env.setting_text(&format!("pg_trgm.{name}_threshold"));
+pub(crate) fn threshold(env: &dyn Env, name: &str, default: f64) -> f64 {
+    let setting = env.setting_text(&format!("pg_trgm.{name}_threshold"));
     setting
         .and_then(|text| text.parse().ok())
         .unwrap_or(default)
 }
 
-type Trigram = [char; 3];
+/// Three characters, in 21 bits each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Trigram(u64);
 
-/// The trigrams of each word, which has two spaces before it and one after.
-fn word_trigrams(text: &Value) -> Result<Vec<Vec<Trigram>>> {
-    let lower = text.text()?.to_lowercase();
-    let words = lower
-        .split(|c: char| !super::is_letter_or_digit(c))
-        .filter(|word| !word.is_empty());
-    Ok(words
-        .map(|word| {
-            format!("  {word} ")
-                .chars()
-                .collect::<Vec<_>>()
-                .array_windows()
-                .copied()
-                .collect()
-        })
-        .collect())
+impl Trigram {
+    const BITS: u32 = 21;
+    /// What comes before a word.
+    const BLANK: Self = Self((b' ' as u64) << Self::BITS | b' ' as u64);
+
+    /// The one that starts a character later.
+    fn then(self, next: char) -> Self {
+        Self((self.0 << Self::BITS | u64::from(next)) & (u64::MAX >> 1))
+    }
+
+    fn chars(self) -> [char; 3] {
+        let code = |at: u32| (self.0 >> (at * Self::BITS)) as u32 & ((1 << Self::BITS) - 1);
+        [2, 1, 0].map(|at| char::from_u32(code(at)).unwrap_or_default())
+    }
+
+    pub fn bytes(self) -> [u8; 8] {
+        self.0.to_be_bytes()
+    }
 }
 
-fn trigram_set(text: &Value) -> Result<BTreeSet<Trigram>> {
-    Ok(word_trigrams(text)?.into_iter().flatten().collect())
+/// Gives the trigrams of each word, which has two spaces before it and one after, and whether each
+/// is the word's first and its last.
+fn for_each_trigram(text: &str, mut visit: impl FnMut(Trigram, bool, bool)) {
+    let mut last = None;
+    for c in text.to_lowercase().chars().chain([' ']) {
+        if super::is_letter_or_digit(c) {
+            let trigram = last.unwrap_or(Trigram::BLANK).then(c);
+            visit(trigram, last.replace(trigram).is_none(), false);
+        } else if let Some(last) = last.take() {
+            visit(last.then(' '), false, true);
+        }
+    }
+}
+
+/// In order, each once.
+pub(crate) fn trigram_set(text: &str) -> Vec<Trigram> {
+    let mut trigrams = Vec::with_capacity(text.len().min(1024) + 1);
+    for_each_trigram(text, |trigram, _, _| trigrams.push(trigram));
+    trigrams.sort_unstable();
+    trigrams.dedup();
+    trigrams
+}
+
+/// Trigrams that every text has which matches a LIKE or ILIKE pattern.
+pub(crate) fn pattern_trigrams(pattern: &str) -> Vec<Trigram> {
+    // A wildcard may be any letter, and how a sigma is lowered depends on its neighbours. Each
+    // becomes a letter whose trigrams are then left out.
+    const UNKNOWN: char = 'σ';
+    let letters = like_parts(pattern).map(|part| match part {
+        LikePart::Wildcard | LikePart::Literal('Σ' | 'ς') => UNKNOWN,
+        LikePart::Literal(c) => c,
+    });
+    let mut trigrams = Vec::new();
+    for_each_trigram(&String::from_iter(letters), |trigram, _, _| {
+        trigrams.extend((!trigram.chars().contains(&UNKNOWN)).then_some(trigram));
+    });
+    trigrams.sort_unstable();
+    trigrams.dedup();
+    trigrams
 }
 
 fn share(common: usize, a: usize, b: usize) -> f32 {
@@ -100,22 +142,23 @@ fn share(common: usize, a: usize, b: usize) -> f32 {
 }
 
 fn similarity(_: &Call, a: &Value, b: &Value) -> Result<f32> {
-    let (a, b) = (trigram_set(a)?, trigram_set(b)?);
-    Ok(share(a.intersection(&b).count(), a.len(), b.len()))
+    let (a, b) = (trigram_set(a.text()?), trigram_set(b.text()?));
+    let common = a.iter().filter(|it| b.binary_search(it).is_ok()).count();
+    Ok(share(common, a.len(), b.len()))
 }
 
 /// The best similarity between `needle` and a run of the trigrams of `text`: of whole words, if
 /// `strict`. Like pg_trgm's, the search is greedy, and never moves the start of the run back.
 fn best_extent(call: &Call, needle: &Value, text: &Value, strict: bool) -> Result<f32> {
-    let wanted = trigram_set(needle)?;
+    let wanted = BTreeSet::from_iter(trigram_set(needle.text()?));
     // Each trigram, and whether a run may start and end at it.
     let mut trigrams = Vec::new();
-    for word in word_trigrams(text)? {
-        trigrams.extend(word.iter().enumerate().map(|(at, trigram)| match strict {
-            true => (*trigram, at == 0, at + 1 == word.len()),
-            false => (*trigram, true, wanted.contains(trigram)),
-        }));
-    }
+    for_each_trigram(text.text()?, |trigram, is_first, is_last| {
+        trigrams.push(match strict {
+            true => (trigram, is_first, is_last),
+            false => (trigram, true, wanted.contains(&trigram)),
+        })
+    });
     let (mut best, mut start) = (0.0_f32, 0);
     for end in (0..trigrams.len()).filter(|end| trigrams[*end].2) {
         call.env.check_interrupt()?;

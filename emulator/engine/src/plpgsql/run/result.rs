@@ -83,10 +83,7 @@ impl Frame<'_> {
                 .first()
                 .map_or(Value::Null, |slot| self.values[*slot].clone()),
         };
-        session
-            .transaction()
-            .budget()
-            .check_memory(std::slice::from_ref(&value))?;
+        session.transaction().budget().check()?;
         self.results.push(value);
         Ok(())
     }
