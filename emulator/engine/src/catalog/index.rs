@@ -1,6 +1,6 @@
 //! Indexes.
 
-use emulator_types::Type;
+use emulator_types::{TermKind, Type, key_is_ordered, key_is_readable};
 use serde::{Deserialize, Serialize};
 
 use super::{Definition, Oid};
@@ -57,9 +57,33 @@ impl KeySource {
 }
 
 impl Index {
-    /// Whether the store keeps entries for it. Other methods only make Postgres faster.
+    /// Whether the store keeps an entry for each row.
     pub fn has_entries(&self) -> bool {
         matches!(self.method.as_str(), "btree" | "hash")
+    }
+
+    /// How a GIN or GiST index takes apart the key at a position, if it does.
+    pub fn term_kind(&self, position: usize) -> Option<TermKind> {
+        let key = &self.keys[position];
+        let class = key.operator_class.as_deref().unwrap_or_default();
+        Some(match key.ty {
+            _ if !matches!(self.method.as_str(), "gin" | "gist") => return None,
+            _ if class.ends_with("_trgm_ops") => TermKind::Trigrams,
+            Type::JSONB => TermKind::Json,
+            Type::TSVECTOR => TermKind::Lexemes,
+            ty if ty.range_subtype().is_some() => TermKind::Range,
+            ty if key_is_ordered(ty) || key_is_readable(ty) => TermKind::Whole,
+            // The catalog's own types may be arrays. For any other value, a search gives up.
+            ty if self.method == "gin" && (ty.element().is_some() || ty.info().is_none()) => {
+                TermKind::Elements
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether the store keeps terms for it.
+    pub fn has_terms(&self) -> bool {
+        (0..self.keys.len()).any(|position| self.term_kind(position).is_some())
     }
 
     /// The positions of its keys, if every key is a plain column.

@@ -2,14 +2,13 @@
 
 use std::cmp::Ordering;
 
-use emulator_types::{Accumulator, Body, Builtin, Error, Result, Value};
-use foldhash::{HashMap, HashSet};
+use emulator_types::{Accumulator, Body, Builtin, Error, Result, Value, memory};
 
-use super::compare::compare_rows;
 use super::expression::extreme;
+use super::held::{HeldRows, KeySet};
 use super::{Flow, Run, Runtime, Sink, emit};
 use crate::outcome::Row;
-use crate::plan::{Aggregate, AggregateCall, Call, Callee, Direction, Expr};
+use crate::plan::{Aggregate, AggregateCall, Call, Callee, Direction, Expr, Op, Slot};
 
 /// An aggregate that takes its rows as they come.
 pub(super) struct Running {
@@ -46,11 +45,11 @@ impl Running {
         })
     }
 
+    #[inline(always)]
     pub fn add(&mut self, session: &dyn Runtime, call: &Call, args: &[Value]) -> Result<()> {
         if self.strict && args.iter().any(Value::is_null) {
             return Ok(());
         }
-        session.transaction().budget().check()?;
         self.accumulator.add(&call.signature.context(session), args)
     }
 
@@ -76,52 +75,80 @@ impl Accumulator for BytewiseExtreme {
 enum State {
     Running(Running),
     /// With DISTINCT or an order: each row's sort keys, and then its arguments.
-    Gathering(Vec<Row>),
-}
-
-struct Group {
-    /// Null for a key that is not in the group's set.
-    keys: Row,
-    dependents: Row,
-    states: Vec<State>,
+    Gathering(HeldRows),
 }
 
 /// The groups of one grouping set, in the order in which they were first seen.
-#[derive(Default)]
 struct Groups {
-    places: HashMap<Row, usize>,
-    groups: Vec<Group>,
+    /// Those of the set's keys.
+    slots: Vec<Slot>,
+    keys: KeySet,
+    dependents: HeldRows,
+    /// For each group, one for each call.
+    states: Vec<State>,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn aggregate(&mut self, node: &Aggregate, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut sets: Vec<Groups> = node.sets.iter().map(|_| Groups::default()).collect();
-        for (set, groups) in node.sets.iter().zip(&mut sets) {
+        let mut sets = Vec::with_capacity(node.sets.len());
+        for set in &node.sets {
+            let mut groups = Groups {
+                slots: set.iter().map(|at| node.keys[*at]).collect(),
+                keys: KeySet::new(set.len()),
+                dependents: HeldRows::new(node.dependents.len()),
+                states: Vec::new(),
+            };
             if set.is_empty() {
-                groups.groups.push(self.new_group(node, set)?);
+                self.new_group(node, &mut groups)?;
             }
+            sets.push(groups);
         }
-        let mut inputs = vec![None; node.calls.len()];
-        self.each(&node.input, |run| {
-            for (input, (_, call)) in inputs.iter_mut().zip(&node.calls) {
-                *input = run.aggregate_input(call, input.take().unwrap_or_default())?;
+        let (mut firsts, mut input) = (vec![0; sets.len()], Row::new());
+        self.expected_rows = None;
+        self.plan(&node.input, &mut |run| {
+            for (first, groups) in firsts.iter_mut().zip(&mut sets) {
+                if !groups.slots.is_empty() {
+                    let (group, is_new) = groups.keys.add(run.at(&groups.slots))?;
+                    if is_new {
+                        run.new_group(node, groups)?;
+                    }
+                    *first = group * node.calls.len();
+                }
             }
-            node.sets
-                .iter()
-                .zip(&mut sets)
-                .try_for_each(|(set, groups)| run.accumulate(node, set, groups, &inputs))
+            for (at, (_, call)) in node.calls.iter().enumerate() {
+                if !run.all_hold(call.filter.as_slice())? {
+                    continue;
+                }
+                let args = match (&call.order[..], &call.args[..]) {
+                    ([], []) => &[][..],
+                    ([], [Expr { op: Op::Slot(slot), .. }]) => std::slice::from_ref(&run.slots[*slot]),
+                    _ => run.aggregate_input(call, &mut input).map(|()| &input[..])?,
+                };
+                for (first, groups) in firsts.iter().zip(&mut sets) {
+                    match &mut groups.states[first + at] {
+                        State::Running(running) => running.add(run.session, &call.call, args)?,
+                        State::Gathering(rows) => rows.push(args.iter().cloned())?,
+                    }
+                }
+            }
+            memory::require(0).map(|()| Flow::Continue)
         })?;
-        for (set, groups) in node.sets.iter().zip(sets) {
+        for (set, mut groups) in node.sets.iter().zip(sets) {
             for (slot, asked) in &node.groupings {
                 self.slots[*slot] = asked
                     .iter()
                     .fold(0, |bits, key| bits << 1 | i64::from(!set.contains(key)))
                     .into();
             }
-            for group in groups.groups {
-                self.load(&node.keys, group.keys);
-                self.load(&node.dependents, group.dependents);
-                for ((slot, call), state) in node.calls.iter().zip(group.states) {
+            let mut states = groups.states.into_iter();
+            for group in 0..groups.dependents.len() {
+                self.budget().check()?;
+                self.load(&node.keys, []);
+                if !set.is_empty() {
+                    self.load(&groups.slots, groups.keys.keys.take(group));
+                }
+                self.load(&node.dependents, groups.dependents.take(group));
+                for ((slot, call), state) in node.calls.iter().zip(&mut states) {
                     self.slots[*slot] = self.aggregate_result(call, state)?;
                 }
                 emit!(sink(self));
@@ -130,75 +157,22 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
-    fn new_group(&self, node: &Aggregate, set: &[usize]) -> Result<Group> {
-        let mut keys = vec![Value::Null; node.keys.len()];
-        set.iter()
-            .for_each(|at| keys[*at].clone_from(&self.slots[node.keys[*at]]));
-        let start = |(_, call): &(_, AggregateCall)| match call.distinct || !call.order.is_empty() {
-            true => Ok(State::Gathering(Vec::new())),
-            false => Running::start(&call.call, &call.args).map(State::Running),
-        };
-        let states = node.calls.iter().map(start).collect::<Result<_>>()?;
-        Ok(Group {
-            keys,
-            dependents: self.hold(&node.dependents)?,
-            states,
-        })
+    fn new_group(&self, node: &Aggregate, groups: &mut Groups) -> Result<()> {
+        for (_, call) in &node.calls {
+            groups.states.push(match call.distinct || !call.order.is_empty() {
+                true => State::Gathering(HeldRows::new(call.order.len() + call.args.len() - call.direct)),
+                false => State::Running(Running::start(&call.call, &call.args)?),
+            });
+        }
+        groups.dependents.push(self.at(&node.dependents).cloned())
     }
 
-    /// The present row's sort keys and arguments, unless the filter leaves it out. They take the
-    /// place of the last row's.
-    fn aggregate_input(&mut self, call: &AggregateCall, mut input: Row) -> Result<Option<Row>> {
-        if !self.all_hold(call.filter.as_slice())? {
-            return Ok(None);
-        }
+    /// The present row's sort keys and arguments, in the place of the last row's.
+    fn aggregate_input(&mut self, call: &AggregateCall, input: &mut Row) -> Result<()> {
         input.clear();
-        for (key, _) in &call.order {
-            input.push(self.value(key)?);
-        }
-        for arg in &call.args[call.direct..] {
-            input.push(self.value(arg)?);
-        }
-        Ok(Some(input))
-    }
-
-    fn accumulate(
-        &self,
-        node: &Aggregate,
-        set: &[usize],
-        groups: &mut Groups,
-        inputs: &[Option<Row>],
-    ) -> Result<()> {
-        let next = groups.groups.len();
-        let key = || {
-            set.iter()
-                .map(|at| self.slots[node.keys[*at]].clone())
-                .collect()
-        };
-        let place = if set.is_empty() {
-            0
-        } else {
-            *groups.places.entry(key()).or_insert(next)
-        };
-        if place == next {
-            groups.groups.push(self.new_group(node, set)?);
-        }
-        let calls = groups.groups[place]
-            .states
-            .iter_mut()
-            .zip(&node.calls)
-            .zip(inputs);
-        for ((state, (_, call)), input) in calls {
-            match (state, input) {
-                (_, None) => {}
-                (State::Running(running), Some(args)) => {
-                    running.add(self.session, &call.call, args)?
-                }
-                (State::Gathering(rows), Some(row)) => {
-                    self.budget().check()?;
-                    rows.push(row.clone());
-                }
-            }
+        let keys = call.order.iter().map(|(key, _)| key);
+        for expr in keys.chain(&call.args[call.direct..]) {
+            input.push(self.value(expr)?);
         }
         Ok(())
     }
@@ -209,8 +183,9 @@ impl<'a> Run<'a> {
             State::Gathering(rows) => rows,
         };
         if call.distinct {
-            let mut seen = HashSet::default();
-            rows.retain(|row| seen.insert(row.clone()));
+            let mut seen = KeySet::new(call.order.len() + call.args.len() - call.direct);
+            (0..rows.len()).try_for_each(|at| seen.add(rows.get(at).iter()).map(drop))?;
+            rows = seen.keys;
         }
         // Postgres finds the distinct values by sorting them, and that order shows in the result.
         let shows_order = call.distinct && call.call.callee.name() != "count";
@@ -224,23 +199,25 @@ impl<'a> Run<'a> {
             .iter()
             .map(|(_, direction)| *direction)
             .chain(by_value);
-        rows.sort_by(|a, b| compare_rows(a, b, directions.clone()));
+        let order = rows.order(&Vec::from_iter(directions))?;
         if let Callee::Builtin(Builtin {
             body: Body::OrderedSet(body),
             ..
         }) = call.call.callee
         {
             let direct = self.values(&call.args[..call.direct])?;
-            let values: Row = rows
+            let values: Row = order
                 .into_iter()
-                .filter_map(|mut row| row.pop())
+                .filter_map(|at| rows.take(at).last())
                 .filter(|it| !it.is_null())
                 .collect();
             return body(&call.call.signature.context(self.session), &direct, &values);
         }
         let mut running = Running::start(&call.call, &call.args)?;
-        rows.iter()
-            .try_for_each(|row| running.add(self.session, &call.call, &row[call.order.len()..]))?;
+        for at in order {
+            self.budget().check()?;
+            running.add(self.session, &call.call, &rows.get(at)[call.order.len()..])?;
+        }
         running.result(self.session, &call.call)
     }
 }

@@ -34,6 +34,7 @@ pub(super) fn order(a: &Value, b: &Value, bytewise: bool) -> Ordering {
     }
 }
 
+#[inline]
 pub(super) fn compare_keys(a: &Value, b: &Value, direction: Direction) -> Ordering {
     let (ordering, reversed) = match (a.is_null(), b.is_null()) {
         (false, false) => (order(a, b, direction.bytewise), direction.descending),

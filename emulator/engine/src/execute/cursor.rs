@@ -1,65 +1,194 @@
-//! A cursor or loop with `FOR UPDATE`, which locks each row only as it is fetched.
+//! Cursors and loops that do their work as their rows are fetched: one with `FOR UPDATE` locks each
+//! row then, and one that only follows a table reads a batch at a time.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use emulator_types::{Result, Value};
+use emulator_types::{Record, Result, Value, bail};
 
-use super::{Flow, Run, Runtime};
+use super::compare::Kept;
+use super::hash_table::Hashing;
+use super::reader::{LARGEST_BATCH, Reader};
+use super::{Flow, Run, Runtime, Sink};
 use crate::outcome::{Outcome, Row};
-use crate::plan::{LockRows, Plan, Program};
+use crate::plan::{Expr, JoinKind, LockRows, Plan, Program, Scan};
 use crate::transaction::Snapshot;
 
 /// A query's result so far, and the rest of it.
-pub(crate) type Opened = (Outcome, Option<Unlocked>);
+pub(crate) type Opened = (Outcome, Option<Unread>);
 
-/// The rows that a query has found, and has yet to lock.
-pub(crate) struct Unlocked {
+/// The rows of a query that have yet to be fetched.
+pub(crate) struct Unread {
     program: Arc<Program>,
     parameters: Row,
     snapshot: Snapshot,
-    /// All the slots, as each row left them.
-    found: std::vec::IntoIter<Row>,
+    rest: Rest,
+}
+
+enum Rest {
+    /// Rows that are found and not locked: all the slots, as each left them.
+    Unlocked(std::vec::IntoIter<Row>),
+    Unscanned(Stream),
+}
+
+/// A run between two batches of its leading scan.
+struct Stream {
+    /// `None` once the scan has ended.
+    scan: Option<Box<PausedScan>>,
+    slots: Row,
+    once: Vec<Kept>,
+    hashed: Vec<Hashing>,
+    /// How often the transaction had emptied the query's tables when it began.
+    clearings: usize,
+    rows: VecDeque<Row>,
+}
+
+pub(super) struct PausedScan {
+    /// Of the scan within its program, which cannot move.
+    address: usize,
+    /// `None` before the first batch.
+    reader: Option<Reader>,
+}
+
+impl PausedScan {
+    pub fn is_of(&self, scan: &Scan) -> bool {
+        self.address == std::ptr::from_ref(scan).addr()
+    }
 }
 
 /// The plan's last step, if that is to lock rows.
 fn last_lock(program: &Program) -> Option<&LockRows> {
     match &program.plan {
-        Plan::LockRows(node) if program.ctes.is_empty() => Some(node),
+        Plan::LockRows(node) => Some(node),
         _ => None,
     }
 }
 
-impl Unlocked {
-    /// Runs all of a query but its locking. `None` if it has no locking that can be put off.
-    pub(super) fn find(
+/// The scan whose rows lead each to their own part of the result, with nothing kept between them.
+fn leading_scan(plan: &Plan) -> Option<&Scan> {
+    match plan {
+        Plan::Scan(scan) => Some(scan),
+        Plan::Filter { input, .. } | Plan::Project { input, .. } => leading_scan(input),
+        Plan::Join(join) if join.kind != JoinKind::Full => leading_scan(&join.left),
+        _ => None,
+    }
+}
+
+fn clearings(session: &dyn Runtime, program: &Program) -> usize {
+    let tables = program.relations.iter();
+    tables.map(|(table, _)| session.transaction().clearings(*table)).sum()
+}
+
+impl<'a> Run<'a> {
+    /// Gives the next batch of the paused scan.
+    #[cold]
+    pub(super) fn resume(&mut self, scan: &Scan, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+        let Some(mut paused) = self.paused.take() else {
+            return Ok(Flow::Continue);
+        };
+        let mut reader = paused.reader.take().map_or_else(|| self.open(scan), Ok)?;
+        let mut batch = Default::default();
+        reader.batch_size = LARGEST_BATCH;
+        if !reader.is_done() {
+            self.fetch_batch(&mut reader, &mut batch)?;
+            self.give(scan, &reader, &batch, conditions, sink)?;
+        }
+        paused.reader = Some(reader).filter(|it| !it.is_done());
+        self.paused = paused.reader.is_some().then_some(paused);
+        Ok(Flow::Continue)
+    }
+}
+
+impl Stream {
+    fn advance(&mut self, mut run: Run) -> Result<()> {
+        use std::mem::take;
+        let program = run.program;
+        (run.slots, run.once, run.hashed) = (take(&mut self.slots), take(&mut self.once), take(&mut self.hashed));
+        run.paused = self.scan.take();
+        run.each(&program.plan, |run| {
+            let row = run.values(&program.outputs)?;
+            Record::check_depth(&row)?;
+            self.rows.push_back(row);
+            run.budget().check()
+        })?;
+        (self.scan, self.slots, self.once, self.hashed) = (run.paused, run.slots, run.once, run.hashed);
+        Ok(())
+    }
+}
+
+impl Unread {
+    /// `None` for a query that must run to its end at once.
+    pub(super) fn open(
         session: &mut dyn Runtime,
         program: &Arc<Program>,
         parameters: &[Value],
-    ) -> Result<Option<Self>> {
-        let Some(node) = last_lock(program) else {
+    ) -> Result<Option<Opened>> {
+        if !program.ctes.is_empty() {
             return Ok(None);
+        }
+        let clearings = clearings(session, program);
+        let (mut run, mut rows) = (Run::new(session, program, parameters), Vec::new());
+        let snapshot = run.snapshot;
+        let rest = match (last_lock(program), leading_scan(&program.plan)) {
+            (Some(node), _) => {
+                let mut found = Vec::new();
+                run.each(&node.input, |run| {
+                    found.push(run.slots.clone());
+                    run.budget().check()
+                })?;
+                Some(Rest::Unlocked(found.into_iter()))
+            }
+            (_, Some(scan)) if program.writes.is_none() => {
+                let address = std::ptr::from_ref(scan).addr();
+                let mut stream = Stream {
+                    scan: Some(Box::new(PausedScan { address, reader: None })),
+                    slots: run.slots.clone(),
+                    once: run.once.clone(),
+                    hashed: run.hashed.clone(),
+                    clearings,
+                    rows: VecDeque::new(),
+                };
+                stream.advance(run)?;
+                rows.extend(stream.rows.drain(..));
+                stream.scan.is_some().then_some(Rest::Unscanned(stream))
+            }
+            _ => return Ok(None),
         };
-        session.transaction_mut().keep_snapshots();
-        let (mut run, mut found) = (Run::new(session, program, parameters), Vec::new());
-        run.plan(&node.input, &mut |run| {
-            run.budget().check()?;
-            found.push(run.slots.clone());
-            Ok(Flow::Continue)
-        })?;
-        Ok(Some(Self {
-            program: program.clone(),
-            parameters: parameters.to_vec(),
-            snapshot: run.snapshot,
-            found: found.into_iter(),
-        }))
+        let unread = rest.map(|rest| {
+            session.transaction_mut().keep_snapshots();
+            Self {
+                program: program.clone(),
+                parameters: parameters.to_vec(),
+                snapshot,
+                rest,
+            }
+        });
+        Ok(Some((Outcome::rows("SELECT", program.columns.clone(), rows), unread)))
     }
 
-    /// Locks and gives the next row, if one is left.
+    /// The next row, if one is left.
     pub fn next(&mut self, session: &mut dyn Runtime) -> Result<Option<Row>> {
-        let (mut run, mut row) = (Run::new(session, &self.program, &self.parameters), None);
-        run.snapshot = self.snapshot;
+        let (program, parameters) = (&*self.program, &self.parameters[..]);
+        let found = match &mut self.rest {
+            Rest::Unlocked(found) => found,
+            Rest::Unscanned(stream) => {
+                while stream.rows.is_empty() && stream.scan.is_some() {
+                    let mut tables = program.relations.iter();
+                    let is_dropped = tables.any(|it| session.catalog().relation(it.0).is_none());
+                    if is_dropped || clearings(session, program) != stream.clearings {
+                        bail!(
+                            OBJECT_IN_USE,
+                            "cannot drop, empty or rewrite a table because it is being used by active queries in this session"
+                        );
+                    }
+                    stream.advance(Run::as_of(session, program, parameters, self.snapshot))?;
+                }
+                return Ok(stream.rows.pop_front());
+            }
+        };
+        let (mut run, mut row) = (Run::as_of(session, program, parameters, self.snapshot), None);
         while row.is_none()
-            && let Some((node, slots)) = last_lock(&self.program).zip(self.found.next())
+            && let Some((node, slots)) = last_lock(program).zip(found.next())
         {
             run.slots = slots;
             run.lock_marked(node, &mut |run| {

@@ -20,7 +20,7 @@ impl Definition {
 
     /// Runs a view's query, to fill a materialized view.
     pub(crate) fn view_rows(&self, session: &mut dyn Runtime) -> Result<Vec<Row>> {
-        let program = planned(session, |it| self.compile_query(it))?;
+        let program = planned(session, &[], |it| self.compile_query(it))?;
         Ok(super::run(session, &program, &[], usize::MAX)?.rows)
     }
 }

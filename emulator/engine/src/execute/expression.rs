@@ -12,6 +12,18 @@ use crate::outcome::Row;
 use crate::plan::{Comparison, Expr, Op, Subquery, SubqueryKind};
 
 impl Run<'_> {
+    /// The value of an expression that needs no work.
+    #[inline(always)]
+    pub(super) fn peek<'v>(&'v self, expr: &'v Expr) -> Option<&'v Value> {
+        match &expr.op {
+            Op::Slot(slot) => Some(&self.slots[*slot]),
+            Op::Const(constant) => Some(&constant.0),
+            Op::Parameter(index) => self.parameters.get(*index),
+            Op::Once(index) => self.once[*index].value.as_ref(),
+            _ => None,
+        }
+    }
+
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
         let args = &expr.args[..];
         match &expr.op {
@@ -29,7 +41,7 @@ impl Run<'_> {
             Op::Cast(cast) => self
                 .value(&args[0])
                 .and_then(|value| self.convert(&cast.conversion, value)),
-            Op::Compare(comparison) => self.comparison(*comparison, &args[0], &args[1]),
+            Op::Compare(comparison) => self.comparison(*comparison, &args[0], &args[1]).map(Value::from),
             Op::And => self.junction(args, false),
             Op::Or => self.junction(args, true),
             Op::Case => self.case(args),
@@ -55,10 +67,26 @@ impl Run<'_> {
         Ok(values)
     }
 
-    pub(super) fn holds(&mut self, condition: &Expr) -> Result<bool> {
-        Ok(self.value(condition)?.is_true())
+    /// As [`Self::values`], in the place of what `values` has.
+    #[inline(always)]
+    pub(super) fn values_into(&mut self, exprs: &[Expr], values: &mut Row) -> Result<()> {
+        values.clear();
+        for expr in exprs {
+            values.push(self.value(expr)?);
+        }
+        Ok(())
     }
 
+    pub(super) fn holds(&mut self, condition: &Expr) -> Result<bool> {
+        match (&condition.op, &condition.args[..]) {
+            (Op::Compare(comparison), [left, right]) => {
+                Ok(self.comparison(*comparison, left, right)? == Some(true))
+            }
+            _ => Ok(self.value(condition)?.is_true()),
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn all_hold(&mut self, conditions: &[Expr]) -> Result<bool> {
         for condition in conditions {
             if !self.holds(condition)? {
@@ -138,13 +166,18 @@ impl Run<'_> {
         Ok(self.once[index].value.insert(value).clone())
     }
 
-    fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Result<Value> {
-        let (a, b) = (self.value(left)?, self.value(right)?);
-        Ok(match comparison {
-            _ if a.is_null() || b.is_null() => Value::Null,
-            Comparison::Equal => Value::Bool(a == b),
-            Comparison::NotEqual => Value::Bool(a != b),
-            _ => Value::Bool(comparison.holds(order(&a, &b, left.bytewise || right.bytewise))),
+    #[inline(always)]
+    fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Result<Option<bool>> {
+        let test = |a: &Value, b: &Value| match (a, b, comparison) {
+            (Value::Int(a), Value::Int(b), _) => Some(comparison.holds(a.cmp(b))),
+            (Value::Null, ..) | (_, Value::Null, _) => None,
+            (.., Comparison::Equal) => Some(a == b),
+            (.., Comparison::NotEqual) => Some(a != b),
+            _ => Some(comparison.holds(order(a, b, left.bytewise || right.bytewise))),
+        };
+        Ok(match (self.peek(left), self.peek(right)) {
+            (Some(a), Some(b)) => test(a, b),
+            _ => test(&self.value(left)?, &self.value(right)?),
         })
     }
 

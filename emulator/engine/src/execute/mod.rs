@@ -12,19 +12,25 @@ mod cte;
 mod cursor;
 mod definition;
 mod expression;
+mod facts;
 mod function;
+mod hash_table;
+mod held;
 mod join;
 mod lock;
 mod modify;
 mod node;
 mod prepared;
 mod profile;
+mod reader;
 mod rows;
 mod runtime;
 mod scan;
 pub(crate) mod sequences;
+mod sort;
 mod sql_function;
 mod subscript;
+mod terms;
 mod visibility;
 mod window;
 pub(crate) mod write;
@@ -32,7 +38,7 @@ pub(crate) mod write;
 use emulator_types::{Record, Result, Value};
 
 pub(crate) use assign::{Step, assign, assign_path};
-pub(crate) use cursor::{Opened, Unlocked};
+pub(crate) use cursor::{Opened, Unread};
 pub(crate) use function::{Returned, call_function};
 pub use prepared::Prepared;
 pub(crate) use prepared::{PreparedExpression, resolve_call};
@@ -40,11 +46,13 @@ pub(crate) use profile::{Profile, Work};
 pub(crate) use rows::{all_rows, for_each_row, peek_rows, require_writable};
 pub(crate) use runtime::{Runtime, State, in_function};
 pub(crate) use sql_function::validate_function;
+pub(crate) use terms::{catch_up_with, left_behind};
 pub use visibility::RowVisibility;
 
 use crate::catalog::{Oid, TriggerEvent};
 use crate::outcome::Row;
 use crate::plan::{Program, Slot};
+use crate::store::Fetched;
 use crate::transaction::{Budget, Snapshot};
 use write::Writer;
 
@@ -78,7 +86,7 @@ struct Run<'a> {
     slots: Vec<Value>,
     operands: Vec<Value>,
     once: Vec<compare::Kept>,
-    hashed: Vec<Option<std::rc::Rc<join::HashTable>>>,
+    hashed: Vec<hash_table::Hashing>,
     ctes: Vec<cte::State>,
     /// Those that have written their rows, and wait for the end of the statement.
     writers: Vec<Writer>,
@@ -87,6 +95,12 @@ struct Run<'a> {
     written: u64,
     /// How many rows the next scan to start is likely to be asked for.
     expected_rows: Option<usize>,
+    /// How many rows the last limit to start wants of its input.
+    sort_limit: Option<usize>,
+    /// Buffers that scans have done with.
+    spare_batches: Vec<Fetched>,
+    /// Only for a cursor that reads as it is fetched.
+    paused: Option<Box<cursor::PausedScan>>,
     /// Only under `EXPLAIN ANALYZE`.
     profile: Option<Box<Profile>>,
 }
@@ -165,20 +179,29 @@ fn test_each(
 
 impl<'a> Run<'a> {
     fn new(session: &'a mut dyn Runtime, program: &'a Program, parameters: &'a [Value]) -> Self {
+        let snapshot = runtime::statement_snapshot(session);
+        Self::as_of(session, program, parameters, snapshot)
+    }
+
+    #[inline(always)]
+    fn as_of(session: &'a mut dyn Runtime, program: &'a Program, parameters: &'a [Value], snapshot: Snapshot) -> Self {
         Self {
-            snapshot: runtime::statement_snapshot(session),
+            snapshot,
             session,
             program,
             parameters,
             slots: vec![Value::Null; program.slot_count],
             operands: Vec::new(),
             once: vec![compare::Kept::default(); program.once_count],
-            hashed: vec![None; program.hashed_count],
+            hashed: vec![Default::default(); program.hashed_count],
             ctes: program.ctes.iter().map(|_| cte::State::default()).collect(),
             writers: Vec::new(),
             writes_begun: Vec::new(),
             written: 0,
             expected_rows: None,
+            sort_limit: None,
+spare_batches: Vec::new(),
+paused: None,
             profile: None,
         }
     }
@@ -187,9 +210,15 @@ impl<'a> Run<'a> {
         self.session.transaction().budget()
     }
 
+    /// The values in some slots.
+    #[inline(always)]
+    fn at<'s>(&'s self, slots: &'s [Slot]) -> impl Iterator<Item = &'s Value> + Clone {
+        slots.iter().map(|slot| &self.slots[*slot])
+    }
+
     /// A copy of some slots.
     fn save(&self, slots: &[Slot]) -> Row {
-        slots.iter().map(|slot| self.slots[*slot].clone()).collect()
+        self.at(slots).cloned().collect()
     }
 
     /// As [`Self::save`], for a row that is kept until the operator ends.
@@ -207,8 +236,11 @@ impl<'a> Run<'a> {
             .for_each(|slot| self.slots[*slot] = values.next().unwrap_or_default());
     }
 
+    #[inline(always)]
     fn load_copy(&mut self, slots: &[Slot], values: &[Value]) {
-        self.load(slots, values.iter().cloned());
+        for (at, slot) in slots.iter().enumerate() {
+            self.slots[*slot] = values.get(at).map_or(Value::Null, Value::clone);
+        }
     }
 
     /// Runs the writes that nothing read, and then foreign keys and AFTER triggers.

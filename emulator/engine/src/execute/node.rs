@@ -1,15 +1,14 @@
 //! The dispatch over operators, and those that are a few lines each.
 
 use emulator_types::{Result, Value, bail};
-use foldhash::{HashMap, HashSet};
 
-use super::compare::compare_rows;
+use super::held::KeySet;
 use super::{Flow, Run, Sink, emit};
 use crate::outcome::Row;
-use crate::plan::{Expr, Limit, Plan, Slot, SortKey};
+use crate::plan::{Expr, Limit, Plan, Slot};
 
 impl<'a> Run<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan(&mut self, plan: &Plan, sink: Sink<'_, 'a>) -> Result<Flow> {
         match self.profile {
             None => self.operator(plan, sink),
@@ -21,7 +20,7 @@ impl<'a> Run<'a> {
         match plan {
             Plan::Unit => sink(self),
             Plan::Values { rows, slots } => self.literal_rows(rows, slots, sink),
-            Plan::Scan(scan) => self.scan(scan, sink),
+            Plan::Scan(scan) => self.scan(scan, &[], sink),
             Plan::Computed { source, slots } => self.computed(source, slots, sink),
             Plan::Functions {
                 input,
@@ -40,13 +39,13 @@ impl<'a> Run<'a> {
                     .for_each(|index| self.ctes[*index] = Default::default());
                 self.plan(input, sink)
             }
-            Plan::Filter { input, conditions } => self.plan(input, &mut |run| {
-                if run.all_hold(conditions)? {
-                    sink(run)
-                } else {
-                    Ok(Flow::Continue)
-                }
-            }),
+            Plan::Filter { input, conditions } => match &**input {
+                Plan::Scan(scan) if self.profile.is_none() => self.scan(scan, conditions, sink),
+                _ => self.plan(input, &mut |run| match run.all_hold(conditions)? {
+                    true => sink(run),
+                    false => Ok(Flow::Continue),
+                }),
+            },
             Plan::Barrier(input) => self.plan(input, sink),
             Plan::Project { input, outputs } => self.plan(input, &mut |run| {
                 run.compute(outputs)?;
@@ -60,7 +59,8 @@ impl<'a> Run<'a> {
                 input,
                 keys,
                 carried,
-            } => self.sort(input, keys, carried, sink),
+                method,
+            } => self.sort(input, (keys, carried), *method, sink),
             Plan::Distinct { input, keys } => self.distinct(input, keys, sink),
             Plan::Limit(limit) => self.limit(limit, sink),
             Plan::Append(inputs) => self.append(inputs, sink),
@@ -137,31 +137,11 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
-    fn sort(
-        &mut self,
-        input: &Plan,
-        keys: &[SortKey],
-        carried: &[Slot],
-        sink: Sink<'_, 'a>,
-    ) -> Result<Flow> {
-        let slots: Vec<Slot> = keys
-            .iter()
-            .map(|key| key.slot)
-            .chain(carried.iter().copied())
-            .collect();
-        let mut rows = self.collect(input, &slots)?;
-        rows.sort_by(|a, b| compare_rows(a, b, keys.iter().map(|key| key.direction)));
-        self.replay(rows, &slots, sink)
-    }
-
     fn distinct(&mut self, input: &Plan, keys: &[Slot], sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut seen = HashSet::default();
-        self.plan(input, &mut |run| {
-            if seen.insert(run.hold(keys)?) {
-                sink(run)
-            } else {
-                Ok(Flow::Continue)
-            }
+        let mut seen = KeySet::new(keys.len());
+        self.plan(input, &mut |run| match seen.add(run.at(keys))? {
+            (_, true) => sink(run),
+            (_, false) => Ok(Flow::Continue),
         })
     }
 
@@ -185,6 +165,7 @@ impl<'a> Run<'a> {
         let (mut flow, mut last) = (Flow::Continue, Row::new());
         if remaining > 0 {
             self.expected_rows = usize::try_from(to_skip.saturating_add(remaining)).ok();
+            self.sort_limit = self.expected_rows;
             self.plan(&limit.input, &mut |run| {
                 if to_skip > 0 {
                     to_skip -= 1;
@@ -215,17 +196,19 @@ impl<'a> Run<'a> {
         all: bool,
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
-        let mut others: HashMap<Row, usize> = HashMap::default();
+        let (mut others, mut counts) = (KeySet::new(slots.len()), Vec::new());
         self.each(right, |run| {
-            run.hold(slots)
-                .map(|row| *others.entry(row).or_default() += 1)
+            match others.add(run.at(slots))? {
+                (_, true) => counts.push(1),
+                (at, false) => counts[at] += 1,
+            }
+            Ok(())
         })?;
-        let mut seen = HashSet::default();
+        let mut seen = KeySet::new(slots.len());
         self.plan(left, &mut |run| {
-            let row = run.hold(slots)?;
-            let count = others.get_mut(&row).filter(|count| **count > 0);
-            let is_matched = count.map(|count| *count -= usize::from(all)).is_some();
-            if is_matched == intersect && (all || seen.insert(row)) {
+            let other = others.find(run.at(slots)).filter(|at| counts[*at] > 0);
+            let is_matched = other.map(|at| counts[at] -= usize::from(all)).is_some();
+            if is_matched == intersect && (all || seen.add(run.at(slots))?.1) {
                 sink(run)
             } else {
                 Ok(Flow::Continue)

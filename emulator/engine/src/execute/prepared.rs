@@ -6,13 +6,15 @@ use emulator_syntax::ast::{self, LockMode, Statement};
 use emulator_types::{Result, Type, Value, bail};
 use parking_lot::RwLock;
 
+use super::facts::SessionFacts;
 use super::rows::require_writable;
-use super::{Opened, Runtime, Unlocked};
+use super::{Opened, Runtime, Unread};
 use crate::bind::{self, Bound, Context};
 use crate::catalog::{Function, Oid, SearchPath};
 use crate::optimize::optimize;
 use crate::outcome::{Outcome, Row};
-use crate::plan::{Description, Parameters, Plan, Program};
+use crate::plan::{Callee, Description, Op, Parameters, Plan, Program};
+use crate::transaction::Avoided;
 
 /// How many plans one statement keeps. The oldest makes way.
 const PLANS_KEPT: usize = 8;
@@ -27,6 +29,8 @@ struct Cached {
     role: Oid,
     row_security: bool,
     path: Arc<SearchPath>,
+    avoided: Avoided,
+    statistics: [u64; 2],
     program: Arc<Program>,
 }
 
@@ -66,10 +70,11 @@ fn bound<T>(session: &mut dyn Runtime, bind: impl Fn(&dyn Context) -> Bound<T>) 
 /// As [`bound`], and then optimizes.
 pub(super) fn planned(
     session: &mut dyn Runtime,
+    parameters: &[Value],
     compile: impl Fn(&dyn Context) -> Bound<Program>,
 ) -> Result<Program> {
     let mut program = bound(session, compile)?;
-    optimize(&mut program);
+    optimize(&mut program, &mut SessionFacts { session, parameters });
     Ok(program)
 }
 
@@ -80,8 +85,9 @@ pub(crate) fn resolve_call(
     parameters: Parameters,
 ) -> Result<(Arc<Function>, Row)> {
     let (procedure, mut program) = bound(session, |it| bind::compile_call(it, call, parameters))?;
-    optimize(&mut program);
-    let args = super::run(session, &program, parameters.values, 1)?
+    let parameters = parameters.values;
+    optimize(&mut program, &mut SessionFacts { session, parameters });
+    let args = super::run(session, &program, parameters, 1)?
         .rows
         .pop();
     Ok((procedure, args.unwrap_or_default()))
@@ -96,18 +102,25 @@ impl PlanCache {
         parameters: Parameters,
         compile: impl Fn(&dyn Context) -> Bound<Program>,
     ) -> Result<Arc<Program>> {
-        while let Some(program) = self.find(session, parameters) {
+        let avoided = session.transaction_mut().modes.avoided;
+        let statistics = session.transaction().statistics_epoch();
+        let is_current = |it: &Cached| {
+            it.avoided == avoided && (!it.program.is_sized || it.statistics == statistics)
+        };
+        while let Some(program) = self.find(session, parameters, is_current) {
             if lock_relations(session, &program.relations)? {
                 return Ok(program);
             }
         }
-        let program = Arc::new(planned(session, compile)?);
+        let program = Arc::new(planned(session, parameters.values, compile)?);
         if program.reusable {
             let cached = Cached {
                 catalog: session.catalog().version(),
                 role: session.current_role(),
                 row_security: session.allows_row_security(),
                 path: session.search_path(),
+                avoided,
+                statistics,
                 program: program.clone(),
             };
             let mut plans = self.0.write();
@@ -117,13 +130,14 @@ impl PlanCache {
         Ok(program)
     }
 
-    fn find(&self, session: &dyn Context, parameters: Parameters) -> Option<Arc<Program>> {
+    fn find(&self, session: &dyn Context, parameters: Parameters, is_current: impl Fn(&Cached) -> bool) -> Option<Arc<Program>> {
         let (catalog, role) = (session.catalog().version(), session.current_role());
         let (path, row_security) = (session.search_path(), session.allows_row_security());
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
             (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
                 && it.path == path
+&& is_current(it)
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
                         && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
@@ -242,19 +256,12 @@ impl Prepared {
         super::Profile::of(session, program, parameters.values)
     }
 
-    /// As [`Self::execute`], for a cursor. If its rows are to be locked, they come apart.
+    /// As [`Self::execute`], for a cursor or a loop. Rows that can wait until they are fetched do.
     pub(crate) fn open(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Opened> {
         let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
-        Ok(
-            match Unlocked::find(session, &program, parameters.values)? {
-                None => (self.execute(session, parameters)?, None),
-                unlocked => (
-                    Outcome::rows("SELECT", program.columns.clone(), Vec::new()),
-                    unlocked,
-                ),
-            },
-        )
+        Unread::open(session, &program, parameters.values)?
+            .map_or_else(|| Ok((self.execute(session, parameters)?, None)), Ok)
     }
 
     /// Binds a query or DML statement without running it or checking privileges. Values may be
@@ -325,6 +332,30 @@ impl PreparedExpression {
             rows.pop().and_then(|mut row| row.pop()).unwrap_or_default(),
             ty,
         ))
+    }
+
+    /// If it appends an element to the array in a parameter, that element.
+    pub(crate) fn appended_to(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+        array: usize,
+    ) -> Result<Option<Value>> {
+        let compile =
+            |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
+        let program = self.plans.get(session, parameters, compile)?;
+        let output = &program.outputs[0];
+        let (Plan::Unit, Op::Call(call), [first, element]) = (&program.plan, &output.op, &output.args[..])
+        else {
+            return Ok(None);
+        };
+        let is_append = matches!(call.callee, Callee::Builtin(it) if matches!(it.name, "||" | "array_append"))
+            && first.op == Op::Parameter(array)
+            && output.ty == parameters.type_of(array).0
+            && output.ty.element() == Some(element.ty)
+            && program.writes.is_none();
+        let mut run = super::Run::new(session, &program, parameters.values);
+        is_append.then(|| run.value(element)).transpose()
     }
 
     /// Binds it without running it, and gives its type.

@@ -1,182 +1,184 @@
 //! Reading tables, computed relations and functions.
 
-use std::ops::Bound;
+use std::sync::Arc;
 
-use emulator_types::{Error, Result, Rows, Value, bail};
+use emulator_types::{Error, Result, Rows, SqlState, Type, Value, bail, decode_key, memory};
 
-use super::rows::fetch;
+use super::compare::compare_keys;
+use super::hash_table::HashTable;
+use super::reader::Reader;
+use super::rows::is_within_bounds;
 use super::sequences::sequence_state;
 use super::{Flow, Run, Sink, emit};
-use crate::outcome::Row;
-use crate::plan::{Computed, Expr, FunctionSource, IndexPath, Scan, ScanOrder, Slot};
-use crate::store::RowId;
-use crate::transaction::{Cursor, KeyRange};
+use crate::plan::{Access, Computed, Expr, FunctionSource, IndexPath, RowReading, Scan, Slot};
+use crate::store::{Content, Fetched, decode_into, decode_row};
 
-/// Batches start small, for a consumer that wants few rows, and grow.
-const FIRST_BATCH: usize = 32;
-const LARGEST_BATCH: usize = 1024;
-
-type Batch = Vec<(RowId, Row)>;
+/// Starting on an index costs about as much as this many of its rows.
+const ROWS_PER_LOOKUP: usize = 3;
 
 impl<'a> Run<'a> {
-    pub(super) fn scan(&mut self, scan: &Scan, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let Some(path) = &scan.path else {
-            let cursor = Cursor::table(scan.table.oid);
-            self.note_read(scan, &cursor)?;
-            return self.drain(scan, cursor, sink);
-        };
-        let ranges = self.ranges(path)?;
-        let is_one_key = ranges.len() == 1 && ranges[0].prefix.len() == path.index.keys.len();
-        let open = |range| {
-            Cursor::index(
-                scan.table.oid,
-                path.index.oid,
-                range,
-                path.order == ScanOrder::Backward,
-            )
-        };
-        if self.session.transaction().is_serializable() {
-            if path.order != ScanOrder::Stored {
-                for range in &ranges {
-                    emit!(self.drain_noting(scan, open(range), sink));
-                }
-                return Ok(Flow::Continue);
-            }
-            (ranges.iter()).try_for_each(|range| self.note_read(scan, &open(range)))?;
+    /// Gives the rows that meet the conditions. Columns that those do not read are decoded only then.
+    pub(super) fn scan(&mut self, scan: &Scan, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+        if self.paused.as_ref().is_some_and(|it| it.is_of(scan)) {
+            return self.resume(scan, conditions, sink);
         }
-        let mut cursors = ranges.iter().map(open);
-        if path.order == ScanOrder::Stored && !is_one_key {
-            // A large result goes on in the index's order, as it may in Postgres.
-            let mut batch = Batch::new();
-            let mut unfinished = None;
-            for mut cursor in cursors.by_ref() {
-                while !cursor.is_done() && batch.len() < LARGEST_BATCH {
-                    fetch(
-                        self.session,
-                        &mut cursor,
-                        self.snapshot,
-                        &scan.wanted,
-                        LARGEST_BATCH,
-                        &mut batch,
-                    )?;
-                }
-                if batch.len() >= LARGEST_BATCH {
-                    unfinished = Some(cursor);
-                    break;
-                }
+        let mut hashing = None;
+        if let Access::Index(path) = &scan.access
+            && let Some((patience, cache)) = path.patience
+            && !self.session.transaction().is_serializable()
+        {
+            if let Some(table) = self.hashed_instead(scan, path, patience, cache)? {
+                return self.give_hashed(scan, path, &table, conditions, sink);
             }
-            batch.sort_unstable_by_key(|(id, _)| *id);
-            emit!(self.give(scan, &mut batch, sink));
-            if let Some(cursor) = unfinished {
-                emit!(self.drain(scan, cursor, sink));
-            }
+            hashing = Some(cache);
         }
-        for cursor in cursors {
-            emit!(self.drain(scan, cursor, sink));
+        let mut reader = self.open(scan)?;
+        let flow = self.read_all(scan, &mut reader, conditions, sink);
+        if let Some(cache) = hashing {
+            let count = &mut self.hashed[cache].looked_up;
+            *count = count.saturating_add(ROWS_PER_LOOKUP + reader.count);
         }
-        Ok(Flow::Continue)
+        flow
     }
 
-    fn note_read(&self, scan: &Scan, cursor: &Cursor) -> Result<()> {
-        let root = self.session.catalog().partition_root(&scan.table).oid;
-        self.session.transaction().note_read(cursor, root)
+    fn read_all(&mut self, scan: &Scan, reader: &mut Reader, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+        let (mut batch, mut flow) = (self.spare_batches.pop().unwrap_or_default(), None);
+        while flow.is_none() && !reader.is_done() {
+            self.fetch_batch(reader, &mut batch)?;
+            flow = self.give(scan, reader, &batch, conditions, sink)?;
+        }
+        self.spare_batches.push(batch);
+        Ok(flow.unwrap_or(Flow::Continue))
     }
 
-    /// Reads an index in order, a row at a time. A serializable transaction that stops early has
-    /// then not read the rest.
-    fn drain_noting(
+    /// Gives a batch's rows. If that ends the scan, it says how.
+    pub(super) fn give(
         &mut self,
         scan: &Scan,
-        mut cursor: Cursor,
+        reader: &Reader,
+        batch: &Fetched,
+        conditions: &[Expr],
         sink: Sink<'_, 'a>,
-    ) -> Result<Flow> {
-        let root = self.session.catalog().partition_root(&scan.table).oid;
-        let (all, mut batch) = (cursor.keys_left(), Batch::new());
-        self.expected_rows = None;
-        while !cursor.is_done() {
-            fetch(
-                self.session,
-                &mut cursor,
-                self.snapshot,
-                &scan.wanted,
-                1,
-                &mut batch,
-            )?;
-            let read = all.as_ref().map(|all| cursor.keys_read(all));
-            self.session.transaction().note_range(root, read)?;
-            emit!(self.give(scan, &mut batch, sink));
-        }
-        Ok(Flow::Continue)
-    }
-
-    /// The parts of the index to read. None when a value is null, since nothing equals that.
-    fn ranges(&mut self, path: &IndexPath) -> Result<Vec<KeyRange>> {
-        let prefix = self.values(&path.prefix)?;
-        let mut optional =
-            |expr: &Option<Expr>| expr.as_ref().map(|expr| self.value(expr)).transpose();
-        let [any_of, lower, upper] = [
-            optional(&path.any_of)?,
-            optional(&path.lower)?,
-            optional(&path.upper)?,
-        ];
-        if prefix
-            .iter()
-            .chain([&any_of, &lower, &upper].into_iter().flatten())
-            .any(Value::is_null)
-        {
-            return Ok(Vec::new());
-        }
-        let Some(array) = any_of else {
-            let bound = |value: Option<Value>| value.map_or(Bound::Unbounded, Bound::Included);
-            return Ok(vec![KeyRange {
-                prefix,
-                lower: bound(lower),
-                upper: bound(upper),
-            }]);
+    ) -> Result<Option<Flow>> {
+        let (tested, untested) = scan.columns.split_at(scan.stages[1]);
+        let (tested, doubted) = tested.split_at(scan.stages[0]);
+        let keys = match (&scan.access, reader.content) {
+            (Access::Index(path), Content::Key) => match &path.rows {
+                RowReading::Never(keys) => Some(keys),
+                _ => None,
+            },
+            _ => None,
         };
-        let mut seen = std::collections::HashSet::new();
-        let keys = array
-            .array()?
-            .values
-            .iter()
-            .filter(|key| !key.is_null() && seen.insert(*key));
-        Ok(keys
-            .map(|key| KeyRange::equal(prefix.iter().chain([key]).cloned().collect()))
-            .collect())
-    }
-
-    fn drain(&mut self, scan: &Scan, mut cursor: Cursor, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut batch = Batch::new();
-        let mut size = self.expected_rows.take().unwrap_or(FIRST_BATCH);
-        while !cursor.is_done() {
-            size = size.min(LARGEST_BATCH);
-            fetch(
-                self.session,
-                &mut cursor,
-                self.snapshot,
-                &scan.wanted,
-                size,
-                &mut batch,
-            )?;
-            emit!(self.give(scan, &mut batch, sink));
-            size = FIRST_BATCH.max(size * 2);
-        }
-        Ok(Flow::Continue)
-    }
-
-    fn give(&mut self, scan: &Scan, batch: &mut Batch, sink: Sink<'_, 'a>) -> Result<Flow> {
-        self.budget().check()?;
-        for (id, mut row) in batch.drain(..) {
-            for (position, slot) in &scan.columns {
-                self.slots[*slot] = row
-                    .get_mut(*position)
-                    .map(std::mem::take)
-                    .unwrap_or_default();
+        let flag = scan.access.bitmap().and_then(|it| it.is_proven);
+        let cutoff = scan.cutoff.filter(|_| self.profile.is_none() || reader.is_walking);
+        for at in 0..batch.len() {
+            let (id, data) = batch.get(at);
+            if reader.skips(id) || (scan.table.partition.is_some() && !self.is_in_partition(scan, data)?) {
+                continue;
+            }
+            match keys {
+                Some(keys) => self.load_keys(keys, data)?,
+                None => decode_into(data, tested, &mut self.slots, self.session)?,
             }
             if let Some(slot) = scan.row_id {
                 self.slots[slot] = Value::Int(id.into());
             }
-            emit!(sink(self));
+            if let Some(flag) = flag {
+                self.slots[flag] = Value::Bool(id < reader.proven_below);
+                if id >= reader.proven_below {
+                    decode_into(data, doubted, &mut self.slots, self.session)?;
+                }
+            }
+            if !self.all_hold(conditions)? {
+                continue;
+            }
+            if let Some((key, last)) = cutoff
+                && !self.slots[last].is_null()
+                && compare_keys(&self.slots[key.slot], &self.slots[last], key.direction).is_gt()
+            {
+                match reader.is_walking {
+                    true => return Ok(Some(Flow::Continue)),
+                    false => continue,
+                }
+            }
+            if keys.is_none() {
+                decode_into(data, untested, &mut self.slots, self.session)?;
+            }
+            if sink(self)? == Flow::Stop {
+                return Ok(Some(Flow::Stop));
+            }
+            memory::require(0)?;
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn is_in_partition(&mut self, scan: &Scan, data: &[u8]) -> Result<bool> {
+        let row = decode_row(data, scan.table.columns.len(), &[], self.session)?;
+        is_within_bounds(self.session, &scan.table, &row)
+    }
+
+    fn load_keys(&mut self, keys: &[(Type, Option<Slot>)], entry: &[u8]) -> Result<()> {
+        let mut unread = entry.get(size_of::<crate::catalog::Oid>()..).unwrap_or_default();
+        for (ty, slot) in keys {
+            let Some(value) = decode_key(&mut unread, *ty) else {
+                bail!(DATA_CORRUPTED, "a stored index entry is damaged");
+            };
+            if let Some(slot) = slot {
+                self.slots[*slot] = value;
+            }
+        }
+        Ok(())
+    }
+
+    /// The whole table by the keys of a path, once its [patience](IndexPath::patience) has run out.
+    fn hashed_instead(
+        &mut self,
+        scan: &Scan,
+        path: &IndexPath,
+        patience: usize,
+        cache: usize,
+    ) -> Result<Option<Arc<HashTable>>> {
+        let hashing = &mut self.hashed[cache];
+        if hashing.table.is_some() || !(patience..usize::MAX).contains(&hashing.looked_up) {
+            return Ok(hashing.table.clone());
+        }
+        hashing.looked_up = usize::MAX;
+        let keys = path.index.keys[..path.prefix.len()].iter();
+        let keys = keys.map(|key| scan.slot_of(key.source.column()?));
+        let Some(keys) = keys.collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let (slots, mut key) = (Vec::from_iter(scan.slots()), Vec::new());
+        let (mut table, mut reader) = (HashTable::new(keys.len(), slots.len()), self.open_whole(scan)?);
+        let built = self.read_all(scan, &mut reader, &[], &mut |run| {
+            key.clear();
+            key.extend(keys.iter().map(|slot| run.slots[*slot].clone()));
+            table.add(&key, &slots, &run.slots).map(|()| Flow::Continue)
+        });
+        match built {
+            // The index needs no memory.
+            Err(error) if error.code == SqlState::OUT_OF_MEMORY => Ok(None),
+            built => built.map(|_| Some(self.hashed[cache].table.insert(table.into()).clone())),
+        }
+    }
+
+    fn give_hashed(
+        &mut self,
+        scan: &Scan,
+        path: &IndexPath,
+        table: &HashTable,
+        conditions: &[Expr],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        self.budget().check()?;
+        for at in table.chain(self.first_match(table, &path.prefix)?) {
+            for (slot, value) in scan.slots().zip(table.rows.get(at)) {
+                self.slots[slot].clone_from(value);
+            }
+            if self.all_hold(conditions)? {
+                emit!(sink(self));
+            }
         }
         Ok(Flow::Continue)
     }

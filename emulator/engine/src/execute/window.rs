@@ -6,30 +6,47 @@ use emulator_syntax::ast::{FrameExclusion, FrameUnits};
 use emulator_types::{Result, Value, bail};
 
 use super::aggregate::Running;
-use super::compare::{compare_keys, compare_rows};
+use super::compare::compare_keys;
+use super::held::HeldRows;
 use super::{Flow, Run, Sink, emit};
 use crate::outcome::Row;
 use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
 
-struct Entry {
-    /// The partition's keys, and then the order's.
-    keys: Row,
-    carried: Row,
-    inputs: Vec<Input>,
+/// What one call needs of one row: whether it passes the filter, the arguments, and for the frame's
+/// start and end a count, or a range's key and limit.
+#[derive(Clone, Copy)]
+struct Input<'r>(&'r [Value]);
+
+impl<'r> Input<'r> {
+    fn width(call: &WindowCall) -> usize {
+        1 + call.args.len() + bound_width(&call.frame.start) + bound_width(&call.frame.end)
+    }
+
+    fn passes_filter(self) -> bool {
+        self.0[0].is_true()
+    }
+
+    fn args(self, call: &WindowCall) -> &'r [Value] {
+        &self.0[1..=call.args.len()]
+    }
+
+    fn bound(self, call: &WindowCall, is_end: bool) -> &'r [Value] {
+        &self.0[1 + call.args.len() + usize::from(is_end) * bound_width(&call.frame.start)..]
+    }
 }
 
-/// What one call needs of one row.
-struct Input {
-    args: Row,
-    passes_filter: bool,
-    /// For the frame's start and end: a count, or a range's key and limit.
-    bounds: [Row; 2],
+fn bound_width(bound: &FrameBound) -> usize {
+    match bound {
+        FrameBound::Unbounded | FrameBound::CurrentRow => 0,
+        FrameBound::Count { .. } => 1,
+        FrameBound::Range { .. } => 2,
+    }
 }
 
 /// One partition as one call sees it.
 struct Partition<'p> {
     call: &'p WindowCall,
-    inputs: Vec<&'p Input>,
+    inputs: Vec<Input<'p>>,
     /// The runs of rows that the order does not tell apart, and which run each row is in.
     groups: &'p [Range<usize>],
     group_of: &'p [usize],
@@ -38,15 +55,22 @@ struct Partition<'p> {
 
 impl<'a> Run<'a> {
     pub(super) fn window(&mut self, window: &Window, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut entries = Vec::new();
-        self.each(&window.input, |run| run.window_entry(window, &mut entries))?;
+        // A row has the partition's keys, the order's, the carried values, and each call's input.
+        let (width, keys) = (window.partition.len(), window.partition.len() + window.order.len());
+        let inputs: usize = window.calls.iter().map(|it| Input::width(&it.1)).sum();
+        let (mut rows, mut row) = (HeldRows::new(keys + window.carried.len() + inputs), Row::new());
+        self.expected_rows = None;
+        self.each(&window.input, |run| {
+            run.window_row(window, &mut row)?;
+            rows.push(row.drain(..))
+        })?;
         let partition_keys = window.partition.iter().map(|_| Direction::default());
         let directions = partition_keys.chain(window.order.iter().map(|(_, direction)| *direction));
-        entries.sort_by(|a, b| compare_rows(&a.keys, &b.keys, directions.clone()));
-        let width = window.partition.len();
-        for entries in entries.chunk_by(|a, b| a.keys[..width] == b.keys[..width]) {
+        let order = rows.order(&Vec::from_iter(directions))?;
+        let sorted: Vec<&[Value]> = order.into_iter().map(|at| rows.get(at)).collect();
+        for entries in sorted.chunk_by(|a, b| a[..width] == b[..width]) {
             let (mut groups, mut group_of) = (Vec::new(), Vec::new());
-            for peers in entries.chunk_by(|a, b| a.keys == b.keys) {
+            for peers in entries.chunk_by(|a, b| a[width..keys] == b[width..keys]) {
                 groups.push(group_of.len()..group_of.len() + peers.len());
                 group_of.resize(group_of.len() + peers.len(), groups.len() - 1);
             }
@@ -55,9 +79,10 @@ impl<'a> Run<'a> {
                 .first()
                 .map(|(_, direction)| *direction)
                 .unwrap_or_default();
-            let mut results = Vec::new();
-            for (at, (_, call)) in window.calls.iter().enumerate() {
-                let inputs = entries.iter().map(|entry| &entry.inputs[at]).collect();
+            let (mut results, mut start) = (Vec::new(), keys + window.carried.len());
+            for (_, call) in &window.calls {
+                let inputs = entries.iter().map(|row| Input(&row[start..])).collect();
+                start += Input::width(call);
                 let partition = Partition {
                     call,
                     inputs,
@@ -68,7 +93,8 @@ impl<'a> Run<'a> {
                 results.push(self.window_results(&partition)?.into_iter());
             }
             for entry in entries {
-                self.load_copy(&window.carried, &entry.carried);
+                self.budget().check()?;
+                self.load_copy(&window.carried, &entry[keys..]);
                 for ((slot, _), results) in window.calls.iter().zip(&mut results) {
                     self.slots[*slot] = results.next().unwrap_or_default();
                 }
@@ -78,33 +104,20 @@ impl<'a> Run<'a> {
         Ok(Flow::Continue)
     }
 
-    fn window_entry(&mut self, window: &Window, entries: &mut Vec<Entry>) -> Result<()> {
-        let keys = window
-            .partition
-            .iter()
-            .chain(window.order.iter().map(|(key, _)| key));
-        let keys = keys.map(|key| self.value(key)).collect::<Result<_>>()?;
-        let mut inputs = Vec::with_capacity(window.calls.len());
+    fn window_row(&mut self, window: &Window, row: &mut Row) -> Result<()> {
+        for key in window.partition.iter().chain(window.order.iter().map(|(key, _)| key)) {
+            row.push(self.value(key)?);
+        }
+        row.extend(self.at(&window.carried).cloned());
         for (_, call) in &window.calls {
             let passes_filter = self.all_hold(call.filter.as_slice())?;
-            inputs.push(Input {
-                passes_filter,
-                args: if passes_filter {
-                    self.values(&call.args)?
-                } else {
-                    Row::new()
-                },
-                bounds: [
-                    self.bound(&call.frame.start, "starting")?,
-                    self.bound(&call.frame.end, "ending")?,
-                ],
-            });
+            row.push(passes_filter.into());
+            for arg in &call.args {
+                row.push(if passes_filter { self.value(arg)? } else { Value::Null });
+            }
+            row.extend(self.bound(&call.frame.start, "starting")?);
+            row.extend(self.bound(&call.frame.end, "ending")?);
         }
-        entries.push(Entry {
-            keys,
-            carried: self.hold(&window.carried)?,
-            inputs,
-        });
         Ok(())
     }
 
@@ -120,6 +133,7 @@ impl<'a> Run<'a> {
             );
         }
         let is_negative = match &offset {
+            Value::Int(number) => *number < 0,
             Value::Interval(interval) => interval.span() < 0,
             number => emulator_types::print(number, self.session).starts_with('-'),
         };
@@ -166,9 +180,9 @@ impl<'a> Run<'a> {
             }
             for input in partition
                 .members(at, taken.end..frame.end)
-                .filter(|input| input.passes_filter)
+                .filter(|input| input.passes_filter())
             {
-                running.add(self.session, call, &input.args)?;
+                running.add(self.session, call, input.args(partition.call))?;
             }
             taken = frame;
             results.push(running.result(self.session, call)?);
@@ -179,10 +193,10 @@ impl<'a> Run<'a> {
 
 impl Partition<'_> {
     fn result(&self, at: usize) -> Result<Value> {
-        let (count, args) = (self.inputs.len(), &self.inputs[at].args);
+        let (count, args) = (self.inputs.len(), self.inputs[at].args(self.call));
         let peers = &self.groups[self.group_of[at]];
         let first_argument =
-            |input: Option<&Input>| input.map(|it| it.args[0].clone()).unwrap_or_default();
+            |input: Option<Input>| input.map(|it| it.args(self.call)[0].clone()).unwrap_or_default();
         let members = || self.members(at, self.frame(at));
         Ok(match &self.call.function {
             WindowFunction::RowNumber => (at + 1).into(),
@@ -190,7 +204,7 @@ impl Partition<'_> {
             WindowFunction::DenseRank => (self.group_of[at] + 1).into(),
             WindowFunction::PercentRank => (peers.start as f64 / (count - 1).max(1) as f64).into(),
             WindowFunction::CumeDist => (peers.end as f64 / count as f64).into(),
-            WindowFunction::Ntile => match self.inputs[0].args[0].as_int() {
+            WindowFunction::Ntile => match self.inputs[0].args(self.call)[0].as_int() {
                 Some(..=0) => bail!(
                     INVALID_ARGUMENT_FOR_NTILE_FUNCTION,
                     "argument of ntile must be greater than zero"
@@ -212,7 +226,7 @@ impl Partition<'_> {
                     .checked_add_signed(offset as isize)
                     .and_then(|other| self.inputs.get(other))
                 {
-                    Some(other) => other.args[0].clone(),
+                    Some(other) => other.args(self.call)[0].clone(),
                     None => args.get(2).cloned().unwrap_or_default(),
                 }
             }
@@ -231,7 +245,7 @@ impl Partition<'_> {
     }
 
     /// The rows of `range` that the frame of the row at `at` does not exclude.
-    fn members(&self, at: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = &Input> {
+    fn members(&self, at: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = Input<'_>> {
         let peers = &self.groups[self.group_of[at]];
         let is_kept = move |other: &usize| match self.call.frame.exclusion {
             FrameExclusion::NoOthers => true,
@@ -250,7 +264,7 @@ impl Partition<'_> {
     /// The first row of the frame, or with `is_end` the first row after it.
     fn edge(&self, at: usize, bound: &FrameBound, is_end: bool) -> usize {
         let (count, side) = (self.inputs.len(), usize::from(is_end));
-        let values = &self.inputs[at].bounds[side];
+        let values = self.inputs[at].bound(self.call, is_end);
         let distance = match bound {
             FrameBound::Unbounded => return side * count,
             FrameBound::CurrentRow => 0,
@@ -260,7 +274,7 @@ impl Partition<'_> {
             }
             FrameBound::Range { .. } => {
                 return self.inputs.partition_point(|other| {
-                    let ordering = compare_keys(&other.bounds[side][0], &values[1], self.direction);
+                    let ordering = compare_keys(&other.bound(self.call, is_end)[0], &values[1], self.direction);
                     if is_end {
                         ordering.is_le()
                     } else {

@@ -1,16 +1,16 @@
-//! How a scan reaches its rows. The conditions stay above it, so a path need only be a superset.
+//! How a source reaches its rows: through indexes, or through a hash table that stands for one.
 
-use std::mem::take;
-use std::sync::Arc;
-
-use emulator_types::{Type, key_is_ordered};
+use emulator_types::Type;
 
 use super::Planner;
 use super::join::split_links;
-use crate::catalog::Index;
-use crate::plan::{
-    Comparison, Expr, IndexPath, JoinKind, Op, Plan, Scan, ScanOrder, Slot, SortKey,
-};
+use super::order::Goal;
+use super::restriction::{path_through, plain_restriction};
+use crate::plan::{Access, Comparison, Expr, IndexPath, NextKey, Op, Plan, RowReading, Scan, Slot};
+use crate::transaction::Avoided;
+
+/// However small a table is, so many rows are looked up before it is hashed.
+const LEAST_PATIENCE: usize = 100;
 
 /// For `key = probe`, where only `key` reads the `written` slots, those two.
 pub(super) fn equality_on<'a>(
@@ -32,122 +32,51 @@ pub(super) fn equality_on<'a>(
         })
 }
 
-/// What a condition says of one column, or of an expression over the row.
-enum Test {
-    Compare(Comparison),
-    Member,
-}
-
-struct Restriction<'a> {
-    subject: &'a Expr,
-    test: Test,
-    value: &'a Expr,
-}
-
-fn restriction<'a>(scan: &Scan, condition: &'a Expr) -> Option<Restriction<'a>> {
-    let of = |subject: &'a Expr, test, value: &'a Expr| {
-        let reads_row =
-            |expr: &Expr| expr.reads(&mut |slot| scan.columns.iter().any(|it| it.1 == slot));
-        (reads_row(subject) && !reads_row(value) && !value.is_volatile()).then_some(Restriction {
-            subject,
-            test,
-            value,
-        })
+/// How much a path narrows a small table. 0 when it is of no use.
+fn score(path: &IndexPath) -> u32 {
+    let index = &path.index;
+    let equalities = path.prefix.iter().zip(&index.keys).map(|(value, key)| {
+        let has_few_values = key.ty == Type::BOOL || key.ty.info().is_none();
+        match (value.is_correlated(), has_few_values) {
+            (true, _) => 40,
+            (_, true) => 2,
+            _ => 10,
+        }
+    });
+    let rest = match &path.next {
+        _ if path.is_one_key() && index.unique => 1000,
+        _ if path.is_one_key() => 1,
+        NextKey::Among(_) if index.unique && path.prefix.len() + 1 == index.keys.len() => 20,
+        NextKey::Among(_) => 6,
+        NextKey::Between(bounds) => 2 * bounds.iter().flatten().count() as u32,
+        NextKey::Any | NextKey::Like(_) => 0,
     };
-    match (&condition.op, &condition.args[..]) {
-        (Op::Compare(comparison), [left, right]) => of(left, Test::Compare(*comparison), right)
-            .or_else(|| of(right, Test::Compare(comparison.mirrored()), left)),
-        (Op::Member { rows: false }, [left, array]) => of(left, Test::Member, array),
-        _ => None,
-    }
+    equalities.sum::<u32>() + rest
 }
 
-fn usable_indexes(scan: &Scan) -> impl Iterator<Item = &Arc<Index>> {
-    scan.table
-        .indexes
-        .iter()
-        .filter(|index| index.has_entries() && index.predicate.is_none())
-}
-
-/// Whether `expr` is what the index holds at this position.
-fn is_key(scan: &Scan, index: &Index, position: usize, expr: &Expr) -> bool {
-    match index.keys[position].source.column() {
-        Some(column) => expr
-            .as_slot()
-            .is_some_and(|slot| scan.columns.contains(&(column, slot))),
-        None => scan
-            .computed_keys
-            .iter()
-            .any(|key| key.index == index.oid && key.position == position && key.expr == *expr),
-    }
-}
-
-/// The best path through one index, with a score that is 0 when the index is of no use.
-fn path_through(scan: &Scan, index: &Arc<Index>, restrictions: &[Restriction]) -> (u32, IndexPath) {
-    let mut path = whole_index(index);
-    let mut score = 0;
-    for (position, key) in index.keys.iter().enumerate() {
-        let find = |test: fn(&Test) -> bool| {
-            let on_key =
-                |it: &&Restriction| test(&it.test) && is_key(scan, index, position, it.subject);
-            let matching = restrictions.iter().filter(on_key);
-            matching
-                .max_by_key(|it| it.value.is_correlated())
-                .map(|it| it.value.clone())
-        };
-        if let Some(value) = find(|test| matches!(test, Test::Compare(Comparison::Equal))) {
-            let has_few_values = key.ty == Type::BOOL || key.ty.info().is_none();
-            score += if value.is_correlated() {
-                40
-            } else if has_few_values {
-                2
-            } else {
-                10
-            };
-            path.prefix.push(value);
-            continue;
-        }
-        path.any_of = find(|test| matches!(test, Test::Member));
-        if path.any_of.is_some() {
-            score += if index.unique && path.prefix.len() + 1 == index.keys.len() {
-                20
-            } else {
-                6
-            };
-        } else if key_is_ordered(key.ty) {
-            use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
-            path.lower = find(|test| matches!(test, Test::Compare(Greater | GreaterOrEqual)));
-            path.upper = find(|test| matches!(test, Test::Compare(Less | LessOrEqual)));
-            score += 2 * (u32::from(path.lower.is_some()) + u32::from(path.upper.is_some()));
-        }
-        return (score, path);
-    }
-    (score + if index.unique { 1000 } else { 1 }, path)
-}
-
-fn whole_index(index: &Arc<Index>) -> IndexPath {
-    IndexPath {
-        index: index.clone(),
-        prefix: Vec::new(),
-        any_of: None,
-        lower: None,
-        upper: None,
-        order: ScanOrder::Stored,
-    }
-}
-
+/// By the rules for small tables.
 fn best_path<'a>(
     scan: &Scan,
     conditions: impl Iterator<Item = &'a Expr>,
 ) -> Option<(u32, IndexPath)> {
-    let restrictions: Vec<_> = conditions.filter_map(|it| restriction(scan, it)).collect();
+    let restrictions = Vec::from_iter(conditions.filter_map(|it| plain_restriction(scan, it)));
     if restrictions.is_empty() {
         return None;
     }
-    let paths = usable_indexes(scan).map(|index| path_through(scan, index, &restrictions));
+    let indexes = scan.table.indexes.iter();
+    let usable = indexes.filter(|index| index.has_entries() && index.predicate.is_none());
+    let paths = usable.map(|index| path_through(scan, index, &restrictions).0);
     paths
+        .map(|path| (score(&path), path))
         .filter(|(score, _)| *score > 0)
         .max_by_key(|(score, _)| *score)
+}
+
+/// Whether it depends on an outer row.
+pub(super) fn is_correlated(access: &mut Access) -> bool {
+    let mut is_correlated = false;
+    access.for_each_expr(&mut |value| is_correlated |= value.is_correlated());
+    is_correlated
 }
 
 /// How well an index narrows the table under `plan`, given these conditions.
@@ -172,21 +101,57 @@ fn is_leakproof(condition: &Expr) -> bool {
     ) && condition.args.iter().all(is_plain)
 }
 
-impl Planner {
+impl Planner<'_> {
+    fn choose_access(&mut self, scan: &mut Scan, conditions: &mut [Expr]) {
+        let by_rule = best_path(scan, conditions.iter()).map(|best| best.1);
+        let is_certain = by_rule.as_ref().is_some_and(IndexPath::is_one_row)
+            && self.avoided == Avoided::default();
+        let has_choice = !is_certain && !conditions.is_empty() && !scan.table.indexes.is_empty();
+        if has_choice && self.is_large(&scan.table) {
+            let choice = self.cheapest(scan, &Vec::from_iter(&*conditions));
+            let is_proven = |it: &Expr| choice.proven.iter().any(|own| std::ptr::eq(*own, it));
+            let proven: Vec<bool> = conditions.iter().map(is_proven).collect();
+            scan.access = choice.access;
+            if let Access::Bitmap(bitmap) = &mut scan.access
+                && proven.contains(&true)
+            {
+                let flag = Expr::slot(*bitmap.is_proven.insert(self.new_slot()), Type::BOOL);
+                for (condition, _) in conditions.iter_mut().zip(proven).filter(|it| it.1) {
+                    *condition = Expr::predicate(Op::Or, vec![flag.clone(), condition.clone()]);
+                }
+            }
+        } else if let Some(mut path) = by_rule {
+            if path.is_one_key() {
+                path.rows = RowReading::IfNeeded;
+            }
+            scan.access = Access::Index(Box::new(path));
+        }
+        if let Access::Index(path) = &mut scan.access
+            && matches!(path.next, NextKey::Any)
+            && path.prefix.iter().any(Expr::is_correlated)
+            && !path.matches_null()
+            && (path.index.keys[..path.prefix.len()].iter()).all(|key| key.source.column().is_some())
+            && !self.avoided.hash_join
+        {
+            let rows = self.table_rows(&scan.table) as usize;
+            path.patience = Some((LEAST_PATIENCE.max(rows / 3), self.new_hash_table()));
+        }
+    }
+
     /// Plans a source that has no input, under its conditions.
-    pub(super) fn plan_access(&mut self, mut source: Plan, mut conditions: Vec<Expr>) -> Plan {
+    pub(super) fn plan_access(
+        &mut self,
+        mut source: Plan,
+        mut conditions: Vec<Expr>,
+        goal: Option<&Goal>,
+    ) -> Plan {
         conditions.sort_by_key(|condition| !is_leakproof(condition));
-        let written = source.written();
         let is_fixed = match &mut source {
             Plan::Scan(scan) => {
-                scan.path = best_path(scan, conditions.iter()).map(|best| best.1);
-                scan.path.as_ref().is_none_or(|path| {
-                    let bounds = [&path.any_of, &path.lower, &path.upper];
-                    let mut values = path.prefix.iter().chain(bounds.into_iter().flatten());
-                    let is_one_row =
-                        path.index.unique && path.prefix.len() == path.index.keys.len();
-                    !is_one_row && !values.any(Expr::is_correlated)
-                })
+                self.choose_forms(scan, &mut conditions, goal);
+                self.choose_access(scan, &mut conditions);
+                !matches!(&scan.access, Access::Index(path) if path.is_one_row())
+                    && !is_correlated(&mut scan.access)
             }
             Plan::Cte { depends, .. } => depends.is_empty(),
             _ => true,
@@ -195,7 +160,10 @@ impl Planner {
             return source.filter(conditions);
         }
         // The source gives the same rows for every outer row, so a hash table can stand for an index.
-        let (links, _) = split_links(conditions.clone(), &written);
+        let written = source.written();
+        let is_outer = |it: &&Expr| it.reads(&mut |slot| !written.contains(&slot));
+        let outer: Vec<Expr> = conditions.iter().filter(is_outer).cloned().collect();
+        let (links, rest) = split_links(outer, &written);
         let (columns, computed): (Vec<_>, Vec<_>) = links
             .into_iter()
             .partition(|(key, _)| key.as_slot().is_some());
@@ -210,72 +178,11 @@ impl Planner {
         } else {
             columns
         };
+        let band = super::join::band(&rest, &written);
         // Computed rows cost too much to make more than once.
-        if !links.is_empty() || matches!(source, Plan::Computed { .. }) {
-            source = Plan::Hashed(Box::new(self.hashed(source, links)));
+        if !links.is_empty() || band.is_some() || matches!(source, Plan::Computed { .. }) {
+            source = Plan::Hashed(Box::new(self.hashed(source, links, band)));
         }
         source.filter(conditions)
     }
-}
-
-/// The scan whose order is the order of the plan's rows.
-fn driving_scan(plan: &mut Plan) -> Option<&mut Scan> {
-    match plan {
-        Plan::Scan(scan) => Some(scan),
-        Plan::Filter { input, .. } | Plan::Project { input, .. } => driving_scan(input),
-        Plan::Join(join) if join.kind != JoinKind::Full => driving_scan(&mut join.left),
-        _ => None,
-    }
-}
-
-pub(super) fn allow_any_order(plan: &mut Plan) {
-    if let Some(path) = driving_scan(plan).and_then(|scan| scan.path.as_mut())
-        && path.order == ScanOrder::Stored
-    {
-        path.order = ScanOrder::Forward;
-    }
-}
-
-/// Replaces a sort by a walk along an index, where one has that order.
-pub(super) fn order_by_index(plan: &mut Plan) {
-    match plan {
-        Plan::Project { input, .. } => order_by_index(input),
-        Plan::LockRows(lock) => order_by_index(&mut lock.input),
-        Plan::Sort { input, keys, .. } => {
-            let Some(scan) = driving_scan(input) else {
-                return;
-            };
-            let paths = match &scan.path {
-                Some(path) => vec![path.clone()],
-                None => usable_indexes(scan).map(whole_index).collect(),
-            };
-            if let Some(mut path) = paths.into_iter().find(|path| gives_order(scan, path, keys)) {
-                let descending = keys[0].direction.descending;
-                path.order = if descending {
-                    ScanOrder::Backward
-                } else {
-                    ScanOrder::Forward
-                };
-                scan.path = Some(path);
-                *plan = take(input);
-            }
-        }
-        _ => {}
-    }
-}
-
-fn gives_order(scan: &Scan, path: &IndexPath, keys: &[SortKey]) -> bool {
-    let remaining = &path.index.keys[path.prefix.len()..];
-    let descending = keys[0].direction.descending;
-    path.any_of.is_none()
-        && keys.len() <= remaining.len()
-        && keys.iter().zip(remaining).all(|(key, indexed)| {
-            indexed.source.column().is_some_and(|column| {
-                scan.columns.contains(&(column, key.slot))
-                    && key_is_ordered(indexed.ty)
-                    && key.direction.descending == descending
-                    && (key.direction.nulls_first == descending
-                        || scan.table.columns[column].not_null)
-            })
-        })
 }

@@ -2,27 +2,28 @@
 
 use std::mem::take;
 
+use emulator_types::key_is_ordered;
+
 use super::Planner;
+use super::join_order::{Member, Method};
+use super::order::Goal;
 use super::access::{equality_on, selectivity};
 use super::pushdown::{is_movable, see_through, split_independent};
-use crate::plan::{Expr, Hashed, Join, JoinKind, Op, Plan, Slot};
+use crate::plan::{Callee, Comparison, Expr, Hashed, Join, JoinKind, Op, Plan, Slot};
 
-/// One of the inputs of a tree of inner joins.
-struct Member {
-    plan: Plan,
-    written: Vec<Slot>,
-    free: Vec<Slot>,
-}
-
-impl Planner {
-    pub(super) fn plan_join(&mut self, plan: Plan, conditions: Vec<Expr>) -> Plan {
+impl Planner<'_> {
+    pub(super) fn plan_join(&mut self, mut plan: Plan, conditions: Vec<Expr>, goal: Option<Goal>) -> Plan {
+        let is_costed = self.reads_large(&mut plan);
+        if is_costed {
+            make_inner(&mut plan, &mut conditions.iter().flat_map(required_slots).collect());
+        }
         let mut join = match plan {
             Plan::Join(join) if join.kind != JoinKind::Inner => join,
-            inner => return self.plan_inner_joins(inner, conditions),
+            inner => return self.plan_inner_joins(inner, conditions, goal, is_costed),
         };
         if join.kind == JoinKind::Full {
-            join.left = self.push_down(take(&mut join.left), Vec::new());
-            join.right = self.push_down(take(&mut join.right), Vec::new());
+            join.left = self.push_down(take(&mut join.left), Vec::new(), None);
+            join.right = self.push_down(take(&mut join.right), Vec::new(), None);
             let mut on = Vec::new();
             join.conditions
                 .drain(..)
@@ -35,13 +36,18 @@ impl Planner {
         join.conditions
             .drain(..)
             .for_each(|condition| condition.conjuncts(&mut on));
-        let left = self.push_down(take(&mut join.left), below);
-        self.attach(left, JoinKind::Left, take(&mut join.right), on)
+        let is_limited = goal.is_some();
+        let mut left = self.push_down(take(&mut join.left), below, goal);
+        let method = match is_costed {
+            true => self.outer_join_method(&mut left, &mut join.right, &on, is_limited),
+            false => Method::ByRule,
+        };
+        self.attach(left, (JoinKind::Left, method), take(&mut join.right), on)
             .filter(above)
     }
 
-    /// Starts from the most selective input, and then takes one that a condition links to it.
-    fn plan_inner_joins(&mut self, plan: Plan, outer_conditions: Vec<Expr>) -> Plan {
+    /// By rule, it starts from the most selective input, and then takes one that is linked to it.
+    fn plan_inner_joins(&mut self, plan: Plan, outer_conditions: Vec<Expr>, mut goal: Option<Goal>, is_costed: bool) -> Plan {
         let (mut members, mut conditions) = (Vec::new(), Vec::new());
         flatten(plan, &mut members, &mut conditions);
         conditions.extend(outer_conditions);
@@ -49,34 +55,43 @@ impl Planner {
         let (mut pending, mut last) = split_independent(conditions, &[]);
         last.splice(..0, pending.extract_if(.., |it| prints_definition(it)));
         let mut joined: Option<Plan> = None;
+        let order = is_costed.then(|| self.order_by_cost(&mut members, &pending, goal.as_ref()));
+        let mut methods = order.flatten().unwrap_or_default().into_iter();
         while !members.is_empty() {
-            let chosen = choose_next(&mut members, &pending, joined.is_none());
+            let (chosen, method) = match methods.next() {
+                Some(method) => (0, method),
+                None => (choose_next(&mut members, &pending, joined.is_none()), Method::ByRule),
+            };
             let next = members.remove(chosen);
             let later: Vec<Slot> = members.iter().flat_map(|it| it.written.clone()).collect();
             let ready;
             (ready, pending) = split_independent(pending, &later);
             joined = Some(match joined {
-                None => self.push_down(next.plan, ready),
-                Some(left) => self.attach(left, JoinKind::Inner, next.plan, ready),
+                None => self.push_down(next.plan, ready, goal.take()),
+                Some(left) => self.attach(left, (JoinKind::Inner, method), next.plan, ready),
             });
         }
         let plan = joined.unwrap_or_default().filter(last);
         late.into_iter().rfold(plan, Plan::project)
     }
 
-    /// Joins `right` to a planned `left`, by look-up where it can and else through a hash table.
+    /// Joins `right` to a planned `left`, by look-up or through a hash table.
     fn attach(
         &mut self,
         mut left: Plan,
-        kind: JoinKind,
+        (kind, method): (JoinKind, Method),
         mut right: Plan,
         conditions: Vec<Expr>,
     ) -> Plan {
         let (left_slots, free) = (left.written(), right.free_slots(&[]));
         let is_lateral = free.iter().any(|slot| left_slots.contains(slot));
         let mut forget = None;
-        if is_lateral || can_look_up(&mut right, &conditions, &left_slots) {
-            right = self.push_down(right, conditions);
+        let looks_up = match method {
+            Method::ByRule => can_look_up(&mut right, &conditions, &left_slots),
+            method => method == Method::LookUp,
+        };
+        if is_lateral || looks_up {
+            right = self.push_down(right, conditions, None);
         } else {
             let (local, links) = split_independent(conditions, &left_slots);
             let is_shaped = !free.is_empty() || {
@@ -86,8 +101,9 @@ impl Planner {
                     .any(|it| it.reads(&mut |slot| !written.contains(&slot)))
             };
             let (links, rest) = split_links(links, &right.written());
-            let input = self.push_down(right, local);
-            let hashed = self.hashed(input, links);
+            let band = band(&rest, &right.written());
+            let input = self.push_down(right, local, None);
+            let hashed = self.hashed(input, links, band);
             forget = is_shaped.then_some(hashed.cache);
             right = Plan::Hashed(Box::new(hashed)).filter(rest);
         }
@@ -103,15 +119,15 @@ impl Planner {
         }))
     }
 
-    pub(super) fn hashed(&mut self, input: Plan, links: Vec<(Expr, Expr)>) -> Hashed {
+    pub(super) fn hashed(&mut self, input: Plan, links: Vec<(Expr, Expr)>, band: Option<[(Expr, Expr); 2]>) -> Hashed {
         let (keys, probes) = links.into_iter().unzip();
-        self.hashed_count += 1;
         Hashed {
             input,
             keys,
             probes,
             carried: Vec::new(),
-            cache: self.hashed_count - 1,
+            cache: self.new_hash_table(),
+band,
         }
     }
 }
@@ -131,6 +147,65 @@ pub(super) fn split_links(
         }
     }
     (links, rest)
+}
+
+/// An upper and a lower bound that other slots put on the `written` ones, as [`Hashed::band`].
+pub(super) fn band(conditions: &[Expr], written: &[Slot]) -> Option<[(Expr, Expr); 2]> {
+    use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
+    // A key is computed for rows that a policy hides, so nothing of the user's may see it.
+    let is_plain = |side: &Expr| {
+        let is_foreign = &mut |part: &Expr| match &part.op {
+            Op::Call(call) => !matches!(call.callee, Callee::Builtin(_)),
+            Op::Cast(_) => part.ty.info().is_none(),
+            op => matches!(op, Op::Subquery(_)),
+        };
+        key_is_ordered(side.ty) && side.is_correlated() && !side.is_volatile() && !side.any(is_foreign)
+    };
+    let find = |wanted: [Comparison; 2]| {
+        conditions.iter().find_map(|condition| {
+            let (Op::Compare(test), [left, right]) = (&condition.op, &condition.args[..]) else {
+                return None;
+            };
+            let orders = [(left, *test, right), (right, test.mirrored(), left)];
+            let (key, _, probe) = orders.into_iter().find(|(key, test, probe)| {
+                wanted.contains(test)
+                    && is_plain(key)
+                    && is_plain(probe)
+                    && !key.reads(&mut |slot| !written.contains(&slot))
+                    && !probe.reads_any(written)
+            })?;
+            Some((key.clone(), probe.clone()))
+        })
+    };
+    Some([find([Less, LessOrEqual])?, find([Greater, GreaterOrEqual])?])
+}
+
+/// Slots that are not null in any row that a condition keeps.
+fn required_slots(condition: &Expr) -> Vec<Slot> {
+    let operands = match &condition.op {
+        Op::And => return condition.args.iter().flat_map(required_slots).collect(),
+        Op::Slot(slot) => return vec![*slot],
+        Op::Compare(_) | Op::IsNull { negated: true } => &condition.args[..],
+        Op::Member { rows: false } => &condition.args[..1],
+        Op::Call(call) if matches!(call.callee, Callee::Builtin(it) if it.strict) => &condition.args,
+        _ => &[],
+    };
+    operands.iter().filter_map(Expr::as_slot).collect()
+}
+
+/// Makes an inner join of each left join whose rows with no match would be dropped anyway.
+fn make_inner(plan: &mut Plan, required: &mut Vec<Slot>) {
+    let Plan::Join(join) = plan else { return };
+    if join.kind == JoinKind::Left && join.right.written().iter().any(|it| required.contains(it)) {
+        join.kind = JoinKind::Inner;
+    }
+    if join.kind == JoinKind::Inner {
+        required.extend(join.conditions.iter().flat_map(required_slots));
+        make_inner(&mut join.right, required);
+    }
+    if join.kind != JoinKind::Full {
+        make_inner(&mut join.left, required);
+    }
 }
 
 /// Whether a condition calls `pg_get_constraintdef` or its kin, which cost far more than a join.

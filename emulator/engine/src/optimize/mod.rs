@@ -1,23 +1,75 @@
-//! The planner. It keeps no statistics: it follows rules that suit indexed, selective queries.
+//! The planner.
 //!
-//! 1. `pushdown` moves each condition down to its table, `join` orders the joins, and `access`
-//!    picks an index or a hash table for each scan.
+//! 1. `pushdown` moves each condition down to its table, `join` orders the joins, `access` picks
+//!    indexes or a hash table for each scan, and `order` lets an index stand in for a sort.
 //! 2. `prune` drops the columns that nothing reads.
 //! 3. `once` marks what needs evaluating only once for a statement.
+//!
+//! Small tables are planned by rules. Any plan is quick enough for them, and the rules give the row
+//! order that Postgres gives, which tests rely on without meaning to. Once a table is
+//! [large](Planner::is_large), the choices that concern it go by the costs in `estimate`. A plan is
+//! kept for all values of its parameters, so they are not looked at, but for a limit.
 
 mod access;
+mod candidates;
+mod estimate;
 mod join;
+mod join_order;
 mod once;
+mod order;
 mod prune;
 mod pushdown;
+mod restriction;
+mod semi_join;
 
 use std::mem::take;
+use std::sync::Arc;
 
-use crate::plan::{Conversion, Expr, Op, Plan, Program, SubqueryKind};
+use emulator_types::Value;
+
+use crate::catalog::Relation;
+use crate::plan::{Conversion, Cte, Expr, Op, Plan, Program, Slot, SubqueryKind};
+use crate::store::ColumnStatistics;
+use crate::transaction::Avoided;
+
+/// What the planner may ask of the running session.
+pub(crate) trait Facts {
+    fn avoided(&mut self) -> Avoided;
+    fn rows(&mut self, table: &Relation) -> usize;
+    fn column(&mut self, table: &Relation, position: usize) -> Option<Arc<ColumnStatistics>>;
+    /// Of an expression that reads no row and calls only built-ins. `None` if it fails.
+    fn value(&mut self, expr: &Expr) -> Option<Value>;
+}
 
 /// Plans a bound program. Its results stay the same.
-pub fn optimize(program: &mut Program) {
-    let mut planner = Planner::default();
+pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
+    let mut planner = Planner {
+        avoided: facts.avoided(),
+        facts,
+        bound_slots: program.slot_count,
+        slot_count: program.slot_count,
+        hashed_count: 0,
+        ctes: take(&mut program.ctes),
+        tables: Vec::new(),
+        other_forms: Vec::new(),
+        is_sized: false,
+        is_reusable: program.reusable,
+    };
+    planner.plan(&mut program.plan);
+    (program.outputs.iter_mut()).for_each(|output| planner.prepare(output));
+    for index in (0..planner.ctes.len()).rev() {
+        let mut cte = take(&mut planner.ctes[index]);
+        planner.plan(&mut cte.plan);
+        (cte.recursion.iter_mut()).for_each(|recursion| planner.plan(&mut recursion.step));
+        planner.ctes[index] = cte;
+    }
+    (program.slot_count, program.hashed_count) = (planner.slot_count, planner.hashed_count);
+    (program.is_sized, program.reusable) = (planner.is_sized, planner.is_reusable);
+    program.ctes = planner.ctes;
+    prune_and_hoist(program);
+}
+
+fn prune_and_hoist(program: &mut Program) {
     let mut used = vec![false; program.slot_count];
     let mut hoisting = once::Hoisting {
         count: 0,
@@ -25,7 +77,6 @@ pub fn optimize(program: &mut Program) {
         changes_settings: program.changes_settings,
     };
     for output in &mut program.outputs {
-        planner.prepare(output);
         prune::mark(output, &mut used);
         if matches!(program.plan, Plan::Unit) {
             once::hoist_in_subqueries(output, &mut hoisting);
@@ -41,30 +92,61 @@ pub fn optimize(program: &mut Program) {
         plans.extend(cte.recursion.as_mut().map(|recursion| &mut recursion.step));
     }
     for plan in plans {
-        planner.plan(plan);
         prune::prune(plan, &mut used);
         once::hoist_in_plan(plan, &mut hoisting);
     }
     program.once_count = hoisting.count;
-    program.hashed_count = planner.hashed_count;
 }
 
-#[derive(Default)]
-struct Planner {
+struct Planner<'a> {
+    facts: &'a mut dyn Facts,
+    avoided: Avoided,
+    /// The slots from this one on are the planner's own.
+    bound_slots: usize,
+    slot_count: usize,
     hashed_count: usize,
+    ctes: Vec<Cte>,
+    /// Each table that is scanned, with the slot of its first column.
+    tables: Vec<(Slot, Arc<Relation>)>,
+    other_forms: Vec<semi_join::Forms>,
+    is_sized: bool,
+    is_reusable: bool,
 }
 
-impl Planner {
+impl Planner<'_> {
+    fn new_slot(&mut self) -> Slot {
+        self.slot_count += 1;
+        self.slot_count - 1
+    }
+
+    fn new_hash_table(&mut self) -> usize {
+        self.hashed_count += 1;
+        self.hashed_count - 1
+    }
+
     fn plan(&mut self, plan: &mut Plan) {
-        plan.for_each_node(&mut |node| {
-            node.for_each_expr(&mut |expr| self.prepare(expr));
-            if let Plan::Scan(scan) = node {
-                scan.computed_keys
-                    .iter_mut()
-                    .for_each(|key| self.prepare(&mut key.expr));
+        self.prepare_all(plan);
+        *plan = self.push_down(take(plan), Vec::new(), None);
+    }
+
+    /// Inputs come first, so that the tables which a subquery reads from outside are known.
+    fn prepare_all(&mut self, plan: &mut Plan) {
+        (plan.inputs().into_iter()).for_each(|input| self.prepare_all(input));
+        match plan {
+            Plan::Scan(scan) => {
+                let first = scan.columns.first();
+                let first = first.and_then(|(position, slot)| slot.checked_sub(*position));
+                (self.tables).extend(first.map(|first| (first, scan.table.clone())));
+                let keys = scan.computed_keys.iter_mut().map(|key| &mut key.expr);
+                let predicates = scan.predicates.iter_mut().map(|it| &mut it.1);
+                keys.chain(predicates).for_each(|expr| self.prepare(expr));
             }
-        });
-        *plan = self.push_down(take(plan), Vec::new());
+            Plan::Filter { conditions, .. } => {
+                conditions.iter().for_each(|it| self.note_forms(it));
+            }
+            _ => {}
+        }
+        plan.for_each_expr(&mut |expr| self.prepare(expr));
     }
 
     /// Removes the operations that do nothing, and plans subqueries.
@@ -77,7 +159,7 @@ impl Planner {
                 self.plan(&mut subquery.plan);
                 self.prepare(&mut subquery.output);
                 if subquery.kind == SubqueryKind::Exists {
-                    access::allow_any_order(&mut subquery.plan);
+                    order::allow_any_order(&mut subquery.plan);
                 }
                 false
             }

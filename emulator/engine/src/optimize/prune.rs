@@ -3,7 +3,12 @@
 //! Consumers are visited before their producers, so when an operator is reached, `used` holds
 //! every slot that anything after it reads.
 
-use crate::plan::{Computed, Expr, JoinKind, Op, Plan, Recheck, RecheckStep, Slot};
+use emulator_types::key_is_readable;
+
+use crate::plan::{
+    Access, Computed, Expr, IndexPath, JoinKind, Op, Plan, Recheck, RecheckStep, RowReading, Scan, ScanOrder,
+    Slot,
+};
 
 /// Records the slots that an expression reads, and prunes its subqueries.
 pub(super) fn mark(expr: &mut Expr, used: &mut [bool]) {
@@ -42,16 +47,86 @@ fn prune_recheck(recheck: &mut Recheck, used: &[bool]) {
     }
 }
 
+/// Sets [`Scan::stages`]. `used` must not yet have what the conditions read.
+fn stage_columns(scan: &mut Scan, conditions: &[Expr], used: &mut [bool]) {
+    let flag = scan.access.bitmap().and_then(|it| it.is_proven);
+    let mut read = [Vec::from_iter(scan.cutoff.map(|it| it.0.slot)), Vec::new()];
+    for condition in conditions {
+        let is_proven = condition.op == Op::Or && flag.is_some() && condition.args[0].as_slot() == flag;
+        condition.collect_slots(&mut read[usize::from(is_proven)]);
+    }
+    let stage = |(_, slot): &(usize, Slot)| match read.iter().position(|it| it.contains(slot)) {
+        Some(1) if used[*slot] => 0,
+        stage => stage.unwrap_or(2),
+    };
+    scan.columns.sort_by_key(stage);
+    scan.stages = [1, 2].map(|next| scan.columns.partition_point(|it| stage(it) < next));
+    (scan.columns[..scan.stages[1]].iter()).for_each(|(_, slot)| used[*slot] = true);
+}
+
+/// How to get a scan's columns from the keys of an index, if that has them all.
+fn from_keys(scan: &Scan, path: &IndexPath) -> Option<RowReading> {
+    let (mut keys, mut missing) = (Vec::new(), scan.columns.len());
+    while missing > 0 {
+        let column = path.index.keys.get(keys.len())?.source.column()?;
+        let ty = Some(scan.table.columns[column].ty).filter(|ty| key_is_readable(*ty))?;
+        let slot = scan.slot_of(column).filter(|slot| !keys.contains(&(ty, Some(*slot))));
+        missing -= usize::from(slot.is_some());
+        keys.push((ty, slot));
+    }
+    (scan.table.partition.is_none()).then_some(RowReading::Never(keys))
+}
+
+fn spare_table(scan: &mut Scan) {
+    let keys = match &scan.access {
+        Access::Index(path) if !matches!(path.rows, RowReading::Always) => from_keys(scan, path),
+        _ => return,
+    };
+    let Access::Index(path) = &mut scan.access else {
+        return;
+    };
+    match keys {
+        Some(keys) if path.order == ScanOrder::Stored => {
+            (path.rows, path.order) = (keys, ScanOrder::Forward)
+        }
+        Some(keys) => path.rows = keys,
+        None if matches!(path.rows, RowReading::Pointless) => scan.access = Access::Whole,
+        None => {}
+    }
+}
+
+/// Whether it gives at most one row, and running it has no effect.
+fn is_one_row(plan: &mut Plan) -> bool {
+    let Plan::Filter { input, .. } = plan else {
+        return false;
+    };
+    matches!(&**input, Plan::Scan(scan) if matches!(&scan.access, Access::Index(path) if path.is_one_row()))
+        && !plan.is_volatile()
+}
+
 pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
+    // A left join that neither adds rows nor gives anything that is read, as views often have.
+    while let Plan::Join(join) = plan
+        && join.kind == JoinKind::Left
+        && is_one_row(&mut join.right)
+        && needed_from(&mut join.right, used).is_empty()
+    {
+        *plan = std::mem::take(&mut join.left);
+    }
     let mut read: Vec<Slot> = Vec::new();
     match plan {
+        Plan::Filter { input, conditions } => {
+            if let Plan::Scan(scan) = &mut **input {
+                stage_columns(scan, conditions, used);
+            }
+        }
         Plan::Scan(scan) => {
+            if scan.cutoff.is_some() && scan.stages[0] == 0 {
+                stage_columns(scan, &[], used);
+            }
             scan.columns.retain(|(_, slot)| used[*slot]);
             scan.row_id = scan.row_id.filter(|slot| used[*slot]);
-            scan.wanted = vec![false; scan.table.columns.len()];
-            scan.columns
-                .iter()
-                .for_each(|(position, _)| scan.wanted[*position] = true);
+            spare_table(scan);
         }
         Plan::Computed {
             source: Computed::System(_, wanted),
@@ -66,8 +141,10 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
             input,
             keys,
             carried,
+            ..
         } => {
             *carried = needed_from(input, used);
+            carried.retain(|slot| keys.iter().all(|key| key.slot != *slot));
             read.extend(keys.iter().map(|key| key.slot));
         }
         Plan::Hashed(hashed) => hashed.carried = needed_from(&mut hashed.input, used),

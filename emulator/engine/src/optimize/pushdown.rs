@@ -2,7 +2,8 @@
 
 use std::mem::take;
 
-use super::{Planner, access};
+use super::Planner;
+use super::order::Goal;
 use crate::plan::{Expr, Op, Plan, Slot};
 
 /// Splits off the conditions that read none of `slots` and may run any number of times.
@@ -11,10 +12,49 @@ pub(super) fn split_independent(conditions: Vec<Expr>, slots: &[Slot]) -> (Vec<E
     conditions.into_iter().partition(is_independent)
 }
 
-impl Planner {
+/// The conditions that may go to the inputs of a node which only hands rows on or groups them, and
+/// those that must stay above it.
+pub(super) fn split_at(plan: &mut Plan, mut conditions: Vec<Expr>) -> (Vec<Expr>, Vec<Expr>) {
+    match plan {
+        _ if conditions.is_empty() => Default::default(),
+        Plan::Project { outputs, .. } => {
+            conditions
+                .iter_mut()
+                .for_each(|condition| see_through(condition, outputs));
+            split_independent(
+                conditions,
+                &outputs.iter().map(|it| it.0).collect::<Vec<_>>(),
+            )
+        }
+        Plan::With { .. } | Plan::Sort { .. } => split_independent(conditions, &[]),
+        Plan::Append(_) => conditions.into_iter().partition(is_movable),
+        // As in Postgres, only rows that pass are locked. A newer version must pass too.
+        Plan::LockRows(_) => {
+            let below = conditions.iter().filter(|it| is_movable(it)).cloned();
+            (below.collect(), conditions)
+        }
+        Plan::Distinct { input, keys } => split_on_keys(conditions, input.written(), keys),
+        Plan::Aggregate(aggregate) if aggregate.sets.len() == 1 && !aggregate.keys.is_empty() => {
+            let keys = aggregate.keys.clone();
+            split_on_keys(conditions, plan.written(), &keys)
+        }
+        Plan::Window(window) => {
+            let keys: Vec<Slot> = window.partition.iter().filter_map(Expr::as_slot).collect();
+            split_on_keys(conditions, plan.written(), &keys)
+        }
+        _ => (Vec::new(), conditions),
+    }
+}
+
+impl Planner<'_> {
     /// The plan with `conditions` applied to its rows, after its own.
-    pub(super) fn push_down(&mut self, mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
-        let (below, above) = match &mut plan {
+    pub(super) fn push_down(
+        &mut self,
+        mut plan: Plan,
+        mut conditions: Vec<Expr>,
+        goal: Option<Goal>,
+    ) -> Plan {
+        match &mut plan {
             Plan::Filter {
                 input,
                 conditions: own,
@@ -23,48 +63,30 @@ impl Planner {
                 own.drain(..)
                     .for_each(|condition| condition.conjuncts(&mut all));
                 all.append(&mut conditions);
-                return self.push_down(take(input), all);
+                return self.push_down(take(input), all, goal);
             }
-            Plan::Join(_) => return self.plan_join(plan, conditions),
+            Plan::Join(_) => return self.plan_join(plan, conditions, goal),
             Plan::Scan(_) | Plan::Computed { .. } | Plan::Cte { .. } => {
-                return self.plan_access(plan, conditions);
+                return self.plan_access(plan, conditions, goal.as_ref());
             }
-            Plan::Project { outputs, .. } => {
-                conditions
-                    .iter_mut()
-                    .for_each(|condition| see_through(condition, outputs));
-                split_independent(
-                    conditions,
-                    &outputs.iter().map(|it| it.0).collect::<Vec<_>>(),
-                )
+            Plan::Aggregate(aggregate) => {
+                if let Some(ends) = self.ends_of_index(aggregate) {
+                    aggregate.input = ends;
+                    return plan.filter(conditions);
+                }
             }
-            Plan::With { .. } | Plan::Sort { .. } => split_independent(conditions, &[]),
-            Plan::Append(_) => conditions.into_iter().partition(is_movable),
-            // As in Postgres, only rows that pass are locked. A newer version must pass too.
-            Plan::LockRows(_) => {
-                let below = conditions.iter().filter(|it| is_movable(it)).cloned();
-                (below.collect(), conditions)
-            }
-            Plan::Distinct { input, keys } => split_on_keys(conditions, input.written(), keys),
-            Plan::Aggregate(aggregate)
-                if aggregate.sets.len() == 1 && !aggregate.keys.is_empty() =>
-            {
-                let keys = aggregate.keys.clone();
-                split_on_keys(conditions, plan.written(), &keys)
-            }
-            Plan::Window(window) => {
-                let keys: Vec<Slot> = window.partition.iter().filter_map(Expr::as_slot).collect();
-                split_on_keys(conditions, plan.written(), &keys)
-            }
-            _ => (Vec::new(), conditions),
-        };
-        for input in plan.inputs() {
-            *input = self.push_down(take(input), below.clone());
+            _ => {}
         }
-        if let Plan::Limit(limit) = &mut plan
-            && limit.count.is_some()
-        {
-            access::order_by_index(&mut limit.input);
+        let (mut below, above) = split_at(&mut plan, conditions);
+        let (goal, mut inputs) = (Goal::below(&plan, goal), plan.inputs());
+        if let Some((last, others)) = inputs.split_last_mut() {
+            for input in others {
+                **input = self.push_down(take(*input), below.clone(), None);
+            }
+            **last = self.push_down(take(*last), take(&mut below), goal.clone());
+        }
+        if let (Plan::Limit(limit), Some(goal)) = (&mut plan, goal) {
+            self.plan_order(&mut limit.input, &goal, limit.ties.is_empty());
         }
         plan.filter(above)
     }

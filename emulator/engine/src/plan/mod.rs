@@ -10,6 +10,7 @@ mod lock;
 mod modify;
 mod node;
 mod parameters;
+mod scan;
 mod session_function;
 mod walk;
 mod window;
@@ -24,6 +25,7 @@ pub use lock::*;
 pub use modify::*;
 pub use node::*;
 pub use parameters::*;
+pub use scan::*;
 pub(crate) use session_function::*;
 pub use window::*;
 
@@ -59,6 +61,8 @@ pub struct Program {
     pub guards: Vec<Guard>,
     /// False when it depends on more than the catalog, the role and the search path.
     pub reusable: bool,
+    /// Whether the planner went by the size of a table.
+    pub is_sized: bool,
 }
 
 /// The type that a parameter had when a program was bound.

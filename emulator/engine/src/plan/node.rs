@@ -1,9 +1,7 @@
 //! The operators of a plan.
 
-use std::sync::Arc;
-
-use super::{Call, Expr, LockRows, Modify, Slot, Window};
-use crate::catalog::{Index, Oid, Relation};
+use super::{Call, Expr, LockRows, Modify, Scan, Slot, Window};
+use crate::catalog::Oid;
 
 /// A source of rows. It gives a row by writing that row's slots and calling its consumer.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +57,7 @@ pub enum Plan {
         input: Box<Plan>,
         keys: Vec<SortKey>,
         carried: Vec<Slot>,
+        method: SortMethod,
     },
     /// Keeps the first row for each value of the keys.
     Distinct {
@@ -88,50 +87,6 @@ pub enum Computed {
     Sequence(Oid),
     /// A trigger's `REFERENCING` table.
     Transition(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct Scan {
-    pub table: Arc<Relation>,
-    /// Column positions, and where their values go.
-    pub columns: Vec<(usize, Slot)>,
-    /// By position, whether a column is decoded.
-    pub wanted: Vec<bool>,
-    pub row_id: Option<Slot>,
-    /// The keys of the table's expression indexes, over the slots above. They are never evaluated:
-    /// the planner looks for them in conditions.
-    pub computed_keys: Vec<ComputedKey>,
-    pub path: Option<IndexPath>,
-}
-
-/// The expression at one position of an index.
-#[derive(Clone, Debug)]
-pub struct ComputedKey {
-    pub index: Oid,
-    pub position: usize,
-    pub expr: Expr,
-}
-
-/// The part of an index that holds every row which the conditions above the scan can keep.
-#[derive(Clone, Debug)]
-pub struct IndexPath {
-    pub index: Arc<Index>,
-    /// Values of the leading key columns.
-    pub prefix: Vec<Expr>,
-    /// An array of values for the next key column.
-    pub any_of: Option<Expr>,
-    /// Inclusive bounds on the next key column.
-    pub lower: Option<Expr>,
-    pub upper: Option<Expr>,
-    pub order: ScanOrder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ScanOrder {
-    /// The order of a plain scan, which is what Postgres gives for small tables.
-    Stored,
-    Forward,
-    Backward,
 }
 
 #[derive(Clone, Debug)]
@@ -174,6 +129,9 @@ pub struct Hashed {
     pub probes: Vec<Expr>,
     pub carried: Vec<Slot>,
     pub cache: usize,
+    /// Of the rows with equal keys, only some can be wanted: those where the first key is at most its
+    /// probe, and the second at least its probe. The conditions above still test that.
+    pub band: Option<[(Expr, Expr); 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -211,6 +169,17 @@ pub struct Direction {
 pub struct SortKey {
     pub slot: Slot,
     pub direction: Direction,
+}
+
+/// What spares a sort some of its work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SortMethod {
+    /// The input is in the order of this many keys.
+    pub presorted: usize,
+    /// A limit above it says how many rows are wanted.
+    pub is_limited: bool,
+    /// Gets the first key of the last row that may be wanted, for [`Scan::cutoff`].
+    pub cutoff: Option<Slot>,
 }
 
 #[derive(Clone, Debug)]
@@ -286,6 +255,7 @@ impl Plan {
             input: Box::new(self),
             keys,
             carried: Vec::new(),
+            method: SortMethod::default(),
         }
     }
 }

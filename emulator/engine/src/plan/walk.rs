@@ -96,15 +96,7 @@ impl Plan {
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         match self {
             Plan::Values { rows, .. } => rows.iter_mut().flatten().for_each(visit),
-            Plan::Scan(scan) => {
-                if let Some(path) = &mut scan.path {
-                    let bounds = [&mut path.any_of, &mut path.lower, &mut path.upper];
-                    path.prefix
-                        .iter_mut()
-                        .chain(bounds.into_iter().flatten())
-                        .for_each(visit);
-                }
-            }
+            Plan::Scan(scan) => scan.access.for_each_expr(visit),
             Plan::Functions { sources, .. } => {
                 sources
                     .iter_mut()
@@ -116,11 +108,12 @@ impl Plan {
                 let links = join.links.iter_mut().flat_map(|(key, probe)| [key, probe]);
                 join.conditions.iter_mut().chain(links).for_each(visit);
             }
-            Plan::Hashed(hashed) => hashed
-                .keys
-                .iter_mut()
-                .chain(&mut hashed.probes)
-                .for_each(visit),
+            Plan::Hashed(hashed) => {
+                let band = hashed.band.iter_mut().flatten();
+                let band = band.flat_map(|(key, probe)| [key, probe]);
+                let links = hashed.keys.iter_mut().chain(&mut hashed.probes);
+                links.chain(band).for_each(visit);
+            }
             Plan::Aggregate(aggregate) => {
                 for (_, call) in &mut aggregate.calls {
                     let keys = call.order.iter_mut().map(|(key, _)| key);
@@ -150,7 +143,10 @@ impl Plan {
             Plan::Values { slots, .. } | Plan::Computed { slots, .. } | Plan::Cte { slots, .. } => {
                 out.extend(&*slots);
             }
-            Plan::Scan(scan) => out.extend(scan.columns.iter().map(|it| it.1).chain(scan.row_id)),
+            Plan::Scan(scan) => {
+                out.extend(scan.slots());
+                out.extend(scan.access.bitmap().and_then(|it| it.is_proven));
+            }
             Plan::Functions {
                 sources,
                 ordinality,

@@ -1,5 +1,5 @@
-//! Named cursors, of SQL and of PL/pgSQL. A cursor holds its query's whole result, but locks each
-//! row only as it is fetched.
+//! Named cursors, of SQL and of PL/pgSQL. A cursor keeps the rows that it has passed, and reads or
+//! locks the rest only as they are fetched, where its query allows that.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use emulator_types::{Error, Result, Value, bail, error};
 
 use super::Session;
 use crate::bind::locking_keywords;
-use crate::execute::{Opened, Prepared, Unlocked};
+use crate::execute::{Opened, Prepared, Unread};
 use crate::outcome::{Column, Outcome};
 use crate::plan::Parameters;
 
@@ -18,7 +18,7 @@ struct OpenCursor {
     /// For each row, what WHERE CURRENT OF finds it by. Empty if the query is no plain SELECT.
     keys: Vec<Value>,
     /// The rows that follow those of `result`.
-    unlocked: Option<Unlocked>,
+    unread: Option<Unread>,
     /// From 1. Zero is before the first row, and one past the count is after the last.
     position: i64,
     hold: bool,
@@ -154,7 +154,7 @@ impl Session {
     pub(super) fn open_cursor(
         &mut self,
         name: Option<&str>,
-        (mut result, unlocked): Opened,
+        (mut result, unread): Opened,
         hold: bool,
     ) -> Result<String> {
         let name = name.map(String::from).unwrap_or_else(|| {
@@ -176,27 +176,27 @@ impl Session {
             OpenCursor {
                 result,
                 keys,
-                unlocked,
+                unread,
                 position: 0,
                 hold,
                 is_new: true,
             },
         );
         if hold {
-            self.lock_ahead(&name, FetchDirection::ForwardAll)?;
+            self.read_ahead(&name, FetchDirection::ForwardAll)?;
         }
         Ok(name)
     }
 
-    /// Locks as many of a cursor's rows as a move needs.
-    fn lock_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
+    /// Reads as many of a cursor's rows as a move needs.
+    fn read_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
         let cursor = self.cursors.get_mut(name)?;
         let mut missing = cursor.reach(direction) - cursor.result.rows.len() as i64;
-        let Some(mut unlocked) = cursor.unlocked.take_if(|_| missing > 0) else {
+        let Some(mut unread) = cursor.unread.take_if(|_| missing > 0) else {
             return Ok(());
         };
         while missing > 0 {
-            let Some(mut row) = unlocked.next(self)? else {
+            let Some(mut row) = unread.next(self)? else {
                 return Ok(());
             };
             let cursor = self.cursors.get_mut(name)?;
@@ -204,7 +204,7 @@ impl Session {
             cursor.result.rows.push(row);
             missing -= 1;
         }
-        self.cursors.get_mut(name)?.unlocked = Some(unlocked);
+        self.cursors.get_mut(name)?.unread = Some(unread);
         Ok(())
     }
 
@@ -214,7 +214,7 @@ impl Session {
         name: &str,
         direction: FetchDirection<i64>,
     ) -> Result<Outcome> {
-        self.lock_ahead(name, direction)?;
+        self.read_ahead(name, direction)?;
         let cursor = self.cursors.get_mut(name)?;
         let passed = cursor.advance(direction).into_iter();
         let rows = passed.map(|position| cursor.result.rows[position as usize - 1].clone());

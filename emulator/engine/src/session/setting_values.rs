@@ -131,7 +131,10 @@ impl Values {
                 }
             }
             "session_replication_role" => self.replica = &*text() == "replica",
-            other => self.style.set(other, text),
+            other => match self.modes.avoided.named(other) {
+                Some(is_avoided) => *is_avoided = &*text() == "off",
+                None => self.style.set(other, text),
+            },
         }
         self.entries.retain(|(entry, _)| *entry != name);
         self.entries.extend(value.map(|value| (name, value)));

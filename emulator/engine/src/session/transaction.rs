@@ -6,10 +6,11 @@ use emulator_types::{Error, Result, bail, error};
 
 use super::notify::Listening;
 use super::setting_values::SavedSettings;
+use super::statement::Need;
 use super::{Access, Session};
 use crate::catalog::Catalog;
 use crate::ddl;
-use crate::execute::Runtime;
+use crate::execute::{Runtime, catch_up_with, left_behind};
 use crate::execute::write::{self, DeferredMark};
 use crate::plpgsql::Host;
 
@@ -129,6 +130,7 @@ impl Session {
 
     /// Commits. If that cannot be done, the transaction is rolled back.
     pub fn commit(&mut self) -> Result<()> {
+        let written = self.transaction.bulk_written();
         let result = match self.progress.failed {
             true => Err(aborted()),
             false => self.run_commit_work().and_then(|()| self.store_commit()),
@@ -136,6 +138,10 @@ impl Session {
         match result {
             Ok(()) => self.close(true),
             Err(_) => self.rollback(),
+        }
+        if result.is_ok() && !self.is_nested() && !left_behind(self.catalog(), &written).is_empty() {
+            // The commit stands whatever becomes of this. The next search does what is left.
+            let _ = self.statement(Need::Snapshot, |session| catch_up_with(session, &written));
         }
         result
     }

@@ -139,6 +139,7 @@ impl Store {
         }
         let catalog = Arc::new(format::read_catalog(&connection)?);
         let next_number = format::read_numbers_reserved(&connection)?;
+        format::read_in_place(&connection).or_sql_error()?;
         let source = Source::Open(OwnedConnection {
             connection,
             _memory: None,

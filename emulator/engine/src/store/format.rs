@@ -166,11 +166,16 @@ pub(super) fn write_numbers_reserved(connection: &Connection, number: i64) -> Re
 
 /// Without this, SQLite plans some statements again for each new parameter value.
 pub(super) fn keep_statements_prepared(connection: &Connection) -> rusqlite::Result<()> {
-    const MORE_THAN_THE_STORE_HAS: usize = 32;
+    const MORE_THAN_THE_STORE_HAS: usize = 48;
     connection.set_prepared_statement_cache_capacity(MORE_THAN_THE_STORE_HAS);
     connection
         .set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
         .map(drop)
+}
+
+/// Lets SQLite read a file's pages in place, and not copy each through its small cache.
+pub(super) fn read_in_place(connection: &Connection) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "mmap_size", i32::MAX)
 }
 
 /// Runs a statement that returns nothing, and keeps it prepared.

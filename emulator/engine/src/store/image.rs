@@ -30,6 +30,7 @@ pub struct Image {
     pub(crate) catalog: Arc<Catalog>,
     /// No row of the image has this number, or a greater one.
     pub(crate) next_number: i64,
+    pub(crate) statistics: super::Statistics,
 }
 
 /// A SQLite connection, and the memory that holds its database if no file does.
@@ -82,6 +83,7 @@ impl Image {
             length: bytes.len(),
             catalog,
             next_number,
+            statistics: Default::default(),
         })
     }
 

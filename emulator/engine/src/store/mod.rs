@@ -6,18 +6,24 @@
 
 mod checkpoint;
 mod connections;
+mod fetched;
 mod format;
 mod image;
+mod postings;
 mod readers;
 mod rows;
 mod saved_file;
+mod statistics;
 mod tables;
 
 pub(crate) use connections::{Batch, Store};
+pub(crate) use fetched::{Content, Fetched};
 pub use format::FORMAT_VERSION;
 pub use image::Image;
-pub(crate) use rows::{AFTER_KEYS, Key, decode_row, encode_row, index_key, index_of, with_value};
+pub(crate) use postings::{Coverage, term_key};
+pub(crate) use rows::{AFTER_KEYS, Key, decode_into, decode_row, encode_row, index_key, index_of, with_value};
 pub(crate) use saved_file::{SavedFile, read_saved};
+pub(crate) use statistics::{ColumnStatistics, LARGE, Statistics, TableStatistics, new_epoch};
 pub(crate) use tables::SequenceState;
 
 use crate::catalog::Oid;

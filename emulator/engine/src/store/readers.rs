@@ -44,6 +44,7 @@ impl ManageConnection for Opener {
         let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
         let connection = Connection::open_with_flags(&self.0, flags)?;
         format::keep_statements_prepared(&connection)?;
+        format::read_in_place(&connection)?;
         let number = self.1.fetch_add(1, Relaxed);
         Ok(Reader { connection, number })
     }

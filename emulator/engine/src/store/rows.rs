@@ -111,3 +111,26 @@ pub(crate) fn decode_row(
     row.resize(width, Value::Null);
     Ok(row)
 }
+
+/// Reads some columns of a stored row, each into its place. Their positions must be in order.
+#[inline(always)]
+pub(crate) fn decode_into(
+    mut data: &[u8],
+    columns: &[(usize, usize)],
+    places: &mut [Value],
+    env: &dyn Env,
+) -> Result<()> {
+    let mut next = 0;
+    for (position, place) in columns {
+        while next < *position && !data.is_empty() {
+            skip(&mut data)?;
+            next += 1;
+        }
+        next += 1;
+        places[*place] = match data.is_empty() {
+            true => Value::Null,
+            false => decode(&mut data, env)?,
+        };
+    }
+    Ok(())
+}

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::format::{self, OrSqlError, execute};
-use super::{AFTER_KEYS, Key, RowId};
+use super::{AFTER_KEYS, Content, Key, RowId};
 use crate::catalog::Oid;
 
 /// Where a sequence stands.
@@ -18,13 +18,11 @@ pub(crate) struct SequenceState {
     pub is_called: bool,
 }
 
-/// Takes an index key (empty in a table scan), a row and its data. Gives whether to go on.
-type Visitor<'a> = &'a mut dyn FnMut(&[u8], RowId, &[u8]) -> Result<bool>;
-
 /// A borrowed connection.
 #[derive(Clone, Copy)]
 pub(crate) struct Tables<'c>(pub(super) &'c Connection);
 
+const SCAN_ROWS: &str = "select id, data from rows where id > ?1 and id < ?2 order by id";
 const DELETE_ROWS: &str = "delete from rows where id between ?1 and ?2";
 /// Starting a statement costs SQLite more than adding a row does.
 const PAIRS_AT_ONCE: usize = 32;
@@ -47,6 +45,15 @@ fn keys_of(index: Oid) -> ([u8; 4], [u8; 5]) {
     ([a, b, c, d], [a, b, c, d, AFTER_KEYS])
 }
 
+#[inline(always)]
+fn row_id(row: &rusqlite::Row) -> RowId {
+    match row.get_ref(0) {
+        Ok(ValueRef::Integer(id)) => RowId(id),
+        _ => RowId(0),
+    }
+}
+
+#[inline(always)]
 fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
     match row.get_ref(column) {
         Ok(ValueRef::Blob(bytes)) => bytes,
@@ -55,47 +62,110 @@ fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
 }
 
 impl Tables<'_> {
-    /// Visits the rows strictly between two, in order.
-    pub fn scan_rows(self, low: RowId, high: RowId, visit: Visitor) -> Result<()> {
-        let sql = "select id, data from rows where id > ?1 and id < ?2 order by id";
+    /// Visits the rows strictly between two, in order, while `visit` says to go on.
+    pub fn scan_rows(
+        self,
+        low: RowId,
+        high: RowId,
+        content: Content,
+        mut visit: impl FnMut(RowId, &[u8]) -> bool,
+    ) -> Result<()> {
+        let sql = match content {
+            Content::Row => SCAN_ROWS,
+            _ => "select id from rows where id > ?1 and id < ?2 order by id",
+        };
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query([low.0, high.0]).or_sql_error()?;
-        while let Some(row) = rows.next().or_sql_error()?
-            && visit(&[], RowId(row.get(0).or_sql_error()?), blob(row, 1))?
-        {}
+        while let Some(row) = rows.next().or_sql_error()? {
+            let data = if content == Content::Row { blob(row, 1) } else { &[] };
+            if !visit(row_id(row), data) {
+                break;
+            }
+        }
         Ok(())
     }
 
-    /// Visits the index entries after `from`, up to the key `to`. Going backward, `to` is included.
+    /// Visits those of some rows that are stored. They must be in order.
+    pub fn rows_among(
+        self,
+        mut ids: &[RowId],
+        mut visit: impl FnMut(RowId, &[u8]) -> bool,
+    ) -> Result<()> {
+        /// Stepping over this many rows costs about as much as a search from the root.
+        const NEAR: i64 = 8;
+        let mut select = self.0.prepare_cached(SCAN_ROWS).or_sql_error()?;
+        while let Some(first) = ids.first() {
+            let near = ids.array_windows().take_while(|[a, b]| b.0 - a.0 <= NEAR);
+            let mut run;
+            (run, ids) = ids.split_at(near.count() + 1);
+            let bounds = [first.0 - 1, run[run.len() - 1].0 + 1];
+            let mut rows = select.query(bounds).or_sql_error()?;
+            while !run.is_empty()
+                && let Some(row) = rows.next().or_sql_error()?
+            {
+                let id = row_id(row);
+                while let [wanted, rest @ ..] = run
+                    && *wanted <= id
+                {
+                    run = rest;
+                    if *wanted == id && !visit(id, blob(row, 1)) {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits the index entries after `from`, up to the key `to`, each with its row and perhaps that
+    /// row's data. Going backward, `to` is included.
     pub fn scan_entries(
         self,
         from: (&[u8], RowId),
         to: &[u8],
         backward: bool,
-        visit: Visitor,
+        content: Content,
+        mut visit: impl FnMut(&[u8], RowId, &[u8]) -> bool,
     ) -> Result<()> {
-        // Most scans end in their first batch, which needs no test of the row number.
-        const FIRST: &str = "select key, row, data from entries cross join rows on id = row
-            where key >= ?1 and key < ?3 order by key, row";
-        const FORWARD: &str = "select key, row, data from entries cross join rows on id = row
-            where (key, row) > (?1, ?2) and key < ?3 order by key, row";
-        const BACKWARD: &str = "select key, row, data from entries cross join rows on id = row
-            where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc";
+        macro_rules! selecting {
+            ($rest:literal) => {
+                match content {
+                    Content::Row => concat!("select row, key, data from entries cross join rows on id = row ", $rest),
+                    _ => concat!("select row, key from entries ", $rest),
+                }
+            };
+        }
         let sql = match (backward, from.1) {
-            (true, _) => BACKWARD,
-            (false, RowId(0)) => FIRST,
-            (false, _) => FORWARD,
+            (true, _) => selecting!("where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc"),
+            // Most scans end in their first batch, which needs no test of the row number.
+            (false, RowId(0)) => selecting!("where key >= ?1 and key < ?3 order by key, row"),
+            (false, _) => selecting!("where (key, row) > (?1, ?2) and key < ?3 order by key, row"),
         };
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query((from.0, from.1.0, to)).or_sql_error()?;
-        while let Some(row) = rows.next().or_sql_error()?
-            && visit(
-                blob(row, 0),
-                RowId(row.get(1).or_sql_error()?),
-                blob(row, 2),
-            )?
-        {}
+        while let Some(row) = rows.next().or_sql_error()? {
+            let data = if content == Content::Row { blob(row, 2) } else { &[] };
+            if !visit(blob(row, 1), row_id(row), data) {
+                break;
+            }
+        }
         Ok(())
+    }
+
+    pub fn count_rows(self, table: Oid) -> Result<usize> {
+        let sql = "select count(*) from rows where id between ?1 and ?2";
+        let (mut select, all) = (self.0.prepare_cached(sql).or_sql_error()?, RowId::all_of(table));
+        let count = select.query_row([all.start.0, all.end.0], |row| row.get::<_, i64>(0));
+        Ok(count.or_sql_error()? as usize)
+    }
+
+    /// The row of the same table that comes after another and then `skipped` more.
+    pub fn row_after(self, last: RowId, skipped: usize) -> Result<Option<(RowId, Vec<u8>)>> {
+        let sql = "select id, data from rows where id > ?1 and id < ?2 order by id limit 1 offset ?3";
+        let bounds = [last.0, RowId::all_of(last.table()).end.0, skipped as i64];
+        let mut select = self.0.prepare_cached(sql).or_sql_error()?;
+        let row = select.query_row(bounds, |row| Ok((row_id(row), row.get(1)?)));
+        row.optional().or_sql_error()
     }
 
     /// The stored form of a row.

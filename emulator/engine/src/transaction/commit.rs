@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use emulator_types::{Error, Result, bail};
 use foldhash::HashMap;
+use parking_lot::MutexGuard;
 
 use super::history::Burial;
 use super::overlay::{Overlay, Rewrite};
@@ -112,6 +113,16 @@ impl Shared {
             }
         }
         outcome.get().map_or(Ok(()), Clone::clone)
+    }
+
+    /// Makes the caller the committer, and lets its thread do other work while it waits.
+    pub(super) fn lock_committer(&self) -> MutexGuard<'_, ()> {
+        loop {
+            match self.committer.try_lock_for(TURN) {
+                Some(committer) => return committer,
+                None => scheduler::give_way(),
+            }
+        }
     }
 
     /// The caller is the committer.
@@ -232,7 +243,10 @@ impl Shared {
         successors: &HashMap<RowId, Link>,
     ) {
         for member in &*group {
-            member.with_overlay(|overlay| self.rewrite_history(overlay));
+            member.with_overlay(|overlay| {
+                self.rewrite_history(overlay);
+                self.count_changes(overlay);
+            });
             if member.commit.catalogs.is_some() {
                 self.serializable
                     .follow_indexes(&member.catalogs[0], &member.catalogs[1]);

@@ -1,55 +1,67 @@
 //! A position in a table or an index.
 
-use std::ops::{Bound, Range};
+use std::ops::Range;
 
 use emulator_types::{NULL_KEY, Value, encode_key};
 
 use super::Snapshot;
 use super::versions::{PROVISIONAL, Place};
 use crate::catalog::Oid;
-use crate::store::{AFTER_KEYS, Key, RowId, index_key};
+use crate::store::{AFTER_KEYS, Key, RowId, index_key, index_of};
 
-/// Entries whose leading keys equal `prefix` and whose next key is within the bounds. With a
-/// bound, entries whose next key is null are left out. A null in `prefix` matches null.
-#[derive(Clone, Debug)]
+/// A part of an index, whose entries all have the same leading keys.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct KeyRange {
-    pub prefix: Vec<Value>,
-    pub lower: Bound<Value>,
-    pub upper: Bound<Value>,
+    /// The least key in it, and the least one above it.
+    start: Key,
+    end: Key,
+    /// How many bytes of those the index and the leading keys take.
+    shared: usize,
 }
 
 impl KeyRange {
-    /// Entries whose leading keys equal `prefix`; all of them if it is empty.
-    pub fn equal(prefix: Vec<Value>) -> Self {
+    /// Entries whose leading keys equal `prefix`; all of them if it is empty. A null matches null.
+    pub fn equal(index: Oid, prefix: &[Value]) -> Self {
+        let start = index_key(index, prefix);
         Self {
-            prefix,
-            lower: Bound::Unbounded,
-            upper: Bound::Unbounded,
+            end: start.end(),
+            shared: start.len(),
+            start,
         }
     }
 
-    /// The least stored key in the range, and the least one above it.
-    fn encode(&self, index: Oid) -> (Key, Key) {
-        let mut bytes = index_key(index, &self.prefix).to_vec();
-        let prefix = bytes.len();
-        let mut key = |value: Option<&Value>, last: Option<u8>| {
-            bytes.truncate(prefix);
-            value.inspect(|value| encode_key(value, &mut bytes));
-            bytes.extend(last);
-            Key::from_slice(&bytes[..])
-        };
-        let end = match (&self.upper, &self.lower) {
-            (Bound::Included(value), _) => key(Some(value), Some(AFTER_KEYS)),
-            (Bound::Excluded(value), _) => key(Some(value), None),
-            (Bound::Unbounded, Bound::Unbounded) => key(None, Some(AFTER_KEYS)),
-            (Bound::Unbounded, _) => key(None, Some(NULL_KEY)),
-        };
-        let start = match &self.lower {
-            Bound::Included(value) => key(Some(value), None),
-            Bound::Excluded(value) => key(Some(value), Some(AFTER_KEYS)),
-            Bound::Unbounded => key(None, None),
-        };
-        (start, end)
+    fn key(&self, values: &[Value], last: Option<u8>) -> Key {
+        let mut bytes = self.start[..self.shared].to_vec();
+        values.iter().for_each(|value| encode_key(value, &mut bytes));
+        bytes.extend(last);
+        Key::from_slice(&bytes)
+    }
+
+    /// Those whose next key is not null, and those whose next key is.
+    pub fn split_nulls(self) -> [Self; 2] {
+        let null = self.key(&[], Some(NULL_KEY));
+        let (mut known, mut nulls) = (self.clone(), self);
+        known.end = known.end.min(null.clone());
+        nulls.start = nulls.start.max(null);
+        [known, nulls]
+    }
+
+    /// Leaves out those whose next keys are below these, or if `strict` equal to them.
+    pub fn start_at(&mut self, values: &[Value], strict: bool) {
+        self.start = self.key(values, strict.then_some(AFTER_KEYS));
+    }
+
+    /// Leaves out those whose next keys are above these, or if `strict` equal to them.
+    pub fn end_at(&mut self, values: &[Value], strict: bool) {
+        self.end = self.key(values, (!strict).then_some(AFTER_KEYS));
+    }
+
+    /// Keeps those whose next key is a text with this beginning.
+    pub fn begin_with(&mut self, text: &str) {
+        let whole = self.key(&[text.into()], None);
+        // The last byte of a text's key only marks its end.
+        self.start = Key::from_slice(&whole[..whole.len() - 1]);
+        self.end = self.start.end();
     }
 }
 
@@ -101,26 +113,19 @@ impl Cursor {
     }
 
     /// Rows in key order: ascending with nulls last, or the reverse.
-    pub fn index(table: Oid, index: Oid, range: &KeyRange, backward: bool) -> Self {
-        let (start, end) = range.encode(index);
-        Self::between(table, index, start, end, backward)
+    pub fn index(table: Oid, range: KeyRange, backward: bool) -> Self {
+        Self::between(table, range.start, range.end, backward)
     }
 
     /// The rows that have one whole key.
     pub(super) fn key(table: Oid, key: &Key) -> Self {
-        Self::between(
-            table,
-            crate::store::index_of(key),
-            key.clone(),
-            key.end(),
-            false,
-        )
+        Self::between(table, key.clone(), key.end(), false)
     }
 
-    fn between(table: Oid, index: Oid, start: Key, end: Key, backward: bool) -> Self {
+    fn between(table: Oid, start: Key, end: Key, backward: bool) -> Self {
         Self {
             table,
-            index: Some(index),
+            index: Some(index_of(&start)),
             done: start >= end,
             low: (start, RowId::from(0)),
             high: (end, RowId::from(0)),

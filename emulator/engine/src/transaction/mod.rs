@@ -21,11 +21,13 @@ mod history;
 mod http;
 mod locks;
 mod overlay;
+mod postings;
 mod read;
 mod scheduler;
 mod sequences;
 mod serializable;
 mod shared;
+mod statistics;
 mod versions;
 mod write;
 
@@ -43,13 +45,15 @@ pub use feed::{Change, ChangeKind, Commit, Notification};
 pub use http::HttpReply;
 pub(crate) use locks::{Lifetime, LockStatus, Locked, Patience, Tag, concurrent_change};
 pub(crate) use overlay::Rewrite;
+pub(crate) use postings::intersect;
 pub use scheduler::{OwnThread, Scheduler, set_scheduler};
 pub(crate) use shared::Shared;
+pub(crate) use statistics::Avoided;
 pub(crate) use versions::{Extent, Link, Snapshot};
 pub(crate) use write::Rival;
 
 use crate::catalog::{Catalog, Oid};
-use crate::store::{Key, SequenceState};
+use crate::store::{Key, SequenceState, TableStatistics};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Isolation {
@@ -78,6 +82,7 @@ pub(crate) struct Modes {
     /// In bytes. Zero for no limit.
     pub statement_memory: usize,
     pub transaction_memory: usize,
+    pub avoided: Avoided,
 }
 
 /// What a rollback to a savepoint puts back. Most of it is the lengths of lists that only grow.
@@ -121,6 +126,10 @@ struct Open {
     changes: Vec<Change>,
     /// The rows that it has written, also under savepoints that were undone.
     row_counts: HashMap<(Oid, ChangeKind), i64>,
+    /// Of the tables that it has written much, each with how often it has emptied that table.
+    statistics: HashMap<(Oid, usize), Arc<TableStatistics>>,
+    /// Zero until it has written much.
+    statistics_epoch: u64,
     notifications: Vec<Notification>,
     savepoints: Vec<Savepoint>,
 }

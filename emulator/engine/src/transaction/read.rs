@@ -10,9 +10,9 @@ use super::versions::{Place, Versions};
 use super::{Cursor, Snapshot, Transaction};
 use crate::catalog::Oid;
 use crate::outcome::Row;
-use crate::store::{Key, RowId};
+use crate::store::{Content, Fetched, Key, RowId};
 
-/// Makes a row of its stored form. It must not use the database.
+/// Makes a row of its stored form.
 pub(crate) type Decode<'a> = &'a dyn Fn(&[u8]) -> Result<Row>;
 
 const MOST_PASSED: usize = 256;
@@ -25,7 +25,14 @@ struct Batch<'a> {
     overlay: Option<&'a Overlay>,
     snapshot: Snapshot,
     limit: usize,
-    decode: Decode<'a>,
+    content: Content,
+}
+
+/// Where a merge has a row's stored form.
+enum Data {
+    /// At this place among those read from the store.
+    Stored(usize),
+    Held(Arc<[u8]>),
 }
 
 impl Batch<'_> {
@@ -33,6 +40,7 @@ impl Batch<'_> {
         self.overlay.is_some_and(|own| own.is_cleared(oid))
     }
 
+    #[inline(always)]
     fn is_deleted(&self, id: RowId) -> bool {
         self.overlay
             .is_some_and(|own| own.dead.rows.contains_key(&id))
@@ -48,6 +56,7 @@ impl Batch<'_> {
 
     /// Whether to stop reading one source. What the snapshot does not see counts too, or each batch
     /// might pass over all the rest of it.
+    #[inline(always)]
     fn is_full(&self, found: usize, passed: usize) -> bool {
         found >= self.limit || passed >= self.limit.max(MOST_PASSED)
     }
@@ -60,7 +69,7 @@ impl Batch<'_> {
         versions: &Versions<V>,
         end: &mut Option<Place>,
         data: impl Fn(RowId, Option<&V>) -> Result<Option<Arc<[u8]>>>,
-        found: &mut Vec<(Place, Row)>,
+        found: &mut Vec<(Place, Data)>,
     ) -> Result<()> {
         let Cursor {
             low,
@@ -83,7 +92,7 @@ impl Batch<'_> {
                 .transpose()?
                 .flatten()
             {
-                Some(data) => found.push(((key.clone(), id), (self.decode)(&data)?)),
+                Some(data) => found.push(((key.clone(), id), Data::Held(data))),
                 None => passed += 1,
             }
             stop = (self.is_full(found.len() - before, passed)).then(|| (key.clone(), id));
@@ -120,22 +129,85 @@ impl Transaction {
         decode: Decode,
         out: &mut Vec<(RowId, Row)>,
     ) -> Result<()> {
-        let full = out.len().saturating_add(limit);
+        let (full, mut batch) = (out.len().saturating_add(limit), Fetched::default());
         while !cursor.done && out.len() < full {
-            self.fetch_batch(cursor, root, snapshot, full - out.len(), decode, out)?;
+            self.fetch_batch(cursor, root, snapshot, full - out.len(), Content::Row, &mut batch)?;
+            for (id, data) in batch.iter() {
+                out.push((id, decode(data)?));
+            }
         }
         Ok(())
     }
 
-    /// Appends at most `limit` rows, and moves the cursor on.
-    fn fetch_batch(
+    /// Appends the identifiers of the next `limit` rows, or of all that are left.
+    pub fn fetch_ids(
         &self,
         cursor: &mut Cursor,
         root: Oid,
         snapshot: Snapshot,
         limit: usize,
-        decode: Decode,
-        out: &mut Vec<(RowId, Row)>,
+        out: &mut Vec<RowId>,
+    ) -> Result<()> {
+        const AT_ONCE: usize = 4096;
+        let (full, mut batch) = (out.len().saturating_add(limit), Fetched::default());
+        while !cursor.done && out.len() < full {
+            let limit = AT_ONCE.min(full - out.len());
+            self.fetch_batch(cursor, root, snapshot, limit, Content::Nothing, &mut batch)?;
+            out.extend(batch.iter().map(|(id, _)| id));
+            if batch.len() == AT_ONCE {
+                self.budget.check_now()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills `out` with those of the first rows of a list that the snapshot sees, and gives how many
+    /// it looked for. They are of one table, and in order.
+    pub fn fetch_listed(&self, ids: &[RowId], snapshot: Snapshot, out: &mut Fetched) -> Result<usize> {
+        let Some(root) = ids.first().map(|id| id.table()) else {
+            return Ok(0);
+        };
+        let history = &self.shared.history;
+        let is_stored = || {
+            let mut overlays = self.open.writes.iter().map(|it| it.overlay.read());
+            !overlays.any(|it| it.tables.contains(&root)) && !history.has_burials_since(snapshot.horizon)
+        };
+        let (failures, mut last) = (history.failures(), None);
+        out.clear();
+        if is_stored() {
+            self.shared.store.read(|tables| {
+                tables.rows_among(ids, |id, data| {
+                    if snapshot.includes(id) {
+                        out.push(id, data);
+                    }
+                    last = out.is_heavy().then_some(id);
+                    last.is_none()
+                })
+            })?;
+            if is_stored() && failures == history.failures() {
+                self.backend.check_alive()?;
+                return Ok(last.map_or(ids.len(), |last| ids.partition_point(|id| *id <= last)));
+            }
+            out.clear();
+        }
+        let (mut one, mut count) = (Fetched::default(), 0);
+        while count < ids.len() && !out.is_heavy() {
+            self.fetch_batch(&mut Cursor::row(ids[count]), root, snapshot, 1, Content::Row, &mut one)?;
+            one.iter().for_each(|(id, data)| out.push(id, data));
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    /// Fills `out` with at most `limit` rows, and perhaps none, and moves the cursor on.
+    pub fn fetch_batch(
+        &self,
+        cursor: &mut Cursor,
+        root: Oid,
+        snapshot: Snapshot,
+        limit: usize,
+        content: Content,
+        out: &mut Fetched,
     ) -> Result<()> {
         if cursor.index.is_none() {
             for (_, id) in [&mut cursor.low, &mut cursor.high] {
@@ -149,20 +221,20 @@ impl Transaction {
             overlay: overlay.as_deref(),
             snapshot,
             limit,
-            decode,
+            content,
         };
-        let (history, before) = (&self.shared.history, out.len());
+        let history = &self.shared.history;
         let needs_merge = || batch.meets_overlay() || history.has_burials_since(snapshot.horizon);
         let last = loop {
+            out.clear();
             let (failures, is_merged) = (history.failures(), needs_merge());
             let last = match is_merged {
                 true => self.read_merged(&batch, out)?,
-                false => self.read_stored(&batch, &mut |_, id, row| out.push((id, row)))?,
+                false => self.read_stored(&batch, out, |_| {})?,
             };
             if (is_merged || !needs_merge()) && failures == history.failures() {
                 break last;
             }
-            out.truncate(before);
         };
         // After a restore, the rows were those of another database.
         self.backend.check_alive()?;
@@ -174,11 +246,12 @@ impl Transaction {
         Ok(())
     }
 
-    /// Gives the place where it stopped, unless that is the end.
+    /// Gives the place where it stopped, unless that is the end. `note` gets the key of each row.
     fn read_stored(
         &self,
         batch: &Batch,
-        keep: &mut dyn FnMut(&[u8], RowId, Row),
+        out: &mut Fetched,
+        mut note: impl FnMut(&[u8]),
     ) -> Result<Option<Place>> {
         let Cursor { low, high, .. } = batch.cursor;
         let end = RowId::new(batch.root, batch.snapshot.horizon).min(high.1);
@@ -186,41 +259,44 @@ impl Transaction {
         if is_past_stored || batch.is_cleared(batch.cursor.index.unwrap_or(batch.root)) {
             return Ok(None);
         }
-        let (mut count, mut passed, mut last) = (0, 0, None);
+        let (mut passed, mut last, content) = (0, None, batch.content);
         let mut visit = |key: &[u8], id, data: &[u8]| {
             if batch.snapshot.includes(id) && !batch.is_deleted(id) {
-                keep(key, id, (batch.decode)(data)?);
-                count += 1;
+                note(key);
+                out.push(id, content.pick(key, data));
             } else {
                 passed += 1;
             }
-            last = batch
-                .is_full(count, passed)
-                .then(|| (Key::from_slice(key), id));
-            Ok(last.is_none())
-        };
-        self.shared.store.read(|tables| match batch.cursor {
-            Cursor { index: None, .. } => tables.scan_rows(low.1, end, &mut visit),
-            Cursor { backward: true, .. } => {
-                tables.scan_entries((&high.0, high.1), &low.0, true, &mut visit)
+            let is_full = batch.is_full(out.len(), passed) || out.is_heavy();
+            if is_full {
+                last = Some((Key::from_slice(key), id));
             }
-            _ => tables.scan_entries((&low.0, low.1), &high.0, false, &mut visit),
+            !is_full
+        };
+        self.shared.store.read(|tables| {
+            let (from, to) = match batch.cursor {
+                Cursor { index: None, .. } => {
+                    return tables.scan_rows(low.1, end, content, |id, data| visit(&[], id, data));
+                }
+                Cursor { backward: true, .. } => (high, low),
+                _ => (low, high),
+            };
+            tables.scan_entries((&from.0, from.1), &to.0, batch.cursor.backward, content, visit)
         })?;
         Ok(last)
     }
 
     /// As [`Self::read_stored`], with the versions that are in memory.
-    fn read_merged(&self, batch: &Batch, out: &mut Vec<(RowId, Row)>) -> Result<Option<Place>> {
+    fn read_merged(&self, batch: &Batch, out: &mut Fetched) -> Result<Option<Place>> {
         let Batch {
             cursor, snapshot, ..
         } = batch;
-        let mut found = Vec::new();
-        let mut end = self.read_stored(batch, &mut |key, id, row| {
-            let key = cursor
-                .index
-                .map_or(cursor.low.0.clone(), |_| Key::from_slice(key));
-            found.push(((key, id), row));
-        })?;
+        let (mut stored, mut keys) = (Fetched::default(), Vec::new());
+        let mut end = self.read_stored(batch, &mut stored, |key| keys.push(Key::from_slice(key)))?;
+        let places = keys.into_iter().enumerate();
+        let mut found: Vec<_> = places
+            .map(|(at, key)| ((key, stored.get(at).0), Data::Stored(at)))
+            .collect();
         let history = &self.shared.history;
         if history.has_burials_since(snapshot.horizon) {
             let graveyard = &history.graveyard().versions;
@@ -274,8 +350,12 @@ impl Transaction {
             .get(batch.limit - 1)
             .map(|(place, _)| place.clone())
             .or(end);
-        let rows = found.into_iter().take(batch.limit);
-        out.extend(rows.map(|((_, id), row)| (id, row)));
+        for ((key, id), data) in found.iter().take(batch.limit) {
+            match data {
+                Data::Stored(at) => out.push(*id, stored.get(*at).1),
+                Data::Held(data) => out.push(*id, batch.content.pick(key, data)),
+            }
+        }
         Ok(last)
     }
 
@@ -287,12 +367,9 @@ impl Transaction {
         snapshot: Snapshot,
         except: Option<RowId>,
     ) -> Result<Option<RowId>> {
-        let (mut cursor, mut rows) = (Cursor::key(root, key), Vec::new());
-        let limit = 1 + usize::from(except.is_some());
-        let nothing = &|_: &[u8]| Ok(Row::new());
-        self.fetch(&mut cursor, root, snapshot, limit, nothing, &mut rows)?;
-        let mut ids = rows.into_iter().map(|(id, _)| id);
-        Ok(ids.find(|id| Some(*id) != except))
+        let (limit, mut ids) = (1 + usize::from(except.is_some()), Vec::new());
+        self.fetch_ids(&mut Cursor::key(root, key), root, snapshot, limit, &mut ids)?;
+        Ok(ids.into_iter().find(|id| Some(*id) != except))
     }
 
     /// One version of a row, if the snapshot sees it.

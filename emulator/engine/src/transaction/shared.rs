@@ -18,7 +18,7 @@ use super::serializable::Serializable;
 use super::write::Writes;
 use super::{Backend, Commit, Pid};
 use crate::catalog::Catalog;
-use crate::store::{Image, Store};
+use crate::store::{Image, Statistics, Store};
 
 /// How long a restore lets running statements go on before it ends their sessions.
 const RESTORE_GRACE: Duration = Duration::from_millis(250);
@@ -33,6 +33,9 @@ pub(crate) struct Shared {
     pub(super) catalog: RwLock<Arc<Catalog>>,
     /// That of `catalog`, to be read without the lock.
     catalog_version: AtomicU64,
+    pub(super) statistics: Mutex<Statistics>,
+    /// That of `statistics`, likewise.
+    pub(super) statistics_epoch: AtomicU64,
     pub(super) next_oid: Arc<AtomicU32>,
     pub(super) sequences: Sequences,
     pub(super) locks: Locks,
@@ -52,16 +55,18 @@ pub(crate) struct Shared {
 impl Shared {
     pub fn open(path: &Path) -> Result<Self> {
         let (store, catalog, horizon) = Store::open(path)?;
-        Ok(Self::new(store, catalog, horizon))
+        Ok(Self::new(store, catalog, horizon, Statistics::default()))
     }
 
     pub fn from_image(image: &Image) -> Self {
         let store = Store::from_image(image);
-        Self::new(store, image.catalog.clone(), image.next_number)
+        Self::new(store, image.catalog.clone(), image.next_number, image.statistics.clone())
     }
 
-    fn new(store: Store, catalog: Arc<Catalog>, horizon: i64) -> Self {
+    fn new(store: Store, catalog: Arc<Catalog>, horizon: i64, statistics: Statistics) -> Self {
         Self {
+ statistics_epoch: AtomicU64::new(statistics.epoch),
+statistics: Mutex::new(statistics),
             store,
             history: History::new(horizon),
             catalog_version: AtomicU64::new(catalog.version()),
@@ -132,7 +137,9 @@ impl Shared {
             })?;
             self.sequences.mark_stored(&moved);
         }
-        self.store.image(self.catalog(), horizon)
+        let mut image = self.store.image(self.catalog(), horizon)?;
+        image.statistics = self.statistics.lock().clone();
+        Ok(image)
     }
 
     /// Replaces the whole state, and ends every session that is in a transaction.
@@ -162,6 +169,7 @@ impl Shared {
         self.store.restore(image)?;
         self.history.reset(image.next_number);
         self.sequences.forget(|_| true);
+        self.change_statistics(|it| it.clone_from(&image.statistics));
         (self.next_oid).store(image.catalog.next_oid(), Ordering::SeqCst);
         self.publish_catalog(&mut catalog, image.catalog.clone());
         Ok(())

@@ -19,7 +19,20 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    /// What a transaction that has written nothing saw before the row with this number.
+    pub fn before(number: i64) -> Self {
+        Self {
+            horizon: number,
+            command: 0,
+        }
+    }
+
+    pub fn horizon(self) -> i64 {
+        self.horizon
+    }
+
     /// Whether the version had been written by then. It may have been deleted too.
+    #[inline(always)]
     pub fn includes(self, id: RowId) -> bool {
         match id.number() - PROVISIONAL {
             ..0 => id.number() < self.horizon,

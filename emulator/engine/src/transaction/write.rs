@@ -251,6 +251,13 @@ impl Transaction {
         Ok(())
     }
 
+    /// How often the transaction has emptied or rewritten a table.
+    pub fn clearings(&self, root: Oid) -> usize {
+        let overlays = self.open.writes.iter().map(|it| it.overlay.read());
+        let count = |it: &Overlay| it.cleared.iter().filter(|it| it.0 == root).count();
+        overlays.map(|overlay| count(&overlay)).sum()
+    }
+
     pub fn clear_index(&mut self, index: Oid) {
         self.overlay().clear(index, None);
     }
@@ -274,7 +281,10 @@ impl Transaction {
 
     /// Counts a row for `pg_stat_xact_user_tables`.
     pub fn count_row(&mut self, table: Oid, kind: ChangeKind) {
-        *self.open.row_counts.entry((table, kind)).or_default() += 1;
+        let count = self.open.row_counts.entry((table, kind)).or_default();
+        *count += 1;
+        let count = *count;
+        self.note_growth(count);
     }
 
     /// What [`Self::count_row`] has counted.

@@ -13,7 +13,7 @@ use crate::bind::{Binder, Purpose};
 use crate::catalog::{
     Definition, KeySource, Oid, PolicyCommand, Privileges, Relation, RelationKind,
 };
-use crate::plan::{Computed, ComputedKey, Expr, Op, Plan, RowMark, Scan, Slot};
+use crate::plan::{Access, Computed, ComputedKey, Expr, Op, Plan, RowMark, Scan, Slot};
 
 impl Binder<'_> {
     pub fn table(&mut self, table: &ast::TableRef) -> Result<(Plan, Item)> {
@@ -55,8 +55,13 @@ impl Binder<'_> {
             .live_columns()
             .map(|(position, _)| (position, slots[position]))
             .collect();
-        let mut computed_keys = Vec::new();
+        let (mut computed_keys, mut predicates) = (Vec::new(), Vec::new());
         for index in &table.indexes {
+            if let Some(predicate) = &index.predicate
+                && let Ok(predicate) = self.stored_expr(predicate, table.owner, &[slots])
+            {
+                predicates.push((index.oid, predicate));
+            }
             for (position, key) in index.keys.iter().enumerate() {
                 // A key that cannot be bound is only an index that goes unused.
                 if let KeySource::Expression(definition) = &key.source
@@ -74,10 +79,12 @@ impl Binder<'_> {
         Plan::Scan(Box::new(Scan {
             table: table.clone(),
             columns,
-            wanted: Vec::new(),
+            stages: [0; 2],
             row_id: Some(row_id),
             computed_keys,
-            path: None,
+            predicates,
+            access: Access::Whole,
+            cutoff: None,
         }))
     }
 

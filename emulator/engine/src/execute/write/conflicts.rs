@@ -4,16 +4,16 @@
 //! transactions. A key that such a rival has added or removed is undecided until the rival ends.
 
 use emulator_syntax::ast::{Expr, ExprKind};
-use emulator_types::{Error, Result, Value, bail, error};
+use emulator_types::{Error, Result, Search, TermKind, Value, bail, encode_key, error};
 
 use super::reports::{about, describe_key, with_key};
 use super::{Lineage, lookup};
 use crate::catalog::{ConstraintKind, Index, KeySource, Oid, Relation};
 use crate::execute::rows::{is_within_bounds, present_row};
-use crate::execute::{PreparedExpression, Runtime};
+use crate::execute::{PreparedExpression, Runtime, terms};
 use crate::outcome::Row;
 use crate::plan::Parameters;
-use crate::store::{Key, RowId, decode_row, index_key};
+use crate::store::{AFTER_KEYS, Key, RowId, decode_row, index_key};
 use crate::transaction::Rival;
 
 /// What an index does not allow beside a row.
@@ -178,26 +178,59 @@ impl<'a> Exclusion<'a> {
         }
     }
 
-    /// Looks among the rows that are equal on the `=` keys.
+    /// The position of a key that is a range and must not overlap.
+    fn range_position(&self) -> Option<usize> {
+        (0..self.key.len())
+            .find(|at| self.operators[*at] == "&&" && self.index.term_kind(*at) == Some(TermKind::Range))
+    }
+
+    /// The keys that must be equal, as bytes.
+    fn equal_part(&self, key: &[Value]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let pairs = key.iter().zip(self.operators).filter(|(_, operator)| *operator == "=");
+        pairs.for_each(|(value, _)| encode_key(value, &mut bytes));
+        bytes
+    }
+
+    /// The present rows that are equal on the `=` keys, and near in a range.
+    fn candidates(&self, session: &mut dyn Runtime) -> Result<Vec<(RowId, Row)>> {
+        let (range, group) = (self.range_position(), self.equal_part(self.key));
+        let search = |at: usize| {
+            let kind = self.index.term_kind(at)?;
+            let is_served = range == Some(at) || (kind == TermKind::Whole && self.operators[at] == "=");
+            is_served.then(|| (at, kind.search(&self.operators[at], &self.key[at], session).0))
+        };
+        let tests: Vec<_> = (0..self.key.len()).filter_map(search).collect();
+        let mut ranges = Vec::new();
+        match tests.iter().find(|(at, _)| range == Some(*at)) {
+            Some((_, Search::AtLeast(_, parts))) => ranges.extend(parts.iter().filter_map(|part| match part {
+                Search::Between(low, high) => Some([low, high].map(|it| [&group[..], it].concat())),
+                _ => None,
+            })),
+            _ => ranges.push([group.clone(), [&group[..], &[AFTER_KEYS]].concat()]),
+        }
+        let place_of = |session: &mut dyn Runtime, row: &[Value]| {
+            Ok(key_of(session, self.index, row)?.map(|key| {
+                let mut place = self.equal_part(&key);
+                (range.iter()).for_each(|at| TermKind::Range.terms(&key[*at], &mut |it| place.extend(it)));
+                place
+            }))
+        };
+        let latest = session.transaction_mut().latest();
+        let indexed = match self.table.partition {
+            None => terms::find_covered(session, self.table, self.index, &tests, latest)?,
+            Some(_) => None,
+        };
+        let indexed = indexed.map(|(found, end)| (found.rows, end)).unwrap_or_default();
+        lookup::rows_between(session, self.table, self.index.oid, &place_of, ranges, indexed)
+    }
+
     fn among_present(
         &self,
         session: &mut dyn Runtime,
         except: Option<RowId>,
     ) -> Result<Option<Conflict>> {
-        let equal_part = |key: &[Value]| -> Vec<Value> {
-            let pairs = key
-                .iter()
-                .zip(self.operators)
-                .filter(|(_, operator)| *operator == "=");
-            pairs.map(|(value, _)| value.clone()).collect()
-        };
-        let group_of = |session: &mut dyn Runtime, row: &[Value]| {
-            Ok(key_of(session, self.index, row)?.map(|key| equal_part(&key)))
-        };
-        let group = equal_part(self.key);
-        for (id, row) in
-            lookup::rows_with_key(session, self.table, self.index.oid, &group_of, &group)?
-        {
+        for (id, row) in self.candidates(session)? {
             if Some(id) != except && self.excludes(session, &row)? {
                 if let Some(rival) = session.transaction().rival_for_row(id) {
                     return Ok(Some(Conflict::Undecided(rival)));

@@ -218,8 +218,7 @@ impl<'a> Link<'a> {
             )?;
             Some(Cursor::index(
                 self.child.oid,
-                index.oid,
-                &KeyRange::equal(prefix),
+                KeyRange::equal(index.oid, &prefix),
                 false,
             ))
         });

@@ -12,6 +12,31 @@ use crate::plpgsql::frame::{Frame, convert};
 use crate::plpgsql::program::{Expression, PathStep, Slot, Target};
 
 impl Frame<'_> {
+    /// `a := a || x` adds to the array in place, so that a loop of them is not quadratic.
+    pub(super) fn assign_expression(
+        &mut self,
+        session: &mut dyn Host,
+        target: &Target,
+        expression: &Expression,
+    ) -> Result<()> {
+        let slot = target.slot;
+        if let (Value::Array(array), []) = (&self.values[slot], &target.path[..])
+            && let [dimension] = array.dimensions[..]
+            && !array.spaced
+            && self.layout.typmods[slot] < 0
+        {
+            session.call_stack_mut().mark(self.location, None);
+            let parameters = self.parameters(&expression.scope);
+            if let Some(element) = expression.prepared.appended_to(session, parameters, slot)?
+                && let Value::Array(array) = &mut self.values[slot]
+            {
+                return Arc::make_mut(array).set(&[dimension.upper() + 1], element);
+            }
+        }
+        let (value, ty) = self.evaluate(session, expression)?;
+        self.assign(session, target, value, ty)
+    }
+
     pub(super) fn assign(
         &mut self,
         session: &mut dyn Host,

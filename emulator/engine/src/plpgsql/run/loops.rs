@@ -4,22 +4,41 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use emulator_syntax::ast::FetchDirection;
+use emulator_syntax::ast::{FetchDirection, Statement};
 use emulator_types::{Array, Result, Type, Value, bail, error};
 
 use super::row_shape;
 use super::sql::Wanted;
 use crate::bind::type_name;
-use crate::catalog::FunctionKind;
 use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
-use crate::plpgsql::program::{Driver, Expression, Flow, Level, Opening, RowSource, Step, Target};
+use crate::plpgsql::program::{Action, Driver, Expression, Flow, Level, Opening, RowSource, Step, Target};
 
 /// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
 #[derive(Clone, Copy)]
 struct Body<'a> {
     level: Level,
     steps: &'a [Step],
+}
+
+fn may_commit(steps: &[Step]) -> bool {
+    steps.iter().any(|step| match &step.action {
+        Action::EndTransaction { .. } | Action::Call(_) => true,
+        Action::Run {
+            source: RowSource::Static(sql),
+            ..
+        } => matches!(sql.prepared.statement(), Statement::Do { .. }),
+        Action::Block(block) => {
+            may_commit(&block.steps) || block.handlers.iter().any(|it| may_commit(&it.steps))
+        }
+        Action::Branch {
+            branches,
+            otherwise,
+            ..
+        } => (branches.iter().map(|it| &it.1).chain(otherwise)).any(|it| may_commit(it)),
+        Action::Loop { steps, .. } => may_commit(steps),
+        _ => false,
+    })
 }
 
 impl Frame<'_> {
@@ -93,12 +112,9 @@ impl Frame<'_> {
         targets: &[Target],
         source: &RowSource,
     ) -> Result<Flow> {
-        // A procedure may commit on the way, and the rest could then no longer be locked.
-        let is_function = self
-            .function
-            .is_some_and(|it| it.kind == FunctionKind::Function);
+        // After a commit, the rest could no longer be read or locked.
         let rest = Cell::default();
-        let wanted = if is_function {
+        let wanted = if !may_commit(body.steps) {
             Wanted::ForLoop(&rest)
         } else {
             Wanted::All
@@ -107,9 +123,9 @@ impl Frame<'_> {
         let (shape, mut rows) = (row_shape(&outcome.columns), VecDeque::from(outcome.rows));
         let (mut rest, mut at_once) = (rest.take(), 10);
         let (flow, ran) = self.repeat(session, body, |frame, session| {
-            if let Some(unlocked) = rest.as_mut().filter(|_| rows.is_empty()) {
+            if let Some(unread) = rest.as_mut().filter(|_| rows.is_empty()) {
                 for _ in 0..std::mem::replace(&mut at_once, 50) {
-                    rows.extend(unlocked.next(session)?);
+                    rows.extend(unread.next(session)?);
                 }
             }
             let row = rows

@@ -86,10 +86,7 @@ impl Frame<'_> {
             }
             Action::ReturnNext(value) => self.add_result(session, value.as_ref()),
             Action::ReturnQuery(source) => self.return_query(session, source),
-            Action::Assign { target, value } => {
-                let (value, ty) = self.evaluate(session, value)?;
-                self.assign(session, target, value, ty)
-            }
+            Action::Assign { target, value } => self.assign_expression(session, target, value),
             Action::Raise(raise) => self.raise(session, raise),
             Action::Reraise => Err(self.reraise()),
             Action::Assert { condition, message } => {

@@ -8,7 +8,7 @@ use emulator_types::{Error, Result, Type, bail, error};
 
 use super::row_shape;
 use crate::catalog::{Function, FunctionKind, Volatility};
-use crate::execute::{Opened, Prepared, Unlocked};
+use crate::execute::{Opened, Prepared, Unread};
 use crate::outcome::{Outcome, syntax_error};
 use crate::plan::Parameters;
 use crate::plpgsql::Host;
@@ -22,10 +22,10 @@ pub(super) enum Wanted<'a> {
     None,
     First(usize),
     All,
-    /// All, but those that are yet to be locked go in the cell.
-    ForLoop(&'a Cell<Option<Unlocked>>),
+    /// All, but those that can wait go in the cell.
+    ForLoop(&'a Cell<Option<Unread>>),
     /// As `ForLoop`, each with what WHERE CURRENT OF finds it by.
-    ForCursor(&'a Cell<Option<Unlocked>>),
+    ForCursor(&'a Cell<Option<Unread>>),
 }
 
 impl Frame<'_> {
@@ -159,15 +159,15 @@ impl Frame<'_> {
                 "{command} is not allowed in a non-volatile function"
             );
         }
-        let apart = |rest: &Cell<_>, (outcome, unlocked): Opened| {
-            rest.set(unlocked);
+        let apart = |rest: &Cell<_>, (outcome, unread): Opened| {
+            rest.set(unread);
             outcome
         };
         match (prepared.statement(), wanted) {
             (Statement::Query(_), Wanted::First(limit)) => {
                 prepared.execute_limited(session, parameters, limit)
             }
-            (Statement::Query(query), Wanted::ForLoop(rest)) if !query.locking.is_empty() => {
+            (Statement::Query(_), Wanted::ForLoop(rest)) => {
                 Ok(apart(rest, prepared.open(session, parameters)?))
             }
             (Statement::Query(query), Wanted::ForCursor(rest)) => {

@@ -4,7 +4,8 @@ use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Env, Value, print};
 use foldhash::HashMap;
 
-use crate::plan::{Expr, IndexPath, Op, Scan, Slot};
+use crate::catalog::Index;
+use crate::plan::{Expr, IndexPath, NextKey, Op, Scan, Slot};
 
 /// Knows what the slots hold, as far as the plan has been walked.
 pub(super) struct Printer<'a> {
@@ -66,25 +67,43 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// What a scan asks of its index.
-    pub fn index_conditions(&self, scan: &Scan, path: &IndexPath) -> Vec<String> {
-        let key = |at: usize| match path.index.keys[at].source.column() {
+    /// What an index holds at a position.
+    pub fn key(&self, scan: &Scan, index: &Index, at: usize) -> String {
+        match index.keys[at].source.column() {
             Some(column) => quote_identifier(scan.table.column_name(column)).into_owned(),
             None => (scan.computed_keys.iter())
-                .find(|key| (key.index, key.position) == (path.index.oid, at))
+                .find(|key| (key.index, key.position) == (index.oid, at))
                 .map_or_else(|| "(...)".into(), |key| self.expr(&key.expr)),
+        }
+    }
+
+    /// What a scan asks of its index.
+    pub fn index_conditions(&self, scan: &Scan, path: &IndexPath) -> Vec<String> {
+        let key = |at: usize| self.key(scan, &path.index, at);
+        let equality = |(at, value): (usize, &Expr)| match value.as_constant() {
+            Some(Value::Null) => format!("({} IS NULL)", key(at)),
+            _ => format!("({} = {})", key(at), self.expr(value)),
         };
-        let mut texts: Vec<_> = (path.prefix.iter().enumerate())
-            .map(|(at, value)| format!("({} = {})", key(at), self.expr(value)))
-            .collect();
-        let next = || key(path.prefix.len());
-        texts.extend(
-            (path.any_of.iter()).map(|it| format!("({} = ANY ({}))", next(), self.expr(it))),
-        );
-        for (symbol, bound) in [(">=", &path.lower), ("<=", &path.upper)] {
-            texts.extend(
-                (bound.iter()).map(|it| format!("({} {symbol} {})", next(), self.expr(it))),
-            );
+        let mut texts: Vec<_> = path.prefix.iter().enumerate().map(equality).collect();
+        let next = path.prefix.len();
+        match &path.next {
+            NextKey::Any => {}
+            NextKey::Among(it) => texts.push(format!("({} = ANY ({}))", key(next), self.expr(it))),
+            NextKey::Like(it) => texts.push(format!("({} ~~ {})", key(next), self.expr(it))),
+            NextKey::Between([None, None]) => texts.push(format!("({} IS NOT NULL)", key(next))),
+            NextKey::Between(bounds) => {
+                let row = |parts: Vec<String>| match &parts[..] {
+                    [only] => only.clone(),
+                    _ => format!("ROW({})", parts.join(", ")),
+                };
+                for (symbol, bound) in [">", "<"].iter().zip(bounds) {
+                    let Some(bound) = bound else { continue };
+                    let keys = row((next..next + bound.values.len()).map(key).collect());
+                    let values = row(bound.values.iter().map(|it| self.expr(it)).collect());
+                    let or_equal = if bound.strict { "" } else { "=" };
+                    texts.push(format!("({keys} {symbol}{or_equal} {values})"));
+                }
+            }
         }
         texts
     }

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::conditions::Printer;
 use crate::bind::Context;
 use crate::execute::{Profile, Work};
-use crate::plan::{Action, Computed, Expr, Join, JoinKind, Op, Plan, Program, Scan, ScanOrder};
+use crate::plan::{Access, Action, Computed, Expr, Join, JoinKind, Op, Plan, Program, RowReading, Scan, ScanOrder, Selection};
 
 /// One line of the plan, with those under it.
 #[derive(Default)]
@@ -45,6 +45,15 @@ impl Node {
         self.title = title.into();
         self.identity.push((key, value.into()));
         self
+    }
+
+    /// Says which index it reads, and by what.
+    fn through(mut self, index: &str, conditions: Vec<String>) -> Self {
+        self.identity.push(("Index Name", json!(index)));
+        match conditions.is_empty() {
+            true => self,
+            false => self.with("Index Cond", Printer::all(conditions)),
+        }
     }
 
     fn with(mut self, key: &'static str, value: impl Into<Json>) -> Self {
@@ -185,8 +194,9 @@ impl Walk<'_> {
                 self.grouped(node, keys)
             }
             Plan::Window(window) => self.above("WindowAgg", &window.input),
-            Plan::Sort { input, keys, .. } => {
-                let node = self.above("Sort", input);
+            Plan::Sort { input, keys, method, .. } => {
+                let kind = if method.presorted > 0 { "Incremental Sort" } else { "Sort" };
+                let node = self.above(kind, input);
                 let keys = keys.iter().map(|key| {
                     let order = if key.direction.descending {
                         " DESC"
@@ -230,25 +240,44 @@ impl Walk<'_> {
             let name = quote_identifier(scan.table.column_name(*at));
             self.printer.name(*slot, name.into_owned());
         }
-        let Some(path) = &scan.path else {
-            return Node::new("Seq Scan", Vec::new()).on("Relation Name", &scan.table.name);
-        };
-        let (word, direction) = match path.order {
-            ScanOrder::Backward => (" Backward", "Backward"),
-            _ => ("", "Forward"),
-        };
-        let title = format!(
-            "Index Scan{word} using {}",
-            quote_identifier(&path.index.name)
-        );
-        let mut node =
-            Node::new("Index Scan", Vec::new()).titled(&title, "Scan Direction", direction);
-        node.identity.push(("Index Name", json!(path.index.name)));
-        let conditions = self.printer.index_conditions(scan, path);
-        if !conditions.is_empty() {
-            node = node.with("Index Cond", Printer::all(conditions));
+        if let Some(flag) = scan.access.bitmap().and_then(|it| it.is_proven) {
+            self.printer.name(flag, "found by index".into());
         }
+        let node = match &scan.access {
+            Access::Whole => Node::new("Seq Scan", Vec::new()),
+            Access::Bitmap(it) => Node::new("Bitmap Heap Scan", vec![self.selection(scan, &it.selection)]),
+            Access::Index(path) => {
+                let kind = match path.rows {
+                    RowReading::Never(_) => "Index Only Scan",
+                    _ => "Index Scan",
+                };
+                let (word, direction) = match path.order {
+                    ScanOrder::Backward => (" Backward", "Backward"),
+                    _ => ("", "Forward"),
+                };
+                let title = format!("{kind}{word} using {}", quote_identifier(&path.index.name));
+                let node = Node::new(kind, Vec::new()).titled(&title, "Scan Direction", direction);
+                node.through(&path.index.name, self.printer.index_conditions(scan, path))
+            }
+        };
         node.on("Relation Name", &scan.table.name)
+    }
+
+    fn selection(&self, scan: &Scan, selection: &Selection) -> Node {
+        let each = |parts: &[Selection]| parts.iter().map(|it| self.selection(scan, it)).collect();
+        let (index, conditions) = match selection {
+            Selection::All(parts) => return Node::new("BitmapAnd", each(parts)),
+            Selection::Any(parts) => return Node::new("BitmapOr", each(parts)),
+            Selection::Keys(path) => (&path.index, self.printer.index_conditions(scan, path)),
+            Selection::Terms(it) => {
+                let key = self.printer.key(scan, &it.index, it.position);
+                let text = format!("({key} {} {})", it.operator, self.printer.expr(&it.value));
+                (&it.index, vec![text])
+            }
+        };
+        let mut node = Node::new("Bitmap Index Scan", Vec::new());
+        node.title += &format!(" on {}", quote_identifier(&index.name));
+        node.through(&index.name, conditions)
     }
 
     /// As in Postgres, a filter is no node, but a property of the one whose rows it tests.
