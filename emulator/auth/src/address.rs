@@ -105,6 +105,11 @@ pub(crate) fn check_channel(channel: &str) -> Result<()> {
     }
 }
 
+/// Whether Go would take it as the target of a request: an absolute URL, or a path.
+pub(crate) fn is_request_uri(text: &str) -> bool {
+    !text.contains(char::is_control) && (text.starts_with('/') || url::Url::parse(text).is_ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

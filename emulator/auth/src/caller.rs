@@ -55,6 +55,21 @@ impl Caller {
         })
     }
 
+    /// As [`Caller::load`], where an anonymous user is refused.
+    pub(crate) fn load_permanent(tx: &mut Transaction, request: &Request) -> Result<Caller> {
+        let caller = Self::load(tx, request)?;
+        if caller
+            .claims
+            .map
+            .get("is_anonymous")
+            .is_some_and(|anonymous| anonymous == true)
+        {
+            let message = "Anonymous user not allowed to perform these actions";
+            return Err(Error::new(403, "no_authorization", message));
+        }
+        Ok(caller)
+    }
+
     pub(crate) fn session_id(&self) -> Option<Uuid> {
         self.session.as_ref().map(|session| session.id)
     }

@@ -120,6 +120,11 @@ impl Error {
         matches!(&self.detail, Detail::Database(error) if error.code == SqlState::LOCK_NOT_AVAILABLE)
     }
 
+    /// Whether a unique key refused a row.
+    pub(crate) fn is_duplicate(&self) -> bool {
+        matches!(&self.detail, Detail::Database(error) if error.code == SqlState::UNIQUE_VIOLATION)
+    }
+
     pub(crate) fn with(self, detail: Detail) -> Self {
         Self { detail, ..self }
     }

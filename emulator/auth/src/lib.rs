@@ -1,4 +1,4 @@
-//! Supabase Auth: users, sessions, second factors and the admin API.
+//! Supabase Auth: users, sessions, second factors, passkeys, the OAuth server and the admin API.
 //!
 //! [`handle`] copies an HTTP request into a `Request` and moves to an engine thread, where `routes`
 //! picks a flow. A flow such as `flows::signup` checks its input, hashes any password, and then
@@ -20,6 +20,8 @@ mod flows;
 mod hooks;
 mod message;
 mod mfa;
+mod oauth;
+mod passkeys;
 mod password;
 mod random;
 mod redirect;
@@ -28,6 +30,8 @@ mod request;
 mod routes;
 mod seed;
 mod tokens;
+mod web3;
+mod webauthn;
 
 use actix_web::http::header::{ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue};
 use actix_web::web::Payload;

@@ -22,6 +22,9 @@ pub(crate) struct Request {
     pub method: Method,
     /// The query string's parameters, then those of a posted form.
     pub parameters: Vec<(String, String)>,
+    /// The page that a browser sent this from.
+    pub origin: Option<String>,
+    pub is_json: bool,
     body: Bytes,
     context: Context,
 }
@@ -66,6 +69,8 @@ impl Request {
             call,
             method: http.method().clone(),
             parameters,
+            origin: header(http, "origin").map(str::to_owned),
+            is_json: header(http, "content-type").is_some_and(|ty| ty.contains("application/json")),
             body,
             context,
         };

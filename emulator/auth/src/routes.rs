@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
+use crate::model::RegistrationType;
 use crate::reply::Reply;
 use crate::request::Request;
-use crate::{admin, caller, external, flows, mfa};
+use crate::{admin, caller, external, flows, mfa, oauth, passkeys, web3};
 
 pub(crate) fn route(request: &Request) -> Result<Reply> {
     let segments = request.call.segments();
@@ -15,7 +16,13 @@ pub(crate) fn route(request: &Request) -> Result<Reply> {
         ("GET", ["health"]) => flows::discovery::health,
         ("GET", ["settings"]) => flows::discovery::settings,
         ("GET", [".well-known", "jwks.json"]) => flows::discovery::jwks,
-        ("GET", [".well-known", "openid-configuration"]) => flows::discovery::openid,
+        (
+            "GET",
+            [
+                ".well-known",
+                "openid-configuration" | "oauth-authorization-server",
+            ],
+        ) => flows::discovery::openid,
 
         ("POST", ["signup"]) => flows::signup::sign_up,
         ("POST", ["token"]) => grant,
@@ -32,9 +39,33 @@ pub(crate) fn route(request: &Request) -> Result<Reply> {
         ("POST", ["logout"]) => flows::logout::log_out,
 
         ("POST", ["factors"]) => mfa::enroll::enroll,
+        ("GET", ["factors", "recovery-codes"]) => mfa::recovery::status,
+        ("POST", ["factors", "recovery-codes"]) => mfa::recovery::generate,
+        ("DELETE", ["factors", "recovery-codes"]) => mfa::recovery::delete,
+        ("POST", ["factors", "recovery-codes", "verify"]) => mfa::recovery::verify,
+        ("POST", ["factors", "recovery-codes", "regenerate"]) => mfa::recovery::regenerate,
         ("DELETE", ["factors", id]) => return mfa::enroll::unenroll(request, id),
         ("POST", ["factors", id, "challenge"]) => return mfa::challenge::challenge(request, id),
         ("POST", ["factors", id, "verify"]) => return mfa::verify::verify(request, id),
+
+        ("POST", ["passkeys", "registration", "options"]) => passkeys::register::options,
+        ("POST", ["passkeys", "registration", "verify"]) => passkeys::register::verify,
+        ("POST", ["passkeys", "authentication", "options"]) => passkeys::sign_in::options,
+        ("POST", ["passkeys", "authentication", "verify"]) => passkeys::sign_in::verify,
+        ("GET", ["passkeys"]) => passkeys::manage::list,
+        ("PATCH", ["passkeys", id]) => return passkeys::manage::rename(request, id),
+        ("DELETE", ["passkeys", id]) => return passkeys::manage::delete(request, id),
+
+        ("POST", ["oauth", "clients", "register"]) => oauth::clients::register_itself,
+        ("GET", ["oauth", "authorize"]) => oauth::authorize::authorize,
+        ("GET", ["oauth", "authorizations", id]) => return oauth::consent::details(request, id),
+        ("POST", ["oauth", "authorizations", id, "consent"]) => {
+            return oauth::consent::decide(request, id);
+        }
+        ("POST", ["oauth", "token"]) => oauth::token::grant,
+        ("GET", ["oauth", "userinfo"]) => oauth::openid::user_info,
+        ("GET", ["user", "oauth", "grants"]) => oauth::grants::list,
+        ("DELETE", ["user", "oauth", "grants"]) => oauth::grants::revoke,
 
         ("GET", ["authorize"]) => external::authorize::sign_in,
         ("GET", ["user", "identities", "authorize"]) => external::authorize::link,
@@ -51,6 +82,7 @@ pub(crate) fn route(request: &Request) -> Result<Reply> {
     if matches!(
         path[..],
         ["signup" | "otp" | "magiclink" | "recover" | "resend" | "sso"]
+            | ["passkeys", "authentication", "options"]
     ) {
         check_captcha(request)?;
     }
@@ -74,6 +106,18 @@ fn route_admin(request: &Request, path: &[&str]) -> Result<Reply> {
         ("GET", ["users", id, "factors"]) => admin::factors::list(request, id),
         ("PUT", ["users", user, "factors", id]) => admin::factors::update(request, user, id),
         ("DELETE", ["users", user, "factors", id]) => admin::factors::delete(request, user, id),
+        ("GET", ["users", id, "passkeys"]) => admin::passkeys::list(request, id),
+        ("DELETE", ["users", user, "passkeys", id]) => admin::passkeys::delete(request, user, id),
+        ("GET", ["oauth", "clients"]) => oauth::clients::list(request),
+        ("POST", ["oauth", "clients"]) => {
+            oauth::clients::register(request, RegistrationType::Manual)
+        }
+        ("GET", ["oauth", "clients", id]) => oauth::clients::get(request, id),
+        ("PUT", ["oauth", "clients", id]) => oauth::clients::update(request, id),
+        ("DELETE", ["oauth", "clients", id]) => oauth::clients::delete(request, id),
+        ("POST", ["oauth", "clients", id, "regenerate_secret"]) => {
+            oauth::clients::regenerate_secret(request, id)
+        }
         ("GET", ["sso", "providers"]) => admin::sso::list(request),
         ("POST", ["sso", "providers"]) => admin::sso::create(request),
         ("GET", ["sso", "providers", id]) => admin::sso::get(request, id),
@@ -89,33 +133,32 @@ fn grant(request: &Request) -> Result<Reply> {
         "refresh_token" => flows::refresh::grant(request),
         "pkce" => flows::pkce::grant(request),
         "id_token" => external::id_token::grant(request),
-        "web3" => Err(left_out(
-            422,
-            "web3_provider_disabled",
-            "Web3 provider is disabled",
-        )),
+        "web3" => check_captcha(request).and_then(|()| web3::grant(request)),
         _ => Err(Error::new(
             400,
             "invalid_credentials",
             "unsupported_grant_type",
         )),
     }?;
-    request
-        .call
-        .identify(&tokens.user.role, Some(&tokens.user.id.to_string()));
+    tokens.identify(request);
     Reply::json(&tokens)
 }
 
 /// Refuses the families of routes that are left out or switched off, in upstream's words.
 fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
+    let settings = request.settings();
     Err(match path {
-        ["passkeys", ..] | ["admin", "users", _, "passkeys", ..] => {
-            left_out(404, "passkey_disabled", "Passkeys are disabled")
+        ["passkeys", ..] if !settings.passkey_enabled => {
+            Error::new(404, "passkey_disabled", "Passkeys are disabled")
+                .noting("set auth.passkey.enabled")
         }
         ["oauth", ..]
         | ["admin" | "user", "oauth", ..]
-        | [".well-known", "oauth-authorization-server"] => {
-            left_out(404, "feature_disabled", "OAuth server is disabled")
+        | [".well-known", "oauth-authorization-server"]
+            if !settings.oauth_server.enabled =>
+        {
+            Error::new(404, "feature_disabled", "OAuth server is disabled")
+                .noting("set auth.oauth_server.enabled")
         }
         ["admin", "custom-providers", ..] => left_out(
             404,
@@ -132,7 +175,7 @@ fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
 }
 
 /// The refusal of a feature that no setting turns on.
-pub(crate) fn left_out(status: u16, code: &'static str, message: &str) -> Error {
+fn left_out(status: u16, code: &'static str, message: &str) -> Error {
     Error::new(
         status,
         code,

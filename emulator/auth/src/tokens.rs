@@ -5,18 +5,19 @@ use serde_json::{Value as Json, json};
 
 use crate::context::Transaction;
 use crate::error::{During, Result};
-use crate::model::{Method, OptionalText, RefreshToken, Session, User};
+use crate::model::{Delegation, Method, OptionalText, RefreshToken, Session, User};
 use crate::password::Weakness;
+use crate::request::Request;
 use crate::{hooks, redirect};
 
 /// What every kind of sign-in answers with.
 #[derive(Debug, Serialize)]
 pub(crate) struct Tokens {
-    access_token: String,
-    token_type: &'static str,
-    expires_in: i64,
+    pub access_token: String,
+    pub token_type: &'static str,
+    pub expires_in: i64,
     expires_at: i64,
-    refresh_token: String,
+    pub refresh_token: String,
     pub user: User,
     #[serde(skip_serializing_if = "OptionalText::is_absent")]
     pub provider_token: OptionalText,
@@ -28,9 +29,20 @@ pub(crate) struct Tokens {
 
 impl Tokens {
     /// Signs the user in, with a new session.
-    pub(crate) fn start(tx: &mut Transaction, mut user: User, method: Method) -> Result<Tokens> {
+    pub(crate) fn start(tx: &mut Transaction, user: User, method: Method) -> Result<Tokens> {
+        Self::start_for(tx, user, method, None)
+    }
+
+    /// As [`Tokens::start`], where the session may be an OAuth client's.
+    pub(crate) fn start_for(
+        tx: &mut Transaction,
+        mut user: User,
+        method: Method,
+        delegation: Option<Delegation>,
+    ) -> Result<Tokens> {
         user.last_sign_in_at = Some(tx.now());
-        let session = Session::start(tx, user.id).during("Database error granting user")?;
+        let session =
+            Session::start(tx, user.id, delegation).during("Database error granting user")?;
         let refresh_token = RefreshToken::issue(tx, &mut user, session.id, None)
             .during("Database error granting user")?;
         session.add_method(tx, method)?;
@@ -52,10 +64,10 @@ impl Tokens {
         let is_second_factor = |entry: &Json| {
             matches!(
                 entry["method"].as_str(),
-                Some("totp" | "mfa/phone" | "mfa/webauthn")
+                Some("totp" | "mfa/phone" | "mfa/webauthn" | "mfa/recovery_code")
             )
         };
-        let claims = json!({
+        let mut claims = json!({
             "iss": tx.issuer(),
             "sub": user.id,
             "aud": user.aud,
@@ -71,6 +83,10 @@ impl Tokens {
             "session_id": session.id,
             "is_anonymous": user.is_anonymous,
         });
+        if let Some(client_id) = session.oauth_client_id {
+            claims["client_id"] = json!(client_id);
+            claims["scope"] = json!(session.scopes);
+        }
         let claims = hooks::customize_claims(tx, claims, method)?;
         Ok(Tokens {
             access_token: tx.keys.sign(&claims)?,
@@ -83,6 +99,14 @@ impl Tokens {
             weak_password: None,
             session,
         })
+    }
+
+    /// Tells the request log who signed in.
+    pub(crate) fn identify(&self, request: &Request) {
+        let user = &self.user;
+        request
+            .call
+            .identify(&user.role, Some(&user.id.to_string()));
     }
 
     /// The implicit flow's return: `url` with the tokens and `extra` in its fragment.

@@ -148,6 +148,16 @@ inEachGeneration(test, (test) => {
 describe("with the default settings", () => {
   const test = testOn({});
 
+  test("recovery codes are off", async ({ sandbox }) => {
+    const { access_token } = await sandbox.session(await sandbox.createUser());
+    expect(
+      await call(sandbox, "POST /factors/recovery-codes", {}, access_token),
+    ).toMatchObject({
+      status: 422,
+      code: "mfa_recovery_codes_enroll_not_enabled",
+    });
+  });
+
   test.for(["totp", "phone", "webauthn"])(
     "%s is off",
     async (factor_type, { sandbox }) => {

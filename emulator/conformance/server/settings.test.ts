@@ -113,6 +113,16 @@ test.for([
   },
 );
 
+test("WebAuthn settings that no ceremony could pass are named", async () => {
+  const config =
+    'auth.passkey.enabled = true\nauth.webauthn.rp_id = "127.0.0.1"';
+  expect(await problems({ "config.toml": config })).toEqual([
+    expect.stringMatching(/rp_origins must be set.*CLI refuses this/),
+    expect.stringContaining("rp_display_name is not set"),
+    expect.stringContaining("rp_id is an IP address"),
+  ]);
+});
+
 test("local_smtp names the sender", async () => {
   const config = '[local_smtp]\nadmin_email = "desk@example.com"';
   const server = await new Workspace({ "config.toml": config }).serve();

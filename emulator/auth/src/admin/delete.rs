@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::context::Transaction;
 use crate::error::{During, Result};
 use crate::model::audit::{self, Action};
-use crate::model::{Factor, Metadata, Session, TokenSlot, User};
+use crate::model::{Factor, Metadata, Passkey, Session, TokenSlot, User};
 use crate::reply::Reply;
 use crate::request::Request;
 
@@ -71,5 +71,6 @@ fn erase(tx: &mut Transaction, user: &mut User) -> Result<()> {
     }
     TokenSlot::forget_all(tx, user)?;
     tx.delete::<Factor>("user_id = $1", &[id.into()])?;
+    tx.delete::<Passkey>("user_id = $1", &[id.into()])?;
     Session::end_all(tx, id, None)
 }

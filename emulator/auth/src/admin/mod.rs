@@ -5,6 +5,7 @@ pub(crate) mod factors;
 pub(crate) mod generate_link;
 pub(crate) mod invite;
 pub(crate) mod lists;
+pub(crate) mod passkeys;
 pub(crate) mod sso;
 pub(crate) mod users;
 

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::error::Result;
 use crate::external::provider;
+use crate::oauth;
 use crate::reply::Reply;
 use crate::request::Request;
 
@@ -34,7 +35,7 @@ pub(crate) fn settings(request: &Request) -> Result<Reply> {
         "phone_autoconfirm": !settings.sms.enable_confirmations,
         "sms_provider": settings.sms.provider.unwrap_or_default(),
         "saml_enabled": request.config.emulator.sso,
-        "passkeys_enabled": false,
+        "passkeys_enabled": settings.passkey_enabled,
     }))
 }
 
@@ -42,19 +43,32 @@ pub(crate) fn jwks(request: &Request) -> Result<Reply> {
     Ok(Reply::json(&request.keys.jwks())?.with_header("cache-control", CACHED))
 }
 
+/// One document serves as OpenID's configuration and as the OAuth server's metadata.
 pub(crate) fn openid(request: &Request) -> Result<Reply> {
     let base = request.issuer().trim_end_matches('/');
-    let document = json!({
+    let mut document = json!({
         "issuer": request.issuer(),
         "authorization_endpoint": format!("{base}/oauth/authorize"),
         "token_endpoint": format!("{base}/oauth/token"),
         "jwks_uri": format!("{base}/.well-known/jwks.json"),
         "userinfo_endpoint": format!("{base}/oauth/userinfo"),
+        "scopes_supported": oauth::SCOPES,
         "response_types_supported": ["code"],
+        "response_modes_supported": ["query"],
         "grant_types_supported": ["authorization_code", "refresh_token"],
         "subject_types_supported": ["public"],
         "id_token_signing_alg_values_supported": ["RS256", "HS256", "ES256"],
+        "token_endpoint_auth_methods_supported": ["client_secret_basic", "client_secret_post", "none"],
+        "claims_supported": [
+            "sub", "aud", "iss", "exp", "iat", "auth_time", "nonce", "email", "email_verified",
+            "phone_number", "phone_number_verified", "name", "picture", "preferred_username",
+            "updated_at",
+        ],
         "code_challenge_methods_supported": ["S256", "plain"],
     });
+    let server = &request.settings().oauth_server;
+    if server.enabled && server.allow_dynamic_registration {
+        document["registration_endpoint"] = format!("{base}/oauth/clients/register").into();
+    }
     Ok(Reply::json(&document)?.with_header("cache-control", CACHED))
 }

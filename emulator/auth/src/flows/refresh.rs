@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use uuid::Uuid;
 
 use crate::context::{Context, Transaction};
 use crate::error::{Error, Result};
@@ -24,9 +25,15 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     if text.len() != RefreshToken::LENGTH || !text.bytes().all(is_allowed) {
         return Err(Error::invalid("Refresh token is not valid"));
     }
+    redeem(request, &text, None)
+}
+
+/// Trades a refresh token. `client` is the OAuth client that has proven itself, if any.
+pub(crate) fn redeem(request: &Request, text: &str, client: Option<Uuid>) -> Result<Tokens> {
     request.write(|tx| {
-        let (mut token, mut user, session) = load_patiently(tx, &text)?;
+        let (mut token, mut user, session) = load_patiently(tx, text)?;
         check_limits(tx, &session, &token)?;
+        check_client(&session, client)?;
         let repeated = if token.revoked {
             check_reuse(tx, &session, &token)?
         } else {
@@ -97,6 +104,16 @@ fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> R
     } else {
         Ok(())
     }
+}
+
+fn check_client(session: &Session, client: Option<Uuid>) -> Result<()> {
+    let message = match (session.oauth_client_id, client) {
+        (own, given) if own == given => return Ok(()),
+        (None, _) => "Client authentication not allowed for non-OAuth session",
+        (_, None) => "Client authentication required for OAuth session",
+        _ => "Client does not match the session's OAuth client",
+    };
+    Err(Error::oauth("invalid_client", message))
 }
 
 /// Decides on a token that has been used before. The live token's parent gets the live token, as

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
+use super::security_key;
 use crate::address;
 use crate::error::Result;
 use crate::message::sms;
@@ -21,15 +22,27 @@ pub(crate) fn challenge(request: &Request, id: &str) -> Result<Reply> {
     request.write(|tx| {
         let (user, _) = super::signed_in(tx, request)?;
         let mut factor = Factor::named_in_path(&user, id)?;
-        super::check_verify_enabled(tx, factor.factor_type)?;
+        let kind = factor.factor_type;
+        if kind == FactorKind::RecoveryCode {
+            return Err(super::unknown_kind());
+        }
+        super::check_verify_enabled(tx, kind)?;
         let mut code = String::new();
-        if factor.factor_type == FactorKind::Phone {
+        if kind == FactorKind::Phone {
             address::check_channel(&request.optional_json::<Body>()?.channel)?;
             code = sms::send_challenge(tx, &user, &factor)?;
         }
-        let (id, expires_at) = Challenge::open(tx, &mut factor, &code)?;
-        let traits = json!({ "factor_id": factor.id, "factor_status": factor.status });
-        audit::record(tx, &user, Action::ChallengeCreated, traits)?;
-        Reply::json(&json!({ "id": id, "type": factor.factor_type, "expires_at": expires_at.unix_seconds() }))
+        let ceremony =
+            (kind == FactorKind::WebAuthn).then(|| security_key::begin(tx, &user, &factor));
+        let (state, shown) = ceremony.transpose()?.unzip();
+        let (id, expires_at) = Challenge::open(tx, &mut factor, &code, state)?;
+        let mut reply = json!({ "id": id, "type": kind, "expires_at": expires_at.unix_seconds() });
+        if let Some(shown) = shown {
+            reply["webauthn"] = shown;
+        } else {
+            let traits = json!({ "factor_id": factor.id, "factor_status": factor.status });
+            audit::record(tx, &user, Action::ChallengeCreated, traits)?;
+        }
+        Reply::json(&reply)
     })
 }

@@ -7,7 +7,7 @@ use url::{Position, Url};
 use super::totp;
 use crate::context::Transaction;
 use crate::error::{Error, Result};
-use crate::message::mail::{self, Wording};
+use crate::message::mail::Wording;
 use crate::model::audit::{self, Action};
 use crate::model::{Challenge, Factor, FactorKind, Session, User};
 use crate::reply::Reply;
@@ -28,7 +28,8 @@ pub(crate) fn enroll(request: &Request) -> Result<Reply> {
         let (mut user, session) = super::signed_in(tx, request)?;
         let body: Body = request.json()?;
         let kind = FactorKind::from_label(&body.factor_type)
-            .ok_or_else(|| Error::invalid("factor_type needs to be totp, phone, or webauthn"))?;
+            .filter(|kind| *kind != FactorKind::RecoveryCode)
+            .ok_or_else(super::unknown_kind)?;
         super::check_enroll_enabled(tx, kind)?;
         let mut factor = Factor::new(&user, kind, &body.friendly_name, tx.now());
         let mut reply =
@@ -36,18 +37,17 @@ pub(crate) fn enroll(request: &Request) -> Result<Reply> {
         if kind == FactorKind::Phone {
             factor.phone = new_phone(&user, &body.phone)?.as_str().into();
             reply["phone"] = json!(body.phone);
-        } else {
+        } else if kind == FactorKind::Totp {
             factor.secret = random::text(random::BASE32, 32);
             let uri = totp::uri(
                 &issuer(tx, body.issuer),
-                account_name(&user),
+                user.account_name(),
                 &factor.secret,
             );
             reply["totp"] =
                 json!({ "qr_code": totp::qr_svg(&uri)?, "secret": factor.secret, "uri": uri });
         }
-        drop_abandoned(tx, &mut user, &factor)?;
-        check_room(tx, &user, &session, &factor)?;
+        make_room(tx, &mut user, &session, &factor)?;
         tx.insert(&factor)?;
         audit::record(
             tx,
@@ -63,14 +63,6 @@ fn issuer(tx: &Transaction, asked: String) -> String {
     match Url::parse(&tx.settings().site_url) {
         Ok(site) if asked.is_empty() => site[Position::BeforeHost..Position::AfterPort].to_owned(),
         _ => asked,
-    }
-}
-
-fn account_name(user: &User) -> &str {
-    if user.email.is_present() {
-        &user.email
-    } else {
-        &user.phone
     }
 }
 
@@ -91,6 +83,17 @@ fn new_phone(user: &User, phone: &str) -> Result<String> {
         return Err(Error::new(422, "mfa_verified_factor_exists", message));
     }
     Ok(phone)
+}
+
+/// Refuses a new factor that the user may not add.
+pub(super) fn make_room(
+    tx: &mut Transaction,
+    user: &mut User,
+    session: &Session,
+    new: &Factor,
+) -> Result<()> {
+    drop_abandoned(tx, user, new)?;
+    check_room(tx, user, session, new)
 }
 
 /// Deletes unverified factors that the new one replaces, or that were never challenged in time.
@@ -132,24 +135,50 @@ fn check_room(tx: &Transaction, user: &User, session: &Session, new: &Factor) ->
     }
 }
 
+fn check_removable(
+    tx: &Transaction,
+    user: &User,
+    session: &Session,
+    factor: &Factor,
+) -> Result<()> {
+    let is_codes = |factor: &Factor| factor.factor_type == FactorKind::RecoveryCode;
+    let (code, message) = if is_codes(factor) {
+        (
+            "validation_failed",
+            "Recovery codes cannot be unenrolled with this endpoint, use DELETE /factors/recovery-codes",
+        )
+    } else if !factor.is_verified() {
+        return Ok(());
+    } else if !session.is_aal2() {
+        (
+            "insufficient_aal",
+            "AAL2 required to unenroll verified factor",
+        )
+    } else if user.factors.iter().any(is_codes)
+        && !super::has_usable_factor(tx, user, Some(factor.id))
+    {
+        (
+            "mfa_recovery_codes_sole_factor",
+            "Recovery codes cannot be the only verified factor. Please enroll another factor \
+             before unenrolling this one or delete your recovery codes.",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(422, code, message))
+}
+
 pub(crate) fn unenroll(request: &Request, id: &str) -> Result<Reply> {
     request.write(|tx| {
         let (user, session) = super::signed_in(tx, request)?;
         let factor = Factor::named_in_path(&user, id)?;
-        if factor.is_verified() && !session.is_aal2() {
-            return Err(Error::new(
-                422,
-                "insufficient_aal",
-                "AAL2 required to unenroll verified factor",
-            ));
-        }
+        check_removable(tx, &user, &session, &factor)?;
         factor.remove(tx)?;
         let traits = json!({
             "factor_id": factor.id, "factor_status": factor.status, "session_id": session.id,
         });
         audit::record(tx, &user, Action::FactorUnenrolled, traits)?;
-        let detail = Some(("FactorType", factor.factor_type.label()));
-        mail::notify(tx, &user, &user.email, &Wording::FACTOR_UNENROLLED, detail)?;
+        super::notify(tx, &user, &factor, &Wording::FACTOR_UNENROLLED)?;
         Reply::json(&json!({ "id": factor.id }))
     })
 }

@@ -1,14 +1,14 @@
-//! `POST /factors/{id}/verify`: a right code raises the session to aal2.
+//! `POST /factors/{id}/verify`: a right answer raises the session to aal2.
 
 use serde::Deserialize;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::totp;
+use super::{security_key, totp};
 use crate::context::Transaction;
 use crate::error::{Error, Result};
 use crate::hooks;
-use crate::message::mail::{self, Wording};
+use crate::message::mail::Wording;
 use crate::model::audit::{self, Action};
 use crate::model::{
     Challenge, Factor, FactorKind, FactorStatus, Method, RefreshToken, Session, User,
@@ -22,25 +22,18 @@ use crate::tokens::Tokens;
 struct Body {
     challenge_id: Uuid,
     code: String,
+    webauthn: Option<security_key::Answer>,
 }
 
 pub(crate) fn verify(request: &Request, id: &str) -> Result<Reply> {
     request.write(|tx| {
-        let (mut user, session) = super::signed_in(tx, request)?;
+        let (user, session) = super::signed_in(tx, request)?;
         let mut factor = Factor::named_in_path(&user, id)?;
-        let body: Body = request.json()?;
-        if body.code.is_empty() {
-            return Err(Error::invalid("Code needs to be non-empty"));
-        }
+        let challenge = check_answer(tx, &user, &mut factor, request.json()?)?;
         let kind = factor.factor_type;
-        super::check_verify_enabled(tx, kind)?;
-        let challenge = open_challenge(tx, &factor, body.challenge_id)?;
-        check_code(tx, &factor, &challenge, &body.code)?;
-
         let traits =
             json!({ "factor_id": factor.id, "challenge_id": challenge.id, "factor_type": kind });
         audit::record(tx, &user, Action::VerificationAttempted, traits)?;
-        challenge.close(tx)?;
         if !factor.is_verified() {
             update!(
                 tx,
@@ -48,22 +41,54 @@ pub(crate) fn verify(request: &Request, id: &str) -> Result<Reply> {
                     status: FactorStatus::Verified
                 }
             )?;
-            mail::notify(
-                tx,
-                &user,
-                &user.email,
-                &Wording::FACTOR_ENROLLED,
-                Some(("FactorType", kind.label())),
-            )?;
+            super::notify(tx, &user, &factor, &Wording::FACTOR_ENROLLED)?;
         }
-        user.reload(tx)?;
-        let user_id = user.id;
-        let tokens = raise_session(tx, user, session, Some(&factor))?;
-        tx.delete::<Session>("user_id = $1 and aal = 'aal1'", &[user_id.into()])?;
+        let tokens = pass(tx, user, session, &factor)?;
         let unverified = "user_id = $1 and status = 'unverified' and factor_type = $2";
-        tx.delete::<Factor>(unverified, &[user_id.into(), kind.label().into()])?;
+        tx.delete::<Factor>(unverified, &[factor.user_id.into(), kind.label().into()])?;
         Reply::json(&tokens)
     })
+}
+
+/// Spends the challenge that the body answers, if the answer is right.
+fn check_answer(
+    tx: &mut Transaction,
+    user: &User,
+    factor: &mut Factor,
+    body: Body,
+) -> Result<Challenge> {
+    let kind = factor.factor_type;
+    if kind == FactorKind::WebAuthn {
+        // On this route, upstream gives the code that is meant for enrolment.
+        let code = "mfa_webauthn_enroll_not_enabled";
+        super::check_verify_enabled(tx, kind).map_err(|error| Error { code, ..error })?;
+        let answer = security_key::Answer::check(body.webauthn)?;
+        let challenge = open_challenge(tx, factor, body.challenge_id)?;
+        security_key::finish(tx, user, factor, &challenge, answer)?;
+        return Ok(challenge);
+    } else if body.code.is_empty() {
+        return Err(Error::invalid("Code needs to be non-empty"));
+    } else if kind == FactorKind::RecoveryCode {
+        return Err(super::unknown_kind());
+    }
+    super::check_verify_enabled(tx, kind)?;
+    let challenge = open_challenge(tx, factor, body.challenge_id)?;
+    check_code(tx, factor, &challenge, &body.code)?;
+    challenge.close(tx)?;
+    Ok(challenge)
+}
+
+/// Raises the session that has passed a factor, and ends the user's sessions that have not.
+pub(super) fn pass(
+    tx: &mut Transaction,
+    mut user: User,
+    session: Session,
+    factor: &Factor,
+) -> Result<Tokens> {
+    user.reload(tx)?;
+    let tokens = raise_session(tx, user, session, Some(factor))?;
+    tx.delete::<Session>("user_id = $1 and aal = 'aal1'", &[factor.user_id.into()])?;
+    Ok(tokens)
 }
 
 fn open_challenge(tx: &mut Transaction, factor: &Factor, id: Uuid) -> Result<Challenge> {

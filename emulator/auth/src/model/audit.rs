@@ -33,6 +33,13 @@ pub(crate) enum Action {
     FactorUpdated,
     ChallengeCreated,
     VerificationAttempted,
+    RecoveryCodesGenerated,
+    RecoveryCodesRegenerated,
+    RecoveryCodesVerified,
+    RecoveryCodesDeleted,
+    PasskeyCreated,
+    PasskeyUpdated,
+    PasskeyDeleted,
 }
 
 impl Action {
@@ -47,7 +54,11 @@ impl Action {
             | FactorDeleted
             | FactorUpdated
             | ChallengeCreated
-            | VerificationAttempted => "factor",
+            | VerificationAttempted
+            | RecoveryCodesGenerated
+            | RecoveryCodesRegenerated
+            | RecoveryCodesVerified
+            | RecoveryCodesDeleted => "factor",
             _ => "user",
         }
     }
@@ -72,6 +83,30 @@ pub(crate) fn record(
     action: Action,
     traits: Json,
 ) -> Result<()> {
+    // Upstream fills in the address for factors and passkeys alone.
+    match action.log_type() {
+        "factor" => record_with_address(tx, actor, action, traits),
+        _ => insert(tx, actor, action, traits, String::new()),
+    }
+}
+
+/// As [`record`], with the client's IP address.
+pub(crate) fn record_with_address(
+    tx: &mut Transaction,
+    actor: &User,
+    action: Action,
+    traits: Json,
+) -> Result<()> {
+    insert(tx, actor, action, traits, tx.client.address.clone())
+}
+
+fn insert(
+    tx: &mut Transaction,
+    actor: &User,
+    action: Action,
+    traits: Json,
+    ip_address: String,
+) -> Result<()> {
     let username = if actor.phone.is_present() {
         &actor.phone
     } else {
@@ -87,26 +122,28 @@ pub(crate) fn record(
         "log_type": action.log_type(),
         "traits": traits,
     })));
-    // Upstream fills in the address for factors alone.
-    let address = (action.log_type() == "factor").then(|| tx.client.address.clone());
     tx.insert(&Entry {
         id: Uuid::new_v4(),
         payload,
         created_at: tx.now(),
-        ip_address: address.unwrap_or_default(),
+        ip_address,
         instance_id: Uuid::nil(),
     })
 }
 
-/// Logs what the holder of the service key did to `subject`.
-pub(crate) fn record_admin(tx: &mut Transaction, subject: &User, action: Action) -> Result<()> {
-    let admin = User {
+/// The actor that stands for the holder of the service key.
+pub(crate) fn admin() -> User {
+    User {
         email: "service_role".into(),
         ..User::default()
-    };
+    }
+}
+
+/// Logs what the holder of the service key did to `subject`.
+pub(crate) fn record_admin(tx: &mut Transaction, subject: &User, action: Action) -> Result<()> {
     let traits =
         json!({ "user_email": subject.email, "user_id": subject.id, "user_phone": subject.phone });
-    record(tx, &admin, action, traits)
+    record(tx, &admin(), action, traits)
 }
 
 /// Logs that a user linked or unlinked an identity.

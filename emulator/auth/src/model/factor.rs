@@ -1,9 +1,10 @@
 //! `auth.mfa_factors` and their challenges.
 
 use serde::Serialize;
+use serde_json::Value as Json;
 use uuid::Uuid;
 
-use super::{Method, OptionalText, Time, User};
+use super::{Field, Method, OptionalText, Time, User};
 use crate::context::Transaction;
 use crate::error::{Error, Result};
 
@@ -12,6 +13,7 @@ labels! {
         Totp = "totp",
         Phone = "phone",
         WebAuthn = "webauthn",
+        RecoveryCode = "recovery_code",
     }
 }
 
@@ -35,6 +37,12 @@ record! {
         factor_type: FactorKind,
         phone: OptionalText,
         last_challenged_at: Option<Time>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        web_authn_aaguid: Option<Uuid>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        last_webauthn_challenge_data: Option<Json>,
+        #[serde(skip)]
+        web_authn_credential: Option<Json>,
         #[serde(skip)]
         user_id: Uuid,
         #[serde(skip)]
@@ -54,6 +62,9 @@ impl Factor {
             factor_type: kind,
             phone: OptionalText::default(),
             last_challenged_at: None,
+            web_authn_aaguid: None,
+            last_webauthn_challenge_data: None,
+            web_authn_credential: None,
             user_id: user.id,
             secret: String::new(),
         }
@@ -72,8 +83,10 @@ impl Factor {
 
     pub(crate) fn method(&self) -> Method {
         match self.factor_type {
+            FactorKind::Totp => Method::Totp,
             FactorKind::Phone => Method::MfaPhone,
-            _ => Method::Totp,
+            FactorKind::WebAuthn => Method::MfaWebAuthn,
+            FactorKind::RecoveryCode => Method::MfaRecoveryCode,
         }
     }
 
@@ -106,28 +119,32 @@ record! {
         created_at: Time,
         verified_at: Option<Time>,
         otp_code: OptionalText,
+        web_authn_session_data: Option<Json>,
     }
 }
 
 impl Challenge {
     pub(crate) const LIFETIME: std::time::Duration = std::time::Duration::from_secs(300);
 
-    /// Stores a challenge. `code` is what was sent to a phone, and empty for an authenticator app.
+    /// Stores a challenge. `code` is what was sent to a phone, and `ceremony` is WebAuthn's state.
     pub(crate) fn open(
         tx: &mut Transaction,
         factor: &mut Factor,
         code: &str,
+        ceremony: Option<Json>,
     ) -> Result<(Uuid, Time)> {
         let (id, now) = (Uuid::new_v4(), tx.now());
         tx.execute(
-            "insert into auth.mfa_challenges (id, factor_id, created_at, ip_address, otp_code)
-             values ($1, $2, $3, $4, $5)",
+            "insert into auth.mfa_challenges
+               (id, factor_id, created_at, ip_address, otp_code, web_authn_session_data)
+             values ($1, $2, $3, $4, $5, $6)",
             &[
                 id.into(),
                 factor.id.into(),
                 now.into(),
                 (&tx.client.address).into(),
                 code.into(),
+                ceremony.write(),
             ],
         )?;
         update!(

@@ -30,7 +30,7 @@ macro_rules! plain_fields {
     )*};
 }
 
-plain_fields!(bool => as_bool, i64 => as_int, Uuid => as_uuid, String => as_text);
+plain_fields!(bool => as_bool, i64 => as_int, Uuid => as_uuid, String => as_text, Vec<u8> => as_bytes);
 
 impl<T: Field> Field for Option<T> {
     fn read(value: &Value) -> Option<Self> {
@@ -123,17 +123,27 @@ impl DerefMut for Metadata {
     }
 }
 
-impl Field for Metadata {
+impl Field for Json {
     fn read(value: &Value) -> Option<Self> {
-        let json = match value {
-            Value::Jsonb(document) => document.to_serde(),
-            Value::Json(text) => serde_json::from_str(text).ok()?,
-            _ => Json::Null,
-        };
-        (json.is_object() || json.is_null()).then(|| Self::of(json))
+        match value {
+            Value::Jsonb(document) => Some(document.to_serde()),
+            Value::Json(text) => serde_json::from_str(text).ok(),
+            _ => Some(Json::Null),
+        }
     }
 
     /// As text, which the engine reads into a `json` or a `jsonb` column alike.
+    fn write(&self) -> Value {
+        self.to_string().into()
+    }
+}
+
+impl Field for Metadata {
+    fn read(value: &Value) -> Option<Self> {
+        let json = Json::read(value)?;
+        (json.is_object() || json.is_null()).then(|| Self::of(json))
+    }
+
     fn write(&self) -> Value {
         serde_json::to_string(&self.0).ok().into()
     }

@@ -14,6 +14,14 @@ use crate::error::{Error, Result};
 
 const LIFETIME: Duration = Duration::from_secs(300);
 
+/// Whether a PKCE verifier is the one that a stored challenge was made from.
+pub(crate) fn proves_challenge(challenge: &str, method: &str, verifier: &str) -> bool {
+    match method {
+        "s256" => challenge == URL_SAFE_NO_PAD.encode(Sha256::digest(verifier)),
+        _ => challenge == verifier,
+    }
+}
+
 /// The PKCE fields of a request. Both are empty in the implicit flow.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -118,10 +126,7 @@ impl FlowState {
     }
 
     pub(crate) fn accepts_verifier(&self, verifier: &str) -> bool {
-        match &*self.code_challenge_method {
-            "s256" => *self.code_challenge == URL_SAFE_NO_PAD.encode(Sha256::digest(verifier)),
-            _ => *self.code_challenge == *verifier,
-        }
+        proves_challenge(&self.code_challenge, &self.code_challenge_method, verifier)
     }
 
     pub(crate) fn finish(&self, tx: &mut Transaction) -> Result<()> {

@@ -32,6 +32,19 @@ record! {
 }
 
 impl Identity {
+    /// A provider's account, as it stands once its user is locked.
+    pub(crate) fn held(
+        tx: &mut Transaction,
+        provider: &str,
+        subject: &str,
+    ) -> Result<Option<Identity>> {
+        let Some(seen) = Self::by_subject(tx, provider, subject)? else {
+            return Ok(None);
+        };
+        User::by_id(tx, seen.user_id)?;
+        Self::by_subject(tx, provider, subject)
+    }
+
     pub(crate) fn by_subject(
         tx: &mut Transaction,
         provider: &str,

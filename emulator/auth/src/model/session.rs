@@ -18,6 +18,11 @@ labels! {
         Sso = "sso/saml",
         Totp = "totp",
         MfaPhone = "mfa/phone",
+        MfaWebAuthn = "mfa/webauthn",
+        MfaRecoveryCode = "mfa/recovery_code",
+        Passkey = "passkey",
+        Web3 = "web3",
+        AuthorizationCode = "oauth_provider/authorization_code",
         Recovery = "recovery",
         Invite = "invite",
         MagicLink = "magiclink",
@@ -38,7 +43,16 @@ record! {
         aal: OptionalText,
         not_after: Option<Time>,
         refreshed_at: Option<Time>,
+        oauth_client_id: Option<Uuid>,
+        scopes: OptionalText,
     }
+}
+
+/// The OAuth client that a session is for, and what the user let it have.
+#[derive(Clone, Copy)]
+pub(crate) struct Delegation<'a> {
+    pub client_id: Uuid,
+    pub scopes: &'a str,
 }
 
 impl Session {
@@ -46,18 +60,26 @@ impl Session {
         tx.hold("id = $1", &[id.into()])
     }
 
-    pub(crate) fn start(tx: &mut Transaction, user_id: Uuid) -> Result<Session> {
+    pub(crate) fn start(
+        tx: &mut Transaction,
+        user_id: Uuid,
+        delegation: Option<Delegation>,
+    ) -> Result<Session> {
+        let (oauth_client_id, scopes) = delegation.map(|it| (it.client_id, it.scopes)).unzip();
         let (id, now) = (Uuid::new_v4(), tx.now());
         let client = &tx.context.client;
         tx.execute(
-            "insert into auth.sessions (id, user_id, created_at, updated_at, aal, user_agent, ip)
-             values ($1, $2, $3, $3, 'aal1', $4, $5)",
+            "insert into auth.sessions
+               (id, user_id, created_at, updated_at, aal, user_agent, ip, oauth_client_id, scopes)
+             values ($1, $2, $3, $3, 'aal1', $4, $5, $6, $7)",
             &[
                 id.into(),
                 user_id.into(),
                 now.into(),
                 client.user_agent.as_ref().into(),
                 (&client.address).into(),
+                oauth_client_id.into(),
+                scopes.into(),
             ],
         )?;
         Ok(Session {
@@ -69,6 +91,8 @@ impl Session {
             aal: "aal1".into(),
             not_after: None,
             refreshed_at: None,
+            oauth_client_id,
+            scopes: scopes.unwrap_or_default().into(),
         })
     }
 

@@ -190,6 +190,21 @@ impl User {
             .filter(|hash| !hash.is_empty())
     }
 
+    /// What an authenticator calls the account.
+    pub(crate) fn account_name(&self) -> &str {
+        if self.email.is_present() {
+            &self.email
+        } else {
+            &self.phone
+        }
+    }
+
+    /// The first of these keys of `user_metadata` that has text.
+    pub(crate) fn metadata_text(&self, keys: &[&str]) -> Option<&str> {
+        let mut texts = (keys.iter()).filter_map(|key| self.raw_user_meta_data.get(*key)?.as_str());
+        texts.find(|text| !text.is_empty())
+    }
+
     pub(crate) fn is_banned(&self, now: Time) -> bool {
         self.banned_until.is_some_and(|until| now < until)
     }

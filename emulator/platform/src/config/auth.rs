@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::ThirdParty;
 use super::section::{Read, Section};
+use super::{RelyingParty, ThirdParty};
 use crate::Folder;
 
 /// The secret that every local Supabase stack starts with.
@@ -56,6 +56,10 @@ pub struct Auth {
     pub email: Email,
     pub sms: Sms,
     pub mfa: Mfa,
+    pub passkey_enabled: bool,
+    pub webauthn: RelyingParty,
+    pub web3: Web3,
+    pub oauth_server: OAuthServer,
     /// The hooks that are enabled, by name.
     pub hook: BTreeMap<String, Hook>,
     /// OAuth providers, by name.
@@ -125,13 +129,14 @@ pub struct Sms {
 #[derive(Clone, Debug)]
 pub struct Mfa {
     pub max_enrolled_factors: usize,
-    pub totp: TotpFactor,
+    pub totp: FactorSwitches,
     pub phone: PhoneFactor,
+    pub web_authn: FactorSwitches,
 }
 
-/// `[auth.mfa.totp]`.
-#[derive(Clone, Debug)]
-pub struct TotpFactor {
+/// What may be done with a kind of factor.
+#[derive(Clone, Copy, Debug)]
+pub struct FactorSwitches {
     pub enroll_enabled: bool,
     pub verify_enabled: bool,
 }
@@ -139,11 +144,26 @@ pub struct TotpFactor {
 /// `[auth.mfa.phone]`.
 #[derive(Clone, Debug)]
 pub struct PhoneFactor {
-    pub enroll_enabled: bool,
-    pub verify_enabled: bool,
+    pub switches: FactorSwitches,
     pub otp_length: usize,
     pub template: String,
     pub max_frequency: Duration,
+}
+
+/// `[auth.web3]`: whether each chain is enabled.
+#[derive(Clone, Debug)]
+pub struct Web3 {
+    pub solana: bool,
+    pub ethereum: bool,
+}
+
+/// `[auth.oauth_server]`.
+#[derive(Clone, Debug)]
+pub struct OAuthServer {
+    pub enabled: bool,
+    /// The app's consent page, below `site_url`.
+    pub authorization_url_path: String,
+    pub allow_dynamic_registration: bool,
 }
 
 /// `[auth.hook.<name>]`.
@@ -173,6 +193,10 @@ impl Auth {
                 .duration(key)?
                 .filter(|duration| !duration.is_zero()))
         };
+        let mfa = Mfa::read(&auth.section("mfa"))?;
+        let passkey_enabled = auth.section("passkey").flag("enabled", false)?;
+        let has_factors = mfa.web_authn.enroll_enabled || mfa.web_authn.verify_enabled;
+        let chain = |name| auth.section("web3").section(name).flag("enabled", false);
         Ok(Self {
             enabled: auth.flag("enabled", true)?,
             site_url: auth.text("site_url", "http://127.0.0.1:3000")?,
@@ -203,7 +227,14 @@ impl Auth {
             },
             email: Email::read(&auth.section("email"), folder)?,
             sms: Sms::read(&auth.section("sms"))?,
-            mfa: Mfa::read(&auth.section("mfa"))?,
+            mfa,
+            passkey_enabled,
+            webauthn: RelyingParty::read(&auth.section("webauthn"), passkey_enabled, has_factors)?,
+            web3: Web3 {
+                solana: chain("solana")?,
+                ethereum: chain("ethereum")?,
+            },
+            oauth_server: OAuthServer::read(&auth.section("oauth_server"))?,
             hook: Hook::read_all(&auth.section("hook"))?,
             external: Provider::read_all(&auth.section("external"))?,
             third_party: ThirdParty::read(&auth.section("third_party"))?,
@@ -327,22 +358,38 @@ impl Sms {
 
 impl Mfa {
     fn read(mfa: &Section) -> Read<Self> {
-        let (totp, phone) = (mfa.section("totp"), mfa.section("phone"));
+        let phone = mfa.section("phone");
         Ok(Self {
             max_enrolled_factors: mfa.number("max_enrolled_factors", 10)?,
-            totp: TotpFactor {
-                enroll_enabled: totp.flag("enroll_enabled", false)?,
-                verify_enabled: totp.flag("verify_enabled", false)?,
-            },
+            totp: FactorSwitches::read(&mfa.section("totp"))?,
+            web_authn: FactorSwitches::read(&mfa.section("web_authn"))?,
             phone: PhoneFactor {
-                enroll_enabled: phone.flag("enroll_enabled", false)?,
-                verify_enabled: phone.flag("verify_enabled", false)?,
+                switches: FactorSwitches::read(&phone)?,
                 otp_length: otp_length(&phone)?,
                 template: phone.text("template", SMS_TEMPLATE)?,
                 max_frequency: phone
                     .duration("max_frequency")?
                     .unwrap_or(Duration::from_secs(5)),
             },
+        })
+    }
+}
+
+impl FactorSwitches {
+    fn read(factor: &Section) -> Read<Self> {
+        Ok(Self {
+            enroll_enabled: factor.flag("enroll_enabled", false)?,
+            verify_enabled: factor.flag("verify_enabled", false)?,
+        })
+    }
+}
+
+impl OAuthServer {
+    fn read(server: &Section) -> Read<Self> {
+        Ok(Self {
+            enabled: server.flag("enabled", false)?,
+            authorization_url_path: server.text("authorization_url_path", "/oauth/consent")?,
+            allow_dynamic_registration: server.flag("allow_dynamic_registration", false)?,
         })
     }
 }

@@ -8,6 +8,7 @@ mod secret;
 mod section;
 mod third_party;
 mod unread;
+mod webauthn;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,6 +18,7 @@ pub use environment::{Variables, parse_dotenv};
 pub use section::parse_duration;
 use section::{Document, Read, Section};
 pub use third_party::ThirdParty;
+pub use webauthn::RelyingParty;
 
 use crate::{FileProblem, Folder};
 
@@ -132,6 +134,8 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub struct Emulator {
     pub sso: bool,
+    /// Turns MFA recovery codes on, which the Supabase CLI has no key for.
+    pub recovery_codes: bool,
     /// Serves the built-in demo's app at `/`.
     pub demo_app: bool,
     /// A migration or seed that Supabase refuses is an error, and not a warning.
@@ -302,6 +306,7 @@ impl Emulator {
         let limits = root.section("limits");
         Ok(Self {
             sso: root.flag("sso", false)?,
+            recovery_codes: root.flag("recovery_codes", false)?,
             demo_app: root.flag("demo_app", false)?,
             strict: root.flag("strict", false)?,
             bcrypt_cost,

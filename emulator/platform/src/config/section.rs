@@ -119,7 +119,7 @@ impl<'a> Section<'a> {
         self.warn(key, &format!("{complaint}. The Supabase CLI refuses this"));
     }
 
-    fn warn(&self, key: &str, complaint: &str) {
+    pub fn warn(&self, key: &str, complaint: &str) {
         let warning = self.problem(key, complaint);
         self.document.warnings.borrow_mut().push(warning);
     }

@@ -28,6 +28,10 @@ pub(super) enum Service {
 impl Service {
     /// The service of a path, and the rest of the path.
     pub(super) fn find(path: &str) -> Option<(Self, &str)> {
+        // The CLI's gateway hands this to Auth whole.
+        if below(path, "/.well-known/oauth-authorization-server").is_some() {
+            return Some((Self::Auth, path));
+        }
         let prefixes = [
             (Self::Rest, "/rest/v1"),
             (Self::Auth, "/auth/v1"),

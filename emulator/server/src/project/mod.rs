@@ -40,11 +40,16 @@ impl Project {
         })
     }
 
-    /// Makes the app that the emulator serves the place that mail links and redirects lead to.
+    /// Makes the app that the emulator serves the place that mail links and redirects lead to,
+    /// and an origin for WebAuthn.
     pub fn serve_site_at(&mut self, url: String) {
         let auth = &mut Arc::make_mut(&mut self.config).auth;
         let configured = std::mem::replace(&mut auth.site_url, url.clone());
-        for allowed in [configured, url.replace("127.0.0.1", "localhost")] {
+        let named = url.replace("127.0.0.1", "localhost");
+        if !auth.webauthn.origins.is_empty() {
+            auth.webauthn.origins.push(named.clone());
+        }
+        for allowed in [configured, named] {
             let allowed = allowed.trim_end_matches('/');
             auth.additional_redirect_urls
                 .extend([allowed.to_owned(), format!("{allowed}/**")]);
