@@ -85,6 +85,17 @@ test("an Ethereum address is one user, who has no email", async ({
   expect((await signIn(message.replace("ID: 1", "ID: 2"))).error?.message).toBe(
     "Signature does not match address in message",
   );
+  // The same signature with `s` negated, and so the other recovery id.
+  const order =
+    0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
+  const s = order - BigInt(`0x${signature.slice(66, 130)}`);
+  const mirrored =
+    signature.slice(0, 66) +
+    s.toString(16) +
+    (signature.endsWith("1b") ? "1c" : "1b");
+  expect(
+    await grant(sandbox, { chain: "ethereum", message, signature: mirrored }),
+  ).toMatchObject({ user: { id: first.data.user!.id } });
   await sandbox.sql("update auth.users set banned_until = now() + '1 day'");
   expect((await signIn(message)).error?.code).toBe("user_banned");
 });
@@ -156,4 +167,22 @@ test("a message must be well formed, for this site and for now", async ({
     "web3_unsupported_chain",
   );
   expect(await sandbox.sql("select from auth.users")).toEqual([]);
+});
+
+test("a message with one letter changed is refused, or signs in its own address", async ({
+  sandbox,
+}) => {
+  await sandbox.setClock(ISSUED);
+  const good = text("Solana", SOLANA_ADDRESS);
+  for (let at = 0; at < good.length; at += 9) {
+    const letter = "\n: -é0"[(at % 7) % 6];
+    const answer = await asSolana(
+      sandbox,
+      good.slice(0, at) + letter + good.slice(at + 1),
+    );
+    if (answer.status === 400) continue;
+    expect(answer.user.identities).toMatchObject([
+      { id: `web3:solana:${SOLANA_ADDRESS}` },
+    ]);
+  }
 });

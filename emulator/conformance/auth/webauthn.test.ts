@@ -140,6 +140,20 @@ describe("passkeys", () => {
     );
   });
 
+  test("a damaged answer is refused, whichever byte is hit", async ({
+    sandbox,
+  }) => {
+    const { key } = await withPasskey(sandbox);
+    for (let at = 0; at < 37; at += 4) {
+      const damaged = await answer(sandbox, key);
+      const { response } = damaged.credential;
+      const data = Buffer.from(response.authenticatorData, "base64url");
+      data[at]! ^= 0xc0;
+      response.authenticatorData = data.toString("base64url");
+      expect(await submit(sandbox, damaged)).toMatchObject(UNPROVEN);
+    }
+  });
+
   test("an RSA key, a count that falls and an unverified user are taken", async ({
     sandbox,
   }) => {
@@ -264,6 +278,11 @@ test("a WebAuthn factor raises a session, once for each challenge", async ({
     },
   ]);
 
+  const late = await respond(key);
+  await sandbox.advanceClock(301);
+  for (const code of ["mfa_challenge_expired", "mfa_factor_not_found"])
+    expect((await verify(late)).code).toBe(code);
+
   token = (await sandbox.session(user)).access_token;
   for (const wrong of [
     await respond(new Authenticator()),
@@ -326,6 +345,16 @@ describe("recovery codes", () => {
     const renewed = (await mfa.recoveryCodes.regenerate()).data!.codes;
     expect((await redeem(codes[0]!)).code).toBe("mfa_verification_failed");
     expect((await redeem(renewed[0]!)).status).toBe(200);
+  });
+
+  test("a hash made elsewhere, at another cost, verifies", async ({
+    sandbox,
+  }) => {
+    const { redeem } = await withCodes(sandbox);
+    await sandbox.sql("update auth.mfa_recovery_codes set code_hash = $1", [
+      "$argon2id$v=19$m=256,t=2,p=1$MDEyMzQ1Njc4OWFiY2RlZg$gsrchMCPG5YwVxLYOYTGca7QZ41PxUMn2Eoagn/M1+s",
+    ]);
+    expect((await redeem("abcd-efgh-ijkl-mnop")).status).toBe(200);
   });
 
   test("five wrong ones lock them for fifteen minutes", async ({ sandbox }) => {

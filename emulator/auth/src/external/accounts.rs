@@ -18,34 +18,23 @@ pub(super) fn claim(tx: &mut Transaction, account: &Account) -> Result<()> {
 /// The user who has signed in with this account before, or else has its address, or else is new.
 pub(super) fn find_or_create(tx: &mut Transaction, account: &Account) -> Result<User> {
     let data = account.identity_data();
-    let (mut user, identity) =
-        if let Some(mut identity) = Identity::held(tx, &account.provider, &account.sub)? {
-            update!(
-                tx,
-                identity {
-                    identity_data: data.clone(),
-                    last_sign_in_at
-                }
-            )?;
-            let user = User::by_id(tx, identity.user_id)?;
-            (
-                user.ok_or_else(|| Error::unexpected("the identity's user has no instance_id"))?,
-                identity,
-            )
-        } else if !account.is_sso()
-            && let Some(mut user) = User::owning_email(tx, &account.email, None)?
-        {
-            let identity = add_identity(tx, &mut user, account)?;
-            (user, identity)
-        } else {
-            signup::check_open(tx)?;
-            let mut user = User::new(tx, &[&account.provider], data.clone());
-            user.email = account.email.as_str().into();
-            user.is_sso_user = account.is_sso();
-            user.register(tx)?;
-            let identity = user.add_identity(tx, &account.provider, data.clone())?;
-            (user, identity)
-        };
+    let known = Identity::renew(tx, &account.provider, &account.sub, &data)?;
+    let (mut user, identity) = if let Some(known) = known {
+        known
+    } else if !account.is_sso()
+        && let Some(mut user) = User::owning_email(tx, &account.email, None)?
+    {
+        let identity = add_identity(tx, &mut user, account)?;
+        (user, identity)
+    } else {
+        signup::check_open(tx)?;
+        let mut user = User::new(tx, &[&account.provider], data.clone());
+        user.email = account.email.as_str().into();
+        user.is_sso_user = account.is_sso();
+        user.register(tx)?;
+        let identity = user.add_identity(tx, &account.provider, data.clone())?;
+        (user, identity)
+    };
     if user.is_banned(tx.now()) {
         return Err(Error::banned(403));
     }

@@ -180,7 +180,7 @@ fn issue(
     }))
 }
 
-/// Argon2id, as upstream, at the least cost. A hash carries its cost, so a dump's hashes verify too.
+/// Argon2id, as upstream, at the least cost. A hash carries its cost, so a dump's verify too.
 fn hash(code: &str) -> Result<String> {
     let cost = Params::new(Params::MIN_M_COST, 1, 1, None).map_err(Error::unexpected)?;
     let hash =

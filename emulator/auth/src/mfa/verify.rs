@@ -97,19 +97,21 @@ fn open_challenge(tx: &mut Transaction, factor: &Factor, id: Uuid) -> Result<Cha
     let (code, message) = match challenge {
         None => (
             "mfa_factor_not_found",
-            "MFA factor with the provided challenge ID not found".into(),
+            "MFA factor with the provided challenge ID not found",
         ),
         // Upstream has one error for a used challenge and for one from another address.
         Some(challenge) if challenge.verified_at.is_some() => (
             "mfa_ip_address_mismatch",
-            "Challenge and verify IP addresses mismatch.".into(),
+            "Challenge and verify IP addresses mismatch.",
         ),
-        Some(challenge) if tx.now() > challenge.created_at + Challenge::LIFETIME => (
-            "mfa_challenge_expired",
-            format!(
-                "MFA challenge {id} has expired, verify against another challenge or create a new challenge."
-            ),
-        ),
+        Some(challenge) if tx.now() > challenge.created_at + Challenge::LIFETIME => {
+            tx.delete::<Challenge>("id = $1", &[id.into()])?;
+            let message = format!(
+                "MFA challenge {id} has expired, verify against another challenge or create a new \
+                 challenge."
+            );
+            return Err(Error::new(422, "mfa_challenge_expired", message).keeping_changes());
+        }
         Some(challenge) => return Ok(challenge),
     };
     Err(Error::new(422, code, message))

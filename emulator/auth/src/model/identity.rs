@@ -32,17 +32,33 @@ record! {
 }
 
 impl Identity {
-    /// A provider's account, as it stands once its user is locked.
-    pub(crate) fn held(
+    /// For a provider's account that has signed in before: locks its user, and stores what the
+    /// provider now says of it.
+    pub(crate) fn renew(
         tx: &mut Transaction,
         provider: &str,
         subject: &str,
-    ) -> Result<Option<Identity>> {
+        data: &Metadata,
+    ) -> Result<Option<(User, Identity)>> {
         let Some(seen) = Self::by_subject(tx, provider, subject)? else {
             return Ok(None);
         };
         User::by_id(tx, seen.user_id)?;
-        Self::by_subject(tx, provider, subject)
+        // Whoever held the user meanwhile may have unlinked the account.
+        let Some(mut identity) = Self::by_subject(tx, provider, subject)? else {
+            return Ok(None);
+        };
+        update!(
+            tx,
+            identity {
+                identity_data: data.clone(),
+                last_sign_in_at
+            }
+        )?;
+        let user = User::by_id(tx, identity.user_id)?;
+        let user =
+            user.ok_or_else(|| crate::Error::unexpected("the identity's user has no instance_id"))?;
+        Ok(Some((user, identity)))
     }
 
     pub(crate) fn by_subject(

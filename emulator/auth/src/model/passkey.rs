@@ -88,7 +88,8 @@ impl PasskeyChallenge {
         user_id: Option<Uuid>,
     ) -> Result<Option<Self>> {
         let sql = format!(
-            "delete from {} where id = $1 and challenge_type = $2 and user_id is not distinct from $3
+            "delete from {}
+             where id = $1 and challenge_type = $2 and user_id is not distinct from $3
              returning {}",
             Self::TABLE,
             Self::SELECTED

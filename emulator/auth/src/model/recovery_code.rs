@@ -73,7 +73,7 @@ impl RecoverySet {
         self.verification_locked_until.is_some_and(|end| now < end)
     }
 
-    /// Counts a wrong code against a set that is not locked. After a lockout, the count starts anew.
+    /// Counts a wrong code against a set that is not locked. After a lockout it counts from one.
     pub(crate) fn count_failure(&mut self, tx: &mut Transaction) -> Result<()> {
         let failures = match self.verification_locked_until {
             Some(_) => 1,

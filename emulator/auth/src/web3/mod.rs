@@ -155,23 +155,13 @@ fn sign_in(tx: &mut Transaction, chain: &str, message: &Message) -> Result<Token
 
 fn find_or_create(tx: &mut Transaction, subject: &str, data: Metadata) -> Result<User> {
     tx.claim(subject)?;
-    let Some(mut identity) = Identity::held(tx, PROVIDER, subject)? else {
+    let Some((mut user, _)) = Identity::renew(tx, PROVIDER, subject, &data)? else {
         signup::check_open(tx)?;
         let mut user = User::new(tx, &[PROVIDER], data.clone());
         user.register(tx)?;
         user.add_identity(tx, PROVIDER, data)?;
         return Ok(user);
     };
-    update!(
-        tx,
-        identity {
-            identity_data: data.clone(),
-            last_sign_in_at
-        }
-    )?;
-    let user = User::by_id(tx, identity.user_id)?;
-    let mut user =
-        user.ok_or_else(|| Error::unexpected("the identity's user has no instance_id"))?;
     user.merge_user_metadata(tx, &data)?;
     user.update_providers(tx)?;
     Ok(user)

@@ -39,7 +39,7 @@ fn read<T: DeserializeOwned>(answer: &Json) -> Result<T, Fault> {
 }
 
 impl Attestation {
-    /// The library's own credential has no AAGUID and no key in COSE form, and upstream stores both.
+    /// Upstream stores the AAGUID and the key in COSE form, which the library's credential lacks.
     pub(crate) fn parse(json: &Json) -> Result<Self, Fault> {
         let answer: RegisterPublicKeyCredential = read(json)?;
         serde_json::from_slice::<Json>(&answer.response.client_data_json)?;

@@ -57,8 +57,7 @@ impl<'a> RelyingParty<'a> {
     pub(crate) fn of(context: &'a Context) -> Result<Self, Fault> {
         let settings = &context.settings().webauthn;
         let id = settings.id.as_str();
-        let is_host = id == "localhost" || (id.contains('.') && !id.contains([':', '/', '?', '#']));
-        if !is_host {
+        if !settings.has_host_as_id() {
             return Err("auth.webauthn.rp_id must be a domain, with no scheme or port".into());
         } else if settings.origins.is_empty() {
             return Err("auth.webauthn.rp_origins is not set".into());
@@ -86,11 +85,12 @@ impl<'a> RelyingParty<'a> {
             .new_challenge_register_builder(handle.as_bytes(), &handle, &handle)?
             .credential_algorithms(ALGORITHMS.to_vec());
         let (asked, state) = self.core.generate_challenge_register(builder)?;
+        let algorithms = ALGORITHMS.map(|it| json!({ "type": "public-key", "alg": it as i64 }));
         let mut options = json!({
             "rp": { "name": self.name, "id": self.id },
             "user": { "name": name, "displayName": display_name, "id": encode(handle) },
             "challenge": encode(asked.public_key.challenge),
-            "pubKeyCredParams": ALGORITHMS.map(|it| json!({ "type": "public-key", "alg": it as i64 })),
+            "pubKeyCredParams": algorithms,
             "timeout": TIMEOUT.as_millis(),
             "authenticatorSelection": {},
         });

@@ -13,6 +13,11 @@ pub struct RelyingParty {
 }
 
 impl RelyingParty {
+    /// Whether Supabase Auth takes the id: `localhost`, or a name with dots and nothing around it.
+    pub fn has_host_as_id(&self) -> bool {
+        self.id == "localhost" || (self.id.contains('.') && !self.id.contains([':', '/', '?', '#']))
+    }
+
     /// Warns of what would fail every ceremony, if passkeys or WebAuthn factors are on.
     pub(super) fn read(webauthn: &Section, passkeys: bool, factors: bool) -> Read<Self> {
         let party = Self {
@@ -42,6 +47,8 @@ impl RelyingParty {
                 "rp_id",
                 "is an IP address, which browsers refuse. Use localhost",
             );
+        } else if !party.id.is_empty() && !party.has_host_as_id() {
+            webauthn.warn("rp_id", "must be a domain, with no scheme or port");
         }
         Ok(party)
     }
