@@ -10,13 +10,13 @@ const CLIENT = createRequire(import.meta.url).resolve(
   "@supabase/supabase-js/dist/umd/supabase.js",
 );
 
-async function open(page: Page, anonKey: string, flowType: string) {
+async function open(page: Page, anonKey: string, flowType: string, url = "/") {
   // A script tag would be lost on each return to the app.
   const settings = JSON.stringify({ anonKey, flowType });
   await page.addInitScript(
     `${await readFile(CLIENT, "utf8")};Object.assign(window, { supabase }, ${settings})`,
   );
-  await page.goto("/");
+  await page.goto(url);
 }
 
 async function press(page: Page, name: string, value = "") {
@@ -113,4 +113,25 @@ test("a scanned QR code passes a TOTP challenge", async ({
   expect(await sandbox.sql("select aal from auth.sessions")).toEqual([
     { aal: "aal2" },
   ]);
+});
+
+test("a security key is enrolled as a second factor, and then used", async ({
+  page,
+  baseURL,
+  sandbox,
+  signIn,
+  addAuthenticator,
+}) => {
+  const appUrl = baseURL!.replace("127.0.0.1", "localhost");
+  await addAuthenticator();
+  await signIn(undefined, { appUrl, storageKey: "sb-localhost-auth-token" });
+  await open(page, sandbox.anonKey, "implicit", appUrl);
+  await press(page, "Add a security key", "Blue key");
+  await expect(page.getByText("register done")).toBeVisible();
+  await press(page, "Use the security key");
+  await expect(page.getByText("authenticate done")).toBeVisible();
+  expect(
+    await sandbox.sql(`select aal, last_webauthn_challenge_data ->> 'type' as last
+       from auth.sessions join auth.mfa_factors f on f.id = factor_id`),
+  ).toEqual([{ aal: "aal2", last: "request" }]);
 });

@@ -18,6 +18,11 @@ import { routeOutgoing } from "../routing/index.js";
 import type { Sandbox } from "../sandbox.js";
 import { leaseNew, watchingMain } from "../test-sandbox.js";
 import type { Aal, Who } from "../types.js";
+import {
+  addAuthenticator,
+  type Authenticator,
+  type AuthenticatorOptions,
+} from "./authenticator.js";
 import { joinSandbox, ownUserAgent } from "./contexts.js";
 import {
   defaultStorageKey,
@@ -29,6 +34,7 @@ import { isInHook, watchSuites } from "./suites.js";
 
 // So that a file changes only the name of what it imports from.
 export * from "@playwright/test";
+export type { Authenticator, AuthenticatorOptions };
 export { appServer, emulatorServer } from "./server.js";
 
 /** How to sign in. The defaults come from the options of the same names. */
@@ -61,6 +67,8 @@ export interface EmulatorTestFixtures extends TestOptions {
   sandbox: Sandbox;
   /** Signs in a user, or a new one. Call it before opening the app. */
   signIn: (who?: Who, options?: SignInOptions) => Promise<Session>;
+  /** Gives a page a virtual authenticator, for passkeys and WebAuthn factors. */
+  addAuthenticator: (options?: AuthenticatorOptions) => Promise<Authenticator>;
 }
 
 /** What the tests of one worker share. */
@@ -193,6 +201,11 @@ const fixtures: Fixtures<
     },
     { auto: true },
   ],
+
+  addAuthenticator: ({ page }, use) =>
+    use((options) =>
+      addAuthenticator(options?.page ?? page, options?.transport),
+    ),
 
   signIn: ({ sandbox, context, baseURL, sessionPlace }, use) =>
     use(async (who, { aal, context: target = context, ...place } = {}) => {
