@@ -13,8 +13,15 @@ const messagesByCode: Record<string, string> = {
   "23505": "That already exists.",
   "40P01": "Someone else was saving at the same moment. Please try again.",
   "42501": "Your account is not allowed to do that.",
+  ERROR_AUTHENTICATOR_PREVIOUSLY_REGISTERED:
+    "This device already has a passkey for your account.",
+  // Browsers do not say whether the prompt was closed, timed out or found nothing.
+  ERROR_PASSTHROUGH_SEE_CAUSE_PROPERTY:
+    "No passkey was used. Please try again.",
   otp_disabled: "No account uses that email or phone number.",
   PGRST116: "That record was not found. It may have been deleted.",
+  webauthn_verification_failed:
+    "That passkey was not accepted. It may have been removed from the account.",
 };
 
 const weaknesses: Record<string, string> = {

@@ -1,8 +1,10 @@
 import { useState } from "react";
 import { Link, Navigate, useLocation } from "react-router";
 import { CardPage } from "@/components/layouts/page";
+import { PasskeyButton } from "@/components/passkey-button";
 import { RedirectError } from "@/components/redirect-error";
 import { Segments } from "@/components/ui/filters";
+import { signInWithPasskey } from "@/features/auth/api/sign-in";
 import { CodeSignIn } from "@/features/auth/components/code-sign-in";
 import { PasswordSignIn } from "@/features/auth/components/password-sign-in";
 import { SocialSignIn } from "@/features/auth/components/social-sign-in";
@@ -28,6 +30,9 @@ export default function SignIn() {
         />
       </div>
       {method === "password" ? <PasswordSignIn /> : <CodeSignIn />}
+      <PasskeyButton action={signInWithPasskey} className="w-full">
+        Sign in with a passkey
+      </PasskeyButton>
       <SocialSignIn />
       <p className="text-center text-sm text-muted">
         New to Aangan?{" "}

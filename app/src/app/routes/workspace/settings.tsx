@@ -10,6 +10,7 @@ import { signOutElsewhere } from "@/features/settings/api/sign-in-methods";
 import { AccountTypeForm } from "@/features/settings/components/account-type-form";
 import { FactorsPanel } from "@/features/settings/components/factors-panel";
 import { IdentitiesPanel } from "@/features/settings/components/identities-panel";
+import { PasskeysPanel } from "@/features/settings/components/passkeys-panel";
 import { ProfilePanel } from "@/features/settings/components/profile-panel";
 import { useAction } from "@/hooks/use-action";
 
@@ -32,6 +33,7 @@ export default function Settings() {
           </Panel>
         </div>
         <div className="space-y-4 xl:col-span-2">
+          <PasskeysPanel />
           <Loaded queries={{ account: useAccount() }}>
             {({ account }) => (
               <>

@@ -76,6 +76,10 @@ export async function verifyCode(
   );
 }
 
+export async function signInWithPasskey(): Promise<void> {
+  check(await supabase.auth.signInWithPasskey());
+}
+
 export async function signInWithProvider(provider: Provider): Promise<void> {
   check(
     await supabase.auth.signInWithOAuth({
