@@ -15,31 +15,12 @@ pub(super) fn claim(tx: &mut Transaction, account: &Account) -> Result<()> {
     tx.claim(&format!("{} {}", account.provider, account.sub))
 }
 
-/// The account's identity, as it stands once its user is locked.
-fn held_identity(tx: &mut Transaction, account: &Account) -> Result<Option<Identity>> {
-    let Some(seen) = Identity::by_subject(tx, &account.provider, &account.sub)? else {
-        return Ok(None);
-    };
-    User::by_id(tx, seen.user_id)?;
-    Identity::by_subject(tx, &account.provider, &account.sub)
-}
-
 /// The user who has signed in with this account before, or else has its address, or else is new.
 pub(super) fn find_or_create(tx: &mut Transaction, account: &Account) -> Result<User> {
     let data = account.identity_data();
-    let (mut user, identity) = if let Some(mut identity) = held_identity(tx, account)? {
-        update!(
-            tx,
-            identity {
-                identity_data: data.clone(),
-                last_sign_in_at
-            }
-        )?;
-        let user = User::by_id(tx, identity.user_id)?;
-        (
-            user.ok_or_else(|| Error::unexpected("the identity's user has no instance_id"))?,
-            identity,
-        )
+    let known = Identity::renew(tx, &account.provider, &account.sub, &data)?;
+    let (mut user, identity) = if let Some(known) = known {
+        known
     } else if !account.is_sso()
         && let Some(mut user) = User::owning_email(tx, &account.email, None)?
     {
