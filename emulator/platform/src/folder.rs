@@ -45,6 +45,15 @@ impl Folder {
         }
     }
 
+    /// As [`Self::read`], for a file that is to be served. One that a link puts outside the folder
+    /// does not exist.
+    pub fn read_inside(&self, path: &str) -> Result<Option<Cow<'static, [u8]>>, FileProblem> {
+        match self {
+            Self::Disk(directory) if !is_inside(&directory.join(path), directory) => Ok(None),
+            _ => self.read(path),
+        }
+    }
+
     /// A text file, if it exists, as [`text::decode`] reads it.
     pub fn read_text(&self, path: &str) -> Result<Option<String>, FileProblem> {
         self.read(path)?
@@ -70,10 +79,23 @@ impl Folder {
 
     /// The files at any depth below a folder, relative to it and sorted. An absent one has none.
     pub fn list(&self, below: &str) -> Result<Vec<String>, FileProblem> {
+        self.list_files(below, false)
+    }
+
+    /// As [`Self::list`], for files that are to be served. A link out of `below` is refused.
+    pub fn list_inside(&self, below: &str) -> Result<Vec<String>, FileProblem> {
+        self.list_files(below, true)
+    }
+
+    fn list_files(&self, below: &str, is_fenced: bool) -> Result<Vec<String>, FileProblem> {
         let mut found = Vec::new();
         match self {
-            Self::Disk(directory) => walk(&directory.join(below), "", 0, &mut found)
-                .map_err(|error| FileProblem::new(below, format!("cannot be listed: {error}")))?,
+            Self::Disk(directory) => {
+                let top = directory.join(below);
+                walk(&top, "", is_fenced.then_some(&top), &mut found).map_err(|error| {
+                    FileProblem::new(below, format!("cannot be listed: {error}"))
+                })?
+            }
             Self::Embedded(files) => {
                 let below = below.trim_start_matches("./").trim_end_matches('/');
                 let prefix = if matches!(below, "" | ".") {
@@ -99,7 +121,19 @@ fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
 }
 
-fn walk(directory: &Path, prefix: &str, depth: usize, found: &mut Vec<String>) -> io::Result<()> {
+/// Whether a path exists and, once its links are followed, lies below a directory.
+fn is_inside(path: &Path, directory: &Path) -> bool {
+    let real = path.canonicalize().ok().zip(directory.canonicalize().ok());
+    real.is_some_and(|(path, directory)| path.starts_with(directory))
+}
+
+/// `fence` is the directory that links must stay in.
+fn walk(
+    directory: &Path,
+    prefix: &str,
+    fence: Option<&Path>,
+    found: &mut Vec<String>,
+) -> io::Result<()> {
     let entries = match fs::read_dir(directory) {
         Err(error) if is_absent(&error) => return Ok(()),
         entries => entries?,
@@ -108,10 +142,15 @@ fn walk(directory: &Path, prefix: &str, depth: usize, found: &mut Vec<String>) -
         let entry = entry?;
         let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         let kind = entry.file_type()?;
+        if kind.is_symlink() && fence.is_some_and(|fence| !is_inside(&entry.path(), fence)) {
+            return Err(io::Error::other(format!(
+                "{name} is a link to something outside this folder. Put a copy in its place."
+            )));
+        }
         if !(kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
             found.push(name);
-        } else if depth < DEEPEST {
-            walk(&entry.path(), &format!("{name}/"), depth + 1, found)?;
+        } else if prefix.matches('/').count() < DEEPEST {
+            walk(&entry.path(), &format!("{name}/"), fence, found)?;
         }
     }
     Ok(())

@@ -31,7 +31,7 @@ pub fn seed_buckets(
             continue;
         };
         let folder = folder.trim_start_matches("./").trim_end_matches('/');
-        for key in config.folder.list(folder)? {
+        for key in config.folder.list_inside(folder)? {
             let path = format!("{folder}/{key}");
             let content = config.folder.read(&path)?.unwrap_or_default();
             let stored = ObjectName::new(id, &key).and_then(|name| {

@@ -37,7 +37,7 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
     candidates.extend(is_route.then(|| "index.html".to_owned()));
     let found = candidates
         .into_iter()
-        .find_map(|name| Some((folder.read(&name).ok()??, name)));
+        .find_map(|name| Some((folder.read_inside(&name).ok()??, name)));
     let Some((contents, name)) = found else {
         return match is_route {
             true => HttpResponse::Ok()
