@@ -7,7 +7,7 @@ use actix_web::body::SizedStream;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue, HttpDate};
 use actix_web::{HttpResponse, HttpResponseBuilder};
-use emulator_platform::{Claims, StoredFile, blocking};
+use emulator_platform::{Claims, StoredFile};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
@@ -209,7 +209,7 @@ impl Download<'_> {
             Some(&format!("\"{tag}/{}\"", description.replace(',', "/"))),
         );
         set(&mut response, "x-transformations", Some(&description));
-        let (mime_type, bytes) = blocking(move || transform.apply(file)).await?;
+        let (mime_type, bytes) = transform.apply(file).await?;
         Ok(response.content_type(mime_type).body(bytes))
     }
 

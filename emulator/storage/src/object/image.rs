@@ -2,11 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use emulator_platform::StoredFile;
+use emulator_platform::{StoredFile, blocking};
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
+use image::{DynamicImage, GenericImageView, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
 
@@ -14,6 +15,17 @@ use crate::error::{Error, Result};
 const LONGEST_SIDE: u32 = 2000;
 const LARGEST_SOURCE: u64 = 25 * 1024 * 1024;
 const MOST_PIXELS: u64 = 50_000_000;
+
+/// A few kilobytes can stand for any number of pixels, so the source is also limited in its longer
+/// side, which sets the decoder's buffers, and in its decoded bytes.
+const LONGEST_SOURCE_SIDE: u32 = 10_000_000;
+const LARGEST_DECODED: u64 = 4 * MOST_PIXELS;
+
+/// The most pixels that go through the filter, which keeps 16 bytes for each.
+const MOST_FILTERED: u32 = LONGEST_SIDE * LONGEST_SIDE;
+
+/// Bounds the memory of parallel requests.
+static TURNS: Semaphore = Semaphore::const_new(2);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,7 +88,16 @@ impl Transform {
     }
 
     /// The result's MIME type and bytes.
-    pub(super) fn apply(self, mut file: StoredFile) -> Result<(&'static str, Vec<u8>)> {
+    pub(super) async fn apply(self, file: StoredFile) -> Result<(&'static str, Vec<u8>)> {
+        let turn = TURNS.acquire().await.map_err(Error::internal)?;
+        blocking(move || {
+            let _turn = turn;
+            self.render(file)
+        })
+        .await
+    }
+
+    fn render(self, mut file: StoredFile) -> Result<(&'static str, Vec<u8>)> {
         if self
             .quality
             .is_some_and(|quality| !(20..=100).contains(&quality))
@@ -96,7 +117,10 @@ impl Transform {
             .into_decoder()
             .map_err(invalid)?;
         let (width, height) = decoder.dimensions();
-        if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        if u64::from(width) * u64::from(height) > MOST_PIXELS
+            || width.max(height) > LONGEST_SOURCE_SIDE
+            || decoder.total_bytes() > LARGEST_DECODED
+        {
             return Err(unusable(
                 "The source image resolution is too large to process",
             ));
@@ -107,25 +131,32 @@ impl Transform {
         } else {
             original
         };
-        Ok((
-            format.to_mime_type(),
-            self.encode(&image, format).map_err(Error::internal)?,
-        ))
+        // WebP, for one, has no side longer than 16,384 pixels.
+        let bytes = self.encode(&image, format).map_err(|cause| {
+            unusable("The source image resolution is too large to process").noting(cause)
+        })?;
+        Ok((format.to_mime_type(), bytes))
     }
 
     /// Only `fill` enlarges. A side that is not given follows from the other, in proportion.
     fn resized(self, image: DynamicImage) -> DynamicImage {
-        let filter = FilterType::Triangle;
         let within = |side: Option<u32>, size: u32| side.map_or(size, |side| side.min(size));
         let [asked_width, asked_height] = self.sides();
         let (width, height) = (
             within(asked_width, image.width()),
             within(asked_height, image.height()),
         );
+        let whole = image.dimensions();
         match (self.resize, asked_width.zip(asked_height)) {
-            (Resize::Fill, Some((width, height))) => image.resize_exact(width, height, filter),
-            (Resize::Cover, Some(_)) => image.resize_to_fill(width, height, filter),
-            _ => image.resize(width, height, filter),
+            (Resize::Fill, Some(size)) => scaled(image, size),
+            (Resize::Cover, Some(_)) => {
+                let kept = fitted((width, height), whole);
+                let (left, top) = ((whole.0 - kept.0) / 2, (whole.1 - kept.1) / 2);
+                let middle = image.crop_imm(left, top, kept.0, kept.1);
+                drop(image);
+                scaled(middle, (width, height))
+            }
+            _ => scaled(image, fitted(whole, (width, height))),
         }
     }
 
@@ -142,6 +173,28 @@ impl Transform {
         }
         Ok(bytes)
     }
+}
+
+/// The largest size of a shape's proportions that fits in a frame.
+fn fitted(shape: (u32, u32), frame: (u32, u32)) -> (u32, u32) {
+    let ratio = |frame: u32, side: u32| f64::from(frame) / f64::from(side);
+    let ratio = ratio(frame.0, shape.0).min(ratio(frame.1, shape.1));
+    let scale = |side: u32| ((f64::from(side) * ratio).round() as u32).max(1);
+    (scale(shape.0), scale(shape.1))
+}
+
+/// The filter's first pass is as wide as its source and as high as its result. So a large source
+/// is first shrunk by averaging, which needs no such pass.
+fn scaled(mut image: DynamicImage, (width, height): (u32, u32)) -> DynamicImage {
+    let rough_width = image.width().min(width.max(MOST_FILTERED / height));
+    let rough_height = image.height().min(height.max(MOST_FILTERED / rough_width));
+    if image.dimensions() != (rough_width, rough_height) {
+        image = image.thumbnail_exact(rough_width, rough_height);
+    }
+    if image.dimensions() == (width, height) {
+        return image;
+    }
+    image.resize_exact(width, height, FilterType::Triangle)
 }
 
 /// Decodes an image, turned as its camera said.
