@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { connect } from "node:net";
 import { describe, expect } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
@@ -205,7 +207,13 @@ test("--site serves an app, its routes, and nothing around it", async () => {
     "dist/.env": "hidden",
     "secret.txt": "outside",
   });
+  const link = (name: string, target: string) =>
+    symlinkSync(target, join(workspace.path, "dist", name));
+  link("inside.js", "a b.js");
+  link("outside.txt", "../secret.txt");
+  link("up", "..");
   const { apiUrl, status } = await workspace.serve({ site: "dist" });
+  expect((await rawGet(apiUrl, "/inside.js")).body).toBe("script");
   expect(status.site_url).toBe(apiUrl);
   expect((await rawGet(apiUrl, "/")).body).toBe("page");
   expect((await rawGet(apiUrl, "/notes/7")).body).toBe("page");
@@ -216,6 +224,8 @@ test("--site serves an app, its routes, and nothing around it", async () => {
     "/gone.js",
     "/.env",
     "/../secret.txt",
+    "/outside.txt",
+    "/up/secret.txt",
     "/%2e%2e%2fsecret.txt",
     `/${workspace.path}/secret.txt`,
   ])

@@ -1,5 +1,5 @@
 // What uploads leave in the data folder.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -81,3 +81,19 @@ test("a key with dots in it is only a name", async () => {
     { name: "escaped" },
   ]);
 });
+
+test.for(["../config.toml", ".."])(
+  "a link from objects_path to %s is refused",
+  async (target) => {
+    const workspace = new Workspace({
+      "config.toml": `[storage.buckets.files]\nobjects_path = "./files"`,
+      "files/a.txt": "a",
+    });
+    const folder = join(workspace.path, "supabase/files");
+    symlinkSync("a.txt", join(folder, "inside"));
+    symlinkSync(target, join(folder, "outside"));
+    await expect(workspace.serve()).rejects.toThrow(
+      "outside is a link to something outside this folder",
+    );
+  },
+);
