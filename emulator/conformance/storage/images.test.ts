@@ -1,6 +1,7 @@
+import { crc32, deflateSync } from "node:zlib";
 import { expect } from "vitest";
 import { inEachGeneration } from "../harness/index.js";
-import { ASHA, homes, RAVI, storageTest } from "./setup.js";
+import { ASHA, homes, RAVI, request, storageTest } from "./setup.js";
 
 const test = storageTest();
 const KEY = `${ASHA}/plan.png`;
@@ -10,6 +11,30 @@ const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAACgAAAAUAQAAAADXPUIWAAAADElEQVR42mNgGBgAAAB4AAE1M26kAAAAAElFTkSuQmCC",
   "base64",
 );
+
+/** A black PNG of one bit a pixel. With no `content`, it only claims its size. */
+function blank(width: number, height: number, content = true): Buffer {
+  const chunk = (type: string, data: Buffer) => {
+    const framed = Buffer.concat([
+      Buffer.from(`....${type}`),
+      data,
+      Buffer.alloc(4),
+    ]);
+    framed.writeUInt32BE(data.length);
+    framed.writeUInt32BE(crc32(framed.subarray(4, -4)), framed.length - 4);
+    return framed;
+  };
+  const header = Buffer.from(PNG.subarray(16, 29));
+  header.writeUInt32BE(width);
+  header.writeUInt32BE(height, 4);
+  const size = content ? (Math.ceil(width / 8) + 1) * height : 0;
+  return Buffer.concat([
+    PNG.subarray(0, 8),
+    chunk("IHDR", header),
+    chunk("IDAT", deflateSync(Buffer.alloc(size))),
+    PNG.subarray(-12),
+  ]);
+}
 
 async function sizeOf(png: Blob | Response | null): Promise<number[]> {
   const header = new DataView(await png!.arrayBuffer());
@@ -56,4 +81,26 @@ test("refuses a file that is no image", async ({ sandbox }) => {
   expect(await (await fetch(data.publicUrl)).json()).toMatchObject({
     message: "The source image is invalid or unsupported for rendering",
   });
+});
+
+test("an image that dwarfs its file is resized or refused", async ({
+  sandbox,
+}) => {
+  const render = async (png: Buffer, query: string) => {
+    const options = { contentType: "image/png", upsert: true };
+    await sandbox.admin().storage.from("homes").upload(KEY, png, options);
+    return request(sandbox, `/render/image/homes/${KEY}?${query}`);
+  };
+  const stretch = "resize=fill&width=2&height=2000";
+  expect(await sizeOf(await render(blank(1_000_000, 1), stretch))).toEqual([
+    2, 2000,
+  ]);
+  for (const [png, query] of [
+    [blank(50_000_000, 1, false), stretch],
+    [blank(8000, 8000, false), stretch],
+    [blank(1, 20_000), "format=webp"],
+  ] as const)
+    expect(await (await render(png, query)).json()).toMatchObject({
+      message: "The source image resolution is too large to process",
+    });
 });
