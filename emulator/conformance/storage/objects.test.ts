@@ -326,7 +326,7 @@ test.for([
   ],
   ["POST /object/list/homes", {}, "400", "Error"],
   ["DELETE /object/homes/a", {}, "404", "not_found"],
-  ["POST /s3/homes", {}, "409", "FeatureNotEnabled"],
+  ["POST /vector/homes", {}, "409", "FeatureNotEnabled"],
 ] as const)(
   "refuses %s with %o",
   async ([route, headers, statusCode, error], { sandbox }) => {

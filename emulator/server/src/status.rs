@@ -1,6 +1,7 @@
 //! A server's URLs and keys, in the forms that people and programs read.
 
 use emulator_platform::Config;
+use emulator_storage::{S3_ACCESS_KEY_ID, S3_REGION, S3_SECRET_ACCESS_KEY};
 use serde::{Deserialize, Serialize};
 
 use crate::project::Project;
@@ -90,6 +91,22 @@ impl Status {
             .collect()
     }
 
+    /// What `status` adds to [`Self::rows`], for clients other than Supabase's.
+    pub fn tool_rows(&self, config: &Config) -> Vec<(&'static str, String)> {
+        let label = |name| match name {
+            "MCP_URL" => Some("MCP"),
+            "STORAGE_S3_URL" => Some("S3"),
+            "S3_PROTOCOL_ACCESS_KEY_ID" => Some("S3 access key"),
+            "S3_PROTOCOL_ACCESS_KEY_SECRET" => Some("S3 secret key"),
+            "S3_PROTOCOL_REGION" => Some("S3 region"),
+            _ => None,
+        };
+        let variables = self.variables(config).into_iter();
+        variables
+            .filter_map(|variable| Some((label(variable.name)?, variable.value)))
+            .collect()
+    }
+
     /// The variables of `supabase status -o env`, without those of disabled services.
     pub fn variables(&self, config: &Config) -> Vec<Variable> {
         let (api, auth, mail) = (
@@ -97,6 +114,7 @@ impl Status {
             config.auth.enabled,
             config.inbucket.enabled,
         );
+        let s3 = config.storage.enabled && config.storage.s3_protocol;
         let below = |path: &str| format!("{}/{path}/v1", self.api_url);
         let all = [
             (auth, "auth.anon_key", "ANON_KEY", self.anon_key.clone()),
@@ -118,12 +136,36 @@ impl Status {
             ),
             (mail, "mailpit.url", "MAILPIT_URL", self.mail_url.clone()),
             (
+                api,
+                "api.mcp_url",
+                "MCP_URL",
+                format!("{}/mcp", self.api_url),
+            ),
+            (
                 auth,
                 "auth.publishable_key",
                 "PUBLISHABLE_KEY",
                 self.publishable_key.clone(),
             ),
             (api, "api.rest_url", "REST_URL", below("rest")),
+            (
+                s3,
+                "storage.s3_access_key_id",
+                "S3_PROTOCOL_ACCESS_KEY_ID",
+                S3_ACCESS_KEY_ID.into(),
+            ),
+            (
+                s3,
+                "storage.s3_secret_access_key",
+                "S3_PROTOCOL_ACCESS_KEY_SECRET",
+                S3_SECRET_ACCESS_KEY.into(),
+            ),
+            (
+                s3,
+                "storage.s3_region",
+                "S3_PROTOCOL_REGION",
+                S3_REGION.into(),
+            ),
             (
                 auth,
                 "auth.secret_key",
@@ -135,6 +177,12 @@ impl Status {
                 "auth.service_role_key",
                 "SERVICE_ROLE_KEY",
                 self.service_role_key.clone(),
+            ),
+            (
+                s3,
+                "api.storage_s3_url",
+                "STORAGE_S3_URL",
+                below("storage") + "/s3",
             ),
             (true, "studio.url", "STUDIO_URL", self.console_url.clone()),
         ];

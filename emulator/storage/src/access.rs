@@ -27,7 +27,16 @@ impl Caller {
         let token = token.ok_or_else(|| {
             Error::malformed("headers must have required property 'authorization'")
         })?;
-        let claims = verify(call, token).map_err(Error::denied)?;
+        Self::holding(request, token, operation)
+    }
+
+    /// As [`Self::of`], for a token that came another way.
+    pub(crate) fn holding(
+        request: &Request,
+        token: &str,
+        operation: &'static str,
+    ) -> Result<Caller> {
+        let claims = verify(&request.call, token).map_err(Error::denied)?;
         let identity = acting_as(request, claims.role().unwrap_or("anon"), &claims.json)
             .with("request.jwt", token)
             .with(

@@ -1,7 +1,7 @@
 //! `/bucket`. Policies on `storage.buckets` decide each call.
 
 use actix_web::HttpResponse;
-use emulator_engine::Session;
+use emulator_engine::{Identity, Session};
 use emulator_types::{Array, Type, Value};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
@@ -32,6 +32,26 @@ impl Rules {
         serde_json::from_value(row).map_err(Error::internal)
     }
 
+    /// The rules of any bucket, whoever is asking.
+    pub(crate) async fn read(request: &Request, id: &str) -> Result<Rules> {
+        Self::read_as(request, access::service(request), id).await
+    }
+
+    pub(crate) async fn read_as(request: &Request, identity: Identity, id: &str) -> Result<Rules> {
+        let id = id.to_owned();
+        (request.call)
+            .read(identity, move |session| Rules::of(session, &id))
+            .await
+    }
+
+    /// The most bytes in an object, by the bucket's limit and the project's.
+    pub(crate) fn size_limit(&self, request: &Request) -> u64 {
+        let own = self
+            .file_size_limit
+            .map_or(u64::MAX, |limit| limit.max(0).unsigned_abs());
+        own.min(request.call.config.storage.file_size_limit)
+    }
+
     pub(crate) fn check_mime_type(&self, mime_type: &str) -> Result<()> {
         let mut allowed = self
             .allowed_mime_types
@@ -52,12 +72,23 @@ impl Rules {
 }
 
 #[derive(Deserialize)]
-struct NewBucket {
+pub(crate) struct NewBucket {
     name: String,
     id: Option<String>,
     r#type: Option<String>,
     #[serde(flatten)]
     settings: Map<String, Json>,
+}
+
+impl NewBucket {
+    pub(crate) fn named(name: &str, is_public: bool) -> Self {
+        Self {
+            name: name.to_owned(),
+            id: None,
+            r#type: None,
+            settings: Map::from_iter([("public".to_owned(), is_public.into())]),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -73,6 +104,12 @@ struct Listing {
 pub(crate) async fn create(request: &Request) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.bucket.create")?;
     let body: NewBucket = request.json().await?;
+    let created = json!({ "name": body.name });
+    insert(request, caller, body).await?;
+    Ok(HttpResponse::Ok().json(created))
+}
+
+pub(crate) async fn insert(request: &Request, caller: Caller, body: NewBucket) -> Result<()> {
     name::check_bucket(&body.name)?;
     if body.name.trim() != body.name {
         return Err(name::invalid_bucket());
@@ -109,7 +146,7 @@ pub(crate) async fn create(request: &Request) -> Result<HttpResponse> {
     created
         .await
         .map_err(|error| error.duplicate_as("BucketAlreadyExists"))?;
-    Ok(HttpResponse::Ok().json(json!({ "name": body.name })))
+    Ok(())
 }
 
 pub(crate) async fn get(request: &Request, id: &str) -> Result<HttpResponse> {
@@ -185,6 +222,11 @@ pub(crate) async fn update(request: &Request, id: &str) -> Result<HttpResponse> 
 
 pub(crate) async fn delete(request: &Request, id: &str) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.bucket.delete")?;
+    delete_as(request, caller, id).await?;
+    Ok(message("Successfully deleted"))
+}
+
+pub(crate) async fn delete_as(request: &Request, caller: Caller, id: &str) -> Result<()> {
     let values = [id.into()];
     let deleted = request.call.write(caller.identity, move |session| {
         // The lock waits for uploads that are under way, and keeps later ones out.
@@ -206,8 +248,7 @@ pub(crate) async fn delete(request: &Request, id: &str) -> Result<HttpResponse> 
         let sql = "delete from storage.buckets where id = $1 returning id";
         rows::first(session, sql, &values)
     });
-    deleted.await?.ok_or_else(Error::no_bucket)?;
-    Ok(message("Successfully deleted"))
+    deleted.await?.map(drop).ok_or_else(Error::no_bucket)
 }
 
 /// Upstream empties the bucket with full rights once the caller can see it and one of its objects.
@@ -217,11 +258,7 @@ pub(crate) async fn empty(request: &Request, id: &str) -> Result<HttpResponse> {
     if !caller.is_service {
         return Err(Error::wrong_role().noting("only the service role may empty a bucket"));
     }
-    let bucket = id.to_owned();
-    let identity = caller.identity.clone();
-    (request.call)
-        .read(identity, move |session| Rules::of(session, &bucket))
-        .await?;
+    Rules::read_as(request, caller.identity.clone(), id).await?;
     remove::rows(request, caller.identity, "bucket_id = $1", vec![id.into()]).await?;
     Ok(message(
         "Empty bucket has been queued. Completion may take up to an hour.",

@@ -108,6 +108,23 @@ impl Error {
         }
     }
 
+    /// Gives one code the name that another protocol has for it.
+    pub(crate) fn recoded(self, from: &str, code: &'static str) -> Self {
+        match self.code == from {
+            true => Self { code, ..self },
+            false => self,
+        }
+    }
+
+    pub(crate) fn code(&self) -> &'static str {
+        self.code
+    }
+
+    /// The true status, and the message.
+    pub(crate) fn summary(&self) -> (StatusCode, &str) {
+        (status_code(self.status), &self.message)
+    }
+
     pub(crate) fn log(&self, call: &Call) {
         call.note(self.to_string());
     }
@@ -123,9 +140,10 @@ impl Error {
 
     /// As TUS clients expect an error: its true status, and plain text.
     pub(crate) fn respond_plainly(&self) -> HttpResponse {
-        HttpResponse::build(status_code(self.status))
+        let (status, message) = self.summary();
+        HttpResponse::build(status)
             .content_type("text/plain")
-            .body(self.message.clone())
+            .body(message.to_owned())
     }
 }
 

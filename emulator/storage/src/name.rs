@@ -1,11 +1,24 @@
 //! The names of buckets and objects.
 
 use emulator_types::Value;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::error::{Error, Result};
 
+const PLACEHOLDER: &str = ".emptyFolderPlaceholder";
+
 fn is_name_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_!.*'() &$=@;:+,?-".contains(c)
+}
+
+/// Escapes all but the unreserved characters of RFC 3986.
+pub(crate) fn url_encode(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
 }
 
 pub(crate) fn check_bucket(name: &str) -> Result<()> {
@@ -54,7 +67,13 @@ impl ObjectName {
 
     /// Whether this is the empty file with which Supabase's dashboard keeps a folder in being.
     pub(crate) fn is_folder_placeholder(&self) -> bool {
-        self.key.ends_with(".emptyFolderPlaceholder")
+        self.key.ends_with(PLACEHOLDER)
+    }
+
+    /// That file, for a key that ends in `/`.
+    pub(crate) fn folder_placeholder(mut self) -> Self {
+        self.key += PLACEHOLDER;
+        self
     }
 }
 

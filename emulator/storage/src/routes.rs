@@ -8,7 +8,7 @@ use crate::name::ObjectName;
 use crate::object::download::{self, Door, View};
 use crate::object::{list, remove, signed, transfer};
 use crate::request::Request;
-use crate::{bucket, upload};
+use crate::{bucket, s3, upload};
 
 pub(crate) async fn route(request: &Request) -> Result<HttpResponse> {
     // Empty segments are kept, because they may be part of a key.
@@ -35,7 +35,13 @@ pub(crate) async fn route(request: &Request) -> Result<HttpResponse> {
         (_, ["upload", "resumable", rest @ ..]) => {
             Ok(upload::resumable::handle(request, rest).await)
         }
-        (_, [feature @ ("s3" | "vector" | "iceberg" | "cdn"), ..]) => {
+        (_, ["s3", rest @ ..]) => {
+            if !request.call.config.storage.s3_protocol {
+                return Err(no_route(request).noting("set storage.s3_protocol.enabled"));
+            }
+            Ok(Box::pin(s3::handle(request, rest)).await)
+        }
+        (_, [feature @ ("vector" | "iceberg" | "cdn"), ..]) => {
             let message = format!("The emulator does not support Storage's {feature} routes");
             Err(Error::new(409, "FeatureNotEnabled", message))
         }

@@ -79,6 +79,7 @@ pub struct Storage {
     pub enabled: bool,
     pub file_size_limit: u64,
     pub image_transformation: bool,
+    pub s3_protocol: bool,
     pub buckets: BTreeMap<String, Bucket>,
 }
 
@@ -254,6 +255,7 @@ impl Storage {
             image_transformation: storage
                 .section("image_transformation")
                 .flag("enabled", false)?,
+            s3_protocol: storage.section("s3_protocol").flag("enabled", true)?,
             buckets: storage.section("buckets").each(|bucket| {
                 Ok(Bucket {
                     public: bucket.flag("public", false)?,

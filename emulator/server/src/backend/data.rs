@@ -160,11 +160,11 @@ fn write_private(path: &Path, text: &str) -> io::Result<()> {
         .write_all(text.as_bytes())
 }
 
-/// The files that a database's objects name.
+/// The files that a database's objects name, and the parts of its unfinished S3 uploads.
 pub fn files_in_use(database: &Database) -> Result<HashSet<FileId>> {
-    let objects = database
-        .session("supabase_admin")?
-        .query("select version from storage.objects", &[])?;
+    let sql = "select version from storage.objects
+               union all select version from storage.s3_multipart_uploads_parts";
+    let objects = database.session("supabase_admin")?.query(sql, &[])?;
     Ok(objects
         .rows
         .iter()

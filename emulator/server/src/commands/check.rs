@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use emulator_engine::Database;
 use emulator_engine::catalog::Catalog;
 use emulator_engine::check::{self, Problem};
 use emulator_platform::{Config, FileProblem, line_at};
 use emulator_syntax::split_script;
-use emulator_types::SqlState;
+use emulator_types::{SqlState, Value};
 use serde::Serialize;
 use serde_json::json;
 
@@ -83,6 +84,8 @@ fn examine(location: Location, strict: bool, findings: &mut Findings) -> Result<
         ))
     })?;
     findings.counts.extend(counts);
+    let versioned = versioned_buckets(&sandbox.database)?;
+    (findings.problems).extend(versioned.map(|it| (Severity::Unsupported, it)));
     let packages = packages_of_tests(&project.config)?.into_iter();
     let packages = packages.chain(imports::uncached(&project.config));
     findings
@@ -99,6 +102,18 @@ fn examine(location: Location, strict: bool, findings: &mut Findings) -> Result<
             .push((severity, explain_missing_pg_net(problem.into())));
     }
     Ok(())
+}
+
+/// Names the buckets that SQL has given versions or a lifecycle.
+fn versioned_buckets(database: &Database) -> Result<Option<Failure>> {
+    let sql = "select string_agg(id, ', ' order by id) from storage.buckets
+               where versioning_status <> 'DISABLED' or lifecycle_configuration is not null";
+    let found = database.session("supabase_admin")?.query(sql, &[])?;
+    Ok(found.value().and_then(Value::as_text).map(|buckets| {
+        Failure::new(format!(
+            "These buckets ask for object versioning or a lifecycle, and the emulator keeps only each object's newest version: {buckets}."
+        ))
+    }))
 }
 
 /// What the pgTAP tests install from database.dev, or expect to have been installed from there.

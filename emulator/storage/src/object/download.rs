@@ -1,32 +1,23 @@
 //! Reading an object: its bytes, its headers, its details, or a resized image of it.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use actix_web::body::SizedStream;
 use actix_web::http::StatusCode;
-use actix_web::http::header::{self, HeaderValue, HttpDate};
+use actix_web::http::header;
 use actix_web::{HttpResponse, HttpResponseBuilder};
 use emulator_platform::{Claims, StoredFile};
-use jiff::Timestamp;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::content::{self, Validators, http_date, set};
 use super::image::Transform;
 use super::signed::Scope;
 use crate::access::{self, Caller};
 use crate::bucket::Rules;
 use crate::error::{Error, Result};
-use crate::name::ObjectName;
+use crate::name::{ObjectName, url_encode};
 use crate::request::Request;
-
-/// What is escaped in a download's file name.
-const FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
 
 /// On what grounds the caller may read.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,36 +59,24 @@ pub(crate) async fn serve(
     let token = (door == Door::Signed)
         .then(|| Scope::Download.verify_query(request, &name))
         .transpose()?;
-    let mut download = Download {
+    let find = async || find(request, name.clone(), door, view).await;
+    let of = |row| Download {
         request,
-        row: find(request, name.clone(), door, view).await?,
+        row,
         token,
     };
-    let file = match view {
-        View::Info => return Ok(download.info()),
-        View::Headers => return download.headers_only(),
-        View::Content | View::Image => loop {
-            if let Some(file) = download.open()? {
-                break file;
-            }
-            // A file is freed when its object is replaced, which may have happened just now.
-            let row = find(request, name.clone(), door, view).await?;
-            if row == download.row {
-                break download.open()?.ok_or_else(no_bytes)?;
-            }
-            download.row = row;
-        },
-    };
     match view {
-        View::Image => download.image(file).await,
-        _ => download.content(file),
+        View::Info => Ok(of(find().await?).info()),
+        View::Headers => of(find().await?).headers_only(),
+        View::Content => {
+            let (row, file) = content::open(request, find).await?;
+            of(row).content(file)
+        }
+        View::Image => {
+            let (row, file) = content::open(request, find).await?;
+            of(row).image(file).await
+        }
     }
-}
-
-fn no_bytes() -> Error {
-    Error::new(404, "NoSuchKey", "The resource was not found")
-        .named("Not found")
-        .noting("the row exists, but no bytes are stored for it")
 }
 
 async fn find(request: &Request, name: ObjectName, door: Door, view: View) -> Result<Json> {
@@ -160,7 +139,7 @@ impl Download<'_> {
 
     fn content(&self, file: StoredFile) -> Result<HttpResponse> {
         let mut response = self.as_stored()?;
-        if self.is_unchanged() {
+        if Validators::of(&self.row).is_unchanged(self.request) {
             return Ok(response.status(StatusCode::NOT_MODIFIED).finish());
         }
         let size = file.size();
@@ -213,47 +192,6 @@ impl Download<'_> {
         Ok(response.content_type(mime_type).body(bytes))
     }
 
-    fn open(&self) -> Result<Option<StoredFile>> {
-        let files = &self.request.call.sandbox.files;
-        let file = super::file_of(&self.row).map(|id| files.open(id));
-        let Some(file) = file.transpose()?.flatten() else {
-            return Ok(None);
-        };
-        // SQL may have changed a size in the metadata, but hardly both alike.
-        let uploaded = self.row["metadata"]["contentLength"].as_u64();
-        if uploaded == self.row["metadata"]["size"].as_u64() && uploaded > Some(file.size()) {
-            return Err(Error::internal(
-                "the stored file is cut short, as after a power cut. Upload it again",
-            ));
-        }
-        Ok(Some(file))
-    }
-
-    fn modified(&self) -> Option<HttpDate> {
-        http_date(
-            self.metadata("lastModified")?
-                .parse::<Timestamp>()
-                .ok()?
-                .as_second(),
-        )
-    }
-
-    fn is_unchanged(&self) -> bool {
-        if let Some(tags) = self.request.header("if-none-match") {
-            let mut tags = tags
-                .split(',')
-                .map(|tag| tag.trim().trim_start_matches("W/"));
-            return tags.any(|tag| tag == "*" || Some(tag) == self.metadata("eTag"));
-        }
-        let since = self
-            .request
-            .header("if-modified-since")
-            .and_then(|date| date.parse::<HttpDate>().ok());
-        since
-            .zip(self.modified())
-            .is_some_and(|(since, modified)| modified <= since)
-    }
-
     /// As [`Self::response`], for the bytes that were uploaded.
     fn as_stored(&self) -> Result<HttpResponseBuilder> {
         let mut response = self.response()?;
@@ -289,7 +227,10 @@ impl Download<'_> {
         set(
             &mut response,
             "last-modified",
-            self.modified().map(|date| date.to_string()).as_deref(),
+            Validators::of(&self.row)
+                .modified
+                .map(|date| date.to_string())
+                .as_deref(),
         );
         match self
             .token
@@ -303,30 +244,15 @@ impl Download<'_> {
                 self.metadata("cacheControl"),
             ),
         }
-        let disposition = self.request.query::<Query>()?.download.map(|name| {
-            match utf8_percent_encode(&name, FILE_NAME).to_string().as_str() {
-                "" => "attachment;".to_owned(),
-                name => format!("attachment; filename={name}; filename*=UTF-8''{name}"),
-            }
-        });
+        let disposition =
+            self.request
+                .query::<Query>()?
+                .download
+                .map(|name| match url_encode(&name).as_str() {
+                    "" => "attachment;".to_owned(),
+                    name => format!("attachment; filename={name}; filename*=UTF-8''{name}"),
+                });
         set(&mut response, "content-disposition", disposition.as_deref());
         Ok(response)
     }
-}
-
-/// Sets a header, unless there is no value or it is one that a header cannot hold.
-fn set(response: &mut HttpResponseBuilder, name: &'static str, value: Option<&str>) {
-    if let Some(Ok(value)) = value.map(HeaderValue::from_str) {
-        response.insert_header((name, value));
-    }
-}
-
-/// The date, if HTTP can write it: from 1970 to 9999.
-pub(crate) fn http_date(unix_seconds: i64) -> Option<HttpDate> {
-    let seconds = Timestamp::from_second(unix_seconds)
-        .ok()?
-        .as_second()
-        .try_into()
-        .ok()?;
-    Some((SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).into())
 }

@@ -1,5 +1,6 @@
 //! Objects that are already stored, and the rows that describe them.
 
+pub(crate) mod content;
 pub(crate) mod download;
 mod image;
 pub(crate) mod list;
@@ -12,8 +13,10 @@ use emulator_platform::FileId;
 use emulator_types::Value;
 use serde_json::Value as Json;
 
+use crate::access::Caller;
 use crate::error::{Error, Result};
 use crate::name::ObjectName;
+use crate::request::Request;
 use crate::{lock, rows};
 
 /// The most paths that one request may name.
@@ -33,7 +36,7 @@ fn hold(session: &mut Session, name: &ObjectName) -> Result<Option<Json>> {
 }
 
 /// The file that a row names.
-fn file_of(row: &Json) -> Option<FileId> {
+pub(crate) fn file_of(row: &Json) -> Option<FileId> {
     FileId::parse(row["version"].as_str()?)
 }
 
@@ -55,6 +58,14 @@ impl NewObject {
         session
             .dry_run(|session| self.run(session, "1".into(), returning))
             .map(drop)
+    }
+
+    /// As [`Self::try_write`], in a transaction of its own.
+    pub(crate) async fn try_as(self, request: &Request, caller: &Caller) -> Result<()> {
+        let identity = caller.identity.clone();
+        (request.call)
+            .write(identity, move |session| self.try_write(session))
+            .await
     }
 
     /// Writes the row, and gives it.

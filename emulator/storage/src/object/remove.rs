@@ -21,6 +21,11 @@ struct Names {
 
 pub(crate) async fn one(request: &Request, name: ObjectName) -> Result<HttpResponse> {
     let caller = Caller::of(request, "storage.object.delete")?;
+    one_as(request, caller, name).await?;
+    Ok(bucket::message("Successfully deleted"))
+}
+
+pub(crate) async fn one_as(request: &Request, caller: Caller, name: ObjectName) -> Result<()> {
     let deleted = request.call.write(caller.identity, move |session| {
         access::as_service(session, |session| super::hold(session, &name))?
             .ok_or_else(Error::no_object)?;
@@ -29,7 +34,7 @@ pub(crate) async fn one(request: &Request, name: ObjectName) -> Result<HttpRespo
         rows::first(session, sql, &name.values())?.ok_or_else(|| Error::denied("Access denied"))
     });
     reclaim(request, &[deleted.await?]).await;
-    Ok(bucket::message("Successfully deleted"))
+    Ok(())
 }
 
 /// Answers with the rows that went. Those that policies protect are left out, with no error.
@@ -42,20 +47,29 @@ pub(crate) async fn many(request: &Request, bucket: &str) -> Result<HttpResponse
             "body/prefixes must NOT have fewer than 1 items",
         ));
     }
-    if prefixes.len() > MOST_PATHS {
+    Ok(HttpResponse::Ok().json(many_as(request, caller, bucket, prefixes).await?))
+}
+
+/// Gives the rows that went.
+pub(crate) async fn many_as(
+    request: &Request,
+    caller: Caller,
+    bucket: &str,
+    keys: Vec<String>,
+) -> Result<Vec<Json>> {
+    if keys.len() > MOST_PATHS {
         request.call.note(format!(
             "Hosted Supabase removes at most {MOST_PATHS} objects in a request. A local one has no limit."
         ));
     }
-    let values = vec![bucket.into(), Array::of(Type::TEXT, prefixes).into()];
-    let deleted = rows(
+    let values = vec![bucket.into(), Array::of(Type::TEXT, keys).into()];
+    rows(
         request,
         caller.identity,
         "bucket_id = $1 and name = any ($2)",
         values,
     )
-    .await?;
-    Ok(HttpResponse::Ok().json(deleted))
+    .await
 }
 
 /// Deletes the objects that `condition` selects, and gives their rows.
@@ -94,7 +108,10 @@ pub(crate) async fn reclaim(request: &Request, gone: &[Json]) {
                 session.dry_run(|session| {
                     lock::seize_content(session, id)?;
                     files.release_unless(id, || {
-                        let sql = "select id from storage.objects where version = $1 limit 1";
+                        let sql = "select id from storage.objects where version = $1
+                                   union all
+                                   select id from storage.s3_multipart_uploads_parts where version = $1
+                                   limit 1";
                         rows::first(session, sql, &[id.to_string().into()]).map(|row| row.is_some())
                     })
                 })?;

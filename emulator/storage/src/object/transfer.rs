@@ -68,9 +68,7 @@ pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
 }
 
 pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
-    let Caller {
-        identity, owner, ..
-    } = Caller::of(request, "storage.object.copy")?;
+    let caller = Caller::of(request, "storage.object.copy")?;
     let transfer: Transfer = request.json().await?;
     let (source, name) = transfer.names()?;
     let (key, upsert, user_metadata) = (
@@ -78,27 +76,49 @@ pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
         request.wants_upsert(),
         request.user_metadata(),
     );
+    let amend = move |_: &Json, copy: &mut NewObject| {
+        copy.upsert = upsert;
+        if !transfer.copy_metadata.unwrap_or(true) {
+            for field in ["cacheControl", "mimetype", "contentEncoding"] {
+                if transfer.metadata[field].is_string() {
+                    copy.metadata[field] = transfer.metadata[field].clone();
+                }
+            }
+            copy.user_metadata = user_metadata;
+        }
+        Ok(())
+    };
+    let mut row = copy_as(request, caller, source, name, amend).await?;
+    row["Id"] = row["id"].clone();
+    row["Key"] = key.into();
+    Ok(HttpResponse::Ok().json(row))
+}
+
+/// Gives the copy's row. `amend` is shown the source's, and may change the copy before policies
+/// judge it.
+pub(crate) async fn copy_as(
+    request: &Request,
+    Caller {
+        identity, owner, ..
+    }: Caller,
+    source: ObjectName,
+    name: ObjectName,
+    amend: impl FnOnce(&Json, &mut NewObject) -> Result<()> + Send + 'static,
+) -> Result<Json> {
     let modified = rows::iso_time(request.call.sandbox.clock.now());
     let original = source.clone();
     let judged = request.call.write(identity, move |session| {
         let row = super::find(session, &original)?;
         let mut metadata = row["metadata"].as_object().cloned().unwrap_or_default();
         metadata.insert("lastModified".into(), modified.into());
-        let keeps_metadata = transfer.copy_metadata.unwrap_or(true);
-        for field in ["cacheControl", "mimetype", "contentEncoding"] {
-            if !keeps_metadata && transfer.metadata[field].is_string() {
-                metadata.insert(field.into(), transfer.metadata[field].clone());
-            }
-        }
-        let kept = Some(row["user_metadata"].clone()).filter(|kept| !kept.is_null());
-        let user_metadata = if keeps_metadata { kept } else { user_metadata };
-        let copy = NewObject {
+        let mut copy = NewObject {
             name,
             owner,
-            upsert,
+            upsert: true,
             metadata: metadata.into(),
-            user_metadata,
+            user_metadata: Some(row["user_metadata"].clone()).filter(|kept| !kept.is_null()),
         };
+        amend(&row, &mut copy)?;
         copy.try_write(session).map(|()| copy)
     });
     let mut copy = judged.await?;
@@ -116,11 +136,9 @@ pub(crate) async fn copy(request: &Request) -> Result<HttpResponse> {
             let written = copy.write(session, row["version"].as_str().into())?;
             Ok::<_, Error>((replaced, written))
         });
-    let (replaced, mut row) = written.await?;
+    let (replaced, row) = written.await?;
     remove::reclaim(request, replaced.as_slice()).await;
-    row["Id"] = row["id"].clone();
-    row["Key"] = key.into();
-    Ok(HttpResponse::Ok().json(row))
+    Ok(row)
 }
 
 /// An object's row, whose file then stays to the end of the transaction.

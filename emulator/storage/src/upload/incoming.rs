@@ -80,27 +80,19 @@ impl Incoming {
     }
 
     /// Checks the bucket's rules and the uploader's policies, before any content is read.
-    pub(super) async fn admit(
+    pub(crate) async fn admit(
         request: &Request,
         uploader: &Uploader,
         name: ObjectName,
         description: Description,
     ) -> Result<Incoming> {
         let call = &request.call;
-        let bucket = name.bucket().to_owned();
-        let rules = call
-            .read(access::service(request), move |session| {
-                Rules::of(session, &bucket)
-            })
-            .await?;
+        let rules = Rules::read(request, name.bucket()).await?;
         let limit = if name.is_folder_placeholder() {
             0
         } else {
             rules.check_mime_type(&description.mime_type)?;
-            let own_limit = rules
-                .file_size_limit
-                .map_or(u64::MAX, |limit| limit.max(0).unsigned_abs());
-            own_limit.min(call.config.storage.file_size_limit)
+            rules.size_limit(request)
         };
         let length = description
             .size
@@ -127,12 +119,7 @@ impl Incoming {
             owner: uploader.caller.owner.clone(),
             ..self.object.clone()
         };
-        request
-            .call
-            .write(uploader.caller.identity.clone(), move |session| {
-                trial.try_write(session)
-            })
-            .await
+        trial.try_as(request, &uploader.caller).await
     }
 
     pub(super) fn check_size(&self, size: u64) -> Result<()> {
@@ -143,7 +130,7 @@ impl Incoming {
     }
 
     /// The bytes that have come so far.
-    pub(super) fn received(&self) -> u64 {
+    pub(crate) fn received(&self) -> u64 {
         self.writer.size()
     }
 
@@ -162,7 +149,7 @@ impl Incoming {
         Ok(())
     }
 
-    pub(super) async fn append_all<E: ToString>(
+    pub(crate) async fn append_all<E: ToString>(
         &mut self,
         mut stream: impl Stream<Item = std::result::Result<Bytes, E>> + Unpin,
     ) -> Result<()> {
@@ -173,7 +160,7 @@ impl Incoming {
     }
 
     /// Writes the row with full rights, frees what it replaces, and gives it.
-    pub(super) async fn store(self, request: &Request) -> Result<Json> {
+    pub(crate) async fn store(self, request: &Request) -> Result<Json> {
         if self
             .description
             .size
@@ -222,7 +209,7 @@ impl Incoming {
     }
 }
 
-fn broken_off(cause: impl ToString) -> Error {
+pub(crate) fn broken_off(cause: impl ToString) -> Error {
     Error::new(
         400,
         "InvalidRequest",

@@ -18,8 +18,8 @@ use incoming::{Description, Incoming};
 
 /// Who is uploading, and whether they may replace what is there.
 pub(crate) struct Uploader {
-    caller: Caller,
-    upsert: bool,
+    pub caller: Caller,
+    pub upsert: bool,
 }
 
 impl Uploader {

@@ -15,7 +15,7 @@ use super::incoming::{Description, Incoming};
 use crate::access::Caller;
 use crate::error::{Error, Result};
 use crate::name::ObjectName;
-use crate::object::download::http_date;
+use crate::object::content::http_date;
 use crate::object::signed::Scope;
 use crate::request::Request;
 

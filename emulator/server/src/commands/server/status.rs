@@ -58,7 +58,8 @@ pub fn run(location: Location, flags: &supabase::Status) -> Result<ExitCode> {
                 ("Data", data),
                 ("Server", state.to_owned()),
             ];
-            terminal::columns(&about) + &terminal::columns(&status.rows())
+            let rows = [status.rows(), status.tool_rows(&project.config)].concat();
+            terminal::columns(&about) + &terminal::columns(&rows)
         }
         StatusFormat::Env => lines(|name, value| format!("{name}=\"{}\"", escape(value))),
         StatusFormat::Toml => lines(|name, value| format!("{name} = {}", json!(value))),
