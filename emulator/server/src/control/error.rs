@@ -38,6 +38,10 @@ impl Refusal {
         self
     }
 
+    pub fn into_body(self) -> Value {
+        self.body
+    }
+
     pub fn respond(self) -> HttpResponse {
         HttpResponse::build(self.status).json(self.body)
     }

@@ -7,6 +7,7 @@ mod clock;
 mod error;
 mod faults;
 mod inbox;
+pub mod mcp;
 mod outbound;
 mod requests;
 mod sandboxes;

@@ -1,4 +1,4 @@
-//! Who may use the control API, the console and the mail port.
+//! Who may use the control API, MCP, the console and the mail port.
 //!
 //! The default keys are public, so a key proves nothing. A request must come from this machine,
 //! under a name that is always this machine's (against DNS rebinding), and not from another

@@ -1,6 +1,6 @@
 //! The front door. Each request is given a sandbox ([`address`]), checked against who may connect
-//! ([`guard`]), and sent to a Supabase service ([`services`]), the control API, the mail routes or
-//! a page ([`pages`]).
+//! ([`guard`]), and sent to a Supabase service ([`services`]), the control API, MCP, the mail
+//! routes or a page ([`pages`]).
 
 mod address;
 mod cors;
@@ -87,13 +87,20 @@ async fn route(server: &Server, request: &HttpRequest, payload: Payload) -> Http
     };
     let is_mail = request.app_config().local_addr().port() == server.ports.mail;
     let own = below(path, "/_emulator");
-    if (is_mail || own.is_some())
+    // A site keeps its own page of that name.
+    let is_mcp = matches!(path, "/mcp" | "/mcp/")
+        && !(server.site.is_some() && pages::is_navigation(request));
+    if (is_mail || is_mcp || own.is_some())
         && let Err(reason) = guard::check(request)
     {
         return refusal(StatusCode::FORBIDDEN, reason);
     }
     if is_mail {
         return mail::handle(server.call(request, sandbox, path), request, payload).await;
+    }
+    if is_mcp {
+        let call = server.call(request, sandbox, path);
+        return guard::shield(control::mcp::handle(server, call, request, payload).await);
     }
     if let Some(own) = own {
         return guard::shield(match below(own, "/v1") {
