@@ -391,6 +391,19 @@ test("parts are joined by number, and only as listed", async ({ sandbox }) => {
   expect((await Promise.all(sent)).filter(Boolean)).toHaveLength(2);
 });
 
+test("completing an upload while it is aborted never stores less", async ({
+  sandbox,
+}) => {
+  const s3 = new S3(sandbox);
+  await s3.send("PUT /homes/a", { body: "whole" });
+  for (let round = 0; round < 10; round++) {
+    const upload = await begin(s3, "/homes/a");
+    await putPart(s3, upload, 1, "whole");
+    await Promise.all([s3.send(`DELETE ${upload}`), s3.send(`POST ${upload}`)]);
+    expect((await s3.send("GET /homes/a")).text).toBe("whole");
+  }
+});
+
 test("parts last through a restart, and their bytes go with them", async () => {
   const workspace = new Workspace({ "config.toml": "[storage.buckets.files]" });
   const first = await workspace.serve();
