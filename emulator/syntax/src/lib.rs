@@ -11,6 +11,7 @@
 //! later stages may recurse over any tree that they are given.
 
 pub mod ast;
+pub mod build;
 mod error;
 mod keywords;
 mod lexer;
