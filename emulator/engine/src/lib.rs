@@ -65,8 +65,8 @@ pub use execute::{Prepared, RowVisibility};
 pub use outcome::{Column, Notice, Outcome, Row, Severity, syntax_error};
 pub use plan::{Description, Parameters};
 pub use session::{
-    Access, Cluster, Database, FileKind, Identity, ScriptError, ScriptReport, Session,
-    TransactionStatus,
+    Access, Cluster, Database, FileKind, Identity, Native, ScriptError, ScriptReport, Session,
+    TransactionStatus, supply_natives,
 };
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{

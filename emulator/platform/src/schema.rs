@@ -1,6 +1,6 @@
 //! The roles and schemas that Supabase puts in a database before a project's own SQL runs.
 
-use emulator_engine::{Access, Database, FileKind, Identity, ScriptError};
+use emulator_engine::{Access, Database, FileKind, Identity, ScriptError, Session};
 use emulator_types::{Error, Result};
 
 /// Each script runs once in a database's life, in this order. Stored data may come from an
@@ -53,10 +53,22 @@ pub fn install(database: &Database) -> Result<()> {
             }
             installed = format!("{installed} {FUNCTION_NUMBERS}");
         }
+        complete_graphql(session)?;
         if installed == before {
             Ok(())
         } else {
             session.set_meta(INSTALLED, installed.trim())
         }
     })
+}
+
+/// Data from an earlier release may hold pg_graphql without its functions.
+fn complete_graphql(session: &mut Session) -> Result<()> {
+    let catalog = session.catalog().clone();
+    if let Some(extension) = catalog.extension_named("pg_graphql")
+        && (catalog.functions_in(extension.schema, "resolve").next()).is_none()
+    {
+        session.run_batch("drop extension pg_graphql; create extension pg_graphql")?;
+    }
+    Ok(())
 }

@@ -49,11 +49,28 @@ const MANY_ROWS: usize = 100;
 
 /// Answers one request below `/rest/v1`.
 pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
+    respond(call, http, payload, None).await
+}
+
+/// Answers one request below `/graphql/v1`. Supabase's gateway makes it a call of
+/// `graphql_public.graphql`, by its path and a `Content-Profile`.
+pub async fn handle_graphql(mut call: Call, http: HttpRequest, payload: Payload) -> HttpResponse {
+    call.path = format!("/rpc/graphql{}", call.path).into();
+    respond(call, http, payload, Some("graphql_public")).await
+}
+
+/// `content_profile` stands for that header where the request has none.
+async fn respond(
+    call: Call,
+    http: HttpRequest,
+    payload: Payload,
+    content_profile: Option<&str>,
+) -> HttpResponse {
     let mut is_terse = false;
     let answered = async {
         let cache = SchemaCache::current(&call).await?;
         is_terse = cache.settings.terse_errors;
-        answer(&call, &http, payload, cache).await
+        answer(&call, &http, payload, cache, content_profile).await
     };
     let mut response = match answered.await {
         Ok(mut response) => {
@@ -76,9 +93,10 @@ async fn answer(
     http: &HttpRequest,
     payload: Payload,
     cache: Arc<SchemaCache>,
+    content_profile: Option<&str>,
 ) -> Result<HttpResponse> {
     let caller = Caller::authenticate(call, &cache.settings)?;
-    let route = Route::read(call, http, &cache.settings)?;
+    let route = Route::read(call, http, &cache.settings, content_profile)?;
     let mut identity = caller.identity(call, http, &route.schema, &cache.settings);
     let Some(target) = route.target.clone() else {
         return openapi::respond(call, http, cache, route, identity).await;

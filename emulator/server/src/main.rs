@@ -42,6 +42,7 @@ fn main() -> ExitCode {
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
+    emulator_engine::supply_natives(&[emulator_graphql::RESOLVE]);
     let command = match cli::parse() {
         Ok(command) => command,
         Err(code) => {

@@ -5,7 +5,6 @@ use emulator_types::{Body, Builtin, Error, Record, Result, Rows, Value, Volatili
 use super::runtime::{in_function, statement_snapshot};
 use super::{Run, Runtime, sql_function};
 use crate::catalog::{Function, Language};
-use crate::extensions;
 use crate::outcome::Row;
 use crate::plan::{Call, Callee, Expr, Op, SessionResult, Signature};
 use crate::transaction::Snapshot;
@@ -71,9 +70,7 @@ fn call_as_of(
                 let response = session.transaction().exchange_http(request)?;
                 Ok(Returned::Value(response.into()))
             }
-            Language::Native => {
-                extensions::call_native(session, function, &args).map(Returned::Value)
-            }
+            Language::Native => session.call_native(function, &args).map(Returned::Value),
             Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
         },
     );

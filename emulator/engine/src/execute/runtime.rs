@@ -48,6 +48,7 @@ pub(crate) trait Runtime: Context {
         function: &Function,
         call: &TriggerCall,
     ) -> Result<Option<Row>>;
+    fn call_native(&mut self, function: &Function, args: &[Value]) -> Result<Value>;
     fn call_session_function(
         &mut self,
         function: &SessionFunction,

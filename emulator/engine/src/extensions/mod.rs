@@ -33,6 +33,7 @@ pub fn script(name: &str) -> Option<&'static str> {
         "moddatetime" => include_str!("sql/moddatetime.sql"),
         "pg_buffercache" => include_str!("sql/pg_buffercache.sql"),
         "pg_cron" => include_str!("sql/pg_cron.sql"),
+        "pg_graphql" => include_str!("sql/pg_graphql.sql"),
         "pg_jsonschema" => include_str!("sql/pg_jsonschema.sql"),
         "pg_net" => include_str!("sql/pg_net.sql"),
         "pg_stat_statements" => include_str!("sql/pg_stat_statements.sql"),

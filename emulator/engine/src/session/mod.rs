@@ -16,6 +16,7 @@ mod explain;
 mod functions;
 mod input;
 mod long_insert;
+mod natives;
 mod notify;
 mod parameters;
 mod refusals;
@@ -34,6 +35,7 @@ use foldhash::HashMap;
 
 pub use cluster::Cluster;
 pub use database::{Access, Database, Identity};
+pub use natives::{Native, supply_natives};
 pub use script::{FileKind, ScriptError, ScriptReport};
 pub use transaction::TransactionStatus;
 

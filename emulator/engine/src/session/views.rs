@@ -128,6 +128,10 @@ impl Runtime for Session {
         plpgsql::call_trigger(self, function, call)
     }
 
+    fn call_native(&mut self, function: &Function, args: &[Value]) -> Result<Value> {
+        super::natives::call(self, function, args)
+    }
+
     fn call_session_function(
         &mut self,
         function: &SessionFunction,

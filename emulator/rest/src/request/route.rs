@@ -52,7 +52,12 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn read(call: &Call, http: &HttpRequest, settings: &Settings) -> Result<Self> {
+    pub fn read(
+        call: &Call,
+        http: &HttpRequest,
+        settings: &Settings,
+        content_profile: Option<&str>,
+    ) -> Result<Self> {
         let method = http.method().as_str();
         let mut segments = call.segments();
         let is_call = match &segments[..] {
@@ -61,14 +66,10 @@ impl Route {
             _ => return Err(RestError::Path),
         };
         let sends = matches!(method, "POST" | "PUT" | "PATCH" | "DELETE");
-        let profile = header(
-            http,
-            if sends {
-                "content-profile"
-            } else {
-                "accept-profile"
-            },
-        );
+        let profile = match sends {
+            true => header(http, "content-profile").or(content_profile),
+            false => header(http, "accept-profile"),
+        };
         let schema = profile
             .or(settings.schemas.first().map(String::as_str))
             .unwrap_or("public");

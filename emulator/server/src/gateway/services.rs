@@ -67,10 +67,7 @@ impl Service {
             Self::Storage => Box::pin(emulator_storage::handle(call, request, payload)).await,
             Self::Realtime => Box::pin(emulator_realtime::handle(call, request, payload)).await,
             Self::Functions => Box::pin(emulator_functions::handle(call, request, payload)).await,
-            Self::Graphql => refusal(
-                StatusCode::NOT_IMPLEMENTED,
-                "GraphQL is not supported by the emulator.",
-            ),
+            Self::Graphql => Box::pin(emulator_rest::handle_graphql(call, request, payload)).await,
         }
     }
 }
