@@ -49,7 +49,10 @@ pub fn run(session: &mut Session, schema: &Schema, request: &Request) -> Result<
             Ok(value) => members.push((selected.key.into(), value)),
             // The fields before it must be undone.
             Err(Failure::Refused(message)) if request.is_mutation => return Err(raised(&message)),
-            Err(Failure::Refused(message)) => errors.push(message),
+            Err(Failure::Refused(message)) => {
+                request.budget.count_text(&message)?;
+                errors.push(message);
+            }
             Err(error) => return Err(error),
         }
     }
@@ -83,6 +86,7 @@ fn answer_field<'d, 'q>(
     }
     let statement = Builder::new(schema, request).statement(field, selected)?;
     let outcome = statement.run(session)?;
+    session.check_interrupt()?;
     let value = outcome.value().and_then(|it| it.as_jsonb());
     value.map_or(Ok(Jsonb::Null), |it| with_floats(it, session))
 }

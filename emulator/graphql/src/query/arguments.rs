@@ -49,6 +49,7 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
         token: &str,
         refusal: fn(Unreadable) -> Failure,
     ) -> Result<Unchecked> {
+        self.request.budget.count_text(token)?;
         let bytes = BASE64_STANDARD
             .decode(token)
             .map_err(|_| refusal(Unreadable::Base64))?;

@@ -4,6 +4,7 @@
 //! key is a constant node.
 
 mod arguments;
+mod call;
 mod connection;
 mod filter;
 mod json;
@@ -12,14 +13,14 @@ mod row;
 mod write;
 
 use emulator_engine::{Outcome, Parameters, Prepared, Session};
-use emulator_syntax::ast::{self, Argument, Expr, ExprKind, FunctionCall, Query, TypeName};
+use emulator_syntax::ast::{self, Expr, ExprKind, Query, TypeName};
 use emulator_syntax::build as sql;
 use emulator_types::{Array, Type, Value};
 
 use self::page::Origin;
 use crate::failure::{Result, refuse};
 use crate::request::{Given, Request, Selected};
-use crate::schema::{Field, Routine, Schema, Source, Table, Target};
+use crate::schema::{Field, Schema, Source, Table};
 
 pub struct Builder<'s, 'd, 'q> {
     schema: &'s Schema,
@@ -72,43 +73,6 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
             values: self.values,
             types: self.types,
         })
-    }
-
-    fn call(
-        &mut self,
-        routine: &Routine,
-        field: &'s Field,
-        selected: &Selected<'d, 'q>,
-    ) -> Result<Query> {
-        arguments::refuse_unknown(field, selected)?;
-        let mut args = Vec::new();
-        for input in &field.args {
-            if let Target::Parameter(name, cast) = &input.target {
-                let given = self.argument(field, selected, &input.name)?;
-                if !given.is_absent() {
-                    let (name, value) = (Some(name.clone()), self.parameter(&given, cast)?);
-                    args.push(Argument { name, value });
-                }
-            }
-        }
-        let call = ExprKind::Call(Box::new(FunctionCall {
-            name: routine.name.clone(),
-            args,
-            ..FunctionCall::default()
-        }));
-        let ty = self.schema.named(&field.ty);
-        if let Some(table) = ty.connection_of.as_ref().filter(|_| routine.is_volatile) {
-            // pg_graphql counts the rows even if that is not asked for, by calling it once more.
-            let page = self.page(table, Origin::Call(call.into()), field, selected)?;
-            let mut items = vec![sql::item(self.connection(&page, ty, selected)?)];
-            let fields = self.request.fields(selected, &ty.name)?;
-            if fields.iter().all(|it| it.name != "totalCount") {
-                items.push(sql::item(self.over_all(&page, sql::count_rows())?));
-            }
-            return Ok(sql::select(items, Vec::new(), None));
-        }
-        let result = self.result_of(routine, call.into(), field, selected)?;
-        Ok(value_query(sql::builtin("to_jsonb", [result])))
     }
 
     /// A name for a table that no other in the statement has.

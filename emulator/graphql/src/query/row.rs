@@ -9,7 +9,7 @@ use super::page::Origin;
 use super::{Builder, arguments, value_query};
 use crate::failure::{Result, empty_list, raised, refuse};
 use crate::request::Selected;
-use crate::schema::{Column, Field, NamedType, Routine, Source, Table};
+use crate::schema::{Column, Field, NamedType, Source, Table};
 
 impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
     /// What is selected of a value of type `ty`. `value` makes each member but `__typename`.
@@ -127,20 +127,6 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
             conditions.push(sql::not_if(true, is_null(sql::star(&alias), false)));
         }
         Ok(one_row(members, from, conditions))
-    }
-
-    /// The value of a field that calls a function.
-    pub(super) fn result_of(
-        &mut self,
-        routine: &Routine,
-        call: Expr,
-        field: &'s Field,
-        selected: &Selected<'d, 'q>,
-    ) -> Result<Expr> {
-        match field.ty.is_list() || self.schema.named(&field.ty).fields.is_empty() {
-            true => Ok(json::for_output(call, routine.returns)),
-            false => self.related(field, selected, Origin::Call(call)),
-        }
     }
 
     fn row(

@@ -54,6 +54,7 @@ impl<'d, 'q> Request<'d, 'q> {
         let (mut merged, mut places) = (Vec::new(), HashMap::default());
         for field in written {
             let (key, name) = (field.alias.unwrap_or(field.name), field.name);
+            self.budget.count_text(key)?;
             let place = *places.entry(key).or_insert(merged.len());
             let Some(first): Option<&mut Selected> = merged.get_mut(place) else {
                 merged.push(Selected {

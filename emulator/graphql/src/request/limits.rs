@@ -8,13 +8,14 @@ use crate::failure::{Result, too_large};
 pub const LONGEST_DOCUMENT: usize = 1 << 20;
 /// Of lists and objects in one argument, and of keys in one `orderBy`.
 pub const MOST_LEVELS: usize = 100;
+const BYTES_PER_VALUE: usize = 100;
 
 /// What a request has used.
 #[derive(Default)]
 pub struct Budget {
-    pub selections: Count<10_000>,
+    selections: Count<10_000>,
     pub values: Count<500_000>,
-    pub introspected: Count<2_000_000>,
+    introspected: Count<2_000_000>,
 }
 
 #[derive(Default)]
@@ -43,6 +44,11 @@ impl Budget {
 
     pub fn count_values(&self, count: usize) -> Result<()> {
         self.values.add(count, "values in its arguments")
+    }
+
+    /// For text that is copied each time that it is used.
+    pub fn count_text(&self, text: &str) -> Result<()> {
+        self.count_values(text.len() / BYTES_PER_VALUE)
     }
 
     pub fn count_introspected(&self, count: usize) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::Jsonb;
+use emulator_types::{Jsonb, error};
 
 use super::{Literal, MOST_LEVELS, Request, Selected};
 use crate::failure::{Result, too_large};
@@ -95,8 +95,8 @@ impl<'q> Request<'_, 'q> {
             Literal::Boolean(value) => Given::of_scalar((*value).into()),
             Literal::Int(number) => Given::of_scalar(number.as_i64().into()),
             Literal::Float(number) => Given::of_scalar((*number).into()),
-            Literal::String(text) => Given::Scalar(Scalar::Text, text.as_str().into()),
-            Literal::Enum(name) => Given::Scalar(Scalar::Text, (*name).into()),
+            Literal::String(text) => self.text(text)?,
+            Literal::Enum(name) => self.text(name)?,
             Literal::List(items) => Given::List(items.iter().map(inner).collect::<Result<_>>()?),
             Literal::Object(members) => {
                 let members = members
@@ -105,6 +105,15 @@ impl<'q> Request<'_, 'q> {
                 Given::Object(members.collect::<Result<_>>()?)
             }
         })
+    }
+
+    fn text(&self, text: &str) -> Result<Unchecked> {
+        self.budget.count_text(text)?;
+        if text.contains('\0') {
+            let message = "invalid byte sequence for encoding \"UTF8\": 0x00";
+            return Err(error!(CHARACTER_NOT_IN_REPERTOIRE, "{message}").into());
+        }
+        Ok(Given::Scalar(Scalar::Text, text.into()))
     }
 
     /// A variable, or what a cursor or a node's ID holds. `depth` is how many levels are above it.
