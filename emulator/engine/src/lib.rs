@@ -14,6 +14,7 @@
 //! optimize           chooses joins and indexes
 //! bind               from a syntax tree to a typed plan
 //! plan extensions    the plan's types; what extensions bring
+//! watch              what tests attach: coverage, and the turns of a race
 //! transaction        snapshots, pending writes, locks, savepoints, commits
 //! store              SQLite, which holds committed rows alone
 //! catalog            the definitions
@@ -59,6 +60,7 @@ mod session;
 mod store;
 mod system;
 mod transaction;
+pub mod watch;
 
 pub use bind::ViewColumn;
 pub use execute::{Prepared, RowVisibility};

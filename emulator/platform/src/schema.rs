@@ -26,6 +26,11 @@ const INSTALLED: &str = "platform_scripts";
 /// The classes of SQLSTATE that no project causes: the machine's, and our own.
 const FAULTS: [&str; 4] = ["53", "57", "58", "XX"];
 
+/// Whether the file of an object's origin is one of Supabase's scripts, and not a project's.
+pub fn is_built_in(file: &str) -> bool {
+    SCRIPTS.iter().any(|(name, _)| *name == file)
+}
+
 /// Runs the scripts that this database has not run, in one transaction. A stored project may have
 /// dropped or remade what a statement names. That statement is then left out, so the data opens.
 pub fn install(database: &Database) -> Result<()> {

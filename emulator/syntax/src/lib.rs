@@ -18,11 +18,13 @@ mod parser;
 mod pieces;
 mod quote;
 mod script;
+mod terms;
 
 pub use error::SyntaxError;
 pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
 pub use script::{ScriptStatement, split_script};
+pub use terms::and_terms;
 
 use ast::{Expr, FunctionSignature, ParsedStatement, Query, TypeName};
 use parser::Parser;

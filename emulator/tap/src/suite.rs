@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use emulator_engine::catalog::{Catalog, Object};
+use emulator_engine::watch::Coverage;
 use emulator_engine::{Database, Image};
 use emulator_platform::STACK_SIZE;
 use emulator_syntax::quote_identifier;
@@ -42,14 +43,22 @@ impl Tested {
 pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<Vec<Tested>> {
     let mut image = with_pgtap(database)?;
     let mut tested = Vec::new();
+    let coverage = database.coverage();
+    let run = |image: &Image, file: &Path| run_file(image, file, directory, coverage.is_some());
     // Set-up files come first and in a row, so the guess waits for a file that commits nothing.
     let mut is_setting_up = true;
     while let rest @ [next, ..] = &files[tested.len()..] {
         let round = match is_setting_up {
-            true => vec![run_file(&image, next, directory)],
-            false => side_by_side(&image, rest, directory)?,
+            true => vec![run(&image, next)],
+            false => side_by_side(rest, |file| run(&image, file))?,
         };
-        for (result, changed) in round {
+        for (result, counted, changed) in round {
+            match coverage {
+                // Later files depend on one that commits, so its counts are everyone's.
+                Some(all) if changed.is_some() => all.absorb(&counted),
+                Some(all) => (all.of_file(&result.file.to_string_lossy())).absorb(&counted),
+                None => {}
+            }
             tested.push(result);
             is_setting_up = changed.is_some();
             if let Some(database) = changed {
@@ -61,11 +70,11 @@ pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<V
     Ok(tested)
 }
 
-/// What came of a file, and its database if it committed a change to it.
-type Ran = (Tested, Option<Database>);
+/// What came of a file, what it covered, and its database if it committed a change to it.
+type Ran = (Tested, Coverage, Option<Database>);
 
 /// Runs the first files, in order, at least as far as the first that commits.
-fn side_by_side(image: &Image, files: &[PathBuf], directory: &Path) -> Result<Vec<Ran>> {
+fn side_by_side(files: &[PathBuf], run: impl Fn(&Path) -> Ran + Sync) -> Result<Vec<Ran>> {
     let next = AtomicUsize::new(0);
     let work = || {
         let mut results = Vec::new();
@@ -74,11 +83,11 @@ fn side_by_side(image: &Image, files: &[PathBuf], directory: &Path) -> Result<Ve
             let Some(file) = files.get(place) else {
                 return results;
             };
-            let (result, changed) = run_file(image, file, directory);
+            let (result, counted, changed) = run(file);
             if changed.is_some() {
                 next.store(files.len(), Ordering::Relaxed);
             }
-            results.push((place, (result, changed)));
+            results.push((place, (result, counted, changed)));
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -117,9 +126,14 @@ fn with_pgtap(database: &Database) -> Result<Image> {
     copy.image()
 }
 
-fn run_file(image: &Image, file: &Path, directory: &Path) -> Ran {
+fn run_file(image: &Image, file: &Path, directory: &Path, is_counted: bool) -> Ran {
     let started = Instant::now();
     let database = Database::from_image(image);
+    let counted = Coverage::default();
+    if is_counted {
+        counted.start();
+        database.set_coverage(counted.clone());
+    }
     let before = database.catalog();
     let wrote_rows = Arc::new(AtomicBool::new(false));
     let noted = wrote_rows.clone();
@@ -145,7 +159,7 @@ fn run_file(image: &Image, file: &Path, directory: &Path) -> Ran {
         time: started.elapsed(),
     };
     let changed = defined || wrote_rows.load(Ordering::Relaxed);
-    (tested, changed.then_some(database))
+    (tested, counted, changed.then_some(database))
 }
 
 /// Whether an object outlives the session that made it.

@@ -6,6 +6,8 @@ import {
   type ClientOptions,
 } from "./clients.js";
 import { fetchUnrouted, request } from "./control.js";
+import { race, type RaceCheck } from "./race/index.js";
+import type { Copy } from "./race/order.js";
 import { UNROUTED } from "./routing/http.js";
 import type {
   Aal,
@@ -14,6 +16,9 @@ import type {
   Message,
   NewUser,
   OutboundRequest,
+  RaceOptions,
+  RaceResult,
+  SandboxAddress,
   Status,
   Stub,
   User,
@@ -261,10 +266,48 @@ export class Backend {
     return this.control("POST", route);
   }
 
+  /**
+   * Runs two or three calls under each order of their SQL statements, each time in
+   * a fresh copy of this backend, and then `check`. If any order breaks the check, it
+   * throws a `RaceError` with the shortest. The calls must use the copy that they get.
+   */
+  async race(
+    calls: ((copy: Backend) => unknown)[],
+    check: RaceCheck<Backend>,
+    options: RaceOptions = {},
+  ): Promise<RaceResult> {
+    const from = `race-${randomUUID()}`;
+    await this.snapshot(from);
+    try {
+      return await race(() => this.#copy(from), calls, check, options);
+    } finally {
+      await this.control("DELETE", `/snapshots/${from}`);
+    }
+  }
+
   /** Closes the sockets of the clients made here. */
   protected async closeClients(): Promise<void> {
     const clients = this.#clients.splice(0);
     await Promise.all(clients.map((client) => client.removeAllChannels()));
+  }
+
+  async #copy(from: string): Promise<Copy<Backend>> {
+    const { id, api_url, db_url } = await this.control<SandboxAddress>(
+      "POST",
+      "/sandboxes",
+      { from },
+    );
+    const backend = new Backend(this.status, api_url, db_url);
+    backend.clientFactory = this.clientFactory;
+    return {
+      backend,
+      id,
+      control: backend.control.bind(backend),
+      delete: async () => {
+        await backend.closeClients();
+        await this.control("DELETE", `/sandboxes/${id}`);
+      },
+    };
   }
 
   #client(key: string, options: ClientOptions): SupabaseClient {

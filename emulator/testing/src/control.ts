@@ -34,8 +34,9 @@ export async function request<Answer>(
     body: body === undefined ? undefined : JSON.stringify(body),
   });
   const text = await response.text();
-  if (response.ok) return (text ? JSON.parse(text) : undefined) as Answer;
   const isJson = response.headers.get("content-type")?.includes("json");
+  if (response.ok)
+    return (isJson ? JSON.parse(text) : text || undefined) as Answer;
   const refusal: Record<string, string | undefined> = isJson
     ? JSON.parse(text)
     : {};

@@ -9,5 +9,6 @@ export {
   startEmulator,
   type LaunchOptions,
 } from "./launch.js";
+export { RaceError } from "./race/error.js";
 export { Sandbox } from "./sandbox.js";
 export type * from "./types.js";

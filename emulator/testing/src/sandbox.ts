@@ -1,14 +1,8 @@
 import { Backend } from "./backend.js";
 import { EmulatorError, request } from "./control.js";
-import type { Status } from "./types.js";
+import type { SandboxAddress, Status } from "./types.js";
 
-/** What `POST /sandboxes` answers. */
-export interface SandboxAddress {
-  id: string;
-  api_url: string;
-  db_url: string;
-  user_agent_tag: string;
-}
+export type { SandboxAddress };
 
 /** A private copy of the backend, reached at its own `apiUrl` or by its tag. */
 export class Sandbox extends Backend {

@@ -22,16 +22,18 @@ const MOST_NAMED = 10;
 export async function leaseNew(
   emulator: Emulator,
   from?: string,
+  file?: string,
 ): Promise<Lease> {
-  const sandbox = await emulator.createSandbox({ from });
+  const sandbox = await emulator.createSandbox({ from, file });
   return { sandbox, release: () => sandbox.delete() };
 }
 
 export function openTestSandbox(
   emulator: Emulator,
   from?: string,
+  file?: string,
 ): Promise<TestSandbox> {
-  return watchingMain(emulator, leaseNew(emulator, from));
+  return watchingMain(emulator, leaseNew(emulator, from, file));
 }
 
 /** Notes what reaches the main database until a lease ends. */

@@ -115,3 +115,61 @@ export type Who = string | { id: string };
 
 /** Whether a session has passed a second factor. */
 export type Aal = "aal1" | "aal2";
+
+/** What `POST /sandboxes` answers. */
+export interface SandboxAddress {
+  id: string;
+  api_url: string;
+  db_url: string;
+  user_agent_tag: string;
+}
+
+/** Where a migration defines something. An object that none made has neither. */
+interface Defined {
+  file?: string;
+  line?: number;
+}
+
+/** What has run, in all sandboxes together. Names are `schema.name`. */
+export interface Coverage {
+  /** One for each command of each policy. The counts are of rows. */
+  policies: (Defined & {
+    table: string;
+    name: string;
+    command: "SELECT" | "INSERT" | "UPDATE" | "DELETE";
+    allowed: number;
+    refused: number;
+    /** What it could have done, and has not. */
+    never: ("allowed" | "refused")[];
+  })[];
+  functions: (Defined & {
+    name: string;
+    calls: number;
+    lines: { line: number; runs: number }[];
+  })[];
+  triggers: (Defined & { table: string; name: string; calls: number })[];
+}
+
+export interface RaceOptions {
+  /** The most orders to try. By default, 100. */
+  maxOrders?: number;
+  /** Chooses which orders are tried where there are more than that. */
+  seed?: number;
+}
+
+/** A race in which no order broke the check. */
+export interface RaceResult {
+  orders: number;
+  /** Whether those were all the orders that there are. */
+  exhaustive: boolean;
+}
+
+/** One thing that a call of a race did. */
+export interface RaceStep {
+  /** Its place in the list of calls, from 0. */
+  call: number;
+  /** Such as `INSERT public.bookings`, or `COMMIT`. */
+  statement: string;
+  /** The function that it is in, with the file and line. */
+  place: string | null;
+}

@@ -1,6 +1,7 @@
 // For `setupFiles`: gives each Vitest test a sandbox, and sends it all that the test does.
 import * as vitest from "vitest";
 import { connectEmulator } from "./emulator.js";
+import { isMutating, reasonToSkip } from "./mutate.js";
 import { setRunning, within } from "./routing/current.js";
 import { routeOutgoing } from "./routing/index.js";
 import type { Sandbox } from "./sandbox.js";
@@ -27,7 +28,11 @@ routeOutgoing(emulator.dbUrl);
 /** Gives the test its sandbox, and a function to call when it has ended. */
 async function begin(task: Task): Promise<() => Promise<void>> {
   const from = process.env.EMULATOR_SANDBOX_FROM;
-  const { sandbox, close } = await openTestSandbox(emulator, from);
+  const { sandbox, close } = await openTestSandbox(
+    emulator,
+    from,
+    task.file.filepath,
+  );
   task.context.sandbox = sandbox;
   if (!task.concurrent) setRunning(sandbox.id);
   return async () => {
@@ -36,6 +41,11 @@ async function begin(task: Task): Promise<() => Promise<void>> {
     if (strays) console.warn(strays);
   };
 }
+
+if (isMutating())
+  vitest.beforeEach(({ task, skip }) => {
+    if (reasonToSkip(task.file.filepath)) skip();
+  });
 
 const { aroundEach } = vitest as { aroundEach?: AroundEach };
 if (aroundEach) {

@@ -11,11 +11,14 @@ const USERS = `
   order by id::text = $1 desc, 2 limit 200`;
 
 export function useActor(): Actor {
-  return useAddress().get("as") ?? "postgres";
+  const address = useAddress();
+  const as = address.get("as") ?? "postgres";
+  const isSecond = address.get("aal") === "aal2" && !ROLES.includes(as);
+  return isSecond ? { as, aal: "aal2" } : { as };
 }
 
 export function ActorPicker({ label }: { label: string }): ReactNode {
-  const actor = useActor();
+  const { as: actor, aal } = useActor();
   const users = useRead(["actors", actor], (backend) =>
     backend.rows<{ id: string; name: string }>(USERS, [actor]),
   );
@@ -23,26 +26,40 @@ export function ActorPicker({ label }: { label: string }): ReactNode {
   const isListed =
     ROLES.includes(actor) || users.data?.some(({ id }) => id === actor);
   return (
-    <label className="inline">
-      {label}
-      <select
-        value={actor}
-        onChange={(event) => goTo({ as: event.target.value })}
-      >
-        {!isListed && <option>{actor}</option>}
-        <optgroup label="Roles">
-          {ROLES.map((role) => (
-            <option key={role}>{role}</option>
-          ))}
-        </optgroup>
-        <optgroup label="Users">
-          {users.data?.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </optgroup>
-      </select>
-    </label>
+    <>
+      <label className="inline">
+        {label}
+        <select
+          value={actor}
+          onChange={(event) => goTo({ as: event.target.value })}
+        >
+          {!isListed && <option>{actor}</option>}
+          <optgroup label="Roles">
+            {ROLES.map((role) => (
+              <option key={role}>{role}</option>
+            ))}
+          </optgroup>
+          <optgroup label="Users">
+            {users.data?.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </optgroup>
+        </select>
+      </label>
+      {!ROLES.includes(actor) && (
+        <label className="inline">
+          <input
+            type="checkbox"
+            checked={aal === "aal2"}
+            onChange={(event) =>
+              goTo({ aal: event.target.checked ? "aal2" : "" })
+            }
+          />
+          Second factor passed (aal2)
+        </label>
+      )}
+    </>
   );
 }

@@ -26,6 +26,36 @@ export function Dialog({
   );
 }
 
+/** Asks before something that cannot be undone. It closes on either answer. */
+export function Confirmation({
+  label,
+  question,
+  onConfirm,
+  onClose,
+}: {
+  label: string;
+  question: string;
+  onConfirm: () => void;
+  onClose: () => void;
+}): ReactNode {
+  const confirm = (): void => {
+    onClose();
+    onConfirm();
+  };
+  return (
+    <Dialog title={question} onClose={onClose}>
+      <div className="toolbar end">
+        <button type="button" onClick={onClose}>
+          Cancel
+        </button>
+        <button type="button" className="danger" onClick={confirm}>
+          {label}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
 /** A button for what cannot be undone, which asks first. */
 export function ConfirmButton({
   label,
@@ -37,26 +67,18 @@ export function ConfirmButton({
   onConfirm: () => void;
 }): ReactNode {
   const [asking, setAsking] = useState(false);
-  const confirm = (): void => {
-    setAsking(false);
-    onConfirm();
-  };
   return (
     <>
       <button type="button" className="danger" onClick={() => setAsking(true)}>
         {label}
       </button>
       {asking && (
-        <Dialog title={question} onClose={() => setAsking(false)}>
-          <div className="toolbar end">
-            <button type="button" onClick={() => setAsking(false)}>
-              Cancel
-            </button>
-            <button type="button" className="danger" onClick={confirm}>
-              {label}
-            </button>
-          </div>
-        </Dialog>
+        <Confirmation
+          label={label}
+          question={question}
+          onConfirm={onConfirm}
+          onClose={() => setAsking(false)}
+        />
       )}
     </>
   );

@@ -1,7 +1,11 @@
 import { createContext, useContext } from "react";
 
-/** Who SQL runs as: a role's name, or a user's id. */
-export type Actor = string;
+/** Who SQL runs as. */
+export interface Actor {
+  /** A role's name, or a user's id. */
+  as: string;
+  aal?: "aal2";
+}
 
 export type Cell = string | null;
 
@@ -13,6 +17,8 @@ export interface SqlResult {
   count: number;
   command: string;
   notes: string[];
+  /** What `RAISE NOTICE` and the like said. */
+  notices: string[];
 }
 
 interface ErrorBody {
@@ -23,6 +29,7 @@ interface ErrorBody {
   hint?: string | null;
   context?: string | null;
   notes?: string[];
+  notices?: string[];
 }
 
 /** A refusal, with whatever else the server said about it. */
@@ -33,7 +40,13 @@ export class ApiError extends Error {
   constructor(status: number, body: ErrorBody) {
     super(body.message ?? body.msg ?? `The server answered ${status}.`);
     this.code = body.code;
-    const lines = [body.detail, body.hint, body.context, ...(body.notes ?? [])];
+    const lines = [
+      body.detail,
+      body.hint,
+      body.context,
+      body.notices,
+      body.notes,
+    ].flat();
     this.explanations = lines.filter((line) => typeof line === "string");
   }
 }
@@ -73,8 +86,13 @@ export class Backend {
     return (await response.json()) as T;
   }
 
-  sql(query: string, params: Cell[] = [], as?: Actor): Promise<SqlResult> {
-    return this.control("POST", "/sql", { query, params, as, text: true });
+  sql(query: string, params: Cell[] = [], actor?: Actor): Promise<SqlResult> {
+    return this.control("POST", "/sql", {
+      query,
+      params,
+      ...actor,
+      text: true,
+    });
   }
 
   /** Runs a query as `postgres`, and gives its rows as objects of JSON values. */

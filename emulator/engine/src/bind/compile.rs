@@ -45,7 +45,7 @@ impl Binder<'_> {
     }
 
     /// An expression that stands alone, as in PL/pgSQL. It may still give several rows.
-    fn lone_expression(&mut self, expr: &ast::Expr) -> Result<BoundQuery> {
+    pub(super) fn lone_expression(&mut self, expr: &ast::Expr) -> Result<BoundQuery> {
         let level = super::scope::Level {
             clause: Clause::Source("this context"),
             ..Default::default()

@@ -16,6 +16,7 @@ mod expression;
 mod modify;
 mod names;
 mod policy;
+mod probe;
 mod query;
 mod scope;
 mod types;
@@ -37,12 +38,13 @@ pub(crate) use expression::coerce::conversion;
 pub(crate) use expression::column::unassigned_record;
 pub(crate) use modify::target::writable_columns;
 pub(crate) use names::resolve_type;
-pub(crate) use policy::explain_guard;
+pub(crate) use policy::{Part, applicable, explain_guard};
+pub(crate) use probe::{Source, compile_policy, compile_probes};
 pub(crate) use query::locking::keywords as locking_keywords;
 pub(crate) use types::{shape_of, type_name};
 
 use crate::catalog::{Catalog, Oid, Use};
-use crate::plan::{Expr, Op, Parameters, Program, RowMark, Slot};
+use crate::plan::{Expr, Guard, Op, Parameters, Program, RowMark, Slot};
 use access::Access;
 use scope::Scope;
 
@@ -75,6 +77,8 @@ struct Binder<'a> {
     uses: BTreeSet<Use>,
     /// The views and the tables' policies that are being expanded.
     expanding: Vec<Oid>,
+    /// The slots of each scan that policies filter.
+    guarded: Vec<(Vec<Slot>, Guard)>,
     /// The tables under a locking clause whose query is still being bound.
     row_marks: Vec<RowMark>,
     subquery_count: usize,
@@ -100,6 +104,7 @@ impl<'a> Binder<'a> {
             called: Vec::new(),
             uses: BTreeSet::new(),
             expanding: Vec::new(),
+            guarded: Vec::new(),
             row_marks: Vec::new(),
             subquery_count: 0,
             written: None,

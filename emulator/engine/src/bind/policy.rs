@@ -10,13 +10,13 @@ use crate::plan::{Expr, Guard, Op, RowCheck, Rule, Slot};
 
 /// Which of a policy's two expressions is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(crate) enum Part {
     Using,
     WithCheck,
 }
 
 impl Part {
-    fn of(self, policy: &Policy) -> Option<&Definition> {
+    pub fn of(self, policy: &Policy) -> Option<&Definition> {
         match self {
             Part::Using => policy.using.as_ref(),
             Part::WithCheck => policy.with_check.as_ref().or(policy.using.as_ref()),
@@ -24,7 +24,7 @@ impl Part {
     }
 }
 
-fn applicable<'a>(
+pub(crate) fn applicable<'a>(
     catalog: &'a Catalog,
     table: &'a Relation,
     guard: Guard,
@@ -52,8 +52,11 @@ impl Binder<'_> {
                 role,
                 command: *command,
             };
-            if !checks.is_empty() && !self.program.guards.contains(&guard) {
-                self.program.guards.push(guard);
+            if !checks.is_empty() {
+                self.guarded.push((slots.to_vec(), guard));
+                if !self.program.guards.contains(&guard) {
+                    self.program.guards.push(guard);
+                }
             }
             filters.extend(checks.into_iter().rev().map(|check| check.condition));
         }

@@ -117,6 +117,15 @@ impl Definition {
         &self.sql
     }
 
+    /// The same with another text, whose names must be among its own and mean what they did.
+    pub fn reworded(&self, sql: String) -> Self {
+        Self {
+            sql,
+            derived: Arc::default(),
+            ..self.clone()
+        }
+    }
+
     /// The relations, columns, functions and types that it names.
     pub fn uses(&self) -> &BTreeSet<Use> {
         &self.uses

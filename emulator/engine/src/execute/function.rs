@@ -9,6 +9,7 @@ use crate::extensions;
 use crate::outcome::Row;
 use crate::plan::{Call, Callee, Expr, Op, SessionResult, Signature};
 use crate::transaction::Snapshot;
+use crate::watch::Event;
 
 /// What a function gave: one value, or a set. A row result is a `Value::Record`.
 #[derive(Debug)]
@@ -56,6 +57,7 @@ fn call_as_of(
             Returned::Value(Value::Null)
         });
     }
+    super::count(session, Event::Called(function));
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
     let outer = std::mem::replace(&mut session.state_mut().pinned_snapshot, pinned);
     let owner = function.security_definer.then_some(function.owner);
@@ -67,6 +69,7 @@ fn call_as_of(
             Language::Sql => sql_function::call(session, function, &args, signature),
             Language::Plpgsql => session.call_plpgsql(function, args, signature),
             Language::Native if function.body == "http_exchange" => {
+                session.state().require_not_aside()?;
                 let request = args.first().and_then(Value::as_text).unwrap_or_default();
                 let response = session.transaction().exchange_http(request)?;
                 Ok(Returned::Value(response.into()))

@@ -26,6 +26,7 @@ pub(crate) mod sequences;
 mod sql_function;
 mod subscript;
 mod visibility;
+mod watched;
 mod window;
 pub(crate) mod write;
 
@@ -41,6 +42,7 @@ pub(crate) use rows::{all_rows, for_each_row, peek_rows, require_writable};
 pub(crate) use runtime::{Runtime, State, in_function};
 pub(crate) use sql_function::validate_function;
 pub use visibility::RowVisibility;
+pub(crate) use watched::count;
 
 use crate::catalog::{Oid, TriggerEvent};
 use crate::outcome::Row;

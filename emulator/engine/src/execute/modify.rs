@@ -197,6 +197,7 @@ impl<'a> Run<'a> {
     /// As in Postgres, the row is locked before its triggers if it has any, and else only once the
     /// new version has passed its checks.
     fn update(&mut self, writing: &mut Writing, update: &Update, id: RowId) -> Result<Attempt> {
+        self.count_checks(&update.guards, &writing.node.old, true)?;
         self.enforce(&update.guards, true)?;
         let old = self.save(&writing.node.old);
         let mut new = old.clone();
@@ -223,6 +224,7 @@ impl<'a> Run<'a> {
 
     fn delete(&mut self, writing: &mut Writing, guards: &[RowCheck]) -> Result<Attempt> {
         let id = self.target_id(writing)?;
+        self.count_checks(guards, &writing.node.old, true)?;
         self.enforce(guards, true)?;
         let (old, writer) = (self.save(&writing.node.old), &mut writing.writer);
         let is_deleted = if writing.is_view {
@@ -239,6 +241,7 @@ impl<'a> Run<'a> {
     /// Checks a row that is about to be written: policies first, and then constraints.
     fn admit(&mut self, writing: &Writing, row: &[Value], checks: &[RowCheck]) -> Result<()> {
         self.load_copy(&writing.node.new, row);
+        self.count_checks(checks, &writing.node.new, false)?;
         self.enforce(checks, false)?;
         if writing.is_view {
             Ok(())

@@ -7,8 +7,8 @@ use emulator_types::{Result, Type, Value, bail};
 use parking_lot::RwLock;
 
 use super::rows::require_writable;
-use super::{Opened, Runtime, Unlocked};
-use crate::bind::{self, Bound, Context};
+use super::{Opened, Runtime, Unlocked, watched};
+use crate::bind::{self, Bound, Context, Source};
 use crate::catalog::{Function, Oid, SearchPath};
 use crate::optimize::optimize;
 use crate::outcome::{Outcome, Row};
@@ -178,6 +178,10 @@ impl Prepared {
         &self.statement
     }
 
+    fn source(&self) -> Source<'_> {
+        Source::Statement(&self.statement)
+    }
+
     /// The command, if it is DML.
     fn write_command(&self) -> Option<&'static str> {
         match self.statement {
@@ -222,6 +226,7 @@ impl Prepared {
     ) -> Result<Outcome> {
         let program = self.program(session, parameters)?;
         require_may_run(session, &program)?;
+        watched::before(session, &program, self.source(), parameters)?;
         let produced = super::run(session, &program, parameters.values, limit)?;
         let columns = program.columns.clone();
         Ok(match self.write_command() {
@@ -246,6 +251,10 @@ impl Prepared {
     pub(crate) fn open(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Opened> {
         let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
+        // Any other query gets there through `execute`.
+        if matches!(program.plan, Plan::LockRows(_)) && program.ctes.is_empty() {
+            watched::before(session, &program, self.source(), parameters)?;
+        }
         Ok(
             match Unlocked::find(session, &program, parameters.values)? {
                 None => (self.execute(session, parameters)?, None),
@@ -310,6 +319,12 @@ impl PreparedExpression {
             |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
         let program = self.plans.get(session, parameters, compile)?;
         require_may_write(session, &program)?;
+        watched::before(
+            session,
+            &program,
+            Source::Expression(&self.expr),
+            parameters,
+        )?;
         let ty = program.columns[0].ty;
         if matches!(program.plan, Plan::Unit) {
             return Ok((

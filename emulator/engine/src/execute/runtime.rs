@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::{Result, Value};
+use emulator_types::{Error, Result, Value};
 
 use super::sequences::Drawn;
 use super::write::{TriggerCall, WriteState};
@@ -12,6 +12,7 @@ use crate::catalog::{Function, Oid};
 use crate::outcome::{Outcome, Row};
 use crate::plan::{Parameters, SessionFunction, SessionResult, Signature};
 use crate::transaction::{Snapshot, Transaction};
+use crate::watch::{Coverage, Turns};
 
 /// A transaction, with its budget, and the calls that go back up: SQL is recursive, since an
 /// expression may call a function that runs any statement.
@@ -55,6 +56,11 @@ pub(crate) trait Runtime: Context {
     ) -> Result<SessionResult>;
     /// The rows of a system relation. Columns that `wanted` marks false may be null.
     fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Arc<[Row]>>;
+
+    /// Runs `work` unwatched and read-only, and undoes whatever it did to the session.
+    fn aside(&mut self, work: &mut dyn FnMut(&mut dyn Runtime) -> Result<()>) -> Result<()>;
+    /// In a race, stops until this statement may run.
+    fn await_turn(&mut self, statement: String) -> Result<()>;
 }
 
 /// What the executor keeps in its session.
@@ -68,6 +74,20 @@ pub(crate) struct State {
     pub shared_snapshot: Option<Option<Snapshot>>,
     pub writes: WriteState,
     pub drawn: Drawn,
+    pub coverage: Option<Coverage>,
+    pub turns: Option<Arc<Turns>>,
+    /// Set within [`Runtime::aside`].
+    pub is_aside: bool,
+}
+
+impl State {
+    /// Fails within [`Runtime::aside`]. For what has an effect that no rollback undoes.
+    pub fn require_not_aside(&self) -> Result<()> {
+        match self.is_aside {
+            true => Err(Error::internal("counting must have no effect")),
+            false => Ok(()),
+        }
+    }
 }
 
 /// What a statement that starts now reads.

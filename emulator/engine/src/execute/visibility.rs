@@ -4,7 +4,7 @@ use emulator_types::{Result, Value};
 
 use super::Runtime;
 use super::prepared::PlanCache;
-use crate::bind::{Context, compile_visibility};
+use crate::bind::{Context, Part, compile_visibility};
 use crate::catalog::Oid;
 use crate::plan::Parameters;
 
@@ -36,6 +36,9 @@ impl RowVisibility {
         };
         let compile = |it: &dyn Context| compile_visibility(it, &table);
         let program = self.plans.get(session, Parameters::default(), compile)?;
+        if let Some(guard) = program.guards.iter().find(|it| it.table == table.oid) {
+            super::watched::count_rows(session, *guard, Part::Using, rows)?;
+        }
         Ok(super::test_each(
             session,
             &program,

@@ -14,7 +14,7 @@ mod session_function;
 mod walk;
 mod window;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use emulator_syntax::ast::LockMode;
 use emulator_types::{RecordShape, Type};
@@ -57,6 +57,8 @@ pub struct Program {
     pub assumptions: Vec<Assumption>,
     /// The tables whose rows its policies filter.
     pub guards: Vec<Guard>,
+    /// One for each scan of those, made when coverage first needs them.
+    pub probes: OnceLock<Vec<Probe>>,
     /// False when it depends on more than the catalog, the role and the search path.
     pub reusable: bool,
 }
@@ -67,6 +69,17 @@ pub struct Assumption {
     pub parameter: usize,
     pub ty: Type,
     pub shape: Option<Arc<RecordShape>>,
+}
+
+/// Finds the rows that a statement asks of one guarded scan. Each output row is a table row.
+#[derive(Debug)]
+pub struct Probe {
+    pub guards: Vec<Guard>,
+    pub asked: Program,
+    /// The same with the policies in place.
+    pub admitted: Program,
+    /// Whether hidden rows that only match each other are missed.
+    pub is_self_join: bool,
 }
 
 /// One application of a table's policies.

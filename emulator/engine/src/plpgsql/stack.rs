@@ -29,6 +29,12 @@ impl CallStack {
         self.expected.contains(&code)
     }
 
+    /// The function that is running, and the line of its body.
+    pub(crate) fn innermost(&self) -> Option<(Oid, u32)> {
+        let call = self.calls.last()?;
+        Some((call.function?, call.location.line))
+    }
+
     pub(super) fn push(&mut self, function: Option<Oid>, location: Location) {
         self.calls.push(Call {
             function,

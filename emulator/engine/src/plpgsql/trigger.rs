@@ -9,6 +9,7 @@ use crate::catalog::Function;
 use crate::execute::Returned;
 use crate::execute::write::TriggerCall;
 use crate::outcome::Row;
+use crate::watch::Event;
 
 /// `None` is the row type of the table.
 pub(super) const TRIGGER_VARIABLES: [(&str, Option<Type>); 12] = [
@@ -88,6 +89,7 @@ pub fn call_event_trigger(
     event: &str,
     tag: &str,
 ) -> Result<()> {
+    crate::execute::count(session, Event::Called(function));
     run_with(session, function, Type::VOID, [event.into(), tag.into()]).map(drop)
 }
 

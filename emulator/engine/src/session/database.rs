@@ -11,6 +11,7 @@ use crate::catalog::{Catalog, SUPERUSER, SYSTEM_RELATIONS, Schema, SystemRelatio
 use crate::store::Image;
 use crate::system;
 use crate::transaction::{Commit, HttpReply, Shared};
+use crate::watch::Watchers;
 
 /// What a transaction may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,7 @@ impl Identity {
 pub struct Database {
     pub(super) shared: Arc<Shared>,
     pub(super) channels: Arc<Channels>,
+    pub(super) watchers: Arc<Watchers>,
 }
 
 impl Database {
@@ -93,7 +95,11 @@ impl Database {
             listener.deliver(&commit.notifications)
         }));
         let shared = Arc::new(shared);
-        Self { shared, channels }
+        Self {
+            shared,
+            channels,
+            watchers: Arc::default(),
+        }
     }
 
     /// Removes the temporary tables of sessions that did not live to do it.

@@ -26,6 +26,7 @@ mod settings;
 mod statement;
 mod transaction;
 mod views;
+mod watched;
 
 use std::sync::Arc;
 

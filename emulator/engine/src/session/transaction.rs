@@ -114,6 +114,7 @@ impl Session {
             self.progress.time = Some(self.statement_time);
             self.progress.settings = Some(self.settings.save());
             self.settings.begin_transaction();
+            self.find_watchers();
         }
         self.progress.block = block;
     }
@@ -129,6 +130,7 @@ impl Session {
 
     /// Commits. If that cannot be done, the transaction is rolled back.
     pub fn commit(&mut self) -> Result<()> {
+        self.stop_before_end("COMMIT");
         let result = match self.progress.failed {
             true => Err(aborted()),
             false => self.run_commit_work().and_then(|()| self.store_commit()),
@@ -194,6 +196,7 @@ impl Session {
     /// Records that a statement failed, as Postgres does after any error. What no savepoint can
     /// bring back is undone at once, so others need not wait for the ROLLBACK.
     pub fn fail(&mut self) {
+        self.stop_before_end("ROLLBACK");
         if self.progress.block != Block::Explicit {
             return self.rollback();
         }

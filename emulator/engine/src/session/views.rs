@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use emulator_syntax::ast::{FetchDirection, Query};
-use emulator_types::{Error, Result, Value};
+use emulator_types::{Error, Result, Value, Volatility};
 
 use super::Session;
 use super::functions::FUNCTIONS;
@@ -133,6 +133,10 @@ impl Runtime for Session {
         function: &SessionFunction,
         args: &[Value],
     ) -> Result<SessionResult> {
+        // A setting is undone with the rest. A sleep or an advisory lock is not.
+        if function.volatility == Volatility::Volatile && function.name != "set_config" {
+            self.state.require_not_aside()?;
+        }
         if let Some(body) = function.body.downcast_ref::<SessionBody<Self>>() {
             body.call(self, args)
         } else if let Some(body) = function.body.downcast_ref::<SessionBody<dyn Inspector>>() {
@@ -148,6 +152,7 @@ impl Runtime for Session {
     }
 
     fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Arc<[Row]>> {
+        self.note_system_read(relation, wanted);
         let (version, role) = (self.catalog().version(), self.current_role());
         let basis = system::RowCache::basis(version, role, |name| self.setting(name));
         if let Some(rows) =
@@ -158,6 +163,14 @@ impl Runtime for Session {
         let rows = system::rows(self, relation, wanted)?.into();
         (self.system_rows.get_or_insert_default()).put(basis, relation, wanted, &rows);
         Ok(rows)
+    }
+
+    fn aside(&mut self, work: &mut dyn FnMut(&mut dyn Runtime) -> Result<()>) -> Result<()> {
+        self.run_aside(work)
+    }
+
+    fn await_turn(&mut self, statement: String) -> Result<()> {
+        self.stop_for_turn(statement)
     }
 }
 

@@ -8,7 +8,9 @@ mod sandboxes;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use emulator_coverage::Mutant;
 use emulator_engine::Database;
+use emulator_engine::watch::Coverage;
 use emulator_platform::config::FunctionFlags;
 use emulator_platform::{FileStore, LogEntry, LogSink, Sandbox, Snapshot};
 use parking_lot::{Mutex, RwLock};
@@ -44,6 +46,8 @@ pub struct Backend {
     pub main: Arc<Sandbox>,
     pub sandboxes: Sandboxes,
     pub snapshots: Snapshots,
+    /// Of the main database and of every sandbox.
+    pub coverage: Coverage,
     /// Told when `stop` asks for the server to end.
     pub stop_requested: tokio::sync::Notify,
     project: RwLock<Arc<Project>>,
@@ -51,6 +55,8 @@ pub struct Backend {
     loading: Mutex<Loading>,
     /// The refusals that have been warned of.
     warned: Mutex<HashSet<String>>,
+    /// Under `emulator mutate`, the change that every load gets.
+    mutant: Mutex<Option<Mutant>>,
     options: Options,
 }
 
@@ -74,10 +80,13 @@ impl Backend {
                 files: FileStore::default(),
             },
         };
+        let coverage = Coverage::default();
+        database.set_coverage(coverage.clone());
         Ok(Self {
             main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
             sandboxes: Sandboxes::default(),
             snapshots: Snapshots::default(),
+            coverage,
             stop_requested: tokio::sync::Notify::new(),
             loading: Mutex::new(Loading {
                 seen: project.stamp,
@@ -86,6 +95,7 @@ impl Backend {
             }),
             project: RwLock::new(Arc::new(project)),
             warned: Mutex::default(),
+            mutant: Mutex::default(),
             options,
         })
     }
@@ -210,7 +220,7 @@ impl Backend {
             let mut loader = Loader::new(&project, self.options.keep_going);
             let built = loader.build_to(extent)?;
             self.report(&loader);
-            Ok(self.main.restore(&built.snapshot()?)?)
+            Ok(self.main.restore(&self.freeze(&built)?)?)
         })
     }
 
@@ -249,14 +259,30 @@ impl Backend {
             .flags = flags;
     }
 
-    /// Makes a sandbox from a snapshot, unless too many are alive.
-    pub fn create_sandbox(&self, from: &Snapshot) -> Option<String> {
+    /// Forgets all that tests have done, and takes `seeded` with a mutant as the seeded state.
+    pub fn start_over(&self, seeded: &Snapshot, mutant: &Mutant) -> Result<()> {
+        let mut loading = self.loading.lock();
+        self.sandboxes.clear();
+        self.snapshots.clear();
+        *self.mutant.lock() = Some(mutant.clone());
+        let mutated = self.freeze(&Sandbox::from_snapshot(None, seeded, None))?;
+        self.main.restore(&mutated)?;
+        (loading.seeded, loading.stale) = (Some(mutated), false);
+        Ok(())
+    }
+
+    /// Makes a sandbox from a snapshot, unless too many are alive. `file` is its test's.
+    pub fn create_sandbox(&self, from: &Snapshot, file: Option<&str>) -> Option<String> {
         let id = Sandboxes::new_id();
         let sandbox = Arc::new(Sandbox::from_snapshot(
             Some(id.clone()),
             from,
             self.options.sink(Some(id.clone())),
         ));
+        sandbox.database.set_coverage(match file {
+            Some(file) if self.coverage.is_on() => self.coverage.of_file(file),
+            _ => self.coverage.clone(),
+        });
         let limit = self.project().config.emulator.limits.sandboxes;
         self.sandboxes.add(id.clone(), sandbox, limit).then_some(id)
     }
@@ -287,7 +313,15 @@ impl Backend {
             }
         };
         self.report(&loader);
-        Ok(sandbox.snapshot()?)
+        self.freeze(&sandbox)
+    }
+
+    /// The state of a sandbox that has just been loaded.
+    fn freeze(&self, loaded: &Sandbox) -> Result<Snapshot> {
+        if let Some(mutant) = &*self.mutant.lock() {
+            mutant.apply(&loaded.database)?;
+        }
+        Ok(loaded.snapshot()?)
     }
 
     fn update_main(&self, project: &Project, waits_for_up: bool) -> Result<()> {

@@ -110,6 +110,11 @@ impl Snapshots {
         self.0.lock().keys().cloned().collect()
     }
 
+    /// Deletes every snapshot.
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     /// Deletes a snapshot, and tells whether there was one.
     pub fn delete(&self, name: &str) -> bool {
         self.0.lock().remove(name).is_some()

@@ -60,6 +60,8 @@ pub enum Command {
     Serve(Serve),
     /// Run a command against a throwaway server, with `supabase` meaning the emulator
     Exec(Exec),
+    /// Weaken each policy in turn, run a command, and list the changes that it does not notice
+    Mutate(Mutate),
     /// Serve in the background
     Start(Start),
     /// Stop the server that `start` or `serve` is running
@@ -135,6 +137,9 @@ pub struct Serve {
     /// Once ready, print the URLs and keys as one line of JSON
     #[arg(long)]
     pub json: bool,
+    /// Count the policies, functions and triggers that run, and write LCOV here at the end
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Option<PathBuf>,
     /// Print no line for each request
     #[arg(short, long)]
     pub quiet: bool,
@@ -175,7 +180,31 @@ pub struct Exec {
     /// Start from a state that `snapshot save` wrote
     #[arg(long, value_name = "FILE.sqlite")]
     pub fixture: Option<PathBuf>,
+    /// Count the policies, functions and triggers that run, and write LCOV here at the end
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Option<PathBuf>,
     /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    #[command(flatten)]
+    pub listen: Listen,
+    /// Start from a state that `snapshot save` wrote
+    #[arg(long, value_name = "FILE.sqlite")]
+    pub fixture: Option<PathBuf>,
+    /// Only this table's mutants; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub table: Vec<String>,
+    /// Run every test for every mutant, whatever coverage says
+    #[arg(long)]
+    pub all: bool,
+    /// Print the mutants as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The command that runs the tests, and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
 }

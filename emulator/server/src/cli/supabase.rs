@@ -333,6 +333,9 @@ pub struct TestDb {
     /// Also write a JUnit report
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Count the policies, functions and triggers that run, and write LCOV here
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]

@@ -2,6 +2,7 @@
 //! process or, when a server has the data open, in that server.
 
 mod check;
+mod coverage;
 mod db;
 mod export;
 mod imports;
@@ -27,7 +28,7 @@ use crate::cli::{self, Cli, Command, Place, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 use locate::Location;
-use server::{background, exec, functions, serve, status};
+use server::{background, exec, functions, mutate, serve, status};
 
 /// Does what the command line asks.
 pub fn run(
@@ -58,6 +59,7 @@ pub fn run(
             perform(Task::Export { files }, find()?)
         }
         Command::Exec(flags) => exec::run(find()?, flags),
+        Command::Mutate(flags) => mutate::run(find()?, flags),
         Command::Start(flags) => background::start(local(&Target::default())?, flags),
         Command::Stop(flags) => background::stop(local(&Target::default())?, flags),
         Command::Status(flags) => status::run(find()?, &flags),

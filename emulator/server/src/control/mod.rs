@@ -4,10 +4,12 @@
 #![expect(clippy::unit_arg, reason = "it keeps each route to one line")]
 
 mod clock;
+mod coverage;
 mod error;
 mod faults;
 mod inbox;
 mod outbound;
+mod race;
 mod requests;
 mod sandboxes;
 mod sql;
@@ -83,6 +85,12 @@ async fn route(
         ("POST", ["totp"]) => answer(users::totp(call, json(&body)?).await?),
         ("POST", ["sql"]) => answer(sql::run(call, json(&body)?).await?),
         ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?)),
+        ("GET", ["coverage"]) => coverage::read(server, query(request)?),
+        ("DELETE", ["coverage"]) => done(server.backend.coverage.start()),
+        ("POST", ["race"]) => done(race::start(sandbox, json(&body)?)?),
+        ("GET", ["race"]) => answer(race::states(sandbox)?),
+        ("POST", ["race", "turns"]) => done(race::give_turn(sandbox, json(&body)?)?),
+        ("DELETE", ["race"]) => answer(race::end(sandbox)),
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
             let status = server.status();

@@ -16,6 +16,8 @@ const MAIN: &str = "@main";
 #[serde(deny_unknown_fields)]
 pub(super) struct NewSandbox {
     from: Option<String>,
+    /// The test file that it is for, so that `emulator mutate` can skip that.
+    file: Option<String>,
 }
 
 /// The ways to reach a sandbox.
@@ -38,7 +40,10 @@ impl Address {
     }
 }
 
-pub(super) async fn create(server: &Server, NewSandbox { from }: NewSandbox) -> Result<Address> {
+pub(super) async fn create(
+    server: &Server,
+    NewSandbox { from, file }: NewSandbox,
+) -> Result<Address> {
     let backend = server.backend.clone();
     let snapshot = match (from, backend.seeded_if_ready()) {
         (Some(name), _) => match find_snapshot(server, &name) {
@@ -48,7 +53,7 @@ pub(super) async fn create(server: &Server, NewSandbox { from }: NewSandbox) -> 
         (None, Some(seeded)) => seeded,
         (None, None) => blocking(move || backend.seeded()).await?,
     };
-    let id = server.backend.create_sandbox(&snapshot).ok_or_else(|| {
+    let id = server.backend.create_sandbox(&snapshot, file.as_deref()).ok_or_else(|| {
         let limit = server.backend.project().config.emulator.limits.sandboxes;
         let message = format!("{limit} sandboxes are alive, which is the limit. Delete some, or raise limits.sandboxes in emulator.toml.");
         Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)

@@ -16,10 +16,24 @@ pub(super) struct Request {
     params: Option<Vec<Box<RawValue>>>,
     #[serde(rename = "as")]
     actor: Option<String>,
+    aal: Option<Aal>,
     /// Gives each cell as Postgres prints it, instead of as JSON.
     #[serde(default)]
     text: bool,
 }
+
+/// The level of a user's session.
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Aal {
+    Aal1,
+    Aal2,
+}
+
+const PASS_SECOND_FACTOR: &str = "
+    select set_config('request.jwt.claims', (claims || jsonb_build_object('aal', 'aal2'))::text, false)
+    from (select nullif(current_setting('request.jwt.claims', true), '')::jsonb as claims) as token
+    where claims ? 'sub'";
 
 /// The result of the last statement.
 #[derive(Serialize)]
@@ -30,12 +44,16 @@ pub(super) struct Answer {
     count: u64,
     command: String,
     notes: Vec<String>,
+    notices: Vec<String>,
 }
 
 pub(super) async fn run(call: &Call, request: Request) -> Result<Answer> {
     let call = call.clone();
     blocking(move || {
         let mut session = open_session(&call.sandbox, request.actor.as_deref())?;
+        if request.aal == Some(Aal::Aal2) && session.query(PASS_SECOND_FACTOR, &[])?.count == 0 {
+            return Err(Refusal::bad_request("aal2 needs a user in `as`."));
+        }
         let timeout = call.config.emulator.limits.statement_time.as_millis();
         session.set_config("statement_timeout", &timeout.to_string(), false)?;
         let outcome = match request.params.as_deref() {
@@ -47,6 +65,9 @@ pub(super) async fn run(call: &Call, request: Request) -> Result<Answer> {
             }
         };
         let notes = std::mem::take(&mut session.notes);
+        let notices: Vec<_> = (session.take_notices().into_iter())
+            .map(|it| format!("{}: {}", it.severity.keyword(), it.report.message))
+            .collect();
         let outcome = outcome.map_err(|error| {
             // Counted in characters from 1, as Postgres does.
             let position = error
@@ -58,13 +79,14 @@ pub(super) async fn run(call: &Call, request: Request) -> Result<Answer> {
                     position.map(|before| before.chars().count() + 1),
                 )
                 .with("notes", notes.clone())
+                .with("notices", notices.clone())
         })?;
         crate::query::require_closed(&session)?;
         describe(
             &outcome.unwrap_or_else(|| Outcome::command("")),
             &session,
             request.text,
-            notes,
+            (notes, notices),
         )
     })
     .await
@@ -74,7 +96,7 @@ fn describe(
     outcome: &Outcome,
     session: &Session,
     text: bool,
-    notes: Vec<String>,
+    (notes, notices): (Vec<String>, Vec<String>),
 ) -> Result<Answer> {
     let cell = |value: &Value| match text {
         true => serde_json::Value::from(as_text(value, session)).to_string(),
@@ -101,5 +123,6 @@ fn describe(
         count: outcome.count,
         command: outcome.tag.to_string(),
         notes,
+        notices,
     })
 }

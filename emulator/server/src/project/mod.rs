@@ -3,6 +3,7 @@
 mod scripts;
 mod stamp;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use emulator_platform::{Config, Folder, Keys};
@@ -63,6 +64,11 @@ impl Project {
         matches!(self.config.folder, Folder::Embedded([_, ..]))
     }
 
+    /// See [`shown_folder`].
+    pub fn shown_folder(&self) -> PathBuf {
+        shown_folder(&self.config.folder)
+    }
+
     /// What to call it in the terminal.
     pub fn name(&self) -> String {
         match &self.config.folder {
@@ -71,6 +77,13 @@ impl Project {
             Folder::Embedded(_) => "the built-in demo".to_owned(),
         }
     }
+}
+
+/// The path to put before a project's files: from the current directory, if they are below that.
+pub fn shown_folder(folder: &Folder) -> PathBuf {
+    let here = dunce::canonicalize(".").unwrap_or_default();
+    let directory = folder.directory().unwrap_or(Path::new(""));
+    directory.strip_prefix(here).unwrap_or(directory).to_owned()
 }
 
 /// A short hash that is the same in every release.

@@ -4,3 +4,4 @@ mod errors;
 mod mutation;
 mod precedence;
 mod scripts;
+mod terms;

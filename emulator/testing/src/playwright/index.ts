@@ -13,6 +13,7 @@ import type { Session } from "@supabase/supabase-js";
 import { startApp, type App, type AppOptions } from "../app/index.js";
 import { connectEmulator, type Emulator } from "../emulator.js";
 import { startEmulator, type LaunchOptions } from "../launch.js";
+import { reasonToSkip } from "../mutate.js";
 import { setRunning } from "../routing/current.js";
 import { routeOutgoing } from "../routing/index.js";
 import type { Sandbox } from "../sandbox.js";
@@ -24,6 +25,7 @@ import {
   storeSession,
   type SessionPlace,
 } from "./session.js";
+import { isSetupProject } from "./setup-projects.js";
 import { Setup, SETUP } from "./setup.js";
 import { isInHook, watchSuites } from "./suites.js";
 
@@ -176,11 +178,15 @@ const fixtures: Fixtures<
       testInfo,
     ) => {
       if (_hookSandbox) return use(_hookSandbox);
+      // What a set-up project does may matter to any test.
+      const file = isSetupProject(testInfo) ? undefined : testInfo.file;
+      const reason = file && reasonToSkip(file);
+      if (reason) testInfo.skip(true, reason);
       const { sandbox, close } = await watchingMain(
         emulator,
         sandboxFrom === SETUP
           ? _workerSetup.lease(testInfo)
-          : leaseNew(emulator, sandboxFrom),
+          : leaseNew(emulator, sandboxFrom, file),
       );
       const leave = _enterSandbox(sandbox);
       await use(sandbox);

@@ -1,5 +1,6 @@
 import { findBinary } from "../binary.js";
 import type { LaunchOptions } from "../launch.js";
+import { isMutating } from "../mutate.js";
 import { withRegister } from "../node-options.js";
 
 /** An entry for `webServer` in a Playwright configuration. */
@@ -27,6 +28,10 @@ export function emulatorServer({
   mailPort?: number;
 } = {}): WebServer {
   const origin = `http://127.0.0.1:${port}`;
+  if (isMutating() && process.env.EMULATOR_URL !== origin)
+    throw new Error(
+      `The tests would miss the mutants, as they use port ${port}. Run \`emulator mutate --port ${port}\`.`,
+    );
   process.env.EMULATOR_URL = origin;
   const flags = Object.entries({ port, project, fixture, site })
     .filter(([, value]) => value !== undefined)
@@ -34,7 +39,7 @@ export function emulatorServer({
   return {
     command: `${quote(findBinary())} serve --memory --quiet --db-port ${dbPort} --mail-port ${mailPort} ${flags.join(" ")}`,
     url: `${origin}/_emulator/status.json`,
-    reuseExistingServer: !process.env.CI,
+    reuseExistingServer: isMutating() || !process.env.CI,
   };
 }
 

@@ -1,5 +1,5 @@
-import type { ReactNode } from "react";
-import { ConfirmButton } from "../../components/Dialog";
+import { useState, type ReactNode } from "react";
+import { Confirmation, ConfirmButton } from "../../components/Dialog";
 import { Problem } from "../../components/Problem";
 import { useChange, useRead } from "../../lib/queries";
 import { Panel, PanelForm } from "./Panel";
@@ -20,20 +20,21 @@ export function SnapshotsPanel(): ReactNode {
   const act = useChange((backend, { method, path }: Action) =>
     backend.control(method, path),
   );
+  const [taken, setTaken] = useState<string>();
+  const save = (name: string): void =>
+    act.mutate({ method: "PUT", path: pathOf(name), done: `Saved ${name}.` });
+  // A test may have saved one since the list was read.
+  const saveIfNew = async (name: string): Promise<void> => {
+    const { data } = await snapshots.refetch();
+    if (data?.some((it) => it.name === name)) setTaken(name);
+    else save(name);
+  };
   return (
     <Panel
       title="Snapshots"
       about="Save the whole state under a name, and come back to it while the server runs."
     >
-      <PanelForm
-        onSubmit={(field) =>
-          act.mutate({
-            method: "PUT",
-            path: pathOf(field("name")),
-            done: `Saved ${field("name")}.`,
-          })
-        }
-      >
+      <PanelForm onSubmit={(field) => void saveIfNew(field("name"))}>
         <label className="field">
           Snapshot name
           <input name="name" required />
@@ -52,6 +53,14 @@ export function SnapshotsPanel(): ReactNode {
           }
         />
       </PanelForm>
+      {taken !== undefined && (
+        <Confirmation
+          label="Replace"
+          question={`Replace the snapshot ${taken} with the present state?`}
+          onConfirm={() => save(taken)}
+          onClose={() => setTaken(undefined)}
+        />
+      )}
       {snapshots.data?.map(({ name }) => (
         <div className="toolbar" role="group" aria-label={name} key={name}>
           <code>{name}</code>

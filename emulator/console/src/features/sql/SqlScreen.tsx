@@ -65,6 +65,11 @@ function Answer({ result }: { result: SqlResult }): ReactNode {
           ? `${command}: ${counted(count, "row")}`
           : command}
       </p>
+      {result.notices.length > 0 && (
+        <pre aria-label="Notices" className="notices">
+          {result.notices.join("\n")}
+        </pre>
+      )}
       <Notes notes={result.notes} />
       {result.columns.length > 0 && (
         <ResultTable

@@ -43,7 +43,7 @@ export function TablesScreen(): ReactNode {
         {() =>
           current && (
             <TableView
-              key={`${current.oid} ${actor}`}
+              key={`${current.oid} ${actor.as}`}
               relation={current}
               actor={actor}
             />

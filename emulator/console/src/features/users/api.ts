@@ -34,7 +34,11 @@ const USERS = `
     confirmed_at is not null as confirmed, created_at, last_sign_in_at,
     raw_user_meta_data as user_metadata, raw_app_meta_data as app_metadata
   from auth.users
-  where strpos(lower(concat_ws(' ', id, email, phone)), lower($1)) > 0
+  where strpos(lower(concat_ws(' ', id, email, phone, (
+    select string_agg(value, ' ' order by key)
+    from jsonb_each_text(case jsonb_typeof(raw_user_meta_data) when 'object' then raw_user_meta_data end)
+    where key ilike '%name%'
+  ))), lower(trim($1))) > 0
   order by created_at desc, email limit ${MAX_LISTED}`;
 
 const FACTORS = `

@@ -8,6 +8,7 @@ use super::{Event, Lineage, Timing};
 use crate::catalog::{Function, Language, Oid, Relation, Trigger};
 use crate::execute::{self, Runtime, in_function};
 use crate::outcome::Row;
+use crate::watch;
 
 /// What a trigger function is told: `TG_*`, `OLD` and `NEW`.
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +135,12 @@ impl<'a> Occasion<'a> {
             new,
             ..
         } = *self;
+        if session.state().coverage.is_some() {
+            execute::count(session, watch::Event::Called(&function));
+            if let Some(table) = session.catalog().parent(trigger.oid) {
+                execute::count(session, watch::Event::Fired(table, trigger));
+            }
+        }
         let (name, arguments) = (&trigger.name, &trigger.arguments);
         let call = TriggerCall {
             name,

@@ -16,8 +16,9 @@ use emulator_types::{Error, Result, SqlState, Type, Value, error};
 use super::frame::Frame;
 use super::program::{Action, Block, Expression, Flow, Handler, Location, Slot, Step};
 use super::{Host, without_position};
-use crate::execute::Returned;
+use crate::execute::{Returned, count};
 use crate::outcome::Severity;
+use crate::watch::Event;
 
 impl Frame<'_> {
     /// Runs the whole body.
@@ -41,9 +42,13 @@ impl Frame<'_> {
     /// After an error, `location` is left at the step that raised it.
     fn steps(&mut self, session: &mut dyn Host, steps: &[Step]) -> Result<Flow> {
         let outer = self.location;
+        let counted = self.function.filter(|_| session.state().coverage.is_some());
         let mut flow = Flow::Next;
         for step in steps {
             self.location = step.location;
+            if let Some(function) = counted {
+                count(session, Event::Ran(function, step.location.line));
+            }
             flow = self.action(session, &step.action)?;
             if flow != Flow::Next {
                 break;

@@ -5,14 +5,17 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use emulator_engine::Database;
+use emulator_engine::watch::Coverage;
 use emulator_tap::Tested;
 use serde::{Deserialize, Serialize};
 
 use crate::cli::supabase::TestDb;
 use crate::commands::Location;
+use crate::commands::server::mutate;
 use crate::commands::task::{Report, Task};
-use crate::commands::{absolute, new, write_file};
+use crate::commands::{absolute, coverage, new, write_file};
 use crate::failure::{Failure, Result};
+use crate::project::shown_folder;
 
 /// The files to run, and how to report on them.
 #[derive(Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub struct Job {
     directory: PathBuf,
     verbose: bool,
     junit: Option<PathBuf>,
+    /// Where to write LCOV, and what to call the project's folder in it.
+    #[serde(default)]
+    coverage: Option<(PathBuf, PathBuf)>,
 }
 
 pub fn run(location: Location, flags: TestDb, debug: bool) -> Result<ExitCode> {
@@ -44,11 +50,15 @@ pub fn run(location: Location, flags: TestDb, debug: bool) -> Result<ExitCode> {
             paths[0].display()
         )));
     }
+    let skipped = mutate::skipped_files();
+    files.retain(|file| skipped.iter().all(|it| file != Path::new(it)));
+    let lcov = flags.coverage.as_deref().map(absolute).transpose()?;
     let directory = paths[0].ancestors().find(|it| it.is_dir());
     let job = Job {
         files,
         directory: directory.map(Path::to_owned).unwrap_or_default(),
         verbose: flags.tap || debug,
+        coverage: lcov.map(|file| (file, shown_folder(&location.folder))),
         junit: flags.junit.as_deref().map(absolute).transpose()?,
     };
     Task::Test(job).perform(location)?.show()
@@ -57,7 +67,25 @@ pub fn run(location: Location, flags: TestDb, debug: bool) -> Result<ExitCode> {
 impl Job {
     pub fn run(&self, database: &Database) -> Result<Report> {
         let started = Instant::now();
-        let tested = emulator_tap::run(database, &self.files, &self.directory)?;
+        let (tested, covered) = match &self.coverage {
+            None => (
+                emulator_tap::run(database, &self.files, &self.directory)?,
+                None,
+            ),
+            Some((file, folder)) => {
+                // The server may have counts of its own, which the file must not show.
+                let (copy, counted) = (
+                    Database::from_image(&database.image()?),
+                    Coverage::default(),
+                );
+                counted.start();
+                copy.set_coverage(counted.clone());
+                let tested = emulator_tap::run(&copy, &self.files, &self.directory)?;
+                let summary = coverage::write(file, folder, &copy, &counted)?;
+                database.coverage().inspect(|all| all.absorb(&counted));
+                (tested, Some(summary))
+            }
+        };
         if let Some(file) = &self.junit {
             write_file(file, emulator_tap::junit(&tested))?;
         }
@@ -67,7 +95,7 @@ impl Job {
         let failed = tested.iter().filter(|it| !Tested::passed(it)).count();
         Ok(Report {
             output: emulator_tap::summary(&tested, started.elapsed(), self.verbose),
-            remarks: messages.collect(),
+            remarks: messages.chain(covered).collect(),
             error: (failed > 0).then(|| format!("{failed} of {} test files failed.", tested.len())),
         })
     }

@@ -11,7 +11,7 @@ use tokio::process::{Child, Command};
 use super::processes::Processes;
 use super::serve::{self, Running};
 use super::signals::Signals;
-use crate::cli::{Exec, OVERRIDE, Serve};
+use crate::cli::{Exec, Listen, OVERRIDE, Serve};
 use crate::commands::locate::{EXEC_VARIABLE, Enclosing, Location};
 use crate::failure::{Failure, Result};
 use crate::terminal;
@@ -21,55 +21,102 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Serves in memory for as long as a command runs, and gives that command's exit code.
 pub fn run(location: Location, flags: Exec) -> Result<ExitCode> {
-    if location.is_data_given {
-        return Err(Failure::new("exec stores nothing: leave out --data."));
-    }
-    let cannot_link = |error| Failure::new(format!("Cannot put `supabase` on the PATH: {error}."));
-    let folder = tempfile::tempdir().map_err(cannot_link)?;
-    let supabase = link_supabase(folder.path()).map_err(cannot_link)?;
-    let serving = Serve {
-        memory: true,
-        quiet: true,
-        as_supabase: true,
-        fixture: flags.fixture,
-        listen: flags.listen,
-        ..Serve::default()
-    };
+    let launcher = Launcher::new(&location, "exec")?;
+    let serving = Launcher::serving(flags.listen, flags.fixture, flags.coverage);
     serve::during(location, &serving, async |running, signals| {
-        let [program, arguments @ ..] = &flags.command[..] else {
-            return Err(Failure::new("Name a command after --."));
-        };
-        let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .envs(variables(running, &supabase)?)
-            .env_remove("RUST_MIN_STACK");
+        let command = launcher.command(running, &flags.command)?;
         // A group of its own lets us end all that it starts, but could not read from a terminal.
         // There, Ctrl-C reaches them all anyway.
         let has_group = cfg!(unix) && !io::stdin().is_terminal();
-        #[cfg(unix)]
-        if has_group {
-            command.process_group(0);
-        }
-        terminal::flush();
-        let ended = match command.spawn() {
-            Ok(child) => wait(child, has_group, signals).await,
-            Err(error) => Err(error),
-        };
-        #[cfg(target_os = "linux")]
-        if !has_group {
-            Processes::beside_us_with(OVERRIDE, &supabase).end().await;
-        }
-        Ok(ExitCode::from(ended.unwrap_or_else(|error| {
-            terminal::error(Failure::io("run", Path::new(program), &error));
+        let ended = launcher.run(command, has_group, Duration::MAX, signals);
+        let code = ended.await.map(|it| it.code).unwrap_or_else(|error| {
+            terminal::error(Failure::io("run", Path::new(&flags.command[0]), &error));
             // As a shell does.
             if error.kind() == io::ErrorKind::NotFound {
                 127
             } else {
                 126
             }
-        })))
+        });
+        Ok(ExitCode::from(code))
     })
+}
+
+/// Runs commands for which `supabase` means this server.
+pub(super) struct Launcher {
+    supabase: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+/// How a command ended.
+pub(super) struct Ending {
+    pub code: u8,
+    /// Whether we were told to stop meanwhile.
+    pub is_interrupted: bool,
+}
+
+impl Launcher {
+    /// `name` is that of our own command.
+    pub fn new(location: &Location, name: &str) -> Result<Self> {
+        if location.is_data_given {
+            let message = format!("{name} stores nothing: leave out --data.");
+            return Err(Failure::new(message));
+        }
+        let cannot_link =
+            |error| Failure::new(format!("Cannot put `supabase` on the PATH: {error}."));
+        let folder = tempfile::tempdir().map_err(cannot_link)?;
+        Ok(Self {
+            supabase: link_supabase(folder.path()).map_err(cannot_link)?,
+            _folder: folder,
+        })
+    }
+
+    /// How the server for such commands is run.
+    pub fn serving(listen: Listen, fixture: Option<PathBuf>, coverage: Option<PathBuf>) -> Serve {
+        Serve {
+            memory: true,
+            quiet: true,
+            as_supabase: true,
+            fixture,
+            listen,
+            coverage,
+            ..Serve::default()
+        }
+    }
+
+    /// A command with the server's variables.
+    pub fn command(&self, running: &Running, words: &[OsString]) -> Result<Command> {
+        let [program, arguments @ ..] = words else {
+            return Err(Failure::new("Name a command after --."));
+        };
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .envs(variables(running, &self.supabase)?)
+            .env_remove("RUST_MIN_STACK");
+        Ok(command)
+    }
+
+    /// Runs it for at most `patience`, and ends whatever it leaves running.
+    pub async fn run(
+        &self,
+        mut command: Command,
+        has_group: bool,
+        patience: Duration,
+        signals: &mut Signals,
+    ) -> io::Result<Ending> {
+        #[cfg(unix)]
+        if has_group {
+            command.process_group(0);
+        }
+        terminal::flush();
+        let ended = wait(command.spawn()?, has_group, patience, signals).await;
+        #[cfg(target_os = "linux")]
+        if !has_group {
+            (Processes::beside_us_with(OVERRIDE, &self.supabase).end()).await;
+        }
+        ended
+    }
 }
 
 fn link_supabase(folder: &Path) -> io::Result<PathBuf> {
@@ -111,12 +158,23 @@ fn variables(running: &Running, supabase: &Path) -> Result<Vec<(&'static str, Os
 }
 
 /// Waits for the command, passing on signals, and then ends whatever it left running.
-async fn wait(mut child: Child, has_group: bool, signals: &mut Signals) -> io::Result<u8> {
+async fn wait(
+    mut child: Child,
+    has_group: bool,
+    patience: Duration,
+    signals: &mut Signals,
+) -> io::Result<Ending> {
     let id = child.id().unwrap_or_default() as i32;
     let processes = Processes(vec![if has_group { -id } else { id }]);
+    let mut is_interrupted = false;
     let status = tokio::select! {
         status = child.wait() => status?,
+        () = tokio::time::sleep(patience) => {
+            child.kill().await?;
+            child.wait().await?
+        }
         signal = either(signals) => {
+            is_interrupted = true;
             if has_group || signal != super::signals::INTERRUPT {
                 processes.signal(signal);
             }
@@ -129,7 +187,10 @@ async fn wait(mut child: Child, has_group: bool, signals: &mut Signals) -> io::R
     if has_group {
         processes.end().await;
     }
-    Ok(exit_code(status))
+    Ok(Ending {
+        code: exit_code(status),
+        is_interrupted,
+    })
 }
 
 /// As [`Signals::next`], or the closing of the terminal.

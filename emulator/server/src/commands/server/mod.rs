@@ -4,6 +4,7 @@ pub mod background;
 pub mod exec;
 pub mod functions;
 mod listen;
+pub mod mutate;
 mod processes;
 pub mod serve;
 mod signals;

@@ -16,7 +16,7 @@ use super::signals::Signals;
 use crate::backend::fixture::Fixture;
 use crate::backend::{Announcement, Backend, DataFolder, Options};
 use crate::cli::Serve;
-use crate::commands::Location;
+use crate::commands::{Location, coverage};
 use crate::failure::{Failure, Result};
 use crate::gateway::{self, Server};
 use crate::project::Project;
@@ -100,6 +100,9 @@ pub(super) fn during(
     backend.set_function_flags(flags.functions.clone());
     backend.start()?;
     backend.watch()?;
+    if flags.coverage.is_some() {
+        backend.coverage.start();
+    }
 
     let is_open = flags.host.is_some_and(|host| !host.is_loopback());
     let announcement = Announcement {
@@ -138,6 +141,10 @@ pub(super) fn during(
         tokio::try_join!(listened, worked).map(|((), code)| code)
     });
     running.data.iter().for_each(DataFolder::withdraw);
+    if let Some(file) = &flags.coverage {
+        let (folder, database) = (backend.project().shown_folder(), &backend.main.database);
+        terminal::info(coverage::write(file, &folder, database, &backend.coverage)?);
+    }
     served
 }
 

@@ -1,0 +1,262 @@
+//! What a statement does first when its database is [watched](crate::watch): it waits for its turn,
+//! and has the rows that it asks for judged by each policy. The judging is done aside, so the
+//! statement's own plan and answer are as ever.
+
+use emulator_syntax::ast::LockMode;
+use emulator_types::{Error, Result, SqlState, Value};
+
+use super::prepared::{PlanCache, planned};
+use super::{Run, Runtime};
+use crate::bind::{Context, Part, Source, applicable, compile_policy, compile_probes};
+use crate::catalog::{Definition, PolicyCommand, Relation, RelationKind};
+use crate::optimize::optimize;
+use crate::plan::{Guard, Parameters, Probe, Program, RowCheck, Rule, Slot};
+use crate::watch::{Coverage, Event};
+
+/// How many rows of one scan are judged.
+const MOST_ROWS: usize = 1000;
+
+/// Signing in and listening are no part of a race.
+const UNRACED_SCHEMAS: [&str; 2] = ["auth", "realtime"];
+
+/// Call it once a program's relations are locked, and before it runs.
+#[inline]
+pub(super) fn before(
+    session: &mut dyn Runtime,
+    program: &Program,
+    source: Source,
+    parameters: Parameters,
+) -> Result<()> {
+    if program.relations.is_empty() {
+        return Ok(());
+    }
+    let state = session.state();
+    // A stable function reads its caller's snapshot, so it makes no difference when it runs.
+    if state.turns.is_some() && state.pinned_snapshot.is_none() {
+        await_turn(session, program)?;
+    }
+    match &session.state().coverage {
+        Some(coverage) if !program.guards.is_empty() => {
+            count_reads(&coverage.clone(), session, program, source, parameters)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Counts an event, if coverage is on.
+#[inline]
+pub(crate) fn count(session: &dyn Runtime, event: Event) {
+    if let Some(coverage) = &session.state().coverage {
+        coverage.add(session.catalog(), event);
+    }
+}
+
+#[cold]
+fn await_turn(session: &mut dyn Runtime, program: &Program) -> Result<()> {
+    let catalog = session.catalog().clone();
+    let tables = program.relations.iter().filter_map(|(oid, mode)| {
+        let table = catalog.relation(*oid)?;
+        let schema = catalog.schema_name(table.schema);
+        let is_raced = table.kind == RelationKind::Table
+            && table.extension.is_none()
+            && !UNRACED_SCHEMAS.contains(&schema);
+        is_raced.then_some((schema, &table.name, *mode))
+    });
+    let Some((schema, name, mode)) = tables.rev().max_by_key(|(.., mode)| *mode) else {
+        return Ok(());
+    };
+    let command = program.writes.filter(|_| mode > LockMode::AccessShare);
+    session.await_turn(format!("{} {schema}.{name}", command.unwrap_or("SELECT")))
+}
+
+#[cold]
+fn count_reads(
+    coverage: &Coverage,
+    session: &mut dyn Runtime,
+    program: &Program,
+    source: Source,
+    parameters: Parameters,
+) -> Result<()> {
+    let counted = session.aside(&mut |session| {
+        if program.probes.get().is_none() {
+            let mut probes = compile_probes(session, source, parameters)?;
+            for probe in &mut probes {
+                optimize(&mut probe.asked);
+                optimize(&mut probe.admitted);
+            }
+            program.probes.get_or_init(|| probes);
+        }
+        let mut probes = program.probes.get().into_iter().flatten();
+        probes.try_for_each(|probe| count_scan(coverage, session, probe, parameters.values))
+    });
+    let is_outermost = session.state().depth == 0;
+    if let Err(error) = counted {
+        (program.guards.iter()).for_each(|guard| doubt(coverage, session, *guard));
+        if is_interruption(&error) && !(is_outermost && error.message.ends_with("timeout")) {
+            return Err(error);
+        }
+    }
+    if is_outermost {
+        // The statement gets all of its time.
+        session.transaction_mut().begin_statement();
+    }
+    Ok(())
+}
+
+fn count_scan(
+    coverage: &Coverage,
+    session: &mut dyn Runtime,
+    probe: &Probe,
+    parameters: &[Value],
+) -> Result<()> {
+    let mut find = |program| passed_over(super::run(session, program, parameters, MOST_ROWS));
+    let asked = find(&probe.asked)?;
+    let is_whole =
+        !probe.is_self_join && asked.as_ref().is_some_and(|it| it.rows.len() < MOST_ROWS);
+    let found = match asked {
+        // The statement's own conditions may fail on a row that they would never have met.
+        None => find(&probe.admitted)?,
+        asked => asked,
+    };
+    let rows = found.map_or(Vec::new(), |it| it.rows);
+    let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
+    for guard in &probe.guards {
+        if !is_whole {
+            doubt(coverage, session, *guard);
+        }
+        judge(coverage, session, *guard, Part::Using, &rows)?;
+    }
+    Ok(())
+}
+
+/// Counts rows that are in hand, and gives whether the policies let all of them in.
+pub(super) fn count_rows(
+    session: &mut dyn Runtime,
+    guard: Guard,
+    part: Part,
+    rows: &[&[Value]],
+) -> Result<bool> {
+    let Some(coverage) = session.state().coverage.clone() else {
+        return Ok(true);
+    };
+    let mut are_admitted = true;
+    let counted = session.aside(&mut |session| {
+        are_admitted = judge(&coverage, session, guard, part, rows)?;
+        Ok(())
+    });
+    if passed_over(counted)?.is_none() {
+        doubt(&coverage, session, guard);
+    }
+    Ok(are_admitted)
+}
+
+impl Run<'_> {
+    /// Counts the policies that the row in `slots` is about to be checked by.
+    #[inline]
+    pub(super) fn count_checks(
+        &mut self,
+        checks: &[RowCheck],
+        slots: &[Slot],
+        is_existing: bool,
+    ) -> Result<()> {
+        if checks.is_empty() || self.session.state().coverage.is_none() {
+            return Ok(());
+        }
+        let row = self.save(slots);
+        let outer = (self.session.state_mut().pinned_snapshot).replace(self.snapshot);
+        let mut counted = Ok(true);
+        for check in checks {
+            if let (Rule::Policy { guard, name: None }, Ok(true)) = (&check.rule, &counted) {
+                let part = match is_existing || guard.command == PolicyCommand::Select {
+                    true => Part::Using,
+                    false => Part::WithCheck,
+                };
+                counted = count_rows(self.session, *guard, part, &[&row]);
+            }
+        }
+        self.session.state_mut().pinned_snapshot = outer;
+        counted.map(drop)
+    }
+}
+
+/// Counts what each policy says of each row, and gives whether together they let all of them in.
+fn judge(
+    coverage: &Coverage,
+    session: &mut dyn Runtime,
+    guard: Guard,
+    part: Part,
+    rows: &[&[Value]],
+) -> Result<bool> {
+    let catalog = session.catalog().clone();
+    let Some(table) = catalog.relation(guard.table).filter(|_| !rows.is_empty()) else {
+        return Ok(true);
+    };
+    let mut verdicts = Vec::new();
+    for policy in applicable(&catalog, table, guard) {
+        if let Some(definition) = part.of(policy) {
+            verdicts.push((policy, test(session, table, definition, guard, rows)?));
+        }
+    }
+    let mut are_admitted = true;
+    for row in 0..rows.len() {
+        let mut permissive = verdicts.iter().filter(|(policy, _)| !policy.restrictive);
+        let is_permitted = permissive.any(|(_, said)| said[row] == Some(true));
+        are_admitted &= is_permitted;
+        for (policy, said) in &verdicts {
+            if said[row] == Some(true) {
+                coverage.add(&catalog, Event::Allowed(table, policy, guard.command));
+            } else if policy.restrictive || !is_permitted || said[row].is_none() {
+                are_admitted &= !policy.restrictive;
+                coverage.depend_on(&catalog, table, Some(policy));
+                coverage.depend_on(&catalog, table, None);
+                if said[row].is_some() {
+                    coverage.add(&catalog, Event::Refused(table, policy, guard.command));
+                }
+            }
+        }
+    }
+    if !are_admitted {
+        coverage.depend_on(&catalog, table, None);
+    }
+    Ok(are_admitted)
+}
+
+/// Whether a policy's expression is true of each row. `None` where it fails.
+fn test(
+    session: &mut dyn Runtime,
+    table: &Relation,
+    definition: &Definition,
+    guard: Guard,
+    rows: &[&[Value]],
+) -> Result<Vec<Option<bool>>> {
+    let compile = |it: &dyn Context| compile_policy(it, table, definition, guard.role);
+    let program = if guard.role == session.current_role() {
+        let plans = (definition.plans()).get_or_make(|| Ok::<_, Error>(PlanCache::default()))?;
+        plans.get(session, Parameters::default(), compile)?
+    } else {
+        planned(session, compile)?.into()
+    };
+    let said = super::test_each(session, &program, rows, table.columns.len());
+    said.into_iter().map(passed_over).collect()
+}
+
+/// Notes that rows went unjudged, so any of the policies may have refused one.
+fn doubt(coverage: &Coverage, session: &dyn Runtime, guard: Guard) {
+    let catalog = session.catalog();
+    if let Some(table) = catalog.relation(guard.table) {
+        let policies = applicable(catalog, table, guard).map(|it| Some(&**it));
+        (policies.chain([None])).for_each(|policy| coverage.depend_on(catalog, table, policy));
+    }
+}
+
+fn is_interruption(error: &Error) -> bool {
+    [SqlState::QUERY_CANCELED, SqlState::ADMIN_SHUTDOWN].contains(&error.code)
+}
+
+/// Drops an error that only counting has met.
+fn passed_over<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if is_interruption(&error) => Err(error),
+        result => Ok(result.ok()),
+    }
+}
