@@ -61,6 +61,9 @@ test("a snapshot brings back what a reset discarded", async ({
   await expect(page.getByRole("status")).toHaveText("Saved one-note.");
   await confirm(page, "Reset to seeds");
   await expect.poll(bodies).toEqual([]);
+  await page.getByRole("button", { name: "Save snapshot" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Replace the snapshot");
+  await page.getByRole("button", { name: "Cancel" }).click();
   await confirm(page, "Restore");
   await expect.poll(bodies).toEqual([{ body: "kept" }]);
   await confirm(page, "Delete");

@@ -107,6 +107,13 @@ test("the SQL editor shows results and errors, and keeps its text", async ({
   await editor.fill("select repeat('x', 301)");
   await editor.press("Control+Enter");
   await expect(page.getByRole("cell")).toHaveText(`${"x".repeat(300)}…`);
+  await editor.fill(
+    "do $$ begin raise notice 'one'; raise warning 'two'; end $$",
+  );
+  await editor.press("Control+Enter");
+  await expect(page.getByLabel("Notices")).toHaveText(
+    "NOTICE: one\nWARNING: two",
+  );
   await page.getByLabel("Run as").selectOption("anon");
   await editor.fill("insert into notes (body) values ('a')");
   await page.getByRole("button", { name: "Run" }).click();

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, type ReactNode } from "react";
 import { Loaded } from "../components/Loaded";
+import { AccessScreen } from "../features/access/AccessScreen";
 import { ControlsScreen } from "../features/controls/ControlsScreen";
 import { InboxScreen } from "../features/inbox/InboxScreen";
 import { LogScreen } from "../features/log/LogScreen";
@@ -21,6 +22,7 @@ const SCREENS = [
   { id: "tables", title: "Tables", Screen: TablesScreen },
   { id: "sql", title: "SQL", Screen: SqlScreen },
   { id: "users", title: "Users", Screen: UsersScreen },
+  { id: "access", title: "Access", Screen: AccessScreen },
   { id: "inbox", title: "Inbox", Screen: InboxScreen },
   { id: "storage", title: "Storage", Screen: StorageScreen },
   { id: "log", title: "Log", Screen: LogScreen },

@@ -37,7 +37,10 @@ export class ApiError extends Error {
   readonly code: string | undefined;
   readonly explanations: string[];
 
-  constructor(status: number, body: ErrorBody) {
+  constructor(
+    readonly status: number,
+    body: ErrorBody,
+  ) {
     super(body.message ?? body.msg ?? `The server answered ${status}.`);
     this.code = body.code;
     const lines = [
