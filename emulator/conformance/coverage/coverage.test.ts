@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Emulator } from "supabase-emulator";
+import { fileURLToPath } from "node:url";
+import { findBinary, type Emulator } from "supabase-emulator";
 import { expect, test as plain } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
-import { asAsha, ASHA, BILAL, project } from "./project.js";
+import { ASHA, BILAL, project } from "./project.js";
 
 const test = testOn(project);
 
@@ -110,25 +111,20 @@ test("counting has no effect, even where a policy has one", async ({
   expect(notices).toEqual(Array(4).fill("NOTICE: visit"));
 });
 
-plain("test db and exec write LCOV against the migrations", async () => {
-  const workspace = new Workspace({
-    ...project,
-    "tests/a.sql": asAsha("is(grade(size), 'small') from notes where id = 1"),
-  });
-  const { code, stderr } = await workspace.run(
-    "exec --port 0 --coverage all.info -- supabase test db --coverage out/db.info".split(
-      " ",
-    ),
-  );
+plain("exec writes LCOV against the migrations", async () => {
+  const workspace = new Workspace(project);
+  const sql = "select grade(size) from notes where id = 1";
+  const { code, stderr } = await workspace.run([
+    ..."exec --port 0 --coverage out/lcov.info --".split(" "),
+    ...[findBinary(), "sql", "--as", ASHA, "-c", sql],
+  ]);
   expect(code).toBe(0);
   expect(stderr).toContain(
     'supabase/migrations/1_notes.sql:6  SELECT on public.notes: "own" never refused a row',
   );
   expect(stderr).toMatch(/PL\/pgSQL lines +2 of 4 \(50%\)/);
-  const read = (file: string) =>
-    readFileSync(join(workspace.path, file), "utf8");
-  expect(read("all.info")).toBe(read("out/db.info"));
-  expect(read("all.info").split("\n")).toEqual(
+  const lcov = readFileSync(join(workspace.path, "out/lcov.info"), "utf8");
+  expect(lcov.split("\n")).toEqual(
     expect.arrayContaining([
       "SF:supabase/migrations/1_notes.sql",
       ...["FN:9,public.grade", "FNDA:1,public.grade", "FNF:3", "FNH:1"],
@@ -137,3 +133,19 @@ plain("test db and exec write LCOV against the migrations", async () => {
     ]),
   );
 });
+
+plain(
+  "the demo's pgTAP suite covers every policy both ways",
+  async () => {
+    const demo = fileURLToPath(
+      new URL("../../../fixtures/portfolio", import.meta.url),
+    );
+    const { stdout, stderr } = await new Workspace().run([
+      ..."test db --coverage lcov.info --project".split(" "),
+      demo,
+    ]);
+    expect(stdout).toContain("Result: PASS");
+    expect(stderr).toMatch(/Policies, both ways +(\d+) of \1 /);
+  },
+  90_000,
+);

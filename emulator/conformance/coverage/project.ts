@@ -31,12 +31,3 @@ export const project = {
     insert into tags values (1, 'a', false), (1, 'b', true), (3, 'c', true), (3, 'd', true);
     select grade(1);`,
 };
-
-/** A pgTAP file with one assertion, made as Asha. */
-export const asAsha = (assertion: string) => `begin;
-  select plan(1);
-  select set_config('request.jwt.claims', '{"sub": "${ASHA}"}', true);
-  set local role authenticated;
-  select ${assertion};
-  select * from finish();
-  rollback;`;

@@ -71,8 +71,8 @@ test("a race of three says when its bound cut it short", async ({
 }) => {
   const calls = Array(3).fill(call("book_by_row"));
   expect(
-    await sandbox.race(calls, isBookedOnce, { maxOrders: 8, seed: 7 }),
-  ).toEqual({ orders: 8, exhaustive: false });
+    await sandbox.race(calls, isBookedOnce, { maxOrders: 4, seed: 7 }),
+  ).toEqual({ orders: 4, exhaustive: false });
 });
 
 test("a race finds an update that is lost between two requests", async ({

@@ -54,6 +54,7 @@ test("Playwright starts each test from its set-up, with an app for each worker",
     },
   ).catch((failure) => failure);
   expect(stdout).toContain("13 passed");
+  expect(stdout).toContain("no policies, triggers or functions to cover");
   expect(await server.sql("table notes")).toEqual([{ body: "a main" }]);
   expect(await server.requests()).toEqual([]);
   // Only the set-up projects' sandbox and its snapshot are left.

@@ -5,7 +5,7 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   outputDir: process.env.OUTPUT,
-  reporter: "line",
+  reporter: [["line"], ["supabase-emulator/playwright/reporter"]],
   use: {
     sandboxFrom: "@setup",
     launchOptions: { executablePath: findChromium(), args: chromiumArgs },

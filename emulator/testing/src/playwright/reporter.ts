@@ -1,8 +1,13 @@
 // For `reporter`: counts what the backend runs during the tests, and prints a summary.
-import { mkdir, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { FullConfig, Reporter } from "@playwright/test/reporter";
-import { connectEmulator, type Emulator } from "../emulator.js";
+import type {
+  FullConfig,
+  Reporter,
+  Suite,
+  TestCase,
+} from "@playwright/test/reporter";
 import { isMutating } from "../mutate.js";
 
 export interface CoverageOptions {
@@ -11,8 +16,10 @@ export interface CoverageOptions {
 }
 
 export default class CoverageReporter implements Reporter {
-  #counting?: Promise<Emulator>;
+  /** The tests that have yet to end. Not set if nothing is counted. */
+  #pending?: Set<TestCase>;
   #folder = ".";
+  #summary = "No coverage of the backend, as the run ended early.";
 
   constructor(private readonly options: CoverageOptions = {}) {}
 
@@ -20,25 +27,43 @@ export default class CoverageReporter implements Reporter {
     return false;
   }
 
-  // Playwright does not wait for this, but starting a worker takes far longer.
-  onBegin({ configFile }: FullConfig): void {
-    if (isMutating() || process.argv.includes("--list")) return;
+  onBegin({ configFile }: FullConfig, suite: Suite): void {
+    const tests = suite.allTests();
+    if (tests.length === 0 || isMutating() || process.argv.includes("--list"))
+      return;
     this.#folder = dirname(configFile ?? ".");
-    this.#counting = connectEmulator().then(async (emulator) => {
-      await emulator.startCoverage();
-      return emulator;
-    });
-    // `onEnd` reports a failure.
-    this.#counting.catch(() => {});
+    controlNow("DELETE", "/coverage");
+    this.#pending = new Set(tests);
   }
 
-  async onEnd(): Promise<void> {
-    const emulator = await this.#counting;
-    if (!emulator) return;
-    console.log(`\n${await emulator.coverage("summary")}`);
+  // By `onEnd`, Playwright has stopped the server.
+  onTestEnd(test: TestCase): void {
+    this.#pending?.delete(test);
+    if (this.#pending?.size !== 0) return;
+    this.#summary = controlNow("GET", "/coverage?format=summary");
     if (!this.options.lcov) return;
     const file = resolve(this.#folder, this.options.lcov);
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, await emulator.coverage("lcov"));
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, controlNow("GET", "/coverage?format=lcov"));
   }
+
+  onEnd(): void {
+    if (this.#pending) console.log(`\n${this.#summary}`);
+  }
+}
+
+/** Playwright waits for no promise of those hooks, so another process makes the request. */
+function controlNow(method: string, route: string): string {
+  const script = `
+    const [module, method, route] = process.argv.slice(1);
+    const { fetchStatus, request } = await import(module);
+    const { api_url, service_role_key } = await fetchStatus();
+    const answer = await request(method, api_url + "/_emulator/v1" + route, service_role_key);
+    if (typeof answer === "string") process.stdout.write(answer);`;
+  const module = new URL("../control.js", import.meta.url).href;
+  return execFileSync(
+    process.execPath,
+    ["--input-type=module", "-e", script, module, method, route],
+    { encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" },
+  );
 }
