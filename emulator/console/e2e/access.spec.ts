@@ -43,7 +43,7 @@ test("the grid shows who can do what, with holes and coverage", async ({
   await expect(page.getByRole("article").first()).toContainText(".from(");
 
   await page.getByRole("button", { name: "Start coverage" }).click();
-  await expect(row).toContainText("0 of 4");
+  await expect(row).toContainText("0 of 6");
   const user = await sandbox.createUser();
   await sandbox.sql("insert into notes default values", [], { as: user });
   await row.getByRole("button").click();

@@ -14,8 +14,8 @@ process.on("uncaughtException", (error) => {
 const override = process.env.SUPABASE_CLI_BINARY_OVERRIDE;
 const isSupabase = override && resolve(override) === process.argv[1];
 
-// What `exec` runs passes on the sandbox of each request.
-if (process.argv.includes("exec"))
+// What `exec` or `mutate` runs passes on the sandbox of each request.
+if (process.argv.includes("exec") || process.argv.includes("mutate"))
   process.env.NODE_OPTIONS = withRegister(process.env.NODE_OPTIONS);
 
 const child = spawn(findBinary(), process.argv.slice(2), {

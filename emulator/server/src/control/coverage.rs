@@ -3,6 +3,7 @@
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use emulator_coverage::Report;
+use emulator_platform::Sandbox;
 use serde::Deserialize;
 
 use super::{Refusal, Result};
@@ -21,13 +22,18 @@ enum Format {
     Summary,
 }
 
-pub(super) fn read(server: &Server, Wanted { format }: Wanted) -> Result<HttpResponse> {
+/// For the definitions that `sandbox` has.
+pub(super) fn read(
+    server: &Server,
+    sandbox: &Sandbox,
+    Wanted { format }: Wanted,
+) -> Result<HttpResponse> {
     let backend = &server.backend;
     if !backend.coverage.is_on() {
         let message = "Coverage is off. Start the server with --coverage FILE, or begin counting with DELETE /coverage.";
         return Err(Refusal::new(StatusCode::CONFLICT, message));
     }
-    let report = Report::new(&backend.main.database.catalog(), &backend.coverage);
+    let report = Report::new(&sandbox.database.catalog(), &backend.coverage);
     let folder = backend.project().shown_folder();
     let text = match format {
         None => return super::answer(report),

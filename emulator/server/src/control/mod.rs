@@ -85,7 +85,7 @@ async fn route(
         ("POST", ["totp"]) => answer(users::totp(call, json(&body)?).await?),
         ("POST", ["sql"]) => answer(sql::run(call, json(&body)?).await?),
         ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?)),
-        ("GET", ["coverage"]) => coverage::read(server, query(request)?),
+        ("GET", ["coverage"]) => coverage::read(server, sandbox, query(request)?),
         ("DELETE", ["coverage"]) => done(server.backend.coverage.start()),
         ("POST", ["race"]) => done(race::start(sandbox, json(&body)?)?),
         ("GET", ["race"]) => answer(race::states(sandbox)?),

@@ -98,6 +98,11 @@ pub fn run(location: Location, flags: Mutate) -> Result<ExitCode> {
                 equivalent: listed.contains(&label),
             });
         }
+        if !tried.is_empty() && tried.iter().all(|it| !it.ran) {
+            terminal::warning(
+                "No rule kept a row from any test. Do the tests use this server, and not one of their own?",
+            );
+        }
         terminal::flush();
         terminal::print(&match flags.json {
             true => format!("{}\n", serde_json::json!({"mutants": tried})),
