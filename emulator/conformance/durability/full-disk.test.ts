@@ -15,16 +15,22 @@ const MOUNT = "mount -t tmpfs -o size=16m none";
 const canMount =
   spawnSync("unshare", ["-rm", "sh", "-c", `${MOUNT} .`]).status === 0;
 
-test.runIf(canMount)("a full disk gives an error, and recovers", async () => {
-  const workspace = new Workspace(project);
+/** Has each server of the test see 16 MB at `folder`. `TMPDIR` is `tmp`. */
+function mountSmall(workspace: Workspace, folder: "data" | "tmp") {
   const launcher = join(workspace.path, "launch");
   workspace.write({
     launch: `#!/bin/sh
-      exec unshare -rm sh -c 'mkdir data && ${MOUNT} data && exec "$@"' sh '${findBinary()}' "$@"`,
+      mkdir data tmp && export TMPDIR="$PWD/tmp"
+      exec unshare -rm sh -c '${MOUNT} ${folder} && exec "$@"' sh '${findBinary()}' "$@"`,
   });
   chmodSync(launcher, 0o755);
   vi.stubEnv("EMULATOR_BIN", launcher);
   onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+test.runIf(canMount)("a full disk gives an error, and recovers", async () => {
+  const workspace = new Workspace(project);
+  mountSmall(workspace, "data");
   const server = await workspace.serve();
   const [api, padding] = [server.admin(), "x".repeat(500_000)];
   const insert = (label: string) =>
@@ -53,24 +59,45 @@ test.runIf(canMount)("a full disk gives an error, and recovers", async () => {
   expect((await files.download("before")).data?.size).toBe(padding.length);
 });
 
+test.runIf(canMount)(
+  "with a full temporary folder, sandboxes grow and a snapshot is refused",
+  async () => {
+    const workspace = new Workspace(project);
+    mountSmall(workspace, "tmp");
+    const server = await workspace.serve();
+    const sandbox = await server.createSandbox();
+    const filler = `/proc/${server.process.pid}/cwd/tmp/filler`;
+    expect(() => writeFileSync(filler, Buffer.alloc(16 << 20))).toThrow(
+      "ENOSPC",
+    );
+    await sandbox.sql("insert into notes values ('', repeat('x', 5000000))");
+    for (const backend of [sandbox, server])
+      await expect(backend.snapshot("full")).rejects.toThrow(
+        "no room in the temporary folder",
+      );
+
+    rmSync(filler);
+    await sandbox.snapshot("grown");
+    const copy = await server.createSandbox({ from: "grown" });
+    expect(await copy.sql("select length(padding) from notes")).toEqual([
+      { length: 5_000_000 },
+    ]);
+  },
+);
+
 test.runIf(process.platform === "linux")(
-  "a sandbox that has no room to grow gives an error, and lives on",
+  "under a memory cap of 2 GB, many sandboxes have room to grow",
   async () => {
     const server = await new Workspace(project).serve({ data: undefined });
-    // A copy gets as much room as a file may have, which saves writing 1 GB.
     execFileSync("prlimit", [
       `--pid=${server.process.pid}`,
-      "--fsize=16000000",
+      `--data=${2 ** 31}`,
     ]);
-    // Until it is read, the main database is still the copy that had room.
-    await server.sql("table notes");
-    await server.snapshot("small");
-    const sandbox = await server.createSandbox({ from: "small" });
     const insert = "insert into notes values ('', repeat('x', $1))";
-    await expect(sandbox.sql(insert, [16_000_000])).rejects.toMatchObject({
-      code: "53100",
-    });
-    await sandbox.sql(insert, [1000]);
-    expect(await sandbox.sql("select from notes")).toHaveLength(1);
+    for (let n = 0; n < 20; n++)
+      await (await server.createSandbox()).sql(insert, [1]);
+    const last = await server.createSandbox();
+    await last.sql(insert, [20_000_000]);
+    expect(await last.sql("select from notes")).toHaveLength(1);
   },
 );

@@ -89,3 +89,16 @@ test("a read that is simply empty, or that succeeds, gets no note", async ({
   await client.from("notes").select();
   expect((await sandbox.requests()).flatMap(({ notes }) => notes)).toEqual([]);
 });
+
+test("a look for hidden rows that takes long is in the log all the same", async ({
+  sandbox,
+}) => {
+  await sandbox.sql(`create function slowly(closed) returns int language sql stable
+    as 'select $1.id from pg_sleep(0.003)'`);
+  const notesAfter = async (id: number) => {
+    await sandbox.anon().from("closed").select().eq("slowly", id);
+    return (await sandbox.requests())[0]?.notes.join();
+  };
+  expect(await notesAfter(1)).toContain("hid the matching rows");
+  expect(await notesAfter(2)).toBe("");
+});

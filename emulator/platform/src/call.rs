@@ -5,11 +5,12 @@ use std::sync::Arc;
 use actix_web::web::Payload;
 use bytes::{Bytes, BytesMut};
 use emulator_engine::{Access, Identity, Session};
+use emulator_types::memory::Allowance;
 use emulator_types::{Error, error};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 
-use crate::{Config, Keys, Sandbox, blocking};
+use crate::{Config, Keys, LateNotes, Sandbox, blocking};
 
 /// How many notes a request keeps.
 const MOST_NOTES: usize = 20;
@@ -19,15 +20,26 @@ const LARGEST_RESULT: usize = 256 << 20;
 /// Refuses a result whose text has grown to this many bytes. The statement's own memory limit is
 /// no guard, since rows can share one large value.
 pub fn check_result_size(bytes: usize) -> Result<(), Error> {
-    if bytes <= LARGEST_RESULT {
-        return Ok(());
+    match bytes <= LARGEST_RESULT {
+        true => Ok(()),
+        false => Err(result_too_large()),
     }
+}
+
+/// Runs what prints values for a client, and stops it within one that is far too large.
+pub fn write_result<T>(write: impl FnOnce() -> T) -> Result<T, Error> {
+    // A text has up to twice the room that it fills.
+    let written = Allowance::of(2 * LARGEST_RESULT).during(write);
+    written.map_err(|_| result_too_large())
+}
+
+fn result_too_large() -> Error {
     let megabytes = LARGEST_RESULT >> 20;
-    Err(error!(
+    error!(
         PROGRAM_LIMIT_EXCEEDED,
         "the result is larger than {megabytes} MB"
     )
-    .with_hint("Ask for fewer rows or columns."))
+    .with_hint("Ask for fewer rows or columns.")
 }
 
 /// One request's surroundings. It is cheap to clone and `Send`, so it can move into engine work.
@@ -49,11 +61,12 @@ pub struct Call {
 }
 
 /// What a service tells the request log.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Trace {
     pub role: Option<String>,
     pub user_id: Option<String>,
     pub notes: Vec<String>,
+    pub late_notes: Option<LateNotes>,
 }
 
 /// Why a body could not be read.
@@ -109,6 +122,11 @@ impl Call {
         if notes.len() < MOST_NOTES && !notes.contains(&note) {
             notes.push(note);
         }
+    }
+
+    /// As [`Self::note`], for what would hold up the response.
+    pub fn note_later(&self, notes: LateNotes) {
+        self.trace.lock().late_notes = Some(notes);
     }
 
     /// Names the caller in the log, where the bearer token does not: after a sign-in, say.

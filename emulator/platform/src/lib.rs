@@ -25,14 +25,14 @@ pub mod text;
 pub mod traffic;
 mod workers;
 
-pub use call::{BodyError, Call, Trace, check_result_size, db_url};
+pub use call::{BodyError, Call, Trace, check_result_size, db_url, write_result};
 pub use clock::Clock;
 pub use config::Config;
 pub use faults::{Fault, Faults, JoinFault};
 pub use files::{FileId, FileSet, FileStore, FileWriter, StoredFile};
 pub use folder::Folder;
 pub use keys::{Claims, Keys, TokenError};
-pub use log::{LogEntry, LogSink, RequestLog};
+pub use log::{LateNotes, LogEntry, LogSink, RequestLog};
 pub use outbox::{Channel, Delivered, Message, Outbox};
 pub use pace::Pace;
 pub use problem::{FileProblem, line_at};

@@ -3,11 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use emulator_types::Error;
 use parking_lot::Mutex;
 use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use crate::blocking;
 
 /// How many entries a sandbox keeps.
 const CAPACITY: usize = 500;
+/// How many entries may wait for their [`LateNotes`].
+const MOST_UNFINISHED: u32 = 8;
 
 /// A request, or something that happened outside one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -34,10 +40,22 @@ pub struct LogEntry {
 /// Shown each entry as it is recorded; the server prints them.
 pub type LogSink = Arc<dyn Fn(&LogEntry) + Send + Sync>;
 
+/// Notes that are worked out after the response has gone.
+pub struct LateNotes {
+    /// It runs on an engine thread.
+    pub find: Box<dyn FnOnce() -> Option<Vec<String>> + Send>,
+    /// What to say if that gives none, or too many others are waiting.
+    pub otherwise: Vec<String>,
+}
+
 /// A bounded log.
 pub struct RequestLog {
     newest_first: Mutex<VecDeque<LogEntry>>,
     sink: Option<LogSink>,
+    /// Each entry that waits for its notes holds one of these.
+    places: Arc<Semaphore>,
+    /// Notes are worked out for one entry at a time, to leave the other cores to requests.
+    turn: Semaphore,
 }
 
 impl RequestLog {
@@ -45,19 +63,56 @@ impl RequestLog {
         Self {
             newest_first: Mutex::default(),
             sink,
+            places: Arc::new(Semaphore::new(MOST_UNFINISHED as usize)),
+            turn: Semaphore::new(1),
         }
     }
 
     /// Adds an entry, and gives it its `id` and `at`.
-    pub fn record(&self, mut entry: LogEntry) {
-        entry.at = jiff::Timestamp::now().as_millisecond();
+    pub fn record(&self, entry: LogEntry) {
+        self.show(&entry);
+        self.add(entry);
+    }
+
+    /// As [`Self::record`]. The entry takes its place now, and is shown once it has its notes.
+    pub fn record_unfinished(self: &Arc<Self>, mut entry: LogEntry, late: LateNotes) {
+        let Ok(place) = self.places.clone().try_acquire_owned() else {
+            entry.notes.extend(late.otherwise);
+            return self.record(entry);
+        };
+        let (id, log) = (self.add(entry.clone()), self.clone());
+        tokio::spawn(async move {
+            let _turn = log.turn.acquire().await;
+            let found = blocking(|| Ok::<_, Error>((late.find)())).await;
+            entry
+                .notes
+                .extend(found.ok().flatten().unwrap_or(late.otherwise));
+            log.show(&entry);
+            if let Some(added) = log.newest_first.lock().iter_mut().find(|it| it.id == id) {
+                added.notes = entry.notes;
+            }
+            drop(place);
+        });
+    }
+
+    /// Resolves once the entries so far have all their notes.
+    pub async fn finished(&self) {
+        drop(self.places.acquire_many(MOST_UNFINISHED).await);
+    }
+
+    fn show(&self, entry: &LogEntry) {
         if let Some(sink) = &self.sink {
-            sink(&entry);
+            sink(entry);
         }
+    }
+
+    fn add(&self, mut entry: LogEntry) -> u64 {
+        entry.at = jiff::Timestamp::now().as_millisecond();
         let mut entries = self.newest_first.lock();
-        entry.id = entries.front().map_or(1, |newest| newest.id + 1);
+        let id = entries.front().map_or(1, |newest| newest.id + 1);
         entries.truncate(CAPACITY - 1);
-        entries.push_front(entry);
+        entries.push_front(LogEntry { id, ..entry });
+        id
     }
 
     /// Adds something that is not a request: `event("JOIN", "realtime:room", vec![])`.

@@ -24,7 +24,7 @@ pub struct Sandbox {
     pub outbound: OnceLock<Outbound>,
     pub traffic: Arc<Traffic>,
     pub faults: Faults,
-    pub log: RequestLog,
+    pub log: Arc<RequestLog>,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// True once closed. Every send, true or not, also drops the realtime sockets.
     closed: watch::Sender<bool>,
@@ -61,7 +61,7 @@ impl Sandbox {
             outbound: OnceLock::new(),
             traffic: Arc::default(),
             faults: Faults::default(),
-            log: RequestLog::new(sink),
+            log: Arc::new(RequestLog::new(sink)),
             states: Mutex::default(),
             closed: watch::Sender::new(false),
             restored: watch::Sender::new(()),

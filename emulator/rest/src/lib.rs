@@ -106,9 +106,10 @@ async fn answer(
         identity = identity.with("default_transaction_isolation", level.as_str());
     }
     let deprecation = request::aliases::deprecation(&request.shape.selection, &cache.settings);
+    let own = call.clone();
     let reply = call
         .paced_transaction(plan.pace.clone(), plan.access, identity, move |session| {
-            let result = transaction::run(session, &cache.settings, &plan, &request)?;
+            let result = transaction::run(&own, session, &cache.settings, &plan, &request)?;
             Ok(response::Reply::new(&plan, &request, result))
         })
         .await

@@ -2,7 +2,7 @@
 
 use emulator_engine::syntax_error;
 use emulator_engine::{Outcome, Parameters, Prepared, Session, TransactionStatus};
-use emulator_platform::{Sandbox, check_result_size};
+use emulator_platform::{Sandbox, check_result_size, write_result};
 use emulator_syntax::parse_statements;
 use emulator_types::{Error, Result, SqlState, Type, Value, from_json, print, write_json};
 use serde_json::value::RawValue;
@@ -60,7 +60,7 @@ pub fn column_names(outcome: &Outcome) -> Vec<String> {
 pub fn cells(outcome: &Outcome, write: impl Fn(&Value) -> String) -> Result<Vec<Vec<String>>> {
     let mut size = 0;
     let mut cell = |value| {
-        let text = write(value);
+        let text = write_result(|| write(value))?;
         size += text.len();
         check_result_size(size).map(|()| text)
     };
@@ -96,11 +96,11 @@ pub fn run_with_json(
             Some(b'"') => serde_json::from_str::<String>(param)
                 .map_err(|_| Error::invalid_input("text", param))?
                 .into(),
-            Some(b'[') => print(
-                &from_json(param, parameter_type(session, sql, index)?, -1, session)?,
-                session,
-            )
-            .into(),
+            Some(b'[') => {
+                let ty = parameter_type(session, sql, index)?;
+                let as_text = || from_json(param, ty, -1, session).map(|it| print(&it, session));
+                session.allowance().during(as_text)??.into()
+            }
             _ => param.into(),
         });
     }

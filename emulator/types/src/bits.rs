@@ -22,6 +22,7 @@ impl Bits {
             Some(digits) => (digits, 4, "hexadecimal"),
             None => (text.strip_prefix(['b', 'B']).unwrap_or(text), 1, "binary"),
         };
+        check_size(digits.len() * width)?;
         let groups = digits.chars().map(|c| match c.to_digit(1 << width) {
             Some(digit) => Ok(format!("{digit:0width$b}")),
             None => Err(error!(
@@ -30,6 +31,10 @@ impl Bits {
             )),
         });
         Ok(Bits(groups.collect::<Result<String>>()?.into()))
+    }
+
+    pub(crate) fn length(&self) -> usize {
+        self.0.len()
     }
 
     /// Fits the value to `bit(length)` or `bit varying(length)`.

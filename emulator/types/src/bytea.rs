@@ -7,6 +7,7 @@ use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use crate::io::{append, is_space};
+use crate::memory;
 use crate::registry::Registry;
 use crate::size::check_size;
 use crate::text::{overlay_spans, span};
@@ -24,14 +25,16 @@ pub(crate) fn parse(text: &str) -> Result<Vec<u8>> {
 pub(crate) fn print(bytes: &[u8], env: &dyn Env, out: &mut String) {
     if env.style().escapes_bytes {
         write_escaped(bytes, |byte| !(b' '..=b'~').contains(&byte), out);
-    } else {
-        append(out, format_args!("\\x{}", hex::encode(bytes)));
+    } else if memory::reserve(out, 2 + bytes.len() * 2) {
+        out.push_str("\\x");
+        out.extend(bytes.chunks(1 << 16).map(hex::encode));
     }
 }
 
 fn write_escaped(bytes: &[u8], is_special: fn(u8) -> bool, out: &mut String) {
     for &byte in bytes {
         match byte {
+            _ if !memory::reserve(out, 4) => return,
             b'\\' => out.push_str("\\\\"),
             _ if is_special(byte) => append(out, format_args!("\\{byte:03o}")),
             _ => out.push(byte.into()),

@@ -44,6 +44,14 @@ macro_rules! setters {
 }
 
 impl Error {
+    /// For code that asks only whether some input is valid: running into a limit is no answer.
+    pub fn unless_past_a_limit(self) -> Result<Self> {
+        match self.code.class() {
+            "53" | "54" | "57" => Err(self),
+            _ => Ok(self),
+        }
+    }
+
     /// An error with a code and a message. See also [`error!`](crate::error!).
     #[cold]
     pub fn new(code: SqlState, message: impl Into<String>) -> Self {

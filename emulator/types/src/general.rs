@@ -20,6 +20,7 @@ pub(crate) fn register(r: &mut Registry) {
     .lax()
     .stable();
     r.scalar("pg_column_size(any) -> int4", |c, a| {
+        crate::require_room_to_store(a)?;
         Ok(column_size(&a[0], c.arg_types[0]).into())
     })
     .stable();

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use uuid::Uuid;
 
 use crate::hstore::Hstore;
+use crate::memory;
 use crate::{
     Array, Bits, Env, Error, Inet, Jsonb, Multirange, Numeric, Range, Record, Result, TsQuery,
     TsVector, Type, UserType, Value, apply_typmod, bail, bytea, datetime, enumeration, float,
@@ -65,7 +66,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::INET | T::CIDR => Inet::parse(text, ty)?.into(),
         T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
-        T::HSTORE => Hstore::parse(text)?.into(),
+        T::HSTORE => Hstore::read(text)?.into(),
         T::LTREE => ltree::parse(text)?,
         T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,
@@ -77,7 +78,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
             let values = text
                 .split_ascii_whitespace()
                 .map(|item| parse(item, element, env));
-            Array::vector(element, values.collect::<Result<_>>()?).into()
+            Array::vector(element, memory::collect(values)?).into()
         }
         T::RECORD => bail!(
             FEATURE_NOT_SUPPORTED,
@@ -192,7 +193,28 @@ pub(crate) fn append(out: &mut String, item: impl std::fmt::Display) {
     let _ = write!(out, "{item}");
 }
 
-/// Appends the text form of a value.
+/// Appends text in double quotes, with `escape` before each quote and each backslash doubled.
+pub(crate) fn write_quoted(text: &str, escape: char, out: &mut String) {
+    let escaped = text
+        .bytes()
+        .filter(|byte| matches!(byte, b'"' | b'\\'))
+        .count();
+    if !memory::reserve(out, text.len() + escaped + 2) {
+        return;
+    }
+    out.push('"');
+    let mut copied = 0;
+    for (at, special) in text.match_indices(['"', '\\']) {
+        out.push_str(&text[copied..at]);
+        out.push(if special == "\"" { escape } else { '\\' });
+        copied = at;
+    }
+    out.push_str(&text[copied..]);
+    out.push('"');
+}
+
+/// Appends the text form of a value. Text that the statement has no [room](memory::has_room) for
+/// stops short.
 pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
     match value {
         Value::Null => {}

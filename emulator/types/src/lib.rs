@@ -48,6 +48,7 @@ mod text;
 mod ty;
 mod type_table;
 mod typmod;
+pub mod unrepeatable;
 mod value;
 mod vector;
 
@@ -74,6 +75,7 @@ pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
 };
 pub use search::{TsQuery, TsVector};
+pub use size::{check_parts, require_room_to_store};
 pub use sqlstate::SqlState;
 pub use style::Style;
 pub use terms::{Search, TERMS_VERSION, TermKind};

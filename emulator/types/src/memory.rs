@@ -2,6 +2,10 @@
 //!
 //! The allocator counts for each thread, and a statement has its thread to itself between two
 //! waits. So one statement's work never counts against another's.
+//!
+//! An allocation cannot be refused, so code whose memory can dwarf its input asks first: with
+//! [`require`], [`push`] or [`collect`] if it can fail, and with [`has_room`] or [`reserve`] if it
+//! cannot. Work that takes a few times the size of its input need not ask.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
@@ -14,6 +18,9 @@ pub struct Allowance {
     room: isize,
     limit: usize,
 }
+
+/// The room of a statement whose work has been cut short. Nothing that it frees brings it back.
+const ABANDONED: isize = isize::MIN / 2;
 
 thread_local! {
     static ROOM: Cell<isize> = const { Cell::new(Allowance::UNLIMITED.room) };
@@ -42,6 +49,19 @@ impl Allowance {
             limit: LIMIT.replace(self.limit),
         }
     }
+
+    /// Runs work that is outside any statement under this limit.
+    pub fn during<T>(self, work: impl FnOnce() -> T) -> Result<T> {
+        struct Outer(Allowance);
+        impl Drop for Outer {
+            fn drop(&mut self) {
+                self.0.enter();
+            }
+        }
+        let _outer = Outer(self.enter());
+        let outcome = work();
+        require_whole().map(|()| outcome)
+    }
 }
 
 /// Fails unless the statement has room for so many more bytes.
@@ -50,6 +70,71 @@ pub fn require(bytes: usize) -> Result<()> {
     match usize::try_from(ROOM.get()) {
         Ok(room) if room >= bytes => Ok(()),
         _ => Err(exhausted()),
+    }
+}
+
+/// How many more bytes the statement may take.
+#[inline]
+pub(crate) fn room() -> usize {
+    usize::try_from(ROOM.get()).unwrap_or(0)
+}
+
+/// The bytes that a list takes more when it gets another item.
+#[inline]
+pub(crate) fn growth<T>(items: &Vec<T>) -> usize {
+    match items.len() == items.capacity() {
+        true => size_of_val(&items[..]),
+        false => 0,
+    }
+}
+
+/// Adds an item to a list, if the statement has room for both.
+#[inline]
+pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    require(growth(items)).map(|()| items.push(item))
+}
+
+/// Gathers items for as long as the statement has room for them.
+pub fn collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let least = items.size_hint().0;
+    require(least.saturating_mul(size_of::<T>()))?;
+    let mut all = Vec::with_capacity(least);
+    for item in items {
+        push(&mut all, item?)?;
+    }
+    Ok(all)
+}
+
+/// As [`require`], for work that cannot fail. After `false` the work may stop short, since the
+/// statement is then certain to fail, whatever errors it catches.
+#[inline]
+pub(crate) fn has_room(bytes: usize) -> bool {
+    let has_room = usize::try_from(ROOM.get()).is_ok_and(|room| room >= bytes);
+    if !has_room {
+        ROOM.set(ABANDONED);
+    }
+    has_room
+}
+
+/// Makes room for so many more bytes of text. `false` is as for [`has_room`].
+#[inline]
+pub(crate) fn reserve(out: &mut String, more: usize) -> bool {
+    if out.capacity() - out.len() >= more {
+        return has_room(0);
+    }
+    let fits = has_room(more.max(out.capacity()));
+    if fits {
+        out.reserve(more);
+    }
+    fits
+}
+
+/// Fails if some of the statement's work has stopped short for want of memory.
+#[inline]
+pub fn require_whole() -> Result<()> {
+    match ROOM.get() < ABANDONED / 2 {
+        true => Err(exhausted()),
+        false => Ok(()),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::io::{is_space, parse_field, trim_space};
+use crate::io::{is_space, parse_field, trim_space, write_quoted};
+use crate::memory;
+use crate::size::check_parts;
 use crate::{Env, Result, Type, Value, error, print};
 
 /// The fields of a composite type, without dropped ones. `ty` is `record` for an anonymous row.
@@ -71,11 +73,12 @@ impl Record {
         }
     }
 
-    /// Fails if a row of these values would be nested too deeply.
+    /// Fails if a row of these values would be nested too deeply, or hold rows that are too large.
     pub fn check_depth(values: &[Value]) -> Result<()> {
-        match values.iter().any(|value| depth_of(value) >= MAX_DEPTH) {
-            true => Err(crate::Error::too_deep()),
-            false => Ok(()),
+        match values.iter().map(depth_of).max() {
+            None | Some(0) => Ok(()),
+            Some(MAX_DEPTH..) => Err(crate::Error::too_deep()),
+            Some(_) => check_parts(values),
         }
     }
 
@@ -151,16 +154,17 @@ pub(crate) fn read_field(rest: &mut &str, ends: &[char]) -> Result<Option<String
 
 /// Appends a field or a bound, in quotes if it is empty or has spaces or any of `special`.
 pub(crate) fn write_field(value: &Value, special: &str, env: &dyn Env, out: &mut String) {
-    if value.is_null() {
+    if value.is_null() || !memory::has_room(0) {
         return;
     }
     let text = print(value, env);
     if !text.is_empty()
         && !text.contains(|c| c == '"' || c == '\\' || is_space(c) || special.contains(c))
     {
-        return out.push_str(&text);
+        if memory::reserve(out, text.len()) {
+            out.push_str(&text);
+        }
+        return;
     }
-    out.push('"');
-    out.push_str(&text.replace('\\', "\\\\").replace('"', "\"\""));
-    out.push('"');
+    write_quoted(&text, '"', out);
 }

@@ -25,7 +25,7 @@ pub(crate) fn parse(text: &str, ty: Type) -> Result<Value> {
             parsed => parsed.map_err(|_| invalid()),
         }
     });
-    make(items.collect::<Result<_>>()?, ty)
+    make(items.take(MAX_DIMENSIONS + 1).collect::<Result<_>>()?, ty)
 }
 
 pub(crate) fn print(values: &[f32], out: &mut String) {

@@ -13,7 +13,8 @@ use crate::plan::Conversion;
 
 impl Run<'_> {
     pub(super) fn convert(&mut self, conversion: &Conversion, value: Value) -> Result<Value> {
-        convert(self.session, conversion, value)
+        let value = convert(self.session, conversion, value)?;
+        emulator_types::memory::require(0).map(|()| value)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use emulator_syntax::ast::JsonKind;
-use emulator_types::{Array, Error, Jsonb, Record, Result, Value, bail};
+use emulator_types::{Array, Error, Jsonb, Record, Result, Value, bail, check_parts};
 use foldhash::HashSet;
 
 use super::compare::order;
@@ -84,7 +84,7 @@ impl Run<'_> {
         Ok(match (&expr.op, &values[..]) {
             (Op::IsDistinct, [left, right]) => (left != right).into(),
             (Op::IsJson { kind, unique_keys }, [value]) => {
-                is_json(value, *kind, *unique_keys).into()
+                is_json(value, *kind, *unique_keys)?.into()
             }
             (Op::Extreme(wanted), _) => extreme(values, *wanted, expr.bytewise),
             (
@@ -93,7 +93,10 @@ impl Run<'_> {
                     nested: false,
                 },
                 _,
-            ) => Array::new(*element, values).into(),
+            ) => {
+                check_parts(&values)?;
+                Array::new(*element, values).into()
+            }
             (Op::Array { element, .. }, _) => Array::stack(*element, &values)?.into(),
             (Op::Row(shape), _) => {
                 Record::check_depth(&values)?;
@@ -219,6 +222,7 @@ impl Run<'_> {
             values.push(run.value(output)?);
             run.budget().check()
         })?;
+        check_parts(&values)?;
         Ok(match kind {
             SubqueryKind::Stack(element) => Array::stack(*element, &values)?.into(),
             _ => Array::new(output.ty, values).into(),
@@ -263,18 +267,21 @@ pub(super) fn extreme(
         .unwrap_or_default()
 }
 
-fn is_json(value: &Value, kind: JsonKind, unique_keys: bool) -> Option<bool> {
+fn is_json(value: &Value, kind: JsonKind, unique_keys: bool) -> Result<Option<bool>> {
     let document = match value {
         Value::Jsonb(document) => Ok(document.clone()),
-        text => Jsonb::parse(text.as_text()?),
+        Value::Null => return Ok(None),
+        text => Jsonb::parse(text.text()?),
     };
     let is_kind = match (document, kind) {
-        (Err(_), _) => false,
+        (Err(error), _) => error.unless_past_a_limit().map(|_| false)?,
         (Ok(Jsonb::Array(_)), _) => matches!(kind, JsonKind::Array | JsonKind::Value),
         (Ok(Jsonb::Object(_)), _) => matches!(kind, JsonKind::Object | JsonKind::Value),
         _ => matches!(kind, JsonKind::Scalar | JsonKind::Value),
     };
-    Some(is_kind && !(unique_keys && value.as_text().is_some_and(repeats_a_key)))
+    Ok(Some(
+        is_kind && !(unique_keys && value.as_text().is_some_and(repeats_a_key)),
+    ))
 }
 
 /// Whether an object in valid JSON text has one key twice.

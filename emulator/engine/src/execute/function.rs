@@ -96,7 +96,9 @@ impl Run<'_> {
                 if *strict && values.iter().any(Value::is_null) {
                     return Ok(Value::Null);
                 }
-                body(&call.signature.context(run.session), values)
+                // What it made may be too much, or have stopped short.
+                let value = body(&call.signature.context(run.session), values)?;
+                emulator_types::memory::require(0).map(|()| value)
             };
             return match args {
                 [a] => self.value(a).and_then(|a| apply(self, &[a])),

@@ -102,6 +102,8 @@ impl PlanCache {
             }
         }
         let program = Arc::new(planned(session, compile)?);
+        // A constant in it may have been printed only in part.
+        emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {
                 catalog: session.catalog().version(),

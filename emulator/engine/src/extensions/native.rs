@@ -1,6 +1,6 @@
 //! The bodies of functions that a script declares as `LANGUAGE c` or `LANGUAGE internal`.
 
-use emulator_types::{Body, Call, Env, Error, Result, Value, lookup};
+use emulator_types::{Body, Call, Env, Error, Result, Value, lookup, memory};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::schedule;
@@ -16,8 +16,8 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
 /// Runs the symbol that is the function's body: one of ours, or the name of a built-in.
 pub(crate) fn call_native(session: &dyn Env, function: &Function, args: &[Value]) -> Result<Value> {
     match (function.body.as_str(), args) {
-        ("url_encode", [value]) => Ok(url_encode(value).into()),
-        ("form_encode", [value]) => Ok(url_encode(value).replace("%20", "+").into()),
+        ("url_encode", [value]) => Ok(url_encode(value)?.into()),
+        ("form_encode", [value]) => Ok(url_encode(value)?.replace("%20", "+").into()),
         ("cron_next_run", [Value::Text(schedule), Value::TimestampTz(after)]) => {
             Ok(schedule::next_run(schedule, *after)?.map_or(Value::Null, Value::TimestampTz))
         }
@@ -43,7 +43,9 @@ pub(crate) fn call_native(session: &dyn Env, function: &Function, args: &[Value]
     }
 }
 
-fn url_encode(value: &Value) -> String {
+fn url_encode(value: &Value) -> Result<String> {
     let bytes = value.as_bytes().or(value.as_text().map(str::as_bytes));
-    percent_encode(bytes.unwrap_or_default(), RESERVED).to_string()
+    let bytes = bytes.unwrap_or_default();
+    memory::require(bytes.len() * "%00".len())?;
+    Ok(percent_encode(bytes, RESERVED).to_string())
 }

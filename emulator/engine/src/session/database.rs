@@ -119,6 +119,11 @@ impl Database {
         self.shared.catalog()
     }
 
+    /// A number that changes whenever a commit adds or changes a row.
+    pub fn horizon(&self) -> i64 {
+        self.shared.horizon()
+    }
+
     /// Sets what `now()` reads: microseconds since the Unix epoch.
     pub fn set_clock(&self, clock: impl Fn() -> i64 + Send + Sync + 'static) {
         self.shared.set_clock(Box::new(clock));

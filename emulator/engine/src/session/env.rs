@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use emulator_types::{EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType};
+use emulator_types::{
+    EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType, unrepeatable,
+};
 use foldhash::HashMap;
 
 use super::Session;
@@ -26,14 +28,17 @@ impl Env for Session {
     }
 
     fn transaction_time(&self) -> i64 {
+        unrepeatable::note();
         self.progress.time.unwrap_or_else(|| self.clock_time())
     }
 
     fn statement_time(&self) -> i64 {
+        unrepeatable::note();
         self.statement_time
     }
 
     fn clock_time(&self) -> i64 {
+        unrepeatable::note();
         self.database.now()
     }
 

@@ -46,5 +46,6 @@ fn fault(session: &mut Session, args: &[Value]) -> Result<Option<Error>> {
     let name = emulator_syntax::parse_type_name(args[1].text()?)
         .map_err(|error| emulator_types::error!(SYNTAX_ERROR, "{}", error.message))?;
     let (ty, typmod) = resolve_type(session, &name)?;
-    Ok(crate::execute::assign(session, args[0].clone(), Type::UNKNOWN, ty, typmod).err())
+    let read = crate::execute::assign(session, args[0].clone(), Type::UNKNOWN, ty, typmod);
+    read.err().map(Error::unless_past_a_limit).transpose()
 }

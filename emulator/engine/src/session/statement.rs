@@ -17,6 +17,7 @@ use crate::execute::{self, Prepared, PreparedExpression, Returned, Runtime};
 use crate::outcome::{Column, Outcome, syntax_error};
 use crate::plan::{Description, Parameters, Signature};
 use crate::plpgsql;
+use emulator_types::memory::{self, Allowance};
 
 const MAX_CACHED_STATEMENTS: usize = 2000;
 
@@ -234,6 +235,11 @@ impl Session {
         result
     }
 
+    /// What a statement would have, for reading its parameters before it starts.
+    pub fn allowance(&self) -> Allowance {
+        Allowance::of(self.settings.current.modes.statement_memory)
+    }
+
     /// Runs `work` under the statement's limits, which start now unless one is running.
     pub(super) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.running {
@@ -242,6 +248,7 @@ impl Session {
         self.running = true;
         self.transaction_mut().begin_statement();
         let result = self.backend().check_alive().and_then(|()| work(self));
+        let result = memory::require_whole().and(result);
         self.transaction.end_statement();
         self.running = false;
         self.calls.rights.procedure_depth = None;

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use emulator_types::{Error, Result, error};
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
-use rusqlite::backup::{Backup, StepResult};
 use rusqlite::hooks::Wal;
 
 use super::checkpoint::Checkpointer;
 use super::format::{self, OrSqlError, execute};
-use super::image::{Image, OwnedConnection};
+use super::image::Image;
 use super::readers::Readers;
 use super::tables::Tables;
 use crate::catalog::Catalog;
@@ -36,7 +35,7 @@ struct Primary {
 enum Source {
     /// A copy that nothing has used yet.
     Unopened(Image),
-    Open(OwnedConnection),
+    Open(Connection),
 }
 
 impl Primary {
@@ -45,7 +44,7 @@ impl Primary {
             self.source = Source::Open(image.open()?);
         }
         match &mut self.source {
-            Source::Open(owned) => Ok(&mut owned.connection),
+            Source::Open(connection) => Ok(connection),
             Source::Unopened(_) => Err(Error::internal("a copy did not open")),
         }
     }
@@ -139,11 +138,7 @@ impl Store {
         }
         let catalog = Arc::new(format::read_catalog(&connection)?);
         let next_number = format::read_numbers_reserved(&connection)?;
-        let source = Source::Open(OwnedConnection {
-            connection,
-            _memory: None,
-        });
-        let mut store = Self::new(source, catalog.clone());
+        let mut store = Self::new(Source::Open(connection), catalog.clone());
         store.readers = Some(Readers::new(address));
         store._process_lock = Some(process_lock);
         Ok((store, catalog, next_number))
@@ -263,13 +258,7 @@ impl Store {
 
 /// Overwrites a database with an image, in one transaction.
 pub(super) fn copy_into(image: &Image, target: &mut Connection) -> Result<()> {
-    const ALL_PAGES: i32 = -1;
-    let source = image.open()?;
-    let backup = Backup::new(&source.connection, target).or_sql_error()?;
-    match backup.step(ALL_PAGES).or_sql_error()? {
-        StepResult::Done => Ok(()),
-        _ => Err(format::in_use()),
-    }
+    format::copy(&image.open()?, target)
 }
 
 /// The system drops the lock when the process ends, however it ends.

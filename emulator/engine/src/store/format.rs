@@ -1,6 +1,7 @@
 //! The layout of the SQLite file, its version, and SQLite's errors as Postgres's.
 
 use emulator_types::{Error, Result, bail, error};
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
@@ -102,6 +103,16 @@ pub(super) fn create(connection: &Connection) -> Result<()> {
         write_object(&transaction, object.oid(), Some(object))?;
     }
     transaction.commit().or_sql_error()
+}
+
+/// Overwrites a database with another, in one transaction.
+pub(super) fn copy(source: &Connection, target: &mut Connection) -> Result<()> {
+    const ALL_PAGES: i32 = -1;
+    let backup = Backup::new(source, target).or_sql_error()?;
+    match backup.step(ALL_PAGES).or_sql_error()? {
+        StepResult::Done => Ok(()),
+        _ => Err(in_use()),
+    }
 }
 
 pub(super) fn read_catalog(connection: &Connection) -> Result<Catalog> {

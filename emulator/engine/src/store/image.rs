@@ -1,57 +1,69 @@
 //! Frozen databases, and copy-on-write copies of them.
 //!
-//! An image is an unnamed temporary file: the database, then a sparse tail. A copy maps that file
-//! privately and gives the mapping to SQLite as an in-memory database, so it costs only the pages
-//! that it changes, whatever the database's size.
+//! An image is a SQLite file that nothing writes to, as a rule an unnamed temporary one. Its copies
+//! share one read-only mapping of it and keep the [pages](super::pages) that they change on the
+//! heap, so a copy costs only those, whatever the database's size.
 
 use std::fs::File;
-use std::io::{Seek, SeekFrom, Write};
-use std::sync::Arc;
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::{Arc, Weak};
 
-use emulator_types::{Result, bail};
-use memmap2::{MmapMut, MmapOptions};
-use rusqlite::{Connection, MAIN_DB, ffi};
+use emulator_types::{Error, Result, SqlState, error};
+use memmap2::Mmap;
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use tempfile::NamedTempFile;
 
 use super::format::{self, OrSqlError};
+use super::pages::Pages;
+use super::vfs;
 use crate::catalog::Catalog;
 
-/// How much a copy may grow. Windows reserves memory for a whole mapping, so it gets less.
-const HEADROOM: usize = if cfg!(windows) { 64 << 20 } else { 1 << 30 };
-/// The least room to settle for where address space is short.
-const LEAST_HEADROOM: usize = 8 << 20;
-/// Linux caches one write as one block, and maps a whole block into each copy that reads any of it.
+/// How much longer than its image a copy may become.
+const MOST_GROWTH: usize = 1 << 30;
+/// Linux caches one write as one block, and maps a whole block for a read of any of it.
 const WRITTEN_AT_ONCE: usize = 64 << 10;
 
 /// A frozen state of a database, cheap to clone and to open copies of.
 #[derive(Clone)]
 pub struct Image {
-    file: Arc<File>,
-    length: usize,
+    file: Arc<ImageFile>,
     pub(crate) catalog: Arc<Catalog>,
     /// No row of the image has this number, or a greater one.
     pub(crate) next_number: i64,
 }
 
-/// A SQLite connection, and the memory that holds its database if no file does.
-pub(super) struct OwnedConnection {
-    // Declared first, so that it closes before its memory is unmapped.
-    pub connection: Connection,
-    pub _memory: Option<MmapMut>,
+struct ImageFile {
+    file: File,
+    /// It goes with the last open copy, so that what was read is no longer resident.
+    mapping: Mutex<Weak<Mmap>>,
 }
 
 impl Image {
     /// The image of a new database.
     pub(crate) fn blank() -> Result<Self> {
-        let mut connection = Connection::open_in_memory().or_sql_error()?;
-        format::create(&connection)?;
-        Self::read(&mut connection)
+        Self::build(|connection| format::create(connection))
     }
 
-    /// Freezes a database that is not open in a store.
-    pub(super) fn read(connection: &mut Connection) -> Result<Self> {
-        let catalog = Arc::new(format::read_catalog(connection)?);
-        let next_number = format::read_numbers_reserved(connection)?;
-        Self::capture(connection, catalog, next_number)
+    /// Freezes what `fill` puts in an empty SQLite database.
+    pub(super) fn build(fill: impl FnOnce(&mut Connection) -> Result<()>) -> Result<Self> {
+        Self::read(ImageFile::build(fill)?)
+    }
+
+    /// Takes up a file that [`Self::store`] wrote, without copying it. The file may be deleted
+    /// while the image lives, but never changed.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::read(ImageFile::new(File::open(path).or_sql_error()?))
+    }
+
+    fn read(file: ImageFile) -> Result<Self> {
+        let connection = file.open()?;
+        Ok(Self {
+            file: Arc::new(file),
+            catalog: Arc::new(format::read_catalog(&connection)?),
+            next_number: format::read_numbers_reserved(&connection)?,
+        })
     }
 
     /// Freezes a database whose catalog is known. Sharing that value shares its cached plans.
@@ -60,84 +72,102 @@ impl Image {
         catalog: Arc<Catalog>,
         next_number: i64,
     ) -> Result<Self> {
-        // The header's two journal-mode bytes must not say WAL, which memory does not support.
-        const JOURNAL_MODE: u64 = 18;
-        let bytes = connection.serialize(MAIN_DB).or_sql_error()?;
-        let mut file = tempfile::tempfile().or_sql_error()?;
-        for piece in bytes.chunks(WRITTEN_AT_ONCE) {
-            file.write_all(piece).or_sql_error()?;
-        }
-        file.seek(SeekFrom::Start(JOURNAL_MODE)).or_sql_error()?;
-        file.write_all(&[1, 1]).or_sql_error()?;
-        // A limit on file sizes may refuse the tail; a copy then has that much less room.
-        let mut sizes = headrooms().map(|room| file.set_len((bytes.len() + room) as u64));
-        if !sizes.any(|outcome| outcome.is_ok()) {
-            bail!(
-                DISK_FULL,
-                "no room in the temporary folder for a copy of the database"
-            );
-        }
+        let file = match vfs::pages_of(connection) {
+            Some(pages) => ImageFile::of(pages).map_err(in_temporary_folder)?,
+            None => ImageFile::build(|target| format::copy(connection, target))?,
+        };
         Ok(Self {
             file: Arc::new(file),
-            length: bytes.len(),
             catalog,
             next_number,
         })
     }
 
-    /// Opens a private copy.
-    pub(super) fn open(&self) -> Result<OwnedConnection> {
-        let mut memory = self.map()?;
-        let connection = Connection::open_in_memory().or_sql_error()?;
-        // SAFETY: the mapping is writable for its whole length, and `OwnedConnection` keeps it
-        // until the connection has closed. With no flags, SQLite neither frees nor resizes it.
-        let status = unsafe {
-            ffi::sqlite3_deserialize(
-                connection.handle(),
-                c"main".as_ptr(),
-                memory.as_mut_ptr(),
-                self.length as i64,
-                memory.len() as i64,
-                0,
-            )
-        };
-        let owned = OwnedConnection {
-            connection,
-            _memory: Some(memory),
-        };
-        if status != ffi::SQLITE_OK {
-            return Err(rusqlite::Error::SqliteFailure(
-                ffi::Error::new(status),
-                None,
-            ))
-            .or_sql_error();
-        }
-        format::keep_statements_prepared(&owned.connection).or_sql_error()?;
-        // Pages are read in place, so the cache need hold only those being changed.
-        let tuning =
-            "pragma mmap_size = 2000000000; pragma cache_size = 32; pragma temp_store = memory";
-        owned.connection.execute_batch(tuning).or_sql_error()?;
-        Ok(owned)
+    /// Its length in bytes.
+    pub fn size(&self) -> io::Result<u64> {
+        Ok(self.file.file.metadata()?.len())
     }
 
-    fn map(&self) -> Result<MmapMut> {
-        let available = self.file.metadata().or_sql_error()?.len() as usize;
-        for room in headrooms() {
-            let mut options = MmapOptions::new();
-            options
-                .len(available.min(self.length + room))
-                .no_reserve_swap();
-            // SAFETY: the file has no name, and nothing writes to it after `capture`.
-            if let Ok(memory) = unsafe { options.map_copy(&*self.file) } {
-                return Ok(memory);
-            }
-        }
-        bail!(OUT_OF_MEMORY, "out of memory for a copy of the database")
+    /// Writes it to a new file, and waits until that is on the disk.
+    pub fn store(&self, path: &Path) -> io::Result<()> {
+        let mut stored = File::create_new(path)?;
+        // Whoever moves the file's position holds this.
+        let position = self.file.mapping.lock();
+        let mut source = &self.file.file;
+        source.rewind()?;
+        io::copy(&mut source, &mut stored)?;
+        drop(position);
+        stored.sync_all()
+    }
+
+    /// Opens a private copy.
+    pub(super) fn open(&self) -> Result<Connection> {
+        self.file.open()
     }
 }
 
-fn headrooms() -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(HEADROOM), |room| {
-        (*room > LEAST_HEADROOM).then_some(room / 2)
-    })
+impl ImageFile {
+    fn new(file: File) -> Self {
+        let mapping = Mutex::default();
+        Self { file, mapping }
+    }
+
+    fn of(pages: &Pages) -> Result<Self> {
+        let file = tempfile::tempfile().or_sql_error()?;
+        let mut out = BufWriter::with_capacity(WRITTEN_AT_ONCE, file);
+        pages.write_to(&mut out).or_sql_error()?;
+        let file = out.into_inner().map_err(io::IntoInnerError::into_error);
+        file.map(Self::new).or_sql_error()
+    }
+
+    /// SQLite writes straight to the file, so no size is too large and none of it is held in memory.
+    fn build(fill: impl FnOnce(&mut Connection) -> Result<()>) -> Result<Self> {
+        // The header's two journal-mode bytes must not say WAL, which a copy does not support.
+        const JOURNAL_MODE: u64 = 18;
+        let build = || {
+            let named = NamedTempFile::with_prefix("emulator-image-").or_sql_error()?;
+            let mut connection = Connection::open(named.path()).or_sql_error()?;
+            let unguarded = "pragma journal_mode = off; pragma synchronous = off";
+            connection.execute_batch(unguarded).or_sql_error()?;
+            fill(&mut connection)?;
+            drop(connection);
+            let mut file = named.into_file();
+            file.seek(SeekFrom::Start(JOURNAL_MODE)).or_sql_error()?;
+            file.write_all(&[1, 1]).or_sql_error()?;
+            Ok(Self::new(file))
+        };
+        build().map_err(in_temporary_folder)
+    }
+
+    fn open(&self) -> Result<Connection> {
+        let connection = vfs::open(Pages::new(self.map()?, MOST_GROWTH)).or_sql_error()?;
+        format::keep_statements_prepared(&connection).or_sql_error()?;
+        Ok(connection)
+    }
+
+    fn map(&self) -> Result<Arc<Mmap>> {
+        let mut shared = self.mapping.lock();
+        if let Some(mapping) = shared.upgrade() {
+            return Ok(mapping);
+        }
+        // SAFETY: nothing writes to the file of an image, or cuts it short.
+        let mapping = unsafe { Mmap::map(&self.file) }
+            .map_err(|_| error!(OUT_OF_MEMORY, "out of memory for a copy of the database"))?;
+        let mapping = Arc::new(mapping);
+        *shared = Arc::downgrade(&mapping);
+        Ok(mapping)
+    }
+}
+
+/// Says which disk is full.
+fn in_temporary_folder(cause: Error) -> Error {
+    if cause.code != SqlState::DISK_FULL {
+        return cause;
+    }
+    error!(
+        DISK_FULL,
+        "no room in the temporary folder {} for a copy of the database",
+        std::env::temp_dir().display()
+    )
+    .with_hint("Free some space there, or name another folder in TMPDIR.")
 }

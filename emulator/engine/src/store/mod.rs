@@ -8,10 +8,12 @@ mod checkpoint;
 mod connections;
 mod format;
 mod image;
+mod pages;
 mod readers;
 mod rows;
 mod saved_file;
 mod tables;
+mod vfs;
 
 pub(crate) use connections::{Batch, Store};
 pub use format::FORMAT_VERSION;

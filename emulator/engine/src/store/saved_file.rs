@@ -110,15 +110,16 @@ pub(crate) fn read_saved(
             "the file is not a saved state; `emulator snapshot save` makes one"
         );
     }
-    let mut state = Connection::open_in_memory().or_sql_error()?;
-    format::create(&state)?;
-    state
-        .execute_batch("begin; delete from catalog")
-        .or_sql_error()?;
-    STATE_TABLES
-        .iter()
-        .try_for_each(|table| copy_table(&saved, &state, table).or_sql_error())?;
-    state.execute_batch("commit").or_sql_error()?;
+    let image = Image::build(|state| {
+        format::create(state)?;
+        state
+            .execute_batch("begin; delete from catalog")
+            .or_sql_error()?;
+        STATE_TABLES
+            .iter()
+            .try_for_each(|table| copy_table(&saved, state, table).or_sql_error())?;
+        state.execute_batch("commit").or_sql_error()
+    })?;
     let mut select = saved
         .prepare("select name, contents from files")
         .or_sql_error()?;
@@ -129,7 +130,7 @@ pub(crate) fn read_saved(
         let (name, contents) = file.or_sql_error()?;
         each_file(&name, &contents).or_sql_error()?;
     }
-    Image::read(&mut state)
+    Ok(image)
 }
 
 fn copy_table(from: &Connection, to: &Connection, table: &str) -> rusqlite::Result<()> {

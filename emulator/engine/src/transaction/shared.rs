@@ -94,6 +94,10 @@ impl Shared {
         *slot = catalog;
     }
 
+    pub fn horizon(&self) -> i64 {
+        self.history.horizon()
+    }
+
     pub fn set_clock(&self, clock: Clock) {
         *self.clock.write() = clock;
     }

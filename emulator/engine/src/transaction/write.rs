@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use emulator_types::memory::{self, size_text};
-use emulator_types::{Result, Value, bail, error};
+use emulator_types::{Result, Value, bail, error, require_room_to_store};
 use parking_lot::{RwLock, RwLockWriteGuard};
 
 use super::overlay::{Overlay, Rewrite, Written};
@@ -101,6 +101,7 @@ impl Transaction {
 
     /// Adds a row under a number that it already has, after a [`Rewrite::InPlace`].
     pub fn put(&mut self, id: RowId, row: &[Value], origin: Option<Link>) -> Result<()> {
+        require_room_to_store(row)?;
         let data = encode_row(row);
         self.charge(data.len())?;
 

@@ -1,17 +1,38 @@
 //! Says in the request log when row security is why a request found nothing.
+//!
+//! That takes a look for a matching row with no policy in force, which may be a scan that the
+//! policies spared the request. A look that is not over at once is left until after the response.
 
-use emulator_engine::{Parameters, Session};
-use emulator_types::Result;
+use std::sync::Arc;
+
+use emulator_engine::{Access, Identity, Parameters, Prepared, Session};
+use emulator_platform::{Call, LateNotes};
+use emulator_types::{Result, SqlState};
 
 use crate::plan::Plan;
+use crate::schema::LOGIN_ROLE;
 
 /// The role that the API may take and that no policy binds.
 const UNRESTRICTED_ROLE: &str = "service_role";
-/// Looking may take a scan that the policies spared the request, so it is cut short.
+/// How long a look may take within the request, and after it.
+const GLANCE: &str = "1ms";
 const PATIENCE: &str = "50ms";
+/// What a view or a filter may read of the request.
+const REQUEST_SETTINGS: [&str; 7] = [
+    "search_path",
+    "timezone",
+    "request.jwt.claims",
+    "request.method",
+    "request.path",
+    "request.headers",
+    "request.cookies",
+];
+
+const CERTAIN: &str = "hid the matching rows";
+const UNCERTAIN: &str = "may have hidden rows";
 
 /// Call it after an empty result. Nothing that it does lasts, or reaches the response.
-pub fn explain(session: &mut Session, plan: &Plan, parameters: Parameters) {
+pub fn explain(call: &Call, session: &mut Session, plan: &Arc<Plan>, parameters: Parameters) {
     let Some(probe) = &plan.probe else { return };
     let policies = session
         .explain_row_security(&plan.statement, parameters)
@@ -20,19 +41,59 @@ pub fn explain(session: &mut Session, plan: &Plan, parameters: Parameters) {
         return;
     }
     let earlier = session.notes.len();
-    let matching: Result<u64> = session.dry_run(|session| {
-        session.set_role(UNRESTRICTED_ROLE, true)?;
-        session.set_config("statement_timeout", PATIENCE, true)?;
-        Ok(session.run_with(probe, parameters)?.count)
-    });
+    let found = session.dry_run(|session| look(session, probe, parameters, GLANCE));
     session.notes.truncate(earlier);
-    let verdict = match matching {
-        Ok(0) => return,
-        Ok(_) => "hid the matching rows",
-        Err(_) => "may have hidden rows",
+    match found {
+        Ok(false) => {}
+        Ok(true) => session.notes.extend(notes(CERTAIN, &policies)),
+        Err(error) if error.code == SqlState::QUERY_CANCELED => {
+            call.note_later(look_later(session, plan.clone(), parameters, policies))
+        }
+        Err(_) => session.notes.extend(notes(UNCERTAIN, &policies)),
+    }
+}
+
+/// Whether any row matches.
+fn look(session: &mut Session, probe: &Prepared, with: Parameters, limit: &str) -> Result<bool> {
+    session.set_role(UNRESTRICTED_ROLE, true)?;
+    session.set_config("statement_timeout", limit, true)?;
+    Ok(session.run_with(probe, with)?.count > 0)
+}
+
+fn look_later(
+    session: &Session,
+    plan: Arc<Plan>,
+    parameters: Parameters,
+    policies: Vec<String>,
+) -> LateNotes {
+    let mut identity = Identity::new(LOGIN_ROLE);
+    let settings = REQUEST_SETTINGS.map(|name| Some((name, session.setting(name)?)));
+    identity.settings.extend(settings.into_iter().flatten());
+    let (values, types) = (parameters.values.to_vec(), parameters.types.to_vec());
+    let database = session.database().clone();
+    let horizon = database.horizon();
+    let otherwise = notes(UNCERTAIN, &policies);
+    let find = move || {
+        let parameters = Parameters {
+            values: &values,
+            types: &types,
+            variables: None,
+        };
+        let probe = plan.probe.as_ref()?;
+        let work = |session: &mut Session| look(session, probe, parameters, PATIENCE);
+        match database.transaction(Access::Read, &identity, work).ok()? {
+            false => Some(Vec::new()),
+            // A row that was written since the request is no proof.
+            true => (database.horizon() == horizon).then(|| notes(CERTAIN, &policies)),
+        }
     };
-    let notes = policies
-        .iter()
-        .map(|tried| format!("row security {verdict}: {tried}"));
-    session.notes.extend(notes);
+    LateNotes {
+        find: Box::new(find),
+        otherwise,
+    }
+}
+
+fn notes(verdict: &str, policies: &[String]) -> Vec<String> {
+    let note = |tried| format!("row security {verdict}: {tried}");
+    policies.iter().map(note).collect()
 }

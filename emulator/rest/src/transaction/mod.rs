@@ -3,7 +3,10 @@
 mod hidden;
 mod inputs;
 
+use std::sync::Arc;
+
 use emulator_engine::{Outcome, Parameters, Prepared, Row, Session};
+use emulator_platform::{Call, write_result};
 use emulator_types::{Env, Type, Value};
 
 use crate::error::{RestError, Result};
@@ -41,9 +44,10 @@ pub struct Done {
 }
 
 pub fn run(
+    call: &Call,
     session: &mut Session,
     settings: &Settings,
-    plan: &Plan,
+    plan: &Arc<Plan>,
     request: &Request,
 ) -> Result<Done> {
     session.safeupdate = true;
@@ -55,7 +59,7 @@ pub fn run(
             let call = query::statement(query::call::without_arguments(function.clone()));
             session.run(&Prepared::new(call), &[])?;
         }
-        perform(session, plan, request)
+        perform(call, session, plan, request)
     };
     if request
         .preferences
@@ -71,8 +75,15 @@ pub fn run(
     work(session)
 }
 
-fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done> {
-    let (values, types) = inputs::parameters(session, plan, request)?;
+fn perform(
+    call: &Call,
+    session: &mut Session,
+    plan: &Arc<Plan>,
+    request: &Request,
+) -> Result<Done> {
+    let (values, types) = session
+        .allowance()
+        .during(|| inputs::parameters(session, plan, request))??;
     let parameters = Parameters {
         values: &values,
         types: &types,
@@ -80,7 +91,7 @@ fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done
     };
     let outcome = session.run_with(&plan.statement, parameters)?;
     if outcome.count == 0 && request.range.first == 0 && !request.range.is_empty() {
-        hidden::explain(session, plan, parameters);
+        hidden::explain(call, session, plan, parameters);
     }
     let (count, total, table) = match &plan.count {
         Counting::No => (outcome.count, None, Table::from(outcome)),
@@ -124,7 +135,7 @@ fn perform(session: &mut Session, plan: &Plan, request: &Request) -> Result<Done
             Vec::new()
         },
         body: if sends_rows {
-            body::write(session, table, plan.yields, &format)?
+            write_result(|| body::write(session, table, plan.yields, &format))??
         } else {
             Vec::new()
         },

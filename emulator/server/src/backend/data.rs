@@ -5,6 +5,7 @@
 //! | `database.sqlite` | Catalog and rows |
 //! | `database.sqlite.lock` | Nothing. Whoever has the database open holds a lock on it |
 //! | `files/` | The bytes of stored objects, by content hash |
+//! | `seeded.cache/` | A large [seeded state](super::kept). It may be deleted |
 //! | `server.json` | How commands reach the server that is running on the folder |
 //! | `server.log` | What the last server that `start` ran has said |
 
@@ -18,6 +19,7 @@ use emulator_platform::{FileId, FileStore};
 use emulator_types::SqlState;
 use serde::{Deserialize, Serialize};
 
+use super::kept::Kept;
 use crate::failure::{Failure, Result};
 
 /// A data folder, which may not exist yet.
@@ -28,6 +30,7 @@ pub struct DataFolder(pub PathBuf);
 pub struct Stored {
     pub database: Database,
     pub files: FileStore,
+    pub kept: Kept,
 }
 
 /// What `server.json` holds.
@@ -56,11 +59,16 @@ impl DataFolder {
         self.0.join("server.log")
     }
 
+    fn kept(&self) -> Kept {
+        Kept(self.0.join("seeded.cache"))
+    }
+
     /// Deletes the database and its files, and nothing else that the folder may hold.
     pub fn delete(&self) -> Result<()> {
         if !self.exists() {
             return Ok(());
         }
+        self.kept().delete()?;
         for name in [
             "files",
             "database.sqlite-wal",
@@ -110,7 +118,11 @@ impl DataFolder {
                 // What a killed server left would send commands to whoever has its port now.
                 self.withdraw();
                 let files = FileStore::on_disk(self.0.join("files"));
-                Ok(Some(Stored { database, files }))
+                Ok(Some(Stored {
+                    database,
+                    files,
+                    kept: self.kept(),
+                }))
             }
             Err(error) if error.code == SqlState::OBJECT_IN_USE => Ok(None),
             Err(error) => Err(Failure::from(error).in_file(&path.to_string_lossy())),

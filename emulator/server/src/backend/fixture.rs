@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::data::files_in_use;
 use crate::failure::{Failure, Result};
 use crate::load::{Record, as_postgres};
-use crate::project::{Project, digest};
+use crate::project::{Project, digest_of_file};
 
 /// The attachment that holds [`Surroundings`]. Every other one is a file, named by its id.
 const SURROUNDINGS: &str = "sandbox.json";
@@ -33,8 +33,7 @@ pub struct Fixture {
 impl Fixture {
     /// Reads a file, and leaves it as it is.
     pub fn read(path: &Path) -> Result<Self> {
-        let digest =
-            digest(&std::fs::read(path).map_err(|error| Failure::io("read", path, error))?);
+        let digest = digest_of_file(path).map_err(|error| Failure::io("read", path, error))?;
         let files = FileStore::default();
         let mut surroundings = Surroundings::default();
         let image = saved::read(path, |name, contents| match name {

@@ -2,6 +2,7 @@
 
 mod data;
 pub mod fixture;
+mod kept;
 mod reload;
 mod sandboxes;
 
@@ -17,10 +18,11 @@ pub use data::{Announcement, DataFolder, Stored};
 pub use sandboxes::{MOST_SNAPSHOTS, Sandboxes, Snapshots};
 
 use crate::failure::{Failure, Result};
-use crate::load::{Extent, Loader, Record, as_postgres, history};
+use crate::load::{Extent, Lifetime, Loader, Record, as_postgres, history};
 use crate::project::{Project, Script, Stamp};
 use crate::terminal;
 use fixture::Fixture;
+use kept::{Kept, Recipe};
 
 /// How a backend loads and logs.
 #[derive(Default)]
@@ -51,6 +53,8 @@ pub struct Backend {
     loading: Mutex<Loading>,
     /// The refusals that have been warned of.
     warned: Mutex<HashSet<String>>,
+    /// None without a data folder, and where a saved state stands in for the seeds.
+    kept: Option<Kept>,
     options: Options,
 }
 
@@ -67,12 +71,9 @@ impl Backend {
     /// Takes stored data, or none to work in memory. Nothing is loaded until [`Backend::start`].
     pub fn new(mut project: Project, stored: Option<Stored>, options: Options) -> Result<Self> {
         options.adjust(&mut project);
-        let Stored { database, files } = match stored {
-            Some(stored) => stored,
-            None => Stored {
-                database: Database::memory()?,
-                files: FileStore::default(),
-            },
+        let (database, files, kept) = match stored {
+            Some(stored) => (stored.database, stored.files, Some(stored.kept)),
+            None => (Database::memory()?, FileStore::default(), None),
         };
         Ok(Self {
             main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
@@ -86,6 +87,7 @@ impl Backend {
             }),
             project: RwLock::new(Arc::new(project)),
             warned: Mutex::default(),
+            kept: kept.filter(|_| options.fixture.is_none()),
             options,
         })
     }
@@ -154,7 +156,10 @@ impl Backend {
         if let Some(seeded) = loading.seeded.as_ref().filter(|_| !loading.stale) {
             return Ok(seeded.clone());
         }
-        let seeded = match (self.build(&self.project(), false), loading.seeded.take()) {
+        let project = self.project();
+        let kept = self.kept.as_ref().and_then(|kept| kept.find(&project));
+        let built = kept.map_or_else(|| self.build(&project, false), Ok);
+        let seeded = match (built, loading.seeded.take()) {
             (Err(failure), Some(last_good)) => {
                 terminal::error(
                     failure.explained("Sandboxes start from the last state that loaded."),
@@ -278,6 +283,7 @@ impl Backend {
 
     fn build(&self, project: &Project, keep_going: bool) -> Result<Snapshot> {
         let mut loader = Loader::new(project, keep_going || self.options.keep_going);
+        let recipe = self.kept.as_ref().and_then(|_| Recipe::of(project));
         let sandbox = match &self.options.fixture {
             None => loader.build()?,
             Some(fixture) => {
@@ -287,7 +293,25 @@ impl Backend {
             }
         };
         self.report(&loader);
-        Ok(sandbox.snapshot()?)
+        let seeded = sandbox.snapshot()?;
+        if let Some((kept, recipe)) = self.kept.as_ref().zip(recipe) {
+            let is_large = Kept::is_worthwhile(&seeded);
+            if is_large && loader.lifetime == Lifetime::ThisRun {
+                terminal::info(
+                    "The seeds read the clock or random numbers, so the first sandbox after each start loads them again.",
+                );
+            }
+            // A file may have been saved while it was loading.
+            let outcome = match is_large
+                && loader.skipped.is_empty()
+                && Recipe::of(project).as_ref() == Some(&recipe)
+            {
+                true => kept.replace(&recipe, loader.lifetime, &seeded),
+                false => kept.delete(),
+            };
+            outcome.unwrap_or_else(terminal::warning);
+        }
+        Ok(seeded)
     }
 
     fn update_main(&self, project: &Project, waits_for_up: bool) -> Result<()> {

@@ -82,7 +82,7 @@ async fn route(
         ("POST", ["third-party-tokens"]) => answer(users::third_party_token(call, json(&body)?)?),
         ("POST", ["totp"]) => answer(users::totp(call, json(&body)?).await?),
         ("POST", ["sql"]) => answer(sql::run(call, json(&body)?).await?),
-        ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?)),
+        ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?).await),
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
             let status = server.status();

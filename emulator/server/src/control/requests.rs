@@ -12,7 +12,8 @@ pub(super) struct Filter {
     after: u64,
 }
 
-pub(super) fn list(sandbox: &Sandbox, filter: Filter) -> Vec<LogEntry> {
+pub(super) async fn list(sandbox: &Sandbox, filter: Filter) -> Vec<LogEntry> {
+    sandbox.log.finished().await;
     sandbox
         .log
         .list(|entry| entry.id > filter.after && (filter.events || entry.status.is_some()))

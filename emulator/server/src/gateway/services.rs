@@ -133,7 +133,7 @@ pub(super) async fn forward(
             None => trace.role = Some("anon".into()),
         }
     }
-    call.sandbox.log.record(LogEntry {
+    let entry = LogEntry {
         method: request.method().to_string(),
         path: shorten(path, LOGGED_LENGTH),
         query: shorten(query, LOGGED_LENGTH),
@@ -147,6 +147,10 @@ pub(super) async fn forward(
         user_id: trace.user_id,
         notes: trace.notes,
         ..LogEntry::default()
-    });
+    };
+    match trace.late_notes {
+        None => call.sandbox.log.record(entry),
+        Some(late) => call.sandbox.log.record_unfinished(entry, late),
+    }
     cors::allow(response)
 }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use emulator_engine::{Access, Database, FileKind, Identity, Session};
 use emulator_platform::{Config, FileProblem, FileStore, Sandbox, schema};
+use emulator_types::unrepeatable;
 
 pub use buckets::seed_all_buckets;
 pub use record::Record;
@@ -35,6 +36,16 @@ pub struct Extent {
     pub seed_paths: Vec<String>,
 }
 
+/// For how long a loaded state is as good as a new one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lifetime {
+    /// A seed has read the clock or a random number.
+    ThisRun,
+    /// Something else has, such as a migration that makes a bucket.
+    Today,
+    Unlimited,
+}
+
 /// One run of loading, and what came of it.
 pub struct Loader<'a> {
     project: &'a Project,
@@ -49,6 +60,8 @@ pub struct Loader<'a> {
     pub applied: Vec<String>,
     /// Migrations that were edited or removed after they were applied.
     pub outdated: Vec<Failure>,
+    /// Of what [`Loader::build`] made.
+    pub lifetime: Lifetime,
 }
 
 impl<'a> Loader<'a> {
@@ -62,12 +75,24 @@ impl<'a> Loader<'a> {
             needs_pg_net: false,
             applied: Vec::new(),
             outdated: Vec::new(),
+            lifetime: Lifetime::Unlimited,
         }
     }
 
     /// Loads the whole project into a new sandbox in memory.
     pub fn build(&mut self) -> Result<Arc<Sandbox>> {
-        self.build_to(&Extent::default())
+        self.watching(Lifetime::Today, |loader| {
+            loader.build_to(&Extent::default())
+        })
+    }
+
+    /// Does `work`. If that is not repeatable, the state lasts no longer than `lifetime`.
+    fn watching<T>(&mut self, lifetime: Lifetime, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outcome, has_read) = unrepeatable::watch(|| work(self));
+        if has_read {
+            self.lifetime = self.lifetime.min(lifetime);
+        }
+        outcome
     }
 
     /// Loads some of it.
@@ -165,15 +190,17 @@ impl<'a> Loader<'a> {
                 )?)
             },
         ))?;
-        for file in seeds {
-            progress.step(file);
-            if let Some(seed) = Script::read(&config.folder, file)? {
-                self.run(database, &seed, FileKind::Seed)?;
+        self.watching(Lifetime::ThisRun, |loader| {
+            for file in seeds {
+                progress.step(file);
+                if let Some(seed) = Script::read(&config.folder, file)? {
+                    loader.run(database, &seed, FileKind::Seed)?;
+                }
             }
-        }
-        self.tolerate(as_postgres(database, |session| {
-            rows::load(session, &config.folder)
-        }))
+            loader.tolerate(as_postgres(database, |session| {
+                rows::load(session, &config.folder)
+            }))
+        })
     }
 
     /// Applies the migrations and buckets that a sandbox lacks, and keeps its data.

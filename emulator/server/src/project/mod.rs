@@ -3,13 +3,16 @@
 mod scripts;
 mod stamp;
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::sync::Arc;
 
 use emulator_platform::{Config, Folder, Keys};
 use sha2::{Digest, Sha256};
 
 pub use scripts::{Script, all_migrations, declared_scripts, migration_files, seed_files};
-pub use stamp::Stamp;
+pub use stamp::{Stamp, source_files};
 
 use crate::failure::{Failure, Result};
 
@@ -73,7 +76,21 @@ impl Project {
     }
 }
 
+const DIGEST_BYTES: usize = 12;
+
 /// A short hash that is the same in every release.
 pub fn digest(bytes: &[u8]) -> String {
-    hex::encode(&Sha256::digest(bytes)[..12])
+    hex::encode(&Sha256::digest(bytes)[..DIGEST_BYTES])
+}
+
+/// The [`digest`] of a file's bytes, which need not fit in memory.
+pub fn digest_of_file(path: &Path) -> io::Result<String> {
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut hash = Sha256::new();
+    while let piece @ [_, ..] = file.fill_buf()? {
+        hash.update(piece);
+        let length = piece.len();
+        file.consume(length);
+    }
+    Ok(hex::encode(&hash.finalize()[..DIGEST_BYTES]))
 }

@@ -19,21 +19,7 @@ impl Stamp {
     pub fn take(config: &Config) -> Self {
         let mut hasher = DefaultHasher::new();
         if let Some(directory) = config.folder.directory() {
-            let mut files = seed_files(config).unwrap_or_default();
-            files.extend(FILES.map(str::to_owned));
-            files.extend(config.watched_files.iter().cloned());
-            files.extend(config.auth.signing_keys_path.clone());
-            files.extend(expand(&config.folder, &config.db.schema_paths).unwrap_or_default());
-            let objects = config
-                .storage
-                .buckets
-                .values()
-                .filter_map(|bucket| bucket.objects_path.as_deref());
-            for folder in FOLDERS.into_iter().chain(objects) {
-                let names = config.folder.list(folder).unwrap_or_default();
-                files.extend(names.iter().map(|name| format!("{folder}/{name}")));
-            }
-            for file in files {
+            for file in source_files(config) {
                 if let Ok(metadata) = directory.join(&file).metadata() {
                     (file, metadata.len(), metadata.modified().ok()).hash(&mut hasher);
                 }
@@ -41,4 +27,23 @@ impl Stamp {
         }
         Self(hasher.finish())
     }
+}
+
+/// The files that a project is made from. Some may not exist.
+pub fn source_files(config: &Config) -> Vec<String> {
+    let mut files = seed_files(config).unwrap_or_default();
+    files.extend(FILES.map(str::to_owned));
+    files.extend(config.watched_files.iter().cloned());
+    files.extend(config.auth.signing_keys_path.clone());
+    files.extend(expand(&config.folder, &config.db.schema_paths).unwrap_or_default());
+    let objects = config
+        .storage
+        .buckets
+        .values()
+        .filter_map(|bucket| bucket.objects_path.as_deref());
+    for folder in FOLDERS.into_iter().chain(objects) {
+        let names = config.folder.list(folder).unwrap_or_default();
+        files.extend(names.iter().map(|name| format!("{folder}/{name}")));
+    }
+    files
 }

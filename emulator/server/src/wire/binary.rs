@@ -4,9 +4,10 @@ use std::net::IpAddr;
 
 use bytes::{Buf, BufMut, BytesMut, TryGetError};
 use emulator_engine::Session;
+use emulator_platform::check_result_size;
 use emulator_types::{
     Array, Bound, Dimension, Env, Error, Interval, Range, Result, Type, UserType, Uuid, Value,
-    error, parse, print,
+    error, memory, parse, print,
 };
 
 use super::results::utf8;
@@ -72,6 +73,7 @@ pub fn write_field(value: &Value, ty: Type, session: &Session, out: &mut BytesMu
     let start = out.len();
     if !value.is_null() {
         write(value, session.catalog().base_type(ty, -1).0, session, out)?;
+        check_result_size(out.len())?;
         let length = (out.len() - start) as i32;
         out[start - 4..start].copy_from_slice(&length.to_be_bytes());
     }
@@ -380,7 +382,7 @@ fn read_array(bytes: &mut &[u8], element: Type, session: &Session) -> Result<Val
     let (base, _) = session.catalog().base_type(element, -1);
     let mut values = Vec::new();
     for _ in 0..count.ok_or_else(malformed)? {
-        values.push(read_field(bytes, base, session)?);
+        memory::push(&mut values, read_field(bytes, base, session)?)?;
     }
     let mut array = Array::new(element, values);
     if !array.values.is_empty() {

@@ -120,11 +120,12 @@ impl Connection {
             return Err(error.into());
         }
         let formats = Formats(request.parameter_format_codes);
+        let allowance = self.session.allowance();
         let values = request.parameters.iter().zip(types).enumerate();
         let values = values.map(|(index, (bytes, ty))| {
             self.parameter(bytes.as_deref(), *ty, formats.is_binary(index))
         });
-        let values = values.collect::<Result<_, _>>()?;
+        let values = allowance.during(|| values.collect::<Result<_, _>>())??;
         let portal = Portal {
             parsed,
             values,

@@ -2,6 +2,7 @@
 
 use bytes::{BufMut, BytesMut};
 use emulator_engine::{Column, Outcome, Session};
+use emulator_platform::{check_result_size, write_result};
 use emulator_types::{Result, Type, Value, error, print};
 use pgwire::messages::data::{DataRow, FieldDescription, RowDescription};
 
@@ -74,9 +75,11 @@ pub fn data_row(
     let mut data = BytesMut::new();
     for (index, (column, value)) in columns.iter().zip(row).enumerate() {
         if value.is_null() || formats.is_binary(index) {
-            binary::write_field(value, reported_type(session, column).0, session, &mut data)?;
+            let ty = reported_type(session, column).0;
+            write_result(|| binary::write_field(value, ty, session, &mut data))??;
         } else {
-            let text = print(value, session);
+            let text = write_result(|| print(value, session))?;
+            check_result_size(data.len() + text.len())?;
             data.put_i32(text.len() as i32);
             data.put_slice(text.as_bytes());
         }

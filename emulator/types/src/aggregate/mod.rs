@@ -6,8 +6,9 @@ mod sum;
 
 use std::cmp::Ordering;
 
+use crate::memory;
 use crate::registry::Registry;
-use crate::size::{check_size, stored_size};
+use crate::size::{check_parts, check_size};
 use crate::{Accumulator, Array, Call, Result, Value, bail};
 
 /// The signatures of an aggregate whose result has the type of its argument.
@@ -136,15 +137,14 @@ struct Gather(Vec<Value>, crate::ScalarFn);
 
 impl Accumulator for Gather {
     fn add(&mut self, _: &Call, args: &[Value]) -> Result<()> {
-        self.0.push(args[0].clone());
-        Ok(())
+        memory::push(&mut self.0, args[0].clone())
     }
 
     fn finish(&self, call: &Call) -> Result<Value> {
         if self.0.is_empty() {
             Ok(Value::Null)
         } else {
-            check_size(stored_size(&self.0))?;
+            check_parts(&self.0)?;
             self.1(call, &self.0)
         }
     }
@@ -184,9 +184,10 @@ impl Accumulator for Join {
             (_, None) => {}
             (None, Some(first)) => self.0 = Some(first.to_vec()),
             (Some(joined), Some(next)) => {
-                joined.extend_from_slice(bytes(1).unwrap_or(&[]));
+                let separator = bytes(1).unwrap_or(&[]);
+                check_size(joined.len() + separator.len() + next.len())?;
+                joined.extend_from_slice(separator);
                 joined.extend_from_slice(next);
-                check_size(joined.len())?;
             }
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Array, Dimension, element_count};
+use super::{Array, Dimension, element_count, require_elements};
 use crate::registry::{Registry, rows};
-use crate::size::{check_size, stored_size};
+use crate::size::{check_parts, check_size, stored_size};
 use crate::{Call, Result, Rows, Type, Value, bail, error, print_to, random};
 
 pub(crate) fn register(r: &mut Registry) {
@@ -90,6 +90,9 @@ pub(crate) fn register(r: &mut Registry) {
             values
                 .filter(|value| **value == a[1])
                 .for_each(|value| *value = a[2].clone());
+            array
+                .iter()
+                .try_for_each(|array| check_parts(&array.values))?;
             Ok(array.into())
         },
     )
@@ -162,7 +165,7 @@ fn dimension(a: &[Value]) -> Result<Option<Dimension>> {
 
 /// An array like `model`, with other values along its first dimension.
 fn resized(model: &Array, values: Vec<Value>) -> Result<Value> {
-    check_size(stored_size(&values))?;
+    check_parts(&values)?;
     let inner = model.dimensions.get(1..).unwrap_or(&[]);
     let lower = i64::from(first_dimension(model).lower);
     let first = Dimension::between(
@@ -213,7 +216,10 @@ fn concatenate(left: &Value, right: &Value) -> Result<Value> {
         1 if outer.dimensions[1..] != other.dimensions[..] => {
             "Arrays with differing dimensions".to_owned()
         }
-        0 | 1 => return resized(outer, [&a.values[..], &b.values].concat()),
+        0 | 1 => {
+            require_elements(a.values.len() + b.values.len())?;
+            return resized(outer, [&a.values[..], &b.values].concat());
+        }
         _ => format!(
             "Arrays of {} and {} dimensions",
             a.dimensions.len(),
@@ -318,6 +324,7 @@ fn fill(call: &Call, a: &[Value]) -> Result<Value> {
         element_count(&dimensions)?
     };
     check_size(stored_size(&a[..1]).saturating_mul(count))?;
+    require_elements(count)?;
     Ok(Array::shaped(call.arg_types[0], dimensions, vec![a[0].clone(); count])?.into())
 }
 

@@ -6,6 +6,7 @@ mod text;
 
 pub(crate) use functions::register;
 
+use crate::memory;
 use crate::{Error, Result, Type, Value, bail, error};
 
 const MAX_DIMENSIONS: usize = 6;
@@ -70,6 +71,11 @@ fn element_count(dimensions: &[Dimension]) -> Result<usize> {
     }
 }
 
+/// Fails unless the statement has room for an array of so many elements.
+fn require_elements(count: usize) -> Result<()> {
+    memory::require(count * size_of::<Value>())
+}
+
 /// An array. An empty one has no dimensions.
 #[derive(Clone, Debug)]
 pub struct Array {
@@ -100,6 +106,21 @@ impl Array {
     /// As [`Array::new`], from anything that converts to values.
     pub fn of<T: Into<Value>>(element: Type, items: impl IntoIterator<Item = T>) -> Self {
         Self::new(element, items.into_iter().map(Into::into).collect())
+    }
+
+    /// As [`Array::new`], for values that may be too many.
+    pub(crate) fn checked(element: Type, values: impl Iterator<Item = Value>) -> Result<Self> {
+        let allowed = |(value, count)| {
+            if count > MAX_ELEMENTS {
+                Err(too_large())
+            } else {
+                Ok(value)
+            }
+        };
+        Ok(Self::new(
+            element,
+            memory::collect(values.zip(1..).map(allowed))?,
+        ))
     }
 
     /// An `int2vector` or `oidvector`, which starts at 0.
@@ -146,12 +167,16 @@ impl Array {
             );
         }
         let dimensions = [&[Dimension::between(1, items.len() as i64)?], inner].concat();
-        element_count(&dimensions)?;
+        require_elements(element_count(&dimensions)?)?;
         let values = items
             .iter()
             .filter_map(Value::as_array)
             .flat_map(|array| &array.values);
-        Self::shaped(element, dimensions, values.cloned().collect())
+        Self::shaped(
+            element,
+            dimensions,
+            memory::collect(values.cloned().map(Ok))?,
+        )
     }
 
     /// The same shape with each element that is not NULL converted, for casts.
@@ -167,11 +192,7 @@ impl Array {
                 convert(value)
             }
         });
-        Self::shaped(
-            element,
-            self.dimensions.clone(),
-            values.collect::<Result<_>>()?,
-        )
+        Self::shaped(element, self.dimensions.clone(), memory::collect(values)?)
     }
 
     /// The keys and values of a list in which they alternate, or of a table with two columns.
@@ -197,6 +218,9 @@ impl Array {
         let inner = self.dimensions.get(1..).unwrap_or(&[]);
         out.extend(std::iter::repeat_n(brackets[0], inner.len() + 1));
         for (at, value) in self.values.iter().enumerate() {
+            if !memory::reserve(out, 1) {
+                return;
+            }
             if at > 0 {
                 let sizes = inner.iter().rev().scan(1, |size, dimension| {
                     *size *= dimension.length as usize;

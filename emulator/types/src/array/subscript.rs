@@ -1,6 +1,6 @@
 //! Reading and assigning elements and slices.
 
-use super::{Array, Dimension, SliceBounds, element_count};
+use super::{Array, Dimension, SliceBounds, element_count, require_elements};
 use crate::{Error, Result, Value, bail, error};
 
 fn wrong_count() -> Error {
@@ -146,7 +146,9 @@ impl Array {
     fn grow_to(&mut self, region: &[Dimension]) -> Result<()> {
         match (&mut self.dimensions[..], region) {
             ([], _) => {
-                self.values = vec![Value::Null; element_count(region)?];
+                let count = element_count(region)?;
+                require_elements(count)?;
+                self.values = vec![Value::Null; count];
                 self.dimensions = region.to_vec();
             }
             ([own], [part]) => {
@@ -155,6 +157,7 @@ impl Array {
                     own.upper().max(part.upper()),
                 )?;
                 let count = element_count(&[grown])?;
+                require_elements(count - self.values.len())?;
                 self.values
                     .splice(..0, vec![Value::Null; (own.lower - grown.lower) as usize]);
                 self.values.resize(count, Value::Null);

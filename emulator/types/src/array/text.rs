@@ -1,7 +1,8 @@
 //! The text form of arrays: `{{1,2},{3,NULL}}`, with `[0:1]=` before it for other bounds.
 
 use super::{Array, Dimension, MAX_DIMENSIONS};
-use crate::io::{is_space, parse_field};
+use crate::io::{is_space, parse_field, write_quoted};
+use crate::memory;
 use crate::{Env, Error, Result, Type, Value, bail, error, print};
 
 struct Reader<'a> {
@@ -67,7 +68,10 @@ impl Reader<'_> {
                     "upper bound cannot be less than lower bound"
                 );
             }
-            dimensions.push(Dimension::between(lower.into(), upper.into())?);
+            memory::push(
+                &mut dimensions,
+                Dimension::between(lower.into(), upper.into())?,
+            )?;
             self.rest = rest;
         }
         if !dimensions.is_empty() && !self.eat('=') {
@@ -102,7 +106,7 @@ impl Reader<'_> {
                 {
                     return Err(self.uneven());
                 }
-                self.items.push(item);
+                memory::push(&mut self.items, item)?;
             }
             length += 1;
         }
@@ -194,7 +198,7 @@ impl Array {
             Some(item) => parse_field(item, element, typmod, env),
             None => Ok(Value::Null),
         });
-        Array::shaped(element, dimensions, values.collect::<Result<_>>()?)
+        Array::shaped(element, dimensions, memory::collect(values)?)
     }
 
     /// The bounds, as `[1:2][0:3]`.
@@ -222,10 +226,8 @@ impl Array {
                 out.push_str("NULL");
             } else if text.is_empty() || text.eq_ignore_ascii_case("null") || text.contains(special)
             {
-                out.push('"');
-                out.push_str(&text.replace('\\', "\\\\").replace('"', "\\\""));
-                out.push('"');
-            } else {
+                write_quoted(&text, '\\', out);
+            } else if memory::reserve(out, text.len()) {
                 out.push_str(&text);
             }
         });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::tag;
+use crate::memory;
 use crate::range::Bound;
 use crate::{
     Array, Dimension, Env, Error, Interval, Jsonb, Multirange, Numeric, Range, Record, RecordShape,
@@ -67,7 +68,7 @@ fn name<'a>(input: &mut &'a [u8]) -> Result<&'a str> {
 fn list<T>(mut input: &[u8], mut item: impl FnMut(&mut &[u8]) -> Result<T>) -> Result<Vec<T>> {
     let mut items = Vec::new();
     while !input.is_empty() {
-        items.push(item(&mut input)?);
+        memory::push(&mut items, item(&mut input)?)?;
     }
     Ok(items)
 }

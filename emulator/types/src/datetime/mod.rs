@@ -39,7 +39,7 @@ use crate::{Env, Interval, Result, Style, Type, Value};
 /// Reads a `date`, `time`, `timetz`, `timestamp`, `timestamptz` or `interval`.
 pub(crate) fn parse(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Result<Value> {
     let present = Present {
-        now: Timestamp(env.transaction_time()),
+        now: &|| Timestamp(env.transaction_time()),
         zone: &Zone::of(env),
         order: env.style().order,
     };

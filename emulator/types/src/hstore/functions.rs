@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Hstore, Pair};
 use crate::io::parse_field;
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::{
     Array, Call, Cast, CastContext, Dimension, Jsonb, Record, RecordShape, Result, Rows, Type,
@@ -190,7 +191,7 @@ fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a Value, &'a Value)>) -> Re
             "null value not allowed for hstore key"
         )),
     });
-    Ok(Hstore::new(pairs.collect::<Result<_>>()?).into())
+    Ok(Hstore::new(memory::collect(pairs)?).into())
 }
 
 fn from_list(list: &Value) -> Result<Value> {
@@ -230,6 +231,7 @@ fn row(call: &Call, a: &[Value]) -> Result<Record> {
 
 fn from_record(call: &Call, a: &[Value]) -> Result<Value> {
     let row = row(call, a)?;
+    crate::check_parts(&row.values)?;
     let texts = row
         .values
         .iter()

@@ -5,6 +5,7 @@ mod text;
 
 pub(crate) use functions::{find_cast, register};
 
+use crate::memory;
 use crate::{Jsonb, Result, Type, Value, write_json_string};
 
 type Pair = (String, Option<String>);
@@ -22,7 +23,13 @@ impl Hstore {
     }
 
     fn of(value: &Value) -> Result<Hstore> {
-        Hstore::parse(value.text()?)
+        Hstore::read(value.text()?)
+    }
+
+    /// As [`Self::parse`], if the statement has room for the pairs.
+    pub fn read(text: &str) -> Result<Hstore> {
+        memory::require(text.len() + text.matches("=>").count() * 2 * size_of::<Pair>())?;
+        Hstore::parse(text)
     }
 
     fn pair(&self, key: &Value) -> Option<&Pair> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::build::{finish, is_null_member, key_text, note_key, typed};
 use super::{Jsonb, write_json, write_json_string};
+use crate::memory;
 use crate::registry::Registry;
 use crate::size::{check_size, stored_size};
 use crate::{Accumulator, Call, Result, Type, Value, bail};
@@ -72,8 +73,8 @@ impl Accumulator for Gather {
             check_size(self.size)?;
             let value = Jsonb::from_value(value, call.env)?;
             match key {
-                Some(key) => self.members.push((key.into(), value)),
-                None => self.items.push(value),
+                Some(key) => memory::push(&mut self.members, (key.into(), value))?,
+                None => memory::push(&mut self.items, value)?,
             }
             return Ok(());
         }

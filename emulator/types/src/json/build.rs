@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use super::document::Document;
 use super::write::{as_typed, nested, scalar_text};
 use super::{JsonKind, Jsonb, write_json, write_json_string};
+use crate::memory;
 use crate::registry::Registry;
-use crate::size::{check_size, stored_size};
+use crate::size::{check_parts, check_size};
 use crate::{Call, Env, Error, Result, Type, Value, bail, error};
 
 pub(super) fn register(r: &mut Registry) {
@@ -22,6 +23,7 @@ pub(super) fn register(r: &mut Registry) {
     )
     .stable();
     r.scalar("to_jsonb(anyelement) -> jsonb", |c, a| {
+        check_parts(a)?;
         Ok(Jsonb::from_value(&typed(c, a)[0], c.env)?.into())
     })
     .stable();
@@ -63,6 +65,7 @@ pub(super) fn register(r: &mut Registry) {
     .stable();
     r.scalar(constructor!("object"), |c, a| {
         let a = typed(c, a);
+        check_parts(&a)?;
         let pairs = a[2..].as_chunks().0.iter().map(|[key, value]| (key, value));
         let mut keys = HashSet::new();
         for (key, _) in pairs.clone().filter(|_| a[1].is_true()) {
@@ -142,11 +145,8 @@ fn to_json_lines(call: &Call, a: &[Value]) -> Result<Value> {
         return Ok(json);
     }
     let document = Document::of(&json)?;
-    let mut items: Vec<_> = document
-        .elements()?
-        .into_iter()
-        .map(Document::to_json)
-        .collect();
+    let elements = document.elements()?.into_iter();
+    let mut items = memory::collect(elements.map(|item| Ok(item.to_json())))?;
     for (key, value) in document.members()? {
         let mut member = String::new();
         write_json_string(&key, &mut member);
@@ -186,7 +186,7 @@ pub(super) fn key_text(key: &Value, env: &dyn Env) -> Result<String> {
 }
 
 fn build_object(call: &Call, a: &[Value]) -> Result<Value> {
-    check_size(stored_size(a))?;
+    check_parts(a)?;
     if !a.len().is_multiple_of(2) {
         let hint = format!(
             "The arguments of {}_build_object() must consist of alternating keys and values.",
@@ -221,7 +221,7 @@ fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) 
                 Jsonb::from_value(value, call.env)?,
             ))
         });
-        return Ok(Jsonb::object(members.collect::<Result<_>>()?).into());
+        return Ok(Jsonb::object(memory::collect(members)?).into());
     }
     let mut out = String::from("{");
     for (at, (key, value)) in pairs.enumerate() {
@@ -229,12 +229,13 @@ fn object<'a>(call: &Call, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) 
         write_json_string(&key_text(key, call.env)?, &mut out);
         out.push_str(" : ");
         write_json(value, call.env, &mut out);
+        check_size(out.len())?;
     }
     finish(out + "}")
 }
 
 fn array(call: &Call, items: &[Value]) -> Result<Value> {
-    check_size(stored_size(items))?;
+    check_parts(items)?;
     if call.returns == Type::JSONB {
         return Ok(nested(items, &[], call.env)?.into());
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Jsonb;
 use super::read::{Reader, unquote};
+use crate::memory;
 use crate::{Result, Value};
 
 /// The kinds of JSON value, in the order in which `jsonb` sorts them.
@@ -89,14 +90,11 @@ impl<'a> Document<'a> {
         let mut elements = Vec::new();
         match self {
             Document::Tree(Jsonb::Array(items)) => {
-                elements.extend(items.iter().map(Document::Tree))
+                return memory::collect(items.iter().map(|item| Ok(Document::Tree(item))));
             }
             Document::Text(text) if self.kind() == JsonKind::Array => {
-                Reader::new(text).items(|reader| {
-                    reader
-                        .span()
-                        .map(|span| elements.push(Document::Text(span)))
-                })?;
+                Reader::new(text)
+                    .items(|reader| memory::push(&mut elements, Document::Text(reader.span()?)))?;
             }
             _ => {}
         }
@@ -113,8 +111,10 @@ impl<'a> Document<'a> {
             ),
             Document::Text(text) if self.kind() == JsonKind::Object => {
                 Reader::new(text).items(|reader| {
-                    members.push((unquote(reader.key()?)?, Document::Text(reader.span()?)));
-                    Ok(())
+                    memory::push(
+                        &mut members,
+                        (unquote(reader.key()?)?, Document::Text(reader.span()?)),
+                    )
                 })?
             }
             _ => {}
@@ -206,13 +206,11 @@ pub(crate) fn visit_scalars(
     while let Some((key, document)) = pending.pop() {
         key.iter().for_each(|key: &Cow<str>| visit(None, key));
         match document.kind() {
-            JsonKind::Array => pending.extend(
-                document
-                    .elements()?
-                    .into_iter()
-                    .rev()
-                    .map(|item| (None, item)),
-            ),
+            JsonKind::Array => {
+                for item in document.elements()?.into_iter().rev() {
+                    memory::push(&mut pending, (None, item))?;
+                }
+            }
             JsonKind::Object => pending.extend(
                 document
                     .members()?

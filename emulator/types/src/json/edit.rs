@@ -2,8 +2,9 @@
 
 use super::document::{index, step_position, step_text};
 use super::{Document, JsonKind, Jsonb, MAX_DEPTH, write_json_string};
+use crate::memory;
 use crate::registry::Registry;
-use crate::size::{check_size, stored_size};
+use crate::size::check_parts;
 use crate::{Error, Result, Value, bail, error};
 
 /// The most nulls with which an assignment pads an array.
@@ -11,7 +12,7 @@ const MAX_PADDING: i64 = 1 << 24;
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar("|| jsonb_concat(jsonb, jsonb) -> jsonb", |_, a| {
-        check_size(stored_size(a))?;
+        check_parts(a)?;
         Ok(concatenate(a[0].jsonb()?, a[1].jsonb()?).into())
     });
     r.scalar("- jsonb_delete(jsonb, text) -> jsonb", |_, a| {
@@ -147,6 +148,7 @@ fn cannot_replace() -> Error {
 impl Edit<'_> {
     /// Applies the edit to a function's first two arguments.
     fn call(self, a: &[Value]) -> Result<Value> {
+        check_parts(a)?;
         let (document, path) = (a[0].jsonb()?, steps(&a[1])?);
         match (self, document.kind() < JsonKind::Array) {
             (Edit::Delete, true) => bail!(INVALID_PARAMETER_VALUE, "cannot delete path in scalar"),
@@ -266,6 +268,7 @@ impl Edit<'_> {
             }
             (None, _) => {
                 if let Edit::Assign(_) = self {
+                    memory::require(position as usize * size_of::<Jsonb>())?;
                     items.resize(position as usize, Jsonb::Null);
                 }
                 let at = if position < 0 { 0 } else { items.len() };
@@ -291,6 +294,7 @@ impl Jsonb {
             [Value::Int(_), ..] => Jsonb::Array([].into()),
             _ => Jsonb::Object([].into()),
         };
+        check_parts(&[document.clone(), value.clone()])?;
         let edit = Edit::Assign(value.as_jsonb().unwrap_or(&Jsonb::Null));
         edit.apply(document.as_jsonb().unwrap_or(&empty), path, 0)
             .map(Value::Jsonb)
@@ -299,6 +303,7 @@ impl Jsonb {
 
 fn strip_nulls(document: &Jsonb) -> Jsonb {
     match document {
+        _ if !memory::has_room(0) => Jsonb::Null,
         Jsonb::Array(items) => Jsonb::Array(items.iter().map(strip_nulls).collect()),
         Jsonb::Object(members) => {
             let kept = members.iter().filter(|(_, value)| *value != Jsonb::Null);
@@ -329,14 +334,13 @@ fn write_compact(
     out: &mut String,
 ) -> Result<()> {
     let (brackets, items): (_, Vec<_>) = match document.kind() {
-        JsonKind::Array => (
-            ['[', ']'],
-            document
-                .elements()?
-                .into_iter()
-                .map(|item| (None, item))
-                .collect(),
-        ),
+        JsonKind::Array => {
+            let items = document.elements()?.into_iter();
+            (
+                ['[', ']'],
+                memory::collect(items.map(|item| Ok((None, item))))?,
+            )
+        }
         JsonKind::Object => {
             let kept = document
                 .members()?

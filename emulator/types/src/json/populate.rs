@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Document, JsonKind, Jsonb, validate};
 use crate::io::parse_field;
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::{
     Array, Call, Env, Record, RecordShape, Result, Rows, Type, UserType, Value, bail, error,
@@ -19,9 +20,10 @@ pub(super) fn register(r: &mut Registry) {
         "jsonb_populate_record_valid(anyelement, jsonb) -> bool",
         |c, a| {
             let populated = populate(c, &shape(c, &a[0])?, a);
-            Ok(populated
-                .map_or(Some(false), |row| (!row.is_null()).then_some(true))
-                .into())
+            match populated {
+                Ok(row) => Ok((!row.is_null()).then_some(true).into()),
+                Err(error) => error.unless_past_a_limit().map(|_| false.into()),
+            }
         },
     )
     .lax()
@@ -113,7 +115,7 @@ fn records(call: &Call, name: &str, json: &Value, base: &Value) -> Result<Rows> 
                 "argument of {prefix}_{name} must be an array of objects"
             ),
         });
-    Ok(rows(values.collect::<Result<Vec<_>>>()?))
+    Ok(rows(memory::collect(values)?))
 }
 
 /// A row from an object. Fields that the object lacks come from `base`.
@@ -206,12 +208,13 @@ fn array(
         1 => field(item, element, typmod, &Value::Null, env),
         _ => array(item, depth - 1, element, typmod, env).map(Value::from),
     });
-    let items = items.collect::<Result<Vec<_>>>()?;
+    let items = memory::collect(items)?;
     if depth == 1 {
         return Ok(Array::new(element, items));
     }
-    Array::stack(element, &items).map_err(|_| {
-        error!(INVALID_TEXT_REPRESENTATION, "malformed JSON array")
-            .with_detail("Multidimensional arrays must have sub-arrays with matching dimensions.")
+    Array::stack(element, &items).or_else(|error| {
+        error.unless_past_a_limit()?;
+        Err(error!(INVALID_TEXT_REPRESENTATION, "malformed JSON array")
+            .with_detail("Multidimensional arrays must have sub-arrays with matching dimensions."))
     })
 }

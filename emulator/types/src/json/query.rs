@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Document, JsonKind, Jsonb};
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::{Call, Record, RecordShape, Result, Rows, Type, Value, bail};
 
@@ -190,7 +191,7 @@ fn elements(call: &Call, a: &[Value]) -> Result<Rows> {
         .elements()?
         .into_iter()
         .map(|item| found(Some(item), call.returns));
-    Ok(rows(values.collect::<Result<Vec<_>>>()?))
+    Ok(rows(memory::collect(values)?))
 }
 
 fn each(value: &Value, ty: Type) -> Result<Rows> {
@@ -222,5 +223,5 @@ fn each(value: &Value, ty: Type) -> Result<Rows> {
             vec![Value::from(&*key), found(Some(value), ty)?],
         ))
     });
-    Ok(rows(records.collect::<Result<Vec<_>>>()?))
+    Ok(rows(memory::collect(records)?))
 }

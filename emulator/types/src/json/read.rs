@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Jsonb, MAX_DEPTH};
+use crate::memory;
 use crate::{Error, Numeric, Result, error};
 
 fn invalid(detail: impl Into<String>) -> Error {
@@ -219,14 +220,16 @@ impl<'a> Reader<'a> {
         match self.peek() {
             Some(b'[') => {
                 let mut items = Vec::new();
-                self.items(|reader| reader.tree().map(|item| items.push(item)))?;
+                self.items(|reader| memory::push(&mut items, reader.tree()?))?;
                 Ok(Jsonb::Array(items.into()))
             }
             Some(b'{') => {
                 let mut members = Vec::new();
                 self.items(|reader| {
-                    members.push((unquote(reader.key()?)?.into(), reader.tree()?));
-                    Ok(())
+                    memory::push(
+                        &mut members,
+                        (unquote(reader.key()?)?.into(), reader.tree()?),
+                    )
                 })?;
                 Ok(Jsonb::object(members))
             }

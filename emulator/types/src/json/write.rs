@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::{Jsonb, MAX_DEPTH, in_key_order};
 use crate::hstore::Hstore;
 use crate::io::append;
+use crate::memory;
 use crate::{
     Array, Dimension, Env, Numeric, RecordShape, Result, Type, Value, datetime, print, print_to,
 };
@@ -36,10 +37,16 @@ fn first_to_escape(bytes: &[u8]) -> Option<usize> {
 
 /// Appends `text` as a JSON string.
 pub fn write_json_string(text: &str, out: &mut String) {
-    out.reserve(text.len() + 2);
+    const LONGEST_ESCAPE: usize = 6;
+    if !memory::reserve(out, text.len() + 2) {
+        return;
+    }
     out.push('"');
     let mut rest = text;
     while let Some(at) = first_to_escape(rest.as_bytes()) {
+        if !memory::reserve(out, rest.len() + LONGEST_ESCAPE) {
+            return;
+        }
         out.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
             b'"' => out.push_str("\\\""),
@@ -112,9 +119,11 @@ pub(super) fn scalar_text(value: &Value, env: &dyn Env) -> String {
 /// Appends `to_json(value)`, or `null`.
 pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
     match value {
+        _ if !memory::reserve(out, 1) => {}
         Value::Null => out.push_str("null"),
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Value::Text(text) => write_json_string(text, out),
+        Value::Json(text) if !memory::reserve(out, text.len()) => {}
         Value::Int(_) | Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
         Value::Typed(Type::HSTORE, text) => {
             out.push_str(&Hstore::parse(text).unwrap_or_default().to_json(false))
@@ -158,12 +167,13 @@ impl Jsonb {
             Value::Numeric(number) if number.is_finite() => Jsonb::Number(number.clone()),
             Value::Text(text) => Jsonb::String(text.clone()),
             Value::Json(text) => Jsonb::parse(text)?,
-            Value::Typed(Type::HSTORE, text) => Jsonb::parse(&Hstore::parse(text)?.to_json(false))?,
+            Value::Typed(Type::HSTORE, text) => Jsonb::parse(&Hstore::read(text)?.to_json(false))?,
             Value::Jsonb(document) => document.check_depth(MAX_DEPTH).map(|()| document.clone())?,
             Value::Array(array) => {
                 nested(&array.values, array.dimensions.get(1..).unwrap_or(&[]), env)?
             }
             Value::Record(record) => {
+                memory::require(0)?;
                 let keys = keys_of(&record.shape);
                 let mut members = Vec::with_capacity(keys.len());
                 for (key, at) in keys.iter() {
@@ -200,13 +210,14 @@ impl Jsonb {
             new_line(inner, out);
         };
         match self {
+            _ if !memory::reserve(out, 1) => {}
             Jsonb::Null => out.push_str("null"),
             Jsonb::Bool(value) => append(out, value),
             Jsonb::Number(number) => number.print(out),
             Jsonb::String(text) => write_json_string(text, out),
             Jsonb::Array(items) => {
                 out.push('[');
-                for (at, item) in items.iter().enumerate() {
+                for (at, item) in items.iter().enumerate().take_while(|_| memory::has_room(0)) {
                     start_item(at, out);
                     item.write(inner, out);
                 }
@@ -215,7 +226,11 @@ impl Jsonb {
             }
             Jsonb::Object(members) => {
                 out.push('{');
-                for (at, (key, value)) in members.iter().enumerate() {
+                for (at, (key, value)) in members
+                    .iter()
+                    .enumerate()
+                    .take_while(|_| memory::has_room(0))
+                {
                     start_item(at, out);
                     write_json_string(key, out);
                     out.push_str(": ");
@@ -259,7 +274,7 @@ pub(super) fn nested(values: &[Value], inner: &[Dimension], env: &dyn Env) -> Re
         [] => Jsonb::from_value(&chunk[0], env),
         [_, rest @ ..] => nested(chunk, rest, env),
     });
-    Ok(Jsonb::Array(items.collect::<Result<_>>()?))
+    Ok(Jsonb::Array(memory::collect(items)?.into()))
 }
 
 impl fmt::Display for Jsonb {

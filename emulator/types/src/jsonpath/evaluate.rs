@@ -6,6 +6,7 @@ use super::methods;
 use super::moment::{Clock, Moment};
 use super::offset::offset_of;
 use super::tree::{Expression, Step};
+use crate::memory;
 use crate::numeric::Rounding;
 use crate::{Error, JsonKind, Jsonb, Numeric, Result, SqlState, bail, error};
 
@@ -133,7 +134,7 @@ impl Scope<'_> {
     pub fn operands(&self, expression: &Expression, unwraps: bool) -> Result<Vec<Item>> {
         let items = self.items(expression)?;
         Ok(match self.lax && unwraps {
-            true => items.iter().flat_map(Item::as_list).collect(),
+            true => memory::collect(items.iter().flat_map(Item::as_list).map(Ok))?,
             false => items,
         })
     }
@@ -198,9 +199,11 @@ impl Scope<'_> {
             return Ok(());
         }
         let Some((step, rest)) = steps.split_first() else {
-            out.items.push(item);
+            memory::push(&mut out.items, item)?;
             return self.clock.env.check_interrupt();
         };
+        // Each step may hold a list of the elements of an array.
+        self.clock.env.check_interrupt()?;
         let takes_arrays = match step {
             Step::Method(name, _) => name == "type" || name == "size",
             _ => matches!(
@@ -269,7 +272,7 @@ impl Scope<'_> {
                 };
                 let is_container =
                     matches!(&item, Item::Json(json) if json.kind() >= JsonKind::Array);
-                let mut found = descendants(item, *from, *to).into_iter();
+                let mut found = descendants(item, *from, *to)?.into_iter();
                 if *from == 0 && is_container && self.is_silent {
                     // Postgres forgets a silent error at the container itself, and goes on inside.
                     scope
@@ -361,15 +364,15 @@ impl Scope<'_> {
 }
 
 /// The items from one depth to another, outer ones first. From `last` to `last` means the scalars.
-fn descendants(item: Item, from: u32, to: u32) -> Vec<Item> {
+fn descendants(item: Item, from: u32, to: u32) -> Result<Vec<Item>> {
     let Item::Json(json) = &item else {
-        return (from == 0).then_some(item).into_iter().collect();
+        return Ok((from == 0).then_some(item).into_iter().collect());
     };
     let wants_leaves = from == u32::MAX && to == u32::MAX;
     let (mut found, mut pending) = (Vec::new(), vec![(json, 0)]);
     while let Some((item, depth)) = pending.pop() {
         if depth >= from || (wants_leaves && depth > 0 && item.kind() < JsonKind::Array) {
-            found.push(Item::Json(item.clone()));
+            memory::push(&mut found, Item::Json(item.clone()))?;
         }
         match item {
             Jsonb::Array(items) if depth < to => {
@@ -381,5 +384,5 @@ fn descendants(item: Item, from: u32, to: u32) -> Vec<Item> {
             _ => {}
         }
     }
-    found
+    Ok(found)
 }

@@ -1,7 +1,7 @@
 //! What `JSON_EXISTS`, `JSON_VALUE` and `JSON_QUERY` call. The arguments are the document, the
 //! path, its variables, words for the other clauses, and the results on empty and on error.
 
-use super::{Item, Request};
+use super::{Item, Request, wrapped};
 use crate::registry::Registry;
 use crate::{Call, JsonKind, Jsonb, Result, Type, Value, bail, from_json, parse, print};
 
@@ -71,7 +71,7 @@ fn document(request: Request, call: &Call, options: &[&str]) -> Result<Option<Va
     let item = match items.len() {
         0 => return Ok(None),
         1 if !options.contains(&"wrap") => items.remove(0),
-        _ if options.iter().any(|option| option.starts_with("wrap")) => Jsonb::Array(items.into()),
+        _ if options.iter().any(|option| option.starts_with("wrap")) => wrapped(items)?,
         _ => bail!(
             MORE_THAN_ONE_SQL_JSON_ITEM,
             "JSON path expression in JSON_QUERY must return single item when no wrapper is requested"

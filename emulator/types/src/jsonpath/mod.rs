@@ -40,7 +40,7 @@ pub(crate) fn register(r: &mut Registry) {
     }
     declare!(set "jsonb_path_query" "jsonb" |it: Request| it.items().map(rows));
     declare!(scalar "jsonb_path_query_array" "jsonb" |it: Request| {
-        it.items().map(|items| Jsonb::Array(items.into()).into())
+        wrapped(it.items()?).map(Value::from)
     });
     declare!(scalar "jsonb_path_query_first" "jsonb" |it: Request| {
         it.items().map(|items| items.into_iter().next().into())
@@ -53,6 +53,12 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar("@@(jsonb, jsonpath) -> bool", |c, a| {
         Request::new(c, a, false).matches()
     });
+}
+
+/// The items as an array. A path may find one of them any number of times.
+fn wrapped(items: Vec<Jsonb>) -> Result<Jsonb> {
+    let array = Jsonb::Array(items.into());
+    crate::check_parts(&[array.clone().into()]).map(|()| array)
 }
 
 /// A call whose arguments are a document, a path, and perhaps variables.

@@ -35,7 +35,8 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
         bail!(SYNTAX_ERROR, "ltree syntax error");
     }
     text.split('.').try_for_each(check_label)?;
-    path(&text.split_terminator('.').collect::<Vec<_>>())
+    check_levels(text.split_terminator('.').count())?;
+    Ok(Value::Typed(Type::LTREE, text.into()))
 }
 
 pub(crate) fn order(a: &str, b: &str) -> Ordering {
@@ -46,14 +47,18 @@ fn labels(path: &Value) -> Result<Vec<&str>> {
     Ok(path.text()?.split_terminator('.').collect())
 }
 
-fn path(labels: &[&str]) -> Result<Value> {
-    if labels.len() > MAX_LEVELS {
-        let count = labels.len();
+fn check_levels(count: usize) -> Result<()> {
+    if count > MAX_LEVELS {
         bail!(
             PROGRAM_LIMIT_EXCEEDED,
             "number of ltree labels ({count}) exceeds the maximum allowed ({MAX_LEVELS})"
         );
     }
+    Ok(())
+}
+
+fn path(labels: &[&str]) -> Result<Value> {
+    check_levels(labels.len())?;
     Ok(Value::Typed(Type::LTREE, labels.join(".").into()))
 }
 

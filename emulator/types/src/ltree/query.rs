@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{MAX_LEVELS, check_label, is_label_character};
+use crate::memory;
 use crate::{Error, Result, bail, error};
 
 pub(crate) struct Query(Vec<Level>);
@@ -93,10 +94,7 @@ impl Level {
         let choices = body.strip_prefix('!').unwrap_or(body).split('|');
         Ok(Level {
             negated: body.starts_with('!'),
-            choices: choices
-                .filter(|_| body != "*")
-                .map(Choice::parse)
-                .collect::<Result<_>>()?,
+            choices: memory::collect(choices.filter(|_| body != "*").map(Choice::parse))?,
             count,
         })
     }
@@ -108,10 +106,7 @@ impl Level {
 
 impl Query {
     pub fn parse(text: &str) -> Result<Query> {
-        text.split('.')
-            .map(Level::parse)
-            .collect::<Result<_>>()
-            .map(Query)
+        memory::collect(text.split('.').map(Level::parse)).map(Query)
     }
 
     pub(super) fn matches(&self, labels: &[&str]) -> bool {

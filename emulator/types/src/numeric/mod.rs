@@ -67,6 +67,16 @@ impl Numeric {
         }
     }
 
+    /// About how many digits it has, unless it fits in a word.
+    pub(crate) fn long_digits(&self) -> usize {
+        match &self.0 {
+            Repr::Big(coefficient, scale) => {
+                (coefficient.bits() as usize * 3 / 10).max(*scale as usize)
+            }
+            _ => 0,
+        }
+    }
+
     pub(crate) fn from_big(coefficient: BigInt, scale: u32) -> Numeric {
         match coefficient.to_i64() {
             Some(small) => Numeric(Repr::Small(small, scale)),

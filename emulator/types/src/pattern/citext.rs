@@ -4,6 +4,7 @@ use super::functions::{Search, first_match, is_match, optional, replace, split};
 use super::like::ilike;
 use super::regex::{Flags, Pattern, whole};
 use crate::registry::{Registry, rows};
+use crate::size::check_size;
 use crate::text::{position, translate};
 use crate::{Array, Call, Result, Type, Value};
 
@@ -38,7 +39,7 @@ pub(super) fn register(r: &mut Registry) {
     );
     r.scalar(
         optional!("regexp_split_to_array(citext, citext", ["text"] "text[]"),
-        |c, a| Ok(Array::new(Type::TEXT, split(c, a)?).into()),
+        |c, a| Ok(Array::checked(Type::TEXT, split(c, a)?.into_iter())?.into()),
     );
     r.set(
         optional!("regexp_split_to_table(citext, citext", ["text"] "text"),
@@ -51,7 +52,9 @@ pub(super) fn register(r: &mut Registry) {
         ))
     });
     r.scalar("replace(citext, citext, citext) -> text", |c, a| {
-        Ok(parts(c, a)?.join(a[2].text()?).into())
+        let (parts, to) = (parts(c, a)?, a[2].text()?);
+        check_size((parts.len() - 1) * to.len())?;
+        Ok(parts.join(to).into())
     });
     r.scalar("split_part(citext, citext, int4) -> text", |c, a| {
         Ok(Array::of(Type::TEXT, parts(c, a)?).get(&[a[2].int()?]))

@@ -2,6 +2,7 @@
 
 use super::like::similar_to_regex;
 use super::regex::{Flags, Groups, Pattern, whole};
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::size::check_size;
 use crate::text::offset;
@@ -61,7 +62,7 @@ pub(super) fn register(r: &mut Registry) {
     );
     r.scalar(
         optional!("regexp_split_to_array(text, text", ["text"] "text[]"),
-        |c, a| Ok(Array::new(Type::TEXT, split(c, a)?).into()),
+        |c, a| Ok(Array::checked(Type::TEXT, split(c, a)?.into_iter())?.into()),
     );
     r.set(
         optional!("regexp_split_to_table(text, text", ["text"] "text"),
@@ -206,15 +207,24 @@ impl<'a> Search<'a> {
     pub fn captured(&self) -> Result<Vec<Array>> {
         let texts = |groups: Groups| {
             let skipped = usize::from(groups.len() > 1);
-            Array::of(
+            // Groups may overlap.
+            check_size(
+                groups
+                    .iter()
+                    .skip(skipped)
+                    .flatten()
+                    .map(|span| span.len())
+                    .sum(),
+            )?;
+            Ok(Array::of(
                 Type::TEXT,
                 groups
                     .into_iter()
                     .skip(skipped)
                     .map(|group| group.map(|span| &self.text[span])),
-            )
+            ))
         };
-        Ok(self.wanted()?.into_iter().map(texts).collect())
+        memory::collect(self.wanted()?.into_iter().map(texts))
     }
 
     fn replaced(&self, matches: &[Groups], replacement: &str) -> Result<Value> {
@@ -272,7 +282,7 @@ pub(super) fn split(call: &Call, a: &[Value]) -> Result<Vec<Value>> {
     let (mut parts, mut copied) = (Vec::new(), 0);
     for span in search.find(1, usize::MAX)?.iter().map(whole) {
         if span.start < search.text.len() && span.end > copied {
-            parts.push(search.text[copied..span.start].into());
+            memory::push(&mut parts, search.text[copied..span.start].into())?;
             copied = span.end;
         }
     }

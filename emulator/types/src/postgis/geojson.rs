@@ -3,9 +3,13 @@
 use serde_json::Value as Json;
 
 use super::{Geometry, Kind, Position, Shape, WGS84, wkt};
+use crate::memory;
 use crate::{Error, Result, bail, error};
 
 pub(super) fn read(text: &str) -> Result<Geometry> {
+    /// The most that the tree takes for each byte of text.
+    const WORKING_BYTES: usize = 64;
+    memory::require(text.len() * WORKING_BYTES)?;
     let json: Json = serde_json::from_str(text).map_err(|_| malformed())?;
     let system = json.pointer("/crs/properties/name").and_then(Json::as_str);
     let srid = match system.map(|name| (name, name.rsplit(':').next().map(str::parse))) {

@@ -17,6 +17,7 @@ pub(crate) use modifier::{apply_typmod, format_type};
 
 use crate::CastContext::{Explicit, Implicit};
 use crate::io::trim_space;
+use crate::memory;
 use crate::{Cast, Error, Jsonb, Result, Type, Value, bail, error};
 
 /// Longitude and latitude on the WGS 84 ellipsoid.
@@ -262,6 +263,11 @@ pub(crate) fn parse(text: &str, ty: Type) -> Result<Value> {
 
 /// A `geometry` as `to_json` gives it: GeoJSON. One that is not modelled stays a string.
 pub(crate) fn to_json(value: &Value) -> Value {
+    // Reading takes less than this, and must not fail for want of it.
+    const WORKING_BYTES: usize = 16;
+    if !memory::has_room(value.as_text().map_or(0, str::len) * WORKING_BYTES) {
+        return Value::Null;
+    }
     Geometry::of(value).map_or(value.clone(), |geometry| {
         Value::Json(geojson::write(&geometry, wkt::MOST_DECIMALS, geometry.srid != 0).into())
     })

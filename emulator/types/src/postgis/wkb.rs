@@ -1,6 +1,7 @@
 //! Extended well-known binary.
 
 use super::{Geometry, Kind, MAX_DEPTH, Position, Shape, unmodelled};
+use crate::memory;
 use crate::{Error, Result, bail, error};
 
 const HAS_Z: u32 = 1 << 31;
@@ -52,7 +53,12 @@ impl Reader<'_> {
     }
 
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        (0..self.word()?).map(|_| item(self)).collect()
+        // The count may be false, so nothing is reserved by it.
+        let mut items = Vec::new();
+        for _ in 0..self.word()? {
+            memory::push(&mut items, item(self)?)?;
+        }
+        Ok(items)
     }
 
     fn line(&mut self, has_z: bool) -> Result<Shape> {

@@ -2,6 +2,7 @@
 
 use super::{Kind, MAX_DEPTH, Position, Shape, invalid, unmodelled};
 use crate::io::trim_space;
+use crate::memory;
 use crate::{Error, Result, bail};
 
 /// How many decimals a coordinate is printed with, unless fewer are asked for.
@@ -90,7 +91,7 @@ impl<'a> Reader<'a> {
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while self.eat(if items.is_empty() { "(" } else { "," }) {
-            items.push(item(self)?);
+            memory::push(&mut items, item(self)?)?;
         }
         match !items.is_empty() && self.eat(")") {
             true => Ok(items),
@@ -103,7 +104,7 @@ impl<'a> Reader<'a> {
         while let text = self.take(|c| "0123456789+-.eE".contains(c))
             && !text.is_empty()
         {
-            numbers.push(text.parse().map_err(|_| invalid())?);
+            memory::push(&mut numbers, text.parse().map_err(|_| invalid())?)?;
         }
         match numbers[..] {
             [x, y] => Ok(Position::new(x, y)),

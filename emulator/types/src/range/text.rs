@@ -2,6 +2,7 @@
 
 use super::{Bound, Multirange, Range, set};
 use crate::io::{is_space, trim_space};
+use crate::memory;
 use crate::record::{read_field, write_field};
 use crate::{Env, Error, Result, Type, Value, error, parse};
 
@@ -98,12 +99,13 @@ impl Multirange {
                     .strip_prefix(',')
                     .ok_or_else(|| malformed("Expected comma or end of multirange."))?;
             }
-            ranges.push(read(
+            let range = read(
                 &mut rest,
                 ty.multirange_member().unwrap_or(ty),
                 env,
                 &malformed,
-            )?);
+            )?;
+            memory::push(&mut ranges, range)?;
         }
         Ok(Multirange {
             ty,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::memory;
 use crate::{Result, bail, error};
 
 /// Later positions all count as this one.
@@ -63,7 +64,7 @@ impl TsVector {
 
     /// Adds the lexemes of a text, whose first word is at `start`.
     pub(super) fn add_text(&mut self, lexemes: Vec<Option<String>>, start: usize) {
-        for (position, lexeme) in (start..).zip(lexemes) {
+        for (position, lexeme) in (start..).zip(lexemes).take_while(|_| memory::has_room(0)) {
             lexeme
                 .into_iter()
                 .for_each(|lexeme| self.add(lexeme, [Occurrence::new(position, 0)]));
@@ -73,6 +74,13 @@ impl TsVector {
     /// Its lexemes.
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         self.lexemes.keys().map(String::as_str)
+    }
+
+    /// About the bytes of its text.
+    pub(crate) fn size(&self) -> usize {
+        let size =
+            |(lexeme, occurrences): (&String, &Vec<_>)| lexeme.len() + 3 + 4 * occurrences.len();
+        self.lexemes.iter().map(size).sum()
     }
 
     pub(super) fn last_position(&self) -> usize {
@@ -90,6 +98,7 @@ impl TsVector {
         let (mut document, mut rest) = (TsVector::default(), text.trim_start());
         while !rest.is_empty() {
             let lexeme = read_lexeme(&mut rest, ":").ok_or_else(invalid)?;
+            memory::require(0)?;
             let mut occurrences = Vec::new();
             if let Some(list) = rest.strip_prefix(':') {
                 let end = list.find(char::is_whitespace).unwrap_or(list.len());

@@ -9,6 +9,7 @@ use super::query::{Draft, Operator, TsQuery};
 use super::query_text::{distance, unmarked, words};
 use super::rank::rank;
 use super::tokens::{Kind, Token};
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::{
     Array, Call, Error, JsonKind, Jsonb, Record, RecordShape, Result, Rows, ScalarFn, Type, Value,
@@ -160,6 +161,7 @@ fn register_document_edits(r: &mut Registry) {
     r.scalar("array_to_tsvector(text[]) -> tsvector", |_, a| {
         let mut document = TsVector::default();
         for lexeme in &a[0].array()?.values {
+            memory::require(0)?;
             match lexeme.as_text() {
                 None => bail!(NULL_VALUE_NOT_ALLOWED, "lexeme array may not contain nulls"),
                 Some("") => bail!(
@@ -284,6 +286,7 @@ fn excerpt(_: &Call, a: &[Value]) -> Result<Value> {
 
 fn map_strings(document: &Jsonb, change: &dyn Fn(&str) -> String) -> Jsonb {
     match document {
+        _ if !memory::has_room(0) => Jsonb::Null,
         Jsonb::String(text) => Jsonb::String(change(text).into()),
         Jsonb::Array(items) => {
             Jsonb::Array(items.iter().map(|item| map_strings(item, change)).collect())

@@ -8,6 +8,7 @@ use super::document::{Occurrence, TsVector};
 use super::language::Language;
 use super::query::{Node, TsQuery};
 use super::tokens::{Kind, Token, tokenize};
+use crate::memory;
 use crate::{Result, Type, bail, integer, parse_bool};
 
 pub(super) struct Options {
@@ -124,6 +125,9 @@ pub(super) fn headline(
     let (mut pieces, mut places, mut document) =
         (Vec::new(), Vec::from_iter(once(0..0)), TsVector::default());
     for token in tokenize(text) {
+        if !memory::has_room(size_of_val(&pieces[..])) {
+            return String::new();
+        }
         let lexeme = language.lexeme(&token);
         let word = lexeme.clone().flatten().unwrap_or_default();
         let matches = terms.iter().filter(|term| term.matches(&word)).count();
@@ -358,16 +362,28 @@ impl Text<'_> {
             if !self.is_shown(at, excerpts) {
                 continue;
             }
+            let Options {
+                start,
+                stop,
+                delimiter,
+                ..
+            } = self.options;
+            if !memory::reserve(
+                &mut out,
+                delimiter.len() + start.len() + token.text.len() + stop.len(),
+            ) {
+                break;
+            }
             if last_shown
                 .replace(number)
                 .is_some_and(|last| last + 1 < number)
             {
-                out.push_str(&self.options.delimiter);
+                out.push_str(delimiter);
             }
             match token.kind {
                 _ if token.is_compound => {}
                 Kind::Tag if !self.options.highlight_all => out.push(' '),
-                _ if *is_hit => out.extend([&self.options.start, token.text, &self.options.stop]),
+                _ if *is_hit => out.extend([start, token.text, stop]),
                 _ => out.push_str(token.text),
             }
         }

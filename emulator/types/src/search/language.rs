@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::tokens::{Kind, Token, tokenize};
+use crate::memory;
 use crate::{Error, Result, Value, error};
 
 /// The Snowball project's lists of stop words (BSD licence), a language to a line.
@@ -177,6 +178,7 @@ impl Language {
     pub fn lexemes(&self, text: &str) -> Vec<Option<String>> {
         tokenize(text)
             .iter()
+            .take_while(|_| memory::has_room(0))
             .filter_map(|token| self.lexeme(token))
             .collect()
     }

@@ -5,6 +5,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use super::document::{Occurrence, TsVector};
 use super::query::{Node, Operator, Term};
+use crate::memory;
 
 /// An occurrence of a lexeme that the query has.
 pub(super) type Hit<'a> = (Occurrence, &'a str);
@@ -170,6 +171,9 @@ impl TsVector {
         let mut hits = Vec::new();
         for term in query.terms() {
             for (lexeme, occurrences) in self.matching(term) {
+                if !memory::has_room(size_of_val(&hits[..])) {
+                    return Vec::new();
+                }
                 let allowed = occurrences.iter().filter(|it| term.allows(it.weight));
                 hits.extend(allowed.map(|it| (*it, lexeme.as_str())));
             }

@@ -228,6 +228,12 @@ impl Draft {
 }
 
 impl TsQuery {
+    /// About the bytes of its text.
+    pub(crate) fn size(&self) -> usize {
+        let terms = self.0.iter().flat_map(Node::terms);
+        terms.map(|term| term.lexeme.len() + 5).sum()
+    }
+
     /// What it asks of an index of lexemes, and whether that is all that it asks.
     pub(crate) fn search(&self) -> (Search, bool) {
         (self.0.as_ref()).map_or((Search::any([]), true), Node::search)

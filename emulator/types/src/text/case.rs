@@ -4,6 +4,7 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategoryGroup as Group, WordBreak};
 
 use super::category;
+use crate::memory;
 use crate::registry::Registry;
 
 pub(super) fn register(r: &mut Registry) {
@@ -14,6 +15,9 @@ pub(super) fn register(r: &mut Registry) {
         Ok(a[0].text()?.to_uppercase().into())
     });
     r.scalar("initcap(text) -> text", |_, a| {
+        /// The lists of characters and of words take this much for each byte.
+        const WORKING_BYTES: usize = 32;
+        memory::require(a[0].text()?.len() * WORKING_BYTES)?;
         Ok(capitalize(a[0].text()?).into())
     });
 }

@@ -4,6 +4,7 @@ use emulator_syntax::{quote_identifier, quote_literal};
 
 use super::cast_to_text;
 use crate::io::{is_space, trim_space};
+use crate::memory;
 use crate::numeric::Rounding;
 use crate::registry::Registry;
 use crate::size::check_size;
@@ -54,7 +55,9 @@ fn literal(call: &Call, a: &[Value]) -> Result<Value> {
     Ok(if a[0].is_null() {
         "NULL".into()
     } else {
-        quote_literal(&cast_to_text(call, a, 0)?).into()
+        let text = cast_to_text(call, a, 0)?;
+        check_size(text.len())?;
+        quote_literal(&text).into()
     })
 }
 
@@ -200,7 +203,7 @@ fn identifiers(text: &str, strict: bool) -> Result<Vec<String>> {
         if part.is_empty() {
             return Err(invalid());
         }
-        parts.push(part);
+        memory::push(&mut parts, part)?;
         match rest.trim_start_matches(is_space).strip_prefix('.') {
             Some(after) => rest = after.trim_start_matches(is_space),
             None if strict && !rest.is_empty() => return Err(invalid()),

@@ -10,6 +10,7 @@ mod unicode;
 use std::ops::Range;
 
 pub(crate) use self::unicode::{category, is_letter_or_digit};
+use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::size::check_size;
 use crate::{Array, Call, Result, Type, Value, bail, find_cast, print_to};
@@ -91,20 +92,25 @@ fn register_parts(r: &mut Registry) {
         Ok(a[0].text()?.trim_end_matches(trimmed(a)?).into())
     });
     r.scalar("split_part(text, text, int4) -> text", |_, a| {
-        nth_part(&split(a[0].text()?, a[1].text()?), a[2].int()?)
+        nth_part(a[0].text()?, a[1].text()?, a[2].int()?)
     });
     r.scalar(
         "string_to_array(text, text) -> text[]; string_to_array(text, text, text) -> text[]",
         |_, a| {
             Ok(fields(a)
-                .map(|fields| Array::new(Type::TEXT, fields))
+                .map(|fields| Array::checked(Type::TEXT, fields))
+                .transpose()?
                 .into())
         },
     )
     .lax();
     r.set(
         "string_to_table(text, text) -> text; string_to_table(text, text, text) -> text",
-        |_, a| Ok(rows(fields(a).unwrap_or_default())),
+        |_, a| {
+            Ok(rows(memory::collect(
+                fields(a).into_iter().flatten().map(Ok),
+            )?))
+        },
     )
     .lax();
 }
@@ -136,9 +142,7 @@ fn register_edits(r: &mut Registry) {
         Ok(text.repeat(count).into())
     });
     r.scalar("replace(text, text, text) -> text", |_, a| {
-        let (parts, to) = (split(a[0].text()?, a[1].text()?), a[2].text()?);
-        check_size(parts.len().saturating_mul(to.len()))?;
-        Ok(parts.join(to).into())
+        replace(a[0].text()?, a[1].text()?, a[2].text()?)
     });
     r.scalar("translate(text, text, text) -> text", |_, a| {
         Ok(translate(a[0].text()?, a[1].text()?, a[2].text()?).into())
@@ -248,38 +252,35 @@ fn trimmed(a: &[Value]) -> Result<impl Fn(char) -> bool> {
 }
 
 /// An empty separator splits nothing.
-fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    if separator.is_empty() {
-        vec![text]
-    } else {
-        text.split(separator).collect()
-    }
+fn split<'a>(text: &'a str, separator: &str) -> impl Iterator<Item = &'a str> {
+    text.splitn(if separator.is_empty() { 1 } else { usize::MAX }, separator)
+}
+
+fn replace(text: &str, from: &str, to: &str) -> Result<Value> {
+    let count = split(text, from).count() - 1;
+    check_size(text.len() - count * from.len() + count * to.len())?;
+    Ok(text.replacen(from, to, count).into())
 }
 
 /// The part numbered `n` from 1, or from the end if `n` is negative.
-fn nth_part(parts: &[&str], n: i64) -> Result<Value> {
-    let part = match n {
+fn nth_part(text: &str, separator: &str, n: i64) -> Result<Value> {
+    let parts = || split(text, separator);
+    let index = match n {
         0 => bail!(INVALID_PARAMETER_VALUE, "field position must not be zero"),
-        1.. => parts.get(n as usize - 1),
-        _ => parts.iter().nth_back(n.unsigned_abs() as usize - 1),
+        1.. => Some(n as usize - 1),
+        _ => parts().count().checked_sub(n.unsigned_abs() as usize),
     };
-    Ok(part.copied().unwrap_or("").into())
+    Ok(index.and_then(|at| parts().nth(at)).unwrap_or("").into())
 }
 
 /// The fields for `string_to_array(text, separator, null_text)`.
-fn fields(a: &[Value]) -> Option<Vec<Value>> {
+fn fields(a: &[Value]) -> Option<impl Iterator<Item = Value>> {
     let (text, null) = (a[0].as_text()?, a.get(2).and_then(Value::as_text));
-    let parts = match a[1].as_text() {
-        _ if text.is_empty() => Vec::new(),
-        Some(separator) => split(text, separator),
-        None => text.split_inclusive(|_| true).collect(),
+    let parts: Box<dyn Iterator<Item = &str>> = match a[1].as_text() {
+        Some(separator) if !text.is_empty() => Box::new(split(text, separator)),
+        _ => Box::new(text.split_inclusive(|_| true)),
     };
-    Some(
-        parts
-            .into_iter()
-            .map(|part| (Some(part) != null).then_some(part).into())
-            .collect(),
-    )
+    Some(parts.map(move |part| (Some(part) != null).then_some(part).into()))
 }
 
 pub(crate) fn translate(text: &str, from: &str, to: &str) -> String {
@@ -288,7 +289,14 @@ pub(crate) fn translate(text: &str, from: &str, to: &str) -> String {
             .position(|own| own == c)
             .map_or(Some(c), |at| to.chars().nth(at))
     };
-    text.chars().filter_map(translated).collect()
+    let mut out = String::new();
+    for c in text.chars().filter_map(translated) {
+        if !memory::reserve(&mut out, c.len_utf8()) {
+            break;
+        }
+        out.push(c);
+    }
+    out
 }
 
 /// The text, cut to the length that is asked for, and the padding that it needs.
@@ -297,7 +305,7 @@ fn pad(a: &[Value]) -> Result<(&str, String)> {
         a[1].int()?.max(0) as usize,
         a.get(2).map_or(Ok(" "), Value::text)?,
     );
-    check_size(if fill.is_empty() { 0 } else { length })?;
+    check_size(length.saturating_mul(fill.len()) / fill.chars().count().max(1))?;
     let text = slice(a[0].text()?, 0..length);
     Ok((
         text,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::num::Wrapping;
 
+use crate::memory;
 use crate::pattern::{LikePart, like_parts};
 use crate::registry::Registry;
 use crate::{Array, Call, Env, Result, Type, Value, bail};
@@ -109,7 +110,15 @@ fn for_each_trigram(text: &str, mut visit: impl FnMut(Trigram, bool, bool)) {
 /// In order, each once.
 pub(crate) fn trigram_set(text: &str) -> Vec<Trigram> {
     let mut trigrams = Vec::with_capacity(text.len().min(1024) + 1);
-    for_each_trigram(text, |trigram, _, _| trigrams.push(trigram));
+    for_each_trigram(text, |trigram, _, _| {
+        // A long text repeats itself, so the list need seldom grow.
+        if trigrams.len() == trigrams.capacity() && trigrams.len() > 1 << 16 {
+            trigrams.sort_unstable();
+            trigrams.dedup();
+            trigrams.reserve(trigrams.len());
+        }
+        trigrams.push(trigram)
+    });
     trigrams.sort_unstable();
     trigrams.dedup();
     trigrams
@@ -124,12 +133,8 @@ pub(crate) fn pattern_trigrams(pattern: &str) -> Vec<Trigram> {
         LikePart::Wildcard | LikePart::Literal('Σ' | 'ς') => UNKNOWN,
         LikePart::Literal(c) => c,
     });
-    let mut trigrams = Vec::new();
-    for_each_trigram(&String::from_iter(letters), |trigram, _, _| {
-        trigrams.extend((!trigram.chars().contains(&UNKNOWN)).then_some(trigram));
-    });
-    trigrams.sort_unstable();
-    trigrams.dedup();
+    let mut trigrams = trigram_set(&String::from_iter(letters));
+    trigrams.retain(|trigram| !trigram.chars().contains(&UNKNOWN));
     trigrams
 }
 
@@ -151,6 +156,7 @@ fn similarity(_: &Call, a: &Value, b: &Value) -> Result<f32> {
 /// `strict`. Like pg_trgm's, the search is greedy, and never moves the start of the run back.
 fn best_extent(call: &Call, needle: &Value, text: &Value, strict: bool) -> Result<f32> {
     let wanted = BTreeSet::from_iter(trigram_set(needle.text()?));
+    memory::require(text.text()?.len() * 2 * size_of::<(Trigram, bool, bool)>())?;
     // Each trigram, and whether a run may start and end at it.
     let mut trigrams = Vec::new();
     for_each_trigram(text.text()?, |trigram, is_first, is_last| {
@@ -184,10 +190,8 @@ fn edit_distance(a: &[Value]) -> Result<Value> {
             .map(|cost| Wrapping(cost as i32))
     };
     let (insertion, deletion, substitution) = (cost(2)?, cost(3)?, cost(4)?);
-    let (from, to): (Vec<char>, Vec<char>) = (
-        a[0].text()?.chars().collect(),
-        a[1].text()?.chars().collect(),
-    );
+    let start = |text: &str| Vec::from_iter(text.chars().take(MAX_EDIT_LENGTH + 1));
+    let (from, to) = (start(a[0].text()?), start(a[1].text()?));
     if from.len().max(to.len()) > MAX_EDIT_LENGTH {
         bail!(
             INVALID_PARAMETER_VALUE,
@@ -223,19 +227,19 @@ fn soundex(text: &str) -> String {
             c
         }
     };
-    let upper: Vec<char> = text
-        .to_ascii_uppercase()
+    let upper = text
         .chars()
         .skip_while(|c| !c.is_ascii_alphabetic())
-        .collect();
-    let Some(first) = upper.first() else {
+        .map(|c| c.to_ascii_uppercase());
+    let Some(first) = upper.clone().next() else {
         return String::new();
     };
     let changes = upper
-        .array_windows()
-        .filter(|[before, c]| c.is_ascii_alphabetic() && code(*c) != code(*before));
-    let digits = changes.map(|[_, c]| code(*c)).filter(|digit| *digit != '0');
-    [*first]
+        .clone()
+        .zip(upper.skip(1))
+        .filter(|(before, c)| c.is_ascii_alphabetic() && code(*c) != code(*before));
+    let digits = changes.map(|(_, c)| code(c)).filter(|digit| *digit != '0');
+    [first]
         .into_iter()
         .chain(digits)
         .chain(['0'; 3])

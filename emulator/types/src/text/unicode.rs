@@ -6,6 +6,7 @@ use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed}
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 
+use crate::memory;
 use crate::registry::Registry;
 use crate::{Result, Value, bail, error};
 
@@ -47,7 +48,12 @@ pub(super) fn register(r: &mut Registry) {
 }
 
 fn normalize(a: &[Value]) -> Result<Cow<'_, str>> {
+    /// How many times longer Unicode lets a text become.
+    const MOST_GROWTH: usize = 11;
     let (text, form) = (a[0].text()?, a[1].text()?);
+    if !text.is_ascii() {
+        memory::require(text.len() * MOST_GROWTH)?;
+    }
     Ok(match form.to_ascii_uppercase().as_str() {
         "NFC" => ComposingNormalizerBorrowed::new_nfc().normalize(text),
         "NFKC" => ComposingNormalizerBorrowed::new_nfkc().normalize(text),

@@ -1,7 +1,7 @@
 //! COPY's text and CSV formats.
 
 use emulator_syntax::ast::NamedOption;
-use emulator_types::{Error, Result, bail, error};
+use emulator_types::{Error, Result, bail, error, memory};
 
 use crate::outcome::Column;
 
@@ -147,7 +147,7 @@ impl CopyFormat {
                     "invalid byte sequence for encoding \"UTF8\""
                 )
             })?;
-            fields.push(Field { text, is_null });
+            memory::push(&mut fields, Field { text, is_null })?;
             let separator = rest.split_off_first().copied();
             if separator == Some(b'\r') {
                 *rest = rest.strip_prefix(b"\n").unwrap_or(rest);

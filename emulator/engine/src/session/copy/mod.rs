@@ -4,7 +4,7 @@ mod format;
 
 use emulator_syntax::ast::{CopySource, CopyStatement, LockMode, QualifiedName, Statement};
 use emulator_syntax::{parse_query, quote_identifier};
-use emulator_types::{Error, Result, Value, bail, error, parse, print};
+use emulator_types::{Error, Result, Value, bail, check_parts, error, memory, parse, print};
 use std::sync::Arc;
 
 use format::CopyFormat;
@@ -86,10 +86,11 @@ impl Session {
                 .map(|column| Some(column.name.clone()));
             let mut lines = Vec::from_iter(format.header.then(|| format.line(names, None)));
             for row in std::mem::take(&mut outcome.rows) {
+                check_parts(&row)?;
                 let fields = row
                     .iter()
                     .map(|value| (!value.is_null()).then(|| print(value, session)));
-                lines.push(format.line(fields, Some(&outcome.columns)));
+                memory::push(&mut lines, format.line(fields, Some(&outcome.columns)))?;
             }
             outcome.tag = "COPY".into();
             Ok((outcome, lines))

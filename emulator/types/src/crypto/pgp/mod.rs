@@ -9,7 +9,9 @@ use self::packet::Packets;
 use super::cipher::Direction;
 use super::digest::SHA1;
 use super::{bytes_of, random_bytes};
+use crate::memory;
 use crate::registry::Registry;
+use crate::size::{MAX_BYTES, check_size};
 use crate::{Call, Error, Result, Type, Value, error};
 
 const SESSION_KEY: u8 = 3;
@@ -19,7 +21,6 @@ const LITERAL: u8 = 11;
 const PROTECTED: u8 = 18;
 /// The header of the packet that holds the integrity hash.
 const CHECK_HEADER: [u8; 2] = [0xd3, 0x14];
-const LARGEST_MESSAGE: usize = 1 << 28;
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
@@ -138,7 +139,7 @@ fn decrypt(call: &Call, args: &[Value]) -> Result<Value> {
         .ok_or_else(corrupt)?
     {
         (LITERAL, literal) => literal,
-        (COMPRESSED, packed) => Packets(&inflate(&packed).ok_or_else(corrupt)?).expect(LITERAL)?,
+        (COMPRESSED, packed) => Packets(&inflate(&packed)?).expect(LITERAL)?,
         _ => return Err(corrupt()),
     };
     let [format, name_length, rest @ ..] = &literal[..] else {
@@ -166,12 +167,21 @@ fn decrypt(call: &Call, args: &[Value]) -> Result<Value> {
     })
 }
 
-fn inflate(packed: &[u8]) -> Option<Vec<u8>> {
-    use miniz_oxide::inflate::{decompress_to_vec_with_limit, decompress_to_vec_zlib_with_limit};
-    match packed.split_first()? {
-        (0, data) => Some(data.to_vec()),
-        (1, data) => decompress_to_vec_with_limit(data, LARGEST_MESSAGE).ok(),
-        (2, data) => decompress_to_vec_zlib_with_limit(data, LARGEST_MESSAGE).ok(),
-        _ => None,
-    }
+fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
+    use miniz_oxide::inflate::{
+        TINFLStatus, decompress_to_vec_with_limit, decompress_to_vec_zlib_with_limit,
+    };
+    let most = MAX_BYTES.min(memory::room());
+    let inflated = match packed.split_first() {
+        Some((0, data)) => Ok(data.to_vec()),
+        Some((1, data)) => decompress_to_vec_with_limit(data, most),
+        Some((2, data)) => decompress_to_vec_zlib_with_limit(data, most),
+        _ => return Err(corrupt()),
+    };
+    inflated.or_else(|failure| {
+        if failure.status == TINFLStatus::HasMoreOutput {
+            check_size(most + 1)?;
+        }
+        Err(corrupt())
+    })
 }

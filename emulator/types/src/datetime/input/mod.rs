@@ -18,7 +18,8 @@ pub(super) use self::moment::numeric_offset;
 /// What `now`, `today` and a missing zone refer to, and how `01/02/03` is read.
 #[derive(Clone, Copy)]
 pub struct Present<'a> {
-    pub now: Timestamp,
+    /// Text that does not need it must not count as having read the clock.
+    pub now: &'a dyn Fn() -> Timestamp,
     pub zone: &'a Zone,
     pub order: DateOrder,
 }

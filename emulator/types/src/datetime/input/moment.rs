@@ -281,7 +281,7 @@ impl Parts {
     }
 
     fn word(&mut self, word: &str, present: Present) -> Decoded<()> {
-        let wall = || present.now.to_wall(present.zone);
+        let wall = || (present.now)().to_wall(present.zone);
         match word {
             "t" => set(&mut self.marker, Marker::Time),
             "j" | "jd" | "julian" => set(&mut self.marker, Marker::Julian),
@@ -299,7 +299,7 @@ impl Parts {
                 self.set_time(wall().time().0)?;
                 set(
                     &mut self.offset,
-                    Offset::Seconds(present.zone.offset_at(present.now)),
+                    Offset::Seconds(present.zone.offset_at((present.now)())),
                 )
             }
             "allballs" => self
@@ -312,7 +312,7 @@ impl Parts {
                     .offset
                     .take()
                     .ok_or(Malformed::Syntax)?
-                    .seconds(present.now);
+                    .seconds((present.now)());
                 set(&mut self.offset, Offset::Seconds(standard + 3600))
             }
             _ => self.name(word),
@@ -443,8 +443,11 @@ pub fn read_time(text: &str, present: Present) -> Decoded<TimeTz> {
         parts.days()?
     } else if matches!(&parts.offset, Some(Offset::Zone(zone)) if !zone.is_constant()) {
         return Err(Malformed::Syntax);
+    } else if parts.offset.is_some() || present.zone.is_constant() {
+        // The day only decides the offset.
+        0
     } else {
-        present.now.to_wall(present.zone).days()
+        (present.now)().to_wall(present.zone).days()
     };
     let (time, (_, minute, micros)) = (parts.time_of_day()?, parts.time.unwrap_or_default());
     if time.0 > DAY || minute >= 60 || micros > 61 * SECOND {

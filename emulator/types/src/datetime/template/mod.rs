@@ -174,6 +174,9 @@ enum Node<'a> {
 
 fn parse(template: &str) -> Vec<Node<'_>> {
     let mut nodes = Vec::new();
+    if !crate::memory::has_room(template.len() * 2 * size_of::<Node>()) {
+        return nodes;
+    }
     let mut rest = template;
     while !rest.is_empty() {
         let fill = take_word(&mut rest, "FM").is_some();

@@ -91,6 +91,7 @@ fn is_american(setting: &str, env: &dyn Env) -> Result<bool> {
 
 impl Picture {
     fn parse(mut rest: &str, env: &dyn Env) -> Result<Picture> {
+        crate::memory::require(rest.len() * 2 * size_of::<Item>())?;
         let mut picture = Picture::default();
         let mut quoted = false;
         while let Some(first) = rest.chars().next() {

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use self::automaton::{Automaton, Subject};
 use self::groups::{Part, Sharing};
 use self::syntax::Preference;
+use crate::memory;
 use crate::{Env, Error, Result, bail, error};
 
 const CACHED_PATTERNS: usize = 64;
@@ -104,6 +105,9 @@ impl Pattern {
     }
 
     fn new(pattern: &str, flags: Flags) -> Result<Pattern> {
+        /// About what the tree takes for each byte, before its size is checked.
+        const WORKING_BYTES: usize = 256;
+        memory::require(pattern.len() * WORKING_BYTES)?;
         let tree = syntax::parse(pattern, flags)?;
         // Each part of a pattern with groups may get an automaton for all that follows it.
         if tree.groups > 0
@@ -184,7 +188,7 @@ impl Pattern {
                 } else {
                     0
                 };
-            matches.push(found);
+            memory::push(&mut matches, found)?;
         }
         Ok(matches)
     }

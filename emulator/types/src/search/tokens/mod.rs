@@ -6,6 +6,7 @@ mod markup;
 use icu_properties::props::GeneralCategoryGroup as Group;
 
 use self::address::{After, email, email_after, file_path, host, url_path};
+use crate::memory;
 use crate::text::{category, is_letter_or_digit};
 
 /// What a token is, as far as dictionaries and headlines care.
@@ -191,7 +192,7 @@ impl Tokenizer<'_> {
     fn compound(&mut self, length: usize) {
         let whole = &self.rest[..length];
         self.announce(length, word_kind(whole));
-        for part in whole.split('-') {
+        for part in whole.split('-').take_while(|_| memory::has_room(0)) {
             self.take(part.len(), word_kind(part));
             // The hyphen in `a-b-1` is no minus sign.
             if self
@@ -213,6 +214,10 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
         in_script: false,
     };
     while let Some(first) = tokenizer.rest.chars().next() {
+        // Each step adds tokens several at a time, so the list may be about to double.
+        if !memory::has_room(size_of_val(&tokenizer.tokens[..])) {
+            break;
+        }
         if is_letter_or_digit(first) && !tokenizer.in_script {
             tokenizer.word()
         } else {

@@ -1,0 +1,20 @@
+//! Noticing that SQL has read the clock or a random number, and so may do otherwise next time.
+
+use std::cell::Cell;
+
+thread_local! {
+    static READS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Whatever gives SQL the time or a random number calls this.
+#[inline]
+pub fn note() {
+    READS.set(READS.get().wrapping_add(1));
+}
+
+/// Runs `work`, and gives whether it read either on this thread.
+pub fn watch<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    let before = READS.get();
+    let outcome = work();
+    (outcome, READS.get() != before)
+}
