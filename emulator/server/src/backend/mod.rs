@@ -2,6 +2,7 @@
 
 mod data;
 pub mod fixture;
+mod kept;
 mod reload;
 mod sandboxes;
 
@@ -19,10 +20,11 @@ pub use data::{Announcement, DataFolder, Stored};
 pub use sandboxes::{MOST_SNAPSHOTS, Sandboxes, Snapshots};
 
 use crate::failure::{Failure, Result};
-use crate::load::{Extent, Loader, Record, as_postgres, history};
+use crate::load::{Extent, Lifetime, Loader, Record, as_postgres, history};
 use crate::project::{Project, Script, Stamp};
 use crate::terminal;
 use fixture::Fixture;
+use kept::{Kept, Recipe};
 
 /// How a backend loads and logs.
 #[derive(Default)]
@@ -57,6 +59,8 @@ pub struct Backend {
     warned: Mutex<HashSet<String>>,
     /// Under `emulator mutate`, the change that every load gets.
     mutant: Mutex<Option<Mutant>>,
+    /// None without a data folder, and where a saved state stands in for the seeds.
+    kept: Option<Kept>,
     options: Options,
 }
 
@@ -73,12 +77,9 @@ impl Backend {
     /// Takes stored data, or none to work in memory. Nothing is loaded until [`Backend::start`].
     pub fn new(mut project: Project, stored: Option<Stored>, options: Options) -> Result<Self> {
         options.adjust(&mut project);
-        let Stored { database, files } = match stored {
-            Some(stored) => stored,
-            None => Stored {
-                database: Database::memory()?,
-                files: FileStore::default(),
-            },
+        let (database, files, kept) = match stored {
+            Some(stored) => (stored.database, stored.files, Some(stored.kept)),
+            None => (Database::memory()?, FileStore::default(), None),
         };
         let coverage = Coverage::default();
         database.set_coverage(coverage.clone());
@@ -96,6 +97,7 @@ impl Backend {
             project: RwLock::new(Arc::new(project)),
             warned: Mutex::default(),
             mutant: Mutex::default(),
+            kept: kept.filter(|_| options.fixture.is_none()),
             options,
         })
     }
@@ -164,7 +166,10 @@ impl Backend {
         if let Some(seeded) = loading.seeded.as_ref().filter(|_| !loading.stale) {
             return Ok(seeded.clone());
         }
-        let seeded = match (self.build(&self.project(), false), loading.seeded.take()) {
+        let project = self.project();
+        let kept = self.kept().and_then(|kept| kept.find(&project));
+        let built = kept.map_or_else(|| self.build(&project, false), Ok);
+        let seeded = match (built, loading.seeded.take()) {
             (Err(failure), Some(last_good)) => {
                 terminal::error(
                     failure.explained("Sandboxes start from the last state that loaded."),
@@ -304,6 +309,7 @@ impl Backend {
 
     fn build(&self, project: &Project, keep_going: bool) -> Result<Snapshot> {
         let mut loader = Loader::new(project, keep_going || self.options.keep_going);
+        let recipe = self.kept().and_then(|_| Recipe::of(project));
         let sandbox = match &self.options.fixture {
             None => loader.build()?,
             Some(fixture) => {
@@ -313,7 +319,30 @@ impl Backend {
             }
         };
         self.report(&loader);
-        self.freeze(&sandbox)
+        let seeded = self.freeze(&sandbox)?;
+        if let Some((kept, recipe)) = self.kept().zip(recipe) {
+            let is_large = Kept::is_worthwhile(&seeded);
+            if is_large && loader.lifetime == Lifetime::ThisRun {
+                terminal::info(
+                    "The seeds read the clock or random numbers, so the first sandbox after each start loads them again.",
+                );
+            }
+            // A file may have been saved while it was loading.
+            let outcome = match is_large
+                && loader.skipped.is_empty()
+                && Recipe::of(project).as_ref() == Some(&recipe)
+            {
+                true => kept.replace(&recipe, loader.lifetime, &seeded),
+                false => kept.delete(),
+            };
+            outcome.unwrap_or_else(terminal::warning);
+        }
+        Ok(seeded)
+    }
+
+    /// Where the seeded state is kept. One with a mutant in it is neither kept nor looked for.
+    fn kept(&self) -> Option<&Kept> {
+        self.kept.as_ref().filter(|_| self.mutant.lock().is_none())
     }
 
     /// The state of a sandbox that has just been loaded.
