@@ -34,7 +34,7 @@ pub async fn create_session(call: &Call, request: SessionRequest) -> Result<Json
     .await
 }
 
-fn start(tx: &mut Transaction, request: &SessionRequest) -> Result<Tokens> {
+pub(crate) fn start(tx: &mut Transaction, request: &SessionRequest) -> Result<Tokens> {
     let user = match (&request.email, &request.phone, request.user_id) {
         (Some(email), None, None) => User::by_email(tx, email)?,
         (None, Some(phone), None) => User::by_phone(tx, &crate::address::bare_phone(phone))?,

@@ -23,6 +23,7 @@ mod mfa;
 mod password;
 mod random;
 mod redirect;
+pub mod rehearsal;
 mod reply;
 mod request;
 mod routes;

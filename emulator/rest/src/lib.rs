@@ -34,6 +34,7 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::request::{Request, Route};
 use crate::schema::SchemaCache;
+pub use crate::schema::Settings;
 pub use crate::typescript::typescript;
 
 /// The version of PostgREST that the Supabase CLI pins.

@@ -6,6 +6,7 @@
 //! to the [`control`] API, to the [`mail`] routes or to a static page. [`wire`] serves the Postgres
 //! port, and [`background`] runs cron jobs and pg_net's requests.
 
+mod audit;
 mod backend;
 mod background;
 mod built_in;

@@ -20,6 +20,7 @@ mod quote;
 mod script;
 
 pub use error::SyntaxError;
+pub use lexer::{Lexer, TokenKind};
 pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
 pub use script::{ScriptStatement, split_script};

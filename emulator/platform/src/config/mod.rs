@@ -141,6 +141,8 @@ pub struct Emulator {
     pub deno: Option<String>,
     /// A file with the public keys of the provider in `[auth.third_party]`.
     pub third_party_keys: Option<String>,
+    /// The ids of the findings of `emulator audit` that fail nothing.
+    pub accepted_findings: Vec<String>,
     pub limits: Limits,
 }
 
@@ -307,6 +309,7 @@ impl Emulator {
             bcrypt_cost,
             deno: root.optional_text("deno")?,
             third_party_keys: root.optional_text("third_party_keys")?,
+            accepted_findings: root.section("audit").list("accept", &[])?,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,

@@ -73,6 +73,12 @@ pub enum Command {
         #[arg(long)]
         strict: bool,
     },
+    /// Try the access rules as a visitor and as another user, and report the holes
+    Audit {
+        /// Print the findings as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Write a small supabase/ folder to start from
     Init {
         /// Write the demo's folder instead

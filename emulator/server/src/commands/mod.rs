@@ -1,6 +1,7 @@
 //! One module for each command. Those that work on stored data are a [`Task`], which runs in this
 //! process or, when a server has the data open, in that server.
 
+mod audit;
 mod check;
 mod db;
 mod export;
@@ -43,6 +44,7 @@ pub fn run(
     match command.unwrap_or_else(|| Command::Serve(cli::Serve::default())) {
         Command::Serve(flags) => serve::run(find()?, flags),
         Command::Check { json, strict } => check::run(find()?, json, strict),
+        Command::Audit { json } => audit::run(find()?, json),
         Command::Init { demo } => init::run(place.named(), demo),
         Command::Completions { shell } => completions(shell),
         Command::Sql(flags) => perform(Task::Sql(sql::Job::read(flags)?), find()?),

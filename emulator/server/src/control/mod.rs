@@ -82,6 +82,13 @@ async fn route(
         ("POST", ["third-party-tokens"]) => answer(users::third_party_token(call, json(&body)?)?),
         ("POST", ["totp"]) => answer(users::totp(call, json(&body)?).await?),
         ("POST", ["sql"]) => answer(sql::run(call, json(&body)?).await?),
+        ("POST", ["audit"]) => {
+            let call = call.clone();
+            answer(
+                blocking(move || crate::audit::run(&call.sandbox, &call.config, &call.keys))
+                    .await?,
+            )
+        }
         ("GET", ["requests"]) => answer(requests::list(sandbox, query(request)?)),
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
