@@ -25,6 +25,7 @@ mod passkeys;
 mod password;
 mod random;
 mod redirect;
+pub mod rehearsal;
 mod reply;
 mod request;
 mod routes;

@@ -148,6 +148,8 @@ pub struct Emulator {
     pub third_party_keys: Option<String>,
     /// The mutants that `emulator mutate` expects to survive.
     pub equivalent_mutants: Vec<String>,
+    /// The ids of the findings of `emulator audit` that fail nothing.
+    pub accepted_findings: Vec<String>,
     pub limits: Limits,
 }
 
@@ -317,6 +319,7 @@ impl Emulator {
             deno: root.optional_text("deno")?,
             third_party_keys: root.optional_text("third_party_keys")?,
             equivalent_mutants: root.section("mutate").list("equivalent", &[])?,
+            accepted_findings: root.section("audit").list("accept", &[])?,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,

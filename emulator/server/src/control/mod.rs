@@ -92,6 +92,13 @@ async fn route(
         ("GET", ["race"]) => answer(race::states(sandbox)?),
         ("POST", ["race", "turns"]) => done(race::give_turn(sandbox, json(&body)?)?),
         ("DELETE", ["race"]) => answer(race::end(sandbox)),
+        ("POST", ["audit"]) => {
+            let call = call.clone();
+            answer(
+                blocking(move || crate::audit::run(&call.sandbox, &call.config, &call.keys))
+                    .await?,
+            )
+        }
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
             let status = server.status();
