@@ -14,6 +14,7 @@
 //! optimize           chooses joins and indexes
 //! bind               from a syntax tree to a typed plan
 //! plan extensions    the plan's types; what extensions bring
+//! watch              what tests attach: coverage, and the turns of a race
 //! transaction        snapshots, pending writes, locks, savepoints, commits
 //! store              SQLite, which holds committed rows alone
 //! catalog            the definitions
@@ -59,14 +60,15 @@ mod session;
 mod store;
 mod system;
 mod transaction;
+pub mod watch;
 
 pub use bind::ViewColumn;
 pub use execute::{Prepared, RowVisibility};
 pub use outcome::{Column, Notice, Outcome, Row, Severity, syntax_error};
 pub use plan::{Description, Parameters};
 pub use session::{
-    Access, Cluster, Database, FileKind, Identity, ScriptError, ScriptReport, Session,
-    TransactionStatus,
+    Access, Cluster, Database, FileKind, Identity, Native, ScriptError, ScriptReport, Session,
+    TransactionStatus, supply_natives,
 };
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{

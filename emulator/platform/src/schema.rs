@@ -1,6 +1,6 @@
 //! The roles and schemas that Supabase puts in a database before a project's own SQL runs.
 
-use emulator_engine::{Access, Database, FileKind, Identity, ScriptError};
+use emulator_engine::{Access, Database, FileKind, Identity, ScriptError, Session};
 use emulator_types::{Error, Result};
 
 /// Each script runs once in a database's life, in this order. Stored data may come from an
@@ -25,6 +25,11 @@ const INSTALLED: &str = "platform_scripts";
 
 /// The classes of SQLSTATE that no project causes: the machine's, and our own.
 const FAULTS: [&str; 4] = ["53", "57", "58", "XX"];
+
+/// Whether the file of an object's origin is one of Supabase's scripts, and not a project's.
+pub fn is_built_in(file: &str) -> bool {
+    SCRIPTS.iter().any(|(name, _)| *name == file)
+}
 
 /// Runs the scripts that this database has not run, in one transaction. A stored project may have
 /// dropped or remade what a statement names. That statement is then left out, so the data opens.
@@ -53,10 +58,22 @@ pub fn install(database: &Database) -> Result<()> {
             }
             installed = format!("{installed} {FUNCTION_NUMBERS}");
         }
+        complete_graphql(session)?;
         if installed == before {
             Ok(())
         } else {
             session.set_meta(INSTALLED, installed.trim())
         }
     })
+}
+
+/// Data from an earlier release may hold pg_graphql without its functions.
+fn complete_graphql(session: &mut Session) -> Result<()> {
+    let catalog = session.catalog().clone();
+    if let Some(extension) = catalog.extension_named("pg_graphql")
+        && (catalog.functions_in(extension.schema, "resolve").next()).is_none()
+    {
+        session.run_batch("drop extension pg_graphql; create extension pg_graphql")?;
+    }
+    Ok(())
 }

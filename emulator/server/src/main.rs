@@ -6,6 +6,7 @@
 //! to the [`control`] API, to the [`mail`] routes or to a static page. [`wire`] serves the Postgres
 //! port, and [`background`] runs cron jobs and pg_net's requests.
 
+mod audit;
 mod backend;
 mod background;
 mod built_in;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
+    emulator_engine::supply_natives(&[emulator_graphql::RESOLVE]);
     let command = match cli::parse() {
         Ok(command) => command,
         Err(code) => {

@@ -11,6 +11,7 @@
 //! later stages may recurse over any tree that they are given.
 
 pub mod ast;
+pub mod build;
 mod error;
 mod keywords;
 mod lexer;
@@ -18,11 +19,14 @@ mod parser;
 mod pieces;
 mod quote;
 mod script;
+mod terms;
 
 pub use error::SyntaxError;
+pub use lexer::{Lexer, TokenKind};
 pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
 pub use script::{ScriptStatement, split_script};
+pub use terms::and_terms;
 
 use ast::{Expr, FunctionSignature, ParsedStatement, Query, TypeName};
 use parser::Parser;

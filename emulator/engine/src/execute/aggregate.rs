@@ -121,7 +121,14 @@ impl<'a> Run<'a> {
                 }
                 let args = match (&call.order[..], &call.args[..]) {
                     ([], []) => &[][..],
-                    ([], [Expr { op: Op::Slot(slot), .. }]) => std::slice::from_ref(&run.slots[*slot]),
+                    (
+                        [],
+                        [
+                            Expr {
+                                op: Op::Slot(slot), ..
+                            },
+                        ],
+                    ) => std::slice::from_ref(&run.slots[*slot]),
                     _ => run.aggregate_input(call, &mut input).map(|()| &input[..])?,
                 };
                 for (first, groups) in firsts.iter().zip(&mut sets) {
@@ -159,10 +166,14 @@ impl<'a> Run<'a> {
 
     fn new_group(&self, node: &Aggregate, groups: &mut Groups) -> Result<()> {
         for (_, call) in &node.calls {
-            groups.states.push(match call.distinct || !call.order.is_empty() {
-                true => State::Gathering(HeldRows::new(call.order.len() + call.args.len() - call.direct)),
-                false => State::Running(Running::start(&call.call, &call.args)?),
-            });
+            groups
+                .states
+                .push(match call.distinct || !call.order.is_empty() {
+                    true => State::Gathering(HeldRows::new(
+                        call.order.len() + call.args.len() - call.direct,
+                    )),
+                    false => State::Running(Running::start(&call.call, &call.args)?),
+                });
         }
         groups.dependents.push(self.at(&node.dependents).cloned())
     }

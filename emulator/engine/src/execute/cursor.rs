@@ -76,13 +76,20 @@ fn leading_scan(plan: &Plan) -> Option<&Scan> {
 
 fn clearings(session: &dyn Runtime, program: &Program) -> usize {
     let tables = program.relations.iter();
-    tables.map(|(table, _)| session.transaction().clearings(*table)).sum()
+    tables
+        .map(|(table, _)| session.transaction().clearings(*table))
+        .sum()
 }
 
 impl<'a> Run<'a> {
     /// Gives the next batch of the paused scan.
     #[cold]
-    pub(super) fn resume(&mut self, scan: &Scan, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+    pub(super) fn resume(
+        &mut self,
+        scan: &Scan,
+        conditions: &[Expr],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         let Some(mut paused) = self.paused.take() else {
             return Ok(Flow::Continue);
         };
@@ -103,7 +110,11 @@ impl Stream {
     fn advance(&mut self, mut run: Run) -> Result<()> {
         use std::mem::take;
         let program = run.program;
-        (run.slots, run.once, run.hashed) = (take(&mut self.slots), take(&mut self.once), take(&mut self.hashed));
+        (run.slots, run.once, run.hashed) = (
+            take(&mut self.slots),
+            take(&mut self.once),
+            take(&mut self.hashed),
+        );
         run.paused = self.scan.take();
         run.each(&program.plan, |run| {
             let row = run.values(&program.outputs)?;
@@ -111,7 +122,8 @@ impl Stream {
             self.rows.push_back(row);
             run.budget().check()
         })?;
-        (self.scan, self.slots, self.once, self.hashed) = (run.paused, run.slots, run.once, run.hashed);
+        (self.scan, self.slots, self.once, self.hashed) =
+            (run.paused, run.slots, run.once, run.hashed);
         Ok(())
     }
 }
@@ -141,7 +153,10 @@ impl Unread {
             (_, Some(scan)) if program.writes.is_none() => {
                 let address = std::ptr::from_ref(scan).addr();
                 let mut stream = Stream {
-                    scan: Some(Box::new(PausedScan { address, reader: None })),
+                    scan: Some(Box::new(PausedScan {
+                        address,
+                        reader: None,
+                    })),
                     slots: run.slots.clone(),
                     once: run.once.clone(),
                     hashed: run.hashed.clone(),
@@ -163,7 +178,10 @@ impl Unread {
                 rest,
             }
         });
-        Ok(Some((Outcome::rows("SELECT", program.columns.clone(), rows), unread)))
+        Ok(Some((
+            Outcome::rows("SELECT", program.columns.clone(), rows),
+            unread,
+        )))
     }
 
     /// The next row, if one is left.
@@ -186,7 +204,10 @@ impl Unread {
                 return Ok(stream.rows.pop_front());
             }
         };
-        let (mut run, mut row) = (Run::as_of(session, program, parameters, self.snapshot), None);
+        let (mut run, mut row) = (
+            Run::as_of(session, program, parameters, self.snapshot),
+            None,
+        );
         while row.is_none()
             && let Some((node, slots)) = last_lock(program).zip(found.next())
         {

@@ -19,12 +19,16 @@ pub(super) struct SessionFacts<'a> {
 impl SessionFacts<'_> {
     fn statistics(&mut self, table: &Relation) -> Arc<TableStatistics> {
         let root = self.session.catalog().partition_root(table).oid;
-        self.session.transaction_mut().statistics(root).unwrap_or_default()
+        self.session
+            .transaction_mut()
+            .statistics(root)
+            .unwrap_or_default()
     }
 
     fn sample(&mut self, table: &Relation, rows: usize) -> Vec<Option<Arc<ColumnStatistics>>> {
         let is_plain = |ty: Type| {
-            key_is_ordered(ty) || matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::CITEXT)
+            key_is_ordered(ty)
+                || matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::CITEXT)
         };
         let columns = table.columns.iter();
         // Of the catalog's types, enums matter most.
@@ -33,7 +37,12 @@ impl SessionFacts<'_> {
             .collect();
         let root = self.session.catalog().partition_root(table).oid;
         let mut sample = Vec::new();
-        for data in self.session.transaction_mut().sample(root).unwrap_or_default() {
+        for data in self
+            .session
+            .transaction_mut()
+            .sample(root)
+            .unwrap_or_default()
+        {
             sample.extend(decode_row(&data, wanted.len(), &wanted, self.session));
         }
         let of = |at| Arc::new(ColumnStatistics::of(&sample, at, rows.max(1)));

@@ -5,10 +5,10 @@ use emulator_types::{Body, Builtin, Error, Record, Result, Rows, Value, Volatili
 use super::runtime::{in_function, statement_snapshot};
 use super::{Run, Runtime, sql_function};
 use crate::catalog::{Function, Language};
-use crate::extensions;
 use crate::outcome::Row;
 use crate::plan::{Call, Callee, Expr, Op, SessionResult, Signature};
 use crate::transaction::Snapshot;
+use crate::watch::Event;
 
 /// What a function gave: one value, or a set. A row result is a `Value::Record`.
 #[derive(Debug)]
@@ -56,6 +56,7 @@ fn call_as_of(
             Returned::Value(Value::Null)
         });
     }
+    super::count(session, Event::Called(function));
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
     let outer = std::mem::replace(&mut session.state_mut().pinned_snapshot, pinned);
     let owner = function.security_definer.then_some(function.owner);
@@ -67,13 +68,12 @@ fn call_as_of(
             Language::Sql => sql_function::call(session, function, &args, signature),
             Language::Plpgsql => session.call_plpgsql(function, args, signature),
             Language::Native if function.body == "http_exchange" => {
+                session.state().require_not_aside()?;
                 let request = args.first().and_then(Value::as_text).unwrap_or_default();
                 let response = session.transaction().exchange_http(request)?;
                 Ok(Returned::Value(response.into()))
             }
-            Language::Native => {
-                extensions::call_native(session, function, &args).map(Returned::Value)
-            }
+            Language::Native => session.call_native(function, &args).map(Returned::Value),
             Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
         },
     );
@@ -96,7 +96,9 @@ impl Run<'_> {
                 if *strict && values.iter().any(Value::is_null) {
                     return Ok(Value::Null);
                 }
-                body(&call.signature.context(run.session), values)
+                // What it made may be too much, or have stopped short.
+                let value = body(&call.signature.context(run.session), values)?;
+                emulator_types::memory::require(0).map(|()| value)
             };
             return match args {
                 [a] => self.value(a).and_then(|a| apply(self, &[a])),

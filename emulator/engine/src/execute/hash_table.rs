@@ -54,11 +54,14 @@ impl HashTable {
         if !key.iter().any(Value::is_null) {
             match self.keys.add(key.iter())? {
                 (_, true) => self.ends.push([row; 2]),
-                (key, false) => self.next[std::mem::replace(&mut self.ends[key][1], row) as usize] = row,
+                (key, false) => {
+                    self.next[std::mem::replace(&mut self.ends[key][1], row) as usize] = row
+                }
             }
         }
         self.next.push(NONE);
-        self.rows.push(slots.iter().map(|slot| values[*slot].clone()))
+        self.rows
+            .push(slots.iter().map(|slot| values[*slot].clone()))
     }
 
     #[inline(always)]
@@ -69,14 +72,20 @@ impl HashTable {
     /// A row, and the later ones with its key.
     #[inline(always)]
     pub fn chain(&self, first: Option<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(first, |row| (self.next[*row] != NONE).then(|| self.next[*row] as usize))
+        std::iter::successors(first, |row| {
+            (self.next[*row] != NONE).then(|| self.next[*row] as usize)
+        })
     }
 }
 
 impl<'a> Run<'a> {
     /// The first row whose key has the values of these expressions.
     #[inline(always)]
-    pub(super) fn first_match(&mut self, table: &HashTable, probes: &[Expr]) -> Result<Option<usize>> {
+    pub(super) fn first_match(
+        &mut self,
+        table: &HashTable,
+        probes: &[Expr],
+    ) -> Result<Option<usize>> {
         if let [probe] = probes
             && let Some(value) = self.peek(probe)
         {
@@ -98,7 +107,12 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn give_matches(&mut self, table: &HashTable, hashed: &Hashed, sink: Sink<'_, 'a>) -> Result<Flow> {
+    fn give_matches(
+        &mut self,
+        table: &HashTable,
+        hashed: &Hashed,
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         if table.ends.is_empty() {
             return Ok(Flow::Continue);
         }
@@ -148,7 +162,10 @@ impl<'a> Run<'a> {
         table.chain(Some(first)).nth(SHORTEST_BAND)?;
         let known = table.bands.lock().get(&first).cloned();
         let band = known.unwrap_or_else(|| {
-            let band = self.band(table, first, [&low.0, &high.0], slots).ok().map(Arc::new);
+            let band = self
+                .band(table, first, [&low.0, &high.0], slots)
+                .ok()
+                .map(Arc::new);
             table.bands.lock().entry(first).or_insert(band).clone()
         })?;
         let (most, least) = (self.value(&low.1).ok()?, self.value(&high.1).ok()?);
@@ -162,7 +179,13 @@ impl<'a> Run<'a> {
         Some(rows)
     }
 
-    fn band(&mut self, table: &HashTable, first: usize, keys: [&Expr; 2], slots: &[Slot]) -> Result<Band> {
+    fn band(
+        &mut self,
+        table: &HashTable,
+        first: usize,
+        keys: [&Expr; 2],
+        slots: &[Slot],
+    ) -> Result<Band> {
         let mut rows = HeldRows::new(3);
         for at in table.chain(Some(first)) {
             self.load_copy(slots, table.rows.get(at));

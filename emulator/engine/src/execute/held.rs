@@ -83,7 +83,8 @@ impl HeldRows {
         };
         if places.len() <= FEW {
             let keys = |at: &usize| &self.get(*at)[column..];
-            return places.sort_by(|a, b| compare_rows(keys(a), keys(b), directions.iter().copied()));
+            return places
+                .sort_by(|a, b| compare_rows(keys(a), keys(b), directions.iter().copied()));
         }
         let (mut nulls, mut known, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for at in &*places {
@@ -154,7 +155,8 @@ impl KeySet {
         });
         let hash = (hasher.finish() >> 16) as u32;
         let is_same = |it: &(u32, u32)| {
-            it.0 == hash && (self.keys.get(it.1 as usize).iter().zip(key.clone())).all(|(a, b)| a == b)
+            it.0 == hash
+                && (self.keys.get(it.1 as usize).iter().zip(key.clone())).all(|(a, b)| a == b)
         };
         let found = self.table.find(widened(hash), is_same);
         found.map(|it| it.1 as usize).ok_or(hash)
@@ -167,7 +169,10 @@ impl KeySet {
 
     /// The key's number, and whether it is new.
     #[inline(always)]
-    pub fn add<'v>(&mut self, key: impl Iterator<Item = &'v Value> + Clone) -> Result<(usize, bool)> {
+    pub fn add<'v>(
+        &mut self,
+        key: impl Iterator<Item = &'v Value> + Clone,
+    ) -> Result<(usize, bool)> {
         let hash = match self.look_up(key.clone()) {
             Ok(number) => return Ok((number, false)),
             Err(hash) => hash,

@@ -31,7 +31,10 @@ impl<'a> Run<'a> {
 
     fn full_join(&mut self, join: &Join, sink: Sink<'_, 'a>) -> Result<Flow> {
         let (keys, probes): (Vec<_>, Vec<_>) = join.links.iter().cloned().unzip();
-        let (mut right, mut key) = (HashTable::new(keys.len(), join.right_slots.len()), Vec::new());
+        let (mut right, mut key) = (
+            HashTable::new(keys.len(), join.right_slots.len()),
+            Vec::new(),
+        );
         self.each(&join.right, |run| {
             run.values_into(&keys, &mut key)?;
             right.add(&key, &join.right_slots, &run.slots)

@@ -32,6 +32,7 @@ mod sql_function;
 mod subscript;
 mod terms;
 mod visibility;
+mod watched;
 mod window;
 pub(crate) mod write;
 
@@ -48,6 +49,7 @@ pub(crate) use runtime::{Runtime, State, in_function};
 pub(crate) use sql_function::validate_function;
 pub(crate) use terms::{catch_up_with, left_behind};
 pub use visibility::RowVisibility;
+pub(crate) use watched::count;
 
 use crate::catalog::{Oid, TriggerEvent};
 use crate::outcome::Row;
@@ -184,7 +186,12 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn as_of(session: &'a mut dyn Runtime, program: &'a Program, parameters: &'a [Value], snapshot: Snapshot) -> Self {
+    fn as_of(
+        session: &'a mut dyn Runtime,
+        program: &'a Program,
+        parameters: &'a [Value],
+        snapshot: Snapshot,
+    ) -> Self {
         Self {
             snapshot,
             session,
@@ -200,8 +207,8 @@ impl<'a> Run<'a> {
             written: 0,
             expected_rows: None,
             sort_limit: None,
-spare_batches: Vec::new(),
-paused: None,
+            spare_batches: Vec::new(),
+            paused: None,
             profile: None,
         }
     }

@@ -8,8 +8,8 @@ use parking_lot::RwLock;
 
 use super::facts::SessionFacts;
 use super::rows::require_writable;
-use super::{Opened, Runtime, Unread};
-use crate::bind::{self, Bound, Context};
+use super::{Opened, Runtime, Unread, watched};
+use crate::bind::{self, Bound, Context, Source};
 use crate::catalog::{Function, Oid, SearchPath};
 use crate::optimize::optimize;
 use crate::outcome::{Outcome, Row};
@@ -74,7 +74,13 @@ pub(super) fn planned(
     compile: impl Fn(&dyn Context) -> Bound<Program>,
 ) -> Result<Program> {
     let mut program = bound(session, compile)?;
-    optimize(&mut program, &mut SessionFacts { session, parameters });
+    optimize(
+        &mut program,
+        &mut SessionFacts {
+            session,
+            parameters,
+        },
+    );
     Ok(program)
 }
 
@@ -86,10 +92,14 @@ pub(crate) fn resolve_call(
 ) -> Result<(Arc<Function>, Row)> {
     let (procedure, mut program) = bound(session, |it| bind::compile_call(it, call, parameters))?;
     let parameters = parameters.values;
-    optimize(&mut program, &mut SessionFacts { session, parameters });
-    let args = super::run(session, &program, parameters, 1)?
-        .rows
-        .pop();
+    optimize(
+        &mut program,
+        &mut SessionFacts {
+            session,
+            parameters,
+        },
+    );
+    let args = super::run(session, &program, parameters, 1)?.rows.pop();
     Ok((procedure, args.unwrap_or_default()))
 }
 
@@ -113,6 +123,8 @@ impl PlanCache {
             }
         }
         let program = Arc::new(planned(session, parameters.values, compile)?);
+        // A constant in it may have been printed only in part.
+        emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {
                 catalog: session.catalog().version(),
@@ -130,14 +142,19 @@ impl PlanCache {
         Ok(program)
     }
 
-    fn find(&self, session: &dyn Context, parameters: Parameters, is_current: impl Fn(&Cached) -> bool) -> Option<Arc<Program>> {
+    fn find(
+        &self,
+        session: &dyn Context,
+        parameters: Parameters,
+        is_current: impl Fn(&Cached) -> bool,
+    ) -> Option<Arc<Program>> {
         let (catalog, role) = (session.catalog().version(), session.current_role());
         let (path, row_security) = (session.search_path(), session.allows_row_security());
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
             (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
                 && it.path == path
-&& is_current(it)
+                && is_current(it)
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
                         && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
@@ -192,6 +209,10 @@ impl Prepared {
         &self.statement
     }
 
+    fn source(&self) -> Source<'_> {
+        Source::Statement(&self.statement)
+    }
+
     /// The command, if it is DML.
     fn write_command(&self) -> Option<&'static str> {
         match self.statement {
@@ -236,7 +257,18 @@ impl Prepared {
     ) -> Result<Outcome> {
         let program = self.program(session, parameters)?;
         require_may_run(session, &program)?;
-        let produced = super::run(session, &program, parameters.values, limit)?;
+        watched::before(session, &program, self.source(), parameters)?;
+        self.run(session, &program, parameters, limit)
+    }
+
+    fn run(
+        &self,
+        session: &mut dyn Runtime,
+        program: &Program,
+        parameters: Parameters,
+        limit: usize,
+    ) -> Result<Outcome> {
+        let produced = super::run(session, program, parameters.values, limit)?;
         let columns = program.columns.clone();
         Ok(match self.write_command() {
             Some(command) => {
@@ -260,8 +292,12 @@ impl Prepared {
     pub(crate) fn open(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Opened> {
         let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
-        Unread::open(session, &program, parameters.values)?
-            .map_or_else(|| Ok((self.execute(session, parameters)?, None)), Ok)
+        watched::before(session, &program, self.source(), parameters)?;
+        if let Some(opened) = Unread::open(session, &program, parameters.values)? {
+            return Ok(opened);
+        }
+        require_may_run(session, &program)?;
+        Ok((self.run(session, &program, parameters, usize::MAX)?, None))
     }
 
     /// Binds a query or DML statement without running it or checking privileges. Values may be
@@ -317,6 +353,12 @@ impl PreparedExpression {
             |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
         let program = self.plans.get(session, parameters, compile)?;
         require_may_write(session, &program)?;
+        watched::before(
+            session,
+            &program,
+            Source::Expression(&self.expr),
+            parameters,
+        )?;
         let ty = program.columns[0].ty;
         if matches!(program.plan, Plan::Unit) {
             return Ok((
@@ -345,7 +387,8 @@ impl PreparedExpression {
             |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
         let program = self.plans.get(session, parameters, compile)?;
         let output = &program.outputs[0];
-        let (Plan::Unit, Op::Call(call), [first, element]) = (&program.plan, &output.op, &output.args[..])
+        let (Plan::Unit, Op::Call(call), [first, element]) =
+            (&program.plan, &output.op, &output.args[..])
         else {
             return Ok(None);
         };
@@ -353,7 +396,7 @@ impl PreparedExpression {
             && first.op == Op::Parameter(array)
             && output.ty == parameters.type_of(array).0
             && output.ty.element() == Some(element.ty)
-            && program.writes.is_none();
+            && program.relations.is_empty();
         let mut run = super::Run::new(session, &program, parameters.values);
         is_append.then(|| run.value(element)).transpose()
     }

@@ -110,7 +110,8 @@ impl Run<'_> {
     fn open_bitmap(&mut self, scan: &Scan, bitmap: &Bitmap) -> Result<Reader> {
         let (wanted, mut reader) = (self.expected_rows, self.new_reader(scan));
         let mut proven_below = RowId::new(reader.root, RowId::END);
-        let Some(rows) = self.select(scan, &bitmap.selection, reader.root, &mut proven_below)? else {
+        let Some(rows) = self.select(scan, &bitmap.selection, reader.root, &mut proven_below)?
+        else {
             return self.open_whole(scan);
         };
         // Of all rows, the wanted ones come within `wanted * size / rows.len()`.
@@ -137,7 +138,10 @@ impl Run<'_> {
                 if let NextKey::Like(pattern) = &path.next
                     && path.prefix.is_empty()
                     && path.index.predicate.is_none()
-                    && self.value(pattern)?.as_text().is_some_and(|it| like_prefix(it).is_empty())
+                    && self
+                        .value(pattern)?
+                        .as_text()
+                        .is_some_and(|it| like_prefix(it).is_empty())
                 {
                     return Ok(None);
                 }
@@ -148,10 +152,12 @@ impl Run<'_> {
                 let (search, is_exact) = it.kind.search(it.operator, &value, self.session);
                 self.session.transaction().note_range(root, None)?;
                 let tests = [(it.position, search)];
-                let found = terms::find(self.session, &scan.table, &it.index, &tests, self.snapshot)?;
+                let found =
+                    terms::find(self.session, &scan.table, &it.index, &tests, self.snapshot)?;
                 if it.proves {
                     let exact = found.as_ref().filter(|_| is_exact);
-                    *proven_below = exact.map_or(RowId::from(0), |it| it.exact_below.min(*proven_below));
+                    *proven_below =
+                        exact.map_or(RowId::from(0), |it| it.exact_below.min(*proven_below));
                 }
                 rows = found.map(|it| it.rows);
             }
@@ -196,7 +202,9 @@ impl Run<'_> {
     fn cursors(&mut self, scan: &Scan, path: &IndexPath) -> Result<Cursors> {
         let (backward, mut ranges) = (path.order == ScanOrder::Backward, self.ranges(path)?);
         if path.swaps_nulls {
-            let halves = ranges.drain(..).flat_map(|range| range.split_nulls().into_iter().rev());
+            let halves = ranges
+                .drain(..)
+                .flat_map(|range| range.split_nulls().into_iter().rev());
             ranges = halves.collect();
         }
         if !backward {
@@ -253,7 +261,10 @@ impl Run<'_> {
 
     /// Fills `batch`, perhaps with no row. The reader must not be done.
     pub(super) fn fetch_batch(&mut self, reader: &mut Reader, batch: &mut Fetched) -> Result<()> {
-        let (transaction, size) = (self.session.transaction(), reader.batch_size.min(LARGEST_BATCH));
+        let (transaction, size) = (
+            self.session.transaction(),
+            reader.batch_size.min(LARGEST_BATCH),
+        );
         match size > FIRST_BATCH {
             true => transaction.budget().check_now()?,
             false => transaction.budget().check()?,
@@ -263,7 +274,8 @@ impl Run<'_> {
         match reader.cursors.last_mut() {
             None => {
                 let left = &reader.listed[reader.listed_read..];
-                reader.listed_read += transaction.fetch_listed(&left[..size.min(left.len())], snapshot, batch)?;
+                reader.listed_read +=
+                    transaction.fetch_listed(&left[..size.min(left.len())], snapshot, batch)?;
             }
             Some(cursor) if cursor.is_done() => batch.clear(),
             Some(cursor) if reader.notes_each => {
@@ -271,7 +283,9 @@ impl Run<'_> {
                 transaction.fetch_batch(cursor, root, snapshot, 1, reader.content, batch)?;
                 transaction.note_range(root, unread.map(|all| cursor.keys_read(&all)))?;
             }
-            Some(cursor) => transaction.fetch_batch(cursor, root, snapshot, size, reader.content, batch)?,
+            Some(cursor) => {
+                transaction.fetch_batch(cursor, root, snapshot, size, reader.content, batch)?
+            }
         }
         if reader.cursors.last().is_some_and(Cursor::is_done) {
             reader.cursors.pop();

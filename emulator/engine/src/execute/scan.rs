@@ -18,7 +18,12 @@ const ROWS_PER_LOOKUP: usize = 3;
 
 impl<'a> Run<'a> {
     /// Gives the rows that meet the conditions. Columns that those do not read are decoded only then.
-    pub(super) fn scan(&mut self, scan: &Scan, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+    pub(super) fn scan(
+        &mut self,
+        scan: &Scan,
+        conditions: &[Expr],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         if self.paused.as_ref().is_some_and(|it| it.is_of(scan)) {
             return self.resume(scan, conditions, sink);
         }
@@ -41,7 +46,13 @@ impl<'a> Run<'a> {
         flow
     }
 
-    fn read_all(&mut self, scan: &Scan, reader: &mut Reader, conditions: &[Expr], sink: Sink<'_, 'a>) -> Result<Flow> {
+    fn read_all(
+        &mut self,
+        scan: &Scan,
+        reader: &mut Reader,
+        conditions: &[Expr],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
         let (mut batch, mut flow) = (self.spare_batches.pop().unwrap_or_default(), None);
         while flow.is_none() && !reader.is_done() {
             self.fetch_batch(reader, &mut batch)?;
@@ -70,10 +81,14 @@ impl<'a> Run<'a> {
             _ => None,
         };
         let flag = scan.access.bitmap().and_then(|it| it.is_proven);
-        let cutoff = scan.cutoff.filter(|_| self.profile.is_none() || reader.is_walking);
+        let cutoff = scan
+            .cutoff
+            .filter(|_| self.profile.is_none() || reader.is_walking);
         for at in 0..batch.len() {
             let (id, data) = batch.get(at);
-            if reader.skips(id) || (scan.table.partition.is_some() && !self.is_in_partition(scan, data)?) {
+            if reader.skips(id)
+                || (scan.table.partition.is_some() && !self.is_in_partition(scan, data)?)
+            {
                 continue;
             }
             match keys {
@@ -119,7 +134,9 @@ impl<'a> Run<'a> {
     }
 
     fn load_keys(&mut self, keys: &[(Type, Option<Slot>)], entry: &[u8]) -> Result<()> {
-        let mut unread = entry.get(size_of::<crate::catalog::Oid>()..).unwrap_or_default();
+        let mut unread = entry
+            .get(size_of::<crate::catalog::Oid>()..)
+            .unwrap_or_default();
         for (ty, slot) in keys {
             let Some(value) = decode_key(&mut unread, *ty) else {
                 bail!(DATA_CORRUPTED, "a stored index entry is damaged");
@@ -150,7 +167,10 @@ impl<'a> Run<'a> {
             return Ok(None);
         };
         let (slots, mut key) = (Vec::from_iter(scan.slots()), Vec::new());
-        let (mut table, mut reader) = (HashTable::new(keys.len(), slots.len()), self.open_whole(scan)?);
+        let (mut table, mut reader) = (
+            HashTable::new(keys.len(), slots.len()),
+            self.open_whole(scan)?,
+        );
         let built = self.read_all(scan, &mut reader, &[], &mut |run| {
             key.clear();
             key.extend(keys.iter().map(|slot| run.slots[*slot].clone()));

@@ -36,7 +36,12 @@ impl Sorter {
 
     fn drop_surplus(&mut self) -> Result<()> {
         let mut kept = HeldRows::new(self.slots.len());
-        for at in self.rows.order(&self.directions)?.into_iter().take(self.wanted) {
+        for at in self
+            .rows
+            .order(&self.directions)?
+            .into_iter()
+            .take(self.wanted)
+        {
             kept.push(self.rows.take(at))?;
         }
         (self.rows, self.is_full) = (kept, true);
@@ -53,7 +58,10 @@ impl<'a> Run<'a> {
         sink: Sink<'_, 'a>,
     ) -> Result<Flow> {
         let limit = self.sort_limit.take().filter(|_| method.is_limited);
-        let slots = keys.iter().map(|key| key.slot).chain(carried.iter().copied());
+        let slots = keys
+            .iter()
+            .map(|key| key.slot)
+            .chain(carried.iter().copied());
         let mut sorter = Sorter {
             slots: slots.collect(),
             directions: keys.iter().map(|key| key.direction).collect(),
@@ -70,7 +78,8 @@ impl<'a> Run<'a> {
         emit!(self.plan(input, &mut |run| {
             if method.presorted > 0
                 && sorter.rows.len() > 0
-                && (leading.iter().zip(sorter.rows.get(0))).any(|(key, it)| run.slots[key.slot] != *it)
+                && (leading.iter().zip(sorter.rows.get(0)))
+                    .any(|(key, it)| run.slots[key.slot] != *it)
             {
                 // The input goes on from this row.
                 let row = run.save(&sorter.slots);

@@ -32,7 +32,10 @@ pub(super) fn find(
     let Some((mut found, end)) = find_covered(session, table, index, tests, snapshot)? else {
         return Ok(None);
     };
-    let (transaction, root) = (session.transaction(), session.catalog().partition_root(table).oid);
+    let (transaction, root) = (
+        session.transaction(),
+        session.catalog().partition_root(table).oid,
+    );
     for mut later in Cursor::between_snapshots(root, end, snapshot) {
         transaction.fetch_ids(&mut later, root, snapshot, usize::MAX, &mut found.rows)?;
     }
@@ -59,8 +62,14 @@ pub(super) fn find_covered(
         }
         let transaction = session.transaction();
         let mut rows = transaction.search(index.oid, Some(*position), first)?;
-        for (position, test) in others.iter().take(if rows.is_empty() { 0 } else { usize::MAX }) {
-            intersect(&mut rows, &transaction.search(index.oid, Some(*position), test)?);
+        for (position, test) in others
+            .iter()
+            .take(if rows.is_empty() { 0 } else { usize::MAX })
+        {
+            intersect(
+                &mut rows,
+                &transaction.search(index.oid, Some(*position), test)?,
+            );
         }
         let no_term = Search::Between(Vec::new(), Vec::new());
         let mut unknown = transaction.search(index.oid, None, &no_term)?;
@@ -77,7 +86,10 @@ pub(super) fn find_covered(
             rows.dedup();
         }
         rows.truncate(rows.partition_point(|row| *row < end));
-        return Ok(Some((Found { rows, exact_below }, Snapshot::before(coverage.end))));
+        return Ok(Some((
+            Found { rows, exact_below },
+            Snapshot::before(coverage.end),
+        )));
     }
 }
 
@@ -103,8 +115,14 @@ pub(crate) fn left_behind<'c>(
     let mut indexes = Vec::new();
     for oid in written {
         let of_table = catalog.relation(*oid).into_iter();
-        indexes.extend(of_table.flat_map(|table| table.indexes.iter().map(move |it| (&**table, &**it))));
-        indexes.extend(catalog.index(*oid).map(|(table, index)| (&**table, &**index)));
+        indexes.extend(
+            of_table.flat_map(|table| table.indexes.iter().map(move |it| (&**table, &**it))),
+        );
+        indexes.extend(
+            catalog
+                .index(*oid)
+                .map(|(table, index)| (&**table, &**index)),
+        );
     }
     indexes.retain(|(_, index)| index.has_terms());
     indexes
@@ -124,7 +142,8 @@ fn catch_up(session: &mut dyn Runtime, table: &Relation, index: &Index) -> Resul
             false => MOST_UNCOVERED,
         };
         let uncovered = || {
-            let [committed, _] = Cursor::between_snapshots(root, Snapshot::before(coverage.end), latest);
+            let [committed, _] =
+                Cursor::between_snapshots(root, Snapshot::before(coverage.end), latest);
             committed
         };
         let mut ids = Vec::new();
@@ -137,7 +156,10 @@ fn catch_up(session: &mut dyn Runtime, table: &Relation, index: &Index) -> Resul
         let mut postings = Vec::from_iter(postings.rows);
         postings.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         // A search needs no room on the disk.
-        match session.transaction().extend_index(index.oid, coverage, end, &postings) {
+        match session
+            .transaction()
+            .extend_index(index.oid, coverage, end, &postings)
+        {
             Err(error) if error.code != SqlState::DISK_FULL => return Err(error),
             _ => {}
         }
@@ -168,7 +190,13 @@ impl<'a> Postings<'a> {
     }
 
     /// Gives the number that it has come to.
-    fn read(&mut self, session: &mut dyn Runtime, mut cursor: Cursor, root: Oid, latest: Snapshot) -> Result<i64> {
+    fn read(
+        &mut self,
+        session: &mut dyn Runtime,
+        mut cursor: Cursor,
+        root: Oid,
+        latest: Snapshot,
+    ) -> Result<i64> {
         let mut batch = Fetched::default();
         while !cursor.is_done() {
             let transaction = session.transaction();
@@ -220,5 +248,10 @@ impl<'a> Postings<'a> {
 }
 
 fn ends_statement(error: &Error) -> bool {
-    [SqlState::QUERY_CANCELED, SqlState::OUT_OF_MEMORY, SqlState::ADMIN_SHUTDOWN].contains(&error.code)
+    [
+        SqlState::QUERY_CANCELED,
+        SqlState::OUT_OF_MEMORY,
+        SqlState::ADMIN_SHUTDOWN,
+    ]
+    .contains(&error.code)
 }

@@ -56,9 +56,15 @@ struct Partition<'p> {
 impl<'a> Run<'a> {
     pub(super) fn window(&mut self, window: &Window, sink: Sink<'_, 'a>) -> Result<Flow> {
         // A row has the partition's keys, the order's, the carried values, and each call's input.
-        let (width, keys) = (window.partition.len(), window.partition.len() + window.order.len());
+        let (width, keys) = (
+            window.partition.len(),
+            window.partition.len() + window.order.len(),
+        );
         let inputs: usize = window.calls.iter().map(|it| Input::width(&it.1)).sum();
-        let (mut rows, mut row) = (HeldRows::new(keys + window.carried.len() + inputs), Row::new());
+        let (mut rows, mut row) = (
+            HeldRows::new(keys + window.carried.len() + inputs),
+            Row::new(),
+        );
         self.expected_rows = None;
         self.each(&window.input, |run| {
             run.window_row(window, &mut row)?;
@@ -105,7 +111,11 @@ impl<'a> Run<'a> {
     }
 
     fn window_row(&mut self, window: &Window, row: &mut Row) -> Result<()> {
-        for key in window.partition.iter().chain(window.order.iter().map(|(key, _)| key)) {
+        for key in window
+            .partition
+            .iter()
+            .chain(window.order.iter().map(|(key, _)| key))
+        {
             row.push(self.value(key)?);
         }
         row.extend(self.at(&window.carried).cloned());
@@ -113,7 +123,11 @@ impl<'a> Run<'a> {
             let passes_filter = self.all_hold(call.filter.as_slice())?;
             row.push(passes_filter.into());
             for arg in &call.args {
-                row.push(if passes_filter { self.value(arg)? } else { Value::Null });
+                row.push(if passes_filter {
+                    self.value(arg)?
+                } else {
+                    Value::Null
+                });
             }
             row.extend(self.bound(&call.frame.start, "starting")?);
             row.extend(self.bound(&call.frame.end, "ending")?);
@@ -195,8 +209,11 @@ impl Partition<'_> {
     fn result(&self, at: usize) -> Result<Value> {
         let (count, args) = (self.inputs.len(), self.inputs[at].args(self.call));
         let peers = &self.groups[self.group_of[at]];
-        let first_argument =
-            |input: Option<Input>| input.map(|it| it.args(self.call)[0].clone()).unwrap_or_default();
+        let first_argument = |input: Option<Input>| {
+            input
+                .map(|it| it.args(self.call)[0].clone())
+                .unwrap_or_default()
+        };
         let members = || self.members(at, self.frame(at));
         Ok(match &self.call.function {
             WindowFunction::RowNumber => (at + 1).into(),
@@ -245,7 +262,11 @@ impl Partition<'_> {
     }
 
     /// The rows of `range` that the frame of the row at `at` does not exclude.
-    fn members(&self, at: usize, range: Range<usize>) -> impl DoubleEndedIterator<Item = Input<'_>> {
+    fn members(
+        &self,
+        at: usize,
+        range: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = Input<'_>> {
         let peers = &self.groups[self.group_of[at]];
         let is_kept = move |other: &usize| match self.call.frame.exclusion {
             FrameExclusion::NoOthers => true,
@@ -274,7 +295,11 @@ impl Partition<'_> {
             }
             FrameBound::Range { .. } => {
                 return self.inputs.partition_point(|other| {
-                    let ordering = compare_keys(&other.bound(self.call, is_end)[0], &values[1], self.direction);
+                    let ordering = compare_keys(
+                        &other.bound(self.call, is_end)[0],
+                        &values[1],
+                        self.direction,
+                    );
                     if is_end {
                         ordering.is_le()
                     } else {

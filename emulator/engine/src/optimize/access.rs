@@ -130,7 +130,8 @@ impl Planner<'_> {
             && matches!(path.next, NextKey::Any)
             && path.prefix.iter().any(Expr::is_correlated)
             && !path.matches_null()
-            && (path.index.keys[..path.prefix.len()].iter()).all(|key| key.source.column().is_some())
+            && (path.index.keys[..path.prefix.len()].iter())
+                .all(|key| key.source.column().is_some())
             && !self.avoided.hash_join
         {
             let rows = self.table_rows(&scan.table) as usize;

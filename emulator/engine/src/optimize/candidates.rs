@@ -71,7 +71,9 @@ impl Planner<'_> {
                 for part in &mut parts {
                     if let Selection::Terms(search) = &mut part.selection {
                         search.proves = search.kind.may_be_exact();
-                        choice.proven.extend(part.used.iter().filter(|_| search.proves));
+                        choice
+                            .proven
+                            .extend(part.used.iter().filter(|_| search.proves));
                     }
                 }
                 choice.access = Access::Bitmap(Box::new(Bitmap {
@@ -96,9 +98,14 @@ impl Planner<'_> {
         let mut candidates = self.candidates(scan, conditions);
         if self.avoided.bitmap_scan {
             let is_plain = |path: &IndexPath| !matches!(path.next, NextKey::Like(_));
-            candidates.retain(|it| matches!(&it.selection, Selection::Keys(path) if is_plain(path)));
+            candidates
+                .retain(|it| matches!(&it.selection, Selection::Keys(path) if is_plain(path)));
         } else if looks_into_or {
-            candidates.extend(conditions.iter().filter_map(|it| self.either(scan, it, conditions)));
+            candidates.extend(
+                conditions
+                    .iter()
+                    .filter_map(|it| self.either(scan, it, conditions)),
+            );
         }
         let alone = |it: &Candidate| it.cost + it.share * rows * cost::FETCH;
         candidates.sort_by(|a, b| alone(a).total_cmp(&alone(b)));
@@ -200,11 +207,18 @@ impl Planner<'_> {
         for index in &scan.table.indexes {
             let kinds = (0..index.keys.len()).filter_map(|at| Some((at, index.term_kind(at)?)));
             for (position, kind) in kinds {
-                for it in restrictions.iter().filter(|it| scan.is_key(index, position, it.subject)) {
+                for it in restrictions
+                    .iter()
+                    .filter(|it| scan.is_key(index, position, it.subject))
+                {
                     let operator = match it.test {
                         Test::Operator(name, is_swapped) if kind.serves(name, is_swapped) => name,
                         Test::Compare(Comparison::Equal)
-                            if kind == TermKind::Whole && matches!(it.condition.op, Op::Compare(_)) => "=",
+                            if kind == TermKind::Whole
+                                && matches!(it.condition.op, Op::Compare(_)) =>
+                        {
+                            "="
+                        }
                         _ => continue,
                     };
                     let share = self.share([it.condition]);
@@ -241,7 +255,8 @@ fn stands_in_for(candidate: &Candidate, parts: &[Candidate]) -> bool {
         _ => None,
     };
     let others = || parts.iter().filter_map(is_for_pattern);
-    is_for_pattern(candidate).is_some_and(|own| others().count() == 1 && others().all(|it| it != own))
+    is_for_pattern(candidate)
+        .is_some_and(|own| others().count() == 1 && others().all(|it| it != own))
 }
 
 fn all_of(mut parts: Vec<Candidate>) -> Selection {

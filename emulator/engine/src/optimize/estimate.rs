@@ -187,13 +187,20 @@ impl Planner<'_> {
         let args = &condition.args[..];
         let share = match &condition.op {
             _ if !condition.is_correlated() => 1.0,
-            Op::Or => 1.0 - args.iter().map(|it| 1.0 - self.share([it])).product::<f64>(),
+            Op::Or => {
+                1.0 - args
+                    .iter()
+                    .map(|it| 1.0 - self.share([it]))
+                    .product::<f64>()
+            }
             Op::Not => (1.0 - self.share(args)).max(FEW),
             Op::Compare(Comparison::Equal) => self.share_equal(condition),
             Op::Compare(Comparison::NotEqual) => 1.0 - self.share_equal(condition),
             Op::Member { .. } => self.share_among(&args[0], &args[1]),
             Op::IsNull { negated } => {
-                let nulls = self.column(&args[0]).map_or(FEW, |it| it.nulls.max(FEW / 5.0));
+                let nulls = self
+                    .column(&args[0])
+                    .map_or(FEW, |it| it.nulls.max(FEW / 5.0));
                 if *negated { 1.0 - nulls } else { nulls }
             }
             Op::IsBool {
@@ -201,8 +208,9 @@ impl Planner<'_> {
                 negated,
             } if value != negated => self.share(args),
             Op::Slot(slot) if *slot >= self.bound_slots => 0.0,
-            Op::Slot(_) => (self.column(condition))
-                .map_or(0.5, |it| it.share_equal(Some(&Value::Bool(true)))),
+            Op::Slot(_) => {
+                (self.column(condition)).map_or(0.5, |it| it.share_equal(Some(&Value::Bool(true))))
+            }
             Op::Call(call) => match call.callee.name() {
                 "~~" | "~~*" | "~" | "~*" | "@@" | "@>" | "<@" | "&&" | "?" | "?|" | "?&" => FEW,
                 "%" | "<%" | "%>" | "<<%" | "%>>" => FEW,
@@ -227,7 +235,11 @@ impl Planner<'_> {
     fn share_among(&mut self, subject: &Expr, list: &Expr) -> f64 {
         let count = match (&list.op, self.constant(list), self.column(subject)) {
             (_, Some(Value::Array(array)), Some(column)) if array.values.len() <= 100 => {
-                return array.values.iter().map(|it| column.share_equal(Some(it))).sum();
+                return array
+                    .values
+                    .iter()
+                    .map(|it| column.share_equal(Some(it)))
+                    .sum();
             }
             (_, Some(Value::Array(array)), _) => array.values.len() as f64,
             (Op::Subquery(subquery), ..) => self.rows(&subquery.plan),
@@ -271,7 +283,10 @@ impl Planner<'_> {
             Plan::Aggregate(aggregate) => self.groups(&aggregate.input, &aggregate.keys),
             Plan::Distinct { input, keys } => self.groups(input, keys),
             Plan::Limit(limit) => {
-                let count = limit.count.as_ref().and_then(|it| self.present_value(it)?.as_int());
+                let count = limit
+                    .count
+                    .as_ref()
+                    .and_then(|it| self.present_value(it)?.as_int());
                 (self.rows(&limit.input)).min(count.map_or(f64::MAX, |it| it as f64))
             }
         };
@@ -279,7 +294,9 @@ impl Planner<'_> {
     }
 
     fn groups(&mut self, input: &Plan, keys: &[crate::plan::Slot]) -> f64 {
-        let keys = keys.iter().map(|key| Expr::slot(*key, emulator_types::Type::UNKNOWN));
+        let keys = keys
+            .iter()
+            .map(|key| Expr::slot(*key, emulator_types::Type::UNKNOWN));
         let values: f64 = keys.map(|key| self.distinct(&key)).product();
         values.min(self.rows(input)).max(1.0)
     }

@@ -5,17 +5,25 @@ use std::mem::take;
 use emulator_types::key_is_ordered;
 
 use super::Planner;
+use super::access::{equality_on, selectivity};
 use super::join_order::{Member, Method};
 use super::order::Goal;
-use super::access::{equality_on, selectivity};
 use super::pushdown::{is_movable, see_through, split_independent};
 use crate::plan::{Callee, Comparison, Expr, Hashed, Join, JoinKind, Op, Plan, Slot};
 
 impl Planner<'_> {
-    pub(super) fn plan_join(&mut self, mut plan: Plan, conditions: Vec<Expr>, goal: Option<Goal>) -> Plan {
+    pub(super) fn plan_join(
+        &mut self,
+        mut plan: Plan,
+        conditions: Vec<Expr>,
+        goal: Option<Goal>,
+    ) -> Plan {
         let is_costed = self.reads_large(&mut plan);
         if is_costed {
-            make_inner(&mut plan, &mut conditions.iter().flat_map(required_slots).collect());
+            make_inner(
+                &mut plan,
+                &mut conditions.iter().flat_map(required_slots).collect(),
+            );
         }
         let mut join = match plan {
             Plan::Join(join) if join.kind != JoinKind::Inner => join,
@@ -47,7 +55,13 @@ impl Planner<'_> {
     }
 
     /// By rule, it starts from the most selective input, and then takes one that is linked to it.
-    fn plan_inner_joins(&mut self, plan: Plan, outer_conditions: Vec<Expr>, mut goal: Option<Goal>, is_costed: bool) -> Plan {
+    fn plan_inner_joins(
+        &mut self,
+        plan: Plan,
+        outer_conditions: Vec<Expr>,
+        mut goal: Option<Goal>,
+        is_costed: bool,
+    ) -> Plan {
         let (mut members, mut conditions) = (Vec::new(), Vec::new());
         flatten(plan, &mut members, &mut conditions);
         conditions.extend(outer_conditions);
@@ -60,7 +74,10 @@ impl Planner<'_> {
         while !members.is_empty() {
             let (chosen, method) = match methods.next() {
                 Some(method) => (0, method),
-                None => (choose_next(&mut members, &pending, joined.is_none()), Method::ByRule),
+                None => (
+                    choose_next(&mut members, &pending, joined.is_none()),
+                    Method::ByRule,
+                ),
             };
             let next = members.remove(chosen);
             let later: Vec<Slot> = members.iter().flat_map(|it| it.written.clone()).collect();
@@ -119,7 +136,12 @@ impl Planner<'_> {
         }))
     }
 
-    pub(super) fn hashed(&mut self, input: Plan, links: Vec<(Expr, Expr)>, band: Option<[(Expr, Expr); 2]>) -> Hashed {
+    pub(super) fn hashed(
+        &mut self,
+        input: Plan,
+        links: Vec<(Expr, Expr)>,
+        band: Option<[(Expr, Expr); 2]>,
+    ) -> Hashed {
         let (keys, probes) = links.into_iter().unzip();
         Hashed {
             input,
@@ -127,7 +149,7 @@ impl Planner<'_> {
             probes,
             carried: Vec::new(),
             cache: self.new_hash_table(),
-band,
+            band,
         }
     }
 }
@@ -159,7 +181,10 @@ pub(super) fn band(conditions: &[Expr], written: &[Slot]) -> Option<[(Expr, Expr
             Op::Cast(_) => part.ty.info().is_none(),
             op => matches!(op, Op::Subquery(_)),
         };
-        key_is_ordered(side.ty) && side.is_correlated() && !side.is_volatile() && !side.any(is_foreign)
+        key_is_ordered(side.ty)
+            && side.is_correlated()
+            && !side.is_volatile()
+            && !side.any(is_foreign)
     };
     let find = |wanted: [Comparison; 2]| {
         conditions.iter().find_map(|condition| {
@@ -187,7 +212,9 @@ fn required_slots(condition: &Expr) -> Vec<Slot> {
         Op::Slot(slot) => return vec![*slot],
         Op::Compare(_) | Op::IsNull { negated: true } => &condition.args[..],
         Op::Member { rows: false } => &condition.args[..1],
-        Op::Call(call) if matches!(call.callee, Callee::Builtin(it) if it.strict) => &condition.args,
+        Op::Call(call) if matches!(call.callee, Callee::Builtin(it) if it.strict) => {
+            &condition.args
+        }
         _ => &[],
     };
     operands.iter().filter_map(Expr::as_slot).collect()

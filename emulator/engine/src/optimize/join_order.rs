@@ -155,7 +155,10 @@ impl Planner<'_> {
         is_limited: bool,
     ) -> Method {
         let (local, links) = split_independent(conditions.to_vec(), &left.written());
-        let (inner, link) = (self.alone(right, &local), self.link(right, &local, &links, false));
+        let (inner, link) = (
+            self.alone(right, &local),
+            self.link(right, &local, &links, false),
+        );
         let outer_rows = if is_limited { 1.0 } else { self.rows(left) };
         self.step(outer_rows, inner, link).method
     }
@@ -170,12 +173,15 @@ impl Planner<'_> {
     ) -> Option<Vec<Method>> {
         let mut graph = Graph::new(self, members, conditions)?;
         let count = graph.members.len();
-        let is_working = |at: &usize| matches!(graph.members[*at].plan, Plan::Cte { working: true, .. });
+        let is_working =
+            |at: &usize| matches!(graph.members[*at].plan, Plan::Cte { working: true, .. });
         let starts = match (0..count).find(is_working) {
             Some(working) => vec![working],
             None => (0..count).filter(|at| graph.needs[*at] == 0).collect(),
         };
-        let orders = starts.into_iter().filter_map(|it| graph.order_from(self, it, goal));
+        let orders = starts
+            .into_iter()
+            .filter_map(|it| graph.order_from(self, it, goal));
         let (_, order) = orders.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let mut unordered: Vec<_> = members.drain(..).map(Some).collect();
         members.extend(order.iter().filter_map(|(at, _)| unordered[*at].take()));
@@ -198,9 +204,16 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(planner: &mut Planner, members: &'a mut [Member], conditions: &'a [Expr]) -> Option<Self> {
+    fn new(
+        planner: &mut Planner,
+        members: &'a mut [Member],
+        conditions: &'a [Expr],
+    ) -> Option<Self> {
         let set_of = |reads: &dyn Fn(&[Slot]) -> bool| {
-            let bits = members.iter().enumerate().filter(|(_, it)| reads(&it.written));
+            let bits = members
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| reads(&it.written));
             bits.fold(0, |set, (at, _)| set | 1 << at)
         };
         let needs = |it: &Member| set_of(&|slots| it.free.iter().any(|slot| slots.contains(slot)));
@@ -219,7 +232,9 @@ impl<'a> Graph<'a> {
         };
         for at in 0..graph.members.len() {
             let local = graph.conditions_where(|set| set == 1 << at);
-            graph.alone.push(planner.alone(&mut graph.members[at].plan, &local));
+            graph
+                .alone
+                .push(planner.alone(&mut graph.members[at].plan, &local));
         }
         let between = graph.conditions.iter().filter(|it| it.1.count_ones() > 1);
         let pairs: f64 = graph.alone.iter().map(|it| it.rows).product();
@@ -240,8 +255,16 @@ impl<'a> Graph<'a> {
         if let Some(link) = self.links.get(&key) {
             return *link;
         }
-        let (local, links) = (self.conditions_where(|set| set == own), self.conditions_where(is_link));
-        let link = planner.link(&mut self.members[at].plan, &local, &links, self.needs[at] != 0);
+        let (local, links) = (
+            self.conditions_where(|set| set == own),
+            self.conditions_where(is_link),
+        );
+        let link = planner.link(
+            &mut self.members[at].plan,
+            &local,
+            &links,
+            self.needs[at] != 0,
+        );
         *self.links.entry(key).or_insert(link)
     }
 

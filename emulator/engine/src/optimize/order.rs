@@ -34,7 +34,10 @@ impl Goal {
         match (plan, goal) {
             (Plan::Limit(limit), _) => Some(Self {
                 keys: Vec::new(),
-                counts: [limit.count.clone()?].into_iter().chain(limit.offset.clone()).collect(),
+                counts: [limit.count.clone()?]
+                    .into_iter()
+                    .chain(limit.offset.clone())
+                    .collect(),
             }),
             (Plan::Sort { keys, .. }, Some(goal)) if goal.keys.is_empty() => {
                 let key = |key: &SortKey| (Expr::slot(key.slot, Type::UNKNOWN), key.direction);
@@ -128,7 +131,10 @@ impl Planner<'_> {
     /// How many rows a goal asks for, with the parameters at hand.
     pub(super) fn wanted(&mut self, goal: &Goal) -> f64 {
         const GUESS: f64 = 100.0;
-        let count = |it| self.present_value(it).map_or(Some(GUESS), |it| Some(it.as_int()? as f64));
+        let count = |it| {
+            self.present_value(it)
+                .map_or(Some(GUESS), |it| Some(it.as_int()? as f64))
+        };
         let counts: Vec<_> = goal.counts.iter().map(count).collect();
         // A null limit is none.
         counts[0].map_or(f64::MAX, |_| counts.iter().flatten().sum())
@@ -143,16 +149,26 @@ impl Planner<'_> {
         given: f64,
     ) -> Option<Walk> {
         let restrictions = Vec::from_iter(conditions.iter().filter_map(|it| restriction(scan, it)));
-        let (rows, needed) = (self.table_rows(&scan.table), (self.wanted(goal) / given).min(1.0));
+        let (rows, needed) = (
+            self.table_rows(&scan.table),
+            (self.wanted(goal) / given).min(1.0),
+        );
         let mut best: Option<Walk> = None;
         for (mut path, used, share) in self.paths(scan, conditions, &restrictions) {
             let presorted = orient(scan, &mut path, &goal.keys);
             let is_partial = presorted < goal.keys.len();
-            if presorted == 0 || self.avoided.index_scan || (is_partial && self.avoided.incremental_sort) {
+            if presorted == 0
+                || self.avoided.index_scan
+                || (is_partial && self.avoided.incremental_sort)
+            {
                 continue;
             }
             // The rows that other conditions keep may all come late.
-            let risk = if used.len() < conditions.len() { 2.0 } else { 1.0 };
+            let risk = if used.len() < conditions.len() {
+                2.0
+            } else {
+                1.0
+            };
             let ties = match is_partial {
                 true => 1.0 / self.distinct(&goal.keys[presorted - 1].0),
                 false => 0.0,
@@ -163,7 +179,11 @@ impl Planner<'_> {
                 if !self.avoided.index_only_scan {
                     path.rows = RowReading::IfNeeded;
                 }
-                best = Some(Walk { path, presorted, cost });
+                best = Some(Walk {
+                    path,
+                    presorted,
+                    cost,
+                });
             }
         }
         best
@@ -202,7 +222,9 @@ impl Planner<'_> {
         };
         let is_large = match driving_scan(input, &mut None) {
             None => return,
-            Some((scan, _)) if matches!(&scan.access, Access::Index(it) if it.is_one_row()) => return,
+            Some((scan, _)) if matches!(&scan.access, Access::Index(it) if it.is_one_row()) => {
+                return;
+            }
             Some((scan, _)) => self.is_large(&scan.table),
         };
         let given = if is_large { self.rows(input) } else { 0.0 };
@@ -288,13 +310,19 @@ impl Planner<'_> {
             let is_known = Expr::predicate(Op::IsNull { negated: true }, vec![value.clone()]);
             let rows = aggregate.input.clone().filter(vec![is_known]);
             let first = Plan::Limit(Box::new(Limit {
-                input: rows.project(vec![(key.slot, value.clone())]).sort(vec![key]),
+                input: rows
+                    .project(vec![(key.slot, value.clone())])
+                    .sort(vec![key]),
                 count: Some(Expr::constant(1, Type::INT8)),
                 offset: None,
                 ties: Vec::new(),
             }));
             let mut first = self.push_down(first, Vec::new(), None);
-            if first.inputs().iter().any(|it| matches!(it, Plan::Sort { .. })) {
+            if first
+                .inputs()
+                .iter()
+                .any(|it| matches!(it, Plan::Sort { .. }))
+            {
                 return None;
             }
             plans.push(first);

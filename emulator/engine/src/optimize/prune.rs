@@ -6,8 +6,8 @@
 use emulator_types::key_is_readable;
 
 use crate::plan::{
-    Access, Computed, Expr, IndexPath, JoinKind, Op, Plan, Recheck, RecheckStep, RowReading, Scan, ScanOrder,
-    Slot,
+    Access, Computed, Expr, IndexPath, JoinKind, Op, Plan, Recheck, RecheckStep, RowReading, Scan,
+    ScanOrder, Slot,
 };
 
 /// Records the slots that an expression reads, and prunes its subqueries.
@@ -52,7 +52,8 @@ fn stage_columns(scan: &mut Scan, conditions: &[Expr], used: &mut [bool]) {
     let flag = scan.access.bitmap().and_then(|it| it.is_proven);
     let mut read = [Vec::from_iter(scan.cutoff.map(|it| it.0.slot)), Vec::new()];
     for condition in conditions {
-        let is_proven = condition.op == Op::Or && flag.is_some() && condition.args[0].as_slot() == flag;
+        let is_proven =
+            condition.op == Op::Or && flag.is_some() && condition.args[0].as_slot() == flag;
         condition.collect_slots(&mut read[usize::from(is_proven)]);
     }
     let stage = |(_, slot): &(usize, Slot)| match read.iter().position(|it| it.contains(slot)) {
@@ -70,7 +71,9 @@ fn from_keys(scan: &Scan, path: &IndexPath) -> Option<RowReading> {
     while missing > 0 {
         let column = path.index.keys.get(keys.len())?.source.column()?;
         let ty = Some(scan.table.columns[column].ty).filter(|ty| key_is_readable(*ty))?;
-        let slot = scan.slot_of(column).filter(|slot| !keys.contains(&(ty, Some(*slot))));
+        let slot = scan
+            .slot_of(column)
+            .filter(|slot| !keys.contains(&(ty, Some(*slot))));
         missing -= usize::from(slot.is_some());
         keys.push((ty, slot));
     }

@@ -43,7 +43,11 @@ fn comparison<'a>(scan: &Scan, condition: &'a Expr) -> Option<(&'a Expr, Compari
         return None;
     };
     let (subject, value, is_swapped) = sides(scan, &condition.args)?;
-    let comparison = if is_swapped { comparison.mirrored() } else { comparison };
+    let comparison = if is_swapped {
+        comparison.mirrored()
+    } else {
+        comparison
+    };
     Some((subject, comparison, value))
 }
 
@@ -135,7 +139,8 @@ pub(super) fn path_through<'a>(
     let (mut path, mut used) = (IndexPath::whole(index), Vec::new());
     for (position, key) in index.keys.iter().enumerate() {
         let mut find = |test: fn(&Test) -> bool| {
-            let on_key = |it: &&Restriction| test(&it.test) && scan.is_key(index, position, it.subject);
+            let on_key =
+                |it: &&Restriction| test(&it.test) && scan.is_key(index, position, it.subject);
             let matching = restrictions.iter().filter(on_key);
             let found = matching.max_by_key(|it| it.value.is_correlated())?;
             used.push(found.condition);
@@ -158,8 +163,19 @@ pub(super) fn path_through<'a>(
         let mut bounds = [None, None];
         if key_is_ordered(key.ty) {
             bounds = [
-                find(|it| matches!(it, Test::Compare(Greater | GreaterOrEqual) | Test::Row(Greater | GreaterOrEqual, _))),
-                find(|it| matches!(it, Test::Compare(Less | LessOrEqual) | Test::Row(Less | LessOrEqual, _))),
+                find(|it| {
+                    matches!(
+                        it,
+                        Test::Compare(Greater | GreaterOrEqual)
+                            | Test::Row(Greater | GreaterOrEqual, _)
+                    )
+                }),
+                find(|it| {
+                    matches!(
+                        it,
+                        Test::Compare(Less | LessOrEqual) | Test::Row(Less | LessOrEqual, _)
+                    )
+                }),
             ];
         }
         if bounds.iter().any(Option::is_some) || find(|it| matches!(it, Test::NotNull)).is_some() {
@@ -205,7 +221,14 @@ impl Planner<'_> {
         let (_, predicate) = scan.predicates.iter().find(|it| it.0 == index.oid)?;
         let proofs = conjuncts([predicate]).into_iter().map(|part| {
             let same = conditions.iter().find(|it| **it == part).copied();
-            same.or_else(|| Some(restrictions.iter().find(|it| self.implies(it, part))?.condition))
+            same.or_else(|| {
+                Some(
+                    restrictions
+                        .iter()
+                        .find(|it| self.implies(it, part))?
+                        .condition,
+                )
+            })
         });
         proofs.collect()
     }

@@ -30,9 +30,15 @@ fn subquery_of(condition: &Expr) -> Option<&Subquery> {
 }
 
 /// For EXISTS, the one equality with the outer row: its position, and the outer and inner sides.
-fn outer_equality<'e>(exists: &Subquery, conditions: &[&'e Expr]) -> Option<(usize, &'e Expr, &'e Expr)> {
-    let at = conditions.iter().position(|it| it.reads_any(&exists.free))?;
-    let (Op::Compare(Comparison::Equal), [left, right]) = (&conditions[at].op, &conditions[at].args[..])
+fn outer_equality<'e>(
+    exists: &Subquery,
+    conditions: &[&'e Expr],
+) -> Option<(usize, &'e Expr, &'e Expr)> {
+    let at = conditions
+        .iter()
+        .position(|it| it.reads_any(&exists.free))?;
+    let (Op::Compare(Comparison::Equal), [left, right]) =
+        (&conditions[at].op, &conditions[at].args[..])
     else {
         return None;
     };
@@ -48,7 +54,11 @@ impl Forms {
     }
 
     fn as_member(&self) -> Expr {
-        let list = Expr::new(Op::Subquery(self.list.clone().into()), Vec::new(), Type::ANYARRAY);
+        let list = Expr::new(
+            Op::Subquery(self.list.clone().into()),
+            Vec::new(),
+            Type::ANYARRAY,
+        );
         Expr::predicate(Op::Member { rows: false }, vec![self.column.clone(), list])
     }
 
@@ -94,7 +104,9 @@ impl Planner<'_> {
         conditions.remove(at);
         let mut list = self.is_of_large(column).then(|| Subquery {
             kind: SubqueryKind::List,
-            plan: input.clone().filter(conditions.into_iter().cloned().collect()),
+            plan: input
+                .clone()
+                .filter(conditions.into_iter().cloned().collect()),
             output: output.clone(),
             free: Vec::new(),
             name: String::new(),
@@ -106,14 +118,22 @@ impl Planner<'_> {
     }
 
     /// Gives each such condition on a scan its cheaper form.
-    pub(super) fn choose_forms(&mut self, scan: &Scan, conditions: &mut [Expr], goal: Option<&Goal>) {
+    pub(super) fn choose_forms(
+        &mut self,
+        scan: &Scan,
+        conditions: &mut [Expr],
+        goal: Option<&Goal>,
+    ) {
         for at in 0..conditions.len() {
             let written = &conditions[at];
             let id = subquery_of(written).map(|it| it.id);
             let is_own = |it: &&Forms| {
                 Some(it.list.id) == id
                     && scan.is_read_by(&it.column)
-                    && written.args.first().is_none_or(|column| *column == it.column)
+                    && written
+                        .args
+                        .first()
+                        .is_none_or(|column| *column == it.column)
             };
             let Some(mut forms) = self.other_forms.iter().find(is_own).cloned() else {
                 continue;
@@ -124,7 +144,11 @@ impl Planner<'_> {
                 continue;
             };
             if prefers_list == written.args.is_empty() {
-                conditions[at] = if prefers_list { forms.as_member() } else { forms.as_exists() };
+                conditions[at] = if prefers_list {
+                    forms.as_member()
+                } else {
+                    forms.as_exists()
+                };
                 self.prepare(&mut conditions[at]);
             }
         }
@@ -146,16 +170,21 @@ impl Planner<'_> {
         let rows = self.table_rows(&scan.table) * self.share(others.iter().copied());
         let kept = rows * self.share([&member]);
         let part = match goal {
-            Some(goal) if goal.keys.is_empty() || self.best_walk(scan, &others, goal, kept).is_some() => {
+            Some(goal)
+                if goal.keys.is_empty() || self.best_walk(scan, &others, goal, kept).is_some() =>
+            {
                 (self.wanted(goal) / kept).min(1.0)
             }
             _ => 1.0,
         };
         let (each, is_narrowed) = self.run_cost(&mut forms.list.plan, vec![equality]);
         let probing = part * (without.cost + rows * each);
-        let with = self.cheapest(scan, &[&others[..], &[&member]].concat()).cost;
+        let with = self
+            .cheapest(scan, &[&others[..], &[&member]].concat())
+            .cost;
         let list = self.run_cost(&mut forms.list.plan, Vec::new()).0;
-        let listing = list + self.rows(&forms.list.plan) * cost::BUILD + with.min(part * without.cost);
+        let listing =
+            list + self.rows(&forms.list.plan) * cost::BUILD + with.min(part * without.cost);
         Some(!is_narrowed || listing < probing)
     }
 }

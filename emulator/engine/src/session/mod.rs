@@ -16,6 +16,7 @@ mod explain;
 mod functions;
 mod input;
 mod long_insert;
+mod natives;
 mod notify;
 mod parameters;
 mod refusals;
@@ -26,6 +27,7 @@ mod settings;
 mod statement;
 mod transaction;
 mod views;
+mod watched;
 
 use std::sync::Arc;
 
@@ -34,6 +36,7 @@ use foldhash::HashMap;
 
 pub use cluster::Cluster;
 pub use database::{Access, Database, Identity};
+pub use natives::{Native, supply_natives};
 pub use script::{FileKind, ScriptError, ScriptReport};
 pub use transaction::TransactionStatus;
 

@@ -10,8 +10,8 @@ use super::statement::Need;
 use super::{Access, Session};
 use crate::catalog::Catalog;
 use crate::ddl;
-use crate::execute::{Runtime, catch_up_with, left_behind};
 use crate::execute::write::{self, DeferredMark};
+use crate::execute::{Runtime, catch_up_with, left_behind};
 use crate::plpgsql::Host;
 
 /// As in the wire protocol's `ReadyForQuery`.
@@ -115,6 +115,7 @@ impl Session {
             self.progress.time = Some(self.statement_time);
             self.progress.settings = Some(self.settings.save());
             self.settings.begin_transaction();
+            self.find_watchers();
         }
         self.progress.block = block;
     }
@@ -130,6 +131,7 @@ impl Session {
 
     /// Commits. If that cannot be done, the transaction is rolled back.
     pub fn commit(&mut self) -> Result<()> {
+        self.stop_before_end("COMMIT");
         let written = self.transaction.bulk_written();
         let result = match self.progress.failed {
             true => Err(aborted()),
@@ -139,7 +141,8 @@ impl Session {
             Ok(()) => self.close(true),
             Err(_) => self.rollback(),
         }
-        if result.is_ok() && !self.is_nested() && !left_behind(self.catalog(), &written).is_empty() {
+        if result.is_ok() && !self.is_nested() && !left_behind(self.catalog(), &written).is_empty()
+        {
             // The commit stands whatever becomes of this. The next search does what is left.
             let _ = self.statement(Need::Snapshot, |session| catch_up_with(session, &written));
         }
@@ -200,6 +203,7 @@ impl Session {
     /// Records that a statement failed, as Postgres does after any error. What no savepoint can
     /// bring back is undone at once, so others need not wait for the ROLLBACK.
     pub fn fail(&mut self) {
+        self.stop_before_end("ROLLBACK");
         if self.progress.block != Block::Explicit {
             return self.rollback();
         }

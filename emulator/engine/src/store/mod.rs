@@ -9,19 +9,23 @@ mod connections;
 mod fetched;
 mod format;
 mod image;
+mod pages;
 mod postings;
 mod readers;
 mod rows;
 mod saved_file;
 mod statistics;
 mod tables;
+mod vfs;
 
 pub(crate) use connections::{Batch, Store};
 pub(crate) use fetched::{Content, Fetched};
 pub use format::FORMAT_VERSION;
 pub use image::Image;
 pub(crate) use postings::{Coverage, term_key};
-pub(crate) use rows::{AFTER_KEYS, Key, decode_into, decode_row, encode_row, index_key, index_of, with_value};
+pub(crate) use rows::{
+    AFTER_KEYS, Key, decode_into, decode_row, encode_row, index_key, index_of, with_value,
+};
 pub(crate) use saved_file::{SavedFile, read_saved};
 pub(crate) use statistics::{ColumnStatistics, LARGE, Statistics, TableStatistics, new_epoch};
 pub(crate) use tables::SequenceState;

@@ -65,9 +65,11 @@ impl Tables<'_> {
     pub fn coverage(self, index: Oid) -> Result<Coverage> {
         let data = self.row(RowId::new(index, 0))?.unwrap_or_default();
         Ok(match decode_row(&data, 3, &[], &BareEnv)?[..] {
-            [Value::Int(TERMS_VERSION), Value::Int(end), Value::Int(lists)] => {
-                Coverage { end, lists }
-            }
+            [
+                Value::Int(TERMS_VERSION),
+                Value::Int(end),
+                Value::Int(lists),
+            ] => Coverage { end, lists },
             _ => Coverage::default(),
         })
     }
@@ -75,13 +77,19 @@ impl Tables<'_> {
     /// In order, the rows that have a term from one key to another, both included.
     pub fn postings(self, index: Oid, low: &[u8], high: &[u8]) -> Result<Vec<RowId>> {
         let (mut rows, mut lists, end) = (Vec::new(), Vec::new(), [high, &[0]].concat());
-        self.scan_entries((low, RowId(0)), &end, false, Content::Nothing, |_, id, _| {
-            match id.table() == index {
-                true => lists.push(id),
-                false => rows.push(id),
-            }
-            true
-        })?;
+        self.scan_entries(
+            (low, RowId(0)),
+            &end,
+            false,
+            Content::Nothing,
+            |_, id, _| {
+                match id.table() == index {
+                    true => lists.push(id),
+                    false => rows.push(id),
+                }
+                true
+            },
+        )?;
         lists.sort_unstable();
         self.rows_among(&lists, |_, list| {
             unpack(list, &mut rows);

@@ -77,7 +77,11 @@ impl Tables<'_> {
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query([low.0, high.0]).or_sql_error()?;
         while let Some(row) = rows.next().or_sql_error()? {
-            let data = if content == Content::Row { blob(row, 1) } else { &[] };
+            let data = if content == Content::Row {
+                blob(row, 1)
+            } else {
+                &[]
+            };
             if !visit(row_id(row), data) {
                 break;
             }
@@ -130,13 +134,18 @@ impl Tables<'_> {
         macro_rules! selecting {
             ($rest:literal) => {
                 match content {
-                    Content::Row => concat!("select row, key, data from entries cross join rows on id = row ", $rest),
+                    Content::Row => concat!(
+                        "select row, key, data from entries cross join rows on id = row ",
+                        $rest
+                    ),
                     _ => concat!("select row, key from entries ", $rest),
                 }
             };
         }
         let sql = match (backward, from.1) {
-            (true, _) => selecting!("where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc"),
+            (true, _) => {
+                selecting!("where (key, row) < (?1, ?2) and key >= ?3 order by key desc, row desc")
+            }
             // Most scans end in their first batch, which needs no test of the row number.
             (false, RowId(0)) => selecting!("where key >= ?1 and key < ?3 order by key, row"),
             (false, _) => selecting!("where (key, row) > (?1, ?2) and key < ?3 order by key, row"),
@@ -144,7 +153,11 @@ impl Tables<'_> {
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let mut rows = select.query((from.0, from.1.0, to)).or_sql_error()?;
         while let Some(row) = rows.next().or_sql_error()? {
-            let data = if content == Content::Row { blob(row, 2) } else { &[] };
+            let data = if content == Content::Row {
+                blob(row, 2)
+            } else {
+                &[]
+            };
             if !visit(blob(row, 1), row_id(row), data) {
                 break;
             }
@@ -154,14 +167,18 @@ impl Tables<'_> {
 
     pub fn count_rows(self, table: Oid) -> Result<usize> {
         let sql = "select count(*) from rows where id between ?1 and ?2";
-        let (mut select, all) = (self.0.prepare_cached(sql).or_sql_error()?, RowId::all_of(table));
+        let (mut select, all) = (
+            self.0.prepare_cached(sql).or_sql_error()?,
+            RowId::all_of(table),
+        );
         let count = select.query_row([all.start.0, all.end.0], |row| row.get::<_, i64>(0));
         Ok(count.or_sql_error()? as usize)
     }
 
     /// The row of the same table that comes after another and then `skipped` more.
     pub fn row_after(self, last: RowId, skipped: usize) -> Result<Option<(RowId, Vec<u8>)>> {
-        let sql = "select id, data from rows where id > ?1 and id < ?2 order by id limit 1 offset ?3";
+        let sql =
+            "select id, data from rows where id > ?1 and id < ?2 order by id limit 1 offset ?3";
         let bounds = [last.0, RowId::all_of(last.table()).end.0, skipped as i64];
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let row = select.query_row(bounds, |row| Ok((row_id(row), row.get(1)?)));

@@ -32,7 +32,9 @@ impl KeyRange {
 
     fn key(&self, values: &[Value], last: Option<u8>) -> Key {
         let mut bytes = self.start[..self.shared].to_vec();
-        values.iter().for_each(|value| encode_key(value, &mut bytes));
+        values
+            .iter()
+            .for_each(|value| encode_key(value, &mut bytes));
         bytes.extend(last);
         Key::from_slice(&bytes)
     }

@@ -124,7 +124,13 @@ impl Transaction {
         let Some(overlay) = self.open.writes.as_ref().map(|it| it.overlay.read()) else {
             return Vec::new();
         };
-        let tables = overlay.tables.iter().filter(|_| self.open.command >= LARGE as i64);
-        tables.chain(overlay.cleared.iter().map(|it| &it.0)).copied().collect()
+        let tables = overlay
+            .tables
+            .iter()
+            .filter(|_| self.open.command >= LARGE as i64);
+        tables
+            .chain(overlay.cleared.iter().map(|it| &it.0))
+            .copied()
+            .collect()
     }
 }

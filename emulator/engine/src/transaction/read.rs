@@ -131,7 +131,14 @@ impl Transaction {
     ) -> Result<()> {
         let (full, mut batch) = (out.len().saturating_add(limit), Fetched::default());
         while !cursor.done && out.len() < full {
-            self.fetch_batch(cursor, root, snapshot, full - out.len(), Content::Row, &mut batch)?;
+            self.fetch_batch(
+                cursor,
+                root,
+                snapshot,
+                full - out.len(),
+                Content::Row,
+                &mut batch,
+            )?;
             for (id, data) in batch.iter() {
                 out.push((id, decode(data)?));
             }
@@ -163,14 +170,20 @@ impl Transaction {
 
     /// Fills `out` with those of the first rows of a list that the snapshot sees, and gives how many
     /// it looked for. They are of one table, and in order.
-    pub fn fetch_listed(&self, ids: &[RowId], snapshot: Snapshot, out: &mut Fetched) -> Result<usize> {
+    pub fn fetch_listed(
+        &self,
+        ids: &[RowId],
+        snapshot: Snapshot,
+        out: &mut Fetched,
+    ) -> Result<usize> {
         let Some(root) = ids.first().map(|id| id.table()) else {
             return Ok(0);
         };
         let history = &self.shared.history;
         let is_stored = || {
             let mut overlays = self.open.writes.iter().map(|it| it.overlay.read());
-            !overlays.any(|it| it.tables.contains(&root)) && !history.has_burials_since(snapshot.horizon)
+            !overlays.any(|it| it.tables.contains(&root))
+                && !history.has_burials_since(snapshot.horizon)
         };
         let (failures, mut last) = (history.failures(), None);
         out.clear();
@@ -192,7 +205,14 @@ impl Transaction {
         }
         let (mut one, mut count) = (Fetched::default(), 0);
         while count < ids.len() && !out.is_heavy() {
-            self.fetch_batch(&mut Cursor::row(ids[count]), root, snapshot, 1, Content::Row, &mut one)?;
+            self.fetch_batch(
+                &mut Cursor::row(ids[count]),
+                root,
+                snapshot,
+                1,
+                Content::Row,
+                &mut one,
+            )?;
             one.iter().for_each(|(id, data)| out.push(id, data));
             count += 1;
         }
@@ -281,7 +301,13 @@ impl Transaction {
                 Cursor { backward: true, .. } => (high, low),
                 _ => (low, high),
             };
-            tables.scan_entries((&from.0, from.1), &to.0, batch.cursor.backward, content, visit)
+            tables.scan_entries(
+                (&from.0, from.1),
+                &to.0,
+                batch.cursor.backward,
+                content,
+                visit,
+            )
         })?;
         Ok(last)
     }
@@ -292,7 +318,8 @@ impl Transaction {
             cursor, snapshot, ..
         } = batch;
         let (mut stored, mut keys) = (Fetched::default(), Vec::new());
-        let mut end = self.read_stored(batch, &mut stored, |key| keys.push(Key::from_slice(key)))?;
+        let mut end =
+            self.read_stored(batch, &mut stored, |key| keys.push(Key::from_slice(key)))?;
         let places = keys.into_iter().enumerate();
         let mut found: Vec<_> = places
             .map(|(at, key)| ((key, stored.get(at).0), Data::Stored(at)))

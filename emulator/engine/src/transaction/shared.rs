@@ -60,13 +60,18 @@ impl Shared {
 
     pub fn from_image(image: &Image) -> Self {
         let store = Store::from_image(image);
-        Self::new(store, image.catalog.clone(), image.next_number, image.statistics.clone())
+        Self::new(
+            store,
+            image.catalog.clone(),
+            image.next_number,
+            image.statistics.clone(),
+        )
     }
 
     fn new(store: Store, catalog: Arc<Catalog>, horizon: i64, statistics: Statistics) -> Self {
         Self {
- statistics_epoch: AtomicU64::new(statistics.epoch),
-statistics: Mutex::new(statistics),
+            statistics_epoch: AtomicU64::new(statistics.epoch),
+            statistics: Mutex::new(statistics),
             store,
             history: History::new(horizon),
             catalog_version: AtomicU64::new(catalog.version()),
@@ -97,6 +102,10 @@ statistics: Mutex::new(statistics),
     pub(super) fn publish_catalog(&self, slot: &mut Arc<Catalog>, catalog: Arc<Catalog>) {
         (self.catalog_version).store(catalog.version(), Ordering::SeqCst);
         *slot = catalog;
+    }
+
+    pub fn horizon(&self) -> i64 {
+        self.history.horizon()
     }
 
     pub fn set_clock(&self, clock: Clock) {

@@ -88,7 +88,8 @@ impl Transaction {
 
     fn has_written_much(&self, root: Oid) -> bool {
         let mut writes = self.open.writes.iter();
-        self.open.command >= LARGE as i64 && writes.any(|it| it.overlay.read().tables.contains(&root))
+        self.open.command >= LARGE as i64
+            && writes.any(|it| it.overlay.read().tables.contains(&root))
     }
 
     /// Its columns are there only once the planner has [sampled](Self::sample) them.

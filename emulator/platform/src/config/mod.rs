@@ -8,6 +8,7 @@ mod secret;
 mod section;
 mod third_party;
 mod unread;
+mod webauthn;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,6 +18,7 @@ pub use environment::{Variables, parse_dotenv};
 pub use section::parse_duration;
 use section::{Document, Read, Section};
 pub use third_party::ThirdParty;
+pub use webauthn::RelyingParty;
 
 use crate::{FileProblem, Folder};
 
@@ -79,6 +81,7 @@ pub struct Storage {
     pub enabled: bool,
     pub file_size_limit: u64,
     pub image_transformation: bool,
+    pub s3_protocol: bool,
     pub buckets: BTreeMap<String, Bucket>,
 }
 
@@ -132,6 +135,8 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub struct Emulator {
     pub sso: bool,
+    /// Turns MFA recovery codes on, which the Supabase CLI has no key for.
+    pub recovery_codes: bool,
     /// Serves the built-in demo's app at `/`.
     pub demo_app: bool,
     /// A migration or seed that Supabase refuses is an error, and not a warning.
@@ -141,6 +146,10 @@ pub struct Emulator {
     pub deno: Option<String>,
     /// A file with the public keys of the provider in `[auth.third_party]`.
     pub third_party_keys: Option<String>,
+    /// The mutants that `emulator mutate` expects to survive.
+    pub equivalent_mutants: Vec<String>,
+    /// The ids of the findings of `emulator audit` that fail nothing.
+    pub accepted_findings: Vec<String>,
     pub limits: Limits,
 }
 
@@ -254,6 +263,7 @@ impl Storage {
             image_transformation: storage
                 .section("image_transformation")
                 .flag("enabled", false)?,
+            s3_protocol: storage.section("s3_protocol").flag("enabled", true)?,
             buckets: storage.section("buckets").each(|bucket| {
                 Ok(Bucket {
                     public: bucket.flag("public", false)?,
@@ -302,11 +312,14 @@ impl Emulator {
         let limits = root.section("limits");
         Ok(Self {
             sso: root.flag("sso", false)?,
+            recovery_codes: root.flag("recovery_codes", false)?,
             demo_app: root.flag("demo_app", false)?,
             strict: root.flag("strict", false)?,
             bcrypt_cost,
             deno: root.optional_text("deno")?,
             third_party_keys: root.optional_text("third_party_keys")?,
+            equivalent_mutants: root.section("mutate").list("equivalent", &[])?,
+            accepted_findings: root.section("audit").list("accept", &[])?,
             limits: Limits {
                 body_size: limits.size("body_size")?.unwrap_or(64 * MIB) as usize,
                 url_length: limits.number("url_length", 32 * 1024)?,

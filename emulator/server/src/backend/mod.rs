@@ -2,13 +2,16 @@
 
 mod data;
 pub mod fixture;
+mod kept;
 mod reload;
 mod sandboxes;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use emulator_coverage::Mutant;
 use emulator_engine::Database;
+use emulator_engine::watch::Coverage;
 use emulator_platform::config::FunctionFlags;
 use emulator_platform::{FileStore, LogEntry, LogSink, Sandbox, Snapshot};
 use parking_lot::{Mutex, RwLock};
@@ -17,10 +20,11 @@ pub use data::{Announcement, DataFolder, Stored};
 pub use sandboxes::{MOST_SNAPSHOTS, Sandboxes, Snapshots};
 
 use crate::failure::{Failure, Result};
-use crate::load::{Extent, Loader, Record, as_postgres, history};
+use crate::load::{Extent, Lifetime, Loader, Record, as_postgres, history};
 use crate::project::{Project, Script, Stamp};
 use crate::terminal;
 use fixture::Fixture;
+use kept::{Kept, Recipe};
 
 /// How a backend loads and logs.
 #[derive(Default)]
@@ -44,6 +48,8 @@ pub struct Backend {
     pub main: Arc<Sandbox>,
     pub sandboxes: Sandboxes,
     pub snapshots: Snapshots,
+    /// Of the main database and of every sandbox.
+    pub coverage: Coverage,
     /// Told when `stop` asks for the server to end.
     pub stop_requested: tokio::sync::Notify,
     project: RwLock<Arc<Project>>,
@@ -51,6 +57,10 @@ pub struct Backend {
     loading: Mutex<Loading>,
     /// The refusals that have been warned of.
     warned: Mutex<HashSet<String>>,
+    /// Under `emulator mutate`, the change that every load gets.
+    mutant: Mutex<Option<Mutant>>,
+    /// None without a data folder, and where a saved state stands in for the seeds.
+    kept: Option<Kept>,
     options: Options,
 }
 
@@ -67,17 +77,17 @@ impl Backend {
     /// Takes stored data, or none to work in memory. Nothing is loaded until [`Backend::start`].
     pub fn new(mut project: Project, stored: Option<Stored>, options: Options) -> Result<Self> {
         options.adjust(&mut project);
-        let Stored { database, files } = match stored {
-            Some(stored) => stored,
-            None => Stored {
-                database: Database::memory()?,
-                files: FileStore::default(),
-            },
+        let (database, files, kept) = match stored {
+            Some(stored) => (stored.database, stored.files, Some(stored.kept)),
+            None => (Database::memory()?, FileStore::default(), None),
         };
+        let coverage = Coverage::default();
+        database.set_coverage(coverage.clone());
         Ok(Self {
             main: Arc::new(Sandbox::new(None, database, files, options.sink(None))),
             sandboxes: Sandboxes::default(),
             snapshots: Snapshots::default(),
+            coverage,
             stop_requested: tokio::sync::Notify::new(),
             loading: Mutex::new(Loading {
                 seen: project.stamp,
@@ -86,6 +96,8 @@ impl Backend {
             }),
             project: RwLock::new(Arc::new(project)),
             warned: Mutex::default(),
+            mutant: Mutex::default(),
+            kept: kept.filter(|_| options.fixture.is_none()),
             options,
         })
     }
@@ -154,7 +166,10 @@ impl Backend {
         if let Some(seeded) = loading.seeded.as_ref().filter(|_| !loading.stale) {
             return Ok(seeded.clone());
         }
-        let seeded = match (self.build(&self.project(), false), loading.seeded.take()) {
+        let project = self.project();
+        let kept = self.kept().and_then(|kept| kept.find(&project));
+        let built = kept.map_or_else(|| self.build(&project, false), Ok);
+        let seeded = match (built, loading.seeded.take()) {
             (Err(failure), Some(last_good)) => {
                 terminal::error(
                     failure.explained("Sandboxes start from the last state that loaded."),
@@ -210,7 +225,7 @@ impl Backend {
             let mut loader = Loader::new(&project, self.options.keep_going);
             let built = loader.build_to(extent)?;
             self.report(&loader);
-            Ok(self.main.restore(&built.snapshot()?)?)
+            Ok(self.main.restore(&self.freeze(&built)?)?)
         })
     }
 
@@ -249,14 +264,30 @@ impl Backend {
             .flags = flags;
     }
 
-    /// Makes a sandbox from a snapshot, unless too many are alive.
-    pub fn create_sandbox(&self, from: &Snapshot) -> Option<String> {
+    /// Forgets all that tests have done, and takes `seeded` with a mutant as the seeded state.
+    pub fn start_over(&self, seeded: &Snapshot, mutant: &Mutant) -> Result<()> {
+        let mut loading = self.loading.lock();
+        self.sandboxes.clear();
+        self.snapshots.clear();
+        *self.mutant.lock() = Some(mutant.clone());
+        let mutated = self.freeze(&Sandbox::from_snapshot(None, seeded, None))?;
+        self.main.restore(&mutated)?;
+        (loading.seeded, loading.stale) = (Some(mutated), false);
+        Ok(())
+    }
+
+    /// Makes a sandbox from a snapshot, unless too many are alive. `file` is its test's.
+    pub fn create_sandbox(&self, from: &Snapshot, file: Option<&str>) -> Option<String> {
         let id = Sandboxes::new_id();
         let sandbox = Arc::new(Sandbox::from_snapshot(
             Some(id.clone()),
             from,
             self.options.sink(Some(id.clone())),
         ));
+        sandbox.database.set_coverage(match file {
+            Some(file) if self.coverage.is_on() => self.coverage.of_file(file),
+            _ => self.coverage.clone(),
+        });
         let limit = self.project().config.emulator.limits.sandboxes;
         self.sandboxes.add(id.clone(), sandbox, limit).then_some(id)
     }
@@ -278,6 +309,7 @@ impl Backend {
 
     fn build(&self, project: &Project, keep_going: bool) -> Result<Snapshot> {
         let mut loader = Loader::new(project, keep_going || self.options.keep_going);
+        let recipe = self.kept().and_then(|_| Recipe::of(project));
         let sandbox = match &self.options.fixture {
             None => loader.build()?,
             Some(fixture) => {
@@ -287,7 +319,38 @@ impl Backend {
             }
         };
         self.report(&loader);
-        Ok(sandbox.snapshot()?)
+        let seeded = self.freeze(&sandbox)?;
+        if let Some((kept, recipe)) = self.kept().zip(recipe) {
+            let is_large = Kept::is_worthwhile(&seeded);
+            if is_large && loader.lifetime == Lifetime::ThisRun {
+                terminal::info(
+                    "The seeds read the clock or random numbers, so the first sandbox after each start loads them again.",
+                );
+            }
+            // A file may have been saved while it was loading.
+            let outcome = match is_large
+                && loader.skipped.is_empty()
+                && Recipe::of(project).as_ref() == Some(&recipe)
+            {
+                true => kept.replace(&recipe, loader.lifetime, &seeded),
+                false => kept.delete(),
+            };
+            outcome.unwrap_or_else(terminal::warning);
+        }
+        Ok(seeded)
+    }
+
+    /// Where the seeded state is kept. One with a mutant in it is neither kept nor looked for.
+    fn kept(&self) -> Option<&Kept> {
+        self.kept.as_ref().filter(|_| self.mutant.lock().is_none())
+    }
+
+    /// The state of a sandbox that has just been loaded.
+    fn freeze(&self, loaded: &Sandbox) -> Result<Snapshot> {
+        if let Some(mutant) = &*self.mutant.lock() {
+            mutant.apply(&loaded.database)?;
+        }
+        Ok(loaded.snapshot()?)
     }
 
     fn update_main(&self, project: &Project, waits_for_up: bool) -> Result<()> {

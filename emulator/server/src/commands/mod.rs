@@ -1,7 +1,9 @@
 //! One module for each command. Those that work on stored data are a [`Task`], which runs in this
 //! process or, when a server has the data open, in that server.
 
+mod audit;
 mod check;
+mod coverage;
 mod db;
 mod export;
 mod imports;
@@ -27,7 +29,7 @@ use crate::cli::{self, Cli, Command, Place, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 use locate::Location;
-use server::{background, exec, functions, serve, status};
+use server::{background, exec, functions, mutate, serve, status};
 
 /// Does what the command line asks.
 pub fn run(
@@ -43,6 +45,7 @@ pub fn run(
     match command.unwrap_or_else(|| Command::Serve(cli::Serve::default())) {
         Command::Serve(flags) => serve::run(find()?, flags),
         Command::Check { json, strict } => check::run(find()?, json, strict),
+        Command::Audit { json } => audit::run(find()?, json),
         Command::Init { demo } => init::run(place.named(), demo),
         Command::Completions { shell } => completions(shell),
         Command::Sql(flags) => perform(Task::Sql(sql::Job::read(flags)?), find()?),
@@ -58,6 +61,7 @@ pub fn run(
             perform(Task::Export { files }, find()?)
         }
         Command::Exec(flags) => exec::run(find()?, flags),
+        Command::Mutate(flags) => mutate::run(find()?, flags),
         Command::Start(flags) => background::start(local(&Target::default())?, flags),
         Command::Stop(flags) => background::stop(local(&Target::default())?, flags),
         Command::Status(flags) => status::run(find()?, &flags),

@@ -28,6 +28,10 @@ pub(super) enum Service {
 impl Service {
     /// The service of a path, and the rest of the path.
     pub(super) fn find(path: &str) -> Option<(Self, &str)> {
+        // The CLI's gateway hands this to Auth whole.
+        if below(path, "/.well-known/oauth-authorization-server").is_some() {
+            return Some((Self::Auth, path));
+        }
         let prefixes = [
             (Self::Rest, "/rest/v1"),
             (Self::Auth, "/auth/v1"),
@@ -67,10 +71,7 @@ impl Service {
             Self::Storage => Box::pin(emulator_storage::handle(call, request, payload)).await,
             Self::Realtime => Box::pin(emulator_realtime::handle(call, request, payload)).await,
             Self::Functions => Box::pin(emulator_functions::handle(call, request, payload)).await,
-            Self::Graphql => refusal(
-                StatusCode::NOT_IMPLEMENTED,
-                "GraphQL is not supported by the emulator.",
-            ),
+            Self::Graphql => Box::pin(emulator_rest::handle_graphql(call, request, payload)).await,
         }
     }
 }
@@ -133,7 +134,7 @@ pub(super) async fn forward(
             None => trace.role = Some("anon".into()),
         }
     }
-    call.sandbox.log.record(LogEntry {
+    let entry = LogEntry {
         method: request.method().to_string(),
         path: shorten(path, LOGGED_LENGTH),
         query: shorten(query, LOGGED_LENGTH),
@@ -147,6 +148,10 @@ pub(super) async fn forward(
         user_id: trace.user_id,
         notes: trace.notes,
         ..LogEntry::default()
-    });
+    };
+    match trace.late_notes {
+        None => call.sandbox.log.record(entry),
+        Some(late) => call.sandbox.log.record_unfinished(entry, late),
+    }
     cors::allow(response)
 }

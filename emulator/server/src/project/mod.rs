@@ -3,13 +3,16 @@
 mod scripts;
 mod stamp;
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use emulator_platform::{Config, Folder, Keys};
 use sha2::{Digest, Sha256};
 
 pub use scripts::{Script, all_migrations, declared_scripts, migration_files, seed_files};
-pub use stamp::Stamp;
+pub use stamp::{Stamp, source_files};
 
 use crate::failure::{Failure, Result};
 
@@ -40,11 +43,16 @@ impl Project {
         })
     }
 
-    /// Makes the app that the emulator serves the place that mail links and redirects lead to.
+    /// Makes the app that the emulator serves the place that mail links and redirects lead to,
+    /// and an origin for WebAuthn.
     pub fn serve_site_at(&mut self, url: String) {
         let auth = &mut Arc::make_mut(&mut self.config).auth;
         let configured = std::mem::replace(&mut auth.site_url, url.clone());
-        for allowed in [configured, url.replace("127.0.0.1", "localhost")] {
+        let named = url.replace("127.0.0.1", "localhost");
+        if !auth.webauthn.origins.is_empty() {
+            auth.webauthn.origins.push(named.clone());
+        }
+        for allowed in [configured, named] {
             let allowed = allowed.trim_end_matches('/');
             auth.additional_redirect_urls
                 .extend([allowed.to_owned(), format!("{allowed}/**")]);
@@ -63,6 +71,11 @@ impl Project {
         matches!(self.config.folder, Folder::Embedded([_, ..]))
     }
 
+    /// See [`shown_folder`].
+    pub fn shown_folder(&self) -> PathBuf {
+        shown_folder(&self.config.folder)
+    }
+
     /// What to call it in the terminal.
     pub fn name(&self) -> String {
         match &self.config.folder {
@@ -73,7 +86,28 @@ impl Project {
     }
 }
 
+/// The path to put before a project's files: from the current directory, if they are below that.
+pub fn shown_folder(folder: &Folder) -> PathBuf {
+    let here = dunce::canonicalize(".").unwrap_or_default();
+    let directory = folder.directory().unwrap_or(Path::new(""));
+    directory.strip_prefix(here).unwrap_or(directory).to_owned()
+}
+
+const DIGEST_BYTES: usize = 12;
+
 /// A short hash that is the same in every release.
 pub fn digest(bytes: &[u8]) -> String {
-    hex::encode(&Sha256::digest(bytes)[..12])
+    hex::encode(&Sha256::digest(bytes)[..DIGEST_BYTES])
+}
+
+/// The [`digest`] of a file's bytes, which need not fit in memory.
+pub fn digest_of_file(path: &Path) -> io::Result<String> {
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut hash = Sha256::new();
+    while let piece @ [_, ..] = file.fill_buf()? {
+        hash.update(piece);
+        let length = piece.len();
+        file.consume(length);
+    }
+    Ok(hex::encode(&hash.finalize()[..DIGEST_BYTES]))
 }

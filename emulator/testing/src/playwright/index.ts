@@ -13,22 +13,30 @@ import type { Session } from "@supabase/supabase-js";
 import { startApp, type App, type AppOptions } from "../app/index.js";
 import { connectEmulator, type Emulator } from "../emulator.js";
 import { startEmulator, type LaunchOptions } from "../launch.js";
+import { reasonToSkip } from "../mutate.js";
 import { setRunning } from "../routing/current.js";
 import { routeOutgoing } from "../routing/index.js";
 import type { Sandbox } from "../sandbox.js";
 import { leaseNew, watchingMain } from "../test-sandbox.js";
 import type { Aal, Who } from "../types.js";
+import {
+  addAuthenticator,
+  type Authenticator,
+  type AuthenticatorOptions,
+} from "./authenticator.js";
 import { joinSandbox, ownUserAgent } from "./contexts.js";
 import {
   defaultStorageKey,
   storeSession,
   type SessionPlace,
 } from "./session.js";
+import { isSetupProject } from "./setup-projects.js";
 import { Setup, SETUP } from "./setup.js";
 import { isInHook, watchSuites } from "./suites.js";
 
 // So that a file changes only the name of what it imports from.
 export * from "@playwright/test";
+export type { Authenticator, AuthenticatorOptions };
 export { appServer, emulatorServer } from "./server.js";
 
 /** How to sign in. The defaults come from the options of the same names. */
@@ -61,6 +69,8 @@ export interface EmulatorTestFixtures extends TestOptions {
   sandbox: Sandbox;
   /** Signs in a user, or a new one. Call it before opening the app. */
   signIn: (who?: Who, options?: SignInOptions) => Promise<Session>;
+  /** Gives a page a virtual authenticator, for passkeys and WebAuthn factors. */
+  addAuthenticator: (options?: AuthenticatorOptions) => Promise<Authenticator>;
 }
 
 /** What the tests of one worker share. */
@@ -176,11 +186,15 @@ const fixtures: Fixtures<
       testInfo,
     ) => {
       if (_hookSandbox) return use(_hookSandbox);
+      // What a set-up project does may matter to any test.
+      const file = isSetupProject(testInfo) ? undefined : testInfo.file;
+      const reason = file && reasonToSkip(file);
+      if (reason) testInfo.skip(true, reason);
       const { sandbox, close } = await watchingMain(
         emulator,
         sandboxFrom === SETUP
           ? _workerSetup.lease(testInfo)
-          : leaseNew(emulator, sandboxFrom),
+          : leaseNew(emulator, sandboxFrom, file),
       );
       const leave = _enterSandbox(sandbox);
       await use(sandbox);
@@ -193,6 +207,11 @@ const fixtures: Fixtures<
     },
     { auto: true },
   ],
+
+  addAuthenticator: ({ page }, use) =>
+    use((options) =>
+      addAuthenticator(options?.page ?? page, options?.transport),
+    ),
 
   signIn: ({ sandbox, context, baseURL, sessionPlace }, use) =>
     use(async (who, { aal, context: target = context, ...place } = {}) => {

@@ -180,14 +180,18 @@ impl<'a> Exclusion<'a> {
 
     /// The position of a key that is a range and must not overlap.
     fn range_position(&self) -> Option<usize> {
-        (0..self.key.len())
-            .find(|at| self.operators[*at] == "&&" && self.index.term_kind(*at) == Some(TermKind::Range))
+        (0..self.key.len()).find(|at| {
+            self.operators[*at] == "&&" && self.index.term_kind(*at) == Some(TermKind::Range)
+        })
     }
 
     /// The keys that must be equal, as bytes.
     fn equal_part(&self, key: &[Value]) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let pairs = key.iter().zip(self.operators).filter(|(_, operator)| *operator == "=");
+        let pairs = key
+            .iter()
+            .zip(self.operators)
+            .filter(|(_, operator)| *operator == "=");
         pairs.for_each(|(value, _)| encode_key(value, &mut bytes));
         bytes
     }
@@ -197,22 +201,33 @@ impl<'a> Exclusion<'a> {
         let (range, group) = (self.range_position(), self.equal_part(self.key));
         let search = |at: usize| {
             let kind = self.index.term_kind(at)?;
-            let is_served = range == Some(at) || (kind == TermKind::Whole && self.operators[at] == "=");
-            is_served.then(|| (at, kind.search(&self.operators[at], &self.key[at], session).0))
+            let is_served =
+                range == Some(at) || (kind == TermKind::Whole && self.operators[at] == "=");
+            is_served.then(|| {
+                (
+                    at,
+                    kind.search(&self.operators[at], &self.key[at], session).0,
+                )
+            })
         };
         let tests: Vec<_> = (0..self.key.len()).filter_map(search).collect();
         let mut ranges = Vec::new();
         match tests.iter().find(|(at, _)| range == Some(*at)) {
-            Some((_, Search::AtLeast(_, parts))) => ranges.extend(parts.iter().filter_map(|part| match part {
-                Search::Between(low, high) => Some([low, high].map(|it| [&group[..], it].concat())),
-                _ => None,
-            })),
+            Some((_, Search::AtLeast(_, parts))) => {
+                ranges.extend(parts.iter().filter_map(|part| match part {
+                    Search::Between(low, high) => {
+                        Some([low, high].map(|it| [&group[..], it].concat()))
+                    }
+                    _ => None,
+                }))
+            }
             _ => ranges.push([group.clone(), [&group[..], &[AFTER_KEYS]].concat()]),
         }
         let place_of = |session: &mut dyn Runtime, row: &[Value]| {
             Ok(key_of(session, self.index, row)?.map(|key| {
                 let mut place = self.equal_part(&key);
-                (range.iter()).for_each(|at| TermKind::Range.terms(&key[*at], &mut |it| place.extend(it)));
+                (range.iter())
+                    .for_each(|at| TermKind::Range.terms(&key[*at], &mut |it| place.extend(it)));
                 place
             }))
         };
@@ -221,8 +236,17 @@ impl<'a> Exclusion<'a> {
             None => terms::find_covered(session, self.table, self.index, &tests, latest)?,
             Some(_) => None,
         };
-        let indexed = indexed.map(|(found, end)| (found.rows, end)).unwrap_or_default();
-        lookup::rows_between(session, self.table, self.index.oid, &place_of, ranges, indexed)
+        let indexed = indexed
+            .map(|(found, end)| (found.rows, end))
+            .unwrap_or_default();
+        lookup::rows_between(
+            session,
+            self.table,
+            self.index.oid,
+            &place_of,
+            ranges,
+            indexed,
+        )
     }
 
     fn among_present(

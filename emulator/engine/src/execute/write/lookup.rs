@@ -89,12 +89,18 @@ pub(super) fn rows_with_key(
     key_of: KeyOf<Vec<Value>>,
     key: &[Value],
 ) -> Result<Vec<(RowId, Row)>> {
-    let mut lookup = Lookup::take(session, table, purpose, Snapshot::default(), |session, it, id, row| {
-        if let Some(key) = key_of(session, row)? {
-            it.rows.entry(key).or_default().push(id);
-        }
-        Ok(())
-    })?;
+    let mut lookup = Lookup::take(
+        session,
+        table,
+        purpose,
+        Snapshot::default(),
+        |session, it, id, row| {
+            if let Some(key) = key_of(session, row)? {
+                it.rows.entry(key).or_default().push(id);
+            }
+            Ok(())
+        },
+    )?;
     let ids = lookup.rows.get_mut(key).map(std::mem::take);
     let found = lookup.present(session, table, ids.into_iter().flatten())?;
     if let Some(ids) = lookup.rows.get_mut(key) {
@@ -115,7 +121,8 @@ pub(super) fn rows_between(
     (mut ids, start): (Vec<RowId>, Snapshot),
 ) -> Result<Vec<(RowId, Row)>> {
     let lookup = Lookup::take(session, table, purpose, start, |session, it, id, row| {
-        it.ordered.extend(key_of(session, row)?.map(|key| (key, id)));
+        it.ordered
+            .extend(key_of(session, row)?.map(|key| (key, id)));
         Ok(())
     })?;
     for [low, high] in ranges {

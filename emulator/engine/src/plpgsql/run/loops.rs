@@ -12,7 +12,9 @@ use super::sql::Wanted;
 use crate::bind::type_name;
 use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
-use crate::plpgsql::program::{Action, Driver, Expression, Flow, Level, Opening, RowSource, Step, Target};
+use crate::plpgsql::program::{
+    Action, Driver, Expression, Flow, Level, Opening, RowSource, Step, Target,
+};
 
 /// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
 #[derive(Clone, Copy)]

@@ -6,7 +6,10 @@ use serde_json::{Value as Json, json};
 use super::conditions::Printer;
 use crate::bind::Context;
 use crate::execute::{Profile, Work};
-use crate::plan::{Access, Action, Computed, Expr, Join, JoinKind, Op, Plan, Program, RowReading, Scan, ScanOrder, Selection};
+use crate::plan::{
+    Access, Action, Computed, Expr, Join, JoinKind, Op, Plan, Program, RowReading, Scan, ScanOrder,
+    Selection,
+};
 
 /// One line of the plan, with those under it.
 #[derive(Default)]
@@ -194,8 +197,17 @@ impl Walk<'_> {
                 self.grouped(node, keys)
             }
             Plan::Window(window) => self.above("WindowAgg", &window.input),
-            Plan::Sort { input, keys, method, .. } => {
-                let kind = if method.presorted > 0 { "Incremental Sort" } else { "Sort" };
+            Plan::Sort {
+                input,
+                keys,
+                method,
+                ..
+            } => {
+                let kind = if method.presorted > 0 {
+                    "Incremental Sort"
+                } else {
+                    "Sort"
+                };
                 let node = self.above(kind, input);
                 let keys = keys.iter().map(|key| {
                     let order = if key.direction.descending {
@@ -245,7 +257,10 @@ impl Walk<'_> {
         }
         let node = match &scan.access {
             Access::Whole => Node::new("Seq Scan", Vec::new()),
-            Access::Bitmap(it) => Node::new("Bitmap Heap Scan", vec![self.selection(scan, &it.selection)]),
+            Access::Bitmap(it) => Node::new(
+                "Bitmap Heap Scan",
+                vec![self.selection(scan, &it.selection)],
+            ),
             Access::Index(path) => {
                 let kind = match path.rows {
                     RowReading::Never(_) => "Index Only Scan",
