@@ -10,11 +10,11 @@ import { measureProjects } from "./projects.mjs";
 import { measureScaling } from "./scaling.mjs";
 import { emulator, lite } from "./supabase.mjs";
 
-const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling] [pgbench] [projects]
+const USAGE = `usage: npm run benchmark -- [options] [peers] [latency] [sandboxes] [scaling] [queries] [pgbench] [projects]
   --lite FILE        Supabase Lite's dist/cli/index.js
   --lite-node FILE   a Node 22 or later to run it with
   --pocketbase FILE  PocketBase's binary
-  --postgres URL     a local Postgres, to time cloning a database and to run pgbench on
+  --postgres URL     a local Postgres with pgvector, for the queries, pgbench and cloning
   --projects DIR     a folder of Supabase projects, to time loading each
   --seconds N        the length of each load (default 5)
 EMULATOR_BIN names the binary to measure; without it, a release is built.`;
@@ -46,10 +46,14 @@ const parts = {
       ],
       Number(values.seconds),
     ),
-  // These two need npm packages, which a fresh clone gets only further down.
+  // These need npm packages, which a fresh clone gets only further down.
   latency: async () => (await import("./latency.mjs")).measureLatency(binary),
   sandboxes: async () =>
     (await import("./sandboxes.mjs")).measureSandboxes(binary, values.postgres),
+  queries: async () => {
+    if (values.postgres)
+      await (await import("./queries.mjs")).measureQueries(binary, values.postgres);
+  },
   scaling: () => measureScaling(binary),
   pgbench: async () => {
     if (values.postgres)

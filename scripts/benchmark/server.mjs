@@ -1,7 +1,7 @@
 // Starting, calling and weighing a server on loopback.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -55,6 +55,19 @@ export function post(path, headers, value) {
   return { path, method: "POST", headers: json, body: JSON.stringify(value) };
 }
 
+/**
+ * The milliseconds that the living threads of a process have run for. It needs Linux.
+ * @param {number} pid
+ * @returns {number}
+ */
+export function processorTime(pid) {
+  const threads = `/proc/${pid}/task`;
+  const nanoseconds = readdirSync(threads).map((thread) =>
+    parseInt(readFileSync(join(threads, thread, "schedstat"), "utf8")),
+  );
+  return nanoseconds.reduce((a, b) => a + b) / 1e6;
+}
+
 /** A program that listens on a port. */
 export class Server {
   /** @type {import("node:child_process").ChildProcess | undefined} */
@@ -90,6 +103,11 @@ export class Server {
         await delay(1);
       }
     }
+  }
+
+  /** @returns {number | undefined} */
+  get pid() {
+    return this.#child?.pid;
   }
 
   /** @returns {Promise<void>} */

@@ -25,6 +25,8 @@ const { values: options } = parseArgs({
     examples: { type: "string", default: "2" },
     // Sends only the statements whose function or form matches this regular expression.
     only: { type: "string", default: "" },
+    // Plans the emulator's queries as those on large tables, with a changing choice of ways turned off.
+    plans: { type: "boolean", default: false },
     // Compares the messages of errors too.
     messages: { type: "boolean", default: false },
   },
@@ -119,6 +121,9 @@ const settings = Object.entries({
   bytea_output: ["hex", "escape"],
 });
 
+/** The planner's `enable_` settings. None may change an answer. */
+const ways = ["seqscan", "indexscan", "indexonlyscan", "bitmapscan", "hashjoin", "nestloop", "sort", "incremental_sort"];
+
 /** @returns {Promise<string>} The statements that gave both sessions an unusual value. */
 async function changeSettings() {
   let unusual = "";
@@ -127,6 +132,12 @@ async function changeSettings() {
     const sql = `set ${name} = '${value}'; `;
     await Promise.all([postgres.client.query(sql), emulator.client.query(sql)]);
     if (value !== values[0]) unusual += sql;
+  }
+  for (const way of options.plans ? ways : []) {
+    const isOn = random.chance(0.6);
+    const sql = `set enable_${way} = ${isOn}; `;
+    await emulator.client.query(sql);
+    if (!isOn) unusual += sql;
   }
   return unusual;
 }
@@ -166,7 +177,7 @@ for (const [index, generator] of [expressions, queries].entries()) {
   for (let left = counts[index] ?? 0; left > 0; left--) {
     const { topic, sql } = generator.next();
     if (!only.test(topic)) continue;
-    if (sent++ % 100 === 0) unusual = await changeSettings();
+    if (sent++ % (options.plans ? 10 : 100) === 0) unusual = await changeSettings();
     const [expected, actual] = await Promise.all([
       postgres.answer(sql),
       emulator.answer(sql),
