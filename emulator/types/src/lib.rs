@@ -51,12 +51,14 @@ mod typmod;
 pub mod unrepeatable;
 mod value;
 mod vector;
+mod vector_code;
 
 pub use array::{Array, Dimension, SliceBounds};
 pub use bits::Bits;
 pub use cast::{Cast, CastContext, CastFn, find_cast};
 pub use codec::{
-    NULL_KEY, decode, decode_key, encode, encode_key, key_is_ordered, key_is_readable, skip,
+    NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
+    skip,
 };
 pub use compare::{compare, compare_bytewise};
 pub use env::{BareEnv, Env, UserType};
@@ -83,6 +85,7 @@ pub use ty::{Category, Type, TypeInfo};
 pub use typmod::{apply_typmod, format_type, typmod_from};
 pub use uuid::Uuid;
 pub use value::{EnumLabel, Interval, Value};
+pub use vector_code::{Metric, VectorProbe, encode_vector};
 
 /// Declares every family of built-ins.
 fn register(r: &mut registry::Registry) {

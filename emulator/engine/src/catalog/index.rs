@@ -81,9 +81,15 @@ impl Index {
         })
     }
 
-    /// Whether the store keeps terms for it.
-    pub fn has_terms(&self) -> bool {
-        (0..self.keys.len()).any(|position| self.term_kind(position).is_some())
+    /// Whether the store keeps a code of each row's vector.
+    pub fn has_codes(&self) -> bool {
+        matches!(self.method.as_str(), "hnsw" | "ivfflat")
+            && matches!(&self.keys[..], [key] if matches!(key.ty, Type::VECTOR | Type::HALFVEC))
+    }
+
+    /// Whether it is extended many rows at a time, and not by each write.
+    pub fn lags(&self) -> bool {
+        self.has_codes() || (0..self.keys.len()).any(|position| self.term_kind(position).is_some())
     }
 
     /// The positions of its keys, if every key is a plain column.

@@ -74,8 +74,9 @@ impl Accumulator for BytewiseExtreme {
 
 enum State {
     Running(Running),
-    /// With DISTINCT or an order: each row's sort keys, and then its arguments.
+    /// With an order: each row's sort keys, and then its arguments.
     Gathering(HeldRows),
+    Distinct(Box<KeySet>),
 }
 
 /// The groups of one grouping set, in the order in which they were first seen.
@@ -135,6 +136,7 @@ impl<'a> Run<'a> {
                     match &mut groups.states[first + at] {
                         State::Running(running) => running.add(run.session, &call.call, args)?,
                         State::Gathering(rows) => rows.push(args.iter().cloned())?,
+                        State::Distinct(seen) => drop(seen.add(args.iter())?),
                     }
                 }
             }
@@ -166,14 +168,12 @@ impl<'a> Run<'a> {
 
     fn new_group(&self, node: &Aggregate, groups: &mut Groups) -> Result<()> {
         for (_, call) in &node.calls {
-            groups
-                .states
-                .push(match call.distinct || !call.order.is_empty() {
-                    true => State::Gathering(HeldRows::new(
-                        call.order.len() + call.args.len() - call.direct,
-                    )),
-                    false => State::Running(Running::start(&call.call, &call.args)?),
-                });
+            let width = call.order.len() + call.args.len() - call.direct;
+            groups.states.push(match (call.distinct, &call.order[..]) {
+                (true, _) => State::Distinct(Box::new(KeySet::new(width))),
+                (_, []) => State::Running(Running::start(&call.call, &call.args)?),
+                _ => State::Gathering(HeldRows::new(width)),
+            });
         }
         groups.dependents.push(self.at(&node.dependents).cloned())
     }
@@ -192,12 +192,8 @@ impl<'a> Run<'a> {
         let mut rows = match state {
             State::Running(running) => return running.result(self.session, &call.call),
             State::Gathering(rows) => rows,
+            State::Distinct(seen) => seen.keys,
         };
-        if call.distinct {
-            let mut seen = KeySet::new(call.order.len() + call.args.len() - call.direct);
-            (0..rows.len()).try_for_each(|at| seen.add(rows.get(at).iter()).map(drop))?;
-            rows = seen.keys;
-        }
         // Postgres finds the distinct values by sorting them, and that order shows in the result.
         let shows_order = call.distinct && call.call.callee.name() != "count";
         let by_value = call.args.iter().filter(|_| shows_order);

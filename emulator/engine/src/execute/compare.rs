@@ -1,11 +1,12 @@
 //! Ordering rows, and testing a value against many.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use emulator_types::{Result, Value, compare, compare_bytewise};
-use foldhash::HashSet;
 
 use super::Run;
+use super::held::KeySet;
 use crate::plan::{Direction, Expr, Op};
 
 /// A shorter list is quicker to search than to hash.
@@ -15,14 +16,37 @@ const SHORTEST_HASHED_LIST: usize = 16;
 #[derive(Clone, Default)]
 pub(super) struct Kept {
     pub value: Option<Value>,
-    members: Option<Box<Members>>,
+    members: Option<Arc<Members>>,
 }
 
-#[derive(Clone)]
 struct Members {
     /// The elements with no null in them.
-    known: HashSet<Value>,
+    known: KeySet,
     partial: Vec<Value>,
+}
+
+impl Members {
+    fn new(elements: &[Value], rows: bool) -> Result<Self> {
+        let (mut known, mut partial) = (KeySet::new(1), Vec::new());
+        for element in elements {
+            match has_null(element, rows) {
+                // One plain null says as much as many.
+                true if !rows && !partial.is_empty() => {}
+                true => partial.push(element.clone()),
+                false => drop(known.add([element].into_iter())?),
+            }
+        }
+        Ok(Self { known, partial })
+    }
+
+    /// As [`search`], for a value with no null in it.
+    #[inline(always)]
+    fn search(&self, left: &Value, rows: bool) -> Value {
+        match self.known.find([left].into_iter()) {
+            Some(_) => Value::Bool(true),
+            None => search(left, &self.partial, rows),
+        }
+    }
 }
 
 /// The order of two values that are not null.
@@ -93,31 +117,21 @@ fn search<'v>(left: &Value, candidates: impl IntoIterator<Item = &'v Value>, row
 impl Run<'_> {
     pub(super) fn member(&mut self, left: &Expr, array: &Expr, rows: bool) -> Result<Value> {
         let left = self.value(left)?;
+        let kept = match array.op {
+            Op::Once(kept) if !has_null(&left, rows) => Some(kept),
+            _ => None,
+        };
+        if let Some(members) = kept.and_then(|it| self.once[it].members.as_ref()) {
+            return Ok(members.search(&left, rows));
+        }
         let Value::Array(elements) = self.value(array)? else {
             return Ok(Value::Null);
         };
-        let (Op::Once(kept), true) = (
-            &array.op,
-            elements.values.len() >= SHORTEST_HASHED_LIST && !has_null(&left, rows),
-        ) else {
+        let Some(kept) = kept.filter(|_| elements.values.len() >= SHORTEST_HASHED_LIST) else {
             return Ok(search(&left, &elements.values, rows));
         };
-        let members = self.once[*kept].members.get_or_insert_with(|| {
-            let (partial, known): (Vec<_>, Vec<_>) = elements
-                .values
-                .iter()
-                .cloned()
-                .partition(|it| has_null(it, rows));
-            Box::new(Members {
-                known: known.into_iter().collect(),
-                partial,
-            })
-        });
-        Ok(if members.known.contains(&left) {
-            Value::Bool(true)
-        } else {
-            search(&left, &members.partial, rows)
-        })
+        let members = Arc::new(Members::new(&elements.values, rows)?);
+        Ok(self.once[kept].members.insert(members).search(&left, rows))
     }
 
     pub(super) fn quantified(

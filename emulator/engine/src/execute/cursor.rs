@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use emulator_types::{Record, Result, Value, bail};
+use emulator_types::{Error, Record, Result, SqlState, Value, bail};
 
 use super::compare::Kept;
 use super::hash_table::Hashing;
@@ -41,6 +41,8 @@ struct Stream {
     /// How often the transaction had emptied the query's tables when it began.
     clearings: usize,
     rows: VecDeque<Row>,
+    /// What the row after those has raised.
+    failure: Option<Error>,
 }
 
 pub(super) struct PausedScan {
@@ -116,12 +118,20 @@ impl Stream {
             take(&mut self.hashed),
         );
         run.paused = self.scan.take();
-        run.each(&program.plan, |run| {
+        let writes = run.session.transaction().writes_made();
+        let ran = run.each(&program.plan, |run| {
             let row = run.values(&program.outputs)?;
             Record::check_depth(&row)?;
             self.rows.push_back(row);
             run.budget().check()
-        })?;
+        });
+        if let Err(error) = ran {
+            // Postgres would not come to that row until it is fetched.
+            let may_wait = error.code.class() == SqlState::DATA_EXCEPTION.class()
+                && run.session.transaction().writes_made() == writes;
+            self.failure = Some(error);
+            return self.failure.take_if(|_| !may_wait).map_or(Ok(()), Err);
+        }
         (self.scan, self.slots, self.once, self.hashed) =
             (run.paused, run.slots, run.once, run.hashed);
         Ok(())
@@ -162,10 +172,12 @@ impl Unread {
                     hashed: run.hashed.clone(),
                     clearings,
                     rows: VecDeque::new(),
+                    failure: None,
                 };
                 stream.advance(run)?;
                 rows.extend(stream.rows.drain(..));
-                stream.scan.is_some().then_some(Rest::Unscanned(stream))
+                (stream.scan.is_some() || stream.failure.is_some())
+                    .then_some(Rest::Unscanned(stream))
             }
             _ => return Ok(None),
         };
@@ -201,7 +213,8 @@ impl Unread {
                     }
                     stream.advance(Run::as_of(session, program, parameters, self.snapshot))?;
                 }
-                return Ok(stream.rows.pop_front());
+                let failure = stream.failure.take_if(|_| stream.rows.is_empty());
+                return failure.map_or_else(|| Ok(stream.rows.pop_front()), Err);
             }
         };
         let (mut run, mut row) = (

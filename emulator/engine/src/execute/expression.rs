@@ -20,6 +20,10 @@ impl Run<'_> {
             Op::Const(constant) => Some(&constant.0),
             Op::Parameter(index) => self.parameters.get(*index),
             Op::Once(index) => self.once[*index].value.as_ref(),
+            Op::Field(at) => match expr.args[0].op {
+                Op::Parameter(index) => self.parameters.get(index)?.as_record()?.values.get(*at),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -52,6 +56,7 @@ impl Run<'_> {
             Op::Quantified { all } => self.quantified([&args[0], &args[1], &args[2]], *all),
             Op::Subquery(subquery) => self.subquery(subquery),
             Op::With | Op::NullIf => self.over_operand(expr),
+            Op::Field(_) if let Some(field) = self.peek(expr) => Ok(field.clone()),
             Op::Not | Op::IsNull { .. } | Op::IsBool { .. } | Op::Field(_) | Op::Keyword(_) => {
                 self.value(&args[0]).map(|value| unary(&expr.op, value))
             }

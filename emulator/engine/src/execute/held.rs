@@ -129,12 +129,24 @@ pub(super) struct KeySet {
     /// Each key's hash, and its number.
     table: HashTable<(u32, u32)>,
     state: RandomState,
+    /// Whether some key is not [its own hash](own_hash).
+    has_others: bool,
 }
 
-/// The table wants both the high and the low bits of a hash.
+/// The table picks a place by a hash's low bits, and tells keys apart by its high ones. Eight numbers
+/// in a row get places side by side, as identifiers often come in order.
 #[inline(always)]
 fn widened(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let hash = u64::from(hash);
+    hash.wrapping_mul(ODD) & 0xFF << 56 | ((hash >> 3).wrapping_mul(ODD) >> 32) << 3 | hash & 7
+}
+
+/// A key that is one small integer is its own hash.
+#[inline(always)]
+fn own_hash<'v>(mut key: impl Iterator<Item = &'v Value>) -> Option<u32> {
+    let number = i32::try_from(key.next()?.as_int()?).ok()?;
+    key.next().is_none().then_some(number as u32)
 }
 
 impl KeySet {
@@ -143,20 +155,22 @@ impl KeySet {
             keys: HeldRows::new(width),
             table: HashTable::new(),
             state: RandomState::default(),
+            has_others: false,
         }
     }
 
     #[inline(always)]
     fn look_up<'v>(&self, key: impl Iterator<Item = &'v Value> + Clone) -> Result<usize, u32> {
-        let mut hasher = self.state.build_hasher();
-        key.clone().for_each(|value| match value {
-            Value::Int(number) => hasher.write_i64(*number),
-            other => other.hash(&mut hasher),
+        let own = own_hash(key.clone());
+        let hash = own.unwrap_or_else(|| {
+            let mut hasher = self.state.build_hasher();
+            key.clone().for_each(|value| value.hash(&mut hasher));
+            (hasher.finish() >> 16) as u32
         });
-        let hash = (hasher.finish() >> 16) as u32;
+        let is_exact = own.is_some() && !self.has_others;
         let is_same = |it: &(u32, u32)| {
-            it.0 == hash
-                && (self.keys.get(it.1 as usize).iter().zip(key.clone())).all(|(a, b)| a == b)
+            let stored = || self.keys.get(it.1 as usize).iter();
+            it.0 == hash && (is_exact || stored().zip(key.clone()).all(|(a, b)| a == b))
         };
         let found = self.table.find(widened(hash), is_same);
         found.map(|it| it.1 as usize).ok_or(hash)
@@ -177,6 +191,7 @@ impl KeySet {
             Ok(number) => return Ok((number, false)),
             Err(hash) => hash,
         };
+        self.has_others |= own_hash(key.clone()).is_none();
         let number = self.keys.len();
         (self.table).insert_unique(widened(hash), (hash, number as u32), |it| widened(it.0));
         self.keys.push(key.cloned())?;

@@ -6,6 +6,7 @@
 
 mod aggregate;
 mod assign;
+mod catch_up;
 mod compare;
 mod convert;
 mod cte;
@@ -19,6 +20,7 @@ mod held;
 mod join;
 mod lock;
 mod modify;
+mod nearest;
 mod node;
 mod prepared;
 mod profile;
@@ -39,6 +41,7 @@ pub(crate) mod write;
 use emulator_types::{Record, Result, Value};
 
 pub(crate) use assign::{Step, assign, assign_path};
+pub(crate) use catch_up::{catch_up_with, left_behind};
 pub(crate) use cursor::{Opened, Unread};
 pub(crate) use function::{Returned, call_function};
 pub use prepared::Prepared;
@@ -47,7 +50,6 @@ pub(crate) use profile::{Profile, Work};
 pub(crate) use rows::{all_rows, for_each_row, peek_rows, require_writable};
 pub(crate) use runtime::{Runtime, State, in_function};
 pub(crate) use sql_function::validate_function;
-pub(crate) use terms::{catch_up_with, left_behind};
 pub use visibility::RowVisibility;
 pub(crate) use watched::count;
 

@@ -396,9 +396,19 @@ impl PreparedExpression {
             && first.op == Op::Parameter(array)
             && output.ty == parameters.type_of(array).0
             && output.ty.element() == Some(element.ty)
-            && program.relations.is_empty();
-        let mut run = super::Run::new(session, &program, parameters.values);
-        is_append.then(|| run.value(element)).transpose()
+            && program.writes.is_none();
+        if !is_append {
+            return Ok(None);
+        }
+        watched::before(
+            session,
+            &program,
+            Source::Expression(&self.expr),
+            parameters,
+        )?;
+        super::Run::new(session, &program, parameters.values)
+            .value(element)
+            .map(Some)
     }
 
     /// Binds it without running it, and gives its type.

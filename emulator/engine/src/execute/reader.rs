@@ -3,6 +3,7 @@
 use emulator_types::{Result, Value, like_prefix};
 use smallvec::{SmallVec, smallvec};
 
+use super::nearest::Neighbours;
 use super::{Run, terms};
 use crate::catalog::Oid;
 use crate::plan::{
@@ -26,6 +27,8 @@ pub(super) struct Reader {
     /// In order. Beside cursors, the only rows to keep of theirs.
     listed: Vec<RowId>,
     listed_read: usize,
+    /// Where the next list comes from.
+    neighbours: Option<Box<Neighbours>>,
     /// The rows come in the order of the scan's cutoff, and so end there.
     pub is_walking: bool,
     /// A serializable transaction reads an index in order a row at a time, so that if it stops
@@ -41,7 +44,9 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn is_done(&self) -> bool {
-        self.cursors.is_empty() && (self.is_walking || self.listed_read == self.listed.len())
+        self.cursors.is_empty()
+            && (self.is_walking || self.listed_read == self.listed.len())
+            && self.neighbours.as_ref().is_none_or(|it| it.is_empty())
     }
 
     #[inline(always)]
@@ -62,6 +67,7 @@ impl Run<'_> {
             cursors: Cursors::new(),
             listed: Vec::new(),
             listed_read: 0,
+            neighbours: None,
             is_walking: false,
             notes_each: false,
             content: Content::Row,
@@ -86,6 +92,15 @@ impl Run<'_> {
             Access::Whole => self.open_whole(scan),
             Access::Index(path) => self.open_index(scan, path),
             Access::Bitmap(bitmap) => self.open_bitmap(scan, bitmap),
+            Access::Nearest(search) => {
+                let mut reader = self.new_reader(scan);
+                let found = self.neighbours(scan, search, reader.root, reader.batch_size)?;
+                reader.neighbours = found.map(Box::new);
+                match reader.neighbours {
+                    Some(_) => Ok(reader),
+                    None => self.open_whole(scan),
+                }
+            }
         }
     }
 
@@ -273,6 +288,12 @@ impl Run<'_> {
         let (root, snapshot) = (reader.root, self.snapshot);
         match reader.cursors.last_mut() {
             None => {
+                if let Some(rest) = &mut reader.neighbours
+                    && reader.listed_read == reader.listed.len()
+                {
+                    (reader.listed, reader.listed_read) = (rest.next(&self.slots[rest.cutoff]), 0);
+                }
+                batch.clear();
                 let left = &reader.listed[reader.listed_read..];
                 reader.listed_read +=
                     transaction.fetch_listed(&left[..size.min(left.len())], snapshot, batch)?;

@@ -49,7 +49,9 @@ impl Planner<'_> {
         let mut parts = self.combination(scan, conditions, true);
         let share: f64 = parts.iter().map(|it| it.share).product();
         let finding: f64 = parts.iter().map(|it| it.cost).sum();
-        let total = finding + fetching(share, rows);
+        let together = parts.iter().filter(|it| self.is_clustered(scan, it));
+        let span = together.fold(1.0, |span, it| it.share.min(span));
+        let total = finding + fetching(share / span, rows * span);
         match &mut parts[..] {
             [] => return choice,
             [
@@ -85,6 +87,17 @@ impl Planner<'_> {
         }
         choice.cost = total.min(whole);
         choice
+    }
+
+    /// Whether a candidate's rows lie together in the table.
+    fn is_clustered(&mut self, scan: &Scan, candidate: &Candidate) -> bool {
+        let Selection::Keys(path) = &candidate.selection else {
+            return false;
+        };
+        let is_one_range = path.prefix.is_empty() && matches!(path.next, NextKey::Between(_));
+        let column = path.index.keys[0].source.column().filter(|_| is_one_range);
+        let statistics = column.and_then(|at| self.facts.column(&scan.table, at));
+        candidate.share > 0.0 && statistics.is_some_and(|it| it.is_clustered)
     }
 
     /// The best candidate, and then each other that spares more than it costs.

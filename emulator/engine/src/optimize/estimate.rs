@@ -14,12 +14,12 @@ use crate::transaction::Avoided;
 /// Times, as multiples of that for one row of a whole scan.
 pub(super) mod cost {
     /// To start on an index.
-    pub const SEEK: f64 = 14.0;
+    pub const SEEK: f64 = 18.0;
     /// For an entry of a B-tree, and for a row in a term's list.
     pub const ENTRY: f64 = 0.9;
     pub const POSTING: f64 = 0.1;
     /// To read a row by its number.
-    pub const FETCH: f64 = 5.0;
+    pub const FETCH: f64 = 7.0;
     /// To put a row in a hash table, and to look for one.
     pub const BUILD: f64 = 1.5;
     pub const PROBE: f64 = 0.6;

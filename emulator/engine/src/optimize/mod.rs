@@ -15,6 +15,7 @@ mod candidates;
 mod estimate;
 mod join;
 mod join_order;
+mod nearest;
 mod once;
 mod order;
 mod prune;

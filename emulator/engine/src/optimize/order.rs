@@ -56,7 +56,7 @@ impl Goal {
 
 /// The scan whose order is the order of the plan's rows, with the conditions directly on it.
 /// The goal becomes that of the scan.
-fn driving_scan<'p>(
+pub(super) fn driving_scan<'p>(
     plan: &'p mut Plan,
     goal: &mut Option<Goal>,
 ) -> Option<(&'p mut Scan, &'p [Expr])> {
@@ -229,6 +229,10 @@ impl Planner<'_> {
         };
         let given = if is_large { self.rows(input) } else { 0.0 };
         let may_cut_off = is_large && method.is_limited && !input.is_volatile();
+        if may_cut_off && let Some(cutoff) = self.search_nearest(input, keys[0]) {
+            method.cutoff = Some(cutoff);
+            return;
+        }
         let (Some((scan, conditions)), Some(goal)) = (driving_scan(input, &mut goal), goal) else {
             return;
         };

@@ -1,6 +1,7 @@
 //! `x IN (SELECT y ...)` and `EXISTS (SELECT ... WHERE y = x)` keep the same rows. The first runs
 //! its subquery once, and can lead to an index on `x`. The second runs it for each row, through an
-//! index on `y`. On a large table, the cheaper one is used, whichever was written.
+//! index on `y`. On a large table, the cheaper one is used, whichever was written. So too for
+//! `NOT EXISTS`, which is `(x IN (...)) IS NOT TRUE`.
 
 use emulator_types::Type;
 
@@ -27,6 +28,12 @@ fn subquery_of(condition: &Expr) -> Option<&Subquery> {
         Op::Subquery(subquery) if subquery.kind == kind && !subquery.volatile => Some(subquery),
         _ => None,
     }
+}
+
+/// What NOT denies, if that may be EXISTS.
+fn denied_exists(condition: &Expr) -> Option<&Expr> {
+    let denied = condition.args.first().filter(|_| condition.op == Op::Not);
+    denied.filter(|it| matches!(it.op, Op::Subquery(_)))
 }
 
 /// For EXISTS, the one equality with the outer row: its position, and the outer and inner sides.
@@ -84,7 +91,7 @@ impl Planner<'_> {
         if condition.op == Op::And {
             return condition.args.iter().for_each(|it| self.note_forms(it));
         }
-        let forms = self.forms_of(condition);
+        let forms = self.forms_of(denied_exists(condition).unwrap_or(condition));
         self.other_forms.extend(forms);
     }
 
@@ -125,7 +132,8 @@ impl Planner<'_> {
         goal: Option<&Goal>,
     ) {
         for at in 0..conditions.len() {
-            let written = &conditions[at];
+            let denied = denied_exists(&conditions[at]);
+            let (written, is_denied) = (denied.unwrap_or(&conditions[at]), denied.is_some());
             let id = subquery_of(written).map(|it| it.id);
             let is_own = |it: &&Forms| {
                 Some(it.list.id) == id
@@ -140,14 +148,21 @@ impl Planner<'_> {
             };
             let mut others = Vec::from_iter(&*conditions);
             others.remove(at);
-            let Some(prefers_list) = self.prefers_list(scan, others, &mut forms, goal) else {
+            let Some(prefers_list) = self.prefers_list(scan, others, (&mut forms, is_denied), goal)
+            else {
                 continue;
             };
             if prefers_list == written.args.is_empty() {
-                conditions[at] = if prefers_list {
-                    forms.as_member()
-                } else {
-                    forms.as_exists()
+                conditions[at] = match (prefers_list, is_denied) {
+                    (true, true) => {
+                        let is_not_true = Op::IsBool {
+                            value: Some(true),
+                            negated: true,
+                        };
+                        Expr::predicate(is_not_true, vec![forms.as_member()])
+                    }
+                    (true, false) => forms.as_member(),
+                    (false, _) => forms.as_exists(),
                 };
                 self.prepare(&mut conditions[at]);
             }
@@ -159,7 +174,7 @@ impl Planner<'_> {
         &mut self,
         scan: &Scan,
         others: Vec<&Expr>,
-        forms: &mut Forms,
+        (forms, is_denied): (&mut Forms, bool),
         goal: Option<&Goal>,
     ) -> Option<bool> {
         let mut without = self.cheapest(scan, &others);
@@ -168,7 +183,13 @@ impl Planner<'_> {
         }
         let (member, equality) = (forms.as_member(), forms.equality());
         let rows = self.table_rows(&scan.table) * self.share(others.iter().copied());
-        let kept = rows * self.share([&member]);
+        let share = self.share([&member]);
+        let kept = rows
+            * if is_denied {
+                (1.0 - share).max(0.1)
+            } else {
+                share
+            };
         let part = match goal {
             Some(goal)
                 if goal.keys.is_empty() || self.best_walk(scan, &others, goal, kept).is_some() =>
@@ -179,9 +200,13 @@ impl Planner<'_> {
         };
         let (each, is_narrowed) = self.run_cost(&mut forms.list.plan, vec![equality]);
         let probing = part * (without.cost + rows * each);
-        let with = self
-            .cheapest(scan, &[&others[..], &[&member]].concat())
-            .cost;
+        let with = match is_denied {
+            true => without.cost,
+            false => {
+                self.cheapest(scan, &[&others[..], &[&member]].concat())
+                    .cost
+            }
+        };
         let list = self.run_cost(&mut forms.list.plan, Vec::new()).0;
         let listing =
             list + self.rows(&forms.list.plan) * cost::BUILD + with.min(part * without.cost);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emulator_types::{TermKind, Type};
+use emulator_types::{Metric, TermKind, Type};
 
 use super::{Expr, Slot, SortKey};
 use crate::catalog::{Index, Oid, Relation};
@@ -39,6 +39,17 @@ pub enum Access {
     Whole,
     Index(Box<IndexPath>),
     Bitmap(Box<Bitmap>),
+    Nearest(Box<Nearest>),
+}
+
+/// The rows whose distance from a vector may be within a cutoff, roughly the nearest first.
+#[derive(Clone, Debug)]
+pub struct Nearest {
+    pub index: Arc<Index>,
+    pub metric: Metric,
+    pub vector: Expr,
+    /// Where the sort above puts the last distance that it wants, once it has enough rows.
+    pub cutoff: Slot,
 }
 
 /// A part of a B-tree index.
@@ -164,6 +175,7 @@ impl Access {
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         match self {
             Self::Whole => {}
+            Self::Nearest(nearest) => visit(&mut nearest.vector),
             Self::Index(path) => path.for_each_expr(visit),
             Self::Bitmap(bitmap) => {
                 bitmap.selection.for_each_expr(visit);

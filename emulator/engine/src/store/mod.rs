@@ -9,6 +9,7 @@ mod connections;
 mod fetched;
 mod format;
 mod image;
+mod leaves;
 mod pages;
 mod postings;
 mod readers;
@@ -22,7 +23,7 @@ pub(crate) use connections::{Batch, Store};
 pub(crate) use fetched::{Content, Fetched};
 pub use format::FORMAT_VERSION;
 pub use image::Image;
-pub(crate) use postings::{Coverage, term_key};
+pub(crate) use postings::{Additions, Coverage, term_key};
 pub(crate) use rows::{
     AFTER_KEYS, Key, decode_into, decode_row, encode_row, index_key, index_of, with_value,
 };

@@ -1,4 +1,4 @@
-//! GIN and GiST indexes: for each term, the rows that have it.
+//! GIN and GiST indexes: for each term, the rows that have it. And vector indexes, which work alike.
 //!
 //! Such an index covers the rows below some number, and a search also tries all later ones. It
 //! keeps the rows that were deleted, which does no harm since no number is used twice. So a write
@@ -6,8 +6,10 @@
 //!
 //! Its entries are a key's position and a term. Each leads to a row of the table, or to a list of
 //! them, which is stored as a row of the index itself. Row 0 of the index is its [`Coverage`].
+//! A vector index has only lists: each row's identifier, its code's length, and its code.
 
 use emulator_types::{BareEnv, Result, TERMS_VERSION, Value};
+use foldhash::HashMap;
 
 use super::connections::Batch;
 use super::tables::Tables;
@@ -16,6 +18,10 @@ use crate::catalog::Oid;
 
 /// So few rows cost less as an entry each than as a list.
 const MOST_UNLISTED: usize = 2;
+/// A list of codes ends once it has this many bytes.
+const LONGEST_LIST: usize = 64 << 10;
+/// About so many bytes are stored at a time. A statement that runs out of time keeps what it has stored.
+const BYTES_AT_ONCE: usize = 8 << 20;
 
 /// How far an index has been built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +29,62 @@ pub(crate) struct Coverage {
     /// It has every row with a lesser number.
     pub end: i64,
     lists: i64,
+}
+
+impl Coverage {
+    pub fn lists(self, index: Oid) -> impl Iterator<Item = RowId> {
+        (1..=self.lists).map(move |number| RowId::new(index, number))
+    }
+}
+
+/// What an index lacks of some rows, which must be added in order.
+#[derive(Default)]
+pub(crate) struct Additions {
+    pub index: Oid,
+    terms: HashMap<Vec<u8>, Vec<RowId>>,
+    codes: Vec<Vec<u8>>,
+    bytes: usize,
+    /// A buffer for one key or code.
+    item: Vec<u8>,
+}
+
+impl Additions {
+    pub fn new(index: Oid) -> Self {
+        Self {
+            index,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes >= BYTES_AT_ONCE
+    }
+
+    /// `position` is as for [`term_key`].
+    pub fn add_term(&mut self, position: Option<usize>, term: &[u8], id: RowId) {
+        term_key(self.index, position, term, &mut self.item);
+        self.bytes += size_of::<RowId>();
+        match self.terms.get_mut(&self.item) {
+            Some(rows) if rows.last() == Some(&id) => {}
+            Some(rows) => rows.push(id),
+            None => {
+                self.terms.insert(self.item.clone(), vec![id]);
+                self.bytes += self.item.len() + size_of::<Vec<RowId>>();
+            }
+        }
+    }
+
+    pub fn add_code(&mut self, id: RowId, write: impl FnOnce(&mut Vec<u8>)) {
+        self.item.clear();
+        write(&mut self.item);
+        let length = (self.item.len() as u32).to_le_bytes();
+        let record = [&id.0.to_le_bytes()[..], &length, &self.item].concat();
+        self.bytes += record.len();
+        match self.codes.last_mut() {
+            Some(list) if list.len() < LONGEST_LIST => list.extend(record),
+            _ => self.codes.push(record),
+        }
+    }
 }
 
 /// The key for a term of the index key at `position`. With `None`, for rows whose terms are unknown.
@@ -74,6 +136,21 @@ impl Tables<'_> {
         })
     }
 
+    /// Visits the rows of one list of a vector index.
+    #[inline(always)]
+    pub fn codes(self, list: RowId, visit: &mut impl FnMut(RowId, &[u8])) -> Result<()> {
+        self.rows_among(&[list], |_, mut rest| {
+            while let Some((id, record)) = rest.split_first_chunk()
+                && let Some((length, record)) = record.split_first_chunk()
+                && let Some(parts) = record.split_at_checked(u32::from_le_bytes(*length) as usize)
+            {
+                visit(RowId(i64::from_le_bytes(*id)), parts.0);
+                rest = parts.1;
+            }
+            true
+        })
+    }
+
     /// In order, the rows that have a term from one key to another, both included.
     pub fn postings(self, index: Oid, low: &[u8], high: &[u8]) -> Result<Vec<RowId>> {
         let (mut rows, mut lists, end) = (Vec::new(), Vec::new(), [high, &[0]].concat());
@@ -102,23 +179,23 @@ impl Tables<'_> {
 }
 
 impl Batch<'_> {
-    /// Extends an index to the number `end`, with each key's rows. Both must be in order.
-    pub fn add_postings(
-        &mut self,
-        index: Oid,
-        from: Coverage,
-        end: i64,
-        postings: &[(Vec<u8>, Vec<RowId>)],
-    ) -> Result<()> {
+    /// Extends an index to the number `end`.
+    pub fn extend_index(&mut self, from: Coverage, end: i64, additions: &Additions) -> Result<()> {
+        let (index, mut postings) = (additions.index, Vec::from_iter(&additions.terms));
+        postings.sort_unstable_by_key(|it| it.0);
         if from == Coverage::default() {
             self.tables()?.clear(index)?;
         }
         let (mut lists, mut entries) = (Vec::new(), Vec::new());
+        let next_list = |made: usize| RowId::new(index, from.lists + made as i64 + 1);
+        for codes in &additions.codes {
+            lists.push((next_list(lists.len()), codes.clone()));
+        }
         for (key, rows) in postings {
             if rows.len() <= MOST_UNLISTED {
                 entries.extend(rows.iter().map(|row| (*row, &key[..])));
             } else {
-                let list = RowId::new(index, from.lists + lists.len() as i64 + 1);
+                let list = next_list(lists.len());
                 lists.push((list, pack(rows)));
                 entries.push((list, &key[..]));
             }

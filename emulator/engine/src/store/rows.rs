@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use emulator_types::{Env, Result, Value, decode, encode, encode_key, skip};
+use emulator_types::{Env, Result, Value, decode, decode_over, encode, encode_key, skip};
 
 use smallvec::SmallVec;
 
@@ -127,10 +127,10 @@ pub(crate) fn decode_into(
             next += 1;
         }
         next += 1;
-        places[*place] = match data.is_empty() {
-            true => Value::Null,
-            false => decode(&mut data, env)?,
-        };
+        match data.is_empty() {
+            true => places[*place] = Value::Null,
+            false => decode_over(&mut data, env, &mut places[*place])?,
+        }
     }
     Ok(())
 }

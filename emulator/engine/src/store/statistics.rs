@@ -1,6 +1,7 @@
 //! What the planner knows of the stored rows. It is measured when first asked for, never stored,
 //! and shared by the copies of a database until one has changed much.
 
+use std::cmp::Ordering::{Greater, Less};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -28,6 +29,8 @@ pub(crate) struct ColumnStatistics {
     /// The share of rows.
     pub nulls: f64,
     pub distinct: f64,
+    /// Whether the table is roughly in its order, so that the rows of a range lie together.
+    pub is_clustered: bool,
     /// Values at even steps through the others, in byte order.
     pub quantiles: Vec<Value>,
 }
@@ -37,6 +40,9 @@ impl ColumnStatistics {
     pub fn of(sample: &[Row], position: usize, rows: usize) -> Self {
         let values = sample.iter().map(|row| &row[position]);
         let mut values: Vec<_> = values.filter(|it| !it.is_null()).collect();
+        let steps = values.array_windows().map(|[a, b]| compare_bytewise(a, b));
+        let [rises, falls] =
+            [Less, Greater].map(|way| steps.clone().filter(|it| *it == way).count());
         values.sort_by(|a, b| compare_bytewise(a, b));
         let (mut seen, mut seen_once) = (0.0, 0.0);
         for equals in values.chunk_by(|a, b| a == b) {
@@ -51,6 +57,7 @@ impl ColumnStatistics {
         Self {
             nulls: 1.0 - sampled / sample.len().max(1) as f64,
             distinct: distinct.max(1.0),
+            is_clustered: 20 * rises.min(falls) < rises.max(falls),
             quantiles: quantiles.filter(is_short).map(|it| (*it).clone()).collect(),
         }
     }

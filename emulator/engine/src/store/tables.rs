@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::format::{self, OrSqlError, execute};
-use super::{AFTER_KEYS, Content, Key, RowId};
+use super::{AFTER_KEYS, Content, Key, RowId, leaves};
 use crate::catalog::Oid;
 
 /// Where a sequence stands.
@@ -22,7 +22,6 @@ pub(crate) struct SequenceState {
 #[derive(Clone, Copy)]
 pub(crate) struct Tables<'c>(pub(super) &'c Connection);
 
-const SCAN_ROWS: &str = "select id, data from rows where id > ?1 and id < ?2 order by id";
 const DELETE_ROWS: &str = "delete from rows where id between ?1 and ?2";
 /// Starting a statement costs SQLite more than adding a row does.
 const PAIRS_AT_ONCE: usize = 32;
@@ -54,7 +53,7 @@ fn row_id(row: &rusqlite::Row) -> RowId {
 }
 
 #[inline(always)]
-fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
+pub(super) fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
     match row.get_ref(column) {
         Ok(ValueRef::Blob(bytes)) => bytes,
         _ => &[],
@@ -62,16 +61,20 @@ fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
 }
 
 impl Tables<'_> {
-    /// Visits the rows strictly between two, in order, while `visit` says to go on.
+    /// Visits the rows strictly between two, in order, while `visit` says to go on, which is
+    /// likely to be for `expected` rows.
     pub fn scan_rows(
         self,
-        low: RowId,
-        high: RowId,
+        [low, high]: [RowId; 2],
+        expected: usize,
         content: Content,
         mut visit: impl FnMut(RowId, &[u8]) -> bool,
     ) -> Result<()> {
+        if leaves::is_worthwhile(expected) {
+            return self.scan_leaves([low, high], content, visit);
+        }
         let sql = match content {
-            Content::Row => SCAN_ROWS,
+            Content::Row => "select id, data from rows where id > ?1 and id < ?2 order by id",
             _ => "select id from rows where id > ?1 and id < ?2 order by id",
         };
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
@@ -96,27 +99,22 @@ impl Tables<'_> {
         mut visit: impl FnMut(RowId, &[u8]) -> bool,
     ) -> Result<()> {
         /// Stepping over this many rows costs about as much as a search from the root.
-        const NEAR: i64 = 8;
-        let mut select = self.0.prepare_cached(SCAN_ROWS).or_sql_error()?;
-        while let Some(first) = ids.first() {
+        const NEAR: i64 = 12;
+        let mut goes_on = true;
+        while let Some(first) = ids.first().filter(|_| goes_on) {
             let near = ids.array_windows().take_while(|[a, b]| b.0 - a.0 <= NEAR);
             let mut run;
             (run, ids) = ids.split_at(near.count() + 1);
-            let bounds = [first.0 - 1, run[run.len() - 1].0 + 1];
-            let mut rows = select.query(bounds).or_sql_error()?;
-            while !run.is_empty()
-                && let Some(row) = rows.next().or_sql_error()?
-            {
-                let id = row_id(row);
+            let bounds = [first.0 - 1, run[run.len() - 1].0 + 1].map(RowId);
+            self.scan_rows(bounds, run.len(), Content::Row, |id, data| {
                 while let [wanted, rest @ ..] = run
                     && *wanted <= id
                 {
                     run = rest;
-                    if *wanted == id && !visit(id, blob(row, 1)) {
-                        return Ok(());
-                    }
+                    goes_on = *wanted < id || visit(id, data);
                 }
-            }
+                goes_on && !run.is_empty()
+            })?;
         }
         Ok(())
     }

@@ -249,6 +249,11 @@ impl Transaction {
         snapshot
     }
 
+    /// Grows with each row that it writes.
+    pub fn writes_made(&self) -> i64 {
+        self.open.command
+    }
+
     /// The newest commit, whatever the isolation level: what constraints and DDL must see.
     pub fn latest(&mut self) -> Snapshot {
         let history = &self.shared.history;

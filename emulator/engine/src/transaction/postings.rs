@@ -1,4 +1,4 @@
-//! Reading and extending GIN and GiST indexes. `store/postings.rs` says how they work.
+//! Reading and extending GIN, GiST and vector indexes. `store/postings.rs` says how they work.
 
 use std::cmp::Ordering;
 
@@ -6,7 +6,7 @@ use emulator_types::{Error, Result, Search};
 
 use super::{Snapshot, Transaction};
 use crate::catalog::Oid;
-use crate::store::{Coverage, LARGE, RowId, term_key};
+use crate::store::{Additions, Coverage, LARGE, RowId, term_key};
 
 /// The rows that are in both lists, which are in order.
 pub(crate) fn intersect(rows: &mut Vec<RowId>, others: &[RowId]) {
@@ -79,6 +79,20 @@ impl Transaction {
         Ok(rows)
     }
 
+    /// Visits each row that a vector index covers, with its code.
+    pub fn for_each_code(
+        &self,
+        index: Oid,
+        coverage: Coverage,
+        mut visit: impl FnMut(RowId, &[u8]),
+    ) -> Result<()> {
+        for list in coverage.lists(index) {
+            self.budget.check_now()?;
+            (self.shared.store).read(|tables| tables.codes(list, &mut visit))?;
+        }
+        Ok(())
+    }
+
     /// The rows of a table that have gone since a snapshot, and that an index may so have missed.
     pub fn gone_since(&self, root: Oid, snapshot: Snapshot) -> Vec<RowId> {
         if !self.shared.history.has_burials_since(snapshot.horizon) {
@@ -98,16 +112,10 @@ impl Transaction {
             && !overlays.any(|it| it.tables.contains(&root) || it.is_cleared(index))
     }
 
-    /// Stores the postings of the rows from `from` up to the number `end`, unless another session
+    /// Stores what an index needs of the rows from `from` up to the number `end`, unless another session
     /// has changed the index meanwhile.
-    pub fn extend_index(
-        &self,
-        index: Oid,
-        from: Coverage,
-        end: i64,
-        postings: &[(Vec<u8>, Vec<RowId>)],
-    ) -> Result<()> {
-        let shared = &self.shared;
+    pub fn extend_index(&self, from: Coverage, end: i64, additions: &Additions) -> Result<()> {
+        let (shared, index) = (&self.shared, additions.index);
         let _committer = shared.lock_committer();
         self.backend.check_alive()?;
         let catalog = shared.catalog();
@@ -115,7 +123,7 @@ impl Transaction {
             return Ok(());
         }
         (shared.store).write(&catalog, shared.history.horizon(), |batch| {
-            batch.add_postings(index, from, end, postings)
+            batch.extend_index(from, end, additions)
         })
     }
 

@@ -296,7 +296,12 @@ impl Transaction {
         self.shared.store.read(|tables| {
             let (from, to) = match batch.cursor {
                 Cursor { index: None, .. } => {
-                    return tables.scan_rows(low.1, end, content, |id, data| visit(&[], id, data));
+                    return tables.scan_rows(
+                        [low.1, end],
+                        batch.limit.min((end.number() - low.1.number()) as usize),
+                        content,
+                        |id, data| visit(&[], id, data),
+                    );
                 }
                 Cursor { backward: true, .. } => (high, low),
                 _ => (low, high),

@@ -83,6 +83,33 @@ pub fn skip(input: &mut &[u8]) -> Result<()> {
     }
 }
 
+/// As [`decode`], in the place of the same column's value for the row before.
+#[inline(always)]
+pub fn decode_over(input: &mut &[u8], env: &dyn Env, place: &mut Value) -> Result<()> {
+    let mut rest = *input;
+    match (byte(&mut rest)?, &mut *place) {
+        (tag::INT, Value::Int(old))
+        | (tag::TIMESTAMP, Value::Timestamp(old))
+        | (tag::TIMESTAMPTZ, Value::TimestampTz(old)) => *old = integer(&mut rest)?,
+        (tag::DECIMAL, Value::Numeric(old)) => *old = decimal(sized(&mut rest)?)?,
+        (tag::TEXT, Value::Text(old)) => {
+            let bytes = sized(&mut rest)?;
+            if old.as_bytes() != bytes {
+                *old = utf8(bytes)?.into();
+            }
+        }
+        _ => return decode(input, env).map(|value| *place = value),
+    }
+    *input = rest;
+    Ok(())
+}
+
+#[inline(always)]
+fn decimal(mut body: &[u8]) -> Result<Numeric> {
+    let scale = integer(&mut body)? as u32;
+    Ok(Numeric::from_scaled(integer(&mut body)?.into(), scale))
+}
+
 /// Reads one value from the front of `input`. `env` names enum labels and composite fields.
 pub fn decode(input: &mut &[u8], env: &dyn Env) -> Result<Value> {
     Ok(match byte(input)? {
@@ -99,11 +126,7 @@ pub fn decode(input: &mut &[u8], env: &dyn Env) -> Result<Value> {
         tag::FLOAT8 => Value::Float8(f64::from_bits(integer(input)? as u64)),
         tag::TEXT => Value::Text(utf8(sized(input)?)?.into()),
         tag::UUID => Value::Uuid(Uuid::from_slice(sized(input)?).map_err(|_| damaged())?),
-        tag::DECIMAL => {
-            let body = &mut sized(input)?;
-            let scale = integer(body)? as u32;
-            Numeric::from_scaled(integer(body)?.into(), scale).into()
-        }
+        tag::DECIMAL => decimal(sized(input)?)?.into(),
         other => return compound(other, &mut sized(input)?, env),
     })
 }

@@ -60,6 +60,7 @@ impl Numeric {
     pub const ONE: Numeric = Numeric(Repr::Small(1, 0));
 
     /// `coefficient / 10^scale`.
+    #[inline(always)]
     pub fn from_scaled(coefficient: i128, scale: u32) -> Numeric {
         match i64::try_from(coefficient) {
             Ok(small) => Numeric(Repr::Small(small, scale)),

@@ -7,3 +7,4 @@ mod regex;
 mod samples;
 mod storage;
 mod text_form;
+mod vector_codes;

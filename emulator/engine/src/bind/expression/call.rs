@@ -37,6 +37,13 @@ impl Binder<'_> {
         {
             return Ok(special);
         }
+        const MOST_ARGUMENTS: usize = 100;
+        if call.args.len() > MOST_ARGUMENTS {
+            bail!(
+                TOO_MANY_ARGUMENTS,
+                "cannot pass more than {MOST_ARGUMENTS} arguments to a function"
+            );
+        }
         if let Some(references) = references {
             return self.maybe_aggregate(call, found, args, references);
         }

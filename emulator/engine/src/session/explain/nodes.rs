@@ -257,6 +257,12 @@ impl Walk<'_> {
         }
         let node = match &scan.access {
             Access::Whole => Node::new("Seq Scan", Vec::new()),
+            Access::Nearest(it) => {
+                let title = format!("Index Scan using {}", quote_identifier(&it.index.name));
+                let node =
+                    Node::new("Index Scan", Vec::new()).titled(&title, "Scan Direction", "Forward");
+                node.through(&it.index.name, Vec::new())
+            }
             Access::Bitmap(it) => Node::new(
                 "Bitmap Heap Scan",
                 vec![self.selection(scan, &it.selection)],
