@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 use icu_collator::CollatorBorrowed;
 use icu_collator::options::CollatorOptions;
@@ -24,6 +25,42 @@ pub(crate) fn collate(a: &str, b: &str) -> Ordering {
 /// Appends bytes that sort as [`collate`] does, wherever they differ.
 pub(crate) fn sort_key(text: &str, out: &mut Vec<u8>) {
     let Ok(()) = COLLATOR.write_sort_key_to(text, out);
+}
+
+/// Where a printable ASCII character comes in the order of text, whatever its case.
+pub fn letter_rank(byte: u8) -> Option<u8> {
+    static RANKS: LazyLock<[u8; 128]> = LazyLock::new(|| {
+        let text = |byte: u8| char::from(byte.to_ascii_lowercase()).to_string();
+        let mut bytes: Vec<u8> = (b' '..=b'~').collect();
+        bytes.sort_by(|a, b| collate(&text(*a), &text(*b)));
+        let mut ranks = [0; 128];
+        for (rank, cases) in (1..).zip(bytes.chunk_by(u8::eq_ignore_ascii_case)) {
+            cases
+                .iter()
+                .for_each(|byte| ranks[usize::from(*byte)] = rank);
+        }
+        ranks
+    });
+    RANKS
+        .get(usize::from(byte))
+        .copied()
+        .filter(|rank| *rank > 0)
+}
+
+/// How all texts with a beginning compare with a text. `Equal` if they may fall on either side.
+pub fn compare_beginning(beginning: &[u8], text: &str) -> Ordering {
+    for (at, byte) in beginning.iter().enumerate() {
+        let other = text
+            .as_bytes()
+            .get(at)
+            .map_or(Some(0), |it| letter_rank(*it));
+        match letter_rank(*byte).zip(other) {
+            Some((own, other)) if own == other => {}
+            Some((own, other)) => return own.cmp(&other),
+            None => break,
+        }
+    }
+    Ordering::Equal
 }
 
 /// The order of ORDER BY, with NULL last and text in ICU's en-US order.

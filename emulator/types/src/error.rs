@@ -83,6 +83,11 @@ impl Error {
         self.code == SqlState::FEATURE_NOT_SUPPORTED && self.message.contains(UNSUPPORTED)
     }
 
+    /// Whether some value was at fault, as in a failed cast or a division by zero.
+    pub fn is_data_exception(&self) -> bool {
+        self.code.class() == SqlState::DATA_EXCEPTION.class()
+    }
+
     /// `XX000`: a fault of the emulator's own.
     pub fn internal(message: impl fmt::Display) -> Self {
         Self::new(SqlState::INTERNAL_ERROR, message.to_string())

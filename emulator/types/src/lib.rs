@@ -60,7 +60,7 @@ pub use codec::{
     NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
     skip,
 };
-pub use compare::{compare, compare_bytewise};
+pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
 pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use emulator_types::{Error, Record, Result, SqlState, Value, bail};
+use emulator_types::{Error, Record, Result, Value, bail};
 
 use super::compare::Kept;
 use super::hash_table::Hashing;
@@ -50,6 +50,7 @@ pub(super) struct PausedScan {
     address: usize,
     /// `None` before the first batch.
     reader: Option<Reader>,
+    batch_size: usize,
 }
 
 impl PausedScan {
@@ -77,9 +78,17 @@ fn leading_scan(plan: &Plan) -> Option<&Scan> {
 }
 
 fn clearings(session: &dyn Runtime, program: &Program) -> usize {
-    let tables = program.relations.iter();
+    let catalog = session.catalog();
+    let tables = program
+        .relations
+        .iter()
+        .filter_map(|it| catalog.relation(it.0));
     tables
-        .map(|(table, _)| session.transaction().clearings(*table))
+        .map(|table| {
+            session
+                .transaction()
+                .clearings(catalog.partition_root(table).oid)
+        })
         .sum()
 }
 
@@ -97,7 +106,7 @@ impl<'a> Run<'a> {
         };
         let mut reader = paused.reader.take().map_or_else(|| self.open(scan), Ok)?;
         let mut batch = Default::default();
-        reader.batch_size = LARGEST_BATCH;
+        reader.batch_size = paused.batch_size.min(LARGEST_BATCH);
         if !reader.is_done() {
             self.fetch_batch(&mut reader, &mut batch)?;
             self.give(scan, &reader, &batch, conditions, sink)?;
@@ -127,8 +136,8 @@ impl Stream {
         });
         if let Err(error) = ran {
             // Postgres would not come to that row until it is fetched.
-            let may_wait = error.code.class() == SqlState::DATA_EXCEPTION.class()
-                && run.session.transaction().writes_made() == writes;
+            let may_wait =
+                error.is_data_exception() && run.session.transaction().writes_made() == writes;
             self.failure = Some(error);
             return self.failure.take_if(|_| !may_wait).map_or(Ok(()), Err);
         }
@@ -139,11 +148,12 @@ impl Stream {
 }
 
 impl Unread {
-    /// `None` for a query that must run to its end at once.
+    /// `None` for a query that must run to its end at once. A loop gets its first rows now.
     pub(super) fn open(
         session: &mut dyn Runtime,
         program: &Arc<Program>,
         parameters: &[Value],
+        is_loop: bool,
     ) -> Result<Option<Opened>> {
         if !program.ctes.is_empty() {
             return Ok(None);
@@ -166,6 +176,7 @@ impl Unread {
                     scan: Some(Box::new(PausedScan {
                         address,
                         reader: None,
+                        batch_size: LARGEST_BATCH,
                     })),
                     slots: run.slots.clone(),
                     once: run.once.clone(),
@@ -174,7 +185,9 @@ impl Unread {
                     rows: VecDeque::new(),
                     failure: None,
                 };
-                stream.advance(run)?;
+                if is_loop {
+                    stream.advance(run)?;
+                }
                 rows.extend(stream.rows.drain(..));
                 (stream.scan.is_some() || stream.failure.is_some())
                     .then_some(Rest::Unscanned(stream))
@@ -196,13 +209,14 @@ impl Unread {
         )))
     }
 
-    /// The next row, if one is left.
-    pub fn next(&mut self, session: &mut dyn Runtime) -> Result<Option<Row>> {
+    /// The next row, if one is left. It is the first of `wanted` that will be asked for.
+    pub fn next(&mut self, session: &mut dyn Runtime, mut wanted: usize) -> Result<Option<Row>> {
         let (program, parameters) = (&*self.program, &self.parameters[..]);
         let found = match &mut self.rest {
             Rest::Unlocked(found) => found,
             Rest::Unscanned(stream) => {
-                while stream.rows.is_empty() && stream.scan.is_some() {
+                while let Some(scan) = stream.scan.as_mut().filter(|_| stream.rows.is_empty()) {
+                    (scan.batch_size, wanted) = (wanted, wanted.saturating_mul(2));
                     let mut tables = program.relations.iter();
                     let is_dropped = tables.any(|it| session.catalog().relation(it.0).is_none());
                     if is_dropped || clearings(session, program) != stream.clearings {

@@ -5,6 +5,7 @@
 //! scans fetch a batch first, so a row may call any function and write any table.
 
 mod aggregate;
+mod alphabetical;
 mod assign;
 mod catch_up;
 mod compare;

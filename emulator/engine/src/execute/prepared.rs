@@ -293,7 +293,9 @@ impl Prepared {
         let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
         watched::before(session, &program, self.source(), parameters)?;
-        if let Some(opened) = Unread::open(session, &program, parameters.values)? {
+        if let Some(opened) =
+            Unread::open(session, &program, parameters.values, self.is_bindable())?
+        {
             return Ok(opened);
         }
         require_may_run(session, &program)?;

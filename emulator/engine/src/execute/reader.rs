@@ -3,6 +3,7 @@
 use emulator_types::{Result, Value, like_prefix};
 use smallvec::{SmallVec, smallvec};
 
+use super::alphabetical::Beginnings;
 use super::nearest::Neighbours;
 use super::{Run, terms};
 use crate::catalog::Oid;
@@ -18,6 +19,21 @@ pub(super) const LARGEST_BATCH: usize = 1024;
 
 type Cursors = SmallVec<[Cursor; 1]>;
 
+/// Rows that are listed a few at a time, for as long as they may be within a sort's cutoff.
+enum Later {
+    Neighbours(Neighbours),
+    Beginnings(Beginnings),
+}
+
+impl Later {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Neighbours(it) => it.is_empty(),
+            Self::Beginnings(it) => it.is_empty(),
+        }
+    }
+}
+
 /// How far a scan has come.
 pub(super) struct Reader {
     /// The table that stores the rows.
@@ -28,7 +44,7 @@ pub(super) struct Reader {
     listed: Vec<RowId>,
     listed_read: usize,
     /// Where the next list comes from.
-    neighbours: Option<Box<Neighbours>>,
+    later: Option<Box<Later>>,
     /// The rows come in the order of the scan's cutoff, and so end there.
     pub is_walking: bool,
     /// A serializable transaction reads an index in order a row at a time, so that if it stops
@@ -46,7 +62,7 @@ impl Reader {
     pub fn is_done(&self) -> bool {
         self.cursors.is_empty()
             && (self.is_walking || self.listed_read == self.listed.len())
-            && self.neighbours.as_ref().is_none_or(|it| it.is_empty())
+            && self.later.as_ref().is_none_or(|it| it.is_empty())
     }
 
     #[inline(always)]
@@ -67,7 +83,7 @@ impl Run<'_> {
             cursors: Cursors::new(),
             listed: Vec::new(),
             listed_read: 0,
-            neighbours: None,
+            later: None,
             is_walking: false,
             notes_each: false,
             content: Content::Row,
@@ -92,11 +108,17 @@ impl Run<'_> {
             Access::Whole => self.open_whole(scan),
             Access::Index(path) => self.open_index(scan, path),
             Access::Bitmap(bitmap) => self.open_bitmap(scan, bitmap),
+            Access::Alphabetical(walk) => {
+                let mut reader = self.new_reader(scan);
+                reader.later =
+                    Some(Later::Beginnings(self.beginnings(scan, walk, reader.root)?).into());
+                Ok(reader)
+            }
             Access::Nearest(search) => {
                 let mut reader = self.new_reader(scan);
                 let found = self.neighbours(scan, search, reader.root, reader.batch_size)?;
-                reader.neighbours = found.map(Box::new);
-                match reader.neighbours {
+                reader.later = found.map(|it| Box::new(Later::Neighbours(it)));
+                match reader.later {
                     Some(_) => Ok(reader),
                     None => self.open_whole(scan),
                 }
@@ -125,9 +147,11 @@ impl Run<'_> {
     fn open_bitmap(&mut self, scan: &Scan, bitmap: &Bitmap) -> Result<Reader> {
         let (wanted, mut reader) = (self.expected_rows, self.new_reader(scan));
         let mut proven_below = RowId::new(reader.root, RowId::END);
-        let Some(rows) = self.select(scan, &bitmap.selection, reader.root, &mut proven_below)?
-        else {
-            return self.open_whole(scan);
+        let rows = match self.select(scan, &bitmap.selection, reader.root, &mut proven_below) {
+            Ok(Some(rows)) => rows,
+            // Another condition may keep each row from the value that has failed.
+            Err(error) if !error.is_data_exception() => return Err(error),
+            _ => return self.open_whole(scan),
         };
         // Of all rows, the wanted ones come within `wanted * size / rows.len()`.
         if let (Some((path, size)), Some(wanted)) = (&bitmap.walk, wanted)
@@ -252,7 +276,7 @@ impl Run<'_> {
                 return Ok(ranges);
             }
             NextKey::Like(pattern) => match self.value(pattern)?.as_text() {
-                Some(pattern) => range.begin_with(&like_prefix(pattern)),
+                Some(pattern) => range = range.beginning_with(like_prefix(pattern).as_bytes()),
                 None => return Ok(SmallVec::new()),
             },
             NextKey::Between(bounds) => {
@@ -288,10 +312,16 @@ impl Run<'_> {
         let (root, snapshot) = (reader.root, self.snapshot);
         match reader.cursors.last_mut() {
             None => {
-                if let Some(rest) = &mut reader.neighbours
+                if let Some(later) = reader.later.as_deref_mut()
                     && reader.listed_read == reader.listed.len()
                 {
-                    (reader.listed, reader.listed_read) = (rest.next(&self.slots[rest.cutoff]), 0);
+                    reader.listed_read = 0;
+                    reader.listed = match later {
+                        Later::Neighbours(it) => it.next(&self.slots[it.cutoff]),
+                        Later::Beginnings(it) => {
+                            it.next(transaction, snapshot, &self.slots[it.cutoff])?
+                        }
+                    };
                 }
                 batch.clear();
                 let left = &reader.listed[reader.listed_read..];

@@ -89,17 +89,21 @@ impl Planner<'_> {
     pub(super) fn reads_large(&mut self, plan: &mut Plan) -> bool {
         match plan {
             Plan::Scan(scan) => self.is_large(&scan.table),
-            Plan::Cte { index, .. } => self.with_cte(*index, Self::reads_large),
+            Plan::Cte { index, .. } => self.size_of_cte(*index).1,
             _ => plan.inputs().into_iter().any(|it| self.reads_large(it)),
         }
     }
 
-    /// Within itself, a recursive one has no plan.
-    fn with_cte<T>(&mut self, index: usize, work: impl FnOnce(&mut Self, &mut Plan) -> T) -> T {
+    /// Its rows, and whether it reads a large table. Within itself, a recursive one has no plan.
+    fn size_of_cte(&mut self, index: usize) -> (f64, bool) {
+        if let Some(size) = self.cte_sizes[index] {
+            return size;
+        }
         let mut plan = take(&mut self.ctes[index].plan);
-        let result = work(self, &mut plan);
+        let is_large = self.reads_large(&mut plan);
+        let size = (self.rows(&plan), is_large);
         self.ctes[index].plan = plan;
-        result
+        *self.cte_sizes[index].insert(size)
     }
 
     /// The table and the position of the column that an expression is.
@@ -257,7 +261,7 @@ impl Planner<'_> {
             Plan::Scan(scan) => self.table_rows(&scan.table),
             Plan::Computed { .. } => UNKNOWN_ROWS,
             Plan::Cte { index, .. } if self.ctes[*index].recursion.is_some() => UNKNOWN_ROWS,
-            Plan::Cte { index, .. } => self.with_cte(*index, |it, plan| it.rows(plan)),
+            Plan::Cte { index, .. } => self.size_of_cte(*index).0,
             Plan::Functions { input, .. } => self.rows(input) * UNKNOWN_ROWS,
             Plan::Filter { input, conditions } => self.rows(input) * self.share(conditions),
             Plan::With { input, .. }

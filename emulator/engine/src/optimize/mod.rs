@@ -12,10 +12,10 @@
 
 mod access;
 mod candidates;
+mod cut_off;
 mod estimate;
 mod join;
 mod join_order;
-mod nearest;
 mod once;
 mod order;
 mod prune;
@@ -50,7 +50,9 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         bound_slots: program.slot_count,
         slot_count: program.slot_count,
         hashed_count: 0,
+        cte_sizes: vec![None; program.ctes.len()],
         ctes: take(&mut program.ctes),
+        forms_changed: 0,
         tables: Vec::new(),
         other_forms: Vec::new(),
         is_sized: false,
@@ -107,6 +109,8 @@ struct Planner<'a> {
     slot_count: usize,
     hashed_count: usize,
     ctes: Vec<Cte>,
+    cte_sizes: Vec<Option<(f64, bool)>>,
+    forms_changed: usize,
     /// Each table that is scanned, with the slot of its first column.
     tables: Vec<(Slot, Arc<Relation>)>,
     other_forms: Vec<semi_join::Forms>,

@@ -248,6 +248,11 @@ impl Planner<'_> {
             if presorted == keys.len() {
                 *plan = take(input);
             }
+        } else if may_cut_off
+            && let Some(cutoff) =
+                self.walk_alphabetically(scan, &conjuncts(conditions), &goal, given)
+        {
+            method.cutoff = Some(cutoff);
         } else if let Some(slot) = first {
             // A hash table must have the rows that a cutoff drops.
             if let Access::Index(path) = &mut scan.access {

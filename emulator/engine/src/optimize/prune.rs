@@ -98,24 +98,7 @@ fn spare_table(scan: &mut Scan) {
     }
 }
 
-/// Whether it gives at most one row, and running it has no effect.
-fn is_one_row(plan: &mut Plan) -> bool {
-    let Plan::Filter { input, .. } = plan else {
-        return false;
-    };
-    matches!(&**input, Plan::Scan(scan) if matches!(&scan.access, Access::Index(path) if path.is_one_row()))
-        && !plan.is_volatile()
-}
-
 pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
-    // A left join that neither adds rows nor gives anything that is read, as views often have.
-    while let Plan::Join(join) = plan
-        && join.kind == JoinKind::Left
-        && is_one_row(&mut join.right)
-        && needed_from(&mut join.right, used).is_empty()
-    {
-        *plan = std::mem::take(&mut join.left);
-    }
     let mut read: Vec<Slot> = Vec::new();
     match plan {
         Plan::Filter { input, conditions } => {

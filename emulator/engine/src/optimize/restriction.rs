@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use emulator_types::{Type, key_is_ordered};
+use emulator_types::{Type, Value, key_is_ordered};
 
 use super::Planner;
 use super::estimate::conjuncts;
@@ -249,6 +249,13 @@ impl Planner<'_> {
         let Some(known) = self.present_value(value) else {
             return false;
         };
+        // Equal values of other kinds can differ: 1.0 and 1.00, or two cases of a `citext`.
+        if !matches!(
+            known,
+            Value::Bool(_) | Value::Int(_) | Value::Text(_) | Value::Uuid(_) | Value::Enum(_)
+        ) {
+            return false;
+        }
         // Another time, the value may be another.
         self.is_reusable &= value.as_constant().is_some();
         let mut predicate = predicate.clone();

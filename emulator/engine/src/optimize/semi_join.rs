@@ -11,6 +11,9 @@ use super::estimate::{conjuncts, cost};
 use super::order::Goal;
 use crate::plan::{Comparison, Expr, Op, Plan, Scan, Subquery, SubqueryKind};
 
+/// Each change plans a subquery again, with all those within it.
+const MOST_CHANGES: usize = 32;
+
 /// A condition's column, and its subquery as a list that is yet to be planned.
 #[derive(Clone)]
 pub(super) struct Forms {
@@ -152,7 +155,8 @@ impl Planner<'_> {
             else {
                 continue;
             };
-            if prefers_list == written.args.is_empty() {
+            if prefers_list == written.args.is_empty() && self.forms_changed < MOST_CHANGES {
+                self.forms_changed += 1;
                 conditions[at] = match (prefers_list, is_denied) {
                     (true, true) => {
                         let is_not_true = Op::IsBool {

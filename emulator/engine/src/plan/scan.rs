@@ -1,10 +1,11 @@
 //! Reading a table. The conditions stay above a scan, so it need only give a superset of their rows.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use emulator_types::{Metric, TermKind, Type};
 
-use super::{Expr, Slot, SortKey};
+use super::{Direction, Expr, Slot, SortKey};
 use crate::catalog::{Index, Oid, Relation};
 
 #[derive(Clone, Debug)]
@@ -40,6 +41,19 @@ pub enum Access {
     Index(Box<IndexPath>),
     Bitmap(Box<Bitmap>),
     Nearest(Box<Nearest>),
+    Alphabetical(Box<Alphabetical>),
+}
+
+/// The rows whose text may be within a cutoff, roughly in the collation's order.
+#[derive(Clone, Debug)]
+pub struct Alphabetical {
+    /// The text is the key after its prefix.
+    pub path: IndexPath,
+    pub direction: Direction,
+    /// Texts, each with the side of it on which the conditions keep no row.
+    pub bounds: Vec<(Expr, Ordering)>,
+    /// As [`Nearest::cutoff`].
+    pub cutoff: Slot,
 }
 
 /// The rows whose distance from a vector may be within a cutoff, roughly the nearest first.
@@ -175,6 +189,10 @@ impl Access {
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         match self {
             Self::Whole => {}
+            Self::Alphabetical(walk) => {
+                walk.path.for_each_expr(visit);
+                walk.bounds.iter_mut().for_each(|(text, _)| visit(text));
+            }
             Self::Nearest(nearest) => visit(&mut nearest.vector),
             Self::Index(path) => path.for_each_expr(visit),
             Self::Bitmap(bitmap) => {

@@ -22,6 +22,7 @@ struct OpenCursor {
     /// From 1. Zero is before the first row, and one past the count is after the last.
     position: i64,
     hold: bool,
+    has_failed: bool,
     /// It was opened by the open transaction.
     is_new: bool,
 }
@@ -179,6 +180,7 @@ impl Session {
                 unread,
                 position: 0,
                 hold,
+                has_failed: false,
                 is_new: true,
             },
         );
@@ -191,15 +193,23 @@ impl Session {
     /// Reads as many of a cursor's rows as a move needs.
     fn read_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
         let cursor = self.cursors.get_mut(name)?;
+        if cursor.has_failed {
+            bail!(
+                OBJECT_NOT_IN_PREREQUISITE_STATE,
+                "portal \"{name}\" cannot be run"
+            );
+        }
         let mut missing = cursor.reach(direction) - cursor.result.rows.len() as i64;
         let Some(mut unread) = cursor.unread.take_if(|_| missing > 0) else {
             return Ok(());
         };
         while missing > 0 {
-            let Some(mut row) = unread.next(self)? else {
+            let next = unread.next(self, missing as usize);
+            let cursor = self.cursors.get_mut(name)?;
+            cursor.has_failed = next.is_err();
+            let Some(mut row) = next? else {
                 return Ok(());
             };
-            let cursor = self.cursors.get_mut(name)?;
             cursor.keys.extend(row.drain(cursor.result.columns.len()..));
             cursor.result.rows.push(row);
             missing -= 1;

@@ -58,12 +58,34 @@ impl KeyRange {
         self.end = self.key(values, (!strict).then_some(AFTER_KEYS));
     }
 
-    /// Keeps those whose next key is a text with this beginning.
-    pub fn begin_with(&mut self, text: &str) {
+    /// Those whose next key is a text with this beginning.
+    pub fn beginning_with(&self, text: &[u8]) -> Self {
         let whole = self.key(&[text.into()], None);
         // The last byte of a text's key only marks its end.
-        self.start = Key::from_slice(&whole[..whole.len() - 1]);
-        self.end = self.start.end();
+        let start = Key::from_slice(&whole[..whole.len() - 1]);
+        Self {
+            end: start.end(),
+            start,
+            shared: self.shared,
+        }
+    }
+
+    /// For one that [`Self::beginning_with`] has just made, where a key has its text's next byte.
+    pub fn beginning_length(&self) -> usize {
+        self.start.len()
+    }
+
+    /// Takes out the keys that have this byte at that place, and drops those below them.
+    pub fn split_off(&mut self, place: usize, byte: u8) -> Self {
+        let with = |byte: u8| Key::from_slice(&[&self.start[..place], &[byte]].concat());
+        // No text has the last byte, so there is a next one.
+        let (start, end) = (with(byte), with(byte.saturating_add(1)));
+        self.start = end.clone();
+        Self {
+            start,
+            end,
+            shared: self.shared,
+        }
     }
 }
 

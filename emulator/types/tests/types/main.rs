@@ -7,4 +7,5 @@ mod regex;
 mod samples;
 mod storage;
 mod text_form;
+mod text_order;
 mod vector_codes;

@@ -127,7 +127,7 @@ impl Frame<'_> {
         let (flow, ran) = self.repeat(session, body, |frame, session| {
             if let Some(unread) = rest.as_mut().filter(|_| rows.is_empty()) {
                 for _ in 0..std::mem::replace(&mut at_once, 50) {
-                    rows.extend(unread.next(session)?);
+                    rows.extend(unread.next(session, usize::MAX)?);
                 }
             }
             let row = rows

@@ -7,8 +7,8 @@ use super::conditions::Printer;
 use crate::bind::Context;
 use crate::execute::{Profile, Work};
 use crate::plan::{
-    Access, Action, Computed, Expr, Join, JoinKind, Op, Plan, Program, RowReading, Scan, ScanOrder,
-    Selection,
+    Access, Action, Computed, Expr, IndexPath, Join, JoinKind, Op, Plan, Program, RowReading, Scan,
+    ScanOrder, Selection,
 };
 
 /// One line of the plan, with those under it.
@@ -257,31 +257,29 @@ impl Walk<'_> {
         }
         let node = match &scan.access {
             Access::Whole => Node::new("Seq Scan", Vec::new()),
-            Access::Nearest(it) => {
-                let title = format!("Index Scan using {}", quote_identifier(&it.index.name));
-                let node =
-                    Node::new("Index Scan", Vec::new()).titled(&title, "Scan Direction", "Forward");
-                node.through(&it.index.name, Vec::new())
-            }
+            Access::Nearest(it) => self.index_scan(scan, &IndexPath::whole(&it.index)),
+            Access::Alphabetical(it) => self.index_scan(scan, &it.path),
             Access::Bitmap(it) => Node::new(
                 "Bitmap Heap Scan",
                 vec![self.selection(scan, &it.selection)],
             ),
-            Access::Index(path) => {
-                let kind = match path.rows {
-                    RowReading::Never(_) => "Index Only Scan",
-                    _ => "Index Scan",
-                };
-                let (word, direction) = match path.order {
-                    ScanOrder::Backward => (" Backward", "Backward"),
-                    _ => ("", "Forward"),
-                };
-                let title = format!("{kind}{word} using {}", quote_identifier(&path.index.name));
-                let node = Node::new(kind, Vec::new()).titled(&title, "Scan Direction", direction);
-                node.through(&path.index.name, self.printer.index_conditions(scan, path))
-            }
+            Access::Index(path) => self.index_scan(scan, path),
         };
         node.on("Relation Name", &scan.table.name)
+    }
+
+    fn index_scan(&self, scan: &Scan, path: &IndexPath) -> Node {
+        let kind = match path.rows {
+            RowReading::Never(_) => "Index Only Scan",
+            _ => "Index Scan",
+        };
+        let (word, direction) = match path.order {
+            ScanOrder::Backward => (" Backward", "Backward"),
+            _ => ("", "Forward"),
+        };
+        let title = format!("{kind}{word} using {}", quote_identifier(&path.index.name));
+        let node = Node::new(kind, Vec::new()).titled(&title, "Scan Direction", direction);
+        node.through(&path.index.name, self.printer.index_conditions(scan, path))
     }
 
     fn selection(&self, scan: &Scan, selection: &Selection) -> Node {
