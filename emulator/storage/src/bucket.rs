@@ -15,6 +15,9 @@ use crate::{name, rows};
 const COLUMNS: &str = "id, name, coalesce(owner::text, '') as owner, public, file_size_limit, \
                        allowed_mime_types, created_at, updated_at";
 
+/// Upstream keeps names with this ending for analytics buckets.
+const RESERVED_SUFFIX: &str = "--table-s3";
+
 /// What a bucket allows.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Rules {
@@ -111,7 +114,7 @@ pub(crate) async fn create(request: &Request) -> Result<HttpResponse> {
 
 pub(crate) async fn insert(request: &Request, caller: Caller, body: NewBucket) -> Result<()> {
     name::check_bucket(&body.name)?;
-    if body.name.trim() != body.name {
+    if body.name.trim() != body.name || body.name.ends_with(RESERVED_SUFFIX) {
         return Err(name::invalid_bucket());
     }
     if body.r#type.is_some_and(|kind| kind != "STANDARD") {
@@ -265,6 +268,11 @@ pub(crate) async fn empty(request: &Request, id: &str) -> Result<HttpResponse> {
     ))
 }
 
+pub(crate) fn lifecycle(request: &Request) -> Result<HttpResponse> {
+    Caller::of(request, "storage.bucket.get_lifecycle")?;
+    Err(Error::not_enabled("object lifecycles"))
+}
+
 pub(crate) fn message(text: &str) -> HttpResponse {
     HttpResponse::Ok().json(json!({ "message": text }))
 }
@@ -274,6 +282,12 @@ fn settings(
     request: &Request,
     body: &Map<String, Json>,
 ) -> Result<[(&'static str, Option<Value>); 3]> {
+    if body
+        .get("versioning_status")
+        .is_some_and(|it| it != "DISABLED")
+    {
+        return Err(Error::not_enabled("object versioning"));
+    }
     let read = |column, convert: &dyn Fn(&Json) -> Result<Value>| {
         Ok::<_, Error>((column, body.get(column).map(convert).transpose()?))
     };

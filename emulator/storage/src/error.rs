@@ -82,6 +82,12 @@ impl Error {
         }
     }
 
+    /// For what a setting would turn on, which the Supabase CLI leaves off.
+    pub(crate) fn not_enabled(feature: &str) -> Self {
+        let message = format!("The feature {feature} is not enabled for this resource");
+        Self::new(409, "FeatureNotEnabled", message)
+    }
+
     pub(crate) fn lock_timeout() -> Self {
         Self::new(503, "LockTimeout", "acquiring lock timeout").named("acquiring_lock_timeout")
     }

@@ -2,6 +2,7 @@
 
 use emulator_types::Value;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
 
@@ -38,6 +39,8 @@ pub(crate) fn invalid_bucket() -> Error {
 pub(crate) struct ObjectName {
     bucket: String,
     key: String,
+    /// The version that the caller asks for. Only an object's newest is kept.
+    version: Option<String>,
 }
 
 impl ObjectName {
@@ -49,7 +52,19 @@ impl ObjectName {
         Ok(Self {
             bucket: bucket.to_owned(),
             key: key.to_owned(),
+            version: None,
         })
+    }
+
+    /// The same name, for one version or else for any.
+    pub(crate) fn at(self, version: Option<&str>) -> Self {
+        let version = version.filter(|it| !it.is_empty()).map(str::to_owned);
+        Self { version, ..self }
+    }
+
+    /// Whether the row with this name is of the version that was asked for.
+    pub(crate) fn admits(&self, row: &Json) -> bool {
+        self.version.as_ref().is_none_or(|it| row["version"] == *it)
     }
 
     pub(crate) fn bucket(&self) -> &str {

@@ -1,5 +1,7 @@
 //! Which handler answers which path.
 
+use std::collections::HashMap;
+
 use actix_web::HttpResponse;
 use percent_encoding::percent_decode_str;
 
@@ -25,6 +27,7 @@ pub(crate) async fn route(request: &Request) -> Result<HttpResponse> {
         ("PUT", ["bucket", id]) => bucket::update(request, id).await,
         ("DELETE", ["bucket", id]) => bucket::delete(request, id).await,
         ("POST", ["bucket", id, "empty"]) => bucket::empty(request, id).await,
+        ("GET" | "PUT" | "DELETE", ["bucket", _, "lifecycle"]) => bucket::lifecycle(request),
         (method, ["object", rest @ ..]) => route_object(request, method, rest).await,
         ("GET" | "HEAD", ["render", "image", rest @ ..]) => {
             if !request.call.config.storage.image_transformation {
@@ -65,7 +68,7 @@ async fn route_object(request: &Request, method: &str, path: &[&str]) -> Result<
         }
         ("POST" | "PUT", _) => upload::as_caller(request, name(request, path)?).await,
         ("DELETE", [bucket] | [bucket, ""]) => remove::many(request, bucket).await,
-        ("DELETE", _) => remove::one(request, name(request, path)?).await,
+        ("DELETE", _) => remove::one(request, versioned_name(request, path)?).await,
         ("GET", ["info", rest @ ..]) => read(request, rest, View::Info).await,
         ("GET", _) => read(request, path, View::Content).await,
         ("HEAD", _) => read(request, path, View::Headers).await,
@@ -80,7 +83,7 @@ async fn read(request: &Request, path: &[&str], view: View) -> Result<HttpRespon
         ["authenticated", rest @ ..] if rest.len() > 1 => (Door::Any, rest),
         _ => (Door::Any, path),
     };
-    download::serve(request, name(request, path)?, door, view).await
+    download::serve(request, versioned_name(request, path)?, door, view).await
 }
 
 fn name(request: &Request, path: &[&str]) -> Result<ObjectName> {
@@ -88,6 +91,12 @@ fn name(request: &Request, path: &[&str]) -> Result<ObjectName> {
         [bucket, key @ ..] if !key.is_empty() => ObjectName::new(bucket, &key.join("/")),
         _ => Err(no_route(request)),
     }
+}
+
+/// A name with the query's `versionId`.
+fn versioned_name(request: &Request, path: &[&str]) -> Result<ObjectName> {
+    let query: HashMap<String, String> = request.query()?;
+    Ok(name(request, path)?.at(query.get("versionId").map(String::as_str)))
 }
 
 fn no_route(request: &Request) -> Error {

@@ -59,6 +59,10 @@ pub(crate) async fn serve(
     let token = (door == Door::Signed)
         .then(|| Scope::Download.verify_query(request, &name))
         .transpose()?;
+    let name = match &token {
+        Some(claims) => name.at(claims.text("versionId")),
+        None => name,
+    };
     let find = async || find(request, name.clone(), door, view).await;
     let of = |row| Download {
         request,

@@ -82,6 +82,23 @@ const BEGINNING: &str = "starts_with(name, $2)";
 const BEGINNING_IN_ANY_CASE: &str = "starts_with(lower(name), $2)";
 const EXACT: &str = "name = $2";
 
+/// What a listing asks of old versions and of delete markers. No bucket keeps either.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct History {
+    noncurrent_versions: Share,
+    delete_markers: Share,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Share {
+    #[default]
+    Exclude,
+    Include,
+    Only,
+}
+
 /// The caller's rows that meet a condition.
 async fn visible(
     request: &Request,
@@ -89,8 +106,12 @@ async fn visible(
     bucket: &str,
     condition: &str,
     prefix: &str,
+    history: &History,
 ) -> Result<Vec<Json>> {
     name::check_bucket(bucket)?;
+    if history.noncurrent_versions == Share::Only || history.delete_markers == Share::Only {
+        return Ok(Vec::new());
+    }
     let sql = format!(
         "select name, id, updated_at, created_at, last_accessed_at, metadata, version,
            archived_at, is_delete_marker, is_versioned
@@ -115,6 +136,8 @@ struct LevelBody {
     sort_by: Option<Sort>,
     #[serde(default)]
     exact_match: bool,
+    #[serde(flatten)]
+    history: History,
 }
 
 /// `list`: one level below a prefix, with names relative to it. Case is ignored.
@@ -127,13 +150,14 @@ pub(crate) async fn level(request: &Request, bucket: &str) -> Result<HttpRespons
         offset,
         sort_by,
         exact_match,
+        history,
     } = request.json().await?;
     if limit == Some(0) {
         return Err(Error::malformed("body/limit must be >= 1"));
     }
     let search = search.unwrap_or_default().to_lowercase();
     if exact_match {
-        let mut found = visible(request, caller, bucket, EXACT, &prefix).await?;
+        let mut found = visible(request, caller, bucket, EXACT, &prefix, &history).await?;
         found.retain(|_| offset.unwrap_or(0) == 0 && prefix.to_lowercase().contains(&search));
         return Ok(HttpResponse::Ok().json(found));
     }
@@ -143,7 +167,16 @@ pub(crate) async fn level(request: &Request, bucket: &str) -> Result<HttpRespons
     let start = prefix.to_lowercase() + &search;
     let sort = sort_by.unwrap_or_default();
     let (mut leading, mut rest) = (BTreeMap::new(), BTreeMap::new());
-    for mut row in visible(request, caller, bucket, BEGINNING_IN_ANY_CASE, &start).await? {
+    for mut row in visible(
+        request,
+        caller,
+        bucket,
+        BEGINNING_IN_ANY_CASE,
+        &start,
+        &history,
+    )
+    .await?
+    {
         let name = text(&row, "name").to_owned();
         let relative = |path: &str| path.get(prefix.len()..).unwrap_or_default().to_owned();
         if let Some(path) = folder_of(&name, start.len()) {
@@ -184,6 +217,8 @@ struct PageBody {
     exact_match: bool,
     #[serde(rename = "sortBy")]
     sort_by: Sort,
+    #[serde(flatten)]
+    history: History,
 }
 
 /// Where the last page ended.
@@ -222,7 +257,15 @@ pub(crate) async fn page(request: &Request, bucket: &str) -> Result<HttpResponse
         .transpose()?;
     let sort = cursor.as_ref().map_or(body.sort_by, |cursor| cursor.sort);
     let condition = if body.exact_match { EXACT } else { BEGINNING };
-    let rows = visible(request, caller, bucket, condition, &body.prefix).await?;
+    let rows = visible(
+        request,
+        caller,
+        bucket,
+        condition,
+        &body.prefix,
+        &body.history,
+    )
+    .await?;
     let mut entries = sort.arrange(body.entries(rows, sort));
     if let Some(Cursor { after, .. }) = &cursor {
         entries.retain(|(key, _)| {

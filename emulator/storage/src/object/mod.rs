@@ -26,13 +26,15 @@ const MOST_PATHS: usize = 1000;
 pub(crate) fn find(session: &mut Session, name: &ObjectName) -> Result<Json> {
     let sql = "select id, name, bucket_id, version, metadata, user_metadata, created_at, updated_at
                from storage.objects where bucket_id = $1 and name = $2";
-    rows::first(session, sql, &name.values())?.ok_or_else(Error::no_object)
+    let row = rows::first(session, sql, &name.values())?;
+    row.filter(|row| name.admits(row))
+        .ok_or_else(Error::no_object)
 }
 
 /// Locks an object's row, and gives its version.
 fn hold(session: &mut Session, name: &ObjectName) -> Result<Option<Json>> {
     let sql = "select version from storage.objects where bucket_id = $1 and name = $2 for update";
-    rows::first(session, sql, &name.values())
+    Ok(rows::first(session, sql, &name.values())?.filter(|row| name.admits(row)))
 }
 
 /// The file that a row names.

@@ -16,7 +16,15 @@ use crate::{bucket, lock, rows};
 
 #[derive(Deserialize)]
 struct Names {
-    prefixes: Vec<String>,
+    prefixes: Vec<Entry>,
+}
+
+/// A key, or one version of it.
+#[derive(Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Entry {
+    Key(String),
+    Version { path: String, version_id: String },
 }
 
 pub(crate) async fn one(request: &Request, name: ObjectName) -> Result<HttpResponse> {
@@ -47,7 +55,26 @@ pub(crate) async fn many(request: &Request, bucket: &str) -> Result<HttpResponse
             "body/prefixes must NOT have fewer than 1 items",
         ));
     }
-    Ok(HttpResponse::Ok().json(many_as(request, caller, bucket, prefixes).await?))
+    let (mut keys, mut paths, mut versions) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in prefixes {
+        match entry {
+            Entry::Key(key) => keys.push(key),
+            Entry::Version { path, version_id } => {
+                paths.push(path);
+                versions.push(version_id);
+            }
+        }
+    }
+    let mut gone = Vec::new();
+    if !paths.is_empty() {
+        let condition = "bucket_id = $1 and name = any ($2)
+                         and (name, version) in (select * from unnest($2, $3))";
+        let [paths, versions] = [paths, versions].map(|it| Array::of(Type::TEXT, it).into());
+        let values = vec![bucket.into(), paths, versions];
+        gone = rows(request, caller.identity.clone(), condition, values).await?;
+    }
+    gone.extend(many_as(request, caller, bucket, keys).await?);
+    Ok(HttpResponse::Ok().json(gone))
 }
 
 /// Gives the rows that went.

@@ -85,6 +85,7 @@ struct Signing {
     #[serde(default)]
     paths: Vec<String>,
     transform: Option<Transform>,
+    version_id: Option<String>,
 }
 
 impl Signing {
@@ -103,18 +104,22 @@ pub(crate) async fn download_url(request: &Request, name: ObjectName) -> Result<
     let caller = Caller::of(request, "storage.object.sign")?;
     let signing: Signing = request.json().await?;
     let (lifetime, url) = (signing.lifetime()?, name.to_string());
+    let name = name.at(signing.version_id.as_deref());
     request
         .call
         .read(caller.identity, move |session| super::find(session, &name))
         .await?;
     let can_transform = request.call.config.storage.image_transformation;
-    let (route, claims) = match signing
+    let (route, mut claims) = match signing
         .transform
         .filter(|transform| can_transform && !transform.is_empty())
     {
         Some(transform) => ("render/image", json!({ "transformations": transform })),
         None => ("object", json!({})),
     };
+    if let Some(version) = signing.version_id {
+        claims["versionId"] = version.into();
+    }
     let token = Scope::Download.sign(&request.call, &url, lifetime, claims)?;
     Ok(HttpResponse::Ok()
         .json(json!({ "signedURL": format!("/{route}/sign/{url}?token={token}") })))

@@ -17,6 +17,7 @@ use crate::{lock, rows};
 struct Transfer {
     bucket_id: String,
     source_key: String,
+    source_version_id: Option<String>,
     destination_bucket: Option<String>,
     destination_key: String,
     copy_metadata: Option<bool>,
@@ -34,7 +35,7 @@ impl Transfer {
             ObjectName::new(bucket.unwrap_or(&self.bucket_id), &self.destination_key)?;
         let source =
             ObjectName::new(&self.bucket_id, &self.source_key).map_err(|_| Error::no_object())?;
-        Ok((source, destination))
+        Ok((source.at(self.source_version_id.as_deref()), destination))
     }
 }
 
@@ -54,8 +55,11 @@ pub(crate) async fn move_object(request: &Request) -> Result<HttpResponse> {
         let sql = "update storage.objects
                    set bucket_id = $3, name = $4,
                        owner = coalesce($5, owner), owner_id = coalesce($6, owner_id)
-                   where bucket_id = $1 and name = $2 returning id, name";
-        rows::first(session, sql, &values)?.ok_or_else(Error::no_object)
+                   where bucket_id = $1 and name = $2 returning id, name, version";
+        let moved = rows::first(session, sql, &values)?;
+        moved
+            .filter(|row| source.admits(row))
+            .ok_or_else(Error::no_object)
     };
     let trial = rename.clone();
     request

@@ -59,12 +59,11 @@ fn too_small() -> Error {
     Error::new(400, "EntityTooSmall", message)
 }
 
-/// `code` is `FeatureNotEnabled` for what a setting would turn on, and `NotSupported` for the rest.
-fn not_enabled(code: &'static str, feature: &str) -> Error {
-    let message = format!("The feature {feature} is not enabled for this resource");
-    Error::new(409, code, message)
+/// For what no setting would turn on.
+fn not_supported(feature: &str) -> Error {
+    Error::not_enabled(feature).recoded("FeatureNotEnabled", "NotSupported")
 }
 
 fn no_versions() -> Error {
-    not_enabled("NotSupported", "S3 object versioning (versionId)")
+    not_supported("S3 object versioning (versionId)")
 }

@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 
 use super::request::Signed;
 use super::signature::Signature;
-use super::{bucket, form, invalid_request, list, multipart, not_enabled, object};
+use super::{bucket, form, invalid_request, list, multipart, not_supported, object};
 use crate::error::{Error, Result};
 use crate::name::ObjectName;
 use crate::request::Request;
@@ -41,7 +41,7 @@ pub(super) async fn route(request: &Request, path: &[&str]) -> Result<HttpRespon
         .split(' ')
         .find(|name| s3.parameter(name).is_some());
     if let ("PUT" | "DELETE", Some(setting)) = (method, setting) {
-        return Err(not_enabled("NotSupported", setting));
+        return Err(not_supported(setting));
     }
     match (method, bucket, key.is_empty()) {
         ("GET", "", true) => list::buckets(s3).await,
@@ -55,10 +55,8 @@ async fn on_bucket(s3: &Signed<'_>, method: &str, id: &str) -> Result<HttpRespon
     let has = |name| s3.parameter(name).is_some();
     match method {
         // The CLI turns neither of these on.
-        _ if has("lifecycle") => Err(not_enabled("FeatureNotEnabled", "object lifecycles")),
-        "PUT" | "DELETE" if has("versioning") => {
-            Err(not_enabled("FeatureNotEnabled", "object versioning"))
-        }
+        _ if has("lifecycle") => Err(Error::not_enabled("object lifecycles")),
+        "PUT" | "DELETE" if has("versioning") => Err(Error::not_enabled("object versioning")),
         "PUT" => bucket::create(s3, id).await,
         "DELETE" => bucket::delete(s3, id).await,
         "HEAD" => bucket::head(s3, id).await,
