@@ -383,6 +383,12 @@ describe("refusals", () => {
     ["{ coverCollection { totalCount } }", "unknown field in connection"],
     ["{ coverCollection { aggregate } }", "enable the aggregate directive"],
     ["{ coverCollection { edges { node } } }", "syntax error"],
+    ["{ bookByPk(id: 1) { bound } }", "invalid return type from function"],
+    ["{ stampByPk(stampId: 1) { nodeId } }", ".stampid does not exist"],
+    [
+      "{ booksTagged(anyOf: [], filter: {id: {eq: $id}}) { totalCount } }",
+      "Encountered `Absent` value",
+    ],
     [books("limit: 1"), 'Input contains extra keys ["limit"]'],
     [books("first: -1"), "`first` must be an unsigned integer"],
     [books('first: "1"'), "Invalid input for Int type"],
@@ -410,6 +416,20 @@ describe("refusals", () => {
 
   const times = (count: number, text: (at: number) => string) =>
     Array.from({ length: count }, (_, at) => text(at)).join(" ");
+
+  test("a row may have over 50 fields, but not in ByPk", async ({
+    emulator,
+  }) => {
+    const fields = times(51, (at) => `f${at}: id`);
+    const listed = `{ bookCollection(first: 1) { edges { node { ${fields} } } } }`;
+    expect((await ask(emulator, listed)).data).toMatchObject({
+      bookCollection: edges({ f0: 1, f50: 1 }),
+    });
+    expect(await ask(emulator, `{ bookByPk(id: 1) { ${fields} } }`)).toEqual(
+      failed("cannot pass more than 100 arguments to a function"),
+    );
+  });
+
   const chain = (count: number, body: (next: string) => string) =>
     `{ ...F0 } ${times(count, (at) => `fragment F${at} on Query { ${body(`...F${at + 1}`)} }`)}
     fragment F${count} on Query { __typename }`;
@@ -477,5 +497,23 @@ describe("the extension", () => {
     await superuser.query("alter function graphql.resolve rename to lost");
     await server.stop();
     expect(await ask(await workspace.serve(), "{ __typename }")).toEqual(ON);
+  });
+
+  test("data opens even if its own function is in the way of that", async () => {
+    const workspace = new Workspace({
+      "migrations/1_on.sql": "create extension pg_graphql",
+    });
+    const server = await workspace.serve();
+    const url = server.dbUrl.replace("//postgres", "//supabase_admin");
+    await (
+      await connect(url)
+    ).query(`
+      alter function graphql.resolve rename to lost;
+      drop function graphql_public.graphql;
+      create function graphql_public.graphql(a text, b text, c jsonb, d jsonb) returns int return 7`);
+    await server.stop();
+    const reopened = await connect((await workspace.serve()).dbUrl);
+    const call = "select graphql_public.graphql(null, null, null, null)";
+    expect(await value(reopened, call)).toBe(7);
   });
 });

@@ -39,6 +39,14 @@ pub fn empty_list() -> Failure {
     error!(SYNTAX_ERROR, "syntax error at or near \")\"").into()
 }
 
+/// A variable has no value, where one is needed.
+pub fn absent_value() -> Failure {
+    refused(
+        "Encountered `Absent` value while transforming between GraphQL intermediate object \
+         notation and JSON",
+    )
+}
+
 /// Returns a [`Failure::Refused`] with a formatted message.
 macro_rules! refuse {
     ($($message:tt)*) => {

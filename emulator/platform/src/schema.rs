@@ -67,13 +67,20 @@ pub fn install(database: &Database) -> Result<()> {
     })
 }
 
-/// Data from an earlier release may hold pg_graphql without its functions.
+/// Data from an earlier release may hold pg_graphql without its functions. Where a project's own
+/// functions are in their way, it stays as it is, so the data opens.
 fn complete_graphql(session: &mut Session) -> Result<()> {
     let catalog = session.catalog().clone();
     if let Some(extension) = catalog.extension_named("pg_graphql")
         && (catalog.functions_in(extension.schema, "resolve").next()).is_none()
     {
-        session.run_batch("drop extension pg_graphql; create extension pg_graphql")?;
+        session.run_batch(
+            "do $$ begin
+               drop extension pg_graphql;
+               create extension pg_graphql;
+             exception when syntax_error_or_access_rule_violation or dependent_objects_still_exist then
+             end $$",
+        )?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use emulator_syntax::build as sql;
 
 use super::page::Origin;
 use super::{Builder, arguments, json, value_query};
-use crate::failure::Result;
+use crate::failure::{Result, absent_value};
 use crate::request::Selected;
 use crate::schema::{Field, Routine, Target};
 
@@ -20,12 +20,16 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
         arguments::refuse_unknown(field, selected)?;
         let mut args = Vec::new();
         for input in &field.args {
-            if let Target::Parameter(name, cast) = &input.target {
-                let given = self.argument(field, selected, &input.name)?;
-                if !given.is_absent() {
+            let given = self.argument(field, selected, &input.name)?;
+            match &input.target {
+                _ if given.is_absent() => {}
+                // A table's filter may leave a variable out, but a function's may not.
+                _ if given.holds_absent() => return Err(absent_value()),
+                Target::Parameter(name, cast) => {
                     let (name, value) = (Some(name.clone()), self.parameter(&given, cast)?);
                     args.push(Argument { name, value });
                 }
+                _ => {}
             }
         }
         let call = ExprKind::Call(Box::new(FunctionCall {

@@ -8,7 +8,7 @@ use emulator_syntax::build as sql;
 use emulator_types::Type;
 
 /// A function takes at most 100 arguments.
-const MEMBERS_PER_CALL: usize = 50;
+pub const MEMBERS_PER_CALL: usize = 50;
 
 /// The keys and values of an object.
 pub type Members<'q> = Vec<(&'q str, Expr)>;

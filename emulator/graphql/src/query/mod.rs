@@ -18,7 +18,7 @@ use emulator_syntax::build as sql;
 use emulator_types::{Array, Type, Value};
 
 use self::page::Origin;
-use crate::failure::{Result, refuse};
+use crate::failure::{Result, absent_value, refuse};
 use crate::request::{Given, Request, Selected};
 use crate::schema::{Field, Schema, Source, Table};
 
@@ -88,10 +88,7 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
             Given::Scalar(_, text) => Ok(Value::Text(text.clone())),
             Given::List(_) => refuse!("Unexpected array in {place}"),
             Given::Object(_) => refuse!("Unexpected object in {place}"),
-            Given::Absent => refuse!(
-                "Encountered `Absent` value while transforming between GraphQL intermediate \
-                 object notation and JSON"
-            ),
+            Given::Absent => Err(absent_value()),
         };
         let (value, ty) = match given {
             Given::List(items) if cast.array => {

@@ -2,6 +2,7 @@
 
 use emulator_syntax::ast::{Expr, ExprKind, FromItem, Query};
 use emulator_syntax::build as sql;
+use emulator_types::error;
 
 use super::filter::is_null;
 use super::json::{self, Members};
@@ -9,7 +10,7 @@ use super::page::Origin;
 use super::{Builder, arguments, value_query};
 use crate::failure::{Result, empty_list, raised, refuse};
 use crate::request::Selected;
-use crate::schema::{Column, Field, NamedType, Source, Table};
+use crate::schema::{Column, Field, Kind, NamedType, Source, Table};
 
 impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
     /// What is selected of a value of type `ty`. `value` makes each member but `__typename`.
@@ -77,6 +78,11 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
             Some(field) => this.field(table, field, inner, &alias),
             None => refuse!("Unknown field {:?} on type {}", inner.name, ty.name),
         })?;
+        // Here alone, pg_graphql makes a row with one call.
+        if members.len() > json::MEMBERS_PER_CALL {
+            let message = "cannot pass more than 100 arguments to a function";
+            return Err(error!(TOO_MANY_ARGUMENTS, "{message}").into());
+        }
         Ok(value_query(one_row(
             members,
             sql::table(table.name(), &alias),
@@ -154,8 +160,15 @@ impl<'s, 'd, 'q> Builder<'s, 'd, 'q> {
             Source::Column(column) => Ok(column_value(column, alias)),
             Source::NodeId => {
                 let names = [&table.schema, &table.relation.name].map(|it| sql::text(it));
-                let key = table.key.iter().map(|it| sql::column(alias, &it.name));
+                // pg_graphql does not quote these names, so it fails on a key such as "userId".
+                let key = table.key.iter();
+                let key = key.map(|it| sql::column(alias, &it.name.to_ascii_lowercase()));
                 Ok(json::token(names.into_iter().chain(key)))
+            }
+            Source::Computed(_)
+                if !field.ty.is_list() && self.schema.named(&field.ty).kind == Kind::Enum =>
+            {
+                refuse!("invalid return type from function")
             }
             Source::Computed(routine) => {
                 let row = sql::cast(sql::star(alias), table.name());

@@ -34,6 +34,13 @@ impl<K> Given<K> {
         matches!(self, Self::Absent)
     }
 
+    /// Whether it is absent, or a value at any level inside it is.
+    pub fn holds_absent(&self) -> bool {
+        self.is_absent()
+            || self.items().iter().any(Self::holds_absent)
+            || self.members().iter().any(|(_, it)| it.holds_absent())
+    }
+
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Scalar(Scalar::Text, text) => Some(text),

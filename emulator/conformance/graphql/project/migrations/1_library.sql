@@ -47,6 +47,8 @@ comment on view long_book is '@graphql({
 
 create table keyless (note text);
 
+create table stamp ("stampId" integer primary key);
+
 create table loan (
   id serial primary key,
   reader uuid not null default auth.uid(),
@@ -56,6 +58,8 @@ alter table loan enable row level security;
 create policy own on loan using (reader = auth.uid());
 
 create function _shout(book) returns text language sql stable return upper($1.title);
+
+create function bound(book) returns binding language sql stable return $1.binding;
 
 create function siblings(book) returns setof book language sql stable as $$
   select * from book where author_id = $1.author_id and id <> $1.id
