@@ -24,14 +24,11 @@ impl Caller {
         let claims = verified_claims(request)?;
         let subject = claims.subject().filter(|subject| !subject.is_empty());
         let subject = subject.ok_or_else(|| bad_jwt("invalid claim: missing sub claim"))?;
-        let id = (subject.parse())
-            .map_err(|_| Error::new(400, "bad_jwt", "invalid claim: sub claim must be a UUID"))?;
+        let id = (subject.parse()).map_err(|_| {
+            Error::bad_jwt("invalid claim: sub claim must be a UUID").with_status(400)
+        })?;
         let user = User::by_id(tx, id)?.ok_or_else(|| {
-            Error::new(
-                403,
-                "user_not_found",
-                "User from sub claim in JWT does not exist",
-            )
+            Error::user_not_found("User from sub claim in JWT does not exist").with_status(403)
         })?;
         let session = match claims
             .text("session_id")
@@ -41,12 +38,12 @@ impl Caller {
             Some(Err(_)) => return Err(bad_jwt("invalid claim: session_id claim must be a UUID")),
             Some(Ok(id)) if !id.is_nil() => Some(Session::by_id(tx, id)?.ok_or_else(|| {
                 let message = "Session from session_id claim in JWT does not exist";
-                Error::new(403, "session_not_found", message)
+                Error::session_not_found(message)
             })?),
             _ => None,
         };
         if user.is_banned(tx.now()) {
-            return Err(Error::banned(403));
+            return Err(Error::banned());
         }
         Ok(Caller {
             claims,
@@ -65,7 +62,7 @@ impl Caller {
             .is_some_and(|anonymous| anonymous == true)
         {
             let message = "Anonymous user not allowed to perform these actions";
-            return Err(Error::new(403, "no_authorization", message));
+            return Err(Error::no_authorization(message).with_status(403));
         }
         Ok(caller)
     }
@@ -83,28 +80,23 @@ pub(crate) fn require_admin(request: &Request) -> Result<()> {
         let session = request.read(|tx| Caller::load(tx, request))?.session;
         if session.is_some_and(|session| session.has_ended(request)) {
             let message = "Session is no longer valid";
-            return Err(Error::new(403, "session_expired", message));
+            return Err(Error::session_expired(message).with_status(403));
         }
     }
     match claims.role() {
         Some("service_role") => Ok(()),
-        _ => Err(Error::new(403, "not_admin", "User not allowed")),
+        _ => Err(Error::not_admin("User not allowed")),
     }
 }
 
 fn bad_jwt(message: impl Into<String>) -> Error {
-    Error::new(403, "bad_jwt", message)
+    Error::bad_jwt(message)
 }
 
 fn verified_claims(request: &Request) -> Result<Arc<Claims>> {
     let token = request.call.bearer().filter(|token| !token.is_empty());
-    let token = token.ok_or_else(|| {
-        Error::new(
-            401,
-            "no_authorization",
-            "This endpoint requires a valid Bearer token",
-        )
-    })?;
+    let token = token
+        .ok_or_else(|| Error::no_authorization("This endpoint requires a valid Bearer token"))?;
     let now = request.now().unix_seconds();
     let fault = match request.keys.verify_for_auth(token) {
         Ok(claims) if claims.has_expired(now) => {

@@ -1,5 +1,6 @@
 //! What a flow knows of its surroundings, and the transaction that it works in.
 
+use std::net::IpAddr;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -36,6 +37,19 @@ pub(crate) struct Context {
 pub(crate) struct Client {
     pub address: String,
     pub user_agent: Option<String>,
+}
+
+impl Client {
+    /// Whether it has this address. Loopback addresses count as one, since `localhost` may be
+    /// either of two, which Supabase's container sees as the same.
+    pub(crate) fn is_at(&self, address: IpAddr) -> bool {
+        self.address.parse().is_ok_and(|own: IpAddr| {
+            own == address
+                || [own, address]
+                    .iter()
+                    .all(|it| it.to_canonical().is_loopback())
+        })
+    }
 }
 
 impl Context {
@@ -111,7 +125,9 @@ impl Context {
                         Err(error)
                             if error.is_lock_refusal() && started.elapsed() >= LONGEST_REQUEST =>
                         {
-                            Err(Error::timed_out().with(error.detail))
+                            let message =
+                                "Processing this request timed out, please retry after a moment.";
+                            Err(Error::request_timeout(message).with(error.detail))
                         }
                         Err(error) if !error.keeps_changes => Err(error),
                         result => Ok((result, tx.messages)),

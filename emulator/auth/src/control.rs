@@ -41,7 +41,7 @@ pub(crate) fn start(tx: &mut Transaction, request: &SessionRequest) -> Result<To
         (None, None, Some(id)) => User::by_id(tx, id)?,
         _ => return Err(Error::invalid("Give one of email, phone and user_id")),
     };
-    let user = user.ok_or_else(|| Error::new(404, "user_not_found", "User not found"))?;
+    let user = user.ok_or_else(|| Error::user_not_found("User not found"))?;
     let method = if user.is_anonymous {
         Method::Anonymous
     } else {

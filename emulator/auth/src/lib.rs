@@ -54,12 +54,10 @@ pub async fn handle(call: Call, http: HttpRequest, payload: Payload) -> HttpResp
             let request = request::Request::new(call.clone(), &http, body);
             blocking(move || routes::route(&request)).await
         }
-        Err(BodyError::TooLarge(limit)) => Err(Error::new(
-            413,
-            "request_entity_too_large",
-            format!("Request body too large (max {limit} bytes)"),
-        )),
-        Err(error) => Err(Error::new(400, "bad_json", error.to_string())),
+        Err(BodyError::TooLarge(limit)) => Err(Error::request_entity_too_large(format!(
+            "Request body too large (max {limit} bytes)"
+        ))),
+        Err(error) => Err(Error::bad_json(error.to_string())),
     };
     let mut response = result.map(reply::Reply::respond).unwrap_or_else(|error| {
         error.log(&call);

@@ -58,7 +58,7 @@ pub(crate) fn weakness(context: &Context, password: &str) -> Option<Weakness> {
 pub(crate) fn check(context: &Context, password: &str) -> Result<()> {
     check_length(password)?;
     weakness(context, password).map_or(Ok(()), |Weakness { message, reasons }| {
-        Err(Error::new(422, "weak_password", message).with(Detail::WeakPassword(reasons)))
+        Err(Error::weak_password(message).with(Detail::WeakPassword(reasons)))
     })
 }
 

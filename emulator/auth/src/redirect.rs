@@ -1,7 +1,33 @@
 //! Where a browser may be sent back to, and how results are attached to that URL.
 
+use std::net::IpAddr;
+
 use regex_lite::Regex;
-use url::{Host, Url, form_urlencoded};
+use url::{Url, form_urlencoded};
+
+/// A URL's host and port as they are written, which is how upstream compares them. [`Url`] would
+/// lower the case, drop a default port, and read `127.1` as `127.0.0.1`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Authority<'a>(pub &'a str);
+
+impl<'a> Authority<'a> {
+    /// It is empty if the URL has none.
+    pub(crate) fn of(url: &'a str) -> Self {
+        let rest = url.split_once(':').and_then(|it| it.1.strip_prefix("//"));
+        let whole = rest.and_then(|it| it.split(['/', '?', '#']).next());
+        Self(
+            whole
+                .and_then(|it| it.rsplit('@').next())
+                .unwrap_or_default(),
+        )
+    }
+
+    /// Without the port, or the brackets of an IPv6 address.
+    pub(crate) fn host(self) -> &'a str {
+        let split = self.0.rsplit_once(':').filter(|it| !it.1.ends_with(']'));
+        split.map_or(self.0, |it| it.0).trim_matches(['[', ']'])
+    }
+}
 
 /// Whether `target` is the site itself, a loopback address, or on the allow list.
 pub(crate) fn is_allowed(target: &str, site_url: &str, allow_list: &[String]) -> bool {
@@ -12,15 +38,15 @@ pub(crate) fn is_allowed(target: &str, site_url: &str, allow_list: &[String]) ->
     let Ok(url) = Url::parse(target) else {
         return false;
     };
-    let is_site = Url::parse(site_url).is_ok_and(|site| {
-        site.host() == url.host()
-            && site.scheme() == url.scheme()
-            && (site.port() == url.port() || url.host_str() == Some("localhost"))
-    });
-    match url.host() {
+    let (own, given) = (Authority::of(site_url), Authority::of(target));
+    let host = given.host();
+    let is_site = Url::parse(site_url).is_ok_and(|site| site.scheme() == url.scheme())
+        && (own == given || (host == "localhost" && own.host() == host));
+    match host.parse::<IpAddr>() {
         _ if is_site => true,
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Ok(address) => address.to_canonical().is_loopback(),
+        // An IP address as one number.
+        _ if !host.is_empty() && host.bytes().all(|byte| byte.is_ascii_digit()) => false,
         _ => {
             let (address, _) = split_fragment(target);
             allow_list.iter().any(|glob| matches_glob(glob, address))
@@ -114,6 +140,7 @@ mod tests {
             ("https://site.test@other.test/", false),
             ("http://127.0.0.1:5173/", true),
             ("http://[::1]/", true),
+            ("http://[::1]:5173/", true),
             ("http://localhost:5173/", false),
             ("https://x.app.test/a/b.c#part", true),
             ("https://x.y.app.test/a", false),

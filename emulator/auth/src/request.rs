@@ -39,7 +39,7 @@ pub(crate) fn header<'a>(http: &'a HttpRequest, name: &str) -> Option<&'a str> {
 
 /// Reads a segment of the path that must be a UUID.
 pub(crate) fn path_id(name: &str, segment: &str) -> Result<Uuid> {
-    let refusal = |_| Error::new(404, "validation_failed", format!("{name} must be an UUID"));
+    let refusal = |_| Error::invalid(format!("{name} must be an UUID")).with_status(404);
     segment.parse().map_err(refusal)
 }
 
@@ -112,11 +112,7 @@ impl Request {
             serde_json::from_value(Json::Object(members))
         };
         read().map_err(|error| {
-            Error::new(
-                400,
-                "bad_json",
-                format!("Could not parse request body as JSON: {error}"),
-            )
+            Error::bad_json(format!("Could not parse request body as JSON: {error}"))
         })
     }
 

@@ -134,11 +134,7 @@ fn grant(request: &Request) -> Result<Reply> {
         "pkce" => flows::pkce::grant(request),
         "id_token" => external::id_token::grant(request),
         "web3" => check_captcha(request).and_then(|()| web3::grant(request)),
-        _ => Err(Error::new(
-            400,
-            "invalid_credentials",
-            "unsupported_grant_type",
-        )),
+        _ => Err(Error::invalid_credentials("unsupported_grant_type")),
     }?;
     tokens.identify(request);
     Reply::json(&tokens)
@@ -149,43 +145,36 @@ fn refuse_unavailable(request: &Request, path: &[&str]) -> Result<()> {
     let settings = request.settings();
     Err(match path {
         ["passkeys", ..] if !settings.passkey_enabled => {
-            Error::new(404, "passkey_disabled", "Passkeys are disabled")
-                .noting("set auth.passkey.enabled")
+            Error::passkey_disabled("Passkeys are disabled").noting("set auth.passkey.enabled")
         }
         ["oauth", ..]
         | ["admin" | "user", "oauth", ..]
         | [".well-known", "oauth-authorization-server"]
             if !settings.oauth_server.enabled =>
         {
-            Error::new(404, "feature_disabled", "OAuth server is disabled")
+            Error::feature_disabled("OAuth server is disabled")
                 .noting("set auth.oauth_server.enabled")
         }
-        ["admin", "custom-providers", ..] => left_out(
-            404,
-            "feature_disabled",
-            "Custom OAuth providers are disabled",
-        ),
+        ["admin", "custom-providers", ..] => left_out("Custom OAuth providers are disabled"),
         ["sso", ..] if !request.config.emulator.sso => {
-            Error::new(404, "saml_provider_disabled", "SAML 2.0 is disabled")
+            Error::saml_provider_disabled("SAML 2.0 is disabled")
                 .noting("set sso = true in emulator.toml")
         }
-        ["sso", "saml", ..] => left_out(404, "feature_disabled", "SAML messages are not exchanged"),
+        ["sso", "saml", ..] => left_out("SAML messages are not exchanged"),
         _ => return Ok(()),
     })
 }
 
 /// The refusal of a feature that no setting turns on.
-fn left_out(status: u16, code: &'static str, message: &str) -> Error {
-    Error::new(
-        status,
-        code,
-        format!("{message}: the emulator does not support this feature"),
-    )
+fn left_out(message: &str) -> Error {
+    Error::feature_disabled(format!(
+        "{message}: the emulator does not support this feature"
+    ))
 }
 
 fn no_route(request: &Request) -> Error {
     let message = format!("Auth has no route {} {}", request.method, request.call.path);
-    Error::new(404, "not_found", message)
+    Error::not_found(message)
 }
 
 /// No captcha service can be asked, so any token passes. Sending none is refused as upstream does.
@@ -200,9 +189,7 @@ fn check_captcha(request: &Request) -> Result<()> {
     }
     match request.json::<Body>()?.gotrue_meta_security["captcha_token"].as_str() {
         Some(token) if !token.trim().is_empty() => Ok(()),
-        _ => Err(Error::new(
-            400,
-            "captcha_failed",
+        _ => Err(Error::captcha_failed(
             "captcha protection: request disallowed (no captcha_token found)",
         )),
     }

@@ -145,6 +145,69 @@ inEachGeneration(test, (test) => {
   });
 });
 
+test("a challenge is answered from the address that asked for it", async ({
+  sandbox,
+}) => {
+  const session = await sandbox.session(await sandbox.createUser());
+  const from = async (address: string) => {
+    const headers = { "x-forwarded-for": address };
+    const { auth } = sandbox.anon({ global: { headers } });
+    await auth.setSession(session);
+    return auth.mfa;
+  };
+  const mfa = await from("127.0.0.1");
+  const { id: factorId, totp } = (await mfa.enroll({ factorType: "totp" }))
+    .data!;
+  const challengeId = (await mfa.challenge({ factorId })).data!.id;
+  const answer = { factorId, challengeId, code: await sandbox.totp(totp) };
+  expect((await (await from("192.0.2.7")).verify(answer)).error?.code).toBe(
+    "mfa_ip_address_mismatch",
+  );
+  expect((await (await from("::1")).verify(answer)).error).toBeNull();
+});
+
+test("a challenge needs a body, unless it is for TOTP", async ({ sandbox }) => {
+  const { access_token } = await sandbox.session(await sandbox.createUser());
+  const post = (path: string, body?: object) =>
+    call(sandbox, `POST /factors${path}`, body, access_token);
+  for (const [factor_type, code] of [
+    ["totp", undefined],
+    ["phone", "bad_json"],
+  ]) {
+    const { id } = await post("", {
+      factor_type,
+      friendly_name: factor_type,
+      phone: PHONE,
+    });
+    expect((await post(`/${id}/challenge`)).code).toBe(code);
+  }
+});
+
+describe("with room for twenty factors", () => {
+  const test = testOn({
+    "config.toml": `
+      [auth.mfa]
+      max_enrolled_factors = 20
+      totp = { enroll_enabled = true, verify_enabled = true }`,
+  });
+
+  test("ten verified ones are still the most", async ({ sandbox }) => {
+    const { mfa } = (await sandbox.as(await sandbox.createUser())).auth;
+    const enroll = (friendlyName: string) =>
+      mfa.enroll({ factorType: "totp", friendlyName });
+    for (const name of "0123456789") {
+      const { id: factorId, totp } = (await enroll(name)).data!;
+      await mfa.challengeAndVerify({
+        factorId,
+        code: await sandbox.totp(totp),
+      });
+    }
+    expect((await enroll("More")).error?.code).toBe(
+      "too_many_enrolled_mfa_factors",
+    );
+  });
+});
+
 describe("with the default settings", () => {
   const test = testOn({});
 

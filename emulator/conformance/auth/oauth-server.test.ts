@@ -337,6 +337,9 @@ test("an admin manages clients, whose metadata is checked", async ({
   for (const [metadata, message] of [
     [{ redirect_uris: [] }, "redirect_uris is required"],
     [{ redirect_uris: ["http://a.test/"] }, "only allowed for localhost"],
+    [{ redirect_uris: ["http://LOCALHOST/"] }, "only allowed for localhost"],
+    [{ redirect_uris: ["http://127.1/"] }, "only allowed for localhost"],
+    [{ redirect_uris: ["app://?back"] }, "must have scheme and host"],
     [{ redirect_uris: ["https://a.test/#b"] }, "fragment not allowed"],
     [{ redirect_uris: ["app:/back"] }, "must have scheme and host"],
     [{ redirect_uris: ["javascript://a"] }, "not allowed for security reasons"],

@@ -146,6 +146,10 @@ test("a message must be well formed, for this site and for now", async ({
     [ISSUED, "2030-01-01 00:00Z", "Issued At is not a valid ISO8601 timestamp"],
     ["https:", "http:", "URI which does not use HTTPS"],
     ["//app.test", "//other.test", "signed for another app"],
+    ["//app.test", "//APP.test", "signed for another app"],
+    ["//app.test", "//app.test:443", "signed for another app"],
+    ["https://app.test", "https://2130706433", "signed for another app"],
+    ["https://app.test", "https://127.1", "signed for another app"],
     ["app.test", "other.test", "Domain that does not match"],
     [ISSUED, "2030-01-01T00:13:00Z", "issued too far in the future"],
     [

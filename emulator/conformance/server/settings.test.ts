@@ -123,6 +123,15 @@ test("WebAuthn settings that no ceremony could pass are named", async () => {
   ]);
 });
 
+test("a factor that can be enrolled and not verified is named", async () => {
+  const config = "auth.mfa.totp.enroll_enabled = true";
+  expect(await problems({ "config.toml": config })).toEqual([
+    expect.stringMatching(
+      /totp.enroll_enabled needs verify_enabled.*CLI refuses this/,
+    ),
+  ]);
+});
+
 test("local_smtp names the sender", async () => {
   const config = '[local_smtp]\nadmin_email = "desk@example.com"';
   const server = await new Workspace({ "config.toml": config }).serve();

@@ -1,5 +1,5 @@
--- The rest of the services' tables and columns, so that a dump of a current project loads. The
--- services do not use them yet. They have Supabase's keys, and not its checks of lengths and URLs.
+-- The rest of the services' tables and columns. Some are here only so that a dump of a current
+-- project loads. They have Supabase's keys, and not its checks of lengths and URLs.
 
 set role supabase_realtime_admin;
 

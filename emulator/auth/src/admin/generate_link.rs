@@ -110,8 +110,7 @@ fn prepare(
         }
     };
     let user = User::by_email(tx, email)?;
-    let mut user =
-        user.ok_or_else(|| Error::new(404, "user_not_found", "User with this email not found"))?;
+    let mut user = user.ok_or_else(|| Error::user_not_found("User with this email not found"))?;
     if slot == TokenSlot::Recovery {
         audit::record(tx, &user, Action::UserRecoveryRequested, Json::Null)?;
         return Ok((user, slot));
@@ -123,7 +122,7 @@ fn prepare(
     }
     user.email_change = address::email(&body.new_email)?;
     match tx.peek(|tx| User::owning_email(tx, &user.email_change, Some(user.id)))? {
-        Some(_) => Err(Error::email_exists()),
+        Some(_) => Err(Error::email_taken()),
         None => Ok((user, slot)),
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn unconfirmed_user(
     password_hash: String,
 ) -> Result<User> {
     match User::by_email(tx, email).during("Database error finding user")? {
-        Some(user) if user.email_confirmed_at.is_some() => Err(Error::email_exists()),
+        Some(user) if user.email_confirmed_at.is_some() => Err(Error::email_taken()),
         Some(user) => Ok(user),
         None => {
             let mut user = User::new(tx, &["email"], data.clone());

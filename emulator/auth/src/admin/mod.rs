@@ -17,5 +17,5 @@ use crate::request::path_id;
 /// The user that a route's path names.
 fn load_user(tx: &mut Transaction, id: &str) -> Result<User> {
     let user = User::by_id(tx, path_id("user_id", id)?).during("Database error loading user")?;
-    user.ok_or_else(|| Error::new(404, "user_not_found", "User not found"))
+    user.ok_or_else(|| Error::user_not_found("User not found"))
 }

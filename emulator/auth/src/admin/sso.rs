@@ -61,7 +61,7 @@ pub(crate) fn create(request: &Request) -> Result<Reply> {
         {
             let message =
                 format!("SAML Identity Provider with this EntityID ({entity_id}) already exists");
-            return Err(Error::new(422, "saml_idp_already_exists", message));
+            return Err(Error::saml_idp_already_exists(message));
         }
         let (id, created_at) = (Uuid::new_v4(), tx.now());
         let saml = SamlProvider {
@@ -93,7 +93,7 @@ pub(crate) fn update(request: &Request, id: &str) -> Result<Reply> {
                 "SAML Metadata can be updated only if the EntityID matches for the provider; \
                  expected '{expected}' but got '{given}'"
             );
-            return Err(Error::new(400, "saml_entity_id_mismatch", message));
+            return Err(Error::saml_entity_id_mismatch(message));
         }
         body.apply(tx, provider)
     })
@@ -123,13 +123,7 @@ fn load(tx: &mut Transaction, id: &str) -> Result<SsoProvider> {
         Some(resource) => SsoProvider::all(tx, "resource_id = $1", &[resource.into()])?.pop(),
         None => SsoProvider::by_id(tx, id.parse().unwrap_or_default())?,
     };
-    provider.ok_or_else(|| {
-        Error::new(
-            404,
-            "sso_provider_not_found",
-            "SSO Identity Provider not found",
-        )
-    })
+    provider.ok_or_else(|| Error::sso_provider_not_found("SSO Identity Provider not found"))
 }
 
 impl Body {
@@ -221,7 +215,7 @@ fn replace_domains(
                 "SSO Domain '{domain}' is already assigned to an SSO identity provider ({})",
                 other.id
             );
-            return Err(Error::new(400, "sso_domain_already_exists", message));
+            return Err(Error::sso_domain_already_exists(message));
         }
         let now = tx.now();
         let row = SsoDomain {

@@ -159,7 +159,7 @@ impl Prepared {
                 .during("Database error checking email")?
                 .is_some()
             {
-                return Err(Error::email_exists());
+                return Err(Error::email_taken());
             }
             user.email = email.as_str().into();
         }
@@ -168,9 +168,7 @@ impl Prepared {
                 .during("Database error checking phone")?
                 .is_some()
             {
-                return Err(Error::new(
-                    422,
-                    "phone_exists",
+                return Err(Error::phone_exists(
                     "Phone number already registered by another user",
                 ));
             }

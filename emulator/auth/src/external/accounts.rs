@@ -36,7 +36,7 @@ pub(super) fn find_or_create(tx: &mut Transaction, account: &Account) -> Result<
         (user, identity)
     };
     if user.is_banned(tx.now()) {
-        return Err(Error::banned(403));
+        return Err(Error::banned());
     }
     let traits = json!({ "provider": account.provider });
     if user.email_confirmed_at.is_some() {
@@ -59,19 +59,14 @@ pub(super) fn link(tx: &mut Transaction, mut user: User, account: &Account) -> R
         } else {
             " to another user"
         };
-        return Err(Error::new(
-            422,
-            "identity_already_exists",
-            format!("Identity is already linked{whose}"),
-        ));
+        return Err(Error::identity_already_exists(format!(
+            "Identity is already linked{whose}"
+        )));
     }
     add_identity(tx, &mut user, account)?;
     if user.email.is_absent() {
         if tx.peek(|tx| User::by_email(tx, &account.email))?.is_some() {
-            return Err(Error {
-                status: 400,
-                ..Error::email_exists()
-            });
+            return Err(Error::email_taken().with_status(400));
         }
         update!(
             tx,
@@ -96,8 +91,7 @@ pub(super) fn link(tx: &mut Transaction, mut user: User, account: &Account) -> R
 /// Lets an invited user accept by signing in with an account that has the invited address.
 pub(super) fn accept_invite(tx: &mut Transaction, token: &str, account: &Account) -> Result<User> {
     let invited = TokenSlot::find(tx, &[TokenSlot::Confirmation], token)?;
-    let (mut user, _) =
-        invited.ok_or_else(|| Error::new(404, "invite_not_found", "Invite not found"))?;
+    let (mut user, _) = invited.ok_or_else(|| Error::invite_not_found("Invite not found"))?;
     if *user.email != account.email {
         return Err(Error::invalid(
             "Invited email does not match emails from external provider",

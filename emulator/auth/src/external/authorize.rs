@@ -59,11 +59,7 @@ fn start_oauth(
     }
     let invite = request.parameter("invite_token");
     if !invite.is_empty() && TokenSlot::find(tx, &[TokenSlot::Confirmation], invite)?.is_none() {
-        return Err(Error::new(
-            404,
-            "user_not_found",
-            "User identified by token not found",
-        ));
+        return Err(Error::user_not_found("User identified by token not found"));
     }
     let pkce = Pkce {
         code_challenge: request.parameter("code_challenge").to_owned(),
@@ -127,12 +123,9 @@ impl SsoBody {
                 ));
             }
         };
-        let provider =
-            provider.ok_or_else(|| Error::new(404, "sso_provider_not_found", absence))?;
+        let provider = provider.ok_or_else(|| Error::sso_provider_not_found(absence))?;
         if provider.disabled == Some(true) {
-            return Err(Error::new(
-                404,
-                "sso_provider_disabled",
+            return Err(Error::sso_provider_disabled(
                 "SSO Provider is currently disabled",
             ));
         }

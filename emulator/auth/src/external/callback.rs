@@ -39,9 +39,7 @@ pub(crate) fn callback(request: &Request) -> Result<Reply> {
 
 fn chosen_account(request: &Request, flow: &FlowState) -> Result<Account> {
     match (request.parameter("error"), request.parameter("code")) {
-        ("", "") => Err(Error::new(
-            400,
-            "bad_oauth_callback",
+        ("", "") => Err(Error::bad_oauth_callback(
             "OAuth callback with missing authorization code missing",
         )),
         ("", code) => Account::verify(request, &flow.provider_type, code)
@@ -55,8 +53,9 @@ fn user_for(tx: &mut Transaction, flow: &FlowState, account: &Account) -> Result
     accounts::claim(tx, account)?;
     if let Some(id) = flow.linking_target_id {
         let user = User::by_id(tx, id)?;
-        let user =
-            user.ok_or_else(|| Error::new(422, "user_not_found", "Linking target user not found"))?;
+        let user = user.ok_or_else(|| {
+            Error::user_not_found("Linking target user not found").with_status(422)
+        })?;
         accounts::link(tx, user, account)
     } else if flow.invite_token.is_present() {
         accounts::accept_invite(tx, &flow.invite_token, account)

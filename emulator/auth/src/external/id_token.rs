@@ -86,11 +86,7 @@ fn checks_nonce(context: &Context, name: &str) -> Result<bool> {
     let issuer = provider::issuer(name)
         .ok_or_else(|| Error::invalid(format!("Custom OIDC provider {name:?} not allowed")))?;
     let settings = provider::enabled(context, name).ok_or_else(|| {
-        Error::new(
-            400,
-            "provider_disabled",
-            format!("Provider (issuer {issuer:?}) is not enabled"),
-        )
+        Error::provider_disabled(format!("Provider (issuer {issuer:?}) is not enabled"))
     })?;
     Ok(!settings.skip_nonce_check && name != "facebook")
 }

@@ -22,25 +22,17 @@ use crate::request::Request;
 fn linking_user(tx: &mut Transaction, request: &Request) -> Result<User> {
     let caller = Caller::load(tx, request)?;
     if !tx.settings().enable_manual_linking {
-        return Err(Error::new(
-            404,
-            "manual_linking_disabled",
-            "Manual linking is disabled",
-        ));
+        return Err(Error::manual_linking_disabled("Manual linking is disabled"));
     }
     Ok(caller.user)
 }
 
 /// The unfinished flow that the `state` parameter names.
 fn open_flow(tx: &mut Transaction, request: &Request) -> Result<FlowState> {
-    let bad_state = |message| Error::new(400, "bad_oauth_state", message);
+    let bad_state = |message| Error::bad_oauth_state(message);
     let id: uuid::Uuid = match request.parameter("state") {
         "" => {
-            return Err(Error::new(
-                400,
-                "bad_oauth_callback",
-                "OAuth state parameter missing",
-            ));
+            return Err(Error::bad_oauth_callback("OAuth state parameter missing"));
         }
         state => state
             .parse()
@@ -49,9 +41,7 @@ fn open_flow(tx: &mut Transaction, request: &Request) -> Result<FlowState> {
     match tx.hold::<FlowState>("id = $1", &[id.into()])? {
         None => Err(bad_state("OAuth state not found or expired")),
         Some(flow) if flow.is_expired(tx.now()) => Err(bad_state("OAuth state has expired")),
-        Some(flow) if flow.user_id.is_some() => Err(Error::new(
-            400,
-            "flow_state_already_used",
+        Some(flow) if flow.user_id.is_some() => Err(Error::flow_state_already_used(
             "State has already been used",
         )),
         Some(flow) => Ok(flow),

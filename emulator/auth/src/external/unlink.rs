@@ -14,14 +14,14 @@ pub(crate) fn unlink(request: &Request, id: &str) -> Result<Reply> {
         let id = path_id("identity_id", id)?;
         if user.identities.len() <= 1 {
             let message = "User must have at least 1 identity after unlinking";
-            return Err(Error::new(422, "single_identity_not_deletable", message));
+            return Err(Error::single_identity_not_deletable(message));
         }
         let position = user
             .identities
             .iter()
             .position(|identity| identity.id == id);
-        let position = position
-            .ok_or_else(|| Error::new(422, "identity_not_found", "Identity doesn't exist"))?;
+        let position =
+            position.ok_or_else(|| Error::identity_not_found("Identity doesn't exist"))?;
         let identity = user.identities.remove(position);
         audit::record_identity(tx, &user, Action::IdentityUnlinked, &identity)?;
         mail::notify(
@@ -86,9 +86,5 @@ fn adopt_another_email(tx: &mut Transaction, user: &mut User) -> Result<()> {
         return TokenSlot::forget_all(tx, user);
     }
     let message = "Unable to unlink identity due to email conflict";
-    Err(Error::new(
-        422,
-        "email_conflict_identity_not_deletable",
-        message,
-    ))
+    Err(Error::email_conflict_identity_not_deletable(message))
 }

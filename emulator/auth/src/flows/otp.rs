@@ -44,11 +44,7 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
 pub(crate) fn magic_link(request: &Request) -> Result<Reply> {
     let body: Body = request.json()?;
     if body.email.is_empty() {
-        return Err(Error::new(
-            422,
-            "validation_failed",
-            "Password recovery requires an email",
-        ));
+        return Err(Error::invalid("Password recovery requires an email").with_status(422));
     }
     by_mail(request, body)
 }
@@ -56,7 +52,7 @@ pub(crate) fn magic_link(request: &Request) -> Result<Reply> {
 fn by_mail(request: &Request, body: Body) -> Result<Reply> {
     body.pkce.check()?;
     if !request.settings().email.enable_signup {
-        return Err(Error::email_logins_disabled(422));
+        return Err(Error::email_logins_disabled().with_status(422));
     }
     let address = Address::Email(address::email(&body.email)?);
     request.write(|tx| {
@@ -69,11 +65,7 @@ fn by_mail(request: &Request, body: Body) -> Result<Reply> {
 
 fn by_sms(request: &Request, body: Body) -> Result<Reply> {
     if !request.settings().sms.enable_signup {
-        return Err(Error::new(
-            400,
-            "phone_provider_disabled",
-            "Unsupported phone provider",
-        ));
+        return Err(Error::phone_provider_disabled("Unsupported phone provider"));
     }
     let address = Address::Phone(address::phone(&body.phone)?);
     address::check_channel(&body.channel)?;
@@ -90,11 +82,7 @@ fn confirmed_user(tx: &mut Transaction, address: &Address, body: &Body) -> Resul
         .find_recipient(|tx| address.find_user(tx))
         .during("Database error finding user")?;
     if user.is_none() && body.create_user == Some(false) {
-        return Err(Error::new(
-            422,
-            "otp_disabled",
-            "Signups not allowed for otp",
-        ));
+        return Err(Error::otp_disabled("Signups not allowed for otp"));
     }
     if !user
         .as_ref()

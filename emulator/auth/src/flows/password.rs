@@ -28,16 +28,18 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
         (false, false) => Err(Error::invalid(
             "Only an email address or phone number should be provided on login.",
         )),
-        (false, _) if !settings.email.enable_signup => Err(Error::email_logins_disabled(422)),
+        (false, _) if !settings.email.enable_signup => {
+            Err(Error::email_logins_disabled().with_status(422))
+        }
         (false, _) => Ok(Address::Email(body.email)),
-        _ if !settings.sms.enable_signup => Err(Error::phone_logins_disabled(422)),
+        _ if !settings.sms.enable_signup => Err(Error::phone_logins_disabled().with_status(422)),
         _ => Ok(Address::Phone(address::bare_phone(&body.phone))),
     }?;
     let user = request
         .read(|tx| find(tx, &address))
         .during("Database error querying schema")?;
     if user.is_banned(request.now()) {
-        return Err(Error::banned(400));
+        return Err(Error::banned().with_status(400));
     }
     let valid = password::matches(&user, &body.password);
     let mut tokens = request.write(|tx| {
@@ -64,7 +66,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
 }
 
 fn invalid_credentials() -> Error {
-    Error::new(400, "invalid_credentials", "Invalid login credentials")
+    Error::invalid_credentials("Invalid login credentials")
 }
 
 /// Finds a user who has a password. The note tells the developer what the client must not learn.
@@ -98,9 +100,9 @@ fn refusal(user: &User, address: &Address, valid: bool) -> Option<Error> {
     Some(match address {
         _ if !valid => invalid_credentials().noting("the password is wrong"),
         _ if address.is_confirmed_for(user) => return None,
-        Address::Email(_) => Error::new(400, "email_not_confirmed", "Email not confirmed")
+        Address::Email(_) => Error::email_not_confirmed("Email not confirmed")
             .noting("auth.users.email_confirmed_at is NULL"),
-        Address::Phone(_) => Error::new(400, "phone_not_confirmed", "Phone not confirmed")
+        Address::Phone(_) => Error::phone_not_confirmed("Phone not confirmed")
             .noting("auth.users.phone_confirmed_at is NULL"),
     })
 }

@@ -23,13 +23,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
             "invalid request: both auth code and code verifier should be non-empty",
         ));
     }
-    let not_found = || {
-        Error::new(
-            404,
-            "flow_state_not_found",
-            "invalid flow state, no valid flow state found",
-        )
-    };
+    let not_found = || Error::flow_state_not_found("invalid flow state, no valid flow state found");
     request.write(|tx| {
         let flow: FlowState = tx
             .find("auth_code = $1", &[body.auth_code.into()])?
@@ -40,15 +34,13 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
             .hold("id = $1", &[flow.id.into()])?
             .ok_or_else(not_found)?;
         if flow.is_expired(tx.now()) {
-            return Err(Error::new(
-                422,
-                "flow_state_expired",
+            return Err(Error::flow_state_expired(
                 "invalid flow state, flow state has expired",
             ));
         }
         if !flow.accepts_verifier(&body.code_verifier) {
             let message = "code challenge does not match previously saved code verifier";
-            return Err(Error::new(400, "bad_code_verifier", message));
+            return Err(Error::bad_code_verifier(message));
         }
         audit::record(
             tx,

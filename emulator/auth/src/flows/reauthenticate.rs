@@ -19,21 +19,17 @@ pub(crate) fn send(request: &Request) -> Result<Reply> {
         audit::record(tx, &user, Action::UserReauthenticateRequested, Json::Null)?;
         if user.email.is_present() {
             if user.email_confirmed_at.is_none() {
-                return Err(Error::new(
-                    422,
-                    "email_not_confirmed",
-                    "Please verify your email first.",
-                ));
+                return Err(
+                    Error::email_not_confirmed("Please verify your email first.").with_status(422),
+                );
             }
             mail::reauthentication(tx, &mut user)?;
             Reply::done()
         } else if user.phone.is_present() {
             if user.phone_confirmed_at.is_none() {
-                return Err(Error::new(
-                    422,
-                    "phone_not_confirmed",
-                    "Please verify your phone first.",
-                ));
+                return Err(
+                    Error::phone_not_confirmed("Please verify your phone first.").with_status(422),
+                );
             }
             let phone = user.phone.clone();
             sms::send_code(tx, &mut user, SLOT, &phone)
@@ -53,9 +49,7 @@ pub(super) fn use_nonce(tx: &mut Transaction, user: &mut User, nonce: &str) -> R
     };
     let code = Code::new(address, nonce.to_owned(), false);
     if !(SLOT.holds(user, &code) && SLOT.is_fresh(user, tx.now(), lifetime)) {
-        return Err(Error::new(
-            422,
-            "reauthentication_not_valid",
+        return Err(Error::reauthentication_not_valid(
             "Nonce has expired or is invalid",
         ));
     }

@@ -22,7 +22,7 @@ struct Body {
 /// An unknown address gets the same answer as a known one.
 pub(crate) fn recover(request: &Request) -> Result<Reply> {
     if !request.settings().email.enable_signup {
-        return Err(Error::email_logins_disabled(400));
+        return Err(Error::email_logins_disabled());
     }
     let body: Body = request.json()?;
     if body.email.is_empty() {

@@ -49,10 +49,6 @@ pub(crate) fn redeem(request: &Request, text: &str, client: Option<Uuid>) -> Res
     })
 }
 
-fn refusal(code: &'static str, reason: &str) -> Error {
-    Error::new(400, code, format!("Invalid Refresh Token: {reason}"))
-}
-
 /// Upstream tries for a token's locks for five seconds.
 fn load_patiently(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
     let before = tx.session.setting("lock_timeout");
@@ -63,7 +59,7 @@ fn load_patiently(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, Use
         }
         let message =
             "Too many concurrent token refresh requests on the same session or refresh token";
-        Error::new(409, "conflict", message).with(error.detail)
+        Error::conflict(message).with(error.detail)
     })?;
     tx.session
         .set_config("lock_timeout", before.as_deref().unwrap_or("0"), true)?;
@@ -71,21 +67,24 @@ fn load_patiently(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, Use
 }
 
 fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session)> {
-    let not_found = || refusal("refresh_token_not_found", "Refresh Token Not Found");
+    let not_found =
+        || Error::refresh_token_not_found("Invalid Refresh Token: Refresh Token Not Found");
     let seen: RefreshToken = tx
         .find("token = $1", &[text.into()])?
         .ok_or_else(not_found)?;
     let user_id = seen.user_id.parse().map_err(|_| not_found())?;
     let user = User::by_id(tx, user_id)?.ok_or_else(not_found)?;
     if user.is_banned(tx.now()) {
-        return Err(refusal("user_banned", "User Banned"));
+        return Err(Error::user_banned("Invalid Refresh Token: User Banned").with_status(400));
     }
     let session = Session::by_id(tx, seen.session_id.unwrap_or_default())?;
     // Whoever held the user meanwhile may have rotated the token, or signed out.
     let token = tx
         .hold("id = $1", &[seen.id.into()])?
         .ok_or_else(not_found)?;
-    let session = session.ok_or_else(|| refusal("session_not_found", "No Valid Session Found"))?;
+    let session = session.ok_or_else(|| {
+        Error::session_not_found("Invalid Refresh Token: No Valid Session Found").with_status(400)
+    })?;
     Ok((token, user, session))
 }
 
@@ -95,12 +94,16 @@ fn check_limits(context: &Context, session: &Session, token: &RefreshToken) -> R
         .refreshed_at
         .unwrap_or(token.updated_at.max(session.created_at));
     if session.has_ended(context) {
-        Err(refusal("session_expired", "Session Expired"))
+        Err(Error::session_expired(
+            "Invalid Refresh Token: Session Expired",
+        ))
     } else if limits
         .inactivity_timeout
         .is_some_and(|timeout| now > last_active + timeout)
     {
-        Err(refusal("session_expired", "Session Expired (Inactivity)"))
+        Err(Error::session_expired(
+            "Invalid Refresh Token: Session Expired (Inactivity)",
+        ))
     } else {
         Ok(())
     }
@@ -135,5 +138,5 @@ fn check_reuse(
     if tx.settings().enable_refresh_token_rotation {
         RefreshToken::revoke_all(tx, session.id)?;
     }
-    Err(refusal("refresh_token_already_used", "Already Used").keeping_changes())
+    Err(Error::refresh_token_already_used("Invalid Refresh Token: Already Used").keeping_changes())
 }

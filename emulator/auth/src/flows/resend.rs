@@ -68,9 +68,9 @@ impl Body {
             ("signup", "", _) => Err(Error::invalid("Type provided requires an email address")),
             ("sms", _, "") => Err(Error::invalid("Type provided requires a phone number")),
             (_, "", "") => Err(Error::invalid("Missing email address or phone number")),
-            (_, _, "") if !settings.email.enable_signup => Err(Error::email_logins_disabled(400)),
+            (_, _, "") if !settings.email.enable_signup => Err(Error::email_logins_disabled()),
             (_, email, "") => address::email(email).map(Address::Email),
-            (_, "", _) if !settings.sms.enable_signup => Err(Error::phone_logins_disabled(400)),
+            (_, "", _) if !settings.sms.enable_signup => Err(Error::phone_logins_disabled()),
             (_, "", phone) => address::phone(phone).map(Address::Phone),
             _ => Err(Error::invalid(
                 "Only an email address or phone number should be provided.",

@@ -47,7 +47,7 @@ pub(crate) fn check_open(context: &Context) -> Result<()> {
         .settings()
         .enable_signup
         .then_some(())
-        .ok_or_else(Error::signup_disabled)
+        .ok_or_else(|| Error::signup_disabled("Signups not allowed for this instance"))
 }
 
 pub(crate) fn check_password(context: &Context, password: &str) -> Result<()> {
@@ -62,11 +62,7 @@ impl Body {
         if self.phone.is_empty() {
             self.pkce.check()?;
             if !context.settings().email.enable_signup {
-                return Err(Error::new(
-                    400,
-                    "email_provider_disabled",
-                    "Email signups are disabled",
-                ));
+                return Err(Error::email_provider_disabled("Email signups are disabled"));
             }
             return address::email(&self.email).map(Address::Email);
         }
@@ -80,10 +76,8 @@ impl Body {
             return Err(Error::invalid("PKCE not supported for phone signups"));
         }
         if !context.settings().sms.enable_signup {
-            return Err(
-                Error::new(400, "phone_provider_disabled", "Phone signups are disabled")
-                    .noting("they need auth.sms.enable_signup and an enabled SMS provider"),
-            );
+            return Err(Error::phone_provider_disabled("Phone signups are disabled")
+                .noting("they need auth.sms.enable_signup and an enabled SMS provider"));
         }
         address::phone(&self.phone).map(Address::Phone)
     }
@@ -91,9 +85,7 @@ impl Body {
 
 fn sign_up_anonymously(request: &Request, data: Metadata) -> Result<Reply> {
     if !request.settings().enable_anonymous_sign_ins {
-        return Err(Error::new(
-            422,
-            "anonymous_provider_disabled",
+        return Err(Error::anonymous_provider_disabled(
             "Anonymous sign-ins are disabled",
         ));
     }
@@ -214,9 +206,7 @@ impl Registration<'_> {
             json!({ "provider": self.address.provider() }),
         )?;
         if !(tx.settings().email.enable_confirmations && tx.settings().sms.enable_confirmations) {
-            return Err(
-                Error::new(422, "user_already_exists", "User already registered").keeping_changes(),
-            );
+            return Err(Error::user_already_exists("User already registered").keeping_changes());
         }
         Reply::json(&User {
             confirmation_sent_at: Some(tx.now()),

@@ -62,9 +62,7 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
     let password = body.password.as_deref();
     password.map_or(Ok(()), |password| password::check(request, password))?;
     if body.app_metadata.is_some() {
-        return Err(Error::new(
-            403,
-            "not_admin",
+        return Err(Error::not_admin(
             "Updating app_metadata requires admin privileges",
         ));
     }
@@ -86,16 +84,15 @@ pub(crate) fn update(request: &Request) -> Result<Reply> {
         if let Some(hash) = &changes.password_hash {
             check_recent_sign_in(tx, &mut caller, &body.nonce)?;
             if is_unproved && !is_recovering(tx, &caller)? {
-                let code = match body.current_password.is_empty() {
-                    true => "current_password_required",
-                    false => "current_password_invalid",
-                };
                 let message = "Current password required when setting new password.";
-                return Err(Error::new(400, code, message));
+                return Err(match body.current_password.is_empty() {
+                    true => Error::current_password_required(message),
+                    false => Error::current_password_invalid(message),
+                });
             }
             if is_same_password {
                 let message = "New password should be different from the old password.";
-                return Err(Error::new(422, "same_password", message));
+                return Err(Error::same_password(message));
             }
             change_password(tx, &mut caller, hash)?;
         }
@@ -120,29 +117,29 @@ impl Changes {
         if user.has_verified_factor() && !caller.session.as_ref().is_some_and(Session::is_aal2) {
             let message =
                 "AAL2 session is required to update email or password when MFA is enabled.";
-            return Err(Error::new(401, "insufficient_aal", message));
+            return Err(Error::insufficient_aal(message).with_status(401));
         }
         if user.is_anonymous && !changes_address {
             let message =
                 "Updating password of an anonymous user without an email or phone is not allowed";
-            return Err(Error::new(422, "validation_failed", message));
+            return Err(Error::invalid(message).with_status(422));
         }
         if user.is_sso_user {
             let message = "Updating email, phone, password of a SSO account only possible via SSO";
-            return Err(Error::new(422, "user_sso_managed", message));
+            return Err(Error::user_sso_managed(message));
         }
         if let Some(email) = &self.email
             && tx
                 .peek(|tx| User::owning_email(tx, email, Some(user.id)))?
                 .is_some()
         {
-            return Err(Error::email_exists());
+            return Err(Error::email_taken());
         }
         if let Some(phone) = &self.phone
             && tx.peek(|tx| User::by_phone(tx, phone))?.is_some()
         {
             let message = "A user with this phone number has already been registered";
-            return Err(Error::new(422, "phone_exists", message));
+            return Err(Error::phone_exists(message));
         }
         Ok(())
     }
@@ -182,9 +179,7 @@ fn check_recent_sign_in(tx: &mut Transaction, caller: &mut Caller, nonce: &str) 
     if is_recent || !tx.settings().email.secure_password_change {
         Ok(())
     } else if nonce.is_empty() {
-        Err(Error::new(
-            400,
-            "reauthentication_needed",
+        Err(Error::reauthentication_needed(
             "Password update requires reauthentication",
         ))
     } else {

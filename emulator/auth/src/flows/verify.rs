@@ -103,7 +103,7 @@ impl Body {
                 "Only the token_hash and type should be provided",
             )),
             (_, email, "") if !email.is_empty() => address::email(email)
-                .map_err(|_| Error::new(422, "validation_failed", "Invalid email format")),
+                .map_err(|_| Error::invalid("Invalid email format").with_status(422)),
             (_, "", phone) if !phone.is_empty() => address::phone(phone),
             _ => Err(Error::invalid(
                 "Only an email address or phone number should be provided on verify",
@@ -130,14 +130,14 @@ fn mail_slots(kind: &str) -> Option<&'static [TokenSlot]> {
 
 impl Proof {
     fn of_link(tx: &mut Transaction, kind: &str, hash: &str) -> Result<Proof> {
-        let expired = || Error::new(403, "otp_expired", "Email link is invalid or has expired");
+        let expired = || Error::otp_expired("Email link is invalid or has expired");
         let slots =
             mail_slots(kind).ok_or_else(|| Error::invalid("Invalid email verification type"))?;
         let found = TokenSlot::find(tx, slots, hash)
             .during("Database error finding user from email link")?;
         let (user, slot) = found.ok_or_else(expired)?;
         if user.is_banned(tx.now()) {
-            return Err(Error::banned(403));
+            return Err(Error::banned());
         }
         if !slot.is_fresh(&user, tx.now(), mail::lifetime(tx)) {
             return Err(expired());
@@ -150,7 +150,7 @@ impl Proof {
     }
 
     fn of_code(tx: &mut Transaction, kind: &str, code: &Code) -> Result<Proof> {
-        let expired = || Error::new(403, "otp_expired", "Token has expired or is invalid");
+        let expired = || Error::otp_expired("Token has expired or is invalid");
         let by_sms = matches!(kind, "sms" | "phone_change");
         let slots = match kind {
             "sms" => &[TokenSlot::Confirmation],
@@ -176,7 +176,7 @@ impl Proof {
             .during("Database error finding user")?
             .ok_or_else(expired)?;
         if user.is_banned(tx.now()) {
-            return Err(Error::banned(403));
+            return Err(Error::banned());
         }
         let lifetime = if by_sms {
             tx.settings().sms.otp_expiry
@@ -328,7 +328,7 @@ fn issue_auth_code(tx: &mut Transaction, user: &User, kind: &str) -> Result<Stri
         .ok_or_else(|| {
             let message =
                 "No associated flow state found. 422: No valid flow state found for user.";
-            Error::new(400, "flow_state_not_found", message)
+            Error::flow_state_not_found(message).with_status(400)
         })?;
     update!(
         tx,

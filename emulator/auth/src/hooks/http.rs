@@ -52,10 +52,7 @@ pub(super) fn call(
             },
             Err(failure @ Failure::TimedOut) => {
                 let message = "Failed to reach hook within maximum time of 5.000000 seconds";
-                (
-                    Error::new(422, "hook_timeout", message),
-                    failure.to_string(),
-                )
+                (Error::hook_timeout(message), failure.to_string())
             }
             Err(_) if may_retry => {
                 std::thread::sleep(BACKOFF.min(time_left()));
@@ -63,7 +60,7 @@ pub(super) fn call(
             }
             Err(failure) => {
                 let message = "Failed to reach hook after maximum retries";
-                let error = Error::new(422, "hook_timeout_after_retry", message);
+                let error = Error::hook_timeout_after_retry(message);
                 (error, failure.to_string())
             }
         };
@@ -136,7 +133,7 @@ fn read(response: &Response) -> Result<Json> {
 }
 
 fn read_json(response: &Response) -> Result<Json> {
-    let wrong_type = |message| Error::new(400, "hook_payload_invalid_content_type", message);
+    let wrong_type = |message| Error::hook_payload_invalid_content_type(message);
     let content_type = response.header("content-type").unwrap_or_default();
     let essence = content_type.split(';').next().unwrap_or_default().trim();
     if content_type.is_empty() {
@@ -147,7 +144,7 @@ fn read_json(response: &Response) -> Result<Json> {
         Err(wrong_type(message))
     } else if response.body.len() > LARGEST_ANSWER {
         let message = format!("Payload size exceeded size limit of {LARGEST_ANSWER} bytes");
-        Err(Error::new(422, "hook_payload_over_size_limit", message))
+        Err(Error::hook_payload_over_size_limit(message))
     } else {
         let output = serde_json::from_slice(&response.body).ok();
         output

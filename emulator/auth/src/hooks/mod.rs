@@ -128,7 +128,7 @@ impl Hook {
                     .filter(|code| (200..600).contains(code));
                 let refusal = match status {
                     None | Some(500) => Error::internal(message),
-                    Some(status) => Error::new(status as u16, "unknown", message),
+                    Some(status) => Error::unknown(message).with_status(status as u16),
                 };
                 Err(refusal)
             }
@@ -220,7 +220,7 @@ pub(crate) fn password_attempt(tx: &mut Transaction, user: &User, valid: bool) -
     if output["should_logout_user"] == true {
         Session::end_all(tx, user.id, None)?;
     }
-    Err(Error::new(400, "invalid_credentials", message).keeping_changes())
+    Err(Error::invalid_credentials(message).keeping_changes())
 }
 
 /// As [`password_attempt`], for a second factor's code. A rejection signs the user out.
@@ -241,7 +241,7 @@ pub(crate) fn mfa_attempt(tx: &mut Transaction, factor: &Factor, valid: bool) ->
         return Ok(());
     };
     Session::end_all(tx, factor.user_id, None)?;
-    Err(Error::new(403, "mfa_verification_rejected", message).keeping_changes())
+    Err(Error::mfa_verification_rejected(message).keeping_changes())
 }
 
 /// A hook that returns an error has not failed: upstream commits what it wrote.

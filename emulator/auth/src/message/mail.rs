@@ -103,7 +103,7 @@ fn check_frequency(context: &Context, user: &User, slot: TokenSlot) -> Result<()
         slot.sent_at(user),
         gap,
         context.now(),
-        "over_email_send_rate_limit",
+        Error::over_email_send_rate_limit,
     )
 }
 

@@ -11,8 +11,6 @@ use crate::model::{Code, Factor, TokenSlot, User};
 use crate::reply::Reply;
 use crate::{address, random};
 
-const TOO_SOON: &str = "over_sms_send_rate_limit";
-
 /// The fixed code that `auth.sms.test_otp` gives this number.
 pub(crate) fn test_code<'a>(context: &'a Context, phone: &str) -> Option<&'a String> {
     let mut numbers = context.settings().sms.test_otp.iter();
@@ -31,7 +29,7 @@ pub(crate) fn send_code(
         slot.sent_at(user),
         settings.max_frequency,
         tx.now(),
-        TOO_SOON,
+        Error::over_sms_send_rate_limit,
     )?;
     let fixed = test_code(tx.context, phone);
     let digits = fixed
@@ -60,7 +58,7 @@ pub(crate) fn send_challenge(tx: &mut Transaction, user: &User, factor: &Factor)
         factor.last_challenged_at,
         settings.max_frequency,
         tx.now(),
-        TOO_SOON,
+        Error::over_sms_send_rate_limit,
     )?;
     let digits = random::text(random::DIGITS, settings.otp_length);
     let sms = json!({ "otp": digits, "sms_type": "mfa", "phone": factor.phone });

@@ -28,8 +28,10 @@ pub(crate) fn challenge(request: &Request, id: &str) -> Result<Reply> {
         }
         super::check_verify_enabled(tx, kind)?;
         let mut code = String::new();
-        if kind == FactorKind::Phone {
-            address::check_channel(&request.optional_json::<Body>()?.channel)?;
+        // Upstream reads no body for TOTP, and needs one for the other kinds.
+        let body = (kind != FactorKind::Totp).then(|| request.json::<Body>());
+        if let (Some(body), FactorKind::Phone) = (body.transpose()?, kind) {
+            address::check_channel(&body.channel)?;
             code = sms::send_challenge(tx, &user, &factor)?;
         }
         let ceremony =

@@ -14,6 +14,9 @@ use crate::reply::Reply;
 use crate::request::Request;
 use crate::{address, random};
 
+/// Upstream's second limit, which no key of the CLI raises.
+const MOST_VERIFIED: usize = 10;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Body {
@@ -80,7 +83,7 @@ fn new_phone(user: &User, phone: &str) -> Result<String> {
     {
         let message =
             "A verified phone factor already exists, unenroll the existing factor to continue";
-        return Err(Error::new(422, "mfa_verified_factor_exists", message));
+        return Err(Error::mfa_verified_factor_exists(message));
     }
     Ok(phone)
 }
@@ -120,14 +123,14 @@ fn check_room(tx: &Transaction, user: &User, session: &Session, new: &Factor) ->
     {
         let message =
             format!("A factor with the friendly name {name:?} for this user already exists");
-        Err(Error::new(422, "mfa_factor_name_conflict", message))
-    } else if user.factors.len() >= tx.settings().mfa.max_enrolled_factors {
+        Err(Error::mfa_factor_name_conflict(message))
+    } else if user.factors.len() >= tx.settings().mfa.max_enrolled_factors
+        || user.factors.iter().filter(|it| it.is_verified()).count() >= MOST_VERIFIED
+    {
         let message = "Maximum number of verified factors reached, unenroll to continue";
-        Err(Error::new(422, "too_many_enrolled_mfa_factors", message))
+        Err(Error::too_many_enrolled_mfa_factors(message))
     } else if user.has_verified_factor() && !session.is_aal2() {
-        Err(Error::new(
-            403,
-            "insufficient_aal",
+        Err(Error::insufficient_aal(
             "AAL2 required to enroll a new factor",
         ))
     } else {
@@ -142,30 +145,22 @@ fn check_removable(
     factor: &Factor,
 ) -> Result<()> {
     let is_codes = |factor: &Factor| factor.factor_type == FactorKind::RecoveryCode;
-    let (code, message) = if is_codes(factor) {
-        (
-            "validation_failed",
-            "Recovery codes cannot be unenrolled with this endpoint, use DELETE /factors/recovery-codes",
-        )
+    if is_codes(factor) {
+        Err(Error::invalid("Recovery codes cannot be unenrolled with this endpoint, use DELETE /factors/recovery-codes").with_status(422))
     } else if !factor.is_verified() {
-        return Ok(());
+        Ok(())
     } else if !session.is_aal2() {
-        (
-            "insufficient_aal",
-            "AAL2 required to unenroll verified factor",
-        )
+        Err(Error::insufficient_aal("AAL2 required to unenroll verified factor").with_status(422))
     } else if user.factors.iter().any(is_codes)
         && !super::has_usable_factor(tx, user, Some(factor.id))
     {
-        (
-            "mfa_recovery_codes_sole_factor",
+        Err(Error::mfa_recovery_codes_sole_factor(
             "Recovery codes cannot be the only verified factor. Please enroll another factor \
              before unenrolling this one or delete your recovery codes.",
-        )
+        ))
     } else {
-        return Ok(());
-    };
-    Err(Error::new(422, code, message))
+        Ok(())
+    }
 }
 
 pub(crate) fn unenroll(request: &Request, id: &str) -> Result<Reply> {

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::caller::Caller;
 use crate::context::{Context, Transaction};
-use crate::error::{Error, Result};
+use crate::error::{Error, Refuse, Result};
 use crate::message::mail::{self, Wording};
 use crate::model::{Factor, FactorKind, Session, User};
 use crate::request::Request;
@@ -43,28 +43,28 @@ fn switches(context: &Context, kind: FactorKind) -> FactorSwitches {
 }
 
 fn check_enroll_enabled(context: &Context, kind: FactorKind) -> Result<()> {
-    let code = match kind {
+    let refuse: Refuse = match kind {
         _ if switches(context, kind).enroll_enabled => return Ok(()),
-        FactorKind::Totp => "mfa_totp_enroll_not_enabled",
-        FactorKind::Phone => "mfa_phone_enroll_not_enabled",
-        FactorKind::WebAuthn => "mfa_webauthn_enroll_not_enabled",
-        FactorKind::RecoveryCode => "mfa_recovery_codes_enroll_not_enabled",
+        FactorKind::Totp => Error::mfa_totp_enroll_not_enabled,
+        FactorKind::Phone => Error::mfa_phone_enroll_not_enabled,
+        FactorKind::WebAuthn => Error::mfa_webauthn_enroll_not_enabled,
+        FactorKind::RecoveryCode => Error::mfa_recovery_codes_enroll_not_enabled,
     };
-    Err(switched_off(kind, code, "enroll", "enroll_enabled"))
+    Err(switched_off(kind, refuse, "enroll", "enroll_enabled"))
 }
 
 fn check_verify_enabled(context: &Context, kind: FactorKind) -> Result<()> {
-    let code = match kind {
+    let refuse: Refuse = match kind {
         _ if switches(context, kind).verify_enabled => return Ok(()),
-        FactorKind::Totp => "mfa_totp_verify_not_enabled",
-        FactorKind::Phone => "mfa_phone_verify_not_enabled",
-        FactorKind::WebAuthn => "mfa_webauthn_verify_not_enabled",
-        FactorKind::RecoveryCode => "mfa_recovery_codes_verify_not_enabled",
+        FactorKind::Totp => Error::mfa_totp_verify_not_enabled,
+        FactorKind::Phone => Error::mfa_phone_verify_not_enabled,
+        FactorKind::WebAuthn => Error::mfa_webauthn_verify_not_enabled,
+        FactorKind::RecoveryCode => Error::mfa_recovery_codes_verify_not_enabled,
     };
-    Err(switched_off(kind, code, "verification", "verify_enabled"))
+    Err(switched_off(kind, refuse, "verification", "verify_enabled"))
 }
 
-fn switched_off(kind: FactorKind, code: &'static str, action: &str, key: &str) -> Error {
+fn switched_off(kind: FactorKind, refuse: Refuse, action: &str, key: &str) -> Error {
     let (name, setting) = match kind {
         FactorKind::Totp => ("TOTP", format!("auth.mfa.totp.{key}")),
         FactorKind::Phone => ("Phone", format!("auth.mfa.phone.{key}")),
@@ -74,8 +74,7 @@ fn switched_off(kind: FactorKind, code: &'static str, action: &str, key: &str) -
             "recovery_codes = true in emulator.toml".into(),
         ),
     };
-    Error::new(422, code, format!("MFA {action} is disabled for {name}"))
-        .noting(format!("set {setting}"))
+    refuse(format!("MFA {action} is disabled for {name}")).noting(format!("set {setting}"))
 }
 
 /// Whether a factor other than recovery codes and `except` could raise a session of the user's.

@@ -48,7 +48,7 @@ pub(crate) fn generate(request: &Request) -> Result<Reply> {
         if enrolled(tx, &user)?.is_some() {
             let message =
                 "Recovery codes are already enrolled for this user, use regenerate to rotate them";
-            return Err(Error::new(422, "mfa_verified_factor_exists", message));
+            return Err(Error::mfa_verified_factor_exists(message));
         }
         let name = if name.trim().is_empty() {
             "Recovery codes"
@@ -63,7 +63,7 @@ pub(crate) fn generate(request: &Request) -> Result<Reply> {
         if !super::has_usable_factor(tx, &user, None) {
             let message =
                 "At least one other verified factor is required to generate recovery codes";
-            return Err(Error::new(422, "mfa_recovery_codes_sole_factor", message));
+            return Err(Error::mfa_recovery_codes_sole_factor(message));
         }
         tx.insert(&factor)?;
         let set = RecoverySet::create(tx, &factor)?;
@@ -85,13 +85,7 @@ pub(crate) fn regenerate(request: &Request) -> Result<Reply> {
 }
 
 pub(crate) fn verify(request: &Request) -> Result<Reply> {
-    let wrong = || {
-        Error::new(
-            422,
-            "mfa_verification_failed",
-            "Invalid recovery code entered",
-        )
-    };
+    let wrong = || Error::mfa_verification_failed("Invalid recovery code entered");
     request.write(|tx| {
         let (user, session) = super::signed_in(tx, request)?;
         super::check_verify_enabled(tx, KIND)?;
@@ -103,7 +97,7 @@ pub(crate) fn verify(request: &Request) -> Result<Reply> {
         let (factor, mut set) = enrolled(tx, &user)?.ok_or_else(wrong)?;
         if set.is_locked(tx.now()) {
             let message = "Too many failed verification attempts, try again later";
-            return Err(Error::new(429, "mfa_recovery_codes_locked", message));
+            return Err(Error::mfa_recovery_codes_locked(message));
         }
         let mut unused = set.codes(tx)?;
         unused.retain(|it| it.consumed_at.is_none());
@@ -142,7 +136,7 @@ fn enrolled(tx: &mut Transaction, user: &User) -> Result<Option<(Factor, Recover
 
 fn not_enrolled() -> Error {
     let message = "The user has not enrolled recovery codes";
-    Error::new(404, "mfa_factor_not_found", message)
+    Error::mfa_factor_not_found(message)
 }
 
 fn check_assurance(session: &Session, verb: &str) -> Result<()> {
@@ -150,7 +144,7 @@ fn check_assurance(session: &Session, verb: &str) -> Result<()> {
         return Ok(());
     }
     let message = format!("AAL2 required to {verb} recovery codes");
-    Err(Error::new(403, "insufficient_aal", message))
+    Err(Error::insufficient_aal(message))
 }
 
 /// Fills the set with new codes, which the answer shows for the only time.

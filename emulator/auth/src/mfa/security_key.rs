@@ -96,7 +96,7 @@ pub(super) fn finish(
             "challenge_id": challenge.id,
             "factor_id": factor.id,
             "created_at": challenge.created_at,
-            "ip_address": tx.client.address,
+            "ip_address": challenge.ip_address,
         },
         "type": answer.kind,
         "credential_response": answer.credential_response,

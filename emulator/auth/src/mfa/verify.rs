@@ -60,8 +60,8 @@ fn check_answer(
     let kind = factor.factor_type;
     if kind == FactorKind::WebAuthn {
         // On this route, upstream gives the code that is meant for enrolment.
-        let code = "mfa_webauthn_enroll_not_enabled";
-        super::check_verify_enabled(tx, kind).map_err(|error| Error { code, ..error })?;
+        super::check_verify_enabled(tx, kind)
+            .map_err(|it| Error::mfa_webauthn_enroll_not_enabled(it.message).with(it.detail))?;
         let answer = security_key::Answer::check(body.webauthn)?;
         let challenge = open_challenge(tx, factor, body.challenge_id)?;
         security_key::finish(tx, user, factor, &challenge, answer)?;
@@ -92,29 +92,28 @@ pub(super) fn pass(
 }
 
 fn open_challenge(tx: &mut Transaction, factor: &Factor, id: Uuid) -> Result<Challenge> {
-    let challenge =
-        tx.find::<Challenge>("id = $1 and factor_id = $2", &[id.into(), factor.id.into()])?;
-    let (code, message) = match challenge {
-        None => (
-            "mfa_factor_not_found",
-            "MFA factor with the provided challenge ID not found",
-        ),
-        // Upstream has one error for a used challenge and for one from another address.
-        Some(challenge) if challenge.verified_at.is_some() => (
-            "mfa_ip_address_mismatch",
-            "Challenge and verify IP addresses mismatch.",
-        ),
-        Some(challenge) if tx.now() > challenge.created_at + Challenge::LIFETIME => {
-            tx.delete::<Challenge>("id = $1", &[id.into()])?;
-            let message = format!(
-                "MFA challenge {id} has expired, verify against another challenge or create a new \
-                 challenge."
-            );
-            return Err(Error::new(422, "mfa_challenge_expired", message).keeping_changes());
-        }
-        Some(challenge) => return Ok(challenge),
-    };
-    Err(Error::new(422, code, message))
+    let challenge: Challenge = tx
+        .find("id = $1 and factor_id = $2", &[id.into(), factor.id.into()])?
+        .ok_or_else(|| {
+            Error::mfa_factor_not_found("MFA factor with the provided challenge ID not found")
+                .with_status(422)
+        })?;
+    // Upstream has one error for a used challenge and for one from another address.
+    let mismatch = || Error::mfa_ip_address_mismatch("Challenge and verify IP addresses mismatch.");
+    if challenge.verified_at.is_some() {
+        Err(mismatch().noting("the challenge has been used"))
+    } else if !tx.client.is_at(challenge.ip_address) {
+        Err(mismatch().noting(format!("the challenge came from {}", challenge.ip_address)))
+    } else if tx.now() > challenge.created_at + Challenge::LIFETIME {
+        tx.delete::<Challenge>("id = $1", &[id.into()])?;
+        let message = format!(
+            "MFA challenge {id} has expired, verify against another challenge or create a new \
+             challenge."
+        );
+        Err(Error::mfa_challenge_expired(message).keeping_changes())
+    } else {
+        Ok(challenge)
+    }
 }
 
 fn check_code(
@@ -136,7 +135,7 @@ fn check_code(
     hooks::mfa_attempt(tx, factor, valid)?;
     valid
         .then_some(())
-        .ok_or_else(|| Error::new(422, "mfa_verification_failed", message).keeping_changes())
+        .ok_or_else(|| Error::mfa_verification_failed(message).keeping_changes())
 }
 
 /// Marks the session aal2 and gives new tokens for it. With no factor, it counts as TOTP.

@@ -1,5 +1,7 @@
 //! `auth.mfa_factors` and their challenges.
 
+use std::net::IpAddr;
+
 use serde::Serialize;
 use serde_json::Value as Json;
 use uuid::Uuid;
@@ -74,7 +76,7 @@ impl Factor {
     pub(crate) fn named_in_path(user: &User, id: &str) -> Result<Factor> {
         let id = crate::request::path_id("factor_id", id)?;
         let factor = user.factors.iter().find(|factor| factor.id == id).cloned();
-        factor.ok_or_else(|| Error::new(404, "mfa_factor_not_found", "Factor not found"))
+        factor.ok_or_else(|| Error::mfa_factor_not_found("Factor not found"))
     }
 
     pub(crate) fn is_verified(&self) -> bool {
@@ -118,6 +120,7 @@ record! {
         factor_id: Uuid,
         created_at: Time,
         verified_at: Option<Time>,
+        ip_address: IpAddr,
         otp_code: OptionalText,
         web_authn_session_data: Option<Json>,
     }

@@ -1,5 +1,6 @@
 //! How Rust values are read from and written to columns.
 
+use std::net::IpAddr;
 use std::ops::{Add, Deref, DerefMut};
 use std::time::Duration;
 
@@ -31,6 +32,16 @@ macro_rules! plain_fields {
 }
 
 plain_fields!(bool => as_bool, i64 => as_int, Uuid => as_uuid, String => as_text, Vec<u8> => as_bytes);
+
+impl Field for IpAddr {
+    fn read(value: &Value) -> Option<Self> {
+        value.as_inet()?.to_string().parse().ok()
+    }
+
+    fn write(&self) -> Value {
+        self.to_string().into()
+    }
+}
 
 impl<T: Field> Field for Option<T> {
     fn read(value: &Value) -> Option<Self> {

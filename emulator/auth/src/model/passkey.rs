@@ -51,7 +51,7 @@ impl Passkey {
 
     /// The user's passkey that a route's path names.
     pub(crate) fn named_in_path(tx: &mut Transaction, user_id: Uuid, id: &str) -> Result<Passkey> {
-        let not_found = || Error::new(404, "validation_failed", "Passkey not found");
+        let not_found = || Error::invalid("Passkey not found").with_status(404);
         let id: Uuid = id.parse().map_err(|_| not_found())?;
         tx.find("id = $1 and user_id = $2", &[id.into(), user_id.into()])?
             .ok_or_else(not_found)

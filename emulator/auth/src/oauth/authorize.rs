@@ -90,7 +90,7 @@ fn trusted_client(request: &Request) -> Result<OAuthClient> {
     if let Some(name) = required.iter().find(|it| request.parameter(it).is_empty()) {
         return Err(Error::invalid(format!("{name} is required")));
     }
-    let unknown = |message| Error::new(400, "oauth_client_not_found", message);
+    let unknown = |message| Error::oauth_client_not_found(message).with_status(400);
     let id = (request.parameter("client_id").parse())
         .map_err(|_| unknown("invalid client_id format"))?;
     let client = request.read(|tx| OAuthClient::by_id(tx, id))?;

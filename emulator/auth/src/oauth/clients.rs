@@ -17,11 +17,10 @@ const SECRET_LENGTH: usize = 43;
 
 pub(crate) fn register_itself(request: &Request) -> Result<Reply> {
     if !request.settings().oauth_server.allow_dynamic_registration {
-        let code = "oauth_dynamic_client_registration_disabled";
-        return Err(
-            Error::new(403, code, "Dynamic client registration is not enabled")
-                .noting("set auth.oauth_server.allow_dynamic_registration"),
-        );
+        return Err(Error::oauth_dynamic_client_registration_disabled(
+            "Dynamic client registration is not enabled",
+        )
+        .noting("set auth.oauth_server.allow_dynamic_registration"));
     }
     register(request, RegistrationType::Dynamic)
 }
@@ -124,7 +123,7 @@ fn load(tx: &mut Transaction, id: &str) -> Result<OAuthClient> {
         "id = $1 and deleted_at is null",
         &[super::client_id(id)?.into()],
     )?
-    .ok_or_else(|| Error::new(404, "oauth_client_not_found", "OAuth client not found"))
+    .ok_or_else(|| Error::oauth_client_not_found("OAuth client not found"))
 }
 
 fn new_secret() -> String {

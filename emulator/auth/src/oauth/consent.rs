@@ -49,8 +49,7 @@ pub(crate) fn details(request: &Request, id: &str) -> Result<Reply> {
 pub(crate) fn decide(request: &Request, id: &str) -> Result<Reply> {
     request.write(|tx| {
         let user = visitor(tx, request)?;
-        let Body { action } =
-            (request.json()).map_err(|_| Error::new(400, "bad_json", "invalid JSON body"))?;
+        let Body { action } = (request.json()).map_err(|_| Error::bad_json("invalid JSON body"))?;
         if action != "approve" && action != "deny" {
             return Err(Error::invalid("action must be 'approve' or 'deny'"));
         }
@@ -85,11 +84,7 @@ fn visitor(tx: &mut Transaction, request: &Request) -> Result<User> {
 }
 
 fn not_found() -> Error {
-    Error::new(
-        404,
-        "oauth_authorization_not_found",
-        "authorization not found",
-    )
+    Error::oauth_authorization_not_found("authorization not found")
 }
 
 /// Locks the request, so that it gets one owner and one answer.

@@ -36,7 +36,7 @@ pub(crate) fn revoke(request: &Request) -> Result<Reply> {
         };
         let consent = Consent::standing(tx, user.id, client_id)?.ok_or_else(|| {
             let message = "No active grant found for this client";
-            Error::new(404, "oauth_consent_not_found", message)
+            Error::oauth_consent_not_found(message)
         })?;
         consent.revoke(tx)?;
         let values = [user.id.into(), client_id.into()];

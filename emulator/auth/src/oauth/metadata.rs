@@ -6,6 +6,7 @@ use url::Url;
 use crate::address;
 use crate::error::{Error, Result};
 use crate::model::{ClientAuth, ClientType};
+use crate::redirect::Authority;
 use crate::request::Request;
 
 const MOST_REDIRECTS: usize = 10;
@@ -31,7 +32,7 @@ pub(super) struct Metadata {
 
 impl Metadata {
     pub(super) fn read(request: &Request) -> Result<Self> {
-        (request.json()).map_err(|_| Error::new(400, "bad_json", "Invalid JSON body"))
+        (request.json()).map_err(|_| Error::bad_json("Invalid JSON body"))
     }
 
     /// Checks a registration, fills in its grant types, and gives its way to authenticate.
@@ -138,18 +139,16 @@ impl Metadata {
 }
 
 fn check_redirect(uri: &str) -> Checked<()> {
-    let has_host = |(scheme, rest): (&str, &str)| {
-        !scheme.is_empty() && !rest.is_empty() && !rest.starts_with('/')
-    };
+    let authority = Authority::of(uri);
     if uri.is_empty() {
         return Err("redirect URI cannot be empty".into());
     } else if uri.contains(char::is_control) || uri.starts_with(' ') {
         return Err("invalid URL format".into());
-    } else if !uri.split_once("://").is_some_and(has_host) {
+    } else if authority.0.is_empty() || uri.starts_with(':') {
         return Err("must have scheme and host".into());
     }
     let url = Url::parse(uri).map_err(|_| "invalid URL format")?;
-    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let is_local = matches!(authority.host(), "localhost" | "127.0.0.1" | "::1");
     match url.scheme() {
         scheme @ ("javascript" | "data" | "file" | "vbscript" | "about" | "blob") => Err(format!(
             "scheme '{scheme}' is not allowed for security reasons"

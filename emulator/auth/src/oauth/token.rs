@@ -113,7 +113,7 @@ fn credentials(
 }
 
 fn authenticate(request: &Request, body: Option<&Body>) -> Result<OAuthClient> {
-    let refusal = |message: &str| Error::new(400, "invalid_credentials", message);
+    let refusal = |message: &str| Error::invalid_credentials(message);
     let (id, secret, method) = credentials(request, body)
         .map_err(|fault| refusal(&format!("Invalid client credentials: {fault}")))?;
     if id.is_empty() {

@@ -70,39 +70,31 @@ fn spend_challenge(
     }
     let id = (answer.challenge_id.parse())
         .map_err(|_| Error::invalid("challenge_id must be a valid UUID"))?;
-    let (code, message) =
-        match request.write(|tx| PasskeyChallenge::consume(tx, id, kind, user_id))? {
-            None => (
-                "webauthn_challenge_not_found",
-                "Challenge not found or already used",
-            ),
-            Some(challenge) if request.now() > challenge.expires_at => {
-                ("webauthn_challenge_expired", "Challenge has expired")
-            }
-            Some(challenge) => return Ok((challenge.session_data, answer.credential)),
-        };
-    Err(Error::new(400, code, message))
+    let challenge = request
+        .write(|tx| PasskeyChallenge::consume(tx, id, kind, user_id))?
+        .ok_or_else(|| {
+            Error::webauthn_challenge_not_found("Challenge not found or already used")
+        })?;
+    if request.now() > challenge.expires_at {
+        return Err(Error::webauthn_challenge_expired("Challenge has expired"));
+    }
+    Ok((challenge.session_data, answer.credential))
 }
 
 fn unreadable(fault: Fault) -> Error {
-    Error::new(
-        400,
-        "webauthn_verification_failed",
-        "Invalid credential response",
-    )
-    .noting(fault)
+    Error::webauthn_verification_failed("Invalid credential response").noting(fault)
 }
 
 fn unproven(fault: Fault) -> Error {
     let message = "Credential verification failed";
-    Error::new(400, "webauthn_verification_failed", message).noting(fault)
+    Error::webauthn_verification_failed(message).noting(fault)
 }
 
 /// A user with a second factor must have passed it, to add or remove a passkey.
 fn check_assurance(caller: &Caller) -> Result<()> {
     if caller.user.has_verified_factor() && !caller.session.as_ref().is_some_and(Session::is_aal2) {
         let message = "AAL2 session is required to manage passkeys when MFA is enabled";
-        return Err(Error::new(403, "insufficient_aal", message));
+        return Err(Error::insufficient_aal(message));
     }
     Ok(())
 }

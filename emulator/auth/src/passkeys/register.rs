@@ -75,7 +75,7 @@ fn store(tx: &mut Transaction, request: &Request, passkey: &Passkey) -> Result<(
             return error;
         }
         let message = "This credential is already registered";
-        Error::new(422, "webauthn_credential_exists", message)
+        Error::webauthn_credential_exists(message)
     })?;
     let traits = json!({ "passkey_id": passkey.id });
     audit::record_with_address(tx, &user, Action::PasskeyCreated, traits)
@@ -86,7 +86,7 @@ fn registrant(tx: &mut Transaction, request: &Request) -> Result<User> {
     let caller = Caller::load_permanent(tx, request)?;
     if caller.user.is_sso_user {
         let message = "SSO users cannot register passkeys";
-        return Err(Error::new(422, "validation_failed", message));
+        return Err(Error::invalid(message).with_status(422));
     }
     super::check_assurance(&caller)?;
     Ok(caller.user)
@@ -96,7 +96,7 @@ fn passkeys_with_room(tx: &mut Transaction, user: &User) -> Result<Vec<Passkey>>
     let passkeys = Passkey::of_user(tx, user.id)?;
     if passkeys.len() >= MOST_PASSKEYS {
         let message = "Maximum number of passkeys reached";
-        return Err(Error::new(422, "too_many_passkeys", message));
+        return Err(Error::too_many_passkeys(message));
     }
     Ok(passkeys)
 }

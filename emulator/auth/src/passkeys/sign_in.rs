@@ -58,19 +58,11 @@ fn claimed_passkey(tx: &mut Transaction, assertion: &Assertion) -> Result<Option
 
 fn check_user(tx: &Transaction, user: &User) -> Result<()> {
     if user.email.is_present() && user.email_confirmed_at.is_none() {
-        Err(Error::new(
-            403,
-            "email_not_confirmed",
-            "Email not confirmed",
-        ))
+        Err(Error::email_not_confirmed("Email not confirmed").with_status(403))
     } else if user.phone.is_present() && user.phone_confirmed_at.is_none() {
-        Err(Error::new(
-            403,
-            "phone_not_confirmed",
-            "Phone not confirmed",
-        ))
+        Err(Error::phone_not_confirmed("Phone not confirmed").with_status(403))
     } else if user.is_banned(tx.now()) {
-        Err(Error::banned(403))
+        Err(Error::banned())
     } else {
         Ok(())
     }

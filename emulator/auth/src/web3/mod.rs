@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use url::{Position, Url};
+use url::Url;
 
 use crate::context::{Context, Transaction};
 use crate::error::{Error, Result};
 use crate::flows::signup;
 use crate::model::audit::{self, Action};
 use crate::model::{Identity, Metadata, Method, User};
+use crate::redirect::Authority;
 use crate::request::Request;
 use crate::tokens::Tokens;
 use message::Message;
@@ -41,7 +42,7 @@ struct Body {
 pub(crate) fn grant(request: &Request) -> Result<Tokens> {
     let enabled = &request.settings().web3;
     let disabled = |message: &str| {
-        Error::new(422, "web3_provider_disabled", message).noting("enable the chain in auth.web3")
+        Error::web3_provider_disabled(message).noting("enable the chain in auth.web3")
     };
     if !enabled.solana && !enabled.ethereum {
         return Err(disabled("Web3 provider is disabled"));
@@ -51,11 +52,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
         "solana" => (Chain::Solana, enabled.solana),
         "ethereum" => (Chain::Ethereum, enabled.ethereum),
         _ => {
-            return Err(Error::new(
-                400,
-                "web3_unsupported_chain",
-                "Unsupported chain",
-            ));
+            return Err(Error::web3_unsupported_chain("Unsupported chain"));
         }
     };
     if !is_enabled {
@@ -79,15 +76,14 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
 
 /// Why the message was not signed for this project's site, if it was not.
 fn site_fault(context: &Context, message: &Message) -> Option<String> {
-    let url = Url::parse(message.uri).ok();
-    let is_local = (url.as_ref()).is_some_and(|url| url.host_str() == Some("localhost"));
-    let secure_host = (url.as_ref().filter(|url| url.scheme() == "https"))
-        .map(|url| &url[Position::BeforeHost..Position::AfterPort]);
+    let authority = Authority::of(message.uri);
+    let is_local = authority.host() == "localhost";
+    let is_secure = Url::parse(message.uri).is_ok_and(|url| url.scheme() == "https");
     let is_own_domain = || {
-        secure_host == Some(message.domain)
+        authority.0 == message.domain
             && context.allows_redirect(&format!("https://{}/", message.domain))
     };
-    let fault = if !is_local && secure_host.is_none() {
+    let fault = if !is_local && !is_secure {
         "URI which does not use HTTPS"
     } else if !context.allows_redirect(message.uri) {
         "URI which is not allowed on this server, message was signed for another app"
@@ -137,7 +133,7 @@ fn sign_in(tx: &mut Transaction, chain: &str, message: &Message) -> Result<Token
     }));
     let user = find_or_create(tx, &subject, data)?;
     if user.is_banned(tx.now()) {
-        return Err(Error::banned(403));
+        return Err(Error::banned());
     }
     // Upstream logs the sign-in as it does any provider's, and then again with the wallet.
     audit::record(tx, &user, Action::Login, json!({ "provider": PROVIDER }))?;

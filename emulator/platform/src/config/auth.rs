@@ -377,10 +377,14 @@ impl Mfa {
 
 impl FactorSwitches {
     fn read(factor: &Section) -> Read<Self> {
-        Ok(Self {
+        let switches = Self {
             enroll_enabled: factor.flag("enroll_enabled", false)?,
             verify_enabled: factor.flag("verify_enabled", false)?,
-        })
+        };
+        if switches.enroll_enabled && !switches.verify_enabled {
+            factor.refused("enroll_enabled", "needs verify_enabled");
+        }
+        Ok(switches)
     }
 }
 

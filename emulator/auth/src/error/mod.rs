@@ -1,10 +1,14 @@
 //! Every way that a request fails, and the one place where a failure becomes a response.
 
+mod codes;
+
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use emulator_types::SqlState;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
+
+pub(crate) use codes::Refuse;
 
 /// The result of any step of a flow.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -48,7 +52,7 @@ struct DatabaseBody<'a> {
 const UNEXPECTED: &str = "Unexpected failure, please check server logs for more information";
 
 impl Error {
-    pub(crate) fn new(status: u16, code: &'static str, message: impl Into<String>) -> Self {
+    fn new(status: u16, code: &'static str, message: impl Into<String>) -> Self {
         Self {
             status,
             code,
@@ -58,16 +62,6 @@ impl Error {
         }
     }
 
-    /// 400 `validation_failed`.
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(400, "validation_failed", message)
-    }
-
-    /// 500 `unexpected_failure`.
-    pub(crate) fn internal(message: impl Into<String>) -> Self {
-        Self::new(500, "unexpected_failure", message)
-    }
-
     /// A 500 whose cause goes to the log and not to the client.
     pub(crate) fn unexpected(cause: impl ToString) -> Self {
         Self::internal(UNEXPECTED).noting(cause)
@@ -75,44 +69,6 @@ impl Error {
 
     pub(crate) fn oauth(name: impl Into<String>, description: impl Into<String>) -> Self {
         Self::new(400, "", description).with(Detail::OAuth(name.into()))
-    }
-
-    pub(crate) fn email_exists() -> Self {
-        let message = "A user with this email address has already been registered";
-        Self::new(422, "email_exists", message)
-    }
-
-    pub(crate) fn signup_disabled() -> Self {
-        Self::new(
-            422,
-            "signup_disabled",
-            "Signups not allowed for this instance",
-        )
-    }
-
-    pub(crate) fn banned(status: u16) -> Self {
-        Self::new(status, "user_banned", "User is banned")
-    }
-
-    pub(crate) fn email_logins_disabled(status: u16) -> Self {
-        Self::new(
-            status,
-            "email_provider_disabled",
-            "Email logins are disabled",
-        )
-    }
-
-    pub(crate) fn phone_logins_disabled(status: u16) -> Self {
-        Self::new(
-            status,
-            "phone_provider_disabled",
-            "Phone logins are disabled",
-        )
-    }
-
-    pub(crate) fn timed_out() -> Self {
-        let message = "Processing this request timed out, please retry after a moment.";
-        Self::new(504, "request_timeout", message)
     }
 
     /// Whether the database gave up on a lock that another transaction holds.
@@ -127,6 +83,10 @@ impl Error {
 
     pub(crate) fn with(self, detail: Detail) -> Self {
         Self { detail, ..self }
+    }
+
+    pub(crate) fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
     pub(crate) fn noting(self, note: impl ToString) -> Self {
