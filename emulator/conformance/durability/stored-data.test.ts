@@ -1,8 +1,10 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LaunchedEmulator } from "supabase-emulator";
 import { describe, expect, test } from "vitest";
+import { Authenticator, RELYING_PARTY } from "../auth/authenticator.js";
+import { redirectOf } from "../auth/browser.js";
 import { holding } from "../concurrency/gates.js";
 import { Workspace } from "../harness/index.js";
 import { connect, value } from "../wire/client.js";
@@ -68,6 +70,66 @@ describe.for(readdirSync(samples))("a sample of %s opens whole", (format) => {
     const fixture = join(samples, format, "state.sqlite");
     await expectWhole(await new Workspace().serve({ project, fixture }));
   });
+});
+
+test("a stored user gets a passkey, recovery codes and an OAuth grant", async () => {
+  const workspace = new Workspace({ "emulator.toml": "recovery_codes = true" });
+  const inside = (path: string) => join(workspace.path, path);
+  cpSync(project, inside("supabase"), { recursive: true });
+  cpSync(join(samples, "format-1", "data"), inside("data"), {
+    recursive: true,
+  });
+  appendFileSync(
+    inside("supabase/config.toml"),
+    `[auth]
+    passkey.enabled = true
+    oauth_server.enabled = true
+    mfa.totp = { enroll_enabled = true, verify_enabled = true }
+    ${RELYING_PARTY}`,
+  );
+  const server = await workspace.serve();
+  await expectWhole(server);
+  const { auth } = server.anon({
+    auth: { experimental: { recoveryCodes: true } },
+  });
+  await auth.setSession(await server.session("owner@example.com"));
+
+  const key = new Authenticator();
+  const offer = (await auth.passkey.startRegistration()).data!;
+  await auth.passkey.verifyRegistration({
+    challengeId: offer.challenge_id,
+    credential: key.create(offer.options),
+  });
+  expect((await auth.passkey.list()).data).toHaveLength(1);
+
+  const { id: factorId, totp } = (await auth.mfa.enroll({ factorType: "totp" }))
+    .data!;
+  await auth.mfa.challengeAndVerify({
+    factorId,
+    code: await server.totp(totp),
+  });
+  expect((await auth.mfa.recoveryCodes.generate()).data?.codes).toHaveLength(
+    10,
+  );
+
+  const redirect_uri = "editor://back";
+  const { data: client } = await server.admin().auth.admin.oauth.createClient({
+    client_name: "Editor",
+    redirect_uris: [redirect_uri],
+  });
+  const query = new URLSearchParams({
+    client_id: client!.client_id,
+    redirect_uri,
+    code_challenge: "c".repeat(43),
+    code_challenge_method: "plain",
+  });
+  const page = await redirectOf(
+    `${server.apiUrl}/auth/v1/oauth/authorize?${query}`,
+  );
+  const id = page.searchParams.get("authorization_id")!;
+  await auth.oauth.getAuthorizationDetails(id);
+  await auth.oauth.approveAuthorization(id);
+  expect((await auth.oauth.listGrants()).data).toHaveLength(1);
 });
 
 test("stored names of built-in functions, and views of the catalog, mean what they did", async () => {
