@@ -178,6 +178,7 @@ test("read_only and features narrow the tools", async ({ sandbox }) => {
     "execute_sql",
     "read_inbox",
     "explain_refusal",
+    "audit",
   ]);
   const query = "delete from notes";
   const errors = [
@@ -218,6 +219,15 @@ test("a tool acts on the sandbox that it is given", async ({ emulator }) => {
   expect((await call("get_project_url", { sandbox })).url).toBe(api_url);
   await call("delete_sandbox", { sandbox });
   expect((await fetch(`${api_url}/auth/v1/health`)).status).toBe(404);
+});
+
+test("audit finds a hole that was made in the sandbox", async ({ sandbox }) => {
+  const { call } = client(sandbox);
+  await sandbox.sql("alter table notes disable row level security");
+  expect((await call("audit")).findings).toContainEqual(
+    expect.objectContaining({ object: "public.notes", severity: "hole" }),
+  );
+  expect(await bodies(sandbox)).toEqual(["seeded"]);
 });
 
 test("tells of mail, requests and why one was refused", async ({ sandbox }) => {

@@ -201,6 +201,10 @@ impl<'a> Tools<'a> {
                 answer(json!({ "messages": inbox::list(&sandbox, read(arguments)?).await }))
             }
             "explain_refusal" => answer(logs::refusals(&sandbox, read(arguments)?)),
+            "audit" => {
+                let audit = move || crate::audit::run(&sandbox, &call.config, &call.keys);
+                answer(blocking(audit).await?)
+            }
             _ => Err(no_tool(name)),
         }
     }
