@@ -222,6 +222,7 @@ test("--site serves an app, its routes, and nothing around it", async () => {
   ).toContain("javascript");
   for (const path of [
     "/gone.js",
+    "/.well-known/openid-configuration/auth/v1",
     "/.env",
     "/../secret.txt",
     "/outside.txt",

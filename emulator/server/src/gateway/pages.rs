@@ -25,11 +25,9 @@ pub(super) fn serve(folder: &Folder, path: &str, request: &HttpRequest) -> HttpR
         return refusal(StatusCode::NOT_FOUND, "There is no such file.");
     }
 
-    let is_route = is_navigation(request)
-        || !name
-            .rsplit('/')
-            .next()
-            .is_some_and(|last| last.contains('.'));
+    let has_extension = (name.rsplit('/').next()).is_some_and(|last| last.contains('.'));
+    // An OAuth client tries several `.well-known` paths, and goes on only after a 404.
+    let is_route = is_navigation(request) || !(has_extension || name.starts_with(".well-known/"));
     let mut candidates = Vec::new();
     if !name.is_empty() && !name.contains(':') {
         candidates.extend([name.to_owned(), format!("{name}/index.html")]);
