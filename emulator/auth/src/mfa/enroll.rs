@@ -146,7 +146,9 @@ fn check_removable(
 ) -> Result<()> {
     let is_codes = |factor: &Factor| factor.factor_type == FactorKind::RecoveryCode;
     if is_codes(factor) {
-        Err(Error::invalid("Recovery codes cannot be unenrolled with this endpoint, use DELETE /factors/recovery-codes").with_status(422))
+        let message = "Recovery codes cannot be unenrolled with this endpoint, use DELETE \
+                       /factors/recovery-codes";
+        Err(Error::invalid(message).with_status(422))
     } else if !factor.is_verified() {
         Ok(())
     } else if !session.is_aal2() {
