@@ -47,15 +47,55 @@ test.for([
   expect(error?.code).toBe(code);
 });
 
+const DRAFT_4 = "http://json-schema.org/draft-04/schema#";
+
+test("the draft, formats and objects in any order count", async ({
+  sandbox,
+}) => {
+  for (const [schema, instance, valid] of [
+    [{ $schema: DRAFT_4, minimum: 1, exclusiveMinimum: true }, 1, false],
+    [{ format: "hostname" }, "a_b", false],
+    [{ pattern: "^(?=.*[0-9])" }, "a1", true],
+    [{ const: { a: 1, b: 2 } }, { b: 2, a: 1 }, true],
+    [{ prefixItems: [false] }, [1], true],
+    [{ items: { $ref: "#" }, type: "array" }, [[[]], [1]], false],
+  ])
+    expect(
+      await sandbox.sql(
+        "select json_matches_schema($1::text::json, $2::text::json) as valid",
+        [schema, instance].map((it) => JSON.stringify(it)),
+      ),
+    ).toEqual([{ valid }]);
+});
+
+test("a schema and a value can be asked what is wrong", async ({ sandbox }) => {
+  expect(
+    await sandbox.sql(`select
+      jsonschema_is_valid('{"type": "object"}') as sound,
+      jsonschema_is_valid('{"type": "obj"}') as unsound,
+      jsonschema_validation_errors('{"maxLength": 4}', '"abc"') as none,
+      jsonschema_validation_errors('{"maxLength": 4}', '"abcde"') as one`),
+  ).toEqual([
+    {
+      sound: true,
+      unsound: false,
+      none: [],
+      one: ['"abcde" is longer than 4 characters'],
+    },
+  ]);
+});
+
 test("a rule that cannot be applied is an error", async ({ sandbox }) => {
-  for (const schema of [
-    { $ref: "https://example.com/order" },
-    { format: "hostname" },
-  ]) {
+  for (const [schema, message] of [
+    [{ type: "obj" }, "Invalid schema"],
+    [{ $ref: "https://example.com/order" }, "not supported"],
+    [{ items: { $id: "item", $ref: "#" } }, "not supported"],
+    [{ $ref: "#" }, "stack depth"],
+    [{ anyOf: [{ not: { $ref: "#/anyOf/0" } }] }, "stack depth"],
+  ] as const)
     await expect(
       sandbox.sql(`select json_matches_schema($1, '"text"')`, [
         JSON.stringify(schema),
       ]),
-    ).rejects.toThrow("not supported");
-  }
+    ).rejects.toThrow(message);
 });

@@ -3,6 +3,7 @@
 //! The functions of pgcrypto, pg_trgm and their kin are built-ins instead, tagged with the name of
 //! their extension.
 
+mod json_schema;
 mod native;
 mod schedule;
 

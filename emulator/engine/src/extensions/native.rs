@@ -3,7 +3,7 @@
 use emulator_types::{Body, Call, Env, Error, Result, Value, lookup, memory};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::schedule;
+use super::{json_schema, schedule};
 use crate::catalog::Function;
 
 /// Everything but the unreserved characters of a URL.
@@ -21,6 +21,9 @@ pub(crate) fn call_native(session: &dyn Env, function: &Function, args: &[Value]
         ("cron_next_run", [Value::Text(schedule), Value::TimestampTz(after)]) => {
             Ok(schedule::next_run(schedule, *after)?.map_or(Value::Null, Value::TimestampTz))
         }
+        ("jsonschema_matches", [schema, instance]) => json_schema::matches(schema, instance),
+        ("jsonschema_is_valid", [schema]) => json_schema::is_valid(schema),
+        ("jsonschema_errors", [schema, instance]) => json_schema::errors(schema, instance),
         (symbol, _) => {
             let arg_types = function.input_types();
             let same = |it: &&emulator_types::Builtin| {

@@ -1,11 +1,15 @@
 //! Raw block ciphers: `encrypt` and `decrypt`, and the feedback mode that OpenPGP uses.
 
-use aes::cipher::{Block, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+use aes::cipher::block_padding::{NoPadding, Pkcs7};
+use aes::cipher::{
+    Block, BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, InnerIvInit,
+    KeyInit, common::InnerInit,
+};
 use aes::{Aes128, Aes192, Aes256};
 use blowfish::Blowfish;
 
 use crate::registry::Registry;
-use crate::{Error, Result, Value, bail, error};
+use crate::{Error, Result, Value, error};
 
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
@@ -24,28 +28,22 @@ pub(super) enum Direction {
     Decrypt,
 }
 
+/// How `encrypt` and `decrypt` treat a message's blocks.
+pub(super) struct Mode {
+    /// CBC's initial vector, which is cut or filled with zeros to a block. ECB has none.
+    vector: Option<Vec<u8>>,
+    is_padded: bool,
+}
+
 /// A keyed cipher chosen at run time.
 pub(super) trait Cipher {
     fn width(&self) -> usize;
-    /// Transforms one block of `width` bytes.
-    fn apply(&self, direction: Direction, block: &mut [u8]);
-
+    /// `None` if the data is not whole blocks and is not to be padded.
+    fn encrypt(&self, mode: &Mode, data: &[u8]) -> Option<Vec<u8>>;
+    /// `None` if the data is not whole blocks, or its padding is wrong.
+    fn decrypt(&self, mode: &Mode, data: &[u8]) -> Option<Vec<u8>>;
     /// Cipher feedback from a zero vector, as OpenPGP has it.
-    fn feedback(&self, direction: Direction, data: &mut [u8]) {
-        let mut register = vec![0; self.width()];
-        for block in data.chunks_mut(self.width()) {
-            self.apply(Direction::Encrypt, &mut register);
-            for (byte, key) in block.iter_mut().zip(&mut register) {
-                let input = *byte;
-                *byte ^= *key;
-                *key = if direction == Direction::Encrypt {
-                    *byte
-                } else {
-                    input
-                };
-            }
-        }
-    }
+    fn feedback(&self, direction: Direction, data: &mut [u8]);
 }
 
 impl<C: BlockCipherEncrypt + BlockCipherDecrypt> Cipher for C {
@@ -53,11 +51,49 @@ impl<C: BlockCipherEncrypt + BlockCipherDecrypt> Cipher for C {
         C::block_size()
     }
 
-    fn apply(&self, direction: Direction, block: &mut [u8]) {
-        match (<&mut Block<C>>::try_from(block), direction) {
-            (Ok(block), Direction::Encrypt) => self.encrypt_block(block),
-            (Ok(block), Direction::Decrypt) => self.decrypt_block(block),
-            (Err(_), _) => {}
+    fn encrypt(&self, mode: &Mode, data: &[u8]) -> Option<Vec<u8>> {
+        match mode.vector_for::<C>() {
+            Some(vector) => mode.encrypt(cbc::Encryptor::inner_iv_init(self, &vector), data),
+            None => mode.encrypt(ecb::Encryptor::inner_init(self), data),
+        }
+    }
+
+    fn decrypt(&self, mode: &Mode, data: &[u8]) -> Option<Vec<u8>> {
+        match mode.vector_for::<C>() {
+            Some(vector) => mode.decrypt(cbc::Decryptor::inner_iv_init(self, &vector), data),
+            None => mode.decrypt(ecb::Decryptor::inner_init(self), data),
+        }
+    }
+
+    fn feedback(&self, direction: Direction, data: &mut [u8]) {
+        let zeros = Block::<C>::default();
+        match direction {
+            Direction::Encrypt => cfb_mode::Encryptor::inner_iv_init(self, &zeros).encrypt(data),
+            Direction::Decrypt => cfb_mode::Decryptor::inner_iv_init(self, &zeros).decrypt(data),
+        }
+    }
+}
+
+impl Mode {
+    fn vector_for<C: BlockCipherEncrypt>(&self) -> Option<Block<C>> {
+        let given = self.vector.as_ref()?;
+        Some(Block::<C>::from_fn(|at| {
+            given.get(at).copied().unwrap_or(0)
+        }))
+    }
+
+    fn encrypt<M: BlockModeEncrypt>(&self, blocks: M, data: &[u8]) -> Option<Vec<u8>> {
+        match self.is_padded {
+            true => Some(blocks.encrypt_padded_vec::<Pkcs7>(data)),
+            false => (data.len().is_multiple_of(M::block_size()))
+                .then(|| blocks.encrypt_padded_vec::<NoPadding>(data)),
+        }
+    }
+
+    fn decrypt(&self, blocks: impl BlockModeDecrypt, data: &[u8]) -> Option<Vec<u8>> {
+        match self.is_padded {
+            true => blocks.decrypt_padded_vec::<Pkcs7>(data).ok(),
+            false => blocks.decrypt_padded_vec::<NoPadding>(data).ok(),
         }
     }
 }
@@ -85,9 +121,7 @@ pub(super) fn blowfish(key: &[u8]) -> Option<Box<dyn Cipher>> {
 /// The arguments after the data: key, optional vector, and `algorithm[-mode][/pad:padding]`.
 struct Request {
     cipher: Box<dyn Cipher>,
-    /// The previous block, in CBC mode.
-    chain: Option<Vec<u8>>,
-    padded: bool,
+    mode: Mode,
     suffix: &'static str,
 }
 
@@ -104,7 +138,7 @@ impl Request {
             .split_once('/')
             .unwrap_or((&description, "pad:pkcs"));
         let (algorithm, mode) = name.split_once('-').unwrap_or((name, "cbc"));
-        let padded = match option {
+        let is_padded = match option {
             "pad:pkcs" => true,
             "pad:none" => false,
             _ => return Err(refuse("Unknown option")),
@@ -118,80 +152,35 @@ impl Request {
             _ => None,
         };
         let cipher = cipher.ok_or_else(|| refuse("No such cipher algorithm"))?;
-        let mut vector = if args.len() == 4 {
-            args[2].bytes()?.to_vec()
-        } else {
-            Vec::new()
+        let (vector, suffix) = match args {
+            [_, _, vector, _] => (vector.bytes()?.to_vec(), "_iv"),
+            _ => (Vec::new(), ""),
         };
-        vector.resize(cipher.width(), 0);
-        let suffix = if args.len() == 4 { "_iv" } else { "" };
+        let vector = (mode == "cbc").then_some(vector);
         Ok(Self {
             cipher,
-            chain: (mode == "cbc").then_some(vector),
-            padded,
+            mode: Mode { vector, is_padded },
             suffix,
         })
     }
 
-    fn encrypt(mut self, data: &[u8]) -> Result<Vec<u8>> {
-        let width = self.cipher.width();
-        let mut data = data.to_vec();
-        if self.padded {
-            let missing = width - data.len() % width;
-            data.resize(data.len() + missing, missing as u8);
-        }
-        if !data.len().is_multiple_of(width) {
+    fn encrypt(&self, data: &[u8]) -> Result<Vec<u8>> {
+        self.cipher.encrypt(&self.mode, data).ok_or_else(|| {
             let suffix = self.suffix;
-            bail!(
+            error!(
                 EXTERNAL_ROUTINE_INVOCATION_EXCEPTION,
                 "encrypt{suffix} error: Encryption failed"
-            );
-        }
-        for block in data.chunks_mut(width) {
-            xor(block, self.chain.as_deref());
-            self.cipher.apply(Direction::Encrypt, block);
-            if let Some(chain) = &mut self.chain {
-                chain.copy_from_slice(block);
-            }
-        }
-        Ok(data)
+            )
+        })
     }
 
-    fn decrypt(self, data: &[u8]) -> Result<Vec<u8>> {
-        let width = self.cipher.width();
-        let mut plain = data.to_vec();
-        let mut previous = self.chain.as_deref();
-        for (block, original) in plain.chunks_exact_mut(width).zip(data.chunks(width)) {
-            self.cipher.apply(Direction::Decrypt, block);
-            xor(block, previous);
-            previous = previous.and(Some(original));
-        }
-        let padding = if self.padded {
-            plain.last().copied().unwrap_or(0)
-        } else {
-            0
-        };
-        let sound = data.len().is_multiple_of(width)
-            && (!self.padded || (1..=width).contains(&usize::from(padding)))
-            && plain
-                .iter()
-                .rev()
-                .take(padding.into())
-                .all(|byte| *byte == padding);
-        if !sound {
+    fn decrypt(&self, data: &[u8]) -> Result<Vec<u8>> {
+        self.cipher.decrypt(&self.mode, data).ok_or_else(|| {
             let suffix = self.suffix;
-            bail!(
+            error!(
                 EXTERNAL_ROUTINE_INVOCATION_EXCEPTION,
                 "decrypt{suffix} error: Decryption failed"
-            );
-        }
-        plain.truncate(plain.len() - usize::from(padding));
-        Ok(plain)
-    }
-}
-
-fn xor(block: &mut [u8], other: Option<&[u8]>) {
-    for (byte, mask) in block.iter_mut().zip(other.unwrap_or_default()) {
-        *byte ^= mask;
+            )
+        })
     }
 }
