@@ -53,6 +53,16 @@ inEachGeneration(test, (test) => {
     );
   });
 
+  test("each refresh gives a new access token, even within one second", async ({
+    sandbox,
+  }) => {
+    const session = await signIn(sandbox);
+    const all = await Promise.all(
+      [1, 2, 3, 4].map(() => refresh(sandbox, session)),
+    );
+    expect(new Set(all.map((it) => it.access_token)).size).toBe(4);
+  });
+
   test("the signing keys are fetched once in ten minutes", async ({
     sandbox,
   }) => {

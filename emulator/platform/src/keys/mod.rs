@@ -11,6 +11,8 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use emulator_types::{Error, SqlState};
 use foldhash::HashMap;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, crypto};
+use p256::ecdsa::Signature;
+use p256::ecdsa::signature::RandomizedSigner;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -56,6 +58,8 @@ struct Signer {
     algorithm: Algorithm,
     id: Option<String>,
     key: EncodingKey,
+    /// The same key, if the algorithm is ES256.
+    curve_key: Option<p256::ecdsa::SigningKey>,
 }
 
 impl Signer {
@@ -64,21 +68,44 @@ impl Signer {
             algorithm: key.algorithm,
             id: key.id.clone(),
             key: key.private()?,
+            curve_key: key.curve_key()?.map(Into::into),
         })
     }
 
+    /// The same claims always give the same token, which API keys rely on.
     fn sign(&self, claims: &impl Serialize) -> Result<String, Box<dyn std::error::Error>> {
+        let message = self.message(claims)?;
+        let signature = crypto::sign(message.as_bytes(), &self.key, self.algorithm)?;
+        Ok(format!("{message}.{signature}"))
+    }
+
+    /// Supabase Auth's ES256 signatures are random, so a refresh gives a new access token even
+    /// within the second in which the last was made.
+    fn sign_at_random(
+        &self,
+        claims: &impl Serialize,
+    ) -> Result<String, Box<dyn std::error::Error>> {
+        let Some(key) = &self.curve_key else {
+            return self.sign(claims);
+        };
+        let message = self.message(claims)?;
+        let signature: Signature =
+            key.try_sign_with_rng(&mut getrandom::SysRng, message.as_bytes())?;
+        let signature = BASE64_URL_SAFE_NO_PAD.encode(signature.to_bytes());
+        Ok(format!("{message}.{signature}"))
+    }
+
+    /// The part of a token that is signed.
+    fn message(&self, claims: &impl Serialize) -> serde_json::Result<String> {
         let header = Header {
             alg: format!("{:?}", self.algorithm),
             kid: self.id.clone(),
             typ: Some("JWT".into()),
         };
         let parts = [serde_json::to_vec(&header)?, serde_json::to_vec(claims)?];
-        let message = parts
+        Ok(parts
             .map(|part| BASE64_URL_SAFE_NO_PAD.encode(part))
-            .join(".");
-        let signature = crypto::sign(message.as_bytes(), &self.key, self.algorithm)?;
-        Ok(format!("{message}.{signature}"))
+            .join("."))
     }
 }
 
@@ -143,6 +170,7 @@ impl Keys {
             algorithm: Algorithm::HS256,
             id: None,
             key: EncodingKey::from_secret(secret)?,
+            curve_key: None,
         };
         let signer = user_signer.get().unwrap_or(&secret_signer);
         let api_key = |given: &Option<String>, role: &str| match given {
@@ -189,7 +217,7 @@ impl Keys {
     pub fn sign(&self, claims: &impl Serialize) -> Result<String, Error> {
         let derive = || Signer::of(&self.signing_keys[0]).expect("the default key is valid");
         let signer = self.user_signer.get_or_init(derive);
-        signer.sign(claims).map_err(signing_failed)
+        signer.sign_at_random(claims).map_err(signing_failed)
     }
 
     /// Signs with the shared secret (HS256), as storage does for its URLs.

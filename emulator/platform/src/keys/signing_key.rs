@@ -66,18 +66,15 @@ impl SigningKey {
 
     /// The private half. Only the first key of a set needs one.
     pub fn private(&self) -> Result<EncodingKey, String> {
-        let bytes = |name| {
-            BASE64_URL_SAFE_NO_PAD
-                .decode(member(&self.jwk, name)?.trim_end_matches('='))
-                .map_err(invalid)
-        };
-        if self.algorithm == Algorithm::ES256 {
-            let key = p256::SecretKey::from_slice(&bytes("d")?).map_err(invalid)?;
+        if let Some(key) = self.curve_key()? {
             return Ok(EncodingKey::from_ec_der(
                 key.to_pkcs8_der().map_err(invalid)?.as_bytes(),
             ));
         }
-        let number = |name| bytes(name).map(|bytes| rsa::BoxedUint::from_be_slice_vartime(&bytes));
+        let number = |name| {
+            self.bytes(name)
+                .map(|bytes| rsa::BoxedUint::from_be_slice_vartime(&bytes))
+        };
         let primes = vec![number("p")?, number("q")?];
         let key =
             rsa::PrivateKey::from_components(number("n")?, number("e")?, number("d")?, primes);
@@ -87,6 +84,18 @@ impl SigningKey {
                 .map_err(invalid)?
                 .as_bytes(),
         ))
+    }
+
+    /// The private half of an ES256 key.
+    pub fn curve_key(&self) -> Result<Option<p256::SecretKey>, String> {
+        (self.algorithm == Algorithm::ES256)
+            .then(|| p256::SecretKey::from_slice(&self.bytes("d")?).map_err(invalid))
+            .transpose()
+    }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, String> {
+        let text = member(&self.jwk, name)?.trim_end_matches('=');
+        BASE64_URL_SAFE_NO_PAD.decode(text).map_err(invalid)
     }
 
     /// The key as the JWKS route shows it.

@@ -29,11 +29,7 @@ impl ThirdPartyKeys {
         };
         let failed = |error: String| FileProblem::new(config.file, format!("{error}."));
         let stand_in = stand_in(provider.name, &config.auth.jwt_secret).map_err(failed)?;
-        let signer = Signer {
-            algorithm: stand_in.algorithm,
-            id: stand_in.id.clone(),
-            key: stand_in.private().map_err(failed)?,
-        };
+        let signer = Signer::of(&stand_in).map_err(failed)?;
         let mut trusted = vec![stand_in];
         if let Some(file) = &config.emulator.third_party_keys {
             trusted.extend(saved(config, file)?);
