@@ -14,7 +14,7 @@ use crate::control::{SessionRequest, start};
 use crate::error::{Error, Result};
 use crate::model::Metadata;
 
-/// Auth with no server around it.
+/// Runs sign-up and sign-in on a given session, with no HTTP request or sandbox.
 pub struct Rehearsal(Context);
 
 impl Rehearsal {

@@ -182,7 +182,7 @@ export class Sessions {
    */
   async #settle(mustFinish) {
     let [previous, steady] = ["", false];
-    // Counting ticks, not reading the clock, keeps a stall of this machine from using up the time.
+    // Counting polls, not reading the clock, keeps a stall of this machine from using up the time.
     for (let tick = 0; tick < this.timeoutMs / TICK_MS; tick++) {
       const running = this.all.map((each) => each.running);
       await Promise.race([Promise.all(running), sleep(TICK_MS)]);

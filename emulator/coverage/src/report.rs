@@ -34,7 +34,7 @@ pub(crate) struct PolicyUse {
     pub command: &'static str,
     pub allowed: u64,
     pub refused: u64,
-    /// Which of those two are zero, and need not be.
+    /// Which of `allowed` and `refused` are zero, though the policy could give that answer.
     pub never: Vec<&'static str>,
     #[serde(flatten)]
     pub origin: Option<Origin>,

@@ -1,4 +1,5 @@
-//! What all sandboxes share of a function: what came of its imports, and a spare process.
+//! What all sandboxes share of a function: its resolved imports, and a spare: a Deno process that
+//! is started ahead of time for the next sandbox.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -20,7 +21,7 @@ const FETCH_LIMIT: Duration = Duration::from_secs(45);
 /// A spare that no sandbox takes ends after this long.
 const SPARE_LIFE: Duration = Duration::from_secs(60);
 
-/// Room for spares, of all functions together.
+/// Limits the spare processes of all functions together.
 static SPARES: Semaphore = Semaphore::const_new(8);
 /// The latest launcher of each function.
 static LAUNCHERS: Mutex<BTreeMap<String, Arc<Launcher>>> = Mutex::new(BTreeMap::new());

@@ -27,14 +27,16 @@ struct Running {
 #[derive(Default)]
 struct Pool(Mutex<HashMap<String, Slot>>);
 
-/// A place in a process that runs the function as it is now, and the port that it listens on.
+/// Finds or starts a worker for the function's current version. Gives a [`Lease`] on it, and the
+/// port that it listens on.
 pub async fn lease(call: &Call, source: &Source) -> Result<(Lease, u16), Failure> {
     loop {
         let launcher = Launcher::of(call, Deno::find(&call.config, source.clone()).await?);
         let lease = lease_of(call, &launcher).await?;
         match lease.listening().await {
             Ok(port) => {
-                // The main sandbox's process lasts, but one test's is followed by the next one's.
+                // The next test's sandbox will need a process too, so start one ahead of time. The
+                // main sandbox keeps the one that it has.
                 if lease.is_first && call.sandbox.id.is_some() {
                     launcher.keep_spare();
                 }

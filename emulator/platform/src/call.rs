@@ -28,7 +28,7 @@ pub fn check_result_size(bytes: usize) -> Result<(), Error> {
 
 /// Runs what prints values for a client, and stops it within one that is far too large.
 pub fn write_result<T>(write: impl FnOnce() -> T) -> Result<T, Error> {
-    // A text has up to twice the room that it fills.
+    // A growing `String` may allocate up to twice its length.
     let written = Allowance::of(2 * LARGEST_RESULT).during(write);
     written.map_err(|_| result_too_large())
 }
@@ -42,7 +42,8 @@ fn result_too_large() -> Error {
     .with_hint("Ask for fewer rows or columns.")
 }
 
-/// One request's surroundings. It is cheap to clone and `Send`, so it can move into engine work.
+/// One request's context: its sandbox, settings, keys and log entry. It is cheap to clone and
+/// `Send`, so it can move into engine work.
 #[derive(Clone)]
 pub struct Call {
     pub sandbox: Arc<Sandbox>,

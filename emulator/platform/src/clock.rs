@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::Notify;
 
-/// A clock that keeps ticking wherever it is set. Clones share one offset.
+/// A clock that runs at real speed from whatever time it is set to. Clones share one offset.
 #[derive(Clone, Default)]
 pub struct Clock(Arc<Shared>);
 
@@ -68,7 +68,7 @@ impl Clock {
         }
     }
 
-    /// Resolves once this clock shows the given time, by ticking or by being moved.
+    /// Resolves once this clock shows the given time, whether time passed or a test moved it.
     pub async fn sleep_until(&self, unix_micros: i64) {
         /// Timers refuse durations of years, so long waits are made of short ones.
         const LONGEST_NAP: Duration = Duration::from_secs(3600);

@@ -1,7 +1,7 @@
 //! Running the engine on a thread that has other work to do.
 //!
 //! The engine is synchronous, so the work gets a stack of its own. Wherever the engine would wait,
-//! and whenever it has had its slice of time, the thread switches back to its other tasks.
+//! and whenever it has used up its time slice, the thread switches back to its other tasks.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -45,7 +45,7 @@ struct Context {
 }
 
 thread_local! {
-    /// That of the work that is on the processor, and only for that time.
+    /// The context of the coroutine that is running now. It is `None` between resumes.
     static RUNNING: RefCell<Option<Rc<Context>>> = const { RefCell::new(None) };
     static FREE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
     static STACKS_MADE: Cell<usize> = const { Cell::new(0) };
@@ -61,8 +61,8 @@ impl Switching {
 
     fn pause(pause: Pause) {
         let yielder = Self::context().yielder.get();
-        // SAFETY: this runs inside the work that the context is of, so on the stack that holds the
-        // yielder, below the frame that it was lent to.
+        // SAFETY: this runs inside the coroutine that owns the context. The yielder is on that
+        // coroutine's stack, borrowed by a frame that is still active.
         unsafe { &*yielder }.suspend(pause);
     }
 }
@@ -92,11 +92,11 @@ impl Scheduler for Switching {
     }
 }
 
-/// Room to run work on this thread. It must be used at once.
+/// A coroutine's stack, from this thread's pool. It must be used at once.
 pub(crate) struct Stack(DefaultStack);
 
 impl Stack {
-    /// `None` if the thread has enough under way.
+    /// `None` if all of the thread's stacks are in use.
     pub fn take() -> Option<Self> {
         let make = || {
             let made = STACKS_MADE.get();

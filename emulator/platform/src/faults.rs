@@ -1,4 +1,4 @@
-//! Failures that a test has ordered for its sandbox.
+//! Fault injection: the failures that a test has set up in its sandbox.
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};

@@ -52,7 +52,7 @@ pub struct LateNotes {
 pub struct RequestLog {
     newest_first: Mutex<VecDeque<LogEntry>>,
     sink: Option<LogSink>,
-    /// Each entry that waits for its notes holds one of these.
+    /// Limits the entries that are waiting for their notes: each holds a permit.
     places: Arc<Semaphore>,
     /// Notes are worked out for one entry at a time, to leave the other cores to requests.
     turn: Semaphore,

@@ -154,8 +154,8 @@ impl Outbound {
         target.is_some_and(|target| target.port == self.port)
     }
 
-    /// As [`Self::send`], on a thread that may block. An engine thread gives up its place, since
-    /// the answer may need another.
+    /// As [`Self::send`], on a thread that may block. An engine thread releases its permit in the
+    /// pool, since answering the request may need one.
     pub fn send_blocking(&self, request: Request) -> Result<Response, Failure> {
         workers::leave_place();
         let mut runtime = tokio::runtime::Builder::new_current_thread();
@@ -226,7 +226,8 @@ impl Outbound {
                 path: path.to_owned(),
             });
         }
-        // A snapshot may hold the URL of the sandbox that it was taken in.
+        // A URL stored in a snapshot may name the sandbox that it was taken in, so that prefix is
+        // replaced with this sandbox's.
         let within = path
             .strip_prefix(SANDBOX_PATH)
             .and_then(|rest| Some(&rest[rest.find('/')?..]));

@@ -106,7 +106,7 @@ impl Outbox {
             .collect()
     }
 
-    /// Calls `look` now and after each delivery, until it finds something or patience runs out.
+    /// Calls `look` now and after each delivery, until it finds something or the wait times out.
     pub async fn wait(
         &self,
         patience: Duration,

@@ -16,7 +16,8 @@ use crate::coroutine::Stack;
 
 const QUICK: Duration = Duration::from_millis(2);
 
-/// Whether some kind of work was quick when it last ran.
+/// A flag that records whether a recurring piece of work, such as one REST plan, took less than
+/// `QUICK` when it last ran. If so, its next run stays on the HTTP thread.
 #[derive(Clone, Debug, Default)]
 pub struct Pace(Arc<AtomicBool>);
 
@@ -34,7 +35,8 @@ impl Pace {
 }
 
 impl Call {
-    /// As [`Call::transaction`], for a kind of work that comes again and again.
+    /// As [`Call::transaction`], but on this thread if `pace` says that the work was quick last
+    /// time. This run's duration updates `pace`.
     pub async fn paced_transaction<T, E>(
         &self,
         pace: Pace,

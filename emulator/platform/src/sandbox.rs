@@ -91,8 +91,8 @@ impl Sandbox {
         })
     }
 
-    /// Goes back to a snapshot, and clears the faults and the traffic. It blocks, and if it fails
-    /// nothing is lost.
+    /// Goes back to a snapshot, and clears the faults, stubs and recorded requests. It blocks, and
+    /// if it fails nothing is lost.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
         let _held = self.files.hold();
         let displaced = self.files.adopt(&snapshot.files).map_err(Error::internal)?;
@@ -107,7 +107,7 @@ impl Sandbox {
         Ok(())
     }
 
-    /// Changes with each later restore.
+    /// A watch channel that signals each later restore.
     pub fn restores(&self) -> watch::Receiver<()> {
         self.restored.subscribe()
     }
@@ -149,8 +149,8 @@ impl Sandbox {
         actions.into_iter().for_each(|action| action());
     }
 
-    /// Has closing do something before it returns. A task that awaits [`Sandbox::closed`] may not
-    /// run again before the process ends.
+    /// Registers a callback that [`Sandbox::close`] runs before it returns. A task that awaits
+    /// [`Sandbox::closed`] may not run again before the process ends.
     pub fn on_close(&self, action: impl FnOnce() + Send + 'static) {
         self.on_close.lock().push(Box::new(action));
         let is_closed = *self.closed.borrow();

@@ -17,7 +17,8 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("publications.sql", include_str!("../sql/publications.sql")),
 ];
 
-/// Is listed as a script once the indexes hold built-in functions under Postgres's identifiers.
+/// A marker among the names of installed scripts. It says that indexes on `regproc` values have
+/// been rebuilt with Postgres's OIDs for built-in functions.
 const FUNCTION_NUMBERS: &str = "function_numbers";
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.

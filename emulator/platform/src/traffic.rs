@@ -1,5 +1,4 @@
-//! The requests that one sandbox's project has made, and the answers that a test has ordered for
-//! them. Stubs are kept as faults are, and records as the inbox is.
+//! The requests that one sandbox's project has made, and the stubs with which a test answers them.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -184,7 +183,7 @@ impl Traffic {
         self.recorded.notify_waiters();
     }
 
-    /// The records, newest first, once there is one or patience has run out.
+    /// The records, newest first, once there is one or the wait has timed out.
     pub async fn wait(&self, patience: Duration) -> Vec<Arc<Record>> {
         let recorded = self.recorded.notified();
         if self.newest_first.lock().is_empty() {

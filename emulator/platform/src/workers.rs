@@ -17,8 +17,8 @@ pub const STACK_SIZE: usize = if cfg!(debug_assertions) {
     32 << 20
 };
 
-/// How much work runs at once. What has had to wait no longer counts, as it may be waiting for work
-/// that has yet to start.
+/// Limits how many jobs run at once. A "place" is one permit. A job gives up its permit when it
+/// blocks, as it may be waiting for a job that has yet to start.
 static PLACES: Semaphore = Semaphore::const_new(128);
 const MOST_THREADS: usize = 4096;
 
@@ -26,7 +26,7 @@ thread_local! {
     static PLACE: Cell<Option<SemaphorePermit<'static>>> = const { Cell::new(None) };
 }
 
-/// Says that this thread is about to wait.
+/// Releases this thread's permit. Call it before blocking.
 pub(crate) fn leave_place() {
     PLACE.set(None);
 }
@@ -40,7 +40,7 @@ impl Scheduler for Pooled {
     }
 }
 
-/// Gives up the thread's place when the work ends, however it ends.
+/// Releases the thread's permit when the work ends, however it ends.
 struct Leaving;
 
 impl Drop for Leaving {

@@ -1,4 +1,4 @@
-//! The way out to one socket: a bounded queue that any thread may add to without waiting.
+//! The sending side of one socket: a bounded queue that any thread may add to without waiting.
 
 use std::collections::VecDeque;
 use std::fmt::Display;
@@ -95,7 +95,7 @@ impl Peer {
     }
 }
 
-/// The way out to one channel of a socket.
+/// The sending side of one joined channel: its socket's queue, topic and `join_ref`.
 pub struct Line {
     pub peer: Arc<Peer>,
     /// With its `realtime:` prefix.

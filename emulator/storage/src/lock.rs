@@ -28,13 +28,13 @@ pub(crate) fn names(session: &mut Session, names: &[&ObjectName], patience: &str
     Ok(session.set_config("lock_timeout", before.as_deref().unwrap_or("0"), true)?)
 }
 
-/// Keeps a file from being freed until the row that is to name it can be seen.
+/// Takes a shared lock on a file, so that it is not freed before the row that names it commits.
 pub(crate) fn keep_content(session: &mut Session, id: FileId) -> Result<()> {
     let sql = "select pg_catalog.pg_advisory_xact_lock_shared($1::int, $2::int)";
     Ok(session.query(sql, &content_key(id)).map(drop)?)
 }
 
-/// Waits for those who are keeping a file, and holds off any others.
+/// Takes the exclusive lock on a file, which conflicts with [`keep_content`].
 pub(crate) fn seize_content(session: &mut Session, id: FileId) -> Result<()> {
     let sql = "select pg_catalog.pg_advisory_xact_lock($1::int, $2::int)";
     Ok(session.query(sql, &content_key(id)).map(drop)?)

@@ -54,7 +54,7 @@ pub fn run(database: &Database, files: &[PathBuf], directory: &Path) -> Result<V
         };
         for (result, counted, changed) in round {
             match coverage {
-                // Later files depend on one that commits, so its counts are everyone's.
+                // Later files depend on one that commits, so its coverage counts for all files.
                 Some(all) if changed.is_some() => all.absorb(&counted),
                 Some(all) => (all.of_file(&result.file.to_string_lossy())).absorb(&counted),
                 None => {}

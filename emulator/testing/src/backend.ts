@@ -208,7 +208,7 @@ export class Backend {
     return this.#moveClock({ advance_seconds: seconds }, seconds);
   }
 
-  /** Sets the clock. It ticks on from there. */
+  /** Sets the clock. It runs on from there. */
   setClock(time: Date | string): Promise<Date> {
     return this.#moveClock({ set: new Date(time).toISOString() }, 0);
   }

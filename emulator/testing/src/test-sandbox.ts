@@ -3,7 +3,10 @@ import type { Emulator } from "./emulator.js";
 import type { Sandbox } from "./sandbox.js";
 import type { LoggedRequest } from "./types.js";
 
-/** A sandbox, and what to do when its user has finished. */
+/**
+ * A sandbox on loan to a test or hook, which calls `release` when it has
+ * finished.
+ */
 export interface Lease {
   sandbox: Sandbox;
   release(): Promise<void>;

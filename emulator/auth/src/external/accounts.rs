@@ -10,7 +10,8 @@ use crate::message::mail::{self, Wording};
 use crate::model::audit::{self, Action};
 use crate::model::{Identity, TokenSlot, User};
 
-/// Makes other uses of this account wait. It comes before any user is loaded.
+/// Takes an advisory lock on the provider's account. Call it before loading any user, to keep the
+/// order of locks.
 pub(super) fn claim(tx: &mut Transaction, account: &Account) -> Result<()> {
     tx.claim(&format!("{} {}", account.provider, account.sub))
 }

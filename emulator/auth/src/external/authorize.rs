@@ -1,4 +1,4 @@
-//! The three ways of setting out for a provider: `authorize`, identity linking, and `sso`.
+//! The three routes that start a sign-in at a provider: `authorize`, identity linking, and `sso`.
 
 use serde::Deserialize;
 use serde_json::json;

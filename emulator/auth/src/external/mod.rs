@@ -1,4 +1,4 @@
-//! Sign-in through another party, with no other party.
+//! Social sign-in and SSO, with a built-in provider in place of the real ones.
 //!
 //! `authorize` records a flow and sends the browser to `chooser`, a page that stands in for every
 //! OAuth and SSO provider. It returns to `callback` with a code that `provider` has signed, and

@@ -29,7 +29,7 @@ pub(crate) fn grant(request: &Request) -> Result<Tokens> {
             .find("auth_code = $1", &[body.auth_code.into()])?
             .ok_or_else(not_found)?;
         let user = User::by_id(tx, flow.user_id.ok_or_else(not_found)?)?.ok_or_else(not_found)?;
-        // Whoever held the user meanwhile may have used the code.
+        // While we waited for the user's lock, another request may have used the code.
         let flow: FlowState = tx
             .hold("id = $1", &[flow.id.into()])?
             .ok_or_else(not_found)?;

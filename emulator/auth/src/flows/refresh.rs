@@ -78,7 +78,8 @@ fn load(tx: &mut Transaction, text: &str) -> Result<(RefreshToken, User, Session
         return Err(Error::user_banned("Invalid Refresh Token: User Banned").with_status(400));
     }
     let session = Session::by_id(tx, seen.session_id.unwrap_or_default())?;
-    // Whoever held the user meanwhile may have rotated the token, or signed out.
+    // While we waited for the user's lock, another request may have rotated the token, or signed
+    // out.
     let token = tx
         .hold("id = $1", &[seen.id.into()])?
         .ok_or_else(not_found)?;

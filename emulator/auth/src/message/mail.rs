@@ -87,7 +87,7 @@ pub(crate) fn email_change(tx: &mut Transaction, user: &mut User, pkce: &Pkce) -
     if tx.settings().email.double_confirm_changes && user.email.is_present() {
         let current = new_code(tx, &user.email, pkce.is_used());
         TokenSlot::EmailChangeCurrent.fill(tx, user, &current)?;
-        // The hashes are crossed in upstream, and projects' hooks allow for it.
+        // Upstream swaps the two hashes, and projects' hooks rely on that.
         data = json!({
             "token": current.digits, "token_hash": new.hash,
             "token_new": new.digits, "token_hash_new": current.hash,

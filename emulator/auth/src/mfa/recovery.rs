@@ -174,7 +174,8 @@ fn issue(
     }))
 }
 
-/// Argon2id, as upstream, at the least cost. A hash carries its cost, so a dump's verify too.
+/// Argon2id, as upstream, at the least cost. A hash carries its cost, so hashes from a Supabase
+/// dump verify too.
 fn hash(code: &str) -> Result<String> {
     let cost = Params::new(Params::MIN_M_COST, 1, 1, None).map_err(Error::unexpected)?;
     let hash =

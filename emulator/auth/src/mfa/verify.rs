@@ -59,7 +59,7 @@ fn check_answer(
 ) -> Result<Challenge> {
     let kind = factor.factor_type;
     if kind == FactorKind::WebAuthn {
-        // On this route, upstream gives the code that is meant for enrolment.
+        // On this route, upstream answers with the error code for disabled enrolment.
         super::check_verify_enabled(tx, kind)
             .map_err(|it| Error::mfa_webauthn_enroll_not_enabled(it.message).with(it.detail))?;
         let answer = security_key::Answer::check(body.webauthn)?;

@@ -44,7 +44,7 @@ impl Identity {
             return Ok(None);
         };
         User::by_id(tx, seen.user_id)?;
-        // Whoever held the user meanwhile may have unlinked the account.
+        // While we waited for the user's lock, another request may have unlinked the account.
         let Some(mut identity) = Self::by_subject(tx, provider, subject)? else {
             return Ok(None);
         };

@@ -1,9 +1,9 @@
 //! How requests that write keep out of each other's way.
 //!
 //! Each locks its user's row as it loads it, and only then reads or locks what belongs to that
-//! user. So a code, a token or a challenge is judged after whoever used it first has committed,
-//! and with one order of locks, two requests do not deadlock. What has no row yet, such as the
-//! address of a sign-up, is claimed by name instead.
+//! user. So a code, a token or a challenge is judged after whoever used it first has committed, and
+//! with one order of locks, two requests do not deadlock. What has no row yet, such as the address
+//! of a sign-up, gets an advisory lock on its name instead: a "claim".
 
 use emulator_types::Value;
 
@@ -12,8 +12,8 @@ use crate::context::Transaction;
 use crate::error::Result;
 
 impl Transaction<'_> {
-    /// As [`Transaction::find`], and a transaction that writes holds the row to its end. The lock
-    /// is that of an update, so a project's own rows can still refer to the row meanwhile.
+    /// As [`Transaction::find`], and a transaction that writes locks the row until it ends. The
+    /// lock is that of an update, so a project's own rows can still refer to the row meanwhile.
     pub(crate) fn hold<R: Record>(
         &mut self,
         condition: &str,

@@ -163,7 +163,7 @@ impl TokenSlot {
             return Ok(None);
         };
         let user = User::by_id(tx, user_id)?;
-        // Whoever held the user meanwhile may have used the link.
+        // While we waited for the user's lock, another request may have used the link.
         let slot = Self::look_up(tx, slots, hash)?.filter(|(id, _)| *id == user_id);
         Ok(user.zip(slot.map(|(_, slot)| slot)))
     }

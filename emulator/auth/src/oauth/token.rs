@@ -162,7 +162,7 @@ fn exchange(
     if user.is_banned(tx.now()) {
         return Err(Error::oauth("access_denied", "User is banned"));
     }
-    // Whoever held the user meanwhile may have spent the code.
+    // While we waited for the user's lock, another request may have spent the code.
     let id = [authorization.id.into()];
     (tx.hold::<Authorization>("id = $1", &id)?).ok_or_else(unknown)?;
     let traits =

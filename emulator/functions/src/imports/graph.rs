@@ -15,7 +15,7 @@ const NOWHERE: &str = "http://127.0.0.1:0";
 #[derive(Clone, Copy)]
 pub enum Reach {
     Cache,
-    /// What has not come after this long is out of reach.
+    /// The cache and the network, with a timeout for fetching.
     Network(Duration),
 }
 

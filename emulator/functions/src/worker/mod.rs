@@ -1,8 +1,9 @@
 //! A function's process in one sandbox.
 //!
 //! A task of its own looks after it: [`output`] reads what it says, [`limits`] measures it, and
-//! [`instruct`] tells it the sandbox's time. Calls hold a [`Lease`]. As upstream, a worker that has
-//! used half of a limit is retired: it takes no more calls, and ends with its background tasks.
+//! [`instruct`] tells it the sandbox's time. Each call in progress holds a [`Lease`], which counts
+//! it. As upstream, a worker that has used half of a limit is retired: it takes no more calls, and
+//! ends with its background tasks.
 
 mod limits;
 mod output;
@@ -57,7 +58,8 @@ pub struct Worker {
     restores: watch::Receiver<()>,
 }
 
-/// One call's hold on a worker.
+/// A guard that counts one call as in progress on a worker, until it is dropped. A retired worker
+/// ends only when no lease is left.
 pub struct Lease {
     state: Shared,
     clock: Clock,
@@ -127,7 +129,7 @@ impl Worker {
         )
     }
 
-    /// None if it takes no more calls.
+    /// Registers a call, or gives `None` if the worker takes no more.
     pub fn lease(&self) -> Option<Lease> {
         let is_current = matches!(self.restores.has_changed(), Ok(false));
         let is_taken = self.state.send_if_modified(|state| {
@@ -142,7 +144,7 @@ impl Worker {
         })
     }
 
-    /// Has it end with its last answer.
+    /// Retires the worker, which ends with its last answer and waits for no background task.
     pub fn outdate(&self) {
         (self.state).send_modify(|state| (state.is_retired, state.is_outdated) = (true, true));
     }

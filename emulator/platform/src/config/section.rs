@@ -43,7 +43,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Those of the reading, then those of the keys that it left. `listed` are known all the same.
+    /// The warnings from reading values, then those for keys that nothing read. Keys in `listed`
+    /// count as known although they were not read.
     pub fn warnings(self, listed: &str) -> Vec<FileProblem> {
         let left = unread::warnings(self.file, &self.table, &self.read.borrow(), listed);
         [self.warnings.take(), left].concat()

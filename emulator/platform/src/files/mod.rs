@@ -73,7 +73,7 @@ pub struct FileStore {
     durable: Option<Arc<Path>>,
     /// The files in that folder that are newer than every [`FileSet`] that has been handed out.
     unshared: Arc<Mutex<HashSet<FileId>>>,
-    /// How often the store has been held. The holder has it locked for writing.
+    /// Counts the calls of [`FileStore::hold`], whose caller keeps the write lock.
     holds: Arc<RwLock<u64>>,
 }
 
@@ -106,8 +106,8 @@ impl FileStore {
         self.set.lock().clone()
     }
 
-    /// Keeps every file while rows and files are copied or replaced, which takes two steps. There
-    /// is one holder at a time.
+    /// Stops files from being freed while a snapshot or restore is under way, since those handle
+    /// rows and files in two steps. There is one holder at a time.
     pub(crate) fn hold(&self) -> RwLockWriteGuard<'_, u64> {
         let mut holds = self.holds.write();
         *holds += 1;
@@ -138,7 +138,7 @@ impl FileStore {
         id: FileId,
         is_named: impl FnOnce() -> Result<bool, E>,
     ) -> Result<(), E> {
-        // A holder's rows may name it, and so may rows that were restored after the look.
+        // Keep the file if a snapshot or restore overlaps the check: its rows may name the file.
         let before = self.holds.try_read().map(|holds| *holds);
         if is_named()? {
             return Ok(());

@@ -56,7 +56,8 @@ impl FileWriter {
             let unshared = self.store.unshared.clone();
             let mut unshared = unshared.lock();
             match path.metadata() {
-                // Nothing is synced, so a new copy would put older objects at risk in a power cut.
+                // Keep the existing file. Writes are not synced, so replacing it could lose the
+                // bytes of older objects in a power cut.
                 Ok(stored) if stored.len() == self.size => return Ok(id),
                 Ok(_cut_short) => {}
                 Err(_) => drop(unshared.insert(id)),

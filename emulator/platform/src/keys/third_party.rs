@@ -38,7 +38,8 @@ impl ThirdPartyKeys {
     }
 }
 
-/// It is made from the project's secret, so that it lasts through a restart and is as private.
+/// It is made from the project's secret, so that it lasts through a restart and is as secret as
+/// that is.
 fn stand_in(provider: &str, secret: &str) -> Result<SigningKey, String> {
     let seed = Sha256::digest(format!("third party:{secret}"));
     let key = p256::SecretKey::from_slice(&seed).map_err(|error| error.to_string())?;

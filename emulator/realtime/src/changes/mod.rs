@@ -53,7 +53,7 @@ impl Feed {
             let current = subscribers.clone();
             sandbox.database.on_commit(move |commit| {
                 if !commit.changes.is_empty() {
-                    // The receiver goes only with the sandbox.
+                    // Sending fails only once the sandbox is gone.
                     let _ = queue.send(Queued {
                         commit: commit.clone(),
                         subscribers: current.lock().clone(),
@@ -65,7 +65,8 @@ impl Feed {
         })
     }
 
-    /// Adds a subscriber, in place of any on its line. No commit is queued while `welcome` runs.
+    /// Adds a subscriber, in place of any for the same channel. No commit is queued while `welcome`
+    /// runs.
     pub fn subscribe(&self, subscriber: Subscriber, welcome: impl FnOnce()) {
         let mut subscribers = self.0.lock();
         let subscribers = Arc::make_mut(&mut subscribers);

@@ -69,7 +69,7 @@ pub fn cannot_read(room: &Room) -> String {
     )
 }
 
-/// A join on its way in. What it learns about a refusal goes to the log.
+/// A join that is being checked. What it learns about a refusal goes to the log.
 struct Applicant<'a> {
     client: &'a Client,
     request: &'a Value,

@@ -73,7 +73,8 @@ pub enum RestError {
     TokenRequired,
     Claims(&'static str),
     Database(Error),
-    /// A database error for a caller who has not signed in, whom a refusal asks to.
+    /// A database error for a caller who has not signed in. A missing privilege is then 401, not
+    /// 403.
     AnonymousDatabase(Error),
 }
 

@@ -11,7 +11,8 @@ const PAGE_BYTES: u64 = 8192 - 24;
 const ROW_OVERHEAD: u64 = 24 + 4;
 const UNKNOWN_WIDTH: u64 = 32;
 
-/// Ten pages full of rows. `None` where the guess would depend on filters, joins or policies.
+/// The number of rows that fill ten pages, which is Postgres's guess. `None` where the guess would
+/// depend on filters, joins or policies.
 pub fn unanalyzed_rows(root: &Node) -> Option<u64> {
     let table = root
         .relation

@@ -89,7 +89,7 @@ pub fn embed<'a>(
 
 fn must_join(parent: &Node, child: &Child) -> bool {
     let label = child.embed.label();
-    // Joining both makes one key asked for twice the error that it is upstream.
+    // Upstream fails where two embeds have one key. Joining both gives the same error here.
     let is_repeated = parent
         .children
         .iter()

@@ -1,7 +1,7 @@
 //! Says in the request log when row security is why a request found nothing.
 //!
-//! That takes a look for a matching row with no policy in force, which may be a scan that the
-//! policies spared the request. A look that is not over at once is left until after the response.
+//! It runs a probe query (a "look") for a matching row with no policy in force. That may be a scan
+//! which the policies spared the request, so a slow probe is put off until after the response.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::schema::LOGIN_ROLE;
 
 /// The role that the API may take and that no policy binds.
 const UNRESTRICTED_ROLE: &str = "service_role";
-/// How long a look may take within the request, and after it.
+/// The probe's `statement_timeout` within the request, and after it.
 const GLANCE: &str = "1ms";
 const PATIENCE: &str = "50ms";
 /// What a view or a filter may read of the request.
@@ -83,7 +83,7 @@ fn look_later(
         let work = |session: &mut Session| look(session, probe, parameters, PATIENCE);
         match database.transaction(Access::Read, &identity, work).ok()? {
             false => Some(Vec::new()),
-            // A row that was written since the request is no proof.
+            // If anything has committed since the request, the row may be new and not hidden.
             true => (database.horizon() == horizon).then(|| notes(CERTAIN, &policies)),
         }
     };

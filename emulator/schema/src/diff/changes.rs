@@ -1,8 +1,8 @@
 //! The statements that turn one list of items into another.
 //!
 //! An item that cannot be altered is dropped and made again, and so is all that needs it. Rows are
-//! the exception: a column is given its new type in place. If its old type has to go, that type
-//! steps aside under another name until the column has left it.
+//! the exception: a column is given its new type in place. If its old type has to go, that type is
+//! renamed, and dropped once the column has been converted.
 
 use std::collections::{HashMap, HashSet};
 
@@ -182,7 +182,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether it goes with its parent, and until then keeps nothing else from going.
+    /// Whether it needs no `DROP` of its own: dropping its parent removes it, and until then it
+    /// blocks no other drop.
     fn goes_unasked(&self, item: &Item) -> bool {
         let table = self.root(item);
         let is_elsewhere = |key: &String| {

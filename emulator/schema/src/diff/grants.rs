@@ -43,8 +43,8 @@ pub fn between(from: &Catalog, to: &Catalog) -> Vec<Statement> {
     gathered(changes.collect())
 }
 
-/// Says once what is done to all the functions of a schema, if they all belong to extensions. Those
-/// are ours, and on Supabase some have other names.
+/// Merges equal grants on all of a schema's functions into one statement, if they all belong to
+/// extensions. Naming each could fail on Supabase, where some have other names.
 fn gathered(changes: Vec<(&Target, Vec<Statement>)>) -> Vec<Statement> {
     fn home(target: &Target) -> Option<&str> {
         let is_function = target.kind == AclKind::Function && target.prefix.is_empty();

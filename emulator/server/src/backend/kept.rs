@@ -80,7 +80,7 @@ fn settings(config: &Config) -> String {
 }
 
 impl Kept {
-    /// Whether this state would be slow enough to load again.
+    /// Whether the state is large enough for caching it to save time.
     pub fn is_worthwhile(seeded: &Snapshot) -> bool {
         seeded.image.size().is_ok_and(|size| size >= SMALLEST)
     }

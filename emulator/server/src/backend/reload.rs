@@ -56,7 +56,7 @@ impl Backend {
             .for_each(terminal::warning);
         if let Err(failure) = self.update_main(&new, self.options.waits_for_up) {
             serving_on(failure);
-            // The old stamp makes a reset read the files again, and meet the same failure.
+            // Keep the old files' hash, so that a reset reads them again and reports this failure.
             (new.migrations, new.stamp) = (old.migrations.clone(), old.stamp);
         }
         let settings_changed = format!("{:?}", new.config) != format!("{:?}", old.config);

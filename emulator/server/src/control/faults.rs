@@ -1,4 +1,4 @@
-//! Ordering a fault.
+//! Adding a fault to a sandbox.
 
 use emulator_platform::{Fault, Sandbox};
 

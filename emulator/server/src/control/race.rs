@@ -1,4 +1,5 @@
-//! Giving turns to the calls of a race, in a sandbox.
+//! The routes behind `sandbox.race`. Each racing call stops before a SQL statement, and a "turn"
+//! lets one of them run up to its next.
 
 use emulator_engine::watch::{CallState, Turn};
 use emulator_platform::Sandbox;

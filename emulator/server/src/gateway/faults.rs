@@ -1,4 +1,4 @@
-//! Acting out a fault that a test ordered.
+//! Applying an injected fault to a request.
 
 use std::io;
 use std::time::Duration;

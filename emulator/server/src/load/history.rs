@@ -9,7 +9,8 @@ use emulator_types::{Array, Result, Type, Value};
 use super::Record;
 use crate::project::Script;
 
-/// A row from when the file was empty gives way. One of another file with that version stays.
+/// Overwrites the row of the same file, which may date from when it was empty. The row of another
+/// file with the same version is kept.
 const RECORD: &str = "
     insert into supabase_migrations.schema_migrations as kept (version, name, statements)
     values ($1, $2, $3)

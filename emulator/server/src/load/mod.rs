@@ -36,12 +36,12 @@ pub struct Extent {
     pub seed_paths: Vec<String>,
 }
 
-/// For how long a loaded state is as good as a new one.
+/// How long a cached seeded state stays valid.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lifetime {
     /// A seed has read the clock or a random number.
     ThisRun,
-    /// Something else has, such as a migration that makes a bucket.
+    /// Something other than a seed has read one, such as a migration that makes a bucket.
     Today,
     Unlimited,
 }

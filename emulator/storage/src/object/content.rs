@@ -37,7 +37,7 @@ fn open_row(request: &Request, row: &Json) -> Result<Option<StoredFile>> {
     let Some(file) = file.transpose()?.flatten() else {
         return Ok(None);
     };
-    // SQL may have changed a size in the metadata, but hardly both alike.
+    // A project's SQL may edit either size in the metadata, so trust them only if they agree.
     let uploaded = row["metadata"]["contentLength"].as_u64();
     if uploaded == row["metadata"]["size"].as_u64() && uploaded > Some(file.size()) {
         return Err(Error::internal(

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::name::{ObjectName, url_encode};
 use crate::request::Request;
 
-/// On what grounds the caller may read.
+/// How a download is authorized.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Door {
     /// The bucket must be public.

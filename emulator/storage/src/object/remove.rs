@@ -131,7 +131,7 @@ pub(crate) async fn reclaim(request: &Request, gone: &[Json]) {
         .call
         .write(access::service(request), move |session| {
             for id in ids {
-                // Undoing lets go of each file's lock before the next is awaited.
+                // Rolling back releases each file's lock before the next is taken.
                 session.dry_run(|session| {
                     lock::seize_content(session, id)?;
                     files.release_unless(id, || {

@@ -245,7 +245,7 @@ impl Reader<'_> {
                         .map(|other| ForeignKey {
                             referencing: end(table, key.local_columns, key.local_name),
                             referenced: end(other, key.foreign_columns, key.foreign_name),
-                            // pg_graphql looks at this side here.
+                            // Here pg_graphql checks the referencing table.
                             is_guarded: table.relation.row_security,
                         }),
                 );

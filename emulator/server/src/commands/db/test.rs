@@ -73,7 +73,7 @@ impl Job {
                 None,
             ),
             Some((file, folder)) => {
-                // The server may have counts of its own, which the file must not show.
+                // The server may be counting coverage too, which must stay out of this LCOV file.
                 let (copy, counted) = (
                     Database::from_image(&database.image()?),
                     Coverage::default(),

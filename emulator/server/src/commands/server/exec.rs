@@ -97,7 +97,7 @@ impl Launcher {
         Ok(command)
     }
 
-    /// Runs it for at most `patience`, and ends whatever it leaves running.
+    /// Runs it with `patience` as its timeout, and ends whatever it leaves running.
     pub async fn run(
         &self,
         mut command: Command,

@@ -81,7 +81,7 @@ fn tracked_types(directory: &Path) -> Vec<String> {
 fn with_helpers_of(theirs: &str, ours: &str) -> Option<String> {
     let ([types, _, constants], [_, helpers, their_constants]) = (parts(ours)?, parts(theirs)?);
     if their_constants.is_empty() {
-        // An older CLI, which writes none.
+        // Their file is from an older CLI, which writes no `Constants`.
         return Some([types, helpers].concat());
     }
     Some(

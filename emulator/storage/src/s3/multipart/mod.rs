@@ -114,7 +114,8 @@ pub(super) async fn complete(s3: &Signed<'_>, name: ObjectName, id: &str) -> Res
     let listed = listed_parts(&s3.document().await?)?;
     let upload = Upload::admit(request, &caller, name, id).await?;
     let stored = upload.parts(request, access::service(request), 0).await?;
-    // An abort or another completion may have just taken the parts, which is not to have none.
+    // An abort or another completion may have just deleted the parts. Finding the upload again
+    // tells that from an upload that has none.
     let upload = Upload::find(request, upload.name, id).await?;
     let parts = upload.choose(&stored, &listed)?;
     let is_small = |part: &&Json| part["size"].as_u64() < Some(SMALLEST_HOSTED_PART);

@@ -31,7 +31,7 @@ impl Upload {
         Ok(Self { id, name, row })
     }
 
-    /// An upload whose object the caller may write.
+    /// Finds an upload, and checks that the caller may write its object.
     pub(super) async fn admit(
         request: &Request,
         caller: &Caller,
