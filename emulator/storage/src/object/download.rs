@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::name::{ObjectName, url_encode};
 use crate::request::Request;
 
-/// On what grounds the caller may read.
+/// How a download is authorized.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Door {
     /// The bucket must be public.
@@ -59,6 +59,10 @@ pub(crate) async fn serve(
     let token = (door == Door::Signed)
         .then(|| Scope::Download.verify_query(request, &name))
         .transpose()?;
+    let name = match &token {
+        Some(claims) => name.at(claims.text("versionId")),
+        None => name,
+    };
     let find = async || find(request, name.clone(), door, view).await;
     let of = |row| Download {
         request,
