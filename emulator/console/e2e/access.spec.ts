@@ -39,6 +39,9 @@ test("the grid shows who can do what, with holes and coverage", async ({
   await expect(
     row.getByLabel("A visitor can delete: see the hole"),
   ).toBeVisible();
+  await expect(
+    row.getByLabel("Another user can delete: see the hole"),
+  ).toBeVisible();
   await expect(row.getByLabel("A visitor cannot add")).toBeVisible();
   await expect(page.getByRole("article").first()).toContainText(".from(");
 

@@ -34,11 +34,17 @@ export function AccessGrid({
 }): ReactNode {
   if (audit.grid.length === 0)
     return <p className="empty">The API exposes no tables.</p>;
+  const holed = new Set(
+    audit.findings.filter(isOpenHole).map((it) => it.object),
+  );
+  const rows = [...audit.grid].sort(
+    (a, b) => Number(holed.has(b.object)) - Number(holed.has(a.object)),
+  );
   const headings = ["Object", ...Object.values(ROLES), "Findings"];
   return (
     <div className="access">
-      <Table headings={coverage ? [...headings, "Policies covered"] : headings}>
-        {audit.grid.map((row) => (
+      <Table headings={coverage ? [...headings, "Covered"] : headings}>
+        {rows.map((row) => (
           <Row
             key={row.object}
             row={row}
@@ -61,6 +67,14 @@ function Row({
   coverage?: Coverage | null;
 }): ReactNode {
   const holes = findings.filter(isOpenHole);
+  // What is open to all is reported once, for the visitor.
+  const isHole = (role: Role, action: Action): boolean =>
+    holes.some(
+      (it) =>
+        it.action === action &&
+        (it.role === DATABASE_ROLES[role] ||
+          (role === "other_user" && row[role][action] === "allowed")),
+    );
   const policies = coverage ? policiesOf(coverage, row.object) : [];
   const covered = policies.filter(({ never }) => never.length === 0).length;
   return (
@@ -78,10 +92,7 @@ function Row({
               role={role}
               action={action}
               access={row[role][action] ?? "untried"}
-              isHole={holes.some(
-                (it) =>
-                  it.role === DATABASE_ROLES[role] && it.action === action,
-              )}
+              isHole={isHole(role, action)}
             />
           ))}
         </td>

@@ -31,6 +31,7 @@ export function AccessScreen(): ReactNode {
   );
   return (
     <Screen title="Access" tools={tools}>
+      <CoverageBar coverage={coverage} />
       <Loaded query={audit}>
         {(report) => {
           const holes = report.findings.filter(isOpenHole);
@@ -44,11 +45,10 @@ export function AccessScreen(): ReactNode {
                 </span>{" "}
                 <span className="muted">
                   Each role tried each action on one user's rows, in a throwaway
-                  copy.
+                  copy. A dashed one was not tried.
                 </span>
               </p>
               <Notes notes={report.notes} />
-              <CoverageBar coverage={coverage} />
               <AccessGrid audit={report} coverage={coverage} />
               {holes.length > 0 && <h2>Holes</h2>}
               {holes.map((finding) => (
