@@ -34,6 +34,13 @@ test("a policy counts the rows that a statement asks for, whatever its plan", as
       "own SELECT 1/0, shown SELECT 1/1",
     "select from notes left join tags on note = id where id = 3 and name is null":
       "shared SELECT 1/0, shown SELECT 0/2",
+    // Both tables hide these rows.
+    "select from tags join notes on note = id where name = 'e'":
+      "shown SELECT 0/1",
+    "select from notes where exists (select from tags where note = id and name = 'e')":
+      "own SELECT 0/1, shared SELECT 0/1",
+    "select from notes where id = 3 and not exists (select from tags where note = id)":
+      "shared SELECT 1/0, shown SELECT 0/2",
     "select (select count(*) from tags where note = id) from notes where id = 1":
       "own SELECT 1/0, shown SELECT 1/1",
     "with mine as (select from notes where id = 1) table mine":
@@ -108,7 +115,7 @@ test("counting has no effect, even where a policy has one", async ({
   expect(await sandbox.sql("select last_value from visits")).toEqual([
     { last_value: notices.length },
   ]);
-  expect(notices).toEqual(Array(4).fill("NOTICE: visit"));
+  expect(notices).toEqual(Array(5).fill("NOTICE: visit"));
 });
 
 plain("exec writes LCOV against the migrations", async () => {

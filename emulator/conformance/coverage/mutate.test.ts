@@ -24,7 +24,7 @@ const mutate = (workspace: Workspace, ...args: string[]) =>
 test("mutate lists what no test notices, and runs only what could", async () => {
   const workspace = new Workspace({
     ...project,
-    "emulator.toml": `mutate.equivalent = ["public.tags / row security off", "gone"]`,
+    "emulator.toml": `mutate.equivalent = [" public.tags /  row security off", "gone"]`,
   });
   workspace.write({ "suite.mjs": suite });
   const { code, stdout, stderr } = await mutate(
@@ -70,7 +70,19 @@ test("mutate lists what no test notices, and runs only what could", async () => 
   expect(code).toBe(1);
   expect(stderr).toContain('there is no mutant "gone"');
   expect(readFileSync(join(workspace.path, "runs"), "utf8")).toBe(
-    `[]\n${'["mine"]\n'.repeat(5)}`,
+    `[]\n${'["mine"]\n'.repeat(5)}[]\n`,
+  );
+});
+
+test("a command that passes only once kills nothing", async () => {
+  const once = [process.execPath, "-e", "fs.mkdirSync('left-behind')"];
+  const flags = ["--all", "--table", "tags", "--"];
+  expect(await mutate(new Workspace(project), ...flags, ...once)).toMatchObject(
+    {
+      code: 1,
+      stdout: "",
+      stderr: expect.stringMatching(/EEXIST[^]*now fails with no mutant too/),
+    },
   );
 });
 

@@ -28,6 +28,6 @@ export const project = {
     .join(""),
   "seed.sql": `
     insert into notes values (1, '${ASHA}', 1, false), (2, '${BILAL}', 0, false), (3, '${BILAL}', 1, true);
-    insert into tags values (1, 'a', false), (1, 'b', true), (3, 'c', true), (3, 'd', true);
+    insert into tags values (1, 'a', false), (1, 'b', true), (2, 'e', true), (3, 'c', true), (3, 'd', true);
     select grade(1);`,
 };

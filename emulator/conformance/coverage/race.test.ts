@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { RaceError, type Backend } from "supabase-emulator";
 import { expect } from "vitest";
 import { testOn } from "../harness/index.js";
@@ -90,6 +91,34 @@ test("a race finds an update that is lost between two requests", async ({
   };
   const race = sandbox.race([add, add], (_, [a, b]) => a !== b);
   await expect(race).rejects.toMatchObject({ results: [1, 1] });
+});
+
+test("a stable function is a step, so a race finds what it reads half done", async ({
+  sandbox,
+}) => {
+  await sandbox.sql(`create function taken() returns bigint
+    language sql stable return (select count(*) from bookings)`);
+  const move = async (copy: Backend) => {
+    await copy.sql("insert into bookings values (1)");
+    await copy.sql("delete from bookings");
+  };
+  const count = async (copy: Backend) => (await copy.anon().rpc("taken")).data;
+  await expect(
+    sandbox.race([move, count], (_, [, seen]) => seen === 0),
+  ).rejects.toThrow(/ 3 +SELECT public\.taken\(\)\n/);
+});
+
+test("waiting for a turn does not time a statement out", async ({
+  sandbox,
+}) => {
+  await sandbox.sql("alter role anon set statement_timeout = '500ms'");
+  const late = async (copy: Backend) => {
+    await setTimeout(550);
+    return call("book")(copy);
+  };
+  await expect(
+    sandbox.race([call("book"), late], isBookedOnce, { maxOrders: 3 }),
+  ).rejects.toThrow("2 bookings");
 });
 
 test("a call that goes to another backend is an error, not a pass", async ({

@@ -116,6 +116,11 @@ impl Mutant {
         }
     }
 
+    /// Whether this is its label, however that is spaced.
+    pub fn is_called(&self, label: &str) -> bool {
+        self.label().split_whitespace().eq(label.split_whitespace())
+    }
+
     fn table_in<'a>(&self, catalog: &'a Catalog) -> Option<&'a Relation> {
         let mut all = relations(catalog).into_iter();
         all.find(|(name, _)| *name == self.table).map(|it| it.1)

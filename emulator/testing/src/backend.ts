@@ -138,7 +138,7 @@ export class Backend {
   async sql<Row = Record<string, unknown>>(
     query: string,
     params: unknown[] = [],
-    { as }: { as?: Who } = {},
+    { as, aal }: { as?: Who; aal?: Aal } = {},
   ): Promise<Row[]> {
     const { columns, rows } = await this.control<{
       columns: string[];
@@ -147,6 +147,7 @@ export class Backend {
       query,
       params,
       as: typeof as === "object" ? as.id : as,
+      aal,
     });
     return rows.map(
       (row) =>

@@ -97,6 +97,7 @@ pub(super) fn compile(
         plan,
         columns: result_columns(&columns),
         outputs: columns.into_iter().map(|column| column.expr).collect(),
+        called: binder.called,
         ..binder.program
     });
     Bound {

@@ -4,7 +4,8 @@
 //! choose the index. So a statement is bound a second time, and each guarded scan becomes a query
 //! of its own: the scan without its policies, under the joins and conditions that stand around it.
 //! For `select * from a join b on b.a_id = a.id where a.id = 1`, the probe of `b` is that same
-//! query with only `a`'s policies. What cannot be run apart is left out, which only adds rows.
+//! query with only `a`'s policies, and that of `a` has none at all: else a row that both tables
+//! hide would count for neither. What cannot be run apart is left out, which only adds rows.
 
 use std::sync::Arc;
 
@@ -42,6 +43,7 @@ pub(crate) fn compile_probes(
         roots.extend(cte.recursion.map(|it| it.step));
     }
     let mut finder = Finder {
+        guarded_slots: binder.guarded.iter().flat_map(|it| it.0.clone()).collect(),
         guarded: binder.guarded,
         slot_count: binder.program.slot_count,
         probes: Vec::new(),
@@ -163,6 +165,8 @@ fn stands_apart(expr: &Expr) -> bool {
 struct Finder {
     /// The slots of each guarded scan that has no probe yet.
     guarded: Vec<(Vec<Slot>, Guard)>,
+    /// Those of every guarded scan.
+    guarded_slots: Vec<Slot>,
     slot_count: usize,
     probes: Vec<Probe>,
 }
@@ -271,18 +275,61 @@ impl Finder {
             ..Program::default()
         };
         let all = outer.clone().beside(&Plan::Scan(Box::new(scan.clone())));
-        let mut asked = all.clone().under(above);
-        let mut scans = 0;
-        asked.plan.for_each_node(&mut |node| {
-            scans += usize::from(matches!(node, Plan::Scan(it) if it.table.oid == scan.table.oid));
-        });
+        let mut opener = Opener {
+            guarded_slots: &self.guarded_slots,
+            has_opened: false,
+        };
+        let mut opened = above.to_vec();
+        opened.iter_mut().for_each(|step| opener.step(step));
+        let asked = all.clone().under(&opened);
         self.probes.push(Probe {
             guards,
             asked: program(asked.clone()),
             admitted: program(all.filter(policies).under(above)),
-            is_self_join: scans > 1,
+            meets_other_policies: opener.has_opened,
         });
         Some(asked)
+    }
+}
+
+/// Takes the policies off the scans that a row needs a match in.
+struct Opener<'a> {
+    guarded_slots: &'a [Slot],
+    has_opened: bool,
+}
+
+impl Opener<'_> {
+    fn step(&mut self, step: &mut Step) {
+        match step {
+            Step::Filter(conditions) => conditions.iter_mut().for_each(|it| self.expr(it)),
+            Step::Join(JoinKind::Inner, right, conditions) => {
+                self.plan(right);
+                conditions.iter_mut().for_each(|it| self.expr(it));
+            }
+            Step::Join(..) | Step::Project(_) => {}
+        }
+    }
+
+    fn plan(&mut self, plan: &mut Plan) {
+        plan.for_each_node(&mut |node| {
+            if let Plan::Filter { input, .. } = node
+                && let Plan::Scan(scan) = &**input
+                && (scan.columns.first()).is_some_and(|it| self.guarded_slots.contains(&it.1))
+            {
+                *node = std::mem::take(&mut **input);
+                self.has_opened = true;
+            }
+            node.for_each_expr(&mut |it| self.expr(it));
+        });
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match &mut expr.op {
+            Op::Not => return,
+            Op::Subquery(subquery) => self.plan(&mut subquery.plan),
+            _ => {}
+        }
+        expr.args.iter_mut().for_each(|arg| self.expr(arg));
     }
 }
 

@@ -3,12 +3,12 @@
 //! statement's own plan and answer are as ever.
 
 use emulator_syntax::ast::LockMode;
-use emulator_types::{Error, Result, SqlState, Value};
+use emulator_types::{Error, Result, SqlState, Value, Volatility};
 
 use super::prepared::{PlanCache, planned};
 use super::{Run, Runtime};
 use crate::bind::{Context, Part, Source, applicable, compile_policy, compile_probes};
-use crate::catalog::{Definition, PolicyCommand, Relation, RelationKind};
+use crate::catalog::{Catalog, Definition, Oid, PolicyCommand, Relation, RelationKind};
 use crate::optimize::optimize;
 use crate::plan::{Guard, Parameters, Probe, Program, RowCheck, Rule, Slot};
 use crate::watch::{Coverage, Event};
@@ -16,8 +16,8 @@ use crate::watch::{Coverage, Event};
 /// How many rows of one scan are judged.
 const MOST_ROWS: usize = 1000;
 
-/// Signing in and listening are no part of a race.
-const UNRACED_SCHEMAS: [&str; 2] = ["auth", "realtime"];
+/// Signing in, listening and reading the catalog are no part of a race.
+const UNRACED_SCHEMAS: [&str; 3] = ["auth", "realtime", "pg_catalog"];
 
 /// Call it once a program's relations are locked, and before it runs.
 #[inline]
@@ -27,13 +27,16 @@ pub(super) fn before(
     source: Source,
     parameters: Parameters,
 ) -> Result<()> {
-    if program.relations.is_empty() {
+    if program.relations.is_empty() && program.called.is_empty() {
         return Ok(());
     }
     let state = session.state();
-    // A stable function reads its caller's snapshot, so it makes no difference when it runs.
-    if state.turns.is_some() && state.pinned_snapshot.is_none() {
-        await_turn(session, program)?;
+    // A stable function reads its caller's snapshot, so the step is the caller's.
+    if state.turns.is_some()
+        && state.pinned_snapshot.is_none()
+        && let Some(step) = race_step(session.catalog(), program)
+    {
+        session.await_turn(step)?;
     }
     match &session.state().coverage {
         Some(coverage) if !program.guards.is_empty() => {
@@ -51,22 +54,27 @@ pub(crate) fn count(session: &dyn Runtime, event: Event) {
     }
 }
 
+/// What a race calls a program, if it matters when that runs.
 #[cold]
-fn await_turn(session: &mut dyn Runtime, program: &Program) -> Result<()> {
-    let catalog = session.catalog().clone();
+fn race_step(catalog: &Catalog, program: &Program) -> Option<String> {
+    let raced = |schema: Oid, name: &str| {
+        let schema = catalog.schema_name(schema);
+        (!UNRACED_SCHEMAS.contains(&schema)).then(|| format!("{schema}.{name}"))
+    };
     let tables = program.relations.iter().filter_map(|(oid, mode)| {
         let table = catalog.relation(*oid)?;
-        let schema = catalog.schema_name(table.schema);
-        let is_raced = table.kind == RelationKind::Table
-            && table.extension.is_none()
-            && !UNRACED_SCHEMAS.contains(&schema);
-        is_raced.then_some((schema, &table.name, *mode))
+        let name = raced(table.schema, &table.name)?;
+        (table.kind == RelationKind::Table && table.extension.is_none()).then_some((name, *mode))
     });
-    let Some((schema, name, mode)) = tables.rev().max_by_key(|(.., mode)| *mode) else {
-        return Ok(());
-    };
-    let command = program.writes.filter(|_| mode > LockMode::AccessShare);
-    session.await_turn(format!("{} {schema}.{name}", command.unwrap_or("SELECT")))
+    if let Some((name, mode)) = tables.rev().max_by_key(|(_, mode)| *mode) {
+        let command = program.writes.filter(|_| mode > LockMode::AccessShare);
+        return Some(format!("{} {name}", command.unwrap_or("SELECT")));
+    }
+    let called = program.called.iter().filter_map(|it| catalog.function(*it));
+    called
+        .filter(|it| it.volatility == Volatility::Stable && it.extension.is_none())
+        .find_map(|it| raced(it.schema, &it.name))
+        .map(|name| format!("SELECT {name}()"))
 }
 
 #[cold]
@@ -112,7 +120,7 @@ fn count_scan(
     let mut find = |program| passed_over(super::run(session, program, parameters, MOST_ROWS));
     let asked = find(&probe.asked)?;
     let is_whole =
-        !probe.is_self_join && asked.as_ref().is_some_and(|it| it.rows.len() < MOST_ROWS);
+        !probe.meets_other_policies && asked.as_ref().is_some_and(|it| it.rows.len() < MOST_ROWS);
     let found = match asked {
         // The statement's own conditions may fail on a row that they would never have met.
         None => find(&probe.admitted)?,

@@ -47,6 +47,8 @@ pub struct Program {
     pub hashed_count: usize,
     /// The relations to lock before it runs.
     pub relations: Vec<(Oid, LockMode)>,
+    /// The catalog's functions that it calls.
+    pub called: Vec<Oid>,
     /// The command that writes or locks rows, if any part of the statement does.
     pub writes: Option<&'static str>,
     /// Whether it calls `set_config`.
@@ -78,8 +80,9 @@ pub struct Probe {
     pub asked: Program,
     /// The same with the policies in place.
     pub admitted: Program,
-    /// Whether hidden rows that only match each other are missed.
-    pub is_self_join: bool,
+    /// Whether `asked` leaves out another scan's policies. It may then miss a row, such as one
+    /// that is wanted for how few rows match it.
+    pub meets_other_policies: bool,
 }
 
 /// One application of a table's policies.

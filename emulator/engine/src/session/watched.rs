@@ -103,6 +103,8 @@ impl Session {
             })
         });
         turns.ask(self.id(), statement, place);
+        // How long the other calls take must not decide what becomes of this one.
+        self.transaction.budget_mut().lift_deadline();
         while turns.is_waiting(self.id()) {
             self.transaction.budget().sleep(POLL)?;
         }

@@ -60,6 +60,13 @@ impl Budget {
         }
     }
 
+    /// Lets the running statement take any time.
+    pub fn lift_deadline(&mut self) {
+        if let Some(running) = &mut self.running {
+            running.deadline = None;
+        }
+    }
+
     /// For a call that is `depth` calls deep. Calls may take half the stack. The rest is for the
     /// deepest expression that the last one holds.
     pub fn check_depth(&mut self, depth: usize) -> Result<()> {

@@ -264,12 +264,12 @@ impl Backend {
             .flags = flags;
     }
 
-    /// Forgets all that tests have done, and takes `seeded` with a mutant as the seeded state.
-    pub fn start_over(&self, seeded: &Snapshot, mutant: &Mutant) -> Result<()> {
+    /// Forgets all that tests have done, and takes `seeded` with any mutant as the seeded state.
+    pub fn start_over(&self, seeded: &Snapshot, mutant: Option<&Mutant>) -> Result<()> {
         let mut loading = self.loading.lock();
         self.sandboxes.clear();
         self.snapshots.clear();
-        *self.mutant.lock() = Some(mutant.clone());
+        *self.mutant.lock() = mutant.cloned();
         let mutated = self.freeze(&Sandbox::from_snapshot(None, seeded, None))?;
         self.main.restore(&mutated)?;
         (loading.seeded, loading.stale) = (Some(mutated), false);

@@ -1,5 +1,5 @@
 // For `reporter`: counts what the backend runs during the tests, and prints a summary.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type {
@@ -57,13 +57,22 @@ function controlNow(method: string, route: string): string {
   const script = `
     const [module, method, route] = process.argv.slice(1);
     const { fetchStatus, request } = await import(module);
-    const { api_url, service_role_key } = await fetchStatus();
-    const answer = await request(method, api_url + "/_emulator/v1" + route, service_role_key);
-    if (typeof answer === "string") process.stdout.write(answer);`;
+    try {
+      const { api_url, service_role_key } = await fetchStatus();
+      const answer = await request(method, api_url + "/_emulator/v1" + route, service_role_key);
+      if (typeof answer === "string") process.stdout.write(answer);
+    } catch (error) {
+      process.stdout.write(error.message);
+      process.exitCode = 1;
+    }`;
   const module = new URL("../control.js", import.meta.url).href;
-  return execFileSync(
+  const { status, stdout } = spawnSync(
     process.execPath,
     ["--input-type=module", "-e", script, module, method, route],
-    { encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" },
+    { encoding: "utf8", maxBuffer: 2 ** 28 },
+  );
+  if (status === 0) return stdout;
+  throw new Error(
+    `The coverage reporter needs one server for all workers, such as emulatorServer() starts. ${stdout}`,
   );
 }

@@ -53,7 +53,7 @@ pub fn run(location: Location, flags: Mutate) -> Result<ExitCode> {
         let (project, catalog) = (backend.project(), backend.main.database.catalog());
         let listed = &project.config.emulator.equivalent_mutants;
         let all = mutants(&catalog);
-        for label in (listed.iter()).filter(|it| all.iter().all(|known| known.label() != **it)) {
+        for label in (listed.iter()).filter(|label| !all.iter().any(|it| it.is_called(label))) {
             terminal::warning(format!("emulator.toml: there is no mutant \"{label}\"."));
         }
         let chosen = choose(all, &flags.table)?;
@@ -86,17 +86,27 @@ pub fn run(location: Location, flags: Mutate) -> Result<ExitCode> {
             };
             let mut killed = false;
             if let Some(files) = &skipped {
-                backend.start_over(&seeded, &mutant)?;
+                backend.start_over(&seeded, Some(&mutant))?;
                 killed = suite.failure(files, patience).await?.is_some();
             }
             let (label, verdict) = (mutant.label(), if killed { "killed" } else { "survived" });
             terminal::info(format!("{number} of {count} {verdict}: {label}"));
             tried.push(Tried {
+                equivalent: listed.iter().any(|label| mutant.is_called(label)),
                 mutant,
                 killed,
                 ran: skipped.is_some(),
-                equivalent: listed.contains(&label),
             });
+        }
+        // A command that has broken for good would seem to kill every mutant since.
+        if tried.iter().rfind(|it| it.ran).is_some_and(|it| it.killed) {
+            backend.start_over(&seeded, None)?;
+            if let Some(output) = suite.failure(&[], patience).await? {
+                terminal::info(output);
+                return Err(Failure::new(
+                    "The command now fails with no mutant too, so its failures tell nothing. Does one run leave something behind that breaks the next?",
+                ));
+            }
         }
         if !tried.is_empty() && tried.iter().all(|it| !it.ran) {
             terminal::warning(
