@@ -52,7 +52,9 @@ const parts = {
     (await import("./sandboxes.mjs")).measureSandboxes(binary, values.postgres),
   queries: async () => {
     if (values.postgres)
-      await (await import("./queries.mjs")).measureQueries(binary, values.postgres);
+      await (
+        await import("./queries.mjs")
+      ).measureQueries(binary, values.postgres);
   },
   scaling: () => measureScaling(binary),
   pgbench: async () => {

@@ -122,7 +122,16 @@ const settings = Object.entries({
 });
 
 /** The planner's `enable_` settings. None may change an answer. */
-const ways = ["seqscan", "indexscan", "indexonlyscan", "bitmapscan", "hashjoin", "nestloop", "sort", "incremental_sort"];
+const ways = [
+  "seqscan",
+  "indexscan",
+  "indexonlyscan",
+  "bitmapscan",
+  "hashjoin",
+  "nestloop",
+  "sort",
+  "incremental_sort",
+];
 
 /** @returns {Promise<string>} The statements that gave both sessions an unusual value. */
 async function changeSettings() {
@@ -177,7 +186,8 @@ for (const [index, generator] of [expressions, queries].entries()) {
   for (let left = counts[index] ?? 0; left > 0; left--) {
     const { topic, sql } = generator.next();
     if (!only.test(topic)) continue;
-    if (sent++ % (options.plans ? 10 : 100) === 0) unusual = await changeSettings();
+    if (sent++ % (options.plans ? 10 : 100) === 0)
+      unusual = await changeSettings();
     const [expected, actual] = await Promise.all([
       postgres.answer(sql),
       emulator.answer(sql),

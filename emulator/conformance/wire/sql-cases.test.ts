@@ -21,9 +21,12 @@ test.for([
   ["seqscan", "sort", "hashjoin"],
   ["indexscan", "bitmapscan", "nestloop"],
   ["bitmapscan", "indexonlyscan", "incremental_sort"],
-])("large tables give the same answers without %s, %s and %s", async (ways, { sandbox }) => {
-  const path = fileURLToPath(new URL("large-tables.slt", cases));
-  const before = ways.map((way) => `set enable_${way} = off`).join(";");
-  const { failures } = await runFile(sandbox.dbUrl, path, { before });
-  expect(failures).toEqual([]);
-});
+])(
+  "large tables give the same answers without %s, %s and %s",
+  async (ways, { sandbox }) => {
+    const path = fileURLToPath(new URL("large-tables.slt", cases));
+    const before = ways.map((way) => `set enable_${way} = off`).join(";");
+    const { failures } = await runFile(sandbox.dbUrl, path, { before });
+    expect(failures).toEqual([]);
+  },
+);

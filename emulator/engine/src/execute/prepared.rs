@@ -293,8 +293,9 @@ impl Prepared {
         let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
         watched::before(session, &program, self.source(), parameters)?;
+        let is_loop = !matches!(self.statement, Statement::DeclareCursor { .. });
         if let Some(opened) =
-            Unread::open(session, &program, parameters.values, self.is_bindable())?
+            Unread::open(session, &program, parameters.values, is_loop)?
         {
             return Ok(opened);
         }

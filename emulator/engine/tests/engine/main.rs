@@ -1,5 +1,6 @@
 //! Tests of the engine through its public API.
 
+mod large_tables;
 mod saved_states;
 mod scripts;
 mod snapshots_against_a_model;
