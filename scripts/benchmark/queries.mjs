@@ -122,9 +122,9 @@ async function measure(binary, postgresUrl, rows) {
   const emulator = await Database.open(own, server.pid);
   const admin = await Database.open(postgresUrl);
   await admin.client.query(`create database ${name}`);
+  const url = Object.assign(new URL(postgresUrl), { pathname: name }).href;
+  const postgres = await Database.open(url);
   try {
-    const url = Object.assign(new URL(postgresUrl), { pathname: name }).href;
-    const postgres = await Database.open(url);
     await Promise.all([emulator.fill(rows), postgres.fill(rows)]);
     /** @type {[number, number][]} */
     const costs = [];
@@ -132,9 +132,9 @@ async function measure(binary, postgresUrl, rows) {
       await checkAnswer(emulator, postgres, sql);
       costs.push([await emulator.cost(sql), await postgres.cost(sql)]);
     }
-    await postgres.client.end();
     return costs;
   } finally {
+    await postgres.client.end();
     await admin.client.query(`drop database ${name} with (force)`);
     await Promise.all([admin.client.end(), emulator.client.end()]);
     await server.stop();

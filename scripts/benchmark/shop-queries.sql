@@ -8,6 +8,9 @@ order by created_at desc, id desc limit 50;
 -- Page by offset
 select id, total from orders order by id limit 50 offset 5000;
 
+-- By name
+select id, email from customers order by email limit 20;
+
 -- `max(id)`
 select max(id) from orders;
 

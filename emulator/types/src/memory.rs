@@ -141,12 +141,12 @@ pub fn require_whole() -> Result<()> {
 /// Stops counting bytes that have a limit of their own.
 #[inline]
 pub fn exempt(bytes: usize) {
-    ROOM.set(ROOM.get().wrapping_add_unsigned(bytes));
+    ROOM.with(|room| room.set(room.get().wrapping_add_unsigned(bytes)));
 }
 
 #[inline]
 fn take(bytes: usize) {
-    ROOM.set(ROOM.get().wrapping_sub_unsigned(bytes));
+    ROOM.with(|room| room.set(room.get().wrapping_sub_unsigned(bytes)));
 }
 
 #[cold]

@@ -112,7 +112,7 @@ impl PlanCache {
         parameters: Parameters,
         compile: impl Fn(&dyn Context) -> Bound<Program>,
     ) -> Result<Arc<Program>> {
-        let avoided = session.transaction_mut().modes.avoided;
+        let avoided = session.transaction().modes.avoided;
         let statistics = session.transaction().statistics_epoch();
         let is_current = |it: &Cached| {
             it.avoided == avoided && (!it.program.is_sized || it.statistics == statistics)
@@ -294,9 +294,7 @@ impl Prepared {
         require_may_write(session, &program)?;
         watched::before(session, &program, self.source(), parameters)?;
         let is_loop = !matches!(self.statement, Statement::DeclareCursor { .. });
-        if let Some(opened) =
-            Unread::open(session, &program, parameters.values, is_loop)?
-        {
+        if let Some(opened) = Unread::open(session, &program, parameters.values, is_loop)? {
             return Ok(opened);
         }
         require_may_run(session, &program)?;

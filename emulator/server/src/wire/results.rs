@@ -3,7 +3,7 @@
 use bytes::{BufMut, BytesMut};
 use emulator_engine::{Column, Outcome, Session};
 use emulator_platform::{check_result_size, write_result};
-use emulator_types::{Result, Type, Value, error, print};
+use emulator_types::{Result, Type, Value, error, print_to};
 use pgwire::messages::data::{DataRow, FieldDescription, RowDescription};
 
 use super::binary;
@@ -72,13 +72,16 @@ pub fn data_row(
     row: &[Value],
     formats: &Formats,
 ) -> Result<DataRow> {
-    let mut data = BytesMut::new();
+    const USUAL_FIELD: usize = 24;
+    let mut data = BytesMut::with_capacity(row.len() * USUAL_FIELD);
+    let mut text = String::with_capacity(4 * USUAL_FIELD);
     for (index, (column, value)) in columns.iter().zip(row).enumerate() {
         if value.is_null() || formats.is_binary(index) {
             let ty = reported_type(session, column).0;
             write_result(|| binary::write_field(value, ty, session, &mut data))??;
         } else {
-            let text = write_result(|| print(value, session))?;
+            text.clear();
+            write_result(|| print_to(value, session, &mut text))?;
             check_result_size(data.len() + text.len())?;
             data.put_i32(text.len() as i32);
             data.put_slice(text.as_bytes());

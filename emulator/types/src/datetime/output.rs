@@ -7,15 +7,10 @@ use crate::style::{DateFormat, DateOrder};
 
 /// Appends `number` with leading zeros. Rows hold many timestamps, and this is quicker than `fmt`.
 fn write_padded(out: &mut String, number: u64, width: usize) {
-    let mut digits = [b'0'; 20];
-    let (mut rest, mut start) = (number, digits.len());
-    while rest > 0 {
-        start -= 1;
-        digits[start] += (rest % 10) as u8;
-        rest /= 10;
-    }
-    let start = start.min(digits.len() - width.clamp(1, digits.len()));
-    out.extend(digits[start..].iter().map(|digit| char::from(*digit)));
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(number);
+    (digits.len()..width).for_each(|_| out.push('0'));
+    out.push_str(digits);
 }
 
 fn write_civil(out: &mut String, civil: Civil, style: Style) {

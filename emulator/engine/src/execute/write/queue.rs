@@ -230,11 +230,17 @@ impl Queue {
             );
         }
         if !actions.is_empty() {
-            let new = written.new.map(|(id, row)| (id, row.to_vec()));
+            let checks_only = actions
+                .iter()
+                .all(|it| matches!(it, Action::CheckReference(_)));
+            let new = written.new.map(|(id, row)| match checks_only {
+                true => (id, references_of(lineage, row)),
+                false => (id, row.to_vec()),
+            });
             let row = Arc::new(Versions {
                 table,
                 event,
-                old: old.map(<[Value]>::to_vec),
+                old: old.filter(|_| !checks_only).map(<[Value]>::to_vec),
                 new,
             });
             self.items.extend(actions.into_iter().map(|action| {
@@ -363,6 +369,15 @@ impl Queue {
             _ => Ok(()),
         }
     }
+}
+
+/// A row with only the values of its foreign keys, so that a large insert is not held twice.
+fn references_of(lineage: &Lineage, row: &[Value]) -> Row {
+    let keys = || lineage.tables().flat_map(|table| table.foreign_keys());
+    let columns = || keys().flat_map(|(constraint, _)| &constraint.columns);
+    let mut kept = vec![Value::Null; columns().max().map_or(0, |last| last + 1)];
+    columns().for_each(|column| kept[*column] = row[*column].clone());
+    kept
 }
 
 /// The foreign keys that a write bears on: first those to its table, then those from it.
