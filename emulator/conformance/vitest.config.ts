@@ -5,6 +5,9 @@ import { debugBinary } from "../../scripts/workspace.mjs";
 
 process.env.EMULATOR_BIN ??= debugBinary;
 
+// A test waits for its server or a timer, so two cores can take three files at once.
+const workers = Math.max(availableParallelism() - 1, 3);
+
 export default defineConfig({
   resolve: {
     alias: {
@@ -14,8 +17,12 @@ export default defineConfig({
     },
   },
   test: {
-    // The tests mostly wait for a server, so two cores can take two files at once.
-    maxWorkers: Math.max(availableParallelism() - 1, 2),
+    maxWorkers: workers,
+    // Without isolation, Vitest fails the run if it ends a worker that is idle.
+    minWorkers: workers,
+    // A process for each file would load supabase-js again, at 0.6 s of CPU a time.
+    isolate: false,
+    setupFiles: "harness/each-file.ts",
     testTimeout: 30_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 10_000, interval: 20 } },

@@ -1,14 +1,10 @@
-// Runs tests against the real binary: one server for each `testOn`, and one
-// sandbox for each test.
-import { fileURLToPath } from "node:url";
-import {
-  startEmulator,
-  type LaunchedEmulator,
-  type Sandbox,
-} from "supabase-emulator";
-import { afterAll, describe, test, type TestAPI } from "vitest";
-import { Folder, type Files } from "./folder.js";
+// Runs tests against the real binary: one server for each project in a file,
+// and one sandbox for each test.
+import type { LaunchedEmulator, Sandbox } from "supabase-emulator";
+import { describe, test, type TestAPI } from "vitest";
+import type { Files } from "./folder.js";
 import { generations, type Generation } from "./generations.js";
+import { serverOf } from "./servers.js";
 
 export type { Files } from "./folder.js";
 export { generations } from "./generations.js";
@@ -26,21 +22,8 @@ export type ProjectTest = TestAPI<Fixtures>;
 
 /** Gives a `test` for a project: the URL of its folder, or its files. */
 export function testOn(project: URL | Files): ProjectTest {
-  let folder: Folder | undefined;
-  let started: Promise<LaunchedEmulator> | undefined;
-  const start = (): Promise<LaunchedEmulator> => {
-    if (project instanceof URL)
-      return startEmulator({ project: fileURLToPath(project) });
-    folder = new Folder(project);
-    return startEmulator({ project: folder.path });
-  };
-  afterAll(async () => {
-    await (await started?.catch(() => undefined))?.stop();
-    folder?.remove();
-  });
-
   return test.extend<Fixtures>({
-    emulator: async ({}, use) => use(await (started ??= start())),
+    emulator: async ({}, use) => use(await serverOf(project)),
     generation: undefined,
     sandbox: async ({ emulator, generation, task }, use) => {
       const sandbox = await emulator.createSandbox();
