@@ -24,14 +24,12 @@ export function obstacle() {
 }
 
 /**
- * As `run`, with only loopback.
- * @param {string} program
- * @param {string[]} args
- * @param {string} [cwd]
- * @returns {void}
+ * A command that runs this one with only loopback.
+ * @param {import("./workspace.mjs").Command} command
+ * @returns {import("./workspace.mjs").Command}
  */
-export function runOnLoopback(program, args, cwd) {
-  run("unshare", [...unshare, program, ...args], cwd);
+export function onLoopback(command) {
+  return ["unshare", ...unshare, ...command];
 }
 
 const [, script = ".", program, ...args] = process.argv;
@@ -40,5 +38,5 @@ if (realpathSync(script) === fileURLToPath(import.meta.url)) {
     console.error("Usage: node scripts/loopback.mjs COMMAND...");
     process.exit(2);
   }
-  runOnLoopback(program, args, process.cwd());
+  run("unshare", [...unshare, program, ...args], process.cwd());
 }

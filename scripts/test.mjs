@@ -1,43 +1,46 @@
 // `npm test`: installs and builds what the tests need, and runs them all.
 // With `-- --loopback` they then have no other network, if the machine allows.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { findChromium } from "./chromium.mjs";
-import { obstacle, runOnLoopback } from "./loopback.mjs";
+import { obstacle, onLoopback } from "./loopback.mjs";
 import { python, pythonPackage } from "./python.mjs";
-import { debugBinary, install, root, run } from "./workspace.mjs";
+import { debugBinary, install, run, runSideBySide } from "./workspace.mjs";
 
 const { values } = parseArgs({ options: { loopback: { type: "boolean" } } });
 
-// It mostly waits for downloads, so it runs beside the other steps.
-const pythonInstalled = once(
-  spawn(process.execPath, ["scripts/python.mjs"], {
-    cwd: root,
-    stdio: "inherit",
-  }),
-  "exit",
-);
 install();
 if (!findChromium()) run("npx", ["playwright", "install", "chromium"]);
-run("npm", ["run", "build:pages"]);
-run("npm", ["run", "build", "--workspace", "emulator/testing"]);
-run("cargo", ["build", "--workspace", "--all-targets", "--locked"]);
-if ((await pythonInstalled)[0] !== 0) process.exit(1);
+// A debug binary reads the pages as it runs, so its build need not wait for them.
+await runSideBySide(
+  [["cargo", "build", "--workspace", "--all-targets", "--locked"]],
+  [
+    [process.execPath, "scripts/python.mjs"],
+    ["npm", "run", "build", "--workspace", "emulator/testing"],
+    ["npm", "run", "build:pages"],
+  ],
+);
 process.env.EMULATOR_BIN ??= debugBinary;
 
-let test = run;
+/** @type {typeof onLoopback} */
+let test = (command) => command;
 if (values.loopback) {
   const reason = obstacle();
-  if (reason === undefined) test = runOnLoopback;
+  if (reason === undefined) test = onLoopback;
   console.log(
     reason === undefined
       ? "The tests run with only loopback."
       : `The tests run with the machine's network, as it gives them no namespace: ${reason}`,
   );
 }
-test("cargo", ["test", "--workspace", "--locked"]);
-test("npm", ["run", "test:conformance"]);
-test(python, ["-m", "pytest", "--quiet"], pythonPackage);
-test("npm", ["run", "test", "--workspace", "app", "--if-present"]);
-test("npm", ["run", "test:browser"]);
+// These mostly use one core each. The two suites after them have workers for all the cores.
+await runSideBySide(
+  [test(["cargo", "test", "--workspace", "--locked"])],
+  [
+    test([python, "-m", "pytest", "--quiet", pythonPackage]),
+    test(["npm", "run", "test", "--workspace", "app", "--if-present"]),
+  ],
+);
+await runSideBySide([
+  test(["npm", "run", "test:conformance"]),
+  test(["npm", "run", "test:browser"]),
+]);

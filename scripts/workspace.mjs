@@ -1,6 +1,7 @@
 // The steps that `npm start`, `npm run dev`, `npm test` and the release share.
 // They run before anything is installed, so they import only from Node.
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,6 +15,25 @@ export const binaryName = windows ? "emulator.exe" : "emulator";
 export const debugBinary = join(target, "debug", binaryName);
 export const releaseBinary = join(target, "release", binaryName);
 
+/** @typedef {[program: string, ...args: string[]]} Command */
+
+/**
+ * @param {string} program
+ * @param {string} cwd
+ * @returns {{ cwd: string, stdio: "inherit", shell: boolean }}
+ */
+function optionsOf(program, cwd) {
+  return { cwd, stdio: "inherit", shell: windows && program.startsWith("np") };
+}
+
+/**
+ * @param {string} program
+ * @returns {void}
+ */
+function reportMissing(program) {
+  console.error(`Cannot run ${program}. Install it and try again.`);
+}
+
 /**
  * Runs a program to its end, and exits if it fails.
  * @param {string} program
@@ -22,18 +42,34 @@ export const releaseBinary = join(target, "release", binaryName);
  * @returns {void}
  */
 export function run(program, args, cwd = root) {
-  const { status, error } = spawnSync(program, args, {
-    cwd,
-    stdio: "inherit",
-    shell: windows && program.startsWith("np"),
-  });
-  if (error) console.error(`Cannot run ${program}. Install it and try again.`);
+  const { status, error } = spawnSync(program, args, optionsOf(program, cwd));
+  if (error) reportMissing(program);
   if (status !== 0) process.exit(status ?? 1);
 }
 
 /**
+ * Runs lists of commands side by side, each in its order up to a failure.
+ * Exits after them all if one has failed.
+ * @param {...Command[]} lanes
+ * @returns {Promise<void>}
+ */
+export async function runSideBySide(...lanes) {
+  const runLane = async (/** @type {Command[]} */ commands) => {
+    for (const [program, ...args] of commands) {
+      const child = spawn(program, args, optionsOf(program, root));
+      const [status] = await once(child, "exit").catch(() => [
+        reportMissing(program),
+      ]);
+      if (status !== 0) return false;
+    }
+    return true;
+  };
+  if ((await Promise.all(lanes.map(runLane))).includes(false)) process.exit(1);
+}
+
+/**
  * Runs programs side by side until one ends or this script is told to stop.
- * @param {[program: string, ...args: string[]][]} commands
+ * @param {Command[]} commands
  * @returns {void}
  */
 export function runUntilStopped(commands) {
