@@ -1,5 +1,5 @@
 // A real full disk: a small file system that only the server can see.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findBinary } from "supabase-emulator";
@@ -15,17 +15,22 @@ const MOUNT = "mount -t tmpfs -o size=16m none";
 const canMount =
   spawnSync("unshare", ["-rm", "sh", "-c", `${MOUNT} .`]).status === 0;
 
-/** Has each server of the test see 16 MB at `folder`. `TMPDIR` is `tmp`. */
-function mountSmall(workspace: Workspace, folder: "data" | "tmp") {
+/** Has each server of the test started by a shell script, which is given the command. */
+function launchBy(workspace: Workspace, script: string) {
   const launcher = join(workspace.path, "launch");
-  workspace.write({
-    launch: `#!/bin/sh
-      mkdir data tmp && export TMPDIR="$PWD/tmp"
-      exec unshare -rm sh -c '${MOUNT} ${folder} && exec "$@"' sh '${findBinary()}' "$@"`,
-  });
+  workspace.write({ launch: `#!/bin/sh\n${script} '${findBinary()}' "$@"` });
   chmodSync(launcher, 0o755);
   vi.stubEnv("EMULATOR_BIN", launcher);
   onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** Has each server of the test see 16 MB at `folder`. `TMPDIR` is `tmp`. */
+function mountSmall(workspace: Workspace, folder: "data" | "tmp") {
+  launchBy(
+    workspace,
+    `mkdir data tmp && export TMPDIR="$PWD/tmp"
+    exec unshare -rm sh -c '${MOUNT} ${folder} && exec "$@"' sh`,
+  );
 }
 
 test.runIf(canMount)("a full disk gives an error, and recovers", async () => {
@@ -86,18 +91,19 @@ test.runIf(canMount)(
 );
 
 test.runIf(process.platform === "linux")(
-  "under a memory cap of 2 GB, many sandboxes have room to grow",
+  "under a memory cap of 2 GB, many sandboxes grow, and an endless transaction is refused",
   async () => {
-    const server = await new Workspace(project).serve({ data: undefined });
-    execFileSync("prlimit", [
-      `--pid=${server.process.pid}`,
-      `--data=${2 ** 31}`,
-    ]);
+    const workspace = new Workspace(project);
+    launchBy(workspace, `exec prlimit --data=${2 ** 31}`);
+    const server = await workspace.serve({ data: undefined });
     const insert = "insert into notes values ('', repeat('x', $1))";
     for (let n = 0; n < 20; n++)
       await (await server.createSandbox()).sql(insert, [1]);
     const last = await server.createSandbox();
     await last.sql(insert, [20_000_000]);
+    const endless = `do $$ declare x text := repeat('x', 1000000); begin
+      loop insert into notes values ('', x); end loop; end $$`;
+    await expect(last.sql(endless)).rejects.toMatchObject({ code: "53200" });
     expect(await last.sql("select from notes")).toHaveLength(1);
   },
 );

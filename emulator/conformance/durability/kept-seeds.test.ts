@@ -13,7 +13,7 @@ import { Workspace } from "../harness/index.js";
 
 const seed = (label: string) => `
   insert into notes values (${label}, repeat('x', 9000000));
-  select '2020-02-02 10:00+02'::timestamptz, '10:00'::time, setseed(0), random();`;
+  select '2020-02-02 10:00+02'::timestamptz, '10:00'::time, random(), gen_random_uuid();`;
 
 const project = (label: string) =>
   new Workspace({
@@ -60,7 +60,7 @@ test("it is kept until what it was made from changes, or it is damaged", async (
   expect(third.loaded).not.toBe(second.loaded);
 });
 
-test.for(["now()", "'today'::date", "random()", "gen_random_uuid()"])(
+test.for(["now()", "'today'::date", "clock_timestamp()"])(
   "a seed that reads %s is not kept",
   async (expression) => {
     const workspace = project(expression);

@@ -105,6 +105,10 @@ test.for([
   "select ts_headline(left(many('b '), 9999), (repeat('b | ', 999) || 'b')::tsquery)",
   "select ('MULTIPOINT(' || many('0 0,') || '0 0)')::geometry",
   "select st_geomfromgeojson(numbers())",
+  "do $$ begin execute many('select;'); end $$",
+  "select to_regtype(many('a,'))",
+  "select has_table_privilege('kept', many(','))",
+  "select (many('a.') || 'a')::regconfig",
   doubling("a int[] := '{1}'", "a := a || a"),
   doubling("j jsonb := '1'", "j := jsonb_build_array(j, j)"),
   doubling("j jsonb := '1'", "j := to_jsonb(array[j, j])"),
@@ -129,6 +133,7 @@ test.for([
 test.for<[string, unknown]>([
   ["split_part(many(',') || 'z', ',', -1)", "z"],
   ["length(replace(many('a'), 'a', ''))", 0],
+  ["many('a ')::tsvector::text", "'a'"],
   ["soundex(many('ab'))", "A111"],
   ["similarity(left(many('ab '), 90000), 'ab')", 1],
   ["quoted(2)::text", String.raw`("(""("""""""""""""""")"")")`],
@@ -151,9 +156,28 @@ test("a parameter is read within the limit", async ({ emulator }) => {
   expect(error?.code).toBe("53200");
 });
 
+test("a message is parsed within the limit", async ({ emulator }) => {
+  const client = await connect(emulator.dbUrl, { options });
+  await withinLimit(emulator, () =>
+    expect(client.query("select;".repeat(200_000))).rejects.toMatchObject({
+      code: "53200",
+    }),
+  );
+});
+
+test("a select list has at most 1,664 entries", async ({ sandbox }) => {
+  const stars = `select ${Array(832).fill("*")}`;
+  expect(await sandbox.sql(`${stars} from kept`)).toEqual([]);
+  await expect(sandbox.sql(`${stars}, 1 from kept`)).rejects.toMatchObject({
+    code: "54011",
+    message: "target lists can have at most 1664 entries",
+  });
+});
+
 test("a row too large to send is refused", async ({ emulator }) => {
   const client = await connect(emulator.dbUrl);
-  const sql = "select x, x, x from (select repeat('x', 100000000) x offset 0) large";
+  const sql =
+    "select x, x, x from (select repeat('x', 100000000) x offset 0) large";
   const tooLarge = { message: "the result is larger than 256 MB" };
   await expect(client.query(sql)).rejects.toMatchObject(tooLarge);
   expect(await value(client, "select 1")).toBe(1);

@@ -25,7 +25,7 @@ mod wire;
 
 use std::process::ExitCode;
 
-use emulator_types::memory::Counting;
+use emulator_types::memory::{self, Counting};
 
 /// The C library's allocator would take a fifth of a request's time.
 #[global_allocator]
@@ -37,6 +37,14 @@ fn small_thread(name: &str) -> std::thread::Builder {
     thread.stack_size(1 << 20)
 }
 
+/// What `prlimit --data` or `ulimit -d` allows.
+fn memory_cap() -> Option<usize> {
+    #[cfg(unix)]
+    return rlimit::Resource::DATA.get_soft().ok()?.try_into().ok();
+    #[cfg(not(unix))]
+    None
+}
+
 fn main() -> ExitCode {
     // An idle allocator never gets round to giving memory back, so it must do so at once.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
@@ -44,6 +52,7 @@ fn main() -> ExitCode {
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
+    memory::start(memory_cap().unwrap_or(usize::MAX));
     emulator_engine::supply_natives(&[emulator_graphql::RESOLVE]);
     let command = match cli::parse() {
         Ok(command) => command,

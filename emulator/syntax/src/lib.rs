@@ -18,6 +18,7 @@ mod lexer;
 mod parser;
 mod pieces;
 mod quote;
+mod room;
 mod script;
 mod terms;
 
@@ -25,6 +26,7 @@ pub use error::SyntaxError;
 pub use lexer::{Lexer, TokenKind};
 pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
+pub use room::ask_for_room;
 pub use script::{ScriptStatement, split_script};
 pub use terms::and_terms;
 

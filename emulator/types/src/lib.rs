@@ -11,6 +11,7 @@ mod array;
 mod bits;
 mod bytea;
 mod cast;
+pub mod clock_reads;
 mod codec;
 mod compare;
 mod crypto;
@@ -48,7 +49,6 @@ mod text;
 mod ty;
 mod type_table;
 mod typmod;
-pub mod unrepeatable;
 mod value;
 mod vector;
 

@@ -9,6 +9,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use crate::{Error, Result, error};
 
@@ -25,6 +26,22 @@ const ABANDONED: isize = isize::MIN / 2;
 thread_local! {
     static ROOM: Cell<isize> = const { Cell::new(Allowance::UNLIMITED.room) };
     static LIMIT: Cell<usize> = const { Cell::new(0) };
+}
+
+static CAP: OnceLock<usize> = OnceLock::new();
+
+/// A program whose allocator is [`Counting`] calls this first, with the most memory that the
+/// system will give it.
+pub fn start(cap: usize) {
+    CAP.get_or_init(|| cap);
+    emulator_syntax::ask_for_room(has_room);
+}
+
+/// A limit, lowered to one of so many parts of the system's cap. Past that the process would end.
+pub fn within_cap(limit: usize, parts: usize) -> usize {
+    const MEGABYTE: usize = 1 << 20;
+    let part = |cap: &usize| (cap / parts).next_multiple_of(MEGABYTE);
+    CAP.get().map_or(limit, |cap| limit.min(part(cap)))
 }
 
 impl Allowance {

@@ -71,10 +71,7 @@ fn next(env: &dyn Env) -> u64 {
     let Some(RandomState(state)) = env.random_state() else {
         return fastrand::u64(..);
     };
-    let [first, second] = state.get().unwrap_or_else(|| {
-        crate::unrepeatable::note();
-        seeded(fastrand::u64(..))
-    });
+    let [first, second] = state.get().unwrap_or_else(|| seeded(fastrand::u64(..)));
     let mixed = first ^ second;
     state.set(Some([
         first.rotate_left(24) ^ mixed ^ mixed << 16,

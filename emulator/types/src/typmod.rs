@@ -1,6 +1,6 @@
 //! Type modifiers: lengths, precisions and scales.
 
-use crate::{Result, Type, Value, bail, datetime, postgis};
+use crate::{Result, Type, Value, bail, datetime, memory, postgis};
 
 /// What Postgres adds to the modifiers of strings and decimals.
 const HEADER: i32 = 4;
@@ -103,9 +103,11 @@ pub fn apply_typmod(value: Value, ty: Type, typmod: i32, explicit: bool) -> Resu
                 );
             }
             Ok(match ty {
-                Type::BPCHAR => Value::Bpchar(
-                    (kept.to_owned() + &" ".repeat(length - kept.chars().count())).into(),
-                ),
+                Type::BPCHAR => {
+                    memory::require(length)?;
+                    let padding = " ".repeat(length - kept.chars().count());
+                    Value::Bpchar((kept.to_owned() + &padding).into())
+                }
                 _ if cut.is_empty() => value,
                 _ => kept.into(),
             })

@@ -29,30 +29,24 @@ impl SearchPath {
 }
 
 /// Splits a list of identifiers as Postgres does for settings: folded unless quoted.
-pub fn split_identifiers(list: &str, separator: char) -> Vec<String> {
-    let mut names = vec![String::new()];
-    let mut quoted = false;
-    let mut characters = list.chars().peekable();
-    while let Some(character) = characters.next() {
-        let kept = match character {
-            '"' if quoted && characters.next_if_eq(&'"').is_some() => '"',
-            '"' => {
-                quoted = !quoted;
-                continue;
+pub fn split_identifiers(list: &str, separator: char) -> impl Iterator<Item = String> {
+    let mut rest = Some(list.chars().peekable());
+    std::iter::from_fn(move || {
+        let characters = rest.as_mut()?;
+        let (mut name, mut quoted) = (String::new(), false);
+        while let Some(character) = characters.next() {
+            match character {
+                '"' if quoted && characters.next_if_eq(&'"').is_some() => name.push('"'),
+                '"' => quoted = !quoted,
+                _ if quoted => name.push(character),
+                _ if character == separator => return Some(name),
+                _ if character.is_whitespace() => {}
+                _ => name.push(character.to_ascii_lowercase()),
             }
-            _ if quoted => character,
-            _ if character == separator => {
-                names.push(String::new());
-                continue;
-            }
-            _ if character.is_whitespace() => continue,
-            _ => character.to_ascii_lowercase(),
-        };
-        if let Some(name) = names.last_mut() {
-            name.push(kept);
         }
-    }
-    names
+        rest = None;
+        Some(name)
+    })
 }
 
 impl Catalog {

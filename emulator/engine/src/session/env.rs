@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emulator_types::{
-    EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType, unrepeatable,
+    EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType, clock_reads,
 };
 use foldhash::HashMap;
 
@@ -28,17 +28,17 @@ impl Env for Session {
     }
 
     fn transaction_time(&self) -> i64 {
-        unrepeatable::note();
+        clock_reads::note();
         self.progress.time.unwrap_or_else(|| self.clock_time())
     }
 
     fn statement_time(&self) -> i64 {
-        unrepeatable::note();
+        clock_reads::note();
         self.statement_time
     }
 
     fn clock_time(&self) -> i64 {
-        unrepeatable::note();
+        clock_reads::note();
         self.database.now()
     }
 

@@ -79,8 +79,9 @@ impl Session {
 
     /// Parses statements. An error fails the open transaction, as one in running them would.
     pub fn parse(&mut self, sql: &str) -> Result<Vec<Prepared>> {
-        let parsed = parse_statements(sql)
-            .map_err(syntax_error)
+        let parsed = (self.allowance())
+            .during(|| parse_statements(sql).map_err(syntax_error))
+            .flatten()
             .inspect_err(|_| self.fail_unless_nested())?;
         Ok(parsed
             .into_iter()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use emulator_types::Style;
+use emulator_types::{Style, memory};
 
 use super::parameters::{self, milliseconds};
 use crate::catalog::Oid;
@@ -108,9 +108,13 @@ impl Values {
             Some(Duration::from_millis(milliseconds(&text()).max(0) as u64))
                 .filter(|time| !time.is_zero())
         };
-        let bytes = || {
+        let bytes = |parts_of_cap| {
             let kilobytes = parameters::find(&name).and_then(|it| it.integer(&text()));
-            (kilobytes.unwrap_or(0).max(0) as usize).saturating_mul(1024)
+            let bytes = (kilobytes.unwrap_or(0).max(0) as usize).saturating_mul(1024);
+            match value {
+                Some(_) => bytes,
+                None => memory::within_cap(bytes, parts_of_cap),
+            }
         };
         match &*name {
             "search_path" => self.search_path = text(),
@@ -118,8 +122,8 @@ impl Values {
             "statement_timeout" => self.modes.statement_timeout = timeout(),
             "lock_timeout" => self.modes.lock_timeout = timeout(),
             "deadlock_timeout" => self.modes.deadlock_timeout = timeout().unwrap_or_default(),
-            "max_statement_memory" => self.modes.statement_memory = bytes(),
-            "max_transaction_memory" => self.modes.transaction_memory = bytes(),
+            "max_statement_memory" => self.modes.statement_memory = bytes(4),
+            "max_transaction_memory" => self.modes.transaction_memory = bytes(3),
             "row_security" => self.row_security = &*text() == "on",
             "transaction_read_only" => self.modes.read_only = &*text() == "on",
             "transaction_deferrable" => self.modes.deferrable = &*text() == "on",

@@ -11,7 +11,7 @@ use rusqlite::hooks::Wal;
 
 use super::checkpoint::Checkpointer;
 use super::format::{self, OrSqlError, execute};
-use super::image::Image;
+use super::image::{Image, in_copy};
 use super::readers::Readers;
 use super::tables::Tables;
 use crate::catalog::Catalog;
@@ -229,7 +229,10 @@ impl Store {
             // If this fails, SQLite has rolled back already.
             Err(_) => drop(batch.primary.outside_transaction()),
         }
-        outcome
+        match self.is_on_disk() {
+            true => outcome,
+            false => outcome.map_err(in_copy),
+        }
     }
 
     /// Freezes what is stored, whose catalog and next row number these are.

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use emulator_types::{Error, Result, SqlState, error};
+use emulator_types::{Error, Result, SqlState, error, memory};
 use memmap2::Mmap;
 use parking_lot::Mutex;
 use rusqlite::Connection;
@@ -20,8 +20,6 @@ use super::pages::Pages;
 use super::vfs;
 use crate::catalog::Catalog;
 
-/// How much longer than its image a copy may become.
-const MOST_GROWTH: usize = 1 << 30;
 /// Linux caches one write as one block, and maps a whole block for a read of any of it.
 const WRITTEN_AT_ONCE: usize = 64 << 10;
 
@@ -140,7 +138,7 @@ impl ImageFile {
     }
 
     fn open(&self) -> Result<Connection> {
-        let connection = vfs::open(Pages::new(self.map()?, MOST_GROWTH)).or_sql_error()?;
+        let connection = vfs::open(Pages::new(self.map()?, most_growth())).or_sql_error()?;
         format::keep_statements_prepared(&connection).or_sql_error()?;
         Ok(connection)
     }
@@ -157,6 +155,26 @@ impl ImageFile {
         *shared = Arc::downgrade(&mapping);
         Ok(mapping)
     }
+}
+
+/// How much longer than its image a copy may become.
+fn most_growth() -> usize {
+    memory::within_cap(1 << 30, 2)
+}
+
+/// Says of a write to a copy that no disk is to blame.
+pub(super) fn in_copy(cause: Error) -> Error {
+    if cause.code != SqlState::DISK_FULL {
+        return cause;
+    }
+    let most = memory::size_text(most_growth());
+    error!(DISK_FULL, "no room in memory for the database to grow")
+        .with_detail(format!(
+            "A sandbox, a seeded state or --memory may grow by {most}."
+        ))
+        .with_hint(
+            "Load more than that into a data folder. Sandboxes can start from a snapshot of it.",
+        )
 }
 
 /// Says which disk is full.

@@ -10,20 +10,22 @@ use memmap2::Mmap;
 /// The size of SQLite's pages.
 pub(super) const PAGE: usize = 4096;
 
-
 pub(super) struct Pages {
     image: Arc<Mmap>,
     /// By number. A page keeps its address until the copy is cut short of it.
     written: HashMap<usize, Vec<u8>>,
     length: usize,
-longest: usize, }
+    /// The most that `length` may become.
+    longest: usize,
+}
 
 /// The copy is as long as it may be, or the system has no more memory.
 pub(super) struct Full;
 
 impl Pages {
-    pub fn new(image: Arc<Mmap>, most_growth: usize) -> Self { Self {
-longest: image.len() + most_growth,
+    pub fn new(image: Arc<Mmap>, most_growth: usize) -> Self {
+        Self {
+            longest: image.len() + most_growth,
             length: image.len(),
             written: HashMap::default(),
             image,

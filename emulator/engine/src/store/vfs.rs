@@ -269,7 +269,10 @@ mod tests {
     fn a_copy_that_may_grow_no_more_undoes_the_write_and_lives_on() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let filled = "create table notes (body); insert into notes values ('first')";
-        Connection::open(file.path()).unwrap().execute_batch(filled).unwrap();
+        Connection::open(file.path())
+            .unwrap()
+            .execute_batch(filled)
+            .unwrap();
         // SAFETY: nothing writes to the file any more.
         let image = Arc::new(unsafe { memmap2::Mmap::map(file.as_file()) }.unwrap());
         let mut copy = open(Pages::new(image.clone(), 1 << 20)).unwrap();

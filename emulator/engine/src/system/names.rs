@@ -133,7 +133,7 @@ fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Fu
 
 /// Reads `name` or `schema.name`, in which a keyword needs no quotes.
 fn qualified_name(text: &str) -> Result<QualifiedName> {
-    let mut parts = split_identifiers(text, '.');
+    let mut parts: Vec<_> = split_identifiers(text, '.').take(4).collect();
     let is_unclosed = text.trim_start().starts_with('"') && text.matches('"').count() % 2 == 1;
     if is_unclosed || parts.len() > 3 || parts.iter().any(String::is_empty) {
         bail!(INVALID_NAME, "invalid name syntax");

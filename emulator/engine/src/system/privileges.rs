@@ -1,7 +1,7 @@
 //! `has_*_privilege`, and access control lists as values.
 
 use emulator_syntax::quote_identifier;
-use emulator_types::{Result, Type, Value, bail, error};
+use emulator_types::{Result, Type, Value, bail, error, memory};
 
 use super::names::oid_argument;
 use super::{Inspector, array, builtins};
@@ -124,12 +124,12 @@ impl<'a> Question<'a> {
             let bare = text
                 .trim_end_matches(" WITH GRANT OPTION")
                 .trim_end_matches(" WITH ADMIN OPTION");
-            (bare.to_owned(), bare.len() < text.len())
+            Ok((bare.to_owned(), bare.len() < text.len()))
         };
         Ok(Question {
             role,
             object: &rest[..object_parts],
-            keywords: rest[object_parts].text()?.split(',').map(keyword).collect(),
+            keywords: memory::collect(rest[object_parts].text()?.split(',').map(keyword))?,
         })
     }
 

@@ -267,7 +267,7 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
     }
     for (name, value) in function.declared_settings() {
         let values = if name == "search_path" {
-            crate::catalog::split_identifiers(value, ',')
+            crate::catalog::split_identifiers(value, ',').collect()
         } else {
             vec![value.clone()]
         };

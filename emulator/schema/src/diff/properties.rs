@@ -165,7 +165,7 @@ impl Properties<'_> {
     fn settings(&mut self, object: &str, settings: &[(String, String)]) {
         for (name, value) in settings {
             let values = match LISTS.contains(&name.as_str()) {
-                true => split_identifiers(value, ','),
+                true => split_identifiers(value, ',').collect(),
                 false => vec![value.clone()],
             };
             let values: Vec<_> = values.iter().map(|it| quote_literal(it)).collect();

@@ -324,7 +324,7 @@ impl Backend {
             let is_large = Kept::is_worthwhile(&seeded);
             if is_large && loader.lifetime == Lifetime::ThisRun {
                 terminal::info(
-                    "The seeds read the clock or random numbers, so the first sandbox after each start loads them again.",
+                    "The seeds read the clock, so the first sandbox after each start loads them again.",
                 );
             }
             // A file may have been saved while it was loading.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use emulator_engine::{Access, Database, FileKind, Identity, Session};
 use emulator_platform::{Config, FileProblem, FileStore, Sandbox, schema};
-use emulator_types::unrepeatable;
+use emulator_types::clock_reads;
 
 pub use buckets::seed_all_buckets;
 pub use record::Record;
@@ -39,7 +39,7 @@ pub struct Extent {
 /// For how long a loaded state is as good as a new one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lifetime {
-    /// A seed has read the clock or a random number.
+    /// A seed has read the clock.
     ThisRun,
     /// Something else has, such as a migration that makes a bucket.
     Today,
@@ -86,9 +86,9 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// Does `work`. If that is not repeatable, the state lasts no longer than `lifetime`.
+    /// Does `work`. If that reads the clock, the state lasts no longer than `lifetime`.
     fn watching<T>(&mut self, lifetime: Lifetime, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (outcome, has_read) = unrepeatable::watch(|| work(self));
+        let (outcome, has_read) = clock_reads::watch(|| work(self));
         if has_read {
             self.lifetime = self.lifetime.min(lifetime);
         }

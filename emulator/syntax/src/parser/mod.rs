@@ -17,13 +17,16 @@ use std::borrow::Cow;
 use crate::ast::Sourced;
 use crate::error::{Result, SyntaxError};
 use crate::lexer::{Lexer, Token, TokenKind};
+use crate::room;
 
 /// The bound on a tree's height. Nesting costs more than a link in a chain such as `a || b || c`,
 /// as it takes more stack here and in later stages.
 const MAX_HEIGHT: usize = 3000;
 const NESTING_COST: usize = 10;
-/// A token comes to over 100 bytes in the tree, and parsing comes before any limit on memory.
+/// A token comes to over 100 bytes in the tree, and a file is parsed under no limit on memory.
 const MOST_TOKENS: usize = 8_000_000;
+/// How many tokens get their room unasked.
+const FIRST_TOKENS: usize = 1 << 14;
 
 pub struct Parser<'a> {
     source: &'a str,
@@ -44,7 +47,7 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(source: &'a str) -> Self {
         let mut lexer = Lexer::new(source);
-        let mut tokens = Vec::with_capacity(MOST_TOKENS.min(source.len() / 8 + 4));
+        let mut tokens = Vec::with_capacity(FIRST_TOKENS.min(source.len() / 8 + 4));
         let lexical_error = loop {
             match lexer.next_token() {
                 Ok(token) if token.kind == TokenKind::End => break None,
@@ -54,7 +57,15 @@ impl<'a> Parser<'a> {
                     let error = SyntaxError::new(message, token.start).with_code("54000");
                     break Some(error.with_hint("Send it as several statements, or use COPY."));
                 }
-                Ok(token) => tokens.push(token),
+                Ok(token) => {
+                    if tokens.len() == tokens.capacity()
+                        && let Err(error) = room::require(source, size_of_val(&tokens[..]))
+                    {
+                        tokens = Vec::new();
+                        break Some(error);
+                    }
+                    tokens.push(token);
+                }
                 Err(error) => break Some(error),
             }
         };
@@ -241,6 +252,7 @@ impl<'a> Parser<'a> {
     ) -> Result<Vec<T>> {
         let mut items = vec![rule(self)?];
         while self.eat(separator) {
+            room::require(self.source, 0)?;
             items.push(rule(self)?);
         }
         Ok(items)
@@ -338,7 +350,7 @@ impl<'a> Parser<'a> {
         if self.height > MAX_HEIGHT {
             return Err(self.error("stack depth limit exceeded").with_code("54001"));
         }
-        Ok(())
+        room::require(self.source, 0)
     }
 
     fn error(&self, message: impl Into<String>) -> SyntaxError {

@@ -38,7 +38,6 @@ fn bytes_of(value: &Value) -> Result<&[u8]> {
 }
 
 fn random_bytes(length: usize) -> Result<Vec<u8>> {
-    crate::unrepeatable::note();
     let mut bytes = vec![0; length];
     getrandom::fill(&mut bytes).map_err(Error::internal)?;
     Ok(bytes)

@@ -46,7 +46,6 @@ pub(super) fn register(r: &mut Registry) {
 }
 
 pub(super) fn random(_: &Call, _: &[Value]) -> Result<Value> {
-    crate::unrepeatable::note();
     Ok(Uuid::new_v4().into())
 }
 

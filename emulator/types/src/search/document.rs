@@ -134,8 +134,10 @@ impl TsVector {
 pub(super) fn read_lexeme(rest: &mut &str, ends: &str) -> Option<String> {
     let quoted = rest.starts_with('\'');
     let inside = &rest[usize::from(quoted)..];
-    let plain = inside.bytes().position(|it| it == b'\'' || it == b'\\');
-    let (lexeme, unread) = inside.split_at(plain.filter(|_| quoted).unwrap_or(0));
+    let plain = inside
+        .bytes()
+        .position(|it| !quoted || it == b'\'' || it == b'\\');
+    let (lexeme, unread) = inside.split_at(plain.unwrap_or(0));
     let (mut lexeme, mut chars) = (lexeme.to_owned(), unread.chars());
     let ends_here = |rest: &str| {
         rest.chars()

@@ -61,7 +61,7 @@ fn identifier(part: &str) -> Result<String> {
 
 pub(crate) fn configuration_oid(name: &str) -> Result<u32> {
     let parts = name.split('.').map(identifier);
-    let folded = parts.collect::<Result<Vec<_>>>()?.join(".");
+    let folded = crate::memory::collect(parts)?.join(".");
     let bare = folded.strip_prefix("pg_catalog.").unwrap_or(&folded);
     match CONFIGURATIONS.iter().find(|row| row.1 == bare) {
         Some(row) => Ok(row.0),

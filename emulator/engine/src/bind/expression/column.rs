@@ -332,6 +332,7 @@ impl Binder<'_> {
                 Some(columns) => bound.extend(columns.into_iter().map(|column| column.expr)),
                 None => bound.push(self.expr(expr)?),
             }
+            emulator_types::memory::require(0)?;
         }
         Ok(bound)
     }

@@ -1,36 +1,47 @@
 //! Select lists and RETURNING: the result's columns and their names.
 
 use emulator_syntax::ast::{self, ExprKind};
-use emulator_types::Result;
+use emulator_types::{Result, bail};
 
 use crate::bind::Binder;
 use crate::bind::scope::ItemColumn;
 use crate::plan::Op;
 
+const MOST_OUTPUTS: usize = 1664;
+
 impl Binder<'_> {
     pub fn outputs(&mut self, items: &[ast::SelectItem]) -> Result<Vec<ItemColumn>> {
-        let mut columns = Vec::with_capacity(items.len());
-        for ast::SelectItem { expr, alias } in items {
-            if let Some(expanded) = self.star(expr)? {
-                columns.extend(expanded);
-                continue;
+        let mut columns = Vec::with_capacity(items.len().min(MOST_OUTPUTS));
+        for item in items {
+            match self.star(&item.expr)? {
+                Some(expanded) => columns.extend(expanded),
+                None => columns.push(self.output(item)?),
             }
-            let mut column = match &expr.kind {
-                ExprKind::Column(parts) => self
-                    .column(parts)
-                    .map_err(|error| error.at(expr.position))?,
-                _ => ItemColumn::new(String::new(), self.expr(expr)?),
-            };
-            column.expr.position = expr.position;
-            column.name = match (alias, &expr.kind, &column.expr.op) {
-                (Some(alias), ..) => alias.clone(),
-                // Its `*` may have expanded to the one column.
-                (None, ExprKind::Subquery(_), Op::Subquery(subquery)) => subquery.name.clone(),
-                _ => column_name(expr).to_owned(),
-            };
-            columns.push(column);
+            if columns.len() > MOST_OUTPUTS {
+                bail!(
+                    TOO_MANY_COLUMNS,
+                    "target lists can have at most {MOST_OUTPUTS} entries"
+                );
+            }
         }
         Ok(columns)
+    }
+
+    fn output(&mut self, ast::SelectItem { expr, alias }: &ast::SelectItem) -> Result<ItemColumn> {
+        let mut column = match &expr.kind {
+            ExprKind::Column(parts) => self
+                .column(parts)
+                .map_err(|error| error.at(expr.position))?,
+            _ => ItemColumn::new(String::new(), self.expr(expr)?),
+        };
+        column.expr.position = expr.position;
+        column.name = match (alias, &expr.kind, &column.expr.op) {
+            (Some(alias), ..) => alias.clone(),
+            // Its `*` may have expanded to the one column.
+            (None, ExprKind::Subquery(_), Op::Subquery(subquery)) => subquery.name.clone(),
+            _ => column_name(expr).to_owned(),
+        };
+        Ok(column)
     }
 }
 

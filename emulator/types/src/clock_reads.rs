@@ -1,4 +1,4 @@
-//! Noticing that SQL has read the clock or a random number, and so may do otherwise next time.
+//! Noticing that SQL has read the clock, so that what it made goes stale.
 
 use std::cell::Cell;
 
@@ -6,13 +6,13 @@ thread_local! {
     static READS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Whatever gives SQL the time or a random number calls this.
+/// Whatever gives SQL the time calls this.
 #[inline]
 pub fn note() {
     READS.set(READS.get().wrapping_add(1));
 }
 
-/// Runs `work`, and gives whether it read either on this thread.
+/// Runs `work`, and gives whether it read the clock on this thread.
 pub fn watch<T>(work: impl FnOnce() -> T) -> (T, bool) {
     let before = READS.get();
     let outcome = work();
