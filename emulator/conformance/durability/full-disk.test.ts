@@ -91,7 +91,7 @@ test.runIf(canMount)(
 );
 
 test.runIf(process.platform === "linux")(
-  "under a memory cap of 2 GB, many sandboxes grow, and an endless transaction is refused",
+  "under a memory cap of 2 GB, sandboxes grow, and are refused before the cap",
   async () => {
     const workspace = new Workspace(project);
     launchBy(workspace, `exec prlimit --data=${2 ** 31}`);
@@ -105,5 +105,15 @@ test.runIf(process.platform === "linux")(
       loop insert into notes values ('', x); end loop; end $$`;
     await expect(last.sql(endless)).rejects.toMatchObject({ code: "53200" });
     expect(await last.sql("select from notes")).toHaveLength(1);
+
+    // One sandbox may grow by 1 GB, but under the cap all of them only by a third of it.
+    const megabytes =
+      "insert into notes select '', repeat('x', 1000000) from generate_series(1, 50)";
+    for (let n = 0; n < 13; n++) await last.sql(megabytes);
+    const next = await server.createSandbox();
+    await expect(next.sql(megabytes)).rejects.toThrow("no room in memory");
+    await last.delete();
+    await vi.waitFor(() => next.sql(megabytes), 10_000);
+    expect(await next.sql("select from notes")).toHaveLength(50);
   },
 );

@@ -40,7 +40,9 @@ fn small_thread(name: &str) -> std::thread::Builder {
 /// What `prlimit --data` or `ulimit -d` allows.
 fn memory_cap() -> Option<usize> {
     #[cfg(unix)]
-    return rlimit::Resource::DATA.get_soft().ok()?.try_into().ok();
+    return (rlimit::Resource::DATA.get_soft().ok())
+        .filter(|cap| *cap != rlimit::INFINITY)
+        .and_then(|cap| cap.try_into().ok());
     #[cfg(not(unix))]
     None
 }
@@ -52,7 +54,7 @@ fn main() -> ExitCode {
     let stack_size = (emulator_platform::STACK_SIZE / 2).to_string();
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
-    memory::start(memory_cap().unwrap_or(usize::MAX));
+    memory::start(memory_cap());
     emulator_engine::supply_natives(&[emulator_graphql::RESOLVE]);
     let command = match cli::parse() {
         Ok(command) => command,

@@ -28,20 +28,20 @@ thread_local! {
     static LIMIT: Cell<usize> = const { Cell::new(0) };
 }
 
-static CAP: OnceLock<usize> = OnceLock::new();
+static CAP: OnceLock<Option<usize>> = OnceLock::new();
 
 /// A program whose allocator is [`Counting`] calls this first, with the most memory that the
-/// system will give it.
-pub fn start(cap: usize) {
+/// system will give it, if that is limited.
+pub fn start(cap: Option<usize>) {
     CAP.get_or_init(|| cap);
     emulator_syntax::ask_for_room(has_room);
 }
 
-/// A limit, lowered to one of so many parts of the system's cap. Past that the process would end.
-pub fn within_cap(limit: usize, parts: usize) -> usize {
+/// One of so many parts of the system's cap, past which the process would end.
+pub fn part_of_cap(parts: usize) -> Option<usize> {
     const MEGABYTE: usize = 1 << 20;
-    let part = |cap: &usize| (cap / parts).next_multiple_of(MEGABYTE);
-    CAP.get().map_or(limit, |cap| limit.min(part(cap)))
+    CAP.get()?
+        .map(|cap| (cap / parts).next_multiple_of(MEGABYTE))
 }
 
 impl Allowance {

@@ -111,10 +111,8 @@ impl Values {
         let bytes = |parts_of_cap| {
             let kilobytes = parameters::find(&name).and_then(|it| it.integer(&text()));
             let bytes = (kilobytes.unwrap_or(0).max(0) as usize).saturating_mul(1024);
-            match value {
-                Some(_) => bytes,
-                None => memory::within_cap(bytes, parts_of_cap),
-            }
+            let part = memory::part_of_cap(parts_of_cap).filter(|_| value.is_none());
+            bytes.min(part.unwrap_or(bytes))
         };
         match &*name {
             "search_path" => self.search_path = text(),

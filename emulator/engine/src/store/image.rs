@@ -16,10 +16,12 @@ use rusqlite::Connection;
 use tempfile::NamedTempFile;
 
 use super::format::{self, OrSqlError};
-use super::pages::Pages;
+use super::pages::{Pages, most_held};
 use super::vfs;
 use crate::catalog::Catalog;
 
+/// How much longer than its image a copy may become.
+const MOST_GROWTH: usize = 1 << 30;
 /// Linux caches one write as one block, and maps a whole block for a read of any of it.
 const WRITTEN_AT_ONCE: usize = 64 << 10;
 
@@ -138,7 +140,7 @@ impl ImageFile {
     }
 
     fn open(&self) -> Result<Connection> {
-        let connection = vfs::open(Pages::new(self.map()?, most_growth())).or_sql_error()?;
+        let connection = vfs::open(Pages::new(self.map()?, MOST_GROWTH)).or_sql_error()?;
         format::keep_statements_prepared(&connection).or_sql_error()?;
         Ok(connection)
     }
@@ -157,24 +159,24 @@ impl ImageFile {
     }
 }
 
-/// How much longer than its image a copy may become.
-fn most_growth() -> usize {
-    memory::within_cap(1 << 30, 2)
-}
-
 /// Says of a write to a copy that no disk is to blame.
 pub(super) fn in_copy(cause: Error) -> Error {
     if cause.code != SqlState::DISK_FULL {
         return cause;
     }
-    let most = memory::size_text(most_growth());
+    let detail = match most_held().filter(|most| *most <= MOST_GROWTH) {
+        Some(most) => format!(
+            "Under this cap on memory, all sandboxes may change {} between them.",
+            memory::size_text(most)
+        ),
+        None => format!(
+            "A sandbox, a seeded state or --memory may grow by {}.",
+            memory::size_text(MOST_GROWTH)
+        ),
+    };
     error!(DISK_FULL, "no room in memory for the database to grow")
-        .with_detail(format!(
-            "A sandbox, a seeded state or --memory may grow by {most}."
-        ))
-        .with_hint(
-            "Load more than that into a data folder. Sandboxes can start from a snapshot of it.",
-        )
+        .with_detail(detail)
+        .with_hint("Load the rows into a data folder. Sandboxes can start from its snapshot.")
 }
 
 /// Says which disk is full.

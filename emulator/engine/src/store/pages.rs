@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use emulator_types::memory;
 use foldhash::HashMap;
@@ -9,6 +10,14 @@ use memmap2::Mmap;
 
 /// The size of SQLite's pages.
 pub(super) const PAGE: usize = 4096;
+
+/// The bytes that all copies have written.
+static HELD: AtomicUsize = AtomicUsize::new(0);
+
+/// The most that they may write between them, which only a cap on memory limits.
+pub(super) fn most_held() -> Option<usize> {
+    memory::part_of_cap(3)
+}
 
 pub(super) struct Pages {
     image: Arc<Mmap>,
@@ -19,7 +28,7 @@ pub(super) struct Pages {
     longest: usize,
 }
 
-/// The copy is as long as it may be, or the system has no more memory.
+/// The copy is as long as it may be, or there is no more memory for copies.
 pub(super) struct Full;
 
 impl Pages {
@@ -56,12 +65,18 @@ impl Pages {
             page.copy_from_slice(bytes);
             return Ok(());
         }
+        // A rollback puts back pages that never got here, and must not fail for want of memory.
+        if end <= self.length && self.page(number) == bytes {
+            return Ok(());
+        }
         let mut page = Vec::new();
-        if end > self.longest || page.try_reserve_exact(PAGE).is_err() {
+        let is_capped = most_held().is_some_and(|most| HELD.load(Relaxed) >= most);
+        if end > self.longest || is_capped || page.try_reserve_exact(PAGE).is_err() {
             return Err(Full);
         }
         // A procedure commits within its statement, whose memory this is not.
         memory::exempt(PAGE);
+        HELD.fetch_add(PAGE, Relaxed);
         page.extend_from_slice(bytes);
         self.written.insert(number, page);
         self.length = self.length.max(end);
@@ -70,10 +85,17 @@ impl Pages {
 
     pub fn truncate(&mut self, length: usize) {
         self.length = self.length.min(length);
-        self.written.retain(|number, _| number * PAGE < length);
+        let cut = self.written.extract_if(|number, _| number * PAGE >= length);
+        HELD.fetch_sub(cut.count() * PAGE, Relaxed);
     }
 
     pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
         (0..self.length / PAGE).try_for_each(|number| out.write_all(self.page(number)))
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        self.truncate(0);
     }
 }
