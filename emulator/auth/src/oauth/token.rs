@@ -113,7 +113,7 @@ fn credentials(
 }
 
 fn authenticate(request: &Request, body: Option<&Body>) -> Result<OAuthClient> {
-    let refusal = |message: &str| Error::new(400, "invalid_credentials", message);
+    let refusal = |message: &str| Error::invalid_credentials(message);
     let (id, secret, method) = credentials(request, body)
         .map_err(|fault| refusal(&format!("Invalid client credentials: {fault}")))?;
     if id.is_empty() {
@@ -162,7 +162,7 @@ fn exchange(
     if user.is_banned(tx.now()) {
         return Err(Error::oauth("access_denied", "User is banned"));
     }
-    // Whoever held the user meanwhile may have spent the code.
+    // While we waited for the user's lock, another request may have spent the code.
     let id = [authorization.id.into()];
     (tx.hold::<Authorization>("id = $1", &id)?).ok_or_else(unknown)?;
     let traits =

@@ -29,11 +29,7 @@ impl ThirdPartyKeys {
         };
         let failed = |error: String| FileProblem::new(config.file, format!("{error}."));
         let stand_in = stand_in(provider.name, &config.auth.jwt_secret).map_err(failed)?;
-        let signer = Signer {
-            algorithm: stand_in.algorithm,
-            id: stand_in.id.clone(),
-            key: stand_in.private().map_err(failed)?,
-        };
+        let signer = Signer::of(&stand_in).map_err(failed)?;
         let mut trusted = vec![stand_in];
         if let Some(file) = &config.emulator.third_party_keys {
             trusted.extend(saved(config, file)?);
@@ -42,7 +38,8 @@ impl ThirdPartyKeys {
     }
 }
 
-/// It is made from the project's secret, so that it lasts through a restart and is as private.
+/// It is made from the project's secret, so that it lasts through a restart and is as secret as
+/// that is.
 fn stand_in(provider: &str, secret: &str) -> Result<SigningKey, String> {
     let seed = Sha256::digest(format!("third party:{secret}"));
     let key = p256::SecretKey::from_slice(&seed).map_err(|error| error.to_string())?;
