@@ -9,6 +9,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use crate::{Error, Result, error};
 
@@ -25,6 +26,22 @@ const ABANDONED: isize = isize::MIN / 2;
 thread_local! {
     static ROOM: Cell<isize> = const { Cell::new(Allowance::UNLIMITED.room) };
     static LIMIT: Cell<usize> = const { Cell::new(0) };
+}
+
+static CAP: OnceLock<Option<usize>> = OnceLock::new();
+
+/// A program whose allocator is [`Counting`] calls this first, with the most memory that the
+/// system will give it, if that is limited.
+pub fn start(cap: Option<usize>) {
+    CAP.get_or_init(|| cap);
+    emulator_syntax::ask_for_room(has_room);
+}
+
+/// One of so many parts of the system's cap, past which the process would end.
+pub fn part_of_cap(parts: usize) -> Option<usize> {
+    const MEGABYTE: usize = 1 << 20;
+    CAP.get()?
+        .map(|cap| (cap / parts).next_multiple_of(MEGABYTE))
 }
 
 impl Allowance {

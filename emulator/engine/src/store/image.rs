@@ -9,14 +9,14 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use emulator_types::{Error, Result, SqlState, error};
+use emulator_types::{Error, Result, SqlState, error, memory};
 use memmap2::Mmap;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 use tempfile::NamedTempFile;
 
 use super::format::{self, OrSqlError};
-use super::pages::Pages;
+use super::pages::{Pages, most_held};
 use super::vfs;
 use crate::catalog::Catalog;
 
@@ -160,6 +160,26 @@ impl ImageFile {
         *shared = Arc::downgrade(&mapping);
         Ok(mapping)
     }
+}
+
+/// Says of a write to a copy that no disk is to blame.
+pub(super) fn in_copy(cause: Error) -> Error {
+    if cause.code != SqlState::DISK_FULL {
+        return cause;
+    }
+    let detail = match most_held().filter(|most| *most <= MOST_GROWTH) {
+        Some(most) => format!(
+            "Under this cap on memory, all sandboxes may change {} between them.",
+            memory::size_text(most)
+        ),
+        None => format!(
+            "A sandbox, a seeded state or --memory may grow by {}.",
+            memory::size_text(MOST_GROWTH)
+        ),
+    };
+    error!(DISK_FULL, "no room in memory for the database to grow")
+        .with_detail(detail)
+        .with_hint("Load the rows into a data folder. Sandboxes can start from its snapshot.")
 }
 
 /// Says which disk is full.
