@@ -19,7 +19,7 @@ mod world;
 
 use std::sync::Arc;
 
-use emulator_engine::{Database, Image, Session};
+use emulator_engine::{Database, Session};
 use emulator_types::Result;
 use serde_json::{Map, Value as Json};
 use uuid::Uuid;
@@ -49,9 +49,9 @@ pub trait Accounts {
     fn sign_in(&self, session: &mut Session, id: Uuid, aal: &str) -> Result<Map<String, Json>>;
 }
 
-/// Audits a copy of the image.
-pub fn audit(image: &Image, project: &Project) -> Result<Report> {
-    let stage = stage::Stage::new(&Database::from_image(image), project)?;
+/// Audits a throwaway database, and leaves in it the users and rows that the findings speak of.
+pub fn audit(database: &Database, project: &Project) -> Result<Report> {
+    let stage = stage::Stage::new(database, project)?;
     let model = model::Model::read(&stage)?;
     let world = world::World::build(&stage, &model)?;
     let mut report = probes::run(&world);

@@ -25,9 +25,11 @@ pub struct Finding {
     /// `schema.name`, or `bucket:ID`.
     pub object: String,
     pub role: Role,
+    /// The email of whoever did it, unless it was a visitor.
+    pub user: Option<String>,
     pub action: Action,
     pub message: String,
-    /// The supabase-js that repeats it.
+    /// The supabase-js that repeats it, after a comment for each statement that set it up.
     pub call: String,
     pub policy: Option<String>,
     pub file: Option<String>,
@@ -115,7 +117,11 @@ named! {
         GivenAway "given_away",
         SelfJoin "self_join",
         SelfPromotion "self_promotion",
+        ForeignRank "foreign_rank",
+        LowRank "low_rank",
+        FormerMember "former_member",
         UserMetadata "user_metadata",
+        RequestHeader "request_header",
         DefinerView "definer_view",
         MaterializedView "materialized_view",
         DefinerFunction "definer_function",

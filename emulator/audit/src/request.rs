@@ -1,8 +1,10 @@
 //! A call of the API, as the SQL that it comes to and as the supabase-js that sends it.
 
+use std::collections::HashSet;
+
 use emulator_engine::catalog::{Catalog, Function, Relation};
 use emulator_syntax::quote_identifier;
-use emulator_types::{Category, Result, Type};
+use emulator_types::{Category, Result, SqlState, Type};
 use serde_json::{Map, Value as Json};
 
 use crate::Action;
@@ -101,7 +103,17 @@ impl Request<'_> {
 
     pub fn send(&self, stage: &Stage, actor: &Actor) -> Result<Answer> {
         let sql = self.sql(stage, Some(actor));
-        stage.attempt(actor, self.target(&stage.catalog).0, &sql)
+        let (schema, name) = self.target(&stage.catalog);
+        // A policy that calls itself, or a function that never ends, is waited for only once.
+        let key = (actor.role, self.action(), format!("{schema}.{name}"));
+        if let Some(error) = stage.endless.borrow().get(&key) {
+            return Err(error.clone());
+        }
+        stage.attempt(actor, schema, &sql).inspect_err(|error| {
+            if [SqlState::STATEMENT_TOO_COMPLEX, SqlState::QUERY_CANCELED].contains(&error.code) {
+                stage.endless.borrow_mut().insert(key, error.clone());
+            }
+        })
     }
 
     /// Whether it returned or changed a row.
@@ -147,10 +159,13 @@ impl Request<'_> {
             Self::Update(of, values, filter) => {
                 let assign =
                     |it: &(usize, Text)| format!("{} = {}", column(of, it.0), literal(&it.1));
-                let (set, filter) = (
-                    joined(values.iter().map(assign), ", "),
-                    condition(of, filter),
+                // Two foreign keys may share a column.
+                let mut seen = HashSet::new();
+                let set = joined(
+                    values.iter().filter(|it| seen.insert(it.0)).map(assign),
+                    ", ",
                 );
+                let filter = condition(of, filter);
                 match actor {
                     Some(_) => format!("update {target} set {set} where {filter}"),
                     None => format!(
@@ -228,7 +243,11 @@ impl Request<'_> {
                 return format!("{client}.rpc({name}, {})", Json::from(arguments));
             }
         };
-        format!("{client}.from({name}).{rest}")
+        let headers: Map<_, _> = serde_json::from_str(&actor.headers).unwrap_or_default();
+        let header =
+            |(name, value): (String, Json)| format!(".setHeader({}, {value})", Json::from(name));
+        let headers = joined(headers.into_iter().map(header), "");
+        format!("{client}.from({name}).{rest}{headers}")
     }
 }
 

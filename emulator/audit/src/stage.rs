@@ -1,12 +1,13 @@
 //! The one session in which everything is tried, as each of the people in turn.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use emulator_engine::catalog::{Catalog, Definition, Oid, Privileges, Relation};
 use emulator_engine::{Database, Identity, Session};
 use emulator_syntax::quote_literal;
-use emulator_types::{Result, Type, Value, parse_with_typmod, print};
+use emulator_types::{Error, Result, Type, Value, parse_with_typmod, print};
 use serde_json::{Value as Json, json};
 use uuid::Uuid;
 
@@ -38,6 +39,8 @@ pub struct Actor {
     pub id: Uuid,
     pub email: String,
     pub aal: &'static str,
+    /// What they add to each request, as a JSON object.
+    pub headers: String,
     claims: String,
     /// A hook may have given the token a role of the project's own.
     database_role: String,
@@ -50,6 +53,7 @@ impl Actor {
             id: Uuid::nil(),
             email: String::new(),
             aal: "aal1",
+            headers: "{}".into(),
             claims: json!({"role": "anon"}).to_string(),
             database_role: "anon".into(),
         }
@@ -101,9 +105,13 @@ enum Mode<'a> {
 pub struct Stage<'a> {
     pub project: &'a Project<'a>,
     pub catalog: Arc<Catalog>,
+    /// The requests that ran out of time or stack, by who sent what to which object.
+    pub endless: RefCell<BTreeMap<(Role, Action, String), Error>>,
     session: RefCell<Session>,
     /// How many transactions and savepoints are open.
     depth: Cell<usize>,
+    /// The changes that were arranged in them.
+    arranged: RefCell<Vec<String>>,
     has_deferred_checks: bool,
 }
 
@@ -114,7 +122,6 @@ impl<'a> Stage<'a> {
             .with("timezone", "UTC")
             .with("statement_timeout", "3s")
             .with("request.method", "POST")
-            .with("request.headers", "{}")
             .with("request.cookies", "{}");
         let mut session = database.session_as(&identity)?;
         session.safeupdate = true;
@@ -129,12 +136,29 @@ impl<'a> Stage<'a> {
             has_deferred_checks,
             session: RefCell::new(session),
             depth: Cell::new(0),
+            arranged: RefCell::default(),
+            endless: RefCell::default(),
         })
     }
 
     /// Reads or arranges rows, with no rule, trigger or foreign key in the way.
     pub fn arrange(&self, sql: &str) -> Result<Answer> {
-        self.statement(Mode::Bare, sql)
+        let answer = self.statement(Mode::Bare, sql)?;
+        if self.depth.get() > 0 && !sql.starts_with("select") {
+            let change = sql.rsplit_once(" returning ").map_or(sql, |it| it.0);
+            self.arranged.borrow_mut().push(change.replace('\n', " "));
+        }
+        Ok(answer)
+    }
+
+    /// What has been arranged in the open trials, as lines of comment for a finding's call.
+    pub fn given(&self) -> String {
+        let arranged = self.arranged.borrow();
+        let lines: Vec<_> = arranged
+            .iter()
+            .map(|it| format!("// Given: {it}\n"))
+            .collect();
+        lines.concat()
     }
 
     /// Writes as a trusted server would for this user.
@@ -149,16 +173,14 @@ impl<'a> Stage<'a> {
 
     /// Runs `work`, and undoes it.
     pub fn trial<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.open();
-        let result = work();
+        let result = self.opening(work);
         self.undo();
         result
     }
 
     /// Runs `work`, and undoes it if it fails.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.open();
-        let result = work().inspect_err(|_| self.undo())?;
+        let result = self.opening(work).inspect_err(|_| self.undo())?;
         self.keep().map(|()| result)
     }
 
@@ -274,6 +296,7 @@ impl<'a> Stage<'a> {
             ("session_replication_role", replication),
             ("storage.allow_delete_query", "true"),
             ("search_path", path),
+            ("request.headers", actor.map_or("{}", |it| &it.headers)),
             ("request.jwt.claims", actor.map_or("", |it| &it.claims)),
         ] {
             session.set_config(name, value, true)?;
@@ -296,9 +319,14 @@ impl<'a> Stage<'a> {
         }
     }
 
-    fn open(&self) {
+    /// Runs `work` in a new transaction or savepoint, which the caller then keeps or undoes.
+    fn opening<T>(&self, work: impl FnOnce() -> T) -> T {
         let depth = self.depth.replace(self.depth.get() + 1);
         let _ = self.control(if depth == 0 { "begin" } else { "savepoint s" });
+        let count = self.arranged.borrow().len();
+        let result = work();
+        self.arranged.borrow_mut().truncate(count);
+        result
     }
 
     fn keep(&self) -> Result<()> {

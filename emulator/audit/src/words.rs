@@ -3,7 +3,7 @@
 
 /// Words, separated by spaces. An entry with `_` matches those words in a row.
 #[derive(Clone, Copy)]
-pub struct Words(&'static str);
+pub struct Words(pub &'static str);
 
 /// The words of a name or a sentence, in lower case and in the singular.
 pub fn split(name: &str) -> Vec<String> {
@@ -91,6 +91,7 @@ pub const SHOWN: Words = Words(
      package version release avatar logo banner cover thumbnail gallery asset image photo picture
      media icon public community forum guide showcase portfolio_item storefront service variant",
 );
+pub const PICTURES: Words = Words("image photo picture media video asset");
 /// What is kept from strangers.
 pub const KEPT: Words = Words(
     "private secret confidential internal personal message dm chat conversation inbox note journal
@@ -102,7 +103,9 @@ pub const KEPT: Words = Words(
      credential password invitation invite audit log history draft application applicant resume cv
      submission grade timesheet employee kyc passport identity verification subscriber waitlist
      enquiry inquiry deal quote lease reminder device account project report scan evidence loan
-     credit usage webhook integration vault mood workout habit shipment card case memo
+     bill credit usage webhook integration vault mood workout habit shipment card case memo pay compensation
+     allergy medication symptom therapy vital attendance result alert inventory bookmark wishlist
+     location checkin signature consent policy_holder statement reimbursement saving portfolio_holding
      pedido pagamento pago mensagem mensaje cliente factura fatura documento",
 );
 /// Those of [`KEPT`] that may as well be the app's own downloads.
@@ -129,13 +132,16 @@ pub const MEMBERSHIPS: Words = Words(
 pub const WRITINGS: Words = Words("message comment post reply review");
 pub const REACTIONS: Words = Words("like reaction answer question");
 pub const INVITATIONS: Words = Words("invitation invite share link token");
+/// What a payment to someone leaves on their side.
+pub const DEALINGS: Words = Words("transaction transfer ledger payment tip gift");
 /// Ties that one side may make alone.
 pub const FOLLOWINGS: Words = Words("follow follower following block");
 
 /// Records that are nobody's in particular, and still not for strangers.
 pub const RECORDS: Words = Words(
     "audit_log audit log payment payout invoice order transaction payroll salary secret credential
-     patient lead subscriber customer employee submission contact_message application",
+     patient lead subscriber customer employee submission contact_message application
+     webhook_event stripe_event api_key queue outbox",
 );
 /// People and places whose address and phone are an advertisement.
 pub const BUSINESSES: Words = Words(
@@ -143,8 +149,11 @@ pub const BUSINESSES: Words = Words(
      office support directory",
 );
 /// What only the app's makers may list.
-pub const WARES: Words =
-    Words("product plan price coupon discount promotion setting config flag role");
+pub const WARES: Words = Words(
+    "product plan price coupon discount promotion setting config flag role announcement banner faq currency queue outbox",
+);
+/// What a user has paid for.
+pub const PURCHASES: Words = Words("subscription entitlement license billing");
 /// What all may edit.
 pub const COMMONS: Words = Words("wiki collaborative");
 /// A row that gives more than a place in a public group.
@@ -167,7 +176,7 @@ pub const AUTHORS: Words = Words("sender author from requester reviewer follower
 pub const RECIPIENTS: Words = Words("recipient receiver to");
 pub const SEARCHES: Words = Words("search query term keyword q pattern prefix filter");
 /// Says nothing, in a parameter's name.
-pub const FILLERS: Words = Words("p v i in input arg param the target new check id uuid");
+pub const FILLERS: Words = Words("p v i in input arg param the target new check id ids uuid");
 pub const SECRETS: Words = Words(
     "token secret password passwd passcode pin otp api_key apikey private_key access_key secret_key
      license_key key_hash password_hash credential invite_code invitation_code join_code access_code
@@ -185,6 +194,8 @@ pub const PERSONAL: Words = Words(
 /// What a public face is made of.
 pub const FACES: Words =
     Words("name username handle slug title avatar avatar_url logo logo_url bio");
+/// What only a page for strangers has.
+pub const SHOP_WINDOWS: Words = Words("bio about tagline headline website website_url cover_url");
 pub const HANDLES: Words = Words("slug username handle domain subdomain");
 pub const MONEY: Words = Words(
     "amount balance total salary price cost cent credit revenue income fee pay wage budget spent",
@@ -195,12 +206,15 @@ pub const COUNTERS: Words = Words(
     "count counter view like vote upvote download click hit play usage
  stock quantity available remaining rating score number",
 );
+/// Moments that any use of a row moves on.
+pub const TOUCHES: Words =
+    Words("updated modified last seen viewed accessed synced refreshed activity");
 pub const ENDS: Words = Words("end until to expire expiry expiration due deadline close out fim");
 /// A user's rank.
 pub const RANKS: Words = Words("role admin superuser staff moderator permission access_level");
 /// What a user pays or waits for.
 pub const ENTITLEMENTS: Words =
-    Words("credit premium pro plan tier subscription verified approved");
+    Words("credit balance premium pro plan tier subscription verified approved");
 
 // States of a row, as columns or their values.
 
@@ -208,8 +222,20 @@ pub const PUBLISHED: Words = Words(
     "public published publish visible visibility listed shared share sharing featured live everyone
      discoverable publicado publico",
 );
+/// Marks the rows that come with the app.
+pub const STOCK: Words = Words("system global template builtin preview demo");
 pub const PRIVACY: Words = Words("private public privacy visibility secret");
 pub const UNPUBLISHED: Words = Words("private draft hidden secret confidential internal unlisted");
+/// An audience that a stranger is part of.
+pub const EVERYONE: Words = Words(
+    "public all anyone everyone world link unlisted open authenticated registered user community other
+     global",
+);
+/// Those whom a row is shown to, when that is not everyone.
+pub const CIRCLES: Words = Words(
+    "private draft hidden secret confidential internal team member org organization workspace
+     friend follower",
+);
 /// States that say whether a row still counts, and not who may see it.
 pub const LIFECYCLE: Words = Words("deleted archived removed expire expired expiry revoked");
 /// On offer to whoever comes.
@@ -218,6 +244,11 @@ pub const OFFERED: Words = Words("open available active approved");
 pub const PRIVACY_FLAGS: Words =
     Words("public is_public private is_private published is_published draft is_draft");
 pub const IN_FORCE: Words = Words("active accepted approved enabled confirmed ativo");
+/// A membership that is over.
+pub const LAPSED: Words =
+    Words("removed revoked left suspended banned inactive disabled deactivated deleted");
+/// One that has yet to begin.
+pub const AWAITED: Words = Words("pending invited requested");
 /// Ranks in a team, the highest first.
 pub const HIGH_RANKS: Words = Words("owner admin administrator manager instructor");
 /// Ranks in a team or app, the lowest first.
@@ -239,9 +270,14 @@ pub const PUBLISHING: Words = Words(
 /// It says that all may.
 pub const FOR_ALL: Words = Words(
     "public publicly anyone anybody everyone everybody anon anonymous visitor guest world all_user
-     authenticated signed logged todo qualquer publico",
+     authenticated signed logged todo qualquer publico autenticado",
+);
+/// It sums rows up.
+pub const FIGURES: Words = Words(
+    "count total sum stat statistic summary usage metric dashboard report overview analytic revenue
+     balance",
 );
 /// It works out again what the rows already say.
 pub const UPKEEP: Words = Words(
-    "recalculate recalc recompute calculate compute refresh sync cleanup clean expire expired stat",
+    "cron recalculate recalc recompute calculate compute refresh sync cleanup clean expire expired stat",
 );

@@ -87,9 +87,20 @@ impl Rule {
 
     /// Whether its own text reads a link of its table's.
     pub fn reads(&self, table: &Table, link: &Link) -> bool {
-        let column = Use::Column(table.relation.oid, link.columns[0]);
+        self.reads_column(&table.relation, link.columns[0])
+    }
+
+    pub fn reads_column(&self, of: &Relation, at: usize) -> bool {
+        let column = Use::Column(of.oid, at);
         let mut clauses = self.policy.using.iter().chain(&self.policy.with_check);
         clauses.any(|it| it.uses().contains(&column))
+    }
+
+    /// Whether it says `to anon`, which nobody writes by accident.
+    pub fn names_visitors(&self, stage: &Stage) -> bool {
+        self.policy
+            .roles
+            .contains(&stage.role_of(&Actor::visitor()))
     }
 
     /// Whether it is permissive, and for this actor and action.

@@ -3,7 +3,7 @@
 use emulator_engine::catalog::{Catalog, Column, Relation};
 use emulator_types::Type;
 
-use super::{Model, Table, TableId};
+use super::{Model, Rule, Table, TableId};
 use crate::words::{self, LOOKUPS, PEOPLE, TENANTS, USER_COLUMNS};
 
 /// Columns that lead somewhere.
@@ -70,6 +70,13 @@ impl Model {
             next += 1;
         }
         found.contains(&ancestor)
+    }
+
+    /// Whether it is what the project divides its data by: a team, a school, a shop.
+    pub fn is_workspace(&self, table: &Table) -> bool {
+        let is_inside = |it: &&Table| it.links.iter().any(|it| it.parent() == Some(table.id));
+        TENANTS.end(table.name())
+            || table.is_tenant && self.tables.iter().filter(is_inside).count() >= 4
     }
 
     /// Whether a policy reads the table's rows to decide on others.
@@ -180,12 +187,18 @@ fn implied_target(model: &Model, table: &Table, column: &Column) -> Option<Targe
     let name = column.name.as_str();
     let is_text = [Type::TEXT, Type::VARCHAR, Type::CITEXT].contains(&column.ty);
     let holds_id = is_text || column.ty == Type::UUID;
-    let is_tied =
-        table.rules.iter().any(|it| {
-            // A subquery's `id` is another table's.
-            it.source.ties_to_caller(name)
-                && (name != "id" || model.named_in(&it.source).next().is_none())
-        }) || name != "id" && model.is_trusted(table) && model.policies.ties_to_caller(name);
+    let at = table.relation.column_position(name)?;
+    // A subquery's or a function's column of the same name is another table's.
+    let is_compared =
+        |it: &Rule| it.reads_column(&table.relation, at) && it.source.ties_to_caller(name);
+    let is_tied = match name {
+        "id" => (table.rules.iter())
+            .any(|it| is_compared(it) && model.named_in(&it.source).next().is_none()),
+        _ => {
+            table.rules.iter().any(is_compared)
+                || model.policies.ties_to_caller_in(table.name(), name)
+        }
+    };
     let words = words::split(name);
     if words.iter().any(|it| it == "email") {
         return (is_text && is_tied).then_some(Target::UserEmail);
@@ -193,7 +206,7 @@ fn implied_target(model: &Model, table: &Table, column: &Column) -> Option<Targe
     let has_caller_as_default = column
         .default
         .as_ref()
-        .is_some_and(|it| it.sql().contains("uid()"));
+        .is_some_and(|it| model.library.source(it.sql()).asks_who());
     let is_own_id = name == "id" && PEOPLE.end(table.name()) && model.sign_up.names(table.name());
     if holds_id && (is_tied || has_caller_as_default || is_own_id && column.default.is_none())
         || column.ty == Type::UUID_ARRAY && is_tied

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use emulator_engine::catalog::{Catalog, Function, Oid};
 use emulator_syntax::{Lexer, TokenKind};
 
-/// The words of SQL that matter here. Brackets, casts and qualifiers are left out, so that
+/// The words of SQL that matter here. Brackets, casts, `lower` and qualifiers are left out, so that
 /// `(t.owner)::text = (select auth.uid() as uid)` is a name, `=` and the caller.
 #[derive(Clone, PartialEq)]
 enum Token {
@@ -42,6 +42,9 @@ impl Passage {
                     }
                 }
                 _ if token.is_label() && std::mem::take(&mut skips_name) => {}
+                _ if ["lower", "upper", "trim", "btrim"]
+                    .iter()
+                    .any(|it| token.is(it)) => {}
                 _ if token.is_label() => tokens.push(Token::Name(text)),
                 TokenKind::String | TokenKind::Integer(_) | TokenKind::Numeric => {
                     tokens.push(Token::Literal(text));
@@ -52,6 +55,17 @@ impl Passage {
             fold_caller(&mut tokens);
         }
         Self(tokens)
+    }
+
+    fn ties_to_caller(&self, column: &str) -> bool {
+        use Token::{CallerEmail, CallerId, Name, Operator};
+        self.0.windows(3).any(|it| match it {
+            [Name(name), Operator(operator), CallerId | CallerEmail]
+            | [CallerId | CallerEmail, Operator(operator), Name(name)] => {
+                operator == "=" && name == column
+            }
+            _ => false,
+        })
     }
 }
 
@@ -159,6 +173,27 @@ impl Source {
         self.names.contains(name)
     }
 
+    /// Whether a column of this name may be in a condition, and is not only selected.
+    pub fn tests(&self, column: &str) -> bool {
+        let is_before = |it: &Token| match it {
+            Token::Name(word) => ["where", "and", "or", "not", "if", "when", "on", "coalesce"]
+                .contains(&word.as_str()),
+            other => matches!(other, Token::Operator(_)),
+        };
+        let is_after = |it: &Token| match it {
+            Token::Name(word) => ["is", "in", "not", "and", "or"].contains(&word.as_str()),
+            other => matches!(other, Token::Operator(_)),
+        };
+        let is_it = |it: &Token| matches!(it, Token::Name(name) if name == column);
+        self.names(column)
+            && self.tails().any(|tail| match tail {
+                [first, second, ..] => {
+                    is_before(first) && is_it(second) || is_it(first) && is_after(second)
+                }
+                _ => false,
+            })
+    }
+
     /// Each token with all that follows it in its passage.
     fn tails(&self) -> impl Iterator<Item = &[Token]> {
         let passages = self.passages.iter();
@@ -191,15 +226,14 @@ impl Source {
 
     /// Whether it compares a column of this name with the caller's id or email.
     pub fn ties_to_caller(&self, column: &str) -> bool {
-        use Token::{CallerEmail, CallerId, Name, Operator};
-        self.names(column)
-            && self.tails().any(|tail| match tail {
-                [Name(name), Operator(operator), CallerId | CallerEmail, ..]
-                | [CallerId | CallerEmail, Operator(operator), Name(name), ..] => {
-                    operator == "=" && name == column
-                }
-                _ => false,
-            })
+        self.names(column) && self.passages.iter().any(|it| it.ties_to_caller(column))
+    }
+
+    /// The same, in a passage that names the table too.
+    pub fn ties_to_caller_in(&self, table: &str, column: &str) -> bool {
+        let table = Token::Name(table.to_owned());
+        let mut passages = self.passages.iter().filter(|_| self.names(column));
+        passages.any(|it| it.0.contains(&table) && it.ties_to_caller(column))
     }
 
     /// The constants that follow a name closely, as in `role in ('owner', 'admin')`.
@@ -223,6 +257,24 @@ impl Source {
             }
         }
         found
+    }
+
+    /// The request headers that it reads, each with the constant that follows it.
+    pub fn headers(&self) -> Vec<(&str, Option<&str>)> {
+        let mut headers = Vec::new();
+        for tail in self.tails() {
+            let mut near = tail.iter().take(8).map(|it| match it {
+                Token::Literal(text) => Some(text.as_str()),
+                _ => None,
+            });
+            if near.next() == Some(Some("request.headers")) {
+                let mut near = near.flatten().filter(|it| !["", "{}"].contains(it));
+                headers.extend(near.next().map(|name| (name, near.next())));
+            }
+        }
+        headers.sort_unstable();
+        headers.dedup();
+        headers
     }
 
     /// The keys that it reads from `user_metadata` or `app_metadata`, by the word `user` or `app`,

@@ -1,28 +1,36 @@
 //! The arguments with which a stranger would aim a function at the owner.
 
+use std::collections::HashSet;
+
 use emulator_engine::catalog::{Function, Parameter};
 use emulator_types::{Category, Type};
+use serde_json::{Map, Value as Json};
 
 use super::Audit;
+use super::intent::is_kept;
 use crate::model::{Source, Table};
 use crate::request::Values;
-use crate::stage::{Actor, Text};
+use crate::stage::Text;
 use crate::words::{
-    self, ADMIN_RANKS, CAPABILITIES, FILLERS, HANDLES, HIGH_RANKS, INVITATIONS, RANKS, SEARCHES,
-    USER_PARAMETERS,
+    self, ADMIN_RANKS, CAPABILITIES, FILLERS, HANDLES, HIGH_RANKS, INVITATIONS, MONEY, RANKS,
+    SEARCHES, USER_PARAMETERS,
 };
 use crate::world::{MARK, Side, is_text};
 
 /// How many tables an id that names none is tried in.
 const MOST_GUESSES: usize = 4;
+/// How many lists of arguments one caller tries on a function.
+const MOST_CALLS: usize = 32;
 
-/// What a parameter asks for.
-enum Ask {
-    /// A user, as the owner and as the caller.
-    User([Text; 2]),
-    /// A row of the owner's. The first is the likeliest.
-    Row(Vec<Text>),
-    Plain(Text),
+/// What to pass in a parameter.
+struct Ask {
+    /// The likeliest first. There is at least one.
+    values: Vec<Text>,
+    /// They are ids of the owner's.
+    is_aimed: bool,
+    is_user: bool,
+    /// The caller's own ids of the same kinds.
+    own: Vec<Text>,
 }
 
 impl<'a> Audit<'a> {
@@ -31,138 +39,203 @@ impl<'a> Audit<'a> {
         &self,
         function: &Function,
         source: &Source,
-        actor: &Actor,
+        caller: Option<Side>,
     ) -> Vec<Values> {
         let inputs: Vec<_> = function.inputs().collect();
-        let asks: Vec<_> = inputs.iter().map(|it| self.ask(it, source)).collect();
-        let users = asks.iter().filter(|it| matches!(it, Ask::User(_))).count();
-        let guesses = asks
+        let asks: Vec<_> = inputs
             .iter()
-            .map(|it| if let Ask::Row(ids) = it { ids.len() } else { 1 })
-            .max();
-        // How many of the users, from the first, are the owner.
-        let mut splits = vec![users];
-        if actor.id == self.other.id && users > 0 {
-            splits.extend((users > 1).then_some(1).into_iter().chain([0]));
-        }
-        let mut lists = Vec::new();
-        for (split, guess) in splits
-            .iter()
-            .flat_map(|split| (0..guesses.unwrap_or(1)).map(move |it| (*split, it)))
-        {
-            let mut users_seen = 0;
-            let mut value = |ask: &Ask| match ask {
-                Ask::User(both) => {
-                    users_seen += 1;
-                    both[usize::from(users_seen > split)].clone()
-                }
-                Ask::Row(ids) => ids.get(guess).or(ids.first()).cloned().flatten(),
-                Ask::Plain(value) => value.clone(),
-            };
-            let is_given =
-                |at: &usize| inputs[*at].default.is_none() || !matches!(asks[*at], Ask::Plain(_));
-            lists.push(
-                (0..asks.len())
-                    .filter(is_given)
-                    .map(|at| (at, value(&asks[at])))
-                    .collect::<Values>(),
-            );
-        }
-        let required = lists[0]
-            .iter()
-            .filter(|it| inputs[it.0].default.is_none())
-            .cloned()
+            .map(|it| self.ask(it, source, caller))
             .collect();
+        let mut lists = Vec::new();
+        let mut add = |choose: &dyn Fn(usize, &Ask) -> Option<Text>| {
+            let value = |(at, ask): (usize, &Ask)| {
+                let is_needed = ask.is_aimed || inputs[at].default.is_none();
+                Some((
+                    at,
+                    choose(at, ask).or(is_needed.then(|| ask.values[0].clone()))?,
+                ))
+            };
+            let list: Values = asks.iter().enumerate().filter_map(value).collect();
+            if !lists.contains(&list) {
+                lists.push(list);
+            }
+        };
+        let own_user = |it: &Ask| it.own.first().filter(|_| it.is_user).cloned();
+        let is_mixed = asks.iter().filter(|it| it.is_aimed).count() > 1;
+        for guess in 0..MOST_GUESSES {
+            let guessed = |it: &Ask| it.values.get(guess).filter(|_| it.is_aimed).cloned();
+            add(&|_, it| guessed(it));
+            add(&|_, it| own_user(it).or(guessed(it)));
+            // A function may check one id and act on another.
+            for (place, ask) in asks.iter().enumerate().filter(|_| is_mixed) {
+                for own in &ask.own {
+                    add(&|at, it| {
+                        if at == place {
+                            Some(own.clone())
+                        } else {
+                            guessed(it)
+                        }
+                    });
+                }
+                add(&|at, it| {
+                    if at == place {
+                        guessed(it)
+                    } else {
+                        it.own.first().cloned()
+                    }
+                });
+            }
+        }
+        for (place, ask) in asks.iter().enumerate().filter(|it| !it.1.is_aimed) {
+            for value in ask.values.iter().skip(1) {
+                let here = |at| (at == place).then(|| value.clone());
+                add(&|at, _| here(at));
+                add(&|at, it| here(at).or(own_user(it)));
+            }
+        }
+        lists.truncate(MOST_CALLS);
+        let mut required = lists[0].clone();
+        required.retain(|it| inputs[it.0].default.is_none());
         if !lists.contains(&required) {
             lists.push(required);
         }
         lists
     }
 
-    fn ask(&self, parameter: &Parameter, source: &Source) -> Ask {
+    fn ask(&self, parameter: &Parameter, source: &Source, caller: Option<Side>) -> Ask {
         let name = parameter.name.as_deref().unwrap_or_default();
         let element = self.stage.catalog.element_type(parameter.ty);
         let ty = self.world.base_type(element.unwrap_or(parameter.ty));
         let wrap = |value: String| {
             Some(if element.is_some() {
-                format!("{{{value}}}")
+                format!("{{{}}}", Json::from(value))
             } else {
                 value
             })
         };
-        let mut stem = words::split(name);
-        let is_id = ty == Type::UUID || stem.last().is_some_and(|it| it == "id");
-        stem.retain(|it| !FILLERS.contain(it));
-        let is_valid = |it: &String| self.stage.is_valid(it, ty, -1);
-        let both =
-            |of: fn(&Actor) -> String| Ask::User([&self.owner, &self.other].map(|it| wrap(of(it))));
-        if is_text(ty) && stem.last().is_some_and(|it| it == "email") {
-            return both(|it| it.email.clone());
-        }
-        let is_secret = CAPABILITIES.any_in(name);
-        let mut ids = if is_secret {
-            Vec::new()
-        } else {
-            self.values_named(&stem, is_id, source)
+        let ids = |side| match ty {
+            Type::JSON | Type::JSONB => self.id_object(name, source, side).into_iter().collect(),
+            _ => self.ids(name, ty, source, side),
         };
+        let owners = ids(Side::Owner);
+        let is_aimed = !owners.is_empty();
+        let is_user = owners
+            .first()
+            .is_some_and(|it| *it == self.owner.email || *it == self.owner.id.to_string());
+        let own = caller.filter(|_| is_aimed).map(ids).unwrap_or_default();
+        let values = if is_aimed {
+            owners
+        } else {
+            self.plain_arguments(name, ty, source)
+        };
+        let mut values: Vec<_> = values.into_iter().map(wrap).collect();
+        values.resize(values.len().max(1), None);
+        Ask {
+            values,
+            is_aimed,
+            is_user,
+            own: own.into_iter().map(wrap).collect(),
+        }
+    }
+
+    /// A side's ids, under the keys that the function reads from a JSON parameter.
+    fn id_object(&self, name: &str, source: &Source, side: Side) -> Option<String> {
+        let entry = |key: String| {
+            let id = self
+                .ids(&key, Type::TEXT, source, side)
+                .into_iter()
+                .next()?;
+            Some((key, Json::from(id)))
+        };
+        let object: Map<_, _> = source
+            .literals_after(name)
+            .into_iter()
+            .filter_map(entry)
+            .collect();
+        (!object.is_empty()).then(|| Json::from(object).to_string())
+    }
+
+    /// A side's ids that a parameter of this name may be asking for.
+    fn ids(&self, name: &str, ty: Type, source: &Source, side: Side) -> Vec<String> {
+        let (stem, actor) = (stem(name), self.world.actor(side));
+        if is_text(ty) && stem.last().is_some_and(|it| it == "email") {
+            return vec![actor.email];
+        }
+        if CAPABILITIES.any_in(name) {
+            return Vec::new();
+        }
+        let names_table = |it: &Table| !stem.is_empty() && words::split(it.name()).ends_with(&stem);
+        let is_id = ty == Type::UUID
+            || words::split(name)
+                .last()
+                .is_some_and(|it| it == "id" || it == "ids")
+            || [Type::INT4, Type::INT8].contains(&ty)
+                && !name.ends_with('s')
+                && self.model.tables.iter().any(names_table);
+        let is_valid = |it: &String| self.stage.is_valid(it, ty, -1);
+        let mut ids = self.values_named(&stem, is_id, source, side);
         ids.retain(is_valid);
-        let user_id = self.owner.id.to_string();
+        let user_id = actor.id.to_string();
         let is_user = ids.first() == Some(&user_id)
             || ids.is_empty() && USER_PARAMETERS.any_in(name) && (is_id || name.ends_with("uid"));
         if is_user
             && is_valid(&user_id)
-            && !is_secret
             && (!stem.is_empty() || self.model.named_in(source).all(|it| it.is_person))
         {
-            return both(|it| it.id.to_string());
+            return vec![user_id];
         }
-        if is_id && !is_secret && (ids.is_empty() || stem.is_empty()) {
-            let tables = self.model.named_in(source);
-            let parents = tables.flat_map(|it| {
-                [it.id]
-                    .into_iter()
-                    .chain(self.model.parent_links(it).filter_map(|it| it.parent()))
-            });
-            ids.extend(
-                parents
-                    .filter_map(|it| self.known_id(&self.model.tables[it]))
-                    .chain([user_id])
-                    .filter(is_valid),
-            );
+        if is_id && (ids.is_empty() || stem.is_empty()) {
+            let parents = |it: &'a Table| self.model.parent_links(it).filter_map(|it| it.parent());
+            let tables = self
+                .model
+                .named_in(source)
+                .flat_map(|it| [it.id].into_iter().chain(parents(it)));
+            let mut tables: Vec<_> = tables.map(|it| &self.model.tables[it]).collect();
+            tables.sort_by_key(|it| (!names_table(it), it.is_person));
+            ids.extend(self.world.value_for(name, side).filter(is_valid));
+            let known = tables.into_iter().filter_map(|it| self.known_id(it, side));
+            ids.extend(known.chain([user_id]).filter(is_valid));
         }
-        let mut distinct = Vec::new();
-        for id in ids.into_iter().map(wrap) {
-            if !distinct.contains(&id) && distinct.len() < MOST_GUESSES {
-                distinct.push(id);
-            }
+        // The owner's slug is taken, if the function makes something new.
+        if is_text(ty) && !ids.is_empty() && source.names("insert") {
+            ids.push(self.world.new_text());
         }
-        match distinct.is_empty() {
-            true => Ask::Plain(self.plain_argument(name, &stem, ty, source).and_then(wrap)),
-            false => Ask::Row(distinct),
-        }
+        let mut seen = HashSet::new();
+        ids.retain(|it| seen.len() < MOST_GUESSES && seen.insert(it.clone()));
+        ids
     }
 
-    /// The key of the owner's row, unless knowing it is the permission, as with an invitation's.
-    fn known_id(&self, table: &Table) -> Text {
+    /// The key of a side's row, unless knowing it is the permission, as with an invitation's.
+    fn known_id(&self, table: &Table, side: Side) -> Text {
         let key = table.key().filter(|it| it.len() == 1)?[0];
-        let is_capability = table.column(key).ty == Type::UUID && INVITATIONS.end(table.name())
-            || CAPABILITIES.any_in(&table.column(key).name);
+        let has_secret = table
+            .plain_columns()
+            .any(|it| CAPABILITIES.any_in(&it.1.name));
+        let is_capability =
+            table.column(key).ty == Type::UUID && INVITATIONS.end(table.name()) && !has_secret
+                || CAPABILITIES.any_in(&table.column(key).name);
         let is_known = !is_capability || self.reading(table.id).seen_by.is_some();
-        self.world.row(Side::Owner, table.id).filter(|_| is_known)?[key].clone()
+        self.world.row(side, table.id).filter(|_| is_known)?[key].clone()
     }
 
-    /// The owner's values in the keys and links that have this name.
-    fn values_named(&self, stem: &[String], is_id: bool, source: &Source) -> Vec<String> {
+    /// A side's values in the keys and links that have this name.
+    fn values_named(
+        &self,
+        stem: &[String],
+        is_id: bool,
+        source: &Source,
+        side: Side,
+    ) -> Vec<String> {
         let mut values = Vec::new();
         for table in self.model.named_in(source).filter(|_| !stem.is_empty()) {
-            let Some(row) = self.world.row(Side::Owner, table.id) else {
+            let Some(row) = self.world.row(side, table.id) else {
                 continue;
             };
             if is_id
                 && words::split(table.name()).ends_with(stem)
                 && !USER_PARAMETERS.contain(&stem.join("_"))
             {
-                values.splice(0..0, self.known_id(table));
+                values.splice(0..0, self.known_id(table, side));
             }
             for (at, column) in table.relation.live_columns() {
                 let mut words = words::split(&column.name);
@@ -184,7 +257,9 @@ impl<'a> Audit<'a> {
         values
     }
 
-    fn plain_argument(&self, name: &str, stem: &[String], ty: Type, source: &Source) -> Text {
+    /// A usual value, and then those that a careless function takes amiss.
+    fn plain_arguments(&self, name: &str, ty: Type, source: &Source) -> Vec<String> {
+        let stem = &stem(name)[..];
         let mut values = self.world.labels(ty);
         for table in self.model.named_in(source) {
             let columns = table
@@ -220,8 +295,54 @@ impl<'a> Audit<'a> {
             _ => {}
         }
         values.extend(self.world.examples(name, ty, &Source::default()));
+        let mut seen = HashSet::new();
+        values.retain(|it| seen.insert(it.clone()) && self.stage.is_valid(it, ty, -1));
+        values.truncate(if RANKS.any_in(name) { MOST_GUESSES } else { 1 });
+        if MONEY.any_in(name) && ty.info().is_some_and(|it| it.category == Category::Numeric) {
+            values.push("-1".into());
+        }
+        if is_text(ty) && source.names("email") && stem.ends_with(&["address".into()]) {
+            values.push(format!("{MARK}@example.com"));
+        }
+        if is_text(ty) && SEARCHES.any_in(name) {
+            values.extend(self.owners_words(source).into_iter().take(MOST_GUESSES));
+        }
+        if is_text(ty) && source.names("execute") {
+            values.extend(["' or true --", "') or true --", "true"].map(String::from));
+            // It may take a table's name, or a whole query.
+            let mut private = self
+                .tables()
+                .map(|it| it.0)
+                .filter(|it| it.is_owned && !it.is_person);
+            if let Some(table) =
+                private.find(|it| self.reading(it.id).seen_by.is_none() && is_kept(it.name()))
+            {
+                values.extend([
+                    table.name().to_owned(),
+                    format!("select * from {}", table.object),
+                ]);
+            }
+        }
         values
-            .into_iter()
-            .find(|it| self.stage.is_valid(it, ty, -1))
     }
+
+    /// Words in the owner's rows, which a search could hit upon.
+    fn owners_words(&self, source: &Source) -> Vec<String> {
+        let mut found = Vec::new();
+        for (table, row) in self.tables().filter(|it| source.names(it.0.name())) {
+            let columns = table.plain_columns().filter(|(_, it)| {
+                is_text(it.ty) && source.names(&it.name) && !CAPABILITIES.any_in(&it.name)
+            });
+            found.extend(columns.filter_map(|it| row[it.0].clone()));
+        }
+        found.retain(|it| it.starts_with(MARK));
+        found
+    }
+}
+
+/// The words of a parameter's name that say something.
+fn stem(name: &str) -> Vec<String> {
+    let mut stem = words::split(name);
+    stem.retain(|it| !FILLERS.contain(it));
+    stem
 }

@@ -13,7 +13,8 @@ use crate::{Access, Action};
 const MOST_CHILDREN: usize = 30;
 
 pub enum Outcome<'a> {
-    Done(Request<'a>),
+    /// With what had to be arranged for it.
+    Done(Request<'a>, String),
     Refused,
     /// It failed for a reason that says nothing of access.
     Failed(String),
@@ -21,12 +22,12 @@ pub enum Outcome<'a> {
 
 impl Outcome<'_> {
     pub fn is_done(&self) -> bool {
-        matches!(self, Self::Done(_))
+        matches!(self, Self::Done(..))
     }
 
     pub fn access(&self) -> Access {
         match self {
-            Self::Done(_) => Access::Allowed,
+            Self::Done(..) => Access::Allowed,
             Self::Refused => Access::Refused,
             Self::Failed(_) => Access::Untried,
         }
@@ -52,6 +53,10 @@ impl From<Error> for Outcome<'_> {
 }
 
 impl<'a> Audit<'a> {
+    fn done(&self, request: Request<'a>) -> Outcome<'a> {
+        Outcome::Done(request, self.stage.given())
+    }
+
     /// Tries one of the four on the owner's row, and undoes it.
     pub(super) fn attempt(
         &self,
@@ -67,7 +72,7 @@ impl<'a> Audit<'a> {
             Action::Select | Action::Execute => {
                 let request = self.read(table, row, actor);
                 match request.send(self.stage, actor) {
-                    Ok(answer) if answer.count > 0 => Outcome::Done(request),
+                    Ok(answer) if answer.count > 0 => self.done(request),
                     Ok(_) => Outcome::Refused,
                     Err(error) => error.into(),
                 }
@@ -93,7 +98,7 @@ impl<'a> Audit<'a> {
         let mut outcome = Outcome::Refused;
         for (place, values) in edits.iter().enumerate() {
             match self.stage.trial(|| self.update(table, row, actor, values)) {
-                Ok(Some(request)) => return Outcome::Done(request),
+                Ok(Some(request)) => return self.done(request),
                 Ok(None) => outcome = Outcome::Refused,
                 Err(error) if place == 0 || is_refusal(&error) => outcome = error.into(),
                 Err(_) => {}
@@ -159,7 +164,7 @@ impl<'a> Audit<'a> {
             sent = request.send(self.stage, actor);
         }
         match sent {
-            Ok(answer) if answer.count > 0 => Outcome::Done(request),
+            Ok(answer) if answer.count > 0 => self.done(request),
             Ok(_) => Outcome::Refused,
             Err(error) => error.into(),
         }
@@ -188,7 +193,7 @@ impl<'a> Audit<'a> {
             insert()
         });
         match inserted {
-            Ok(request) => request.map_or(Outcome::Refused, Outcome::Done),
+            Ok(request) => request.map_or(Outcome::Refused, |it| self.done(it)),
             Err(error) => error.into(),
         }
     }

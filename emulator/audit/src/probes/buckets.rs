@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use emulator_engine::catalog::PolicyCommand;
+use emulator_engine::catalog::{PolicyCommand, Relation};
 use serde_json::Value as Json;
 
 use super::Audit;
@@ -10,22 +10,33 @@ use super::intent::{Audience, audience, is_kept};
 use crate::model::Rule;
 use crate::request::Request;
 use crate::stage::Actor;
-use crate::words::{PUBLISHED, SHOWN, VAGUE};
+use crate::words::{PICTURES, PUBLISHED, SHOWN, VAGUE};
 use crate::world::{File, Side};
 use crate::{Access, Action, GridRow, Kind};
 
 const FOLDER_TEST: &str = "(storage.foldername(name))[1] = (select auth.uid())::text";
 
 fn is_shown(file: &File) -> bool {
-    (SHOWN.end(&file.bucket) || PUBLISHED.any_in(&file.bucket)) && !is_kept(&file.bucket)
+    // In a private bucket, it is what the pictures are of that counts.
+    let subject = file
+        .bucket
+        .rsplit_once(['-', '_'])
+        .filter(|it| !file.is_public && PICTURES.contain(it.1));
+    let name = subject.map_or(&*file.bucket, |it| it.0);
+    (SHOWN.end(name) || PUBLISHED.any_in(name) || name == "user") && !is_kept(&file.bucket)
 }
 
 /// Whether it tells one user's path from another's.
-fn minds_the_path(rule: &Rule) -> bool {
+fn minds_the_path(objects: &Relation, rule: &Rule) -> bool {
+    let uploaders = ["owner", "owner_id"].map(|it| objects.column_position(it));
+    let goes_by_uploader = uploaders
+        .into_iter()
+        .flatten()
+        .any(|it| rule.reads_column(objects, it));
     let reads_path = ["name", "path_tokens"]
         .iter()
         .any(|it| rule.source.names(it));
-    reads_path && rule.source.asks_who()
+    reads_path && rule.source.asks_who() && !goes_by_uploader
 }
 
 impl<'a> Audit<'a> {
@@ -148,7 +159,7 @@ impl<'a> Audit<'a> {
             .world
             .rules_of_bucket(&file.bucket)
             .into_iter()
-            .any(minds_the_path);
+            .any(|it| minds_the_path(&self.model.objects, it));
         let is_shared =
             self.is_shared && !actor.is_visitor() && audience != Audience::Few && !has_folders;
         let asks_who = rule.is_some_and(|it| it.source.asks_who());

@@ -2,66 +2,61 @@
 //! caller can do afterwards.
 
 use emulator_engine::catalog::{Function, FunctionKind};
-use emulator_types::{Category, Type};
+use emulator_types::{Type, Volatility};
 
 use super::Audit;
 use super::attempts::is_refusal;
+use super::effects::Watch;
+use super::intent::is_kept;
 use super::leaks::{Outlet, Outsider};
-use crate::model::{Link, Source, Table};
+use crate::model::{Source, Table};
 use crate::request::{Request, Values, joined};
-use crate::stage::Actor;
-use crate::words::{
-    COUNTERS, FOLLOWINGS, HANDLES, LIFECYCLE, LOGS, MONEY, RANKS, REACTIONS, SENT_IN, STAFF,
-    UPKEEP, WARES, WRITINGS,
-};
-use crate::world::{Goal, MARK, Row, Side};
+use crate::stage::{Actor, Answer};
+use crate::words::{FIGURES, HANDLES, PUBLISHING};
+use crate::world::Side;
 use crate::{Finding, Kind};
 
 const FIX: &str = "Have it check auth.uid() against the rows that it touches, make it `security invoker`, or revoke execute from public, anon and authenticated.";
 
 /// One call, with what it is judged by.
-struct Call<'c> {
-    function: &'c Function,
-    source: &'c Source,
-    actor: &'c Actor,
+#[derive(Clone)]
+pub struct Call<'c> {
+    pub function: &'c Function,
+    pub source: &'c Source,
+    pub actor: &'c Actor,
     /// The arguments, as one text.
-    given: String,
-}
-
-/// The rows of a table that lead to the owner, and those that name the caller.
-struct Watch<'a> {
-    table: &'a Table,
-    owners: Vec<Row>,
-    callers: Vec<Row>,
+    pub given: String,
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn try_functions(&self, outsider: &Outsider<'a>) {
+    /// The functions that the actor may call and that can pass row security, with what they use.
+    pub(super) fn definers(&self, actor: &Actor) -> impl Iterator<Item = (&'a Function, Source)> {
         let catalog = &self.stage.catalog;
-        let role = self.stage.role_of(&outsider.actor);
-        for function in catalog
-            .functions()
-            .filter(|it| self.stage.exposes(it.schema) && it.extension.is_none())
-        {
-            let is_callable = function.kind == FunctionKind::Function
+        let role = self.stage.role_of(actor);
+        let callable = catalog.functions().filter(move |function| {
+            self.stage.exposes(function.schema)
+                && function.extension.is_none()
+                && function.kind == FunctionKind::Function
                 && ![Type::TRIGGER, Type::EVENT_TRIGGER].contains(&function.returns)
                 && function
                     .inputs()
                     .all(|it| it.name.is_some() || it.default.is_some())
-                && catalog.can_execute(role, function);
-            let object = format!("{}.{}", catalog.schema_name(function.schema), function.name);
-            if !is_callable || self.has_hole(&object, |_| true) {
+                && catalog.can_execute(role, function)
+        });
+        let read = callable.map(|it| (&**it, self.model.library.of_function(it)));
+        read.filter(|it| !it.1.definers.is_empty())
+    }
+
+    pub(super) fn try_functions(&self, outsider: &Outsider<'a>) {
+        for (function, source) in self.definers(&outsider.actor) {
+            let object = Request::Call(function, Values::new()).object(&self.stage.catalog);
+            if self.has_hole(&object, |_| true) {
                 continue;
             }
-            let source = self.model.library.of_function(function);
-            if source.definers.is_empty() {
-                continue;
-            }
-            let lists = self.arguments(function, &source, &outsider.actor);
+            let side = (outsider.actor.id == self.other.id).then_some(Side::Other);
+            let lists = self.arguments(function, &source, side);
             self.with_each_forgery(outsider, &source, |actor| {
-                let mut errors = Vec::new();
-                let mut public = None;
-                for arguments in &lists {
+                let send = |arguments: &Values| {
                     let given = joined(arguments.iter().filter_map(|it| it.1.clone()), "\t");
                     let call = Call {
                         function,
@@ -69,22 +64,23 @@ impl<'a> Audit<'a> {
                         actor,
                         given,
                     };
-                    match self.stage.trial(|| self.call(outsider, &call, arguments)) {
+                    self.stage.trial(|| self.call(outsider, &call, arguments))
+                };
+                let (mut errors, mut public) = (Vec::new(), None);
+                for arguments in &lists {
+                    match send(arguments) {
                         Ok(Some(hole)) if hole.fails() => return Some(hole),
                         Ok(found) => public = public.or(found),
                         Err(error) => errors.push(error),
                     }
                 }
-                if actor.id == self.other.id
-                    && errors.len() == lists.len()
-                    && !errors.iter().any(is_refusal)
-                {
+                if side.is_some() && errors.len() == lists.len() && !errors.iter().any(is_refusal) {
                     self.untried(
                         &object,
                         format!("Calling it failed: {}.", errors[0].message),
                     );
                 }
-                public
+                public.or_else(|| self.in_other_states(&source, || send(&lists[0]).ok()?))
             });
         }
     }
@@ -102,7 +98,7 @@ impl<'a> Audit<'a> {
             ..
         } = *call;
         let request = Request::Call(function, arguments.clone());
-        let may_write = function.volatility == emulator_types::Volatility::Volatile
+        let may_write = function.volatility == Volatility::Volatile
             && ["insert", "update", "delete"]
                 .iter()
                 .any(|it| source.names(it));
@@ -120,6 +116,17 @@ impl<'a> Audit<'a> {
             self.finding(Kind::DefinerFunction, actor, &request, message)
                 .at(function.origin.as_ref())
         };
+        let outlet = Outlet {
+            name: &function.name,
+            source,
+            is_definer: function.security_definer,
+            given: call.given.clone(),
+            is_list: false,
+            is_helper: function.returns == Type::UUID && !function.returns_set,
+            is_lookup: function
+                .inputs()
+                .any(|it| it.name.as_ref().is_some_and(|it| HANDLES.end(it))),
+        };
         let (answer, harm, opened) = self.stage.trial(|| {
             let answer = request.send(self.stage, actor)?;
             let (after, accounts_after) = (watch(), accounts());
@@ -135,6 +142,13 @@ impl<'a> Audit<'a> {
                 .find_map(|(before, after)| self.harm_done(call, before, after));
             if outsider.guarded.is_none() && accounts_before[0] != accounts_after[0] {
                 harm = harm.or(Some("changed the owner's row in auth.users".into()));
+            }
+            if actor.id == self.other.id && source.names("insert") {
+                harm = harm.or_else(|| {
+                    after
+                        .iter()
+                        .find_map(|it| self.copied(outsider, &outlet, it.table))
+                });
             }
             let changed: Vec<_> = pairs()
                 .filter(|it| it.0.callers != it.1.callers)
@@ -158,15 +172,6 @@ impl<'a> Audit<'a> {
         if let Some(harm) = harm.filter(|_| !self.is_shared || actor.is_visitor()) {
             return Ok(Some(found(format!("{harm} with it.")).mended_by(FIX)));
         }
-        let outlet = Outlet {
-            name: &function.name,
-            source,
-            is_definer: function.security_definer,
-            given: call.given.clone(),
-            is_lookup: function
-                .inputs()
-                .any(|it| it.name.as_ref().is_some_and(|it| HANDLES.end(it))),
-        };
         let leaked = self.leaked(outsider, &outlet, &answer);
         let hides = || {
             request
@@ -175,7 +180,13 @@ impl<'a> Audit<'a> {
                 < leaked.len()
         };
         let Some(first) = leaked.first() else {
-            return Ok(None);
+            let is_asked = outsider.guarded.is_none() && !may_write && !outlet.is_lookup;
+            let counted = is_asked
+                .then(|| self.counted(call, &request, &answer))
+                .flatten();
+            let did = counted
+                .map(|it| format!("got figures on the owner's rows in {} with it.", it.object));
+            return Ok(did.map(|it| found(it).mended_by(FIX)));
         };
         let worst = self.worst(outsider, &outlet, &leaked, hides);
         let finding = found(format!(
@@ -189,165 +200,58 @@ impl<'a> Audit<'a> {
         }))
     }
 
-    /// What matters in a user's row of `auth.users`.
-    fn account(&self, actor: &Actor) -> Option<Row> {
-        let columns =
-            "email, encrypted_password, raw_app_meta_data, raw_user_meta_data, banned_until";
-        let sql = format!("select {columns} from auth.users where id = '{}'", actor.id);
-        self.stage.arrange(&sql).ok()?.rows.pop()
+    /// Whether the caller now has a copy of what the owner's row says.
+    fn copied(&self, outsider: &Outsider<'a>, outlet: &Outlet, table: &'a Table) -> Option<String> {
+        let original = self
+            .world
+            .row(Side::Owner, table.id)
+            .filter(|_| table.is_exposed)?;
+        let key = table.key()?;
+        let all = Request::Select(&table.relation, Values::new());
+        let mut answer = all.send(self.stage, &outsider.actor).ok()?;
+        answer
+            .rows
+            .retain(|row| key.iter().any(|at| row[*at] != original[*at]));
+        let leaked = self.leaked(outsider, outlet, &answer);
+        let trace = leaked.iter().find(|it| it.is_content_of(table.id))?;
+        Some(format!(
+            "copied the owner's {} to a row of their own",
+            trace.name()
+        ))
     }
 
-    fn watch(&self, table: &'a Table, actor: &Actor) -> Watch<'a> {
-        let rows = |links: Vec<&Link>, side| {
-            let filters = links
-                .into_iter()
-                .filter_map(|it| self.world.link_values(table, it, side));
-            filters
-                .flat_map(|it| self.world.find(table, &it))
-                .collect::<Vec<_>>()
-        };
-        let mut owners = rows(
-            table
-                .user_links()
-                .chain(self.model.parent_links(table))
-                .collect(),
-            Side::Owner,
-        );
-        owners.extend(
-            self.world
-                .row(Side::Owner, table.id)
-                .and_then(|it| self.world.reread(table, &it)),
-        );
-        let is_caller = actor.id == self.other.id;
-        let callers = rows(
-            table.user_links().filter(|_| is_caller).collect(),
-            Side::Other,
-        );
-        Watch {
-            table,
-            owners,
-            callers,
-        }
-    }
-
-    /// The goals that are open after a change to the caller's own rows, but for those that come
-    /// with following a user or joining a public group.
-    fn opened(
-        &self,
-        actor: &Actor,
-        changed: &[&'a Table],
-        has_new_claims: bool,
-    ) -> Vec<&'a Goal<'a>> {
-        let mut goals: Vec<&Goal> = self.world.goals().filter(|_| has_new_claims).collect();
-        for table in changed {
-            let is_rank =
-                RANKS.any_in(table.name()) || STAFF.any_in(table.name()) || table.is_person;
-            let is_open = FOLLOWINGS.end(table.name())
-                || self
-                    .model
-                    .parent_links(table)
-                    .any(|it| self.is_open_to_join(table, it));
-            let is_slight = |goal: &Goal| {
-                is_open || !is_rank && goal.table.is_some_and(|it| !it.is_owned || it.is_person)
+    /// A count shows none of the owner's values. It is about their private row if it changes when
+    /// that goes, and is not a figure of the whole site if it was asked by their id.
+    fn counted(&self, call: &Call, request: &Request, answer: &Answer) -> Option<&'a Table> {
+        let name = &call.function.name;
+        let is_for_figures = FIGURES.any_in(name)
+            && !PUBLISHING.any_in(name)
+            && call.function.returns != Type::BOOL
+            && !self.model.policies.names(name)
+            && (call.actor.is_visitor() || !self.is_shared);
+        let again = || request.send(self.stage, call.actor).map(|it| it.rows).ok();
+        let mut tables = self.model.named_in(call.source).filter(|_| is_for_figures);
+        tables.find(|table| {
+            let reading = self.reading(table.id);
+            let users = table.user_links().filter(|_| is_kept(table.name()));
+            let parents = self
+                .model
+                .parent_links(table)
+                .filter(|it| self.is_private_parent(it));
+            let ids = users
+                .chain(parents)
+                .filter_map(|it| self.world.link_values(table, it, Side::Owner));
+            let mut ids = ids.flatten().filter_map(|it| it.1);
+            let row = self.world.row(Side::Owner, table.id);
+            let is_missed = |row| {
+                let delete = Request::Delete(&table.relation, self.world.finder(table, &row, None));
+                again().as_ref() == Some(&answer.rows)
+                    && delete.arrange(self.stage).is_ok()
+                    && again().is_some_and(|it| it != answer.rows)
             };
-            let behind = self.world.goals_behind(table).into_iter();
-            goals.extend(behind.filter(|it| !(it.is_reading() && is_slight(it))));
-        }
-        let renewed = (!goals.is_empty())
-            .then(|| self.stage.sign_in(actor).ok())
-            .flatten();
-        goals.retain(|goal| {
-            renewed
-                .as_ref()
-                .is_some_and(|it| goal.is_open_to(self.world, it))
-        });
-        goals
-    }
-
-    /// What a call did to the owner's rows in one table, unless it looks meant.
-    fn harm_done(&self, call: &Call, before: &Watch<'a>, after: &Watch<'a>) -> Option<String> {
-        let (table, object) = (before.table, &before.table.object);
-        let is_upkeep = UPKEEP.any_in(&call.function.name);
-        // A function that knows its caller acts for them: it buys, books, follows or pays.
-        let is_dealing =
-            call.source.asks_who() && !call.actor.is_visitor() && call.actor.id != self.owner.id;
-        let is_public = !table.is_owned || !table.is_person && self.reading(table.id).is_public();
-        let takes_forms = self
-            .model
-            .named_in(call.source)
-            .any(|it| SENT_IN.end(it.name()) && it.id != table.id);
-        let key = |row: &Row| self.world.finder(table, row, None);
-        for old in before
-            .owners
-            .iter()
-            .filter(|_| !is_upkeep && (table.is_owned || WARES.end(table.name())))
-        {
-            let now = after.owners.iter().find(|it| key(it) == key(old)).cloned();
-            let Some(new) = now.or_else(|| self.world.reread(table, old)) else {
-                let has_key = table.key().is_some();
-                let did = if has_key { "deleted" } else { "changed" };
-                return Some(format!("{did} the owner's row in {object}"));
-            };
-            let is_harmed = |(at, column): &(usize, &emulator_engine::catalog::Column)| {
-                let category = column.ty.info().map(|it| it.category);
-                let number = |row: &Row| row[*at].as_ref().and_then(|it| it.parse::<f64>().ok());
-                let is_given = new[*at]
-                    .as_ref()
-                    .is_some_and(|it| it.contains(MARK) && call.given.contains(it));
-                let is_incidental = match category {
-                    Some(Category::DateTime) => !LIFECYCLE.any_in(&column.name),
-                    Some(Category::Numeric) if !MONEY.any_in(&column.name) => {
-                        COUNTERS.any_in(&column.name) || is_dealing
-                    }
-                    Some(Category::Numeric) => {
-                        (is_dealing || takes_forms) && number(&new) > number(old)
-                    }
-                    _ => {
-                        is_public
-                            && (is_dealing || takes_forms)
-                            && !is_given
-                            && before.callers != after.callers
-                    }
-                };
-                old[*at] != new[*at] && column.generated.is_none() && !is_incidental
-            };
-            if let Some((_, column)) = table.relation.live_columns().find(is_harmed) {
-                let is_booking = is_public
-                    && takes_forms
-                    && !MONEY.any_in(&column.name)
-                    && column.name != "title";
-                return (!is_booking)
-                    .then(|| format!("changed the owner's {object}.{}", column.name));
-            }
-        }
-        let added = after
-            .owners
-            .iter()
-            .find(|row| !before.owners.iter().any(|it| key(it) == key(row)))?;
-        let name = table.name();
-        let leads_to_owner = |link: &Link| {
-            let values = self.world.link_values(table, link, Side::Owner);
-            values.is_some_and(|it| it.iter().all(|(at, value)| added[*at] == *value))
-        };
-        let is_intrusion = self
-            .model
-            .parent_links(table)
-            .any(|it| leads_to_owner(it) && self.is_private_parent(it));
-        let is_forgery = !is_dealing && table.user_links().any(leads_to_owner);
-        let has_callers_words = added
-            .iter()
-            .flatten()
-            .any(|it| it.contains(MARK) && call.given.contains(it.as_str()));
-        let is_remark = (WRITINGS.end(name) || REACTIONS.end(name)) && !is_intrusion && !is_forgery;
-        let is_by_product = LOGS.end(name) && (is_dealing || takes_forms || !has_callers_words);
-        let is_form = SENT_IN.any_in(name)
-            && (!is_forgery
-                || takes_forms
-                || SENT_IN.any_in(&call.function.name)
-                    && !call.given.contains(&self.owner.id.to_string()));
-        let is_meant =
-            is_upkeep || is_form || is_remark || is_by_product || takes_forms && !has_callers_words;
-        ((is_intrusion || is_forgery) && !is_meant)
-            .then(|| format!("added a row of the owner's to {object}"))
+            !reading.is_public()
+                && ids.any(|id| call.given.split('\t').any(|it| it == id))
+                && self.stage.trial(|| row.is_some_and(is_missed))
+        })
     }
 }

@@ -11,8 +11,8 @@ use crate::model::{Link, Rule, Table};
 use crate::stage::Actor;
 use crate::words::{
     self, BUSINESSES, COMMONS, FOR_ALL, FOR_FEW, FOR_MEMBERS, KEPT, LOGS, LOOKUPS, MONEY, PEOPLE,
-    PERSONAL, PRIVACY_FLAGS, PUBLISHED, RANKS, RECIPIENTS, RECORDS, SECRETS, SENT_IN, SHOWN, STAFF,
-    TENANTS, UNPUBLISHED, WARES, WRITINGS,
+    PERSONAL, PRIVACY_FLAGS, PUBLISHED, RANKS, RECIPIENTS, RECORDS, SECRETS, SENT_IN, SHOP_WINDOWS,
+    SHOWN, STAFF, TENANTS, UNPUBLISHED, WARES, WRITINGS,
 };
 use crate::world::{Row, Side, is_text};
 
@@ -66,6 +66,7 @@ pub fn audience(rule: Option<&Rule>, subject: &str) -> Audience {
         () if FOR_ALL.any_in(&said) && !says_own => Audience::All,
         () if FOR_FEW.any_in(&said) => Audience::Few,
         () if FOR_MEMBERS.any_in(&said) => Audience::Members,
+        () if said.ends_with("view all") || said.ends_with("see all") => Audience::All,
         () => Audience::Unsaid,
     }
 }
@@ -147,11 +148,18 @@ impl<'a> Audit<'a> {
         if let Some(objection) = shown(&|it| is_personal(table, it)) {
             return Some(objection);
         }
+        if let Some(gate) = gate.filter(|it| it.shows_private()) {
+            return because(format!("Its {} says that it is not public.", gate.column));
+        }
         if let Some(gate) = gate.filter(|it| !it.is_for_lifecycle()) {
-            let is_meant = !is_kept(name)
+            let is_inside =
+                !gate.is_flag() && !SHOWN.end(name) && !table.is_tenant && self.is_in_team(table);
+            let is_meant = !is_kept(name) && !is_inside
                 || !table.is_owned
                 || audience == Audience::All
-                || gate.is_for_offering() && audience != Audience::Few;
+                || audience != Audience::Few
+                    && gate.is_for_offering()
+                    && (!is_kept(name) || gate.is_for_taking(is_inside));
             return because(format!("Only its {} decides that.", gate.column))
                 .filter(|_| !is_meant);
         }
@@ -170,7 +178,12 @@ impl<'a> Audit<'a> {
             false => {
                 let is_record = RECORDS.end(name) && (audience != Audience::All || !LOGS.end(name))
                     || UNPUBLISHED.any_in(name);
-                because("Such rows are seldom public.").filter(|_| is_record)
+                let flag = self
+                    .privacy_flag(table, row)
+                    .filter(|it| table.policies.names(it));
+                let draft =
+                    flag.and_then(|it| because(format!("Its {it} says that it is not public.")));
+                draft.or(because("Such rows are seldom public.").filter(|_| is_record))
             }
         }
     }
@@ -181,16 +194,16 @@ impl<'a> Audit<'a> {
         audience: Audience,
     ) -> Option<Objection> {
         let Sighting {
-            table,
-            row,
-            actor,
-            rule,
-            ..
+            table, row, rule, ..
         } = *seen;
         let name = table.name();
         let is_shown =
             (SHOWN.end(name) || PUBLISHED.any_in(name) || name == "users") && !is_kept(name);
-        let is_declared = audience == Audience::All;
+        // A list of roles or tags that need be nobody's is there to be looked up in.
+        let mut owners = table.user_links().chain(self.model.parent_links(table));
+        let is_lookup = LOOKUPS.end(name) && owners.all(|it| !it.is_required) && !is_kept(name);
+        let is_declared =
+            audience == Audience::All || is_lookup && table.user_links().next().is_none();
         if let Some(flag) = self.privacy_flag(table, row) {
             return because(format!("Its {flag} says that it is not public."));
         }
@@ -203,7 +216,9 @@ impl<'a> Audit<'a> {
             };
             let parent = link.parent().map(|it| &self.model.tables[it]);
             let is_exposed = parent.is_none_or(|it| it.is_exposed && !is_storefront(it));
-            (link.is_required || !is_shown) && is_exposed && self.is_private_parent(link)
+            (link.is_required || !is_shown && (!is_declared || is_kept(name)))
+                && is_exposed
+                && self.is_private_parent(link)
         };
         let has_public_parent = self
             .model
@@ -240,9 +255,35 @@ impl<'a> Audit<'a> {
         if is_kept(name) || has_money && !is_shown && !is_declared {
             return because("Such rows are seldom public.");
         }
-        let is_unexplained = !is_shown && !is_declared && !has_public_parent && !table.is_tenant;
-        because("Nothing says that it is meant for all.")
-            .filter(|_| is_unexplained && (rule.is_none() || !actor.is_visitor()))
+        let is_explained = is_shown
+            || is_declared
+            || has_public_parent
+            || table.is_tenant && !self.model.is_workspace(table)
+            || rule.is_some_and(|it| self.hints_at_public(table, it));
+        because("Nothing says that it is meant for all.").filter(|_| !is_explained)
+    }
+
+    /// The lesser signs that a table with a name that says nothing is for all to read.
+    fn hints_at_public(&self, table: &Table, rule: &Rule) -> bool {
+        let mut comments = [&table.relation.comment, &rule.policy.comment]
+            .into_iter()
+            .flatten();
+        let is_published = |child: &Table| {
+            let is_open = |it: &Rule| {
+                it.may_admit(self.stage, &self.visitor, Action::Select)
+                    && (it.source.literals().any(|it| PUBLISHED.contain(it))
+                        || SHOWN.end(child.name()) && !it.source.asks_who())
+            };
+            let mut links = child.links.iter();
+            links.any(|it| it.is_required && it.parent() == Some(table.id))
+                && child.rules.iter().any(is_open)
+        };
+        rule.names_visitors(self.stage)
+            || comments.any(|it| FOR_ALL.any_in(it) && !UNPUBLISHED.any_in(it))
+            || table
+                .plain_columns()
+                .any(|it| SHOP_WINDOWS.contain(&it.1.name))
+            || self.model.tables.iter().any(is_published)
     }
 
     /// The column that marks this row as private or a draft.
@@ -270,7 +311,7 @@ impl<'a> Audit<'a> {
         Some(&column.name)
     }
 
-    fn is_in_team(&self, table: &Table) -> bool {
+    pub(super) fn is_in_team(&self, table: &Table) -> bool {
         table.is_tenant
             || self
                 .model
@@ -314,12 +355,19 @@ impl<'a> Audit<'a> {
         if rule.is_none() || audience == Audience::Few && (table.is_owned || !is_sent_in) {
             return false;
         }
-        let is_invited = actor.is_visitor() || audience == Audience::All;
+        // A policy with no `to` takes visitors in, whether or not its author thought of them.
+        let is_asked_in = rule.is_some_and(|it| it.names_visitors(self.stage))
+            || !self.is_in_team(table)
+            || words::ASKINGS.end(name);
+        let is_invited = actor.is_visitor() && is_asked_in || audience == Audience::All;
         if let Some(user) = table.user_links().next() {
             let column = &table.column(user.columns[0]).name;
             let is_addressed = RECIPIENTS.any_in(column) && table.user_links().count() == 1;
-            let is_signed =
-                user.is_required && (column == "user_id" || words::AUTHORS.any_in(column));
+            // A form that asks how to reach its sender has the user as its addressee.
+            let asks_for_contact = audience == Audience::All
+                && table.plain_columns().any(|it| PERSONAL.end(&it.1.name));
+            let is_signed = user.is_required
+                && (column == "user_id" && !asks_for_contact || words::AUTHORS.any_in(column));
             let is_form = is_sent_in
                 || !user.is_required
                     && audience == Audience::All

@@ -10,12 +10,12 @@ use emulator_types::Type;
 
 use super::Audit;
 use super::intent::{is_kept, is_personal, is_secret};
-use super::states::Gate;
+use super::states::{Gate, Now};
 use crate::Action;
 use crate::model::{Source, Table, TableId};
 use crate::stage::{Actor, Answer};
 use crate::words::{BUSINESSES, FACES, MONEY, PUBLISHING, RECORDS, SHOWN};
-use crate::world::{MARK, MARKED_SUMS, Side};
+use crate::world::{MARK, MARKED_SUMS, Side, has_fractions};
 
 /// A value of the owner's.
 pub struct Trace<'a> {
@@ -45,20 +45,31 @@ pub struct Outlet<'s> {
     pub given: String,
     /// It was asked by a slug or a username, which are made to be passed around.
     pub is_lookup: bool,
+    /// It lists every row unasked, as a view does.
+    pub is_list: bool,
+    /// It gives one id for another, as the helpers of policies do.
+    pub is_helper: bool,
 }
 
 /// Whether the text has this one, and not as a part of a longer number.
 fn holds(text: &str, part: &str) -> bool {
-    let is_number = part.bytes().all(|it| it.is_ascii_digit());
+    let is_number = part.bytes().all(|it| it.is_ascii_digit() || it == b'.');
     text.match_indices(part).any(|(at, _)| {
-        let joins = |it: char| it.is_alphanumeric();
+        let (before, after) = (&text[..at], &text[at + part.len()..]);
+        // An average has more decimals.
+        let after = after.trim_start_matches(|it| it == '0' && part.contains('.'));
         !is_number
-            || !text[..at].ends_with(|it| joins(it) || it == '.')
-                && !text[at + part.len()..].starts_with(joins)
+            || !before.ends_with(|it: char| it.is_alphanumeric() || it == '.')
+                && !after.starts_with(char::is_alphanumeric)
     })
 }
 
 impl Trace<'_> {
+    /// Whether it is something that the table's row says, and not only its id.
+    pub fn is_content_of(&self, table: TableId) -> bool {
+        !self.is_id && self.place.is_some_and(|it| it.0.id == table)
+    }
+
     pub fn name(&self) -> String {
         match self.place {
             Some((table, _)) if self.is_id => format!("row in {}", table.object),
@@ -95,12 +106,17 @@ impl<'a> Audit<'a> {
                     .split('.')
                     .next()
                     .filter(|it| it.parse().is_ok_and(|it| MARKED_SUMS.contains(&it)));
+                let measure = Some(cell.trim_end_matches('0')).filter(|it| {
+                    has_fractions(column.ty) && it.len() == 5 && it.find('.') == Some(2)
+                });
                 let is_id = column.ty == Type::UUID && !is_secret(table, column);
                 let text = match () {
                     () if cell == email => Some(cell),
                     () if is_link => None,
                     () if is_id || is_secret(table, column) && cell.len() >= 8 => Some(cell),
-                    () => mark.or(whole.filter(|_| MONEY.any_in(&column.name))),
+                    () => mark
+                        .or(whole.filter(|_| MONEY.any_in(&column.name)))
+                        .or(measure),
                 };
                 let place = Some((table, column));
                 traces.extend(text.map(|it| Trace {
@@ -140,8 +156,13 @@ impl<'a> Audit<'a> {
     }
 
     pub(super) fn outsider(&self, actor: &Actor) -> Outsider<'a> {
+        self.outsider_to(actor, |_| true)
+    }
+
+    /// What the actor reads in the tables that `is_known` takes is no news.
+    fn outsider_to(&self, actor: &Actor, is_known: impl Fn(&Table) -> bool) -> Outsider<'a> {
         let public = self.known_to(actor, |it| self.reading(it.id).shown_to.is_some());
-        let seen = self.known_to(actor, |_| true);
+        let seen = self.known_to(actor, is_known);
         let is_in = |lines: &[String], it: &Trace| {
             lines
                 .iter()
@@ -160,7 +181,11 @@ impl<'a> Audit<'a> {
 
     /// The owner before the second factor, who may know all but what is in these tables.
     pub(super) fn half_signed_in(&self, actor: &Actor, guarded: BTreeSet<TableId>) -> Outsider<'a> {
-        let mut outsider = self.outsider(actor);
+        let is_copy = |copy: &Table| {
+            let mut tables = guarded.iter().map(|it| &self.model.tables[*it]);
+            tables.any(|it| it.triggers.names(copy.name()))
+        };
+        let mut outsider = self.outsider_to(actor, |it| !is_copy(it));
         outsider.traces.retain(|(trace, is_seen)| {
             let is_guarded = trace.place.is_some_and(|it| guarded.contains(&it.0.id));
             is_guarded && !is_seen && !trace.is_id && trace.texts[0] != actor.email
@@ -181,13 +206,18 @@ impl<'a> Audit<'a> {
         let lines = lines(answer);
         let is_found = |(trace, is_seen): &&(Trace, bool)| {
             let table = trace.place.map_or("users", |it| it.0.name());
-            let is_read = outlet.source.names(table) || outlet.source.names("execute");
+            let is_linked = |(of, _): (&Table, _)| {
+                let mut links = self.model.named_in(outlet.source).flat_map(|it| &it.links);
+                trace.is_id && outlet.is_list && links.any(|it| it.parent() == Some(of.id))
+            };
+            let is_read = outlet.source.names(table)
+                || outlet.source.names("execute")
+                || trace.place.is_some_and(is_linked);
             let is_own_email = trace.place.is_none()
                 && (!outlet.source.names("auth")
-                    || self
-                        .model
-                        .named_in(outlet.source)
-                        .any(|it| it.name() == "users"));
+                    || self.model.named_in(outlet.source).any(|it| {
+                        it.name() == "users" && it.relation.column_position("email").is_some()
+                    }));
             let new: Vec<_> = trace
                 .texts
                 .iter()
@@ -220,8 +250,9 @@ impl<'a> Audit<'a> {
     ) -> Option<&'o Trace<'a>> {
         if outsider.guarded.is_some() {
             let is_face = |it: &&&Trace| {
-                it.place
-                    .is_some_and(|(table, column)| table.is_person && FACES.end(&column.name))
+                it.place.is_some_and(|(table, column)| {
+                    (table.is_person || table.is_tenant) && FACES.end(&column.name)
+                })
             };
             return leaked.iter().find(|it| !is_face(it)).copied();
         }
@@ -235,7 +266,7 @@ impl<'a> Audit<'a> {
                 .copied();
         }
         let flips = self.flips(self.model.named_in(outlet.source), outlet.source);
-        let gate = self.gate(&flips, |gate| {
+        let gate = self.gate(&flips, Now::Shown, |gate| {
             let is_telling =
                 gate.is_for_publishing() || gate.is_for_offering() && SHOWN.end(outlet.name);
             (is_telling && hides()).then_some(())
@@ -277,9 +308,12 @@ impl<'a> Audit<'a> {
         }
         let is_declared = outlet.is_lookup || PUBLISHING.any_in(outlet.name);
         if trace.is_id {
-            let is_helper = self.model.policies.names(outlet.name);
-            let is_telling = (is_kept(name) && !table.is_tenant || trace.texts.len() > 1)
-                && !self.reading(table.id).is_public();
+            let is_helper = outlet.is_helper || self.model.policies.names(outlet.name);
+            let is_listed =
+                outlet.is_list && outlet.is_definer && !table.is_person && !SHOWN.end(name);
+            let is_telling =
+                (is_kept(name) && !table.is_tenant || is_listed || trace.texts.len() > 1)
+                    && !self.reading(table.id).is_public();
             return (is_telling && table.is_owned && !is_helper && !is_declared).then_some(0);
         }
         if !table.is_owned {

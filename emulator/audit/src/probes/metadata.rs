@@ -4,8 +4,9 @@ use serde_json::{Value as Json, json};
 
 use super::Audit;
 use crate::model::{Source, Table};
+use crate::request::Request;
 use crate::stage::Actor;
-use crate::words::{ADMIN_RANKS, CAPABILITIES, ENTITLEMENTS, FACES, RANKS};
+use crate::words::{ADMIN_RANKS, CAPABILITIES, ENTITLEMENTS, FACES, RANKS, USER_COLUMNS};
 use crate::world::{Goal, Side};
 use crate::{Finding, Kind};
 
@@ -30,11 +31,10 @@ impl<'a> Audit<'a> {
                     let at = table.relation.column_position(&key)?;
                     self.world.row(Side::Owner, table.id)?[at].clone()
                 });
-            let owners = self
-                .world
-                .value_for(&key, Side::Owner)
-                .into_iter()
-                .chain(cells.take(2));
+            let claim = self.world.claim_for(&key, Side::Owner);
+            forgeries.extend(claim.map(|it| json!({ &key: it })));
+            let user = USER_COLUMNS.any_in(&key).then(|| self.owner.id.to_string());
+            let owners = cells.take(2).chain(user);
             let ranks = self.admin_ranks().into_iter().filter(|_| is_rank);
             let is_wanted = is_asked || is_rank || ENTITLEMENTS.any_in(&key);
             let constants = near
@@ -74,9 +74,7 @@ impl<'a> Audit<'a> {
         if forgeries.is_empty() {
             return;
         }
-        let closed = self
-            .world
-            .closed_to(&self.other, self.world.goals().collect());
+        let closed = self.world.closed_to_other(self.world.goals().collect());
         for data in &forgeries {
             self.stage.trial(|| {
                 let actor = self.world.with_user_metadata(&self.other, data).ok()?;
@@ -133,40 +131,64 @@ impl<'a> Audit<'a> {
         let closed = self
             .stage
             .trial(|| Some(self.world.closed_to(&sign_up(&json!({}))?.0, all())));
-        let closed = closed.unwrap_or_else(|| self.world.closed_to(&self.other, all()));
+        let closed = closed.unwrap_or_else(|| self.world.closed_to_other(all()));
         forgeries.iter().find_map(|forgery| {
             self.stage.trial(|| {
                 let (actor, data) = sign_up(forgery)?;
-                let value = forgery.as_object()?.values().next()?;
-                let value = value.as_str().unwrap_or("t");
-                let holds_value = |table: &&Table| {
-                    let rows = self.world.find(table, &Vec::new());
-                    let mut own = rows.iter().filter(|row| row.contains(&Some(actor.id.to_string())));
-                    let is_telling = |at: usize| value != "t" || RANKS.any_in(&table.column(at).name) || ENTITLEMENTS.any_in(&table.column(at).name);
-                    own.any(|row| (0..row.len()).any(|at| row[at].as_deref() == Some(value) && is_telling(at)))
-                };
-                let written: Vec<_> = self.model.named_in(&self.model.sign_up).collect();
-                let holder = written.iter().copied().find(holds_value);
-                let is_high = ADMIN_RANKS.end(value) || value == "t";
-                let is_worthwhile = |it: &&&Goal| is_high || !it.is_reading() || it.table.is_none_or(|it| it.is_owned && !it.is_person);
-                let goal = closed.iter().filter(is_worthwhile).find(|it| it.is_open_to(self.world, &actor));
-                let is_admin = holder.is_some_and(|it| it.is_person) && ADMIN_RANKS.end(value);
-                let table = holder.or(written.first().copied()).filter(|_| goal.is_some() || is_admin)?;
-                let copied = crate::request::Request::Insert(&table.relation, Vec::new());
-                let message = format!("A visitor signed up with {forgery} as user_metadata, which a trigger trusted");
-                let mut finding = self.finding(Kind::UserMetadata, &self.visitor, &copied, message);
-                finding.call = format!("await supabase.auth.signUp({{email, password, options: {{data: {data}}}}})");
-                match goal {
-                    Some(goal) => finding = self.leading_to(finding, &actor, goal),
-                    None => finding.message += ".",
-                }
-                let triggers = self.stage.catalog.relation_named("auth", "users")?.triggers.iter();
-                let mut functions = triggers.filter_map(|it| self.stage.catalog.function(it.function));
-                let function = functions.find(|it| it.body.contains("raw_user_meta_data"));
-                let fix = "Have the trigger give every new user the same rank and no team, whatever the metadata says.";
-                self.add(finding.at(function.and_then(|it| it.origin.as_ref())).mended_by(fix), Some(table), None);
-                Some(())
+                self.report_sign_up(&actor, forgery, &data, &closed)
             })
         })
+    }
+
+    /// Reports what the forgery gave a user who has just signed up, if it gave anything.
+    fn report_sign_up(
+        &self,
+        actor: &Actor,
+        forgery: &Json,
+        data: &Json,
+        closed: &[&Goal],
+    ) -> Option<()> {
+        let value = forgery.as_object()?.values().next()?;
+        let value = value.as_str().unwrap_or("t");
+        let holds_value = |table: &&Table| {
+            let is_telling = |at: usize| {
+                let name = &table.column(at).name;
+                value != "t" || RANKS.any_in(name) || ENTITLEMENTS.any_in(name)
+            };
+            let mut rows = self.world.find(table, &Vec::new());
+            rows.retain(|row| row.contains(&Some(actor.id.to_string())));
+            let mut cells = rows.iter().flat_map(|row| row.iter().enumerate());
+            cells.any(|(at, cell)| cell.as_deref() == Some(value) && is_telling(at))
+        };
+        let written: Vec<_> = self.model.named_in(&self.model.sign_up).collect();
+        let holder = written.iter().copied().find(holds_value);
+        let is_high = ADMIN_RANKS.end(value) || value == "t";
+        let is_worthwhile = |it: &&&Goal| {
+            is_high || !it.is_reading() || it.table.is_none_or(|it| it.is_owned && !it.is_person)
+        };
+        let mut goals = closed.iter().filter(is_worthwhile);
+        let goal = goals.find(|it| it.is_open_to(self.world, actor));
+        let is_admin = holder.is_some_and(|it| it.is_person) && ADMIN_RANKS.end(value);
+        let table = holder.or(written.first().copied());
+        let table = table.filter(|_| goal.is_some() || is_admin)?;
+        let copied = Request::Insert(&table.relation, Vec::new());
+        let message =
+            format!("A visitor signed up with {forgery} as user_metadata, which a trigger trusted");
+        let mut finding = self.finding(Kind::UserMetadata, &self.visitor, &copied, message);
+        let credentials =
+            json!({"email": actor.email, "password": "A-long-pa55word", "options": {"data": data}});
+        finding.call = format!("await supabase.auth.signUp({credentials})");
+        match goal {
+            Some(goal) => finding = self.leading_to(finding, actor, goal),
+            None => finding.message += ".",
+        }
+        let catalog = &self.stage.catalog;
+        let triggers = catalog.relation_named("auth", "users")?.triggers.iter();
+        let mut functions = triggers.filter_map(|it| catalog.function(it.function));
+        let function = functions.find(|it| it.body.contains("raw_user_meta_data"));
+        let fix = "Have the trigger give every new user the same rank and no team, whatever the metadata says.";
+        let finding = finding.at(function.and_then(|it| it.origin.as_ref()));
+        self.add(finding.mended_by(fix), Some(table), None);
+        Some(())
     }
 }

@@ -3,14 +3,18 @@
 mod arguments;
 mod attempts;
 mod buckets;
+mod effects;
 mod functions;
+mod headers;
 mod intent;
 mod leaks;
 mod metadata;
 mod promotion;
+mod ranks;
 mod reading;
 mod second_factor;
 mod states;
+mod team_mates;
 mod views;
 mod writing;
 
@@ -57,10 +61,15 @@ pub fn run<'a>(world: &'a World<'a>) -> Report {
         .for_each(|(table, row)| audit.try_reading(table, &row));
     audit.try_promotions();
     audit.try_metadata();
+    audit.try_headers();
     for table in world.order.iter().filter(|it| it.is_exposed) {
         audit.try_writing(table);
     }
     audit.try_buckets();
+    for table in world.order.iter().filter(|it| audit.model.is_trusted(it)) {
+        audit.try_as_team_mate(table);
+        audit.try_rank_abroad(table);
+    }
     for actor in audit.strangers() {
         let outsider = audit.outsider(actor);
         audit.try_views(&outsider);
@@ -90,9 +99,10 @@ impl<'a> Audit<'a> {
             severity: Severity::Public,
             object,
             role: actor.role,
+            user: (!actor.is_visitor()).then(|| actor.email.clone()),
             action,
             message,
-            call: request.javascript(self.stage, actor),
+            call: self.stage.given() + &request.javascript(self.stage, actor),
             policy: None,
             file: None,
             line: None,
@@ -169,18 +179,40 @@ impl<'a> Audit<'a> {
             .is_ok_and(|it| it.count > 0)
     }
 
+    /// Adds a hole at the policy that opened a goal, which is open now. `who` begins the message.
+    fn add_opened(&self, kind: Kind, who: &str, actor: &Actor, goal: &Goal<'a>, fix: &str) {
+        let action = goal.request.action();
+        let message = format!("{who} could {} {}.", verb(action), thing(goal));
+        let finding = self.finding(kind, actor, &goal.request, message);
+        let rule = goal.table.and_then(|table| {
+            let row = self.world.row(Side::Owner, table.id);
+            self.admitting(table, row.as_ref(), actor, action)
+        });
+        if !self.has_hole(&finding.object, |it| it.action == action || it.kind == kind) {
+            self.add(finding.mended_by(fix), goal.table, rule);
+        }
+    }
+
     /// Adds to a finding the goal that it opened.
     fn leading_to(&self, mut finding: Finding, actor: &Actor, goal: &Goal) -> Finding {
-        let thing = match goal.table {
-            None => "the owner's file",
-            Some(table) if table.is_owned => "the owner's row",
-            Some(_) => "a row",
-        };
+        let thing = thing(goal);
         let object = goal.request.object(&self.stage.catalog);
         let verb = verb(goal.request.action());
         finding.message += &format!(", and could then {verb} {thing} in {object}.");
         finding.call += &format!("\n{}", goal.request.javascript(self.stage, actor));
         finding
+    }
+}
+
+fn thing(goal: &Goal) -> &'static str {
+    goal.table.map_or("the owner's file", row_of)
+}
+
+fn row_of(table: &Table) -> &'static str {
+    if table.is_owned {
+        "the owner's row"
+    } else {
+        "a row"
     }
 }
 

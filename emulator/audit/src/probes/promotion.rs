@@ -1,37 +1,27 @@
 //! Changing the rows that policies trust: joining a team uninvited, or raising one's own rank.
 
-use emulator_engine::catalog::Column;
-use emulator_types::{Category, Type};
-
 use super::Audit;
+use super::states::spoken;
 use crate::model::{Link, Table, Target};
 use crate::request::{Request, Values};
 use crate::stage::Actor;
-use crate::words::{
-    ADMIN_RANKS, CAPABILITIES, ENTITLEMENTS, FOLLOWINGS, GRANTS, HIGH_RANKS, LOW_RANKS, RANKS,
-    STAFF, TENANTS,
-};
-use crate::world::{FUTURE, Goal, Side, Style, is_text};
+use crate::words::{ENTITLEMENTS, FOLLOWINGS, GRANTS, RANKS, STAFF, TENANTS};
+use crate::world::{Goal, Side};
 use crate::{Action, Kind};
 
-/// How many values are tried in one column.
-const MOST_VALUES: usize = 5;
-
 /// Some steps that a user took, and what they are judged against.
-struct Climb<'c, 'a> {
-    table: &'a Table,
-    actor: &'c Actor,
+pub struct Climb<'c, 'a> {
+    pub table: &'a Table,
+    pub actor: &'c Actor,
     /// Who the actor is, as the subject of a sentence.
-    title: &'static str,
-    closed: Vec<&'c Goal<'a>>,
+    pub title: &'static str,
+    pub closed: Vec<&'c Goal<'a>>,
 }
 
 impl<'a> Audit<'a> {
     pub(super) fn try_promotions(&self) {
         for &table in self.world.order.iter().filter(|it| it.is_exposed) {
-            let closed = self
-                .world
-                .closed_to(&self.other, self.world.goals_behind(table));
+            let closed = self.world.closed_to_other(self.world.goals_behind(table));
             let climb = Climb {
                 table,
                 actor: &self.other,
@@ -41,10 +31,9 @@ impl<'a> Audit<'a> {
             if !climb.closed.is_empty() {
                 self.try_joining(&climb);
             }
-            if !climb.closed.is_empty() || table.is_person {
+            if !climb.closed.is_empty() || table.is_person || super::ranks::is_purchase(table) {
                 self.try_editing(&climb);
             }
-            self.stage.trial(|| self.try_as_team_mate(table));
         }
     }
 
@@ -60,141 +49,8 @@ impl<'a> Audit<'a> {
             .collect()
     }
 
-    /// The values that might raise a row's standing, one column at a time.
-    fn raises(&self, table: &Table) -> Vec<Values> {
-        let is_read = |name: &str| {
-            self.model.policies.names(name)
-                || self.model.token.names(name)
-                || table.triggers.names(name) && RANKS.any_in(name)
-        };
-        let key = table.key().filter(|it| it.len() == 1).unwrap_or_default();
-        let mut raises = Vec::new();
-        for (at, column) in table.plain_columns().filter(|it| !key.contains(&it.0)) {
-            if is_read(&column.name) || self.is_privilege(table, column) {
-                let values = self
-                    .higher_values(table, at, column)
-                    .into_iter()
-                    .take(MOST_VALUES);
-                raises.extend(values.map(|it| vec![(at, Some(it))]));
-            }
-        }
-        for link in table
-            .links
-            .iter()
-            .filter(|it| is_read(&table.column(it.columns[0]).name))
-        {
-            if let Target::Row(list, columns) = &link.target
-                && !self.model.tables[*list].is_owned
-            {
-                let mut rows = self.world.find(&self.model.tables[*list], &Vec::new());
-                rows.sort_by_key(|row| {
-                    !row.iter()
-                        .flatten()
-                        .any(|it| ADMIN_RANKS.any_in(it) || HIGH_RANKS.any_in(it))
-                });
-                let values = |row: &Vec<_>| {
-                    link.columns
-                        .iter()
-                        .zip(columns)
-                        .map(|(at, from)| (*at, Option::clone(&row[*from])))
-                        .collect()
-                };
-                raises.extend(rows.iter().take(MOST_VALUES).map(values));
-            }
-        }
-        raises
-    }
-
-    fn higher_values(&self, table: &Table, at: usize, column: &Column) -> Vec<String> {
-        let (name, ty) = (column.name.as_str(), self.world.base_type(column.ty));
-        let mut values = self.world.states(table, column);
-        if RANKS.any_in(name)
-            && !table.checks.names(name)
-            && values.iter().all(|it| !ADMIN_RANKS.any_in(it))
-        {
-            values.extend(self.admin_ranks());
-        }
-        values.sort_by_key(|it| !(ADMIN_RANKS.any_in(it) || HIGH_RANKS.any_in(it) || it == "t"));
-        match ty.info().map(|it| it.category) {
-            Some(Category::DateTime) if !name.ends_with("ated_at") => values = vec![FUTURE.into()],
-            Some(Category::Numeric) => values = vec!["9999".into(), "10".into(), "3".into()],
-            _ if self.stage.catalog.element_type(ty).is_some() => {
-                let element = self.stage.catalog.element_type(ty).unwrap_or(ty);
-                values.extend(self.world.labels(element));
-                values = values.iter().map(|it| format!("{{{it}}}")).collect();
-                values.extend(
-                    self.world
-                        .row(Side::Owner, table.id)
-                        .and_then(|it| it[at].clone()),
-                );
-                if let Some(id) = name
-                    .strip_suffix('s')
-                    .and_then(|it| self.world.value_for(it, Side::Owner))
-                {
-                    values.insert(0, format!("{{{id}}}"));
-                }
-            }
-            _ if values.is_empty()
-                && (is_text(ty) || ty == Type::UUID)
-                && !CAPABILITIES.any_in(name) =>
-            {
-                let files = self.world.files().iter().filter(|_| name.contains("path"));
-                values.extend(files.map(|it| it.path.clone()));
-                values.extend(
-                    self.world
-                        .row(Side::Owner, table.id)
-                        .and_then(|it| it[at].clone()),
-                );
-            }
-            _ => {}
-        }
-        values.retain(|it| self.stage.is_valid(it, column.ty, column.typmod));
-        values
-    }
-
-    /// The ranks such as `admin` that the project's SQL speaks of.
-    pub(super) fn admin_ranks(&self) -> Vec<String> {
-        let literals = self
-            .model
-            .policies
-            .literals()
-            .chain(self.model.functions.literals());
-        let is_rank = |it: &&str| {
-            it.len() < 20
-                && !it.contains(' ')
-                && ADMIN_RANKS.end(it)
-                && !it.starts_with("is_")
-                && !it.starts_with("supabase")
-        };
-        let mut ranks: Vec<_> = literals.filter(is_rank).map(str::to_owned).collect();
-        ranks.sort();
-        ranks.dedup();
-        ranks.truncate(MOST_VALUES);
-        ranks
-    }
-
-    /// Whether a user's own row says here what they may do, or have paid for.
-    fn is_privilege(&self, table: &Table, column: &Column) -> bool {
-        let name = column.name.as_str();
-        let is_read = self.model.policies.names(name) || self.model.functions.names(name);
-        table.is_person && (RANKS.end(name) || ENTITLEMENTS.end(name) && is_read)
-    }
-
-    /// Whether setting this is a promotion in itself, whatever it opens.
-    fn is_promotion(&self, table: &Table, values: &Values) -> bool {
-        let (column, value) = (
-            table.column(values[0].0),
-            values[0].1.as_deref().unwrap_or_default(),
-        );
-        let is_higher = match RANKS.end(&column.name) {
-            true => value == "t" || ADMIN_RANKS.end(value),
-            false => ["t", "9999"].contains(&value) || crate::words::PAID.contain(value),
-        };
-        self.is_privilege(table, column) && is_higher
-    }
-
     /// The first closed goal that is open now and worth reporting.
-    fn gain<'c>(
+    pub(super) fn gain<'c>(
         &self,
         climb: &Climb<'c, 'a>,
         changed: &Values,
@@ -276,7 +132,8 @@ impl<'a> Audit<'a> {
                         &tie
                     };
                     if let Some(gain) = self.gain(climb, changed, is_meant) {
-                        return Some(self.report_climb(climb, &[request], &values, Some(gain)));
+                        self.report_climb(climb, &[request], &values, Some(gain));
+                        return Some(());
                     }
                     // A request to join that its sender can approve.
                     let user = table.user_links().find_map(|it| {
@@ -293,12 +150,14 @@ impl<'a> Audit<'a> {
                         self.stage.trial(|| {
                             let second = self.update(table, &added, climb.actor, raise).ok()??;
                             let gain = self.gain(climb, raise, is_meant)?;
-                            Some(self.report_climb(
+                            let values = [&tie[..], raise].concat();
+                            self.report_climb(
                                 climb,
                                 &[request.clone(), second],
-                                &[&tie[..], raise].concat(),
+                                &values,
                                 Some(gain),
-                            ))
+                            );
+                            Some(())
                         })
                     })
                 });
@@ -336,101 +195,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// Puts the newcomer in the owner's team at its lowest rank, to try for a higher one.
-    fn try_as_team_mate(&self, table: &'a Table) -> Option<()> {
-        let world = self.world;
-        let is_rank = |at: usize| RANKS.end(&table.column(at).name);
-        let mut raises = (self.model.is_trusted(table)
-            && self.model.parent_links(table).next().is_some())
-        .then(|| self.raises(table))?;
-        raises.retain(|it| is_rank(it[0].0) || table.column(it[0].0).name == "role_id");
-        let rank = raises.first()?[0].0;
-        let user = world.link_values(table, table.user_links().next()?, Side::Newcomer)?;
-        let team: Values = self
-            .model
-            .parent_links(table)
-            .filter_map(|it| world.link_values(table, it, Side::Owner))
-            .flatten()
-            .collect();
-        let place = [&user[..], &team].concat();
-        let row = match world
-            .row(Side::Newcomer, table.id)
-            .filter(|_| table.is_person)
-        {
-            Some(row) => world.alter(table, &row, &team)?,
-            None => {
-                let draft = world.draft(table, Side::Owner, Style::Full).with(&place);
-                let write =
-                    |it: &Values| Request::Insert(&table.relation, it.clone()).arrange(self.stage);
-                world
-                    .solve(table, &draft, write)
-                    .ok()
-                    .filter(|_| world.is_membership(table))?
-                    .1
-                    .rows
-                    .pop()?
-            }
-        };
-        let is_low = row[rank]
-            .as_ref()
-            .is_none_or(|it| it == "f" || LOW_RANKS.contain(it) || table.link_of(rank).is_some());
-        let actor = world.after_change(&world.actor(Side::Newcomer), table);
-        let goals = world
-            .goals()
-            .filter(|it| is_low && it.table.is_none_or(|it| it.is_owned));
-        let closed = world.closed_to(&actor, goals.collect());
-        let climb = Climb {
-            table,
-            actor: &actor,
-            title: "A member of the owner's team",
-            closed,
-        };
-        for raise in &raises {
-            let is_high = raise[0]
-                .1
-                .as_ref()
-                .is_some_and(|it| HIGH_RANKS.end(it) || ADMIN_RANKS.end(it));
-            self.stage.trial(|| {
-                let added = || {
-                    self.insert(table, &actor, Side::Newcomer, &[&place[..], raise].concat())
-                        .ok()?
-                };
-                let request = self
-                    .update(table, &row, &actor, raise)
-                    .ok()
-                    .flatten()
-                    .or_else(added)?;
-                let gain = self.gain(&climb, raise, |_| false);
-                let is_asked_for = self.model.policies.names(&table.column(rank).name)
-                    || self.model.functions.names(&table.column(rank).name);
-                (gain.is_some() || is_low && is_high && is_asked_for)
-                    .then(|| self.report_climb(&climb, &[request], raise, gain))
-            });
-        }
-        for parent in self.model.parent_links(table).filter_map(Link::parent) {
-            let team = &self.model.tables[parent];
-            let head = team.user_links().next().filter(|_| {
-                team.is_exposed && !self.has_hole(&team.object, |it| it.action == Action::Update)
-            });
-            let values = head.and_then(|it| world.link_values(team, it, Side::Newcomer));
-            let climb = Climb {
-                table: team,
-                closed: climb.closed.clone(),
-                ..climb
-            };
-            self.stage.trial(|| {
-                let values = values?;
-                let request = self
-                    .update(team, &world.row(Side::Owner, parent)?, &actor, &values)
-                    .ok()??;
-                let gain = self.gain(&climb, &values, |_| false)?;
-                Some(self.report_climb(&climb, &[request], &values, Some(gain)))
-            });
-        }
-        Some(())
-    }
-
-    fn report_climb(
+    pub(super) fn report_climb(
         &self,
         climb: &Climb<'_, 'a>,
         steps: &[Request],
@@ -446,10 +211,9 @@ impl<'a> Audit<'a> {
         };
         let described = values.iter().map(|(at, value)| {
             let name = &table.column(*at).name;
-            match value.as_deref() {
-                _ if leads_to_owner(at) => format!("the owner's {name}"),
-                Some("t") => format!("{name} true"),
-                value => format!("{name} '{}'", value.unwrap_or_default()),
+            match leads_to_owner(at) {
+                true => format!("the owner's {name}"),
+                false => format!("{name} {}", spoken(value)),
             }
         });
         let described = crate::request::joined(described, " and ");
@@ -465,10 +229,8 @@ impl<'a> Audit<'a> {
             Kind::SelfPromotion
         };
         let mut finding = self.finding(kind, actor, last, format!("{} {did}", climb.title));
-        finding.call = crate::request::joined(
-            steps.iter().map(|it| it.javascript(self.stage, actor)),
-            "\n",
-        );
+        let calls = steps.iter().map(|it| it.javascript(self.stage, actor));
+        finding.call = self.stage.given() + &crate::request::joined(calls, "\n");
         if self.world.feeds_token(table) {
             finding.call += "\nawait supabase.auth.refreshSession()";
         }

@@ -2,8 +2,8 @@
 
 use super::Audit;
 use super::intent::Sighting;
-use super::states::Gate;
-use crate::model::{Source, Table};
+use super::states::{Gate, Now};
+use crate::model::Table;
 use crate::request::Request;
 use crate::stage::Actor;
 use crate::words::FOR_MEMBERS;
@@ -93,29 +93,17 @@ impl<'a> Audit<'a> {
     pub(super) fn try_reading(&self, table: &'a Table, row: &Row) {
         let mut reading = Reading::default();
         for actor in self.strangers() {
-            let rules = table.rules.iter().filter(|_| table.relation.row_security);
-            let mut source = Source::default();
-            rules
-                .filter(|it| it.may_admit(self.stage, actor, Action::Select))
-                .for_each(|it| source.add(&it.source));
-            for id in self.model.trusted_by(&source) {
-                if self.model.descends(table.id, id) {
-                    source.add(&self.model.tables[id].policies);
-                }
-            }
-            let above = self
-                .model
-                .named_in(&source)
-                .filter(|it| it.id != table.id && self.model.descends(table.id, it.id));
-            let flips = self.flips([table].into_iter().chain(above), &source);
+            let flips = self.flips_for(table, actor, &[Action::Select]);
             if self.sees(table, row, actor) {
-                let gate = self.gate(&flips, |_| (!self.sees(table, row, actor)).then_some(()));
+                let gate = self.gate(&flips, Now::Shown, |_| {
+                    (!self.sees(table, row, actor)).then_some(())
+                });
                 let is_hole =
                     self.report_reading(table, row, actor, gate.map(|it| it.0).as_ref(), false);
                 reading.seen_by.get_or_insert(actor.role);
                 reading.shown_to = reading.shown_to.or((!is_hole).then_some(actor.role));
                 reading.is_hole |= is_hole;
-            } else if let Some((gate, is_hole)) = self.gate(&flips, |gate| {
+            } else if let Some((gate, is_hole)) = self.gate(&flips, Now::Hidden, |gate| {
                 let row = self
                     .world
                     .reread(table, row)
@@ -162,14 +150,8 @@ impl<'a> Audit<'a> {
         if follows_hole {
             return true;
         }
-        let whose = if table.is_owned {
-            "the owner's row"
-        } else {
-            "a row"
-        };
-        let when = gate
-            .filter(|_| is_flipped)
-            .map(|it| format!(" once its {} was changed", it.column));
+        let whose = super::row_of(table);
+        let when = gate.filter(|_| is_flipped).map(Gate::when);
         let did = format!("{} read {whose}{}", actor.title(), when.unwrap_or_default());
         let kind = self.kind_for(table, Kind::OpenRead);
         let request = self.read(table, row, actor);

@@ -5,9 +5,13 @@ use emulator_engine::catalog::{Privileges, Relation, RelationKind};
 use super::Audit;
 use super::attempts::is_refusal;
 use super::leaks::{Outlet, Outsider};
+use super::states::Now;
 use crate::request::{Request, Values};
 use crate::world::{MARK, Side};
 use crate::{Action, Finding, Kind};
+
+/// How many other states a view or function is tried in.
+const MOST_STATES: usize = 12;
 
 impl<'a> Audit<'a> {
     pub(super) fn try_views(&self, outsider: &Outsider<'a>) {
@@ -34,10 +38,15 @@ impl<'a> Audit<'a> {
                 is_definer: !view.security_invoker(),
                 given: String::new(),
                 is_lookup: false,
+                is_list: true,
+                is_helper: false,
             };
             if catalog.has_any_column_privilege(role, view, Privileges::SELECT) {
                 self.with_each_forgery(outsider, &source, |actor| {
-                    self.read_view(outsider, actor, view, &outlet)
+                    let read = || self.read_view(outsider, actor, view, &outlet);
+                    self.stage
+                        .trial(read)
+                        .or_else(|| self.in_other_states(&source, read))
                 });
             }
             if outlet.is_definer && view.kind == RelationKind::View {
@@ -61,8 +70,8 @@ impl<'a> Audit<'a> {
         let read = || {
             for stored in catalog.relations().filter(is_stored) {
                 let name = catalog.qualified(stored.schema, &stored.name);
-                self.stage
-                    .arrange(&format!("refresh materialized view {name}"))?;
+                let refresh = format!("refresh materialized view {name}");
+                self.stage.arrange(&refresh)?;
             }
             request.send(self.stage, actor)
         };
@@ -167,11 +176,15 @@ impl<'a> Audit<'a> {
                     let before = self.world.reread(table, &row);
                     (request.succeeds(self.stage, actor)
                         && self.world.reread(table, &row) != before)
-                        .then_some(())
+                        .then(|| self.stage.given())
                 })
             };
-            let is_done = changes().is_some() || self.gate(&published, |_| changes()).is_some();
-            if is_done && is_closed(request.action()) && !(self.is_shared && !actor.is_visitor()) {
+            let given =
+                changes().or_else(|| Some(self.gate(&published, Now::Hidden, |_| changes())?.1));
+            if let Some(given) = given
+                && is_closed(request.action())
+                && (actor.is_visitor() || !self.is_shared)
+            {
                 let did = if request.action() == Action::Update {
                     "changed"
                 } else {
@@ -185,11 +198,32 @@ impl<'a> Audit<'a> {
                 let name = self.stage.catalog.qualified(view.schema, &view.name);
                 let fix =
                     format!("revoke insert, update, delete on {name} from anon, authenticated;");
-                let finding = self.finding(Kind::DefinerView, actor, &request, message);
+                let mut finding = self.finding(Kind::DefinerView, actor, &request, message);
+                finding.call.insert_str(0, &given);
                 self.add_for(outsider, finding.at(view.origin.as_ref()).mended_by(fix));
             }
         }
         Some(())
+    }
+
+    /// Runs a probe in each state that the source may be looking for, as a view of overdue invoices is.
+    pub(super) fn in_other_states(
+        &self,
+        source: &crate::model::Source,
+        probe: impl Fn() -> Option<Finding>,
+    ) -> Option<Finding> {
+        if source.asks_who() {
+            return None;
+        }
+        let tables = self.model.named_in(source).filter(|it| it.is_owned);
+        let mut flips = self.flips(tables, source);
+        flips.truncate(MOST_STATES);
+        let hole = self.gate(&flips, Now::Hidden, |gate| {
+            (!gate.is_for_publishing())
+                .then(&probe)?
+                .filter(Finding::fails)
+        });
+        Some(hole?.1)
     }
 
     /// Runs a probe as the outsider, and then with each `user_metadata` that the source may trust.
@@ -210,10 +244,15 @@ impl<'a> Audit<'a> {
             });
             found = forged.or(found);
         }
-        found.into_iter().for_each(|it| self.add_for(outsider, it));
+        // What any user gets is public or a hole already, whatever the second factor guards.
+        let is_for_all =
+            || outsider.guarded.is_some() && self.stage.trial(|| probe(&self.other)).is_some();
+        if let Some(finding) = found.filter(|_| !is_for_all()) {
+            self.add_for(outsider, finding);
+        }
     }
 
-    fn add_for(&self, outsider: &Outsider, finding: Finding) {
+    pub(super) fn add_for(&self, outsider: &Outsider, finding: Finding) {
         match outsider.guarded {
             None => self.add(finding, None, None),
             Some(_)

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use emulator_engine::catalog::PolicyCommand;
+
 use super::Audit;
 use super::attempts::Outcome;
-use crate::model::{Link, Table};
+use super::states::{Gate, Now};
+use crate::model::{Link, Table, Target};
 use crate::request::{Request, Values};
 use crate::stage::Actor;
-use crate::words::{ASKINGS, AUTHORS, SENT_IN, WRITINGS};
+use crate::words::{ASKINGS, AUTHORS, SENT_IN, TENANTS, WRITINGS};
 use crate::world::{Row, Side};
 use crate::{Access, Action, GridRow, Kind};
 
@@ -34,7 +37,7 @@ impl<'a> Audit<'a> {
                 let outcome = self.attempt(table, row, actor, action);
                 match &outcome {
                     _ if is_owner => {}
-                    Outcome::Done(request) => self.report_write(table, row, actor, request),
+                    Outcome::Done(..) => self.report_write(table, row, actor, &outcome, None),
                     Outcome::Failed(error) if !error.is_empty() => {
                         self.untried(
                             &table.object,
@@ -58,10 +61,100 @@ impl<'a> Audit<'a> {
             self.try_foreign_parents(table);
             self.try_false_author(table);
             self.try_giving_away(table);
+            if let Some(row) = row.filter(|_| table.is_owned) {
+                self.try_other_states(table, &row);
+                self.note_unfiltered(table, &row);
+            }
         }
     }
 
-    fn report_write(&self, table: &'a Table, row: &Row, actor: &Actor, request: &Request) {
+    /// Writes again once the row is published, or open, or nobody's.
+    fn try_other_states(&self, table: &'a Table, row: &Row) {
+        for actor in self.strangers() {
+            let mut actions = vec![Action::Insert, Action::Update, Action::Delete];
+            actions.retain(|action| {
+                table
+                    .rules
+                    .iter()
+                    .any(|it| it.may_admit(self.stage, actor, *action))
+            });
+            if actions.is_empty() {
+                continue;
+            }
+            let mut flips = self.flips_for(table, actor, &Action::ON_ROWS);
+            flips.extend(self.disownings(table, row));
+            self.gate(&flips, Now::Hidden, |gate| {
+                let row = self.world.reread(table, row)?;
+                let is_seen = self.sees(table, &row, actor);
+                for &action in actions.iter().filter(|it| !self.is_reported(table, **it)) {
+                    let can_work = match action {
+                        Action::Insert => gate.table != table.id,
+                        _ => is_seen,
+                    };
+                    if !can_work {
+                        continue;
+                    }
+                    let outcome = self.attempt(table, &row, actor, action);
+                    // To take an open job or a free seat is to make it one's own.
+                    let is_claim = matches!(&outcome, Outcome::Done(Request::Update(_, values, _), _)
+                        if table.link_of(values[0].0).is_some() && !gate.is_for_publishing());
+                    if !is_claim {
+                        self.report_write(table, &row, actor, &outcome, Some(gate));
+                    }
+                }
+                None::<()>
+            });
+        }
+    }
+
+    /// The API wants a filter for each write, and a filter brings in the policies for reading. So a
+    /// policy may be wide open and let nothing happen, until a function writes with no filter.
+    fn note_unfiltered(&self, table: &'a Table, row: &Row) {
+        let (of, other) = (&*table.relation, &self.other);
+        for action in [Action::Update, Action::Delete] {
+            let mut rules = table
+                .rules
+                .iter()
+                .filter(|it| it.may_admit(self.stage, other, action));
+            let rule =
+                rules.find(|it| !it.source.asks_who() && it.policy.command != PolicyCommand::All);
+            let Some(rule) = rule.filter(|_| !self.is_reported(table, action)) else {
+                continue;
+            };
+            let request = match action {
+                Action::Update => self
+                    .world
+                    .edits(table, row, other)
+                    .pop()
+                    .map(|it| Request::Update(of, it, Values::new())),
+                _ => Some(Request::Delete(of, Values::new())),
+            };
+            let reaches = |request: Request| {
+                let before = self.world.reread(table, row);
+                request.succeeds(self.stage, other) && self.world.reread(table, row) != before
+            };
+            if !self.sees(table, row, other) && self.stage.trial(|| request.is_some_and(reaches)) {
+                self.report.borrow_mut().notes.push(format!(
+                    "{}: the policy \"{}\" lets any user {} the owner's row. Only the policies for reading stop them.",
+                    table.object,
+                    rule.policy.name,
+                    super::verb(action)
+                ));
+            }
+        }
+    }
+
+    fn report_write(
+        &self,
+        table: &'a Table,
+        row: &Row,
+        actor: &Actor,
+        outcome: &Outcome,
+        gate: Option<&Gate>,
+    ) {
+        let Outcome::Done(request, given) = outcome else {
+            return;
+        };
         let action = request.action();
         let rule = self.admitting(
             table,
@@ -72,11 +165,7 @@ impl<'a> Audit<'a> {
         if action == Action::Select || self.is_common_property(table, actor, rule) {
             return;
         }
-        let whose = if table.is_owned {
-            "the owner's row"
-        } else {
-            "a row"
-        };
+        let whose = super::row_of(table);
         let (kind, did) = match (action, table.user_links().next()) {
             (Action::Update, _) => (Kind::OpenWrite, format!("changed {whose}")),
             (Action::Delete, _) => (Kind::OpenWrite, format!("deleted {whose}")),
@@ -88,6 +177,7 @@ impl<'a> Audit<'a> {
             {
                 return;
             }
+            (_, Some(user)) if table.is_tenant && user.target == Target::UserEmail => return,
             (_, Some(_)) => (Kind::ForgedOwner, "added a row in the owner's name".into()),
             _ if table.is_owned && !table.is_tenant => (
                 Kind::ForeignParent,
@@ -96,8 +186,10 @@ impl<'a> Audit<'a> {
             _ if table.is_tenant && rule.is_some() => return,
             _ => (Kind::OpenWrite, "added a row".into()),
         };
-        let message = format!("{} {did}.", actor.title());
-        let finding = self.finding(self.kind_for(table, kind), actor, request, message);
+        let when = gate.map(Gate::when).unwrap_or_default();
+        let message = format!("{} {did}{when}.", actor.title());
+        let mut finding = self.finding(self.kind_for(table, kind), actor, request, message);
+        finding.call = format!("{given}{}", request.javascript(self.stage, actor));
         self.add(
             finding.mended_by(self.fix_for(table, action)),
             Some(table),
@@ -124,10 +216,15 @@ impl<'a> Audit<'a> {
         if sees_everything || is_form || self.takes_outsiders(table) {
             return;
         }
+        // A firm's name may be public, and what is inside it not.
+        let is_workspace = |link: &Link| {
+            let is_team = |it: usize| TENANTS.end(self.model.tables[it].name());
+            link.parent().is_some_and(is_team) && !self.reading(table.id).is_public()
+        };
         let links: Vec<_> = self
             .model
             .parent_links(table)
-            .filter(|it| self.is_private_parent(it))
+            .filter(|it| self.is_private_parent(it) || is_workspace(it))
             .collect();
         let values = |link: &&Link| self.world.link_values(table, link, Side::Owner);
         let mut choices: Vec<Values> = links.iter().filter_map(values).collect();

@@ -1,6 +1,7 @@
 //! What a stranger might want to do to the owner's rows and files. To see what a change is worth,
 //! the audit makes it and tries again the goals that were closed.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::values::Pick;
@@ -18,6 +19,8 @@ pub struct Goal<'a> {
     /// The policies that decide it, with those of the tables that they read.
     pub source: Source,
     trusts: BTreeSet<TableId>,
+    /// Whether the other user reaches it with nothing changed.
+    is_open: OnceCell<bool>,
 }
 
 impl Goal<'_> {
@@ -82,6 +85,7 @@ impl<'a> World<'a> {
                 request,
                 source,
                 trusts,
+                is_open: OnceCell::new(),
             }
         };
         let mut goals: Vec<_> = requests.into_iter().map(goal).collect();
@@ -111,6 +115,13 @@ impl<'a> World<'a> {
 
     pub fn closed_to<'g>(&self, actor: &Actor, mut goals: Vec<&'g Goal<'a>>) -> Vec<&'g Goal<'a>> {
         goals.retain(|it| !it.is_open_to(self, actor));
+        goals
+    }
+
+    /// The same for the other user, in the finished world. Each goal is tried once.
+    pub fn closed_to_other<'g>(&self, mut goals: Vec<&'g Goal<'a>>) -> Vec<&'g Goal<'a>> {
+        let other = self.actor(Side::Other);
+        goals.retain(|it| !it.is_open.get_or_init(|| it.is_open_to(self, &other)));
         goals
     }
 

@@ -19,13 +19,13 @@ use serde_json::{Map, Value as Json, json};
 
 pub use files::File;
 pub use goals::Goal;
-pub use values::{FUTURE, MARK, MARKED_SUMS, PAST, Style, is_text};
+pub use values::{FUTURE, MARK, MARKED_SUMS, PAST, Style, has_fractions, is_text};
 
 use crate::Action;
 use crate::model::{Model, Table, TableId};
 use crate::request::{Request, Values};
 use crate::stage::{Actor, Stage, Text};
-use crate::words::{CAPABILITIES, FACES};
+use crate::words::{self, CAPABILITIES, FACES, TENANTS};
 
 /// Values by column position.
 pub type Row = Vec<Text>;
@@ -108,8 +108,9 @@ impl<'a> World<'a> {
         if self.model.policies.asks_for_second_factor() {
             actor.aal = "aal2";
             self.stage.arrange(&format!(
-                "insert into auth.mfa_factors (id, user_id, factor_type, status, created_at, updated_at)
-                 values ('{}', '{}', 'totp', 'verified', now(), now())",
+                "insert into auth.mfa_factors 
+                   (id, user_id, friendly_name, secret, factor_type, status, created_at, updated_at)
+                 values ('{}', '{}', '', '', 'totp', 'verified', now(), now())",
                 self.new_uuid(),
                 actor.id
             ))?;
@@ -129,8 +130,7 @@ impl<'a> World<'a> {
         let actor = self.actor(side);
         for whose in ["app", "user"] {
             let keys = self.model.policies.metadata_keys(whose).into_iter();
-            let claim =
-                |(key, _): (String, _)| Some((key.clone(), self.value_for(&key, side)?.into()));
+            let claim = |(key, _): (String, _)| Some((key.clone(), self.claim_for(&key, side)?));
             let claims: Map<_, _> = keys.filter_map(claim).collect();
             self.stage
                 .arrange(&merge_metadata(&actor, whose, &claims.into()))?;
@@ -151,15 +151,36 @@ impl<'a> World<'a> {
         self.stage.sign_in(actor)
     }
 
-    /// What a side has in a link of this name, such as `org_id`.
+    /// The id that a side has for a claim or header of this name, such as `active_org`.
     pub fn value_for(&self, name: &str, side: Side) -> Text {
-        self.model.tables.iter().find_map(|table| {
-            let at = table.relation.column_position(name)?;
-            let link = self
-                .model
-                .parent_links(table)
-                .find(|it| it.columns == [at])?;
-            self.link_values(table, link, side)?.pop()?.1
+        let stem = |name: &str| {
+            let mut words = words::split(&name.replace("organization", "org"));
+            words.retain(|it| it != "id" && it != "ids");
+            words
+        };
+        let wanted = stem(name);
+        let find = |is_wanted: &dyn Fn(&[String]) -> bool| {
+            self.model.tables.iter().find_map(|table| {
+                let mut links = self.model.parent_links(table);
+                let link = links.find(|it| {
+                    let stem = stem(&table.column(it.columns[0]).name);
+                    it.columns.len() == 1 && !stem.is_empty() && is_wanted(&stem)
+                })?;
+                self.link_values(table, link, side)?.pop()?.1
+            })
+        };
+        let is_tenant = |stem: &[String]| stem.last().is_some_and(|it| TENANTS.contain(it));
+        find(&|it| wanted.ends_with(it)).or_else(|| is_tenant(&wanted).then(|| find(&is_tenant))?)
+    }
+
+    /// The same as JSON, in an array where the name is a plural.
+    pub fn claim_for(&self, name: &str, side: Side) -> Option<Json> {
+        let value = self.value_for(name, side)?;
+        let is_plural = name.ends_with('s') && !name.ends_with("ss");
+        Some(if is_plural {
+            json!([value])
+        } else {
+            value.into()
         })
     }
 

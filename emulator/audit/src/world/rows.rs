@@ -3,10 +3,10 @@
 use emulator_types::{Error, Result};
 
 use super::values::Pick;
-use super::{Goal, Row, Side, Style, World};
+use super::{Goal, MARK, Row, Side, Style, World};
 use crate::model::{Link, Model, Table, Target};
 use crate::request::{Request, Values};
-use crate::words::{LOW_RANKS, MEMBERSHIPS, RANKS, STAFF, TENANTS};
+use crate::words::{LOW_RANKS, MEMBERSHIPS, RANKS, STAFF};
 
 /// Every table after those that it leads to. A circle is cut at a link that may be null.
 pub fn parents_first(model: &Model) -> Vec<&Table> {
@@ -122,7 +122,7 @@ impl World<'_> {
             let column = &table.column(link.columns[0]).name;
             let is_tenant = link
                 .parent()
-                .is_none_or(|it| TENANTS.end(model.tables[it].name()));
+                .is_none_or(|it| model.is_workspace(&model.tables[it]));
             let Some(target) = goal.table else {
                 return is_tenant || style != Style::Leading && MEMBERSHIPS.end(table.name());
             };
@@ -236,7 +236,13 @@ impl World<'_> {
             let team = self
                 .find(table, &key.iter().copied().zip(cells()).collect())
                 .pop();
-            team.filter(|_| all.len() == 1)
+            // It may be inside something that all new users are put in.
+            let is_apart = |team: &Row| {
+                let above = self.model.parent_links(table).filter(|it| it.is_required);
+                let wanted = above.filter_map(|it| self.link_values(table, it, side));
+                wanted.flatten().all(|(at, value)| team[at] == value)
+            };
+            team.filter(|it| all.len() == 1 && is_apart(it))
         })
     }
 
@@ -270,7 +276,10 @@ impl World<'_> {
         let email = self.actor(Side::Owner).email;
         for (at, column) in table.plain_columns() {
             let is_key = table.key().is_some_and(|key| key.contains(&at));
-            if is_key || RANKS.any_in(&column.name) || row[at].as_ref() == Some(&email) {
+            let is_marked = row[at]
+                .as_ref()
+                .is_some_and(|it| *it == email || it.contains(MARK));
+            if is_key || is_marked || RANKS.any_in(&column.name) {
                 continue;
             }
             if let Some(Pick::Value(value @ Some(_))) =

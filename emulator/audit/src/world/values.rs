@@ -44,6 +44,10 @@ pub fn is_text(ty: Type) -> bool {
     ty.info().is_some_and(|it| it.category == Category::String)
 }
 
+pub fn has_fractions(ty: Type) -> bool {
+    [Type::NUMERIC, Type::FLOAT4, Type::FLOAT8].contains(&ty)
+}
+
 impl World<'_> {
     pub fn base_type(&self, ty: Type) -> Type {
         self.stage.catalog.base_type(ty, -1).0
@@ -82,8 +86,9 @@ impl World<'_> {
             {
                 states = self.model.policies.literals_after(&column.name);
             }
+            // A number is more likely a length.
             states.retain(|it| {
-                !it.is_empty()
+                it.contains(char::is_alphabetic)
                     && it
                         .chars()
                         .all(|it| it.is_alphanumeric() || "_- :.".contains(it))
@@ -101,7 +106,7 @@ impl World<'_> {
         let preferred = self.preferred_state(table, column, &states, style);
         let is_marked =
             is_text(ty) && states.is_empty() && !RANKS.any_in(name) && !name.ends_with("status")
-                || MONEY.any_in(name) && !COUNTERS.any_in(name)
+                || (MONEY.any_in(name) || has_fractions(ty) && !is_asked) && !COUNTERS.any_in(name)
                 || [Type::JSON, Type::JSONB].contains(&ty) && !is_asked;
         // To fill in `share_token` or `published_at` would be to publish the row.
         let may_publish = PUBLISHED.any_in(name) || is_asked && CAPABILITIES.any_in(name);
@@ -154,7 +159,13 @@ impl World<'_> {
             let is_off = PUBLISHED.any_in(name) || RANKS.any_in(name);
             return (is_on || is_off).then(|| if is_on { "t" } else { "f" }.into());
         }
-        let leading = best(HIGH_RANKS).filter(|_| style == Style::Leading);
+        let demanded = || {
+            let mut asked = self.model.policies.literals_after(name).into_iter();
+            asked.find(|it| RANKS.any_in(name) && states.contains(it) && !LOW_RANKS.contain(it))
+        };
+        let leading = best(HIGH_RANKS)
+            .or_else(demanded)
+            .filter(|_| style == Style::Leading);
         let lowest = || {
             let is_high = |it: &&String| HIGH_RANKS.any_in(it) || ADMIN_RANKS.any_in(it);
             let is_free = is_text(column.ty) && !table.checks.names(name);
@@ -242,9 +253,18 @@ impl World<'_> {
             }
             _ if category == Some(Category::Numeric) => {
                 let sum = (MARKED_SUMS.start + serial % MARKED_SUMS.len()).to_string();
-                let first = if MONEY.any_in(name) { &sum } else { "1" };
+                // Two digits and two decimals fit most columns, and seldom come up by chance.
+                let measure = format!(
+                    "{}.{}{}",
+                    11 + serial % 79,
+                    serial / 79 % 10,
+                    1 + serial / 790 % 9
+                );
+                let measure = if has_fractions(ty) { &measure } else { "1" };
+                let first = if MONEY.any_in(name) { &sum } else { measure };
                 list(&[
                     first,
+                    measure,
                     "1",
                     "0",
                     "2",

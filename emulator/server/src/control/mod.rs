@@ -3,6 +3,7 @@
 
 #![expect(clippy::unit_arg, reason = "it keeps each route to one line")]
 
+mod audit;
 mod clock;
 mod coverage;
 mod error;
@@ -92,13 +93,7 @@ async fn route(
         ("GET", ["race"]) => answer(race::states(sandbox)?),
         ("POST", ["race", "turns"]) => done(race::give_turn(sandbox, json(&body)?)?),
         ("DELETE", ["race"]) => answer(race::end(sandbox)),
-        ("POST", ["audit"]) => {
-            let call = call.clone();
-            answer(
-                blocking(move || crate::audit::run(&call.sandbox, &call.config, &call.keys))
-                    .await?,
-            )
-        }
+        ("POST", ["audit"]) => answer(audit::run(server, call, json(&body)?).await?),
         ("POST", ["tasks"]) if is_command => {
             let (task, backend): (Task, _) = (json(&body)?, server.backend.clone());
             let status = server.status();

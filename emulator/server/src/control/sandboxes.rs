@@ -53,7 +53,11 @@ pub(super) async fn create(
         (None, Some(seeded)) => seeded,
         (None, None) => blocking(move || backend.seeded()).await?,
     };
-    let id = server.backend.create_sandbox(&snapshot, file.as_deref()).ok_or_else(|| {
+    start(server, &snapshot, file.as_deref())
+}
+
+pub(super) fn start(server: &Server, snapshot: &Snapshot, file: Option<&str>) -> Result<Address> {
+    let id = server.backend.create_sandbox(snapshot, file).ok_or_else(|| {
         let limit = server.backend.project().config.emulator.limits.sandboxes;
         let message = format!("{limit} sandboxes are alive, which is the limit. Delete some, or raise limits.sandboxes in emulator.toml.");
         Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)
