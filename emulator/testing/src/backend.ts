@@ -138,7 +138,7 @@ export class Backend {
   async sql<Row = Record<string, unknown>>(
     query: string,
     params: unknown[] = [],
-    { as }: { as?: Who } = {},
+    { as, aal }: { as?: Who; aal?: Aal } = {},
   ): Promise<Row[]> {
     const { columns, rows } = await this.control<{
       columns: string[];
@@ -147,6 +147,7 @@ export class Backend {
       query,
       params,
       as: typeof as === "object" ? as.id : as,
+      aal,
     });
     return rows.map(
       (row) =>
@@ -208,7 +209,7 @@ export class Backend {
     return this.#moveClock({ advance_seconds: seconds }, seconds);
   }
 
-  /** Sets the clock. It ticks on from there. */
+  /** Sets the clock. It runs on from there. */
   setClock(time: Date | string): Promise<Date> {
     return this.#moveClock({ set: new Date(time).toISOString() }, 0);
   }
