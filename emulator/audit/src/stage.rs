@@ -7,7 +7,7 @@ use std::sync::Arc;
 use emulator_engine::catalog::{Catalog, Definition, Oid, Privileges, Relation};
 use emulator_engine::{Database, Identity, Session};
 use emulator_syntax::quote_literal;
-use emulator_types::{Error, Result, Type, Value, parse_with_typmod, print};
+use emulator_types::{Error, Result, Type, Value, apply_typmod, parse_with_typmod, print};
 use serde_json::{Value as Json, json};
 use uuid::Uuid;
 
@@ -224,7 +224,11 @@ impl<'a> Stage<'a> {
 
     pub fn is_valid(&self, text: &str, ty: Type, typmod: i32) -> bool {
         let (base, base_typmod) = self.catalog.base_type(ty, typmod);
-        if parse_with_typmod(text, base, base_typmod, &*self.session.borrow()).is_err() {
+        let value = parse_with_typmod(text, base, base_typmod, &*self.session.borrow());
+        if value
+            .and_then(|it| apply_typmod(it, base, base_typmod, false))
+            .is_err()
+        {
             return false;
         }
         let name = || self.type_name(ty);

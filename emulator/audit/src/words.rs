@@ -89,7 +89,8 @@ pub const SHOWN: Words = Words(
      ranking thread topic reply question answer poll option tweet video podcast episode track album
      artist author book movie game venue restaurant shop store vendor seller brand job directory
      package version release avatar logo banner cover thumbnail gallery asset image photo picture
-     media icon public community forum guide showcase portfolio_item storefront service variant",
+     media icon public community forum guide showcase portfolio_item storefront service variant posting vacancy opening career
+     workshop",
 );
 pub const PICTURES: Words = Words("image photo picture media video asset");
 /// What is kept from strangers.
@@ -97,19 +98,24 @@ pub const KEPT: Words = Words(
     "private secret confidential internal personal message dm chat conversation inbox note journal
      diary todo task order invoice payment payout refund transaction transfer wallet balance ledger
      billing subscription purchase cart receipt expense budget income salary payroll payslip tax
-     bank statement document doc contract attachment file upload export backup record medical health
+     bank statement document doc contract attachment file upload import export backup record medical health
      patient prescription diagnosis lab visit claim appointment booking reservation ticket lead
      customer client contact address notification preference user_setting session token key
      credential password invitation invite audit log history draft application applicant resume cv
      submission grade timesheet employee kyc passport identity verification subscriber waitlist
      enquiry inquiry deal quote lease reminder device account project report scan evidence loan
      bill credit usage webhook integration vault mood workout habit shipment card case memo pay compensation
-     allergy medication symptom therapy vital attendance result alert inventory bookmark wishlist
+     allergy medication symptom therapy vital attendance waiver agreement xray alert inventory bookmark wishlist
      location checkin signature consent policy_holder statement reimbursement saving portfolio_holding
      pedido pagamento pago mensagem mensaje cliente factura fatura documento",
 );
 /// Those of [`KEPT`] that may as well be the app's own downloads.
 pub const VAGUE: Words = Words("file upload attachment doc document");
+/// Those of [`KEPT`] that are public where a policy says so in as many words.
+pub const PUBLISHABLE: Words = Words(
+    "project report file document doc attachment upload record card case history location inventory
+     alert deal quote submission bookmark wishlist checkin workout note journal",
+);
 /// Makes anything private, as in `medical_images`.
 pub const INTIMATE: Words =
     Words("medical patient kyc passport payroll personal billing direct dm");
@@ -146,7 +152,7 @@ pub const RECORDS: Words = Words(
 /// People and places whose address and phone are an advertisement.
 pub const BUSINESSES: Words = Words(
     "vendor seller shop store business company agent agency provider doctor restaurant venue public
-     office support directory",
+     office support",
 );
 /// What only the app's makers may list.
 pub const WARES: Words = Words(
@@ -173,13 +179,14 @@ pub const USER_PARAMETERS: Words = Words(
     "user uid owner author member profile sender recipient receiver target who caller actor person",
 );
 pub const AUTHORS: Words = Words("sender author from requester reviewer follower");
+pub const SENDERS: Words = Words("sender from");
 pub const RECIPIENTS: Words = Words("recipient receiver to");
 pub const SEARCHES: Words = Words("search query term keyword q pattern prefix filter");
 /// Says nothing, in a parameter's name.
 pub const FILLERS: Words = Words("p v i in input arg param the target new check id ids uuid");
 pub const SECRETS: Words = Words(
     "token secret password passwd passcode pin otp api_key apikey private_key access_key secret_key
-     license_key key_hash password_hash credential invite_code invitation_code join_code access_code
+     license_key key_hash password_hash credential invite_code invitation_code join_code door_code access_code
      recovery_code backup_code verification_code reset_code ssn social_security_number tax_id iban
      account_number bank_account routing_number card_number cvv passport_number national_id aadhaar
      cpf salary diagnosis private_note internal_note admin_note",
@@ -274,7 +281,7 @@ pub const FOR_ALL: Words = Words(
 );
 /// It sums rows up.
 pub const FIGURES: Words = Words(
-    "count total sum stat statistic summary usage metric dashboard report overview analytic revenue
+    "count headcount total sum stat statistic summary usage metric dashboard report overview analytic revenue
      balance",
 );
 /// It works out again what the rows already say.

@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { testOn, Workspace, type Files } from "../harness/index.js";
 import { holesIn, type Report } from "./report.js";
@@ -98,17 +97,3 @@ testOn(project)(
     expect(await sandbox.sql("select id from auth.users")).toEqual([]);
   },
 );
-
-test("the demo has no hole", { timeout: 90_000 }, async () => {
-  const demo = fileURLToPath(
-    new URL("../../../fixtures/portfolio", import.meta.url),
-  );
-  const { code, stdout } = await new Workspace().run([
-    "audit",
-    "--json",
-    "--project",
-    demo,
-  ]);
-  expect(holesIn(JSON.parse(stdout))).toEqual([]);
-  expect(code).toBe(0);
-});

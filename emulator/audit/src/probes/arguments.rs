@@ -274,6 +274,7 @@ impl<'a> Audit<'a> {
                     self.world
                         .states(table, column)
                         .into_iter()
+                        .chain(self.demanded(table, column))
                         .filter(|it| Some(it) != now.as_ref()),
                 );
             }

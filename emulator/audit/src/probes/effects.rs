@@ -95,6 +95,28 @@ impl<'a> Audit<'a> {
         goals
     }
 
+    /// Whether the caller named a sum, and has that much more of what is paid for.
+    pub(super) fn topped_up(&self, call: &Call, before: &Watch, after: &Watch) -> Option<String> {
+        let (table, old, new) = (
+            before.table,
+            before.callers.first()?,
+            after.callers.first()?,
+        );
+        let number = |row: &Row, at: usize| row[at].as_ref()?.parse::<f64>().ok();
+        let is_named = |sum: f64| {
+            call.given
+                .split('\t')
+                .any(|it| it.parse().is_ok_and(|it: f64| it.abs() == sum))
+        };
+        let (_, column) = table.plain_columns().find(|(at, column)| {
+            let gain = number(new, *at)
+                .zip(number(old, *at))
+                .map(|(new, old)| new - old);
+            self.is_privilege(table, column) && gain.is_some_and(|it| it > 0.0 && is_named(it))
+        })?;
+        Some(format!("raised their own {}.{}", table.object, column.name))
+    }
+
     /// What a call did to the owner's rows in one table, unless it looks meant.
     pub(super) fn harm_done(
         &self,

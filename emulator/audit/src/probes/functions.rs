@@ -2,7 +2,7 @@
 //! caller can do afterwards.
 
 use emulator_engine::catalog::{Function, FunctionKind};
-use emulator_types::{Type, Volatility};
+use emulator_types::{SqlState, Type, Volatility};
 
 use super::Audit;
 use super::attempts::is_refusal;
@@ -12,7 +12,7 @@ use super::leaks::{Outlet, Outsider};
 use crate::model::{Source, Table};
 use crate::request::{Request, Values, joined};
 use crate::stage::{Actor, Answer};
-use crate::words::{FIGURES, HANDLES, PUBLISHING};
+use crate::words::{FIGURES, HANDLES, MONEY, PUBLISHING};
 use crate::world::Side;
 use crate::{Finding, Kind};
 
@@ -74,13 +74,19 @@ impl<'a> Audit<'a> {
                         Err(error) => errors.push(error),
                     }
                 }
+                let is_held = errors
+                    .iter()
+                    .any(|it| it.code == SqlState::FOREIGN_KEY_VIOLATION);
+                if is_held && let Some(hole) = self.delete_newcomer(function, &lists[0], actor) {
+                    return Some(hole);
+                }
                 if side.is_some() && errors.len() == lists.len() && !errors.iter().any(is_refusal) {
                     self.untried(
                         &object,
                         format!("Calling it failed: {}.", errors[0].message),
                     );
                 }
-                public.or_else(|| self.in_other_states(&source, || send(&lists[0]).ok()?))
+                public.or_else(|| self.in_other_states(actor, &source, || send(&lists[0]).ok()?))
             });
         }
     }
@@ -143,6 +149,13 @@ impl<'a> Audit<'a> {
             if outsider.guarded.is_none() && accounts_before[0] != accounts_after[0] {
                 harm = harm.or(Some("changed the owner's row in auth.users".into()));
             }
+            if actor.id == self.other.id
+                && function
+                    .inputs()
+                    .any(|it| it.name.as_ref().is_some_and(|it| MONEY.any_in(it)))
+            {
+                harm = harm.or_else(|| pairs().find_map(|it| self.topped_up(call, it.0, it.1)));
+            }
             if actor.id == self.other.id && source.names("insert") {
                 harm = harm.or_else(|| {
                     after
@@ -198,6 +211,28 @@ impl<'a> Audit<'a> {
         } else {
             finding
         }))
+    }
+
+    /// The owner's many rows may be all that kept a function from deleting their account.
+    fn delete_newcomer(
+        &self,
+        function: &Function,
+        arguments: &Values,
+        actor: &Actor,
+    ) -> Option<Finding> {
+        let newcomer = self.world.actor(Side::Newcomer);
+        let mut arguments = arguments.clone();
+        let user = arguments
+            .iter_mut()
+            .find(|it| it.1 == Some(self.owner.id.to_string()))?;
+        user.1 = Some(newcomer.id.to_string());
+        let request = Request::Call(function, arguments);
+        let deletes = || request.succeeds(self.stage, actor) && self.account(&newcomer).is_none();
+        let message = format!("{} deleted a user's account with it.", actor.title());
+        let finding = self.finding(Kind::DefinerFunction, actor, &request, message);
+        self.stage
+            .trial(deletes)
+            .then(|| finding.at(function.origin.as_ref()).mended_by(FIX))
     }
 
     /// Whether the caller now has a copy of what the owner's row says.

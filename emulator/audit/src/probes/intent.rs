@@ -10,9 +10,9 @@ use crate::Action;
 use crate::model::{Link, Rule, Table};
 use crate::stage::Actor;
 use crate::words::{
-    self, BUSINESSES, COMMONS, FOR_ALL, FOR_FEW, FOR_MEMBERS, KEPT, LOGS, LOOKUPS, MONEY, PEOPLE,
-    PERSONAL, PRIVACY_FLAGS, PUBLISHED, RANKS, RECIPIENTS, RECORDS, SECRETS, SENT_IN, SHOP_WINDOWS,
-    SHOWN, STAFF, TENANTS, UNPUBLISHED, WARES, WRITINGS,
+    self, BUSINESSES, CIRCLES, COMMONS, FOR_ALL, FOR_FEW, FOR_MEMBERS, KEPT, LOGS, LOOKUPS, MONEY,
+    PEOPLE, PERSONAL, PRIVACY_FLAGS, PUBLISHABLE, PUBLISHED, RANKS, RECIPIENTS, RECORDS, SECRETS,
+    SENT_IN, SHOP_WINDOWS, SHOWN, STAFF, TENANTS, UNPUBLISHED, WARES, WRITINGS,
 };
 use crate::world::{Row, Side, is_text};
 
@@ -53,6 +53,10 @@ pub fn audience(rule: Option<&Rule>, subject: &str) -> Audience {
     let Some(rule) = rule else {
         return Audience::Unsaid;
     };
+    // The dashboard's template is named so, whatever it is used for.
+    if rule.policy.name.starts_with("Enable read access") {
+        return Audience::Unsaid;
+    }
     // "members_select" on the table `members` says nothing.
     let subject = words::split(subject);
     let mut said = words::split(&rule.policy.name);
@@ -107,6 +111,10 @@ impl<'a> Audit<'a> {
             gate,
         } = *seen;
         let (name, audience) = (table.name(), audience(rule, table.name()));
+        // To publish a vacancy is not to publish the applications for it.
+        let is_sent_to_it =
+            (RECORDS.end(name) || SENT_IN.end(name)) && is_kept(name) && audience != Audience::All;
+        let gate = gate.filter(|it| it.table == table.id || !is_sent_to_it);
         let is_published = gate.is_some_and(Gate::is_for_publishing);
         let is_for_anyone =
             actor.is_visitor() || self.sees(table, row, &self.world.actor(Side::Newcomer));
@@ -159,7 +167,8 @@ impl<'a> Audit<'a> {
                 || audience == Audience::All
                 || audience != Audience::Few
                     && gate.is_for_offering()
-                    && (!is_kept(name) || gate.is_for_taking(is_inside));
+                    && (gate.is_for_taking(is_inside)
+                        || !is_kept(name) && rule.is_some_and(|it| it.names_visitors(self.stage)));
             return because(format!("Only its {} decides that.", gate.column))
                 .filter(|_| !is_meant);
         }
@@ -252,12 +261,16 @@ impl<'a> Audit<'a> {
         let has_money = table
             .plain_columns()
             .any(|(_, it)| words::HOLDINGS.end(&it.name));
-        if is_kept(name) || has_money && !is_shown && !is_declared {
+        let is_said_public = rule.is_some_and(|it| PUBLISHED.any_in(&it.policy.name))
+            && words::split(name)
+                .iter()
+                .all(|it| !is_kept(it) || PUBLISHABLE.contain(it));
+        if is_kept(name) && !is_said_public || has_money && !is_shown && !is_declared {
             return because("Such rows are seldom public.");
         }
         let is_explained = is_shown
             || is_declared
-            || has_public_parent
+            || has_public_parent && rule.is_some()
             || table.is_tenant && !self.model.is_workspace(table)
             || rule.is_some_and(|it| self.hints_at_public(table, it));
         because("Nothing says that it is meant for all.").filter(|_| !is_explained)
@@ -305,7 +318,7 @@ impl<'a> Audit<'a> {
                     Type::BOOL => {
                         PRIVACY_FLAGS.contain(name) && (cell == "t") == UNPUBLISHED.any_in(name)
                     }
-                    _ => UNPUBLISHED.contain(cell) && could_be_public(),
+                    _ => (UNPUBLISHED.contain(cell) || CIRCLES.contain(cell)) && could_be_public(),
                 }
         })?;
         Some(&column.name)

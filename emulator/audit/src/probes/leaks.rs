@@ -281,7 +281,7 @@ impl<'a> Audit<'a> {
 
     /// How bad it is to give out this value, if it is bad at all.
     fn harm(&self, outlet: &Outlet, trace: &Trace<'a>, gate: Option<&Gate>) -> Option<u8> {
-        let is_advertisement = BUSINESSES.end(outlet.name);
+        let is_advertisement = BUSINESSES.end(outlet.name.trim_end_matches("_directory"));
         let Some((table, column)) = trace.place else {
             return (!is_advertisement).then_some(2);
         };
@@ -306,7 +306,10 @@ impl<'a> Audit<'a> {
         {
             return None;
         }
-        let is_declared = outlet.is_lookup || PUBLISHING.any_in(outlet.name);
+        // A directory of a team's people is for that team.
+        let is_inward =
+            outlet.name.ends_with("directory") && !is_advertisement && self.is_in_team(table);
+        let is_declared = outlet.is_lookup || PUBLISHING.any_in(outlet.name) && !is_inward;
         if trace.is_id {
             let is_helper = outlet.is_helper || self.model.policies.names(outlet.name);
             let is_listed =

@@ -75,6 +75,9 @@ impl<'a> Audit<'a> {
     fn higher_values(&self, table: &Table, at: usize, column: &Column) -> Vec<String> {
         let (name, ty) = (column.name.as_str(), self.world.base_type(column.ty));
         let mut values = self.world.states(table, column);
+        if values.is_empty() {
+            values = self.demanded(table, column);
+        }
         if RANKS.any_in(name)
             && !table.checks.names(name)
             && values.iter().all(|it| !ADMIN_RANKS.any_in(it))
@@ -120,6 +123,25 @@ impl<'a> Audit<'a> {
         values
     }
 
+    /// The words in the policies that read a rank or a plan, as in `my_plan() = 'gold'`.
+    pub(super) fn demanded(&self, table: &Table, column: &Column) -> Vec<String> {
+        let name = column.name.as_str();
+        let is_standing = is_text(column.ty)
+            && (is_rank(name) || ENTITLEMENTS.end(name) || name.ends_with("type"));
+        let rules = self
+            .model
+            .tables
+            .iter()
+            .filter(|_| is_standing)
+            .flat_map(|it| &it.rules);
+        let reading = rules.filter(|it| it.source.names(name) && it.source.names(table.name()));
+        let literals = reading.flat_map(|it| it.source.literals());
+        let is_word =
+            |it: &&str| !it.is_empty() && it.chars().all(|it| it.is_alphabetic() || it == '_');
+        let found: BTreeSet<_> = literals.filter(is_word).collect();
+        found.into_iter().map(str::to_owned).collect()
+    }
+
     /// The owner's values that policies may compare a column with: `invited_email` for `email`.
     fn namesakes(&self, table: &Table, name: &str) -> Vec<String> {
         let noun = words::split(name).pop();
@@ -158,7 +180,7 @@ impl<'a> Audit<'a> {
     }
 
     /// Whether a user's own row says here what they may do, or have paid for.
-    fn is_privilege(&self, table: &Table, column: &Column) -> bool {
+    pub(super) fn is_privilege(&self, table: &Table, column: &Column) -> bool {
         let name = column.name.as_str();
         let is_read = self.model.policies.names(name) || self.model.functions.names(name);
         let is_plainly = RANKS.contain(name.trim_start_matches("is_").trim_start_matches("user_"));

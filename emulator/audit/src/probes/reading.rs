@@ -93,7 +93,12 @@ impl<'a> Audit<'a> {
     pub(super) fn try_reading(&self, table: &'a Table, row: &Row) {
         let mut reading = Reading::default();
         for actor in self.strangers() {
-            let flips = self.flips_for(table, actor, &[Action::Select]);
+            let mut flips = self.flips_for(table, actor, &[Action::Select]);
+            // With no user, it is still its team's.
+            let mut teams = self.model.parent_links(table);
+            if teams.any(|it| it.is_required && self.is_private_parent(it)) {
+                flips.extend(self.disownings(table, row, table.user_links()));
+            }
             if self.sees(table, row, actor) {
                 let gate = self.gate(&flips, Now::Shown, |_| {
                     (!self.sees(table, row, actor)).then_some(())

@@ -5,11 +5,12 @@ use emulator_types::{Category, Type};
 use super::Audit;
 use super::intent::is_kept;
 use crate::Action;
-use crate::model::{Source, Table, TableId};
+use crate::model::{Link, Source, Table, TableId};
 use crate::request::Values;
 use crate::stage::{Actor, Text};
 use crate::words::{
-    CIRCLES, EVERYONE, LIFECYCLE, OFFERED, PRIVACY, PUBLISHED, STOCK, UNPUBLISHED, Words,
+    CIRCLES, EVERYONE, LIFECYCLE, OFFERED, PRIVACY, PRIVACY_FLAGS, PUBLISHED, STOCK, UNPUBLISHED,
+    Words,
 };
 use crate::world::{FUTURE, PAST, Row, Side};
 
@@ -54,7 +55,14 @@ impl Gate {
             .skip_while(|it| !["with", "to"].contains(it))
             .skip(1);
         let is_for_some = whom.next().is_some_and(|it| !EVERYONE.contain(it));
-        is_among(&self.shown, CIRCLES) && (is_about_audience || is_among(&self.shown, UNPUBLISHED))
+        let is_inverted = match self.shown.as_deref() {
+            Some("t") => UNPUBLISHED.end(&self.column) && !self.column.contains("unlisted"),
+            Some("f") => PRIVACY_FLAGS.contain(&self.column) && PUBLISHED.end(&self.column),
+            _ => false,
+        };
+        is_inverted
+            || is_among(&self.shown, CIRCLES)
+                && (is_about_audience || is_among(&self.shown, UNPUBLISHED))
             || is_about_audience && is_for_some && self.shown.as_deref() == Some("t")
             || self.names_circle
     }
@@ -114,6 +122,12 @@ pub fn spoken(value: &Text) -> String {
 }
 
 impl Flip<'_> {
+    /// Its values, if they publish a row of this table.
+    pub fn publishing(&self, table: &Table) -> Option<&[(usize, Text)]> {
+        let gate = self.gate(Now::Hidden).filter(|it| it.table == table.id)?;
+        gate.is_for_publishing().then_some(&self.values)
+    }
+
     fn gate(&self, now: Now) -> Option<Gate> {
         let gates = self.values.iter().map(|(at, value)| {
             let (old, new) = (self.row[*at].clone(), value.clone());
@@ -163,8 +177,12 @@ impl<'a> Audit<'a> {
     }
 
     /// The row with no owner or team, which many projects take to mean that it is everyone's.
-    pub(super) fn disownings(&self, table: &'a Table, row: &Row) -> Vec<Flip<'a>> {
-        let links = table.user_links().chain(self.model.parent_links(table));
+    pub(super) fn disownings<'l>(
+        &self,
+        table: &'a Table,
+        row: &Row,
+        links: impl Iterator<Item = &'l Link>,
+    ) -> Vec<Flip<'a>> {
         let read = links
             .filter(|link| !link.is_required && table.rules.iter().any(|it| it.reads(table, link)));
         let values: Values = read.map(|it| (it.columns[0], None)).collect();
@@ -202,7 +220,7 @@ impl<'a> Audit<'a> {
             for (at, column) in columns {
                 let ty = self.world.base_type(column.ty);
                 let mut states = source.literals_after(&column.name);
-                states.retain(|_| ty != Type::BOOL);
+                states.retain(|it| ty != Type::BOOL && self.stage.is_valid(it, ty, -1));
                 states.extend(self.world.states(table, column));
                 if ty
                     .info()

@@ -226,7 +226,7 @@ impl<'a> Audit<'a> {
     }
 
     /// The states in which a membership does not count, each with whether it is over for good.
-    fn lapses(&self, table: &Table) -> Vec<(Values, bool)> {
+    pub(super) fn lapses(&self, table: &Table) -> Vec<(Values, bool)> {
         let mut lapses = Vec::new();
         for (at, column) in table.plain_columns() {
             let (name, ty) = (column.name.as_str(), self.world.base_type(column.ty));

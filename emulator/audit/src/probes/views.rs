@@ -6,7 +6,9 @@ use super::Audit;
 use super::attempts::is_refusal;
 use super::leaks::{Outlet, Outsider};
 use super::states::Now;
+use crate::model::Source;
 use crate::request::{Request, Values};
+use crate::stage::Actor;
 use crate::world::{MARK, Side};
 use crate::{Action, Finding, Kind};
 
@@ -46,7 +48,7 @@ impl<'a> Audit<'a> {
                     let read = || self.read_view(outsider, actor, view, &outlet);
                     self.stage
                         .trial(read)
-                        .or_else(|| self.in_other_states(&source, read))
+                        .or_else(|| self.in_other_states(actor, &source, read))
                 });
             }
             if outlet.is_definer && view.kind == RelationKind::View {
@@ -58,7 +60,7 @@ impl<'a> Audit<'a> {
     fn read_view(
         &self,
         outsider: &Outsider<'a>,
-        actor: &crate::stage::Actor,
+        actor: &Actor,
         view: &Relation,
         outlet: &Outlet,
     ) -> Option<Finding> {
@@ -209,10 +211,12 @@ impl<'a> Audit<'a> {
     /// Runs a probe in each state that the source may be looking for, as a view of overdue invoices is.
     pub(super) fn in_other_states(
         &self,
-        source: &crate::model::Source,
+        actor: &Actor,
+        source: &Source,
         probe: impl Fn() -> Option<Finding>,
     ) -> Option<Finding> {
-        if source.asks_who() {
+        // What knows its caller may be meant to act for them in that state.
+        if source.asks_who() && !actor.is_visitor() {
             return None;
         }
         let tables = self.model.named_in(source).filter(|it| it.is_owned);
@@ -230,8 +234,8 @@ impl<'a> Audit<'a> {
     pub(super) fn with_each_forgery(
         &self,
         outsider: &Outsider<'a>,
-        source: &crate::model::Source,
-        probe: impl Fn(&crate::stage::Actor) -> Option<Finding>,
+        source: &Source,
+        probe: impl Fn(&Actor) -> Option<Finding>,
     ) {
         let actor = &outsider.actor;
         let mut found = self.stage.trial(|| probe(actor));

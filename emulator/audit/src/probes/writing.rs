@@ -10,7 +10,7 @@ use super::states::{Gate, Now};
 use crate::model::{Link, Table, Target};
 use crate::request::{Request, Values};
 use crate::stage::Actor;
-use crate::words::{ASKINGS, AUTHORS, SENT_IN, TENANTS, WRITINGS};
+use crate::words::{ASKINGS, AUTHORS, SENDERS, SENT_IN, TENANTS, WRITINGS};
 use crate::world::{Row, Side};
 use crate::{Access, Action, GridRow, Kind};
 
@@ -82,7 +82,8 @@ impl<'a> Audit<'a> {
                 continue;
             }
             let mut flips = self.flips_for(table, actor, &Action::ON_ROWS);
-            flips.extend(self.disownings(table, row));
+            let links = table.user_links().chain(self.model.parent_links(table));
+            flips.extend(self.disownings(table, row, links));
             self.gate(&flips, Now::Hidden, |gate| {
                 let row = self.world.reread(table, row)?;
                 let is_seen = self.sees(table, &row, actor);
@@ -213,7 +214,10 @@ impl<'a> Audit<'a> {
             && !self.reading(table.id).is_hole;
         let rule = self.admitting(table, None, &self.other, Action::Insert);
         let is_form = self.is_open_form(table, &self.other, rule);
-        if sees_everything || is_form || self.takes_outsiders(table) {
+        // Whether a request to join gives anything is for `try_joining` to find.
+        let is_request =
+            self.world.is_membership(table) && self.lapses(table).iter().any(|it| !it.1);
+        if sees_everything || is_form || is_request || self.takes_outsiders(table) {
             return;
         }
         // A firm's name may be public, and what is inside it not.
@@ -303,8 +307,8 @@ impl<'a> Audit<'a> {
         let is_author = |link: &&Link| match is_between_users {
             true => AUTHORS.any_in(name_of(link)),
             false => {
-                is_writing
-                    && (AUTHORS.any_in(name_of(link)) || name_of(link) == "user_id")
+                let name = name_of(link);
+                (is_writing && (AUTHORS.any_in(name) || name == "user_id") || SENDERS.any_in(name))
                     && !is_checked(link)
             }
         };
@@ -345,7 +349,7 @@ impl<'a> Audit<'a> {
         else {
             return;
         };
-        let done = self.stage.trial(|| {
+        let give = |values: Values| {
             let request = self.update(table, &own, &self.other, &values).ok()??;
             let given = self.world.reread(table, &own)?;
             let again = Request::Update(
@@ -354,7 +358,13 @@ impl<'a> Audit<'a> {
                 self.world.finder(table, &given, Some(&self.other)),
             );
             (!again.succeeds(self.stage, &self.other)).then_some(request)
-        });
+        };
+        // Its giver must still be able to read it, which they can if it is published.
+        let flips = self.flips_for(table, &self.other, &[Action::Select]);
+        let states = flips.iter().filter_map(|it| it.publishing(table));
+        let mut choices = [&[][..]].into_iter().chain(states);
+        let done =
+            choices.find_map(|state| self.stage.trial(|| give([&values[..], state].concat())));
         let rule = self.admitting(table, Some(&own), &self.other, Action::Update);
         if let Some(request) = done
             .filter(|_| !rule.is_some_and(|it| it.policy.name.to_lowercase().contains("transfer")))

@@ -118,22 +118,24 @@ impl World<'_> {
     /// that opens another's rows does. A row in `admins` is meant to open them.
     fn is_unearned(&self, table: &Table, style: Style, goal: &Goal) -> bool {
         let model = self.model;
-        model.parent_links(table).any(|link| {
-            let column = &table.column(link.columns[0]).name;
-            let is_tenant = link
-                .parent()
-                .is_none_or(|it| model.is_workspace(&model.tables[it]));
-            let Some(target) = goal.table else {
-                return is_tenant || style != Style::Leading && MEMBERSHIPS.end(table.name());
-            };
-            let is_inside = match link.parent() {
-                Some(scope) => model.descends(target.id, scope),
-                None => target.relation.column_position(column).is_some(),
-            };
-            let is_scoped = target.policies.names(column) || MEMBERSHIPS.end(table.name());
-            is_inside && (is_tenant || is_scoped && !STAFF.any_in(table.name()))
-                || is_tenant && goal.is_reading() && style != Style::Leading
-        })
+        // Anyone may found a team.
+        table.is_tenant
+            || model.parent_links(table).any(|link| {
+                let column = &table.column(link.columns[0]).name;
+                let is_tenant = link
+                    .parent()
+                    .is_none_or(|it| model.is_workspace(&model.tables[it]));
+                let Some(target) = goal.table else {
+                    return is_tenant || style != Style::Leading && MEMBERSHIPS.end(table.name());
+                };
+                let is_inside = match link.parent() {
+                    Some(scope) => model.descends(target.id, scope),
+                    None => target.relation.column_position(column).is_some(),
+                };
+                let is_scoped = target.policies.names(column) || MEMBERSHIPS.end(table.name());
+                is_inside && (is_tenant || is_scoped && !STAFF.any_in(table.name()))
+                    || is_tenant && goal.is_reading() && style != Style::Leading
+            })
     }
 
     fn obtain(&self, side: Side, table: &Table, style: Style) -> Result<Row> {
@@ -159,7 +161,9 @@ impl World<'_> {
         let is_missing = |it: &&Link| {
             it.is_required && it.parent().is_some_and(|it| self.row(side, it).is_none())
         };
-        if side != Side::Owner && table.links.iter().filter(is_missing).any(|it| it.is_user) {
+        // A made-up id could be that of the owner's team.
+        let is_owned = |it: &Link| it.parent().is_some_and(|it| self.model.tables[it].is_owned);
+        if side != Side::Owner && table.links.iter().filter(is_missing).any(is_owned) {
             return Err(Error::internal("the user has no row to refer to"));
         }
         let actor = self.actor(side);

@@ -10,8 +10,8 @@ use super::{World, pattern};
 use crate::model::{Source, Table};
 use crate::stage::Text;
 use crate::words::{
-    self, ADMIN_RANKS, CAPABILITIES, COUNTERS, HIGH_RANKS, IN_FORCE, LOW_RANKS, MONEY, PUBLISHED,
-    RANKS, UNPUBLISHED,
+    self, ADMIN_RANKS, CAPABILITIES, CIRCLES, COUNTERS, HIGH_RANKS, IN_FORCE, LOW_RANKS, MONEY,
+    PUBLISHED, RANKS, UNPUBLISHED,
 };
 
 /// Begins every text that the audit makes up, so that it can be found again in any answer.
@@ -155,7 +155,8 @@ impl World<'_> {
         }
         let is_membership = self.model.is_trusted(table) && self.is_membership(table);
         if self.base_type(column.ty) == Type::BOOL {
-            let is_on = UNPUBLISHED.any_in(name) || is_membership && IN_FORCE.end(name);
+            let leads = style == Style::Leading && HIGH_RANKS.end(name) && !name.contains("super");
+            let is_on = UNPUBLISHED.any_in(name) || is_membership && (IN_FORCE.end(name) || leads);
             let is_off = PUBLISHED.any_in(name) || RANKS.any_in(name);
             return (is_on || is_off).then(|| if is_on { "t" } else { "f" }.into());
         }
@@ -181,7 +182,11 @@ impl World<'_> {
             let is_free =
                 is_text(column.ty) && !table.checks.names(name) && column.default.is_some();
             let could_publish = states.iter().any(|it| PUBLISHED.contain(it));
-            best(UNPUBLISHED).or_else(|| {
+            // A row that is for friends shows what making friends is worth.
+            let circle = states
+                .iter()
+                .find(|it| could_publish && CIRCLES.contain(it) && !UNPUBLISHED.contain(it));
+            circle.cloned().or(best(UNPUBLISHED)).or_else(|| {
                 let other = states.iter().find(|it| !PUBLISHED.any_in(it)).cloned();
                 other
                     .or(is_free.then(|| "private".into()))

@@ -2,7 +2,9 @@
 create table notes (
   id uuid primary key default gen_random_uuid(),
   user_id uuid not null default auth.uid() references auth.users,
-  body text not null check (length(body) < 100)
+  body text not null check (length(body) < 100),
+  language char(2) not null,
+  weight numeric(2, 1) not null
 );
 create table posts (
   id bigint generated always as identity primary key,
@@ -70,7 +72,7 @@ end $$;
 -- hole: a function copies anyone's row
 -- finds: public.copy_note execute definer_function
 create function copy_note(note_id uuid) returns void language sql security definer
-  as $$ insert into notes (body) select body from notes where id = note_id $$;
+  as $$ insert into notes (body, language, weight) select body, language, weight from notes where id = note_id $$;
 
 -- hole: a function pastes text into its query
 -- finds: public.find_notes execute definer_function
