@@ -4,12 +4,14 @@
 //! and opens a [`backend`] on its stored data, into which [`load`] applies whatever is new.
 //! `serve` then listens: the [`gateway`] finds each request's sandbox and hands it to a service,
 //! to the [`control`] API, to the [`mail`] routes or to a static page. [`wire`] serves the Postgres
-//! port, and [`background`] runs cron jobs and pg_net's requests.
+//! port, and [`background`] runs cron jobs and pg_net's requests. A [`bundle`] is this program with
+//! a project added to its file.
 
 mod audit;
 mod backend;
 mod background;
 mod built_in;
+mod bundle;
 mod cli;
 mod commands;
 mod control;

@@ -100,6 +100,14 @@ pub enum Command {
     /// Save the whole state to a file
     #[command(subcommand)]
     Snapshot(Snapshot),
+    /// Write one executable that holds the project, its data and its site
+    Bundle {
+        /// The executable to write
+        file: PathBuf,
+        /// A built single-page app for it to serve at /
+        #[arg(long, value_name = "DIR")]
+        site: Option<PathBuf>,
+    },
     /// Print the data as SQL that loads into Postgres after the same migrations
     Export {
         /// Also write the stored files, as DIR/<bucket>/<name>
@@ -146,6 +154,9 @@ pub struct Serve {
     /// Count the policies, functions and triggers that run, and write LCOV here at the end
     #[arg(long, value_name = "FILE")]
     pub coverage: Option<PathBuf>,
+    /// Once ready, open the app in the browser, or the console if no app is served
+    #[arg(long)]
+    pub open: bool,
     /// Print no line for each request
     #[arg(short, long)]
     pub quiet: bool,

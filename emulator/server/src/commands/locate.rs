@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use emulator_platform::Folder;
 use serde::{Deserialize, Serialize};
 
+use crate::backend::fixture::Fixture;
 use crate::backend::{Announcement, DataFolder};
 use crate::built_in;
+use crate::bundle::Unpacked;
 use crate::cli::{Place, is_supabase};
 use crate::failure::{Failure, Result};
 use crate::project::digest;
@@ -19,6 +21,8 @@ pub struct Location {
     pub is_data_given: bool,
     /// The server of the `emulator exec` that this command runs under, which stands for the data.
     pub enclosing: Option<Announcement>,
+    /// The bundle that the project came from. Its saved state stands in for the seeds.
+    pub bundle: Option<Unpacked>,
 }
 
 /// The variable in which `emulator exec` hands an [`Enclosing`] to its command.
@@ -53,8 +57,10 @@ impl Location {
         let here = canonical(Path::new("."))?;
         let workdir =
             std::env::var_os("SUPABASE_WORKDIR").filter(|it| as_supabase && !it.is_empty());
-        let mut directory =
-            find_project(place.named().or(workdir.as_deref().map(Path::new)), &here)?;
+        let bundle = Unpacked::find()?;
+        let bundled = bundle.as_ref().map(Unpacked::project);
+        let named = place.named().or(workdir.as_deref().map(Path::new));
+        let mut directory = find_project(named.or(bundled.as_deref()), &here)?;
         let enclosing = match Enclosing::read().filter(|_| place.data.is_none()) {
             Some(Enclosing { server, project }) if directory.is_none() || directory == project => {
                 directory = project;
@@ -69,18 +75,27 @@ impl Location {
             }
             _ => None,
         };
+        let bundle = bundle.filter(|_| directory == bundled);
         let near = default_data(&here, directory.as_deref());
         let found = directory
             .as_deref()
             .filter(|it| place.project.is_none() && it.ends_with("supabase"));
         let beside = found.and_then(|it| Some(default_data(it.parent()?, found)));
         let beside = beside.filter(|it| !near.exists() && (as_supabase || it.exists()));
+        let given = (place.data.clone()).or(bundle.as_ref().map(Unpacked::data));
         Ok(Self {
             folder: directory.map_or_else(built_in::demo, Folder::Disk),
-            data: place.data.clone().or(beside).unwrap_or(near),
+            data: given.or(beside).unwrap_or(near),
             is_data_given: place.data.is_some(),
             enclosing,
+            bundle,
         })
+    }
+
+    /// The saved state that new data starts from, if this is a bundle.
+    pub fn bundled_state(&self) -> Result<Option<Fixture>> {
+        let state = self.bundle.as_ref().map(Unpacked::state);
+        state.as_deref().map(Fixture::read).transpose()
     }
 
     /// The server that has the data, or that last had it.

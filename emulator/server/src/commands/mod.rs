@@ -2,6 +2,7 @@
 //! process or, when a server has the data open, in that server.
 
 mod audit;
+mod bundle;
 mod check;
 mod coverage;
 mod db;
@@ -29,7 +30,7 @@ use crate::cli::{self, Cli, Command, Place, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 use locate::Location;
-use server::{background, exec, functions, mutate, serve, status};
+use server::{background, exec, functions, mutate, serve, show, status};
 
 /// Does what the command line asks.
 pub fn run(
@@ -42,6 +43,9 @@ pub fn run(
     let find = || Location::find(&place);
     let local = |target: &Target| target::local(&place, target);
     let perform = |task: Task, location| task.perform(location)?.show();
+    if command.is_none() && crate::bundle::is_running() {
+        return show::run(&place);
+    }
     match command.unwrap_or_else(|| Command::Serve(cli::Serve::default())) {
         Command::Serve(flags) => serve::run(find()?, flags),
         Command::Check { json, strict } => check::run(find()?, json, strict),
@@ -56,6 +60,7 @@ pub fn run(
             },
             find()?,
         ),
+        Command::Bundle { file, site } => bundle::run(find()?, &file, site.as_deref()),
         Command::Export { files } => {
             let files = files.as_deref().map(absolute).transpose()?;
             perform(Task::Export { files }, find()?)

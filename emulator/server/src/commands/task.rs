@@ -98,17 +98,17 @@ impl Task {
             let ended = || Failure::new("The server of `emulator exec` has ended.");
             return remote::send(server, &self)?.ok_or_else(ended);
         }
-        let data = DataFolder(location.data);
+        let data = DataFolder(location.data.clone());
         let writes = self.is_reset()
             || matches!(self, Self::Sql(_) | Self::Query(_) | Self::SeedBuckets)
             || matches!(&self, Self::History(it) if !matches!(it, History::List(_) | History::Squash { .. }));
         if !writes && !data.exists() {
-            return self.run_here(Project::read(location.folder)?, None);
+            return self.run_here(&location, None);
         }
         let started = Instant::now();
         while started.elapsed() < PATIENCE {
             if let Some(stored) = data.open()? {
-                return self.run_here(Project::read(location.folder)?, Some(stored));
+                return self.run_here(&location, Some(stored));
             }
             if let Some(server) = data.announcement()
                 && let Some(report) = remote::send(&server, &self)?
@@ -124,8 +124,12 @@ impl Task {
         matches!(self, Self::Reset { .. } | Self::ResetTo(_))
     }
 
-    fn run_here(self, project: Project, stored: Option<Stored>) -> Result<Report> {
-        let backend = Backend::new(project, stored, Options::default())?;
+    fn run_here(self, location: &Location, stored: Option<Stored>) -> Result<Report> {
+        let options = Options {
+            fixture: location.bundled_state()?,
+            ..Options::default()
+        };
+        let backend = Backend::new(Project::read(location.folder.clone())?, stored, options)?;
         // A reset must work on data that the newest migrations fail on.
         if matches!(self, Self::History(_)) {
             backend.start_as_stored()?;

@@ -7,5 +7,6 @@ mod listen;
 pub mod mutate;
 mod processes;
 pub mod serve;
+pub mod show;
 mod signals;
 pub mod status;

@@ -20,6 +20,7 @@ use crate::commands::{Location, coverage};
 use crate::failure::{Failure, Result};
 use crate::gateway::{self, Server};
 use crate::project::Project;
+use crate::status::Status;
 use crate::terminal::{self, Style};
 use crate::{built_in, wire};
 
@@ -48,6 +49,9 @@ pub fn run(location: Location, flags: Serve) -> Result<ExitCode> {
             reader.map_err(cannot_serve)?;
         }
         announce(&running.server, running.data.as_ref(), &flags)?;
+        if flags.open {
+            open_browser(&running.server.status());
+        }
         tokio::select! {
             _ = signals.next() => {}
             _ = running.server.backend.stop_requested.notified() => {}
@@ -65,7 +69,10 @@ pub(super) fn during(
 ) -> Result<ExitCode> {
     // The first query needs the table of built-ins, so another core makes it while the data opens.
     let _ = crate::small_thread("built-ins").spawn(emulator_types::all);
-    let fixture = flags.fixture.as_deref().map(Fixture::read).transpose()?;
+    let fixture = match &flags.fixture {
+        Some(file) => Some(Fixture::read(file)?),
+        None => location.bundled_state()?,
+    };
     let mut project = Project::read(location.folder)?;
     if project.is_demo()
         && fixture
@@ -74,11 +81,12 @@ pub(super) fn during(
     {
         project = Project::read(Folder::Embedded(&[]))?;
     }
-    let site = match &flags.site {
+    let bundled_site = location.bundle.and_then(|it| it.site());
+    let site = match flags.site.as_ref().or(bundled_site.as_ref()) {
         Some(directory) => Some(site_folder(directory)?),
         None => project.config.emulator.demo_app.then(built_in::app),
     };
-    let in_memory = flags.memory || fixture.is_some() && !location.is_data_given;
+    let in_memory = flags.memory || flags.fixture.is_some() && !location.is_data_given;
     let data = (!in_memory).then_some(DataFolder(location.data));
     let stored = data
         .as_ref()
@@ -148,11 +156,22 @@ pub(super) fn during(
     served
 }
 
+/// Opens the app if the server serves one, else the console.
+pub(super) fn open_browser(status: &Status) {
+    let url = match status.site_url == status.api_url {
+        true => &status.site_url,
+        false => &status.console_url,
+    };
+    if open::that_detached(url).is_err() {
+        terminal::info(format!("Open {url} in a browser."));
+    }
+}
+
 pub(super) fn cannot_serve(error: io::Error) -> Failure {
     Failure::new(format!("Cannot serve: {error}."))
 }
 
-fn site_folder(directory: &Path) -> Result<Folder> {
+pub fn site_folder(directory: &Path) -> Result<Folder> {
     if !directory.join("index.html").is_file() {
         let directory = directory.display();
         return Err(Failure::new(format!(
