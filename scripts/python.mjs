@@ -9,6 +9,7 @@ const windows = process.platform === "win32";
 const environment = join(root, "target/python");
 
 export const pythonPackage = join(root, "emulator/python");
+export const systemPython = windows ? "python" : "python3";
 export const python = join(
   environment,
   windows ? "Scripts/python.exe" : "bin/python",
@@ -23,7 +24,7 @@ function install() {
     readFileSync(installed).equals(readFileSync(wanted))
   )
     return;
-  run(windows ? "python" : "python3", ["-m", "venv", environment]);
+  run(systemPython, ["-m", "venv", environment]);
   const flags = ["--quiet", "--no-compile", "--disable-pip-version-check"];
   run(python, ["-m", "pip", "install", ...flags, "-r", wanted]);
   copyFileSync(wanted, installed);
