@@ -37,7 +37,11 @@ impl Source {
         let functions = project.join("functions");
         let entrypoint = match settings.and_then(|settings| settings.entrypoint.as_ref()) {
             Some(path) => project.join(path),
-            None => functions.join(name).join("index.ts"),
+            // macOS and Windows would find `hello` for `Hello`, and miss its settings.
+            None => {
+                let mut folders = functions.read_dir().ok()?.flatten();
+                (folders.find(|it| it.file_name() == name)?.path()).join("index.ts")
+            }
         };
         let folder = entrypoint.is_file().then(|| entrypoint.parent())??;
         let flags = &config.edge_runtime.flags;

@@ -32,7 +32,8 @@ impl Folder {
         match self {
             Self::Disk(directory) => match fs::read(directory.join(path)) {
                 Ok(bytes) => Ok(Some(bytes.into())),
-                Err(error) if is_absent(&error) => Ok(None),
+                // Windows refuses to read a folder as it would a forbidden file.
+                Err(error) if is_absent(&error) || directory.join(path).is_dir() => Ok(None),
                 Err(error) => Err(FileProblem::new(path, format!("cannot be read: {error}"))),
             },
             Self::Embedded(files) => {
@@ -117,8 +118,8 @@ impl Folder {
 }
 
 fn is_absent(error: &io::Error) -> bool {
-    use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-    matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
 }
 
 /// Whether a path exists and, once its links are followed, lies below a directory.

@@ -22,6 +22,7 @@ const child = spawn(findBinary(), process.argv.slice(2), {
   stdio: "inherit",
   argv0: isSupabase ? "supabase" : undefined,
 });
+// On Windows the console tells the binary too, and `kill` would cut its stop short.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-  process.on(signal, () => child.kill(signal));
+  process.on(signal, () => process.platform === "win32" || child.kill(signal));
 child.on("exit", (code) => process.exit(code ?? 1));

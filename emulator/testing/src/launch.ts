@@ -48,7 +48,10 @@ export class LaunchedEmulator extends Emulator {
   /** Stops the server, and gives its exit code once it has ended. */
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
     await this.closeClients();
-    this.process.kill(signal);
+    // Windows has no signal that asks, but the server stops with its input.
+    if (process.platform === "win32" && signal !== "SIGKILL")
+      this.process.stdin?.end();
+    else this.process.kill(signal);
     return this.exited;
   }
 }

@@ -82,6 +82,7 @@ fn copy(address: &str, file: &File) -> Result<(), Box<dyn std::error::Error>> {
     let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
     let connection = Connection::open_with_flags(address, flags)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.execute_batch("pragma fullfsync = on")?;
     for _ in 0..PASSES {
         connection.execute_batch("pragma wal_checkpoint(passive)")?;
         // SQLite syncs the file only after a pass that reaches the end of the log.

@@ -123,9 +123,9 @@ impl Store {
         format::keep_statements_prepared(&connection).or_sql_error()?;
         let blank = format::is_blank(&connection)?;
         // NORMAL syncs at checkpoints: a killed process loses nothing, and a power cut only the
-        // last commits.
+        // last commits. On macOS, only `fullfsync` makes the drive itself write.
         let durability = "pragma journal_mode = wal; pragma synchronous = normal;
-            pragma journal_size_limit = 32000000; pragma temp_store = memory";
+            pragma journal_size_limit = 32000000; pragma temp_store = memory; pragma fullfsync = on";
         connection.execute_batch(durability).or_sql_error()?;
         let mut checkpointer = Checkpointer::new(path.to_owned(), address.clone());
         let after_commit = move |log: &mut Wal, pages| {

@@ -83,10 +83,7 @@ fn spawn(location: &Location, listen: &Listen, log: std::fs::File) -> io::Result
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
-    {
-        const DETACHED_PROCESS: u32 = 0x8;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_PROCESS);
-    }
+    super::windows::detach(&mut command);
     command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())

@@ -89,10 +89,16 @@ impl Launcher {
         let [program, arguments @ ..] = words else {
             return Err(Failure::new("Name a command after --."));
         };
+        let variables = variables(running, &self.supabase)?;
+        #[cfg(windows)]
+        let program = {
+            let path = variables.iter().find(|(name, _)| *name == "PATH");
+            super::windows::find_program(program, path.map(|(_, it)| it.as_os_str()))
+        };
         let mut command = Command::new(program);
         command
             .args(arguments)
-            .envs(variables(running, &self.supabase)?)
+            .envs(variables)
             .env_remove("RUST_MIN_STACK");
         Ok(command)
     }
@@ -110,7 +116,11 @@ impl Launcher {
             command.process_group(0);
         }
         terminal::flush();
-        let ended = wait(command.spawn()?, has_group, patience, signals).await;
+        let child = command.spawn()?;
+        // It fails for a command that has ended already.
+        #[cfg(windows)]
+        let _job = super::windows::kill_on_close(&child);
+        let ended = wait(child, has_group, patience, signals).await;
         #[cfg(target_os = "linux")]
         if !has_group {
             (Processes::beside_us_with(OVERRIDE, &self.supabase).end()).await;

@@ -10,3 +10,5 @@ pub mod serve;
 pub mod show;
 mod signals;
 pub mod status;
+#[cfg(windows)]
+mod windows;

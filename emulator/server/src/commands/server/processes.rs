@@ -27,6 +27,7 @@ impl Processes {
         #[cfg(unix)]
         // SAFETY: `kill` takes two numbers and touches no memory.
         let send = |id: i32| id != 0 && unsafe { libc::kill(id, signal) } == 0;
+        // There, Ctrl-C reaches the whole console, and a job object ends what is left.
         #[cfg(windows)]
         let send = |_: i32| signal < 0;
         self.0.iter().filter(|id| send(**id)).count() > 0

@@ -2,7 +2,8 @@
 
 use std::io;
 
-/// Ctrl-C and SIGTERM. While this lives, they do not end the process by themselves.
+/// Ctrl-C and SIGTERM, which on Windows is Ctrl-Break or the closing of the window. While this
+/// lives, they do not end the process by themselves.
 pub struct Signals {
     #[cfg(unix)]
     streams: (tokio::signal::unix::Signal, tokio::signal::unix::Signal),
@@ -10,6 +11,7 @@ pub struct Signals {
     streams: (
         tokio::signal::windows::CtrlC,
         tokio::signal::windows::CtrlBreak,
+        tokio::signal::windows::CtrlClose,
     ),
 }
 
@@ -29,16 +31,21 @@ impl Signals {
 
     #[cfg(windows)]
     pub fn listen() -> io::Result<Self> {
-        use tokio::signal::windows::{ctrl_break, ctrl_c};
-        let streams = (ctrl_c()?, ctrl_break()?);
+        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+        let streams = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
         Ok(Self { streams })
     }
 
     /// Waits for one, and gives its number.
     pub async fn next(&mut self) -> i32 {
+        #[cfg(unix)]
+        let closed = std::future::pending::<()>();
+        #[cfg(windows)]
+        let closed = self.streams.2.recv();
         tokio::select! {
             _ = self.streams.0.recv() => INTERRUPT,
             _ = self.streams.1.recv() => TERMINATE,
+            _ = closed => TERMINATE,
         }
     }
 }
