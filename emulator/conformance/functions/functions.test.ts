@@ -136,7 +136,7 @@ test("verify_jwt refuses a call without a valid token, but not a preflight", asy
   );
 });
 
-test.for(["missing", "off", "_shared", "..%2Ffunctions%2Fecho"])(
+test.for(["missing", "off", "Off", "_shared", "..%2Ffunctions%2Fecho"])(
   "%s is not a function",
   async (name, { sandbox }) => {
     expect((await call(sandbox, name)).status).toBe(404);
