@@ -24,11 +24,18 @@ async function functionsRun(binary) {
   await server.stop();
   const profile = join(scratchFolder(), "profile");
   const options = ["--demangle=no", `--callgrind-out-file=${profile}`];
-  server.command = ["valgrind", "--tool=callgrind", ...options, ...server.command];
+  server.command = [
+    "valgrind",
+    "--tool=callgrind",
+    ...options,
+    ...server.command,
+  ];
   await server.start(loads.read);
   for (const load of Object.values(loads)) await server.send(load);
   await server.stop();
-  const calls = readFileSync(profile, "utf8").matchAll(/^c?fn=\(\d+\) ([^'\n]+)/gm);
+  const calls = readFileSync(profile, "utf8").matchAll(
+    /^c?fn=\(\d+\) ([^'\n]+)/gm,
+  );
   return new Set(Array.from(calls, ([, name]) => name ?? ""));
 }
 
@@ -41,7 +48,10 @@ async function functionsRun(binary) {
 function beginnings(functions, length) {
   const name = functions.find((it) => it.hasRun)?.name;
   if (name === undefined) return [];
-  const cold = functions.reduce((sum, it) => sum + (it.hasRun ? 0 : it.size), 0);
+  const cold = functions.reduce(
+    (sum, it) => sum + (it.hasRun ? 0 : it.size),
+    0,
+  );
   if (length > name.length) return [name];
   if (cold <= MOST_COLD_BYTES) return [`${name.slice(0, length)}*`];
   /** @type {Map<string | undefined, Code[]>} */
@@ -55,13 +65,21 @@ function beginnings(functions, length) {
 
 const binary = process.env.EMULATOR_BIN ?? releaseBinary;
 const run = await functionsRun(binary);
-const symbols = execFileSync("nm", ["-S", binary], { encoding: "utf8", maxBuffer: Infinity });
-const functions = Array.from(symbols.matchAll(/^\w+ (\w+) t (.+)/gim), ([, size = "", name = ""]) => ({
-  name: name.replace(HASH, "17h*"),
-  size: parseInt(size, 16),
-  hasRun: run.has(name),
-}));
-const sections = beginnings(functions, 0).sort().map((name) => `.text.${name}\n`);
+const symbols = execFileSync("nm", ["-S", binary], {
+  encoding: "utf8",
+  maxBuffer: Infinity,
+});
+const functions = Array.from(
+  symbols.matchAll(/^\w+ (\w+) t (.+)/gim),
+  ([, size = "", name = ""]) => ({
+    name: name.replace(HASH, "17h*"),
+    size: parseInt(size, 16),
+    hasRun: run.has(name),
+  }),
+);
+const sections = beginnings(functions, 0)
+  .sort()
+  .map((name) => `.text.${name}\n`);
 writeFileSync(
   join(root, "emulator/server/hot-code.ld"),
   `/* Written by scripts/hot-code.mjs. */\nSECTIONS { .text.hot : { *(\n${sections.join("")}) } } INSERT BEFORE .text;\n`,

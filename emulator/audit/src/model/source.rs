@@ -89,9 +89,11 @@ fn fold_caller(tokens: &mut Vec<Token>) {
     tokens.push(caller);
 }
 
+type Definition = (Rc<Passage>, Option<Oid>);
+
 /// The project's functions and views by name, each read once.
 pub struct Library {
-    definitions: HashMap<String, Vec<(Rc<Passage>, Option<Oid>)>>,
+    definitions: HashMap<String, Vec<Definition>>,
 }
 
 impl Library {

@@ -331,8 +331,7 @@ impl<'a> Audit<'a> {
         let is_harmless = match table.is_person && !is_kept(name) {
             true => !MONEY.any_in(&column.name) && !is_kept(&column.name) || is_declared,
             false => {
-                is_declared && !MONEY.any_in(&column.name)
-                    || is_declared && !is_kept(name)
+                is_declared && !(MONEY.any_in(&column.name) && is_kept(name))
                     || SHOWN.end(name) && !is_kept(name) && !is_guarded
             }
         };

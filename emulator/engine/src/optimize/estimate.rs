@@ -156,7 +156,7 @@ impl Planner<'_> {
     /// The share of rows that meet all the conditions.
     pub(super) fn share<'e>(&mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> f64 {
         // For each column with bounds, the share that its lower and its upper one keep, if known.
-        let mut ranges: Vec<(&Expr, f64, [Option<Option<f64>>; 2])> = Vec::new();
+        let mut ranges: Vec<(&Expr, f64, [_; 2])> = Vec::new();
         let mut share = 1.0;
         for condition in conjuncts(conditions) {
             let compared = self.compared(condition);

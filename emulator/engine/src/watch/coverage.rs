@@ -141,10 +141,10 @@ impl Coverage {
         if dependents.is_empty() {
             return Reach::Nobody;
         }
-        let is_apart = |file: &Arc<str>| {
-            !dependents.contains(&None) && !dependents.contains(&Some(file.clone()))
+        let is_apart = |file: &&Arc<str>| {
+            !dependents.contains(&None) && !dependents.contains(&Some((*file).clone()))
         };
-        Reach::AllBut(counts.files.iter().cloned().filter(is_apart).collect())
+        Reach::AllBut(counts.files.iter().filter(is_apart).cloned().collect())
     }
 
     pub(crate) fn add(&self, catalog: &Catalog, event: Event) {
