@@ -22,6 +22,11 @@ fn main() -> io::Result<()> {
     write("demo", embed(&root.join("fixtures/portfolio"))?)?;
     write("starter", embed(&crate_directory.join("template"))?)?;
     let release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
+    if release && has_usual_linker() {
+        let script = crate_directory.join("hot-code.ld");
+        println!("cargo::rerun-if-changed={}", script.display());
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
     if release && PAGES.iter().any(|(_, path)| !root.join(path).exists()) {
         build_pages(root);
     }
@@ -37,6 +42,14 @@ fn main() -> io::Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Whether the linker is Linux's default one, which takes the script of `scripts/hot-code.mjs`.
+fn has_usual_linker() -> bool {
+    let variable = |name| env::var(name).unwrap_or_default();
+    variable("CARGO_CFG_TARGET_OS") == "linux"
+        && variable("RUSTC_LINKER").is_empty()
+        && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link")
 }
 
 fn build_pages(root: &Path) {

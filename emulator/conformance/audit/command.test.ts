@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { testOn, Workspace, type Files } from "../harness/index.js";
 import { holesIn, type Report } from "./report.js";
@@ -95,5 +96,17 @@ testOn(project)(
       expect.stringContaining(`"Anyone deletes" lets any user delete`),
     ]);
     expect(await sandbox.sql("select id from auth.users")).toEqual([]);
+  },
+);
+
+test(
+  "the demo has no hole, and nothing of it goes untried",
+  { timeout: 90_000 },
+  async () => {
+    const demo = new URL("../../../fixtures/portfolio", import.meta.url);
+    const args = ["audit", "--json", "--project", fileURLToPath(demo)];
+    const { code, stdout } = await new Workspace().run(args);
+    const report: Report = JSON.parse(stdout);
+    expect([holesIn(report), report.untried, code]).toEqual([[], [], 0]);
   },
 );

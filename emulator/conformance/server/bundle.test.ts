@@ -1,4 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Workspace } from "../harness/index.js";
@@ -47,9 +53,11 @@ test.each([
   [["supabase/demo"], "Write the bundle outside"],
   [["other.exe"], "exists and is not a bundle"],
   [["demo", "--site", "empty"], "empty has no index.html"],
+  [["demo", "--site", "linked"], "leak is a link to something outside"],
 ])("bundle %s is refused", async (args, message) => {
   const workspace = new Workspace(migration);
-  workspace.write({ "other.exe": "Something else" });
+  workspace.write({ "other.exe": "Something else", "linked/index.html": "" });
+  symlinkSync("../other.exe", join(workspace.path, "linked/leak"));
   mkdirSync(join(workspace.path, "empty"));
   const { code, stderr } = await workspace.run(["bundle", ...args]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);

@@ -119,7 +119,9 @@ impl Folder {
 
 fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
-    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
+    // Windows refuses a name with `*`, where other systems find no such file.
+    matches!(error.kind(), NotFound | NotADirectory)
+        || (cfg!(windows) && error.kind() == InvalidFilename)
 }
 
 /// Whether a path exists and, once its links are followed, lies below a directory.

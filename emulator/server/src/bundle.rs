@@ -109,7 +109,14 @@ impl Unpacked {
         file.seek(SeekFrom::Start(trailer.program_length))?;
         let unfinished = tempfile::tempdir_in(&self.0)?;
         let mut archive = tar::Archive::new(GzDecoder::new(file));
-        archive.unpack(&unfinished)?;
+        for entry in archive.entries()? {
+            let mut entry = entry?;
+            // It is unpacked only once, and a stick may be pulled out at any time.
+            if entry.unpack_in(&unfinished)? && entry.header().entry_type().is_file() {
+                let unpacked = unfinished.path().join(entry.path()?);
+                File::options().write(true).open(unpacked)?.sync_all()?;
+            }
+        }
         // The checksum is at the end, past what tar reads.
         io::copy(&mut archive.into_inner(), &mut io::sink())?;
         match fs::rename(&unfinished, self.contents()) {

@@ -30,14 +30,15 @@ pub fn run(location: Location, file: &Path, site: Option<&Path>) -> Result<ExitC
     let cannot_write = |error| Failure::io("write", &file, error);
     let contents = tempfile::tempdir().map_err(cannot_write)?;
     let copy_of_project = contents.path().join(bundle::PROJECT);
-    let copied = copy(&location.folder, &copy_of_project, |part| {
-        LEFT_OUT.contains(&part)
-    })?;
+    let mut copied = location.folder.list("")?;
+    copied.retain(|name| !name.split('/').any(|part| LEFT_OUT.contains(&part)));
+    copy(&location.folder, &copied, &copy_of_project)?;
     if let Some(site) = &site {
         // Hidden files are never served.
-        copy(site, &contents.path().join(bundle::SITE), |part| {
-            part.starts_with('.') && part != ".well-known"
-        })?;
+        let is_hidden = |part: &str| part.starts_with('.') && part != ".well-known";
+        let mut names = site.list_inside("")?;
+        names.retain(|name| !name.split('/').any(is_hidden));
+        copy(site, &names, &contents.path().join(bundle::SITE))?;
     }
     warn(&project, &copied);
     Project::read(Folder::Disk(copy_of_project)).map_err(|failure| {
@@ -71,17 +72,14 @@ fn check_target<'a>(file: &Path, sources: impl Iterator<Item = &'a Folder>) -> R
     }
 }
 
-/// Copies a folder, but for the files and folders with certain names. Gives the files copied.
-fn copy(folder: &Folder, to: &Path, is_left_out: fn(&str) -> bool) -> Result<Vec<String>> {
+fn copy(folder: &Folder, names: &[String], to: &Path) -> Result<()> {
     std::fs::create_dir_all(to).map_err(|error| Failure::io("write", to, error))?;
-    let mut names = folder.list("")?;
-    names.retain(|name| !name.split('/').any(is_left_out));
-    for name in &names {
+    for name in names {
         if let Some(contents) = folder.read(name)? {
             write_file(&to.join(name), contents)?;
         }
     }
-    Ok(names)
+    Ok(())
 }
 
 /// Says what the bundle will lack, and which secrets it gives away.
@@ -98,7 +96,11 @@ fn warn(project: &Project, copied: &[String]) {
             ));
         }
     }
-    let is_secret = |name: &&String| name.split('/').any(|part| part.starts_with(".env"));
+    let keys = project.config.auth.signing_keys_path.as_deref();
+    let is_secret = |name: &&String| {
+        name.split('/').any(|part| part.starts_with(".env"))
+            || keys.is_some_and(|keys| keys.trim_start_matches("./") == *name)
+    };
     for name in copied.iter().filter(is_secret) {
         terminal::warning(format!(
             "{name} is in the bundle, and whoever has the bundle can read it."
