@@ -77,7 +77,8 @@ const functions = Array.from(
     hasRun: run.has(name),
   }),
 );
-const sections = beginnings(functions, 0)
+// The compiler gives the functions that it thinks rare their own prefix. They are small, and some run.
+const sections = ["unlikely.*", ...beginnings(functions, 0)]
   .sort()
   .map((name) => `.text.${name}\n`);
 writeFileSync(
