@@ -7,6 +7,14 @@ const UNINDEXED = `
   create table tags (note_id integer references notes on delete cascade);
   create table chain (id integer primary key, parent integer references chain on delete cascade);`;
 
+const PITFALLS = `
+  create extension btree_gist;
+  create table stays (room int, nights int4range, exclude using gist (room with =, nights with &&));
+  create table invoices (id int, number int unique);
+  create function number_invoice() returns trigger language plpgsql as $$ begin
+    select coalesce(max(number), 0) + 1 into new.number from invoices; return new; end $$;
+  create trigger numbered before insert on invoices for each row execute function number_invoice();`;
+
 /**
  * The milliseconds of each step, by name.
  * @param {string} binary
@@ -14,7 +22,7 @@ const UNINDEXED = `
  * @returns {Promise<Record<string, number>>}
  */
 async function measure(binary, rows) {
-  const server = await startEmulator(binary, SCHEMA + UNINDEXED);
+  const server = await startEmulator(binary, SCHEMA + UNINDEXED + PITFALLS);
   /** @type {(query: string) => Promise<number>} */
   const timeSql = (query) => time(() => sql(server, query));
   /** @type {(join: string) => Promise<number>} */
@@ -56,6 +64,20 @@ async function measure(binary, rows) {
       "notes join comments on note_id = notes.id",
     ),
     "Join on no index": await timeJoin("notes join tags on note_id = amount"),
+    "Join on `BETWEEN`": await timeJoin(
+      "notes join tags on note_id between amount - 0.5 and amount + 0.5",
+    ),
+    "Self-join delete of duplicates":
+      await timeSql(`create table twins as select id, id / 2 as pair from notes;
+      delete from twins a using twins b where a.pair = b.pair and a.id > b.id`),
+    "Insert under an exclusion constraint": await timeSql(
+      "insert into stays select amount % 10, int4range(amount, amount + 5) from notes",
+    ),
+    "`array_append` in a loop": await timeSql(`do $$ declare ids int[]; begin
+      for n in 1..${rows} loop ids := array_append(ids, n); end loop; end $$`),
+    "A trigger that takes `max() + 1`": await timeSql(
+      "insert into invoices select id from notes",
+    ),
     "Cascade to two tables, one unindexed": await timeSql(
       "delete from notes where true",
     ),
