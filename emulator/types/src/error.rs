@@ -83,6 +83,11 @@ impl Error {
         self.code == SqlState::FEATURE_NOT_SUPPORTED && self.message.contains(UNSUPPORTED)
     }
 
+    /// Whether the statement was cancelled or timed out, or its connection was ended.
+    pub fn is_interruption(&self) -> bool {
+        [SqlState::QUERY_CANCELED, SqlState::ADMIN_SHUTDOWN].contains(&self.code)
+    }
+
     /// Whether some value was at fault, as in a failed cast or a division by zero.
     pub fn is_data_exception(&self) -> bool {
         self.code.class() == SqlState::DATA_EXCEPTION.class()

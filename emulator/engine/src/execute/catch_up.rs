@@ -1,7 +1,7 @@
 //! Bringing GIN, GiST and vector indexes up to date, before a search and after a large commit.
 
 use emulator_syntax::ast::LockMode;
-use emulator_types::{Error, Result, SqlState, Value, encode_vector};
+use emulator_types::{Result, SqlState, Value, encode_vector};
 
 use super::Runtime;
 use crate::catalog::{Catalog, Index, KeySource, Oid, Relation};
@@ -107,7 +107,9 @@ fn read(
             }
             let row = decode_row(data, wanted.len(), &wanted, session)?;
             match add_row(session, index, id, &row, &mut additions) {
-                Err(error) if ends_statement(&error) => return Err(error),
+                Err(error) if error.is_interruption() || error.code == SqlState::OUT_OF_MEMORY => {
+                    return Err(error);
+                }
                 // Such a row is for each search to try.
                 Err(_) if index.has_codes() => additions.add_code(id, |code| code.push(0)),
                 Err(_) => additions.add_term(None, &[], id),
@@ -140,13 +142,4 @@ fn add_row(
         }
     }
     Ok(())
-}
-
-fn ends_statement(error: &Error) -> bool {
-    [
-        SqlState::QUERY_CANCELED,
-        SqlState::OUT_OF_MEMORY,
-        SqlState::ADMIN_SHUTDOWN,
-    ]
-    .contains(&error.code)
 }

@@ -136,10 +136,11 @@ impl Stream {
         });
         if let Err(error) = ran {
             // Postgres would not come to that row until it is fetched.
-            let may_wait =
-                error.is_data_exception() && run.session.transaction().writes_made() == writes;
-            self.failure = Some(error);
-            return self.failure.take_if(|_| !may_wait).map_or(Ok(()), Err);
+            if error.is_data_exception() && run.session.transaction().writes_made() == writes {
+                self.failure = Some(error);
+                return Ok(());
+            }
+            return Err(error);
         }
         (self.scan, self.slots, self.once, self.hashed) =
             (run.paused, run.slots, run.once, run.hashed);
@@ -158,7 +159,6 @@ impl Unread {
         if !program.ctes.is_empty() {
             return Ok(None);
         }
-        let clearings = clearings(session, program);
         let (mut run, mut rows) = (Run::new(session, program, parameters), Vec::new());
         let snapshot = run.snapshot;
         let rest = match (last_lock(program), leading_scan(&program.plan)) {
@@ -181,7 +181,7 @@ impl Unread {
                     slots: run.slots.clone(),
                     once: run.once.clone(),
                     hashed: run.hashed.clone(),
-                    clearings,
+                    clearings: clearings(run.session, program),
                     rows: VecDeque::new(),
                     failure: None,
                 };

@@ -344,22 +344,25 @@ impl PreparedExpression {
         }
     }
 
+    fn source(&self) -> Source<'_> {
+        Source::Expression(&self.expr)
+    }
+
+    fn program(&self, session: &mut dyn Runtime, parameters: Parameters) -> Result<Arc<Program>> {
+        let compile =
+            |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
+        self.plans.get(session, parameters, compile)
+    }
+
     /// Its value and type. An untyped literal gives text of type `UNKNOWN`.
     pub(crate) fn evaluate(
         &self,
         session: &mut dyn Runtime,
         parameters: Parameters,
     ) -> Result<(Value, Type)> {
-        let compile =
-            |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
-        let program = self.plans.get(session, parameters, compile)?;
+        let program = self.program(session, parameters)?;
         require_may_write(session, &program)?;
-        watched::before(
-            session,
-            &program,
-            Source::Expression(&self.expr),
-            parameters,
-        )?;
+        watched::before(session, &program, self.source(), parameters)?;
         let ty = program.columns[0].ty;
         if matches!(program.plan, Plan::Unit) {
             return Ok((
@@ -384,9 +387,7 @@ impl PreparedExpression {
         parameters: Parameters,
         array: usize,
     ) -> Result<Option<Value>> {
-        let compile =
-            |session: &dyn Context| bind::compile_expression(session, &self.expr, parameters);
-        let program = self.plans.get(session, parameters, compile)?;
+        let program = self.program(session, parameters)?;
         let output = &program.outputs[0];
         let (Plan::Unit, Op::Call(call), [first, element]) =
             (&program.plan, &output.op, &output.args[..])
@@ -401,12 +402,7 @@ impl PreparedExpression {
         if !is_append {
             return Ok(None);
         }
-        watched::before(
-            session,
-            &program,
-            Source::Expression(&self.expr),
-            parameters,
-        )?;
+        watched::before(session, &program, self.source(), parameters)?;
         super::Run::new(session, &program, parameters.values)
             .value(element)
             .map(Some)

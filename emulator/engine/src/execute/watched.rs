@@ -3,7 +3,7 @@
 //! statement's own plan and answer are as ever.
 
 use emulator_syntax::ast::LockMode;
-use emulator_types::{Error, Result, SqlState, Value, Volatility};
+use emulator_types::{Error, Result, Value, Volatility};
 
 use super::facts::SessionFacts;
 use super::prepared::{PlanCache, planned};
@@ -114,7 +114,7 @@ fn count_reads(
     let is_outermost = session.state().depth == 0;
     if let Err(error) = counted {
         (program.guards.iter()).for_each(|guard| doubt(coverage, session, *guard));
-        if is_interruption(&error) && !(is_outermost && error.message.ends_with("timeout")) {
+        if error.is_interruption() && !(is_outermost && error.message.ends_with("timeout")) {
             return Err(error);
         }
     }
@@ -271,14 +271,10 @@ fn doubt(coverage: &Coverage, session: &dyn Runtime, guard: Guard) {
     }
 }
 
-fn is_interruption(error: &Error) -> bool {
-    [SqlState::QUERY_CANCELED, SqlState::ADMIN_SHUTDOWN].contains(&error.code)
-}
-
 /// Drops an error that only counting has met.
 fn passed_over<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(error) if is_interruption(&error) => Err(error),
+        Err(error) if error.is_interruption() => Err(error),
         result => Ok(result.ok()),
     }
 }

@@ -55,7 +55,7 @@ fn varint(input: &mut &[u8]) -> Option<u64> {
 
 /// The cells of a page whose header has this length, in order. Each runs to the page's end.
 #[inline(always)]
-fn cells(page: &[u8], header: usize) -> Option<impl DoubleEndedIterator<Item = &[u8]> + Clone> {
+fn cells(page: &[u8], header: usize) -> Option<impl Iterator<Item = &[u8]>> {
     let count = usize::from(u16::from_be_bytes(*page.get(3..)?.first_chunk()?));
     let places = page.get(header..header + 2 * count)?.as_chunks().0.iter();
     Some(places.map(|at| {
