@@ -191,8 +191,8 @@ fn body_problems(session: &mut Session, catalog: &Catalog, function: &Function) 
 }
 
 /// What would fail in a PL/pgSQL function that is no trigger's, each with its line in the body.
-pub fn faults(session: &mut Session, function: &Function) -> Vec<(u32, Error)> {
-    let faults = plpgsql::check(session, function, None).into_iter();
+pub fn faults(session: &mut Session, function: &Function, table: Option<Oid>) -> Vec<(u32, Error)> {
+    let faults = plpgsql::check(session, function, table).into_iter();
     faults.map(|fault| (fault.line, fault.error)).collect()
 }
 

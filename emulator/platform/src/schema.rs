@@ -17,9 +17,13 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("publications.sql", include_str!("../sql/publications.sql")),
 ];
 
-/// A marker among the names of installed scripts. It says that indexes on `regproc` values have
-/// been rebuilt with Postgres's OIDs for built-in functions.
-const FUNCTION_NUMBERS: &str = "function_numbers";
+type Upgrade = fn(&mut Session) -> Result<()>;
+
+/// What stored data needs that no script can say. Their names stand among those of the scripts.
+const UPGRADES: &[(&str, Upgrade)] = &[
+    ("function_numbers", Session::reindex_function_names),
+    ("inherited_indexes", Session::inherit_indexes),
+];
 
 /// Where a database keeps the names of the scripts that it has run, with a space between them.
 const INSTALLED: &str = "platform_scripts";
@@ -53,11 +57,13 @@ pub fn install(database: &Database) -> Result<()> {
             }
             installed = format!("{installed} {name}");
         }
-        if !before.split(' ').any(|done| done == FUNCTION_NUMBERS) {
-            if is_stored {
-                session.reindex_function_names()?;
+        for (name, upgrade) in UPGRADES {
+            if !before.split(' ').any(|done| done == *name) {
+                if is_stored {
+                    upgrade(session)?;
+                }
+                installed = format!("{installed} {name}");
             }
-            installed = format!("{installed} {FUNCTION_NUMBERS}");
         }
         complete_graphql(session)?;
         if installed == before {

@@ -3,12 +3,12 @@
 //! Errors come from binding each statement, as `emulator check` does, and from following the paths
 //! through the body. The warnings are those of variables and parameters that nothing reads.
 
-use emulator_engine::catalog::{Function, Language, Schema};
-use emulator_engine::{Database, Session, check};
+use emulator_engine::catalog::{Function, Language, Oid, Schema};
+use emulator_engine::{Database, Native, Session, check};
 use emulator_syntax::ast::plpgsql::{
     Block, DeclarationKind, LoopKind, RaiseLevel, Step, StepKind, Target,
 };
-use emulator_types::{Error, Result, Type, error};
+use emulator_types::{Error, Result, Type, bail, error};
 use serde_json::{Value, json};
 
 /// A line of a body, and what plpgsql_check calls the statement there.
@@ -68,7 +68,7 @@ pub fn issues(database: &Database, schemas: &[String]) -> Result<Vec<(String, Ve
         {
             found.push((
                 format!("{}.{}", schema.name, function.name),
-                examine(&mut session, function),
+                examine(&mut session, function, None),
             ));
         }
     }
@@ -76,13 +76,38 @@ pub fn issues(database: &Database, schemas: &[String]) -> Result<Vec<(String, Ve
     Ok(found)
 }
 
-/// Like plpgsql_check, it stops at a function's first error.
-fn examine(session: &mut Session, function: &Function) -> Vec<Issue> {
+/// What the script of plpgsql_check declares as `_plpgsql_issues(function, table)`.
+pub const ISSUES: Native = Native {
+    symbol: "plpgsql_issues",
+    body: |session, args| {
+        let (oid, table) = (args[0].int()? as Oid, args[1].int()? as Oid);
+        let function = session.catalog().function(oid).cloned();
+        let Some(function) = function.filter(|it| it.language == Language::Plpgsql) else {
+            bail!(
+                INVALID_PARAMETER_VALUE,
+                "function {oid} is not a plpgsql function"
+            );
+        };
+        match (function.returns == Type::TRIGGER, table != 0) {
+            (true, false) => bail!(INVALID_PARAMETER_VALUE, "missing trigger relation"),
+            (false, true) => bail!(INVALID_PARAMETER_VALUE, "function is not trigger"),
+            _ => {}
+        }
+        let table = Some(table).filter(|it| *it != 0);
+        let issues = session.dry_run(|session| Result::Ok(examine(session, &function, table)))?;
+        Ok(Value::from_iter(issues.iter().map(Issue::to_json))
+            .to_string()
+            .into())
+    },
+};
+
+/// Like plpgsql_check, it stops at a function's first error. `table` is that of a trigger function.
+fn examine(session: &mut Session, function: &Function, table: Option<Oid>) -> Vec<Issue> {
     let body = emulator_syntax::parse_plpgsql(&function.body).ok();
     let mut steps = Vec::new();
     body.iter().for_each(|body| gather(&body.block, &mut steps));
     // What only the emulator lacks is no fault of the function. `check` reports that.
-    let mut faults = check::faults(session, function).into_iter();
+    let mut faults = check::faults(session, function, table).into_iter();
     if let Some((line, report)) = faults.find(|(_, error)| !error.is_unsupported()) {
         let step = steps.iter().rfind(|step| step.line == line);
         let statement = Some((line, step.map_or("DECLARE", |step| called(&step.kind))));

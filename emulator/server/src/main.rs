@@ -57,7 +57,7 @@ fn main() -> ExitCode {
     // SAFETY: no other thread has started yet.
     unsafe { std::env::set_var("RUST_MIN_STACK", stack_size) };
     memory::start(memory_cap());
-    emulator_engine::supply_natives(&[emulator_graphql::RESOLVE]);
+    emulator_engine::supply_natives(&[emulator_graphql::RESOLVE, emulator_schema::lint::ISSUES]);
     let command = match cli::parse() {
         Ok(command) => command,
         Err(code) => {

@@ -45,6 +45,20 @@ impl Catalog {
         }
     }
 
+    /// How Postgres would store its values: `typalign` and `typstorage`.
+    pub(crate) fn layout(&self, ty: Type) -> (&'static str, &'static str) {
+        let base = self.base_type(ty, -1).0;
+        if let Some(record) = crate::catalog::recorded::row_of("pg_type", base.0) {
+            return (record.text("typalign"), record.text("typstorage"));
+        }
+        match (self.category_of(base), self.element_type(base)) {
+            (_, Some(element)) if self.layout(element).0 == "d" => ("d", "x"),
+            (Category::Composite, _) => ("d", "x"),
+            (Category::Enum, _) => ("i", "p"),
+            _ => ("i", "x"),
+        }
+    }
+
     /// Whether its values are rows.
     pub(crate) fn is_row_type(&self, ty: Type) -> bool {
         ty == Type::RECORD || self.category_of(ty) == Category::Composite

@@ -3,7 +3,7 @@
 use emulator_types::{TermKind, Type, key_is_ordered, key_is_readable};
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Oid};
+use super::{Definition, Oid, Tuning};
 
 /// An index of a table or materialized view.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Index {
     pub nulls_not_distinct: bool,
     pub options: Vec<(String, String)>,
     pub comment: Option<String>,
+    /// On a partition: the parent's index that this is a part of. That one enforces the constraint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Oid>,
+    /// Marked by `CLUSTER`, which moves no rows here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_clustered: bool,
 }
 
 /// One key of an index. The order is for `pg_get_indexdef`: entries are always stored ascending.
@@ -34,6 +40,9 @@ pub struct IndexKey {
     pub nulls_first: bool,
     pub operator_class: Option<String>,
     pub collation: Option<String>,
+    /// Its `options` are those of the operator class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Box<Tuning>>,
 }
 
 /// Where the value of an index or partition key comes from.

@@ -198,6 +198,11 @@ impl Catalog {
             .filter(move |child| child.partition.as_ref().is_some_and(is_child))
     }
 
+    /// An index, and each one of the tables above that it is a part of.
+    pub fn index_lineage(&self, index: Oid) -> impl Iterator<Item = Oid> {
+        std::iter::successors(Some(index), |oid| self.index(*oid)?.1.parent)
+    }
+
     /// The table that holds a relation's rows: itself, or the root of its partition tree.
     pub fn partition_root<'a>(&'a self, mut table: &'a Relation) -> &'a Relation {
         while let Some(parent) = table.partition.as_ref().and_then(|of| self.get(of.parent)) {

@@ -48,7 +48,7 @@ pub(crate) use operator_class::OperatorClass;
 pub use policy::{Policy, PolicyCommand};
 pub use relation::{
     CheckOption, Column, Identity, OnCommit, Partition, PartitionKey, Persistence, Relation,
-    RelationKind, ReplicaIdentity, Sequence,
+    RelationKind, ReplicaIdentity, Sequence, Tuning,
 };
 pub use role::{DATABASE_OWNER, Membership, Role};
 pub use trigger::{Firing, Rule, Trigger, TriggerEvent, TriggerTiming};

@@ -100,6 +100,20 @@ pub struct Column {
     #[serde(default)]
     pub acl: Acl,
     pub comment: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Box<Tuning>>,
+}
+
+/// How Postgres would store and sample a column. It has no effect here, but dumps keep it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tuning {
+    pub statistics: Option<i16>,
+    /// As `attstorage`, where that is not the type's.
+    pub storage: Option<char>,
+    /// As `attcompression`.
+    pub compression: Option<char>,
+    pub options: Vec<(String, String)>,
 }
 
 impl Column {
@@ -117,6 +131,7 @@ impl Column {
             collation: None,
             acl: Acl::default(),
             comment: None,
+            tuning: None,
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct Trigger {
     pub new_table: Option<String>,
     /// Made by `CREATE CONSTRAINT TRIGGER`.
     pub is_constraint: bool,
+    /// The table after its `FROM`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_table: Option<Oid>,
     pub deferrable: bool,
     pub initially_deferred: bool,
     pub firing: Firing,

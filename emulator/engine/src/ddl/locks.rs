@@ -152,8 +152,11 @@ fn mode_of(action: &TableAction) -> LockMode {
         | A::SetOptions(_)
         | A::ResetOptions(_)
         | A::Physical
+        | A::Cluster(_)
+        | A::AttachIndex(_)
+        | A::TuneKey(..)
         | A::AlterColumn {
-            change: ColumnChange::Physical,
+            change: ColumnChange::Tune(_),
             ..
         } => ShareUpdateExclusive,
         _ => AccessExclusive,

@@ -160,6 +160,17 @@ fn run(
             mode,
             nowait,
         } => locks::lock_tables(session, tables, *mode, *nowait),
+        S::Maintenance {
+            relations,
+            index: Some(index),
+            ..
+        } => relations.iter().try_for_each(|name| {
+            let found = resolve::relation(session, name)?;
+            match found.partition_key {
+                Some(_) => Ok(()),
+                None => table::tuning::cluster(session, &found, Some(index)),
+            }
+        }),
         S::Maintenance { relations, .. } => relations
             .iter()
             .try_for_each(|name| resolve::class(session, name).map(|_| ())),

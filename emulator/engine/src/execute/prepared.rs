@@ -283,9 +283,10 @@ impl Prepared {
         session: &mut dyn Runtime,
         program: &Program,
         parameters: Parameters,
+        take: &mut dyn FnMut(Vec<Value>),
     ) -> Result<super::Profile> {
         require_may_run(session, program)?;
-        super::Profile::of(session, program, parameters.values)
+        super::Profile::of(session, program, parameters.values, take)
     }
 
     /// As [`Self::execute`], for a cursor or a loop. Rows that can wait until they are fetched do.

@@ -23,15 +23,18 @@ pub(crate) struct Work {
 pub(crate) struct Profile(HashMap<*const Plan, Work>);
 
 impl Profile {
-    /// Runs a program to its end, and throws its rows away.
+    /// Runs a program to its end, and gives each of its rows to `take`.
     pub(super) fn of(
         session: &mut dyn Runtime,
         program: &Program,
         parameters: &[Value],
+        take: &mut dyn FnMut(Vec<Value>),
     ) -> Result<Self> {
         let mut run = Run::new(session, program, parameters);
         run.profile = Some(Box::default());
-        run.each(&program.plan, |run| run.values(&program.outputs).map(drop))?;
+        run.each(&program.plan, |run| {
+            run.values(&program.outputs).map(&mut *take)
+        })?;
         run.finish_writes()?;
         Ok(*run.profile.unwrap_or_default())
     }

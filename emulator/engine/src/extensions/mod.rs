@@ -43,6 +43,7 @@ pub fn script(name: &str) -> Option<&'static str> {
         "pgmq" => include_str!("sql/pgmq.sql"),
         "pgsodium" => include_str!("sql/pgsodium.sql"),
         "pgtap" => PGTAP,
+        "plpgsql_check" => include_str!("sql/plpgsql_check.sql"),
         "postgis" => include_str!("sql/postgis.sql"),
         "supabase_vault" => include_str!("sql/supabase_vault.sql"),
         _ => return None,

@@ -25,6 +25,16 @@ impl Session {
         })
     }
 
+    /// Gives partitions the indexes of their parents, which the first release did not.
+    pub fn inherit_indexes(&mut self) -> Result<()> {
+        self.statement(Need::Snapshot, |session| {
+            let catalog = session.catalog().clone();
+            (catalog.relations().flat_map(|table| &table.indexes)).try_for_each(|index| {
+                crate::ddl::table::partition_index::pass_down(session, index.oid)
+            })
+        })
+    }
+
     /// Converts a value as storing it in a column of type `to` would.
     pub fn assign(&mut self, value: Value, from: Type, to: Type) -> Result<Value> {
         execute::assign(self, value, from, to, -1)

@@ -318,7 +318,7 @@ impl Session {
                 .prepare(name, types, &statement.node)
                 .map(done("PREPARE")),
             Statement::Execute { name, args, into } => {
-                self.execute_named(name, args, into.as_deref(), parameters)
+                self.with_named(name, args, into.as_deref(), parameters, Self::dispatch)
             }
             Statement::Deallocate(Some(name)) => {
                 self.named(name)?;
@@ -487,12 +487,14 @@ impl Session {
         })
     }
 
-    fn execute_named(
+    /// Calls `work` with the statement that an `EXECUTE` stands for, and its arguments.
+    pub(super) fn with_named(
         &mut self,
         name: &str,
         args: &[ast::Expr],
         into: Option<&ast::CreateTableAs>,
         outer: Parameters,
+        work: impl FnOnce(&mut Self, &Prepared, Parameters) -> Result<Outcome>,
     ) -> Result<Outcome> {
         let Named {
             mut statement,
@@ -523,7 +525,8 @@ impl Session {
             execute::assign(self, value, from, *ty, -1)
         });
         let values = values.collect::<Result<Vec<_>>>()?;
-        self.dispatch(
+        work(
+            self,
             &statement,
             Parameters {
                 values: &values,

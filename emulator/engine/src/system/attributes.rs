@@ -4,15 +4,16 @@ use emulator_types::{Result, Type};
 
 use super::entry::ENTRIES;
 use super::privileges::acl_array;
-use super::types::{column_collation, layout, length};
-use super::{Scan, Source, emit};
+use super::types::{column_collation, length};
+use super::{Scan, Source, emit, settings};
 use crate::catalog::{Catalog, Column, Oid, Relation, RelationKind};
+use crate::ddl::table::index::column_names;
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
     "pg_attribute",
     "attrelid, attname, atttypid, attlen, attnum, attcacheoff = -1, atttypmod, attndims, attbyval,
     attalign, attstorage, attcompression, attnotnull, atthasdef, atthasmissing = f, attidentity,
-    attgenerated, attisdropped, attislocal, attinhcount, attcollation, attacl",
+    attgenerated, attisdropped, attislocal, attinhcount, attcollation, attacl, attstattarget, attoptions",
     attributes,
 )];
 
@@ -41,17 +42,19 @@ impl Attributes<'_, '_> {
         let (catalog, ty) = (self.catalog, column.ty);
         let physical = self.physical.entry(ty);
         let (length, (align, storage)) =
-            *physical.or_insert_with(|| (length(catalog, ty), layout(catalog, ty)));
+            *physical.or_insert_with(|| (length(catalog, ty), catalog.layout(ty)));
         let is_inherited = table.partition.is_some() && oid == table.oid && number > 0;
         let has_default = column.default.is_some() || column.generated.is_some();
+        let tuning = column.tuning.as_deref().cloned().unwrap_or_default();
         emit! { self.scan,
             oid, &column.name, if column.dropped { 0 } else { ty.0 }, length, number, column.typmod,
             i32::from(catalog.element_type(ty).is_some()), matches!(length, 1 | 2 | 4 | 8), align,
-            storage, "", column.not_null && !column.dropped, has_default && !column.dropped,
+            tuning.storage.map_or(storage.into(), String::from), String::from_iter(tuning.compression),
+            column.not_null && !column.dropped, has_default && !column.dropped,
             column.identity.map_or("", |identity| if identity.always { "a" } else { "d" }),
             if column.generated.is_some() { "s" } else { "" }, column.dropped, !is_inherited,
             i32::from(is_inherited), column_collation(catalog, column),
-            acl_array(catalog, &column.acl, table.owner),
+            acl_array(catalog, &column.acl, table.owner), tuning.statistics.map(i32::from), settings(&tuning.options),
         }
     }
 
@@ -67,12 +70,17 @@ impl Attributes<'_, '_> {
         for index in &table.indexes {
             let like = |at: usize| {
                 let column = &table.columns[at];
-                Column::new(&column.name, column.ty, column.typmod)
+                Column::new("", column.ty, column.typmod)
             };
-            let keys = (index.keys.iter()).map(|key| {
-                (key.source.column()).map_or_else(|| Column::new("expr", key.ty, -1), like)
+            let keys = index.keys.iter().map(|key| Column {
+                tuning: key.tuning.clone(),
+                ..(key.source.column()).map_or_else(|| Column::new("", key.ty, -1), like)
             });
-            for (number, column) in (1..).zip(keys.chain(index.include.iter().copied().map(like))) {
+            let columns = keys.chain(index.include.iter().copied().map(like));
+            for (number, (name, column)) in
+                (1..).zip(column_names(table, index).into_iter().zip(columns))
+            {
+                let column = Column { name, ..column };
                 self.add(table, index.oid, number, &column);
             }
         }

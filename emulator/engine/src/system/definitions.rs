@@ -1,11 +1,11 @@
 //! The `pg_get_*def` texts of indexes, constraints, triggers and partition keys.
 
 use emulator_syntax::{quote_identifier, quote_literal};
-use emulator_types::{Error, Result, Value};
+use emulator_types::{Result, Value};
 
-use super::Inspector;
+use super::{Inspector, builtins, implied};
 use crate::catalog::{
-    Catalog, Constraint, ConstraintKind, Definition, ForeignKey, Index, IndexKey, KeySource, Oid,
+    Constraint, ConstraintKind, Definition, ForeignKey, Index, IndexKey, KeySource, Oid,
     ReferentialAction, Relation, Rule, Trigger, TriggerEvent,
 };
 
@@ -75,7 +75,8 @@ fn operator_class(session: &dyn Inspector, method: &str, key: &IndexKey) -> Opti
     };
     let default = catalog.default_class(method, key.ty);
     let is_visible = session.search_path().schemas.contains(&class.schema);
-    (default.is_none_or(|it| it.oid != class.oid)).then(|| match is_visible {
+    let has_options = key.tuning.as_ref().is_some_and(|it| !it.options.is_empty());
+    (has_options || default.is_none_or(|it| it.oid != class.oid)).then(|| match is_visible {
         true => name.clone(),
         false => catalog.qualified(class.schema, name),
     })
@@ -94,6 +95,9 @@ fn index_key(
             .map(|name| format!(" COLLATE {}", quote_identifier(name))),
     );
     text.extend(operator_class(session, method, key).map(|name| format!(" {name}")));
+    if let Some(tuning) = key.tuning.as_ref().filter(|it| !it.options.is_empty()) {
+        text += &format!(" ({})", option_list(&tuning.options));
+    }
     text += match (key.descending, key.nulls_first) {
         (false, false) => "",
         (false, true) => " NULLS FIRST",
@@ -101,6 +105,22 @@ fn index_key(
         (true, false) => " DESC NULLS LAST",
     };
     Ok(text)
+}
+
+/// A value stands bare if it could be a name.
+fn option_list(options: &[(String, String)]) -> String {
+    let option = |(name, value): &(String, String)| match quote_identifier(value) == *value {
+        true => format!("{name}={value}"),
+        false => format!("{name}={}", quote_literal(value)),
+    };
+    Vec::from_iter(options.iter().map(option)).join(", ")
+}
+
+fn with_options(index: &Index) -> String {
+    match index.options.is_empty() {
+        true => String::new(),
+        false => format!(" WITH ({})", option_list(&index.options)),
+    }
 }
 
 fn included(table: &Relation, index: &Index) -> String {
@@ -150,14 +170,7 @@ pub(super) fn index(
             ""
         },
     );
-    if !index.options.is_empty() {
-        let options: Vec<_> = index
-            .options
-            .iter()
-            .map(|(name, value)| format!("{name}={}", quote_literal(value)))
-            .collect();
-        text += &format!(" WITH ({})", options.join(", "));
-    }
+    text += &with_options(index);
     if let Some(predicate) = &index.predicate {
         text += &format!(" WHERE {}", expression(session, predicate, pretty)?);
     }
@@ -238,10 +251,11 @@ fn constraint(
                 .map(|text| format!(" WHERE ({text})"))
                 .unwrap_or_default();
             format!(
-                "EXCLUDE USING {} ({}){}{predicate}",
+                "EXCLUDE USING {} ({}){}{}{predicate}",
                 index.method,
                 elements.join(", "),
-                included(table, &index)
+                included(table, &index),
+                with_options(&index)
             )
         }
     };
@@ -284,9 +298,12 @@ pub(super) fn rule(
 /// `EXECUTE FUNCTION name(arguments)`
 pub(super) fn trigger_action(session: &dyn Inspector, trigger: &Trigger) -> String {
     let catalog = session.catalog();
-    let name = catalog
-        .function(trigger.function)
-        .map(|function| catalog.function_name(&session.search_path(), function));
+    let name = match catalog.function(trigger.function) {
+        Some(function) => Some(catalog.function_name(&session.search_path(), function)),
+        None => {
+            builtins::find(catalog, trigger.function).map(|it| quote_identifier(&it.name).into())
+        }
+    };
     let arguments: Vec<_> = trigger
         .arguments
         .iter()
@@ -328,6 +345,12 @@ fn trigger(
             .join(" OR "),
         table_name(session, table, pretty),
     );
+    if let Some(other) = trigger
+        .other_table
+        .and_then(|oid| session.catalog().relation(oid))
+    {
+        text += &format!("FROM {} ", table_name(session, other, true));
+    }
     if trigger.is_constraint {
         text += if trigger.deferrable {
             "DEFERRABLE "
@@ -399,11 +422,14 @@ pub(super) fn of_index(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
 /// `pg_get_constraintdef`.
 pub(super) fn of_constraint(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
-    if let Some((table, found)) = catalog.constraint(oid) {
-        return Ok(constraint(session, table, found, pretty)?.into());
-    }
-    if let Some((_, it)) = find_trigger(&catalog, oid).filter(|(_, it)| it.is_constraint) {
-        return Ok(format!("TRIGGER{}", deferral(it.deferrable, it.initially_deferred)).into());
+    if let Some(table) = implied::table_of(&catalog, oid) {
+        if let Some(found) = table.constraints.iter().find(|it| it.oid == oid) {
+            return Ok(constraint(session, &table, found, pretty)?.into());
+        }
+        let found = (table.triggers.iter()).find(|it| it.oid == oid && it.is_constraint);
+        let text =
+            found.map(|it| format!("TRIGGER{}", deferral(it.deferrable, it.initially_deferred)));
+        return Ok(text.into());
     }
     let mut checks = catalog
         .user_types()
@@ -423,25 +449,30 @@ pub(super) fn of_constraint(session: &mut dyn Inspector, args: &[Value]) -> Resu
 /// `pg_get_triggerdef`.
 pub(super) fn of_trigger(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
-    Ok(find_trigger(&catalog, oid)
-        .map(|(table, found)| trigger(session, table, found, pretty))
-        .transpose()?
-        .into())
+    let found = match implied::table_of(&catalog, oid) {
+        Some(table) => {
+            let found = table.triggers.iter().find(|it| it.oid == oid);
+            found.map(|it| (table.clone(), Trigger::clone(it)))
+        }
+        None => (implied::key_triggers(&catalog).into_iter())
+            .find(|it| it.trigger.oid == oid)
+            .and_then(|it| Some((catalog.relation(it.table)?.clone(), it.trigger))),
+    };
+    let text = found.map(|(table, found)| trigger(session, &table, &found, pretty));
+    Ok(text.transpose()?.into())
 }
 
-fn find_trigger(catalog: &Catalog, oid: Oid) -> Option<(&Relation, &Trigger)> {
-    let table = catalog.parent(oid)?;
-    Some((table, table.triggers.iter().find(|it| it.oid == oid)?))
-}
-
-/// `pg_get_ruledef`, but for the rule that a view is.
+/// `pg_get_ruledef`.
 pub(super) fn of_rule(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (catalog, (oid, pretty)) = (session.catalog().clone(), oid_and_pretty(args)?);
-    if catalog
-        .relation(oid)
-        .is_some_and(|view| view.query.is_some())
-    {
-        return Err(Error::unsupported("pg_get_ruledef of a view"));
+    if let Some(view) = catalog.relation(oid) {
+        let name = table_name(session, view, pretty);
+        let rule = |query| {
+            format!("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO {name} DO INSTEAD {query}")
+        };
+        return Ok(crate::bind::view_text(session, view, pretty)
+            .map(rule)
+            .into());
     }
     let found = catalog
         .parent(oid)

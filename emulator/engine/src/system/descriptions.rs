@@ -4,7 +4,7 @@ use emulator_types::{Error, Result, SqlState, Type, Value};
 
 use super::access::{PG_AUTHID, PG_DATABASE, PG_NAMESPACE, PG_POLICY, PG_PUBLICATION};
 use super::indexing::{PG_OPCLASS, PG_OPFAMILY};
-use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGGER, default_oid};
+use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGGER};
 use super::routines::{PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
 use super::types::PG_TYPE;
 use super::{Inspector, Scan, Source, builtins, emit, indexing};
@@ -59,7 +59,7 @@ pub(super) fn pointer(catalog: &Catalog, address: Address) -> Option<Pointer> {
     Some(match address {
         Address::Object(oid) => whole_pointer(catalog.object(oid)?),
         Address::Column(table, at) => (PG_CLASS, table, at + 1),
-        Address::Default(table, at) => (PG_ATTRDEF, default_oid(table, at), 0),
+        Address::Default(table, at) => (PG_ATTRDEF, super::implied::made_up_oid(table, at), 0),
         Address::Index(oid) => (PG_CLASS, oid, 0),
         Address::Constraint(oid) | Address::DomainCheck { check: oid, .. } => {
             (PG_CONSTRAINT, oid, 0)
@@ -210,6 +210,7 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
                 continue;
             }
             (Address::Index(_), Address::Constraint(_)) => "i",
+            (Address::Index(_), Address::Index(_)) => "P",
             (Address::Object(_), Address::Column(table, at))
                 if edge.automatic && is_identity(table, at) =>
             {

@@ -1,9 +1,9 @@
 //! The system catalogs that describe access methods and operator classes.
 
-use emulator_types::Result;
+use emulator_types::{Result, Type, Value};
 
-use super::{Scan, Source, emit};
-use crate::catalog::{Catalog, Oid, OperatorClass, recorded};
+use super::{Scan, Source, array, emit};
+use crate::catalog::{Catalog, Constraint, ConstraintKind, Oid, OperatorClass, Relation, recorded};
 
 pub(super) const PG_OPCLASS: Oid = 2616;
 pub(super) const PG_OPFAMILY: Oid = 2753;
@@ -64,4 +64,49 @@ fn families(scan: &mut Scan) -> Result<()> {
         emit! { scan, it.oid, method_oid(it.method), it.name, it.schema }
     }
     Ok(())
+}
+
+/// `conpfeqop`, `conppeqop`, `conffeqop` and `conexclop`. An extension's operator stands as 0.
+pub(super) fn operators_of(
+    catalog: &Catalog,
+    table: &Relation,
+    constraint: &Constraint,
+) -> [Value; 4] {
+    let find = |name: &str, left: Type, right: Type| {
+        let is_wanted = |it: &recorded::Record| {
+            it.text("oprname") == name
+                && (it.oid("oprleft"), it.oid("oprright")) == (left.0, right.0)
+        };
+        Some(recorded::rows_of("pg_operator").find(is_wanted)?.oid("oid"))
+    };
+    let mut lists: [Vec<Oid>; 4] = Default::default();
+    match &constraint.kind {
+        ConstraintKind::ForeignKey(key) => {
+            let compared = |table: Option<&Relation>, at: usize| {
+                let class = table.and_then(|it| catalog.default_class("btree", it.columns[at].ty));
+                class.map_or(Type(0), |class| class.ty)
+            };
+            let other = catalog.relation(key.referenced_table).map(|it| &**it);
+            for (own, at) in constraint.columns.iter().zip(&key.referenced_columns) {
+                let (primary, foreign) = (compared(other, *at), compared(Some(table), *own));
+                let foreign = find("=", primary, foreign).map_or(primary, |_| foreign);
+                let pairs = [(primary, foreign), (primary, primary), (foreign, foreign)];
+                for (list, (left, right)) in lists.iter_mut().zip(pairs) {
+                    list.push(find("=", left, right).unwrap_or(0));
+                }
+            }
+        }
+        ConstraintKind::Exclusion { index, operators } => {
+            let keys = table.index(*index).into_iter().flat_map(|index| {
+                (index.keys.iter()).map(|key| catalog.class_of_key(&index.method, key))
+            });
+            lists[3].extend(
+                keys.zip(operators).map(|(class, name)| {
+                    class.and_then(|it| find(name, it.ty, it.ty)).unwrap_or(0)
+                }),
+            );
+        }
+        _ => {}
+    }
+    lists.map(|list| (!list.is_empty()).then(|| array(Type::OID, list)).into())
 }

@@ -14,6 +14,7 @@ mod derived;
 mod descriptions;
 mod entry;
 mod functions;
+mod implied;
 mod indexing;
 mod information_schema;
 mod names;

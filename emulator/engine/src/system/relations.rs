@@ -3,7 +3,8 @@
 use emulator_types::{Array, Result, Type, Value};
 
 use super::entry::ENTRIES;
-use super::indexing::method_oid;
+use super::implied::{self, made_up_oid};
+use super::indexing::{self, method_oid};
 use super::privileges::acl_array;
 use super::types::{key_collation, type_collation};
 use super::{Scan, Source, array, emit, numbers, settings};
@@ -28,23 +29,20 @@ pub(super) const SOURCES: &[Source] = &[
         reloptions, relpartbound", classes),
         Source::new("pg_attrdef", "oid, adrelid, adnum, adbin*", defaults),
     Source::new("pg_constraint", "oid, conname, connamespace, contype, condeferrable, condeferred, convalidated, conrelid,
-        contypid, conindid, conparentid = 0, confrelid, confupdtype, confdeltype, confmatchtype,
-        conislocal = t, coninhcount = 0, connoinherit, conkey, confkey, confdelsetcols, conbin*", constraints),
+        contypid, conindid, conparentid, confrelid, confupdtype, confdeltype, confmatchtype,
+        conislocal, coninhcount, connoinherit, conkey, confkey, confdelsetcols, conbin*,
+        conpfeqop*, conppeqop*, conffeqop*, conexclop*", constraints),
     Source::new("pg_index", "indexrelid, indrelid, indnatts, indnkeyatts, indisunique, indnullsnotdistinct,
-        indisprimary, indisexclusion, indimmediate, indisclustered = f, indisvalid = t,
+        indisprimary, indisexclusion, indimmediate, indisclustered, indisvalid,
         indcheckxmin = f, indisready = t, indislive = t, indisreplident, indkey, indcollation, indclass, indoption,
         indexprs*, indpred*", indexes),
-    Source::new("pg_trigger", "oid, tgrelid, tgparentid = 0, tgname, tgfoid, tgtype, tgenabled, tgisinternal = f,
-        tgconstrrelid = 0, tgconstrindid = 0, tgconstraint, tgdeferrable, tginitdeferred, tgnargs,
+    Source::new("pg_trigger", "oid, tgrelid, tgparentid, tgname, tgfoid, tgtype, tgenabled, tgisinternal,
+        tgconstrrelid, tgconstrindid, tgconstraint, tgdeferrable, tginitdeferred, tgnargs,
         tgattr, tgargs, tgqual*, tgoldtable, tgnewtable", triggers),
     Source::new("pg_sequence", "seqrelid, seqtypid, seqstart, seqincrement, seqmax, seqmin, seqcache, seqcycle", sequences),
     Source::new("pg_inherits", "inhrelid, inhparent, inhseqno = 1, inhdetachpending = f", inheritance),
     Source::new("pg_partitioned_table", "partrelid, partstrat, partnatts, partdefid, partattrs, partclass, partcollation, partexprs*", partitioned_tables),
     Source::new("pg_rewrite", "oid, rulename, ev_class, ev_type, ev_enabled, is_instead = t, ev_qual = <>, ev_action*", rules),
-
-
-
-
 ];
 
 fn relation_kind(relation: &Relation) -> &'static str {
@@ -67,7 +65,8 @@ pub(super) fn has_triggers(catalog: &Catalog, table: &Relation) -> bool {
 
 fn classes(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for table in catalog.relations() {
+    for table in implied::relations(&catalog) {
+        let table = &*table;
         let persistence = match table.persistence {
             Persistence::Permanent => "p",
             Persistence::Unlogged => "u",
@@ -99,8 +98,8 @@ fn classes(scan: &mut Scan) -> Result<()> {
             emit! { scan,
                 index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
-                index.keys.len() + index.include.len(), 0, false, false, false, false, false, true,
-                "n", false, Value::Null, settings(&index.options), Value::Null,
+                index.keys.len() + index.include.len(), 0, false, false, is_parent, false, false, true,
+                "n", index.parent.is_some(), Value::Null, settings(&index.options), Value::Null,
             }
         }
     }
@@ -115,16 +114,11 @@ fn classes(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-/// A default has no identifier of its own, so this makes one up that no object has.
-pub(super) fn default_oid(table: Oid, at: usize) -> Oid {
-    (1 << 31) | (table << 11) | at as Oid
-}
-
 fn defaults(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
         for (at, column) in table.live_columns() {
             if let Some(expression) = column.default.as_ref().or(column.generated.as_ref()) {
-                emit! { scan, default_oid(table.oid, at), table.oid, at + 1, scan.deparse(Some(expression))? }
+                emit! { scan, made_up_oid(table.oid, at), table.oid, at + 1, scan.deparse(Some(expression))? }
             }
         }
     }
@@ -143,31 +137,40 @@ fn action_letter(action: ReferentialAction) -> &'static str {
 
 fn constraints(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for table in catalog.relations() {
-        table
-            .constraints
-            .iter()
-            .try_for_each(|constraint| table_constraint(scan, table, constraint))?;
+    for table in implied::relations(&catalog) {
+        let parent = implied::parent(&catalog, &table);
+        for it in &table.constraints {
+            let above =
+                (parent.as_ref()).and_then(|parent| implied::constraint_above(parent, &table, it));
+            table_constraint(scan, &table, it, above)?;
+        }
         for it in table.triggers.iter().filter(|it| it.is_constraint) {
             emit! { scan,
                 it.oid, &it.name, table.schema, "t", it.deferrable, it.initially_deferred, true, table.oid,
-                0, 0, 0, " ", " ", " ", true, Value::Null, Value::Null, Value::Null, Value::Null,
+                0, 0, 0, 0, " ", " ", " ", true, 0, true, Value::Null, Value::Null, Value::Null, Value::Null,
+                Value::Null, Value::Null, Value::Null, Value::Null,
             }
         }
     }
     for ty in catalog.user_types() {
         for check in ty.domain().into_iter().flat_map(|domain| &domain.checks) {
             emit! { scan,
-                check.oid, &check.name, ty.schema, "c", false, false, check.validated, 0, ty.oid, 0, 0,
-                " ", " ", " ", false, Value::Null, Value::Null, Value::Null,
-                scan.deparse(Some(&check.expression))?,
+                check.oid, &check.name, ty.schema, "c", false, false, check.validated, 0, ty.oid, 0, 0, 0,
+                " ", " ", " ", true, 0, false, Value::Null, Value::Null, Value::Null,
+                scan.deparse(Some(&check.expression))?, Value::Null, Value::Null, Value::Null, Value::Null,
             }
         }
     }
     Ok(())
 }
 
-fn table_constraint(scan: &mut Scan, table: &Relation, constraint: &Constraint) -> Result<()> {
+/// `above` is the constraint of the parent table that it stands for.
+fn table_constraint(
+    scan: &mut Scan,
+    table: &Relation,
+    constraint: &Constraint,
+    above: Option<Oid>,
+) -> Result<()> {
     let letter = match constraint.kind {
         ConstraintKind::Check(_) => "c",
         ConstraintKind::PrimaryKey { .. } => "p",
@@ -179,17 +182,25 @@ fn table_constraint(scan: &mut Scan, table: &Relation, constraint: &Constraint) 
     let listed = |positions: &[usize]| {
         (!positions.is_empty()).then(|| array(Type::INT2, numbers(positions)))
     };
+    let [referring, referenced, own, excluding] = match scan.wants_text {
+        true => indexing::operators_of(&scan.catalog(), table, constraint),
+        false => Default::default(),
+    };
+    let is_inheritable = constraint.check().is_some()
+        || above.is_some()
+        || (key.is_some() && table.partition_key.is_some());
     emit! { scan,
         constraint.oid, &constraint.name, table.schema, letter, constraint.deferrable,
         constraint.initially_deferred, constraint.validated, table.oid, 0,
         constraint.index().or(key.map(|key| key.referenced_index)).unwrap_or(0),
-        key.map_or(0, |key| key.referenced_table),
+        above.filter(|_| constraint.check().is_none()).unwrap_or(0), key.map_or(0, |key| key.referenced_table),
         key.map_or(" ", |key| action_letter(key.on_update)),
         key.map_or(" ", |key| action_letter(key.on_delete)),
         key.map_or(" ", |key| if key.match_full { "f" } else { "s" }),
-        constraint.check().is_none(), listed(&constraint.columns),
+        above.is_none(), i32::from(above.is_some()), !is_inheritable, listed(&constraint.columns),
         key.and_then(|key| listed(&key.referenced_columns)),
         key.and_then(|key| listed(&key.delete_set_columns)), scan.deparse(constraint.check())?,
+        referring, referenced, own, excluding,
     }
     Ok(())
 }
@@ -237,7 +248,8 @@ fn index(scan: &mut Scan, table: &Relation, index: &Index) -> Result<()> {
         index.oid, table.oid, index.keys.len() + index.include.len(), index.keys.len(), index.unique,
         index.nulls_not_distinct, matches!(kind, Some(ConstraintKind::PrimaryKey { .. })),
         matches!(kind, Some(ConstraintKind::Exclusion { .. })),
-        constraint.is_none_or(|constraint| !constraint.deferrable),
+        constraint.is_none_or(|constraint| !constraint.deferrable), index.is_clustered,
+        implied::is_valid(&catalog, table, index),
         table.replica_identity == ReplicaIdentity::Index(index.oid),
         int2vector(index.keys.iter().map(|key| key_number(&key.source)).chain(numbers(&index.include))),
         oidvector(index.keys.iter().map(|key| key_collation(&catalog, table, key))),
@@ -275,22 +287,39 @@ fn trigger_bits(trigger: &Trigger) -> i32 {
 }
 
 fn triggers(scan: &mut Scan) -> Result<()> {
-    for table in scan.catalog().relations() {
-        for trigger in &table.triggers {
-            let arguments: Vec<u8> = trigger
-                .arguments
-                .iter()
-                .flat_map(|argument| argument.bytes().chain([0]))
-                .collect();
-            emit! { scan,
-                trigger.oid, table.oid, &trigger.name, trigger.function, trigger_bits(trigger),
-                firing_letter(trigger.firing), if trigger.is_constraint { trigger.oid } else { 0 },
-                trigger.deferrable, trigger.initially_deferred, trigger.arguments.len(),
-                int2vector(numbers(&trigger.update_columns)), arguments,
-                scan.deparse(trigger.condition.as_ref())?, trigger.old_table.as_ref(),
-                trigger.new_table.as_ref(),
-            }
+    let catalog = scan.catalog();
+    for table in implied::relations(&catalog) {
+        let parent = implied::parent(&catalog, &table);
+        for it in &table.triggers {
+            let above = parent
+                .as_ref()
+                .and_then(|parent| implied::trigger_above(parent, it));
+            trigger(scan, table.oid, it, above, None)?;
         }
+    }
+    for it in implied::key_triggers(&catalog) {
+        trigger(scan, it.table, &it.trigger, None, Some(&it))?;
+    }
+    Ok(())
+}
+
+fn trigger(
+    scan: &mut Scan,
+    table: Oid,
+    trigger: &Trigger,
+    above: Option<Oid>,
+    key: Option<&implied::KeyTrigger>,
+) -> Result<()> {
+    let arguments = trigger.arguments.iter();
+    let arguments = Vec::from_iter(arguments.flat_map(|argument| argument.bytes().chain([0])));
+    emit! { scan,
+        trigger.oid, table, above.unwrap_or(0), &trigger.name, trigger.function, trigger_bits(trigger),
+        firing_letter(trigger.firing), key.is_some(), trigger.other_table.unwrap_or(0), key.map_or(0, |it| it.index),
+        key.map_or(if trigger.is_constraint { trigger.oid } else { 0 }, |it| it.constraint),
+        trigger.deferrable, trigger.initially_deferred, trigger.arguments.len(),
+        int2vector(numbers(&trigger.update_columns)), arguments,
+        scan.deparse(trigger.condition.as_ref())?, trigger.old_table.as_ref(),
+        trigger.new_table.as_ref(),
     }
     Ok(())
 }
@@ -308,6 +337,9 @@ fn inheritance(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
         if let Some(partition) = &table.partition {
             emit! { scan, table.oid, partition.parent }
+        }
+        for index in table.indexes.iter().filter(|it| it.parent.is_some()) {
+            emit! { scan, index.oid, index.parent }
         }
     }
     Ok(())

@@ -6,7 +6,7 @@ use emulator_types::{Category, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::{Scan, Source, emit};
-use crate::catalog::{Catalog, Column, IndexKey, Oid, Relation, SUPERUSER, TypeKind, recorded};
+use crate::catalog::{Catalog, Column, IndexKey, Oid, Relation, SUPERUSER, recorded};
 
 pub(super) const PG_TYPE: Oid = 1247;
 
@@ -28,31 +28,6 @@ pub(super) fn length(catalog: &Catalog, ty: Type) -> i16 {
         .map_or(if is_enum { 4 } else { -1 }, |info| info.length)
 }
 
-/// `typcategory`.
-fn category(catalog: &Catalog, ty: Type) -> Category {
-    match catalog.user_type(ty).map(|ty| &ty.kind) {
-        None => ty.info().map_or(Category::Unknown, |info| info.category),
-        Some(TypeKind::Enum(_)) => Category::Enum,
-        Some(TypeKind::Composite { .. }) => Category::Composite,
-        Some(TypeKind::Array { .. }) => Category::Array,
-        Some(TypeKind::Domain(domain)) => category(catalog, domain.base),
-    }
-}
-
-/// `typalign` and `typstorage`.
-pub(super) fn layout(catalog: &Catalog, ty: Type) -> (&'static str, &'static str) {
-    let base = catalog.base_type(ty, -1).0;
-    if let Some(record) = recorded::row_of("pg_type", base.0) {
-        return (record.text("typalign"), record.text("typstorage"));
-    }
-    match (category(catalog, base), catalog.element_type(base)) {
-        (_, Some(element)) if layout(catalog, element).0 == "d" => ("d", "x"),
-        (Category::Composite, _) => ("d", "x"),
-        (Category::Enum, _) => ("i", "p"),
-        _ => ("i", "x"),
-    }
-}
-
 /// `typsubscript`, `typinput`, `typoutput`, `typreceive`, `typsend` and `typanalyze`. Tools tell an
 /// array from another type by these.
 fn support_functions(catalog: &Catalog, ty: Type) -> [Oid; 6] {
@@ -66,7 +41,7 @@ fn support_functions(catalog: &Catalog, ty: Type) -> [Oid; 6] {
     }
     static OF_ARRAYS: LazyLock<[Oid; 6]> = LazyLock::new(|| recorded_functions(Type::TEXT_ARRAY));
     static OF_ROWS: LazyLock<[Oid; 6]> = LazyLock::new(|| recorded_functions(Type::RECORD));
-    match category(catalog, ty) {
+    match catalog.category_of(ty) {
         Category::Enum => OF_ENUMS,
         Category::Array => *OF_ARRAYS,
         Category::Composite => *OF_ROWS,
@@ -109,7 +84,7 @@ pub(super) fn key_collation(catalog: &Catalog, table: &Relation, key: &IndexKey)
 pub(super) fn type_collation(catalog: &Catalog, ty: Type) -> Oid {
     match catalog.element_type(ty).unwrap_or(ty) {
         Type::NAME => 950,
-        scalar if category(catalog, scalar) == Category::String => 100,
+        scalar if catalog.category_of(scalar) == Category::String => 100,
         _ => 0,
     }
 }
@@ -123,7 +98,7 @@ fn types(scan: &mut Scan) -> Result<()> {
         };
         let (declared, category, length) = (
             catalog.user_type(ty),
-            category(&catalog, ty),
+            catalog.category_of(ty),
             length(&catalog, ty),
         );
         let domain = declared.and_then(|ty| ty.domain());
@@ -138,7 +113,7 @@ fn types(scan: &mut Scan) -> Result<()> {
             .or(declared.map(|declared| declared.array))
             .filter(|array| *array != ty);
         let default = scan.deparse(domain.and_then(|domain| domain.default.as_ref()))?;
-        let (align, storage) = layout(&catalog, ty);
+        let (align, storage) = catalog.layout(ty);
         let [subscript, input, output, receive, send, analyze] = support_functions(&catalog, ty);
         emit! { scan,
             ty.0, name, schema, declared.map_or(SUPERUSER, |ty| ty.owner), length,

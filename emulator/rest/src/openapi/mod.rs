@@ -38,7 +38,7 @@ pub async fn respond(
     if http.method() == Method::OPTIONS {
         return Ok(response::allow("OPTIONS,GET,HEAD"));
     }
-    Accept::read(http)
+    Accept::read(http, false)
         .first(|media| matches!(media, MediaType::OpenApi | MediaType::Json | MediaType::Any))?;
     let (schema, url) = (route.schema.clone(), format!("{}/rest/v1", call.api_url));
     let document = call

@@ -24,7 +24,54 @@ pub enum MediaType {
     Form,
     Bytes,
     OpenApi,
+    Plan(Box<Explain>),
     Other(String),
+}
+
+/// A request for the plan of the statement, in place of its result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Explain {
+    /// `text` or `json`.
+    pub format: &'static str,
+    /// What the result would have been written in.
+    of: MediaType,
+    pub options: Vec<&'static str>,
+}
+
+impl Explain {
+    fn parse(format: &'static str, text: &str) -> MediaType {
+        let parameter = |name| {
+            let value = text.split(';').find_map(|it| it.trim().strip_prefix(name));
+            value.map(|it| it.trim_matches('"'))
+        };
+        let asked = parameter("options=").unwrap_or_default().split('|');
+        let known = ["analyze", "verbose", "settings", "buffers", "wal"].into_iter();
+        MediaType::Plan(Box::new(Self {
+            format,
+            of: parameter("for=").map_or(MediaType::Json, MediaType::parse),
+            options: known
+                .filter(|it| asked.clone().any(|name| name == *it))
+                .collect(),
+        }))
+    }
+}
+
+impl fmt::Display for Explain {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            format,
+            of,
+            options,
+        } = self;
+        write!(
+            formatter,
+            "application/vnd.pgrst.plan+{format}; for=\"{of}\""
+        )?;
+        match options.is_empty() {
+            true => Ok(()),
+            false => write!(formatter, "; options={}", options.join("|")),
+        }
+    }
 }
 
 impl MediaType {
@@ -49,6 +96,10 @@ impl MediaType {
             "application/x-www-form-urlencoded" => Self::Form,
             "application/octet-stream" => Self::Bytes,
             "application/openapi+json" => Self::OpenApi,
+            "application/vnd.pgrst.plan" | "application/vnd.pgrst.plan+text" => {
+                Explain::parse("text", text)
+            }
+            "application/vnd.pgrst.plan+json" => Explain::parse("json", text),
             _ => Self::Other(essence),
         }
     }
@@ -70,16 +121,20 @@ impl fmt::Display for MediaType {
             Self::Form => "application/x-www-form-urlencoded",
             Self::Bytes => "application/octet-stream",
             Self::OpenApi => "application/openapi+json",
+            Self::Plan(explain) => return explain.fmt(formatter),
             Self::Other(text) => text,
         })
     }
 }
 
 /// The types that the client takes, best first.
-pub struct Accept(Vec<MediaType>);
+pub struct Accept {
+    ranked: Vec<MediaType>,
+    allows_plans: bool,
+}
 
 impl Accept {
-    pub fn read(http: &HttpRequest) -> Self {
+    pub fn read(http: &HttpRequest, allows_plans: bool) -> Self {
         let mut ranked: Vec<_> = (header(http, ACCEPT).unwrap_or("*/*").split(','))
             .map(|entry| {
                 let (media, quality) = entry.split_once(";q=").unwrap_or((entry, "1"));
@@ -91,17 +146,24 @@ impl Accept {
             .collect();
         let is_any = |media: &MediaType| *media == MediaType::Any;
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(is_any(&a.1).cmp(&is_any(&b.1))));
-        Self(ranked.into_iter().map(|(_, media)| media).collect())
+        Self {
+            ranked: ranked.into_iter().map(|(_, media)| media).collect(),
+            allows_plans,
+        }
     }
 
     /// The best type that the result can be written in. `own` is the one that a function makes.
     pub fn format<'a>(&'a self, own: Option<&MediaType>) -> Result<Format<'a>> {
-        use MediaType::{Any, Bytes, Csv, Json, Object, StrippedArray};
+        use MediaType::{Any, Bytes, Csv, Json, Object, Plan, StrippedArray};
         let is_own = |media: &MediaType| own.is_some_and(|own| own == media || *own == Any);
-        let found = self.first(|media| {
+        let is_offered = |media: &MediaType| {
             is_own(media) || matches!(media, Any | Json | Object { .. } | StrippedArray | Csv)
+        };
+        let found = self.first(|media| match media {
+            Plan(explain) => self.allows_plans && is_offered(&explain.of),
+            _ => is_offered(media),
         })?;
-        let verbatim = is_own(found) && !matches!(found, Object { .. } | StrippedArray);
+        let verbatim = is_own(found) && !matches!(found, Object { .. } | StrippedArray | Plan(_));
         let media = match found {
             _ if verbatim && own == Some(&Any) => &Bytes,
             Any => &Json,
@@ -111,10 +173,13 @@ impl Accept {
     }
 
     pub fn first(&self, offered: impl Fn(&MediaType) -> bool) -> Result<&MediaType> {
-        self.0.iter().find(|media| offered(media)).ok_or_else(|| {
-            let asked: Vec<_> = self.0.iter().map(MediaType::to_string).collect();
-            RestError::MediaType(asked.join(", "))
-        })
+        self.ranked
+            .iter()
+            .find(|media| offered(media))
+            .ok_or_else(|| {
+                let asked: Vec<_> = self.ranked.iter().map(MediaType::to_string).collect();
+                RestError::MediaType(asked.join(", "))
+            })
     }
 }
 

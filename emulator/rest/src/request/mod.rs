@@ -114,7 +114,7 @@ impl Request {
             values: params.values,
             payload,
             preferences,
-            accept: Accept::read(http),
+            accept: Accept::read(http, settings.allows_plans),
             range,
             headers_only: http.method() == Method::HEAD,
             profiled: route.profiled,

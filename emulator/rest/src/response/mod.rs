@@ -14,6 +14,7 @@ use percent_encoding::utf8_percent_encode;
 
 use crate::error::{RestError, Result};
 use crate::plan::{Plan, Yield};
+use crate::request::media::MediaType;
 use crate::request::params::ESCAPED;
 use crate::request::preferences::{Count, Ending, Handling, Missing, Resolution, Return};
 use crate::request::{Action, Request, Shape};
@@ -38,7 +39,11 @@ impl Reply {
             headers: Vec::new(),
             body: std::mem::take(&mut done.body),
         };
-        let has_content = if shape.target.action.is_write() {
+        let format = request.format(plan)?;
+        let is_plan = matches!(format.media, MediaType::Plan(_));
+        let has_content = if is_plan {
+            true
+        } else if shape.target.action.is_write() {
             reply.describe_write(shape, &done);
             shape.returning == Return::Representation
         } else {
@@ -46,18 +51,18 @@ impl Reply {
             plan.yields != Yield::Nothing
         };
         if has_content {
-            reply
-                .headers
-                .push((CONTENT_TYPE, request.format(plan)?.content_type()));
+            reply.headers.push((CONTENT_TYPE, format.content_type()));
             reply.headers.extend(
                 request
                     .profiled
                     .then(|| (CONTENT_PROFILE, shape.schema.clone())),
             );
         }
-        reply
-            .headers
-            .extend(applied_preferences(plan, request).map(|list| (PREFERENCE_APPLIED, list)));
+        reply.headers.extend(
+            applied_preferences(plan, request)
+                .filter(|_| !is_plan)
+                .map(|list| (PREFERENCE_APPLIED, list)),
+        );
         reply.apply_overrides(done)
     }
 

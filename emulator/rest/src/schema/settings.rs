@@ -26,6 +26,8 @@ pub struct Settings {
     /// Empty when a token is required.
     pub anonymous_role: String,
     pub aggregates: bool,
+    /// Whether `explain()` is answered.
+    pub allows_plans: bool,
     /// Whether transactions roll back unless told otherwise.
     pub rolls_back: bool,
     /// Whether `Prefer: tx=` is honoured.
@@ -75,6 +77,7 @@ impl Settings {
                 .map_or(api.max_rows.try_into().ok(), |rows| rows.parse().ok()),
             anonymous_role: get("db_anon_role").unwrap_or("anon").into(),
             aggregates: flag("db_aggregates_enabled").unwrap_or(false),
+            allows_plans: flag("db_plan_enabled").unwrap_or(false),
             legacy_target_names: flag("url_use_legacy_target_names").unwrap_or(true),
             terse_errors: get("client_error_verbosity") == Some("minimal"),
             rolls_back: ending.starts_with("rollback"),

@@ -1,5 +1,6 @@
 //! Runs a plan in the request's transaction. A refusal here undoes the whole request.
 
+mod explain;
 mod hidden;
 mod inputs;
 
@@ -29,6 +30,7 @@ pub struct Table {
 }
 
 /// What a request did, in the terms that its response needs.
+#[derive(Default)]
 pub struct Done {
     /// The rows returned or written.
     pub count: u64,
@@ -89,6 +91,10 @@ fn perform(
         types: &types,
         variables: None,
     };
+    let (action, format) = (request.shape.target.action, request.format(plan)?);
+    if let MediaType::Plan(asked) = format.media {
+        return explain::run(session, plan, parameters, asked);
+    }
     let outcome = session.run_with(&plan.statement, parameters)?;
     if outcome.count == 0 && request.range.first == 0 && !request.range.is_empty() {
         hidden::explain(call, session, plan, parameters);
@@ -112,7 +118,6 @@ fn perform(
     } else {
         1
     };
-    let (action, format) = (request.shape.target.action, request.format(plan)?);
     check_count(request, format.media, count)?;
     let sends_rows = !request.headers_only
         && (!action.is_write() || request.shape.returning == Return::Representation);

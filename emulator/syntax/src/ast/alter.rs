@@ -64,8 +64,13 @@ pub enum TableAction {
         bound: PartitionBound,
     },
     DetachPartition(QualifiedName),
-    /// Changes only how Postgres lays data out: `CLUSTER ON`, `SET TABLESPACE`, an index's
-    /// `ATTACH PARTITION` and the like.
+    /// An index's `ATTACH PARTITION`.
+    AttachIndex(QualifiedName),
+    /// An index's `ALTER COLUMN number`.
+    TuneKey(u32, Tuning),
+    /// `CLUSTER ON index`, or `SET WITHOUT CLUSTER`.
+    Cluster(Option<String>),
+    /// Changes only where Postgres would keep the data: `SET TABLESPACE` and the like.
     Physical,
     /// `INHERIT` or `OF type`, by the name of the feature.
     Unsupported(String),
@@ -93,8 +98,18 @@ pub enum ColumnChange {
     DropIdentity {
         if_exists: bool,
     },
-    /// Statistics, storage, compression or planner options.
-    Physical,
+    Tune(Tuning),
+}
+
+/// How Postgres is to store or sample a column.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Tuning {
+    /// -1 stands for `DEFAULT`.
+    Statistics(i64),
+    Storage(String),
+    Compression(String),
+    SetOptions(Vec<NamedOption>),
+    ResetOptions(Vec<NamedOption>),
 }
 
 /// The triggers that `ENABLE TRIGGER` or `DISABLE TRIGGER` names.

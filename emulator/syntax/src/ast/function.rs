@@ -92,6 +92,8 @@ pub struct CreateTrigger {
     pub or_replace: bool,
     pub constraint: bool,
     pub table: QualifiedName,
+    /// The other table of a constraint trigger.
+    pub from: Option<QualifiedName>,
     pub timing: TriggerTiming,
     pub events: Vec<TriggerEvent>,
     /// `UPDATE OF columns`

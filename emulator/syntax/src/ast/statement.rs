@@ -190,6 +190,8 @@ pub enum Statement {
     /// `VACUUM`, `ANALYZE`, `REINDEX`, `CLUSTER`, `CHECKPOINT` or `CREATE STATISTICS`: no effect on
     /// answers, but the relations must exist.
     Maintenance {
+        /// The one that `CLUSTER` names.
+        index: Option<String>,
         tag: &'static str,
         relations: Vec<QualifiedName>,
         /// The lock that Postgres takes on each.

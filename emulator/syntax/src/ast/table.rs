@@ -57,6 +57,7 @@ pub struct ColumnDef {
     pub name: String,
     pub ty: TypeName,
     pub collation: Option<QualifiedName>,
+    pub tuning: Vec<super::Tuning>,
     pub constraints: Vec<Constraint>,
     pub position: u32,
 }
@@ -106,6 +107,8 @@ pub struct KeyConstraint {
     pub nulls_not_distinct: bool,
     /// `USING INDEX name`, in place of `columns`.
     pub using_index: Option<String>,
+    /// The `WITH (...)` of its index.
+    pub options: Vec<NamedOption>,
 }
 
 /// `FOREIGN KEY` or `REFERENCES`
@@ -139,6 +142,7 @@ pub struct Exclusion {
     pub method: Option<String>,
     pub elements: Vec<(IndexKey, String)>,
     pub include: Vec<String>,
+    pub options: Vec<NamedOption>,
     pub predicate: Option<Sourced<Expr>>,
 }
 
@@ -199,6 +203,8 @@ pub struct CreateTableAs {
 pub struct CreateIndex {
     pub name: Option<String>,
     pub table: QualifiedName,
+    /// `ON ONLY`: the partitions get no index.
+    pub only: bool,
     pub unique: bool,
     pub concurrently: bool,
     pub if_not_exists: bool,
@@ -217,6 +223,7 @@ pub struct IndexKey {
     pub expr: Sourced<Expr>,
     pub collation: Option<QualifiedName>,
     pub operator_class: Option<QualifiedName>,
+    pub class_options: Vec<NamedOption>,
     pub descending: bool,
     pub nulls_first: Option<bool>,
 }

@@ -148,6 +148,7 @@ impl Parser<'_> {
         })?;
         Ok(Statement::Maintenance {
             tag,
+            index: None,
             relations,
             mode,
         })
@@ -168,6 +169,7 @@ impl Parser<'_> {
         Ok(Statement::Maintenance {
             mode,
             tag: "REINDEX",
+            index: None,
             relations: vec![self.qualified_name()?],
         })
     }
@@ -179,10 +181,13 @@ impl Parser<'_> {
             return Ok(maintenance("CLUSTER"));
         }
         let first = self.qualified_name()?;
-        let table = self.after("on", Self::qualified_name)?.unwrap_or(first);
-        self.after("using", Self::name)?;
+        let (table, index) = match self.after("on", Self::qualified_name)? {
+            Some(table) => (table, Some(first.name)),
+            None => (first, self.after("using", Self::name)?),
+        };
         Ok(Statement::Maintenance {
             tag: "CLUSTER",
+            index,
             relations: vec![table],
             mode: LockMode::AccessExclusive,
         })
@@ -192,6 +197,7 @@ impl Parser<'_> {
 pub(super) fn maintenance(tag: &'static str) -> Statement {
     Statement::Maintenance {
         tag,
+        index: None,
         relations: Vec::new(),
         mode: LockMode::AccessShare,
     }

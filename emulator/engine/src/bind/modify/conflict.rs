@@ -115,7 +115,8 @@ impl Binder<'_> {
                 "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"
             );
         }
-        Ok(indexes)
+        let enforcing = |index| self.catalog.index_lineage(index).last();
+        Ok(indexes.into_iter().filter_map(enforcing).collect())
     }
 
     /// Whether the index has just these keys, and a predicate that follows from what is `known`.

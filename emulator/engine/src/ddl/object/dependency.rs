@@ -168,6 +168,9 @@ impl Graph<'_> {
         for index in &table.indexes {
             let this = Address::Index(index.oid);
             self.automatic(this, Address::Object(table.oid));
+            if let Some(parent) = index.parent {
+                self.automatic(this, Address::Index(parent));
+            }
             self.on_uses(this, &index.predicate, Some(table.oid));
             for key in &index.keys {
                 match &key.source {
@@ -213,6 +216,9 @@ impl Graph<'_> {
         for trigger in &table.triggers {
             let this = Address::Trigger(trigger.oid);
             self.automatic(this, Address::Object(table.oid));
+            if let Some(other) = trigger.other_table {
+                self.automatic(this, Address::Object(other));
+            }
             self.normal(this, Address::Object(trigger.function));
             self.on_uses(this, &trigger.condition, None);
             for at in &trigger.update_columns {

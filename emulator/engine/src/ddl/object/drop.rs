@@ -137,9 +137,10 @@ fn require_may_drop(session: &dyn Editor, target: Address) -> Result<()> {
 /// The object of which this one is an inseparable part.
 fn required_by(catalog: &Catalog, target: Address) -> Option<Address> {
     match target {
-        Address::Index(oid) => Some(Address::Constraint(
-            catalog.parent(oid)?.index_constraint(oid)?.oid,
-        )),
+        Address::Index(oid) => match catalog.index(oid)? {
+            (_, index) if index.parent.is_some() => index.parent.map(Address::Index),
+            (table, _) => Some(Address::Constraint(table.index_constraint(oid)?.oid)),
+        },
         Address::Object(oid) => {
             if let (_, Some(extension)) = address::placement(catalog.object(oid)?) {
                 return Some(Address::Object(extension));

@@ -39,6 +39,9 @@ pub fn create(session: &mut dyn Editor, statement: &CreateTrigger) -> Result<()>
         origin: session.origin().cloned(),
         ..Trigger::default()
     };
+    if let Some(name) = &statement.from {
+        trigger.other_table = Some(resolve::relation(session, name)?.oid);
+    }
     require_fits_relation(&table, &trigger)?;
     permission::require_on_relation(session, &table, Privileges::TRIGGER)?;
     require_consistent(&trigger, statement.when.is_some())?;

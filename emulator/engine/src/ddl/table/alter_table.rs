@@ -8,8 +8,8 @@ use emulator_syntax::ast::{
 };
 use emulator_types::{Error, Result, bail};
 
-use super::{column, column_type, constraint, partition};
-use crate::catalog::{Oid, Persistence, Relation, RelationKind, ReplicaIdentity};
+use super::{column, column_type, constraint, index, partition, partition_index, tuning};
+use crate::catalog::{Index, Oid, Persistence, Relation, RelationKind, ReplicaIdentity};
 use crate::ddl::object::address::{self, Address};
 use crate::ddl::object::{alter_object, resolve};
 use crate::ddl::routine::{rule, trigger};
@@ -62,13 +62,27 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterTable) -> Result<()> {
             column_type::apply(session, &relation, change)?;
             continue;
         }
+        if let TableAction::AlterColumn {
+            name,
+            change: ColumnChange::Tune(change),
+        } = &action
+        {
+            tuning::alter_column(session, oid, name, change, statement.only)?;
+            continue;
+        }
         pending.extend(
             apply(session, &relation, &action)?
                 .into_iter()
                 .map(TableAction::AddConstraint),
         );
     }
-    partition::share_columns(session, oid)
+    partition::share_columns(session, oid)?;
+    for index in &current(session, oid)?.indexes {
+        if !statement.only && before.index(index.oid).is_none() {
+            partition_index::pass_down(session, index.oid)?;
+        }
+    }
+    Ok(())
 }
 
 /// The relation or index of an `ALTER`. For historical reasons `ALTER TABLE` takes any.
@@ -111,13 +125,13 @@ fn pass(action: &TableAction) -> u8 {
 fn require_applicable(relation: &Relation, action: &TableAction) -> Result<()> {
     use {RelationKind as K, TableAction as A};
     let (name, also): (&str, &[RelationKind]) = match action {
-        A::Owner(_)
-        | A::Physical
-        | A::SetLogged(_)
-        | A::AlterColumn {
-            change: ColumnChange::Physical,
+        A::Owner(_) | A::Physical | A::SetLogged(_) => return Ok(()),
+        A::AlterColumn {
+            change: ColumnChange::Tune(_),
             ..
-        } => return Ok(()),
+        }
+        | A::TuneKey(..) => ("ALTER COLUMN ... SET", &[K::MaterializedView]),
+        A::Cluster(_) => ("CLUSTER ON", &[K::MaterializedView]),
         A::AddColumn { .. } => ("ADD COLUMN", &[K::Composite]),
         A::DropColumn { .. } => ("DROP COLUMN", &[K::Composite]),
         A::AlterColumn {
@@ -138,9 +152,10 @@ fn require_applicable(relation: &Relation, action: &TableAction) -> Result<()> {
         A::RowSecurity(false) => ("DISABLE ROW SECURITY", &[]),
         A::ForceRowSecurity(_) => ("FORCE ROW SECURITY", &[]),
         A::SetTriggers { .. } | A::SetRule { .. } => ("ENABLE TRIGGER", &[]),
-        A::AttachPartition { .. } | A::DetachPartition(_) | A::Unsupported(_) => {
-            ("ATTACH PARTITION", &[])
-        }
+        A::AttachPartition { .. }
+        | A::AttachIndex(_)
+        | A::DetachPartition(_)
+        | A::Unsupported(_) => ("ATTACH PARTITION", &[]),
     };
     if relation.kind != K::Table && !also.contains(&relation.kind) {
         let message = format!(
@@ -254,12 +269,14 @@ fn apply(
         TableAction::AttachPartition { table, bound } => {
             let child = resolve::owned_relation(session, table)?.oid;
             partition::attach(session, oid, child, bound)?;
+            partition_index::inherit(session, oid, child)?;
         }
         TableAction::DetachPartition(table) => {
             let child = resolve::relation(session, table)?;
             partition::detach(session, relation, &child)?
         }
-        TableAction::Physical => {}
+        TableAction::Cluster(index) => tuning::cluster(session, relation, index.as_deref())?,
+        TableAction::Physical | TableAction::AttachIndex(_) | TableAction::TuneKey(..) => {}
         TableAction::Unsupported(feature) => return Err(Error::unsupported(feature)),
     }
     Ok(Vec::new())
@@ -352,25 +369,40 @@ fn alter_index(session: &mut dyn Editor, oid: Oid, actions: &[TableAction]) -> R
     let Some((table, index)) = session.catalog().index(oid) else {
         return Ok(());
     };
-    let (table, mut options) = (table.oid, index.options.clone());
+    let (names, table, mut index) = (
+        index::column_names(table, index),
+        table.oid,
+        Index::clone(index),
+    );
     for action in actions {
         match action {
-            TableAction::SetOptions(new) => table::merge_options(&mut options, new),
-            TableAction::ResetOptions(names) => options.retain(|(name, _)| !names.contains(name)),
-            TableAction::Physical | TableAction::Owner(_) | TableAction::AttachPartition { .. } => {
+            TableAction::SetOptions(new) => table::merge_options(&mut index.options, new),
+            TableAction::ResetOptions(names) => {
+                index.options.retain(|(name, _)| !names.contains(name))
+            }
+            TableAction::AttachIndex(name) => partition_index::attach(session, oid, name)?,
+            TableAction::TuneKey(number, change) => {
+                tuning::alter_key(session, &mut index, *number as usize, change)?
             }
             TableAction::AlterColumn {
-                change: ColumnChange::Physical,
-                ..
-            } => {}
+                name,
+                change: ColumnChange::Tune(change @ ast::Tuning::Statistics(_)),
+            } => {
+                let number = names
+                    .iter()
+                    .position(|it| it == name)
+                    .map_or(0, |at| at + 1);
+                tuning::alter_key(session, &mut index, number, change)?
+            }
+            TableAction::Physical | TableAction::Owner(_) => {}
             _ => bail!(WRONG_OBJECT_TYPE, "\"{}\" is an index", index.name),
         }
     }
     edit(session, table, |table| {
         edit_parts(
             &mut table.indexes,
-            |index| index.oid == oid,
-            |index| index.options = options.clone(),
+            |it| it.oid == oid,
+            |it| *it = index.clone(),
         );
     });
     Ok(())

@@ -43,7 +43,12 @@ pub fn declare(session: &mut dyn Editor, definition: &ColumnDef) -> Result<Colum
         Some(ty) => (ty, -1),
         None => bind::resolve_type(session, &definition.ty)?,
     };
+    let mut tuning = None;
+    for change in &definition.tuning {
+        super::tuning::change(session, &mut tuning, ty, change)?;
+    }
     Ok(Column {
+        tuning,
         collation: collation(definition.collation.as_ref()),
         ..Column::new(&definition.name, ty, typmod)
     })
@@ -431,7 +436,7 @@ pub fn alter(
             edit(session, oid, |table| table.columns[at].identity = None);
             drop::objects(session, &[Address::Object(identity.sequence)], false)?;
         }
-        ColumnChange::SetType { .. } | ColumnChange::Physical => {}
+        ColumnChange::SetType { .. } | ColumnChange::Tune(_) => {}
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use emulator_syntax::ast::{Expr, QualifiedName, SequenceOption, Sourced, TypeNam
 use emulator_syntax::quote_identifier;
 use emulator_types::{Error, Result, SqlState, Type, Value, bail, error};
 
-use super::{column, foreign_key, index, partition, sequence};
+use super::{column, foreign_key, index, partition, partition_index, sequence};
 use crate::bind::{self, type_name};
 use crate::catalog::{
     Column, ConstraintKind, Definition, DefinitionKind, KeySource, Oid, Relation,
@@ -73,6 +73,9 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
         collation: new.collation,
         ..table.columns[at].clone()
     };
+    if let Some(tuning) = &mut new.tuning {
+        (tuning.storage, tuning.compression) = (None, None);
+    }
     require_row_type_unstored(session, table)?;
     require_no_reader(session, table, at)?;
     convert_expressions(session, table.oid, &mut new)?;
@@ -109,6 +112,7 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
     session.catalog_mut().put(rebound);
     if table.has_rows() {
         partition::share_columns(session, table.oid)?;
+        partition_index::follow_types(session, table.oid)?;
         match is_unchanged {
             true => write::rewrite_in_place(session, table.oid, rows, None)?,
             false => write::replace_rows(

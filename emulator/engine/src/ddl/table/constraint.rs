@@ -195,7 +195,7 @@ fn new_key_index(
         .filter(|_| !primary)
         .cloned()
         .collect();
-    let index = Index {
+    let mut index = Index {
         name: index::name_or_choose(
             session,
             table,
@@ -213,6 +213,7 @@ fn new_key_index(
         nulls_not_distinct: key.nulls_not_distinct,
         ..Index::default()
     };
+    super::merge_options(&mut index.options, &key.options);
     index::attach(session, table, index)
 }
 
@@ -260,7 +261,7 @@ fn add_exclusion(
 ) -> Result<()> {
     let (keys, operators): (Vec<_>, Vec<_>) = exclusion.elements.iter().cloned().unzip();
     let names = index::key_names(&keys, &exclusion.include);
-    let index = Index {
+    let mut index = Index {
         name: index::name_or_choose(session, table, written.name.as_deref(), &names, "excl"),
         method: exclusion.method.clone().unwrap_or_else(|| "btree".into()),
         keys: index::define_keys(session, table, &keys)?,
@@ -273,6 +274,7 @@ fn add_exclusion(
         )?,
         ..Index::default()
     };
+    super::merge_options(&mut index.options, &exclusion.options);
     let index = index::attach(session, table, index)?;
     let columns = index
         .keys
@@ -319,7 +321,15 @@ pub fn remove(
     if_exists: bool,
     cascade: bool,
 ) -> Result<()> {
+    let is_inherited = |key: &Constraint| {
+        (key.index().and_then(|oid| table.index(oid))).is_some_and(|it| it.parent.is_some())
+    };
     match find(table, name) {
+        Ok(key) if is_inherited(key) => bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot drop inherited constraint \"{name}\" of relation \"{}\"",
+            table.name
+        ),
         Ok(constraint) => drop::objects(session, &[Address::Constraint(constraint.oid)], cascade),
         Err(error) => skip_if(session, if_exists, error),
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
 use emulator_types::{Result, bail, error};
 
-use super::{column, constraint, partition};
+use super::{column, constraint, partition, partition_index};
 use crate::bind::{self, type_name};
 use crate::catalog::{
-    Constraint, ConstraintKind, DefinitionKind, Index, IndexKey, KeySource, Oid, Relation,
+    Constraint, ConstraintKind, DefinitionKind, Index, IndexKey, KeySource, Oid, Relation, Tuning,
 };
 use crate::ddl::expression::{define_optional, define_text};
 use crate::ddl::object::{naming, resolve};
@@ -49,7 +49,11 @@ pub fn create(session: &mut dyn Editor, statement: &CreateIndex) -> Result<()> {
         return skip_if(session, statement.if_not_exists, conflict);
     }
     let index = attach(session, &table, index)?;
-    write::build_index(session, index.oid)
+    write::build_index(session, index.oid)?;
+    match statement.only {
+        true => Ok(()),
+        false => partition_index::pass_down(session, index.oid),
+    }
 }
 
 /// Checks an index and puts it on its table. The caller builds it.
@@ -129,6 +133,7 @@ pub fn column_key(table: &Relation, at: usize) -> IndexKey {
         nulls_first: false,
         operator_class: None,
         collation: None,
+        tuning: None,
     }
 }
 
@@ -156,7 +161,10 @@ pub fn define_keys(
                 (KeySource::Expression(expression), ty)
             }
         };
+        let mut tuning = Tuning::default();
+        table::merge_options(&mut tuning.options, &key.class_options);
         Ok(IndexKey {
+            tuning: (!tuning.options.is_empty()).then(|| Box::new(tuning)),
             source,
             ty,
             descending: key.descending,
@@ -173,8 +181,22 @@ pub fn key_names(keys: &[ast::IndexKey], include: &[String]) -> Vec<String> {
     let written = keys
         .iter()
         .map(|key| expression_name(&key.expr.node).unwrap_or("expr"));
+    numbered(written.chain(include.iter().map(String::as_str)))
+}
+
+/// What an index's columns are called.
+pub(crate) fn column_names(table: &Relation, index: &Index) -> Vec<String> {
+    let keys = index.keys.iter().map(|key| match &key.source {
+        KeySource::Column(at) => table.column_name(*at),
+        KeySource::Expression(it) => (it.expr().ok().and_then(expression_name)).unwrap_or("expr"),
+    });
+    numbered(keys.chain(index.include.iter().map(|at| table.column_name(*at))))
+}
+
+/// A name that comes again gets a number.
+fn numbered<'a>(written: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
-    for name in written.chain(include.iter().map(String::as_str)) {
+    for name in written {
         let mut candidates =
             std::iter::once(name.to_owned()).chain((1..).map(|number| format!("{name}{number}")));
         names.extend(candidates.find(|candidate| !names.contains(candidate)));
@@ -241,27 +263,22 @@ pub fn rename(session: &mut dyn Editor, table: &Relation, oid: Oid, name: &str) 
     Ok(())
 }
 
-/// Gives a table an index like one of `source`, whose column names it has, with its constraint.
-pub fn copy(
+/// An index of `source` as it would be on a table that has the same column names.
+pub fn moved(
     session: &mut dyn Editor,
     source: &Relation,
     original: &Index,
-    table: Oid,
-) -> Result<()> {
-    let target = current(session, table)?;
-    let moved = |at: &usize| resolve::column(&target, source.column_name(*at));
+    target: &Relation,
+) -> Result<Index> {
+    let table = target.oid;
+    let moved = |at: &usize| resolve::column(target, source.column_name(*at));
     let mut index = Index {
         comment: None,
+        parent: None,
+        is_clustered: false,
         ..original.clone()
     };
-    let mut names = Vec::new();
     for key in &mut index.keys {
-        names.push(
-            key.source
-                .column()
-                .map_or("expr", |at| source.column_name(at))
-                .to_owned(),
-        );
         key.source = match &key.source {
             KeySource::Column(at) => KeySource::Column(moved(at)?),
             KeySource::Expression(expression) => {
@@ -287,7 +304,23 @@ pub fn copy(
         )?;
     }
     index.include = original.include.iter().map(moved).collect::<Result<_>>()?;
-    let key = source.index_constraint(original.oid);
+    Ok(index)
+}
+
+/// Gives a table an index like one of `source`, whose column names it has, with its constraint.
+pub fn copy(
+    session: &mut dyn Editor,
+    source: &Relation,
+    original: &Index,
+    table: Oid,
+) -> Result<Oid> {
+    let target = current(session, table)?;
+    let mut index = moved(session, source, original, &target)?;
+    let moved = |at: &usize| resolve::column(&target, source.column_name(*at));
+    let (key, names) = (
+        source.index_constraint(original.oid),
+        column_names(source, original),
+    );
     let (names, label) = match key.map(|key| &key.kind) {
         Some(ConstraintKind::PrimaryKey { .. }) => (Vec::new(), "pkey"),
         Some(ConstraintKind::Unique { .. }) => (names, "key"),
@@ -311,5 +344,5 @@ pub fn copy(
         }
         constraint::attach(session, table, key)?;
     }
-    write::build_index(session, index.oid)
+    write::build_index(session, index.oid).map(|()| index.oid)
 }

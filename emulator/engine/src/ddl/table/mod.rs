@@ -5,10 +5,12 @@ pub(crate) mod column;
 pub(super) mod column_type;
 pub(super) mod constraint;
 pub(super) mod foreign_key;
-pub(super) mod index;
+pub(crate) mod index;
 pub(super) mod partition;
+pub(crate) mod partition_index;
 pub(super) mod sequence;
 pub(super) mod truncate;
+pub(super) mod tuning;
 pub(super) mod view;
 
 use emulator_syntax::ast::{
@@ -73,6 +75,9 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
     }
     if let Some(key) = &statement.partition_by {
         partition::set_key(session, oid, key)?;
+    }
+    if let Some(partition) = &current(session, oid)?.partition {
+        partition_index::inherit(session, partition.parent, oid)?;
     }
     complete(session, oid, &statement.elements)
 }
@@ -167,6 +172,8 @@ fn copy_like(
         edit(session, table, |table| {
             let column = &mut table.columns[at];
             column.generated = generated;
+            let (storage, compression) = (includes("storage"), includes("compression"));
+            column.tuning = tuning::passed_on(from.tuning.as_deref(), storage, compression);
             column.default = from.default.clone().filter(|_| includes("defaults"));
             column.comment = from.comment.clone().filter(|_| includes("comments"));
         });
@@ -195,7 +202,7 @@ fn copy_like(
         }
     }
     let mut indexes = source.indexes.iter().filter(|_| includes("indexes"));
-    indexes.try_for_each(|original| index::copy(session, source, original, table))
+    indexes.try_for_each(|original| index::copy(session, source, original, table).map(drop))
 }
 
 /// A relation that is not yet in the catalog, with its schema, owner and privileges decided.

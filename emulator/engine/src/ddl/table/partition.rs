@@ -6,7 +6,7 @@ use emulator_syntax::ast::{
 use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Error, Result, Type, Value, bail, error};
 
-use super::index;
+use super::{index, partition_index, tuning};
 use crate::bind;
 use crate::catalog::{
     Acl, Catalog, Column, Definition, DefinitionKind, Index, KeySource, Oid, Partition,
@@ -47,6 +47,7 @@ pub fn inherited_columns(parent: &Relation) -> Vec<Column> {
     let inherit = |column: &Column| Column {
         acl: Acl::default(),
         comment: None,
+        tuning: tuning::passed_on(column.tuning.as_deref(), true, true),
         ..column.clone()
     };
     parent.columns.iter().map(inherit).collect()
@@ -67,6 +68,7 @@ pub fn share_columns(session: &mut dyn Editor, table: Oid) -> Result<()> {
             .filter(|(new, _)| !new.dropped)
         {
             (new.acl, new.comment) = (old.acl.clone(), old.comment.clone());
+            new.tuning = old.tuning.clone();
         }
         edit(session, child.oid, |child| child.columns = columns);
         share_columns(session, child.oid)?;
@@ -276,11 +278,8 @@ pub fn detach(session: &mut dyn Editor, parent: &Relation, child: &Relation) -> 
             .for_each(|column| column.identity = None);
     });
     refresh_default(session, parent.oid)?;
-    write::replace_rows(session, child.oid, rows)?;
-    parent
-        .indexes
-        .iter()
-        .try_for_each(|original| index::copy(session, parent, original, child.oid))
+    partition_index::release(session, child.oid);
+    write::replace_rows(session, child.oid, rows)
 }
 
 /// If an object that is about to be dropped is a partition, takes its rows out of the root.

@@ -293,6 +293,15 @@ pub(super) fn violation(
     row: &[Value],
     other: RowId,
 ) -> Result<Error> {
+    if table.partition_key.is_some() {
+        // It is the partition's own index that Postgres names.
+        let parent = crate::execute::rows::table(session, table.oid)?.clone();
+        for child in super::checks::route(session, &parent, row)?.tables() {
+            if let Some(own) = child.indexes.iter().find(|it| it.parent == Some(index.oid)) {
+                return violation(session, child, own, row, other);
+            }
+        }
+    }
     let (name, keys) = (&index.name, || index.keys.iter().map(|key| &key.source));
     if index.unique {
         let error = error!(

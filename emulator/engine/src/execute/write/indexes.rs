@@ -36,7 +36,8 @@ pub(super) fn store_row(
     let (mut keys, mut rechecks) = (Vec::new(), Vec::new());
     for table in lineage.tables() {
         for index in &table.indexes {
-            let is_constraint = index.unique || exclusion_operators(table, index).is_some();
+            let is_constraint = index.parent.is_none()
+                && (index.unique || exclusion_operators(table, index).is_some());
             if !index.has_entries() && !is_constraint {
                 continue;
             }

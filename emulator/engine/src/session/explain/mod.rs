@@ -9,12 +9,13 @@ mod output;
 use std::sync::Arc;
 use std::time::Instant;
 
-use emulator_syntax::ast::{NamedOption, Statement};
+use emulator_syntax::ast::{CreateTableAs, NamedOption, Statement};
 use emulator_types::{BareEnv, Error, Result, Type, bail, error, parse};
 
 use super::Session;
-use crate::execute::Prepared;
-use crate::outcome::{Column, Outcome};
+use crate::catalog::Relation;
+use crate::execute::{Prepared, write};
+use crate::outcome::{Column, Outcome, Row};
 use crate::plan::Parameters;
 
 /// What the options ask for.
@@ -80,7 +81,27 @@ impl Session {
         (written, statement): (&[NamedOption], &Statement),
         parameters: Parameters,
     ) -> Result<Outcome> {
-        let (options, explained) = (Options::read(written)?, Prepared::new(statement.clone()));
+        let options = Options::read(written)?;
+        let (explained, table) = match statement {
+            Statement::Execute { name, args, into } => {
+                return self.with_named(
+                    name,
+                    args,
+                    into.as_deref(),
+                    parameters,
+                    |session, it, parameters| {
+                        session.explain((written, it.statement()), parameters)
+                    },
+                );
+            }
+            Statement::CreateTableAs(table) => {
+                let query = Statement::Query(Box::new(table.query.node.clone()));
+                (query, Some(&**table).filter(|_| options.analyze))
+            }
+            Statement::DeclareCursor { query, .. } => (Statement::Query(query.clone()), None),
+            other => (other.clone(), None),
+        };
+        let explained = Prepared::new(explained);
         if !explained.is_bindable() {
             return Err(Error::unsupported(
                 "reading the plan of this kind of statement",
@@ -89,9 +110,16 @@ impl Session {
         let started = Instant::now();
         let program = explained.program(self, parameters)?;
         let planning = started.elapsed();
-        let profile = (options.analyze)
-            .then(|| Prepared::profile(self, &program, parameters))
-            .transpose()?;
+        let mut made = Vec::new();
+        let take = &mut |row| made.extend(table.map(|_| row));
+        let profile = match table {
+            Some(table) if !table.with_data => Some(Default::default()),
+            _ if options.analyze => Some(Prepared::profile(self, &program, parameters, take)?),
+            _ => None,
+        };
+        if let Some(table) = table {
+            self.create_with_rows(table, made, parameters)?;
+        }
         let mut times = vec![("Planning Time", planning)];
         times.extend((options.analyze).then(|| ("Execution Time", started.elapsed() - planning)));
         times.retain(|_| options.summary);
@@ -107,6 +135,29 @@ impl Session {
                 .collect(),
         };
         Ok(Outcome::rows("EXPLAIN", columns(written)?, rows))
+    }
+
+    /// Runs a `CREATE TABLE AS` whose query has run already.
+    fn create_with_rows(
+        &mut self,
+        table: &CreateTableAs,
+        rows: Vec<Row>,
+        parameters: Parameters,
+    ) -> Result<()> {
+        let empty = Statement::CreateTableAs(Box::new(CreateTableAs {
+            with_data: false,
+            ..table.clone()
+        }));
+        let before = self.catalog().clone();
+        self.run_with(&Prepared::new(empty), parameters)?;
+        let is_new =
+            |it: &&Arc<Relation>| it.name == table.name.name && before.relation(it.oid).is_none();
+        let made = self.catalog().relations().find(is_new).map(|it| it.oid);
+        let Some(oid) = made.filter(|_| table.with_data) else {
+            return Ok(());
+        };
+        (self.transaction.catalog_mut()).update(oid, |it: &mut Relation| it.unpopulated = false);
+        write::replace_rows(self, oid, rows)
     }
 
     /// As [`Self::run_with`], for a caller that throws the rows away. Then any statement can be

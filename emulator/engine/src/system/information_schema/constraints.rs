@@ -109,7 +109,7 @@ fn key_columns(scan: &mut Scan) -> Result<()> {
 /// For a foreign key, these are the referenced columns.
 fn used_columns(scan: &mut Scan) -> Result<()> {
     let (catalog, role) = (scan.catalog(), scan.session.current_role());
-    for table in catalog.relations() {
+    for table in &Vec::from_iter(crate::system::implied::relations(&catalog)) {
         for constraint in table
             .constraints
             .iter()

@@ -35,7 +35,8 @@ fn visible_tables(scan: &Scan) -> Vec<Arc<Relation>> {
         catalog.has_privileges_of(role, table.owner)
             || catalog.has_any_column_privilege(role, table, AclKind::Table.all())
     };
-    tables.filter(is_visible).cloned().collect()
+    let completed = |table| super::implied::completed(catalog, table);
+    tables.filter(is_visible).map(completed).collect()
 }
 
 /// A type as `data_type`, `udt_schema` and `udt_name` give it.

@@ -1,6 +1,8 @@
 //! The actions of `ALTER TABLE`.
 
-use crate::ast::{ColumnChange, ObjectKind, ReplicaIdentity, TableAction, TriggerSelection};
+use crate::ast::{
+    ColumnChange, ObjectKind, ReplicaIdentity, TableAction, TriggerSelection, Tuning,
+};
 use crate::error::Result;
 use crate::parser::Parser;
 
@@ -22,7 +24,7 @@ impl Parser<'_> {
             ),
             ("set logged", TableAction::SetLogged(true)),
             ("set unlogged", TableAction::SetLogged(false)),
-            ("set without cluster", TableAction::Physical),
+            ("set without cluster", TableAction::Cluster(None)),
             ("set without oids", TableAction::Physical),
         ]) {
             return Ok(action);
@@ -46,8 +48,11 @@ impl Parser<'_> {
             })
         } else if self.eat_any(&["alter column", "alter"]) {
             // An index's expression has only a number, and only statistics to change.
-            if kind == ObjectKind::Index && self.unsigned().is_ok() {
-                return self.column_change().map(|_| TableAction::Physical);
+            if kind == ObjectKind::Index
+                && let Ok(number) = self.unsigned()
+            {
+                self.expect("set statistics")?;
+                return Ok(TableAction::TuneKey(number, self.statistics_target()?));
             }
             Ok(TableAction::AlterColumn {
                 name: self.name()?,
@@ -125,7 +130,7 @@ impl Parser<'_> {
             self.eat_any(&["concurrently", "finalize"]);
             Ok(TableAction::DetachPartition(table))
         } else if kind == ObjectKind::Index {
-            Ok(TableAction::Physical)
+            Ok(TableAction::AttachIndex(table))
         } else {
             Ok(TableAction::AttachPartition {
                 table,
@@ -135,7 +140,9 @@ impl Parser<'_> {
     }
 
     fn storage_action(&mut self) -> Result<TableAction> {
-        if self.eat_any(&["cluster on", "set tablespace", "set access method"]) {
+        if self.eat("cluster on") {
+            Ok(TableAction::Cluster(Some(self.name()?)))
+        } else if self.eat_any(&["set tablespace", "set access method"]) {
             self.label()?;
             Ok(TableAction::Physical)
         } else if self.eat("not of") {
@@ -187,16 +194,27 @@ impl Parser<'_> {
             }
         } else if self.eat("add") {
             ColumnChange::AddIdentity(self.identity()?)
-        } else if self.eat_any(&["set statistics", "set storage", "set compression"]) {
-            self.label().or_else(|_| self.number())?;
-            ColumnChange::Physical
-        } else if self.at_any(&["set (", "reset ("]) {
+        } else if self.eat("set statistics") {
+            ColumnChange::Tune(self.statistics_target()?)
+        } else if self.eat("set storage") {
+            ColumnChange::Tune(Tuning::Storage(self.label()?))
+        } else if self.eat("set compression") {
+            ColumnChange::Tune(Tuning::Compression(self.label()?))
+        } else if self.at("set (") {
             self.skip(1);
-            self.options()?;
-            ColumnChange::Physical
+            ColumnChange::Tune(Tuning::SetOptions(self.options()?))
+        } else if self.eat("reset") {
+            ColumnChange::Tune(Tuning::ResetOptions(self.options()?))
         } else {
             self.identity_change()?
         })
+    }
+
+    fn statistics_target(&mut self) -> Result<Tuning> {
+        match self.eat("default") {
+            true => Ok(Tuning::Statistics(-1)),
+            false => self.integer().map(Tuning::Statistics),
+        }
     }
 
     fn identity_change(&mut self) -> Result<ColumnChange> {

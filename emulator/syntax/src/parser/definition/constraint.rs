@@ -1,7 +1,7 @@
 //! Constraints of columns, tables and domains.
 
 use crate::ast::{
-    Constraint, ConstraintKind, Exclusion, Expr, ForeignKey, Identity, KeyConstraint,
+    Constraint, ConstraintKind, Exclusion, Expr, ForeignKey, Identity, KeyConstraint, NamedOption,
     QualifiedName, ReferentialAction, Sourced,
 };
 use crate::error::{Result, SyntaxError};
@@ -232,7 +232,7 @@ impl Parser<'_> {
             key.columns = self.tuple(Self::name)?;
             key.include = self.included_columns()?;
         }
-        self.skip_index_storage()?;
+        key.options = self.index_storage()?;
         Ok(if primary {
             ConstraintKind::PrimaryKey(key)
         } else {
@@ -240,10 +240,10 @@ impl Parser<'_> {
         })
     }
 
-    fn skip_index_storage(&mut self) -> Result<()> {
-        self.with_options()?;
+    fn index_storage(&mut self) -> Result<Vec<NamedOption>> {
+        let options = self.with_options()?;
         self.after("using index tablespace", Self::name)?;
-        Ok(())
+        Ok(options)
     }
 
     fn exclusion(&mut self) -> Result<ConstraintKind> {
@@ -255,12 +255,13 @@ impl Parser<'_> {
             Ok((key, p.operator()?))
         })?;
         let include = self.included_columns()?;
-        self.skip_index_storage()?;
+        let options = self.index_storage()?;
         let predicate = self.after("where", Self::condition)?;
         Ok(ConstraintKind::Exclude(Box::new(Exclusion {
             method,
             elements,
             include,
+            options,
             predicate,
         })))
     }

@@ -14,12 +14,14 @@ impl Parser<'_> {
             .then(|| self.name())
             .transpose()?;
         self.expect("on")?;
+        let (table, only) = self.relation()?;
         let mut index = CreateIndex {
             name,
             unique,
             concurrently,
             if_not_exists,
-            table: self.relation_name()?,
+            table,
+            only,
             method: self.after("using", Self::name)?,
             keys: self.tuple(Self::index_key)?,
             include: self.included_columns()?,
@@ -49,17 +51,18 @@ impl Parser<'_> {
             self.sourced(Self::column_or_call)?
         };
         let collation = self.collation()?;
-        let mut operator_class = None;
+        let (mut operator_class, mut class_options) = (None, Vec::new());
         if self.peek().is_name() && !self.at_any(&["nulls first", "nulls last"]) {
             operator_class = Some(self.qualified_name()?);
             if self.at("(") {
-                self.options()?;
+                class_options = self.options()?;
             }
         }
         Ok(IndexKey {
             expr,
             collation,
             operator_class,
+            class_options,
             descending: self.descending(),
             nulls_first: self.nulls_first(),
         })

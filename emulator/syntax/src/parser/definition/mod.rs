@@ -124,6 +124,7 @@ impl Parser<'_> {
         self.list(Self::index_key)?;
         self.expect("from")?;
         Ok(Statement::Maintenance {
+            index: None,
             tag: "CREATE STATISTICS",
             relations: self.list(Self::qualified_name)?,
             mode: crate::ast::LockMode::ShareUpdateExclusive,

@@ -2,7 +2,7 @@
 
 use crate::ast::{
     ColumnDef, CreateTable, CreateTableAs, ExprKind, NamedOption, OnCommit, PartitionBound,
-    PartitionBy, PartitionStrategy, Persistence, RangeBound, Statement, TableElement,
+    PartitionBy, PartitionStrategy, Persistence, RangeBound, Statement, TableElement, Tuning,
 };
 use crate::error::Result;
 use crate::parser::Parser;
@@ -120,13 +120,16 @@ impl Parser<'_> {
         let position = self.position();
         let name = self.name()?;
         let ty = self.type_name()?;
-        self.after("storage", Self::label)?;
-        self.after("compression", Self::label)?;
+        let storage = self.after("storage", Self::label)?.map(Tuning::Storage);
+        let compression = self
+            .after("compression", Self::label)?
+            .map(Tuning::Compression);
         let (constraints, collation) = self.column_constraints(&name)?;
         Ok(ColumnDef {
             name,
             ty,
             collation,
+            tuning: storage.into_iter().chain(compression).collect(),
             constraints,
             position,
         })

@@ -28,7 +28,7 @@ impl Parser<'_> {
         self.expect("on")?;
         trigger.table = self.qualified_name()?;
         if constraint {
-            self.after("from", Self::qualified_name)?;
+            trigger.from = self.after("from", Self::qualified_name)?;
             let attributes = self.constraint_attributes()?;
             trigger.deferrable = attributes.deferrable;
             trigger.initially_deferred = attributes.initially_deferred;

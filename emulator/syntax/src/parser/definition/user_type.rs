@@ -104,6 +104,7 @@ impl Parser<'_> {
         self.cascade();
         Ok(if adding {
             let column = ColumnDef {
+                tuning: Vec::new(),
                 name,
                 ty,
                 collation,
