@@ -1,6 +1,6 @@
 //! Every recorded case gives PostgreSQL's answer.
 
-use emulator_engine::{Outcome, Session};
+use emulator_engine::{Column, Outcome, Session};
 use emulator_types::{Result, Value, print};
 
 use crate::records::{self, Record, normalize};
@@ -39,26 +39,45 @@ fn run(session: &mut Session, sql: &str) -> Result<(Outcome, Vec<String>)> {
     Ok(last.unwrap())
 }
 
-/// The header and rows that describe what happened, and an error's message.
-fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>, String) {
+/// `name:type` for each column, with a domain's base type, as the Postgres port reports it.
+fn describe(session: &Session, columns: &[Column]) -> String {
+    let catalog = session.catalog();
+    let described = columns.iter().map(|column| {
+        let (ty, _) = catalog.base_type(column.ty, column.typmod);
+        let own = catalog.user_type(ty).map(|it| &*it.name);
+        let name = ty.info().map(|info| info.name).or(own);
+        format!("{}:{}", column.name, name.unwrap_or("dropped"))
+    });
+    described.collect::<Vec<_>>().join(" ")
+}
+
+/// The header and rows that describe what happened, in as much detail as the record has.
+fn answer(session: &mut Session, record: &Record) -> (String, Vec<String>) {
     let kind = record.header.split(' ').next().unwrap();
-    let (header, rows) = match run(session, &record.sql) {
+    let (brief, full, rows) = match run(session, &record.sql) {
         Err(error) => {
-            return (
-                format!("{kind} error ({})", error.code),
-                Vec::new(),
-                error.message.clone(),
-            );
+            let brief = format!("{kind} error ({})", error.code);
+            let full = format!("{brief} {}", error.message);
+            (brief, full, Vec::new())
         }
         Ok((outcome, _)) if record.header.starts_with("statement count") => {
-            (format!("statement count {}", outcome.count), Vec::new())
+            return (format!("statement count {}", outcome.count), Vec::new());
         }
         Ok((outcome, _)) if kind == "statement" || outcome.columns.is_empty() => {
-            ("statement ok".to_owned(), Vec::new())
+            return ("statement ok".to_owned(), Vec::new());
         }
-        Ok((outcome, rows)) => (format!("query {}", "T".repeat(outcome.columns.len())), rows),
+        Ok((Outcome { columns, .. }, rows)) => (
+            format!("query {}", "T".repeat(columns.len())),
+            format!("query {}", describe(session, &columns)),
+            rows,
+        ),
     };
-    (header, rows, String::new())
+    let header = if brief == record.header {
+        brief
+    } else {
+        normalize(&full)
+    };
+    (header, rows)
 }
 
 #[test]
@@ -69,7 +88,7 @@ fn recorded_cases_give_the_answers_of_postgres() {
             let mut session = crate::fresh_database().session("postgres").unwrap();
             for record in records::read(&path) {
                 total += 1;
-                let (header, rows, message) = answer(&mut session, &record);
+                let (header, rows) = answer(&mut session, &record);
                 if (&header, &rows) != (&record.header, &record.rows) {
                     failed += 1;
                     println!(
@@ -79,7 +98,7 @@ fn recorded_cases_give_the_answers_of_postgres() {
                         record.sql
                     );
                     println!("  expected: {} {:?}", record.header, record.rows);
-                    println!("  actual:   {header} {rows:?} {message}\n");
+                    println!("  actual:   {header} {rows:?}\n");
                 }
             }
         }
