@@ -72,7 +72,9 @@ function extensionScript(name) {
   return source(path).replace(
     /(create function [^(;]+\(([^;$]*?)\)\s+returns [^;$]*?)language (c|internal)([^;$]*?) as '(\w+)'/g,
     (_, head, parameters, language, flags, symbol) => {
-      const args = String(parameters).split(",").map((_, at) => `$${at + 1}`);
+      const args = String(parameters)
+        .split(",")
+        .map((_, at) => `$${at + 1}`);
       const value = language === "c" ? "null" : `extensions.${symbol}(${args})`;
       return `${head}language plpgsql${flags} as 'begin return ${value}; end'`;
     },
@@ -85,12 +87,21 @@ function extensionScript(name) {
  */
 function addExtensions() {
   const folder = join(kit, "conda/share/extension");
-  for (const line of source("engine/src/ddl/available_extensions.txt").match(/^\w.*/gm) ?? []) {
+  for (const line of source("engine/src/ddl/available_extensions.txt").match(
+    /^\w.*/gm,
+  ) ?? []) {
     const [name = "", , schema, ...requires] = line.split(" ");
-    const [control, script] = [join(folder, `${name}.control`), join(folder, `${name}--emulated.sql`)];
+    const [control, script] = [
+      join(folder, `${name}.control`),
+      join(folder, `${name}--emulated.sql`),
+    ];
     if (fs.existsSync(control) && !fs.existsSync(script)) continue;
-    const place = schema === "-" ? "relocatable = true" : `schema = '${schema}'`;
-    fs.writeFileSync(control, `default_version = emulated\nrequires = '${requires}'\n${place}\n`);
+    const place =
+      schema === "-" ? "relocatable = true" : `schema = '${schema}'`;
+    fs.writeFileSync(
+      control,
+      `default_version = emulated\nrequires = '${requires}'\n${place}\n`,
+    );
     fs.writeFileSync(script, extensionScript(name));
   }
 }
@@ -105,7 +116,10 @@ async function serve(data) {
     void call("pg_ctl", ["-D", data, ...args], { ...NOBODY, cwd: data });
   const settings = `-p ${port} -h 127.0.0.1 -k '' -F -c timezone=UTC -c wal_level=logical -c shared_preload_libraries=pg_stat_statements`;
   control("start", "-l", join(data, "log"), "-o", settings);
-  return backend(port, () => fs.existsSync(data) && control("stop", "-m", "fast"));
+  return backend(
+    port,
+    () => fs.existsSync(data) && control("stop", "-m", "fast"),
+  );
 }
 
 /**
@@ -118,16 +132,22 @@ async function makeTemplate() {
   const data = join(folder, "template");
   addExtensions();
   const locale = ["--locale-provider=icu", "--icu-locale=en-US", "-E", "UTF8"];
-  call("initdb", ["-U", "supabase_admin", "-N", ...locale, data], { ...NOBODY, cwd: folder });
+  call("initdb", ["-U", "supabase_admin", "-N", ...locale, data], {
+    ...NOBODY,
+    cwd: folder,
+  });
   const server = await serve(data);
-  const scripts = source("platform/src/schema.rs").match(/sql\/\w+\.sql/g) ?? [];
+  const scripts =
+    source("platform/src/schema.rs").match(/sql\/\w+\.sql/g) ?? [];
   // As a superuser, `postgres` needs no supautils. The functions left out are Postgres's own.
   psql(
     server.adminUrl,
     `create role postgres superuser login createdb createrole replication bypassrls;
      alter database postgres owner to postgres;
-     ${scripts.map((path) => source(`platform/${path}`)).join("\n")}`
-      .replace(/^create function pg_catalog\.[^]*?\$\$;$/gm, ""),
+     ${scripts.map((path) => source(`platform/${path}`)).join("\n")}`.replace(
+      /^create function pg_catalog\.[^]*?\$\$;$/gm,
+      "",
+    ),
   );
   server.stop();
   return folder;
@@ -142,8 +162,14 @@ let template;
  * @returns {string[]}
  */
 function filesOf(project) {
-  const migrations = fs.readdirSync(join(project, "migrations")).filter((name) => /^\d+_.*\.sql$/.test(name));
-  return ["roles.sql", ...migrations.sort().map((name) => join("migrations", name)), "seed.sql"]
+  const migrations = fs
+    .readdirSync(join(project, "migrations"))
+    .filter((name) => /^\d+_.*\.sql$/.test(name));
+  return [
+    "roles.sql",
+    ...migrations.sort().map((name) => join("migrations", name)),
+    "seed.sql",
+  ]
     .map((name) => join(project, name))
     .filter(fs.existsSync);
 }
@@ -160,7 +186,10 @@ export async function startPostgres(project) {
   const stop = () => (server.stop(), fs.rmSync(data, { recursive: true }));
   try {
     const files = project ? filesOf(project) : [];
-    psql(server.url, files.map((path) => `reset all;\n\\i '${path}'\n`).join(""));
+    psql(
+      server.url,
+      files.map((path) => `reset all;\n\\i '${path}'\n`).join(""),
+    );
   } catch (error) {
     stop();
     throw error;

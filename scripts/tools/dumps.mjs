@@ -29,22 +29,33 @@ export async function compareDumps(project) {
   /** @type {import("./backends.mjs").Backend[]} */
   const started = [];
   try {
-    for (const start of [startEmulator, startPostgres]) started.push(await start(project), await start());
-    const [ours = "", ourBlank = "", theirs = "", theirBlank = ""] = started.map((it) => it.adminUrl);
+    for (const start of [startEmulator, startPostgres])
+      started.push(await start(project), await start());
+    const [ours = "", ourBlank = "", theirs = "", theirBlank = ""] =
+      started.map((it) => it.adminUrl);
     const added = (/** @type {string} */ sql) => {
       const before = column(ourBlank, sql);
       return column(ours, sql).filter((name) => !before.includes(name));
     };
-    const own = ["public", ...added(SCHEMAS)].map((name) => `--schema="${name}"`);
+    const own = ["public", ...added(SCHEMAS)].map(
+      (name) => `--schema="${name}"`,
+    );
     const restore = [
       "drop schema public cascade;",
       ...added(ROLES).map((role) => `create role ${role};`),
       dump(ours, ["--data-only", "--table=auth.users"]),
-      dump(ours, [...own, ...added(EXTENSIONS).map((name) => `--extension="${name}"`)]),
+      dump(ours, [
+        ...own,
+        ...added(EXTENSIONS).map((name) => `--extension="${name}"`),
+      ]),
     ].join("\n");
     return {
-      "dumps the schemas": [ours, theirs].map((url) => dump(url, ["--schema-only", ...own])),
-      "restores with data": [ourBlank, theirBlank].map((url) => (psql(url, restore), dump(url, own))),
+      "dumps the schemas": [ours, theirs].map((url) =>
+        dump(url, ["--schema-only", ...own]),
+      ),
+      "restores with data": [ourBlank, theirBlank].map(
+        (url) => (psql(url, restore), dump(url, own)),
+      ),
     };
   } finally {
     started.forEach((it) => it.stop());

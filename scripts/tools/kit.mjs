@@ -17,7 +17,12 @@ const NPM = [
   "drizzle-orm@0.45.4",
   "pg-boss@12.40.0",
 ];
-const PYPI = ["alembic==1.20.1", "SQLAlchemy==2.1.10", "Django==5.2.20", "psycopg[binary]==3.3.11"];
+const PYPI = [
+  "alembic==1.20.1",
+  "SQLAlchemy==2.1.10",
+  "Django==5.2.20",
+  "psycopg[binary]==3.3.11",
+];
 
 /**
  * @param {string} folder Where they go, within the kit. Nothing is done if it is there.
@@ -34,8 +39,16 @@ function provide(folder, install, bin = "bin") {
 
 /** @returns {void} */
 export function installPostgres() {
-  const flags = ["--yes", "--quiet", "--override-channels", "-c", "conda-forge"];
-  provide("conda", (path) => call("micromamba", ["create", ...flags, "-p", path, ...CONDA]));
+  const flags = [
+    "--yes",
+    "--quiet",
+    "--override-channels",
+    "-c",
+    "conda-forge",
+  ];
+  provide("conda", (path) =>
+    call("micromamba", ["create", ...flags, "-p", path, ...CONDA]),
+  );
 }
 
 /** @returns {void} */
@@ -43,11 +56,19 @@ export function installTools() {
   installPostgres();
   const npm = () => {
     writeFileSync(join(kit, "package.json"), '{"type": "module"}');
-    call("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", ...NPM], { cwd: kit });
+    call(
+      "npm",
+      ["install", "--ignore-scripts", "--no-audit", "--no-fund", ...NPM],
+      { cwd: kit },
+    );
   };
   provide("node_modules", npm, ".bin");
   provide("python", (path) => {
     call("python3", ["-m", "venv", path]);
-    call(join(path, "bin/pip"), ["install", "--disable-pip-version-check", ...PYPI]);
+    call(join(path, "bin/pip"), [
+      "install",
+      "--disable-pip-version-check",
+      ...PYPI,
+    ]);
   });
 }

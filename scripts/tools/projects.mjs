@@ -14,11 +14,16 @@ let passed = 0;
 for (const folder of folders) {
   const name = basename(folder.replace(/\/supabase$/, ""));
   const verdicts = await compareDumps(folder).then(
-    (pairs) => Object.entries(pairs).map(([step, texts]) => agree(`${name} ${step}`, texts)),
+    (pairs) =>
+      Object.entries(pairs).map(([step, texts]) =>
+        agree(`${name} ${step}`, texts),
+      ),
     (error) => [failed(name, error)],
   );
   if (verdicts.every(Boolean)) passed += 1;
   console.log(`${verdicts.every(Boolean) ? "ok  " : "FAIL"} ${name}`);
 }
-console.log(`${passed} of ${folders.length} projects dump and restore as on Postgres`);
+console.log(
+  `${passed} of ${folders.length} projects dump and restore as on Postgres`,
+);
 process.exitCode = passed === folders.length ? 0 : 1;

@@ -28,7 +28,9 @@ export function agree(name, [ours = "", theirs = ""]) {
  */
 export function failed(name, error) {
   const text = error instanceof Error ? error.message : String(error);
-  const lines = text.split("\n").filter((line) => !/ (NOTICE|WARNING): /.test(line));
+  const lines = text
+    .split("\n")
+    .filter((line) => !/ (NOTICE|WARNING): /.test(line));
   console.error(`${name} fails: ${lines.join("\n").slice(0, 1500)}`);
   return false;
 }

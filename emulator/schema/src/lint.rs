@@ -94,7 +94,7 @@ pub const ISSUES: Native = Native {
             _ => {}
         }
         let table = Some(table).filter(|it| *it != 0);
-        let issues = session.dry_run(|session| Result::Ok(examine(session, &function, table)))?;
+        let issues = examine(session, &function, table);
         Ok(Value::from_iter(issues.iter().map(Issue::to_json))
             .to_string()
             .into())

@@ -30,4 +30,6 @@ export const books = pg.pgTable(
   ],
 );
 
-export const titles = pg.pgView("all_titles").as((query) => query.select({ title: books.title }).from(books));
+export const titles = pg
+  .pgView("all_titles")
+  .as((query) => query.select({ title: books.title }).from(books));

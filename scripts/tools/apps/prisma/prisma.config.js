@@ -1,8 +1,22 @@
+// With an adapter, Prisma runs its schema engine as WebAssembly, and downloads nothing.
 import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+
+// The adapter refuses the catalog's types `"char"`, `name` and `name[]`, on Postgres too.
+const AS_TEXT = { 18: 25, 19: 25, 1003: 1009 };
+const { query } = pg.Client.prototype;
+pg.Client.prototype.query = function (...args) {
+  this.connection.prependOnceListener("rowDescription", ({ fields }) => {
+    for (const field of fields)
+      field.dataTypeID = AS_TEXT[field.dataTypeID] ?? field.dataTypeID;
+  });
+  return query.apply(this, args);
+};
 
 export default {
   experimental: { adapter: true },
   engine: "js",
   schema: "schema.prisma",
-  adapter: async () => new PrismaPg({ connectionString: process.env.DATABASE_URL }),
+  adapter: async () =>
+    new PrismaPg({ connectionString: process.env.DATABASE_URL }),
 };

@@ -72,7 +72,7 @@ fn is_alike(
     a: (&Relation, &Index),
     b: (&Relation, &Index),
 ) -> Result<bool> {
-    let mut essence = |(table, index): (&Relation, &Index)| -> Result<_> {
+    let essence = |(table, index): (&Relation, &Index)| -> Result<_> {
         let mut keys = Vec::new();
         for key in &index.keys {
             let source = match &key.source {
