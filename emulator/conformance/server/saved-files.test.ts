@@ -39,6 +39,17 @@ test.each(
   ]);
 });
 
+test.each(
+  Object.entries({
+    "Latin-1": [Buffer.from("select 1;\nselect 'é';", "latin1"), 2],
+    "UTF-16 with no byte-order mark": [Buffer.from("select 1;", "utf16le"), 1],
+  }),
+)("a file in %s is refused, with its line", async (_, [seed, line]) => {
+  await expect(new Workspace({ "seed.sql": seed }).serve()).rejects.toThrow(
+    `seed.sql:${line}: this line is not text in UTF-8`,
+  );
+});
+
 const columns =
   "id serial primary key, full_name text not null, rent numeric, since date, tags text[]";
 

@@ -111,11 +111,7 @@ pub fn parse_binary(frame: &Bytes) -> Result<Incoming, Malformed> {
         let bytes = rest
             .split_off(..usize::from(*length))
             .ok_or_else(|| malformed("it ends early"))?;
-        // Older clients write each character of a name as one byte.
-        *string = str::from_utf8(bytes).map_or_else(
-            |_| bytes.iter().copied().map(char::from).collect(),
-            String::from,
-        );
+        *string = String::from_utf8_lossy(bytes).into_owned();
     }
     let [join_ref, reference, topic, event, _metadata] = strings;
     let is_json = *encoding == 1;

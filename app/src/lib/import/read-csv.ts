@@ -1,4 +1,4 @@
-/** From a file's bytes to its rows of cells, however Excel or a bank chose to save it. */
+/** From a file's bytes to its rows of cells, whatever its delimiter and title rows. */
 import Papa from "papaparse";
 
 /** A fault of the whole file, as opposed to one row. */
@@ -15,16 +15,12 @@ export function isWorkbook([first, second, third]: Uint8Array): boolean {
 }
 
 function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || second === 0)
-    return new TextDecoder("utf-16le").decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0)
-    return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
+  const text = new TextDecoder().decode(bytes);
+  if (/[\0\uFFFD]/.test(text))
+    throw new ImportError(
+      "This file is not text in UTF-8. In your spreadsheet, save it as “CSV UTF-8”.",
+    );
+  return text;
 }
 
 export function cleanCell(value: string): string {

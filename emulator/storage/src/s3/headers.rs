@@ -14,13 +14,9 @@ pub(super) const ANY_TYPE: &str = "application/octet-stream";
 /// Values by lower-case name.
 pub(super) type Fields = Map<String, Json>;
 
-/// A header's value, which clients send in UTF-8 or in Latin-1.
+/// A header's value. Supabase's storage runs on Node, which reads headers as Latin-1.
 pub(super) fn text(value: &HeaderValue) -> String {
-    let bytes = value.as_bytes();
-    str::from_utf8(bytes).map_or_else(
-        |_| bytes.iter().copied().map(char::from).collect(),
-        str::to_owned,
-    )
+    value.as_bytes().iter().copied().map(char::from).collect()
 }
 
 pub(super) fn fields(request: &Request) -> Fields {

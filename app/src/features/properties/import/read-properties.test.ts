@@ -16,11 +16,7 @@ test.each(
       "My flats, 2026;;;\n;;;\nName;City;Purchase date;Purchase price\nCafé View;Pune;03.04.2021;₹12,34,567\n;;;\n",
     "a sep line":
       "sep=;\nName;City;Purchase date;Purchase price\nCafé View;Pune;3-Apr-21;Rs. 1234567/-",
-    "UTF-16 with tabs": Buffer.from(
-      "\uFEFFName\tCity\tPurchase date\tPurchase price\r\nCafé View\tPune\t44289\t1234567.00\r\n",
-      "utf16le",
-    ),
-    "a Windows code page": Buffer.from(plain.replace('"12', '"?12'), "latin1"),
+    tabs: "Name\tCity\tPurchase date\tPurchase price\r\nCafé View\tPune\t44289\t1234567.00\r\n",
     "other headings in another order":
       "COST (₹), town ,Property_Name,Bought on\n12.34567 lakh,Pune,Café View,2021-04-03T00:00:00",
   }),
@@ -36,6 +32,10 @@ test.each(
     },
   ]);
 });
+
+test.each(["latin1", "utf16le"])("says how to save a file in %s", (encoding) =>
+  expect(() => read(Buffer.from(plain, encoding))).toThrow("CSV UTF-8"),
+);
 
 test("names each bad row by its number in the sheet, and keeps the good ones", () => {
   const { ready, problems } = read(
