@@ -17,7 +17,7 @@ impl Catalog {
         }
     }
 
-    /// The element type, if it is an array type or a domain over one.
+    /// As [`Self::element_type`], but it looks through domains, as expressions do.
     pub(crate) fn element_of(&self, ty: Type) -> Option<Type> {
         self.element_type(self.base_of(ty))
     }

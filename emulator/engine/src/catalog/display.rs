@@ -62,7 +62,7 @@ impl Catalog {
         }
     }
 
-    /// The element type of any array type.
+    /// The element type of an array type, built in or not. A domain over one has none, as in `pg_type`.
     pub fn element_type(&self, ty: Type) -> Option<Type> {
         ty.element().or_else(|| match self.user_type(ty)?.kind {
             TypeKind::Array { element } => Some(element),

@@ -21,6 +21,7 @@ pub(crate) mod recorded;
 mod relation;
 mod role;
 mod trigger;
+pub(crate) mod units;
 mod user_type;
 
 use std::collections::BTreeMap;

@@ -7,25 +7,7 @@ use emulator_types::{BareEnv, Error, Result, Style, Type, bail, error, parse};
 use foldhash::HashMap;
 
 use crate::catalog::recorded::SETTINGS;
-
-/// Units, largest first, each with its size in the setting's own unit.
-type Units = &'static [(&'static str, f64)];
-
-const TIME: Units = &[
-    ("d", 86_400e3),
-    ("h", 3_600e3),
-    ("min", 60e3),
-    ("s", 1e3),
-    ("ms", 1.0),
-    ("us", 1e-3),
-];
-const MEMORY: Units = &[
-    ("TB", 1_073_741_824.0),
-    ("GB", 1_048_576.0),
-    ("MB", 1024.0),
-    ("kB", 1.0),
-    ("B", 1.0 / 1024.0),
-];
+use crate::catalog::units::{MEMORY, TIME, Units};
 
 #[derive(Clone, Copy)]
 enum Kind {

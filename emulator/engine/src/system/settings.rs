@@ -4,6 +4,7 @@ use emulator_types::{Result, Type};
 
 use super::{Scan, Source, emit};
 use crate::catalog::recorded::SETTINGS;
+use crate::catalog::units::{MEMORY, TIME};
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
     "pg_settings",
@@ -11,27 +12,14 @@ pub(super) const SOURCES: &[Source] = &[Source::new(
     settings,
 )];
 
-/// A quantity such as `2min` or `8kB`, in bytes or microseconds. A unit alone counts once.
-fn measure(text: &str) -> Option<i64> {
+/// A quantity such as `2min` or `8kB`, in milliseconds or kilobytes. A unit alone counts once.
+fn measure(text: &str) -> Option<f64> {
     let (count, unit) = text.split_at(text.find(char::is_alphabetic)?);
-    let size: i64 = match unit {
-        "B" | "us" => 1,
-        "kB" => 1 << 10,
-        "MB" => 1 << 20,
-        "GB" => 1 << 30,
-        "TB" => 1 << 40,
-        "ms" => 1_000,
-        "s" => 1_000_000,
-        "min" => 60_000_000,
-        "h" => 3_600_000_000,
-        "d" => 86_400_000_000,
-        _ => return None,
-    };
-    size.checked_mul(if count.is_empty() {
-        1
-    } else {
-        count.parse().ok()?
-    })
+    let (_, size) = TIME.iter().chain(MEMORY).find(|(name, _)| *name == unit)?;
+    match count {
+        "" => Some(*size),
+        _ => Some(size * count.parse::<f64>().ok()?),
+    }
 }
 
 fn settings(scan: &mut Scan) -> Result<()> {
@@ -44,7 +32,7 @@ fn settings(scan: &mut Scan) -> Result<()> {
             .map(|text| emulator_types::parse(text, Type::TEXT_ARRAY, scan.session))
             .transpose()?;
         emit! { scan,
-            name, count.map_or(value, |count| count.to_string()), fact("unit"), fact("context"),
+            name, count.map_or(value, |count| count.trunc().to_string()), fact("unit"), fact("context"),
             fact("vartype"), fact("min_val"), fact("max_val"), choices,
         }
     }

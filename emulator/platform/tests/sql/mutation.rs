@@ -34,8 +34,6 @@ fn mutated_statements_fail_cleanly() {
         let count = setting("SQL_MUTANTS").map_or(MUTANTS_OF_EACH, |count| count as usize);
         let mut faults = Vec::new();
         for path in records::files() {
-            // PostGIS itself reports bad input as XX000, so there only a panic is a fault.
-            let expects_internal = path.ends_with("postgis.slt");
             let records = records::read(&path);
             let words = records
                 .iter()
@@ -45,6 +43,8 @@ fn mutated_statements_fail_cleanly() {
             // Postgres gives a few such errors too, and the file's own records show which.
             let (mut found, mut recorded) = (Vec::new(), Vec::new());
             for record in &records {
+                // PostGIS itself reports bad input as XX000, so with it only a panic is a fault.
+                let expects_internal = session.catalog().extension_named("postgis").is_some();
                 for _ in 0..count {
                     let sql = mutate(&record.sql, &words, &mut random);
                     let attempt = std::panic::AssertUnwindSafe(|| {
