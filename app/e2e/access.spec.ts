@@ -3,7 +3,7 @@ import { rows } from "./books/fixtures";
 import { expect, PASSWORD, photo, test } from "./fixtures";
 import { button, field, link, panel, stat, title } from "./locators";
 import { seededProperty } from "./routes";
-import { addLease, expectLive, remove, submit } from "./steps";
+import { expectLive, remove, submit } from "./steps";
 
 test("a removed manager loses the repairs, documents and photos that they added", async ({
   sandbox,
@@ -140,9 +140,9 @@ test("an owner sees who used an invite code, and removes them", async ({
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   const stranger = await sandbox.as("tenant@example.com");
   const claim = () => stranger.rpc("claim_lease", { code: lease.invite_code });
   await rows(claim());

@@ -3,7 +3,7 @@ import { utils, write } from "@e965/xlsx";
 import jsQR from "jsqr";
 import { expect, test } from "./fixtures";
 import { button, field, link, panel, row, stat } from "./locators";
-import { addLease, submit } from "./steps";
+import { submit } from "./steps";
 
 test.beforeEach(({ sandbox }) => sandbox.setClock("2030-04-20T06:00:00Z"));
 
@@ -34,9 +34,9 @@ test("a bank statement is matched, confirmed, and not counted again from another
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   await enter(landlord, "/tenant-management");
   await link(page, "Import bank statement").click();
   await field(page, "Statement file").setInputFiles({
@@ -73,9 +73,9 @@ test("a due has a UPI link and a QR code for what is left on it", async ({
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   await sandbox.sql(
     "insert into rent_payments (lease_id, paid_on, amount, method) values ($1, today(), 35000, 'upi')",
     [lease.id],
@@ -104,9 +104,9 @@ test("a rent rise and a kept deposit reach the printed statement", async ({
   page,
   enter,
   landlord,
-  sandbox,
+  lease,
 }) => {
-  await enter(landlord, (await addLease(sandbox, landlord)).path);
+  await enter(landlord, lease.path);
   await button(page, "Change rent").click();
   await submit(
     page,
@@ -143,9 +143,9 @@ test("a year is closed and packed, its yield stands after a purchase, and XIRR s
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   await sandbox.sql(
     "insert into rent_payments (lease_id, paid_on, amount, tax_deducted, method) values ($1, '2030-03-12', 25000, 500, 'upi')",
     [lease.id],

@@ -26,6 +26,8 @@ type Fixtures = {
   enterElsewhere: (who: Who, path: string) => Promise<Page>;
   /** A new owner with one vacant flat, "Test Flat", that cost ₹50 lakh with stamp duty. */
   landlord: { id: string; email?: string; propertyId: string };
+  /** That flat, let to Asha Rao from 40 days ago. Two rents of ₹30,000 are due. `path` is its page. */
+  lease: { id: string; invite_code: string; path: string };
 };
 
 function account(who: Who) {
@@ -96,5 +98,14 @@ export const test = base.extend<Fixtures>({
       [user.id],
     );
     await use({ ...user, propertyId: id });
+  },
+
+  lease: async ({ sandbox, landlord }, use) => {
+    const [lease] = await sandbox.sql<{ id: string; invite_code: string }>(
+      `insert into leases (property_id, tenant_name, starts_on, ends_on, monthly_rent, deposit)
+       values ($1, 'Asha Rao', today() - 40, today() + 200, 30000, 60000) returning *`,
+      [landlord.propertyId],
+    );
+    await use({ ...lease, path: `/tenant-management?lease=${lease.id}` });
   },
 });

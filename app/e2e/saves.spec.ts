@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import { today } from "../src/lib/dates";
 import { expect, photo, test } from "./fixtures";
 import { button, field, link, panel, row, stat } from "./locators";
-import { addLease, expectImageLoaded, remove, submit } from "./steps";
+import { expectImageLoaded, remove, submit } from "./steps";
 
 const pdf = {
   name: "deed.pdf",
@@ -100,9 +100,9 @@ for (const [table, [path, opener, values, save]] of Object.entries(forms)) {
     page,
     enter,
     landlord,
+    lease,
     sandbox,
   }) => {
-    const lease = await addLease(sandbox, landlord);
     const count = async () =>
       (await sandbox.sql(`select count(*) from ${table}`))[0].count;
     const before = await count();
@@ -127,9 +127,10 @@ test("a double click records one payment, and completes one duty", async ({
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  await enter(landlord, (await addLease(sandbox, landlord)).path);
+  await enter(landlord, lease.path);
   await button(page, "Record payment").click();
   await button(page, "Save payment").dblclick();
   await expect(stat(page, "Paid so far")).toHaveText("₹60,000");
@@ -155,9 +156,9 @@ test("a stale form keeps a newer PAN, repair cost and lease", async ({
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   await sandbox.sql(
     "insert into maintenance_requests (property_id, title, cost) values ($1, 'Tap', 100)",
     [landlord.propertyId],
@@ -274,9 +275,9 @@ test("a payment, a ledger line and a duty are corrected", async ({
   page,
   enter,
   landlord,
+  lease,
   sandbox,
 }) => {
-  const lease = await addLease(sandbox, landlord);
   await sandbox.sql(
     "insert into rent_payments (lease_id, paid_on, amount, method) values ($1, today(), 3000, 'upi')",
     [lease.id],

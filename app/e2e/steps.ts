@@ -54,13 +54,3 @@ export async function expectImageLoaded(image: Locator) {
   await image.scrollIntoViewIfNeeded();
   await expect(image).not.toHaveJSProperty("naturalWidth", 0);
 }
-
-/** Lets the landlord's flat to Asha Rao, from 40 days ago. Two rents of ₹30,000 are due. */
-export async function addLease(sandbox, landlord: { propertyId: string }) {
-  const [lease] = await sandbox.sql(
-    `insert into leases (property_id, tenant_name, starts_on, ends_on, monthly_rent, deposit)
-     values ($1, 'Asha Rao', today() - 40, today() + 200, 30000, 60000) returning *`,
-    [landlord.propertyId],
-  );
-  return { ...lease, path: `/tenant-management?lease=${lease.id}` };
-}
