@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::backend::DataFolder;
@@ -36,7 +37,7 @@ pub struct Trailer {
 }
 
 /// The folder that a bundle has unpacked itself to.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Unpacked(PathBuf);
 
 impl Trailer {

@@ -33,6 +33,8 @@ pub const EXEC_VARIABLE: &str = "EMULATOR_EXEC";
 pub struct Enclosing {
     pub server: Announcement,
     pub project: Option<PathBuf>,
+    /// The bundle that the project came from.
+    pub bundle: Option<Unpacked>,
 }
 
 impl Enclosing {
@@ -57,14 +59,19 @@ impl Location {
         let here = canonical(Path::new("."))?;
         let workdir =
             std::env::var_os("SUPABASE_WORKDIR").filter(|it| as_supabase && !it.is_empty());
-        let bundle = Unpacked::find()?;
+        let enclosing = Enclosing::read();
+        // On Windows the `supabase` of `exec` is a copy of the bundle, in another folder.
+        let bundle = match enclosing.as_ref().and_then(|it| it.bundle.clone()) {
+            Some(bundle) if is_supabase() => Some(bundle),
+            _ => Unpacked::find()?,
+        };
         let bundled = bundle.as_ref().map(Unpacked::project);
         let named = place.named().or(workdir.as_deref().map(Path::new));
         let mut directory = find_project(named.or(bundled.as_deref()), &here)?;
-        let enclosing = match Enclosing::read().filter(|_| place.data.is_none()) {
-            Some(Enclosing { server, project }) if directory.is_none() || directory == project => {
-                directory = project;
-                Some(server)
+        let enclosing = match enclosing.filter(|_| place.data.is_none()) {
+            Some(it) if directory.is_none() || directory == it.project => {
+                directory = it.project;
+                Some(it.server)
             }
             Some(_) if as_supabase => {
                 let wanted = directory.unwrap_or_default();

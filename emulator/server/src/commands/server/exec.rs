@@ -11,6 +11,7 @@ use tokio::process::{Child, Command};
 use super::processes::Processes;
 use super::serve::{self, Running};
 use super::signals::Signals;
+use crate::bundle::Unpacked;
 use crate::cli::{Exec, Listen, OVERRIDE, Serve};
 use crate::commands::locate::{EXEC_VARIABLE, Enclosing, Location};
 use crate::failure::{Failure, Result};
@@ -45,6 +46,7 @@ pub fn run(location: Location, flags: Exec) -> Result<ExitCode> {
 /// Runs commands for which `supabase` means this server.
 pub(super) struct Launcher {
     supabase: PathBuf,
+    bundle: Option<Unpacked>,
     _folder: tempfile::TempDir,
 }
 
@@ -67,6 +69,7 @@ impl Launcher {
         let folder = tempfile::tempdir().map_err(cannot_link)?;
         Ok(Self {
             supabase: link_supabase(folder.path()).map_err(cannot_link)?,
+            bundle: location.bundle.clone(),
             _folder: folder,
         })
     }
@@ -89,7 +92,7 @@ impl Launcher {
         let [program, arguments @ ..] = words else {
             return Err(Failure::new("Name a command after --."));
         };
-        let variables = variables(running, &self.supabase)?;
+        let variables = variables(running, self)?;
         #[cfg(windows)]
         let program = {
             let path = variables.iter().find(|(name, _)| *name == "PATH");
@@ -138,11 +141,13 @@ fn link_supabase(folder: &Path) -> io::Result<PathBuf> {
     Ok(link)
 }
 
-fn variables(running: &Running, supabase: &Path) -> Result<Vec<(&'static str, OsString)>> {
+fn variables(running: &Running, launcher: &Launcher) -> Result<Vec<(&'static str, OsString)>> {
+    let supabase = &launcher.supabase;
     let (status, project) = (running.server.status(), running.server.backend.project());
     let enclosing = Enclosing {
         server: running.announcement.clone(),
         project: project.config.folder.directory().map(Path::to_owned),
+        bundle: launcher.bundle.clone(),
     };
     let listed = status.variables(&project.config).into_iter();
     let texts = listed.map(|it| (it.name, it.value)).chain([
