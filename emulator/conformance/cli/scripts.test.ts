@@ -6,9 +6,11 @@ import { join } from "node:path";
 import { findBinary } from "supabase-emulator";
 import { expect, onTestFinished, test } from "vitest";
 import { Workspace } from "../harness/index.js";
+import { hasLinuxTools, hasSignals, isWindows } from "../harness/system.js";
 
 const NOTES = { "migrations/1_notes.sql": "create table notes (body text);" };
-const EXEC = ["exec", "--port", "0", "--", "sh", "-ec"];
+const EXEC = ["exec", "--port", "0", "--"];
+const NODE = [process.execPath, "--eval"];
 
 const answers = (url: string) =>
   fetch(`${url}/auth/v1/health`).then(
@@ -90,15 +92,19 @@ test("under exec, supabase acts on a server that stores nothing and ends with th
   const workspace = new Workspace(NOTES);
   const { code, stdout, stderr } = await workspace.run([
     ...EXEC,
+    ...NODE,
     `
-    supabase start >/dev/null && supabase stop --no-backup
-    echo 'create table tags ();' > supabase/migrations/2_tags.sql
-    supabase db query "select to_regclass('tags') as before" -o csv
-    "$SUPABASE_CLI_BINARY_OVERRIDE" migration up --db-url "$SUPABASE_DB_URL" >/dev/null
-    cd / && supabase db query "select to_regclass('tags') as after" -o csv
-    supabase --version
-    echo "$SUPABASE_URL"
-    exit 7`,
+    const { SUPABASE_CLI_BINARY_OVERRIDE, SUPABASE_DB_URL, SUPABASE_URL } = process.env;
+    const run = (line, cwd) => String(child_process.execSync(line, { cwd })).trim();
+    const ask = (name) => \`supabase db query "select to_regclass('tags') as \${name}" -o csv\`;
+    run("supabase start && supabase stop --no-backup");
+    fs.writeFileSync("supabase/migrations/2_tags.sql", "create table tags ();");
+    console.log(run(ask("before")));
+    child_process.execFileSync(SUPABASE_CLI_BINARY_OVERRIDE, ["migration", "up", "--db-url", SUPABASE_DB_URL]);
+    console.log(run(ask("after"), "/"));
+    console.log(run("supabase --version"));
+    console.log(SUPABASE_URL);
+    process.exitCode = 7;`,
   ]);
   const lines = stdout.trim().split("\n");
   expect([code, lines.slice(0, -1)], stderr).toEqual([
@@ -110,22 +116,27 @@ test("under exec, supabase acts on a server that stores nothing and ends with th
 });
 
 test("an interrupted exec leaves nothing running", async () => {
-  const script = "sleep 60 & echo $SUPABASE_URL; wait";
-  const exec = spawn(findBinary(), [...EXEC, script], {
+  // On Windows, Node itself would end a child that is not detached.
+  const script = `
+    const sleep = "console.log(process.env.SUPABASE_URL); setTimeout(() => {}, 600_000)";
+    child_process.spawn(process.execPath, ["--eval", sleep], { stdio: "inherit", detached: ${isWindows} });`;
+  const exec = spawn(findBinary(), [...EXEC, ...NODE, script], {
     cwd: new Workspace(NOTES).path,
   });
   const [url] = await once(exec.stdout, "data");
   exec.kill("SIGTERM");
-  // The output closes only once `sleep`, which shares it, has ended too.
-  expect(await once(exec, "close")).toEqual([143, null]);
+  // The output closes only once the sleeper, which shares it, has ended too.
+  expect(await once(exec, "close")).toEqual(
+    hasSignals ? [143, null] : [null, "SIGTERM"],
+  );
   expect(await answers(String(url).trim())).toBe(false);
 });
 
-test.runIf(process.platform === "linux")(
+test.runIf(hasLinuxTools)(
   "at a terminal too, exec ends what its command leaves behind",
   () => {
     const script = `test -t 0; trap "" HUP; sleep 60 >/dev/null 2>&1 & echo $! >pid`;
-    const line = `"$EMULATOR" ${EXEC.join(" ")} '${script}'`;
+    const line = `"$EMULATOR" ${EXEC.join(" ")} sh -ec '${script}'`;
     const cwd = new Workspace(NOTES).path;
     execFileSync("script", ["-qec", line, "/dev/null"], {
       cwd,
@@ -137,22 +148,25 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test("functions serve changes the running server's functions for as long as it runs", async () => {
-  const workspace = new Workspace({ "functions/hello/index.ts": "" });
-  const { FUNCTIONS_URL } = await started(workspace);
-  const isGuarded = async () =>
-    (await fetch(`${FUNCTIONS_URL}/hello`)).status === 401;
-  const serving = spawn(
-    findBinary(),
-    ["functions", "serve", "--no-verify-jwt"],
-    { cwd: workspace.path },
-  );
-  await once(serving.stderr, "data");
-  expect(await isGuarded()).toBe(false);
-  serving.kill("SIGINT");
-  await once(serving, "close");
-  expect(await isGuarded()).toBe(true);
-});
+test.runIf(hasSignals)(
+  "functions serve changes the running server's functions for as long as it runs",
+  async () => {
+    const workspace = new Workspace({ "functions/hello/index.ts": "" });
+    const { FUNCTIONS_URL } = await started(workspace);
+    const isGuarded = async () =>
+      (await fetch(`${FUNCTIONS_URL}/hello`)).status === 401;
+    const serving = spawn(
+      findBinary(),
+      ["functions", "serve", "--no-verify-jwt"],
+      { cwd: workspace.path },
+    );
+    await once(serving.stderr, "data");
+    expect(await isGuarded()).toBe(false);
+    serving.kill("SIGINT");
+    await once(serving, "close");
+    expect(await isGuarded()).toBe(true);
+  },
+);
 
 test.each([
   "link --project-ref abc",

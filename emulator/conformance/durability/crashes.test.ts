@@ -7,6 +7,7 @@ import { findBinary, type LaunchedEmulator } from "supabase-emulator";
 import { expect, onTestFinished, test } from "vitest";
 import { holding, waiting } from "../concurrency/gates.js";
 import { Workspace } from "../harness/index.js";
+import { hasLinuxTools } from "../harness/system.js";
 import { connect } from "../wire/client.js";
 
 /** Each entry writes a second row, so half a transaction would show. */
@@ -200,7 +201,7 @@ test("after kill -9, commands do not look for the dead server", async () => {
   expect(existsSync(announcement)).toBe(false);
 });
 
-test.runIf(process.platform === "linux")(
+test.runIf(hasLinuxTools)(
   "a disk that takes no more gives an error, and recovers",
   async () => {
     const workspace = new Workspace(project);
@@ -255,7 +256,7 @@ test.for(["SIGTERM", "SIGINT"] as const)(
   },
 );
 
-test.runIf(process.platform === "linux").for(["SIGTERM", "SIGINT"] as const)(
+test.runIf(hasLinuxTools).for(["SIGTERM", "SIGINT"] as const)(
   "%s ends a function's process, even one in an endless loop",
   async (signal) => {
     const resolve = createRequire(import.meta.url).resolve;

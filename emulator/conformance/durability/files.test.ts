@@ -3,6 +3,7 @@ import { readdirSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Workspace } from "../harness/index.js";
+import { hasLinks } from "../harness/system.js";
 import { connect } from "../wire/client.js";
 
 const project = { "config.toml": "[storage.buckets.files]" };
@@ -36,7 +37,7 @@ test("a file that a power cut left short is an error until it is uploaded again"
   expect(await (await files.download("a")).data?.text()).toBe("the whole text");
 });
 
-test.runIf(process.platform !== "win32")(
+test.runIf(hasLinks)(
   "an export never writes two objects to one file",
   async () => {
     const workspace = new Workspace(project);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { findBinary } from "supabase-emulator";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Workspace } from "../harness/index.js";
+import { hasLinuxTools } from "../harness/system.js";
 
 const project = {
   "config.toml": "[storage.buckets.files]",
@@ -90,7 +91,7 @@ test.runIf(canMount)(
   },
 );
 
-test.runIf(process.platform === "linux")(
+test.runIf(hasLinuxTools)(
   "under a memory cap of 2 GB, sandboxes grow, and are refused before the cap",
   async () => {
     const workspace = new Workspace(project);

@@ -8,10 +8,11 @@ import type { LaunchedEmulator } from "supabase-emulator";
 import { expect, test as anywhere } from "vitest";
 import { holding, waiting } from "../concurrency/gates.js";
 import { Workspace } from "../harness/index.js";
+import { hasLinuxTools } from "../harness/system.js";
 import { value } from "../wire/client.js";
 
 // Only Linux tells which threads have run.
-const test = anywhere.runIf(process.platform === "linux");
+const test = anywhere.runIf(hasLinuxTools);
 
 const project = {
   "migrations/1_entries.sql": `

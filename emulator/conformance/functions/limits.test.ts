@@ -85,6 +85,7 @@ test("a function has its sandbox's time, as it loads and after each move", async
 test("a loop ends at the limit of CPU time", ({ sandbox }) =>
   expectLimit(sandbox, "spin()", "limits.function_cpu_time"));
 
+// Only on Linux does a function's process measure its main thread alone.
 test.runIf(process.platform === "linux")(
   "work on other threads does not count towards the limit of CPU time",
   async ({ sandbox }) => {

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { findBinary, type Sandbox } from "supabase-emulator";
 import { describe, expect, onTestFinished, test as plainTest } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
+import { hasLinuxTools } from "../harness/system.js";
 import { connect, value } from "../wire/client.js";
 
 const test = testOn({
@@ -277,7 +278,7 @@ plainTest("the default time limits are those of the manual", async () => {
   ]);
 });
 
-plainTest.runIf(process.platform === "linux")(
+plainTest.runIf(hasLinuxTools)(
   "under a memory cap of 2 GB, runaways are refused and the server lives on",
   async () => {
     const server = await new Workspace({ "config.toml": "" }).serve();
@@ -304,7 +305,7 @@ plainTest.runIf(process.platform === "linux")(
   },
 );
 
-plainTest.runIf(process.platform === "linux")(
+plainTest.runIf(hasLinuxTools)(
   "one runaway after another does not raise the peak of memory",
   async () => {
     const server = await new Workspace({ "config.toml": "" }).serve();
@@ -322,7 +323,7 @@ plainTest.runIf(process.platform === "linux")(
   },
 );
 
-plainTest.runIf(process.platform === "linux")(
+plainTest.runIf(hasLinuxTools)(
   "a shell's low limit on open files is raised",
   async () => {
     const workspace = new Workspace({ "config.toml": "" });

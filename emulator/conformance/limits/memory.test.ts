@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import type { LaunchedEmulator } from "supabase-emulator";
 import { expect } from "vitest";
 import { testOn } from "../harness/index.js";
+import { hasLinuxTools } from "../harness/system.js";
 import { connect, value } from "../wire/client.js";
 
 const test = testOn({
@@ -29,7 +30,7 @@ const MOST_MEGABYTES = 16;
 
 /** Runs `work`, and fails if the server's memory rose far above the limit. */
 async function withinLimit(server: LaunchedEmulator, work: () => unknown) {
-  if (process.platform !== "linux") return void (await work());
+  if (!hasLinuxTools) return void (await work());
   const folder = `/proc/${server.process.pid}`;
   const peak = () => {
     const status = readFileSync(`${folder}/status`, "utf8");

@@ -4,6 +4,7 @@ import pg from "pg";
 import { startApp, type Emulator, type Sandbox } from "supabase-emulator";
 import { expect, onTestFinished } from "vitest";
 import { testOn } from "../harness/index.js";
+import { hasSignals } from "../harness/system.js";
 
 const test = testOn({
   "migrations/1_notes.sql": "create table notes (body text)",
@@ -13,7 +14,7 @@ const test = testOn({
 /** Starts app.mjs without `register`. */
 async function start(emulator: Emulator) {
   const app = await startApp(emulator, {
-    command: "echo $SUPABASE_DB_URL && node app.mjs",
+    command: "node --print process.env.SUPABASE_DB_URL && node app.mjs",
     cwd: fileURLToPath(new URL(".", import.meta.url)),
     env: {
       API: "${SUPABASE_URL}",
@@ -110,26 +111,31 @@ test("an app that does not listen is reported with its output", async ({
     /ended before it listened on \$PORT \(\d+\):\noops/,
   );
   await expect(
-    startApp(emulator, { command: "sleep 30", timeout: 50 }),
+    startApp(emulator, {
+      command: 'node --eval "setTimeout(() => {}, 30000)"',
+      timeout: 50,
+    }),
   ).rejects.toThrow(/in 50 ms never listened/);
 });
 
-test("an app ends when a signal ends the process that started it", async ({
-  emulator,
-}) => {
-  const script = `
+test.runIf(hasSignals)(
+  "an app ends when a signal ends the process that started it",
+  async ({ emulator }) => {
+    const script = `
     import { connectEmulator, startApp } from "supabase-emulator";
     const emulator = await connectEmulator("${emulator.apiUrl}");
     // Writing to a closed pipe would end it too.
     const command = "python3 app.py 2>/dev/null";
     const { url } = await startApp(emulator, { command });
     process.stdout.write(url, () => process.kill(process.pid, "SIGINT"));`;
-  const { stdout: url } = spawnSync(
-    process.execPath,
-    ["--input-type=module", "--eval", script],
-    { cwd: new URL(".", import.meta.url), encoding: "utf8" },
-  );
-  expect(url).toMatch(/^http:/);
-  const ask = () => fetch(url, { method: "HEAD" }).catch(({ cause }) => cause);
-  await expect.poll(ask).toMatchObject({ code: "ECONNREFUSED" });
-});
+    const { stdout: url } = spawnSync(
+      process.execPath,
+      ["--input-type=module", "--eval", script],
+      { cwd: new URL(".", import.meta.url), encoding: "utf8" },
+    );
+    expect(url).toMatch(/^http:/);
+    const ask = () =>
+      fetch(url, { method: "HEAD" }).catch(({ cause }) => cause);
+    await expect.poll(ask).toMatchObject({ code: "ECONNREFUSED" });
+  },
+);

@@ -8,6 +8,7 @@ import {
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Workspace } from "../harness/index.js";
+import { hasLinks } from "../harness/system.js";
 
 const migration = { "migrations/1_notes.sql": "create table notes (n int)" };
 const insert = (n: number) => `insert into notes values (${n})`;
@@ -37,6 +38,10 @@ test("a bundle serves its project, state and site from another folder, and keeps
   await stick.run(["reset"]);
   expect(await stored()).toEqual([{ n: 1 }]);
 
+  const command = ["supabase", "db", "query", "-o", "csv", all];
+  const ran = await elsewhere.run(["exec", "--port", "0", "--", ...command]);
+  expect(ran.stdout, ran.stderr).toBe("n\n1\n");
+
   const server = await elsewhere.serve();
   expect(await server.sql(all)).toEqual([{ n: 1 }]);
   expect(await (await fetch(server.status.api_url)).text()).toBe("The site");
@@ -53,12 +58,22 @@ test.each([
   [["supabase/demo"], "Write the bundle outside"],
   [["other.exe"], "exists and is not a bundle"],
   [["demo", "--site", "empty"], "empty has no index.html"],
-  [["demo", "--site", "linked"], "leak is a link to something outside"],
 ])("bundle %s is refused", async (args, message) => {
   const workspace = new Workspace(migration);
-  workspace.write({ "other.exe": "Something else", "linked/index.html": "" });
-  symlinkSync("../other.exe", join(workspace.path, "linked/leak"));
+  workspace.write({ "other.exe": "Something else" });
   mkdirSync(join(workspace.path, "empty"));
   const { code, stderr } = await workspace.run(["bundle", ...args]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test.runIf(hasLinks)("a site with a link out of it is refused", async () => {
+  const workspace = new Workspace(migration);
+  workspace.write({ secret: "", "site/index.html": "" });
+  symlinkSync("../secret", join(workspace.path, "site/leak"));
+  expect(
+    await workspace.run(["bundle", "demo", "--site", "site"]),
+  ).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("leak is a link to something outside"),
+  });
 });

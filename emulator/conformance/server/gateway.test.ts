@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { connect } from "node:net";
 import { describe, expect } from "vitest";
 import { testOn, Workspace } from "../harness/index.js";
+import { hasLinks } from "../harness/system.js";
 import { rawGet } from "./http.js";
 import { project } from "./notes.js";
 
@@ -209,11 +210,14 @@ test("--site serves an app, its routes, and nothing around it", async () => {
   });
   const link = (name: string, target: string) =>
     symlinkSync(target, join(workspace.path, "dist", name));
-  link("inside.js", "a b.js");
-  link("outside.txt", "../secret.txt");
-  link("up", "..");
+  if (hasLinks) {
+    link("inside.js", "a b.js");
+    link("outside.txt", "../secret.txt");
+    link("up", "..");
+  }
   const { apiUrl, status } = await workspace.serve({ site: "dist" });
-  expect((await rawGet(apiUrl, "/inside.js")).body).toBe("script");
+  if (hasLinks)
+    expect((await rawGet(apiUrl, "/inside.js")).body).toBe("script");
   expect(status.site_url).toBe(apiUrl);
   expect((await rawGet(apiUrl, "/")).body).toBe("page");
   expect((await rawGet(apiUrl, "/notes/7")).body).toBe("page");

@@ -202,3 +202,12 @@ test("a sandbox starts from the seeds, and leaves stored data alone", async () =
   expect(await sandbox.sql("delete from t returning n")).toEqual([{ n: 1 }]);
   expect(await server.sql("table t")).toEqual([{ n: 1 }, { n: 2 }]);
 });
+
+test("a sandbox grows by 100 MB", async ({ sandbox }) => {
+  await sandbox.sql(
+    "create table blocks as select repeat('x', 1000000) as body from generate_series(1, 100)",
+  );
+  expect(
+    await sandbox.sql("select sum(octet_length(body))::int from blocks"),
+  ).toEqual([{ sum: 100_000_000 }]);
+});

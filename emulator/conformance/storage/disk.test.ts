@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Workspace } from "../harness/index.js";
+import { hasLinks } from "../harness/system.js";
 
 /** Files of these sizes are told apart from the database's by size alone. */
 const [OLD, NEW, PARTIAL] = [300_001, 300_002, 300_003];
@@ -82,7 +83,7 @@ test("a key with dots in it is only a name", async () => {
   ]);
 });
 
-test.for(["../config.toml", ".."])(
+test.runIf(hasLinks).for(["../config.toml", ".."])(
   "a link from objects_path to %s is refused",
   async (target) => {
     const workspace = new Workspace({

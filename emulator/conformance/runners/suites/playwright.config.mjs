@@ -1,6 +1,8 @@
 import { defineConfig } from "supabase-emulator/playwright";
 import { chromiumArgs, findChromium } from "../../../../scripts/chromium.mjs";
 
+const python = process.platform === "win32" ? "python" : "python3";
+
 export default defineConfig({
   fullyParallel: true,
   workers: 2,
@@ -17,7 +19,7 @@ export default defineConfig({
       testMatch: "*.playwright.mjs",
       grepInvert: /@setup/,
       dependencies: ["setup"],
-      use: { appLaunch: { command: "python3 ../app.py" } },
+      use: { appLaunch: { command: `${python} ../app.py` } },
     },
   ],
 });
