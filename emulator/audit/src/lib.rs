@@ -8,6 +8,24 @@
 //!    `stage` runs it as the API would, and undoes it.
 //! 4. It came back, so `probes::intent` weighs whether it was meant to. Nothing about the table or
 //!    its policy says so, and the `report` gets a hole, with the call that repeats it.
+//!
+//! # Words
+//!
+//! | Word | Means |
+//! |---|---|
+//! | Hole | Access that looks unintended. It fails the audit |
+//! | Owner | The made-up user whose rows and files are under attack |
+//! | Stranger, visitor | Anyone who is not the owner, and someone who has not signed in |
+//! | Side | One made-up user, with the rows that belong to them |
+//! | Actor | Whoever sends a request: a role, and perhaps a token and headers |
+//! | Link | A foreign key, or a column that acts as one |
+//! | Tenant | A team, firm or other group that users belong to |
+//! | Goal | Something that a stranger might want to do. It is open if they can, and else closed |
+//! | Flip, gate | A change of a row's state, such as `published`, and the column that decides who sees it |
+//! | Forgery | `user_metadata` that a user sets in order to gain rights |
+//! | Arrange | To set rows up, with no policy, trigger or foreign key in the way |
+//! | Trial | A savepoint that is always rolled back |
+//! | Grid | The report's table of what each role could do |
 
 mod model;
 mod probes;

@@ -25,6 +25,34 @@
 //! which adds to that of the layer below: `bind::Context`, `execute::Runtime`, `plpgsql::Host`,
 //! `ddl::Editor` and `system::Inspector`.
 //!
+//! # Words
+//!
+//! Postgres's own terms keep their meaning. These are ours:
+//!
+//! | Word | Means |
+//! |---|---|
+//! | Program, run | A bound statement or expression, and one execution of it |
+//! | Slot | A place in a run's one array of values. Every column of the statement has one |
+//! | Item | A table, subquery, function or join in FROM. Postgres's range table entry |
+//! | Shape | The names and types of a record's fields |
+//! | Definition | An expression or query that the catalog keeps as text, such as a default or a view |
+//! | Guard | A table's policies, applied to one scan or write |
+//! | Probe | The value that is looked up in an index or hash table. In coverage, a query for the rows that a guard meets |
+//! | Path | A way through a B-tree index: equalities on its leading keys, and perhaps a range |
+//! | Share | Selectivity: the fraction of rows that a condition keeps |
+//! | Goal, cutoff | What a LIMIT asks of the plan below it, and the sort key of the last row wanted so far |
+//! | Term, code | What a GIN or GiST index stores of a value, and what a vector index does |
+//! | Root | The table that stores a partition's rows. For any other table, itself |
+//! | Overlay | A transaction's uncommitted writes, in memory |
+//! | Rival | Another open transaction that has written the same key or row |
+//! | Horizon | The commit number as of which a snapshot reads |
+//! | Graveyard | The deleted and replaced row versions that older snapshots may still read |
+//! | Pin | To keep a horizon's versions in the graveyard. For a definition, to record what a name means |
+//! | Image | A frozen database, whose pages its copies share |
+//! | Note | A sentence for the request log that says why something was refused |
+//! | A project's file | A migration or seed. It "gets past" some of what Supabase refuses: see `session/refusals.rs` |
+//! | Race, turn | A test that orders several calls' statements, and a call's leave to run its next one |
+//!
 //! # Two transactions and one row
 //!
 //! A and B both run `update accounts set balance = balance - 10 where id = 1 and balance >= 10`,

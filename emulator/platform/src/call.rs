@@ -17,8 +17,8 @@ const MOST_NOTES: usize = 20;
 
 const LARGEST_RESULT: usize = 256 << 20;
 
-/// Refuses a result whose text has grown to this many bytes. The statement's own memory limit is
-/// no guard, since rows can share one large value.
+/// Refuses a result whose text has grown to this many bytes. The statement's memory limit does not
+/// catch that, since many rows can share one large value.
 pub fn check_result_size(bytes: usize) -> Result<(), Error> {
     match bytes <= LARGEST_RESULT {
         true => Ok(()),

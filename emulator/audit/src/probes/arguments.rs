@@ -66,7 +66,8 @@ impl<'a> Audit<'a> {
             let guessed = |it: &Ask| it.values.get(guess).filter(|_| it.is_aimed).cloned();
             add(&|_, it| guessed(it));
             add(&|_, it| own_user(it).or(guessed(it)));
-            // A function may check one id and act on another.
+            // A function may check one id and act on another, so the caller's own ids are mixed
+            // with the owner's.
             for (place, ask) in asks.iter().enumerate().filter(|_| is_mixed) {
                 for own in &ask.own {
                     add(&|at, it| {
@@ -196,7 +197,7 @@ impl<'a> Audit<'a> {
             let known = tables.into_iter().filter_map(|it| self.known_id(it, side));
             ids.extend(known.chain([user_id]).filter(is_valid));
         }
-        // The owner's slug is taken, if the function makes something new.
+        // A function that creates something would refuse the owner's slug as taken.
         if is_text(ty) && !ids.is_empty() && source.names("insert") {
             ids.push(self.world.new_text());
         }
@@ -257,7 +258,7 @@ impl<'a> Audit<'a> {
         values
     }
 
-    /// A usual value, and then those that a careless function takes amiss.
+    /// An ordinary value, and then those that a careless function mishandles.
     fn plain_arguments(&self, name: &str, ty: Type, source: &Source) -> Vec<String> {
         let stem = &stem(name)[..];
         let mut values = self.world.labels(ty);

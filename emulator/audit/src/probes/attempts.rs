@@ -57,7 +57,7 @@ impl<'a> Audit<'a> {
         Outcome::Done(request, self.stage.given())
     }
 
-    /// Tries one of the four on the owner's row, and undoes it.
+    /// Tries a read, insert, update or delete on the owner's row, and undoes it.
     pub(super) fn attempt(
         &self,
         table: &'a Table,
@@ -170,8 +170,8 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// Adds a row whose every link leads to the owner. Where there is room for only one, and the
-    /// policy has let it through, the one that is there makes way.
+    /// Adds a row whose every link leads to the owner. If a unique key allows only one such row,
+    /// and the policy has let ours through, the existing one is removed first.
     fn insert_as_owner(&self, table: &'a Table, row: &Row, actor: &Actor) -> Outcome<'a> {
         let links = table.user_links().take(1).chain(
             self.model

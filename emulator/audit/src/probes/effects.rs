@@ -208,7 +208,7 @@ impl<'a> Audit<'a> {
                 || takes_forms
                 || SENT_IN.any_in(&call.function.name)
                     && !call.given.contains(&self.owner.id.to_string()));
-        // As "seen by" is: it names the caller, and says nothing.
+        // A read receipt, such as "seen by": it names the caller, and has no content.
         let is_tick = is_dealing
             && !has_callers_words
             && table

@@ -12,7 +12,7 @@ const FIX: &str = "Test the header against the caller's memberships, or use the 
 impl Audit<'_> {
     pub(super) fn try_headers(&self) {
         let headers = self.model.policies.headers().into_iter();
-        // To send a key is to have it.
+        // A header that holds a secret key is no hole: to send the key, one must know it.
         for (name, constant) in headers.filter(|it| !CAPABILITIES.any_in(it.0)) {
             let user = || match name.contains("email") {
                 true => Some(self.owner.email.clone()),

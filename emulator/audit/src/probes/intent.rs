@@ -16,7 +16,7 @@ use crate::words::{
 };
 use crate::world::{Row, Side, is_text};
 
-/// A row that a stranger read.
+/// A row that a stranger read, with the evidence of whether that was meant.
 pub struct Sighting<'s, 'a> {
     pub table: &'a Table,
     pub row: &'s Row,

@@ -17,7 +17,7 @@ use crate::stage::{Actor, Answer};
 use crate::words::{BUSINESSES, FACES, MONEY, PUBLISHING, RECORDS, SHOWN};
 use crate::world::{MARK, MARKED_SUMS, Side, has_fractions};
 
-/// A value of the owner's.
+/// A value of the owner's that can be recognised in an answer.
 pub struct Trace<'a> {
     /// None for their email in `auth.users`.
     place: Option<(&'a Table, &'a Column)>,
@@ -35,7 +35,7 @@ pub struct Outsider<'a> {
     traces: Vec<(Trace<'a>, bool)>,
 }
 
-/// What gave an answer.
+/// The view or function that gave an answer.
 pub struct Outlet<'s> {
     pub name: &'s str,
     pub source: &'s Source,

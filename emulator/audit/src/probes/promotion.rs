@@ -9,7 +9,7 @@ use crate::words::{ENTITLEMENTS, FOLLOWINGS, GRANTS, RANKS, STAFF, TENANTS};
 use crate::world::{Goal, Side};
 use crate::{Action, Kind};
 
-/// Some steps that a user took, and what they are judged against.
+/// An attempt to gain rights: the steps that a user took, and the goals to try afterwards.
 pub struct Climb<'c, 'a> {
     pub table: &'a Table,
     pub actor: &'c Actor,

@@ -32,7 +32,8 @@ impl<'a> Audit<'a> {
                 .filter(|it| it.source.asks_for_second_factor());
             let asking: Vec<_> = asking.filter(|it| !it.policy.restrictive).collect();
             for action in Action::ON_ROWS {
-                // A permissive policy only adds, so another one lets the weaker session through.
+                // Permissive policies are ORed, so one that asks for a second factor does nothing
+                // beside one that does not.
                 let idle = asking
                     .iter()
                     .filter(|it| it.may_admit(self.stage, &weak, action))

@@ -31,9 +31,11 @@ pub struct Gate {
     /// Its value when the row is shown, and when it is not.
     shown: Text,
     hidden: Text,
-    /// A draft here, as of an invoice, is unfinished and not unpublished.
+    /// The table holds private things, such as invoices, so "draft" means unfinished and not
+    /// unpublished.
     is_of_kept: bool,
-    /// The column could have said 'public', and names some others.
+    /// The column has a state 'public', and the row's present state is a narrower audience, such as
+    /// 'friends'.
     names_circle: bool,
 }
 

@@ -280,7 +280,8 @@ impl<'a> Audit<'a> {
                 let (name, value) = (&table.column(values[0].0).name, spoken(&values[0].1));
                 let who = format!("A user whose membership had {name} {value}");
                 let fix = format!("Wherever a policy looks for a membership, test its {name} too.");
-                // If no policy minds the state, the mistake is one, and the first table stands for all.
+                // If no policy looks at the membership's state, that is one mistake, and it is
+                // reported on the first table only.
                 let is_minded = 2 * count(&left) <= count(&open);
                 let most = if is_minded {
                     left.len()

@@ -15,7 +15,8 @@ use crate::outcome::Column;
 use crate::plan::{Callee, Description, Expr, Op, Parameters, Plan, Program};
 
 impl Binder<'_> {
-    /// A query or DML statement. `counted` says that its rows are the command's count.
+    /// Binds a query or DML statement. `counted` says that the rows which it writes make the count
+    /// in the command tag, as those of a WITH query do not.
     pub(super) fn statement(&mut self, statement: &Statement, counted: bool) -> Result<BoundQuery> {
         match statement {
             Statement::Query(query) => self.typed_query(query),
@@ -68,8 +69,8 @@ fn result_columns(columns: &[ItemColumn]) -> Arc<[Column]> {
     columns.iter().map(column).collect()
 }
 
-/// What came of binding. It holds only if the catalog is the same once `relations` are locked, and
-/// that goes for an error too.
+/// The result of binding, with the relations that it needs locked. The result, even an error, is
+/// valid only if the catalog has not changed by the time that those locks are held.
 pub(crate) struct Bound<T> {
     pub result: Result<T>,
     pub relations: Vec<(Oid, LockMode)>,
@@ -117,7 +118,8 @@ pub(crate) fn compile_visibility(session: &dyn Context, table: &Arc<Relation>) -
             String::new(),
             Expr::junction(Op::And, filters),
         )];
-        // With rows to come, `auth.uid()` and its like are evaluated once for them all.
+        // The program will run over many rows. Giving it an empty `Values` plan has the planner
+        // evaluate `auth.uid()` and its like once for them all.
         let rows = Vec::new();
         let plan = Plan::Values { rows, slots };
         Ok(BoundQuery { plan, columns })

@@ -18,8 +18,9 @@ pub(crate) trait Context: Env + 'static {
     /// `current_user`.
     fn current_role(&self) -> Oid;
 
-    /// Meets what Supabase refuses and a project's files get past. While one of those runs, it is
-    /// noted with its `fix`, and the statement goes on. Anywhere else it is the error.
+    /// Reports a statement that Supabase refuses but that we tolerate in migrations and seeds (see
+    /// `session/refusals.rs`). There it is recorded with its `fix`, and the statement goes on.
+    /// Anywhere else it is the error.
     fn refuse(&self, error: Error, fix: &'static str) -> Result<()>;
 
     /// Where unqualified names are looked for.

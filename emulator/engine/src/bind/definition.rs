@@ -1,4 +1,5 @@
-//! Binding a stored [`Definition`]: for the first time, which pins its names, and again.
+//! Binding a stored [`Definition`]. The first binding records which object each name means (its
+//! "pins"), and later ones replay that record.
 
 use std::sync::Arc;
 
@@ -134,7 +135,7 @@ fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
     query.columns.into_iter().map(column).collect()
 }
 
-/// Binds a definition's text for the first time, and has it keep what its names mean.
+/// Binds a definition's text for the first time, and records in it which object each name means.
 fn record<T>(
     session: &dyn Context,
     definition: &mut Definition,

@@ -121,7 +121,8 @@ impl<'a> Binder<'a> {
         (0..count).map(|_| self.new_slot()).collect()
     }
 
-    /// Gives the expression a slot, unless it is one that was made at or after `first`.
+    /// Adds the expression to `outputs` under a new slot, unless it already is a slot numbered
+    /// `first` or higher.
     fn in_slot(
         &mut self,
         expr: Expr,

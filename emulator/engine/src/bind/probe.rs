@@ -72,7 +72,7 @@ pub(crate) fn compile_policy(
     })
 }
 
-/// What a plan does to the rows of one of its parts.
+/// One operator that stands above a scan in the statement's plan.
 #[derive(Clone)]
 enum Step {
     Filter(Vec<Expr>),
@@ -130,7 +130,7 @@ impl Rows {
         self.join(JoinKind::Inner, other, &[])
     }
 
-    /// Takes the steps, from the last.
+    /// Applies the steps to these rows, the last step first.
     fn under(self, steps: &[Step]) -> Self {
         steps.iter().rev().fold(self, |rows, step| match step {
             Step::Filter(conditions) => rows.filter(conditions),
@@ -172,7 +172,8 @@ struct Finder {
 }
 
 impl Finder {
-    /// `outer` has the rows that the plan runs for, and `above` what becomes of its own.
+    /// Adds a probe for each guarded scan in `plan`. `outer` has the rows for each of which the
+    /// plan runs, and `above` the operators that its rows go on to.
     fn plan(&mut self, plan: &mut Plan, outer: &Rows, above: &[Step]) {
         let then = |step| [above, &[step]].concat();
         let mut own_above = above;
@@ -292,7 +293,7 @@ impl Finder {
     }
 }
 
-/// Takes the policies off the scans that a row needs a match in.
+/// Removes the policies from the other scans that a probe joins to.
 struct Opener<'a> {
     guarded_slots: &'a [Slot],
     has_opened: bool,

@@ -34,7 +34,8 @@ pub enum DefinitionKind {
     View,
 }
 
-/// What the names in a definition meant when it was made. This is a stored format.
+/// The "pins" of a definition: which object each of its names meant when it was made. This is a
+/// stored format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Pins {

@@ -62,7 +62,8 @@ impl Index {
         matches!(self.method.as_str(), "btree" | "hash")
     }
 
-    /// How a GIN or GiST index takes apart the key at a position, if it does.
+    /// How a GIN or GiST index splits the key at a position into terms (words, trigrams, elements),
+    /// if it does.
     pub fn term_kind(&self, position: usize) -> Option<TermKind> {
         let key = &self.keys[position];
         let class = key.operator_class.as_deref().unwrap_or_default();
@@ -73,7 +74,8 @@ impl Index {
             Type::TSVECTOR => TermKind::Lexemes,
             ty if ty.range_subtype().is_some() => TermKind::Range,
             ty if key_is_ordered(ty) || key_is_readable(ty) => TermKind::Whole,
-            // The catalog's own types may be arrays. For any other value, a search gives up.
+            // A user-defined type may be an array. If its values turn out not to be, a search falls
+            // back on a scan.
             ty if self.method == "gin" && (ty.element().is_some() || ty.info().is_none()) => {
                 TermKind::Elements
             }
@@ -81,13 +83,15 @@ impl Index {
         })
     }
 
-    /// Whether the store keeps a code of each row's vector.
+    /// Whether it is a vector index. That stores a "code" for each row: a quantized copy of its
+    /// vector, from which a distance can be bounded.
     pub fn has_codes(&self) -> bool {
         matches!(self.method.as_str(), "hnsw" | "ivfflat")
             && matches!(&self.keys[..], [key] if matches!(key.ty, Type::VECTOR | Type::HALFVEC))
     }
 
-    /// Whether it is extended many rows at a time, and not by each write.
+    /// Whether it is brought up to date in batches, before a search, and not by each write. See
+    /// `store/postings.rs`.
     pub fn lags(&self) -> bool {
         self.has_codes() || (0..self.keys.len()).any(|position| self.term_kind(position).is_some())
     }

@@ -292,7 +292,8 @@ impl Catalog {
         std::mem::take(&mut self.journal)
     }
 
-    /// Readies it to be stored and shared, given where the counter of identifiers stands.
+    /// Prepares the catalog for a commit. `next_oid` is the shared counter's value, and a block of
+    /// identifiers beyond it is reserved in the stored form.
     pub(crate) fn seal(&mut self, next_oid: Oid) {
         const RESERVED_AT_ONCE: Oid = 64;
         if next_oid > self.database.oids_reserved.max(FIRST_USER_OID) {

@@ -163,7 +163,7 @@ impl Catalog {
         self.is_privileged(member) && SERVICE_ROLES.contains(&self.role_name(role))
     }
 
-    /// The fix for a refused `SET ROLE`, if it is one that a project's files get past.
+    /// The hint for a refused `SET ROLE`, if it is one that we tolerate in migrations and seeds.
     pub fn set_role_fix(&self, member: Oid, role: Oid) -> Option<&'static str> {
         if self.once_acted_as(member, role) {
             Some("Leave it out: postgres cannot act as a service's role.")

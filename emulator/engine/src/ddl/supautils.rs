@@ -138,7 +138,8 @@ fn is_shared_table(session: &dyn Editor, name: &QualifiedName) -> bool {
         })
 }
 
-/// Whether the role is not reserved. It is `false` only where a project's file gets past that.
+/// Fails for a reserved role. Gives `false` in place of failing where a migration or seed is
+/// tolerated.
 fn check_role(session: &dyn Editor, name: &str, allows_api_roles: bool) -> Result<bool> {
     let is_reserved = is_in(PLATFORM_ROLES, name)
         || name == "supabase_privileged_role"

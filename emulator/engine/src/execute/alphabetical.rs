@@ -1,7 +1,8 @@
-//! The first texts in the collation's order, from a B-tree that has them in byte order.
+//! `ORDER BY text LIMIT n` from a B-tree that is in byte order, not in the collation's.
 //!
-//! Texts that begin with the same printable ASCII lie together in both orders. So the index is split
-//! by one more character at a time, and a beginning that sorts outside what is wanted is never read.
+//! Texts with the same prefix of printable ASCII lie together in both orders. So the index is split
+//! by prefix, one more character at a time, and a prefix that sorts outside what is wanted is never
+//! read.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
@@ -14,23 +15,24 @@ use crate::plan::{Alphabetical, Scan, Slot};
 use crate::store::{Content, Fetched, RowId};
 use crate::transaction::{Cursor, KeyRange, Snapshot, Transaction};
 
-/// So few rows are read rather than split.
+/// A prefix with this few rows is read, and not split further.
 const FEW: usize = 24;
-/// Past this length, a beginning is not split.
+/// A longer prefix is not split further.
 const LONGEST_BEGINNING: usize = 64;
 
-/// The parts of the index that have yet to be read.
+/// The prefixes whose rows have yet to be read.
 pub(super) struct Beginnings {
-    /// The table that it reads, and the one that stores the rows.
+    /// The table that is scanned, and the partition root that stores its rows.
     tables: (Oid, Oid),
     /// The entries whose text is not null.
     texts: KeyRange,
-    /// Each after the ranks of its characters, which are inverted for a descending order.
+    /// Each prefix, after its sort key: the collation ranks of its characters, inverted for a
+    /// descending order.
     parts: BinaryHeap<Reverse<(Vec<u8>, Vec<u8>)>>,
     nulls: Option<KeyRange>,
     nulls_first: bool,
     descending: bool,
-    /// Texts, each with the side of it on which nothing is wanted.
+    /// Bounds from the conditions: a text, and the side of it on which no row is wanted.
     bounds: Vec<(Value, Ordering)>,
     pub cutoff: Slot,
 }

@@ -74,7 +74,7 @@ pub(super) fn catch_up(
             return Ok(coverage);
         }
         let (additions, end) = read(session, (table, index), uncovered(), root, latest)?;
-        // A search needs no room on the disk.
+        // A full disk must not fail a read: the search then tries the unindexed rows itself.
         match session
             .transaction()
             .extend_index(coverage, end, &additions)
@@ -110,7 +110,7 @@ fn read(
                 Err(error) if error.is_interruption() || error.code == SqlState::OUT_OF_MEMORY => {
                     return Err(error);
                 }
-                // Such a row is for each search to try.
+                // A row whose key cannot be computed is marked so that every search tries it.
                 Err(_) if index.has_codes() => additions.add_code(id, |code| code.push(0)),
                 Err(_) => additions.add_term(None, &[], id),
                 Ok(()) => {}

@@ -26,7 +26,7 @@ pub(crate) struct Unread {
 }
 
 enum Rest {
-    /// Rows that are found and not locked: all the slots, as each left them.
+    /// Rows that have been found but not yet locked, each as a copy of all the slots.
     Unlocked(std::vec::IntoIter<Row>),
     Unscanned(Stream),
 }
@@ -41,12 +41,12 @@ struct Stream {
     /// How often the transaction had emptied the query's tables when it began.
     clearings: usize,
     rows: VecDeque<Row>,
-    /// What the row after those has raised.
+    /// The error that the next row raised. It is reported when that row is fetched.
     failure: Option<Error>,
 }
 
 pub(super) struct PausedScan {
-    /// Of the scan within its program, which cannot move.
+    /// The scan's address in memory, which identifies it within its program.
     address: usize,
     /// `None` before the first batch.
     reader: Option<Reader>,
@@ -67,7 +67,8 @@ fn last_lock(program: &Program) -> Option<&LockRows> {
     }
 }
 
-/// The scan whose rows lead each to their own part of the result, with nothing kept between them.
+/// The scan that drives the plan, if the plan can be paused between its rows: nothing above it
+/// sorts, groups or otherwise keeps state.
 fn leading_scan(plan: &Plan) -> Option<&Scan> {
     match plan {
         Plan::Scan(scan) => Some(scan),

@@ -96,7 +96,8 @@ impl Run<'_> {
                 if *strict && values.iter().any(Value::is_null) {
                     return Ok(Value::Null);
                 }
-                // What it made may be too much, or have stopped short.
+                // A built-in that reached the memory limit may have cut its result short, so the
+                // limit is checked before that result is used.
                 let value = body(&call.signature.context(run.session), values)?;
                 emulator_types::memory::require(0).map(|()| value)
             };

@@ -10,7 +10,7 @@ use super::held::{HeldRows, KeySet};
 use super::{Flow, Run, Sink, emit};
 use crate::plan::{Direction, Expr, Hashed, Slot};
 
-/// Fewer rows with one key are quicker to try than to sort.
+/// With fewer rows under one key, trying each is quicker than sorting them into a [`Band`].
 const SHORTEST_BAND: usize = 32;
 const NONE: u32 = u32::MAX;
 
@@ -21,18 +21,20 @@ pub(super) struct HashTable {
     /// For each key, its first and last row. For each row, the next with its key.
     ends: Vec<[u32; 2]>,
     next: Vec<u32>,
-    /// By their first row, those with one key as [`Hashed::band`] searches them, unless that failed.
+    /// The [`Band`] of each key that has needed one, by the key's first row. `None` where making it
+    /// failed.
     bands: Mutex<HashMap<usize, Option<Arc<Band>>>>,
 }
 
-/// Rows in the order of their first key: that key, the greatest second key so far, and the row.
+/// Rows sorted for an interval search (see [`Hashed::band`]). Each entry has the row's lower bound,
+/// the greatest upper bound so far, and the row's position.
 struct Band(Vec<(Value, Value, usize)>);
 
 /// One of a run's hash tables.
 #[derive(Clone, Default)]
 pub(super) struct Hashing {
     pub table: Option<Arc<HashTable>>,
-    /// How many rows have been looked up without it.
+    /// How many rows have been found through the index before this table was built.
     pub looked_up: usize,
 }
 
@@ -96,7 +98,8 @@ impl<'a> Run<'a> {
 
     pub(super) fn probe(&mut self, hashed: &Hashed, sink: Sink<'_, 'a>) -> Result<Flow> {
         self.budget().check()?;
-        // Nothing that runs meanwhile uses this table, and counting references would cost.
+        // The table is moved out and back to spare the cost of an `Arc` clone. Nothing that runs
+        // meanwhile uses it.
         let table = match self.hashed[hashed.cache].table.take() {
             Some(table) => table,
             None => self.build(hashed)?,

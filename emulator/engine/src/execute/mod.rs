@@ -93,7 +93,8 @@ struct Run<'a> {
     once: Vec<compare::Kept>,
     hashed: Vec<hash_table::Hashing>,
     ctes: Vec<cte::State>,
-    /// Those that have written their rows, and wait for the end of the statement.
+    /// The writers that have written their rows. Their foreign keys and AFTER triggers wait for the
+    /// end of the statement.
     writers: Vec<Writer>,
     /// Each table that it has begun to write, and how.
     writes_begun: Vec<(Oid, TriggerEvent)>,

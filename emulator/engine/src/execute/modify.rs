@@ -68,8 +68,9 @@ impl<'a> Run<'a> {
         Ok(flow)
     }
 
-    /// Whether a row was written. If so, it is in the `new` slots. If it had to go on from a newer
-    /// version, `as_read` gets the slots that the source must go on from.
+    /// Writes one row, and gives whether it did. If so, the row is in the `new` slots. If a
+    /// concurrent update made it start over from a newer version, `as_read` gets the slots as they
+    /// were, for the source plan to continue from.
     fn write_row(&mut self, writing: &mut Writing, as_read: &mut Option<Row>) -> Result<bool> {
         let node = writing.node;
         loop {

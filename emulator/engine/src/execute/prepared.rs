@@ -123,7 +123,8 @@ impl PlanCache {
             }
         }
         let program = Arc::new(planned(session, parameters.values, compile)?);
-        // A constant in it may have been printed only in part.
+        // If planning reached the memory limit, a constant may have been cut short. Such a plan
+        // must not run or be cached.
         emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {

@@ -19,7 +19,8 @@ pub(super) const LARGEST_BATCH: usize = 1024;
 
 type Cursors = SmallVec<[Cursor; 1]>;
 
-/// Rows that are listed a few at a time, for as long as they may be within a sort's cutoff.
+/// A source of row numbers in batches, nearest or first in order first. It ends once no remaining
+/// row can come before the sort's cutoff.
 enum Later {
     Neighbours(Neighbours),
     Beginnings(Beginnings),
@@ -38,9 +39,9 @@ impl Later {
 pub(super) struct Reader {
     /// The table that stores the rows.
     root: Oid,
-    /// Those that are left, last first. With none, it reads `listed`.
+    /// The ranges left to read, last first. If there are none, the scan reads `listed`.
     cursors: Cursors,
-    /// In order. Beside cursors, the only rows to keep of theirs.
+    /// Row numbers, in order. If there are cursors too, this filters their rows.
     listed: Vec<RowId>,
     listed_read: usize,
     /// Where the next list comes from.
@@ -149,11 +150,13 @@ impl Run<'_> {
         let mut proven_below = RowId::new(reader.root, RowId::END);
         let rows = match self.select(scan, &bitmap.selection, reader.root, &mut proven_below) {
             Ok(Some(rows)) => rows,
-            // Another condition may keep each row from the value that has failed.
+            // A value such as a cast has failed. Another condition might have kept it from ever
+            // being evaluated, so a full scan decides.
             Err(error) if !error.is_data_exception() => return Err(error),
             _ => return self.open_whole(scan),
         };
-        // Of all rows, the wanted ones come within `wanted * size / rows.len()`.
+        // If matches are spread evenly, reading the index in order finds enough of them within
+        // `wanted * size / rows.len()` entries. Do that if it beats fetching every match.
         if let (Some((path, size)), Some(wanted)) = (&bitmap.walk, wanted)
             && wanted.saturating_mul(*size).saturating_mul(2) < rows.len().pow(2)
         {

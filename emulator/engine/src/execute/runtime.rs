@@ -58,7 +58,8 @@ pub(crate) trait Runtime: Context {
     /// The rows of a system relation. Columns that `wanted` marks false may be null.
     fn system_rows(&mut self, relation: Oid, wanted: &[bool]) -> Result<Arc<[Row]>>;
 
-    /// Runs `work` unwatched and read-only, and undoes whatever it did to the session.
+    /// Runs `work` "aside": read-only, hidden from coverage and races, and with all that it did to
+    /// the session undone. Coverage evaluates policies in this way.
     fn aside(&mut self, work: &mut dyn FnMut(&mut dyn Runtime) -> Result<()>) -> Result<()>;
     /// In a race, stops until this statement may run.
     fn await_turn(&mut self, statement: String) -> Result<()>;
@@ -71,7 +72,8 @@ pub(crate) struct State {
     pub depth: usize,
     /// The snapshot of the calling statement, while a stable function runs.
     pub(super) pinned_snapshot: Option<Snapshot>,
-    /// Set where the transaction's outermost statements stand for one: their snapshot, once taken.
+    /// `Some` where all the transaction's top-level statements must see one snapshot, as for a REST
+    /// read. It holds that snapshot once one is taken.
     pub shared_snapshot: Option<Option<Snapshot>>,
     pub writes: WriteState,
     pub drawn: Drawn,

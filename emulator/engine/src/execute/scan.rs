@@ -148,7 +148,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The whole table by the keys of a path, once its [patience](IndexPath::patience) has run out.
+    /// A hash table of the whole table, by the path's keys. It replaces index look-ups once those
+    /// pass the [threshold](IndexPath::patience).
     fn hashed_instead(
         &mut self,
         scan: &Scan,
@@ -177,7 +178,7 @@ impl<'a> Run<'a> {
             table.add(&key, &slots, &run.slots).map(|()| Flow::Continue)
         });
         match built {
-            // The index needs no memory.
+            // Go on with the index, which needs no memory.
             Err(error) if error.code == SqlState::OUT_OF_MEMORY => Ok(None),
             built => built.map(|_| Some(self.hashed[cache].table.insert(table.into()).clone())),
         }

@@ -1,6 +1,6 @@
-//! What a statement does first when its database is [watched](crate::watch): it waits for its turn,
-//! and has the rows that it asks for judged by each policy. The judging is done aside, so the
-//! statement's own plan and answer are as ever.
+//! What a statement does first when its database is [watched](crate::watch). In a race it waits for
+//! its turn. Under coverage, each policy is evaluated on the rows that the statement asks for. That
+//! is done [aside](Runtime::aside), so the statement's own plan and answer do not change.
 
 use emulator_syntax::ast::LockMode;
 use emulator_types::{Error, Result, Value, Volatility};
@@ -119,7 +119,7 @@ fn count_reads(
         }
     }
     if is_outermost {
-        // The statement gets all of its time.
+        // Restart the statement's timeout, so that the time spent counting is not charged to it.
         session.transaction_mut().begin_statement();
     }
     Ok(())
@@ -262,7 +262,7 @@ fn test(
     said.into_iter().map(passed_over).collect()
 }
 
-/// Notes that rows went unjudged, so any of the policies may have refused one.
+/// Notes that some rows were not evaluated, so any of the policies may have refused one.
 fn doubt(coverage: &Coverage, session: &dyn Runtime, guard: Guard) {
     let catalog = session.catalog();
     if let Some(table) = catalog.relation(guard.table) {

@@ -9,7 +9,8 @@ use super::restriction::{path_through, plain_restriction};
 use crate::plan::{Access, Comparison, Expr, IndexPath, NextKey, Op, Plan, RowReading, Scan, Slot};
 use crate::transaction::Avoided;
 
-/// However small a table is, so many rows are looked up before it is hashed.
+/// However small a table is, this many rows are looked up by index before a hash table replaces
+/// that.
 const LEAST_PATIENCE: usize = 100;
 
 /// For `key = probe`, where only `key` reads the `written` slots, those two.

@@ -18,9 +18,9 @@ struct Candidate<'a> {
     selection: Selection,
     /// The conditions that it goes by.
     used: Vec<&'a Expr>,
-    /// Of the table's rows.
+    /// The fraction of the table's rows that it finds.
     share: f64,
-    /// Of finding their numbers.
+    /// The cost of finding their row numbers.
     cost: f64,
 }
 
@@ -260,7 +260,8 @@ impl Planner<'_> {
     }
 }
 
-/// A pattern may turn out to have no prefix, or no trigram. So it goes to both kinds of index.
+/// Whether a candidate is the fallback for a LIKE pattern that `parts` already search for. At run
+/// time a pattern may have no prefix or no trigram, so it goes to both kinds of index.
 fn stands_in_for(candidate: &Candidate, parts: &[Candidate]) -> bool {
     let is_for_pattern = |it: &Candidate| match &it.selection {
         Selection::Keys(path) => matches!(path.next, NextKey::Like(_)).then_some(true),

@@ -1,5 +1,6 @@
-//! Limited sorts whose order no index has, but where one can tell which rows lie beyond the last
-//! that is wanted: those by distance from a vector, and by text.
+//! Top-N sorts whose order no index has, but where an index can rule out the rows beyond the
+//! "cutoff", which is the key of the Nth row so far. These are sorts by distance from a vector, and
+//! by text.
 
 use std::cmp::Ordering;
 

@@ -9,7 +9,7 @@ use super::order::Goal;
 use super::pushdown::{split_at, split_independent};
 use crate::plan::{Expr, JoinKind, Plan, Scan, Slot};
 
-/// More are joined by rule.
+/// A join of more inputs is ordered by the rules for small tables, and not by cost.
 const MOST_MEMBERS: usize = 32;
 /// Roughly what each row of a join goes on to cost in the joins after it.
 const LATER_COST: f64 = 3.0;
@@ -30,7 +30,7 @@ pub(super) enum Method {
     Hash,
 }
 
-/// One run of a plan under its own conditions.
+/// The estimated rows and cost of one input by itself, under only its own conditions.
 #[derive(Clone, Copy)]
 struct Alone {
     rows: f64,
@@ -40,10 +40,10 @@ struct Alone {
 /// How a plan is tied to the rows before it.
 #[derive(Clone, Copy)]
 struct Link {
-    /// Of all pairs of rows.
+    /// The selectivity: the fraction of all pairs of rows that match.
     share: f64,
     has_equality: bool,
-    /// For one outer row, if an index serves.
+    /// The cost of finding the matches of one outer row, if an index serves.
     lookup: Option<f64>,
     /// It reads the outer row itself, and so must be looked up.
     is_lateral: bool,
@@ -268,7 +268,8 @@ impl<'a> Graph<'a> {
         *self.links.entry(key).or_insert(link)
     }
 
-    /// The first member as a goal leaves it: of one that is read in the goal's order, only a part.
+    /// The rows and cost of the first member under a LIMIT. If it can be read in the goal's order,
+    /// only a part of it is read.
     fn start(&self, planner: &mut Planner, at: usize, goal: &Goal) -> Alone {
         let Alone { rows, cost } = self.alone[at];
         let part = (planner.wanted(goal) / self.rows).min(1.0);

@@ -13,7 +13,8 @@ use crate::plan::{
     RowReading, Scan, ScanOrder, Selection, SortKey,
 };
 
-/// Only the first rows are wanted, in the order of these keys if there are any.
+/// What a LIMIT asks of the plan below it: only the first rows, in the order of these keys if there
+/// are any.
 #[derive(Clone)]
 pub(super) struct Goal {
     pub keys: Vec<(Expr, Direction)>,
@@ -21,7 +22,7 @@ pub(super) struct Goal {
     counts: Vec<Expr>,
 }
 
-/// A path that gives rows in the order of a goal's first keys.
+/// An index path that gives rows in the order of a goal's first keys.
 pub(super) struct Walk {
     path: IndexPath,
     presorted: usize,
@@ -254,7 +255,8 @@ impl Planner<'_> {
         {
             method.cutoff = Some(cutoff);
         } else if let Some(slot) = first {
-            // A hash table must have the rows that a cutoff drops.
+            // Never switch to a hash table, which would be built without the rows that the cutoff
+            // drops.
             if let Access::Index(path) = &mut scan.access {
                 path.patience = None;
             }

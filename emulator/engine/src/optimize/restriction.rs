@@ -256,7 +256,7 @@ impl Planner<'_> {
         ) {
             return false;
         }
-        // Another time, the value may be another.
+        // The proof holds only for this value, so a plan that rests on a parameter's is not cached.
         self.is_reusable &= value.as_constant().is_some();
         let mut predicate = predicate.clone();
         see_through(&mut predicate, &[(slot, Expr::constant(known, subject.ty))]);

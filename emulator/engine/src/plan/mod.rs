@@ -61,7 +61,7 @@ pub struct Program {
     pub assumptions: Vec<Assumption>,
     /// The tables whose rows its policies filter.
     pub guards: Vec<Guard>,
-    /// One for each scan of those, made when coverage first needs them.
+    /// For coverage, a query for each scan of those tables. They are made on first use.
     pub probes: OnceLock<Vec<Probe>>,
     /// False when it depends on more than the catalog, the role and the search path.
     pub reusable: bool,
@@ -77,7 +77,8 @@ pub struct Assumption {
     pub shape: Option<Arc<RecordShape>>,
 }
 
-/// Finds the rows that a statement asks of one guarded scan. Each output row is a table row.
+/// For coverage: a query for the rows that a statement asks of one scan, before its policies filter
+/// them. Each output row is a table row.
 #[derive(Debug)]
 pub struct Probe {
     pub guards: Vec<Guard>,

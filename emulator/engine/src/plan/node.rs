@@ -117,7 +117,7 @@ pub struct Join {
     /// The slots to set to null for a row with no match.
     pub left_slots: Vec<Slot>,
     pub right_slots: Vec<Slot>,
-    /// A hash table to drop at the start, because outer values shaped it.
+    /// The hash table to discard each time the join starts, as its contents depend on an outer row.
     pub forget: Option<usize>,
 }
 
@@ -129,8 +129,9 @@ pub struct Hashed {
     pub probes: Vec<Expr>,
     pub carried: Vec<Slot>,
     pub cache: usize,
-    /// Of the rows with equal keys, only some can be wanted: those where the first key is at most its
-    /// probe, and the second at least its probe. The conditions above still test that.
+    /// For a band join, such as `x BETWEEN a AND b`. Of the rows with equal keys, only those can
+    /// match whose first band key is at most its probe, and whose second is at least its probe. The
+    /// conditions above still test that.
     pub band: Option<[(Expr, Expr); 2]>,
 }
 

@@ -23,7 +23,8 @@ pub struct Scan {
     pub computed_keys: Vec<ComputedKey>,
     pub predicates: Vec<(Oid, Expr)>,
     pub access: Access,
-    /// A row is dropped if this key of it comes after the value in this slot, unless that is null.
+    /// For a top-N sort above: the slot has the sort key of the Nth row so far, or null. A row
+    /// whose key comes after that is dropped.
     pub cutoff: Option<(SortKey, Slot)>,
 }
 
@@ -74,11 +75,12 @@ pub struct IndexPath {
     pub prefix: Vec<Expr>,
     pub next: NextKey,
     pub order: ScanOrder,
-    /// The rows whose next key is null come at the other end than the order would have them.
+    /// Whether the index has the rows with a null next key at the wrong end for the wanted order.
     pub swaps_nulls: bool,
     pub rows: RowReading,
-    /// For equalities with an outer row. Once they have found so many rows, a hash table of the
-    /// whole table would have cost less, and so this one is made and used.
+    /// For equalities with an outer row: after how many found rows to switch from the index to a
+    /// hash table of the whole table, which by then would have cost less. With it, that table's
+    /// place in the run.
     pub patience: Option<(usize, usize)>,
 }
 

@@ -12,7 +12,8 @@ use crate::catalog::Oid;
 pub(crate) struct CallStack {
     /// Outermost first.
     calls: Vec<Call>,
-    /// The refusals that an enclosing block of a project's file would catch and get over.
+    /// The SQLSTATEs of refusals from which an enclosing block, in a migration or seed, would
+    /// recover.
     pub(super) expected: Vec<SqlState>,
 }
 

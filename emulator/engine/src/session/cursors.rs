@@ -72,7 +72,7 @@ impl Cursors {
 }
 
 impl OpenCursor {
-    /// How many rows it must have to make a move.
+    /// How many rows must have been read for the cursor to make this move.
     fn reach(&self, direction: FetchDirection<i64>) -> i64 {
         match direction {
             FetchDirection::Forward(count) | FetchDirection::Relative(count) => {

@@ -1,4 +1,5 @@
-//! What Supabase refuses, and a project's files get past.
+//! Statements that Supabase refuses, and that we tolerate in a project's migrations and seeds.
+//! Comments elsewhere say that those files "get past" the refusal.
 //!
 //! Many projects were written for an older Supabase, where `postgres` could do more. So that they
 //! load, a check that they would fail calls [`Session::refuse`] instead of failing. That notes the
@@ -13,7 +14,7 @@ use emulator_types::{Error, Result, error};
 use super::Session;
 use super::statement::needs_own_transaction;
 
-/// Whether refusals are got past, and the running statement's first.
+/// Whether refusals are being tolerated, and the first one that the running statement has met.
 #[derive(Default)]
 pub(super) struct Refusals {
     pub are_tolerated: bool,
@@ -21,12 +22,13 @@ pub(super) struct Refusals {
 }
 
 impl Session {
-    /// From now on, lets statements get past what a project's files do.
+    /// Tolerates refusals from now on, as in a migration.
     pub fn tolerate_refusals(&mut self) {
         self.refusals.are_tolerated = true;
     }
 
-    /// Code that catches the error gets it, and so takes the path that it takes on Supabase.
+    /// If PL/pgSQL is ready to catch the error, it is raised, so that the code takes the path that
+    /// it takes on Supabase.
     pub(super) fn refuse(&self, error: Error, fix: &'static str) -> Result<()> {
         if !self.refusals.are_tolerated || self.call_stack.expects(error.code) {
             return Err(error);

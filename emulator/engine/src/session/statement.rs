@@ -235,7 +235,7 @@ impl Session {
         result
     }
 
-    /// What a statement would have, for reading its parameters before it starts.
+    /// The memory limit that a statement would have, for parsing it or its parameters before it starts.
     pub fn allowance(&self) -> Allowance {
         Allowance::of(self.settings.current.modes.statement_memory)
     }

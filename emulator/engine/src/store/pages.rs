@@ -65,7 +65,8 @@ impl Pages {
             page.copy_from_slice(bytes);
             return Ok(());
         }
-        // A rollback puts back pages that never got here, and must not fail for want of memory.
+        // A rollback may write back a page whose change never reached us. That must not fail for
+        // want of memory, so an unchanged page is not copied.
         if end <= self.length && self.page(number) == bytes {
             return Ok(());
         }

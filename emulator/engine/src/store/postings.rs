@@ -23,7 +23,8 @@ const LONGEST_LIST: usize = 64 << 10;
 /// About so many bytes are stored at a time. A statement that runs out of time keeps what it has stored.
 const BYTES_AT_ONCE: usize = 8 << 20;
 
-/// How far an index has been built.
+/// How far an index has been built: the rows that it "covers". This has nothing to do with test
+/// coverage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Coverage {
     /// It has every row with a lesser number.

@@ -97,7 +97,8 @@ impl Readers {
         let connection = (pool.get())
             .map_err(|cause| error!(IO_ERROR, "could not access the database file: {cause}"))?;
         let taken = (self.commits.load(Relaxed), connection.number);
-        // Being given another one means that the pool has other users, so the primary may have none.
+        // If the thread was given another connection than last time, other threads use the pool
+        // too. The primary may then be idle, so the thread stops preferring the pool.
         let is_shared = self.is_preferred() && LAST_TAKEN.get() != Some(taken);
         LAST_TAKEN.set((!is_shared).then_some(taken));
         Ok(connection)

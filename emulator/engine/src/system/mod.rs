@@ -187,7 +187,7 @@ impl Scan<'_> {
         self.rows.push(row);
     }
 
-    /// The value of a costly column.
+    /// The value of a column that is costly to compute, or NULL if the query does not read it.
     fn text(&mut self, make: impl FnOnce(&mut dyn Inspector) -> Result<String>) -> Result<Value> {
         Ok(self
             .wants_text

@@ -70,7 +70,8 @@ impl KeyRange {
         }
     }
 
-    /// For one that [`Self::beginning_with`] has just made, where a key has its text's next byte.
+    /// For a range that [`Self::beginning_with`] has just made, the offset in a key of the first
+    /// byte after that prefix.
     pub fn beginning_length(&self) -> usize {
         self.start.len()
     }

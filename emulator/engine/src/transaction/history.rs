@@ -1,8 +1,12 @@
 //! The commit number, and the old versions of rows that snapshots may still read.
 //!
-//! The store has only the newest version of each row. A commit puts the versions that it removes
-//! in the graveyard *before* it touches the store, and a reader looks there *after* it has read the
-//! store. So the reader finds each version in one of the two, or in both.
+//! The store has only the newest version of each row. Older ones are kept in memory, in the
+//! "graveyard", and putting one there is a "burial". A snapshot's "horizon" is the commit number
+//! when it was taken. A transaction "pins" its horizon so that what it can see is not pruned.
+//!
+//! A commit puts the versions that it removes in the graveyard *before* it touches the store, and a
+//! reader looks there *after* it has read the store. So the reader finds each version in one of the
+//! two, or in both.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};

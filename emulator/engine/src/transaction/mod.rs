@@ -114,7 +114,8 @@ struct Open {
     command: i64,
     /// How many locks it has been granted.
     grants: usize,
-    /// Its locks on relations, each with what `grants` was just after.
+    /// Its locks on relations, each with the value of `grants` just after it was granted, so that a
+    /// rollback to a savepoint knows which to forget.
     relations: HashMap<(Oid, LockMode), usize>,
     has_update_locks: bool,
     /// The greatest stored key of some indexes, each as of a horizon and a count of failed commits.

@@ -21,7 +21,8 @@ pub(super) struct Deletion {
     pub command: i64,
     /// How many function calls deep the statement was.
     pub depth: usize,
-    /// Of a version that was in `live`, what [`Written`] had.
+    /// `Some` if the version was the transaction's own, with its [`Written::origin`], for undoing
+    /// the deletion.
     was_live: Option<Option<Link>>,
 }
 

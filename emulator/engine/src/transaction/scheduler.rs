@@ -56,7 +56,7 @@ pub(super) fn current() -> &'static dyn Scheduler {
     CURRENT.get()
 }
 
-/// What the thread allocates meanwhile is not the statement's.
+/// Runs other work, whose allocations must not count against the statement's memory limit.
 fn apart(wait: impl FnOnce(&dyn Scheduler)) {
     let own = Allowance::UNLIMITED.enter();
     wait(current());

@@ -39,7 +39,7 @@ impl fmt::Display for FileId {
     }
 }
 
-/// A file outside the data folder.
+/// A "loose" file: one that is in memory or in a temporary file, and not in the data folder.
 #[derive(Clone)]
 enum Loose {
     Memory(Bytes),

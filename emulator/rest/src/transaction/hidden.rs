@@ -53,7 +53,7 @@ pub fn explain(call: &Call, session: &mut Session, plan: &Arc<Plan>, parameters:
     }
 }
 
-/// Whether any row matches.
+/// The probe: whether any row matches, with no policy in force.
 fn look(session: &mut Session, probe: &Prepared, with: Parameters, limit: &str) -> Result<bool> {
     session.set_role(UNRESTRICTED_ROLE, true)?;
     session.set_config("statement_timeout", limit, true)?;

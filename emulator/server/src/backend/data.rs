@@ -33,7 +33,7 @@ pub struct Stored {
     pub kept: Kept,
 }
 
-/// What `server.json` holds.
+/// What `server.json` holds: how commands can reach the running server.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Announcement {
     pub pid: u32,

@@ -59,7 +59,8 @@ pub struct Backend {
     warned: Mutex<HashSet<String>>,
     /// Under `emulator mutate`, the change that every load gets.
     mutant: Mutex<Option<Mutant>>,
-    /// None without a data folder, and where a saved state stands in for the seeds.
+    /// The cache of the seeded state on disk. None without a data folder, and where a saved state
+    /// stands in for the seeds.
     kept: Option<Kept>,
     options: Options,
 }

@@ -102,7 +102,8 @@ fn is_not_all(not: &Expr) -> bool {
         && list_query(&inner.args[1]).is_none()
 }
 
-/// A side of a comparison, without a cast that Postgres has an operator to spare it.
+/// One side of a comparison, without its implicit cast where Postgres has a cross-type operator and
+/// so would print none.
 fn compared(side: &Expr) -> &Expr {
     const FAMILIES: [&[Type]; 3] = [
         &[Type::DATE, Type::TIMESTAMP, Type::TIMESTAMPTZ],
@@ -343,7 +344,7 @@ impl Printer<'_> {
             .get(&args.first()?.as_slot()?)?
             .qualifier
             .as_ref()?;
-        // What was written has a position.
+        // A CASE that the user wrote has a source position. The one made for `t.*` has none.
         (present.position == 0).then(|| format!("{item}.*"))
     }
 

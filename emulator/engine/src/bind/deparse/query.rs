@@ -12,7 +12,7 @@ use crate::bind::query::locking::keywords;
 use crate::bind::scope::{ItemColumn, Level};
 use crate::plan::Plan;
 
-/// What the place of a query says about its columns.
+/// What the surroundings of a query, such as a view or a UNION, decide about its columns.
 #[derive(Clone, Copy)]
 pub(super) struct Columns<'c> {
     /// Whether anything reads their names.
@@ -395,7 +395,8 @@ impl Printer<'_> {
         Some(text)
     }
 
-    /// Only of a query with one item, where there is no doubt about what is locked.
+    /// The `FOR UPDATE` clause. It is printed only if FROM has one item, as the bound query no
+    /// longer says which of several it names.
     fn locks(&self, query: &ast::Query, items: &[String]) -> Option<String> {
         let (lock, item) = match (&query.locking[..], items) {
             ([], _) => return Some(String::new()),

@@ -24,7 +24,8 @@ impl Binder<'_> {
             .collect()
     }
 
-    /// Notes that a column is read, and gives it without the right to note that again.
+    /// Records that a column is read, for privileges and dependencies. The copy that it returns
+    /// will not ask for the SELECT privilege again.
     pub fn read(&mut self, mut column: ItemColumn) -> ItemColumn {
         if let Some(origin) = &mut column.origin {
             self.note_use(Use::Column(origin.relation, origin.position));
@@ -358,7 +359,8 @@ impl Binder<'_> {
     fn parameter(&mut self, index: usize) -> Expr {
         let (ty, shape) = self.parameters.type_of(index);
         let shape: Option<Arc<RecordShape>> = shape.cloned();
-        // In order of number: a bulk insert has a parameter for each of its values.
+        // Kept sorted for a binary search, since a bulk insert has a parameter for each of its
+        // values.
         let assumptions = &mut self.program.assumptions;
         if let Err(place) = assumptions.binary_search_by_key(&index, |known| known.parameter) {
             let assumption = Assumption {

@@ -342,8 +342,8 @@ pub fn quantify(mut test: Expr, array: Expr, all: bool) -> Expr {
     }
 }
 
-/// Refuses to make so many copies of an operand. Forms that repeat theirs, such as BETWEEN, would
-/// otherwise double at each level when they are nested.
+/// Fails if repeating an operand this often would make the expression too large. Forms that repeat
+/// theirs, such as BETWEEN, double in size at each level when they are nested.
 pub fn allow_copies(operand: &mut Expr, copies: usize) -> Result<()> {
     const MOST_PARTS: usize = 200_000;
     fn parts(expr: &mut Expr) -> usize {

@@ -68,7 +68,8 @@ impl Binder<'_> {
         ))
     }
 
-    /// The rows to insert: those written out, or the one of expressions over a query's columns.
+    /// The rows to insert. For VALUES, the cells of each row. For a query, its plan and one row of
+    /// cells that read its columns.
     fn insert_source(&mut self, query: Option<&ast::Query>) -> Result<(Plan, Vec<Cells>)> {
         let Some(query) = query else {
             return Ok((Plan::Unit, vec![Cells::new()]));

@@ -117,7 +117,8 @@ impl Binder<'_> {
             let slots = self.new_slots(shape.as_ref().map_or(1, |shape| shape.names.len()));
             let mut own = match &shape {
                 Some(_) => match self.catalog.type_relation(expr.ty) {
-                    // As columns of the type's relation, a view keeps them through changes to that.
+                    // The columns are tied to the relation behind the type, so that a view still
+                    // finds them after that relation is altered.
                     Some(relation) => {
                         self.relation_item(relation, &vec![0; relation.columns.len()], None)
                             .columns

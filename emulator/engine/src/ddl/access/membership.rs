@@ -71,7 +71,8 @@ pub(super) fn add(
     let grantor = grantor(session, group, "grant")?;
     let catalog = session.catalog();
     let is_circular = catalog.reaches(group, member, |_| true);
-    // Only a project's file gets here so. It would lift the refusals everywhere, and for good.
+    // Only a migration or seed reaches this, as its refusal was tolerated. Storing the grant would
+    // give `postgres` the service's rights for good, so it is skipped.
     let actor = session.current_role();
     if catalog.once_acted_as(actor, group)
         && !catalog.is_superuser(actor)

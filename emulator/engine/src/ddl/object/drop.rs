@@ -154,7 +154,8 @@ fn required_by(catalog: &Catalog, target: Address) -> Option<Address> {
 
 /// Drops objects and what depends on them, with no check of ownership.
 pub fn objects(session: &mut dyn Editor, targets: &[Address], cascade: bool) -> Result<()> {
-    // Whoever it waits for may add to what depends on the targets.
+    // While we wait for a lock, its holder may add objects that depend on the targets. So the list
+    // is worked out again after a wait.
     let (doomed, cascaded) = loop {
         let catalog = session.catalog().clone();
         let edges = match targets.iter().all(|it| is_leaf(&catalog, *it)) {
@@ -220,7 +221,8 @@ fn closure(edges: &[Dependency], targets: &[Address]) -> (Vec<Address>, Vec<Depe
         .filter(|target| seen.insert(*target))
         .collect();
     let mut cascaded = Vec::new();
-    // Each round takes all that goes automatically before one more thing that does not.
+    // All automatic dependents are collected before the next one that needs CASCADE, so that an
+    // object reachable both ways counts as automatic.
     let (mut automatic_done, mut normal_done) = (0, 0);
     while let Some(&next) = doomed.get(normal_done) {
         while let Some(target) = doomed.get(automatic_done) {

@@ -11,7 +11,7 @@ pub fn owns(session: &dyn Editor, owner: Oid) -> bool {
     (session.catalog()).has_privileges_of(session.current_role(), owner)
 }
 
-/// Whether [`require_owner`] can let the current role by, if only in a project's files.
+/// Whether [`require_owner`] could pass, counting what is tolerated only in migrations and seeds.
 pub fn may_own(session: &dyn Editor, owner: Oid) -> bool {
     owns(session, owner) || (session.catalog()).once_acted_as(session.current_role(), owner)
 }

@@ -1,7 +1,8 @@
 //! Unique and exclusion constraints.
 //!
 //! They go by the newest commit, whatever the isolation level, and by the writes of other open
-//! transactions. A key that such a rival has added or removed is undecided until the rival ends.
+//! transactions, which are called rivals. Whether a key that a rival has added or removed conflicts
+//! is undecided until the rival ends.
 
 use emulator_syntax::ast::{Expr, ExprKind};
 use emulator_types::{Error, Result, Search, TermKind, Value, bail, encode_key, error};

@@ -74,7 +74,8 @@ pub(super) fn store_row(
                 None => {}
                 Some(_) if is_deferrable => rechecks.push(index.oid),
                 Some(Conflict::Row(other)) if !is_arbiter => {
-                    // One that had looked for the key and not found it fails as not serializable instead.
+                    // A serializable transaction that had read the key as absent gets a
+                    // serialization failure here, in place of the violation.
                     session.transaction().note_row(root, &keys)?;
                     return Err(violation(session, table, index, row, other)?);
                 }

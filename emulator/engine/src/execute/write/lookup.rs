@@ -40,7 +40,8 @@ impl WriteState {
 type KeyOf<'a, K> = &'a dyn Fn(&mut dyn Runtime, &[Value]) -> Result<Option<K>>;
 
 impl Lookup {
-    /// Takes a lookup out of the session, and shows `add` the rows from `start` on that it lacks.
+    /// Takes a lookup out of the session, and brings it up to date by calling `add` with each row
+    /// from `start` on that it lacks.
     fn take(
         session: &mut dyn Runtime,
         table: &Relation,
@@ -63,8 +64,8 @@ impl Lookup {
         Ok(lookup)
     }
 
-    /// Those of some rows that are there. One that is replaced after `read_to` must still be found,
-    /// as its successor is not yet.
+    /// Those of the rows that still exist. One that was replaced after `read_to` counts too, since
+    /// the lookup does not have its successor yet.
     fn present(
         &self,
         session: &dyn Runtime,

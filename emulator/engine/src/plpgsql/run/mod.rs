@@ -211,14 +211,14 @@ impl Frame<'_> {
     }
 }
 
-/// The codes with which Supabase refuses what a project's files get past.
+/// The SQLSTATEs of the refusals that we tolerate in migrations and seeds.
 const REFUSALS: [SqlState; 2] = [
     SqlState::INSUFFICIENT_PRIVILEGE,
     SqlState::FEATURE_NOT_SUPPORTED,
 ];
 
 impl Block {
-    /// Whether it catches an error, and does not just raise it or another.
+    /// Whether the block recovers from this error: a handler catches it, and raises nothing.
     fn gets_over(&self, raised: SqlState) -> bool {
         let raises = |step: &Step| match &step.action {
             Action::Raise(raise) => raise.level == RaiseLevel::Exception,

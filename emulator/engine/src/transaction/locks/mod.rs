@@ -20,7 +20,7 @@ use super::{Rival, Transaction};
 use crate::catalog::Oid;
 use table::{Answer, Request};
 
-/// What to do about a lock that others hold.
+/// What to do when others hold a lock that is wanted: wait, or give up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Patience {
     Wait,

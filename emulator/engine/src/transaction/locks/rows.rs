@@ -48,7 +48,9 @@ impl Transaction {
         wait: LockWait,
     ) -> Result<Locked> {
         if id.is_provisional() {
-            // Others know the row by its committed version, whose lock may still let them share its key.
+            // The row is this transaction's own, which no one else can lock. Others see its
+            // committed version, on which a weaker lock may still allow `FOR KEY SHARE`, so `FOR
+            // UPDATE` locks that.
             return match (strength == LockStrength::Update)
                 .then(|| self.origin(id))
                 .flatten()
@@ -77,7 +79,8 @@ impl Transaction {
                     _ => return Err(self.row_not_available(id)),
                 }
             };
-            // Unless a commit moved it along, a lock that was just taken is on a dead version.
+            // The lock that was just taken is on a dead version, unless the commit moved it to the
+            // successor. If it did not, release it.
             if std::mem::take(&mut is_locked)
                 && self.shared.locks.last_grant(self.pid()) == Some(Tag::Row(newest))
             {

@@ -279,7 +279,8 @@ impl Locks {
         {
             return Ok(Answer::Granted(owner.grants.len()));
         }
-        // It goes before anyone who waits for it anyway.
+        // The request goes ahead of any waiter that is blocked by a lock which this backend already
+        // holds.
         let waits_for_it = |other: &Request| held().any(|hold| conflicts(hold.mode, other.mode));
         let place = lock.queue.iter().position(waits_for_it);
         // As in Postgres, a row that is free for the mode is locked whoever waits for it.
