@@ -22,12 +22,26 @@ export const verdicts = /** @type {const} */ ([
   "follows",
   // Both succeed, and Postgres's own answer changes from one run to the next.
   "varies",
-  // Both succeed, and the answer describes a plan, storage or statistics.
+  // Both succeed, and the answer describes a plan, storage or statistics, or is a sample of pages.
   "internal",
 ]);
 
 const INTERNAL =
-  /explain|\b(ctid|[xc]min|[xc]max|relpages|reltuples|relallvisible|relfilenode|reltoastrelid|pg_stat\w*|pg_\w+_size|pg_relation_file\w+|pg_locks)\b/i;
+  /explain|\b(tablesample|ctid|[xc]min|[xc]max|relpages|reltuples|relallvisible|relfilenode|reltoastrelid|pg_stat\w*|pg_\w+_size|pg_relation_file\w+|pg_locks)\b/i;
+
+/**
+ * A statement's text, which for a `FETCH` is that of its cursor's declaration.
+ * @param {import("./script.mjs").Step[]} steps
+ * @param {number} index
+ * @returns {string}
+ */
+export function queryOf(steps, index) {
+  const sql = steps[index]?.sql ?? "";
+  const cursor = /^fetch\s[^]*?(\w+)\s*$/i.exec(sql)?.[1];
+  const declares = new RegExp(`^declare\\s+${cursor}\\s`, "i");
+  const earlier = cursor ? steps.slice(0, index).reverse() : [];
+  return earlier.find((step) => declares.test(step.sql))?.sql ?? sql;
+}
 
 /**
  * The output columns by which a statement sorts: none if it has no `ORDER BY`,

@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 import { debugBinary } from "../workspace.mjs";
 import { Emulator } from "./emulator.mjs";
 import { leftOut, needsOf, scheduled } from "./files.mjs";
-import { isUnsupported, judge, show, verdicts } from "./judge.mjs";
+import { isUnsupported, judge, queryOf, show, verdicts } from "./judge.mjs";
 import { Postgres } from "./postgres.mjs";
 import { readScript } from "./script.mjs";
 
@@ -135,7 +135,13 @@ for (const { file, steps, skipped, original } of scripts) {
     if (step?.file !== file || !step.sql || !first || !wanted) continue;
     const again = async () =>
       (await (second ??= postgres.outcomes(setUp, script, true)))[index];
-    const verdict = await judge(step.sql, first, wanted, actual, again);
+    const verdict = await judge(
+      queryOf(steps, index),
+      first,
+      wanted,
+      actual,
+      again,
+    );
     count(verdict);
     if (options.show.split(",").includes(verdict))
       console.log(
