@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use url::Url;
 
 use crate::deno::{Deno, complaint};
 
@@ -68,7 +69,10 @@ impl Graph {
     pub async fn read(deno: &Deno, map: Option<&Json>, reach: Reach) -> Result<Self, String> {
         let cannot = |error: std::io::Error| format!("Deno did not start: {error}");
         let (mut command, _files) = deno.command("info", map).map_err(cannot)?;
-        command.arg("--json").arg(&deno.source.entrypoint);
+        // `deno info` takes the drive of a Windows path for the scheme of a URL.
+        let entrypoint = Url::from_file_path(&deno.source.entrypoint)
+            .map_err(|()| "The entrypoint's path is not absolute.")?;
+        command.arg("--json").arg(entrypoint.as_str());
         if let Reach::Network(patience) = reach
             && let Ok(output) = tokio::time::timeout(patience, command.output()).await
         {
