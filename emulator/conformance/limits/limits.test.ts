@@ -34,6 +34,8 @@ async function rest(
 ) {
   const headers = {
     apikey: sandbox.serviceRoleKey,
+    // Without it the role is `anon`, whose statements have only 100 ms here.
+    Authorization: `Bearer ${sandbox.serviceRoleKey}`,
     "Content-Type": type,
   };
   const method = body === undefined ? "GET" : "POST";
