@@ -67,7 +67,7 @@ test("two checkouts run at once on their own data, until they are stopped", asyn
   ]);
   expect([taken.code, taken.stderr]).toEqual([
     1,
-    expect.stringMatching(/in use by emulator \(process \d+\)/),
+    expect.stringMatching(/in use by emulator(\.exe)? \(process \d+\)/),
   ]);
 
   expect((await first.run(["stop"])).code).toBe(0);

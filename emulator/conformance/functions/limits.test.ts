@@ -150,7 +150,7 @@ test("Deno's cache gets no new module with each process", async () => {
   const stored = readdirSync(cache)
     .filter((name) => name.startsWith("dep_analysis"))
     .map((name) => readFileSync(join(cache, name), "latin1"));
-  const names = stored.join().match(/file:\/[\w/.-]*prelude[\w-]*\.mjs/g);
+  const names = stored.join().match(/file:\/[\w/.:~-]*prelude[\w-]*\.mjs/g);
   expect(new Set(names).size).toBe(1);
 });
 
