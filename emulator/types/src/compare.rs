@@ -135,10 +135,12 @@ fn order(a: &Value, b: &Value, text: fn(&str, &str) -> Ordering) -> Ordering {
         (V::Typed(ty, a), V::Typed(_, b) | V::Text(b)) | (V::Text(a), V::Typed(ty, b)) => match *ty
         {
             Type::LTREE => ltree::order(a, b),
-            _ => {
+            Type::HSTORE => {
                 let key = |text: &str| Hstore::parse(text).ok().map(|own| own.sort_key());
                 key(a).cmp(&key(b))
             }
+            Type::PG_LSN => crate::lsn::halves(a).cmp(&crate::lsn::halves(b)),
+            _ => a.cmp(b),
         },
         (V::Int(a), V::Numeric(b)) => Numeric::from(*a).cmp(b),
         (V::Numeric(a), V::Int(b)) => a.cmp(&Numeric::from(*b)),

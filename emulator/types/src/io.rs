@@ -66,6 +66,11 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::INET | T::CIDR => Inet::parse(text, ty)?.into(),
         T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
+        T::LSEG | T::LINE | T::BOX | T::PATH | T::POLYGON | T::CIRCLE => {
+            crate::shapes::parse(text, ty)?
+        }
+        T::PG_LSN => crate::lsn::parse(text)?,
+        T::XML => crate::xml::parse(text)?,
         T::HSTORE => Hstore::read(text)?.into(),
         T::LTREE => ltree::parse(text)?,
         T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
@@ -75,9 +80,16 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::TSQUERY => TsQuery::parse(text)?.into(),
         T::INT2VECTOR | T::OIDVECTOR => {
             let element = ty.element().unwrap_or(T::OID);
-            let values = text
-                .split_ascii_whitespace()
-                .map(|item| parse(item, element, env));
+            let values = text.split_ascii_whitespace().map(|item| {
+                // Postgres reads the digits of an OID, and names only what follows them.
+                let junk = item.trim_start_matches(|c: char| c.is_ascii_digit());
+                parse(item, element, env).map_err(|error| {
+                    match ty == T::OIDVECTOR && !junk.is_empty() {
+                        true => parse(junk, element, env).err().unwrap_or(error),
+                        false => error,
+                    }
+                })
+            });
             Array::vector(element, memory::collect(values)?).into()
         }
         T::RECORD => bail!(
@@ -140,7 +152,7 @@ pub fn char_text(byte: u8) -> String {
 
 fn parse_reg(text: &str, ty: Type, env: &dyn Env) -> Result<u32> {
     match text {
-        "-" => Ok(0),
+        "-" if !matches!(ty, Type::REGOPER | Type::REGOPERATOR) => Ok(0),
         _ if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
             Ok(integer::parse(text, Type::OID)? as u32)
         }
@@ -223,6 +235,9 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Float4(value) => float::print_real(*value, env, out),
         Value::Float8(value) => float::print_double(*value, env, out),
         Value::Numeric(value) => append(out, value),
+        Value::Typed(ty, text) if crate::shapes::TYPES.contains(ty) => {
+            crate::shapes::print(text, *ty, env, out)
+        }
         Value::Text(text)
         | Value::Bpchar(text)
         | Value::Citext(text)

@@ -1,4 +1,4 @@
-//! `point`. The other geometric types only hold their text.
+//! `point`. The other geometric types are in `shapes`.
 
 use crate::io::trim_space;
 use crate::registry::Registry;
@@ -32,26 +32,29 @@ pub(crate) fn register(r: &mut Registry) {
         Ok(Value::Point(a[0].float()?, a[1].float()?))
     });
     r.scalar("+(point, point) -> point", |_, a| {
-        both(a, |(x, y), (u, v)| Value::Point(x + u, y + v))
+        let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
+        Ok(Value::Point(sum(x, u)?, sum(y, v)?))
     });
     r.scalar("-(point, point) -> point", |_, a| {
-        both(a, |(x, y), (u, v)| Value::Point(x - u, y - v))
+        let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
+        Ok(Value::Point(sum(x, -u)?, sum(y, -v)?))
     });
     r.scalar("*(point, point) -> point", |_, a| {
-        both(a, |(x, y), (u, v)| {
-            Value::Point(x * u - y * v, x * v + y * u)
-        })
+        let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
+        Ok(Value::Point(dot((x, -y), (u, v))?, dot((x, y), (v, u))?))
     });
     r.scalar("<->(point, point) -> float8", |_, a| {
-        both(a, |(x, y), (u, v)| {
-            distance((x - u).abs(), (y - v).abs()).into()
-        })
+        let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
+        Ok(distance((x - u).abs(), (y - v).abs()).into())
     });
     r.scalar("/(point, point) -> point", |_, a| {
         let ((x, y), (u, v)) = (a[0].point()?, a[1].point()?);
-        match u * u + v * v {
+        match dot((u, v), (u, v))? {
             0.0 => Err(Error::division_by_zero()),
-            norm => Ok(Value::Point((x * u + y * v) / norm, (y * u - x * v) / norm)),
+            norm => Ok(Value::Point(
+                dot((x, y), (u, v))? / norm,
+                dot((y, -x), (u, v))? / norm,
+            )),
         }
     });
     macro_rules! tests {
@@ -75,20 +78,29 @@ Ok(test(a[0].point()?, a[1].point()?).into())
 }
 
 /// Coordinates that differ by no more than this count as the same.
-const TOLERANCE: f64 = 1e-6;
+pub(crate) const TOLERANCE: f64 = 1e-6;
 
-fn is_near(a: f64, b: f64) -> bool {
+pub(crate) fn is_near(a: f64, b: f64) -> bool {
     a == b || (a - b).abs() <= TOLERANCE
 }
 
 type Point = (f64, f64);
 
-fn both(a: &[Value], operation: fn(Point, Point) -> Value) -> Result<Value> {
-    Ok(operation(a[0].point()?, a[1].point()?))
+fn sum(a: f64, b: f64) -> Result<f64> {
+    float::add(a, b, Type::FLOAT8)?.float()
+}
+
+/// `x * u + y * v`, unless a step leaves the range of floats.
+fn dot((x, y): Point, (u, v): Point) -> Result<f64> {
+    let product = |a: f64, b: f64| {
+        let (is_infinite, is_zero) = (a.is_infinite() || b.is_infinite(), a == 0.0 || b == 0.0);
+        float::checked(a * b, Type::FLOAT8, is_infinite, is_zero)?.float()
+    };
+    sum(product(x, u)?, product(y, v)?)
 }
 
 /// Not `hypot`, whose last digit can differ from Postgres's.
-fn distance(dx: f64, dy: f64) -> f64 {
+pub(crate) fn distance(dx: f64, dy: f64) -> f64 {
     let (long, short) = if dx < dy { (dy, dx) } else { (dx, dy) };
     if short == 0.0 || long.is_infinite() {
         long

@@ -80,21 +80,15 @@ impl Type {
         self.info().is_some_and(|info| info.name.starts_with("reg"))
     }
 
-    /// Whether Postgres has `=` for this built-in type.
+    /// Whether Postgres can group and sort by this built-in type.
     pub fn has_equality(self) -> bool {
         use Type as T;
         let scalar = self.element().unwrap_or(self);
-        !matches!(
-            scalar,
-            T::JSON
-                | T::JSONPATH
-                | T::XML
-                | T::POINT
-                | T::POLYGON
-                | T::VOID
-                | T::LQUERY
-                | T::LTXTQUERY
-        )
+        !crate::shapes::TYPES.contains(&scalar)
+            && !matches!(
+                scalar,
+                T::JSON | T::JSONPATH | T::XML | T::POINT | T::VOID | T::LQUERY | T::LTXTQUERY
+            )
     }
 
     /// The type of the bounds of a range type.

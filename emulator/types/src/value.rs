@@ -28,7 +28,7 @@ pub enum Value {
     /// `character(n)`, with its padding.
     Bpchar(Arc<str>),
     Citext(Arc<str>),
-    /// The normal text of an `hstore` or `ltree`, which do not sort as text. Older data has `Text`.
+    /// The normal text of a type that does not sort as text, such as `hstore`. Older data has `Text`.
     Typed(Type, Arc<str>),
     Bytea(Arc<[u8]>),
     Uuid(Uuid),

@@ -200,6 +200,14 @@ fn is_mutable(expr: &Expr) -> bool {
             let types = [expr.args[0].ty, expr.ty];
             types[0] != Type::UNKNOWN && types[0] != types[1] && types.contains(&Type::TIMESTAMPTZ)
         }
+        // Dates and times in a path may be read in the session's time zone.
+        Op::JsonQuery(_) => {
+            let path = expr.args[1].as_constant().and_then(|it| it.as_text());
+            path.is_none_or(|path| path.contains(".date") || path.contains(".time"))
+                || expr.args[4..]
+                    .iter()
+                    .any(|it| matches!(it.ty, Type::TIMESTAMPTZ | Type::TIMETZ))
+        }
         Op::Role { .. } => true,
         _ => false,
     }

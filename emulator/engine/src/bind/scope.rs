@@ -177,6 +177,9 @@ impl Item {
         let Some(alias) = alias else { return Ok(self) };
         self.replaces = self.name.replace(alias.name.clone());
         let (available, given) = (self.visible().count(), alias.columns.len());
+        if alias.name == ast::Alias::ONE_COLUMN && available != 1 {
+            bail!(SYNTAX_ERROR, "subquery must return only one column");
+        }
         if given > available {
             let name = &alias.name;
             bail!(

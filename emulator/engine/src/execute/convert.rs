@@ -102,10 +102,7 @@ pub(super) fn reshape(
 
 /// Checks the domains inside a row or an array that was read from text or JSON.
 pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()> {
-    let mut check = |ty: &Type, part| match ty.info() {
-        Some(_) => Ok(()),
-        None => check_parts(session, part).and_then(|()| check_domain(session, *ty, part)),
-    };
+    let mut check = |ty: &Type, part| check_whole(session, *ty, part);
     match value {
         Value::Record(record) => record
             .shape
@@ -118,6 +115,14 @@ pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()
             .iter()
             .try_for_each(|item| check(&array.element, item)),
         _ => Ok(()),
+    }
+}
+
+/// As [`check_parts`], and then the value's own type, if that is a domain.
+pub(super) fn check_whole(session: &mut dyn Runtime, ty: Type, value: &Value) -> Result<()> {
+    match ty.info() {
+        Some(_) => Ok(()),
+        None => check_parts(session, value).and_then(|()| check_domain(session, ty, value)),
     }
 }
 

@@ -55,6 +55,7 @@ impl Run<'_> {
             Op::Member { rows } => self.member(&args[0], &args[1], *rows),
             Op::Quantified { all } => self.quantified([&args[0], &args[1], &args[2]], *all),
             Op::Subquery(subquery) => self.subquery(subquery),
+            Op::JsonQuery(query) => self.json_query(query, expr),
             Op::With | Op::NullIf => self.over_operand(expr),
             Op::Field(_) if let Some(field) = self.peek(expr) => Ok(field.clone()),
             Op::Not | Op::IsNull { .. } | Op::IsBool { .. } | Op::Field(_) | Op::Keyword(_) => {

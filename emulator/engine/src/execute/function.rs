@@ -1,6 +1,6 @@
 //! Calling functions.
 
-use emulator_types::{Body, Builtin, Error, Record, Result, Rows, Value, Volatility};
+use emulator_types::{Body, Builtin, Error, Record, Result, Rows, Type, Value, Volatility};
 
 use super::runtime::{in_function, statement_snapshot};
 use super::{Run, Runtime, sql_function};
@@ -132,14 +132,7 @@ impl Run<'_> {
     /// Gives no row, and not a null, where a strict function is not called.
     fn invoke(&mut self, call: &Call, args: Row) -> Result<Rows> {
         match &call.callee {
-            Callee::Builtin(builtin) if populates(call) => {
-                let made = self
-                    .invoke_builtin(builtin, call, args)?
-                    .collect::<Result<Vec<_>>>()?;
-                made.iter()
-                    .try_for_each(|row| super::convert::check_parts(self.session, row))?;
-                Ok(rows(made))
-            }
+            Callee::Builtin(builtin) if populates(call) => self.populate(builtin, call, args),
             Callee::Builtin(builtin) => self.invoke_builtin(builtin, call, args),
             Callee::Session(function) if function.strict && args.iter().any(Value::is_null) => {
                 Ok(rows([]))
@@ -165,11 +158,40 @@ impl Run<'_> {
         }
     }
 
+    fn populate(&mut self, builtin: &Builtin, call: &Call, args: Row) -> Result<Rows> {
+        let made = self
+            .invoke_builtin(builtin, call, args)?
+            .collect::<Result<Vec<_>>>()?;
+        let is_trial = call.signature.returns == Type::BOOL;
+        let ty = if is_trial {
+            call.signature.args[0]
+        } else {
+            call.signature.returns
+        };
+        let checked = made.iter().try_for_each(|row| match ty {
+            Type::RECORD => super::convert::check_parts(self.session, row),
+            _ => super::convert::check_whole(self.session, ty, row),
+        });
+        Ok(match (checked, &made[..]) {
+            (_, [Value::Null | Value::Bool(_)]) if is_trial => rows(made),
+            (Ok(()), _) if is_trial => rows([true.into()]),
+            (Err(error), _) if is_trial => {
+                error.unless_past_a_limit().map(|_| rows([false.into()]))?
+            }
+            (checked, _) => checked.map(|()| rows(made))?,
+        })
+    }
+
     fn invoke_builtin(&mut self, builtin: &Builtin, call: &Call, mut args: Row) -> Result<Rows> {
         let mut signature = std::borrow::Cow::Borrowed(&call.signature);
         if call.spread {
-            let Some(Value::Array(array)) = args.pop() else {
-                return Ok(rows([]));
+            let array = match args.pop() {
+                Some(Value::Array(array)) => array,
+                // Only `format` takes a null array for an empty one.
+                _ if builtin.name == "format" => {
+                    emulator_types::Array::new(Type::TEXT, Vec::new()).into()
+                }
+                _ => return Ok(rows([])),
             };
             let types = &mut signature.to_mut().args;
             types.pop();
@@ -191,8 +213,11 @@ impl Run<'_> {
 
 /// Whether a built-in makes rows out of JSON or an hstore. It cannot check their domains itself.
 fn populates(call: &Call) -> bool {
-    call.signature.shape.is_some()
-        && (call.callee.name().contains("_record") || call.callee.name() == "#=")
+    let name = || call.callee.name();
+    match call.signature.shape {
+        Some(_) => name().contains("_record") || name() == "#=",
+        None => name() == "jsonb_populate_record_valid",
+    }
 }
 
 fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {

@@ -19,6 +19,7 @@ mod function;
 mod hash_table;
 mod held;
 mod join;
+mod json;
 mod lock;
 mod modify;
 mod nearest;

@@ -59,6 +59,7 @@ pub enum Op {
         kind: JsonKind,
         unique_keys: bool,
     },
+    JsonQuery(Box<super::JsonQuery>),
     /// `[condition, result, ..., otherwise]`
     Case,
     Coalesce,

@@ -6,6 +6,7 @@
 //! a view or a policy is bound in place with no renumbering.
 
 mod expr;
+mod json;
 mod lock;
 mod modify;
 mod node;
@@ -21,6 +22,7 @@ use emulator_syntax::ast::LockMode;
 use emulator_types::{RecordShape, Type};
 
 pub use expr::*;
+pub use json::JsonQuery;
 pub use lock::*;
 pub use modify::*;
 pub use node::*;

@@ -121,11 +121,17 @@ pub enum ExprKind {
         collation: Box<QualifiedName>,
     },
     Call(Box<FunctionCall>),
-    /// A form of SQL/JSON such as `JSON_VALUE(...)`: its keyword, and the plain calls that it means.
+    /// A form of SQL/JSON such as `JSON_ARRAY(...)`: its keyword, and the plain calls that it means.
     SqlJson {
         keyword: String,
         value: Box<Expr>,
     },
+    /// `value FORMAT JSON`, perhaps with `ENCODING`.
+    JsonFormat {
+        value: Box<Expr>,
+        has_encoding: bool,
+    },
+    JsonQuery(Box<super::JsonQuery>),
     Coalesce(Vec<Expr>),
     NullIf(Box<Expr>, Box<Expr>),
     Greatest(Vec<Expr>),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Jsonb;
-use super::read::{Reader, unquote};
+use super::read::{Reader, check_escapes, unquote};
 use crate::memory;
 use crate::{Result, Value};
 
@@ -65,6 +65,17 @@ impl<'a> Document<'a> {
             Value::Jsonb(tree) => Ok(Document::Tree(tree)),
             _ => Ok(Document::Text(value.text()?.trim_ascii())),
         }
+    }
+
+    /// As [`Self::of`], for a function that looks inside. Postgres then decodes every string.
+    pub fn decoded(value: &'a Value) -> Result<Self> {
+        let document = Self::of(value)?;
+        if let Document::Text(text) = document
+            && text.contains("\\u")
+        {
+            check_escapes(text)?;
+        }
+        Ok(document)
     }
 
     pub fn is_tree(self) -> bool {

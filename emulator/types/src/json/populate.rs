@@ -16,14 +16,12 @@ pub(super) fn register(r: &mut Registry) {
     })
     .lax()
     .stable();
+    // The caller checks the domains in the row, and then gives whether all went well.
     r.scalar(
         "jsonb_populate_record_valid(anyelement, jsonb) -> bool",
-        |c, a| {
-            let populated = populate(c, &shape(c, &a[0])?, a);
-            match populated {
-                Ok(row) => Ok((!row.is_null()).then_some(true).into()),
-                Err(error) => error.unless_past_a_limit().map(|_| false.into()),
-            }
+        |c, a| match populate(c, &shape(c, &a[0])?, a) {
+            Err(error) => error.unless_past_a_limit().map(|_| false.into()),
+            row => row,
         },
     )
     .lax()

@@ -11,13 +11,13 @@ pub(super) fn register(r: &mut Registry) {
     r.scalar(
         "-> json_object_field(json, text) -> json; -> jsonb_object_field(jsonb, text) -> jsonb;
         ->> json_object_field_text(json, text) -> text; ->> jsonb_object_field_text(jsonb, text) -> text",
-        |c, a| found(Document::of(&a[0])?.member(a[1].text()?)?, c.returns),
+        |c, a| found(Document::decoded(&a[0])?.member(a[1].text()?)?, c.returns),
     );
     r.scalar(
         "-> json_array_element(json, int4) -> json; -> jsonb_array_element(jsonb, int4) -> jsonb;
         ->> json_array_element_text(json, int4) -> text; ->> jsonb_array_element_text(jsonb, int4) -> text",
         |c, a| {
-            let (document, position) = (Document::of(&a[0])?, a[1].int()?);
+            let (document, position) = (Document::decoded(&a[0])?, a[1].int()?);
             // Postgres stores a jsonb scalar as an array of one, and this operator shows it.
             let itself = document.is_tree() && document.kind() < JsonKind::Array && matches!(position, 0 | -1);
             found(if itself { Some(document) } else { document.element(position)? }, c.returns)
@@ -25,12 +25,12 @@ pub(super) fn register(r: &mut Registry) {
     );
     r.scalar(
         "#>(json, text[]) -> json; #>(jsonb, text[]) -> jsonb; #>>(json, text[]) -> text; #>>(jsonb, text[]) -> text",
-        |c, a| found(Document::of(&a[0])?.follow(&a[1].array()?.values)?, c.returns),
+        |c, a| found(Document::decoded(&a[0])?.follow(&a[1].array()?.values)?, c.returns),
     );
     r.scalar(
         "json_extract_path(json, variadic text) -> json; json_extract_path_text(json, variadic text) -> text;
         jsonb_extract_path(jsonb, variadic text) -> jsonb; jsonb_extract_path_text(jsonb, variadic text) -> text",
-        |c, a| found(Document::of(&a[0])?.follow(&a[1..])?, c.returns),
+        |c, a| found(Document::decoded(&a[0])?.follow(&a[1..])?, c.returns),
     );
 
     r.scalar("@> jsonb_contains(jsonb, jsonb) -> bool", |_, a| {

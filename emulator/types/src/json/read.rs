@@ -297,6 +297,16 @@ fn code_point(rest: &mut &str) -> Result<char> {
     }
 }
 
+/// Checks that each string in valid JSON can become text.
+pub(super) fn check_escapes(json: &str) -> Result<()> {
+    let mut reader = Reader::new(json);
+    while let Some(start) = reader.rest.find('"') {
+        reader.take(start);
+        unquote(reader.string()?)?;
+    }
+    Ok(())
+}
+
 /// Checks that `text` is one JSON value.
 pub(crate) fn validate(text: &str) -> Result<()> {
     let mut reader = Reader::new(text);

@@ -71,6 +71,8 @@ pub(super) struct Scope<'a> {
     /// `@`.
     pub current: &'a Item,
     pub variables: Option<&'a Jsonb>,
+    /// The variables that are dates or times.
+    pub moments: &'a [(&'a str, Moment)],
     /// The last position of the array that is being subscripted.
     pub last: i64,
     /// Arrays stand for their elements, and anything else for an array of itself.
@@ -101,6 +103,11 @@ impl Scope<'_> {
             Expression::Root => {
                 scope.base = (self.root, 0);
                 Item::Json(self.root.clone())
+            }
+            Expression::Variable(name)
+                if let Some((_, moment)) = self.moments.iter().find(|it| *it.0 == **name) =>
+            {
+                Item::Moment(moment.clone())
             }
             Expression::Variable(name) => {
                 let Some((all, value)) = self.variables.and_then(|all| Some((all, all.get(name)?)))

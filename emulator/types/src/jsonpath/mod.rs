@@ -13,7 +13,8 @@ mod tree;
 use std::cell::Cell;
 
 use self::evaluate::{Found, Item, Scope, is_about_data};
-use self::moment::Clock;
+pub use self::item::{PathQuery, from_path_item};
+use self::moment::{Clock, Moment};
 use self::tree::Expression;
 use crate::registry::{Registry, rows};
 use crate::{Call, Jsonb, Result, Value, bail, error};
@@ -24,7 +25,6 @@ pub(crate) fn normalize(text: &str) -> Result<String> {
 }
 
 pub(crate) fn register(r: &mut Registry) {
-    item::register(r);
     // Only the `_tz` functions may use the session's time zone.
     macro_rules! declare {
         ($kind:ident $name:literal $returns:literal $body:expr) => {
@@ -65,6 +65,7 @@ fn wrapped(items: Vec<Jsonb>) -> Result<Jsonb> {
 struct Request<'a> {
     args: &'a [Value],
     clock: Clock<'a>,
+    moments: &'a [(&'a str, Moment)],
     /// An error in the data ends the search, and is not raised.
     is_silent: bool,
     /// Such an error is raised, but only to an `ON ERROR` clause.
@@ -75,6 +76,7 @@ impl<'a> Request<'a> {
     fn new(call: &'a Call, args: &'a [Value], uses_zone: bool) -> Self {
         Request {
             args,
+            moments: &[],
             clock: Clock {
                 env: call.env,
                 uses_zone,
@@ -103,6 +105,7 @@ impl<'a> Request<'a> {
             root,
             current: &Item::Json(root.clone()),
             variables,
+            moments: self.moments,
             last: 0,
             lax: !path.strict,
             forgiving: !path.strict,

@@ -64,6 +64,19 @@ fn unrecognized(method: &str, text: &str) -> Error {
 }
 
 impl Moment {
+    /// A SQL value, if it is a date or a time.
+    pub fn of(value: &Value) -> Option<Moment> {
+        use Value::{Date, Time, TimeTz, Timestamp, TimestampTz};
+        matches!(
+            value,
+            Date(_) | Time(_) | TimeTz(..) | Timestamp(_) | TimestampTz(_)
+        )
+        .then(|| Moment {
+            value: value.clone(),
+            offset: 0,
+        })
+    }
+
     /// Applies a method, whose argument is a template or a precision.
     pub fn read(
         method: &str,
@@ -146,7 +159,12 @@ impl Moment {
             ([false, false], false) => Type::TIMESTAMP,
             _ => return Ok(None),
         };
-        let (own, other) = (self.convert(common, clock)?, other.convert(common, clock)?);
+        let (own, other) = match (self.convert(common, clock), other.convert(common, clock)) {
+            // A date that no timestamp can hold is later than them all.
+            (Err(error), Ok(_)) if error.is_data_exception() => return Ok(Some(Ordering::Greater)),
+            (Ok(_), Err(error)) if error.is_data_exception() => return Ok(Some(Ordering::Less)),
+            (own, other) => (own?, other?),
+        };
         Ok(Some(compare(&own.value, &other.value)))
     }
 

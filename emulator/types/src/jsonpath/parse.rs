@@ -38,6 +38,22 @@ fn is_word_character(c: char) -> bool {
     !c.is_whitespace() && !"?%$.[]{}()|&!=<>@#,*:-+/\\\"".contains(c)
 }
 
+/// The error for a text that starts as a number and goes on as none.
+fn trailing_junk(text: &str) -> Error {
+    let digits = text
+        .find(|c: char| !c.is_ascii_digit() && c != '.')
+        .unwrap_or(text.len());
+    let junk = text[digits..]
+        .chars()
+        .next()
+        .filter(|c| is_word_character(*c));
+    let token = &text[..digits + junk.map_or(0, char::len_utf8)];
+    error!(
+        SYNTAX_ERROR,
+        "trailing junk after numeric literal at or near \"{token}\" of jsonpath input"
+    )
+}
+
 impl<'a> Parser<'a> {
     fn unexpected(&self) -> Error {
         let rest = self.rest.trim_start();
@@ -174,7 +190,7 @@ impl<'a> Parser<'a> {
             start.as_bytes(),
             [b'0', b'0'..=b'9' | b'_', ..] | [b'0', _, b'_', ..]
         ) {
-            return Err(self.unexpected());
+            return Err(trailing_junk(start));
         }
         let is_decimal = !self.word().contains(char::is_alphabetic);
         if is_decimal && self.rest.starts_with('.') {
@@ -190,13 +206,7 @@ impl<'a> Parser<'a> {
         let parsed = Numeric::parse(&start[..start.len() - self.rest.len()])
             .ok()
             .filter(Numeric::is_finite);
-        parsed.ok_or_else(|| {
-            Parser {
-                rest: start,
-                ..*self
-            }
-            .unexpected()
-        })
+        parsed.ok_or_else(|| trailing_junk(start))
     }
 
     fn count_part(&mut self) -> Result<()> {

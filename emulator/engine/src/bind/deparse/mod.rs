@@ -7,6 +7,7 @@
 mod call;
 mod expression;
 mod from;
+mod json;
 mod query;
 
 use std::collections::HashMap;

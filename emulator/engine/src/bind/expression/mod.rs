@@ -5,6 +5,7 @@ pub(super) mod call;
 pub(super) mod coerce;
 pub(super) mod column;
 pub(super) mod hypothetical;
+mod json;
 pub(super) mod operator;
 pub(super) mod overload;
 pub(super) mod subquery;
@@ -80,6 +81,11 @@ impl Binder<'_> {
             ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
             ExprKind::Call(call) => self.call(call),
             ExprKind::SqlJson { value, .. } => self.sql_json(value),
+            ExprKind::JsonFormat {
+                value,
+                has_encoding,
+            } => self.json_format(value, *has_encoding),
+            ExprKind::JsonQuery(query) => self.json_query(query),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
             ExprKind::Greatest(args) => {
                 self.unified("GREATEST", Op::Extreme(Ordering::Greater), args)
@@ -200,7 +206,13 @@ impl Binder<'_> {
                 ));
             }
             IsTest::Json { kind, unique_keys } => {
-                let operand = self.expr(operand).and_then(|it| self.typed(it))?;
+                let mut operand = self.expr(operand).and_then(|it| self.typed(it))?;
+                if operand.ty == Type::BYTEA {
+                    operand = self.builtin(
+                        "convert_from",
+                        vec![operand, Expr::constant("UTF8", Type::NAME)],
+                    )?;
+                }
                 let is_json = matches!(operand.ty, Type::JSON | Type::JSONB);
                 if !is_json && self.catalog.category_of(operand.ty) != Category::String {
                     bail!(
@@ -409,28 +421,6 @@ impl Binder<'_> {
             bytewise: is_bytewise_collation(collation)?,
             ..operand
         })
-    }
-
-    /// With no RETURNING, `JSON_OBJECT` and `JSON_ARRAY` make `jsonb` if any argument is that.
-    fn sql_json(&mut self, value: &ast::Expr) -> Result<Expr> {
-        self.note_lowered_form();
-        let mut bound = self.expr(value)?;
-        // RETURNING refuses a text that is too long, where a cast would cut it.
-        if matches!(bound.op, Op::Cast(_)) && self.catalog.category_of(bound.ty) == Category::String
-        {
-            let (target, base) = ((bound.ty, bound.typmod), self.catalog.base_of(bound.ty));
-            let text = self.coerce(bound.args.remove(0), (base, -1), CastContext::Explicit)?;
-            return self.coerce(text, target, CastContext::Assignment);
-        }
-        let has_jsonb = bound.args.iter().any(|arg| arg.ty == Type::JSONB);
-        match (&value.kind, &bound.op) {
-            (ExprKind::Call(call), Op::Call(_))
-                if has_jsonb && call.name.name.starts_with("json_construct") =>
-            {
-                self.builtin(&call.name.name.replacen("json", "jsonb", 1), bound.args)
-            }
-            _ => Ok(bound),
-        }
     }
 
     fn sql_value(&mut self, function: SqlValue, precision: Option<u32>) -> Result<Expr> {

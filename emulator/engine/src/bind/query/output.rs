@@ -64,6 +64,7 @@ fn figure_name(expr: &ast::Expr) -> Option<(&str, bool)> {
         }
         ExprKind::Call(call) => &call.name.name,
         ExprKind::SqlJson { keyword, .. } => keyword,
+        ExprKind::JsonQuery(query) => query.function.keyword(),
         ExprKind::Cast { operand, ty } => return firm_or(Some(operand), &ty.name.name),
         ExprKind::Case { otherwise, .. } => return firm_or(otherwise.as_deref(), "case"),
         ExprKind::Subquery(query) => first_column_name(query),

@@ -1,10 +1,11 @@
-//! SQL/JSON. Each form becomes a call of a plain function, whose first arguments carry its clauses.
+//! SQL/JSON. A constructor becomes a call of a plain function, whose first arguments carry its clauses.
 
 use super::{constant, system_call};
 use crate::ast::{
-    Alias, Expr, ExprKind, FromItem, FunctionCall, Literal, Select, SelectItem, TypeName,
+    Alias, Expr, ExprKind, FromItem, FunctionCall, JsonBehavior, JsonFunction, JsonQuery, Literal,
+    Select, SelectItem, TypeName,
 };
-use crate::error::Result;
+use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
 use crate::parser::name::system_name;
 
@@ -36,6 +37,17 @@ impl At {
         system_name(name, self.0).into()
     }
 
+    /// JSON as the type after `RETURNING`.
+    fn returned(self, json: Expr, ty: TypeName) -> Expr {
+        match &*ty.name.name {
+            "bytea" => self.call(
+                "convert_to",
+                vec![self.cast(json, self.ty("text")), self.text("UTF8")],
+            ),
+            _ => self.cast(json, ty),
+        }
+    }
+
     pub fn cast(self, operand: Expr, ty: TypeName) -> Expr {
         self.node(ExprKind::Cast {
             operand: Box::new(operand),
@@ -64,34 +76,30 @@ impl Output {
 
     fn returned(self, at: At, built: Expr) -> Expr {
         match self.returning {
-            Some(ty) => at.cast(built, ty),
+            Some(ty) => at.returned(built, ty),
             None => built,
         }
     }
 }
 
-/// The document, path and variables of a query function.
-pub(in crate::parser) type PathArguments = [Expr; 3];
-
-/// The clauses after the path and type of `JSON_EXISTS`, `JSON_VALUE` or `JSON_QUERY`.
-#[derive(Default)]
-pub(in crate::parser) struct PathClauses {
-    /// Words for the function: `wrap`, `wrap-several`, `unquote`, `raise-empty`, `raise-error`.
-    pub options: Vec<&'static str>,
-    on_empty: Option<Expr>,
-    on_error: Option<Expr>,
-}
-
-impl PathClauses {
-    pub fn call(self, at: At, function: &str, arguments: PathArguments, ty: TypeName) -> Expr {
-        let null = || at.literal(Literal::Null);
-        let fallbacks = [self.on_empty, self.on_error]
-            .map(|value| at.cast(value.unwrap_or_else(null), ty.clone()));
-        let args = arguments
-            .into_iter()
-            .chain([at.text(&self.options.join(" "))])
-            .chain(fallbacks);
-        at.cast(at.call(function, args.collect()), ty)
+/// A query function with none of its clauses.
+pub(in crate::parser) fn plain_query(
+    function: JsonFunction,
+    document: Expr,
+    path: Expr,
+    passing: Vec<(String, Expr)>,
+) -> JsonQuery {
+    JsonQuery {
+        function,
+        document,
+        path,
+        passing,
+        returning: None,
+        wrap_from: None,
+        unquote: false,
+        on_empty: None,
+        on_error: None,
+        column: None,
     }
 }
 
@@ -101,7 +109,9 @@ impl Parser<'_> {
         let rule: fn(&mut Self, At) -> Result<Expr> = match self.peek().syntax() {
             "json_object" | "json_array" => Self::json_constructor,
             "json_objectagg" | "json_arrayagg" => Self::json_aggregate,
-            "json_exists" | "json_value" | "json_query" => Self::json_path_function,
+            "json_exists" | "json_value" | "json_query" => {
+                return self.json_path_function().map(Some);
+            }
             "json" | "json_scalar" | "json_serialize" => Self::json_conversion,
             _ => return Ok(None),
         };
@@ -110,18 +120,29 @@ impl Parser<'_> {
         Ok(Some(ExprKind::SqlJson { keyword, value }))
     }
 
-    pub(in crate::parser) fn json_format(&mut self) -> Result<bool> {
-        let written = self.eat("format json");
-        self.after("encoding", Self::name)?;
-        Ok(written)
+    /// `[FORMAT JSON [ENCODING name]]`. Gives, if it is there, whether it has an encoding.
+    pub(in crate::parser) fn json_format(&mut self) -> Result<Option<bool>> {
+        self.after("format json", |p| {
+            let position = p.position();
+            let refusal =
+                |message: String, code| Err(SyntaxError::new(message, position).with_code(code));
+            match p.after("encoding", Self::name)?.as_deref() {
+                None => Ok(false),
+                Some("utf8") => Ok(true),
+                Some("utf16" | "utf32") => refusal("unsupported JSON encoding".into(), "0A000"),
+                Some(other) => refusal(format!("unrecognized JSON encoding: {other}"), "22023"),
+            }
+        })
     }
 
-    fn json_item(&mut self, at: At) -> Result<Expr> {
+    pub(in crate::parser) fn json_item(&mut self, at: At) -> Result<Expr> {
         let value = self.expr()?;
-        Ok(if self.json_format()? {
-            at.cast(value, at.ty("json"))
-        } else {
-            value
+        Ok(match self.json_format()? {
+            Some(has_encoding) => at.node(ExprKind::JsonFormat {
+                value: Box::new(value),
+                has_encoding,
+            }),
+            None => value,
         })
     }
 
@@ -138,7 +159,13 @@ impl Parser<'_> {
 
     fn json_returning(&mut self) -> Result<Option<TypeName>> {
         let ty = self.after("returning", Self::type_name)?;
-        self.json_format().map(|_| ty)
+        if self.json_format()? == Some(true) && ty.as_ref().is_none_or(|ty| ty.name.name != "bytea")
+        {
+            return Err(self
+                .error("cannot set JSON encoding for non-bytea output types")
+                .with_code("0A000"));
+        }
+        Ok(ty)
     }
 
     fn unique_keys(&mut self) -> bool {
@@ -185,12 +212,12 @@ impl Parser<'_> {
         let query = Box::new(self.query()?);
         let output = self.json_output(false)?;
         let alias = Some(Alias {
-            name: "q".into(),
+            name: Alias::ONE_COLUMN.into(),
             columns: vec!["a".into()],
         });
         let expr = at.call(
             &format!("{}_agg_strict", output.built()),
-            vec![at.node(ExprKind::Column(vec!["q".into(), "a".into()]))],
+            vec![at.node(ExprKind::Column(vec![Alias::ONE_COLUMN.into(), "a".into()]))],
         );
         let select = Select {
             items: vec![SelectItem { expr, alias: None }],
@@ -207,11 +234,13 @@ impl Parser<'_> {
     fn json_aggregate(&mut self, at: At) -> Result<Expr> {
         let keyed = self.take() == "json_objectagg";
         self.expect("(")?;
-        let args = self
-            .json_entry(at, keyed)?
-            .into_iter()
-            .map(Into::into)
-            .collect();
+        let typed = |value: Expr| match value.kind {
+            ExprKind::Literal(Literal::String(_) | Literal::Null) => {
+                at.cast(value, at.ty("text")).into()
+            }
+            _ => value.into(),
+        };
+        let args = self.json_entry(at, keyed)?.into_iter().map(typed).collect();
         let order_by = self
             .after("order by", |p| p.list(Self::sort_key))?
             .unwrap_or_default();
@@ -258,100 +287,105 @@ impl Parser<'_> {
                 "json" => at.cast(value, at.ty("json")),
                 _ => {
                     let text = at.cast(at.cast(value, at.ty("json")), at.ty("text"));
-                    at.cast(text, p.json_returning()?.unwrap_or_else(|| at.ty("text")))
+                    let ty = p.json_returning()?.unwrap_or_else(|| at.ty("text"));
+                    if let name @ ("json" | "jsonb") = &*ty.name.name {
+                        let message = format!(
+                            "cannot use type {name} in RETURNING clause of JSON_SERIALIZE()"
+                        );
+                        return Err(SyntaxError::new(message, at.0).with_code("42804"));
+                    }
+                    at.returned(text, ty)
                 }
             })
         })
     }
 
-    /// `document, path [AS name] [PASSING value AS name, ...]`
-    pub(in crate::parser) fn path_arguments(&mut self, at: At) -> Result<PathArguments> {
-        let document = at.cast(self.json_item(at)?, at.ty("jsonb"));
-        self.expect(",")?;
-        let path = at.cast(self.expr()?, at.ty("jsonpath"));
-        self.after("as", Self::name)?;
-        let variable = |p: &mut Self| {
+    /// `[PASSING value AS name, ...]`
+    pub(in crate::parser) fn json_passing(&mut self, at: At) -> Result<Vec<(String, Expr)>> {
+        self.list_after("passing", |p| {
             let value = p.json_item(at)?;
             p.expect("as")?;
-            Ok([at.text(&p.label()?), value])
-        };
-        let variables = self
-            .after("passing", |p| p.list(variable))?
-            .unwrap_or_default();
-        Ok([
-            document,
-            path,
-            at.call("jsonb_build_object", variables.concat()),
-        ])
+            Ok((p.label()?, value))
+        })
     }
 
-    pub(in crate::parser) fn path_clauses(&mut self, at: At) -> Result<PathClauses> {
-        let mut clauses = PathClauses::default();
-        let wrappers = [
-            ("with conditional", "wrap-several"),
-            ("with unconditional", "wrap"),
-            ("with", "wrap"),
-            ("without", ""),
-        ];
-        if let Some(wrapper) = self.choice(&wrappers) {
+    /// The clauses about wrappers and quotes. Gives whether there were any.
+    pub(in crate::parser) fn json_wrapping(&mut self, query: &mut JsonQuery) -> Result<bool> {
+        let wrapper = self.choice(&[
+            ("with conditional", Some(2)),
+            ("with unconditional", Some(1)),
+            ("with", Some(1)),
+            ("without", None),
+        ]);
+        if wrapper.is_some() {
             self.expect_any(&["array wrapper", "wrapper"])?;
-            clauses.options.push(wrapper);
         }
-        clauses
-            .options
-            .extend(self.choice(&[("omit quotes", "unquote"), ("keep quotes", "")]));
+        let quotes = self.choice(&[("omit quotes", true), ("keep quotes", false)]);
         self.eat("on scalar string");
-        let fixed = [
-            ("null", Literal::Null),
-            ("unknown", Literal::Null),
-            ("true", Literal::Bool(true)),
-            ("false", Literal::Bool(false)),
-            ("empty object", Literal::String("{}".into())),
-            ("empty array", Literal::String("[]".into())),
-            ("empty", Literal::String("[]".into())),
-        ];
-        loop {
-            let value = match self.choice(&fixed) {
-                Some(literal) => Some(at.literal(literal)),
-                None if self.eat("error") => None,
-                None if self.eat("default") => Some(self.expr()?),
-                None => return Ok(clauses),
-            };
-            match (
-                self.expect_choice(&[("on empty", true), ("on error", false)])?,
-                value,
-            ) {
-                (true, None) => clauses.options.push("raise-empty"),
-                (false, None) => clauses.options.push("raise-error"),
-                (true, value) => clauses.on_empty = value,
-                (false, value) => clauses.on_error = value,
-            }
+        (query.wrap_from, query.unquote) = (wrapper.flatten(), quotes == Some(true));
+        if query.unquote && query.wrap_from.is_some() {
+            return Err(self.error(
+                "SQL/JSON QUOTES behavior must not be specified when WITH WRAPPER is used",
+            ));
         }
+        Ok(wrapper.is_some() || quotes.is_some())
     }
 
-    pub(in crate::parser) fn exists_call(
-        &mut self,
-        at: At,
-        arguments: PathArguments,
-    ) -> Result<Expr> {
-        let mut clauses = self.path_clauses(at)?;
-        clauses
-            .on_error
-            .get_or_insert(at.literal(Literal::Bool(false)));
-        Ok(clauses.call(at, "jsonb_item_exists", arguments, at.ty("bool")))
+    pub(in crate::parser) fn json_behaviors(&mut self, query: &mut JsonQuery) -> Result<()> {
+        let behaviors = [
+            ("error", "ERROR"),
+            ("null", "NULL"),
+            ("unknown", "UNKNOWN"),
+            ("true", "TRUE"),
+            ("false", "FALSE"),
+            ("empty object", "EMPTY OBJECT"),
+            ("empty array", "EMPTY ARRAY"),
+            ("empty", "EMPTY ARRAY"),
+            ("default", "DEFAULT"),
+        ];
+        while let Some(keywords) = self.choice(&behaviors) {
+            let value = (keywords == "DEFAULT").then(|| self.expr()).transpose()?;
+            let behavior = Some(JsonBehavior { keywords, value });
+            if query.function == JsonFunction::Exists
+                || query.on_empty.is_some()
+                || !self.eat("on empty")
+            {
+                query.on_error = behavior;
+                return self.expect("on error");
+            }
+            query.on_empty = behavior;
+        }
+        Ok(())
     }
 
-    fn json_path_function(&mut self, at: At) -> Result<Expr> {
-        let keyword = self.take();
+    fn json_path_function(&mut self) -> Result<ExprKind> {
+        let at = At(self.position());
+        let function = match &*self.take() {
+            "json_exists" => JsonFunction::Exists,
+            "json_value" => JsonFunction::Value,
+            _ => JsonFunction::Query,
+        };
         self.parenthesized(|p| {
-            let arguments = p.path_arguments(at)?;
-            let (function, usual) = match keyword.as_str() {
-                "json_exists" => return p.exists_call(at, arguments),
-                "json_value" => ("jsonb_item_value", "text"),
-                _ => ("jsonb_item_query", "jsonb"),
-            };
-            let ty = p.json_returning()?.unwrap_or_else(|| at.ty(usual));
-            Ok(p.path_clauses(at)?.call(at, function, arguments, ty))
+            let document = p.json_item(at)?;
+            p.expect(",")?;
+            let mut query = plain_query(function, document, p.expr()?, p.json_passing(at)?);
+            match function {
+                JsonFunction::Exists => {}
+                JsonFunction::Value => {
+                    query.returning = p.after("returning", Self::type_name)?;
+                    if p.at("format json") {
+                        return Err(p.error(
+                            "cannot specify FORMAT JSON in RETURNING clause of JSON_VALUE()",
+                        ));
+                    }
+                }
+                JsonFunction::Query => {
+                    query.returning = p.json_returning()?;
+                    p.json_wrapping(&mut query)?;
+                }
+            }
+            p.json_behaviors(&mut query)?;
+            Ok(ExprKind::JsonQuery(Box::new(query)))
         })
     }
 }

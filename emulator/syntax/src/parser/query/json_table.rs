@@ -2,18 +2,24 @@
 //! joined to the rows of its nested paths.
 
 use crate::ast::{
-    Alias, Expr, ExprKind, FromItem, FunctionSource, Join, JoinCondition, JoinKind, Literal,
-    Select, SelectItem, SourceFunction,
+    Alias, Expr, ExprKind, FromItem, FunctionSource, Join, JoinCondition, JoinKind, JsonFunction,
+    Literal, Select, SelectItem, SourceFunction,
 };
-use crate::error::Result;
+use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
-use crate::parser::expression::json::{At, PathArguments};
+use crate::parser::expression::json::{At, plain_query};
+
+/// What all the levels share.
+struct Table {
+    passing: Vec<(String, Expr)>,
+    /// Those of the columns and paths so far.
+    names: Vec<String>,
+}
 
 /// One `COLUMNS` clause. Its items are the relation `alias`.
 struct Level {
     at: At,
     alias: String,
-    variables: Expr,
     items: Vec<SelectItem>,
     nested: Vec<FromItem>,
 }
@@ -22,14 +28,6 @@ impl Level {
     fn column(&self, name: &str) -> Expr {
         self.at
             .node(ExprKind::Column(vec![self.alias.clone(), name.to_owned()]))
-    }
-
-    fn arguments(&self, path: &str) -> PathArguments {
-        [
-            self.column("*item*"),
-            self.at.text(path),
-            self.variables.clone(),
-        ]
     }
 }
 
@@ -64,8 +62,20 @@ impl Parser<'_> {
         let at = At(self.position());
         self.skip(1);
         let select = self.parenthesized(|p| {
-            let arguments = p.path_arguments(at)?;
-            let select = p.json_rows(arguments)?;
+            let document = at.cast(p.json_item(at)?, at.ty("jsonb"));
+            p.expect(",")?;
+            let ExprKind::Literal(Literal::String(path)) = p.expr()?.kind else {
+                return Err(p
+                    .error("only string constants are supported in JSON_TABLE path specification")
+                    .with_code("0A000"));
+            };
+            let mut table = Table {
+                passing: Vec::new(),
+                names: Vec::new(),
+            };
+            p.after("as", |p| p.json_name(&mut table))?;
+            table.passing = p.json_passing(at)?;
+            let select = p.json_rows(document, &path, &mut table)?;
             p.eat_any(&["empty array on error", "empty on error"]);
             Ok(select)
         })?;
@@ -75,22 +85,36 @@ impl Parser<'_> {
         ))
     }
 
-    fn json_rows(&mut self, arguments: PathArguments) -> Result<Select> {
+    fn json_name(&mut self, table: &mut Table) -> Result<String> {
+        let (position, name) = (self.position(), self.name()?);
+        if table.names.contains(&name) {
+            let message = format!("duplicate JSON_TABLE column or path name: {name}");
+            return Err(SyntaxError::new(message, position).with_code("42712"));
+        }
+        table.names.push(name.clone());
+        Ok(name)
+    }
+
+    fn json_rows(&mut self, document: Expr, path: &str, table: &mut Table) -> Result<Select> {
         let at = At(self.position());
-        let variables = arguments[2].clone();
+
         let mut level = Level {
             at,
             alias: format!("*json {}*", at.0),
-            variables,
             items: Vec::new(),
             nested: Vec::new(),
         };
         self.expect("columns")?;
-        self.tuple(|p| p.nested(|p| p.json_column(&mut level)))?;
+        self.tuple(|p| p.nested(|p| p.json_column(&mut level, table)))?;
         let silent = at.literal(Literal::Bool(!self.eat("error on error")));
+        let pairs = table
+            .passing
+            .iter()
+            .flat_map(|(name, value)| [at.text(name), value.clone()]);
+        let variables = at.call("jsonb_build_object", pairs.collect());
         let call = at.call(
             "jsonb_path_query",
-            arguments.into_iter().chain([silent]).collect(),
+            vec![document, at.text(path), variables, silent],
         );
         let mut from = FromItem::Function(Box::new(FunctionSource {
             functions: vec![SourceFunction {
@@ -131,44 +155,37 @@ impl Parser<'_> {
         })
     }
 
-    fn json_column(&mut self, level: &mut Level) -> Result<()> {
-        let at = At(self.position());
+    fn json_column(&mut self, level: &mut Level, table: &mut Table) -> Result<()> {
+        let (at, item) = (At(self.position()), level.column("*item*"));
         if self.eat("nested") {
             self.eat("path");
-            let arguments = level.arguments(&self.string()?);
-            self.after("as", Self::name)?;
-            level.nested.push(lateral(self.json_rows(arguments)?, None));
+            let path = self.string()?;
+            self.after("as", |p| p.json_name(table))?;
+            level
+                .nested
+                .push(lateral(self.json_rows(item, &path, table)?, None));
             return Ok(());
         }
-        let name = self.name()?;
+        let name = self.json_name(table)?;
         let expr = if self.eat("for ordinality") {
             at.cast(level.column("*number*"), at.ty("int4"))
         } else {
             let ty = self.type_name()?;
-            let (is_json, is_test) = (self.json_format()?, self.eat("exists"));
-            let own_key = format!("$.\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
-            let arguments = level.arguments(&self.after("path", Self::string)?.unwrap_or(own_key));
-            if is_test {
-                at.cast(self.exists_call(at, arguments)?, ty)
+            let is_json = self.json_format()?.is_some();
+            let function = if self.eat("exists") {
+                JsonFunction::Exists
             } else {
-                let clauses = self.path_clauses(at)?;
-                let is_wrapped = clauses
-                    .options
-                    .iter()
-                    .any(|option| !option.starts_with("raise"));
-                let is_query =
-                    is_json || is_wrapped || ty.array || ty.name.name.starts_with("json");
-                clauses.call(
-                    at,
-                    if is_query {
-                        "jsonb_item_query"
-                    } else {
-                        "jsonb_item_value"
-                    },
-                    arguments,
-                    ty,
-                )
+                JsonFunction::Value
+            };
+            let own_key = format!("$.\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
+            let path = at.text(&self.after("path", Self::string)?.unwrap_or(own_key));
+            let mut query = plain_query(function, item, path, table.passing.clone());
+            (query.returning, query.column) = (Some(ty), Some(name.clone()));
+            if function == JsonFunction::Value && (self.json_wrapping(&mut query)? || is_json) {
+                query.function = JsonFunction::Query;
             }
+            self.json_behaviors(&mut query)?;
+            at.node(ExprKind::JsonQuery(Box::new(query)))
         };
         let (keyword, value) = ("json_table".into(), Box::new(expr));
         level.items.push(SelectItem {
