@@ -151,7 +151,7 @@ export class Session {
  * @returns {boolean}
  */
 export function controlsTransaction(sql) {
-  return /^$|(^|;)\s*(begin|start|commit|end|abort|rollback|savepoint|release|prepare\s+transaction|(re)?set\s+(local\s+|session\s+)?transaction\w*)\b/i.test(
+  return /^$|^copy\b.*\bfreeze\b|(^|;)\s*(begin|start|commit|end|abort|rollback|savepoint|release|prepare\s+transaction|(re)?set\s+(local\s+|session\s+)?transaction\w*)\b/i.test(
     sql.replace(/(\$\w*\$)[^]*?\1|'[^']*'|\bbegin\s+atomic[^]*/gi, ""),
   );
 }

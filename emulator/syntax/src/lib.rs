@@ -62,3 +62,8 @@ pub fn parse_function_signature(sql: &str) -> Result<FunctionSignature, SyntaxEr
 pub fn parse_plpgsql(body: &str) -> Result<ast::plpgsql::Body, SyntaxError> {
     Parser::new(body).whole(Parser::plpgsql_body)
 }
+
+/// Parses a SQL-standard function body, if the text is one.
+pub fn parse_standard_body(text: &str) -> Result<Option<ast::StandardBody>, SyntaxError> {
+    Parser::new(text).whole(Parser::standard_body)
+}

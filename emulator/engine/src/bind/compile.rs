@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, LockMode, Statement};
-use emulator_types::{Error, Result, Type, bail};
+use emulator_types::{Error, RecordShape, Result, Type, bail};
 
 use super::expression::call::passed;
 use super::query::BoundQuery;
@@ -12,7 +12,7 @@ use super::scope::{Clause, ItemColumn};
 use super::{Binder, Context, Purpose};
 use crate::catalog::{Function, FunctionKind, Oid, PolicyCommand, Relation};
 use crate::outcome::Column;
-use crate::plan::{Callee, Description, Expr, Op, Parameters, Plan, Program};
+use crate::plan::{Callee, Description, Expr, Op, Parameters, Plan, Program, Signature};
 
 impl Binder<'_> {
     /// Binds a query or DML statement. `counted` says that the rows which it writes make the count
@@ -192,7 +192,7 @@ pub(crate) fn compile_call(
     session: &dyn Context,
     call: &ast::FunctionCall,
     parameters: Parameters,
-) -> Bound<(Arc<Function>, Program)> {
+) -> Bound<(Arc<Function>, Signature, Program)> {
     let mut procedure = None;
     let bound = compile(session, parameters, |binder| {
         let args = binder.over(Vec::new(), Clause::Plain("CALL arguments"), |it| {
@@ -217,11 +217,25 @@ pub(crate) fn compile_call(
         };
         let mut columns = Vec::new();
         if let Callee::User(function) = bound.callee {
+            let typed = || passed(&function).zip(bound.signature.args.iter().copied());
+            let outputs = typed().filter(|(it, _)| it.mode.is_output());
+            let (names, types): (_, Vec<_>) = outputs
+                .map(|(it, ty)| (it.name.clone().unwrap_or_default(), ty))
+                .unzip();
+            let signature = Signature {
+                args: typed()
+                    .filter(|(it, _)| it.mode.is_input())
+                    .map(|it| it.1)
+                    .collect(),
+                returns: function.returns,
+                shape: (!types.is_empty())
+                    .then(|| Arc::new(RecordShape::new(Type::RECORD, names, types))),
+            };
             let inputs = passed(&function)
                 .zip(applied.args)
                 .filter(|(it, _)| it.mode.is_input());
             columns.extend(inputs.map(|(_, arg)| ItemColumn::new(String::new(), arg)));
-            procedure = Some(function);
+            procedure = Some((function, signature));
         }
         Ok(BoundQuery {
             plan: Plan::Unit,
@@ -230,7 +244,8 @@ pub(crate) fn compile_call(
     });
     let lost = || Error::internal("a call found no procedure");
     Bound {
-        result: (bound.result).and_then(|program| Ok((procedure.ok_or_else(lost)?, program))),
+        result: (bound.result)
+            .and_then(|program| procedure.map(|it| (it.0, it.1, program)).ok_or_else(lost)),
         relations: bound.relations,
         note: bound.note,
     }

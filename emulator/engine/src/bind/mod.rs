@@ -7,6 +7,7 @@
 //! read and wrote is noted in `access`, and checked against the grants before it first runs.
 
 mod access;
+mod body;
 mod compile;
 mod context;
 mod cursor;
@@ -26,6 +27,7 @@ use std::collections::BTreeSet;
 use emulator_types::{Error, Result, Type};
 
 pub(crate) use access::missing_grant_fix;
+pub(crate) use body::{body_text, define_body};
 pub(crate) use compile::{
     Bound, compile_call, compile_expression, compile_statement, compile_visibility,
     describe_expression, describe_statement,

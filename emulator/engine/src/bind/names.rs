@@ -355,6 +355,20 @@ impl Binder<'_> {
         }
     }
 
+    /// Fails if a statement would give a label that may not be used yet: any, or only the last.
+    pub(super) fn require_committed_labels(&self, ty: Type, only_last: bool) -> Result<()> {
+        let (super::Purpose::Run, Some(UserType::Enum(labels))) =
+            (self.purpose, self.session.user_type(ty))
+        else {
+            return Ok(());
+        };
+        let mut given = labels
+            .iter()
+            .rev()
+            .take(if only_last { 1 } else { usize::MAX });
+        given.try_for_each(|label| self.committed_label(label).map(drop))
+    }
+
     /// A label that this transaction added to an older type may not be used yet.
     fn committed_label(&self, label: &EnumLabel) -> Result<Oid> {
         let committed = self.session.committed_catalog().user_type(label.ty);

@@ -29,6 +29,9 @@ pub struct Function {
     /// Postgres resolves the names of a SQL-standard body when it is made. To the same end, the
     /// last of `settings` is then the search path of that time.
     pub standard_body: bool,
+    /// A SQL-standard body as it was written, for printing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_body: Option<Definition>,
     pub volatility: Volatility,
     pub strict: bool,
     pub security_definer: bool,

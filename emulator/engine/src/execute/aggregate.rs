@@ -207,6 +207,9 @@ impl<'a> Run<'a> {
             .map(|(_, direction)| *direction)
             .chain(by_value);
         let order = rows.order(&Vec::from_iter(directions))?;
+        if call.hypothetical.is_some() {
+            return self.standing(call, &rows, &order);
+        }
         if let Callee::Builtin(Builtin {
             body: Body::OrderedSet(body),
             ..

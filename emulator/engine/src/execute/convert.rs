@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emulator_types::{
-    Record, RecordShape, Result, Type, Value, apply_typmod, error, parse_with_typmod, print,
+    CastContext, Record, RecordShape, Result, Type, Value, apply_typmod, error, parse_with_typmod,
+    print,
 };
 
 use super::{Run, Runtime, assign};
-use crate::bind::type_name;
+use crate::bind::{conversion, type_name};
 use crate::plan::Conversion;
 
 impl Run<'_> {
@@ -79,6 +80,29 @@ fn convert_record(
         return Err(error.with_detail(format!("Input has too {amount} columns.")));
     }
     reshape(session, record.values.clone(), &record.shape.types, shape)
+}
+
+/// Refuses a function's row unless it has the declared fields, with no need of conversion.
+pub(super) fn require_declared(
+    session: &dyn Runtime,
+    record: &Record,
+    shape: &RecordShape,
+) -> Result<()> {
+    let is_same = |(from, to): (&Type, &Type)| {
+        from == to
+            || matches!(
+                conversion(session, *from, *to, -1, CastContext::Implicit),
+                Some(Conversion::Same)
+            )
+    };
+    let types = &record.shape.types;
+    if types.len() == shape.types.len() && types.iter().zip(&shape.types).all(is_same) {
+        return Ok(());
+    }
+    Err(error!(
+        DATATYPE_MISMATCH,
+        "function return row and query-specified return row do not match"
+    ))
 }
 
 /// A record of `shape`, from as many values of the given types.

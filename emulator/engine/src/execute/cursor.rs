@@ -10,6 +10,7 @@ use super::compare::Kept;
 use super::hash_table::Hashing;
 use super::reader::{LARGEST_BATCH, Reader};
 use super::{Flow, Run, Runtime, Sink};
+use crate::catalog::Oid;
 use crate::outcome::{Outcome, Row};
 use crate::plan::{Expr, JoinKind, LockRows, Plan, Program, Scan};
 use crate::transaction::Snapshot;
@@ -23,12 +24,17 @@ pub(crate) struct Unread {
     parameters: Row,
     snapshot: Snapshot,
     rest: Rest,
+    /// Whether a cursor may go backward unless it says `NO SCROLL`.
+    pub may_scroll: bool,
 }
 
 enum Rest {
     /// Rows that have been found but not yet locked, each as a copy of all the slots.
     Unlocked(std::vec::IntoIter<Row>),
     Unscanned(Stream),
+    /// A query that runs to its end at the first fetch.
+    Unstarted,
+    Found(std::vec::IntoIter<Row>),
 }
 
 /// A run between two batches of its leading scan.
@@ -75,6 +81,25 @@ fn leading_scan(plan: &Plan) -> Option<&Scan> {
         Plan::Filter { input, .. } | Plan::Project { input, .. } => leading_scan(input),
         Plan::Join(join) if join.kind != JoinKind::Full => leading_scan(&join.left),
         _ => None,
+    }
+}
+
+/// Whether Postgres could run the like of this plan backward.
+fn is_reversible(plan: &Plan) -> bool {
+    match plan {
+        Plan::Filter { input, .. } | Plan::Project { input, .. } | Plan::With { input, .. } => {
+            is_reversible(input)
+        }
+        Plan::Limit(limit) => is_reversible(&limit.input),
+        _ => !matches!(
+            plan,
+            Plan::Unit
+                | Plan::Join(_)
+                | Plan::Aggregate(_)
+                | Plan::Window(_)
+                | Plan::Distinct { .. }
+                | Plan::Compare { .. }
+        ),
     }
 }
 
@@ -157,12 +182,14 @@ impl Unread {
         parameters: &[Value],
         is_loop: bool,
     ) -> Result<Option<Opened>> {
-        if !program.ctes.is_empty() {
+        let may_wait = !is_loop && program.writes.is_none();
+        if !program.ctes.is_empty() && !may_wait {
             return Ok(None);
         }
         let (mut run, mut rows) = (Run::new(session, program, parameters), Vec::new());
         let snapshot = run.snapshot;
         let rest = match (last_lock(program), leading_scan(&program.plan)) {
+            _ if !program.ctes.is_empty() => Some(Rest::Unstarted),
             (Some(node), _) => {
                 let mut found = Vec::new();
                 run.each(&node.input, |run| {
@@ -193,6 +220,7 @@ impl Unread {
                 (stream.scan.is_some() || stream.failure.is_some())
                     .then_some(Rest::Unscanned(stream))
             }
+            _ if may_wait => Some(Rest::Unstarted),
             _ => return Ok(None),
         };
         let unread = rest.map(|rest| {
@@ -202,6 +230,7 @@ impl Unread {
                 parameters: parameters.to_vec(),
                 snapshot,
                 rest,
+                may_scroll: is_reversible(&program.plan),
             }
         });
         Ok(Some((
@@ -210,11 +239,31 @@ impl Unread {
         )))
     }
 
+    /// The relations that the query reads.
+    pub fn relations(&self) -> Vec<Oid> {
+        self.program.relations.iter().map(|it| it.0).collect()
+    }
+
     /// The next row, if one is left. It is the first of `wanted` that will be asked for.
     pub fn next(&mut self, session: &mut dyn Runtime, mut wanted: usize) -> Result<Option<Row>> {
         let (program, parameters) = (&*self.program, &self.parameters[..]);
         let found = match &mut self.rest {
             Rest::Unlocked(found) => found,
+            Rest::Found(rows) => return Ok(rows.next()),
+            Rest::Unstarted => {
+                let mut rows = Vec::new();
+                Run::as_of(session, program, parameters, self.snapshot).each(
+                    &program.plan,
+                    |run| {
+                        let row = run.values(&program.outputs)?;
+                        Record::check_depth(&row)?;
+                        rows.push(row);
+                        run.budget().check()
+                    },
+                )?;
+                self.rest = Rest::Found(rows.into_iter());
+                return self.next(session, wanted);
+            }
             Rest::Unscanned(stream) => {
                 while let Some(scan) = stream.scan.as_mut().filter(|_| stream.rows.is_empty()) {
                     (scan.batch_size, wanted) = (wanted, wanted.saturating_mul(2));

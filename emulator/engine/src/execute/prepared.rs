@@ -13,7 +13,7 @@ use crate::bind::{self, Bound, Context, Source};
 use crate::catalog::{Function, Oid, SearchPath};
 use crate::optimize::optimize;
 use crate::outcome::{Outcome, Row};
-use crate::plan::{Callee, Description, Op, Parameters, Plan, Program};
+use crate::plan::{Callee, Description, Op, Parameters, Plan, Program, Signature};
 use crate::transaction::Avoided;
 
 /// How many plans one statement keeps. The oldest makes way.
@@ -89,8 +89,9 @@ pub(crate) fn resolve_call(
     session: &mut dyn Runtime,
     call: &ast::FunctionCall,
     parameters: Parameters,
-) -> Result<(Arc<Function>, Row)> {
-    let (procedure, mut program) = bound(session, |it| bind::compile_call(it, call, parameters))?;
+) -> Result<(Arc<Function>, Signature, Row)> {
+    let (procedure, signature, mut program) =
+        bound(session, |it| bind::compile_call(it, call, parameters))?;
     let parameters = parameters.values;
     optimize(
         &mut program,
@@ -100,7 +101,7 @@ pub(crate) fn resolve_call(
         },
     );
     let args = super::run(session, &program, parameters, 1)?.rows.pop();
-    Ok((procedure, args.unwrap_or_default()))
+    Ok((procedure, signature, args.unwrap_or_default()))
 }
 
 impl PlanCache {
@@ -227,7 +228,7 @@ impl Prepared {
 
     /// Whether it is a query or DML.
     pub fn is_bindable(&self) -> bool {
-        matches!(self.statement, Statement::Query(_)) || self.write_command().is_some()
+        self.statement.is_bindable()
     }
 
     pub(crate) fn program(

@@ -264,11 +264,8 @@ impl<'a> Run<'a> {
                 has_row |= next.is_some();
                 match next {
                     Some(Value::Record(record)) if source.expand => {
-                        if record.values.len() != source.slots.len() {
-                            bail!(
-                                DATATYPE_MISMATCH,
-                                "function return row and query-specified return row do not match"
-                            );
+                        if let Some(shape) = &source.expr.shape {
+                            super::convert::require_declared(self.session, &record, shape)?;
                         }
                         self.load_copy(&source.slots, &record.values);
                     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use emulator_syntax::ast::Statement;
 use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Value, error};
 
-use super::convert::reshape;
+use super::convert::{require_declared, reshape};
 use super::{Prepared, Returned, Runtime, assign};
 use crate::bind::{conversion, shape_of, type_name};
-use crate::catalog::Function;
+use crate::catalog::{Function, FunctionKind};
 use crate::outcome::{Column, syntax_error};
 use crate::plan::{NameConflict, Parameters, Signature, Variables};
 
@@ -56,7 +56,12 @@ fn mismatch(session: &dyn Runtime, returns: Type, detail: String) -> Error {
     .with_detail(detail)
 }
 
-fn layout(session: &dyn Runtime, signature: &Signature, columns: &[Column]) -> Result<Layout> {
+fn layout(
+    session: &dyn Runtime,
+    function: &Function,
+    signature: &Signature,
+    columns: &[Column],
+) -> Result<Layout> {
     let returns = signature.returns;
     let assigns = |from, to| {
         from == to || conversion(session, from, to, -1, CastContext::Assignment).is_some()
@@ -76,7 +81,9 @@ fn layout(session: &dyn Runtime, signature: &Signature, columns: &[Column]) -> R
                 "Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.",
             );
         }
-        ([only], _) if assigns(only.ty, returns) => return Ok(Layout::Value),
+        ([only], _) if assigns(only.ty, returns) && function.kind != FunctionKind::Procedure => {
+            return Ok(Layout::Value);
+        }
         ([only], _) if !is_row => {
             return refuse(&format!("Actual return type is {}.", name(only.ty)));
         }
@@ -147,7 +154,7 @@ pub(super) fn call(
             Returned::Value(Value::Null)
         });
     };
-    let layout = layout(session, signature, &outcome.columns)?;
+    let layout = layout(session, function, signature, &outcome.columns)?;
     let types: Vec<Type> = outcome.columns.iter().map(|column| column.ty).collect();
     let mut values = outcome
         .rows
@@ -158,6 +165,9 @@ pub(super) fn call(
                 (Value::Record(record), Some(shape))
                     if record.values.len() == shape.types.len() =>
                 {
+                    if signature.returns == Type::RECORD {
+                        require_declared(session, &record, shape)?;
+                    }
                     let Record {
                         shape: own, values, ..
                     } = Arc::unwrap_or_clone(record);
@@ -205,10 +215,11 @@ pub fn validate_function(session: &mut dyn Runtime, function: &Function) -> Resu
             .outputs()
             .map(|it| (it.name.clone().unwrap_or_default(), it.ty))
             .unzip();
-        let shape =
-            (types.len() > 1).then(|| Arc::new(RecordShape::new(Type::RECORD, names, types)));
+        let shape = (function.returns == Type::RECORD && !types.is_empty())
+            .then(|| Arc::new(RecordShape::new(Type::RECORD, names, types)));
         layout(
             session,
+            function,
             &Signature {
                 args: Vec::new(),
                 returns: function.returns,

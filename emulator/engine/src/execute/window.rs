@@ -6,9 +6,9 @@ use emulator_syntax::ast::{FrameExclusion, FrameUnits};
 use emulator_types::{Result, Value, bail};
 
 use super::aggregate::Running;
-use super::compare::compare_keys;
+
 use super::held::HeldRows;
-use super::{Flow, Run, Sink, emit};
+use super::{Flow, Run, Sink, emit, quicksort, range_limit};
 use crate::outcome::Row;
 use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
 
@@ -73,6 +73,9 @@ impl<'a> Run<'a> {
         let partition_keys = window.partition.iter().map(|_| Direction::default());
         let directions = partition_keys.chain(window.order.iter().map(|(_, direction)| *direction));
         let order = rows.order(&Vec::from_iter(directions))?;
+        let order = quicksort::with_ties_as_postgres(order, |a, b| {
+            rows.get(a)[..keys] == rows.get(b)[..keys]
+        });
         let sorted: Vec<&[Value]> = order.into_iter().map(|at| rows.get(at)).collect();
         for entries in sorted.chunk_by(|a, b| a[..width] == b[..width]) {
             let (mut groups, mut group_of) = (Vec::new(), Vec::new());
@@ -149,7 +152,7 @@ impl<'a> Run<'a> {
         let is_negative = match &offset {
             Value::Int(number) => *number < 0,
             Value::Interval(interval) => interval.span() < 0,
-            number => emulator_types::print(number, self.session).starts_with('-'),
+            number => emulator_types::print(number, self.session).starts_with(['-', 'N']),
         };
         match bound {
             FrameBound::Range { .. } if is_negative => {
@@ -158,7 +161,13 @@ impl<'a> Run<'a> {
                     "invalid preceding or following size in window function"
                 )
             }
-            FrameBound::Range { key, limit, .. } => Ok(vec![self.value(key)?, self.value(limit)?]),
+            FrameBound::Range {
+                key, limit, adds, ..
+            } => {
+                let key = self.value(key)?;
+                let limit = range_limit::of(&key, &offset, *adds, || self.value(limit))?;
+                Ok(vec![key, limit])
+            }
             _ if is_negative => bail!(
                 INVALID_PRECEDING_OR_FOLLOWING_SIZE,
                 "frame {end} offset must not be negative"
@@ -295,11 +304,8 @@ impl Partition<'_> {
             }
             FrameBound::Range { .. } => {
                 return self.inputs.partition_point(|other| {
-                    let ordering = compare_keys(
-                        &other.bound(self.call, is_end)[0],
-                        &values[1],
-                        self.direction,
-                    );
+                    let key = &other.bound(self.call, is_end)[0];
+                    let ordering = range_limit::compare(key, &values[..2], self.direction, is_end);
                     if is_end {
                         ordering.is_le()
                     } else {

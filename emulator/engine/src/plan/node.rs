@@ -150,6 +150,8 @@ pub struct Aggregate {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AggregateCall {
+    /// `rank` or one of its kin, which places the direct arguments among the sorted rows.
+    pub hypothetical: Option<super::WindowFunction>,
     pub call: Call,
     pub args: Vec<Expr>,
     /// How many leading arguments are the direct ones of an ordered-set aggregate.

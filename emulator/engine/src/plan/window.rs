@@ -60,6 +60,8 @@ pub enum FrameBound {
         key: Expr,
         limit: Expr,
         offset: Expr,
+        /// Whether the limit is the key plus the offset, or less it.
+        adds: bool,
     },
 }
 
@@ -75,7 +77,9 @@ impl Window {
             for bound in [&mut call.frame.start, &mut call.frame.end] {
                 match bound {
                     FrameBound::Count { offset, .. } => visit(offset),
-                    FrameBound::Range { key, limit, offset } => {
+                    FrameBound::Range {
+                        key, limit, offset, ..
+                    } => {
                         [key, limit, offset].into_iter().for_each(&mut *visit);
                     }
                     FrameBound::Unbounded | FrameBound::CurrentRow => {}

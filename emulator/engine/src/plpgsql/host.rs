@@ -9,6 +9,16 @@ use crate::execute::{Opened, Prepared, Runtime};
 use crate::outcome::{Outcome, Severity};
 use crate::plan::Parameters;
 
+/// What closes a cursor, if nothing does so before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    Transaction,
+    /// `WITH HOLD`: only the rollback of the transaction that opened it.
+    Hold,
+    /// The end of its `FOR` loop, whatever transactions end inside that.
+    Loop,
+}
+
 /// A [`Runtime`] with messages, cursors and subtransactions.
 pub(crate) trait Host: Runtime {
     fn call_stack(&self) -> &CallStack;
@@ -24,8 +34,19 @@ pub(crate) trait Host: Runtime {
     /// A query's result for [`Self::open_cursor`].
     fn cursor_rows(&mut self, query: &Query, parameters: Parameters) -> Result<Opened>;
     /// Opens a cursor on a result, and gives its name.
-    fn open_cursor(&mut self, name: Option<&str>, result: Opened, hold: bool) -> Result<String>;
-    fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome>;
+    fn open_cursor(
+        &mut self,
+        name: Option<&str>,
+        result: Opened,
+        lifetime: Lifetime,
+        scroll: Option<bool>,
+    ) -> Result<String>;
+    fn fetch_cursor(
+        &mut self,
+        name: &str,
+        direction: FetchDirection<i64>,
+        discards: bool,
+    ) -> Result<Outcome>;
     fn close_cursor(&mut self, name: &str) -> Result<()>;
 
     /// COMMIT or ROLLBACK inside a procedure or DO block.
@@ -37,6 +58,15 @@ pub(crate) trait Host: Runtime {
 }
 
 impl dyn Host {
+    /// Whether `plpgsql.extra_errors` names a check.
+    pub(super) fn makes_error_of(&self, check: &str) -> bool {
+        let listed = self.setting_text("plpgsql.extra_errors");
+        listed.is_some_and(|it| {
+            it.split(',')
+                .any(|name| [check, "all"].contains(&name.trim()))
+        })
+    }
+
     /// Runs `work`, and if it fails undoes it and leaves the transaction usable.
     pub(super) fn savepoint<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let level = self.begin_subtransaction();

@@ -122,6 +122,15 @@ pub fn resolve(
         layout.types.push(ty);
         layout.typmods.push(typmod);
     }
+    for (variable, ty) in program.variables.iter().zip(&layout.types) {
+        if variable.is_diagnosed && session.catalog().is_row_type(*ty) {
+            bail!(
+                SYNTAX_ERROR,
+                "\"{}\" is not a scalar variable",
+                variable.name
+            );
+        }
+    }
     Ok(layout)
 }
 

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use emulator_types::{Error, Result, Type, Value};
 
 pub use check::check;
-pub(crate) use host::Host;
+pub(crate) use host::{Host, Lifetime};
 pub(crate) use stack::CallStack;
 pub use trigger::{call_event_trigger, call_trigger};
 
@@ -71,6 +71,16 @@ pub(crate) fn run_block(session: &mut dyn Host, body: &str) -> Result<()> {
 /// unknown types. A position counts from the start of the body.
 pub(crate) fn validate(session: &mut dyn Host, function: &Function) -> Result<()> {
     let program = compile(&function.body, Some(function))?;
+    if let Some(name) = program
+        .shadowing
+        .as_ref()
+        .filter(|_| session.makes_error_of("shadowed_variables"))
+    {
+        emulator_types::bail!(
+            DUPLICATE_ALIAS,
+            "variable \"{name}\" shadows a previously defined variable"
+        );
+    }
     layout::resolve(
         session,
         &program,

@@ -18,6 +18,8 @@ pub type Level = usize;
 
 pub struct Program {
     pub variables: Vec<Variable>,
+    /// The first variable that is declared over another of its name.
+    pub shadowing: Option<String>,
     /// `FOUND`. In a trigger, the `TG_` variables, `NEW` and `OLD` follow it.
     pub found: Slot,
     pub body: Step,
@@ -29,6 +31,8 @@ pub struct Variable {
     pub ty: DeclaredType,
     pub constant: bool,
     pub not_null: bool,
+    /// `GET DIAGNOSTICS` assigns to it.
+    pub is_diagnosed: bool,
     pub line: u32,
 }
 
@@ -211,6 +215,7 @@ pub struct ProcedureCall {
 pub struct Opening {
     pub cursor: Slot,
     pub arguments: Vec<(Slot, Expression)>,
+    pub scroll: Option<bool>,
     pub source: RowSource,
 }
 

@@ -22,8 +22,8 @@ pub(super) struct Rights {
 pub(super) struct Calls {
     pub rights: Rights,
     outer: Vec<Rights>,
-    /// For each that has SET clauses, the settings outside it and those that it began with.
-    settings: Vec<[Arc<Values>; 2]>,
+    /// For each that has SET clauses, the settings outside it, those that it began with, and the lasting ones.
+    settings: Vec<[Arc<Values>; 3]>,
 }
 
 impl Session {
@@ -47,7 +47,9 @@ impl Session {
                 .settings_under(clauses)
                 .inspect_err(|_| self.calls.rights = outer)?;
             let outer = std::mem::replace(&mut self.settings.current, inner.clone());
-            self.calls.settings.push([outer, inner]);
+            self.calls
+                .settings
+                .push([outer, inner, self.settings.lasting.clone()]);
         }
         self.calls.outer.push(outer);
         self.state.depth += 1;
@@ -58,15 +60,21 @@ impl Session {
     pub(super) fn pop_call(&mut self, clauses: &[(String, String)]) {
         self.state.depth -= 1;
         self.calls.rights = self.calls.outer.pop().unwrap_or_default();
-        let Some([outer, inner]) = self.calls.settings.pop_if(|_| !clauses.is_empty()) else {
+        let Some([outer, inner, lasting]) = self.calls.settings.pop_if(|_| !clauses.is_empty())
+        else {
             return;
         };
         if Arc::ptr_eq(&self.settings.current, &inner) {
             self.settings.current = outer;
         } else {
             for (name, _) in clauses {
-                self.settings
-                    .apply(outer.assignment_of(&lower_case(name)), true);
+                let (name, now) = (lower_case(name), self.settings.lasting.clone());
+                let source = if now.get(&name) == lasting.get(&name) {
+                    &outer
+                } else {
+                    &now
+                };
+                self.settings.apply(source.assignment_of(&name), true);
             }
         }
     }

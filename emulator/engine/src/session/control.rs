@@ -45,6 +45,8 @@ impl Session {
             }
             Transaction::Release(name) => {
                 let level = self.savepoint_level(name, "RELEASE SAVEPOINT")?;
+                self.settings
+                    .restore_access(&self.progress.savepoints[level].settings);
                 self.release_savepoint(level);
                 "RELEASE"
             }
@@ -85,10 +87,7 @@ impl Session {
             self.rollback();
         }
         if let Some(modes) = chained {
-            self.open(Block::Explicit);
-            modes
-                .iter()
-                .try_for_each(|(name, value)| self.set_config(name, value, true))?;
+            self.open_chained(modes.into());
         }
         Ok(())
     }

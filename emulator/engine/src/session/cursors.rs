@@ -9,9 +9,12 @@ use emulator_types::{Error, Result, Value, bail, error};
 
 use super::Session;
 use crate::bind::locking_keywords;
+use crate::catalog::Oid;
+use crate::ddl::object::resolve;
 use crate::execute::{Opened, Prepared, Unread};
 use crate::outcome::{Column, Outcome};
 use crate::plan::Parameters;
+use crate::plpgsql::Lifetime;
 
 struct OpenCursor {
     result: Outcome,
@@ -21,7 +24,12 @@ struct OpenCursor {
     unread: Option<Unread>,
     /// From 1. Zero is before the first row, and one past the count is after the last.
     position: i64,
-    hold: bool,
+    lifetime: Lifetime,
+    may_scroll: bool,
+    /// What its query reads, for as long as the transaction that opened it lasts.
+    relations: Vec<Oid>,
+    /// How many savepoints it was opened under.
+    depth: usize,
     has_failed: bool,
     /// It was opened by the open transaction.
     is_new: bool,
@@ -66,8 +74,20 @@ impl Cursors {
     }
 
     pub fn end_transaction(&mut self, committed: bool) {
+        self.open.retain(|_, cursor| {
+            (cursor.relations, cursor.depth) = (Vec::new(), 0);
+            !std::mem::take(&mut cursor.is_new)
+                || cursor.lifetime == Lifetime::Loop
+                || (cursor.lifetime == Lifetime::Hold && committed)
+        });
+    }
+
+    /// Hands the cursors that were opened since a savepoint to what encloses it, or closes them.
+    pub fn end_savepoint(&mut self, level: usize, keep: bool) {
+        self.open.retain(|_, cursor| keep || cursor.depth <= level);
         self.open
-            .retain(|_, cursor| !std::mem::take(&mut cursor.is_new) || (cursor.hold && committed));
+            .values_mut()
+            .for_each(|cursor| cursor.depth = cursor.depth.min(level));
     }
 }
 
@@ -82,6 +102,22 @@ impl OpenCursor {
             FetchDirection::Absolute(position) if position >= 0 => position,
             FetchDirection::Absolute(_) | FetchDirection::ForwardAll => i64::MAX,
             FetchDirection::BackwardAll => 0,
+        }
+    }
+
+    /// Whether a move needs a row that has been passed. Fetching the present row again does.
+    fn goes_back(&self, direction: FetchDirection<i64>, discards: bool) -> bool {
+        let is_on_row = (1..=self.result.rows.len() as i64).contains(&self.position);
+        match direction {
+            FetchDirection::Forward(0)
+            | FetchDirection::Backward(0)
+            | FetchDirection::Relative(0) => is_on_row && !discards,
+            FetchDirection::Forward(count) | FetchDirection::Relative(count) => count < 0,
+            FetchDirection::Backward(count) => count > 0,
+            FetchDirection::Absolute(0) => self.position > 0,
+            FetchDirection::Absolute(position) => position <= self.position,
+            FetchDirection::BackwardAll => self.position > 0 || !discards,
+            FetchDirection::ForwardAll => false,
         }
     }
 
@@ -113,7 +149,7 @@ impl Session {
     pub(super) fn declare_cursor(
         &mut self,
         name: &str,
-        hold: bool,
+        (hold, scroll): (bool, Option<bool>),
         query: &Query,
         parameters: Parameters,
     ) -> Result<Outcome> {
@@ -129,8 +165,21 @@ impl Session {
             )
             .with_detail("Holdable cursors must be READ ONLY."));
         }
+        if let (Some(true), [first, ..]) = (scroll, &query.locking[..]) {
+            let clause = locking_keywords(first.strength);
+            return Err(error!(
+                FEATURE_NOT_SUPPORTED,
+                "DECLARE SCROLL CURSOR ... {clause} is not supported"
+            )
+            .with_detail("Scrollable cursors must be READ ONLY."));
+        }
         let result = self.cursor_rows(query, parameters)?;
-        self.open_cursor(Some(name), result, hold)?;
+        let lifetime = if hold {
+            Lifetime::Hold
+        } else {
+            Lifetime::Transaction
+        };
+        self.open_cursor(Some(name), result, lifetime, scroll)?;
         Ok(Outcome::command("DECLARE CURSOR"))
     }
 
@@ -142,7 +191,12 @@ impl Session {
             hold: false,
             query: Box::new(query.clone()),
         };
-        Prepared::new(declaration).open(self, parameters)
+        let mut opened = Prepared::new(declaration).open(self, parameters)?;
+        if let Some(unread) = &mut opened.1 {
+            unread.may_scroll =
+                query.locking.is_empty() && (unread.may_scroll || !query.order_by.is_empty());
+        }
+        Ok(opened)
     }
 
     /// The columns of an open cursor.
@@ -156,7 +210,8 @@ impl Session {
         &mut self,
         name: Option<&str>,
         (mut result, unread): Opened,
-        hold: bool,
+        lifetime: Lifetime,
+        scroll: Option<bool>,
     ) -> Result<String> {
         let name = name.map(String::from).unwrap_or_else(|| {
             self.cursors.unnamed += 1;
@@ -177,15 +232,19 @@ impl Session {
             OpenCursor {
                 result,
                 keys,
+                may_scroll: scroll.unwrap_or(unread.as_ref().is_none_or(|it| it.may_scroll)),
+                relations: unread.iter().flat_map(Unread::relations).collect(),
+                depth: self.progress.savepoints.len(),
                 unread,
                 position: 0,
-                hold,
+                lifetime,
                 has_failed: false,
                 is_new: true,
             },
         );
-        if hold {
-            self.read_ahead(&name, FetchDirection::ForwardAll)?;
+        if lifetime != Lifetime::Transaction {
+            self.read_ahead(&name, FetchDirection::ForwardAll)
+                .inspect_err(|_| drop(self.cursors.open.remove(&name)))?;
         }
         Ok(name)
     }
@@ -223,7 +282,16 @@ impl Session {
         &mut self,
         name: &str,
         direction: FetchDirection<i64>,
+        discards: bool,
     ) -> Result<Outcome> {
+        let cursor = self.cursors.get_mut(name)?;
+        if !cursor.may_scroll && cursor.goes_back(direction, discards) {
+            return Err(error!(
+                OBJECT_NOT_IN_PREREQUISITE_STATE,
+                "cursor can only scan forward"
+            )
+            .with_hint("Declare it with SCROLL option to enable backward scan."));
+        }
         self.read_ahead(name, direction)?;
         let cursor = self.cursors.get_mut(name)?;
         let passed = cursor.advance(direction).into_iter();
@@ -233,6 +301,48 @@ impl Session {
             cursor.result.columns.clone(),
             rows.collect(),
         ))
+    }
+
+    /// Runs a definition, unless it drops or changes a table that an open cursor reads.
+    pub(super) fn beside_cursors(
+        &mut self,
+        statement: &Statement,
+        run: impl FnOnce(&mut Self) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let scanned = self.cursors.open.values().flat_map(|it| &it.relations);
+        let scanned: Vec<_> = scanned
+            .filter_map(|oid| self.catalog().relation(*oid).cloned())
+            .filter(|it| it.has_rows())
+            .collect();
+        if scanned.is_empty() {
+            return run(self);
+        }
+        let in_use = |command: &str, name: &str| {
+            error!(
+                OBJECT_IN_USE,
+                "cannot {command} \"{name}\" because it is being used by active queries in this session"
+            )
+        };
+        let (command, names) = match statement {
+            Statement::AlterTable(alter) => ("ALTER TABLE", std::slice::from_ref(&alter.name)),
+            Statement::CreateIndex(create) => ("CREATE INDEX", std::slice::from_ref(&create.table)),
+            Statement::Truncate { tables, .. } => ("TRUNCATE", &tables[..]),
+            _ => ("", &[][..]),
+        };
+        let mut named = names
+            .iter()
+            .filter_map(|name| resolve::relation(self, name).ok());
+        if let Some(table) = named.find(|table| scanned.iter().any(|it| it.oid == table.oid)) {
+            return Err(in_use(command, &table.name));
+        }
+        let outcome = run(self)?;
+        match scanned
+            .iter()
+            .find(|it| self.catalog().relation(it.oid).is_none())
+        {
+            Some(dropped) => Err(in_use("DROP TABLE", &dropped.name)),
+            None => Ok(outcome),
+        }
     }
 
     /// Closes a cursor.

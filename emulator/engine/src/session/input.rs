@@ -47,5 +47,12 @@ fn fault(session: &mut Session, args: &[Value]) -> Result<Option<Error>> {
         .map_err(|error| emulator_types::error!(SYNTAX_ERROR, "{}", error.message))?;
     let (ty, typmod) = resolve_type(session, &name)?;
     let read = crate::execute::assign(session, args[0].clone(), Type::UNKNOWN, ty, typmod);
-    read.err().map(Error::unless_past_a_limit).transpose()
+    match read {
+        // Postgres's parser raises its errors in a type's name, whoever asks.
+        Err(error) if ty == Type::REGTYPE && !crate::ddl::object::resolve::is_missing(&error) => {
+            Err(error)
+        }
+        Err(error) if error.is_unsupported() => Err(error),
+        read => read.err().map(Error::unless_past_a_limit).transpose(),
+    }
 }

@@ -14,6 +14,8 @@ enum Kind {
     Text,
     Bool,
     Integer(Units),
+    /// Milliseconds, with a fraction.
+    Duration,
     /// Any number, with or without a unit.
     Quantity,
     Zone,
@@ -32,6 +34,8 @@ pub(super) struct Parameter {
     /// Only a superuser may change it.
     pub is_restricted: bool,
     kind: Kind,
+    /// The least and the greatest value, where they are known.
+    range: Option<[f64; 2]>,
 }
 
 /// By name in lower case.
@@ -63,6 +67,7 @@ static PARAMETERS: LazyLock<HashMap<String, Parameter>> = LazyLock::new(|| {
                 default,
                 is_restricted: fields.next().is_some(),
                 kind,
+                range: (name == "extra_float_digits").then_some([-15.0, 3.0]),
             },
         ))
     });
@@ -80,13 +85,16 @@ static INERT: LazyLock<HashMap<&str, Parameter>> = LazyLock::new(|| {
             ("integer", None) => Kind::Integer(&[]),
             ("integer", Some("ms")) => Kind::Integer(TIME),
             ("integer", Some("kB")) => Kind::Integer(MEMORY),
+            ("real", Some("ms")) => Kind::Duration,
             _ => Kind::Quantity,
         };
+        let limit = |column| it.get(column)?.parse::<f64>().ok();
         let parameter = Parameter {
             name,
             default: it.get("default")?.into(),
             is_restricted: context == "superuser",
             kind,
+            range: limit("min_val").zip(limit("max_val")).map(Into::into),
         };
         (!PARAMETERS.contains_key(&name.to_ascii_lowercase())).then_some((name, parameter))
     });
@@ -132,7 +140,7 @@ pub(super) fn check_custom_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-fn parse_integer(text: &str, units: Units) -> Option<i64> {
+fn parse_number(text: &str, units: Units) -> Option<f64> {
     let text = text.trim();
     let (number, unit) =
         text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
@@ -141,7 +149,11 @@ fn parse_integer(text: &str, units: Units) -> Option<i64> {
     } else {
         units.iter().find(|(name, _)| *name == unit)?.1
     };
-    let value = (number.trim().parse::<f64>().ok()? * size).round();
+    Some(number.trim().parse::<f64>().ok()? * size)
+}
+
+fn parse_integer(text: &str, units: Units) -> Option<i64> {
+    let value = parse_number(text, units)?.round();
     (value.abs() <= f64::from(i32::MAX)).then_some(value as i64)
 }
 
@@ -184,19 +196,10 @@ impl Parameter {
             },
             Kind::Integer(units) => {
                 let value = parse_integer(&text, units)
-                    .filter(|value| match name {
-                        "extra_float_digits" => (-15..=3).contains(value),
-                        _ => *value >= -1,
-                    })
-                    .ok_or_else(invalid)?;
-                match units
-                    .iter()
-                    .find(|(_, size)| value > 0 && value as f64 % size == 0.0)
-                {
-                    Some((unit, size)) => format!("{}{unit}", value / *size as i64).into(),
-                    None => value.to_string().into(),
-                }
+                    .filter(|value| self.range.is_some() || *value >= -1);
+                self.shown(value.ok_or_else(invalid)? as f64, units)?
             }
+            Kind::Duration => self.shown(parse_number(&text, TIME).ok_or_else(invalid)?, TIME)?,
             Kind::Zone => Zone::from_setting(&text)?.name().into(),
             Kind::DateStyle => Style::USUAL.date_style_after(&text)?.into(),
             Kind::OneOf(values) => {
@@ -223,6 +226,24 @@ impl Parameter {
             Kind::OnlyDefault => {
                 return Err(Error::unsupported(format!("setting {name} to \"{text}\"")));
             }
+        })
+    }
+
+    /// A number that is in range, in the largest unit that leaves no fraction.
+    fn shown(&self, value: f64, units: Units) -> Result<Arc<str>> {
+        if let Some([least, most]) = self.range.filter(|it| !(it[0]..=it[1]).contains(&value)) {
+            let own = units.iter().find(|it| it.1 == 1.0);
+            let unit = own.map(|it| format!(" {}", it.0)).unwrap_or_default();
+            bail!(
+                INVALID_PARAMETER_VALUE,
+                "{value}{unit} is outside the valid range for parameter \"{}\" ({least}{unit} .. {most}{unit})",
+                self.name
+            );
+        }
+        let fits = |size: f64| value > 0.0 && ((value / size).round() * size - value).abs() < 1e-6;
+        Ok(match units.iter().find(|it| fits(it.1)) {
+            Some((unit, size)) => format!("{}{unit}", (value / size).round()).into(),
+            None => value.to_string().into(),
         })
     }
 

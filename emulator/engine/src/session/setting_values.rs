@@ -179,6 +179,13 @@ impl Settings {
         (self.current, self.lasting) = (saved.0, saved.1);
     }
 
+    /// `READ ONLY` ends with the savepoint that it was set under, even one that is released.
+    pub fn restore_access(&mut self, saved: &SavedSettings) {
+        if self.current.modes.read_only && !saved.0.modes.read_only {
+            self.apply(saved.0.assignment_of("transaction_read_only"), true);
+        }
+    }
+
     pub fn apply(&mut self, assignment: Assignment, local: bool) {
         if !local {
             Arc::make_mut(&mut self.lasting).apply(assignment.clone());

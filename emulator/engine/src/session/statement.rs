@@ -15,7 +15,7 @@ use crate::bind;
 use crate::ddl;
 use crate::execute::{self, Prepared, PreparedExpression, Returned, Runtime};
 use crate::outcome::{Column, Outcome, syntax_error};
-use crate::plan::{Description, Parameters, Signature};
+use crate::plan::{Description, Parameters};
 use crate::plpgsql;
 use emulator_types::memory::{self, Allowance};
 
@@ -34,6 +34,9 @@ pub(super) enum Need {
 pub(super) struct Named {
     statement: Arc<Prepared>,
     types: Vec<Type>,
+    /// Its columns, which may not change, and the version of the catalog that gave them.
+    columns: Arc<[Column]>,
+    version: u64,
 }
 
 /// The statement with this text. Every database shares it, and so the plans that it caches.
@@ -147,7 +150,9 @@ impl Session {
             Statement::Execute {
                 name, into: None, ..
             } => {
-                let Named { statement, types } = self.named(name)?;
+                let Named {
+                    statement, types, ..
+                } = self.named(name)?;
                 self.describe(
                     &statement,
                     Parameters {
@@ -330,14 +335,17 @@ impl Session {
                 Ok(Outcome::command("DEALLOCATE ALL"))
             }
             Statement::DeclareCursor {
-                name, hold, query, ..
-            } => self.declare_cursor(name, *hold, query, parameters),
+                name,
+                hold,
+                scroll,
+                query,
+            } => self.declare_cursor(name, (*hold, *scroll), query, parameters),
             Statement::Fetch {
                 cursor,
                 direction,
                 discard,
             } => {
-                let fetched = self.fetch_cursor(cursor, *direction)?;
+                let fetched = self.fetch_cursor(cursor, *direction, *discard)?;
                 Ok(if *discard {
                     Outcome::command("MOVE").with_count(fetched.count)
                 } else {
@@ -373,7 +381,10 @@ impl Session {
                     self.require_own_transaction(command)?;
                 }
                 execute::require_writable(self, &ddl::command_tag(definition), [])?;
-                ddl::execute(self, definition, parameters)
+                let outcome =
+                    self.beside_cursors(definition, |it| ddl::execute(it, definition, parameters))?;
+                self.note_fresh_tables(definition);
+                Ok(outcome)
             }
         }
     }
@@ -418,21 +429,13 @@ impl Session {
         call: &ast::FunctionCall,
         parameters: Parameters,
     ) -> Result<Outcome> {
-        let (procedure, args) = execute::resolve_call(self, call, parameters)?;
-        let signature = Signature {
-            args: procedure.inputs().map(|input| input.ty).collect(),
-            returns: procedure.returns,
-            shape: None,
-        };
+        let (procedure, signature, args) = execute::resolve_call(self, call, parameters)?;
         let returned = self.as_procedure(|session| {
             execute::call_function(session, &procedure, args, &signature)
         })?;
-        let outputs = procedure
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.mode.is_output());
-        let columns: Arc<[Column]> = outputs
-            .map(|output| Column::new(output.name.as_deref().unwrap_or("?column?"), output.ty))
+        let types = signature.shape.iter().flat_map(|shape| &shape.types);
+        let columns: Arc<[Column]> = (procedure.outputs().zip(types))
+            .map(|(output, ty)| Column::new(output.name.as_deref().unwrap_or("?column?"), *ty))
             .collect();
         let row = match returned {
             Returned::Value(Value::Record(record))
@@ -463,17 +466,26 @@ impl Session {
             .map(|name| Ok(bind::resolve_type(self, name)?.0));
         let types = declared.collect::<Result<Vec<_>>>()?;
         let statement = Arc::new(Prepared::new(statement.clone()));
-        let types = statement
-            .describe(
-                self,
-                Parameters {
-                    types: &types,
-                    ..Parameters::default()
-                },
-            )?
-            .parameters;
-        self.prepared
-            .insert(name.to_owned(), Named { statement, types });
+        let Description {
+            parameters: types,
+            columns,
+        } = statement.describe(
+            self,
+            Parameters {
+                types: &types,
+                ..Parameters::default()
+            },
+        )?;
+        let version = self.catalog().version();
+        self.prepared.insert(
+            name.to_owned(),
+            Named {
+                statement,
+                types,
+                columns,
+                version,
+            },
+        );
         Ok(())
     }
 
@@ -497,7 +509,21 @@ impl Session {
         let Named {
             mut statement,
             types,
+            columns,
+            version,
         } = self.named(name)?;
+        let declared = Parameters {
+            types: &types,
+            ..Parameters::default()
+        };
+        if version != self.catalog().version()
+            && statement.describe(self, declared)?.columns != columns
+        {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cached plan must not change result type"
+            );
+        }
         if let Some(table) = into {
             let Statement::Query(query) = statement.statement() else {
                 bail!(WRONG_OBJECT_TYPE, "prepared statement is not a SELECT");
@@ -523,14 +549,20 @@ impl Session {
             execute::assign(self, value, from, *ty, -1)
         });
         let values = values.collect::<Result<Vec<_>>>()?;
-        self.dispatch(
+        let outcome = self.dispatch(
             &statement,
             Parameters {
                 values: &values,
                 types: &types,
                 variables: None,
             },
-        )
+        )?;
+        // Even `WITH NO DATA`, the tag is the prepared statement's.
+        Ok(if outcome.tag == "CREATE TABLE AS" {
+            Outcome::command("SELECT")
+        } else {
+            outcome
+        })
     }
 
     fn discard(&mut self, what: &str) -> Result<Outcome> {

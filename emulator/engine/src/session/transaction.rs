@@ -5,10 +5,10 @@ use std::sync::Arc;
 use emulator_types::{Error, Result, bail, error};
 
 use super::notify::Listening;
-use super::setting_values::SavedSettings;
+use super::setting_values::{Assignment, SavedSettings};
 use super::statement::Need;
 use super::{Access, Session};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Oid};
 use crate::ddl;
 use crate::execute::write::{self, DeferredMark};
 use crate::execute::{Runtime, catch_up_with, left_behind};
@@ -40,7 +40,7 @@ pub(super) enum Block {
 pub(super) struct Savepoint {
     /// `None` for one that the engine made.
     pub name: Option<String>,
-    settings: SavedSettings,
+    pub settings: SavedSettings,
     deferred: DeferredMark,
     listens: usize,
 }
@@ -59,6 +59,10 @@ pub(super) struct Progress {
     pub settled_catalog: Option<Arc<Catalog>>,
     /// Each LISTEN and UNLISTEN, which wait for the commit.
     pub listens: Vec<Listening>,
+    /// The modes that `AND CHAIN` began it with, which outlast its failure.
+    pub chained: Vec<(&'static str, Arc<str>)>,
+    /// The tables that it has made or emptied, each with how many savepoints it then had.
+    pub fresh_tables: Vec<(Oid, usize)>,
 }
 
 pub(super) fn aborted() -> Error {
@@ -118,6 +122,16 @@ impl Session {
             self.find_watchers();
         }
         self.progress.block = block;
+    }
+
+    /// Begins a block with the modes of the one before it.
+    pub(super) fn open_chained(&mut self, modes: Vec<(&'static str, Arc<str>)>) {
+        self.open(Block::Explicit);
+        for (name, value) in &modes {
+            self.settings
+                .apply(Assignment::Text((*name).into(), Some(value.clone())), true);
+        }
+        self.progress.chained = modes;
     }
 
     /// Whether a transaction block is open, and whether it has failed.
@@ -210,8 +224,9 @@ impl Session {
         match self.progress.savepoints.len().checked_sub(1) {
             Some(level) => self.undo_savepoint(level),
             None => {
+                let chained = std::mem::take(&mut self.progress.chained);
                 self.rollback();
-                self.open(Block::Explicit);
+                self.open_chained(chained);
             }
         }
         self.progress.failed = true;
@@ -292,6 +307,11 @@ impl Session {
     /// Forgets a savepoint and all after it, and keeps what was done since.
     pub(super) fn release_savepoint(&mut self, level: usize) {
         self.progress.savepoints.truncate(level);
+        self.progress
+            .fresh_tables
+            .iter_mut()
+            .for_each(|it| it.1 = it.1.min(level));
+        self.cursors.end_savepoint(level, true);
         self.transaction.release_savepoint(level);
     }
 
@@ -306,6 +326,8 @@ impl Session {
         self.state.writes.undo(savepoint.deferred);
         progress.listens.truncate(savepoint.listens);
         progress.failed = false;
+        progress.fresh_tables.retain(|it| it.1 <= level);
+        self.cursors.end_savepoint(level, false);
         self.transaction.undo_savepoint(level);
     }
 }

@@ -203,12 +203,23 @@ impl Host for Session {
         Session::cursor_rows(self, query, parameters)
     }
 
-    fn open_cursor(&mut self, name: Option<&str>, result: Opened, hold: bool) -> Result<String> {
-        Session::open_cursor(self, name, result, hold)
+    fn open_cursor(
+        &mut self,
+        name: Option<&str>,
+        result: Opened,
+        lifetime: plpgsql::Lifetime,
+        scroll: Option<bool>,
+    ) -> Result<String> {
+        Session::open_cursor(self, name, result, lifetime, scroll)
     }
 
-    fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome> {
-        Session::fetch_cursor(self, name, direction)
+    fn fetch_cursor(
+        &mut self,
+        name: &str,
+        direction: FetchDirection<i64>,
+        discards: bool,
+    ) -> Result<Outcome> {
+        Session::fetch_cursor(self, name, direction, discards)
     }
 
     fn close_cursor(&mut self, name: &str) -> Result<()> {

@@ -44,6 +44,7 @@ fn native(oid: Oid, name: &str, parameters: Vec<Parameter>, returns: Type) -> Fu
         language: Language::Native,
         body: name.into(),
         standard_body: false,
+        written_body: None,
         volatility: Volatility::Volatile,
         strict: false,
         security_definer: false,

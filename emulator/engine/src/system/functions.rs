@@ -56,7 +56,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
     "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
     "pg_get_function_result" (OID) -> TEXT = function_result;
-    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |_, it| Ok(routines::standard_body(it).into()));
+    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |session, it| Ok(crate::bind::body_text(session, it).into()));
     "pg_get_function_arg_default" (OID INT4) -> TEXT = argument_default;
 
     "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;

@@ -65,7 +65,7 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
         error
     };
     match ty {
-        _ if text == "-" => Ok(0),
+        _ if text == "-" && !matches!(ty, Type::REGOPER | Type::REGOPERATOR) => Ok(0),
         Type::REGCLASS => {
             let name = qualified_name(text)?;
             resolve::class(session, &name).map_err(|error| match resolve::is_missing(&error) {
@@ -73,11 +73,14 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
                 false => error,
             })
         }
-        Type::REGTYPE => Ok(resolve::plain_type(
-            session,
-            &emulator_syntax::parse_type_name(text).map_err(parsed)?,
-        )?
-        .0),
+        Type::REGTYPE => {
+            let name = emulator_syntax::parse_type_name(text).map_err(parsed)?;
+            let ty = resolve::plain_type(session, &name)?;
+            if !name.modifiers.is_empty() {
+                crate::bind::resolve_type(session, &name)?;
+            }
+            Ok(ty.0)
+        }
         Type::REGNAMESPACE => Ok(resolve::schema(session, &qualified_name(text)?.to_string())?.oid),
         Type::REGROLE => resolve::role_named(session, &qualified_name(text)?.to_string()),
         Type::REGPROC => match overloads(session, &qualified_name(text)?)?.as_slice() {
@@ -89,6 +92,9 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
             ),
         },
         Type::REGPROCEDURE => {
+            if text.contains('(') && !text.trim_end().ends_with(')') {
+                bail!(INVALID_TEXT_REPRESENTATION, "expected a right parenthesis");
+            }
             let FunctionSignature { name, args } =
                 emulator_syntax::parse_function_signature(text).map_err(parsed)?;
             let Some(args) = args else {
@@ -123,7 +129,10 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
 
 /// The functions of a name, built-ins included.
 fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
-    let schemas = resolve::schemas_for(session, name)?;
+    let schemas = match resolve::schemas_for(session, name) {
+        Err(error) if resolve::is_missing(&error) => return Ok(Vec::new()),
+        schemas => schemas?,
+    };
     Ok(builtins::named(session.catalog(), &name.name)
         .into_iter()
         .filter(|function| schemas.contains(&function.schema))

@@ -50,7 +50,7 @@ pub enum FunctionBody {
     },
     /// `RETURN expr` or `BEGIN ATOMIC ... END`. The text is an ordinary SQL function's body:
     /// `RETURN x` is written there as `SELECT x`.
-    Standard(Sourced<Vec<Statement>>),
+    Standard(StandardBody),
 }
 
 /// An option of `CREATE FUNCTION` or `ALTER FUNCTION`.
@@ -146,4 +146,25 @@ pub struct CreateRule {
     pub instead: bool,
     /// Empty for `NOTHING`.
     pub actions: Vec<Sourced<Statement>>,
+}
+
+/// `RETURN expression`, or `BEGIN ATOMIC ... END`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StandardBody {
+    pub is_atomic: bool,
+    /// Each with whether it is a `RETURN`, which stands here as a `SELECT`.
+    pub statements: Vec<(bool, Statement)>,
+    /// The text of those statements.
+    pub runnable: String,
+    pub written: String,
+}
+
+impl Statement {
+    /// Whether it is a query or changes rows.
+    pub fn is_bindable(&self) -> bool {
+        matches!(
+            self,
+            Self::Query(_) | Self::Insert(_) | Self::Update(_) | Self::Delete(_) | Self::Merge(_)
+        )
+    }
 }

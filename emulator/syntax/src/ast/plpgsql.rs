@@ -56,6 +56,7 @@ pub enum DeclarationKind {
     /// `ALIAS FOR name`; a parameter is named `$1`.
     Alias(Vec<String>),
     Cursor {
+        scroll: Option<bool>,
         parameters: Vec<TypedName>,
         query: Sql,
     },
@@ -174,7 +175,8 @@ pub enum RowSource {
 pub enum CursorSource {
     /// The query of a declared cursor, with its arguments.
     Bound(Vec<CursorArgument>),
-    For(RowSource),
+    /// With whether it says `SCROLL` or `NO SCROLL`.
+    For(RowSource, Option<bool>),
 }
 
 /// `value` or `name := value`

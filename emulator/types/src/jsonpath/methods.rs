@@ -14,8 +14,11 @@ pub(super) const METHODS: &str = "type size abs floor ceiling keyvalue double nu
 
 /// The flags of `like_regex`, which are XQuery's.
 pub(super) fn regex_flags(letters: &str) -> Result<Flags> {
-    if letters.contains(|c| !"ismxq".contains(c)) {
-        bail!(SYNTAX_ERROR, "invalid input syntax for type jsonpath");
+    if let Some(letter) = letters.chars().find(|c| !"ismxq".contains(*c)) {
+        let error = crate::error!(SYNTAX_ERROR, "invalid input syntax for type jsonpath");
+        return Err(error.with_detail(format!(
+            "Unrecognized flag character \"{letter}\" in LIKE_REGEX predicate."
+        )));
     }
     let has = |letter| letters.contains(letter);
     if has('x') && !has('q') {

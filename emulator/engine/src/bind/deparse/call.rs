@@ -163,6 +163,7 @@ impl Printer<'_> {
 
     fn aggregate(&mut self, aggregate: &AggregateCall) -> Option<String> {
         let AggregateCall {
+            hypothetical,
             call,
             args,
             direct,
@@ -170,8 +171,12 @@ impl Printer<'_> {
             filter,
             order,
         } = aggregate;
-        let mut text = self.function_name(&call.callee)? + "(";
-        if matches!(call.callee, Callee::Builtin(it) if matches!(it.body, emulator_types::Body::OrderedSet(_)))
+        let mut text = match hypothetical {
+            Some(function) => function_name(function)?.to_owned(),
+            None => self.function_name(&call.callee)?,
+        } + "(";
+        if hypothetical.is_some()
+            || matches!(call.callee, Callee::Builtin(it) if matches!(it.body, emulator_types::Body::OrderedSet(_)))
         {
             text += &format!(
                 "{}) WITHIN GROUP (ORDER BY {}",
@@ -272,14 +277,7 @@ impl Printer<'_> {
             FrameBound::Unbounded => return Some(format!("UNBOUNDED {side}")),
             FrameBound::CurrentRow => return Some("CURRENT ROW".to_owned()),
             FrameBound::Count { offset, preceding } => (offset, *preceding),
-            FrameBound::Range { offset, limit, .. } => {
-                let mut parts = std::iter::successors(Some(limit), |it| it.args.first());
-                let adds = parts.find_map(|part| match &part.op {
-                    Op::Call(call) => Some(call.callee.name() == "+"),
-                    _ => None,
-                })?;
-                (offset, adds == is_descending)
-            }
+            FrameBound::Range { offset, adds, .. } => (offset, *adds == is_descending),
         };
         Some(
             self.bare(offset)?

@@ -301,6 +301,7 @@ impl Printer<'_> {
             Op::Member { .. } => self.quantified(args, "=", false)?,
             Op::Quantified { all } => self.quantified(args, &self.symbol_of(&args[2])?, *all)?,
             Op::JsonQuery(query) => self.json_query(query, expr)?,
+            Op::Parameter(index) => self.parameter(*index)?,
             Op::Coalesce => format!("COALESCE({})", self.list(args)?),
             Op::NullIf => format!(
                 "NULLIF({})",

@@ -4,6 +4,7 @@
 //! as they are today, with their casts and with `*` expanded. Every function gives `None` for a
 //! form that is not printed, and the caller then falls back on the text as it was written.
 
+mod body;
 mod call;
 mod expression;
 mod from;
@@ -66,6 +67,8 @@ pub(super) struct Printer<'a> {
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
     depth: usize,
+    /// Whose body is being printed.
+    function: Option<&'a crate::catalog::Function>,
 }
 
 impl<'a> Printer<'a> {
@@ -81,6 +84,7 @@ impl<'a> Printer<'a> {
             outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
+            function: None,
         }
     }
 

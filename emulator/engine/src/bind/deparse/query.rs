@@ -9,7 +9,7 @@ use super::call::direction_text;
 use super::{INDENT, Printer, name_list, quoted};
 use crate::bind::query::Key;
 use crate::bind::query::locking::keywords;
-use crate::bind::scope::{ItemColumn, Level};
+use crate::bind::scope::{CteState, ItemColumn, Level};
 use crate::plan::Plan;
 
 /// What the surroundings of a query, such as a view or a UNION, decide about its columns.
@@ -93,7 +93,7 @@ impl Printer<'_> {
         let ctes = self.each(with.ctes.iter().enumerate(), |it, (at, cte)| {
             let visible = first + if with.recursive { with.ctes.len() } else { at };
             let later = it.binder.scope.ctes.split_off(visible);
-            let text = it.cte(cte);
+            let text = it.cte(cte, first + at);
             it.binder.scope.ctes.extend(later);
             text
         })?;
@@ -105,12 +105,27 @@ impl Printer<'_> {
         ))
     }
 
-    fn cte(&mut self, cte: &ast::Cte) -> Option<String> {
-        // Inside the query, `*` would take in the columns that SEARCH and CYCLE add.
-        let (ast::Statement::Query(query), None, None) = (&cte.statement, &cte.search, &cte.cycle)
-        else {
+    fn cte(&mut self, cte: &ast::Cte, place: usize) -> Option<String> {
+        let ast::Statement::Query(query) = &cte.statement else {
             return None;
         };
+        // Inside the query, `*` leaves out the columns that SEARCH and CYCLE add.
+        let added = usize::from(cte.search.is_some()) + 2 * usize::from(cte.cycle.is_some());
+        let bound = self
+            .binder
+            .scope
+            .ctes
+            .get(place)
+            .map(|it| it.state.clone())
+            .filter(|_| added > 0);
+        if let Some(CteState::Bound(columns)) = bound.clone() {
+            let (width, tracked) = (columns.len() - added, Vec::new());
+            self.binder.scope.ctes[place].state = CteState::Working {
+                columns,
+                width,
+                tracked,
+            };
+        }
         let mut text = quoted(&cte.name);
         if !cte.columns.is_empty() {
             text += &format!("({})", name_list(&cte.columns));
@@ -121,10 +136,45 @@ impl Printer<'_> {
             None => " AS",
         };
         let line = Self::line(self.indent);
-        Some(format!(
-            "{text} ({line}{}{line})",
-            self.query(query, Columns::NAMED)?
-        ))
+        text += &format!(" ({line}{}{line})", self.query(query, Columns::NAMED)?);
+        if let Some(bound) = bound {
+            self.binder.scope.ctes[place].state = bound;
+        }
+        Some(text + &self.tracking(cte)?)
+    }
+
+    fn tracking(&mut self, cte: &ast::Cte) -> Option<String> {
+        let mut text = String::new();
+        if let Some(search) = &cte.search {
+            let way = if search.breadth_first {
+                "BREADTH"
+            } else {
+                "DEPTH"
+            };
+            text += &format!(
+                " SEARCH {way} FIRST BY {} SET {}",
+                name_list(&search.columns),
+                quoted(&search.sequence)
+            );
+        }
+        if let Some(cycle) = &cte.cycle {
+            text += &format!(
+                " CYCLE {} SET {}",
+                name_list(&cycle.columns),
+                quoted(&cycle.mark)
+            );
+            let marks = vec![
+                self.binder.expr(&cycle.found).ok()?,
+                self.binder.expr(&cycle.otherwise).ok()?,
+            ];
+            let (marks, _) = self.binder.unify("CYCLE", marks).ok()?;
+            let (found, otherwise) = (self.bare(&marks[0])?, self.bare(&marks[1])?);
+            if (&*found, &*otherwise) != ("true", "false") {
+                text += &format!(" TO {found} DEFAULT {otherwise}");
+            }
+            text += &format!(" USING {}", quoted(&cycle.path));
+        }
+        Some(text)
     }
 
     fn values(&mut self, query: &ast::Query) -> Option<String> {

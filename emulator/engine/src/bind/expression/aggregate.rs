@@ -45,6 +45,7 @@ impl Binder<'_> {
             _ => {}
         }
         let aggregate = AggregateCall {
+            hypothetical: None,
             call: (**bound).clone(),
             direct: if is_ordered_set { call.args.len() } else { 0 },
             distinct: call.distinct,
@@ -58,11 +59,21 @@ impl Binder<'_> {
 
     /// An aggregate belongs to the innermost query whose columns it reads. `before` has the counts
     /// of column references from before its arguments were bound.
-    fn owning_level(&self, before: &[usize]) -> usize {
+    pub(super) fn owning_level(&self, before: &[usize]) -> usize {
         let counts = self.reference_counts();
         (0..before.len())
             .rfind(|at| counts[*at] != before[*at])
             .unwrap_or(counts.len().saturating_sub(1))
+    }
+
+    /// The innermost query whose columns these read.
+    fn level_read(&self, exprs: &[Expr]) -> Option<usize> {
+        self.scope.levels.iter().rposition(|level| {
+            let columns = || level.items.iter().flat_map(|item| &item.columns);
+            exprs.iter().any(|expr| {
+                expr.reads(&mut |slot| columns().any(|it| it.expr.as_slot() == Some(slot)))
+            })
+        })
     }
 
     pub fn aggregate_filter(&mut self, call: &ast::FunctionCall) -> Result<Option<Expr>> {
@@ -85,8 +96,11 @@ impl Binder<'_> {
                 Some(converted) => converted.clone(),
                 None => self.expr(&key.expr).and_then(|it| self.typed(it))?,
             };
-            let is_argument =
-                |arg: &Expr| *arg == expr || (matches!(arg.op, Op::Cast(_)) && arg.args[0] == expr);
+            let is_written_cast = |it: &Expr| matches!(&it.op, Op::Cast(cast) if cast.explicit);
+            let is_argument = |arg: &Expr| match &arg.op {
+                Op::Cast(cast) if !cast.explicit && arg.args[0] == expr => true,
+                _ => *arg == expr && (is_written_cast(arg) == is_written_cast(&expr)),
+            };
             if call.distinct && !args.iter().any(is_argument) {
                 bail!(
                     INVALID_COLUMN_REFERENCE,
@@ -99,9 +113,20 @@ impl Binder<'_> {
         Ok(order)
     }
 
-    fn add_aggregate(&mut self, depth: usize, aggregate: AggregateCall) -> Result<Slot> {
+    pub(super) fn add_aggregate(&mut self, depth: usize, aggregate: AggregateCall) -> Result<Slot> {
         self.level();
         self.allow_aggregate(depth, "aggregate functions")?;
+        let (direct, keys) = aggregate.args.split_at(aggregate.direct);
+        if !direct.is_empty()
+            && self
+                .level_read(keys)
+                .is_some_and(|own| self.level_read(direct) > Some(own))
+        {
+            bail!(
+                GROUPING_ERROR,
+                "outer-level aggregate cannot contain a lower-level variable in its direct arguments"
+            );
+        }
         let level = &self.scope.levels[depth];
         let reads = |slots: Vec<Slot>| aggregate.args.iter().any(|arg| arg.reads_any(&slots));
         if reads(level.aggregates.iter().map(|it| it.0).collect()) {
@@ -172,8 +197,19 @@ impl Binder<'_> {
         Ok(Expr::slot(slot, Type::INT4))
     }
 
+    /// Whether a type, and all that it is made of, can be grouped and sorted.
+    pub(super) fn is_sortable(&self, ty: Type) -> bool {
+        let base = self
+            .catalog
+            .base_of(self.catalog.element_of(ty).unwrap_or(ty));
+        match crate::bind::shape_of(self.session, base) {
+            Some(shape) => shape.types.iter().all(|field| self.is_sortable(*field)),
+            None => base.has_equality(),
+        }
+    }
+
     fn require_operator(&self, expr: &Expr, kind: &str) -> Result<()> {
-        if self.catalog.base_of(expr.ty).has_equality() {
+        if self.is_sortable(expr.ty) {
             return Ok(());
         }
         let ty = self.type_name(expr.ty);

@@ -25,8 +25,8 @@ impl Binder<'_> {
         if call.over.is_some() {
             return self.window_call(call);
         }
-        if super::hypothetical::is_hypothetical(call) {
-            return self.hypothetical_call(call);
+        if let Some(function) = super::hypothetical::function_of(call) {
+            return self.hypothetical_call(call, function);
         }
         let found = self.find_functions(&call.name, FunctionKind::Function)?;
         let may_aggregate = found.iter().any(|(_, callee)| callee.is_aggregate());
@@ -189,7 +189,7 @@ impl Binder<'_> {
             }
             if let Some(ty) = self
                 .find_type(&call.name)?
-                .filter(|ty| !self.catalog.is_row_type(*ty))
+                .filter(|ty| !self.catalog.is_row_type(*ty) && !self.catalog.is_row_type(arg.ty))
                 && let Ok(cast) = self.try_coerce(arg.clone(), (ty, -1), CastContext::Explicit)?
             {
                 return Ok(cast);
@@ -286,6 +286,11 @@ impl Binder<'_> {
                 .is_some_and(|last| self.catalog.category_of(last.ty) != Category::Array)
         {
             bail!(DATATYPE_MISMATCH, "VARIADIC argument must be an array");
+        }
+        if let (Callee::Builtin(builtin), [only]) = (&callee, &args[..])
+            && matches!(builtin.name, "enum_last" | "enum_range")
+        {
+            self.require_committed_labels(only.ty, builtin.name == "enum_last")?;
         }
         let (returns, shape) = self.result_of(&callee, &bound, &args)?;
         let types = args.iter().map(|arg| arg.ty).collect();

@@ -1,94 +1,62 @@
-//! `rank(x) WITHIN GROUP (ORDER BY key)` and its kin, which say where a row would stand. They are
-//! bound as counts of the rows that sort before it.
+//! `rank(x) WITHIN GROUP (ORDER BY key)` and its kin, which say where a row would stand.
 
-use emulator_syntax::ast::{self, ExprKind, IsTest, Literal, QualifiedName};
-use emulator_types::{Result, Type, bail};
+use emulator_syntax::ast;
+use emulator_types::{Error, Result, Type, bail};
 
 use crate::bind::Binder;
-use crate::plan::Expr;
+use crate::plan::{AggregateCall, Expr, Op, WindowFunction};
 
-pub fn is_hypothetical(call: &ast::FunctionCall) -> bool {
-    call.within_group
-        && matches!(
-            call.name.name.as_str(),
-            "rank" | "dense_rank" | "percent_rank" | "cume_dist"
-        )
-}
-
-/// Whether a row's `key` sorts before `value`, or on a tie, `tied`.
-fn precedes(key: &ast::OrderBy, value: &ast::Expr, tied: ast::Expr) -> ast::Expr {
-    let (left, right) = (Box::new(key.expr.clone()), Box::new(value.clone()));
-    let same = ExprKind::IsDistinct {
-        left: left.clone(),
-        right: right.clone(),
-        negated: true,
-    };
-    let negated = !key.nulls_first.unwrap_or(key.descending);
-    let by_null = ExprKind::Is {
-        operand: left.clone(),
-        test: IsTest::Null,
-        negated,
-    };
-    let by_value = ExprKind::Binary {
-        operator: if key.descending { ">" } else { "<" }.into(),
-        left,
-        right,
-    };
-    let otherwise = ExprKind::Coalesce(vec![by_value.into(), by_null.into()]);
-    ExprKind::Case {
-        operand: None,
-        branches: vec![(same.into(), tied)],
-        otherwise: Some(Box::new(otherwise.into())),
+/// The function, if the call is of one of them.
+pub fn function_of(call: &ast::FunctionCall) -> Option<WindowFunction> {
+    match call.name.name.as_str() {
+        _ if !call.within_group => None,
+        "rank" => Some(WindowFunction::Rank),
+        "dense_rank" => Some(WindowFunction::DenseRank),
+        "percent_rank" => Some(WindowFunction::PercentRank),
+        "cume_dist" => Some(WindowFunction::CumeDist),
+        _ => None,
     }
-    .into()
 }
 
 impl Binder<'_> {
-    pub fn hypothetical_call(&mut self, call: &ast::FunctionCall) -> Result<Expr> {
-        self.note_lowered_form();
-        let name = call.name.name.as_str();
+    pub fn hypothetical_call(
+        &mut self,
+        call: &ast::FunctionCall,
+        function: WindowFunction,
+    ) -> Result<Expr> {
         if call.args.len() != call.order_by.len() {
             bail!(
                 UNDEFINED_FUNCTION,
-                "{name} needs as many direct arguments as ordering columns"
+                "{} needs as many direct arguments as ordering columns",
+                call.name.name
             );
         }
-        let tied: ast::Expr = ExprKind::Literal(Literal::Bool(name == "cume_dist")).into();
-        let before = call
-            .order_by
-            .iter()
-            .zip(&call.args)
-            .rfold(tied, |tied, (key, value)| precedes(key, &value.value, tied));
-        let keys: ast::Expr =
-            ExprKind::Row(call.order_by.iter().map(|key| key.expr.clone()).collect()).into();
-        let mut count = |condition: Option<ast::Expr>| {
-            let conditions: Vec<_> = call.filter.iter().cloned().chain(condition).collect();
-            self.call(&ast::FunctionCall {
-                name: QualifiedName::new("pg_catalog", "count"),
-                args: vec![keys.clone().into()],
-                distinct: name == "dense_rank",
-                filter: Some(ExprKind::And(conditions).into()),
-                ..Default::default()
-            })
+        let references = self.reference_counts();
+        let (mut args, mut order) = (Vec::new(), Vec::new());
+        for (arg, key) in call.args.iter().zip(&call.order_by) {
+            let pair = vec![self.expr(&key.expr)?, self.expr(&arg.value)?];
+            let (mut pair, model) = self.unify("WITHIN GROUP", pair)?;
+            order.push((pair.remove(0), self.direction(key, &model)?));
+            args.append(&mut pair);
+        }
+        let ty = match function {
+            WindowFunction::Rank | WindowFunction::DenseRank => Type::INT8,
+            _ => Type::FLOAT8,
         };
-        let (earlier, all) = (count(Some(before))?, count(None)?);
-        let one = || Expr::constant(1, Type::INT8);
-        let (part, whole) = match name {
-            "percent_rank" => (
-                earlier,
-                Expr::new(
-                    crate::plan::Op::Extreme(std::cmp::Ordering::Greater),
-                    vec![all, one()],
-                    Type::INT8,
-                ),
-            ),
-            "cume_dist" => (
-                self.operator("+", vec![earlier, one()])?,
-                self.operator("+", vec![all, one()])?,
-            ),
-            _ => return self.operator("+", vec![earlier, one()]),
+        // Every aggregate has a callee. This one's is never run.
+        let Op::Call(count) = self.builtin("count", Vec::new())?.op else {
+            return Err(Error::internal("count is no call"));
         };
-        let part = self.implicit(part, Type::FLOAT8)?;
-        self.operator("/", vec![part, whole])
+        let aggregate = AggregateCall {
+            hypothetical: Some(function),
+            call: *count,
+            direct: args.len(),
+            args,
+            distinct: false,
+            filter: self.aggregate_filter(call)?,
+            order,
+        };
+        let depth = self.owning_level(&references);
+        Ok(Expr::slot(self.add_aggregate(depth, aggregate)?, ty))
     }
 }

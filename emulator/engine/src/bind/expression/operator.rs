@@ -18,7 +18,11 @@ impl Binder<'_> {
     /// A prefix operator with one operand, or an infix one with two.
     pub fn operator(&mut self, symbol: &str, mut args: Vec<Expr>) -> Result<Expr> {
         // Points have `<>`, but no `=` to derive it from.
-        let is_built_in = symbol == "<>" && args.iter().any(|arg| arg.ty == Type::POINT);
+        // The other shapes compare by area or length.
+        let is_built_in = args.iter().any(|arg| match self.catalog.base_of(arg.ty) {
+            Type::POINT => symbol == "<>",
+            ty => self.catalog.category_of(ty) == Category::Geometric,
+        });
         if let Some(comparison) =
             Comparison::from_symbol(symbol).filter(|_| args.len() == 2 && !is_built_in)
         {
@@ -102,7 +106,7 @@ impl Binder<'_> {
 
     /// Whole rows compare only if their fields have the same types. Postgres finds a difference
     /// when a comparison reaches that field, so a view or a function that has one can be made.
-    fn require_similar_rows(&self, left: &Expr, right: &Expr) -> Result<()> {
+    fn require_similar_rows(&self, symbol: &str, left: &Expr, right: &Expr) -> Result<()> {
         let (Purpose::Run, Some(left), Some(right)) =
             (self.purpose, self.shape(left), self.shape(right))
         else {
@@ -114,6 +118,22 @@ impl Binder<'_> {
             bail!(
                 DATATYPE_MISMATCH,
                 "cannot compare dissimilar column types {a} and {b} at record column {number}"
+            );
+        }
+        if let Some(ty) = left
+            .types
+            .iter()
+            .find(|ty| self.catalog.category_of(**ty) == Category::Geometric)
+        {
+            let kind = if matches!(symbol, "=" | "<>") {
+                "an equality operator"
+            } else {
+                "a comparison function"
+            };
+            bail!(
+                UNDEFINED_FUNCTION,
+                "could not identify {kind} for type {}",
+                self.type_name(*ty)
             );
         }
         if left.types.len() != right.types.len() {
@@ -133,7 +153,7 @@ impl Binder<'_> {
         {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::Ambiguous));
         }
-        self.require_similar_rows(&left, &right)?;
+        self.require_similar_rows(symbol, &left, &right)?;
         let Some((left_type, right_type)) = self.comparison_types(left.ty, right.ty) else {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::None));
         };
@@ -148,12 +168,13 @@ impl Binder<'_> {
             let pairs = self.field_pairs(left, right)?;
             return self.compare_rows(comparison, pairs);
         }
+        let types = [left.ty, right.ty];
         let args = self.comparable(comparison.symbol(), left, right)?;
-        // An hstore sorts, but under operators of other names.
-        if args[0].ty == Type::HSTORE
+        // An hstore sorts, but under operators of other names. Transaction ids wrap around.
+        if matches!(args[0].ty, Type::HSTORE | Type::XID | Type::CID)
             && !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
         {
-            return Err(self.no_operator(comparison.symbol(), &[Type::HSTORE; 2], Mismatch::None));
+            return Err(self.no_operator(comparison.symbol(), &types, Mismatch::None));
         }
         Ok(Expr::predicate(Op::Compare(comparison), args))
     }
@@ -184,7 +205,7 @@ impl Binder<'_> {
         pairs: Vec<(Expr, Expr)>,
     ) -> Result<Expr> {
         use Comparison::{Equal, Greater, GreaterOrEqual, Less, NotEqual};
-        if matches!(comparison, Equal | NotEqual) {
+        if matches!(comparison, Equal | NotEqual) && !pairs.is_empty() {
             let each = pairs
                 .into_iter()
                 .map(|(left, right)| self.compare(comparison, left, right));

@@ -125,12 +125,26 @@ impl Binder<'_> {
                 "cannot subscript type {name} because it does not support subscripting"
             );
         };
+        const MOST_DIMENSIONS: usize = 6;
+        if subscripts.len() > MOST_DIMENSIONS && !is_jsonb {
+            bail!(
+                PROGRAM_LIMIT_EXCEEDED,
+                "number of array dimensions ({}) exceeds the maximum allowed ({MOST_DIMENSIONS})",
+                subscripts.len()
+            );
+        }
         let (mut kinds, mut operands) = (Vec::new(), Vec::new());
         for subscript in subscripts {
             let (kind, bounds) = match subscript {
                 ast::Subscript::Index(index) => (Subscript::Index, [Some(index), None]),
                 ast::Subscript::Slice { .. } if is_jsonb => {
                     bail!(DATATYPE_MISMATCH, "jsonb subscript does not support slices")
+                }
+                ast::Subscript::Slice { .. } if matches!(container, Type::POINT | Type::NAME) => {
+                    bail!(
+                        FEATURE_NOT_SUPPORTED,
+                        "slices of fixed-length arrays not implemented"
+                    )
                 }
                 ast::Subscript::Slice { lower, upper } => (
                     Subscript::Slice {
@@ -152,6 +166,16 @@ impl Binder<'_> {
                 } else {
                     Type::INT4
                 };
+                if is_jsonb && !self.converts(bound.ty, ty) {
+                    let error = error!(
+                        DATATYPE_MISMATCH,
+                        "subscript type {} is not supported",
+                        self.type_name(bound.ty)
+                    );
+                    return Err(error.with_hint(
+                        "jsonb subscript must be coercible to either integer or text.",
+                    ));
+                }
                 let converted = self.try_coerce(bound, (ty, -1), CastContext::Assignment)?;
                 operands.push(converted.map_err(|_| {
                     error!(DATATYPE_MISMATCH, "array subscript must have type integer")

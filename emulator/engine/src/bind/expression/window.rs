@@ -316,6 +316,7 @@ impl Binder<'_> {
             key: sides.remove(0),
             limit: sides.remove(0),
             offset,
+            adds: symbol == "+",
         })
     }
 }

@@ -6,6 +6,7 @@ use emulator_types::{Result, bail, error};
 use super::BoundQuery;
 use crate::bind::scope::{CteName, CteState, Item, ItemColumn};
 use crate::bind::{Binder, Purpose};
+use crate::catalog::TriggerEvent;
 use crate::plan::{Cte, Op, Plan};
 
 impl Binder<'_> {
@@ -104,7 +105,10 @@ impl Binder<'_> {
                 FEATURE_NOT_SUPPORTED,
                 "WITH clause containing a data-modifying statement must be at the top level"
             ),
-            (statement, _) => (self.statement(statement, false)?, None),
+            (statement, _) => {
+                self.require_no_rule(statement)?;
+                (self.statement(statement, false)?, None)
+            }
         };
         if recursion.is_none() && (written.search.is_some() || written.cycle.is_some()) {
             bail!(SYNTAX_ERROR, "WITH query is not recursive");
@@ -137,6 +141,34 @@ impl Binder<'_> {
             state,
             ..CteName::unbound(&written.name)
         })
+    }
+
+    fn require_no_rule(&mut self, statement: &Statement) -> Result<()> {
+        let (table, event) = match statement {
+            Statement::Insert(it) => (&it.table, TriggerEvent::Insert),
+            Statement::Update(it) => (&it.table, TriggerEvent::Update),
+            Statement::Delete(it) => (&it.table, TriggerEvent::Delete),
+            _ => return Ok(()),
+        };
+        match self
+            .find_relation(&table.name)?
+            .rules
+            .iter()
+            .find(|rule| rule.event == event)
+        {
+            Some(rule) => {
+                let kind = if rule.condition.is_some() {
+                    "conditional DO INSTEAD"
+                } else {
+                    "DO INSTEAD NOTHING"
+                };
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "{kind} rules are not supported for data-modifying statements in WITH"
+                )
+            }
+            None => Ok(()),
+        }
     }
 
     /// As in Postgres, a query with no effects that is read once becomes a subquery there. Its

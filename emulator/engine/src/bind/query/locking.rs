@@ -111,6 +111,12 @@ pub fn check_locking(select: &ast::Select, level: &Level, source: &mut Plan) -> 
                 "relation \"{name}\" in {clause} clause not found in FROM clause"
             );
         }
+        if let Some(kind) = select.from.iter().find_map(|item| unlockable(item, name)) {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{clause} cannot be applied to a {kind}"
+            );
+        }
     }
     let is_locked =
         |item: &&Item| item.relation.is_some() && level.lock_on(item.name.as_deref()).is_some();
@@ -126,6 +132,24 @@ pub fn check_locking(select: &ast::Select, level: &Level, source: &mut Plan) -> 
         );
     }
     Ok(())
+}
+
+/// What the item of that name is, if it has no rows of its own to lock.
+fn unlockable(item: &ast::FromItem, name: &str) -> Option<&'static str> {
+    let is_named = |alias: &Option<ast::Alias>| alias.as_ref().is_some_and(|it| it.name == name);
+    match item {
+        ast::FromItem::Function(source) => is_named(&source.alias).then_some("function"),
+        ast::FromItem::Join(join) if join.alias.is_some() => {
+            is_named(&join.alias).then_some("join")
+        }
+        ast::FromItem::Join(join) => match &join.condition {
+            ast::JoinCondition::Using {
+                alias: Some(alias), ..
+            } if alias == name => Some("join"),
+            _ => unlockable(&join.left, name).or_else(|| unlockable(&join.right, name)),
+        },
+        _ => None,
+    }
 }
 
 /// Postgres makes an outer join an inner one if a condition above it rejects its rows of nulls.

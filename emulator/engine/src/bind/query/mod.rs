@@ -301,6 +301,17 @@ impl Binder<'_> {
         query: &ast::Query,
         keys: &[SortKey],
     ) -> Result<Plan> {
+        if query.with_ties
+            && query
+                .limit
+                .as_ref()
+                .is_some_and(|it| it.kind == ExprKind::Literal(Literal::Null))
+        {
+            bail!(
+                INVALID_ROW_COUNT_IN_LIMIT_CLAUSE,
+                "row count cannot be null in FETCH FIRST ... WITH TIES clause"
+            );
+        }
         let mut bind = |clause, expr: &Option<ast::Expr>| {
             let Some(expr) = expr else { return Ok(None) };
             let bound = self.over(Vec::new(), Clause::Plain(clause), |it| it.expr(expr))?;

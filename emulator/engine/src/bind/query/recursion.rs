@@ -62,7 +62,12 @@ impl Binder<'_> {
                 });
             };
             check_step(&written.name, query, &mut step.plan, references, token)?;
-            let aligned = binder.align_terms(&written.name, first, step)?;
+            for (side, term) in [("left", left), ("right", right)] {
+if (written.search.is_some() || written.cycle.is_some()) && matches!(term.body, QueryBody::SetOperation { .. }) {
+bail!(FEATURE_NOT_SUPPORTED, "with a SEARCH or CYCLE clause, the {side} side of the UNION must be a SELECT");
+}
+}
+let aligned = binder.align_terms(&written.name, first, step)?;
             let Aligned {
                 left,
                 right,

@@ -63,7 +63,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
     let schema = naming::creation_schema(session, &statement.name)?;
     let (body, standard_body) = match &statement.body {
         Some(FunctionBody::Text { text, .. }) => (text.clone(), false),
-        Some(FunctionBody::Standard(body)) => (body.text.clone(), true),
+        Some(FunctionBody::Standard(body)) => (body.runnable.clone(), true),
         None => bail!(INVALID_FUNCTION_DEFINITION, "no function body specified"),
     };
     let language = language(
@@ -80,6 +80,19 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         );
     }
     let parameters = parameters(session, &statement.parameters)?;
+    if statement.procedure {
+        require_callable(&parameters)?;
+    }
+    if standard_body
+        && parameters
+            .iter()
+            .any(|it| it.mode.is_input() && it.ty.is_polymorphic())
+    {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "SQL function with unquoted function body cannot have polymorphic arguments"
+        );
+    }
     let owner = session.current_role();
     let mut function = Function {
         oid: 0,
@@ -100,6 +113,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         language,
         body,
         standard_body,
+        written_body: None,
         volatility: Volatility::Volatile,
         strict: false,
         security_definer: false,
@@ -127,6 +141,16 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         function
             .settings
             .push(("search_path".into(), names.join(", ")));
+    }
+    if let Some(FunctionBody::Standard(body)) = &statement.body {
+        if let Some(other) = body.statements.iter().find(|it| !it.1.is_bindable()) {
+            let tag = crate::ddl::command_tag(&other.1);
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{tag} is not yet supported in unquoted SQL function body"
+            );
+        }
+        function.written_body = Some(bind::define_body(session, &function, body));
     }
     apply_options(session, &mut function, &statement.options)?;
     Ok(function)
@@ -255,17 +279,68 @@ fn result_type(
             "function result type must be specified"
         ),
     };
-    if returns.is_polymorphic()
-        && !parameters
-            .iter()
-            .any(|parameter| parameter.mode.is_input() && parameter.ty.is_polymorphic())
+    for result in outputs.iter().map(|it| it.ty).chain([returns]) {
+        require_determined(result, parameters)?;
+    }
+    Ok(returns)
+}
+
+/// A polymorphic result needs an input of its family, and a range needs a range.
+fn require_determined(result: Type, parameters: &[Parameter]) -> Result<()> {
+    use Type as T;
+    let sources: &[Type] = match result {
+        T::ANYRANGE | T::ANYMULTIRANGE => &[T::ANYRANGE, T::ANYMULTIRANGE],
+        T::ANYCOMPATIBLERANGE | T::ANYCOMPATIBLEMULTIRANGE => {
+            &[T::ANYCOMPATIBLERANGE, T::ANYCOMPATIBLEMULTIRANGE]
+        }
+        T::ANYCOMPATIBLE | T::ANYCOMPATIBLEARRAY | T::ANYCOMPATIBLENONARRAY => &[
+            T::ANYCOMPATIBLE,
+            T::ANYCOMPATIBLEARRAY,
+            T::ANYCOMPATIBLENONARRAY,
+            T::ANYCOMPATIBLERANGE,
+            T::ANYCOMPATIBLEMULTIRANGE,
+        ],
+        _ if result.is_polymorphic() => &[
+            T::ANYELEMENT,
+            T::ANYARRAY,
+            T::ANYNONARRAY,
+            T::ANYENUM,
+            T::ANYRANGE,
+            T::ANYMULTIRANGE,
+        ],
+        _ => return Ok(()),
+    };
+    if !parameters
+        .iter()
+        .any(|it| it.mode.is_input() && sources.contains(&it.ty))
     {
         bail!(
             INVALID_FUNCTION_DEFINITION,
             "cannot determine result data type"
         );
     }
-    Ok(returns)
+    Ok(())
+}
+
+/// A call of a procedure writes its output parameters too, so they count in the rules of order.
+fn require_callable(parameters: &[Parameter]) -> Result<()> {
+    let last_output = parameters
+        .iter()
+        .rposition(|it| it.mode == ParameterMode::Out);
+    let earlier = &parameters[..last_output.unwrap_or(0)];
+    if earlier.iter().any(|it| it.mode == ParameterMode::Variadic) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "VARIADIC parameter must be the last parameter"
+        );
+    }
+    if earlier.iter().any(|it| it.default.is_some()) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "procedure OUT parameters cannot appear after one with a default value"
+        );
+    }
+    Ok(())
 }
 
 fn apply_options(
@@ -280,7 +355,26 @@ fn apply_options(
         _ => Err(error!(INVALID_PARAMETER_VALUE, "{word} must be positive")),
     };
     for option in options {
+        let suits_procedure = matches!(
+            option,
+            FunctionOption::SecurityDefiner(_) | FunctionOption::Set(_) | FunctionOption::ResetAll
+        );
         match option {
+            _ if function.kind == FunctionKind::Procedure && !suits_procedure => bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "invalid attribute in procedure definition"
+            ),
+            FunctionOption::Set(ast::SetVariable { name, .. })
+                if matches!(
+                    &**name,
+                    "transaction_read_only" | "transaction_isolation" | "transaction_deferrable"
+                ) =>
+            {
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "parameter \"{name}\" cannot be set locally in functions"
+                )
+            }
             FunctionOption::Volatility(ast::Volatility::Immutable) => {
                 function.volatility = Volatility::Immutable
             }

@@ -292,6 +292,14 @@ pub fn add(
     edit(session, table.oid, |table| table.columns.push(column));
     complete(session, table.oid, definition)?;
     if table.has_rows() {
+        let added = &current(session, table.oid)?.columns[at];
+        let has_default = added
+            .default
+            .as_ref()
+            .is_some_and(|it| !it.sql().eq_ignore_ascii_case("null"));
+        if has_default || added.generated.is_some() || added.identity.is_some() {
+            super::column_type::require_row_type_unstored(session, table)?;
+        }
         super::partition::share_columns(session, table.oid)?;
         fill(session, table.oid, at)?;
     }

@@ -10,6 +10,7 @@ use crate::plpgsql::scope::Scope;
 
 pub struct DeclaredCursor {
     parameters: Vec<Slot>,
+    scroll: Option<bool>,
     query: source::Sql,
     /// The names that its query sees.
     scope: Scope,
@@ -19,6 +20,7 @@ impl Compiler<'_> {
     pub(super) fn declare_cursor(
         &mut self,
         name: &str,
+        scroll: Option<bool>,
         parameters: Vec<TypedName>,
         query: source::Sql,
     ) -> Slot {
@@ -33,6 +35,7 @@ impl Compiler<'_> {
             slot,
             DeclaredCursor {
                 parameters,
+                scroll,
                 query,
                 scope,
             },
@@ -54,8 +57,9 @@ impl Compiler<'_> {
     pub(super) fn opening(&self, cursor: source::Target, source: CursorSource) -> Result<Opening> {
         let cursor = self.cursor(cursor)?;
         match (source, self.cursors.get(&cursor)) {
-            (CursorSource::For(source), None) => Ok(Opening {
+            (CursorSource::For(source, scroll), None) => Ok(Opening {
                 cursor,
+                scroll,
                 arguments: Vec::new(),
                 source: self.row_source(source),
             }),
@@ -72,10 +76,11 @@ impl Compiler<'_> {
                 Ok(Opening {
                     cursor,
                     arguments,
+                    scroll: declared.scroll,
                     source: RowSource::Static(sql),
                 })
             }
-            (CursorSource::For(_), Some(_)) => {
+            (CursorSource::For(..), Some(_)) => {
                 bail!(SYNTAX_ERROR, "syntax error at or near \"FOR\"")
             }
             (CursorSource::Bound(_), None) => bail!(SYNTAX_ERROR, "syntax error, expected \"FOR\""),

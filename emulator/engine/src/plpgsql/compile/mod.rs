@@ -29,6 +29,7 @@ struct Compiler<'a> {
     /// The blocks and loops around the step at hand, outermost first.
     enclosing: Vec<Enclosing>,
     cursors: HashMap<Slot, cursor::DeclaredCursor>,
+    shadowing: Option<String>,
     line: u32,
 }
 
@@ -54,6 +55,7 @@ pub fn compile(text: &str, function: Option<&Function>) -> Result<Program> {
         scope,
         enclosing,
         cursors: HashMap::new(),
+        shadowing: None,
         line: 1,
     };
     let found = compiler.declare_implicit();
@@ -64,6 +66,7 @@ pub fn compile(text: &str, function: Option<&Function>) -> Result<Program> {
     let action = Action::Block(compiler.block(body.block)?);
     Ok(Program {
         variables: compiler.variables,
+        shadowing: compiler.shadowing,
         found,
         body: Step { action, location },
         layouts: Default::default(),
@@ -110,6 +113,7 @@ impl Compiler<'_> {
             ty,
             constant: false,
             not_null: false,
+            is_diagnosed: false,
             line: self.line,
         });
         self.alias(name, slot);
@@ -205,6 +209,9 @@ impl Compiler<'_> {
             position,
         } = declaration;
         self.line = line;
+        if self.shadowing.is_none() && self.scope.find(&name, None).is_some() {
+            self.shadowing = Some(name.clone());
+        }
         Ok(match kind {
             DeclarationKind::Variable {
                 ty,
@@ -230,9 +237,11 @@ impl Compiler<'_> {
                 self.alias(&name, slot);
                 None
             }
-            DeclarationKind::Cursor { parameters, query } => {
-                Some((self.declare_cursor(&name, parameters, query), None))
-            }
+            DeclarationKind::Cursor {
+                scroll,
+                parameters,
+                query,
+            } => Some((self.declare_cursor(&name, scroll, parameters, query), None)),
         })
     }
 

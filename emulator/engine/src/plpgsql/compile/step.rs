@@ -83,10 +83,11 @@ impl Compiler<'_> {
                 let items = items
                     .into_iter()
                     .map(|(target, item)| Ok((self.target(target)?, item)));
-                Action::Diagnostics {
-                    stacked,
-                    items: items.collect::<Result<_>>()?,
+                let items: Vec<_> = items.collect::<Result<_>>()?;
+                for (target, _) in items.iter().filter(|it| it.0.path.is_empty()) {
+                    self.variables[target.slot].is_diagnosed = true;
                 }
+                Action::Diagnostics { stacked, items }
             }
             StepKind::Open { cursor, source } => Action::Open(self.opening(cursor, source)?),
             StepKind::Fetch {

@@ -239,6 +239,7 @@ impl Frame<'_> {
                 "record variable cannot be part of multiple-item INTO list"
             );
         }
+        check_width(session, row.len(), targets.len())?;
         let mut fields = row.into_iter().zip(shape.types.iter().copied());
         for target in targets {
             let (value, ty) = fields.next().unwrap_or((Value::Null, Type::UNKNOWN));
@@ -246,6 +247,16 @@ impl Frame<'_> {
         }
         Ok(())
     }
+}
+
+fn check_width(session: &mut dyn Host, source: usize, target: usize) -> Result<()> {
+    if source != target && session.makes_error_of("strict_multi_assignment") {
+        bail!(
+            DATATYPE_MISMATCH,
+            "number of source and target fields in assignment does not match"
+        );
+    }
+    Ok(())
 }
 
 /// As [`convert`], but a row fills another by position, however many fields each has.
@@ -275,6 +286,7 @@ fn convert_loosely(
     let Some(shape) = shape_of(session, to) else {
         return convert(session, value, from, to, typmod);
     };
+    check_width(session, record.values.len(), shape.types.len())?;
     let mut fields = record
         .values
         .iter()

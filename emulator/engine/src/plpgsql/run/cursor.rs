@@ -5,18 +5,26 @@ use emulator_types::{Result, Type, bail, error};
 
 use super::row_shape;
 use super::sql::Wanted;
-use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{Expression, Opening, Slot, Target};
+use crate::plpgsql::{Host, Lifetime};
 
 impl Frame<'_> {
-    /// Opens the cursor, and gives its name. With `hold`, it outlasts a commit.
+    /// Opens the cursor, and gives its name.
     pub(super) fn open(
         &mut self,
         session: &mut dyn Host,
         opening: &Opening,
-        hold: bool,
+        lifetime: Lifetime,
     ) -> Result<String> {
+        let variable = &self.program.variables[opening.cursor];
+        if variable.constant && self.values[opening.cursor].is_null() {
+            bail!(
+                ERROR_IN_ASSIGNMENT,
+                "variable \"{}\" is declared CONSTANT",
+                variable.name
+            );
+        }
         for (slot, argument) in &opening.arguments {
             let (value, ty) = self.evaluate(session, argument)?;
             self.assign(session, &(*slot).into(), value, ty)?;
@@ -27,7 +35,8 @@ impl Frame<'_> {
             .open_cursor(
                 self.values[opening.cursor].as_text(),
                 (rows, rest.take()),
-                hold,
+                lifetime,
+                opening.scroll,
             )
             .map_err(|mut error| {
                 error.message = error.message.replace("already exists", "already in use");
@@ -65,7 +74,8 @@ impl Frame<'_> {
                 "relative or absolute cursor position is null"
             );
         };
-        let mut fetched = session.fetch_cursor(&name, direction.map(|_| count))?;
+        let mut fetched =
+            session.fetch_cursor(&name, direction.map(|_| count), targets.is_empty())?;
         self.assign_row(
             session,
             targets,

@@ -10,11 +10,11 @@ use emulator_types::{Array, Result, Type, Value, bail, error};
 use super::row_shape;
 use super::sql::Wanted;
 use crate::bind::type_name;
-use crate::plpgsql::Host;
 use crate::plpgsql::frame::Frame;
 use crate::plpgsql::program::{
     Action, Driver, Expression, Flow, Level, Opening, RowSource, Step, Target,
 };
+use crate::plpgsql::{Host, Lifetime};
 
 /// A loop's steps, and the level that `EXIT` and `CONTINUE` name it by.
 #[derive(Clone, Copy)]
@@ -200,9 +200,9 @@ impl Frame<'_> {
         opening: &Opening,
     ) -> Result<Flow> {
         let name_before = self.values[opening.cursor].clone();
-        let name = self.open(session, opening, true)?;
+        let name = self.open(session, opening, Lifetime::Loop)?;
         let ended = self.repeat(session, body, |frame, session| {
-            let mut fetched = session.fetch_cursor(&name, FetchDirection::Forward(1))?;
+            let mut fetched = session.fetch_cursor(&name, FetchDirection::Forward(1), false)?;
             let row = fetched.rows.pop();
             let found = row.is_some();
             frame

@@ -101,7 +101,9 @@ impl Frame<'_> {
             Action::Perform(sql) => self.perform(session, sql),
             Action::Call(call) => self.call_procedure(session, call),
             Action::Diagnostics { stacked, items } => self.diagnostics(session, *stacked, items),
-            Action::Open(opening) => self.open(session, opening, false).map(drop),
+            Action::Open(opening) => self
+                .open(session, opening, super::Lifetime::Transaction)
+                .map(drop),
             Action::Fetch {
                 cursor,
                 direction,

@@ -191,8 +191,10 @@ impl Frame<'_> {
         into: Option<&Destination>,
     ) -> Result<()> {
         let is_static = matches!(source, RowSource::Static(_));
+        let is_single = into
+            .is_some_and(|it| it.strict || is_static && session.makes_error_of("too_many_rows"));
         let wanted = match into {
-            Some(into) => Wanted::First(if into.strict { 2 } else { 1 }),
+            Some(_) => Wanted::First(if is_single { 2 } else { 1 }),
             None if is_static => Wanted::All,
             None => Wanted::None,
         };
@@ -220,7 +222,7 @@ impl Frame<'_> {
         if outcome.rows.is_empty() && into.strict {
             bail!(NO_DATA_FOUND, "query returned no rows");
         }
-        if outcome.rows.len() > 1 && (into.strict || is_static && changes_rows) {
+        if outcome.rows.len() > 1 && (is_single || is_static && changes_rows) {
             let error = error!(TOO_MANY_ROWS, "query returned more than one row");
             return Err(if is_static {
                 error.with_hint("Make sure the query returns a single row, or use LIMIT 1.")
@@ -251,9 +253,10 @@ impl Frame<'_> {
                 .map(|output| (output.name.as_deref().unwrap_or("?column?"), output.ty));
             function.kind == FunctionKind::Procedure
                 && function.name == call.procedure
-                && outputs.eq(columns
-                    .iter()
-                    .map(|column| (column.name.as_str(), column.ty)))
+                && function.outputs().count() == columns.len()
+                && outputs.zip(columns.iter()).all(|((name, ty), column)| {
+                    name == column.name && (ty == column.ty || ty.is_polymorphic())
+                })
         };
         let Some(row) = rows.pop() else {
             return Ok(());
@@ -263,7 +266,7 @@ impl Frame<'_> {
             .iter()
             .flat_map(|procedure| procedure.parameters.iter().enumerate())
             .filter(|(_, parameter)| parameter.mode.is_output());
-        for ((index, parameter), value) in outputs.zip(row) {
+        for (((index, parameter), value), column) in outputs.zip(row).zip(columns.iter()) {
             let by_name = call
                 .arguments
                 .iter()
@@ -280,7 +283,7 @@ impl Frame<'_> {
                     "procedure parameter {name} is an output parameter but corresponding argument is not writable"
                 );
             };
-            self.assign(session, target, value, parameter.ty)?;
+            self.assign(session, target, value, column.ty)?;
         }
         Ok(())
     }

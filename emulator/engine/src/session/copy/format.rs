@@ -140,7 +140,7 @@ impl CopyFormat {
             let is_null = start[..start.len() - rest.len()] == *self.null.as_bytes();
             let text = String::from_utf8(bytes)
                 .ok()
-                .filter(|text| !text.contains('\0'));
+                .filter(|text| is_null || !text.contains('\0'));
             let text = text.ok_or_else(|| {
                 error!(
                     CHARACTER_NOT_IN_REPERTOIRE,

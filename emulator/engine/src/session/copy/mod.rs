@@ -1,6 +1,7 @@
 //! COPY, from and to the client.
 
 mod format;
+mod options;
 
 use emulator_syntax::ast::{CopySource, CopyStatement, LockMode, QualifiedName, Statement};
 use emulator_syntax::{parse_query, quote_identifier};
@@ -54,6 +55,18 @@ impl Session {
             }
             let (table, columns) = session.copy_target(copy)?;
             execute::require_writable(session, "COPY FROM", [table.oid])?;
+            session.check_freeze(copy, &table)?;
+            if options::matches_header(copy) {
+                let fields = format
+                    .records(data)
+                    .next()
+                    .transpose()?
+                    .into_iter()
+                    .flatten();
+                let found: Vec<_> = fields.map(|it| format.value(it, "")).collect();
+                let names: Vec<_> = columns.iter().map(|at| table.column_name(*at)).collect();
+                options::check_header(&found, &names)?;
+            }
             let mut writer = Writer::begin(session, table.oid, &[Event::Insert], &[])?;
             let mut count = 0;
             for (index, fields) in format.records(data).enumerate().skip(format.header.into()) {
@@ -74,12 +87,17 @@ impl Session {
     pub fn copy_to(&mut self, copy: &CopyStatement) -> Result<(Outcome, Vec<String>)> {
         self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
+            options::check(copy)?;
             let statement = match &copy.source {
                 _ if copy.file.is_some() => return Err(needs_client(copy)),
                 CopySource::Statement(statement) => statement.clone(),
                 CopySource::Table { name, columns } => session.select_for_copy(name, columns)?,
             };
             let mut outcome = session.run(&Prepared::new(statement), &[])?;
+            options::check_columns(
+                copy,
+                &Vec::from_iter(outcome.columns.iter().map(|it| &*it.name)),
+            )?;
             let names = outcome
                 .columns
                 .iter()
@@ -158,10 +176,15 @@ impl Session {
         let (CopySource::Table { name, columns }, None) = (&copy.source, &copy.file) else {
             return Err(needs_client(copy));
         };
+        options::check(copy)?;
         if copy.filter.is_some() {
             return Err(Error::unsupported("COPY with WHERE"));
         }
         let (table, columns) = self.copied_columns(name, columns)?;
+        options::check_columns(
+            copy,
+            &Vec::from_iter(columns.iter().map(|at| table.column_name(*at))),
+        )?;
         let (catalog, role) = (self.catalog(), self.current_role());
         if !columns
             .iter()

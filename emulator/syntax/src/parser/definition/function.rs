@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use crate::ast::{
     CreateFunction, FunctionBody, FunctionOption, FunctionSignature, Parameter, ParameterMode,
-    Select, SelectItem, Sourced, Statement, Volatility,
+    Select, SelectItem, Sourced, StandardBody, Statement, Volatility,
 };
 use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
@@ -192,25 +192,30 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn standard_body(&mut self) -> Result<Option<Sourced<Vec<Statement>>>> {
-        let mut parts = Vec::new();
-        if self.at("return") {
-            parts.push(self.body_statement()?);
-        } else if self.eat("begin atomic") {
+    pub fn standard_body(&mut self) -> Result<Option<StandardBody>> {
+        let (start, mut parts) = (self.position(), Vec::new());
+        let is_atomic = self.eat("begin atomic");
+        if is_atomic {
             while !self.eat("end") {
                 if !self.at(";") {
-                    parts.push(self.body_statement()?);
+                    parts.push((self.at("return"), self.body_statement()?));
                 }
                 self.expect(";")?;
             }
+        } else if self.at("return") {
+            parts.push((true, self.body_statement()?));
         } else {
             return Ok(None);
         }
-        let (node, texts): (_, Vec<_>) =
-            parts.into_iter().map(|part| (part.node, part.text)).unzip();
-        Ok(Some(Sourced {
-            node,
-            text: texts.join(";\n"),
+        let (statements, texts): (_, Vec<_>) = parts
+            .into_iter()
+            .map(|(returns, part)| ((returns, part.node), part.text))
+            .unzip();
+        Ok(Some(StandardBody {
+            is_atomic,
+            statements,
+            runnable: texts.join(";\n"),
+            written: self.text_since(start).to_owned(),
         }))
     }
 

@@ -10,9 +10,9 @@ impl Parser<'_> {
     pub(super) fn open_step(&mut self) -> Result<StepKind> {
         self.expect("open")?;
         let cursor = self.target()?;
-        self.eat_any(&["scroll", "no scroll"]);
+        let scroll = self.choice(&[("scroll", true), ("no scroll", false)]);
         let source = if self.eat("for") {
-            CursorSource::For(self.row_source(";")?)
+            CursorSource::For(self.row_source(";")?, scroll)
         } else {
             CursorSource::Bound(self.cursor_arguments()?)
         };

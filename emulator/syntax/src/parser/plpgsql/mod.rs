@@ -149,7 +149,11 @@ impl Parser<'_> {
         let kind = if self.eat("alias for") {
             let first = self.variable_name()?;
             DeclarationKind::Alias(self.dotted(first)?)
-        } else if self.eat_any(&["cursor", "scroll cursor", "no scroll cursor"]) {
+        } else if let Some(scroll) = self.choice(&[
+            ("cursor", None),
+            ("scroll cursor", Some(true)),
+            ("no scroll cursor", Some(false)),
+        ]) {
             let parameters = self.optional_tuple(|p| {
                 Ok(TypedName {
                     name: p.variable_name()?,
@@ -158,6 +162,7 @@ impl Parser<'_> {
             })?;
             self.expect_any(&["for", "is"])?;
             DeclarationKind::Cursor {
+                scroll,
                 parameters,
                 query: self.sql_until(&[";"])?,
             }
