@@ -43,7 +43,7 @@ pub(super) fn of(
     adds: bool,
     sum: impl FnOnce() -> Result<Value>,
 ) -> Result<Value> {
-    let sign = if adds { 1 } else { -1 };
+    let sign: i32 = if adds { 1 } else { -1 };
     // A time of day does not wrap around here.
     let moved = |micros: i64, by: i64| micros.saturating_add(by.saturating_mul(sign.into()));
     Ok(match (key, offset) {
