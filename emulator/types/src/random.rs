@@ -3,6 +3,8 @@
 
 use std::cell::Cell;
 
+use num_bigint::BigInt;
+
 use crate::registry::Registry;
 use crate::{Env, Numeric, Result, Value, bail};
 
@@ -19,18 +21,7 @@ pub(crate) fn register(r: &mut Registry) {
     )
     .volatile();
     r.scalar("random(min numeric, max numeric) -> numeric", |c, a| {
-        let (least, most) = (a[0].numeric()?, a[1].numeric()?);
-        let scale = least.scale().max(most.scale());
-        let (Some((least, _)), Some((most, _))) = (
-            least.round(scale as i32).small(),
-            most.round(scale as i32).small(),
-        ) else {
-            bail!(
-                INVALID_PARAMETER_VALUE,
-                "bounds must be finite and have at most 18 digits"
-            );
-        };
-        Ok(Numeric::from_scaled(between(c.env, least, most)?.into(), scale).into())
+        Ok(decimal_between(c.env, a[0].numeric()?, a[1].numeric()?)?.into())
     })
     .volatile();
     r.scalar(
@@ -102,6 +93,41 @@ fn between(env: &dyn Env, least: i64, most: i64) -> Result<i64> {
         );
     }
     Ok(least.wrapping_add_unsigned(up_to(env, most.abs_diff(least))))
+}
+
+/// Draws digits in groups of four, from the first, as Postgres does.
+fn decimal_between(env: &dyn Env, least: &Numeric, most: &Numeric) -> Result<Numeric> {
+    for (bound, name) in [(least, "lower"), (most, "upper")] {
+        if !bound.is_finite() {
+            let what = if bound.is_nan() { "NaN" } else { "infinity" };
+            bail!(INVALID_PARAMETER_VALUE, "{name} bound cannot be {what}");
+        }
+    }
+    let span = most.sub(least)?;
+    if span.signum() < 0 {
+        bail!(
+            INVALID_PARAMETER_VALUE,
+            "lower bound must be less than or equal to upper bound"
+        );
+    }
+    let (limit, scale) = (span.coefficient(), span.scale());
+    let digits = limit.to_string();
+    // The last group may be short, and the first draw takes up to four.
+    let padding = (4 - scale as usize % 4) % 4;
+    let groups = (digits.len() + padding).div_ceil(4);
+    let left = (groups.saturating_sub(4) * 4).saturating_sub(padding);
+    let leading = digits[..digits.len() - left].parse().unwrap_or(0);
+    loop {
+        let (mut drawn, mut left) = (BigInt::from(up_to(env, leading)), left);
+        while left > 0 {
+            let count = if left >= 16 { 16 } else { left.min(4) };
+            let base = 10_u64.pow(count as u32);
+            (drawn, left) = (drawn * base + up_to(env, base - 1), left - count);
+        }
+        if drawn <= *limit {
+            return least.add(&Numeric::from_big(drawn, scale));
+        }
+    }
 }
 
 pub(crate) fn shuffle<T>(env: &dyn Env, items: &mut [T]) {

@@ -17,7 +17,7 @@ pub(crate) trait Editor: Host {
     /// Runs an extension's script as part of the running statement.
     fn run_extension_script(&mut self, script: &str) -> Result<()>;
     /// Fails unless the current role may store a setting with a role, a function or the database.
-    fn check_may_store(&self, setting: &str) -> Result<()>;
+    fn check_may_store(&self, setting: &str, value: Option<&str>) -> Result<()>;
     /// The statement that the running event trigger is about.
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>>;
 }

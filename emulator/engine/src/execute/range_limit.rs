@@ -16,11 +16,7 @@ const UNBOUNDED: Value = Value::Point(0.0, 0.0);
 fn infinity(value: &Value) -> i32 {
     match value {
         Value::Numeric(number) if !number.is_finite() && !number.is_nan() => {
-            if number.signum() > 0 {
-                1
-            } else {
-                -1
-            }
+            if number.signum() > 0 { 1 } else { -1 }
         }
         Value::Timestamp(i64::MAX) | Value::TimestampTz(i64::MAX) => 1,
         Value::Timestamp(i64::MIN) | Value::TimestampTz(i64::MIN) => -1,

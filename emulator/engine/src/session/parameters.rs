@@ -106,6 +106,16 @@ pub(super) fn find(name: &str) -> Option<&'static Parameter> {
     (PARAMETERS.get(name)).or_else(|| (!name.contains('.')).then(|| INERT.get(name))?)
 }
 
+/// Refuses to store a value that is no number or truth, with a setting that takes one.
+pub(super) fn check_stored(name: &str, value: &str) -> Result<()> {
+    match find(&name.to_ascii_lowercase()) {
+        Some(it) if matches!(it.kind, Kind::Bool | Kind::Integer(_) | Kind::Duration) => {
+            it.normalize(value.into()).map(drop)
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn all() -> impl Iterator<Item = &'static Parameter> {
     PARAMETERS.values().chain(INERT.values())
 }

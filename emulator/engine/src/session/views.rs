@@ -260,8 +260,11 @@ impl Editor for Session {
         ran.map(drop)
     }
 
-    fn check_may_store(&self, setting: &str) -> Result<()> {
-        self.check_storable(setting)
+    fn check_may_store(&self, setting: &str, value: Option<&str>) -> Result<()> {
+        self.check_storable(setting)?;
+        value.map_or(Ok(()), |value| {
+            super::parameters::check_stored(setting, value)
+        })
     }
 
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>> {

@@ -214,6 +214,7 @@ fn format_type(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let name = |oid| match Type(oid as Oid) {
         Type(0) => "-".into(),
         Type::BPCHAR if args[1] == Value::Int(-1) => "bpchar".into(),
+        Type::BIT if args[1] == Value::Int(-1) => "\"bit\"".into(),
         ty => session
             .catalog()
             .type_name(&session.search_path(), ty, typmod),

@@ -124,7 +124,7 @@ impl Accumulator for ExactSpread {
         let x = value.numeric()?;
         self.count += 1;
         self.sum = self.sum.add(x)?;
-        self.squares = self.squares.add(&x.mul(x)?)?;
+        self.squares = self.squares.add(&x.exact_product(x))?;
         Ok(())
     }
 
@@ -133,7 +133,9 @@ impl Accumulator for ExactSpread {
             return Ok(Value::Null);
         }
         let count = Numeric::from(self.count);
-        let spread = count.mul(&self.squares)?.sub(&self.sum.mul(&self.sum)?)?;
+        let spread = count
+            .exact_product(&self.squares)
+            .sub(&self.sum.exact_product(&self.sum))?;
         if spread.is_zero() {
             return Ok(Numeric::ZERO.into());
         }

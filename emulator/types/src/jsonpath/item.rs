@@ -78,7 +78,9 @@ impl<'a> PathQuery<'a> {
                 bail!(SQL_JSON_SCALAR_REQUIRED, "{}", not_single())
             }
             [Jsonb::Null] => Value::Null,
-            [Jsonb::Bool(value)] if !is_json => if *value { "t" } else { "f" }.into(),
+            [Jsonb::Bool(value)] if !is_json && ty.info().is_some() => {
+                if *value { "t" } else { "f" }.into()
+            }
             [Jsonb::String(text)] if !is_json => text.clone().into(),
             [item] => item.to_string().into(),
         }))

@@ -103,17 +103,24 @@ impl Numeric {
 
     /// `self * other`, whose scale is the sum of theirs.
     pub fn mul(&self, other: &Numeric) -> Result<Numeric> {
+        let product = self.exact_product(other);
+        product
+            .round(product.scale().min(MAX_SCALE) as i32)
+            .checked()
+    }
+
+    /// `self * other`, with more decimals than a value may have if it takes them.
+    pub(crate) fn exact_product(&self, other: &Numeric) -> Numeric {
         if let Some(special) = self.special(other, |a, b| a * b) {
-            return Ok(special);
+            return special;
         }
         let scale = self.scale() + other.scale();
-        let product = match (self.small(), other.small()) {
+        match (self.small(), other.small()) {
             (Some((a, _)), Some((b, _))) => {
                 Numeric::from_scaled(i128::from(a) * i128::from(b), scale)
             }
             _ => Numeric::from_big(&*self.coefficient() * &*other.coefficient(), scale),
-        };
-        product.round(scale.min(MAX_SCALE) as i32).checked()
+        }
     }
 
     /// `self / other`, to at least 16 significant digits.

@@ -27,7 +27,7 @@ pub fn apply(
     };
     let old = settings.iter().position(|(old, _)| old == name);
     if old.is_some() || value.is_some() {
-        session.check_may_store(name)?;
+        session.check_may_store(name, value.as_deref())?;
     }
     match (old, value) {
         (Some(at), Some(value)) => settings[at].1 = value,

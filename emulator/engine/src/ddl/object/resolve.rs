@@ -181,9 +181,16 @@ pub fn function(
     let types = types.collect::<Result<Vec<Type>>>()?;
     let listed: Vec<_> = types.iter().map(|ty| type_name(session, *ty)).collect();
     let listed = listed.join(", ");
-    match candidates
-        .into_iter()
-        .find(|function| function.input_types() == types)
+    // A procedure may also be named with its output parameters, as a call writes them.
+    let by_inputs = candidates
+        .iter()
+        .find(|function| function.input_types() == types);
+    let lists_all = |it: &&Arc<Function>| {
+        it.kind == FunctionKind::Procedure && it.parameters.iter().map(|it| &it.ty).eq(&types)
+    };
+    match by_inputs
+        .or_else(|| candidates.iter().find(lists_all))
+        .cloned()
     {
         Some(function) if is_of_kind(&function) => Ok(function),
         Some(_) => bail!(WRONG_OBJECT_TYPE, "{name}({listed}) is not a {noun}"),
