@@ -24,27 +24,39 @@ pub(crate) fn parse(
 
 pub(crate) fn register(r: &mut Registry) {
     r.scalar("enum_first(anyenum) -> anyenum", |c, _| {
-        end(c, labels(c)?.first())
+        committed(c, end(c, labels(c)?.first())?)
     })
     .lax()
     .stable();
     r.scalar("enum_last(anyenum) -> anyenum", |c, _| {
-        end(c, labels(c)?.last())
+        committed(c, end(c, labels(c)?.last())?)
     })
     .lax()
     .stable();
     r.scalar("enum_range(anyenum) -> anyarray", |c, _| {
-        Ok(Array::new(c.arg_types[0], labels(c)?).into())
+        range(c, labels(c)?)
     })
     .lax()
     .stable();
     r.scalar("enum_range(anyenum, anyenum) -> anyarray", |c, a| {
         let mut labels = labels(c)?;
         labels.retain(|label| (a[0].is_null() || *label >= a[0]) && *label <= a[1]);
-        Ok(Array::new(c.arg_types[0], labels).into())
+        range(c, labels)
     })
     .lax()
     .stable();
+}
+
+fn committed(call: &Call, value: Value) -> Result<Value> {
+    if let Value::Enum(label) = &value {
+        call.env.require_committed(label)?;
+    }
+    Ok(value)
+}
+
+fn range(call: &Call, labels: Vec<Value>) -> Result<Value> {
+    let labels = labels.into_iter().map(|it| committed(call, it));
+    Ok(Array::new(call.arg_types[0], labels.collect::<Result<_>>()?).into())
 }
 
 fn labels(call: &Call) -> Result<Vec<Value>> {

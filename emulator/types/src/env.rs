@@ -24,6 +24,10 @@ pub trait Env {
     fn style(&self) -> Style {
         Style::USUAL
     }
+    /// Fails for a label that the running transaction added to an older type.
+    fn require_committed(&self, _label: &EnumLabel) -> Result<()> {
+        Ok(())
+    }
     /// The generator that `setseed` sets. With none, nothing repeats.
     fn random_state(&self) -> Option<&crate::RandomState> {
         None

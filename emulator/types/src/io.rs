@@ -67,6 +67,7 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
         T::HSTORE => Hstore::read(text)?.into(),
+        T::ACLITEM => crate::acl_item::parse(text, env)?,
         T::LTREE => ltree::parse(text)?,
         T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,

@@ -6,6 +6,7 @@
 //! [`encode`] and indexed with [`encode_key`]. Nothing here knows tables or sessions: the little
 //! that values need of them comes through [`Env`].
 
+mod acl_item;
 mod aggregate;
 mod array;
 mod bits;
@@ -61,6 +62,7 @@ pub use codec::{
     skip,
 };
 pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};
+pub use crypto::{is_verifier, password_verifier};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
 pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};

@@ -12,8 +12,8 @@ use super::names::Names;
 use super::query::BoundQuery;
 use super::scope::{Clause, Item, ItemColumn, Scope};
 use super::{Binder, Context, Purpose};
-use crate::catalog::{Definition, DefinitionKind, Oid, Pins, Relation};
-use crate::plan::{Expr, Op, Parameters, Plan, Program, Slot};
+use crate::catalog::{Catalog, Definition, DefinitionKind, Oid, Pins, Relation};
+use crate::plan::{Callee, Conversion, Expr, Op, Parameters, Plan, Program, Slot};
 
 impl DefinitionKind {
     fn clause(self) -> Clause {
@@ -58,6 +58,25 @@ impl Definition {
         Ok(binder.over_new_rows(self)?.0.is_volatile())
     }
 
+    /// Whether an expression reads more than its row.
+    pub(crate) fn is_mutable(&self, session: &dyn Context) -> Result<bool> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        let expr = binder.over_new_rows(self)?.0;
+        Ok(expr.any(&mut |it| is_mutable(session.catalog(), it)))
+    }
+
+    /// For each row of its subject, the positions that an expression reads, singly or as a whole row.
+    pub(crate) fn positions_read(&self, session: &dyn Context) -> Result<Vec<Vec<usize>>> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        let (expr, rows) = binder.over_new_rows(self)?;
+        let read = |row: &Vec<Slot>| {
+            (0..row.len())
+                .filter(|at| expr.reads_any(&[row[*at]]))
+                .collect()
+        };
+        Ok(rows.iter().map(read).collect())
+    }
+
     /// An expression over rows that fill the program's first slots.
     pub(crate) fn compile(&self, session: &dyn Context) -> Bound<Program> {
         compile(session, Parameters::default(), |binder| {
@@ -67,13 +86,6 @@ impl Definition {
                 columns: vec![ItemColumn::new(String::new(), expr)],
             })
         })
-    }
-
-    /// Whether a trigger's condition reads `OLD`, and whether it reads `NEW`.
-    pub(crate) fn reads_rows(&self, session: &dyn Context) -> Result<Vec<bool>> {
-        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
-        let (expr, rows) = binder.over_new_rows(self)?;
-        Ok(rows.iter().map(|row| expr.reads_any(row)).collect())
     }
 
     /// The text that `pg_get_expr` gives.
@@ -186,14 +198,43 @@ pub fn define_expression(
         DefinitionKind::IndexPredicate => "functions in index predicate must be marked IMMUTABLE",
         _ => return Ok(definition),
     };
-    if expr.any(&mut is_mutable) {
+    if expr.any(&mut |it| is_mutable(session.catalog(), it)) {
         bail!(INVALID_OBJECT_DEFINITION, "{refusal}");
     }
     Ok(definition)
 }
 
-fn is_mutable(expr: &Expr) -> bool {
+/// Whether a type's text depends on settings or on the catalog.
+fn has_mutable_text(catalog: &Catalog, ty: Type) -> bool {
+    use emulator_types::Category::{Array, Composite, Enum, Range};
+    let ty = catalog.base_of(ty);
+    let is_styled = [
+        Type::DATE,
+        Type::TIMESTAMP,
+        Type::TIMESTAMPTZ,
+        Type::INTERVAL,
+        Type::MONEY,
+    ]
+    .contains(&ty);
+    is_styled || ty.is_reg() || matches!(catalog.category_of(ty), Array | Composite | Enum | Range)
+}
+
+fn is_mutable(catalog: &Catalog, expr: &Expr) -> bool {
     match &expr.op {
+        // Postgres sees through `text || other` to the cast of the other.
+        Op::Call(call)
+            if expr.ty == Type::TEXT
+                && call.callee.name() == "||"
+                && matches!(call.callee, Callee::Builtin(_)) =>
+        {
+            expr.args.iter().any(|it| has_mutable_text(catalog, it.ty))
+        }
+        Op::Cast(cast)
+            if expr.args[0].ty != Type::UNKNOWN
+                && matches!(cast.conversion, Conversion::Text(..)) =>
+        {
+            has_mutable_text(catalog, expr.args[0].ty) || has_mutable_text(catalog, expr.ty)
+        }
         Op::Call(call) => call.callee.volatility() != Volatility::Immutable,
         // These casts read the time zone.
         Op::Cast(_) => {

@@ -36,7 +36,7 @@ pub use definition::ViewColumn;
 pub(crate) use definition::{define_expression, define_view, view_text};
 pub(crate) use expression::coerce::conversion;
 pub(crate) use expression::column::unassigned_record;
-pub(crate) use modify::target::writable_columns;
+pub(crate) use modify::target::{is_deletable, require_checkable, writable_columns};
 pub(crate) use names::resolve_type;
 pub(crate) use policy::{Part, applicable, explain_guard};
 pub(crate) use probe::{Source, compile_policy, compile_probes};

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
 use emulator_types::{
-    BareEnv, EnumLabel, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print,
-    typmod_from,
+    BareEnv, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print, typmod_from,
 };
 
 use super::{Binder, Context, Purpose};
@@ -320,7 +319,7 @@ impl Binder<'_> {
         let value = value.map_or_else(|| parse(text, ty, self.session), Ok)?;
         let oid = match &value {
             Value::Reg(_, oid) => *oid,
-            Value::Enum(label) => self.committed_label(label)?,
+            Value::Enum(label) => self.session.require_committed(label).map(|()| label.oid)?,
             _ => return Ok(value),
         };
         self.pin(|pins| {
@@ -353,21 +352,6 @@ impl Binder<'_> {
                 .map(|fixed| parse(fixed, ty, &BareEnv))
                 .transpose(),
         }
-    }
-
-    /// A label that this transaction added to an older type may not be used yet.
-    fn committed_label(&self, label: &EnumLabel) -> Result<Oid> {
-        let committed = self.session.committed_catalog().user_type(label.ty);
-        let labels = committed.and_then(|found| found.labels());
-        if labels.is_none_or(|labels| labels.iter().any(|known| known.oid == label.oid)) {
-            return Ok(label.oid);
-        }
-        let (label, ty) = (&label.label, self.type_name(label.ty));
-        let error = error!(
-            UNSAFE_NEW_ENUM_VALUE_USAGE,
-            "unsafe use of new value \"{label}\" of enum type {ty}"
-        );
-        Err(error.with_hint("New enum values must be committed before they can be used."))
     }
 }
 

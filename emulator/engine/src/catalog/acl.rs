@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, Sub};
 
 use serde::{Deserialize, Serialize};
 
-use super::role::{READ_ALL_DATA, WRITE_ALL_DATA};
+use super::role::{MAINTAIN_ALL, READ_ALL_DATA, WRITE_ALL_DATA};
 use super::{Catalog, Function, Oid, PUBLIC, Relation, RelationKind, Schema};
 
 /// A set of privileges. The bits are Postgres's.
@@ -306,6 +306,68 @@ impl Catalog {
         held.fold(Privileges::NONE, |all, item| all | item.grantable)
     }
 
+    /// The role in whose name `role` grants: itself or one that it acts as, whichever has the option on
+    /// the most of `wanted`. `None` is the owner.
+    pub fn best_grantor(
+        &self,
+        role: Oid,
+        owner: Oid,
+        acl: &Acl,
+        wanted: Privileges,
+    ) -> Option<Oid> {
+        let usable = (acl.0.iter().flatten())
+            .filter(|it| !it.grantable.is_empty() && self.has_privileges_of(role, it.grantee));
+        let best =
+            usable.max_by_key(|it| ((it.grantable & wanted).0.count_ones(), it.grantee == role));
+        (!self.has_privileges_of(role, owner)).then(|| best.map_or(role, |it| it.grantee))
+    }
+
+    /// Takes back what rests on grant options that `grantee` has lost. Gives whether there was any.
+    pub fn revoke_passed_on(
+        &self,
+        kind: AclKind,
+        owner: Oid,
+        acl: &mut Acl,
+        grantee: Oid,
+        lost: Privileges,
+    ) -> bool {
+        let lost = lost - self.grantable(grantee, kind, owner, acl);
+        let is_passed_on =
+            |it: &&AclItem| it.grantor == Some(grantee) && !(it.privileges & lost).is_empty();
+        let passed_on: Vec<AclItem> = acl
+            .0
+            .iter()
+            .flatten()
+            .filter(is_passed_on)
+            .copied()
+            .collect();
+        for item in &passed_on {
+            acl.revoke(
+                kind,
+                owner,
+                AclItem {
+                    privileges: lost,
+                    grantable: lost,
+                    ..*item
+                },
+            );
+            self.revoke_passed_on(kind, owner, acl, item.grantee, item.grantable & lost);
+        }
+        !passed_on.is_empty()
+    }
+
+    /// The owner and the list that decide who may use a type. An array type goes by its element.
+    pub fn type_acl(&self, ty: emulator_types::Type) -> Option<(Oid, &Acl)> {
+        let found = self.user_type(ty)?;
+        match (&found.kind, self.type_relation(ty)) {
+            (super::TypeKind::Array { element }, _) => self.type_acl(*element),
+            (_, Some(fields)) if fields.kind == RelationKind::Composite => {
+                Some((fields.owner, &fields.acl))
+            }
+            _ => Some((found.owner, &found.acl)),
+        }
+    }
+
     /// All that a role holds on a table, view or sequence as a whole.
     pub fn table_privileges(&self, role: Oid, table: &Relation) -> Privileges {
         let mut held = self.privileges(role, table.acl_kind(), table.owner, &table.acl);
@@ -314,6 +376,9 @@ impl Catalog {
         }
         if self.has_privileges_of(role, WRITE_ALL_DATA) {
             held = held | Privileges::INSERT | Privileges::UPDATE | Privileges::DELETE;
+        }
+        if self.has_privileges_of(role, MAINTAIN_ALL) {
+            held = held | Privileges::MAINTAIN;
         }
         held
     }

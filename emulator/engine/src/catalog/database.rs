@@ -91,6 +91,9 @@ pub struct PublishedTable {
     pub columns: Option<Vec<usize>>,
     /// The SQL text of the row filter. Supabase Realtime reads only the list of tables.
     pub filter: Option<String>,
+    /// The positions of the columns that the filter reads.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filter_columns: Vec<usize>,
 }
 
 impl Publication {
@@ -100,6 +103,27 @@ impl Publication {
             && (self.all_tables
                 || self.schemas.contains(&table.schema)
                 || self.tables.iter().any(|entry| entry.table == table.oid))
+    }
+}
+
+impl Publication {
+    /// What it says of a table that it lists by name.
+    pub fn entry(&self, table: Oid) -> Option<&PublishedTable> {
+        self.tables.iter().find(|entry| entry.table == table)
+    }
+
+    /// The table in whose name a table's changes go out, if they do: itself or, under
+    /// `publish_via_partition_root`, the topmost one above it that is included.
+    pub fn published_as<'a>(
+        &self,
+        catalog: &'a super::Catalog,
+        table: &'a Relation,
+    ) -> Option<&'a Relation> {
+        let mut included = catalog.lineage(table).filter(|it| self.includes(it));
+        match self.via_partition_root {
+            true => included.last(),
+            false => included.next().map(|_| table),
+        }
     }
 }
 

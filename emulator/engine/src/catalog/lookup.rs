@@ -198,6 +198,25 @@ impl Catalog {
             .filter(move |child| child.partition.as_ref().is_some_and(is_child))
     }
 
+    /// A table, and then each one that it is a partition of.
+    pub fn lineage<'a>(&'a self, table: &'a Relation) -> impl Iterator<Item = &'a Relation> {
+        std::iter::successors(Some(table), |it| {
+            Some(&**self.relation(it.partition.as_ref()?.parent)?)
+        })
+    }
+
+    /// The partitions under a table at any depth, each before its own.
+    pub fn partitions_under(&self, table: &Relation) -> Vec<&Arc<Relation>> {
+        let mut found = Vec::new();
+        if table.partition_key.is_some() {
+            for child in self.partitions(table.oid) {
+                found.push(child);
+                found.extend(self.partitions_under(child));
+            }
+        }
+        found
+    }
+
     /// The table that holds a relation's rows: itself, or the root of its partition tree.
     pub fn partition_root<'a>(&'a self, mut table: &'a Relation) -> &'a Relation {
         while let Some(parent) = table.partition.as_ref().and_then(|of| self.get(of.parent)) {

@@ -8,6 +8,7 @@ use super::{Catalog, DATABASE, DatabaseProperties, Oid, POSTGRES, PUBLIC, Relati
 pub const DATABASE_OWNER: Oid = 6171;
 pub(super) const READ_ALL_DATA: Oid = 6181;
 pub(super) const WRITE_ALL_DATA: Oid = 6182;
+pub(super) const MAINTAIN_ALL: Oid = 6337;
 /// The roles that own the services' schemas.
 const SERVICE_ROLES: [&str; 3] = [
     "supabase_auth_admin",
@@ -89,7 +90,7 @@ pub(super) fn initial_roles() -> Vec<Role> {
         (4200, "pg_signal_backend"),
         (4544, "pg_checkpoint"),
         (6304, "pg_create_subscription"),
-        (6337, "pg_maintain"),
+        (MAINTAIN_ALL, "pg_maintain"),
     ];
     let mut roles = vec![administrator(SUPERUSER, "supabase_admin"), postgres];
     roles.extend(predefined.map(|(oid, name)| group(oid, name)));
@@ -150,6 +151,12 @@ impl Catalog {
         }
         let mut inherited = grants.iter().filter(|it| it.inherit);
         inherited.find_map(|it| self.administrator_of(it.role, role))
+    }
+
+    /// Whether `member`, or any role that it belongs to, holds the admin option on `role`.
+    pub fn administers(&self, member: Oid, role: Oid) -> bool {
+        let mut grants = self.role(member).into_iter().flat_map(|it| &it.member_of);
+        grants.any(|it| (it.role == role && it.admin) || self.administers(it.role, role))
     }
 
     /// Whether a role may do what Supabase lets `postgres` do in a superuser's place.

@@ -52,6 +52,9 @@ pub struct Domain {
     pub base: Type,
     pub typmod: i32,
     pub not_null: bool,
+    /// The name of that constraint, if it was given one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_null_name: Option<String>,
     pub default: Option<Definition>,
     /// In order of name, which is the order in which they are checked.
     pub checks: Vec<DomainCheck>,
@@ -87,6 +90,12 @@ impl UserType {
             TypeKind::Domain(domain) => Some(domain),
             _ => None,
         }
+    }
+
+    /// The name of a domain's `NOT NULL` constraint.
+    pub fn not_null_name(&self) -> Option<String> {
+        let domain = self.domain().filter(|it| it.not_null)?;
+        Some((domain.not_null_name.clone()).unwrap_or_else(|| format!("{}_not_null", self.name)))
     }
 
     pub(super) fn row_type_of(relation: &Relation) -> Option<UserType> {

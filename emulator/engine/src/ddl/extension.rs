@@ -30,6 +30,9 @@ const UNSAFE: [&str; 8] = [
     "xml2",
 ];
 
+/// Those that can be created in any schema, but not moved.
+const SETTLED: [&str; 4] = ["pg_net", "postgis", "postgis_raster", "xml2"];
+
 /// An extension that can be created.
 pub(crate) struct Available {
     pub name: &'static str,
@@ -199,7 +202,7 @@ pub(super) fn update(session: &dyn Editor, name: &str) -> Result<()> {
 
 /// Fails for an extension that must stay in its schema.
 pub(super) fn require_relocatable(name: &str) -> Result<()> {
-    if known().any(|extension| extension.name == name && extension.schema.is_some()) {
+    if SETTLED.contains(&name) || known().any(|it| it.name == name && it.schema.is_some()) {
         bail!(
             FEATURE_NOT_SUPPORTED,
             "extension \"{name}\" does not support SET SCHEMA"

@@ -14,7 +14,7 @@ use super::Editor;
 use super::object::address::{self, Address};
 use super::object::{permission, resolve};
 use super::table::partition::default_partition;
-use crate::catalog::{Catalog, Definition, Object, Oid, Privileges, RelationKind, Use};
+use crate::catalog::{Catalog, Definition, Object, Oid, Privileges, Relation, RelationKind, Use};
 use crate::transaction::Patience;
 use LockMode::{
     AccessExclusive, Exclusive, RowShare, Share, ShareRowExclusive, ShareUpdateExclusive,
@@ -348,66 +348,73 @@ pub(super) fn lock_tables(
         Patience::Wait
     };
     for (name, only) in names {
-        // A view stands for the relations that it reads.
-        let (mut locked, mut relations, mut is_locked) = (None, Vec::new(), true);
-        while is_locked {
-            let named = require_may_lock(session, name, mode)?;
-            if locked.replace(named) != Some(named) {
-                relations.push(named);
+        let mut locked = None;
+        loop {
+            let (named, role) = (resolve::relation(session, name)?, session.current_role());
+            if locked.replace(named.oid) == Some(named.oid) {
+                break;
             }
-            let Some(oid) = relations.pop() else { break };
-            is_locked = match only {
-                true => session
-                    .transaction_mut()
-                    .lock_relation(oid, mode, patience)?,
-                false => session
-                    .transaction_mut()
-                    .lock_partitions(oid, mode, patience)?,
-            };
-            let view = session
-                .catalog()
-                .relation(oid)
-                .filter(|it| it.kind == RelationKind::View);
-            let uses = view
-                .and_then(|it| it.query.as_ref())
-                .into_iter()
-                .flat_map(|it| it.uses());
-            let read = uses.filter_map(|it| match it {
-                Use::Relation(read) => Some(*read).filter(|read| *read != oid),
-                _ => None,
-            });
-            relations.extend(read.collect::<Vec<_>>());
-            session.check_interrupt()?;
-        }
-        if !is_locked {
-            bail!(
-                LOCK_NOT_AVAILABLE,
-                "could not obtain lock on relation \"{}\"",
-                name.name
-            );
+            if !is_lockable(&named) {
+                bail!(WRONG_OBJECT_TYPE, "cannot lock relation \"{}\"", named.name);
+            }
+            // A view stands for the relations that it reads. Each comes with the role that needs the right.
+            let (mut pending, mut seen) = (vec![(named, role)], Vec::new());
+            while let Some((relation, as_role)) = pending.pop() {
+                require_may_lock(session, &relation, as_role, mode)?;
+                let transaction = session.transaction_mut();
+                let is_locked = match only {
+                    true => transaction.lock_relation(relation.oid, mode, patience)?,
+                    false => transaction.lock_partitions(relation.oid, mode, patience)?,
+                };
+                if !is_locked {
+                    bail!(
+                        LOCK_NOT_AVAILABLE,
+                        "could not obtain lock on relation \"{}\"",
+                        relation.name
+                    );
+                }
+                seen.push(relation.oid);
+                let reader = if relation.security_invoker() {
+                    role
+                } else {
+                    relation.owner
+                };
+                for used in relation.query.iter().flat_map(|it| it.uses()) {
+                    if let Use::Relation(oid) = used
+                        && !seen.contains(oid)
+                    {
+                        let read = session
+                            .catalog()
+                            .relation(*oid)
+                            .filter(|it| is_lockable(it));
+                        pending.extend(read.map(|it| (it.clone(), reader)));
+                    }
+                }
+            }
         }
     }
     Ok(())
 }
 
-fn require_may_lock(session: &dyn Editor, name: &QualifiedName, mode: LockMode) -> Result<Oid> {
-    use Privileges as P;
-    let relation = resolve::relation(session, name)?;
-    if !matches!(
+fn is_lockable(relation: &Relation) -> bool {
+    matches!(
         relation.kind,
         RelationKind::Table | RelationKind::View | RelationKind::System
-    ) {
-        bail!(
-            WRONG_OBJECT_TYPE,
-            "cannot lock relation \"{}\"",
-            relation.name
-        );
-    }
+    )
+}
+
+fn require_may_lock(
+    session: &dyn Editor,
+    relation: &Relation,
+    role: Oid,
+    mode: LockMode,
+) -> Result<()> {
+    use Privileges as P;
     let strong = P::MAINTAIN | P::UPDATE | P::DELETE | P::TRUNCATE;
     let any_of = match mode {
         LockMode::AccessShare => strong | P::INSERT | P::SELECT,
         RowShare | LockMode::RowExclusive => strong | P::INSERT,
         _ => strong,
     };
-    permission::require_on_relation(session, &relation, any_of).map(|()| relation.oid)
+    permission::require_of_role(session, role, relation, any_of)
 }

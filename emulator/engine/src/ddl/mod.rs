@@ -218,6 +218,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         }
         S::Grant(grant) if grant.revoke => "REVOKE",
         S::Grant(_) => "GRANT",
+        S::GrantRole(grant) if grant.alters_group => "ALTER ROLE",
         S::GrantRole(grant) if grant.revoke => "REVOKE ROLE",
         S::GrantRole(_) => "GRANT ROLE",
         S::Comment { .. } => "COMMENT",

@@ -1,8 +1,8 @@
 //! `CREATE SCHEMA`.
 
-use emulator_syntax::ast::{RoleSpec, Statement};
+use emulator_syntax::ast::{Persistence, RoleSpec, Statement};
 use emulator_syntax::quote_identifier;
-use emulator_types::{Result, error};
+use emulator_types::{Result, bail, error};
 
 use super::object::{permission, resolve};
 use super::{Editor, skip_if};
@@ -31,6 +31,9 @@ pub(super) fn create(
             error!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists"),
         );
     }
+    elements
+        .iter()
+        .try_for_each(|it| require_inside(it, &name))?;
     add(session, &name, owner);
     let path = session.setting_text("search_path").unwrap_or_default();
     let settings = [(
@@ -42,6 +45,31 @@ pub(super) fn create(
             super::run(session, element, Default::default(), owner).map(|_| ())
         })
     })
+}
+
+/// Fails for a statement inside `CREATE SCHEMA` that would put something elsewhere.
+fn require_inside(element: &Statement, schema: &str) -> Result<()> {
+    let (name, is_temporary) = match element {
+        Statement::CreateSequence(it) => (&it.name, it.persistence == Persistence::Temporary),
+        Statement::CreateTable(it) => (&it.name, it.persistence == Persistence::Temporary),
+        Statement::CreateView(it) => (&it.name, it.temporary),
+        Statement::CreateIndex(it) => (&it.table, false),
+        Statement::CreateTrigger(it) => (&it.table, false),
+        _ => return Ok(()),
+    };
+    if let Some(other) = name.schema.as_ref().filter(|it| *it != schema) {
+        bail!(
+            INVALID_SCHEMA_DEFINITION,
+            "CREATE specifies a schema ({other}) different from the one being created ({schema})"
+        );
+    }
+    if is_temporary {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot create temporary relation in non-temporary schema"
+        );
+    }
+    Ok(())
 }
 
 /// Fails for a name that only the system's schemas may have.

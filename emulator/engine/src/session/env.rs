@@ -42,6 +42,20 @@ impl Env for Session {
         self.database.now()
     }
 
+    fn require_committed(&self, label: &emulator_types::EnumLabel) -> Result<()> {
+        let committed = self.transaction.committed_catalog().user_type(label.ty);
+        let labels = committed.and_then(|found| found.labels());
+        if labels.is_none_or(|labels| labels.iter().any(|known| known.oid == label.oid)) {
+            return Ok(());
+        }
+        let (label, ty) = (&label.label, crate::bind::type_name(self, label.ty));
+        let error = emulator_types::error!(
+            UNSAFE_NEW_ENUM_VALUE_USAGE,
+            "unsafe use of new value \"{label}\" of enum type {ty}"
+        );
+        Err(error.with_hint("New enum values must be committed before they can be used."))
+    }
+
     fn setting_text(&self, name: &str) -> Option<String> {
         self.setting(name).map(|text| text.to_string())
     }

@@ -28,7 +28,7 @@ pub(super) const SOURCES: &[Source] = &[
     Source::new(
         "pg_authid",
         "rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication,
-        rolconnlimit, rolvaliduntil, rolbypassrls, oid",
+        rolconnlimit, rolvaliduntil, rolbypassrls, oid, rolpassword",
         roles::<false>,
     ),
     Source::new(
@@ -124,7 +124,16 @@ fn roles<const WITH_SETTINGS: bool>(scan: &mut Scan) -> Result<()> {
             role.bypass_row_security.into(),
             role.oid.into(),
         ];
-        values.extend(WITH_SETTINGS.then(|| settings(&role.settings)));
+        // An earlier release kept the password itself.
+        let verifier = role
+            .password
+            .as_ref()
+            .filter(|it| emulator_types::is_verifier(it));
+        values.push(if WITH_SETTINGS {
+            settings(&role.settings)
+        } else {
+            verifier.into()
+        });
         scan.push(values);
     }
     Ok(())

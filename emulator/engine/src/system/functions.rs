@@ -348,13 +348,29 @@ fn encoding_number(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
 }
 
 fn updatable_events(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
-    const INSERT_UPDATE_DELETE: i32 = 28;
-    Ok(if writable_columns(session, oid(args)?).contains(&true) {
-        INSERT_UPDATE_DELETE
-    } else {
-        0
-    }
-    .into())
+    use crate::catalog::{TriggerEvent, TriggerTiming};
+    let Some(relation) = session.catalog().relation(oid(args)?) else {
+        return Ok(0.into());
+    };
+    let is_writable = writable_columns(session, relation.oid).contains(&true);
+    let bits = [
+        (TriggerEvent::Update, 4, is_writable),
+        (TriggerEvent::Insert, 8, is_writable),
+        (
+            TriggerEvent::Delete,
+            16,
+            crate::bind::is_deletable(session, relation),
+        ),
+    ];
+    let has_trigger = |event| {
+        args[1].is_true()
+            && (relation.triggers.iter())
+                .any(|it| it.timing == TriggerTiming::InsteadOf && it.events.contains(&event))
+    };
+    let held = bits
+        .into_iter()
+        .filter(|(event, _, is_plain)| *is_plain || has_trigger(*event));
+    Ok(held.map(|(_, bit, _)| bit).sum::<i32>().into())
 }
 
 fn is_column_updatable(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {

@@ -141,7 +141,12 @@ impl<'a> Question<'a> {
         holds: impl Fn(Privileges) -> bool,
     ) -> Result<Value> {
         let mut granted = false;
-        for (keyword, with_option) in &self.keywords {
+        // No one has `RULE`, which is still a word for tables.
+        let asked = self
+            .keywords
+            .iter()
+            .filter(|it| kind != AclKind::Table || it.0 != "RULE");
+        for (keyword, with_option) in asked {
             let privilege =
                 Privileges::named(keyword).filter(|privilege| kind.all().contains(*privilege));
             let privilege = privilege.ok_or_else(|| unrecognized(keyword))?;
@@ -177,6 +182,9 @@ impl<'a> Question<'a> {
         else {
             return Ok(Value::Null);
         };
+        if kind == AclKind::Sequence && relation.sequence.is_none() {
+            bail!(WRONG_OBJECT_TYPE, "\"{}\" is not a sequence", relation.name);
+        }
         self.answer(
             catalog,
             (kind, relation.owner, &relation.acl),
@@ -251,12 +259,12 @@ pub(super) fn on_function(session: &mut dyn Inspector, args: &[Value]) -> Result
 
 pub(super) fn on_type(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
-    match catalog.user_type(Type(oid_argument(
+    match catalog.type_acl(Type(oid_argument(
         session,
         Type::REGTYPE,
         &question.object[0],
     )?)) {
-        Some(ty) => question.answer_from_list(catalog, (AclKind::Type, ty.owner, &ty.acl)),
+        Some((owner, acl)) => question.answer_from_list(catalog, (AclKind::Type, owner, acl)),
         None => question.answer_from_list(
             catalog,
             (AclKind::Type, crate::catalog::SUPERUSER, &Acl::default()),
@@ -302,10 +310,7 @@ pub(super) fn on_role(session: &mut dyn Inspector, args: &[Value]) -> Result<Val
     let mut granted = false;
     for (keyword, with_option) in &question.keywords {
         granted |= match keyword.as_str() {
-            _ if *with_option => {
-                catalog.is_superuser(member)
-                    || (member != role && catalog.reaches(member, role, |grant| grant.admin))
-            }
+            _ if *with_option => catalog.is_superuser(member) || catalog.administers(member, role),
             "USAGE" => catalog.has_privileges_of(member, role),
             "MEMBER" => catalog.is_member_of(member, role),
             "SET" => catalog.can_set_role(member, role),

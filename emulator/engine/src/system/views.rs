@@ -159,14 +159,15 @@ fn rules(scan: &mut Scan) -> Result<()> {
 fn published_tables(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
     for publication in catalog.all::<Publication>() {
-        for table in catalog
-            .relations()
-            .filter(|table| publication.includes(table))
-        {
+        let is_named = |table: &&std::sync::Arc<crate::catalog::Relation>| {
+            (publication.via_partition_root || table.partition_key.is_none())
+                && (publication.published_as(&catalog, table)).is_some_and(|it| it.oid == table.oid)
+        };
+        for table in catalog.relations().filter(is_named) {
+            // A whole schema is published with no filter.
             let entry = publication
-                .tables
-                .iter()
-                .find(|entry| entry.table == table.oid);
+                .entry(table.oid)
+                .filter(|_| !publication.schemas.contains(&table.schema));
             let listed = entry.and_then(|entry| entry.columns.as_ref());
             let columns = table
                 .live_columns()

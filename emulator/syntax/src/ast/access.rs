@@ -48,6 +48,7 @@ pub struct Grant {
     /// `WITH GRANT OPTION`, or `REVOKE GRANT OPTION FOR`.
     pub grant_option: bool,
     pub cascade: bool,
+    pub granted_by: Option<RoleSpec>,
 }
 
 /// A privilege, on the whole object if `columns` is empty.
@@ -79,6 +80,10 @@ pub struct GrantRole {
     /// `admin`, `inherit` or `set`, with `"true"` or `"false"`. A `REVOKE` with one of these takes
     /// back only that option.
     pub options: Vec<NamedOption>,
+    pub granted_by: Option<RoleSpec>,
+    pub cascade: bool,
+    /// Written as `ALTER GROUP ... ADD USER` or `DROP USER`.
+    pub alters_group: bool,
 }
 
 /// An option of `CREATE ROLE` or `ALTER ROLE`. `CREATE USER` starts with `Login(true)`.

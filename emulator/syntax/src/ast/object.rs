@@ -128,7 +128,8 @@ pub enum PublicationObject {
         columns: Vec<String>,
         filter: Option<Sourced<Expr>>,
     },
-    Schema(String),
+    /// `None` is `CURRENT_SCHEMA`.
+    Schema(Option<String>),
 }
 
 /// The action of `ALTER PUBLICATION`.

@@ -263,6 +263,7 @@ pub enum SequenceOption {
     Restart(Option<i64>),
     Cache(i64),
     Cycle(bool),
+    Logged(bool),
     /// A table and its column, or `NONE`.
     OwnedBy(Option<(QualifiedName, String)>),
     SequenceName(QualifiedName),

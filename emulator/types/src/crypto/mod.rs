@@ -5,6 +5,9 @@ mod digest;
 mod password;
 mod pgp;
 mod uuids;
+mod verifier;
+
+pub use verifier::{is_verifier, password_verifier};
 
 use crate::registry::Registry;
 use crate::{Error, Result, Value, bail};

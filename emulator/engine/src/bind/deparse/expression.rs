@@ -284,8 +284,13 @@ impl Printer<'_> {
                 None => self.case(None, args)?,
             },
             Op::With => self.case(Some(&args[0]), &args[1].args)?,
-            Op::Row(_) if expr.ty == Type::RECORD => format!("ROW({})", self.list(args)?),
-            Op::Row(_) => format!("ROW({})::{}", self.list(args)?, self.type_name(expr.ty, -1)),
+            Op::Row(_) => {
+                let fields = self.each(args, |it, arg| Some(it.print(arg)? + &it.row_cast(arg)))?;
+                match expr.ty {
+                    Type::RECORD => format!("ROW({fields})"),
+                    ty => format!("ROW({fields})::{}", self.type_name(ty, -1)),
+                }
+            }
             Op::Field(at) => {
                 let name = quoted(self.binder.shape(&args[0])?.names.get(*at)?);
                 match (&args[0].op, self.print(&args[0])?) {
@@ -322,6 +327,14 @@ impl Printer<'_> {
         Some(self.operation(text))
     }
 
+    /// What follows a whole row in a list, where `t.*` alone would stand for its columns.
+    pub(super) fn row_cast(&self, expr: &Expr) -> String {
+        let cast = self
+            .whole_row(expr)
+            .map(|_| format!("::{}", self.type_name(expr.ty, -1)));
+        cast.unwrap_or_default()
+    }
+
     /// `t.*`, which is bound as a row of an item's columns under a test that the item has a row.
     pub(super) fn whole_row(&self, expr: &Expr) -> Option<String> {
         let (
@@ -352,7 +365,11 @@ impl Printer<'_> {
         let word = if all { "ALL" } else { "ANY" };
         let Some(subquery) = list_query(&args[1]) else {
             let left = self.operand(&args[0], Parent::Other)?;
-            let array = self.operand(&args[1], Parent::Other)?;
+            let mut array = self.operand(&args[1], Parent::Other)?;
+            // Without the cast, it would be read as a list of rows.
+            if matches!(&args[1].op, Op::Subquery(it) if it.kind == SubqueryKind::Scalar) {
+                array += &format!("::{}", self.type_name(args[1].ty, args[1].typmod));
+            }
             return Some(self.operation(format!("{left} {symbol} {word} ({array})")));
         };
         let left = match args[0].op {

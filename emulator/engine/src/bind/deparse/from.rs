@@ -5,8 +5,9 @@ use std::vec::IntoIter;
 use emulator_syntax::ast::{self, FromItem, JoinCondition, JoinKind};
 use emulator_types::Type;
 
+use super::names::Named;
 use super::query::Columns;
-use super::{ColumnName, Printer, quoted};
+use super::{ColumnName, Printer, name_list, quoted};
 use crate::bind::query::output::column_name;
 use crate::bind::scope::Item;
 use crate::plan::{Op, Plan};
@@ -61,14 +62,16 @@ impl Printer<'_> {
             return Some(String::new());
         }
         let mut names = names.into_iter();
-        let entries = items.iter().map(|item| self.source(item, &mut names));
+        let columns = self.name_columns(items)?;
+        let entries =
+            (items.iter().zip(&columns)).map(|(item, named)| self.source(item, named, &mut names));
         let entries = entries.collect::<Option<Vec<_>>>()?;
         Some(self.clause("   FROM ") + &self.lines(&entries))
     }
 
-    fn source(&mut self, item: &FromItem, names: &mut Names) -> Option<String> {
+    fn source(&mut self, item: &FromItem, named: &Named, names: &mut Names) -> Option<String> {
         if let FromItem::Join(join) = item {
-            return self.join(join, names);
+            return self.join(join, named, names);
         }
         let name = names.next()?;
         let plan = self.binder.source_item(item).ok()?;
@@ -77,15 +80,15 @@ impl Printer<'_> {
         let text = match item {
             FromItem::Table(table) => {
                 let (own, text) = self.table_name(table)?;
-                let alias = self.adopt(&mut bound, &name, table.alias.as_ref(), false)?;
+                let alias = self.adopt(&mut bound, &name, named);
                 let only = if table.only { "ONLY " } else { "" };
-                let is_aliased = table.alias.is_some() || own != name;
+                let is_aliased = table.alias.is_some() || own != name || named.listed().is_some();
                 format!("{only}{text}{}", if is_aliased { &alias } else { "" })
             }
             FromItem::Subquery {
                 query,
                 lateral: is_lateral,
-                alias,
+                ..
             } => {
                 let hidden = if *is_lateral {
                     0
@@ -96,12 +99,12 @@ impl Printer<'_> {
                 format!(
                     "{}({query}){}",
                     lateral(*is_lateral),
-                    self.adopt(&mut bound, &name, alias.as_ref(), false)?
+                    self.adopt(&mut bound, &name, named)
                 )
             }
             FromItem::Function(source) => {
                 let calls = self.source_calls(source, &plan)?;
-                let mut alias = self.adopt(&mut bound, &name, source.alias.as_ref(), true)?;
+                let mut alias = self.adopt(&mut bound, &name, named);
                 if source.functions.iter().any(|it| !it.columns.is_empty()) {
                     let columns = self.each(&bound.columns, |it, column| {
                         Some(format!(
@@ -174,51 +177,22 @@ impl Printer<'_> {
         })
     }
 
-    /// Gives an item's columns new slots, under their names of today, and gives its alias. That has
-    /// the names of the columns if any were written, and for a function.
-    fn adopt(
-        &mut self,
-        item: &mut Item,
-        name: &str,
-        alias: Option<&ast::Alias>,
-        is_function: bool,
-    ) -> Option<String> {
-        let renamed = alias.map_or(0, |alias| alias.columns.len());
-        let follows_origin = item.relation.is_some() || is_function;
-        let (width, mut names) = (item.columns.len(), Vec::new());
+    /// Gives an item's columns new slots under the names that were chosen, and gives its alias.
+    fn adopt(&mut self, item: &mut Item, name: &str, named: &Named) -> String {
         for (at, column) in item.columns.iter_mut().chain(&mut item.system).enumerate() {
-            let known = column
-                .expr
-                .as_slot()
-                .and_then(|slot| self.columns.get(&slot));
-            let today = match (column.origin, known) {
-                _ if at < renamed => quoted(&column.name),
-                (Some(origin), _) if follows_origin => quoted(
-                    self.binder
-                        .catalog
-                        .relation(origin.relation)?
-                        .column_name(origin.position),
-                ),
-                (_, Some(known)) => known.name.clone(),
-                _ => quoted(&column.name),
-            };
             let slot = self.binder.new_slot();
             column.expr = column.expr.like(Op::Slot(slot), Vec::new());
-            names.extend((at < width).then(|| today.clone()));
-            let (qualifier, bytewise) = (Some(quoted(name)), column.expr.bytewise);
-            self.columns.insert(
-                slot,
-                ColumnName {
-                    qualifier,
-                    name: today,
-                    bytewise,
-                },
-            );
+            let printed = ColumnName {
+                qualifier: Some(quoted(name)),
+                name: quoted(named.name(at).unwrap_or(&column.name)),
+                bytewise: column.expr.bytewise,
+            };
+            self.columns.insert(slot, printed);
         }
-        Some(match renamed > 0 || is_function {
-            true => format!(" {}({})", quoted(name), names.join(", ")),
-            false => format!(" {}", quoted(name)),
-        })
+        match named.listed() {
+            Some(columns) => format!(" {}({})", quoted(name), name_list(&columns)),
+            None => format!(" {}", quoted(name)),
+        }
     }
 
     /// Prints with the first items of the innermost query out of sight.
@@ -233,16 +207,17 @@ impl Printer<'_> {
         Some(text)
     }
 
-    fn join(&mut self, join: &ast::Join, names: &mut Names) -> Option<String> {
+    fn join(&mut self, join: &ast::Join, named: &Named, names: &mut Names) -> Option<String> {
         let start = self.binder.level().items.len();
-        let left = self.source(&join.left, names)?;
+        let left = self.source(&join.left, &named.sides[0], names)?;
         let middle = self.binder.level().items.len();
-        let mut right = self.source(&join.right, names)?;
+        let mut right = self.source(&join.right, &named.sides[1], names)?;
         if self.pretty && matches!(&join.right, FromItem::Join(inner) if inner.alias.is_none()) {
             right = format!("({right})");
         }
         let keyword = match (join.kind, &join.condition) {
             (_, JoinCondition::Cross) => "CROSS JOIN",
+            (JoinKind::Inner, JoinCondition::Natural) if named.merged == 0 => "CROSS JOIN",
             (JoinKind::Inner, _) => "JOIN",
             (JoinKind::Left, _) => "LEFT JOIN",
             (JoinKind::Right, _) => "RIGHT JOIN",
@@ -255,12 +230,23 @@ impl Printer<'_> {
                 let text = it.bare(&bound)?;
                 Some(format!(" ON {}", it.operation(text)))
             })?,
-            JoinCondition::Using {
-                columns,
-                alias: None,
-            } => self.using(join.kind, Some(columns), start, middle)?,
-            JoinCondition::Natural => self.using(join.kind, None, start, middle)?,
-            JoinCondition::Using { .. } => return None,
+            JoinCondition::Using { columns, alias } => {
+                self.binder
+                    .using(join.kind, Some(columns), alias.as_ref(), start, middle)
+                    .ok()?;
+                let alias = alias.as_ref().map(|it| format!(" AS {}", quoted(it)));
+                self.using(named)? + &alias.unwrap_or_default()
+            }
+            JoinCondition::Natural => {
+                self.binder
+                    .using(join.kind, None, None, start, middle)
+                    .ok()?;
+                match (named.merged, join.kind) {
+                    (0, JoinKind::Inner) => String::new(),
+                    (0, _) => " ON TRUE".to_owned(),
+                    _ => self.using(named)?,
+                }
+            }
         };
         let text = format!("{left}{}{keyword} {right}{condition}", self.clause("     "));
         let name = names.next()?;
@@ -269,51 +255,32 @@ impl Printer<'_> {
         };
         self.binder.alias_join(start, alias).ok()?;
         let mut item = self.binder.level().items.pop()?;
-        let alias = self.adopt(&mut item, &name, Some(alias), false)?;
+        let alias = self.adopt(&mut item, &name, named);
         self.binder.level().items.push(item);
         Some(format!("({text}){alias}"))
     }
 
-    /// `None` if a rename has left the two sides of a column with different names.
-    fn using(
-        &mut self,
-        kind: JoinKind,
-        columns: Option<&Vec<String>>,
-        start: usize,
-        middle: usize,
-    ) -> Option<String> {
-        let conditions = self.binder.using(kind, columns, None, start, middle).ok()?;
-        let mut merged = self.binder.level().items.pop()?;
-        let names = self.each(
-            conditions.iter().zip(&mut merged.columns),
-            |it, (condition, column)| {
-                let mut slots = Vec::new();
-                condition.collect_slots(&mut slots);
-                let (left, right) = (
-                    it.columns.get(slots.first()?)?,
-                    it.columns.get(slots.last()?)?,
-                );
-                let name = Some(left.name.clone()).filter(|name| *name == right.name)?;
-                if column.expr.as_slot().is_none() {
-                    let (slot, bytewise) = (it.binder.new_slot(), column.expr.bytewise);
-                    column.expr = column.expr.like(Op::Slot(slot), Vec::new());
-                    it.columns.insert(
-                        slot,
-                        ColumnName {
-                            qualifier: None,
-                            name: name.clone(),
-                            bytewise,
-                        },
-                    );
+    /// The `USING` of the join that was just bound. A column that it computes is named bare.
+    fn using(&mut self, named: &Named) -> Option<String> {
+        let mut names = Vec::new();
+        for at in 0..named.merged {
+            let (name, slot) = (quoted(named.name(at)?), self.binder.new_slot());
+            let items = &mut self.binder.level().items;
+            let key = items.last()?.columns.get(at)?.expr.clone();
+            if key.as_slot().is_none() {
+                let shown = items.iter_mut().flat_map(|item| &mut item.columns);
+                for column in shown.filter(|it| it.expr == key) {
+                    column.expr = key.like(Op::Slot(slot), Vec::new());
                 }
-                Some(name)
-            },
-        )?;
-        self.binder.level().items.push(merged);
-        Some(if names.is_empty() {
-            " ON TRUE".to_owned()
-        } else {
-            format!(" USING ({names})")
-        })
+                let printed = ColumnName {
+                    qualifier: None,
+                    name: name.clone(),
+                    bytewise: key.bytewise,
+                };
+                self.columns.insert(slot, printed);
+            }
+            names.push(name);
+        }
+        Some(format!(" USING ({})", names.join(", ")))
     }
 }

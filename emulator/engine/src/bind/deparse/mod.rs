@@ -7,6 +7,7 @@
 mod call;
 mod expression;
 mod from;
+mod names;
 mod query;
 
 use std::collections::HashMap;

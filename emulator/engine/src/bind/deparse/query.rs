@@ -133,7 +133,9 @@ impl Printer<'_> {
         };
         self.indent += INDENT;
         let rows = self.each(&rows, |it, row| {
-            let cells = row.iter().map(|cell| it.bare(cell));
+            let cells = row
+                .iter()
+                .map(|cell| Some(it.bare(cell)? + &it.row_cast(cell)));
             Some(format!(
                 "({})",
                 cells.collect::<Option<Vec<_>>>()?.join(",")
@@ -292,10 +294,7 @@ impl Printer<'_> {
         self.outputs = outputs.to_vec();
         let mut entries = Vec::new();
         for output in outputs {
-            let mut entry = self.print(&output.expr)?;
-            if self.whole_row(&output.expr).is_some() {
-                entry += &format!("::{}", self.type_name(output.expr.ty, -1));
-            }
+            let entry = self.print(&output.expr)? + &self.row_cast(&output.expr);
             let name = quoted(&output.name);
             let is_implied = match output
                 .expr

@@ -45,7 +45,7 @@ impl Binder<'_> {
             );
             return Err(error.with_hint("For example, ON CONFLICT (column_name)."));
         }
-        let mut excluded = self.target_row(&insert.table, TriggerEvent::Insert)?;
+        let mut excluded = self.target_row(&insert.table, &[TriggerEvent::Insert], None)?;
         (excluded.item.name, excluded.item.replaces) = (Some("excluded".to_owned()), None);
         conflict.excluded = excluded.slots;
         self.over(
@@ -84,13 +84,18 @@ impl Binder<'_> {
                 vec![constraint.index().ok_or_else(missing)?]
             }
             ConflictTarget::Keys { keys, predicate } => {
+                let written = keys;
                 let keys = keys
                     .iter()
                     .map(|key| self.expr(&key.expr.node))
                     .collect::<Result<Vec<_>>>()?;
                 let known = Expr::junction(Op::And, self.where_clause(predicate.as_ref())?);
                 let mut matching = Vec::new();
-                for index in table.indexes.iter().filter(|index| index.unique) {
+                for index in table
+                    .indexes
+                    .iter()
+                    .filter(|it| it.unique && has_classes(self.catalog, it, written))
+                {
                     matching.extend(
                         self.is_inferred(row, index, &keys, &known)?
                             .then_some(index.oid),
@@ -154,6 +159,22 @@ impl Binder<'_> {
             && covers(&indexed, &keys)
             && needed.iter().all(|it| implies(&known, it)))
     }
+}
+
+/// Whether the index has each operator class that the conflict's keys name.
+fn has_classes(
+    catalog: &crate::catalog::Catalog,
+    index: &Index,
+    written: &[ast::IndexKey],
+) -> bool {
+    let mut named = written.iter().filter_map(|key| key.operator_class.as_ref());
+    named.all(|class| {
+        let mut own = index
+            .keys
+            .iter()
+            .filter_map(|key| catalog.class_of_key(&index.method, key));
+        own.any(|it| it.name == class.name)
+    })
 }
 
 /// Reads the dates and times that a statement leaves until it runs, as an index has read its own.

@@ -137,6 +137,25 @@ impl Binder<'_> {
         rows: Vec<Cells>,
     ) -> Result<(Plan, Vec<Expr>)> {
         let width = equal_width(&rows)?;
+        if let Some((column, view)) = &row.unwritable_default {
+            let error = error!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot insert into column \"{column}\" of view \"{view}\""
+            );
+            return Err(error.with_detail(
+                "View columns that are not columns of their base relation are not updatable.",
+            ));
+        }
+        // A view's default counts as a value that was given.
+        for (column, default) in row.table.columns.iter().zip(&row.view_defaults) {
+            if column.generated.is_some() && default.is_some() {
+                let message = format!(
+                    "cannot insert a non-DEFAULT value into column \"{}\"",
+                    column.name
+                );
+                return Err(generated_always(column, message));
+            }
+        }
         let implied = row.item.columns.iter().take(width).map(|it| ColumnTarget {
             name: it.name.clone(),
             ..Default::default()

@@ -1,7 +1,7 @@
 //! MERGE.
 
 use emulator_syntax::ast::{self, MergeAction, MergeMatch};
-use emulator_types::{Result, Type, bail};
+use emulator_types::{Result, Type, bail, error};
 
 use super::target::Target;
 use crate::bind::Binder;
@@ -13,7 +13,23 @@ use crate::plan::{self, Action, Expr, Insert, JoinKind, Op, Plan, Recheck, Reche
 impl Binder<'_> {
     pub fn merge(&mut self, merge: &ast::Merge, counted: bool) -> Result<BoundQuery> {
         self.program.writes.get_or_insert("MERGE");
-        let target = self.target(&merge.table, TriggerEvent::Update)?;
+        let events = merge
+            .clauses
+            .iter()
+            .filter_map(|clause| match clause.action {
+                MergeAction::Nothing => None,
+                MergeAction::Update(_) => Some(TriggerEvent::Update),
+                MergeAction::Delete => Some(TriggerEvent::Delete),
+                MergeAction::Insert { .. } => Some(TriggerEvent::Insert),
+            });
+        let target = self.target_of(&merge.table, &Vec::from_iter(events))?;
+        if (target.old.table.rules.iter()).any(|rule| rule.firing.fires(false)) {
+            let error = error!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot execute MERGE on relation \"{}\"", target.old.table.name
+            );
+            return Err(error.with_detail("MERGE is not supported for relations with rules."));
+        }
         let (source, level) =
             self.in_level(Level::default(), |binder| binder.source_item(&merge.source))?;
         let (sources, own) = (level.items, vec![target.old.item.clone()]);
@@ -61,9 +77,9 @@ impl Binder<'_> {
             &merge.returning,
             action,
         )?;
-        clauses
-            .iter_mut()
-            .try_for_each(|clause| self.secure_action(&target, &mut clause.action))?;
+        clauses.iter_mut().try_for_each(|clause| {
+            self.secure_action(&target, &mut clause.action, !merge.returning.is_empty())
+        })?;
         let is_full = merge
             .clauses
             .iter()
@@ -103,7 +119,10 @@ impl Binder<'_> {
                     .transpose()?,
             );
             let action = match &clause.action {
-                MergeAction::Nothing => Action::Nothing,
+                MergeAction::Nothing => {
+                    binder.require_on_target(&target.old, Privileges::SELECT, &[]);
+                    Action::Nothing
+                }
                 MergeAction::Update(assignments) => {
                     Action::Update(binder.assignments(&target.old, assignments)?)
                 }
@@ -139,17 +158,11 @@ impl Binder<'_> {
     }
 
     /// A row that a policy keeps from the action is an error here, and is not skipped.
-    fn secure_action(&mut self, target: &Target, action: &mut Action) -> Result<()> {
+    fn secure_action(&mut self, target: &Target, action: &mut Action, returns: bool) -> Result<()> {
         match action {
             Action::Insert(insert) => {
-                let row = &target.new;
-                insert.checks = self.row_checks(
-                    &row.table,
-                    &row.slots,
-                    row.role,
-                    PolicyCommand::Insert,
-                    crate::bind::policy::Part::WithCheck,
-                )?;
+                let is_read = returns && self.reads_target(target);
+                insert.checks = self.written_row_checks(target, PolicyCommand::Insert, is_read)?;
             }
             Action::Update(update) => {
                 update.guards = self.old_row_checks(target, &[PolicyCommand::Update])?;

@@ -7,7 +7,7 @@ use emulator_types::{Result, Type, error};
 
 use crate::bind::policy::Part;
 use crate::bind::query::BoundQuery;
-use crate::bind::scope::{Clause, Item, Level};
+use crate::bind::scope::{Clause, Item, ItemColumn, Level};
 use crate::bind::{Binder, Context, Purpose};
 use crate::catalog::{
     CheckOption, Definition, Oid, PolicyCommand, Privileges, Relation, RelationKind, TriggerEvent,
@@ -29,8 +29,10 @@ pub struct TargetRow {
     pub stored: Vec<Option<usize>>,
     /// By position in `table`, the default of the outermost view on the way that has one.
     pub view_defaults: Vec<Option<Definition>>,
-    /// Of each relation on the way, starting from `table`.
-    accesses: Vec<usize>,
+    /// A column that a view on the way computes and has a default for, and that view.
+    pub unwritable_default: Option<(String, String)>,
+    /// Of each relation on the way, starting from `table`, with its `stored`.
+    accesses: Vec<(usize, Vec<Option<usize>>)>,
     /// The WHERE of each view on the way, with the view's name, and whether it is checked.
     conditions: Vec<(Expr, String, bool)>,
 }
@@ -118,26 +120,56 @@ pub fn writable_columns(session: &dyn Context, oid: Oid) -> Vec<bool> {
     if relation.kind != RelationKind::View {
         return vec![relation.kind == RelationKind::Table; relation.columns.len()];
     }
-    let mut binder = Binder::new(session, Purpose::Define, Default::default());
-    let access = binder.new_access(relation);
-    match binder.view_row(relation, TriggerEvent::Update, access) {
-        Ok(row) => row
-            .stored
+    let writable = |row: TargetRow| {
+        row.stored
             .iter()
             .map(|it| it.is_some() && row.table.has_rows())
-            .collect(),
-        Err(_) => vec![false; relation.columns.len()],
+            .collect()
+    };
+    under_view(session, relation).map_or_else(|_| vec![false; relation.columns.len()], writable)
+}
+
+fn under_view(session: &dyn Context, view: &Arc<Relation>) -> Result<TargetRow> {
+    let mut binder = Binder::new(session, Purpose::Define, Default::default());
+    let access = binder.new_access(view);
+    binder.view_row(view, &[TriggerEvent::Update], None, access)
+}
+
+/// Whether rows can be deleted from a relation with no INSTEAD OF trigger.
+pub fn is_deletable(session: &dyn Context, relation: &Arc<Relation>) -> bool {
+    match relation.kind {
+        RelationKind::View => under_view(session, relation).is_ok_and(|row| row.table.has_rows()),
+        kind => kind == RelationKind::Table,
     }
+}
+
+/// Fails for a view whose own query cannot be written through, and so checked.
+pub fn require_checkable(session: &dyn Context, view: &Arc<Relation>) -> Result<()> {
+    match under_view(session, view) {
+        Err(error) if error.message == format!("cannot update view \"{}\"", view.name) => {
+            let message = "WITH CHECK OPTION is supported only on automatically updatable views";
+            Err(error!(FEATURE_NOT_SUPPORTED, "{message}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn has_instead_trigger(view: &Relation, event: TriggerEvent) -> bool {
+    (view.triggers.iter())
+        .any(|it| it.timing == TriggerTiming::InsteadOf && it.events.contains(&event))
 }
 
 impl Binder<'_> {
     pub fn target(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<Target> {
         self.program.writes.get_or_insert(event.keyword());
-        let (mut old, mut new) = (
-            self.target_row(table, event)?,
-            self.target_row(table, event)?,
-        );
+        self.target_of(table, &[event])
+    }
+
+    /// As [`Self::target`], for the several kinds of write of a MERGE.
+    pub fn target_of(&mut self, table: &ast::TableRef, events: &[TriggerEvent]) -> Result<Target> {
         let (row_id, conflicted) = (self.new_slot(), self.new_slot());
+        let mut old = self.target_row(table, events, Some(row_id))?;
+        let mut new = self.target_row(table, events, None)?;
         old.item.system = self.system_columns(old.named(), &old.slots, Some(row_id), None)?;
         new.item.system = self.system_columns(new.named(), &new.slots, None, Some(conflicted))?;
         Ok(Target {
@@ -148,17 +180,26 @@ impl Binder<'_> {
         })
     }
 
-    pub fn target_row(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<TargetRow> {
+    /// `row_id` is what a view on the way shows as `ctid`.
+    pub fn target_row(
+        &mut self,
+        table: &ast::TableRef,
+        events: &[TriggerEvent],
+        row_id: Option<Slot>,
+    ) -> Result<TargetRow> {
         let relation = self.find_relation(&table.name)?;
         self.lock_relation(relation.oid, LockMode::RowExclusive);
         let access = self.new_access(&relation);
-        let is_instead = |it: &Arc<crate::catalog::Trigger>| {
-            it.timing == TriggerTiming::InsteadOf && it.events.contains(&event)
-        };
+
         let (noun, name) = (relation.kind.noun(), &relation.name);
         let mut row = match relation.kind {
-            RelationKind::View if !relation.triggers.iter().any(is_instead) => {
-                self.view_row(&relation, event, access)?
+            RelationKind::View if !events.iter().all(|it| has_instead_trigger(&relation, *it)) => {
+                let row = self.view_row(&relation, events, row_id, access)?;
+                if events.iter().any(|it| has_instead_trigger(&relation, *it)) {
+                    return Err(error!(FEATURE_NOT_SUPPORTED, "cannot merge into view \"{name}\"")
+   .with_detail("MERGE is not supported for views with INSTEAD OF triggers for some actions but not all."));
+                }
+                row
             }
             RelationKind::Table | RelationKind::View => {
                 let slots = self.new_slots(relation.columns.len());
@@ -173,6 +214,7 @@ impl Binder<'_> {
                     slots,
                     role: self.scope.role,
                     accesses: Vec::new(),
+                    unwritable_default: None,
                     conditions: Vec::new(),
                 }
             }
@@ -184,7 +226,7 @@ impl Binder<'_> {
             }
             _ => return Err(error!(WRONG_OBJECT_TYPE, "cannot change {noun} \"{name}\"")),
         };
-        row.accesses.push(access);
+        row.accesses.push((access, row.stored.clone()));
         row.item.name = Some(table.name.name.clone());
         row.item = row.item.aliased(table.alias.as_ref())?;
         Ok(row)
@@ -193,10 +235,13 @@ impl Binder<'_> {
     fn view_row(
         &mut self,
         view: &Arc<Relation>,
-        event: TriggerEvent,
+        events: &[TriggerEvent],
+        row_id: Option<Slot>,
         access: usize,
     ) -> Result<TargetRow> {
         let refusal = |reason: &str| {
+            let lacking = events.iter().find(|it| !has_instead_trigger(view, **it));
+            let event = lacking.copied().unwrap_or(TriggerEvent::Update);
             let ((verb, doing), keyword) = (verb(event), event.keyword());
             error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "cannot {verb} view \"{}\"", view.name)
                 .with_detail(format!("Views {reason} are not automatically updatable."))
@@ -206,7 +251,13 @@ impl Binder<'_> {
         };
         let (mut row, outputs, filter) = self.in_view(view, |binder, query| {
             let (select, table) = simple_view(query).map_err(refusal)?;
-            let row = binder.target_row(table, event)?;
+            let mut row = binder.target_row(table, events, row_id)?;
+            row.item.system = binder.system_columns(row.named(), &row.slots, row_id, None)?;
+            if row_id.is_none() && row.named().has_rows() {
+                row.item
+                    .system
+                    .push(ItemColumn::new("ctid", Expr::null(Type::INT8)));
+            }
             let level = Level {
                 items: vec![row.item.clone()],
                 ..Level::default()
@@ -255,6 +306,9 @@ impl Binder<'_> {
             if let Some((position, default)) = position.zip(declared.default.as_ref()) {
                 row.view_defaults[position] = Some(default.clone());
             }
+            if position.is_none() && declared.default.is_some() {
+                row.unwritable_default = Some((declared.name.clone(), view.name.clone()));
+            }
             row.stored.push(position);
         }
         Ok(row)
@@ -267,18 +321,28 @@ impl Binder<'_> {
             .filter_map(|at| row.item.columns[*at].origin)
             .map(|it| it.position);
         let stored = columns.iter().filter_map(|at| row.stored[*at]);
-        row.accesses
-            .iter()
-            .for_each(|access| self.accesses[*access].require(privilege, []));
-        self.accesses[row.accesses[0]].require(privilege, stored);
-        self.accesses[row.accesses[row.accesses.len() - 1]].require(privilege, named);
+        for (depth, (access, own)) in row.accesses.iter().enumerate() {
+            let access = &mut self.accesses[*access];
+            if depth + 1 == row.accesses.len() {
+                access.require(privilege, named.clone());
+            } else if depth == 0 {
+                access.require(privilege, stored.clone());
+            } else {
+                access.require(
+                    privilege,
+                    stored
+                        .clone()
+                        .filter_map(|at| own.iter().position(|it| *it == Some(at))),
+                );
+            }
+        }
     }
 
     /// Whether the statement reads the target's columns, so that SELECT policies apply too.
     pub fn reads_target(&self, target: &Target) -> bool {
         [&target.old, &target.new]
             .iter()
-            .any(|row| self.accesses[row.accesses[0]].reads())
+            .any(|row| self.accesses[row.accesses[0].0].reads())
     }
 
     /// The rows that the commands may see. Bind every clause that reads the target first.
@@ -337,6 +401,16 @@ impl Binder<'_> {
         target: &Target,
         command: PolicyCommand,
     ) -> Result<Vec<RowCheck>> {
+        self.written_row_checks(target, command, self.reads_target(target))
+    }
+
+    /// As [`Self::new_row_checks`]. If it `is_read`, the SELECT policies apply to it too.
+    pub fn written_row_checks(
+        &mut self,
+        target: &Target,
+        command: PolicyCommand,
+        is_read: bool,
+    ) -> Result<Vec<RowCheck>> {
         let TargetRow {
             table,
             slots,
@@ -345,7 +419,7 @@ impl Binder<'_> {
             ..
         } = &target.new;
         let mut checks = self.row_checks(table, slots, *role, command, Part::WithCheck)?;
-        if self.reads_target(target) {
+        if is_read {
             checks.extend(self.row_checks(
                 table,
                 slots,

@@ -294,6 +294,19 @@ impl Binder<'_> {
         let present = self.new_slot();
         for item in &mut self.level().items[items] {
             item.present.get_or_insert(present);
+            // `tableoid` is computed, so the join does not make it null.
+            for column in item
+                .system
+                .iter_mut()
+                .filter(|it| it.expr.as_slot().is_none())
+            {
+                let branches = vec![
+                    Expr::slot(present, Type::BOOL),
+                    column.expr.clone(),
+                    Expr::null(column.expr.ty),
+                ];
+                column.expr = column.expr.like(Op::Case, branches);
+            }
         }
         side.project(vec![(present, Expr::constant(true, Type::BOOL))])
     }
@@ -331,17 +344,25 @@ impl Binder<'_> {
             )?);
             let (mut sides, model) =
                 self.unify("JOIN/USING", vec![first.expr.clone(), second.expr.clone()])?;
-            columns.push(match kind {
-                ast::JoinKind::Full => ItemColumn::new(name, model.like(Op::Coalesce, sides)),
-                ast::JoinKind::Right => ItemColumn {
-                    expr: sides.remove(1),
-                    ..second
+            // An inner join shows the side that needs no cast.
+            let needs_cast = first.expr.ty != model.ty && second.expr.ty == model.ty;
+            columns.push(
+                match if kind == ast::JoinKind::Inner && needs_cast {
+                    ast::JoinKind::Right
+                } else {
+                    kind
+                } {
+                    ast::JoinKind::Full => ItemColumn::new(name, model.like(Op::Coalesce, sides)),
+                    ast::JoinKind::Right => ItemColumn {
+                        expr: sides.remove(1),
+                        ..second
+                    },
+                    _ => ItemColumn {
+                        expr: sides.remove(0),
+                        ..first
+                    },
                 },
-                _ => ItemColumn {
-                    expr: sides.remove(0),
-                    ..first
-                },
-            });
+            );
         }
         if let Some(alias) = alias {
             self.add_item(Item::new(None, columns.clone()).qualified_as(alias))?;

@@ -163,6 +163,15 @@ impl Binder<'_> {
         let (name, row_id) = (&relation.name, self.new_slot());
         let plan = match relation.kind {
             RelationKind::Composite => bail!(WRONG_OBJECT_TYPE, "cannot open relation \"{name}\""),
+            RelationKind::MaterializedView | RelationKind::Sequence
+                if lock.is_some() && self.purpose != Purpose::Define =>
+            {
+                bail!(
+                    WRONG_OBJECT_TYPE,
+                    "cannot lock rows in {} \"{name}\"",
+                    relation.kind.noun()
+                )
+            }
             _ if self.purpose == Purpose::Define => Plan::Values {
                 rows: Vec::new(),
                 slots: [&slots[..], &[row_id]].concat(),
@@ -283,6 +292,17 @@ impl Binder<'_> {
         let Some(definition) = &view.query else {
             bail!(WRONG_OBJECT_TYPE, "\"{}\" is not a view", view.name);
         };
+        let restricted = self
+            .session
+            .setting_text("restrict_nonsystem_relation_kind");
+        if self.purpose != Purpose::Define && restricted.is_some_and(|kinds| kinds.contains("view"))
+        {
+            bail!(
+                OBJECT_NOT_IN_PREREQUISITE_STATE,
+                "access to non-system view \"{}\" is restricted",
+                view.name
+            );
+        }
         if self.expanding.contains(&view.oid) {
             bail!(
                 INVALID_OBJECT_DEFINITION,

@@ -9,7 +9,7 @@ use crate::catalog::{
 };
 use crate::ddl::object::address::{self, Address};
 use crate::ddl::object::{permission, resolve};
-use crate::ddl::{Editor, edit, extension};
+use crate::ddl::{Editor, current, edit, extension};
 use crate::outcome::Severity;
 
 /// Runs a `GRANT` or `REVOKE`.
@@ -20,6 +20,11 @@ pub fn apply(session: &mut dyn Editor, statement: &Grant) -> Result<()> {
             INVALID_GRANT_OPERATION,
             "grant options can only be granted to roles"
         );
+    }
+    if let Some(grantor) = &statement.granted_by
+        && resolve::role(session, grantor)? != session.current_role()
+    {
+        bail!(FEATURE_NOT_SUPPORTED, "grantor must be current user");
     }
     let change = Change {
         statement,
@@ -137,6 +142,12 @@ pub fn edit_acl(catalog: &mut Catalog, oid: Oid, change: impl Fn(&mut Acl)) {
     catalog.update(oid, |ty: &mut UserType| change(&mut ty.acl));
 }
 
+/// The error for a `REVOKE` that would leave others' grants with nothing to rest on.
+pub(super) fn dependent_privileges() -> emulator_types::Error {
+    error!(DEPENDENT_OBJECTS_STILL_EXIST, "dependent privileges exist")
+        .with_hint("Use CASCADE to revoke them too.")
+}
+
 struct Change<'a> {
     statement: &'a Grant,
     grantees: Vec<Oid>,
@@ -200,6 +211,27 @@ impl Change<'_> {
         }
     }
 
+    /// A list after the change, which may have ended the grant options that other items rest on.
+    fn changed(
+        &self,
+        catalog: &Catalog,
+        (kind, owner, old): (AclKind, Oid, &Acl),
+        grantor: Option<Oid>,
+        privileges: Privileges,
+    ) -> Result<Acl> {
+        let mut acl = old.clone();
+        self.edit(&mut acl, kind, owner, grantor, privileges);
+        for &grantee in self.grantees.iter().filter(|_| self.statement.revoke) {
+            let had = catalog.grantable(grantee, kind, owner, old) & privileges;
+            if catalog.revoke_passed_on(kind, owner, &mut acl, grantee, had)
+                && !self.statement.cascade
+            {
+                return Err(dependent_privileges());
+            }
+        }
+        Ok(acl)
+    }
+
     fn apply_to(&self, session: &mut dyn Editor, oid: Oid) -> Result<()> {
         let (catalog, role) = (session.catalog(), session.current_role());
         let found = catalog.object(oid).cloned();
@@ -208,7 +240,7 @@ impl Change<'_> {
             return Ok(());
         };
         let owner = address::owner(object);
-        let grantor = (!catalog.has_privileges_of(role, owner)).then_some(role);
+        let grantor = catalog.best_grantor(role, owner, acl, self.on_whole(kind)?);
         let grantable = catalog.grantable(role, kind, owner, acl);
         if grantable.is_empty() {
             let held = match object {
@@ -233,9 +265,8 @@ impl Change<'_> {
         }
         let privileges = self.on_whole(kind)? & grantable;
         if !privileges.is_empty() {
-            edit_acl(session.catalog_mut(), oid, |acl| {
-                self.edit(acl, kind, owner, grantor, privileges)
-            });
+            let new = self.changed(catalog, (kind, owner, acl), grantor, privileges)?;
+            edit_acl(session.catalog_mut(), oid, |acl| acl.clone_from(&new));
         }
         let mut on_columns = Vec::new();
         for privilege in self
@@ -265,15 +296,13 @@ impl Change<'_> {
             on_columns.extend(granted.map(|(at, _)| (at, privileges)));
         }
         for (at, privileges) in on_columns {
-            edit(session, oid, |relation| {
-                self.edit(
-                    &mut relation.columns[at].acl,
-                    AclKind::Column,
-                    owner,
-                    grantor,
-                    privileges,
-                )
-            });
+            let list = (
+                AclKind::Column,
+                owner,
+                &current(session, oid)?.columns[at].acl,
+            );
+            let new = self.changed(session.catalog(), list, grantor, privileges)?;
+            edit(session, oid, |relation| relation.columns[at].acl = new);
         }
         Ok(())
     }
@@ -295,6 +324,12 @@ impl Change<'_> {
             ),
             _ => AclKind::Function,
         };
+        if (self.statement.privileges.iter()).any(|it| !it.columns.is_empty()) {
+            bail!(
+                INVALID_GRANT_OPERATION,
+                "default privileges cannot be set for columns"
+            );
+        }
         let privileges = self.on_whole(kind)?;
         let roles = resolve::roles(
             session,

@@ -1,12 +1,12 @@
 //! `GRANT role TO role`. As in Postgres, each grantor's grant stands apart from the others'.
 
 use emulator_syntax::ast::GrantRole;
-use emulator_types::{Result, bail, error};
+use emulator_types::{Error, Result, bail, error};
 
 use super::role::get;
-use crate::catalog::{Catalog, Membership, Oid, Role, SUPERUSER};
+use crate::catalog::{Catalog, DATABASE_OWNER, Membership, Oid, Role, SUPERUSER};
 use crate::ddl::Editor;
-use crate::ddl::object::resolve;
+use crate::ddl::object::{permission, resolve};
 use crate::outcome::Severity;
 
 /// The fix for acting on a role without the admin option.
@@ -61,14 +61,103 @@ fn grantor(session: &dyn Editor, group: Oid, verb: &str) -> Result<Oid> {
     session.refuse(error, ONLY_OWN_ROLES).map(|()| actor.oid)
 }
 
+/// As [`grantor`], where `GRANTED BY` may name it.
+fn chosen_grantor(session: &dyn Editor, group: Oid, verb: &str, named: Option<Oid>) -> Result<Oid> {
+    let implied = grantor(session, group, verb)?;
+    let Some(named) = named else {
+        return Ok(implied);
+    };
+    let (catalog, is_grant) = (session.catalog(), verb == "grant");
+    let may_grant = named == SUPERUSER || catalog.administrator_of(named, group) == Some(named);
+    if permission::owns(session, named) && (may_grant || !is_grant) {
+        return Ok(named);
+    }
+    let (name, by) = (
+        catalog.role_name(named),
+        if is_grant { "as" } else { "granted by" },
+    );
+    let error = error!(
+        INSUFFICIENT_PRIVILEGE,
+        "permission denied to {verb} privileges {by} role \"{name}\""
+    );
+    let fix = "Leave out GRANTED BY.";
+    session.refuse(error, fix).map(|()| implied)
+}
+
+/// The grants of one role, each with its member.
+type Grants = Vec<(Oid, Membership)>;
+
+fn grants_of(catalog: &Catalog, group: Oid) -> Grants {
+    let mut grants = Grants::new();
+    for role in catalog.all::<Role>() {
+        let own = role.member_of.iter().filter(|it| it.role == group);
+        grants.extend(own.map(|it| (role.oid, it.clone())));
+    }
+    grants
+}
+
+fn is_admin(grants: &Grants, role: Oid) -> bool {
+    grants
+        .iter()
+        .any(|(member, it)| *member == role && it.admin)
+}
+
+/// Takes out the grants that rested on an admin option that `member` no longer has, and gives them.
+fn orphans(grants: &mut Grants, member: Oid) -> Grants {
+    if member == SUPERUSER || is_admin(grants, member) {
+        return Grants::new();
+    }
+    let mut gone: Grants = grants
+        .extract_if(.., |(_, it)| it.grantor == member)
+        .collect();
+    let admins: Vec<_> = gone.iter().filter(|it| it.1.admin).map(|it| it.0).collect();
+    for admin in admins {
+        gone.extend(orphans(grants, admin));
+    }
+    gone
+}
+
+/// Whether the grantor's own admin option comes from `member`.
+fn comes_from(catalog: &Catalog, group: Oid, grantor: Oid, member: Oid) -> bool {
+    let mut grants = grants_of(catalog, group);
+    let was_admin = is_admin(&grants, grantor);
+    grants.retain(|it| it.0 != member);
+    orphans(&mut grants, member);
+    grantor == member || (was_admin && !is_admin(&grants, grantor))
+}
+
+/// Deals with what `member` granted, now that it may have lost the admin option.
+fn revoke_passed_on(catalog: &mut Catalog, group: Oid, member: Oid, cascade: bool) -> Result<()> {
+    for (member, grant) in orphans(&mut grants_of(catalog, group), member) {
+        if !cascade {
+            return Err(super::grant::dependent_privileges());
+        }
+        catalog.update(member, |member: &mut Role| {
+            (member.member_of).retain(|it| (it.role, it.grantor) != (group, grant.grantor))
+        });
+    }
+    Ok(())
+}
+
 /// Makes `member` a member of `group`, with the options that `adjust` changes.
 pub(super) fn add(
     session: &mut dyn Editor,
     group: Oid,
     member: Oid,
+    granted_by: Option<Oid>,
     adjust: impl Fn(&mut Membership),
 ) -> Result<()> {
-    let grantor = grantor(session, group, "grant")?;
+    if group == DATABASE_OWNER {
+        return Err(Error::internal(
+            "role \"pg_database_owner\" cannot have explicit members",
+        ));
+    }
+    let grantor = chosen_grantor(session, group, "grant", granted_by)?;
+    if member == DATABASE_OWNER {
+        return Err(Error::internal(
+            "role \"pg_database_owner\" cannot be a member of any role",
+        ));
+    }
     let catalog = session.catalog();
     let is_circular = catalog.reaches(group, member, |_| true);
     // Only a migration or seed reaches this, as its refusal was tolerated. Storing the grant would
@@ -99,7 +188,9 @@ pub(super) fn add(
     };
     let mut grant = old.map_or(new, |at| member.member_of.remove(at));
     adjust(&mut grant);
-    if grant.admin && member.oid == grantor && grantor != SUPERUSER {
+    let mut asked = Membership::default();
+    adjust(&mut asked);
+    if asked.admin && grantor != SUPERUSER && comes_from(catalog, group, grantor, member.oid) {
         session.refuse(
             error!(
                 INVALID_GRANT_OPERATION,
@@ -115,6 +206,16 @@ pub(super) fn add(
 
 /// Runs `GRANT role TO role`, or its `REVOKE`.
 pub fn grant(session: &mut dyn Editor, statement: &GrantRole) -> Result<()> {
+    let granted_by = statement
+        .granted_by
+        .as_ref()
+        .map(|it| resolve::role(session, it))
+        .transpose()?;
+    for option in &statement.options {
+        if !["admin", "inherit", "set"].contains(&option.name.as_str()) {
+            bail!(SYNTAX_ERROR, "unrecognized role option \"{}\"", option.name);
+        }
+    }
     let adjust = |grant: &mut Membership| {
         for option in &statement.options {
             let on = !statement.revoke && option.value.as_deref() != Some("false");
@@ -129,11 +230,12 @@ pub fn grant(session: &mut dyn Editor, statement: &GrantRole) -> Result<()> {
         let group = resolve::role_named(session, name)?;
         for member in resolve::roles(session, &statement.members)? {
             if !statement.revoke {
-                add(session, group, member, adjust)?;
+                add(session, group, member, granted_by, adjust)?;
                 continue;
             }
-            let grantor = grantor(session, group, "revoke")?;
-            let mut member = get(session, member);
+            let grantor = chosen_grantor(session, group, "revoke", granted_by)?;
+            let was_admin = is_admin(&grants_of(session.catalog(), group), member);
+            let (oid, mut member) = (member, get(session, member));
             let is_revoked = |it: &Membership| (it.role, it.grantor) == (group, grantor);
             match member.member_of.iter().position(is_revoked) {
                 Some(at) if statement.options.is_empty() => drop(member.member_of.remove(at)),
@@ -148,9 +250,22 @@ pub fn grant(session: &mut dyn Editor, statement: &GrantRole) -> Result<()> {
                 }
             }
             session.catalog_mut().put(member);
+            if was_admin {
+                revoke_passed_on(session.catalog_mut(), group, oid, statement.cascade)?;
+            }
         }
     }
     Ok(())
+}
+
+/// The memberships that a role granted, as the member and the group.
+pub(super) fn granted_by(catalog: &Catalog, grantor: Oid) -> Vec<(Oid, Oid)> {
+    let mut found = Vec::new();
+    for role in catalog.all::<Role>() {
+        let granted = role.member_of.iter().filter(|it| it.grantor == grantor);
+        found.extend(granted.map(|it| (role.oid, it.role)));
+    }
+    found
 }
 
 /// Ends the memberships in a role that has been dropped.

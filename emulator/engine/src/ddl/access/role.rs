@@ -4,7 +4,7 @@ use emulator_syntax::ast::{RoleOption, RoleSpec};
 use emulator_types::{Result, bail, error};
 
 use super::{grant, membership};
-use crate::catalog::{DATABASE, DatabaseProperties, Object, Oid, Policy, Role};
+use crate::catalog::{DATABASE, DatabaseProperties, Object, Oid, Policy, Role, SUPERUSER};
 use crate::ddl::object::address::{self, Address};
 use crate::ddl::object::{alter_object, drop, permission, resolve};
 use crate::ddl::{Editor, edit, edit_parts};
@@ -61,7 +61,7 @@ pub fn require_admin(session: &dyn Editor, role: &Role, verb: &str) -> Result<()
     let denied = |detail| {
         error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(detail)
     };
-    let has_option = (session.catalog().administrator_of(actor.oid, role.oid)).is_some();
+    let has_option = session.catalog().administers(actor.oid, role.oid);
     if actor.superuser || (actor.create_role && has_option && !role.superuser) {
         return Ok(());
     }
@@ -97,11 +97,22 @@ fn apply_options(
 ) -> Result<()> {
     let (actor, mut role) = (current(session), get(session, oid));
     let require = |held: bool, on: &bool, attribute: &str| {
-        match *on && !held && !actor.superuser {
-        true => Err(error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role")
-            .with_detail(format!("Only roles with the {attribute} attribute may {verb} roles with the {attribute} attribute."))),
-        false => Ok(*on),
-    }
+        if held || actor.superuser || (!*on && verb == "create") {
+            return Ok(*on);
+        }
+        let detail = match verb {
+            "create" => format!("create roles with the {attribute} attribute"),
+            _ => format!("change the {attribute} attribute"),
+        };
+        let error = error!(INSUFFICIENT_PRIVILEGE, "permission denied to {verb} role").with_detail(
+            format!("Only roles with the {attribute} attribute may {detail}."),
+        );
+        match on {
+            true => Err(error),
+            false => session
+                .refuse(error, "Leave out the attribute.")
+                .map(|()| false),
+        }
     };
     let mut grants = Vec::new();
     for option in options {
@@ -119,11 +130,20 @@ fn apply_options(
             RoleOption::CreateRole(on) => role.create_role = *on,
             RoleOption::Inherit(on) => role.inherit = *on,
             RoleOption::Login(on) => role.login = *on,
+            RoleOption::ConnectionLimit(limit @ ..-1) => {
+                bail!(INVALID_PARAMETER_VALUE, "invalid connection limit: {limit}")
+            }
             RoleOption::ConnectionLimit(limit) => {
                 role.connection_limit = i32::try_from(*limit).ok()
             }
-            RoleOption::Password(password) => role.password = password.clone(),
-            RoleOption::ValidUntil(time) => role.valid_until = Some(time.clone()),
+            RoleOption::Password(None) => role.password = None,
+            RoleOption::Password(Some(text)) => {
+                role.password = emulator_types::password_verifier(text, &role.name, session)?
+            }
+            RoleOption::ValidUntil(time) => {
+                emulator_types::parse(time, emulator_types::Type::TIMESTAMPTZ, session)?;
+                role.valid_until = Some(time.clone())
+            }
             RoleOption::InRoles(groups) => grants.extend(
                 resolve::roles(session, groups)?
                     .into_iter()
@@ -141,7 +161,7 @@ fn apply_options(
     }
     session.catalog_mut().put(role);
     grants.into_iter().try_for_each(|(group, member, admin)| {
-        membership::add(session, group, member, |grant| grant.admin |= admin)
+        membership::add(session, group, member, None, |grant| grant.admin |= admin)
     })
 }
 
@@ -154,8 +174,8 @@ fn has_grants(role: Oid, object: &Object) -> bool {
         || matches!(object, Object::Relation(relation) if relation.columns.iter().any(|column| column.acl.mentions(role)))
 }
 
-/// Fails unless nothing mentions the role and the current one may drop it.
-pub fn require_may_drop(session: &dyn Editor, role: &Role) -> Result<()> {
+/// Fails unless nothing but the `doomed` mentions the role, and the current one may drop it.
+pub fn require_may_drop(session: &dyn Editor, role: &Role, doomed: &[Address]) -> Result<()> {
     require_admin(session, role, "drop")?;
     if [session.current_role(), session.session_role()].contains(&role.oid) {
         bail!(OBJECT_IN_USE, "current user cannot be dropped");
@@ -198,6 +218,14 @@ pub fn require_may_drop(session: &dyn Editor, role: &Role) -> Result<()> {
         .any(|entry| entry.role == role.oid || entry.acl.mentions(role.oid))
     {
         reasons.push("privileges for default privileges".into());
+    }
+    for (member, group) in membership::granted_by(catalog, role.oid) {
+        if !doomed.contains(&Address::Object(member)) && !doomed.contains(&Address::Object(group)) {
+            let (member, group) = (catalog.role_name(member), catalog.role_name(group));
+            reasons.push(format!(
+                "privileges for membership of role {member} in role {group}"
+            ));
+        }
     }
     if reasons.is_empty() {
         return Ok(());
@@ -245,6 +273,14 @@ pub fn drop_owned(session: &mut dyn Editor, roles: &[RoleSpec], cascade: bool) -
                     .iter_mut()
                     .for_each(|entry| revoke(&mut entry.acl));
             });
+        for (member, _) in membership::granted_by(&catalog, role)
+            .into_iter()
+            .filter(|_| role != SUPERUSER)
+        {
+            session.catalog_mut().update(member, |member: &mut Role| {
+                member.member_of.retain(|it| it.grantor != role)
+            });
+        }
         let names_role = |policy: &Policy| policy.roles.contains(&role);
         for table in catalog
             .relations()

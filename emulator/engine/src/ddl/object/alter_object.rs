@@ -41,7 +41,11 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterObject) -> Result<()> {
             index::rename(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => {
-            part::rename::<Trigger>(session, table, oid, name)
+            part::rename::<Trigger>(session, table, oid, name)?;
+            let table = crate::ddl::current(session, table.oid)?;
+            part::numbered::<Trigger>(&table, oid).map_or(Ok(()), |it| {
+                crate::ddl::routine::trigger::require_free_in_tree(session, &table, it, false)
+            })
         }
         (ObjectChange::Rename(name), Address::Rule(oid), Object::Relation(table)) => {
             part::rename::<Rule>(session, table, oid, name)
@@ -124,7 +128,21 @@ fn rename(session: &mut dyn Editor, object: &Object, name: &str) -> Result<()> {
     let catalog = session.catalog();
     match object {
         Object::Database(_) => return Err(Error::unsupported("renaming the database")),
-        Object::Role(_) => role::require_free_name(session, name)?,
+        Object::Role(old) => {
+            if [session.session_role(), session.current_role()].contains(&old.oid) {
+                let which = if old.oid == session.session_role() {
+                    "session"
+                } else {
+                    "current"
+                };
+                bail!(FEATURE_NOT_SUPPORTED, "{which} user cannot be renamed");
+            }
+            role::require_free_name(session, name)?;
+            // The name is the salt of an MD5 password.
+            session.catalog_mut().update(old.oid, |it: &mut Role| {
+                it.password.take_if(|it| it.starts_with("md5"))
+            });
+        }
         Object::Schema(_) if catalog.schema_named(name).is_some() => {
             bail!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists")
         }
@@ -232,6 +250,7 @@ pub fn change_owner(session: &mut dyn Editor, target: Address, role: &RoleSpec) 
     let catalog = session.catalog();
     let schema = (address::placement(object).0).and_then(|oid| catalog.schema(oid));
     permission::require_can_become(session, new_owner)?;
+    require_may_own(session, object, new_owner)?;
     if let Some(schema) = schema.filter(|_| !catalog.is_superuser(session.current_role()))
         && !catalog.has_schema_privilege(new_owner, schema, Privileges::CREATE)
     {
@@ -251,12 +270,54 @@ pub fn change_owner(session: &mut dyn Editor, target: Address, role: &RoleSpec) 
     Ok(())
 }
 
+/// Some kinds of object ask more of an owner.
+fn require_may_own(session: &dyn Editor, object: &Object, owner: Oid) -> Result<()> {
+    let catalog = session.catalog();
+    let (database, is_superuser) = (
+        catalog.database(),
+        catalog.is_superuser(session.current_role()),
+    );
+    let needs_superuser = match object {
+        Object::Publication(it) if !is_superuser => {
+            let held = catalog.privileges(owner, AclKind::Database, database.owner, &database.acl);
+            if !held.contains(Privileges::CREATE) {
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied for database {}",
+                    database.name
+                );
+            }
+            it.all_tables || !it.schemas.is_empty()
+        }
+        Object::Relation(it) if it.sequence.as_ref().is_some_and(|it| it.owned_by.is_some()) => {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot change owner of sequence \"{}\"",
+                it.name
+            )
+        }
+        other => matches!(other, Object::EventTrigger(_)),
+    };
+    if needs_superuser && !catalog.is_privileged(owner) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to change owner of {} \"{}\"",
+            address::noun(object),
+            object.name()
+        );
+    }
+    Ok(())
+}
+
 /// Gives an object, and its owner's privileges on it, to another role.
 pub fn set_owner(session: &mut dyn Editor, oid: Oid, new: Oid) {
     let Some(object) = session.catalog().object(oid).cloned() else {
         return;
     };
     let old = address::owner(&object);
+    if matches!(object, Object::Database(_)) {
+        session.catalog_mut().change_database_owner(new);
+    }
     if let Some((kind, _)) = grant::acl_of(&object) {
         grant::edit_acl(session.catalog_mut(), oid, |acl| {
             acl.change_owner(kind, old, new)

@@ -109,7 +109,7 @@ impl Graph<'_> {
                         table: entry.table,
                     };
                     self.automatic(published, Address::Object(entry.table));
-                    for at in entry.columns.iter().flatten() {
+                    for at in entry.columns.iter().flatten().chain(&entry.filter_columns) {
                         self.normal(published, Address::Column(entry.table, *at));
                     }
                 }

@@ -35,7 +35,7 @@ pub fn named(session: &mut dyn Editor, statement: &DropObjects) -> Result<()> {
         }
     }
     for target in &targets {
-        require_may_drop(session, *target)?;
+        require_may_drop(session, *target, &targets)?;
     }
     objects(session, &targets, statement.cascade)
 }
@@ -102,11 +102,11 @@ fn reword_missing(error: Error, kind: ObjectKind, name: &ObjectName) -> Error {
     }
 }
 
-fn require_may_drop(session: &dyn Editor, target: Address) -> Result<()> {
+fn require_may_drop(session: &dyn Editor, target: Address, all: &[Address]) -> Result<()> {
     let catalog = session.catalog();
     let object = target.whole(catalog);
     match object {
-        Some(Object::Role(role)) => return role::require_may_drop(session, role),
+        Some(Object::Role(role)) => return role::require_may_drop(session, role, all),
         Some(Object::Database(_)) => {
             bail!(OBJECT_IN_USE, "cannot drop the currently open database")
         }

@@ -1,8 +1,8 @@
 //! Who may create and change objects.
 
-use emulator_types::{Result, bail, error};
+use emulator_types::{Result, Type, bail, error};
 
-use crate::bind::missing_grant_fix;
+use crate::bind::{missing_grant_fix, type_name};
 use crate::catalog::{AclKind, Oid, Privileges, Relation, RelationKind, Role, Schema};
 use crate::ddl::Editor;
 
@@ -55,7 +55,17 @@ pub fn require_on_relation(
     relation: &Relation,
     wanted: Privileges,
 ) -> Result<()> {
-    let (catalog, role) = (session.catalog(), session.current_role());
+    require_of_role(session, session.current_role(), relation, wanted)
+}
+
+/// As [`require_on_relation`], for any role.
+pub fn require_of_role(
+    session: &dyn Editor,
+    role: Oid,
+    relation: &Relation,
+    wanted: Privileges,
+) -> Result<()> {
+    let catalog = session.catalog();
     if catalog.has_table_privilege(role, relation, wanted) {
         return Ok(());
     }
@@ -89,6 +99,20 @@ pub fn require_on_schema(session: &dyn Editor, schema: &Schema, wanted: Privileg
     } else {
         Err(error)
     }
+}
+
+/// Fails unless the current role may use a type in a definition.
+pub fn require_on_type(session: &dyn Editor, ty: Type) -> Result<()> {
+    let (catalog, role) = (session.catalog(), session.current_role());
+    if let Some((owner, acl)) = catalog.type_acl(ty)
+        && catalog
+            .privileges(role, AclKind::Type, owner, acl)
+            .is_empty()
+    {
+        let name = type_name(session, catalog.element_type(ty).unwrap_or(ty));
+        bail!(INSUFFICIENT_PRIVILEGE, "permission denied for type {name}");
+    }
+    Ok(())
 }
 
 /// Fails unless the current role holds a privilege on the database.

@@ -47,6 +47,7 @@ pub fn create(session: &mut dyn Editor, statement: &CreateEventTrigger) -> Resul
         }
         _ => bail!(SYNTAX_ERROR, "unrecognized event name \"{event}\""),
     }
+    tags.iter().try_for_each(|tag| require_firing(tag))?;
     if session.catalog().event_trigger_named(name).is_some() {
         bail!(DUPLICATE_OBJECT, "event trigger \"{name}\" already exists");
     }
@@ -60,6 +61,38 @@ pub fn create(session: &mut dyn Editor, statement: &CreateEventTrigger) -> Resul
         ..EventTrigger::default()
     };
     session.catalog_mut().put(trigger);
+    Ok(())
+}
+
+/// Fails for a text that is no command's tag, or that of one which fires no event trigger.
+fn require_firing(written: &str) -> Result<()> {
+    const KINDS: &str = "ACCESS METHOD,AGGREGATE,CAST,COLLATION,CONSTRAINT,CONVERSION,DOMAIN,EXTENSION,\
+        FOREIGN DATA WRAPPER,FOREIGN TABLE,FUNCTION,INDEX,LANGUAGE,MATERIALIZED VIEW,OPERATOR,\
+        OPERATOR CLASS,OPERATOR FAMILY,POLICY,PROCEDURE,PUBLICATION,ROUTINE,RULE,SCHEMA,SEQUENCE,SERVER,\
+        STATISTICS,SUBSCRIPTION,TABLE,TEXT SEARCH CONFIGURATION,TEXT SEARCH DICTIONARY,\
+        TEXT SEARCH PARSER,TEXT SEARCH TEMPLATE,TRANSFORM,TRIGGER,TYPE,USER MAPPING,VIEW";
+    const OTHERS: &str = "ALTER DEFAULT PRIVILEGES,ALTER LARGE OBJECT,COMMENT,CREATE TABLE AS,DROP OWNED,\
+        GRANT,IMPORT FOREIGN SCHEMA,LOGIN,REFRESH MATERIALIZED VIEW,REINDEX,REVOKE,SECURITY LABEL,SELECT INTO";
+    const SHARED_KINDS: &str = "DATABASE,EVENT TRIGGER,ROLE,TABLESPACE";
+    const UNSEEN: &str = "ALTER SYSTEM,ANALYZE,CALL,CLUSTER,COPY,DELETE,DO,GRANT ROLE,INSERT,LOCK TABLE,\
+        MERGE,REASSIGN OWNED,REVOKE ROLE,SELECT,SET,TRUNCATE TABLE,UPDATE,VACUUM";
+    let tag = written.to_uppercase();
+    let kind = (["CREATE ", "ALTER ", "DROP "].iter()).find_map(|verb| tag.strip_prefix(verb));
+    let is_among = |kinds: &str, whole: &str| {
+        kinds.split(',').any(|it| Some(it) == kind) || whole.split(',').any(|it| it == tag)
+    };
+    if is_among(SHARED_KINDS, UNSEEN) {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "event triggers are not supported for {written}"
+        );
+    }
+    if !is_among(KINDS, OTHERS) {
+        bail!(
+            SYNTAX_ERROR,
+            "filter value \"{written}\" not recognized for filter variable \"tag\""
+        );
+    }
     Ok(())
 }
 

@@ -21,6 +21,14 @@ use crate::plpgsql;
 /// Runs `CREATE [OR REPLACE] FUNCTION` or `PROCEDURE`.
 pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
     let mut function = define(session, statement)?;
+    for ty in function
+        .parameters
+        .iter()
+        .map(|it| it.ty)
+        .chain([function.returns])
+    {
+        crate::ddl::object::permission::require_on_type(session, ty)?;
+    }
     let inputs = function.input_types();
     let catalog = session.catalog().clone();
     match catalog

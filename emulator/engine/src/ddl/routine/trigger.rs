@@ -7,13 +7,27 @@ use crate::catalog::{
     DefinitionKind, Firing, Oid, Privileges, Relation, RelationKind, Trigger, TriggerEvent,
     TriggerTiming,
 };
-use crate::ddl::Editor;
 use crate::ddl::expression::define_optional;
 use crate::ddl::object::{part, permission, resolve};
+use crate::ddl::{Editor, edit};
 
 /// Runs `CREATE [OR REPLACE] TRIGGER`.
 pub fn create(session: &mut dyn Editor, statement: &CreateTrigger) -> Result<()> {
     let table = resolve::relation(session, &statement.table)?;
+    if statement.or_replace && statement.constraint {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "CREATE OR REPLACE CONSTRAINT TRIGGER is not supported"
+        );
+    }
+    let listed = &statement.update_columns;
+    if let Some(at) = (0..listed.len()).find(|at| listed[..*at].contains(&listed[*at])) {
+        bail!(
+            DUPLICATE_COLUMN,
+            "column \"{}\" specified more than once",
+            listed[at]
+        );
+    }
     let mut events: Vec<_> = statement.events.iter().map(event).collect();
     events.sort();
     let mut trigger = Trigger {
@@ -48,16 +62,61 @@ pub fn create(session: &mut dyn Editor, statement: &CreateTrigger) -> Result<()>
         table.oid,
         DefinitionKind::TriggerWhen,
     )?;
-    require_rows_for_condition(session, &trigger)?;
+    require_rows_for_condition(session, &table, &trigger)?;
     trigger.function = function(session, &statement.function, Type::TRIGGER)?;
     match part::named::<Trigger>(&table, &trigger.name) {
+        Some(old) if statement.or_replace && old.is_constraint => bail!(
+            DUPLICATE_OBJECT,
+            "trigger \"{}\" for relation \"{}\" is a constraint trigger",
+            old.name,
+            table.name
+        ),
         Some(old) if statement.or_replace => {
             (trigger.oid, trigger.comment) = (old.oid, old.comment.clone())
         }
         Some(_) => return part::require_free_name::<Trigger>(&table, &trigger.name),
         None => trigger.oid = session.catalog_mut().allocate_oid(),
     }
+    require_free_in_tree(session, &table, &trigger, statement.or_replace)?;
     part::put(session, table.oid, trigger);
+    Ok(())
+}
+
+/// A row trigger is each partition's too, so its name must be free there. One that `replaces` takes
+/// the place of the partitions' own.
+pub fn require_free_in_tree(
+    session: &mut dyn Editor,
+    table: &Relation,
+    trigger: &Trigger,
+    replaces: bool,
+) -> Result<()> {
+    let (catalog, name) = (session.catalog().clone(), &trigger.name);
+    let is_inherited =
+        |above: &Relation| part::named::<Trigger>(above, name).is_some_and(|it| it.for_each_row);
+    if catalog.lineage(table).skip(1).any(is_inherited) {
+        let fault = if replaces {
+            "is an internal or a child trigger"
+        } else {
+            "already exists"
+        };
+        bail!(
+            DUPLICATE_OBJECT,
+            "trigger \"{name}\" for relation \"{}\" {fault}",
+            table.name
+        );
+    }
+    for child in catalog
+        .partitions_under(table)
+        .into_iter()
+        .filter(|_| trigger.for_each_row)
+    {
+        match replaces {
+            true => edit(session, child.oid, |it| {
+                it.triggers.retain(|it| it.name != *name)
+            }),
+            false => part::require_free_name::<Trigger>(child, name)?,
+        }
+    }
     Ok(())
 }
 
@@ -107,6 +166,22 @@ pub fn function(session: &mut dyn Editor, name: &QualifiedName, returns: Type) -
 
 fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
     let instead = trigger.timing == TriggerTiming::InsteadOf;
+    let has_transition = trigger.old_table.is_some() || trigger.new_table.is_some();
+    if has_transition && trigger.for_each_row && relation.partition_key.is_some() {
+        return Err(error!(
+            FEATURE_NOT_SUPPORTED,
+            "\"{}\" is a partitioned table", relation.name
+        )
+        .with_detail(
+            "ROW triggers with transition tables are not supported on partitioned tables.",
+        ));
+    }
+    if has_transition && trigger.for_each_row && relation.partition.is_some() {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "ROW triggers with transition tables are not supported on partitions"
+        );
+    }
     let detail = match relation.kind {
         RelationKind::Table if instead => "Tables cannot have INSTEAD OF triggers.",
         RelationKind::View if trigger.for_each_row && !instead => {
@@ -115,6 +190,7 @@ fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
         RelationKind::View if trigger.events.contains(&TriggerEvent::Truncate) => {
             "Views cannot have TRUNCATE triggers."
         }
+        RelationKind::View if has_transition => "Triggers on views cannot have transition tables.",
         RelationKind::Table | RelationKind::View => return Ok(()),
         _ => bail!(
             WRONG_OBJECT_TYPE,
@@ -132,7 +208,11 @@ fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
 }
 
 /// WHEN may read only the rows that each of the trigger's events has.
-fn require_rows_for_condition(session: &mut dyn Editor, trigger: &Trigger) -> Result<()> {
+fn require_rows_for_condition(
+    session: &mut dyn Editor,
+    table: &Relation,
+    trigger: &Trigger,
+) -> Result<()> {
     let Some(condition) = &trigger.condition else {
         return Ok(());
     };
@@ -140,7 +220,16 @@ fn require_rows_for_condition(session: &mut dyn Editor, trigger: &Trigger) -> Re
         (TriggerEvent::Insert, "INSERT", "OLD"),
         (TriggerEvent::Delete, "DELETE", "NEW"),
     ];
-    for (is_read, (event, name, row)) in condition.reads_rows(session)?.into_iter().zip(lacking) {
+    for (read, (event, name, row)) in condition.positions_read(session)?.into_iter().zip(lacking) {
+        let is_read = !read.is_empty();
+        let is_too_early =
+            row == "NEW" && trigger.timing == TriggerTiming::Before && trigger.for_each_row;
+        if is_too_early && read.iter().any(|at| table.columns[*at].generated.is_some()) {
+            bail!(
+                INVALID_OBJECT_DEFINITION,
+                "BEFORE trigger's WHEN condition cannot reference NEW generated columns"
+            );
+        }
         if is_read && !trigger.for_each_row {
             bail!(
                 INVALID_OBJECT_DEFINITION,
@@ -165,6 +254,10 @@ fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
         (
             on(TriggerEvent::Truncate) && trigger.for_each_row,
             "TRUNCATE FOR EACH ROW triggers are not supported",
+        ),
+        (
+            has_transition && on(TriggerEvent::Truncate),
+            "TRUNCATE triggers with transition tables are not supported",
         ),
         (
             instead && !trigger.for_each_row,
@@ -199,6 +292,10 @@ fn require_consistent(trigger: &Trigger, has_condition: bool) -> Result<()> {
         (
             trigger.old_table.is_some() && on(TriggerEvent::Insert),
             "OLD TABLE can only be specified for a DELETE or UPDATE trigger",
+        ),
+        (
+            has_transition && trigger.old_table == trigger.new_table,
+            "OLD TABLE name and NEW TABLE name cannot be the same",
         ),
     ];
     if let Some((_, message)) = unsupported.iter().find(|(applies, _)| *applies) {

@@ -90,6 +90,7 @@ fn add(
         })
         .into();
     draft.sequence = Some(sequence);
+    draft.persistence = persistence(&draft, options)?;
     let oid = table::add(session, draft)?;
     session.transaction_mut().restart_sequence(oid, restart)?;
     Ok(oid)
@@ -107,6 +108,19 @@ pub fn alter(
         found => found?,
     };
     resolve::require_kind(&relation, RelationKind::Sequence)?;
+    let column = (relation.sequence.as_ref()).and_then(|it| it.owned_by);
+    if let Some((table, at)) = column
+        && options
+            .iter()
+            .any(|it| matches!(it, SequenceOption::OwnedBy(_)))
+        && (current(session, table)?.columns[at].identity)
+            .is_some_and(|it| it.sequence == relation.oid)
+    {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot change ownership of identity sequence"
+        );
+    }
     change(session, relation.oid, options)
 }
 
@@ -123,9 +137,22 @@ pub fn change(session: &mut dyn Editor, oid: Oid, options: &[SequenceOption]) ->
         None => sequence_state(session, oid)?.0,
     };
     require_within("RESTART", value, &sequence)?;
-    edit(session, oid, |relation| relation.sequence = Some(sequence));
+    let persistence = persistence(&relation, options)?;
+    edit(session, oid, |it| {
+        (it.sequence, it.persistence) = (Some(sequence), persistence)
+    });
     restart.map_or(Ok(()), |value| {
         session.transaction_mut().restart_sequence(oid, value)
+    })
+}
+
+fn persistence(sequence: &Relation, options: &[SequenceOption]) -> Result<Persistence> {
+    let logged = options.iter().find_map(|option| match option {
+        SequenceOption::Logged(logged) => Some(*logged),
+        _ => None,
+    });
+    logged.map_or(Ok(sequence.persistence), |it| {
+        super::options::logging(sequence, it)
     })
 }
 
@@ -197,7 +224,8 @@ fn configure(
             SequenceOption::OwnedBy(Some((table, column))) => {
                 sequence.owned_by = Some(owning_column(session, relation, table, column)?)
             }
-            SequenceOption::As(_) | SequenceOption::SequenceName(_) => {}
+            SequenceOption::As(_) | SequenceOption::SequenceName(_) | SequenceOption::Logged(_) => {
+            }
         }
     }
     let ascends = sequence.increment > 0;
@@ -251,6 +279,13 @@ fn owning_column(
     column: &str,
 ) -> Result<(Oid, usize)> {
     let table = resolve::relation(session, table)?;
+    if !matches!(table.kind, RelationKind::Table | RelationKind::View) {
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "sequence cannot be owned by relation \"{}\"",
+            table.name
+        );
+    }
     if table.owner != sequence.owner {
         bail!(
             OBJECT_NOT_IN_PREREQUISITE_STATE,

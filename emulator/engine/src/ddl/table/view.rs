@@ -10,7 +10,7 @@ use crate::catalog::{
 };
 use crate::ddl::object::{naming, permission, resolve};
 use crate::ddl::{Editor, current, edit, skip_if, table};
-use crate::execute::{Prepared, in_function, write};
+use crate::execute::{Prepared, write};
 use crate::plan::Parameters;
 
 /// Binds a query for storing, and gives its columns.
@@ -68,13 +68,23 @@ pub fn create(session: &mut dyn Editor, statement: &CreateView) -> Result<()> {
     )?;
     table::set_options(&mut view, &statement.options)?;
     (view.query, view.columns) = (Some(query), columns);
-    match session
+    let oid = match session
         .catalog()
         .relation_in(view.schema, &view.name)
         .cloned()
     {
-        Some(old) if statement.or_replace => replace(session, &old, view),
-        _ => table::add(session, view).map(|_| ()),
+        Some(old) if statement.or_replace => replace(session, &old, view).map(|()| old.oid)?,
+        _ => table::add(session, view)?,
+    };
+    require_checkable(session, oid)
+}
+
+/// Fails for a view with `WITH CHECK OPTION` that cannot be written through.
+pub fn require_checkable(session: &dyn Editor, view: Oid) -> Result<()> {
+    let view = current(session, view)?;
+    match view.check_option() {
+        Some(_) => bind::require_checkable(session, &view),
+        None => Ok(()),
     }
 }
 
@@ -155,6 +165,14 @@ pub fn create_from_query(
     table::set_options(&mut relation, &statement.options)?;
     if statement.materialized_view {
         let (query, columns) = define(session, &statement.query, &statement.columns)?;
+        if sources(session.catalog(), &query)
+            .any(|it| matches!(it.persistence, Persistence::Temporary(_)))
+        {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "materialized views must not use temporary tables or views"
+            );
+        }
         (relation.query, relation.columns) = (Some(query.clone()), columns);
         relation.unpopulated = !statement.with_data;
         let oid = table::add(session, relation)?;
@@ -183,9 +201,7 @@ pub fn create_from_query(
 
 fn fill(session: &mut dyn Editor, table: Oid, query: &Definition) -> Result<u64> {
     let owner = current(session, table)?.owner;
-    let rows = in_function(session, Some(owner), &[], |session| {
-        query.view_rows(session)
-    })?;
+    let rows = super::maintenance::restricted(session, owner, |it| query.view_rows(it))?;
     let count = rows.len() as u64;
     write::refill(session, table, rows)?;
     Ok(count)
@@ -213,6 +229,12 @@ pub fn refresh(
             view.name
         );
     };
+    if concurrently && !with_data {
+        bail!(
+            SYNTAX_ERROR,
+            "REFRESH options CONCURRENTLY and WITH NO DATA cannot be used together"
+        );
+    }
     if concurrently && view.unpopulated {
         bail!(
             FEATURE_NOT_SUPPORTED,

@@ -10,7 +10,8 @@ use super::user_type;
 use crate::bind::{self, type_name};
 use crate::catalog::{DefinitionKind, Domain, DomainCheck, Oid, TypeKind, UserType};
 use crate::ddl::expression::define_default;
-use crate::ddl::object::naming;
+use crate::ddl::object::{naming, permission};
+use crate::ddl::table::column::contains_type;
 use crate::ddl::{Editor, skip_if};
 use crate::execute::all_rows;
 
@@ -26,6 +27,20 @@ pub fn create(session: &mut dyn Editor, statement: &CreateDomain) -> Result<()> 
             "\"{base}\" is not a valid base type for a domain"
         );
     }
+    permission::require_on_type(session, base)?;
+    let has = |wanted: fn(&ConstraintKind) -> bool| {
+        statement
+            .constraints
+            .iter()
+            .filter(|it| wanted(&it.kind))
+            .count()
+    };
+    if has(|it| matches!(it, ConstraintKind::Default(_))) > 1 {
+        bail!(SYNTAX_ERROR, "multiple default expressions");
+    }
+    if has(|it| *it == ConstraintKind::Null) > 0 && has(|it| *it == ConstraintKind::NotNull) > 0 {
+        bail!(SYNTAX_ERROR, "conflicting NULL/NOT NULL constraints");
+    }
     let inherited = session
         .catalog()
         .user_type(base)
@@ -34,6 +49,7 @@ pub fn create(session: &mut dyn Editor, statement: &CreateDomain) -> Result<()> 
         base,
         typmod,
         not_null: false,
+        not_null_name: None,
         default: inherited,
         checks: Vec::new(),
     };
@@ -47,7 +63,7 @@ pub fn create(session: &mut dyn Editor, statement: &CreateDomain) -> Result<()> 
 /// Runs `ALTER DOMAIN`.
 pub fn alter(session: &mut dyn Editor, name: &QualifiedName, change: &DomainChange) -> Result<()> {
     let oid = user_type::owned(session, ObjectKind::Domain, name)?.oid;
-    let (_, domain) = current(session, oid)?;
+    let (ty, domain) = current(session, oid)?;
     let check = |check: &str| {
         let found = domain.checks.iter().position(|found| found.name == check);
         found.ok_or_else(|| {
@@ -59,8 +75,11 @@ pub fn alter(session: &mut dyn Editor, name: &QualifiedName, change: &DomainChan
     };
     match change {
         DomainChange::SetDefault(source) => set_default(session, oid, source.as_ref())?,
-        DomainChange::SetNotNull(true) => set_not_null(session, oid)?,
-        DomainChange::SetNotNull(false) => edit(session, oid, |domain| domain.not_null = false),
+        DomainChange::SetNotNull(true) => set_not_null(session, oid, None)?,
+        DomainChange::SetNotNull(false) => edit(session, oid, drop_not_null),
+        DomainChange::DropConstraint { name, .. } if ty.not_null_name().as_ref() == Some(name) => {
+            edit(session, oid, drop_not_null)
+        }
         DomainChange::AddConstraint(constraint) => add_constraint(session, oid, constraint)?,
         DomainChange::DropConstraint { name, if_exists } => match check(name) {
             Ok(at) => edit(session, oid, |domain| drop(domain.checks.remove(at))),
@@ -137,18 +156,33 @@ fn set_default(
     Ok(())
 }
 
-fn set_not_null(session: &mut dyn Editor, oid: Oid) -> Result<()> {
+fn drop_not_null(domain: &mut Domain) {
+    (domain.not_null, domain.not_null_name) = (false, None);
+}
+
+fn set_not_null(session: &mut dyn Editor, oid: Oid, name: Option<String>) -> Result<()> {
+    if current(session, oid)?.1.not_null {
+        return Ok(());
+    }
     if let Some(column) = find_stored(session, oid, |_, value| Ok(value.is_null()))? {
         bail!(NOT_NULL_VIOLATION, "{column} contains null values");
     }
-    edit(session, oid, |domain| domain.not_null = true);
+    edit(session, oid, |domain| {
+        (domain.not_null, domain.not_null_name) = (true, name)
+    });
     Ok(())
 }
 
 fn add_constraint(session: &mut dyn Editor, oid: Oid, constraint: &ast::Constraint) -> Result<()> {
     let source = match &constraint.kind {
         ConstraintKind::Null => return Ok(()),
-        ConstraintKind::NotNull => return set_not_null(session, oid),
+        ConstraintKind::NotNull => return set_not_null(session, oid, constraint.name.clone()),
+        ConstraintKind::Check {
+            no_inherit: true, ..
+        } => bail!(
+            INVALID_OBJECT_DEFINITION,
+            "check constraints for domains cannot be marked NO INHERIT"
+        ),
         ConstraintKind::Default(source) => return set_default(session, oid, Some(source)),
         ConstraintKind::Check { expr, .. } => expr,
         _ => {
@@ -217,6 +251,17 @@ fn find_stored(
         std::iter::successors(Some(ty), base).any(|ty| ty.0 == domain)
     };
     for table in catalog.relations().filter(|table| table.has_rows()) {
+        // Postgres cannot look inside arrays and rows.
+        let hides_it = |ty| !is_of_domain(ty) && contains_type(&catalog, ty, Type(domain));
+        if let Some((_, column)) = table.live_columns().find(|(_, it)| hides_it(it.ty)) {
+            let name = type_name(session, Type(domain));
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot alter type \"{name}\" because column \"{}.{}\" uses it",
+                table.name,
+                column.name
+            );
+        }
         for (at, column) in table
             .live_columns()
             .filter(|(_, column)| is_of_domain(column.ty))

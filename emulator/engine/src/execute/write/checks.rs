@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use emulator_types::{Result, Value, error};
 
+use super::Lineage;
 use super::reports::{with_failing_row, with_key};
-use super::{Event, Lineage};
-use crate::catalog::{Relation, ReplicaIdentity, Use};
+use crate::catalog::{Relation, Use};
 use crate::execute::Runtime;
 use crate::outcome::Row;
 
@@ -133,46 +133,4 @@ pub(super) fn check_row(session: &mut dyn Runtime, lineage: &Lineage, row: &[Val
         }
     }
     Ok(())
-}
-
-/// Postgres refuses to change rows of a published table that subscribers could not identify.
-pub(super) fn check_replica_identity(
-    session: &dyn Runtime,
-    table: &Relation,
-    event: Event,
-) -> Result<()> {
-    let (verb, changes, doing) = match event {
-        Event::Update => ("update", "updates", "updating"),
-        Event::Delete => ("delete from", "deletes", "deleting from"),
-        Event::Insert | Event::Truncate => return Ok(()),
-    };
-    let has_identity = match table.replica_identity {
-        ReplicaIdentity::Default => table.primary_key().is_some(),
-        ReplicaIdentity::Full => true,
-        ReplicaIdentity::Nothing => false,
-        ReplicaIdentity::Index(index) => table.index(index).is_some(),
-    };
-    let mut publications = session
-        .catalog()
-        .publications()
-        .filter(|publication| publication.includes(table));
-    if has_identity
-        || !publications.any(|publication| {
-            if event == Event::Update {
-                publication.update
-            } else {
-                publication.delete
-            }
-        })
-    {
-        return Ok(());
-    }
-    let error = error!(
-        OBJECT_NOT_IN_PREREQUISITE_STATE,
-        "cannot {verb} table \"{}\" because it does not have a replica identity and publishes {changes}",
-        table.name
-    );
-    Err(error.with_hint(format!(
-        "To enable {doing} the table, set REPLICA IDENTITY using ALTER TABLE."
-    )))
 }

@@ -15,6 +15,7 @@ mod indexes;
 mod lookup;
 mod maintenance;
 mod queue;
+mod replica_identity;
 mod reports;
 pub(crate) mod rules;
 mod triggers;
@@ -147,7 +148,7 @@ impl Writer {
             if rules::cancels_statement(session, &table, *event) {
                 continue;
             }
-            checks::check_replica_identity(session, &table, *event)?;
+            replica_identity::check(session.catalog(), &table, *event)?;
             queue.open_statement(session, &table, *event, assigned)?;
         }
         let is_plain = table.partition.is_none() && table.partition_key.is_none();

@@ -76,7 +76,9 @@ impl Parser<'_> {
     pub(super) fn default_privileges(&mut self) -> Result<Statement> {
         let (mut roles, mut schemas) = (Vec::new(), Vec::new());
         loop {
-            if self.eat_any(&["for role", "for user"]) {
+            if (self.at("for") && !roles.is_empty()) || (self.at("in") && !schemas.is_empty()) {
+                return Err(super::redundant_option(self.position()));
+            } else if self.eat_any(&["for role", "for user"]) {
                 roles = self.list(Self::role)?;
             } else if self.eat("in schema") {
                 schemas = self.list(Self::name)?;
@@ -124,7 +126,7 @@ impl Parser<'_> {
         };
         let grantees = self.grantees(revoke)?;
         let grant_option = revoked_option.is_some() || !revoke && self.eat("with grant option");
-        let cascade = self.grant_ending(revoke)?;
+        let (granted_by, cascade) = self.grant_ending(revoke)?;
         Ok(Statement::Grant(Box::new(Grant {
             revoke,
             privileges,
@@ -133,6 +135,7 @@ impl Parser<'_> {
             grantees,
             grant_option,
             cascade,
+            granted_by,
         })))
     }
 
@@ -159,9 +162,9 @@ impl Parser<'_> {
     }
 
     /// `[GRANTED BY role] [CASCADE | RESTRICT]`
-    fn grant_ending(&mut self, revoke: bool) -> Result<bool> {
-        self.after("granted by", Self::role)?;
-        Ok(revoke && self.cascade())
+    fn grant_ending(&mut self, revoke: bool) -> Result<(Option<RoleSpec>, bool)> {
+        let granted_by = self.after("granted by", Self::role)?;
+        Ok((granted_by, revoke && self.cascade()))
     }
 
     fn grant_role(
@@ -186,12 +189,15 @@ impl Parser<'_> {
                 })
             })?,
         };
-        self.grant_ending(revoke)?;
+        let (granted_by, cascade) = self.grant_ending(revoke)?;
         Ok(Statement::GrantRole(Box::new(GrantRole {
             revoke,
             roles,
             members,
             options,
+            granted_by,
+            cascade,
+            alters_group: false,
         })))
     }
 
@@ -212,7 +218,8 @@ impl Parser<'_> {
                 revoke,
                 roles,
                 members: self.list(Self::role)?,
-                options: Vec::new(),
+                alters_group: true,
+                ..GrantRole::default()
             })));
         }
         let role = self.all_or(Self::role)?;
@@ -244,7 +251,11 @@ impl Parser<'_> {
         self.eat("with");
         let mut options = Vec::new();
         while self.peek().is_label() {
-            options.push(if self.eat_any(&["password", "encrypted password"]) {
+            if self.after("sysid", Self::unsigned)?.is_some() {
+                continue;
+            }
+            let position = self.position();
+            let option = if self.eat_any(&["password", "encrypted password"]) {
                 RoleOption::Password(self.string_or_null()?)
             } else if self.eat("connection limit") {
                 RoleOption::ConnectionLimit(self.integer()?)
@@ -258,7 +269,8 @@ impl Parser<'_> {
                 RoleOption::Admins(self.list(Self::role)?)
             } else {
                 self.role_flag()?
-            });
+            };
+            super::add_once(&mut options, option, position)?;
         }
         Ok(options)
     }

@@ -108,9 +108,11 @@ impl Parser<'_> {
     }
 
     fn alter_sequence(&mut self, name: QualifiedName, if_exists: bool) -> Result<Statement> {
-        let logging = self.eat_any(&["set logged", "set unlogged"]);
+        if self.at_any(&["set logged", "set unlogged"]) {
+            self.skip(1);
+        }
         let options = self.sequence_options()?;
-        if options.is_empty() && !logging {
+        if options.is_empty() {
             return Err(self.unexpected());
         }
         Ok(Statement::AlterSequence {

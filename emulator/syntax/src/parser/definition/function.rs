@@ -1,6 +1,6 @@
 //! Functions and procedures.
 
-use std::mem::discriminant;
+use super::{add_once, redundant_option};
 
 use crate::ast::{
     CreateFunction, FunctionBody, FunctionOption, FunctionSignature, Parameter, ParameterMode,
@@ -180,15 +180,10 @@ impl Parser<'_> {
         } else {
             return Ok(false);
         };
-        let repeatable = matches!(option, FunctionOption::Set(_) | FunctionOption::ResetAll);
-        if !repeatable
-            && options
-                .iter()
-                .any(|earlier| discriminant(earlier) == discriminant(&option))
-        {
-            return Err(redundant_option(position));
+        match option {
+            FunctionOption::Set(_) | FunctionOption::ResetAll => options.push(option),
+            _ => add_once(options, option, position)?,
         }
-        options.push(option);
         Ok(true)
     }
 
@@ -228,8 +223,4 @@ impl Parser<'_> {
             text: format!("SELECT {text}"),
         })
     }
-}
-
-fn redundant_option(position: u32) -> SyntaxError {
-    SyntaxError::new("conflicting or redundant options", position)
 }

@@ -17,7 +17,21 @@ mod view;
 
 use super::Parser;
 use crate::ast::{Persistence, Statement};
-use crate::error::Result;
+use crate::error::{Result, SyntaxError};
+
+fn redundant_option(position: u32) -> SyntaxError {
+    SyntaxError::new("conflicting or redundant options", position)
+}
+
+/// Adds an option, unless one of its kind is there.
+fn add_once<T>(options: &mut Vec<T>, option: T, position: u32) -> Result<()> {
+    let kind = std::mem::discriminant(&option);
+    if options.iter().any(|it| std::mem::discriminant(it) == kind) {
+        return Err(redundant_option(position));
+    }
+    options.push(option);
+    Ok(())
+}
 
 impl Parser<'_> {
     pub(super) fn create(&mut self) -> Result<Statement> {
@@ -78,8 +92,27 @@ impl Parser<'_> {
         let owner = self.after("authorization", Self::role)?;
         let mut elements = Vec::new();
         while self.at_any(&["create", "grant"]) {
-            elements.push(self.statement()?);
+            let position = self.position();
+            if if_not_exists {
+                let message = "CREATE SCHEMA IF NOT EXISTS cannot include schema elements";
+                return Err(self.error(message).with_code("0A000"));
+            }
+            let word = self.peek_at(1).text.to_string();
+            let element = self.statement()?;
+            // Postgres runs them by kind, so that one may name another that comes later.
+            let turn = match element {
+                Statement::CreateSequence(_) => 0,
+                Statement::CreateTable(_) => 1,
+                Statement::CreateView(_) => 2,
+                Statement::CreateIndex(_) => 3,
+                Statement::CreateTrigger(_) => 4,
+                Statement::Grant(_) => 5,
+                _ => return Err(SyntaxError::near("syntax error", &word, position)),
+            };
+            elements.push((turn, element));
         }
+        elements.sort_by_key(|(turn, _)| *turn);
+        let elements = elements.into_iter().map(|(_, it)| it).collect();
         Ok(Statement::CreateSchema {
             name,
             if_not_exists,
@@ -95,7 +128,17 @@ impl Parser<'_> {
         self.eat("with");
         let (mut schema, mut version, mut cascade) = (None, None, false);
         loop {
-            if self.eat("schema") {
+            let repeats = [
+                ("schema", schema.is_some()),
+                ("version", version.is_some()),
+                ("cascade", cascade),
+            ];
+            if repeats
+                .iter()
+                .any(|(word, is_set)| *is_set && self.at(word))
+            {
+                return Err(redundant_option(self.position()));
+            } else if self.eat("schema") {
                 schema = Some(self.name()?);
             } else if self.eat("version") {
                 version = Some(self.word_or_string()?);

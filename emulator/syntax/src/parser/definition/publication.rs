@@ -39,7 +39,8 @@ impl Parser<'_> {
                 .or(schemas);
             match schemas {
                 None => Err(p.error("invalid publication object list")),
-                Some(true) => p.name().map(PublicationObject::Schema),
+                Some(true) if p.eat("current_schema") => Ok(PublicationObject::Schema(None)),
+                Some(true) => Ok(PublicationObject::Schema(Some(p.name()?))),
                 Some(false) => Ok(PublicationObject::Table {
                     name: p.relation_name()?,
                     columns: p.optional_tuple(Self::name)?,

@@ -16,7 +16,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn sequence_options(&mut self) -> Result<Vec<SequenceOption>> {
-        std::iter::from_fn(|| self.sequence_option().transpose()).collect()
+        let mut options = Vec::new();
+        loop {
+            let position = self.position();
+            match self.sequence_option()? {
+                Some(option) => super::add_once(&mut options, option, position)?,
+                None => return Ok(options),
+            }
+        }
     }
 
     pub(super) fn sequence_option(&mut self) -> Result<Option<SequenceOption>> {
@@ -52,6 +59,8 @@ impl Parser<'_> {
                 ("no maxvalue", SequenceOption::MaxValue(None)),
                 ("no cycle", SequenceOption::Cycle(false)),
                 ("cycle", SequenceOption::Cycle(true)),
+                ("logged", SequenceOption::Logged(true)),
+                ("unlogged", SequenceOption::Logged(false)),
             ]));
         }))
     }

@@ -66,11 +66,15 @@ impl Parser<'_> {
     fn transition_tables(&mut self, trigger: &mut CreateTrigger) -> Result<()> {
         while let Some(new) = self.choice(&[("new table", true), ("old table", false)]) {
             self.eat("as");
-            *(if new {
-                &mut trigger.new_table
-            } else {
-                &mut trigger.old_table
-            }) = Some(self.name()?);
+            let (name, word) = match new {
+                true => (&mut trigger.new_table, "NEW"),
+                false => (&mut trigger.old_table, "OLD"),
+            };
+            if name.replace(self.name()?).is_some() {
+                return Err(self
+                    .error(format!("{word} TABLE cannot be specified multiple times"))
+                    .with_code("42P17"));
+            }
         }
         Ok(())
     }
