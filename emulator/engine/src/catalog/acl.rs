@@ -377,7 +377,7 @@ impl Catalog {
         if self.has_privileges_of(role, WRITE_ALL_DATA) {
             held = held | Privileges::INSERT | Privileges::UPDATE | Privileges::DELETE;
         }
-        if self.has_privileges_of(role, MAINTAIN_ALL) {
+        if self.maintains_all(role) {
             held = held | Privileges::MAINTAIN;
         }
         held
@@ -428,6 +428,11 @@ impl Catalog {
                 && [READ_ALL_DATA, WRITE_ALL_DATA]
                     .iter()
                     .any(|all| self.has_privileges_of(role, *all)))
+    }
+
+    /// Whether a role acts as `pg_maintain`.
+    pub fn maintains_all(&self, role: Oid) -> bool {
+        self.has_privileges_of(role, MAINTAIN_ALL)
     }
 
     /// Whether a role may call a function.

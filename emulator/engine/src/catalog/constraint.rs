@@ -91,6 +91,23 @@ impl Constraint {
         }
     }
 
+    /// On a partition: whether it is one with a constraint of a table above. Postgres merges checks by
+    /// name, and foreign keys by what they do.
+    pub fn stands_for(&self, above: &Constraint) -> bool {
+        let effect = |it: &ForeignKey| {
+            (
+                it.referenced_index,
+                it.on_update,
+                it.on_delete,
+                it.match_full,
+            )
+        };
+        match (self.foreign_key(), above.foreign_key()) {
+            (Some(a), Some(b)) => self.columns == above.columns && effect(a) == effect(b),
+            _ => self.check().and(above.check()).is_some() && self.name == above.name,
+        }
+    }
+
     /// The referenced side, if this is a foreign key.
     pub fn foreign_key(&self) -> Option<&ForeignKey> {
         match &self.kind {

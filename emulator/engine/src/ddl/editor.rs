@@ -18,6 +18,8 @@ pub(crate) trait Editor: Host {
     fn run_extension_script(&mut self, script: &str) -> Result<()>;
     /// Fails unless the current role may store a setting with a role, a function or the database.
     fn check_may_store(&self, setting: &str) -> Result<()>;
+    /// Fails in a transaction block or a function.
+    fn require_own_transaction(&self, command: &str) -> Result<()>;
     /// The statement that the running event trigger is about.
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>>;
 }

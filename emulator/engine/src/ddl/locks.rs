@@ -6,7 +6,7 @@
 
 use emulator_syntax::ast::{
     ColumnChange, Constraint, ConstraintKind, LockMode, ObjectKind, ObjectName, QualifiedName,
-    Statement, TableAction, TableElement,
+    Reindex, ReindexScope, Statement, TableAction, TableElement,
 };
 use emulator_types::{Result, bail};
 
@@ -210,7 +210,7 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
         S::AlterTable(alter) => match &alter.actions[..] {
             [
                 action @ (TableAction::AttachPartition { table, .. }
-                | TableAction::DetachPartition(table)),
+                | TableAction::DetachPartition(table, _)),
             ] => {
                 let is_attach = matches!(action, TableAction::AttachPartition { .. });
                 let parent = relation_of(session, &alter.name);
@@ -270,6 +270,17 @@ pub(super) fn take(session: &mut dyn Editor, statement: &Statement) -> Result<()
                 Exclusive
             } else {
                 AccessExclusive
+            };
+            permitted(session, name, mode, Privileges::MAINTAIN)
+        }
+        S::Reindex(Reindex {
+            scope: ReindexScope::Index(name) | ReindexScope::Table(name),
+            concurrently,
+        }) => {
+            let mode = if *concurrently {
+                ShareUpdateExclusive
+            } else {
+                Share
             };
             permitted(session, name, mode, Privileges::MAINTAIN)
         }

@@ -32,12 +32,12 @@ use crate::plan::Parameters;
 use access::{grant, membership, policy, role, setting};
 use object::{alter_object, comment, drop, resolve};
 use routine::{event_trigger, function, rule, trigger};
-use table::{alter_table, index, sequence, truncate, view};
+use table::{alter_table, index, maintenance, sequence, truncate, view};
 use types::{domain, user_type};
 
 pub(crate) use editor::Editor;
 pub(crate) use locks::lock_named;
-pub(crate) use temporary::{before_commit, drop_temporary};
+pub(crate) use temporary::{before_commit, creates_temporary, drop_temporary};
 
 /// Runs a statement, and the event triggers around it. Only `CREATE TABLE AS` reads `parameters`.
 pub(crate) fn execute(
@@ -50,6 +50,7 @@ pub(crate) fn execute(
         let maker = session.current_role();
         let work = |session: &mut (dyn Editor + 'static)| {
             locks::take(session, statement)?;
+            maintenance::require_idle(session, statement)?;
             run(session, statement, parameters, maker)
         };
         let count = if supautils::admit(session, statement)? {
@@ -165,15 +166,20 @@ fn run(
             index: Some(index),
             ..
         } => relations.iter().try_for_each(|name| {
+            maintenance::check(session, "CLUSTER", relations, &[])?;
             let found = resolve::relation(session, name)?;
             match found.partition_key {
                 Some(_) => Ok(()),
                 None => table::tuning::cluster(session, &found, Some(index)),
             }
         }),
-        S::Maintenance { relations, .. } => relations
-            .iter()
-            .try_for_each(|name| resolve::class(session, name).map(|_| ())),
+        S::Maintenance {
+            tag,
+            relations,
+            columns,
+            ..
+        } => maintenance::check(session, tag, relations, columns),
+        S::Reindex(reindex) => maintenance::reindex(session, reindex),
         S::Unsupported(feature) => Err(Error::unsupported(feature)),
         _ => Err(Error::internal(
             "this statement does not change the catalog",
@@ -237,6 +243,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::RefreshMaterializedView { .. } => "REFRESH MATERIALIZED VIEW",
         S::Lock { .. } => "LOCK TABLE",
         S::Maintenance { tag, .. } => tag,
+        S::Reindex(_) => "REINDEX",
         _ => "",
     })
 }

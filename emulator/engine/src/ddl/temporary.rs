@@ -1,11 +1,11 @@
 //! A session's temporary objects, which live in a schema of its own.
 
-use emulator_types::Result;
+use emulator_types::{Result, bail};
 
 use super::object::address::{self, Address};
 use super::object::{drop, permission};
 use super::{Editor, schema};
-use crate::catalog::{Oid, OnCommit, Persistence, Privileges, SUPERUSER};
+use crate::catalog::{Oid, OnCommit, Persistence, Privileges, SUPERUSER, split_identifiers};
 use crate::execute::write;
 
 fn existing_schema(session: &dyn Editor) -> Option<Oid> {
@@ -24,6 +24,14 @@ pub(super) fn schema(session: &mut dyn Editor) -> Result<Oid> {
     Ok(existing_schema(session).unwrap_or_else(|| schema::add(session, &name, SUPERUSER)))
 }
 
+/// Whether the search path starts with the temporary schema, which need not exist yet.
+pub(crate) fn creates_temporary(session: &dyn Editor) -> bool {
+    let path = session.setting_text("search_path").unwrap_or_default();
+    split_identifiers(&path, ',')
+        .next()
+        .is_some_and(|it| it == "pg_temp")
+}
+
 /// Applies `ON COMMIT` to the session's temporary tables, and drops their schema once it is empty.
 pub(crate) fn before_commit(session: &mut dyn Editor) -> Result<()> {
     let Some(schema) = existing_schema(session) else {
@@ -32,7 +40,17 @@ pub(crate) fn before_commit(session: &mut dyn Editor) -> Result<()> {
     let catalog = session.catalog().clone();
     for table in catalog.relations().filter(|table| table.schema == schema) {
         match table.persistence {
-            Persistence::Temporary(OnCommit::DeleteRows) => {
+            // A partition may have gone with its parent.
+            _ if session.catalog().relation(table.oid).is_none() => {}
+            Persistence::Temporary(OnCommit::DeleteRows) if table.partition_key.is_none() => {
+                if (catalog.referencing(table.oid))
+                    .any(|(other, ..)| other.persistence != table.persistence)
+                {
+                    bail!(
+                        FEATURE_NOT_SUPPORTED,
+                        "unsupported ON COMMIT and foreign key combination"
+                    );
+                }
                 write::replace_rows(session, table.oid, Vec::new())?
             }
             Persistence::Temporary(OnCommit::Drop) => {

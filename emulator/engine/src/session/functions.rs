@@ -51,7 +51,7 @@ pub(super) static FUNCTIONS: &[F] = with_advisory!(
         super::input::ERROR_INFO,
         F::new("version", &[], Type::TEXT, version),
         F::new("pg_backend_pid", &[], Type::INT4, |s, _| Ok(s.id().into())),
-        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.state.writes.trigger_depth.into())),
+        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.state.writes.triggered.len().into())),
         F::new("pg_is_in_recovery", &[], Type::BOOL, |_, _| Ok(false.into())),
         F::new("pg_client_encoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
         F::new("getdatabaseencoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
@@ -154,6 +154,9 @@ fn current_user(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn current_schema(session: &mut Session, _: &[Value]) -> Result<Value> {
+    if crate::ddl::creates_temporary(session) {
+        return Ok(crate::ddl::Editor::temp_schema_name(session).into());
+    }
     let first = session.search_path().explicit.first().copied();
     Ok(first
         .map(|schema| session.catalog().schema_name(schema))

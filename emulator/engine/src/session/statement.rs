@@ -83,6 +83,19 @@ pub(super) fn needs_own_transaction(statement: &Statement) -> Option<&'static st
         Statement::CreateIndex(create) if create.concurrently => Some("CREATE INDEX CONCURRENTLY"),
         Statement::Drop(objects) if objects.concurrently => Some("DROP INDEX CONCURRENTLY"),
         Statement::Maintenance { tag: "VACUUM", .. } => Some("VACUUM"),
+        Statement::Reindex(reindex) => match reindex.scope {
+            _ if reindex.concurrently => Some("REINDEX CONCURRENTLY"),
+            ast::ReindexScope::Schema(_) => Some("REINDEX SCHEMA"),
+            ast::ReindexScope::Database(_) => Some("REINDEX DATABASE"),
+            ast::ReindexScope::System(_) => Some("REINDEX SYSTEM"),
+            ast::ReindexScope::Index(_) | ast::ReindexScope::Table(_) => None,
+        },
+        Statement::AlterTable(alter) => match alter.actions[..] {
+            [ast::TableAction::DetachPartition(_, true)] => {
+                Some("ALTER TABLE ... DETACH CONCURRENTLY")
+            }
+            _ => None,
+        },
         Statement::CreateDatabase { .. } => Some("CREATE DATABASE"),
         Statement::DropDatabase { .. } => Some("DROP DATABASE"),
         _ => None,
@@ -379,6 +392,15 @@ impl Session {
     }
 
     pub(super) fn require_own_transaction(&self, command: &str) -> Result<()> {
+        if self.state.depth > 0 {
+            return self.refuse(
+                error!(
+                    ACTIVE_SQL_TRANSACTION,
+                    "{command} cannot be executed from a function"
+                ),
+                "Make it a statement of its own.",
+            );
+        }
         // A service's or a script's transaction is not one that the user began.
         if self.progress.block == Block::Explicit && self.backend().has_client() {
             return Err(in_block(command));

@@ -253,6 +253,10 @@ impl Editor for Session {
         self.check_storable(setting)
     }
 
+    fn require_own_transaction(&self, command: &str) -> Result<()> {
+        Session::require_own_transaction(self, command)
+    }
+
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>> {
         &mut self.ddl_event
     }

@@ -436,7 +436,9 @@ pub(super) fn of_constraint(session: &mut dyn Inspector, args: &[Value]) -> Resu
         .filter_map(|ty| ty.domain())
         .flat_map(|domain| &domain.checks);
     let Some(check) = checks.find(|check| check.oid == oid) else {
-        return Ok(Value::Null);
+        let is_not_null =
+            (catalog.user_types()).any(|it| it.array.0 == oid && it.not_null_name().is_some());
+        return Ok(is_not_null.then_some("NOT NULL").into());
     };
     let text = expression(session, &check.expression, pretty)?;
     Ok(format!(

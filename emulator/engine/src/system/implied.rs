@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use crate::catalog::{
-    Catalog, Constraint, ForeignKey, Index, Oid, ReferentialAction, Relation, Trigger,
-    TriggerEvent, TriggerTiming,
+    Catalog, Constraint, Index, Oid, ReferentialAction, Relation, Trigger, TriggerEvent,
+    TriggerTiming,
 };
 
 const MADE_UP: Oid = 1 << 31;
@@ -47,7 +47,7 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
     };
     let mut whole = Relation::clone(table);
     for (place, above) in parent.constraints.iter().enumerate() {
-        if above.index().is_none() && !table.constraints.iter().any(|it| is_same(it, above)) {
+        if above.index().is_none() && !table.constraints.iter().any(|it| it.stands_for(above)) {
             whole.constraints.push(Arc::new(Constraint {
                 oid: made_up_oid(table.oid, place),
                 comment: None,
@@ -68,22 +68,6 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
     Arc::new(whole)
 }
 
-/// Postgres merges checks by name, and foreign keys by what they do.
-fn is_same(own: &Constraint, above: &Constraint) -> bool {
-    let effect = |it: &ForeignKey| {
-        (
-            it.referenced_index,
-            it.on_update,
-            it.on_delete,
-            it.match_full,
-        )
-    };
-    match (own.foreign_key(), above.foreign_key()) {
-        (Some(a), Some(b)) => own.columns == above.columns && effect(a) == effect(b),
-        _ => own.check().and(above.check()).is_some() && own.name == above.name,
-    }
-}
-
 /// The constraint of `parent` that one of its partition's stands for.
 pub(super) fn constraint_above(
     parent: &Relation,
@@ -92,7 +76,7 @@ pub(super) fn constraint_above(
 ) -> Option<Oid> {
     let above = match own.index() {
         Some(index) => parent.index_constraint(table.index(index)?.parent?),
-        None => parent.constraints.iter().find(|it| is_same(own, it)),
+        None => parent.constraints.iter().find(|it| own.stands_for(it)),
     };
     Some(above?.oid)
 }

@@ -153,6 +153,14 @@ fn constraints(scan: &mut Scan) -> Result<()> {
         }
     }
     for ty in catalog.user_types() {
+        // It has no identifier of its own, and no other constraint has that of the array type.
+        if let Some(name) = ty.not_null_name() {
+            emit! { scan,
+                ty.array.0, name, ty.schema, "n", false, false, true, 0, ty.oid, 0, 0, 0,
+                " ", " ", " ", true, 0, false, Value::Null, Value::Null, Value::Null,
+                Value::Null, Value::Null, Value::Null, Value::Null, Value::Null,
+            }
+        }
         for check in ty.domain().into_iter().flat_map(|domain| &domain.checks) {
             emit! { scan,
                 check.oid, &check.name, ty.schema, "c", false, false, check.validated, 0, ty.oid, 0, 0, 0,

@@ -63,7 +63,8 @@ pub enum TableAction {
         table: QualifiedName,
         bound: PartitionBound,
     },
-    DetachPartition(QualifiedName),
+    /// With whether it is `CONCURRENTLY`.
+    DetachPartition(QualifiedName, bool),
     /// An index's `ATTACH PARTITION`.
     AttachIndex(QualifiedName),
     /// An index's `ALTER COLUMN number`.

@@ -187,13 +187,16 @@ pub enum Statement {
         mode: LockMode,
         nowait: bool,
     },
-    /// `VACUUM`, `ANALYZE`, `REINDEX`, `CLUSTER`, `CHECKPOINT` or `CREATE STATISTICS`: no effect on
+    Reindex(Reindex),
+    /// `VACUUM`, `ANALYZE`, `CLUSTER`, `CHECKPOINT` or `CREATE STATISTICS`: no effect on
     /// answers, but the relations must exist.
     Maintenance {
         /// The one that `CLUSTER` names.
         index: Option<String>,
         tag: &'static str,
         relations: Vec<QualifiedName>,
+        /// For each relation, the columns that are listed after it.
+        columns: Vec<Vec<String>>,
         /// The lock that Postgres takes on each.
         mode: LockMode,
     },
@@ -208,6 +211,23 @@ pub struct ParsedStatement {
     pub statement: Statement,
     /// Byte offsets, without the semicolon.
     pub span: std::ops::Range<usize>,
+}
+
+/// `REINDEX`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reindex {
+    pub scope: ReindexScope,
+    pub concurrently: bool,
+}
+
+/// What a [`Reindex`] names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ReindexScope {
+    Index(QualifiedName),
+    Table(QualifiedName),
+    Schema(String),
+    Database(Option<String>),
+    System(Option<String>),
 }
 
 /// Transaction control.

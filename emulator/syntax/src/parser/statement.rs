@@ -1,7 +1,7 @@
 //! Finds each statement's rule by its first word, and holds the maintenance commands.
 
 use super::Parser;
-use crate::ast::{LockMode, ParsedStatement, Statement};
+use crate::ast::{LockMode, ParsedStatement, Reindex, ReindexScope, Statement};
 use crate::error::Result;
 
 const LOCK_MODES: &[(&str, LockMode)] = &[
@@ -141,13 +141,11 @@ impl Parser<'_> {
         if self.at_statement_end() {
             return Ok(maintenance(tag));
         }
-        let relations = self.list(|p| {
-            let name = p.qualified_name()?;
-            p.optional_tuple(Self::name)?;
-            Ok(name)
-        })?;
+        let named = self.list(|p| Ok((p.qualified_name()?, p.optional_tuple(Self::name)?)))?;
+        let (relations, columns) = named.into_iter().unzip();
         Ok(Statement::Maintenance {
             tag,
+            columns,
             index: None,
             relations,
             mode,
@@ -156,22 +154,29 @@ impl Parser<'_> {
 
     fn reindex(&mut self) -> Result<Statement> {
         self.expect("reindex")?;
-        self.skip_maintenance_options(&[])?;
-        if !self.eat_any(&["index", "table"]) {
-            self.expect_any(&["schema", "database", "system"])?;
-            self.skip_statement();
-            return Ok(maintenance("REINDEX"));
-        }
-        let mode = match self.eat("concurrently") {
-            true => LockMode::ShareUpdateExclusive,
-            false => LockMode::Share,
+        let options = self.at("(").then(|| self.spaced_options()).transpose()?;
+        let is_on = |it: &crate::ast::NamedOption| {
+            !matches!(it.value.as_deref(), Some("false" | "off" | "0"))
         };
-        Ok(Statement::Maintenance {
-            mode,
-            tag: "REINDEX",
-            index: None,
-            relations: vec![self.qualified_name()?],
-        })
+        let word =
+            self.take_if(self.at_any(&["index", "table", "schema", "database", "system"]))?;
+        let concurrently = self.eat("concurrently")
+            || options
+                .iter()
+                .flatten()
+                .any(|it| it.name == "concurrently" && is_on(it));
+        let database = |p: &mut Self| (!p.at_statement_end()).then(|| p.name()).transpose();
+        let scope = match word.as_str() {
+            "index" => ReindexScope::Index(self.qualified_name()?),
+            "table" => ReindexScope::Table(self.qualified_name()?),
+            "schema" => ReindexScope::Schema(self.name()?),
+            "database" => ReindexScope::Database(database(self)?),
+            _ => ReindexScope::System(database(self)?),
+        };
+        Ok(Statement::Reindex(Reindex {
+            scope,
+            concurrently,
+        }))
     }
 
     fn cluster(&mut self) -> Result<Statement> {
@@ -187,6 +192,7 @@ impl Parser<'_> {
         };
         Ok(Statement::Maintenance {
             tag: "CLUSTER",
+            columns: Vec::new(),
             index,
             relations: vec![table],
             mode: LockMode::AccessExclusive,
@@ -199,6 +205,7 @@ pub(super) fn maintenance(tag: &'static str) -> Statement {
         tag,
         index: None,
         relations: Vec::new(),
+        columns: Vec::new(),
         mode: LockMode::AccessShare,
     }
 }

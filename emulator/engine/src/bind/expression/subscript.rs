@@ -35,6 +35,11 @@ impl Binder<'_> {
     pub fn field(&mut self, record: Expr, name: &str) -> Result<Expr> {
         let shape = self.shape(&record);
         if let Some((shape, at)) = shape.as_ref().and_then(|it| Some((it, it.position(name)?))) {
+            if let Some(fields) = self.catalog.type_relation(shape.ty)
+                && let Some(position) = fields.column_position(name)
+            {
+                self.note_use(crate::catalog::Use::Column(fields.oid, position));
+            }
             return Ok(field_at(record, shape, at));
         }
         let ty = record.ty;

@@ -206,6 +206,12 @@ impl Graph<'_> {
                         self.normal(this, Address::Column(key.referenced_table, *at));
                     }
                     self.normal(this, Address::Index(key.referenced_index));
+                    let referenced = self.catalog.relation(key.referenced_table);
+                    for partition in
+                        referenced.map_or(Vec::new(), |it| self.catalog.partitions_under(it))
+                    {
+                        self.normal(this, Address::Object(partition.oid));
+                    }
                 }
                 _ => {}
             }

@@ -37,7 +37,41 @@ pub fn named(session: &mut dyn Editor, statement: &DropObjects) -> Result<()> {
     for target in &targets {
         require_may_drop(session, *target, &targets)?;
     }
+    if statement.concurrently {
+        require_may_drop_concurrently(session, statement, &targets)?;
+    }
     objects(session, &targets, statement.cascade)
+}
+
+fn require_may_drop_concurrently(
+    session: &dyn Editor,
+    statement: &DropObjects,
+    targets: &[Address],
+) -> Result<()> {
+    if statement.names.len() > 1 {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "DROP INDEX CONCURRENTLY does not support dropping multiple objects"
+        );
+    }
+    if statement.cascade {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "DROP INDEX CONCURRENTLY does not support CASCADE"
+        );
+    }
+    if let [Address::Index(oid)] = targets
+        && let Some((table, index)) = session.catalog().index(*oid)
+        && table.partition_key.is_some()
+        && table.is_publishable()
+    {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot drop partitioned index \"{}\" concurrently",
+            index.name
+        );
+    }
+    Ok(())
 }
 
 /// Says which `DROP` would remove an object that was named as another kind.

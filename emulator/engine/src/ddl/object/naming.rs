@@ -13,6 +13,7 @@ const MAX_NAME_BYTES: usize = 63;
 pub fn creation_schema(session: &mut dyn Editor, name: &QualifiedName) -> Result<Oid> {
     let schema = match name.schema.as_deref() {
         Some("pg_temp") => return temporary::schema(session),
+        None if temporary::creates_temporary(session) => return temporary::schema(session),
         Some(schema) => {
             resolve::schema(session, schema).map_err(|error| error.at(name.position))?
         }

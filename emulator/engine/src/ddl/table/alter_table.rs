@@ -8,8 +8,11 @@ use emulator_syntax::ast::{
 };
 use emulator_types::{Error, Result, bail};
 
-use super::{column, column_type, constraint, index, partition, partition_index, tuning};
-use crate::catalog::{Index, Oid, Persistence, Relation, RelationKind, ReplicaIdentity};
+use super::{
+    column, column_type, constraint, index, options, partition, partition_index, partition_rules,
+    sequence, tuning, view,
+};
+use crate::catalog::{Index, Oid, Relation, RelationKind, ReplicaIdentity};
 use crate::ddl::object::address::{self, Address};
 use crate::ddl::object::{alter_object, resolve};
 use crate::ddl::routine::{rule, trigger};
@@ -32,6 +35,7 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterTable) -> Result<()> {
     let (before, mut retyped) = (current(session, oid)?, VecDeque::new());
     for action in &statement.actions {
         require_applicable(&before, action)?;
+        partition_rules::require_allowed(session, &before, action, statement.only)?;
         if let TableAction::AlterColumn {
             name,
             change:
@@ -70,11 +74,24 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterTable) -> Result<()> {
             tuning::alter_column(session, oid, name, change, statement.only)?;
             continue;
         }
+        if let TableAction::AlterColumn {
+            name,
+            change: ColumnChange::SetExpression(source),
+        } = &action
+            && statement.only
+            && relation.partition_key.is_some()
+        {
+            column::set_expression(session, &relation, name, source)?;
+            continue;
+        }
         pending.extend(
             apply(session, &relation, &action)?
                 .into_iter()
                 .map(TableAction::AddConstraint),
         );
+        if !statement.only {
+            partition_rules::pass_down(session, &relation, &action)?;
+        }
     }
     partition::share_columns(session, oid)?;
     for index in &current(session, oid)?.indexes {
@@ -125,7 +142,9 @@ fn pass(action: &TableAction) -> u8 {
 fn require_applicable(relation: &Relation, action: &TableAction) -> Result<()> {
     use {RelationKind as K, TableAction as A};
     let (name, also): (&str, &[RelationKind]) = match action {
-        A::Owner(_) | A::Physical | A::SetLogged(_) => return Ok(()),
+        A::Owner(_) | A::Physical => return Ok(()),
+        A::SetLogged(true) => ("SET LOGGED", &[K::Sequence]),
+        A::SetLogged(false) => ("SET UNLOGGED", &[K::Sequence]),
         A::AlterColumn {
             change: ColumnChange::Tune(_),
             ..
@@ -154,7 +173,7 @@ fn require_applicable(relation: &Relation, action: &TableAction) -> Result<()> {
         A::SetTriggers { .. } | A::SetRule { .. } => ("ENABLE TRIGGER", &[]),
         A::AttachPartition { .. }
         | A::AttachIndex(_)
-        | A::DetachPartition(_)
+        | A::DetachPartition(..)
         | A::Unsupported(_) => ("ATTACH PARTITION", &[]),
     };
     if relation.kind != K::Table && !also.contains(&relation.kind) {
@@ -248,30 +267,31 @@ fn apply(
             let mut changed = relation.clone();
             table::set_options(&mut changed, options)?;
             session.catalog_mut().put(changed);
+            view::require_checkable(session, oid)?;
         }
         TableAction::ResetOptions(names) => edit(session, oid, |table| {
             table.options.retain(|(name, _)| !names.contains(name))
         }),
-        TableAction::SetLogged(_) if matches!(relation.persistence, Persistence::Temporary(_)) => {
-            bail!(
-                INVALID_TABLE_DEFINITION,
-                "cannot change logged status of table \"{}\" because it is temporary",
-                relation.name
-            )
+        TableAction::SetLogged(logged) => {
+            let persistence = options::logging(relation, *logged)?;
+            options::require_may_log(session.catalog(), relation, *logged)?;
+            for oid in sequence::owned_by(session, oid)
+                .iter()
+                .map(|it| it.oid)
+                .chain([oid])
+            {
+                edit(session, oid, |it| it.persistence = persistence);
+            }
         }
-        TableAction::SetLogged(logged) => edit(session, oid, |table| {
-            table.persistence = if *logged {
-                Persistence::Permanent
-            } else {
-                Persistence::Unlogged
-            };
-        }),
         TableAction::AttachPartition { table, bound } => {
-            let child = resolve::owned_relation(session, table)?.oid;
+            let attached = resolve::owned_relation(session, table)?;
+            partition_rules::require_attachable(session, relation, &attached)?;
+            let child = attached.oid;
             partition::attach(session, oid, child, bound)?;
             partition_index::inherit(session, oid, child)?;
+            partition_rules::validate_attached(session, child)?;
         }
-        TableAction::DetachPartition(table) => {
+        TableAction::DetachPartition(table, _) => {
             let child = resolve::relation(session, table)?;
             partition::detach(session, relation, &child)?
         }
@@ -302,6 +322,13 @@ fn set_triggers(
         }
         TriggerSelection::Named(name) => Some(name),
         // Postgres enforces foreign keys with triggers, which only a superuser may switch.
+        TriggerSelection::All
+            if has_foreign_key && session.catalog().is_superuser(session.current_role()) =>
+        {
+            return Err(Error::unsupported(
+                "switching the triggers of a foreign key",
+            ));
+        }
         TriggerSelection::All if has_foreign_key => {
             bail!(
                 INSUFFICIENT_PRIVILEGE,
@@ -340,6 +367,15 @@ fn replica_identity(table: &Relation, identity: &ast::ReplicaIdentity) -> Result
             "cannot use non-unique index \"{name}\" as replica identity"
         );
     }
+    if table
+        .index_constraint(index.oid)
+        .is_some_and(|it| it.deferrable)
+    {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot use non-immediate index \"{name}\" as replica identity"
+        );
+    }
     let Some(columns) = index.columns().filter(|_| index.predicate.is_none()) else {
         let kind = if index.predicate.is_some() {
             "partial"
@@ -376,7 +412,10 @@ fn alter_index(session: &mut dyn Editor, oid: Oid, actions: &[TableAction]) -> R
     );
     for action in actions {
         match action {
-            TableAction::SetOptions(new) => table::merge_options(&mut index.options, new),
+            TableAction::SetOptions(new) => {
+                table::merge_options(&mut index.options, new);
+                options::check_index(&index.method, &index.options)?
+            }
             TableAction::ResetOptions(names) => {
                 index.options.retain(|(name, _)| !names.contains(name))
             }

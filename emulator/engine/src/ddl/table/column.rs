@@ -11,7 +11,7 @@ use crate::catalog::{
 };
 use crate::ddl::expression::{columns_read, define_default, define_text};
 use crate::ddl::object::address::Address;
-use crate::ddl::object::{drop, resolve};
+use crate::ddl::object::{drop, permission, resolve};
 use crate::ddl::{Editor, current, edit, skip_if};
 use crate::execute::sequences::default_value;
 use crate::execute::{self, all_rows, write};
@@ -71,10 +71,12 @@ pub fn require_storable(session: &dyn Editor, relation: &Relation, column: &Colu
             "column name \"{name}\" conflicts with a system column name"
         );
     }
-    if column
-        .ty
-        .info()
-        .is_some_and(|info| info.category == Category::Pseudo)
+    permission::require_on_type(session, column.ty)?;
+    if column.ty == Type::UNKNOWN
+        || column
+            .ty
+            .info()
+            .is_some_and(|info| info.category == Category::Pseudo)
     {
         bail!(
             INVALID_TABLE_DEFINITION,
@@ -142,6 +144,7 @@ fn require_consistent(table: &str, definition: &ColumnDef) -> Result<()> {
     let fault = match (defaults, identities, generated) {
         (2.., _, _) => "multiple default values specified",
         (_, 2.., _) => "multiple identity specifications",
+        (_, _, 2..) => "multiple generation clauses specified",
         (1, 1, _) => "both default and identity specified",
         (1, _, 1..) => "both default and generation expression specified",
         (_, 1, 1..) => "both identity and generation expression specified",
@@ -233,6 +236,12 @@ fn set_generated(
     let nested = columns_read(&expression, table)
         .into_iter()
         .find(is_generated);
+    if nested.is_none() && expression.positions_read(session)?.concat().contains(&at) {
+        bail!(
+            INVALID_OBJECT_DEFINITION,
+            "cannot use whole-row variable in column generation expression"
+        );
+    }
     if let Some(nested) = nested.or(relation.columns.iter().any(reads_this).then_some(at)) {
         let name = relation.column_name(nested);
         return Err(error!(
@@ -392,10 +401,10 @@ pub fn alter(
         ColumnChange::SetDefault(source) => set_default(session, oid, at, source.as_ref())?,
         ColumnChange::SetNotNull(true) => set_not_null(session, oid, at)?,
         ColumnChange::SetNotNull(false) => drop_not_null(session, table, at)?,
-        ColumnChange::SetExpression(_) if column.generated.is_none() => return Err(not_generated()),
         ColumnChange::SetExpression(source) => {
-            set_generated(session, oid, at, source)?;
+            set_expression(session, table, name, source)?;
             fill(session, oid, at)?;
+            column_type::validate(session, oid, at)?;
         }
         ColumnChange::DropExpression { if_exists } if column.generated.is_none() => {
             skip_if(session, *if_exists, not_generated())?
@@ -439,6 +448,24 @@ pub fn alter(
         ColumnChange::SetType { .. } | ColumnChange::Tune(_) => {}
     }
     Ok(())
+}
+
+/// Gives a generated column another expression, and leaves the rows as they are.
+pub fn set_expression(
+    session: &mut dyn Editor,
+    table: &Relation,
+    name: &str,
+    source: &ast::Sourced<ast::Expr>,
+) -> Result<()> {
+    let at = resolve::column(table, name)?;
+    if table.columns[at].generated.is_none() {
+        bail!(
+            OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "column \"{name}\" of relation \"{}\" is not a generated column",
+            table.name
+        );
+    }
+    set_generated(session, table.oid, at, source)
 }
 
 /// Makes a column `NOT NULL`, which its rows must allow.

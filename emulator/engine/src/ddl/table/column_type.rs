@@ -110,6 +110,7 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
     rebound.columns[at] = new;
     retype_keys(session, &mut rebound)?;
     session.catalog_mut().put(rebound);
+    require_domain_checks_hold(session, table.oid, at)?;
     if table.has_rows() {
         partition::share_columns(session, table.oid)?;
         partition_index::follow_types(session, table.oid)?;
@@ -122,6 +123,17 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
             )?,
         }
         validate(session, table.oid, at)?;
+    }
+    Ok(())
+}
+
+/// Fails if a domain's check reads the column as a field, and makes no sense with its new type.
+fn require_domain_checks_hold(session: &dyn Editor, table: Oid, at: usize) -> Result<()> {
+    let domains = session.catalog().user_types().filter_map(|it| it.domain());
+    for check in domains.flat_map(|it| &it.checks) {
+        if columns_read(&check.expression, table).contains(&at) {
+            check.expression.positions_read(session)?;
+        }
     }
     Ok(())
 }
@@ -211,8 +223,21 @@ pub fn require_row_type_unstored(session: &dyn Editor, relation: &Relation) -> R
         let holds_rows = |(_, field): &(usize, &Column)| {
             column::contains_type(catalog, field.ty, relation.row_type())
         };
-        if let Some((_, field)) = other.live_columns().find(holds_rows) {
-            let (name, column) = (&relation.name, format!("{}.{}", other.name, field.name));
+        let in_index = other.indexes.iter().find_map(|it| {
+            let at = (it.keys.iter())
+                .position(|key| column::contains_type(catalog, key.ty, relation.row_type()))?;
+            Some(format!(
+                "{}.{}",
+                it.name,
+                index::column_names(other, it)[at]
+            ))
+        });
+        let in_table = other.live_columns().find(holds_rows);
+        if let Some(column) = in_table
+            .map(|(_, it)| format!("{}.{}", other.name, it.name))
+            .or(in_index)
+        {
+            let name = &relation.name;
             match relation.has_rows() {
                 true => bail!(
                     FEATURE_NOT_SUPPORTED,
@@ -317,7 +342,7 @@ fn retype_keys(session: &dyn Editor, table: &mut Relation) -> Result<()> {
 }
 
 /// Checks the converted rows against every constraint that involves the column.
-fn validate(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
+pub fn validate(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
     let (catalog, relation) = (session.catalog().clone(), current(session, table)?);
     if relation.columns[at].not_null {
         write::validate_not_null(session, table, at)?;

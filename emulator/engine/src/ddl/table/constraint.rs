@@ -20,6 +20,13 @@ use crate::execute::write;
 pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> Result<()> {
     let relation = current(session, table)?;
     match &written.kind {
+        ast::ConstraintKind::Check {
+            no_inherit: true, ..
+        } if relation.partition_key.is_some() => bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot add NO INHERIT constraint to partitioned table \"{}\"",
+            relation.name
+        ),
         ast::ConstraintKind::Check { expr, .. } => {
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
@@ -149,6 +156,12 @@ fn add_key(
         Some(name) => adopt_index(session, table, name, written.name.as_deref())?,
         None => new_key_index(session, table, written.name.as_deref(), key, primary)?,
     };
+    if primary && index.nulls_not_distinct {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "primary keys cannot use NULLS NOT DISTINCT indexes"
+        );
+    }
     let columns = index.columns().unwrap_or_default();
     let kind = match primary {
         true => ConstraintKind::PrimaryKey { index: index.oid },
@@ -224,6 +237,12 @@ fn adopt_index(
     name: &str,
     new_name: Option<&str>,
 ) -> Result<Arc<Index>> {
+    if table.partition_key.is_some() {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "ALTER TABLE / ADD CONSTRAINT USING INDEX is not supported on partitioned tables"
+        );
+    }
     let Some(index) = table.indexes.iter().find(|index| index.name == name) else {
         bail!(UNDEFINED_OBJECT, "index \"{name}\" does not exist");
     };
@@ -233,11 +252,29 @@ fn adopt_index(
             "index \"{name}\" is already associated with a constraint"
         );
     }
+    let catalog = session.catalog();
+    let is_unusual = |key: &crate::catalog::IndexKey| {
+        let own = key.source.column().map(|at| &table.columns[at].collation);
+        let classes = [
+            catalog.class_of_key(&index.method, key),
+            catalog.default_class(&index.method, key.ty),
+        ];
+        let [class, usual] = classes.map(|it| it.map(|it| it.oid));
+        key.descending
+            || key.nulls_first
+            || class != usual
+            || (key.collation.is_some() && Some(&key.collation) != own)
+    };
     let fault = match () {
         () if !index.unique => Some(format!("\"{name}\" is not a unique index")),
         () if index.columns().is_none() => Some(format!("index \"{name}\" contains expressions")),
         () if index.predicate.is_some() => Some(format!("\"{name}\" is a partial index")),
-        () => None,
+        () => (index.keys.iter().position(is_unusual)).map(|at| {
+            format!(
+                "index \"{name}\" column number {} does not have default sorting behavior",
+                at + 1
+            )
+        }),
     };
     if let Some(fault) = fault {
         return Err(error!(WRONG_OBJECT_TYPE, "{fault}")
@@ -275,6 +312,14 @@ fn add_exclusion(
         ..Index::default()
     };
     super::merge_options(&mut index.options, &exclusion.options);
+    super::partition::require_key_equal(table, &index, &operators)?;
+    if matches!(index.method.as_str(), "gin" | "brin") {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "access method \"{}\" does not support exclusion constraints",
+            index.method
+        );
+    }
     let index = index::attach(session, table, index)?;
     let columns = index
         .keys

@@ -55,6 +55,33 @@ pub fn add(
             "number of referencing and referenced columns for foreign key disagree"
         );
     }
+    if (1..referenced_columns.len())
+        .any(|at| referenced_columns[..at].contains(&referenced_columns[at]))
+    {
+        bail!(
+            INVALID_FOREIGN_KEY,
+            "foreign key referenced-columns list must not contain duplicates"
+        );
+    }
+    if columns
+        .iter()
+        .any(|at| table.columns[*at].generated.is_some())
+    {
+        use ast::ReferentialAction::{Cascade, SetDefault, SetNull};
+        let actions = [
+            (
+                "UPDATE",
+                matches!(key.on_update, Cascade | SetNull | SetDefault),
+            ),
+            ("DELETE", matches!(key.on_delete, SetNull | SetDefault)),
+        ];
+        if let Some((event, _)) = actions.iter().find(|(_, writes)| *writes) {
+            bail!(
+                SYNTAX_ERROR,
+                "invalid ON {event} action for foreign key constraint containing generated column"
+            );
+        }
+    }
     let name = written
         .name
         .clone()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
-use emulator_types::{Result, bail, error};
+use emulator_types::{Result, Type, bail, error};
 
 use super::{column, constraint, partition, partition_index};
 use crate::bind::{self, type_name};
@@ -28,6 +28,13 @@ pub fn create(session: &mut dyn Editor, statement: &CreateIndex) -> Result<()> {
             table.kind.noun()
         )));
     }
+    if statement.concurrently && table.partition_key.is_some() && table.is_publishable() {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "cannot create index on partitioned table \"{}\" concurrently",
+            table.name
+        );
+    }
     let names = key_names(&statement.keys, &statement.include);
     let mut index = Index {
         name: name_or_choose(session, &table, statement.name.as_deref(), &names, "idx"),
@@ -49,10 +56,16 @@ pub fn create(session: &mut dyn Editor, statement: &CreateIndex) -> Result<()> {
         return skip_if(session, statement.if_not_exists, conflict);
     }
     let index = attach(session, &table, index)?;
-    write::build_index(session, index.oid)?;
-    match statement.only {
-        true => Ok(()),
-        false => partition_index::pass_down(session, index.oid),
+    let build = |session: &mut dyn Editor| {
+        write::build_index(session, index.oid)?;
+        match statement.only {
+            true => Ok(()),
+            false => partition_index::pass_down(session, index.oid),
+        }
+    };
+    match index.columns().is_some() && index.predicate.is_none() {
+        true => build(session),
+        false => super::maintenance::restricted(session, table.owner, build),
     }
 }
 
@@ -76,10 +89,13 @@ pub fn attach(session: &mut dyn Editor, table: &Relation, mut index: Index) -> R
             "access method \"{method}\" does not support unique indexes"
         );
     }
+    require_suited(table, &index)?;
     index
         .keys
         .iter()
         .try_for_each(|key| require_operator_class(session, method, key))?;
+    require_dimensions(table, &index)?;
+    super::options::check_index(method, &index.options)?;
     if index.unique {
         partition::require_key_covered(table, &index)?;
     }
@@ -90,6 +106,71 @@ pub fn attach(session: &mut dyn Editor, table: &Relation, mut index: Index) -> R
         table.indexes.push(index.clone())
     });
     Ok(index)
+}
+
+/// Fails for what an index's method cannot do.
+fn require_suited(table: &Relation, index: &Index) -> Result<()> {
+    const MOST_COLUMNS: usize = 32;
+    let (method, keys) = (index.method.as_str(), &index.keys);
+    if keys.len() + index.include.len() > MOST_COLUMNS {
+        bail!(
+            TOO_MANY_COLUMNS,
+            "cannot use more than {MOST_COLUMNS} columns in an index"
+        );
+    }
+    if let Some(at) = keys.iter().position(|it| it.ty == Type::RECORD) {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "column \"{}\" has pseudo-type record",
+            column_names(table, index)[at]
+        );
+    }
+    let lacking = match method {
+        "hash" | "gin" | "brin" | "hnsw" | "ivfflat" if !index.include.is_empty() => {
+            "included columns"
+        }
+        "hash" | "spgist" | "hnsw" | "ivfflat" if keys.len() > 1 => "multicolumn indexes",
+        "btree" => return Ok(()),
+        _ if keys.iter().any(|it| it.descending) => "ASC/DESC options",
+        _ if keys.iter().any(|it| it.nulls_first) => "NULLS FIRST/LAST options",
+        _ => return Ok(()),
+    };
+    bail!(
+        FEATURE_NOT_SUPPORTED,
+        "access method \"{method}\" does not support {lacking}"
+    )
+}
+
+/// pgvector indexes only a column of a known and modest number of dimensions.
+fn require_dimensions(table: &Relation, index: &Index) -> Result<()> {
+    let (method, key) = (&index.method, &index.keys[0]);
+    let Some(at) = key.source.column().filter(|_| index.has_codes()) else {
+        return Ok(());
+    };
+    let most = if key.ty == Type::HALFVEC { 4000 } else { 2000 };
+    match table.columns[at].typmod {
+        ..0 => bail!(INVALID_PARAMETER_VALUE, "column does not have dimensions"),
+        count if count > most => bail!(
+            PROGRAM_LIMIT_EXCEEDED,
+            "column cannot have more than {most} dimensions for {method} index"
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// A key whose expression ends in `COLLATE`, with that as the key's own collation.
+fn with_outer_collation(key: &ast::IndexKey) -> Option<ast::IndexKey> {
+    let ExprKind::Collate { collation, .. } = &key.expr.node.kind else {
+        return None;
+    };
+    let text = key.expr.text[..key.expr.text.to_ascii_lowercase().rfind("collate")?].to_owned();
+    let node = emulator_syntax::parse_expression(&text).ok()?;
+    let collation = key.collation.clone().or(Some(collation.clone()));
+    Some(ast::IndexKey {
+        expr: ast::Sourced { node, text },
+        collation,
+        ..key.clone()
+    })
 }
 
 /// Fails where Postgres would have no way to index a key with this method.
@@ -144,6 +225,8 @@ pub fn define_keys(
     keys: &[ast::IndexKey],
 ) -> Result<Vec<IndexKey>> {
     let define = |key: &ast::IndexKey| {
+        let plain = with_outer_collation(key);
+        let key = plain.as_ref().unwrap_or(key);
         let (source, ty) = match key.column() {
             Some(name) => {
                 let at = resolve::columns(table, &[name.to_owned()], "")?[0];

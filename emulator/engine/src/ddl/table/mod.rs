@@ -6,8 +6,12 @@ pub(super) mod column_type;
 pub(super) mod constraint;
 pub(super) mod foreign_key;
 pub(crate) mod index;
+pub(super) mod maintenance;
+mod options;
 pub(super) mod partition;
+mod partition_bound;
 pub(crate) mod partition_index;
+mod partition_rules;
 pub(super) mod sequence;
 pub(super) mod truncate;
 pub(super) mod tuning;
@@ -20,7 +24,7 @@ use emulator_types::{Error, Result, bail, error};
 
 use super::expression::define_text;
 use super::object::{naming, permission, resolve};
-use super::{Editor, current, edit, skip_if, temporary};
+use super::{Editor, current, edit, edit_parts, skip_if, temporary};
 use crate::catalog::{
     Column, DefinitionKind, Oid, OnCommit, PG_CATALOG, Persistence, Privileges, Relation,
     RelationKind,
@@ -43,7 +47,9 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
     }
     set_options(&mut table, &statement.options)?;
     if let Some((parent, _)) = &statement.partition_of {
-        table.columns = partition::inherited_columns(&*resolve::owned_relation(session, parent)?);
+        let parent = resolve::owned_relation(session, parent)?;
+        partition_rules::require_creatable(&parent, &table, &statement.elements)?;
+        table.columns = partition::inherited_columns(&parent);
     }
     for element in &statement.elements {
         match element {
@@ -52,6 +58,13 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
             }
             TableElement::Like { table: source, .. } => {
                 let source = resolve::relation(session, source)?;
+                if source.kind == RelationKind::Sequence {
+                    bail!(
+                        WRONG_OBJECT_TYPE,
+                        "relation \"{}\" is invalid in LIKE clause",
+                        source.name
+                    );
+                }
                 permission::require_on_relation(
                     session,
                     &source,
@@ -75,11 +88,13 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
     }
     if let Some(key) = &statement.partition_by {
         partition::set_key(session, oid, key)?;
+        options::check_relation(&*current(session, oid)?, &statement.options)?;
     }
     if let Some(partition) = &current(session, oid)?.partition {
         partition_index::inherit(session, partition.parent, oid)?;
     }
-    complete(session, oid, &statement.elements)
+    complete(session, oid, &statement.elements)?;
+    partition_rules::require_stored_key(&*current(session, oid)?)
 }
 
 /// Adds all that needs the table to exist: defaults, sequences, constraints and indexes.
@@ -199,10 +214,37 @@ fn copy_like(
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
             constraint::add_check(session, table, Some(&check.name), expression, true)?;
+            copy_comment(
+                session,
+                table,
+                &check.name,
+                check.comment.as_ref().filter(|_| includes("comments")),
+            );
         }
     }
-    let mut indexes = source.indexes.iter().filter(|_| includes("indexes"));
-    indexes.try_for_each(|original| index::copy(session, source, original, table).map(drop))
+    for original in source.indexes.iter().filter(|_| includes("indexes")) {
+        let copy = index::copy(session, source, original, table)?;
+        if includes("comments") {
+            edit(session, table, |table| {
+                edit_parts(
+                    &mut table.indexes,
+                    |it| it.oid == copy,
+                    |it| it.comment.clone_from(&original.comment),
+                )
+            });
+        }
+    }
+    Ok(())
+}
+
+fn copy_comment(session: &mut dyn Editor, table: Oid, constraint: &str, comment: Option<&String>) {
+    edit(session, table, |table| {
+        edit_parts(
+            &mut table.constraints,
+            |it| it.name == constraint,
+            |it| it.comment = comment.cloned(),
+        )
+    });
 }
 
 /// A relation that is not yet in the catalog, with its schema, owner and privileges decided.
@@ -234,6 +276,12 @@ pub(super) fn draft(
         .catalog()
         .schema(schema)
         .is_some_and(|schema| schema.is_temporary());
+    if is_temporary && persistence == ast::Persistence::Unlogged {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "only temporary relations may be created in temporary schemas"
+        );
+    }
     let persistence = match on_commit {
         ast::OnCommit::PreserveRows if is_temporary => {
             Persistence::Temporary(OnCommit::PreserveRows)
@@ -298,35 +346,9 @@ pub(super) fn merge_options(list: &mut Vec<(String, String)>, options: &[NamedOp
     }
 }
 
-/// Sets a relation's options. A misspelt `security_invoker` must not pass for a harmless one.
+/// Checks a relation's options, and sets them.
 pub(super) fn set_options(relation: &mut Relation, options: &[NamedOption]) -> Result<()> {
-    for NamedOption { name, value } in options {
-        let value = value.as_deref().unwrap_or("true").to_ascii_lowercase();
-        match (relation.kind == RelationKind::View, name.as_str()) {
-            (true, "security_invoker" | "security_barrier") => {
-                if emulator_types::parse(
-                    &value,
-                    emulator_types::Type::BOOL,
-                    &emulator_types::BareEnv,
-                )
-                .is_err()
-                {
-                    bail!(
-                        INVALID_PARAMETER_VALUE,
-                        "invalid value for boolean option \"{name}\": {value}"
-                    );
-                }
-            }
-            (true, "check_option") if matches!(value.as_str(), "local" | "cascaded") => {}
-            (true, "check_option") => bail!(
-                INVALID_PARAMETER_VALUE,
-                "invalid value for enum option \"{name}\": {value}"
-            ),
-            (false, "fillfactor" | "oids" | "parallel_workers" | "user_catalog_table") => {}
-            (false, _) if name.contains("vacuum") || name.starts_with("toast") => {}
-            _ => bail!(INVALID_PARAMETER_VALUE, "unrecognized parameter \"{name}\""),
-        }
-    }
+    options::check_relation(relation, options)?;
     merge_options(&mut relation.options, options);
     Ok(())
 }

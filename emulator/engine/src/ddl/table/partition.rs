@@ -6,7 +6,7 @@ use emulator_syntax::ast::{
 use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Error, Result, Type, Value, bail, error};
 
-use super::{index, partition_index, tuning};
+use super::{index, partition_bound, partition_index, partition_rules, tuning};
 use crate::bind;
 use crate::catalog::{
     Acl, Catalog, Column, Definition, DefinitionKind, Index, KeySource, Oid, Partition,
@@ -34,6 +34,7 @@ pub fn set_key(session: &mut dyn Editor, table: Oid, written: &PartitionBy) -> R
     };
     let relation = current(session, table)?;
     let keys = index::define_keys(session, &relation, &written.keys)?;
+    partition_rules::require_valid_keys(session, strategy, &keys)?;
     let key = PartitionKey {
         strategy: strategy.into(),
         keys: keys.into_iter().map(|key| key.source).collect(),
@@ -53,7 +54,8 @@ pub fn inherited_columns(parent: &Relation) -> Vec<Column> {
     parent.columns.iter().map(inherit).collect()
 }
 
-/// Gives a table's partitions its columns as they now are.
+/// Gives a table's partitions its columns as they now are. Each keeps its own defaults, generation
+/// expressions and `NOT NULL`.
 pub fn share_columns(session: &mut dyn Editor, table: Oid) -> Result<()> {
     let parent = current(session, table)?;
     if parent.partition_key.is_none() {
@@ -69,6 +71,10 @@ pub fn share_columns(session: &mut dyn Editor, table: Oid) -> Result<()> {
         {
             (new.acl, new.comment) = (old.acl.clone(), old.comment.clone());
             new.tuning = old.tuning.clone();
+            new.not_null |= old.not_null;
+            if (new.ty, new.typmod) == (old.ty, old.typmod) {
+                (new.default, new.generated) = (old.default.clone(), old.generated.clone());
+            }
         }
         edit(session, child.oid, |child| child.columns = columns);
         share_columns(session, child.oid)?;
@@ -118,6 +124,31 @@ pub fn require_key_covered(table: &Relation, index: &Index) -> Result<()> {
     Ok(())
 }
 
+/// Fails for an exclusion constraint that could set rows of two partitions against each other.
+pub fn require_key_equal(table: &Relation, index: &Index, operators: &[String]) -> Result<()> {
+    require_key_covered(table, index)?;
+    for at in table
+        .partition_key
+        .iter()
+        .flat_map(|it| &it.keys)
+        .filter_map(KeySource::column)
+    {
+        let mut own = index
+            .keys
+            .iter()
+            .zip(operators)
+            .filter(|(key, _)| key.source.column() == Some(at));
+        if let Some((_, operator)) = own.next().filter(|(_, it)| *it != "=") {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot match partition key to index on column \"{}\" using non-equal operator \"{operator}\"",
+                table.column_name(at)
+            );
+        }
+    }
+    Ok(())
+}
+
 /// Makes a table a partition, and moves its rows into the root.
 pub fn attach(
     session: &mut dyn Editor,
@@ -127,11 +158,8 @@ pub fn attach(
 ) -> Result<()> {
     let (parent, table) = (current(session, parent)?, current(session, child)?);
     require_attachable(session, &parent, &table)?;
-    let Bound {
-        text,
-        condition,
-        first_key,
-    } = Bound::new(session, &parent, bound)?;
+    let Bound { text, condition } = Bound::new(session, &parent, bound)?;
+    partition_bound::require_room(session, &parent, &table.name, bound)?;
     let condition = define_text(
         session,
         condition,
@@ -139,7 +167,7 @@ pub fn attach(
         DefinitionKind::Check,
         None,
     )?;
-    require_no_overlap(session, &parent, &table.name, &text, first_key)?;
+
     let rows = take_rows(session, child)?;
     if text != DEFAULT_BOUND {
         for row in peek_rows(session, parent.oid)? {
@@ -207,41 +235,8 @@ fn require_attachable(session: &dyn Editor, parent: &Relation, table: &Relation)
     };
     if layout(parent) != layout(table) {
         return Err(Error::unsupported(
-            "attaching a partition whose columns differ from its parent's, or are in another order",
+            "attaching a partition whose columns are in another order than its parent's",
         ));
-    }
-    Ok(())
-}
-
-/// Fails if a sibling has the same bound, or takes the first key of the new one.
-fn require_no_overlap(
-    session: &mut dyn Editor,
-    parent: &Relation,
-    name: &str,
-    bound: &str,
-    first_key: Vec<Value>,
-) -> Result<()> {
-    let mut probe = vec![Value::Null; parent.columns.len()];
-    let keys = parent.partition_key.iter().flat_map(|key| &key.keys);
-    let placed = keys
-        .zip(first_key)
-        .filter_map(|(key, value)| key.column().map(|at| probe[at] = value))
-        .count();
-    let catalog = session.catalog().clone();
-    for sibling in catalog.partitions(parent.oid) {
-        let Some(other) = &sibling.partition else {
-            continue;
-        };
-        let takes_key = placed > 0
-            && other.bound != DEFAULT_BOUND
-            && other.condition.evaluate(session, &[&probe])?.is_true();
-        if other.bound == bound || takes_key {
-            bail!(
-                INVALID_OBJECT_DEFINITION,
-                "partition \"{name}\" would overlap partition \"{}\"",
-                sibling.name
-            );
-        }
     }
     Ok(())
 }
@@ -270,6 +265,9 @@ pub fn detach(session: &mut dyn Editor, parent: &Relation, child: &Relation) -> 
         );
     }
     let rows = take_rows(session, child.oid)?;
+    if !rows.is_empty() {
+        partition_rules::require_unreferenced(session, parent, child)?;
+    }
     edit(session, child.oid, |child| {
         child.partition = None;
         child
@@ -279,6 +277,7 @@ pub fn detach(session: &mut dyn Editor, parent: &Relation, child: &Relation) -> 
     });
     refresh_default(session, parent.oid)?;
     partition_index::release(session, child.oid);
+    partition_rules::keep_constraints(session, parent, child.oid)?;
     write::replace_rows(session, child.oid, rows)
 }
 
@@ -333,8 +332,6 @@ struct Bound {
     text: String,
     /// SQL over the parent's columns.
     condition: String,
-    /// The first list value, or the lower end of a range.
-    first_key: Vec<Value>,
 }
 
 /// The SQL text and type of one part of a partition key.
@@ -366,7 +363,6 @@ impl Bound {
             ("list" | "range", PartitionBound::Default) => Ok(Bound {
                 text: DEFAULT_BOUND.into(),
                 condition: "true".into(),
-                first_key: Vec::new(),
             }),
             ("list", PartitionBound::List(values)) => Bound::list(session, &keys[0], values),
             ("range", PartitionBound::Range { from, to }) => Bound::range(session, &keys, from, to),
@@ -393,9 +389,20 @@ impl Bound {
                 Ok(Bound {
                     text: format!("FOR VALUES WITH (modulus {modulus}, remainder {remainder})"),
                     condition,
-                    first_key: Vec::new(),
                 })
             }
+            ("hash", PartitionBound::Default) => bail!(
+                INVALID_TABLE_DEFINITION,
+                "a hash-partitioned table may not have a default partition"
+            ),
+            ("hash", PartitionBound::Hash { modulus: ..=0, .. }) => bail!(
+                INVALID_TABLE_DEFINITION,
+                "modulus for hash partition must be an integer value greater than zero"
+            ),
+            ("hash", PartitionBound::Hash { .. }) => bail!(
+                INVALID_TABLE_DEFINITION,
+                "remainder for hash partition must be less than modulus"
+            ),
             _ => Err(error!(
                 INVALID_TABLE_DEFINITION,
                 "invalid bound specification for a {strategy} partition"
@@ -416,7 +423,6 @@ impl Bound {
         Ok(Bound {
             text: format!("FOR VALUES IN ({literals})"),
             condition: format!("coalesce({key} in ({literals}), {takes_null} and {key} is null)"),
-            first_key: values.into_iter().take(1).collect(),
         })
     }
 
@@ -430,7 +436,7 @@ impl Bound {
             .iter()
             .map(|(key, _)| format!("{key} is not null"))
             .collect();
-        let (mut texts, mut ends) = (Vec::new(), Vec::new());
+        let mut texts = Vec::new();
         for (word, end) in [("FROM", from), ("TO", to)] {
             if end.len() != keys.len() {
                 bail!(
@@ -465,23 +471,16 @@ impl Bound {
                 ));
             }
             texts.push(format!("{word} ({})", printed.join(", ")));
-            ends.push(values);
-        }
-        if ends.iter().all(|end| end.len() == keys.len()) && ends[0] >= ends[1] {
-            bail!(
-                INVALID_OBJECT_DEFINITION,
-                "empty range bound specified for partition"
-            );
         }
         Ok(Bound {
             text: format!("FOR VALUES {}", texts.join(" ")),
             condition: conditions.join(" and "),
-            first_key: ends.swap_remove(0),
         })
     }
 }
 
-fn evaluate(session: &mut dyn Editor, source: &Sourced<Expr>, ty: Type) -> Result<Value> {
+/// The value of a part of a bound.
+pub fn evaluate(session: &mut dyn Editor, source: &Sourced<Expr>, ty: Type) -> Result<Value> {
     bind::define_expression(
         session,
         source,

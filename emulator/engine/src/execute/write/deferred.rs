@@ -28,6 +28,21 @@ impl WriteState {
         self.deferred.pending.len() > self.deferred.ran.len()
     }
 
+    /// Whether no trigger is running or waiting.
+    pub fn is_idle(&self) -> bool {
+        self.triggered.is_empty() && !self.has_deferred()
+    }
+
+    /// Whether a check or a trigger for a row of this table waits for the commit.
+    pub fn has_deferred_on(&self, table: Oid) -> bool {
+        (self.deferred.pending.iter()).any(|(it, ran)| !ran && it.row.table == table)
+    }
+
+    /// How many have been put off in the transaction.
+    pub fn deferred_count(&self) -> usize {
+        self.deferred.pending.len()
+    }
+
     pub fn mark(&self) -> DeferredMark {
         let Deferred {
             pending,

@@ -213,13 +213,23 @@ fn build_indexes(session: &mut dyn Runtime, root: Oid) -> Result<()> {
 
 /// Checks the present rows against the table's CHECK or FOREIGN KEY constraint of that name.
 pub(crate) fn validate_constraint(session: &mut dyn Runtime, table: Oid, name: &str) -> Result<()> {
+    let constraint = rows::table(session, table)?.constraint_named(name).cloned();
+    let constraint =
+        constraint.ok_or_else(|| Error::internal("the constraint to check is gone"))?;
+    validate_against(session, table, &constraint)
+}
+
+/// As [`validate_constraint`], for one of the table or of a table that it is a partition of.
+pub(crate) fn validate_against(
+    session: &mut dyn Runtime,
+    table: Oid,
+    constraint: &crate::catalog::Constraint,
+) -> Result<()> {
     let (catalog, table) = (
         session.catalog().clone(),
         rows::table(session, table)?.clone(),
     );
-    let constraint = table
-        .constraint_named(name)
-        .ok_or_else(|| Error::internal("the constraint to check is gone"))?;
+    let name = &constraint.name;
     let link = Link::find(&catalog, constraint.oid);
     for_each_row(session, table.oid, |session, id, row| {
         if let Some(check) = constraint.check()

@@ -14,6 +14,7 @@ mod foreign_keys;
 mod indexes;
 mod lookup;
 mod maintenance;
+mod moving;
 mod queue;
 mod replica_identity;
 mod reports;
@@ -28,8 +29,8 @@ use emulator_types::{Result, Value, error};
 pub use crate::catalog::{TriggerEvent as Event, TriggerTiming as Timing};
 pub(crate) use deferred::{DeferredMark, run_deferred, set_constraints};
 pub(crate) use maintenance::{
-    build_index, refill, replace_rows, rewrite_in_place, truncate, validate_constraint,
-    validate_not_null,
+    build_index, refill, replace_rows, rewrite_in_place, truncate, validate_against,
+    validate_constraint, validate_not_null,
 };
 pub(crate) use triggers::{TransitionTable, TriggerCall, with_transition_names};
 
@@ -77,7 +78,8 @@ pub(crate) struct WriteState {
     lookups: lookup::Lookups,
     /// Of the innermost trigger function, with the call depth at which it runs.
     transition_tables: (usize, Vec<TransitionTable>),
-    pub trigger_depth: usize,
+    /// The table of each trigger that is running, outermost first.
+    pub triggered: Vec<Oid>,
 }
 
 /// Whether a column that passes the test is one that a foreign key could refer to.
@@ -183,7 +185,12 @@ impl Writer {
         if !self.is_current(session, id, "updated")? {
             return Ok(None);
         }
-        let new = self.before_write(session, Event::Update, Some(old), new)?;
+        let mut new = self.before_write(session, Event::Update, Some(old), new)?;
+        if self.table.partition_key.is_some()
+            && let Some(row) = new.take()
+        {
+            new = self.before_move(session, id, old, row)?;
+        }
         Ok(
             if new.is_some() && self.is_current(session, id, "updated")? {
                 new
@@ -243,10 +250,13 @@ impl Writer {
             old,
             Some(new),
         )?;
+        if let (Some(row), None, None) = (&fired, old, &self.lineage) {
+            moving::require_in_place(session, &lineage, row)?;
+        }
         let update = old.filter(|_| !lineage.has_update_triggers());
         let update = update.map(|old| (old, &self.assigned[..]));
         fired
-            .map(|row| checks::with_generated(session, &self.table, row, update))
+            .map(|row| checks::with_generated(session, lineage.leaf(), row, update))
             .transpose()
     }
 
@@ -376,6 +386,9 @@ impl Writer {
         }
         let mut replaced = indexes::remove_row(session, &from, id, old, self.depth)?;
         replaced.origin = replaced.origin.map(|link| link.widened(extent));
+        if from.leaf().oid != to.leaf().oid {
+            self.queue.note_move(from);
+        }
         self.store(session, &to, Some(&replaced), new, None)
             .map(|_| None)
     }

@@ -91,9 +91,53 @@ pub(super) struct Queue {
     written: Vec<RowId>,
     /// The writes for which another part of the statement has fired BEFORE STATEMENT triggers.
     begun_elsewhere: Vec<(Oid, Event)>,
+    /// Where the row that is added next was, if it changes partition.
+    moved_from: Option<Lineage>,
 }
 
 impl Queue {
+    /// Says that the next row's update takes it out of this partition.
+    pub fn note_move(&mut self, from: Lineage) {
+        self.moved_from = Some(from);
+    }
+
+    /// Queues the AFTER triggers of one half of a move.
+    fn add_half(
+        &mut self,
+        session: &mut dyn Runtime,
+        lineage: &Lineage,
+        half: Written,
+    ) -> Result<()> {
+        let (table, event) = (lineage.leaf().oid, half.event());
+        let [old, new] = [half.old, half.new].map(|version| version.map(|(_, row)| row));
+        let occasion = Occasion {
+            table,
+            timing: Timing::After,
+            event,
+            assigned: &[],
+            old,
+            new,
+        };
+        for trigger in triggers_of(lineage) {
+            if occasion.fires(session, trigger)? {
+                let (old, new) = (
+                    old.map(<[Value]>::to_vec),
+                    half.new.map(|(id, row)| (id, row.to_vec())),
+                );
+                self.items.push_back(Item::Row(Pending {
+                    action: Action::Trigger(trigger.clone()),
+                    row: Arc::new(Versions {
+                        table,
+                        event,
+                        old,
+                        new,
+                    }),
+                }));
+            }
+        }
+        Ok(())
+    }
+
     pub fn of(pending: impl IntoIterator<Item = Pending>) -> Self {
         Self {
             items: pending.into_iter().map(Item::Row).collect(),
@@ -217,8 +261,27 @@ impl Queue {
             old,
             new,
         };
+        let moved_from = self.moved_from.take();
+        if let Some(from) = &moved_from {
+            self.add_half(
+                session,
+                from,
+                Written {
+                    new: None,
+                    ..written
+                },
+            )?;
+            self.add_half(
+                session,
+                lineage,
+                Written {
+                    old: None,
+                    ..written
+                },
+            )?;
+        }
         for trigger in triggers_of(lineage) {
-            if occasion.fires(session, trigger)? {
+            if moved_from.is_none() && occasion.fires(session, trigger)? {
                 before_keys += usize::from(trigger.name.as_str() < CONSTRAINT_TRIGGERS);
                 actions.push(Action::Trigger(trigger.clone()));
             }

@@ -158,13 +158,12 @@ impl<'a> Occasion<'a> {
             transitions,
         );
         let outer_snapshot = session.state_mut().pinned_snapshot.take();
-        session.state_mut().writes.trigger_depth += 1;
+        session.state_mut().writes.triggered.push(table);
         let owner = function.security_definer.then_some(function.owner);
         let result = in_function(session, owner, &function.settings, |session| {
             run(session, &function, &call)
         });
-        session.state_mut().writes.trigger_depth =
-            session.state().writes.trigger_depth.saturating_sub(1);
+        session.state_mut().writes.triggered.pop();
         session.state_mut().writes.transition_tables = outer_transitions;
         session.state_mut().pinned_snapshot = outer_snapshot;
         result

@@ -127,8 +127,11 @@ impl Parser<'_> {
             self.expect_choice(&[("attach partition", true), ("detach partition", false)])?;
         let table = self.qualified_name()?;
         if !attach {
-            self.eat_any(&["concurrently", "finalize"]);
-            Ok(TableAction::DetachPartition(table))
+            let concurrently = self.choice(&[("concurrently", true), ("finalize", false)]);
+            Ok(TableAction::DetachPartition(
+                table,
+                concurrently == Some(true),
+            ))
         } else if kind == ObjectKind::Index {
             Ok(TableAction::AttachIndex(table))
         } else {
@@ -142,8 +145,11 @@ impl Parser<'_> {
     fn storage_action(&mut self) -> Result<TableAction> {
         if self.eat("cluster on") {
             Ok(TableAction::Cluster(Some(self.name()?)))
-        } else if self.eat_any(&["set tablespace", "set access method"]) {
-            self.label()?;
+        } else if self.after("set tablespace", Self::tablespace)?.is_some()
+            || self
+                .after("set access method", Self::table_method)?
+                .is_some()
+        {
             Ok(TableAction::Physical)
         } else if self.eat("not of") {
             Ok(TableAction::Unsupported("ALTER TABLE OF type".into()))

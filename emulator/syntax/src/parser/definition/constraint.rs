@@ -24,7 +24,13 @@ impl Parser<'_> {
     ) -> Result<(Vec<Constraint>, Option<QualifiedName>)> {
         let (mut constraints, mut collation) = (Vec::new(), None);
         loop {
-            collation = self.collation()?.or(collation);
+            if collation.is_some() && self.at("collate") {
+                return Err(self.error("multiple COLLATE clauses not allowed"));
+            }
+            if let Some(written) = self.collation()? {
+                collation = Some(written);
+                continue;
+            }
             if !matches!(
                 self.peek().syntax(),
                 "constraint"
@@ -39,7 +45,15 @@ impl Parser<'_> {
             ) {
                 return Ok((constraints, collation));
             }
-            constraints.push(self.constraint(|p| p.column_constraint_kind(column))?);
+            let constraint = self.constraint(|p| p.column_constraint_kind(column))?;
+            if constraint.not_valid {
+                return Err(SyntaxError::near(
+                    "syntax error",
+                    "VALID",
+                    constraint.position,
+                ));
+            }
+            constraints.push(constraint);
         }
     }
 
@@ -128,7 +142,12 @@ impl Parser<'_> {
         loop {
             let position = self.position();
             if let Some(stated) = self.choice(&[("deferrable", true), ("not deferrable", false)]) {
-                deferrable = Some(stated);
+                if deferrable.replace(stated) == Some(!stated) {
+                    return Err(SyntaxError::new(
+                        "conflicting constraint properties",
+                        position,
+                    ));
+                }
             } else if self.eat("initially") {
                 attributes.initially_deferred =
                     self.expect_choice(&[("deferred", true), ("immediate", false)])?;
@@ -242,7 +261,7 @@ impl Parser<'_> {
 
     fn index_storage(&mut self) -> Result<Vec<NamedOption>> {
         let options = self.with_options()?;
-        self.after("using index tablespace", Self::name)?;
+        self.after("using index tablespace", Self::tablespace)?;
         Ok(options)
     }
 
@@ -281,8 +300,10 @@ impl Parser<'_> {
         }
         key.match_full =
             self.choice(&[("match full", true), ("match simple", false)]) == Some(true);
-        while self.eat("on") {
-            let on_delete = self.expect_choice(&[("delete", true), ("update", false)])?;
+        let mut events = vec![("delete", true), ("update", false)];
+        while !events.is_empty() && self.eat("on") {
+            let on_delete = self.expect_choice(&events)?;
+            events.retain(|it| it.1 != on_delete);
             let action = self.expect_choice(&[
                 ("cascade", ReferentialAction::Cascade),
                 ("set null", ReferentialAction::SetNull),
@@ -291,6 +312,23 @@ impl Parser<'_> {
                 ("no action", ReferentialAction::NoAction),
             ])?;
             if !on_delete {
+                if self.at("(")
+                    && matches!(
+                        action,
+                        ReferentialAction::SetNull | ReferentialAction::SetDefault
+                    )
+                {
+                    let word = if action == ReferentialAction::SetNull {
+                        "NULL"
+                    } else {
+                        "DEFAULT"
+                    };
+                    return Err(self
+                        .error(format!(
+                            "a column list with SET {word} is only supported for ON DELETE actions"
+                        ))
+                        .with_code("0A000"));
+                }
                 key.on_update = action;
                 continue;
             }

@@ -29,7 +29,7 @@ impl Parser<'_> {
             options: self.with_options()?,
             predicate: None,
         };
-        self.after("tablespace", Self::name)?;
+        self.after("tablespace", Self::tablespace)?;
         index.predicate = self.after("where", |p| p.sourced(Self::expr))?;
         Ok(Statement::CreateIndex(Box::new(index)))
     }

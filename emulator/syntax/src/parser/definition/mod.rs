@@ -169,6 +169,7 @@ impl Parser<'_> {
         Ok(Statement::Maintenance {
             index: None,
             tag: "CREATE STATISTICS",
+            columns: Vec::new(),
             relations: self.list(Self::qualified_name)?,
             mode: crate::ast::LockMode::ShareUpdateExclusive,
         })

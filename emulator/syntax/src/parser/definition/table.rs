@@ -80,7 +80,7 @@ impl Parser<'_> {
     }
 
     fn table_storage(&mut self) -> Result<(Vec<NamedOption>, OnCommit)> {
-        self.after("using", Self::name)?;
+        self.after("using", Self::table_method)?;
         let options = self.with_options()?;
         self.eat("without oids");
         let on_commit = self.after("on commit", |p| {
@@ -90,8 +90,30 @@ impl Parser<'_> {
                 ("drop", OnCommit::Drop),
             ])
         })?;
-        self.after("tablespace", Self::name)?;
+        self.after("tablespace", Self::tablespace)?;
         Ok((options, on_commit.unwrap_or_default()))
+    }
+
+    pub(super) fn tablespace(&mut self) -> Result<()> {
+        self.the_only("tablespace", "pg_default")
+    }
+
+    pub(super) fn table_method(&mut self) -> Result<()> {
+        if self.eat("default") {
+            Ok(())
+        } else {
+            self.the_only("access method", "heap")
+        }
+    }
+
+    /// A name of a kind of which Supabase has one, and no way to make another.
+    fn the_only(&mut self, noun: &str, known: &str) -> Result<()> {
+        match self.name()? {
+            name if name == known => Ok(()),
+            name => Err(self
+                .error(format!("{noun} \"{name}\" does not exist"))
+                .with_code("42704")),
+        }
     }
 
     fn table_element(&mut self) -> Result<TableElement> {
