@@ -165,7 +165,7 @@ fn with_outer_collation(key: &ast::IndexKey) -> Option<ast::IndexKey> {
     };
     let text = key.expr.text[..key.expr.text.to_ascii_lowercase().rfind("collate")?].to_owned();
     let node = emulator_syntax::parse_expression(&text).ok()?;
-    let collation = key.collation.clone().or(Some(collation.clone()));
+    let collation = key.collation.clone().or(Some((**collation).clone()));
     Some(ast::IndexKey {
         expr: ast::Sourced { node, text },
         collation,
