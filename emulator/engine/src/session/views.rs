@@ -267,6 +267,10 @@ impl Editor for Session {
         })
     }
 
+    fn require_own_transaction(&self, command: &str) -> Result<()> {
+        Session::require_own_transaction(self, command)
+    }
+
     fn ddl_event(&mut self) -> &mut Option<Arc<DdlEvent>> {
         &mut self.ddl_event
     }

@@ -287,11 +287,7 @@ impl Binder<'_> {
         {
             bail!(DATATYPE_MISMATCH, "VARIADIC argument must be an array");
         }
-        if let (Callee::Builtin(builtin), [only]) = (&callee, &args[..])
-            && matches!(builtin.name, "enum_last" | "enum_range")
-        {
-            self.require_committed_labels(only.ty, builtin.name == "enum_last")?;
-        }
+
         let (returns, shape) = self.result_of(&callee, &bound, &args)?;
         let types = args.iter().map(|arg| arg.ty).collect();
         let signature = Signature {
