@@ -105,7 +105,7 @@ impl Printer<'_> {
             FromItem::Function(source) => {
                 let calls = self.source_calls(source, &plan)?;
                 let mut alias = self.adopt(&mut bound, &name, named);
-                if source.functions.iter().any(|it| !it.columns.is_empty()) {
+                if matches!(&source.functions[..], [only] if !only.columns.is_empty()) {
                     let columns = self.each(&bound.columns, |it, column| {
                         Some(format!(
                             "{} {}",
@@ -113,11 +113,7 @@ impl Printer<'_> {
                             it.type_name(column.expr.ty, column.expr.typmod)
                         ))
                     });
-                    alias = format!(
-                        " {}({})",
-                        quoted(&name),
-                        columns.filter(|_| source.functions.len() == 1)?
-                    );
+                    alias = format!(" {}({})", quoted(&name), columns?);
                 }
                 let ordinality = if source.ordinality {
                     " WITH ORDINALITY"
@@ -172,7 +168,28 @@ impl Printer<'_> {
             ),
             _ => format!(
                 "ROWS FROM({})",
-                self.each(sources, |it, each| it.print(&each.expr))?
+                self.each(
+                    sources.iter().zip(&source.functions),
+                    |it, (each, written)| {
+                        let call = it.print(&each.expr)?;
+                        let Some(shape) = each
+                            .expr
+                            .shape
+                            .as_ref()
+                            .filter(|_| !written.columns.is_empty())
+                        else {
+                            return Some(call);
+                        };
+                        let columns = it.each(0..shape.names.len(), |it, at| {
+                            Some(format!(
+                                "{} {}",
+                                quoted(&shape.names[at]),
+                                it.type_name(shape.types[at], shape.typmods[at])
+                            ))
+                        })?;
+                        Some(format!("{call} AS ({columns})"))
+                    }
+                )?
             ),
         })
     }
