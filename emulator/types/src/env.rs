@@ -28,6 +28,21 @@ pub trait Env {
     fn random_state(&self) -> Option<&crate::RandomState> {
         None
     }
+    /// The text search configuration or dictionary of this name, unless it is one of Postgres's own.
+    fn search_object(&self, _ty: Type, _name: &str) -> Option<Result<u32>> {
+        None
+    }
+
+    /// The dictionaries of a text search configuration that SQL made.
+    fn search_mapping(&self, _oid: u32) -> Result<Option<Arc<crate::Mapping>>> {
+        Ok(None)
+    }
+
+    /// A text search dictionary that SQL made.
+    fn search_dictionary(&self, _oid: u32) -> Option<Result<crate::Dictionary>> {
+        None
+    }
+
     /// A setting that few functions read, if it has been set.
     fn setting_text(&self, _name: &str) -> Option<String> {
         None

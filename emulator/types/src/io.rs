@@ -144,6 +144,11 @@ fn parse_reg(text: &str, ty: Type, env: &dyn Env) -> Result<u32> {
         _ if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
             Ok(integer::parse(text, Type::OID)? as u32)
         }
+        _ if matches!(ty, Type::REGCONFIG | Type::REGDICTIONARY)
+            && let Some(found) = env.search_object(ty, text) =>
+        {
+            found
+        }
         _ if ty == Type::REGCONFIG => search::configuration_oid(text),
         _ if ty == Type::REGDICTIONARY => search::dictionary_oid(text),
         _ => env.reg_oid(ty, text),
@@ -247,8 +252,12 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Reg(_, 0) => out.push('-'),
         Value::Reg(ty, oid) => {
             let name = match *ty {
-                Type::REGCONFIG => search::configuration_name(*oid).map(str::to_owned),
-                Type::REGDICTIONARY => search::dictionary_name(*oid),
+                Type::REGCONFIG if let Some(name) = search::configuration_name(*oid) => {
+                    Some(name.to_owned())
+                }
+                Type::REGDICTIONARY => env
+                    .reg_name(*ty, *oid)
+                    .or_else(|| search::dictionary_name(*oid)),
                 _ => env.reg_name(*ty, *oid),
             };
             out.push_str(&name.unwrap_or_else(|| oid.to_string()));

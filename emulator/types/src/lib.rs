@@ -13,6 +13,7 @@ mod bytea;
 mod cast;
 pub mod clock_reads;
 mod codec;
+mod collation;
 mod compare;
 mod crypto;
 pub mod datetime;
@@ -60,6 +61,7 @@ pub use codec::{
     NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
     skip,
 };
+pub use collation::{Collator, language_tag};
 pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
@@ -76,7 +78,7 @@ pub use record::{Record, RecordShape};
 pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
 };
-pub use search::{TsQuery, TsVector};
+pub use search::{Dictionary, Mapping, TOKEN_TYPES, TsQuery, TsVector, UNACCENT_DICTIONARY};
 pub use size::{check_parts, require_room_to_store};
 pub use sqlstate::SqlState;
 pub use style::Style;

@@ -85,7 +85,8 @@ pub(super) fn compile(
 ) -> Bound<Program> {
     let mut binder = Binder::new(session, Purpose::Run, parameters);
     let mut note = None;
-    let checked = bind(&mut binder).and_then(|bound| match binder.check_privileges() {
+    let bound = bind(&mut binder).and_then(|bound| binder.apply_collations(bound));
+    let checked = bound.and_then(|bound| match binder.check_privileges() {
         Ok(()) => Ok(bound),
         Err(refusal) => {
             note = Some(refusal.note);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emulator_types::{Env, Error, Result, Value};
 
-use crate::catalog::{Catalog, Oid, SearchPath};
+use crate::catalog::{Catalog, Function, Oid, SearchPath};
 use crate::plan::SessionFunction;
 
 /// The catalog, and what names mean in it to one role.
@@ -30,6 +30,9 @@ pub(crate) trait Context: Env + 'static {
 
     /// The overloads of a built-in function that needs the session.
     fn session_functions(&self, name: &str) -> &'static [&'static SessionFunction];
+
+    /// The built-in functions of a name, as `pg_proc` lists them, whether or not they run here.
+    fn listed_functions(&self, name: &str) -> Vec<Arc<Function>>;
 
     /// If the running trigger has a transition table of this name, the table whose rows it has.
     fn transition_relation(&self, name: &str) -> Option<Oid>;

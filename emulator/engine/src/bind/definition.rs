@@ -48,6 +48,8 @@ pub struct ViewColumn {
     pub typmod: i32,
     /// The relation and column position that it shows unchanged, if it does.
     pub origin: Option<(Oid, usize)>,
+    /// One that SQL made.
+    pub collation: Option<Oid>,
 }
 
 impl Definition {
@@ -55,6 +57,12 @@ impl Definition {
     pub(crate) fn is_volatile(&self, session: &dyn Context) -> Result<bool> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
         Ok(binder.over_new_rows(self)?.0.is_volatile())
+    }
+
+    /// The collation of an expression, if that is one that SQL made.
+    pub(crate) fn collation(&self, session: &dyn Context) -> Result<Option<Oid>> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        Ok(binder.over_new_rows(self)?.0.collation.declared())
     }
 
     /// An expression over rows that fill the program's first slots.
@@ -127,6 +135,7 @@ fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
         name: column.name,
         ty: column.expr.ty,
         typmod: column.expr.typmod,
+        collation: column.expr.collation.declared(),
         origin: column
             .origin
             .map(|origin| (origin.relation, origin.position)),
@@ -194,6 +203,7 @@ pub fn define_expression(
 fn is_mutable(expr: &Expr) -> bool {
     match &expr.op {
         Op::Call(call) => call.callee.volatility() != Volatility::Immutable,
+        Op::Cast(cast) if cast.conversion.volatility() != Volatility::Immutable => true,
         // These casts read the time zone.
         Op::Cast(_) => {
             let types = [expr.args[0].ty, expr.ty];

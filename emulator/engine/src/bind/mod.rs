@@ -7,6 +7,7 @@
 //! read and wrote is noted in `access`, and checked against the grants before it first runs.
 
 mod access;
+mod collated;
 mod compile;
 mod context;
 mod cursor;
@@ -35,7 +36,9 @@ pub(crate) use cursor::ROW_KEYS;
 pub use definition::ViewColumn;
 pub(crate) use definition::{define_expression, define_view, view_text};
 pub(crate) use expression::coerce::conversion;
+pub(crate) use expression::collation::{find_collation, result_collations};
 pub(crate) use expression::column::unassigned_record;
+pub(crate) use expression::support::{choose_support, is_binary_coercible, runnable};
 pub(crate) use modify::target::writable_columns;
 pub(crate) use names::resolve_type;
 pub(crate) use policy::{Part, applicable, explain_guard};
@@ -44,7 +47,7 @@ pub(crate) use query::locking::keywords as locking_keywords;
 pub(crate) use types::{shape_of, type_name};
 
 use crate::catalog::{Catalog, Oid, Use};
-use crate::plan::{Expr, Guard, Op, Parameters, Program, RowMark, Slot};
+use crate::plan::{Derived, Expr, Guard, Op, Parameters, Program, RowMark, Slot};
 use access::Access;
 use scope::Scope;
 
@@ -81,6 +84,8 @@ struct Binder<'a> {
     guarded: Vec<(Vec<Slot>, Guard)>,
     /// The tables under a locking clause whose query is still being bound.
     row_marks: Vec<RowMark>,
+    /// The slots that may be keys of a sort or a grouping, and need a collation that SQL made.
+    collated: Vec<(Slot, Derived)>,
     subquery_count: usize,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
@@ -106,6 +111,7 @@ impl<'a> Binder<'a> {
             expanding: Vec::new(),
             guarded: Vec::new(),
             row_marks: Vec::new(),
+            collated: Vec::new(),
             subquery_count: 0,
             written: None,
             depth: 0,
@@ -129,10 +135,13 @@ impl<'a> Binder<'a> {
         outputs: &mut Vec<(Slot, Expr)>,
     ) -> (Slot, Expr) {
         if let Some(slot) = expr.as_slot().filter(|slot| *slot >= first) {
+            self.note_collation(slot, &expr);
             return (slot, expr);
         }
         let slot = self.new_slot();
-        let reference = expr.like(Op::Slot(slot), Vec::new());
+        self.note_collation(slot, &expr);
+        let mut reference = expr.like(Op::Slot(slot), Vec::new());
+        reference.collation = expr.collation.passed_on();
         outputs.push((slot, expr));
         (slot, reference)
     }

@@ -33,13 +33,13 @@ impl Binder<'_> {
         }
     }
 
-    fn pin(&mut self, record: impl FnOnce(&mut Pins)) {
+    pub(super) fn pin(&mut self, record: impl FnOnce(&mut Pins)) {
         if let Names::Record(pins) = &mut self.scope.names {
             record(pins);
         }
     }
 
-    fn pins(&self) -> Option<&Pins> {
+    pub(super) fn pins(&self) -> Option<&Pins> {
         match &self.scope.names {
             Names::Replay(pins) => Some(pins),
             _ => None,
@@ -71,7 +71,7 @@ impl Binder<'_> {
         Ok(Some(vec![found.oid]))
     }
 
-    fn existing_schemas_for(&self, name: &QualifiedName) -> Result<Vec<Oid>> {
+    pub(super) fn existing_schemas_for(&self, name: &QualifiedName) -> Result<Vec<Oid>> {
         self.schemas_for(name)?.ok_or_else(|| {
             let schema = name.schema.as_deref().unwrap_or_default();
             error!(INVALID_SCHEMA_NAME, "schema \"{schema}\" does not exist").at(name.position)
@@ -257,7 +257,8 @@ impl Binder<'_> {
         }
         for (rank, schema) in schemas.iter().enumerate() {
             let functions = self.catalog.functions_in(*schema, &name.name);
-            let functions = functions.filter(|function| function.kind == kind);
+            let is_procedure = |kind| kind == FunctionKind::Procedure;
+            let functions = functions.filter(|it| is_procedure(it.kind) == is_procedure(kind));
             found.extend(functions.map(|function| (rank, Callee::User(function.clone()))));
         }
         if kind == FunctionKind::Function {
@@ -328,6 +329,8 @@ impl Binder<'_> {
         });
         if ty == Type::REGCLASS {
             self.note_use(Use::Relation(oid));
+        } else if self.catalog.get::<crate::catalog::Auxiliary>(oid).is_some() {
+            self.note_use(Use::Object(oid));
         }
         Ok(value)
     }

@@ -45,10 +45,10 @@ pub(crate) struct Pins {
     pub columns: BTreeMap<Oid, Vec<String>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub types: BTreeMap<String, Type>,
-    /// Only those from the catalog.
+    /// Only those from the catalog. Under a symbol are its operators.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub functions: BTreeMap<String, Vec<Oid>>,
-    /// Enum labels and `reg*` names, by type and text.
+    /// Enum labels, `reg*` names and collations, by type and text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub literals: BTreeMap<String, Oid>,
     /// Literals such as `'now'`, by type and text: each as it printed when it was first read.
@@ -67,6 +67,8 @@ pub enum Use {
     Type(Oid),
     /// A primary key, by which a query groups in place of the columns that it shows.
     Constraint(Oid),
+    /// Any other stored object, such as an operator or a collation.
+    Object(Oid),
 }
 
 /// A stored expression or view query. Its serde form is a stored format.

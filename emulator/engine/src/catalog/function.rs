@@ -46,6 +46,8 @@ pub struct Function {
     /// How many lines of its statement come before the body's first.
     #[serde(default)]
     pub body_offset: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aggregate: Option<Arc<super::Aggregate>>,
     #[serde(skip)]
     pub cache: BodyCache,
 }
@@ -56,6 +58,7 @@ pub struct Function {
 pub enum FunctionKind {
     Function,
     Procedure,
+    Aggregate,
 }
 
 /// What a body is written in.

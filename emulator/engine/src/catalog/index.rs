@@ -33,7 +33,10 @@ pub struct IndexKey {
     pub descending: bool,
     pub nulls_first: bool,
     pub operator_class: Option<String>,
-    pub collation: Option<String>,
+    pub collation: Option<super::Collation>,
+    /// Its nondeterministic collation, written or implied. The entries hold that one's sort keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folded_by: Option<Oid>,
 }
 
 /// Where the value of an index or partition key comes from.

@@ -25,6 +25,7 @@ impl Object {
             Object::Function(function) => Some(function.schema),
             Object::Type(ty) => Some(ty.schema),
             Object::Extension(extension) => Some(extension.schema),
+            Object::Auxiliary(it) => Some(it.schema).filter(|schema| *schema != 0),
             _ => None,
         }
     }
@@ -41,6 +42,7 @@ impl Object {
             Object::Extension(_) => (Namespace::Extensions, "pg_extension_name_index"),
             Object::EventTrigger(_) => (Namespace::EventTriggers, "pg_event_trigger_evtname_index"),
             Object::Type(ty) => (Namespace::Types(ty.schema), TYPES),
+            Object::Auxiliary(it) => (Namespace::Auxiliaries(it.class()), it.class().listing().0),
             Object::Function(it) => (
                 Namespace::Functions(it.schema),
                 "pg_proc_proname_args_nsp_index",
@@ -64,10 +66,11 @@ impl Object {
     }
 
     /// What tells it from another object of its name.
-    fn overload(&self) -> Vec<emulator_types::Type> {
+    fn overload(&self) -> (Oid, Vec<emulator_types::Type>) {
         match self {
-            Object::Function(function) => function.input_types(),
-            _ => Vec::new(),
+            Object::Function(function) => (0, function.input_types()),
+            Object::Auxiliary(it) => (it.schema, it.types()),
+            _ => (0, Vec::new()),
         }
     }
 

@@ -7,6 +7,8 @@
 //! The serde form of [`Object`] is a stored format: add fields with defaults, and never rename one.
 
 mod acl;
+mod aggregate;
+mod auxiliary;
 mod constraint;
 mod database;
 mod definition;
@@ -31,6 +33,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use acl::{Acl, AclItem, AclKind, DefaultPrivileges, Privileges};
+pub use aggregate::{Aggregate, AggregateMode, Support};
+pub use auxiliary::{
+    Auxiliary, AuxiliaryClass, AuxiliaryKind, Cast, Collation, CollationRules, DictionaryOptions,
+    Operator,
+};
 pub use constraint::{Constraint, ConstraintKind, ForeignKey, ReferentialAction};
 pub use database::{
     DatabaseProperties, EventTrigger, Extension, Origin, Publication, PublishedTable, Schema,
@@ -87,6 +94,7 @@ pub enum Object {
     Publication(Arc<Publication>),
     Extension(Arc<Extension>),
     EventTrigger(Arc<EventTrigger>),
+    Auxiliary(Arc<Auxiliary>),
 }
 
 /// What each kind of stored object has in common.
@@ -142,7 +150,8 @@ stored!(
     Type(UserType),
     Publication(Publication),
     Extension(Extension),
-    EventTrigger(EventTrigger)
+    EventTrigger(EventTrigger),
+    Auxiliary(Auxiliary)
 );
 
 /// The sets of names within which a name must be unique.
@@ -157,6 +166,8 @@ enum Namespace {
     Relations(Oid),
     Types(Oid),
     Functions(Oid),
+    /// Of all schemas.
+    Auxiliaries(AuxiliaryClass),
 }
 
 /// A name has several objects only where it is an overloaded function.
@@ -354,6 +365,7 @@ impl Catalog {
             Object::Publication(_) => Namespace::Publications,
             Object::Extension(_) => Namespace::Extensions,
             Object::EventTrigger(_) => Namespace::EventTriggers,
+            Object::Auxiliary(it) => Namespace::Auxiliaries(it.class()),
             Object::Function(function) => Namespace::Functions(function.schema),
             Object::Relation(relation) => {
                 self.derive_parts(relation, present);

@@ -96,7 +96,7 @@ pub struct Column {
     /// The expression of `GENERATED ALWAYS AS (...) STORED`, over the table's row.
     pub generated: Option<Definition>,
     pub identity: Option<Identity>,
-    pub collation: Option<String>,
+    pub collation: Option<super::Collation>,
     #[serde(default)]
     pub acl: Acl,
     pub comment: Option<String>,

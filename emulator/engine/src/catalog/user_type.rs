@@ -55,6 +55,8 @@ pub struct Domain {
     pub default: Option<Definition>,
     /// In order of name, which is the order in which they are checked.
     pub checks: Vec<DomainCheck>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collation: Option<super::Collation>,
 }
 
 /// A check of a domain.

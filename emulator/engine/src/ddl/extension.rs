@@ -184,7 +184,13 @@ fn run_script(session: &mut dyn Editor, extension: Oid, schema: Oid, script: &st
         macro_rules! adopt {
             ($($kind:ty),*) => { $(session.catalog_mut().update(oid, |member: &mut $kind| { member.extension.get_or_insert(extension); });)* };
         }
-        adopt!(Schema, Relation, Function, UserType);
+        adopt!(
+            Schema,
+            Relation,
+            Function,
+            UserType,
+            crate::catalog::Auxiliary
+        );
     }
     Ok(())
 }

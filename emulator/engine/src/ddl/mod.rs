@@ -6,6 +6,7 @@
 //! failure needs no clean-up, as the rollback restores the catalog.
 
 mod access;
+pub(crate) mod auxiliary;
 mod editor;
 mod expression;
 pub(crate) mod extension;
@@ -100,6 +101,7 @@ fn run(
         S::CreateTrigger(create) => trigger::create(session, create),
         S::CreateEventTrigger(create) => event_trigger::create(session, create),
         S::CreateRule(create) => rule::create(session, create),
+        S::Auxiliary(statement) => auxiliary::run(session, statement),
         S::CreatePolicy(create) => policy::create(session, create),
         S::CreatePublication(create) => publication::create(session, create, maker),
         S::CreateExtension {
@@ -180,6 +182,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterTable(alter) => return on_kind("ALTER", alter.kind),
         S::AlterFunction { kind, .. } => return on_kind("ALTER", *kind),
         S::Drop(objects) => return on_kind("DROP", objects.kind),
+        S::Auxiliary(it) => return on_kind(auxiliary::verb(it), it.kind),
         S::CreateSchema { .. } => "CREATE SCHEMA",
         S::CreateTable(_) => "CREATE TABLE",
         S::CreateTableAs(create) if create.materialized_view => "CREATE MATERIALIZED VIEW",

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use emulator_types::{Accumulator, Body, Builtin, Error, Result, Value, memory};
 
 use super::expression::extreme;
+use super::folding::Fold;
 use super::held::{HeldRows, KeySet};
 use super::{Flow, Run, Runtime, Sink, emit};
 use crate::outcome::Row;
@@ -77,6 +78,7 @@ enum State {
     /// With an order: each row's sort keys, and then its arguments.
     Gathering(HeldRows),
     Distinct(Box<KeySet>),
+    Folding(Fold),
 }
 
 /// The groups of one grouping set, in the order in which they were first seen.
@@ -137,6 +139,11 @@ impl<'a> Run<'a> {
                         State::Running(running) => running.add(run.session, &call.call, args)?,
                         State::Gathering(rows) => rows.push(args.iter().cloned())?,
                         State::Distinct(seen) => drop(seen.add(args.iter())?),
+                        State::Folding(fold) => {
+                            if let Some(folding) = &call.call.folding {
+                                fold.add(run.session, run.snapshot, &folding.plain, args)?
+                            }
+                        }
                     }
                 }
             }
@@ -171,6 +178,9 @@ impl<'a> Run<'a> {
             let width = call.order.len() + call.args.len() - call.direct;
             groups.states.push(match (call.distinct, &call.order[..]) {
                 (true, _) => State::Distinct(Box::new(KeySet::new(width))),
+                (_, []) if let Some(folding) = &call.call.folding => {
+                    State::Folding(Fold::start(&folding.plain))
+                }
                 (_, []) => State::Running(Running::start(&call.call, &call.args)?),
                 _ => State::Gathering(HeldRows::new(width)),
             });
@@ -191,6 +201,14 @@ impl<'a> Run<'a> {
     fn aggregate_result(&mut self, call: &AggregateCall, state: State) -> Result<Value> {
         let mut rows = match state {
             State::Running(running) => return running.result(self.session, &call.call),
+            State::Folding(fold) => {
+                let result = call
+                    .call
+                    .folding
+                    .as_ref()
+                    .map(|it| fold.result(self.session, self.snapshot, &it.plain));
+                return Ok(result.transpose()?.into());
+            }
             State::Gathering(rows) => rows,
             State::Distinct(seen) => seen.keys,
         };
@@ -219,6 +237,19 @@ impl<'a> Run<'a> {
                 .filter(|it| !it.is_null())
                 .collect();
             return body(&call.call.signature.context(self.session), &direct, &values);
+        }
+        if let Some(folding) = &call.call.folding {
+            let mut fold = Fold::start(&folding.plain);
+            for at in order {
+                self.budget().check()?;
+                fold.add(
+                    self.session,
+                    self.snapshot,
+                    &folding.plain,
+                    &rows.get(at)[call.order.len()..],
+                )?;
+            }
+            return fold.result(self.session, self.snapshot, &folding.plain);
         }
         let mut running = Running::start(&call.call, &call.args)?;
         for at in order {

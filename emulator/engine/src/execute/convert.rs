@@ -29,6 +29,10 @@ pub(super) fn convert(
         Conversion::Then(steps) => steps
             .iter()
             .try_fold(value, |value, step| convert(session, step, value)),
+        Conversion::Function(step, others) => {
+            let snapshot = super::runtime::statement_snapshot(session);
+            step.call(session, snapshot, [&[value], &others[..]].concat())
+        }
         _ if value.is_null() => Ok(value),
         Conversion::Builtin(cast, ty, typmod) => cast(&value, *ty, *typmod, session),
         Conversion::Text(ty, typmod) if ty.info().is_none() => {

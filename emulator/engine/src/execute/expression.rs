@@ -121,6 +121,8 @@ impl Run<'_> {
             (Op::IsJson { kind, unique_keys }, [value]) => {
                 is_json(value, *kind, *unique_keys)?.into()
             }
+            (Op::Collate(_), [value]) => value.clone(),
+            (Op::Collated(collating), _) => collating.apply(&values)?,
             (Op::Extreme(wanted), _) => extreme(values, *wanted, expr.bytewise),
             (
                 Op::Array {

@@ -42,7 +42,7 @@ pub fn call_function(
 }
 
 /// A function that is not volatile reads what its caller reads, at `snapshot`.
-fn call_as_of(
+pub(super) fn call_as_of(
     session: &mut dyn Runtime,
     function: &Function,
     args: Row,
@@ -55,6 +55,10 @@ fn call_as_of(
         } else {
             Returned::Value(Value::Null)
         });
+    }
+    if function.is_built_in() {
+        return super::folding::call_built_in(session, function, args, signature)
+            .map(Returned::Value);
     }
     super::count(session, Event::Called(function));
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);

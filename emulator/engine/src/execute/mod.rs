@@ -15,6 +15,7 @@ mod cursor;
 mod definition;
 mod expression;
 mod facts;
+mod folding;
 mod function;
 mod hash_table;
 mod held;

@@ -7,10 +7,11 @@ use emulator_types::{Result, Value, bail};
 
 use super::aggregate::Running;
 use super::compare::compare_keys;
+use super::folding::Fold;
 use super::held::HeldRows;
 use super::{Flow, Run, Sink, emit};
 use crate::outcome::Row;
-use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
+use crate::plan::{Call, Direction, Folding, FrameBound, Window, WindowCall, WindowFunction};
 
 /// What one call needs of one row: whether it passes the filter, the arguments, and for the frame's
 /// start and end a count, or a range's key and limit.
@@ -167,13 +168,80 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn window_results(&self, partition: &Partition) -> Result<Row> {
+    fn window_results(&mut self, partition: &Partition) -> Result<Row> {
         match &partition.call.function {
+            WindowFunction::Aggregate(call) if let Some(folding) = &call.folding => {
+                self.folded_aggregate(partition, call, folding)
+            }
             WindowFunction::Aggregate(call) => self.moving_aggregate(partition, call),
             _ => (0..partition.inputs.len())
                 .map(|at| partition.result(at))
                 .collect(),
         }
+    }
+
+    /// As [`Self::moving_aggregate`], for one that SQL made, which may be able to take rows out.
+    fn folded_aggregate(
+        &mut self,
+        partition: &Partition,
+        call: &Call,
+        folding: &Folding,
+    ) -> Result<Row> {
+        let it = partition.call;
+        let may_move = it.frame.start != FrameBound::Unbounded
+            && !it
+                .args
+                .iter()
+                .any(|arg| arg.is_volatile() || arg.has_subquery());
+        let moving = folding
+            .moving
+            .as_ref()
+            .filter(|moving| moving.is_read_only && (may_move || !folding.plain.is_read_only));
+        let steps = moving.unwrap_or(&folding.plain);
+        if !steps.is_read_only {
+            let types: Vec<_> = call
+                .signature
+                .args
+                .iter()
+                .map(|ty| crate::bind::type_name(self.session, *ty))
+                .collect();
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "aggregate function {}({}) does not support use as a window function",
+                call.callee.name(),
+                types.join(",")
+            );
+        }
+        let has_gaps = it.frame.exclusion != FrameExclusion::NoOthers;
+        let (mut fold, mut taken, mut results) = (Fold::start(steps), 0..0, Row::new());
+        for at in 0..partition.inputs.len() {
+            self.budget().check()?;
+            let frame = partition.frame(at);
+            if let Some(last) = results.last().filter(|_| frame == taken && !has_gaps) {
+                results.push(last.clone());
+                continue;
+            }
+            let mut goes_on = !has_gaps && taken.contains(&frame.start) && frame.end >= taken.end;
+            for input in partition
+                .members(at, taken.start..frame.start)
+                .filter(|input| input.passes_filter())
+            {
+                goes_on =
+                    goes_on && fold.remove(self.session, self.snapshot, steps, input.args(it))?;
+            }
+            if !goes_on {
+                (fold, taken) = (Fold::start(steps), frame.start..frame.start);
+            }
+            for input in partition
+                .members(at, taken.end..frame.end)
+                .filter(|input| input.passes_filter())
+            {
+                fold.add(self.session, self.snapshot, steps, input.args(it))?;
+            }
+            taken = frame;
+            results.push(fold.result(self.session, self.snapshot, steps)?);
+        }
+        Ok(results)
     }
 
     /// Goes on from the last row's state while the frame only grows, and else starts again.

@@ -159,7 +159,7 @@ impl Planner<'_> {
         expr.args.iter_mut().for_each(|arg| self.prepare(arg));
         let is_idle = match &mut expr.op {
             Op::Cast(cast) => matches!(cast.conversion, Conversion::Same),
-            Op::Keyword(_) => true,
+            Op::Keyword(_) | Op::Collate(_) => true,
             Op::Subquery(subquery) => {
                 self.plan(&mut subquery.plan);
                 self.prepare(&mut subquery.output);

@@ -20,6 +20,7 @@ pub struct Expr {
     pub shape: Option<Arc<RecordShape>>,
     /// Whether its text sorts by bytes, as under `COLLATE "C"`.
     pub bytewise: bool,
+    pub collation: super::Derived,
     pub position: u32,
 }
 
@@ -40,6 +41,10 @@ pub enum Op {
     Cast(Box<Cast>),
     /// `[value]`, which was written as this keyword.
     Keyword(&'static str),
+    /// `[value]`, under `COLLATE`. Only where a collation that SQL made is involved.
+    Collate(Oid),
+    /// `[value]`, as a key that compares as the collation says. Or the extreme one of `[values...]`.
+    Collated(Box<super::Collating>),
     /// `[left, right]`, of one type.
     Compare(Comparison),
     IsDistinct,
@@ -175,6 +180,8 @@ pub struct Call {
     /// The last operand is an array of further arguments.
     pub spread: bool,
     pub spelling: Spelling,
+    /// For an aggregate that SQL made.
+    pub folding: Option<Arc<super::Folding>>,
 }
 
 /// How a call was written, for printing it again. It does not make two calls differ.
@@ -185,6 +192,8 @@ pub struct Spelling {
     /// How many leading operands were written, and the name and place of each further one.
     pub positional: usize,
     pub named: Vec<(String, usize)>,
+    /// The operator, made by SQL, that stands for the function.
+    pub operator: Option<Oid>,
 }
 
 impl PartialEq for Spelling {
@@ -239,6 +248,7 @@ impl Callee {
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Builtin(builtin)
             if matches!(builtin.body, Body::Aggregate(_) | Body::OrderedSet(_)))
+            || matches!(self, Self::User(function) if function.aggregate.is_some())
     }
 }
 
@@ -260,6 +270,8 @@ impl PartialEq for Cast {
 pub enum Conversion {
     Same,
     Builtin(CastFn, Type, i32),
+    /// Calls a function with the value, and with these arguments after it.
+    Function(Box<super::Step>, Vec<Value>),
     /// Prints the value, and reads the text as this type.
     Text(Type, i32),
     /// Converts each element, to this element type.
@@ -278,6 +290,16 @@ pub enum Conversion {
 }
 
 impl Conversion {
+    /// That of the functions that it calls.
+    pub fn volatility(&self) -> Volatility {
+        match self {
+            Self::Function(step, _) => step.function.volatility,
+            Self::Elements(_, each) => each.volatility(),
+            Self::Then(steps) => steps[0].volatility().max(steps[1].volatility()),
+            _ => Volatility::Immutable,
+        }
+    }
+
     pub fn then(self, next: Self) -> Self {
         match (self, next) {
             (Self::Same, only) | (only, Self::Same) => only,
@@ -333,6 +355,7 @@ impl Expr {
                 ty,
                 Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY
             ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR)),
+            collation: super::Derived::of_result(ty, &args, matches!(op, Op::Row(_))),
             position: args.first().map_or(0, |arg| arg.position),
             op,
             args,

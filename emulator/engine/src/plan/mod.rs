@@ -5,7 +5,9 @@
 //! its consumer, so a correlated subquery or a lateral join just reads the outer row's slots, and
 //! a view or a policy is bound in place with no renumbering.
 
+mod collation;
 mod expr;
+mod folding;
 mod lock;
 mod modify;
 mod node;
@@ -20,7 +22,9 @@ use std::sync::{Arc, OnceLock};
 use emulator_syntax::ast::LockMode;
 use emulator_types::{RecordShape, Type};
 
+pub use collation::*;
 pub use expr::*;
+pub use folding::*;
 pub use lock::*;
 pub use modify::*;
 pub use node::*;

@@ -51,6 +51,7 @@ impl Op {
             // As in Postgres, a subquery that reads no outer row runs once, whatever it calls.
             Op::Subquery(subquery) => subquery.volatile && !subquery.free.is_empty(),
             Op::NextValue(_) => true,
+            Op::Cast(cast) => cast.conversion.volatility() == Volatility::Volatile,
             _ => false,
         }
     }

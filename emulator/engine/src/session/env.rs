@@ -4,18 +4,24 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emulator_types::{
-    EnumLabel, Env, RandomState, RecordShape, Result, Style, Type, UserType, clock_reads,
+    Dictionary, EnumLabel, Env, Mapping, RandomState, RecordShape, Result, Style, TOKEN_TYPES,
+    Type, UserType, clock_reads,
 };
 use foldhash::HashMap;
 
 use super::Session;
-use crate::catalog::{Catalog, TypeKind};
+use crate::catalog::{Auxiliary, AuxiliaryKind, Catalog, TypeKind};
 
 const MAX_CACHED_TYPES: usize = 1024;
+
+/// A catalog version, and an object in it.
+type Versioned = (u64, u32);
 
 thread_local! {
     /// By catalog version. Reading a stored enum or composite value asks for its type.
     static TYPES: RefCell<HashMap<(u64, Type), Option<UserType>>> = RefCell::default();
+    /// The text search configuration that was last used.
+    static MAPPING: RefCell<Option<(Versioned, Arc<Mapping>)>> = const { RefCell::new(None) };
 }
 
 impl Env for Session {
@@ -64,6 +70,44 @@ impl Env for Session {
 
     fn reg_oid(&self, ty: Type, name: &str) -> Result<u32> {
         crate::system::reg_oid(self, ty, name)
+    }
+
+    fn search_object(&self, ty: Type, name: &str) -> Option<Result<u32>> {
+        crate::system::search_object(self, ty, name)
+    }
+
+    fn search_mapping(&self, oid: u32) -> Result<Option<Arc<Mapping>>> {
+        let Some(AuxiliaryKind::Configuration(stored)) =
+            self.catalog().get::<Auxiliary>(oid).map(|it| &it.kind)
+        else {
+            return Ok(None);
+        };
+        let key = (self.catalog().version(), oid);
+        if let Some((_, known)) = MAPPING.with_borrow(|last| last.clone().filter(|it| it.0 == key))
+        {
+            return Ok(Some(known));
+        }
+        let mut mapping = Mapping::new();
+        for (token, oids) in stored {
+            let dictionary = |oid: &u32| {
+                self.search_dictionary(*oid)
+                    .unwrap_or_else(|| Dictionary::built_in(*oid))
+            };
+            mapping.push((
+                TOKEN_TYPES[usize::from(*token) - 1].0,
+                oids.iter().map(dictionary).collect::<Result<_>>()?,
+            ));
+        }
+        let mapping = Arc::new(mapping);
+        MAPPING.set(Some((key, mapping.clone())));
+        Ok(Some(mapping))
+    }
+
+    fn search_dictionary(&self, oid: u32) -> Option<Result<Dictionary>> {
+        match &self.catalog().get::<Auxiliary>(oid)?.kind {
+            AuxiliaryKind::Dictionary(options) => Some(options.dictionary()),
+            _ => None,
+        }
     }
 
     fn check_interrupt(&self) -> Result<()> {

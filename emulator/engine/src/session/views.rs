@@ -56,6 +56,10 @@ impl Context for Session {
         &rest[..rest.iter().take_while(|it| it.name == name).count()]
     }
 
+    fn listed_functions(&self, name: &str) -> Vec<Arc<Function>> {
+        crate::system::built_in_functions(self.catalog(), name)
+    }
+
     fn transition_relation(&self, name: &str) -> Option<Oid> {
         Some(self.state.transition_table(name)?.table)
     }

@@ -13,8 +13,7 @@ use crate::catalog::{
     ParameterMode, SUPERUSER, Volatility,
 };
 
-/// Set in the identifier of an extension's built-in. No object that SQL makes gets this far.
-const OF_EXTENSION: Oid = 1 << 30;
+const OF_EXTENSION: Oid = Function::OF_EXTENSION;
 
 /// FNV-1a, which unlike the standard library's hashes is the same in every release.
 fn oid_of(builtin: &Builtin) -> Oid {
@@ -56,6 +55,7 @@ fn native(oid: Oid, name: &str, parameters: Vec<Parameter>, returns: Type) -> Fu
         extension: None,
         origin: None,
         body_offset: 0,
+        aggregate: None,
         cache: BodyCache::default(),
     }
 }
@@ -116,6 +116,10 @@ fn from_record(record: Record) -> Arc<Function> {
             "s" => Volatility::Stable,
             _ => Volatility::Volatile,
         },
+        kind: match record.text("prokind") {
+            "a" | "w" => FunctionKind::Aggregate,
+            _ => FunctionKind::Function,
+        },
         ..native(oid, record.text("proname"), parameters.collect(), returns)
     })
 }
@@ -129,7 +133,7 @@ pub(super) fn installed(catalog: &Catalog) -> impl Iterator<Item = (Arc<Function
 }
 
 /// The built-ins of one name.
-pub(super) fn named(catalog: &Catalog, name: &str) -> Vec<Arc<Function>> {
+pub(crate) fn named(catalog: &Catalog, name: &str) -> Vec<Arc<Function>> {
     let of_postgres = recorded::rows_of("pg_proc")
         .filter(|record| record.text("proname") == name)
         .map(from_record);

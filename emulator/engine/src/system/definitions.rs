@@ -88,11 +88,12 @@ fn index_key(
     pretty: bool,
 ) -> Result<String> {
     let mut text = key_source(session, table, &key.source, pretty)?;
-    text.extend(
-        key.collation
-            .as_ref()
-            .map(|name| format!(" COLLATE {}", quote_identifier(name))),
-    );
+    text.extend(key.collation.as_ref().map(|it| {
+        format!(
+            " COLLATE {}",
+            session.catalog().collation_name(&session.search_path(), it)
+        )
+    }));
     text.extend(operator_class(session, method, key).map(|name| format!(" {name}")));
     text += match (key.descending, key.nulls_first) {
         (false, false) => "",

@@ -51,6 +51,7 @@ fn whole_pointer(object: &Object) -> Pointer {
         Object::Publication(_) => PG_PUBLICATION,
         Object::Extension(_) => PG_EXTENSION,
         Object::EventTrigger(_) => PG_EVENT_TRIGGER,
+        Object::Auxiliary(it) => it.class().listing().1,
     };
     (class, object.oid(), 0)
 }
@@ -83,6 +84,7 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
         Object::Publication(it) => &it.comment,
         Object::Extension(it) => &it.comment,
         Object::EventTrigger(it) => &it.comment,
+        Object::Auxiliary(it) => &it.comment,
     };
     let mut all = vec![(whole_pointer(object), own)];
     if let Object::Relation(table) = object {
@@ -233,7 +235,11 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
     let classes = indexing::classes_of_extensions(&catalog).flat_map(|it| {
         [PG_OPCLASS, PG_OPFAMILY].map(|class| (class, it.oid, installed(it.extension)))
     });
-    for (class, oid, extension) in functions.chain(types).chain(classes) {
+    for (class, oid, extension) in functions
+        .chain(types)
+        .chain(classes)
+        .chain(super::auxiliaries::extension_members(&catalog))
+    {
         if extension.is_some() {
             emit! { scan, class, oid, 0, PG_EXTENSION, extension, 0, "e" }
         }

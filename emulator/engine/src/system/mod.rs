@@ -7,6 +7,7 @@
 mod access;
 mod activity;
 mod attributes;
+mod auxiliaries;
 mod builtins;
 mod cache;
 mod definitions;
@@ -38,6 +39,8 @@ use crate::outcome::Row;
 use derived::Derived;
 use entry::Entry;
 
+pub(crate) use auxiliaries::search_object;
+pub(crate) use builtins::named as built_in_functions;
 pub(crate) use cache::RowCache;
 pub(crate) use entry::{relation, relation_named};
 pub(crate) use functions::FUNCTIONS;
@@ -97,6 +100,7 @@ fn sources() -> impl Iterator<Item = &'static Source> {
     let of_postgres = [
         relations::SOURCES,
         attributes::SOURCES,
+        auxiliaries::SOURCES,
         indexing::SOURCES,
         types::SOURCES,
         routines::SOURCES,

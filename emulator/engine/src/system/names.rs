@@ -16,6 +16,7 @@ pub(crate) fn reg_name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<St
     let (catalog, path) = (session.catalog(), session.search_path());
     match ty {
         _ if oid == 0 => Some("-".into()),
+        _ if let Some(name) = super::auxiliaries::name(session, ty, oid) => Some(name),
         Type::REGCLASS => catalog.class_name(&path, oid),
         Type::REGTYPE => catalog
             .type_location(Type(oid))
@@ -107,6 +108,7 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
             }
         }
         Type::REGOPER | Type::REGOPERATOR => operators::find(session, ty, text),
+        Type::REGCOLLATION if let Some(found) = super::search_object(session, ty, text) => found,
         Type::REGCOLLATION => {
             let name = qualified_name(text)?.name;
             let missing = || {
@@ -132,7 +134,7 @@ fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Fu
 }
 
 /// Reads `name` or `schema.name`, in which a keyword needs no quotes.
-fn qualified_name(text: &str) -> Result<QualifiedName> {
+pub(super) fn qualified_name(text: &str) -> Result<QualifiedName> {
     let mut parts: Vec<_> = split_identifiers(text, '.').take(4).collect();
     let is_unclosed = text.trim_start().starts_with('"') && text.matches('"').count() % 2 == 1;
     if is_unclosed || parts.len() > 3 || parts.iter().any(String::is_empty) {

@@ -4,8 +4,10 @@ use emulator_types::{Result, Type, bail};
 
 use super::Inspector;
 use crate::bind::type_name;
-use crate::catalog::Oid;
 use crate::catalog::recorded::{self, Record};
+use crate::catalog::{AuxiliaryClass, Oid, PG_CATALOG};
+use crate::ddl::auxiliary;
+use crate::ddl::object::resolve;
 
 fn named(symbol: &str) -> impl Iterator<Item = Record> {
     recorded::rows_of("pg_operator").filter(move |it| it.text("oprname") == symbol)
@@ -26,22 +28,43 @@ pub(super) fn name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<String
 }
 
 pub(super) fn find(session: &dyn Inspector, ty: Type, text: &str) -> Result<Oid> {
-    let (symbol, operands) = text.split_once('(').unwrap_or((text, ""));
-    let mut found: Vec<_> = named(symbol.trim().trim_start_matches("pg_catalog.")).collect();
+    let (name, operands) = text.split_once('(').unwrap_or((text, ""));
+    let name = super::names::qualified_name(name)?;
+    let (symbol, schemas) = (&name.name, resolve::schemas_for(session, &name)?);
+    let mut found = Vec::new();
     if ty == Type::REGOPERATOR {
         let Some((left, right)) = operands.trim_end().trim_end_matches(')').split_once(',') else {
             bail!(INVALID_TEXT_REPRESENTATION, "expected a left parenthesis");
         };
-        let operand = |name: &str| match name.trim().eq_ignore_ascii_case("none") {
-            true => Ok(0),
-            false => super::reg_oid(session, Type::REGTYPE, name),
-        };
-        let wanted = (operand(left)?, operand(right)?);
-        found.retain(|it| (it.oid("oprleft"), it.oid("oprright")) == wanted);
+        let written = [left, right]
+            .into_iter()
+            .filter(|it| !it.trim().eq_ignore_ascii_case("none"));
+        let types = written.map(|it| super::reg_oid(session, Type::REGTYPE, it).map(Type));
+        let types: Vec<_> = types.collect::<Result<_>>()?;
+        found.extend(auxiliary::lookup(
+            session,
+            AuxiliaryClass::Operator,
+            &name,
+            &types,
+        )?);
+    } else {
+        found.extend(
+            named(symbol)
+                .filter(|_| schemas.contains(&PG_CATALOG))
+                .map(|it| it.oid("oid")),
+        );
+        let declared = session
+            .catalog()
+            .auxiliaries(AuxiliaryClass::Operator, symbol);
+        found.extend(
+            declared
+                .filter(|it| schemas.contains(&it.schema))
+                .map(|it| it.oid),
+        );
     }
     match found[..] {
         [] => bail!(UNDEFINED_FUNCTION, "operator does not exist: {text}"),
-        [only] => Ok(only.oid("oid")),
+        [only] => Ok(only),
         _ => bail!(AMBIGUOUS_FUNCTION, "more than one operator named {text}"),
     }
 }

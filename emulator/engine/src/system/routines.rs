@@ -60,6 +60,7 @@ fn procedure(
     let parameters = &function.parameters;
     let kind = match function.kind {
         _ if is_aggregate => "a",
+        FunctionKind::Aggregate => "a",
         FunctionKind::Procedure => "p",
         FunctionKind::Function => "f",
     };
@@ -98,7 +99,7 @@ fn procedure(
         .iter()
         .find(|(_, name)| *name == language_name(&function.language));
     emit! { scan,
-        function.oid, &function.name, function.schema, function.owner, language.map_or(0, |(oid, _)| *oid),
+        function.oid, &function.name, function.schema, function.owner, if function.aggregate.is_some() { LANGUAGES[0].0 } else { language.map_or(0, |(oid, _)| *oid) },
         function.cost.unwrap_or(if function.language == Language::Native { 1.0 } else { 100.0 }),
         function.rows.unwrap_or(if function.returns_set { 1000.0 } else { 0.0 }),
         variadic.and_then(|input| catalog.element_type(input.ty)).map_or(0, |element| element.0),
@@ -206,7 +207,7 @@ pub(super) fn result(session: &dyn Inspector, function: &Function) -> Option<Str
         .map(|column| name_and_type(session, column))
         .collect();
     let ty = type_name(session, function.returns);
-    (function.kind == FunctionKind::Function).then(|| match function.returns_set {
+    (function.kind != FunctionKind::Procedure).then(|| match function.returns_set {
         true if !columns.is_empty() => format!("TABLE({})", columns.join(", ")),
         true => format!("SETOF {ty}"),
         false => ty,
@@ -221,6 +222,13 @@ pub(super) fn standard_body(function: &Function) -> Option<String> {
 
 /// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
 pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Result<Value> {
+    if function.kind == FunctionKind::Aggregate {
+        emulator_types::bail!(
+            WRONG_OBJECT_TYPE,
+            "\"{}\" is an aggregate function",
+            function.name
+        );
+    }
     let noun = if function.kind == FunctionKind::Procedure {
         "procedure"
     } else {

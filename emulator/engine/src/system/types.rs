@@ -6,7 +6,9 @@ use emulator_types::{Category, Result, Type, Value};
 
 use super::privileges::acl_array;
 use super::{Scan, Source, emit};
-use crate::catalog::{Catalog, Column, IndexKey, Oid, Relation, SUPERUSER, TypeKind, recorded};
+use crate::catalog::{
+    Catalog, Collation, Column, IndexKey, Oid, Relation, SUPERUSER, TypeKind, recorded,
+};
 
 pub(super) const PG_TYPE: Oid = 1247;
 
@@ -92,21 +94,31 @@ pub(super) fn collation_named(name: &str) -> Option<Oid> {
     Some(all.find(|it| it.text("collname") == name)?.oid("oid"))
 }
 
+fn collation_oid(collation: &Collation) -> Option<Oid> {
+    match collation {
+        Collation::BuiltIn(name) => collation_named(name),
+        Collation::Declared(oid) => Some(*oid),
+    }
+}
+
 /// `attcollation`.
 pub(super) fn column_collation(catalog: &Catalog, column: &Column) -> Oid {
-    let declared = column.collation.as_deref().and_then(collation_named);
+    let declared = column.collation.as_ref().and_then(collation_oid);
     declared.unwrap_or_else(|| type_collation(catalog, column.ty))
 }
 
 /// One of `indcollation`.
 pub(super) fn key_collation(catalog: &Catalog, table: &Relation, key: &IndexKey) -> Oid {
     let of_column = (key.source.column()).map(|at| column_collation(catalog, &table.columns[at]));
-    let declared = key.collation.as_deref().and_then(collation_named);
-    (declared.or(of_column)).unwrap_or_else(|| type_collation(catalog, key.ty))
+    let declared = key.collation.as_ref().and_then(collation_oid);
+    (declared.or(of_column).or(key.folded_by)).unwrap_or_else(|| type_collation(catalog, key.ty))
 }
 
 /// `typcollation`.
 pub(super) fn type_collation(catalog: &Catalog, ty: Type) -> Oid {
+    if let Some(oid) = catalog.type_collation(ty).and_then(collation_oid) {
+        return oid;
+    }
     match catalog.element_type(ty).unwrap_or(ty) {
         Type::NAME => 950,
         scalar if category(catalog, scalar) == Category::String => 100,

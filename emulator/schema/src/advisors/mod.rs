@@ -219,7 +219,7 @@ impl Advisor<'_> {
                 .declared_settings()
                 .iter()
                 .any(|(name, _)| name == "search_path");
-            if has_path || !self.is_own(function.schema) {
+            if has_path || function.aggregate.is_some() || !self.is_own(function.schema) {
                 continue;
             }
             let (schema, name) = (self.catalog.schema_name(function.schema), &function.name);

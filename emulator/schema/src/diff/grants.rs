@@ -212,7 +212,13 @@ fn targets(catalog: &Catalog) -> Vec<Target> {
         ));
     }
     for it in catalog.functions() {
-        let name = routine_of(catalog, it);
+        // GRANT calls an aggregate a function.
+        let name = match routine_of(catalog, it) {
+            name if it.aggregate.is_some() => name
+                .replacen("aggregate", "function", 1)
+                .replace("(*)", "()"),
+            name => name,
+        };
         all.push(target(
             name,
             AclKind::Function,

@@ -16,6 +16,7 @@
 //!
 //! So every diff has been run once, and each stage ends only when it finds nothing left to do.
 
+mod auxiliaries;
 mod changes;
 mod foundations;
 mod grants;

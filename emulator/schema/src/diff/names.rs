@@ -1,7 +1,8 @@
 //! What statements call objects.
 
 use emulator_engine::catalog::{
-    Catalog, Function, FunctionKind, Oid, PG_CATALOG, PUBLIC, Relation, RelationKind, SearchPath,
+    Auxiliary, Catalog, Collation, Function, FunctionKind, Oid, PG_CATALOG, PUBLIC, Relation,
+    RelationKind, SearchPath,
 };
 use emulator_syntax::quote_identifier;
 use emulator_types::Type;
@@ -45,9 +46,35 @@ pub fn routine_of(catalog: &Catalog, function: &Function) -> String {
     let keyword = match function.kind {
         FunctionKind::Function => "function",
         FunctionKind::Procedure => "procedure",
+        FunctionKind::Aggregate if function.parameters.is_empty() => {
+            return format!(
+                "aggregate {}(*)",
+                catalog.qualified(function.schema, &function.name)
+            );
+        }
+        FunctionKind::Aggregate => "aggregate",
     };
     let name = catalog.qualified(function.schema, &function.name);
     format!("{keyword} {name}({})", types.collect::<Vec<_>>().join(", "))
+}
+
+/// Such as `operator public.===(text,text)`.
+pub fn auxiliary_of(catalog: &Catalog, it: &Auxiliary) -> String {
+    let path = SearchPath {
+        schemas: vec![PG_CATALOG],
+        ..Default::default()
+    };
+    format!(
+        "{} {}",
+        it.class().noun(),
+        catalog.auxiliary_signature(&path, it)
+    )
+}
+
+/// ` collate name`, or nothing.
+pub fn collate_clause(catalog: &Catalog, collation: Option<&Collation>) -> String {
+    let name = collation.map(|it| catalog.collation_name(&SearchPath::default(), it));
+    name.map(|it| format!(" collate {it}")).unwrap_or_default()
 }
 
 /// With its schema, unless it is Postgres's own.

@@ -30,6 +30,12 @@ pub fn describe(database: &Database) -> Result<Items> {
     for function in catalog.functions().filter(|it| it.extension.is_none()) {
         describer.function(function)?;
     }
+    for it in catalog
+        .all::<emulator_engine::catalog::Auxiliary>()
+        .filter(|it| it.extension.is_none())
+    {
+        describer.auxiliary(it)?;
+    }
     for relation in relations(&catalog) {
         if relation.extension.is_none() && !is_of_queue(&catalog, relation) {
             describer.relation(relation)?;
@@ -115,7 +121,7 @@ impl Describer {
                     .relation(oid)
                     .map(|it| self.column_key(it, position)),
             ],
-            Use::Function(oid) => [self.function_key(oid), None],
+            Use::Function(oid) | Use::Object(oid) => [self.object_key(oid), None],
             Use::Type(oid) => [self.type_key(Type(oid)), None],
             Use::Constraint(_) => [None, None],
         });
@@ -133,9 +139,16 @@ impl Describer {
             }
             TypeKind::Domain(domain) => {
                 needs.extend(self.type_key(domain.base));
+                needs.extend(
+                    domain
+                        .collation
+                        .as_ref()
+                        .and_then(|it| self.object_key(it.declared()?)),
+                );
                 format!(
-                    "create domain {name} as {}",
-                    type_of(&self.catalog, domain.base, domain.typmod)
+                    "create domain {name} as {}{}",
+                    type_of(&self.catalog, domain.base, domain.typmod),
+                    super::names::collate_clause(&self.catalog, domain.collation.as_ref())
                 )
             }
             TypeKind::Composite { relation } => {
@@ -218,6 +231,9 @@ impl Describer {
             .is_none_or(|it| it.is_temporary())
         {
             return Ok(());
+        }
+        if let Some(aggregate) = &function.aggregate {
+            return self.aggregate(function, aggregate);
         }
         let key = routine_of(&self.catalog, function);
         let create = self.printed("functiondef", function.oid)?;

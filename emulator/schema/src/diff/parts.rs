@@ -89,11 +89,7 @@ impl Describer {
         let alter_table = format!("alter table {}", name_of(&catalog, table));
         let alter = format!("{alter_table} alter column {name}");
         let ty = type_of(&catalog, column.ty, column.typmod);
-        let collation = column
-            .collation
-            .iter()
-            .map(|it| format!(" collate {}", quote_identifier(it)));
-        let collation: String = collation.collect();
+        let collation = super::names::collate_clause(&catalog, column.collation.as_ref());
         let generated = column
             .generated
             .as_ref()
@@ -110,6 +106,12 @@ impl Describer {
         }
         let mut needs = self.needs_of(&column.generated);
         needs.extend(self.type_key(column.ty));
+        needs.extend(
+            column
+                .collation
+                .as_ref()
+                .and_then(|it| self.object_key(it.declared()?)),
+        );
         let filling = self.filling(table, position, &alter)?;
         let needed_first = filling
             .iter()

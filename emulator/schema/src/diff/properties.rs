@@ -259,6 +259,14 @@ impl Properties<'_> {
         let functions = catalog.functions();
         let functions =
             functions.map(|it| (it.schema, routine_of(catalog, it), it.owner, &it.comment));
+        for it in catalog.all::<emulator_engine::catalog::Auxiliary>() {
+            let object = super::names::auxiliary_of(catalog, it);
+            self.schema = Some(it.schema).filter(|it| *it != 0);
+            if it.owner != 0 {
+                self.owner(&object, it.owner);
+            }
+            self.comment(&object, &it.comment);
+        }
         for (schema, object, owner, comment) in types.chain(functions) {
             if catalog.schema(schema).is_some_and(|it| !it.is_temporary()) {
                 self.schema = Some(schema);

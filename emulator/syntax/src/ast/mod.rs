@@ -5,6 +5,7 @@
 
 mod access;
 mod alter;
+mod auxiliary;
 mod dml;
 mod expression;
 mod function;
@@ -17,6 +18,7 @@ mod table;
 
 pub use access::*;
 pub use alter::*;
+pub use auxiliary::*;
 pub use dml::*;
 pub use expression::*;
 pub use function::*;

@@ -28,6 +28,12 @@ pub enum ObjectKind {
     Trigger,
     Policy,
     Rule,
+    Aggregate,
+    Operator,
+    Cast,
+    Collation,
+    SearchConfiguration,
+    SearchDictionary,
 }
 
 impl ObjectKind {
@@ -56,6 +62,12 @@ impl ObjectKind {
             Self::Trigger => "TRIGGER",
             Self::Policy => "POLICY",
             Self::Rule => "RULE",
+            Self::Aggregate => "AGGREGATE",
+            Self::Operator => "OPERATOR",
+            Self::Cast => "CAST",
+            Self::Collation => "COLLATION",
+            Self::SearchConfiguration => "TEXT SEARCH CONFIGURATION",
+            Self::SearchDictionary => "TEXT SEARCH DICTIONARY",
         }
     }
 }
@@ -69,8 +81,10 @@ pub enum ObjectName {
     Relation(QualifiedName),
     /// A type or a domain.
     Type(TypeName),
-    /// A function, procedure or routine.
+    /// A function, procedure, routine or aggregate.
     Function(FunctionSignature),
+    /// An operator, a cast, a collation, or a text search configuration or dictionary.
+    Auxiliary(Box<super::AuxiliaryName>),
     /// A column, constraint, trigger, policy or rule, with its relation, type or domain.
     Member { parent: QualifiedName, name: String },
 }

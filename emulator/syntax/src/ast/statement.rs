@@ -98,6 +98,7 @@ pub enum Statement {
     CreateTrigger(Box<CreateTrigger>),
     CreateEventTrigger(Box<CreateEventTrigger>),
     CreateRule(Box<CreateRule>),
+    Auxiliary(Box<AuxiliaryStatement>),
     CreatePolicy(Box<CreatePolicy>),
     CreatePublication(Box<CreatePublication>),
     CreateExtension {
@@ -196,7 +197,7 @@ pub enum Statement {
         mode: LockMode,
     },
 
-    /// Valid syntax that the engine does not run, by name: `CREATE OPERATOR`.
+    /// Valid syntax that the engine does not run, by name: `CREATE SERVER`.
     Unsupported(String),
 }
 

@@ -79,7 +79,7 @@ impl Parser<'_> {
             name: self.name()?,
             ty: self.type_name()?,
         };
-        self.collation()?;
+        self.unkept_collation()?;
         Ok(typed)
     }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::dictionary::{Dictionary, TOKEN_TYPES, Verdict};
 use super::document::{Occurrence, TsVector, Weight, weight_letter, weight_of};
 use super::headline::{Options, headline};
 use super::language::Language;
 use super::query::{Draft, Operator, TsQuery};
 use super::query_text::{distance, unmarked, words};
 use super::rank::rank;
-use super::tokens::{Kind, Token};
 use crate::memory;
 use crate::registry::{Registry, rows};
 use crate::{
@@ -29,33 +29,38 @@ pub(crate) fn register(r: &mut Registry) {
                 .stable();
         };
     }
-    with_language!("to_tsvector" "text" "tsvector" |_, a| Ok(to_document(a)?.into()));
+    with_language!("to_tsvector" "text" "tsvector" |c, a| Ok(to_document(c, a)?.into()));
     with_language!("to_tsvector" "json" "tsvector" json_to_document);
     with_language!("to_tsvector" "jsonb" "tsvector" json_to_document);
     with_language!("json_to_tsvector" "json, jsonb" "tsvector" json_to_document);
     with_language!("jsonb_to_tsvector" "jsonb, jsonb" "tsvector" json_to_document);
-    with_language!("to_tsquery" "text" "tsquery" |_, a| to_query(a, |text, language| TsQuery::with_operators(text, Some(language))));
-    with_language!("plainto_tsquery" "text" "tsquery" |_, a| to_query(a, plain_query));
-    with_language!("phraseto_tsquery" "text" "tsquery" |_, a| {
-        to_query(a, |text, language| Ok(words(language, &unmarked(text), Operator::Follows(1))?.finish()))
+    with_language!("to_tsquery" "text" "tsquery" |c, a| to_query(c, a, |text, language| TsQuery::with_operators(text, Some(language))));
+    with_language!("plainto_tsquery" "text" "tsquery" |c, a| to_query(c, a, plain_query));
+    with_language!("phraseto_tsquery" "text" "tsquery" |c, a| {
+        to_query(c, a, |text, language| Ok(words(language, &unmarked(text), Operator::Follows(1))?.finish()))
     });
-    with_language!("websearch_to_tsquery" "text" "tsquery" |_, a| to_query(a, TsQuery::from_search_box));
+    with_language!("websearch_to_tsquery" "text" "tsquery" |c, a| to_query(c, a, TsQuery::from_search_box));
     with_language!("ts_headline" "text, tsquery" "text" excerpt);
     with_language!("ts_headline" "jsonb, tsquery" "jsonb" excerpt);
     with_language!("ts_headline" "json, tsquery" "json" excerpt);
     with_language!("ts_headline" "json, tsquery, text" "json" excerpt);
     with_language!("ts_headline" "jsonb, tsquery, text" "jsonb" excerpt);
-    r.scalar("ts_lexize(regdictionary, text) -> text[]", |_, a| {
-        let word = Token {
-            text: a[1].text()?,
-            kind: Kind::Word,
-            is_compound: false,
-        };
-        Ok(Array::of(Type::TEXT, Language::of(a)?.0.lexeme(&word).flatten()).into())
+    r.scalar("ts_lexize(regdictionary, text) -> text[]", |c, a| {
+        let oid = a[0].int()? as u32;
+        let dictionary = c
+            .env
+            .search_dictionary(oid)
+            .unwrap_or_else(|| Dictionary::built_in(oid))?;
+        Ok(match dictionary.lexize(a[1].text()?) {
+            Verdict::Unknown => Value::Null,
+            Verdict::Stop => Array::of(Type::TEXT, None::<String>).into(),
+            Verdict::Lexeme(word) | Verdict::Filtered(word) => Array::of(Type::TEXT, [word]).into(),
+        })
     });
+    r.set("ts_token_type(oid) -> (tokid int4, alias text, description text); ts_token_type(text) -> (tokid int4, alias text, description text)", token_types);
     with_language!("ts_headline" "text, tsquery, text" "text" excerpt);
-    r.scalar("get_current_ts_config() -> regconfig", |_, a| {
-        Ok(Value::Reg(Type::REGCONFIG, Language::of(a)?.0.oid))
+    r.scalar("get_current_ts_config() -> regconfig", |c, a| {
+        Ok(Value::Reg(Type::REGCONFIG, Language::of(c.env, a)?.0.oid))
     })
     .stable();
 
@@ -65,14 +70,14 @@ pub(crate) fn register(r: &mut Registry) {
     r.scalar("@@ @@@(tsquery, tsvector) -> bool", |_, a| {
         Ok(matches(a[1].tsvector()?, a[0].tsquery()?))
     });
-    r.scalar("@@(text, tsquery) -> bool", |_, a| {
-        Ok(matches(&to_document(a)?, a[1].tsquery()?))
+    r.scalar("@@(text, tsquery) -> bool", |c, a| {
+        Ok(matches(&to_document(c, a)?, a[1].tsquery()?))
     })
     .stable();
-    r.scalar("@@(text, text) -> bool", |_, a| {
+    r.scalar("@@(text, text) -> bool", |c, a| {
         Ok(matches(
-            &to_document(a)?,
-            to_query(&a[1..], plain_query)?.tsquery()?,
+            &to_document(c, a)?,
+            to_query(c, &a[1..], plain_query)?.tsquery()?,
         ))
     })
     .stable();
@@ -221,16 +226,16 @@ fn register_query_edits(r: &mut Registry) {
     });
 }
 
-fn to_document(a: &[Value]) -> Result<TsVector> {
-    let (language, a) = Language::of(a)?;
+fn to_document(c: &Call, a: &[Value]) -> Result<TsVector> {
+    let (language, a) = Language::of(c.env, a)?;
     let mut document = TsVector::default();
     document.add_text(language.lexemes(a[0].text()?), 1);
     Ok(document)
 }
 
 /// Indexes the strings of a document, or the kinds of item that a second argument lists.
-fn json_to_document(_: &Call, a: &[Value]) -> Result<Value> {
-    let (language, a) = Language::of(a)?;
+fn json_to_document(c: &Call, a: &[Value]) -> Result<Value> {
+    let (language, a) = Language::of(c.env, a)?;
     let flags = match a.get(1).map(Value::jsonb).transpose()? {
         None => vec![Some("string")],
         Some(Jsonb::Array(flags)) => flags.iter().map(Jsonb::as_str).collect(),
@@ -263,8 +268,8 @@ fn json_to_document(_: &Call, a: &[Value]) -> Result<Value> {
     Ok(document.into())
 }
 
-fn to_query(a: &[Value], read: fn(&str, &Language) -> Result<TsQuery>) -> Result<Value> {
-    let (language, a) = Language::of(a)?;
+fn to_query(c: &Call, a: &[Value], read: fn(&str, &Language) -> Result<TsQuery>) -> Result<Value> {
+    let (language, a) = Language::of(c.env, a)?;
     Ok(read(a[0].text()?, &language)?.into())
 }
 
@@ -272,8 +277,8 @@ fn plain_query(text: &str, language: &Language) -> Result<TsQuery> {
     Ok(words(language, &unmarked(text), Operator::And)?.finish())
 }
 
-fn excerpt(_: &Call, a: &[Value]) -> Result<Value> {
-    let (language, a) = Language::of(a)?;
+fn excerpt(c: &Call, a: &[Value]) -> Result<Value> {
+    let (language, a) = Language::of(c.env, a)?;
     let options = Options::parse(a.get(2).map_or(Ok(""), Value::text)?)?;
     let query = a[1].tsquery()?;
     let mark = |text: &str| headline(&language, text, query, &options);
@@ -387,4 +392,30 @@ fn has_lexemes(whole: &Value, part: &Value) -> Result<Value> {
     Ok(wanted
         .all(|wanted| own.iter().any(|own| own.lexeme == wanted.lexeme))
         .into())
+}
+
+/// Those of the one parser, which is given by its name or its identifier.
+fn token_types(call: &Call, a: &[Value]) -> Result<Rows> {
+    const PARSER: i64 = 3722;
+    if a[0].as_int() != Some(PARSER)
+        && !matches!(a[0].as_text(), Some("default" | "pg_catalog.default"))
+    {
+        let name = crate::print(&a[0], call.env);
+        bail!(
+            UNDEFINED_OBJECT,
+            "text search parser \"{name}\" does not exist"
+        );
+    }
+    let shape = call
+        .shape
+        .cloned()
+        .ok_or_else(|| Error::internal("a set of rows has no shape"))?;
+    Ok(crate::registry::rows((1..).zip(TOKEN_TYPES).map(
+        move |(number, (name, description))| {
+            Record::new(
+                shape.clone(),
+                vec![Value::Int(number), name.into(), description.into()],
+            )
+        },
+    )))
 }

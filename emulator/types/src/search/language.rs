@@ -1,14 +1,14 @@
 //! Text search configurations: which words a language drops, and how it stems the rest.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::dictionary::{self, Mapping};
 use super::tokens::{Kind, Token, tokenize};
 use crate::memory;
-use crate::{Error, Result, Value, error};
+use crate::{Env, Error, Result, Value, bail, error};
 
 /// The Snowball project's lists of stop words (BSD licence), a language to a line.
 const STOP_WORDS: &str = include_str!("stop_words.txt");
@@ -83,14 +83,14 @@ pub(crate) fn configuration_name(oid: u32) -> Option<&'static str> {
 }
 
 /// The dictionary of the unaccent extension. Each other one has the OID of its configuration.
-const UNACCENT: u32 = 9100;
+pub const UNACCENT_DICTIONARY: u32 = 9100;
 
 pub(crate) fn dictionary_oid(name: &str) -> Result<u32> {
     let bare = name.rsplit('.').next().unwrap_or(name);
     match bare.strip_suffix("_stem") {
         Some(language) => configuration_oid(language),
         None if bare == "simple" => Ok(SIMPLE),
-        None if bare == "unaccent" => Ok(UNACCENT),
+        None if bare == "unaccent" => Ok(UNACCENT_DICTIONARY),
         None => Err(error!(
             UNDEFINED_OBJECT,
             "text search dictionary \"{name}\" does not exist"
@@ -101,7 +101,7 @@ pub(crate) fn dictionary_oid(name: &str) -> Result<u32> {
 pub(crate) fn dictionary_name(oid: u32) -> Option<String> {
     match oid {
         SIMPLE => Some("simple".into()),
-        UNACCENT => Some("unaccent".into()),
+        UNACCENT_DICTIONARY => Some("unaccent".into()),
         _ => configuration_name(oid).map(|language| format!("{language}_stem")),
     }
 }
@@ -111,19 +111,77 @@ pub(super) struct Language {
     pub oid: u32,
     stemmer: Option<Stemmer>,
     stop_words: &'static HashSet<&'static str>,
+    /// That of a configuration that SQL made, in the place of the two above.
+    mapping: Option<Arc<Mapping>>,
+}
+
+pub(super) fn lower_case(word: &str) -> String {
+    word.chars()
+        .filter_map(|c| c.to_lowercase().next())
+        .collect()
 }
 
 impl Language {
     /// The language that a call's first argument names, or English, and the other arguments.
-    pub fn of(args: &[Value]) -> Result<(Language, &[Value])> {
+    pub fn of<'a>(env: &dyn Env, args: &'a [Value]) -> Result<(Language, &'a [Value])> {
         let (oid, rest) = match args {
             [Value::Reg(_, oid), rest @ ..] => (*oid, rest),
             _ => (ENGLISH, args),
         };
-        Ok((Language::with_oid(oid)?, rest))
+        let language = match env.search_mapping(oid)? {
+            None => Language::with_oid(oid)?,
+            mapping => Language {
+                oid,
+                mapping,
+                ..Language::with_oid(SIMPLE)?
+            },
+        };
+        Ok((language, rest))
     }
 
-    fn with_oid(oid: u32) -> Result<Language> {
+    /// The language whose stemmer has this name.
+    pub fn with_stemmer(name: &str) -> Result<Language> {
+        let name = name.to_lowercase();
+        match CONFIGURATIONS
+            .iter()
+            .find(|row| row.1 == name && row.2.is_some())
+        {
+            Some(row) => Language::with_oid(row.0),
+            None if name == "porter" || MISSING.split(' ').any(|it| it == name) => {
+                Err(Error::unsupported(format!("the stemmer for {name}")))
+            }
+            None => bail!(
+                UNDEFINED_OBJECT,
+                "no Snowball stemmer available for language \"{name}\" and encoding \"UTF8\""
+            ),
+        }
+    }
+
+    /// The language whose file of stop words has this name.
+    pub fn with_stop_words(name: &str) -> Result<Language> {
+        let has_list = STOP_WORDS
+            .lines()
+            .any(|line| line.split(':').next() == Some(name));
+        if !has_list && name != "nepali" {
+            bail!(
+                CONFIG_FILE_ERROR,
+                "could not open stop-word file \"{name}.stop\": No such file or directory"
+            );
+        }
+        Language::with_stemmer(name)
+    }
+
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.stop_words.contains(word)
+    }
+
+    /// A word that is all ending stays as it is.
+    pub fn stem(&self, word: String) -> String {
+        let stem = self.stemmer.as_ref().map(|it| it.stem(&word).into_owned());
+        stem.filter(|stem| !stem.is_empty()).unwrap_or(word)
+    }
+
+    pub fn with_oid(oid: u32) -> Result<Language> {
         static LISTS: [OnceLock<HashSet<&str>>; CONFIGURATIONS.len()] =
             [const { OnceLock::new() }; _];
         let Some(at) = CONFIGURATIONS.iter().position(|row| row.0 == oid) else {
@@ -142,33 +200,32 @@ impl Language {
             oid,
             stemmer: algorithm.map(Stemmer::create),
             stop_words,
+            mapping: None,
         })
     }
 
     /// `None` for a token that takes no position, and `Some(None)` for a stop word, which does.
     pub fn lexeme(&self, token: &Token) -> Option<Option<String>> {
+        if let Some(mapping) = self
+            .mapping
+            .as_ref()
+            .filter(|_| token.text.len() <= MAX_WORD_BYTES)
+        {
+            let ty = token.type_name();
+            return dictionary::lexeme(&mapping.iter().find(|it| it.0 == ty)?.1, token.text);
+        }
         if !matches!(token.kind, Kind::Word | Kind::Name | Kind::Number)
             || token.text.len() > MAX_WORD_BYTES
         {
             return None;
         }
-        let lower: String = token
-            .text
-            .chars()
-            .filter_map(|c| c.to_lowercase().next())
-            .collect();
+        let lower = lower_case(token.text);
         if self.oid == RUSSIAN && token.text.is_ascii() {
             return Language::with_oid(ENGLISH).ok()?.lexeme(token);
         }
-        Some(match &self.stemmer {
-            Some(stemmer) if token.kind == Kind::Word => {
-                // A word that is all ending stays as it is.
-                let stem = || {
-                    Some(stemmer.stem(&lower))
-                        .filter(|stem| !stem.is_empty())
-                        .map_or_else(|| lower.clone(), Cow::into_owned)
-                };
-                (!self.stop_words.contains(&*lower)).then(stem)
+        Some(match token.kind {
+            Kind::Word if self.stemmer.is_some() => {
+                (!self.is_stop_word(&lower)).then(|| self.stem(lower))
             }
             _ => Some(lower),
         })

@@ -7,6 +7,8 @@ pub(crate) mod similarity;
 mod unaccent;
 mod unicode;
 
+pub(crate) use unaccent::without_accents;
+
 use std::ops::Range;
 
 pub(crate) use self::unicode::{category, is_letter_or_digit};

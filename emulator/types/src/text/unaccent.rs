@@ -15,19 +15,21 @@ static SPELLINGS: LazyLock<HashMap<char, &str>> = LazyLock::new(|| {
         .collect()
 });
 
+pub(crate) fn without_accents(text: &str) -> String {
+    let mut out = String::new();
+    for c in text.chars() {
+        match (!c.is_ascii()).then(|| SPELLINGS.get(&c)).flatten() {
+            Some(spelling) => out.push_str(spelling),
+            None => out.push(c),
+        }
+    }
+    out
+}
+
 pub(super) fn register(r: &mut Registry) {
     r.scalar(
         "unaccent(text) -> text; unaccent(regdictionary, text) -> text",
-        |_, a| {
-            let mut out = String::new();
-            for c in a[a.len() - 1].text()?.chars() {
-                match (!c.is_ascii()).then(|| SPELLINGS.get(&c)).flatten() {
-                    Some(spelling) => out.push_str(spelling),
-                    None => out.push(c),
-                }
-            }
-            Ok(out.into())
-        },
+        |_, a| Ok(without_accents(a[a.len() - 1].text()?).into()),
     )
     .stable();
 }

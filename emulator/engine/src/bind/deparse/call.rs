@@ -25,6 +25,13 @@ impl Printer<'_> {
     pub(super) fn call(&mut self, call: &Call, args: &[Expr]) -> Option<String> {
         let name = call.callee.name();
         match args {
+            [left, right] if let Some(symbol) = self.declared_symbol(call) => {
+                return self.infix(left, &symbol, right);
+            }
+            [only] if let Some(symbol) = self.declared_symbol(call) => {
+                let operand = self.operand(only, Parent::Other)?;
+                return Some(self.operation(format!("{symbol} {operand}")));
+            }
             [left, right] if is_symbol(name) => {
                 return self.infix(left, &self.symbol(name, extension_of(call)), right);
             }
@@ -38,6 +45,7 @@ impl Printer<'_> {
             keywords,
             positional,
             named,
+            ..
         } = &call.spelling;
         if *keywords && let Some(text) = self.keyword_call(name, args) {
             return Some(text);
@@ -63,6 +71,18 @@ impl Printer<'_> {
             self.function_name(&call.callee)?,
             written.join(", ")
         ))
+    }
+
+    /// The operator that the call was written as, if SQL made that.
+    pub(super) fn declared_symbol(&self, call: &Call) -> Option<String> {
+        let catalog = self.binder.catalog;
+        let operator = catalog.get::<crate::catalog::Auxiliary>(call.spelling.operator?)?;
+        let name = catalog.auxiliary_name(&self.binder.session.search_path(), operator);
+        Some(if name == operator.name {
+            name
+        } else {
+            format!("OPERATOR({name})")
+        })
     }
 
     fn function_name(&self, callee: &Callee) -> Option<String> {
@@ -313,7 +333,7 @@ impl Printer<'_> {
             Op::Const(_) if text.contains("::") => return Some(text),
             Op::Const(_) => return Some(format!("{text}::{}", self.type_name(key.ty, key.typmod))),
             Op::Slot(_) => true,
-            Op::Call(call) => !is_symbol(call.callee.name()),
+            Op::Call(call) => !is_symbol(call.callee.name()) && call.spelling.operator.is_none(),
             _ => is_cast_call(key),
         };
         Some(if is_call || self.pretty {

@@ -25,6 +25,8 @@ pub(super) enum Parent<'p> {
 fn infix_symbol(expr: &Expr) -> Option<&str> {
     match &expr.op {
         Op::Compare(comparison) => Some(comparison.symbol()),
+        // Only the symbols of arithmetic are told apart.
+        Op::Call(call) if call.spelling.operator.is_some() => Some(""),
         Op::Call(call) => Some(call.callee.name()).filter(|name| is_symbol(name)),
         _ => None,
     }
@@ -175,6 +177,7 @@ impl Printer<'_> {
     /// The symbol of a comparison or another infix operator.
     fn symbol_of(&self, expr: &Expr) -> Option<String> {
         let extension = match &expr.op {
+            Op::Call(call) if let Some(symbol) = self.declared_symbol(call) => return Some(symbol),
             Op::Call(call) => extension_of(call),
             _ => self.extension_comparing(expr.args.first()?),
         };
@@ -215,7 +218,7 @@ impl Printer<'_> {
     pub(super) fn print(&mut self, expr: &Expr) -> Option<String> {
         let is_inherited = match &expr.op {
             Op::Slot(slot) => self.columns.get(slot).is_none_or(|column| column.bytewise),
-            Op::Subquery(_) | Op::Operand(_) => true,
+            Op::Subquery(_) | Op::Operand(_) | Op::Collate(_) => true,
             _ => expr.args.iter().any(|arg| arg.bytewise),
         };
         let text = self.operation_text(expr)?;
@@ -242,6 +245,11 @@ impl Printer<'_> {
                 format!("{}({})", keyword.to_uppercase(), expr.typmod)
             }
             Op::Keyword(keyword) => keyword.to_uppercase(),
+            Op::Collate(oid) => {
+                let name = self.binder.session.reg_name(Type::REGCOLLATION, *oid)?;
+                let operand = self.operand(&args[0], Parent::Other)?;
+                self.operation(format!("{operand} COLLATE {name}"))
+            }
             Op::Call(call) => self.call(call, args)?,
             Op::Cast(cast) => self.cast(&cast.conversion, expr)?,
             Op::Compare(_) => self.infix(

@@ -174,6 +174,7 @@ impl Binder<'_> {
                     keywords: call.sql_syntax,
                     positional,
                     named,
+                    operator: None,
                 };
                 return self.apply(candidate, args, call.variadic, spelling);
             }
@@ -294,7 +295,12 @@ impl Binder<'_> {
             returns,
             shape: shape.clone(),
         };
+        let folding = match &callee {
+            Callee::User(function) => self.folding(function, &bound, &signature)?,
+            _ => None,
+        };
         let call = Op::Call(Box::new(Call {
+            folding,
             callee,
             signature,
             spread,

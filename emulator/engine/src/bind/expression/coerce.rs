@@ -44,6 +44,9 @@ fn base_conversion(
     if from == to || (to == Type::RECORD && catalog.is_row_type(from)) {
         return Some(Conversion::Same);
     }
+    if let Some((_, cast)) = catalog.cast(from, to) {
+        return super::support::declared_cast(session, cast, typmod, context);
+    }
     if let Some(cast) = find_cast(from, to) {
         let convert = |function| Conversion::Builtin(function, to, typmod);
         return (cast.context <= context).then(|| cast.function.map_or(Conversion::Same, convert));
@@ -124,6 +127,7 @@ impl Binder<'_> {
         let Some(conversion) = conversion(self.session, expr.ty, to, typmod, context) else {
             return Ok(Err(expr));
         };
+        self.note_cast(expr.ty, to);
         let cast = Cast {
             conversion,
             explicit: context == CastContext::Explicit,
@@ -322,6 +326,7 @@ impl Binder<'_> {
             };
             model.shape = unified.iter().find_map(|it| it.shape.clone());
             model.bytewise = unified.iter().any(|it| it.bytewise);
+            model.collation = crate::plan::Derived::among(&unified);
             model.position = first.position;
         }
         Ok((unified, model))

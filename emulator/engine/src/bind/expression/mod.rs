@@ -3,12 +3,15 @@
 pub(super) mod aggregate;
 pub(super) mod call;
 pub(super) mod coerce;
+pub(super) mod collation;
 pub(super) mod column;
+pub(super) mod declared_operator;
 pub(super) mod hypothetical;
 pub(super) mod operator;
 pub(super) mod overload;
 pub(super) mod subquery;
 pub(super) mod subscript;
+pub(super) mod support;
 pub(super) mod window;
 
 use std::cmp::Ordering;
@@ -25,10 +28,10 @@ impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let position = expr.position;
         let bound = self.nested(|binder| binder.expr_kind(&expr.kind));
-        Ok(Expr {
-            position,
-            ..bound.map_err(|error| error.at(position))?
-        })
+        let mut bound = bound.map_err(|error| error.at(position))?;
+        bound.position = position;
+        self.inherit_collation(&mut bound, None);
+        Ok(bound)
     }
 
     pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
@@ -77,7 +80,7 @@ impl Binder<'_> {
                 otherwise,
             } => self.case(operand.as_deref(), branches, otherwise.as_deref()),
             ExprKind::Cast { operand, ty } => self.cast(operand, ty),
-            ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
+            ExprKind::Collate { operand, collation } => self.collate(operand, collation),
             ExprKind::Call(call) => self.call(call),
             ExprKind::SqlJson { value, .. } => self.sql_json(value),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
@@ -395,7 +398,7 @@ impl Binder<'_> {
             .with_typmod(typmod))
     }
 
-    fn collate(&mut self, operand: &ast::Expr, collation: &str) -> Result<Expr> {
+    fn collate(&mut self, operand: &ast::Expr, collation: &ast::QualifiedName) -> Result<Expr> {
         let operand = self.expr(operand).and_then(|it| self.typed(it))?;
         let scalar = self.catalog.element_of(operand.ty).unwrap_or(operand.ty);
         if self.catalog.category_of(scalar) != Category::String {
@@ -405,10 +408,7 @@ impl Binder<'_> {
                 self.type_name(operand.ty)
             );
         }
-        Ok(Expr {
-            bytewise: is_bytewise_collation(collation)?,
-            ..operand
-        })
+        self.under_collation(operand, collation)
     }
 
     /// With no RETURNING, `JSON_OBJECT` and `JSON_ARRAY` make `jsonb` if any argument is that.

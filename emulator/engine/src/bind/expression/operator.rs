@@ -17,13 +17,21 @@ fn are_alike(left: Type, right: Type) -> bool {
 impl Binder<'_> {
     /// A prefix operator with one operand, or an infix one with two.
     pub fn operator(&mut self, symbol: &str, mut args: Vec<Expr>) -> Result<Expr> {
+        if let Some(declared) = self.declared_operator(symbol, &args)? {
+            return self.apply_operator(symbol, declared, args);
+        }
+        let is_qualified = symbol.contains('.');
+        let symbol = symbol.rsplit('.').next().unwrap_or(symbol);
         // Points have `<>`, but no `=` to derive it from.
         let is_built_in = symbol == "<>" && args.iter().any(|arg| arg.ty == Type::POINT);
         if let Some(comparison) =
             Comparison::from_symbol(symbol).filter(|_| args.len() == 2 && !is_built_in)
         {
             let right = args.remove(1);
-            return self.compare(comparison, args.remove(0), right);
+            return match is_qualified {
+                true => self.compare_as_built_in(comparison, args.remove(0), right),
+                false => self.compare(comparison, args.remove(0), right),
+            };
         }
         let found = self.installed_built_ins(symbol);
         let mut written = Arguments {
@@ -46,7 +54,7 @@ impl Binder<'_> {
         }
     }
 
-    fn no_operator(&self, symbol: &str, types: &[Type], mismatch: Mismatch) -> Error {
+    pub fn no_operator(&self, symbol: &str, types: &[Type], mismatch: Mismatch) -> Error {
         let mut words: Vec<String> = types.iter().map(|ty| self.type_name(*ty)).collect();
         words.insert(words.len() - 1, symbol.to_owned());
         let operation = words.join(" ");
@@ -127,6 +135,17 @@ impl Binder<'_> {
 
     /// Both operands of a comparison, converted.
     pub fn comparable(&mut self, symbol: &str, left: Expr, right: Expr) -> Result<Vec<Expr>> {
+        let args = [left, right];
+        if self.declared_operator(symbol, &args)?.is_some() {
+            return Err(Error::unsupported(format!(
+                "the user-defined operator {symbol} in this place"
+            )));
+        }
+        let [left, right] = args;
+        self.converted_sides(symbol, left, right)
+    }
+
+    fn converted_sides(&mut self, symbol: &str, left: Expr, right: Expr) -> Result<Vec<Expr>> {
         // Each of these converts to the other.
         if let (Type::MACADDR, Type::MACADDR8) | (Type::MACADDR8, Type::MACADDR) =
             (left.ty, right.ty)
@@ -144,11 +163,25 @@ impl Binder<'_> {
     }
 
     pub fn compare(&mut self, comparison: Comparison, left: Expr, right: Expr) -> Result<Expr> {
+        let args = [left, right];
+        if let Some(declared) = self.declared_operator(comparison.symbol(), &args)? {
+            return self.apply_operator(comparison.symbol(), declared, args.into());
+        }
+        let [left, right] = args;
+        self.compare_as_built_in(comparison, left, right)
+    }
+
+    fn compare_as_built_in(
+        &mut self,
+        comparison: Comparison,
+        left: Expr,
+        right: Expr,
+    ) -> Result<Expr> {
         if is_constructor(&left) && (is_constructor(&right) || is_row_subquery(&right)) {
             let pairs = self.field_pairs(left, right)?;
             return self.compare_rows(comparison, pairs);
         }
-        let args = self.comparable(comparison.symbol(), left, right)?;
+        let args = self.converted_sides(comparison.symbol(), left, right)?;
         // An hstore sorts, but under operators of other names.
         if args[0].ty == Type::HSTORE
             && !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
@@ -309,8 +342,9 @@ impl Binder<'_> {
                 "op ANY/ALL (array) requires array on right side"
             ),
         };
-        let mut test =
-            self.test_operator(symbol, left, Expr::new(Op::Operand(0), Vec::new(), element))?;
+        let mut each = Expr::new(Op::Operand(0), Vec::new(), element);
+        each.collation = array.collation;
+        let mut test = self.test_operator(symbol, left, each)?;
         let wanted = test.args[1].ty;
         let array = self.implicit(array, self.array_type(wanted)?)?;
         test.args[1] = test.args[1].like(Op::Operand(0), Vec::new());

@@ -9,7 +9,7 @@ use super::operator::{is_constructor, quantify};
 use crate::bind::Binder;
 use crate::bind::query::BoundQuery;
 use crate::bind::scope::{Clause, ItemColumn};
-use crate::plan::{Comparison, Expr, Op, Plan, Subquery, SubqueryKind};
+use crate::plan::{Comparison, Derived, Expr, Op, Plan, Subquery, SubqueryKind};
 
 /// An anonymous row of named values.
 pub fn row_of(columns: Vec<ItemColumn>) -> Expr {
@@ -125,6 +125,7 @@ impl Binder<'_> {
         let shape = output.shape.clone();
         Ok(Expr {
             shape,
+            collation: output.collation.passed_on(),
             ..Expr::new(self.subquery_op(kind, plan, output), Vec::new(), ty)
         })
     }
@@ -159,6 +160,19 @@ impl Binder<'_> {
             let list = self.list(plan, std::mem::replace(&mut test.args[1], operand));
             return Ok(quantify(tests.remove(0), list, all));
         }
+        let is_special = |test: &Expr| {
+            matches!(&test.op, Op::Call(call) if call.spelling.operator.is_some())
+                || test
+                    .args
+                    .iter()
+                    .any(|it| it.collation.passed_on() != Derived::Usual)
+        };
+        if tests.iter().any(is_special) {
+            return Err(emulator_types::Error::unsupported(
+                "comparing a row with a subquery by a user-defined operator or collation",
+            ));
+        }
+        let symbol = symbol.rsplit('.').next().unwrap_or(symbol);
         let sides = tests
             .into_iter()
             .map(|mut test| (test.args.remove(0), test.args.remove(0)));
@@ -185,10 +199,13 @@ impl Binder<'_> {
     }
 
     fn list(&mut self, plan: Plan, output: Expr) -> Expr {
-        Expr::new(
-            self.subquery_op(SubqueryKind::List, plan, output),
-            Vec::new(),
-            Type::ANYARRAY,
-        )
+        Expr {
+            collation: output.collation.passed_on(),
+            ..Expr::new(
+                self.subquery_op(SubqueryKind::List, plan, output),
+                Vec::new(),
+                Type::ANYARRAY,
+            )
+        }
     }
 }

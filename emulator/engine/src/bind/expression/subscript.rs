@@ -19,11 +19,18 @@ struct Brackets {
     selected: Type,
 }
 
-fn field_at(record: Expr, shape: &RecordShape, at: usize) -> Expr {
-    Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at])
-}
-
 impl Binder<'_> {
+    fn field_at(&self, record: Expr, shape: &RecordShape, at: usize) -> Expr {
+        let mut field =
+            Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at]);
+        let relation = self.catalog.type_relation(shape.ty);
+        self.inherit_collation(
+            &mut field,
+            relation.and_then(|it| Some(it.live_columns().nth(at)?.1)),
+        );
+        field
+    }
+
     /// The fields of an expression that is a row.
     pub fn shape(&self, expr: &Expr) -> Option<Arc<RecordShape>> {
         match expr.ty {
@@ -35,7 +42,7 @@ impl Binder<'_> {
     pub fn field(&mut self, record: Expr, name: &str) -> Result<Expr> {
         let shape = self.shape(&record);
         if let Some((shape, at)) = shape.as_ref().and_then(|it| Some((it, it.position(name)?))) {
-            return Ok(field_at(record, shape, at));
+            return Ok(self.field_at(record, shape, at));
         }
         let ty = record.ty;
         if let Some(computed) = self.computed_field(record, name)? {
@@ -89,7 +96,7 @@ impl Binder<'_> {
         };
         allow_copies(&mut record, shape.names.len())?;
         let field = |(at, name): (usize, &String)| {
-            ItemColumn::new(name, field_at(record.clone(), &shape, at))
+            ItemColumn::new(name, self.field_at(record.clone(), &shape, at))
         };
         Ok(shape.names.iter().enumerate().map(field).collect())
     }

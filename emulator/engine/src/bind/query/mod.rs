@@ -133,6 +133,11 @@ impl Binder<'_> {
             (Vec::new(), Vec::new(), Vec::new());
         for ((first, second), slot) in left.columns.into_iter().zip(right.columns).zip(&slots) {
             let (mut sides, model) = self.unify(construct, vec![first.expr, second.expr])?;
+            self.note_collation(*slot, &model);
+            let model = Expr {
+                collation: model.collation.passed_on(),
+                ..model
+            };
             left_outputs.push((*slot, sides.remove(0)));
             right_outputs.push((*slot, sides.remove(0)));
             columns.push(ItemColumn::new(

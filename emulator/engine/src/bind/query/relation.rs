@@ -7,7 +7,7 @@ use emulator_types::{Result, Type, bail, error};
 
 use super::BoundQuery;
 use super::locking::locked;
-use crate::bind::expression::is_bytewise_collation;
+
 use crate::bind::scope::{Item, ItemColumn, Origin, Scope};
 use crate::bind::{Binder, Purpose};
 use crate::catalog::{
@@ -123,10 +123,7 @@ impl Binder<'_> {
                 continue;
             }
             let mut expr = Expr::slot(*slot, column.ty).with_typmod(column.typmod);
-            expr.bytewise |= column
-                .collation
-                .as_deref()
-                .is_some_and(|it| is_bytewise_collation(it) == Ok(true));
+            self.inherit_collation(&mut expr, Some(column));
             columns.push(ItemColumn {
                 hidden: name.is_none(),
                 name: name.unwrap_or_else(|| column.name.clone()),

@@ -62,7 +62,7 @@ fn is_of_kind(object: &Object, kind: ObjectKind) -> bool {
             relation.kind == RelationKind::Sequence
         }
         (Object::Function(function), ObjectKind::Function) => {
-            function.kind == FunctionKind::Function
+            function.kind != FunctionKind::Procedure
         }
         (Object::Function(function), ObjectKind::Procedure) => {
             function.kind == FunctionKind::Procedure

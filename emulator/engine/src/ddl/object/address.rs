@@ -82,6 +82,7 @@ impl Address {
             Object::Relation(relation) => catalog.class_name(path, relation.oid)?,
             Object::Function(function) => catalog.function_signature(path, function),
             Object::Type(ty) => catalog.type_name(path, ty.ty(), -1),
+            Object::Auxiliary(it) => crate::ddl::auxiliary::describe(catalog, path, it),
             other => other.name().to_owned(),
         };
         let whole = format!("{} {name}", noun(object));
@@ -136,6 +137,9 @@ impl Address {
                 crate::ddl::access::role::require_admin(session, role, "alter")
             }
             Some(Object::Extension(_)) if permission::is_administrator(session) => Ok(()),
+            Some(Object::Auxiliary(it)) if it.owner == 0 => {
+                crate::ddl::auxiliary::require_type_owner(session, &it.types())
+            }
             Some(object) => {
                 permission::require_owner(session, owner(object), noun(object), object.name())
             }
@@ -157,6 +161,7 @@ pub fn noun(object: &Object) -> &'static str {
         Object::Publication(_) => "publication",
         Object::Extension(_) => "extension",
         Object::EventTrigger(_) => "event trigger",
+        Object::Auxiliary(it) => it.class().noun(),
     }
 }
 
@@ -172,6 +177,7 @@ pub fn owner(object: &Object) -> Oid {
         Object::Publication(publication) => publication.owner,
         Object::Extension(extension) => extension.owner,
         Object::EventTrigger(trigger) => trigger.owner,
+        Object::Auxiliary(it) => it.owner,
     }
 }
 
@@ -182,6 +188,7 @@ pub fn placement(object: &Object) -> (Option<Oid>, Option<Oid>) {
         Object::Relation(relation) => relation.extension,
         Object::Function(function) => function.extension,
         Object::Type(ty) => ty.extension,
+        Object::Auxiliary(it) => it.extension,
         _ => None,
     };
     (object.schema(), extension)
@@ -195,6 +202,9 @@ pub fn find(session: &mut dyn Editor, kind: ObjectKind, name: &ObjectName) -> Re
         ObjectName::Function(signature) => Ok(Address::Object(
             resolve::function(session, kind, signature)?.oid,
         )),
+        ObjectName::Auxiliary(name) => {
+            crate::ddl::auxiliary::find(session, kind, name).map(Address::Object)
+        }
         ObjectName::Member { parent, name } => find_member(session, kind, parent, name),
         ObjectName::Type(name) => {
             let ty = resolve::plain_type(session, name)?;

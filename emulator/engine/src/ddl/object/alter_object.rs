@@ -7,8 +7,8 @@ use super::address::{self, Address};
 use super::{naming, part, permission, resolve};
 use crate::bind::type_name;
 use crate::catalog::{
-    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid, Policy,
-    Privileges, Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
+    AclKind, Auxiliary, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid,
+    Policy, Privileges, Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
 };
 use crate::ddl::access::{grant, role};
 use crate::ddl::table::{alter_table, column, constraint, index, partition, sequence};
@@ -101,6 +101,7 @@ fn require_room(session: &dyn Editor, object: &Object, schema: Oid, name: &str) 
         Object::Relation(_) => naming::require_free_class(catalog, schema, name)
             .and(naming::require_free_type(catalog, schema, name)),
         Object::Type(_) => naming::require_free_type(catalog, schema, name),
+        Object::Auxiliary(it) => crate::ddl::auxiliary::require_room(catalog, it, schema, name),
         Object::Function(function) => {
             let inputs = function.input_types();
             if catalog
@@ -152,7 +153,8 @@ fn rename(session: &mut dyn Editor, object: &Object, name: &str) -> Result<()> {
         Function,
         UserType,
         Publication,
-        EventTrigger
+        EventTrigger,
+        Auxiliary
     );
     Ok(())
 }
@@ -215,7 +217,7 @@ fn set_schema(session: &mut dyn Editor, object: &Object, name: &str) -> Result<(
         macro_rules! set_schema {
             ($($kind:ty),*) => { $(session.catalog_mut().update(object.oid(), |found: &mut $kind| found.schema = schema);)* };
         }
-        set_schema!(Relation, Function, UserType, Extension);
+        set_schema!(Relation, Function, UserType, Extension, Auxiliary);
     }
     Ok(())
 }
@@ -279,6 +281,7 @@ pub fn set_owner(session: &mut dyn Editor, oid: Oid, new: Oid) {
         UserType,
         Publication,
         Extension,
-        EventTrigger
+        EventTrigger,
+        Auxiliary
     );
 }

@@ -5,8 +5,8 @@ use emulator_types::{Error, Result};
 
 use super::address::{self, Address};
 use crate::catalog::{
-    DatabaseProperties, EventTrigger, Extension, Function, Publication, Relation, Role, Schema,
-    UserType,
+    Auxiliary, DatabaseProperties, EventTrigger, Extension, Function, Publication, Relation, Role,
+    Schema, UserType,
 };
 use crate::ddl::{Editor, edit, edit_parts};
 
@@ -37,7 +37,8 @@ pub fn set(
                 UserType,
                 Publication,
                 Extension,
-                EventTrigger
+                EventTrigger,
+                Auxiliary
             );
         }
         Address::Column(_, at) => edit(session, whole, |table| {

@@ -4,7 +4,8 @@ use emulator_types::Type;
 
 use super::address::{self, Address};
 use crate::catalog::{
-    Catalog, ConstraintKind, Definition, KeySource, Object, Oid, Relation, TypeKind, Use, UserType,
+    Catalog, Collation, ConstraintKind, Definition, KeySource, Object, Oid, Relation, TypeKind,
+    Use, UserType,
 };
 
 /// `dependent` cannot outlive `on`.
@@ -63,13 +64,31 @@ impl Graph<'_> {
         definitions: impl IntoIterator<Item = &'d Definition>,
         home: Option<Oid>,
     ) {
-        for used in definitions.into_iter().flat_map(Definition::uses) {
-            match *used {
+        let uses = definitions.into_iter().flat_map(Definition::uses);
+        self.on_each(dependent, uses.copied(), home);
+    }
+
+    fn on_collation(&mut self, dependent: Address, collation: Option<&Collation>) {
+        self.on_each(
+            dependent,
+            collation.and_then(Collation::declared).map(Use::Object),
+            None,
+        );
+    }
+
+    fn on_each(
+        &mut self,
+        dependent: Address,
+        uses: impl IntoIterator<Item = Use>,
+        home: Option<Oid>,
+    ) {
+        for used in uses {
+            match used {
                 Use::Column(table, at) if Some(table) == home => {
                     self.automatic(dependent, Address::Column(table, at))
                 }
                 Use::Column(table, at) => self.normal(dependent, Address::Column(table, at)),
-                Use::Relation(oid) | Use::Function(oid) => {
+                Use::Relation(oid) | Use::Function(oid) | Use::Object(oid) => {
                     self.normal(dependent, Address::Object(oid))
                 }
                 Use::Type(oid) => self.on_type(dependent, Type(oid)),
@@ -96,12 +115,16 @@ impl Graph<'_> {
             }
             Object::Function(function) => {
                 self.on_type(this, function.returns);
+                if let Some(aggregate) = &function.aggregate {
+                    self.on_each(this, aggregate.needs().map(Use::Object), None);
+                }
                 for parameter in &function.parameters {
                     self.on_type(this, parameter.ty);
                     self.on_uses(this, &parameter.default, None);
                 }
             }
             Object::Type(ty) => self.domain(ty),
+            Object::Auxiliary(it) => self.on_each(this, it.needs(self.catalog), None),
             Object::Publication(publication) => {
                 for entry in &publication.tables {
                     let published = Address::Published {
@@ -125,6 +148,7 @@ impl Graph<'_> {
         };
         let this = Address::Object(ty.oid);
         self.on_type(this, domain.base);
+        self.on_collation(this, domain.collation.as_ref());
         self.on_uses(this, &domain.default, None);
         for check in &domain.checks {
             let part = Address::DomainCheck {
@@ -157,6 +181,10 @@ impl Graph<'_> {
                 column.ty,
             );
             self.on_uses(part, &column.generated, None);
+            self.on_collation(
+                if relation.query.is_some() { this } else { part },
+                column.collation.as_ref(),
+            );
             if let Some(default) = &column.default {
                 self.automatic(Address::Default(relation.oid, at), part);
                 self.on_uses(Address::Default(relation.oid, at), [default], None);
@@ -170,6 +198,7 @@ impl Graph<'_> {
             self.automatic(this, Address::Object(table.oid));
             self.on_uses(this, &index.predicate, Some(table.oid));
             for key in &index.keys {
+                self.on_collation(this, key.collation.as_ref());
                 match &key.source {
                     KeySource::Column(at) => self.automatic(this, Address::Column(table.oid, *at)),
                     KeySource::Expression(expression) => {

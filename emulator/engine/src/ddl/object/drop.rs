@@ -35,6 +35,16 @@ pub fn named(session: &mut dyn Editor, statement: &DropObjects) -> Result<()> {
         }
     }
     for target in &targets {
+        if let (ObjectKind::Function, Some(Object::Function(it))) =
+            (statement.kind, target.whole(session.catalog()))
+            && it.aggregate.is_some()
+        {
+            let error = error!(
+                WRONG_OBJECT_TYPE,
+                "\"{}\" is an aggregate function", it.name
+            );
+            return Err(error.with_hint("Use DROP AGGREGATE to drop aggregate functions."));
+        }
         require_may_drop(session, *target)?;
     }
     objects(session, &targets, statement.cascade)
@@ -309,6 +319,7 @@ fn remove(session: &mut dyn Editor, target: Address) {
             match object {
                 Object::Schema(_) => forget_schema(session.catalog_mut(), oid),
                 Object::Role(_) => membership::forget(session.catalog_mut(), oid),
+                Object::Auxiliary(it) => crate::ddl::auxiliary::forget(session.catalog_mut(), &it),
                 _ => {}
             }
         }

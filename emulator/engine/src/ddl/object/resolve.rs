@@ -147,6 +147,9 @@ pub fn function(
     kind: ObjectKind,
     signature: &FunctionSignature,
 ) -> Result<Arc<Function>> {
+    if kind == ObjectKind::Aggregate {
+        return crate::ddl::auxiliary::find_aggregate(session, signature);
+    }
     let name = &signature.name;
     let noun = if kind == ObjectKind::Procedure {
         "procedure"
@@ -154,7 +157,7 @@ pub fn function(
         "function"
     };
     let is_of_kind = |function: &Function| match kind {
-        ObjectKind::Function => function.kind == FunctionKind::Function,
+        ObjectKind::Function => function.kind != FunctionKind::Procedure,
         ObjectKind::Procedure => function.kind == FunctionKind::Procedure,
         _ => true,
     };

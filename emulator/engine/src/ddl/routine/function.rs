@@ -20,14 +20,24 @@ use crate::plpgsql;
 
 /// Runs `CREATE [OR REPLACE] FUNCTION` or `PROCEDURE`.
 pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
-    let mut function = define(session, statement)?;
+    let function = define(session, statement)?;
+    let function = store(session, function, statement.or_replace)?;
+    validate_or_defer(session, statement, &function)
+}
+
+/// Adds a routine to the catalog, or puts it in the place of the one that it may replace.
+pub fn store(
+    session: &mut dyn Editor,
+    mut function: Function,
+    or_replace: bool,
+) -> Result<Function> {
     let inputs = function.input_types();
     let catalog = session.catalog().clone();
     match catalog
         .functions_in(function.schema, &function.name)
         .find(|old| old.input_types() == inputs)
     {
-        Some(old) if statement.or_replace => {
+        Some(old) if or_replace => {
             Address::Object(old.oid).require_owner(session)?;
             require_replaceable(session, old, &function)?;
             (function.oid, function.owner, function.extension) =
@@ -42,7 +52,15 @@ pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()
         None => function.oid = session.catalog_mut().allocate_oid(),
     }
     session.catalog_mut().put(function.clone());
-    validate(session, &function).or_else(|mut error| {
+    Ok(function)
+}
+
+fn validate_or_defer(
+    session: &mut dyn Editor,
+    statement: &CreateFunction,
+    function: &Function,
+) -> Result<()> {
+    validate(session, function).or_else(|mut error| {
         // The project can still load: a call will fail, and `emulator check` says so.
         if error.is_unsupported() {
             return Ok(());
@@ -115,6 +133,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
             Some(FunctionBody::Text { lines_before, .. }) => *lines_before,
             _ => 0,
         },
+        aggregate: None,
         cache: BodyCache::default(),
     };
     if standard_body {
@@ -153,7 +172,7 @@ fn language(session: &dyn Editor, name: Option<&str>) -> Result<Language> {
     }
 }
 
-fn parameters(session: &mut dyn Editor, written: &[ast::Parameter]) -> Result<Vec<Parameter>> {
+pub fn parameters(session: &mut dyn Editor, written: &[ast::Parameter]) -> Result<Vec<Parameter>> {
     let mut parameters: Vec<Parameter> = Vec::new();
     for parameter in written {
         let mode = match parameter.mode {
@@ -371,10 +390,10 @@ fn require_replaceable(session: &dyn Editor, old: &Function, new: &Function) -> 
     let signature = session
         .catalog()
         .function_signature(&session.search_path(), old);
-    let keyword = if old.kind == FunctionKind::Procedure {
-        "PROCEDURE"
-    } else {
-        "FUNCTION"
+    let keyword = match old.kind {
+        FunctionKind::Function => "FUNCTION",
+        FunctionKind::Procedure => "PROCEDURE",
+        FunctionKind::Aggregate => "AGGREGATE",
     };
     Err(error.with_hint(format!("Use DROP {keyword} {signature} first.")))
 }
@@ -416,6 +435,13 @@ pub fn alter(
 ) -> Result<()> {
     let mut function = Function::clone(&*resolve::function(session, kind, signature)?);
     Address::Object(function.oid).require_owner(session)?;
+    if function.aggregate.is_some() {
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "\"{}\" is an aggregate function",
+            function.name
+        );
+    }
     apply_options(session, &mut function, options)?;
     session.catalog_mut().put(function);
     Ok(())

@@ -1,6 +1,6 @@
 //! Declaring columns, adding them to tables, and changing all but their types.
 
-use emulator_syntax::ast::{self, ColumnChange, ColumnDef, ConstraintKind, QualifiedName};
+use emulator_syntax::ast::{self, ColumnChange, ColumnDef, ConstraintKind};
 use emulator_syntax::quote_literal;
 use emulator_types::{Category, Result, Type, bail, error};
 
@@ -44,15 +44,9 @@ pub fn declare(session: &mut dyn Editor, definition: &ColumnDef) -> Result<Colum
         None => bind::resolve_type(session, &definition.ty)?,
     };
     Ok(Column {
-        collation: collation(definition.collation.as_ref()),
+        collation: bind::find_collation(session, definition.collation.as_ref(), ty)?,
         ..Column::new(&definition.name, ty, typmod)
     })
-}
-
-/// The name that the catalog keeps for a `COLLATE` clause.
-pub fn collation(name: Option<&QualifiedName>) -> Option<String> {
-    name.map(|name| name.name.clone())
-        .filter(|name| name != "default")
 }
 
 /// Fails for a column that no relation may have.

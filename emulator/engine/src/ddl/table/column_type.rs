@@ -37,7 +37,7 @@ pub fn prepare(
     let at = resolve::column(table, name)?;
     let (ty, typmod) = bind::resolve_type(session, written)?;
     let new = Column {
-        collation: column::collation(collation),
+        collation: bind::find_collation(session, collation, ty)?,
         ..Column::new(name, ty, typmod)
     };
     column::require_storable(session, table, &new)?;
@@ -106,6 +106,7 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
     }
     rebound.columns[at] = new;
     retype_keys(session, &mut rebound)?;
+    is_unchanged &= index::refold(session, &mut rebound)?;
     session.catalog_mut().put(rebound);
     if table.has_rows() {
         partition::share_columns(session, table.oid)?;

@@ -158,6 +158,23 @@ pub fn require_comparable(
     let referenced = current(session, key.referenced_table)?;
     for (own, other) in constraint.columns.iter().zip(&key.referenced_columns) {
         let (own, other) = (&table.columns[*own], &referenced.columns[*other]);
+        let catalog = session.catalog();
+        let collations =
+            [own, other].map(|it| catalog.column_collation(it).and_then(|it| it.declared()));
+        let index = referenced
+            .index(key.referenced_index)
+            .into_iter()
+            .flat_map(|it| &it.keys);
+        if collations
+            .into_iter()
+            .chain(index.map(|it| it.folded_by))
+            .flatten()
+            .any(|it| catalog.is_nondeterministic(it))
+        {
+            return Err(emulator_types::Error::unsupported(
+                "a foreign key under a nondeterministic collation",
+            ));
+        }
         let base = |ty| session.catalog().base_type(ty, -1).0;
         if !are_comparable(base(own.ty), base(other.ty)) {
             let types = (type_name(session, own.ty), type_name(session, other.ty));

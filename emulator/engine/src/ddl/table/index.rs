@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emulator_syntax::ast::{self, CreateIndex, Expr, ExprKind};
 use emulator_types::{Result, bail, error};
 
-use super::{column, constraint, partition};
+use super::{constraint, partition};
 use crate::bind::{self, type_name};
 use crate::catalog::{
     Constraint, ConstraintKind, DefinitionKind, Index, IndexKey, KeySource, Oid, Relation,
@@ -80,12 +80,59 @@ pub fn attach(session: &mut dyn Editor, table: &Relation, mut index: Index) -> R
         partition::require_key_covered(table, &index)?;
     }
     naming::require_free_class(session.catalog(), table.schema, &index.name)?;
+    fold_keys(session, table, &mut index)?;
     index.oid = session.catalog_mut().allocate_oid();
     let index = Arc::new(index);
     edit(session, table.oid, |table| {
         table.indexes.push(index.clone())
     });
     Ok(index)
+}
+
+/// Notes which keys have a nondeterministic collation.
+fn fold_keys(session: &dyn Editor, table: &Relation, index: &mut Index) -> Result<()> {
+    let catalog = session.catalog();
+    if !catalog.has_auxiliaries(crate::catalog::AuxiliaryClass::Collation) {
+        return Ok(());
+    }
+    let is_searched_by_terms = index.lags();
+    for key in &mut index.keys {
+        let collation = match (&key.collation, &key.source) {
+            (Some(written), _) => written.declared(),
+            (None, KeySource::Column(at)) => catalog
+                .column_collation(&table.columns[*at])
+                .and_then(|it| it.declared()),
+            (None, KeySource::Expression(expression)) => expression.collation(session)?,
+        };
+        key.folded_by = collation.filter(|it| catalog.is_nondeterministic(*it));
+        let class = key.operator_class.as_deref().unwrap_or_default();
+        if key.folded_by.is_some() && class.ends_with("_pattern_ops") {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "nondeterministic collations are not supported for operator class \"{class}\""
+            );
+        }
+        if key.folded_by.is_some() && is_searched_by_terms {
+            return Err(emulator_types::Error::unsupported(
+                "a GIN or GiST index under a nondeterministic collation",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// As [`fold_keys`], after a column's collation has changed. Gives whether the entries can stay.
+pub fn refold(session: &dyn Editor, table: &mut Relation) -> Result<bool> {
+    let (old, mut is_same) = (table.clone(), true);
+    for (index, was) in table.indexes.iter_mut().zip(&old.indexes) {
+        fold_keys(session, &old, Arc::make_mut(index))?;
+        is_same &= index
+            .keys
+            .iter()
+            .zip(&was.keys)
+            .all(|(is, was)| is.folded_by == was.folded_by);
+    }
+    Ok(is_same)
 }
 
 /// Fails where Postgres would have no way to index a key with this method.
@@ -129,6 +176,7 @@ pub fn column_key(table: &Relation, at: usize) -> IndexKey {
         nulls_first: false,
         operator_class: None,
         collation: None,
+        folded_by: None,
     }
 }
 
@@ -162,7 +210,8 @@ pub fn define_keys(
             descending: key.descending,
             nulls_first: key.nulls_first.unwrap_or(key.descending),
             operator_class: key.operator_class.as_ref().map(|class| class.name.clone()),
-            collation: column::collation(key.collation.as_ref()),
+            collation: bind::find_collation(session, key.collation.as_ref(), ty)?,
+            folded_by: None,
         })
     };
     keys.iter().map(define).collect()

@@ -34,6 +34,26 @@ pub fn set_key(session: &mut dyn Editor, table: Oid, written: &PartitionBy) -> R
     };
     let relation = current(session, table)?;
     let keys = index::define_keys(session, &relation, &written.keys)?;
+    for key in &keys {
+        let implied = match &key.source {
+            crate::catalog::KeySource::Column(at) => session
+                .catalog()
+                .column_collation(&relation.columns[*at])
+                .and_then(|it| it.declared()),
+            crate::catalog::KeySource::Expression(expression) => expression.collation(session)?,
+        };
+        if key
+            .collation
+            .as_ref()
+            .and_then(|it| it.declared())
+            .or(implied)
+            .is_some()
+        {
+            return Err(emulator_types::Error::unsupported(
+                "a partition key under a user-defined collation",
+            ));
+        }
+    }
     let key = PartitionKey {
         strategy: strategy.into(),
         keys: keys.into_iter().map(|key| key.source).collect(),

@@ -6,7 +6,8 @@ use emulator_types::{Result, bail, error};
 use super::column;
 use crate::bind;
 use crate::catalog::{
-    Catalog, Column, Definition, Oid, Persistence, Privileges, Relation, RelationKind, Use,
+    Catalog, Collation, Column, Definition, Oid, Persistence, Privileges, Relation, RelationKind,
+    Use,
 };
 use crate::ddl::object::{naming, permission, resolve};
 use crate::ddl::{Editor, current, edit, skip_if, table};
@@ -21,9 +22,10 @@ fn define(
 ) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) =
         crate::ddl::locks::define(session, |it| bind::define_view(it, query))?;
-    let columns = columns
-        .iter()
-        .map(|it| Column::new(&it.name, it.ty, it.typmod));
+    let columns = columns.iter().map(|it| Column {
+        collation: it.collation.map(Collation::Declared),
+        ..Column::new(&it.name, it.ty, it.typmod)
+    });
     Ok((definition, renamed(columns.collect(), names)?))
 }
 
@@ -176,6 +178,10 @@ pub fn create_from_query(
         .iter()
         .map(|it| Column::new(&it.name, it.ty, it.typmod));
     relation.columns = renamed(columns.collect(), &statement.columns)?;
+    let collations = bind::result_collations(session, &statement.query.node, parameters)?;
+    for (column, collation) in relation.columns.iter_mut().zip(collations) {
+        column.collation = collation.map(Collation::Declared);
+    }
     let (oid, count) = (table::add(session, relation)?, rows.len() as u64);
     write::replace_rows(session, oid, rows)?;
     Ok(statement.with_data.then_some(count))

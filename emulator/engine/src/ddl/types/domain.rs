@@ -31,6 +31,7 @@ pub fn create(session: &mut dyn Editor, statement: &CreateDomain) -> Result<()> 
         .user_type(base)
         .and_then(|base| base.domain()?.default.clone());
     let domain = Domain {
+        collation: bind::find_collation(session, statement.collation.as_ref(), base)?,
         base,
         typmod,
         not_null: false,

@@ -47,7 +47,16 @@ pub(super) fn key_of(
     index
         .keys
         .iter()
-        .map(|key| key_value(session, &key.source, row))
+        .map(|key| {
+            let value = key_value(session, &key.source, row)?;
+            match key
+                .folded_by
+                .and_then(|oid| session.catalog().collation_rules(oid))
+            {
+                Some(rules) => rules.collator()?.key(&value),
+                None => Ok(value),
+            }
+        })
         .collect::<Result<_>>()
         .map(Some)
 }

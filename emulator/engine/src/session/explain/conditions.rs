@@ -46,7 +46,9 @@ impl<'a> Printer<'a> {
             },
             (Op::Parameter(at), _) => format!("${}", at + 1),
             (Op::Slot(slot), _) => self.slot(*slot),
-            (Op::Cast(_) | Op::Once(_) | Op::Keyword(_), [value]) => value.clone(),
+            (Op::Cast(_) | Op::Once(_) | Op::Keyword(_) | Op::Collated(_), [value]) => {
+                value.clone()
+            }
             (Op::Compare(how), [left, right]) => format!("({left} {} {right})", how.symbol()),
             (Op::And, _) => Self::all(args),
             (Op::Or, _) => format!("({})", args.join(" OR ")),

@@ -56,12 +56,12 @@ fn routines(scan: &mut Scan) -> Result<()> {
     for function in visible_functions(scan) {
         let (schema, is_function) = (
             catalog.schema_name(function.schema),
-            function.kind == FunctionKind::Function,
+            function.kind != FunctionKind::Procedure,
         );
         let result = is_function.then(|| describe_type(&catalog, function.returns));
         emit! { scan,
             schema, specific_name(&function), schema, &function.name,
-            if is_function { "FUNCTION" } else { "PROCEDURE" }, result.map(|ty| ty.0),
+            function.aggregate.is_none().then_some(if is_function { "FUNCTION" } else { "PROCEDURE" }), result.map(|ty| ty.0),
             result.map(|ty| ty.1), result.map(|ty| ty.2),
             if function.language == Language::Sql { "SQL" } else { "EXTERNAL" },
             catalog.has_privileges_of(role, function.owner).then_some(&function.body),

@@ -44,7 +44,7 @@ pub struct Parameter {
 impl Reader<'_> {
     pub(super) fn routines(&self) -> Result<Vec<Arc<Routine>>> {
         let on_path = || {
-            let functions = self.catalog.functions();
+            let functions = self.catalog.functions().filter(|it| it.aggregate.is_none());
             functions.filter_map(|it| Some((it, *self.schemas.get(&it.schema)?)))
         };
         let mut overloads: HashMap<&str, usize> = HashMap::default();

@@ -41,6 +41,9 @@ impl Parser<'_> {
         } else {
             (self.object_name(kind)?, false)
         };
+        if kind == ObjectKind::Cast || (kind == ObjectKind::Operator && self.at("rename")) {
+            return Err(self.unexpected());
+        }
         if let Some(change) = self.object_change()? {
             return Ok(Statement::AlterObject(Box::new(AlterObject {
                 kind,
@@ -68,6 +71,8 @@ impl Parser<'_> {
                 change: Box::new(self.domain_change()?),
             }),
             (_, ObjectName::Type(ty)) => self.alter_type(ty.name),
+            (ObjectKind::Aggregate, _) => Err(self.unexpected()),
+            (_, ObjectName::Auxiliary(name)) => self.alter_auxiliary(kind, *name),
             (_, ObjectName::Function(function)) => self.alter_function(kind, function),
             (ObjectKind::Policy, ObjectName::Member { parent, name }) => {
                 self.alter_policy(parent, name)

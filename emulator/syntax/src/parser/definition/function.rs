@@ -115,12 +115,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameter(&mut self) -> Result<Parameter> {
+    pub(super) fn parameter(&mut self) -> Result<Parameter> {
         let mut mode = self.choice(MODES);
         let following = self.peek_at(1);
         let named = self.peek().is_function_name()
             && following.is_label()
-            && !matches!(following.syntax(), "default" | "array")
+            && !matches!(following.syntax(), "default" | "array" | "order")
             && !self.at("double precision");
         let name = named.then(|| self.take());
         if mode.is_none() {

@@ -3,6 +3,7 @@
 mod access;
 mod alter;
 mod alter_table;
+mod auxiliary;
 mod constraint;
 mod database;
 mod function;
@@ -36,7 +37,9 @@ impl Parser<'_> {
             "trigger" | "constraint" => self.create_trigger(or_replace),
             "rule" => self.create_rule(or_replace),
             "language" | "trusted" | "procedural" => Ok(self.unsupported("CREATE LANGUAGE")),
+            "aggregate" => self.create_auxiliary(or_replace),
             _ if or_replace => Err(self.unexpected()),
+            "operator" | "cast" | "collation" | "text" => self.create_auxiliary(false),
             "policy" => self.create_policy(),
             "index" | "unique" => self.create_index(),
             "type" => self.create_type(),

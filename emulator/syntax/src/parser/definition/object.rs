@@ -29,14 +29,17 @@ const KINDS: &[(&str, ObjectKind)] = &[
     ("procedural language", ObjectKind::Language),
     ("event trigger", ObjectKind::EventTrigger),
     ("rule", ObjectKind::Rule),
+    ("aggregate", ObjectKind::Aggregate),
+    ("operator", ObjectKind::Operator),
+    ("cast", ObjectKind::Cast),
+    ("collation", ObjectKind::Collation),
+    ("text search configuration", ObjectKind::SearchConfiguration),
+    ("text search dictionary", ObjectKind::SearchDictionary),
 ];
 
 /// What Postgres can hold and the catalog cannot.
 const UNSUPPORTED_KINDS: &[&str] = &[
     "access method",
-    "aggregate",
-    "cast",
-    "collation",
     "conversion",
     "default conversion",
     "foreign data wrapper",
@@ -45,14 +48,11 @@ const UNSUPPORTED_KINDS: &[&str] = &[
     "large object",
     "operator class",
     "operator family",
-    "operator",
     "parameter",
     "server",
     "subscription",
     "system",
     "tablespace",
-    "text search configuration",
-    "text search dictionary",
     "text search parser",
     "text search template",
     "transform",
@@ -79,6 +79,12 @@ impl Parser<'_> {
             Kind::Function | Kind::Procedure | Kind::Routine => {
                 ObjectName::Function(self.function_signature()?)
             }
+            Kind::Aggregate => ObjectName::Function(self.aggregate_signature()?),
+            Kind::Operator
+            | Kind::Cast
+            | Kind::Collation
+            | Kind::SearchConfiguration
+            | Kind::SearchDictionary => ObjectName::Auxiliary(Box::new(self.auxiliary_name(kind)?)),
             Kind::Role => ObjectName::Global(self.unreserved_word()?),
             Kind::Schema
             | Kind::Extension

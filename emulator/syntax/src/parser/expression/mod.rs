@@ -75,7 +75,7 @@ impl Parser<'_> {
             Some(Precedence::Operator) => Precedence::Operator,
             _ => return self.primary(),
         };
-        let operator = self.operator()?;
+        let operator = self.qualified_operator()?;
         let operand = self.expr_above(precedence, grammar)?;
         let kind = match negated_number(&operand).filter(|_| operator == "-") {
             Some(literal) => ExprKind::Literal(literal),
@@ -141,7 +141,7 @@ impl Parser<'_> {
                 }
             }
             _ => {
-                let operator = self.operator()?;
+                let operator = self.qualified_operator()?;
                 if self.at_quantifier() {
                     self.quantified(left, operator)?
                 } else {
@@ -182,6 +182,15 @@ impl Parser<'_> {
             self.expect(")")?;
         }
         Ok(symbol)
+    }
+
+    /// As [`Self::operator`], with any schema and a dot before the symbol.
+    fn qualified_operator(&mut self) -> Result<String> {
+        if !self.at("operator (") {
+            return self.operator();
+        }
+        self.skip(1);
+        Ok(self.parenthesized(Self::operator_name)?.to_string())
     }
 
     fn connected(&mut self, first: Expr, word: &str, precedence: Precedence) -> Result<Vec<Expr>> {

@@ -176,7 +176,7 @@ impl Parser<'_> {
     fn variable_declaration(&mut self, name: &str) -> Result<DeclarationKind> {
         let constant = self.eat("constant");
         let ty = self.type_or_copied()?;
-        self.collation()?;
+        self.unkept_collation()?;
         let position = self.position();
         let not_null = self.eat("not null");
         let default = self

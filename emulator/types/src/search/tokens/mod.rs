@@ -29,6 +29,46 @@ pub(super) struct Token<'a> {
     pub kind: Kind,
     /// A hyphenated word or a URL, whose parts follow as tokens of their own.
     pub is_compound: bool,
+    /// One of those parts.
+    pub is_part: bool,
+}
+
+impl Token<'_> {
+    /// Its name among [`super::TOKEN_TYPES`].
+    pub fn type_name(&self) -> &'static str {
+        let text = self.text;
+        let by_place =
+            |[alone, whole, part]: [&'static str; 3]| match (self.is_compound, self.is_part) {
+                (true, _) => whole,
+                (_, true) => part,
+                _ => alone,
+            };
+        match self.kind {
+            Kind::Word if text.is_ascii() => {
+                by_place(["asciiword", "asciihword", "hword_asciipart"])
+            }
+            Kind::Word => by_place(["word", "hword", "hword_part"]),
+            Kind::Name if self.is_compound && !text.contains('/') => "numhword",
+            Kind::Name if text.chars().all(is_word_character) => {
+                by_place(["numword", "numhword", "hword_numpart"])
+            }
+            Kind::Name if text.contains('/') => by_place(["file", "url", "url_path"]),
+            Kind::Name if text.contains('@') => "email",
+            Kind::Name if self.is_part || host(text) == Some(text.len()) => "host",
+            Kind::Name => "file",
+            Kind::Number if text.contains(['e', 'E']) => "sfloat",
+            Kind::Number => match text.matches('.').count() {
+                0 if text.starts_with(['-', '+']) => "int",
+                0 => "uint",
+                1 => "float",
+                _ => "version",
+            },
+            Kind::Markup if text.starts_with('&') => "entity",
+            Kind::Markup => "protocol",
+            Kind::Tag => "tag",
+            Kind::Blank => "blank",
+        }
+    }
 }
 
 /// Marks and invisible characters go on with a word, but do not start one.
@@ -107,8 +147,16 @@ impl Tokenizer<'_> {
             text,
             kind,
             is_compound: false,
+            is_part: false,
         });
         self.rest = rest;
+    }
+
+    fn take_part(&mut self, length: usize, kind: Kind) {
+        self.take(length, kind);
+        if let Some(token) = self.tokens.last_mut() {
+            token.is_part = true;
+        }
     }
 
     /// Adds a compound, whose parts are taken next.
@@ -117,6 +165,7 @@ impl Tokenizer<'_> {
             text: &self.rest[..length],
             kind,
             is_compound: true,
+            is_part: false,
         });
     }
 
@@ -185,15 +234,15 @@ impl Tokenizer<'_> {
             return self.take(length, Kind::Name);
         };
         self.announce(length + path, Kind::Name);
-        self.take(length, Kind::Name);
-        self.take(path, Kind::Name);
+        self.take_part(length, Kind::Name);
+        self.take_part(path, Kind::Name);
     }
 
     fn compound(&mut self, length: usize) {
         let whole = &self.rest[..length];
         self.announce(length, word_kind(whole));
         for part in whole.split('-').take_while(|_| memory::has_room(0)) {
-            self.take(part.len(), word_kind(part));
+            self.take_part(part.len(), word_kind(part));
             // The hyphen in `a-b-1` is no minus sign.
             if self
                 .rest
