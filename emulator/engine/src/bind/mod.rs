@@ -37,7 +37,7 @@ pub use definition::ViewColumn;
 pub(crate) use definition::{define_expression, define_view, view_text};
 pub(crate) use expression::coerce::conversion;
 pub(crate) use expression::collation::{find_collation, result_collations};
-pub(crate) use expression::column::unassigned_record;
+pub(crate) use expression::column::{XMIN, unassigned_record};
 pub(crate) use expression::support::{choose_support, is_binary_coercible, runnable};
 pub(crate) use modify::target::writable_columns;
 pub(crate) use names::resolve_type;

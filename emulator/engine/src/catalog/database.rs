@@ -62,6 +62,9 @@ pub struct Extension {
     pub owner: Oid,
     pub version: String,
     pub comment: Option<String>,
+    /// For one that pg_tle has: the extensions that it requires, and the functions that are its files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<Oid>,
 }
 
 /// A set of tables whose changes are published.
@@ -134,6 +137,7 @@ pub(super) fn initial_objects() -> Vec<Object> {
         owner: SUPERUSER,
         version: "1.0".into(),
         comment: Some("PL/pgSQL procedural language".into()),
+        needs: Vec::new(),
     };
     let schemas = [
         (

@@ -65,7 +65,7 @@ pub(super) fn create(
     session: &mut dyn Editor,
     name: &str,
     if_not_exists: bool,
-    schema: Option<&str>,
+    (schema, version): (Option<&str>, Option<&str>),
     cascade: bool,
 ) -> Result<()> {
     if session.catalog().extension_named(name).is_some() {
@@ -74,6 +74,9 @@ pub(super) fn create(
             if_not_exists,
             error!(DUPLICATE_OBJECT, "extension \"{name}\" already exists"),
         );
+    }
+    if let Some(package) = super::trusted_extension::find(session.catalog(), name) {
+        return package.create(session, schema, version, cascade);
     }
     let unavailable = || {
         error!(
@@ -104,19 +107,7 @@ pub(super) fn create(
         session.refuse(denied, "Leave it out: only a superuser may create it.")?;
     }
     for required in &extension.requires {
-        match session.catalog().extension_named(required) {
-            Some(_) => {}
-            None if cascade => create(session, required, false, schema, true)?,
-            None => {
-                return Err(error!(
-                    UNDEFINED_OBJECT,
-                    "required extension \"{required}\" is not installed"
-                )
-                .with_hint(
-                    "Use CREATE EXTENSION ... CASCADE to install required extensions too.",
-                ));
-            }
-        }
+        require(session, required, schema, cascade)?;
     }
     let schema = target_schema(session, &extension, schema)?;
     let oid = session.catalog_mut().allocate_oid();
@@ -128,8 +119,34 @@ pub(super) fn create(
         owner: SUPERUSER,
         version,
         comment: None,
+        needs: Vec::new(),
     });
-    extensions::script(name).map_or(Ok(()), |script| run_script(session, oid, schema, script))
+    extensions::script(name).map_or(Ok(()), |script| {
+        run_script(session, oid, (SUPERUSER, &[schema]), script)
+    })
+}
+
+/// An extension that another requires, which `CASCADE` creates if need be.
+pub(super) fn require(
+    session: &mut dyn Editor,
+    name: &str,
+    schema: Option<&str>,
+    cascade: bool,
+) -> Result<Oid> {
+    if cascade && session.catalog().extension_named(name).is_none() {
+        create(session, name, false, (schema, None), true)?;
+    }
+    session
+        .catalog()
+        .extension_named(name)
+        .map(|it| it.oid)
+        .ok_or_else(|| {
+            error!(
+                UNDEFINED_OBJECT,
+                "required extension \"{name}\" is not installed"
+            )
+            .with_hint("Use CREATE EXTENSION ... CASCADE to install required extensions too.")
+        })
 }
 
 /// Supabase puts an extension that demands a schema there, whatever the statement says.
@@ -160,15 +177,23 @@ fn target_schema(
     }
 }
 
-/// Runs a script as the superuser, and makes what it creates members of the extension.
-fn run_script(session: &mut dyn Editor, extension: Oid, schema: Oid, script: &str) -> Result<()> {
-    let path = quote_identifier(session.catalog().schema_name(schema)).into_owned();
+/// Runs a script as a role with a search path, and makes what it creates members of the extension.
+pub(super) fn run_script(
+    session: &mut dyn Editor,
+    extension: Oid,
+    (role, schemas): (Oid, &[Oid]),
+    script: &str,
+) -> Result<()> {
+    let names = schemas
+        .iter()
+        .map(|it| quote_identifier(session.catalog().schema_name(*it)));
+    let path = names.collect::<Vec<_>>().join(", ");
     let settings = [
         ("search_path".into(), path),
         ("check_function_bodies".into(), "off".into()),
     ];
     let before = session.catalog().clone();
-    let ran = in_function(session, Some(SUPERUSER), &settings, |session| {
+    let ran = in_function(session, Some(role), &settings, |session| {
         session.run_extension_script(script)
     });
 
@@ -195,17 +220,18 @@ fn run_script(session: &mut dyn Editor, extension: Oid, schema: Oid, script: &st
     Ok(())
 }
 
-/// Runs `ALTER EXTENSION ... UPDATE`. There is one version of each.
-pub(super) fn update(session: &dyn Editor, name: &str) -> Result<()> {
-    if session.catalog().extension_named(name).is_none() {
+/// Runs `ALTER EXTENSION ... UPDATE`. There is one version of each of Supabase's.
+pub(super) fn update(session: &mut dyn Editor, name: &str, version: Option<&str>) -> Result<()> {
+    let Some(installed) = session.catalog().extension_named(name).cloned() else {
         bail!(UNDEFINED_OBJECT, "extension \"{name}\" does not exist");
-    }
-    Ok(())
+    };
+    let package = super::trusted_extension::find(session.catalog(), name);
+    package.map_or(Ok(()), |it| it.update(session, &installed, version))
 }
 
 /// Fails for an extension that must stay in its schema.
 pub(super) fn require_relocatable(name: &str) -> Result<()> {
-    if known().any(|extension| extension.name == name && extension.schema.is_some()) {
+    if !known().any(|extension| extension.name == name && extension.schema.is_none()) {
         bail!(
             FEATURE_NOT_SUPPORTED,
             "extension \"{name}\" does not support SET SCHEMA"

@@ -18,6 +18,7 @@ mod schema;
 pub(crate) mod supautils;
 pub(crate) mod table;
 mod temporary;
+mod trusted_extension;
 mod types;
 
 use std::borrow::Cow;
@@ -108,9 +109,15 @@ fn run(
             name,
             if_not_exists,
             schema,
+            version,
             cascade,
-            ..
-        } => extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade),
+        } => extension::create(
+            session,
+            name,
+            *if_not_exists,
+            (schema.as_deref(), version.as_deref()),
+            *cascade,
+        ),
         S::CreateRole { name, options } => role::create(session, name, options),
         S::AlterObject(alter) => alter_object::alter(session, alter),
         S::AlterTable(alter) => alter_table::alter(session, alter),
@@ -129,7 +136,7 @@ fn run(
         S::AlterPolicy(alter) => policy::alter(session, alter),
         S::AlterPublication { name, change } => publication::alter(session, name, change),
         S::AlterEventTrigger { name, mode } => event_trigger::alter(session, name, *mode),
-        S::UpdateExtension(name) => extension::update(session, name),
+        S::UpdateExtension(name, version) => extension::update(session, name, version.as_deref()),
         S::AlterRole { role, options } => role::alter(session, role, options),
         S::AlterSettings {
             role,
@@ -207,7 +214,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterPolicy(_) => "ALTER POLICY",
         S::AlterPublication { .. } => "ALTER PUBLICATION",
         S::AlterEventTrigger { .. } => "ALTER EVENT TRIGGER",
-        S::UpdateExtension(_) => "ALTER EXTENSION",
+        S::UpdateExtension(..) => "ALTER EXTENSION",
         S::AlterSettings {
             role: None,
             database: Some(_),

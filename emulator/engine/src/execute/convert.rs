@@ -104,6 +104,37 @@ pub(super) fn reshape(
     Ok(Record::new(shape.clone(), values).into())
 }
 
+/// Records of the shape that a call asks for, from an array of rows that are arrays of texts.
+pub(super) fn read_rows(
+    session: &mut dyn Runtime,
+    rows: &Value,
+    signature: &crate::plan::Signature,
+) -> Result<Vec<Value>> {
+    let unknown = || {
+        error!(
+            FEATURE_NOT_SUPPORTED,
+            "function returning record called in context that cannot accept type record"
+        )
+    };
+    let shape = signature.shape.as_ref().ok_or_else(unknown)?;
+    let read = |row: &Value| {
+        let texts = row.array()?.values.clone();
+        if texts.len() != shape.types.len() {
+            return Err(error!(
+                DATATYPE_MISMATCH,
+                "remote query result rowtype does not match the specified FROM clause rowtype"
+            ));
+        }
+        reshape(
+            session,
+            texts,
+            &vec![Type::UNKNOWN; shape.types.len()],
+            shape,
+        )
+    };
+    rows.array()?.values.iter().map(read).collect()
+}
+
 /// Checks the domains inside a row or an array that was read from text or JSON.
 pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()> {
     let mut check = |ty: &Type, part| match ty.info() {

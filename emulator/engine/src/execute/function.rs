@@ -77,6 +77,10 @@ pub(super) fn call_as_of(
                 let response = session.transaction().exchange_http(request)?;
                 Ok(Returned::Value(response.into()))
             }
+            Language::Native if function.body.starts_with("dblink") && function.returns_set => {
+                let rows = session.call_native(function, &args)?;
+                super::convert::read_rows(session, &rows, signature).map(Returned::Set)
+            }
             Language::Native => session.call_native(function, &args).map(Returned::Value),
             Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),
         },

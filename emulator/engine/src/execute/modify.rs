@@ -55,6 +55,7 @@ impl<'a> Run<'a> {
             let mut as_read = None;
             if run.write_row(&mut writing, &mut as_read)? {
                 run.written += u64::from(node.counted);
+                run.slots[node.written_id] = Value::Int(writing.writer.last_id.into());
                 if flow == Flow::Continue {
                     flow = sink(run)?;
                 }
@@ -187,6 +188,7 @@ impl<'a> Run<'a> {
         }
         require_in_snapshot(self.session, id)?;
         self.slots[writing.node.conflicted] = Value::Int(1);
+        self.slots[writing.node.row_id] = Value::Int(id.into());
         self.load_copy(&conflict.excluded, proposed);
         self.load(&writing.node.old, existing);
         match self.all_hold(conflict.condition.as_slice())? {

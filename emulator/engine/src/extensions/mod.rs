@@ -38,6 +38,7 @@ pub fn script(name: &str) -> Option<&'static str> {
         "pg_jsonschema" => include_str!("sql/pg_jsonschema.sql"),
         "pg_net" => include_str!("sql/pg_net.sql"),
         "pg_stat_statements" => include_str!("sql/pg_stat_statements.sql"),
+        "pg_tle" => include_str!("sql/pg_tle.sql"),
         "pg_trgm" => include_str!("sql/pg_trgm.sql"),
         "pgjwt" => include_str!("sql/pgjwt.sql"),
         "pgmq" => include_str!("sql/pgmq.sql"),

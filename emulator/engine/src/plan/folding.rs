@@ -30,7 +30,7 @@ pub struct Steps {
     pub is_read_only: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Step {
     pub function: Arc<Function>,
     pub signature: Signature,

@@ -21,6 +21,8 @@ pub struct Modify {
     pub new: Vec<Slot>,
     /// 1 if the row was written by ON CONFLICT DO UPDATE, and else 0.
     pub conflicted: Slot,
+    /// The identifier of the row in `new`.
+    pub written_id: Slot,
     pub clauses: Vec<Clause>,
     /// Where a MERGE puts the name of each action.
     pub merge_action: Option<Slot>,

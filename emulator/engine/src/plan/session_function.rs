@@ -87,6 +87,7 @@ impl SessionFunction {
     /// A call that the binder makes itself, of a function that SQL cannot name.
     pub fn applied_to(&'static self, args: Vec<Expr>) -> Expr {
         let call = Call {
+            folding: None,
             callee: Callee::Session(self),
             signature: Signature {
                 args: self.args.to_vec(),

@@ -166,13 +166,13 @@ impl Plan {
                 out.extend(aggregate.groupings.iter().map(|it| it.0));
             }
             Plan::Window(window) => out.extend(window.calls.iter().map(|it| it.0)),
-            Plan::Modify(modify) => out.extend(
-                modify
-                    .new
-                    .iter()
-                    .chain(&modify.merge_action)
-                    .chain([&modify.conflicted]),
-            ),
+            Plan::Modify(modify) => {
+                out.extend(modify.new.iter().chain(&modify.merge_action).chain([
+                    &modify.conflicted,
+                    &modify.written_id,
+                    &modify.row_id,
+                ]))
+            }
             _ => {}
         });
         out

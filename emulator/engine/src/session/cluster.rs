@@ -41,7 +41,7 @@ impl Cluster {
         self.created.lock().get(name).cloned()
     }
 
-    fn find(&self, name: &str) -> Option<Database> {
+    pub(super) fn find(&self, name: &str) -> Option<Database> {
         (self.created(name)).or_else(|| (name == "postgres").then(|| self.main.clone()))
     }
 

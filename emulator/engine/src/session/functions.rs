@@ -61,6 +61,8 @@ pub(super) static FUNCTIONS: &[F] = with_advisory!(
         F::new("inet_server_addr", &[], Type::INET, |_, _| Ok(Value::Null)),
         F::new("inet_server_port", &[], Type::INT4, |_, _| Ok(Value::Null)),
         F::new("txid_current", &[], Type::INT8, transaction_id),
+        // No SQL can spell this name. The binder calls it with a row's identifier.
+        F::new(crate::bind::XMIN, &[Type::INT8], Type::XID, |s, a| Ok(s.transaction.author_of(a[0].int()?.into()).into())),
         F::new("pg_current_xact_id", &[], Type::XID8, transaction_id),
         F::new("txid_current_if_assigned", &[], Type::INT8, |s, _| Ok(s.backend().transaction_id().into())),
         F::new("pg_current_xact_id_if_assigned", &[], Type::XID8, |s, _| Ok(s.backend().transaction_id().into())),
@@ -186,7 +188,7 @@ fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn transaction_id(session: &mut Session, _: &[Value]) -> Result<Value> {
-    Ok(session.backend().assign_transaction_id().into())
+    Ok(session.transaction.show_id().into())
 }
 
 fn pg_notify(session: &mut Session, args: &[Value]) -> Result<Value> {

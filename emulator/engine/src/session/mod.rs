@@ -11,6 +11,7 @@ mod control;
 mod copy;
 mod cursors;
 mod database;
+mod dblink;
 mod env;
 mod explain;
 mod functions;
@@ -79,6 +80,7 @@ pub struct Session {
     mailbox: Option<Arc<notify::Mailbox>>,
     refusals: refusals::Refusals,
     cluster: Option<Arc<Cluster>>,
+    links: dblink::Links,
     system_rows: Option<Box<crate::system::RowCache>>,
 }
 
@@ -114,6 +116,7 @@ impl Session {
             mailbox: None,
             refusals: Default::default(),
             cluster: None,
+            links: Default::default(),
             system_rows: None,
         })
     }

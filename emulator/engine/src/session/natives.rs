@@ -26,6 +26,9 @@ pub(super) fn call(session: &mut Session, function: &Function, args: &[Value]) -
     let supplied = SUPPLIED.get().copied().unwrap_or_default();
     match supplied.iter().find(|it| it.symbol == function.body) {
         Some(native) => (native.body)(session, args),
+        None if function.body.starts_with("dblink") => {
+            super::dblink::call(session, &function.body, args)
+        }
         None => extensions::call_native(session, function, args),
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Activity {
 
 /// The part of a session that other threads can look at and interrupt.
 pub struct Backend {
+    pub(super) shown: super::authors::Shown,
     pub(crate) pid: Pid,
     pub(crate) login: Oid,
     pub(crate) start: i64,
@@ -43,6 +44,7 @@ impl Backend {
     pub(super) fn new(login: Oid, start: i64) -> Self {
         static PIDS: AtomicI32 = AtomicI32::new(1);
         Self {
+            shown: Default::default(),
             pid: PIDS.fetch_add(1, Ordering::Relaxed) & i32::MAX,
             login,
             start,

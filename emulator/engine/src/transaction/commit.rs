@@ -251,6 +251,8 @@ impl Shared {
                 self.serializable
                     .follow_indexes(&member.catalogs[0], &member.catalogs[1]);
             }
+            let numbers = member.first_number..member.first_number + member.commit.commands;
+            self.authors.note(&member.commit.backend, numbers);
             let restarted = |oid| member.commit.sequences.iter().any(|it| it.0 == oid);
             if member.commit.catalogs.is_some() || !member.commit.sequences.is_empty() {
                 (self.sequences).forget(|oid| restarted(oid) || catalog.object(oid).is_none());

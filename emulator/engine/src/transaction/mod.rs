@@ -11,6 +11,7 @@
 //! - A commit becomes visible, and gives up its locks, in one step and only once it is stored.
 //! - No mutex is held while a transaction waits or gives way, as its thread may then run another.
 
+mod authors;
 mod backend;
 mod budget;
 mod commit;

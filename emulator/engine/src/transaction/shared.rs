@@ -28,6 +28,7 @@ type Listener = Box<dyn Fn(&Arc<Commit>) + Send + Sync>;
 
 /// One database: its committed state, and all that its open transactions know of each other.
 pub(crate) struct Shared {
+    pub(super) authors: super::authors::Authors,
     pub(super) store: Store,
     pub(super) history: History,
     pub(super) catalog: RwLock<Arc<Catalog>>,
@@ -83,6 +84,7 @@ impl Shared {
             backends: Mutex::default(),
             writers: Mutex::default(),
             commits: Mutex::default(),
+            authors: Default::default(),
             committer: Mutex::default(),
             listeners: RwLock::default(),
             http_client: OnceLock::new(),
@@ -167,6 +169,7 @@ impl Shared {
             });
         }
         let _committer = self.committer.lock();
+        self.authors.clear();
         // A transaction begins by reading the catalog, so none can begin until this is over.
         let mut catalog = self.catalog.write();
         let ended = in_transaction();

@@ -59,18 +59,3 @@ fn a_cursor_that_has_lost_its_row_says_so() {
          update t set id = 2; delete from t where current of c",
     );
 }
-
-#[test]
-fn dblink_refuses_as_postgres_does_and_else_says_that_it_cannot_connect() {
-    let mut session = with_counter();
-    rows(
-        &mut session,
-        "create extension dblink; create role clerk; grant clerk to postgres; set role clerk",
-    );
-    let refused = session.run_batch("select public.dblink_connect('one', 'dbname=postgres')");
-    assert_eq!(refused.unwrap_err().code.code(), "2F003");
-    assert_unsupported(
-        &mut session,
-        "select public.dblink_connect('password=secret')",
-    );
-}

@@ -142,8 +142,8 @@ pub enum Statement {
         name: String,
         mode: FiringMode,
     },
-    /// `ALTER EXTENSION name UPDATE`
-    UpdateExtension(String),
+    /// `ALTER EXTENSION name UPDATE [TO version]`
+    UpdateExtension(String, Option<String>),
     AlterRole {
         role: RoleSpec,
         options: Vec<RoleOption>,

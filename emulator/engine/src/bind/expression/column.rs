@@ -14,6 +14,9 @@ use crate::plan::{Assumption, Expr, NameConflict, Op};
 /// Where an item is: its query, counted from the outermost, and its place in that one's FROM.
 type Place = (usize, usize);
 
+/// The function that gives a row's `xmin`, and the column for its argument where `ctid` is none.
+pub(crate) const XMIN: &str = "\0xmin";
+
 impl Binder<'_> {
     /// How many column references each enclosing query has had.
     pub fn reference_counts(&self) -> Vec<usize> {
@@ -77,9 +80,16 @@ impl Binder<'_> {
         };
         let named = |item: &'_ Item| -> Vec<ItemColumn> {
             let columns = item.visible().chain(&item.system);
+            let is_source =
+                |it: &&ItemColumn| name == "xmin" && matches!(it.name.as_str(), "ctid" | XMIN);
+            let source = item.system.iter().find(is_source).map(|it| ItemColumn {
+                name: XMIN.into(),
+                ..it.clone()
+            });
             columns
                 .filter(|column| column.name == *name)
                 .cloned()
+                .chain(source)
                 .collect()
         };
         let found = if qualifier.is_empty() {
@@ -107,7 +117,15 @@ impl Binder<'_> {
             }
             Some((depth, mut columns)) if !columns.is_empty() => {
                 self.scope.levels[depth].references += 1;
-                Ok(Some(self.read(columns.remove(0))))
+                let column = self.read(columns.remove(0));
+                if column.name == XMIN {
+                    self.note_lowered_form();
+                    return Ok(Some(ItemColumn::new(
+                        "xmin",
+                        self.builtin(XMIN, vec![column.expr])?,
+                    )));
+                }
+                Ok(Some(column))
             }
             _ => self.row_or_computed(qualifier, name),
         }

@@ -198,8 +198,12 @@ impl Binder<'_> {
                         "cannot assign to field \"{name}\" of column \"{column}\" because there is no such column in data type {ty}"
                     );
                 };
-                let inner =
-                    self.assign_into(field_at(container.clone(), &shape, at), rest, value, column)?;
+                let inner = self.assign_into(
+                    self.field_at(container.clone(), &shape, at),
+                    rest,
+                    value,
+                    column,
+                )?;
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {

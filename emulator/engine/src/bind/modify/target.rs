@@ -41,6 +41,7 @@ pub struct Target {
     pub new: TargetRow,
     pub row_id: Slot,
     conflicted: Slot,
+    written_id: Slot,
 }
 
 impl Target {
@@ -140,11 +141,19 @@ impl Binder<'_> {
         let (row_id, conflicted) = (self.new_slot(), self.new_slot());
         old.item.system = self.system_columns(old.named(), &old.slots, Some(row_id), None)?;
         new.item.system = self.system_columns(new.named(), &new.slots, None, Some(conflicted))?;
+        let written_id = self.new_slot();
+        if new.named().has_rows() {
+            new.item.system.push(crate::bind::scope::ItemColumn::new(
+                crate::bind::XMIN,
+                Expr::slot(written_id, Type::INT8),
+            ));
+        }
         Ok(Target {
             old,
             new,
             row_id,
             conflicted,
+            written_id,
         })
     }
 
@@ -404,6 +413,7 @@ impl Target {
             recheck,
             row_id: self.row_id,
             conflicted: self.conflicted,
+            written_id: self.written_id,
             old: self.old.slots,
             new: self.new.slots,
             clauses,

@@ -138,7 +138,10 @@ impl Graph<'_> {
                 }
             }
             Object::EventTrigger(trigger) => self.normal(this, Address::Object(trigger.function)),
-            Object::Database(_) | Object::Schema(_) | Object::Role(_) | Object::Extension(_) => {}
+            Object::Extension(it) => {
+                self.on_each(this, it.needs.iter().copied().map(Use::Object), None)
+            }
+            Object::Database(_) | Object::Schema(_) | Object::Role(_) => {}
         }
     }
 

@@ -101,6 +101,8 @@ pub(crate) struct Writer {
     /// The call depth of the statement.
     depth: usize,
     queue: Queue,
+    /// The row that it last stored or deleted.
+    pub(in crate::execute) last_id: RowId,
 }
 
 impl Writer {
@@ -157,6 +159,7 @@ impl Writer {
             assigned: assigned.to_vec(),
             depth: session.state().depth,
             queue,
+            last_id: RowId::from(0),
         })
     }
 
@@ -421,6 +424,7 @@ impl Writer {
         rechecks: &[Oid],
     ) -> Result<()> {
         session.check_interrupt()?;
+        self.last_id = written.new.or(written.old).map_or(self.last_id, |it| it.0);
         let kind = match written.event() {
             Event::Insert => ChangeKind::Insert,
             Event::Update => ChangeKind::Update,

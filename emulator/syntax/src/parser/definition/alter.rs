@@ -162,8 +162,7 @@ impl Parser<'_> {
                 mode: self.firing_mode()?,
             },
             ObjectKind::Extension if self.eat("update") => {
-                self.after("to", Self::word_or_string)?;
-                Statement::UpdateExtension(name)
+                Statement::UpdateExtension(name, self.after("to", Self::word_or_string)?)
             }
             ObjectKind::Database
                 if self.at_any(&["set", "reset"]) && !self.at("set tablespace") =>
