@@ -4,7 +4,7 @@ use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, MaxVa
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 
-use crate::{Error, Result, Type, Value, error, memory};
+use crate::{Error, Result, Type, Value, memory};
 
 /// ICU's old names for options, as in `en@colNumeric=yes`, and for their values.
 const OLD_WORDS: [(&str, &str); 19] = [
@@ -55,10 +55,7 @@ fn parse_locale(written: &str) -> Result<Locale> {
         }
     }
     Locale::try_from_str(&tag).map_err(|_| {
-        error!(
-            INTERNAL_ERROR,
-            "could not convert locale name \"{written}\" to language tag: U_ILLEGAL_ARGUMENT_ERROR"
-        )
+        Error::unsupported(format!("the ICU locale \"{written}\""))
     })
 }
 

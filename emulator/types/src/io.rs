@@ -249,7 +249,8 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Record(record) => record.print(env, out),
         Value::Range(range) => range.print(env, out),
         Value::Multirange(ranges) => ranges.print(env, out),
-        Value::Reg(_, 0) => out.push('-'),
+        Value::Reg(Type::REGOPER | Type::REGOPERATOR, 0) => out.push('0'),
+Value::Reg(_, 0) => out.push('-'),
         Value::Reg(ty, oid) => {
             let name = match *ty {
                 Type::REGCONFIG if let Some(name) = search::configuration_name(*oid) => {

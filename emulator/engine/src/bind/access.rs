@@ -125,7 +125,7 @@ impl Binder<'_> {
         Err(Refusal {
             error: error!(
                 INSUFFICIENT_PRIVILEGE,
-                "permission denied for function {name}"
+                "permission denied for {} {name}", if function.aggregate.is_some() { "aggregate" } else { "function" }
             ),
             note: format!(
                 "role {role} lacks a grant: GRANT EXECUTE ON FUNCTION {schema}.{name} TO {role}"

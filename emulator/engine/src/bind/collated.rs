@@ -1,4 +1,4 @@
-//! Makes a bound plan follow the collations that SQL made.
+//! Makes a bound plan follow its collations.
 //!
 //! The planner and the executor know only the database's order and that of bytes. So wherever a
 //! value with another collation is compared, sorted or grouped, its sort key takes its place:
@@ -13,8 +13,7 @@ use emulator_types::{Error, Result, Type, bail, error};
 use super::Binder;
 use super::query::BoundQuery;
 use crate::catalog::{AuxiliaryClass, Definition, DefinitionKind, KeySource, Oid};
-use crate::plan::{
-    Aggregate, AggregateCall, Call, Callee, Collating, Comparison, ComputedKey, Derived, Direction,
+use crate::plan::{Aggregate, AggregateCall, C_COLLATION, Call, Callee, Collating, Comparison, ComputedKey, Derived, Direction,
     Expr, Op, Plan, Scan, Slot, Window, WindowFunction,
 };
 
@@ -55,7 +54,7 @@ enum Need {
 
 impl Binder<'_> {
     pub(super) fn apply_collations(&mut self, mut bound: BoundQuery) -> Result<BoundQuery> {
-        if !self.catalog.has_auxiliaries(AuxiliaryClass::Collation) {
+        if !self.has_collations.get() && !self.catalog.has_auxiliaries(AuxiliaryClass::Collation) {
             return Ok(bound);
         }
         self.collate_plan(&mut bound.plan)?;
@@ -81,12 +80,12 @@ impl Binder<'_> {
     fn needs_key(&self, derived: Derived, need: Need) -> bool {
         match derived.declared() {
             Some(oid) => need == Need::Order || self.catalog.is_nondeterministic(oid),
-            None => matches!(derived, Derived::Within | Derived::Conflict),
+            None => !derived.is_plain(),
         }
     }
 
     fn collating(&self, derived: Derived, extreme: Option<Ordering>) -> Result<Op> {
-        if derived == Derived::Conflict {
+        if matches!(derived, Derived::Conflict(..) | Derived::Missing) {
             let error = error!(
                 INDETERMINATE_COLLATION,
                 "could not determine which collation to use for string comparison"
@@ -142,7 +141,8 @@ impl Binder<'_> {
         expr.args
             .iter_mut()
             .try_for_each(|arg| self.collate_expr(arg))?;
-        let derived = Derived::among(&expr.args);
+        if !matches!(expr.op, Op::Row(_)) { self.require_one_explicit(&expr.args)?; }
+let derived = Derived::among(&expr.args);
         let need = match &mut expr.op {
             Op::Compare(Comparison::Equal | Comparison::NotEqual)
             | Op::IsDistinct
@@ -156,10 +156,20 @@ impl Binder<'_> {
                 self.collate_plan(&mut subquery.plan)?;
                 return self.collate_expr(&mut subquery.output);
             }
-            Op::Call(call) => return self.check_call(call, &expr.args),
+            Op::Call(call) if matches!(derived.oid(), Some(C_COLLATION | 951 | 962)) && matches!(call.callee, Callee::Builtin(it) if matches!(it.name, "lower" | "upper") && it.args == [Type::TEXT]) => {
+    // Only the letters of ASCII have a case there.
+    let mut letters = ['A'..='Z', 'a'..='z'].map(|it| Expr::constant(String::from_iter(it), Type::TEXT));
+    if call.callee.name() == "upper" { letters.reverse(); }
+    let translated = self.builtin("translate", take(&mut expr.args).into_iter().chain(letters).collect())?;
+    (expr.op, expr.args) = (translated.op, translated.args);
+    return Ok(());
+}
+Op::Call(call) => return self.check_call(call, &expr.args),
             _ => return Ok(()),
         };
-        expr.args
+        // The executor orders by bytes if either side does.
+if need == Need::Order && derived.is_bytewise() == Some(false) { expr.args.iter_mut().for_each(|arg| arg.bytewise = false); }
+expr.args
             .iter_mut()
             .try_for_each(|arg| self.make_key(arg, derived, need))
     }
@@ -173,23 +183,7 @@ impl Binder<'_> {
             return Ok(());
         };
         let name = call.callee.name();
-        // A function's body is bound once, whatever its arguments' collation.
-        if let Callee::User(function) = &call.callee {
-            let is_kept = |(parameter, arg): (&crate::catalog::Parameter, &Expr)| {
-                arg.collation.declared().is_none_or(|oid| {
-                    self.catalog
-                        .type_collation(parameter.ty)
-                        .and_then(|it| it.declared())
-                        == Some(oid)
-                })
-            };
-            return function
-                .inputs()
-                .zip(args)
-                .all(is_kept)
-                .then_some(())
-                .ok_or_else(|| unsupported(format!("calling {name}")));
-        }
+match &call.callee { Callee::Builtin(_) => {}, Callee::User(it) if it.is_built_in() => return Err(unsupported(name)), _ => return Ok(()) }
         let is_of_arrays = self.catalog.element_of(args[0].ty).is_some();
         if !rules.is_deterministic {
             let name = if name == "substring" && args[1].ty != Type::INT4 {
@@ -304,7 +298,8 @@ impl Binder<'_> {
     }
 
     fn collate_aggregate(&mut self, it: &mut AggregateCall) -> Result<()> {
-        self.check_call(&it.call, &it.args)?;
+        self.require_one_explicit(&it.args)?;
+self.check_call(&it.call, &it.args)?;
         let (name, derived) = (it.call.callee.name().to_owned(), Derived::among(&it.args));
         let is_folded = self.needs_key(derived, Need::Equality);
         match (name.as_str(), &mut it.args[..]) {

@@ -49,8 +49,8 @@ pub struct ViewColumn {
     pub typmod: i32,
     /// The relation and column position that it shows unchanged, if it does.
     pub origin: Option<(Oid, usize)>,
-    /// One that SQL made.
-    pub collation: Option<Oid>,
+    /// Fails where two met.
+pub collation: Result<Option<crate::catalog::Collation>>,
 }
 
 impl Definition {
@@ -132,11 +132,10 @@ pub(crate) fn view_text(session: &dyn Context, view: &Relation, pretty: bool) ->
 }
 
 fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
-    let column = |column: ItemColumn| ViewColumn {
-        name: column.name,
+    let column = |column: ItemColumn| ViewColumn { collation: super::expression::collation::column_collation(&column.name, &column.expr), name: column.name,
         ty: column.expr.ty,
         typmod: column.expr.typmod,
-        collation: column.expr.collation.declared(),
+        
         origin: column
             .origin
             .map(|origin| (origin.relation, origin.position)),

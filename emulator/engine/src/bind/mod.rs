@@ -86,6 +86,8 @@ struct Binder<'a> {
     row_marks: Vec<RowMark>,
     /// The slots that may be keys of a sort or a grouping, and need a collation that SQL made.
     collated: Vec<(Slot, Derived)>,
+/// Whether any expression has been given a collation.
+has_collations: std::cell::Cell<bool>,
     subquery_count: usize,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
@@ -111,7 +113,7 @@ impl<'a> Binder<'a> {
             expanding: Vec::new(),
             guarded: Vec::new(),
             row_marks: Vec::new(),
-            collated: Vec::new(),
+            collated: Vec::new(), has_collations: false.into(),
             subquery_count: 0,
             written: None,
             depth: 0,

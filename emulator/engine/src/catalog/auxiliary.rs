@@ -184,10 +184,8 @@ impl Auxiliary {
     pub fn needs(&self, catalog: &Catalog) -> Vec<Use> {
         let unaccent = catalog.extension_named("unaccent").map(|it| it.oid);
         let objects: Vec<Oid> = match &self.kind {
-            AuxiliaryKind::Operator(Operator { function, .. })
-            | AuxiliaryKind::Cast(Cast { function, .. }) => {
-                function.iter().filter_map(Support::need).collect()
-            }
+            AuxiliaryKind::Operator(it) => [&it.function, &it.restrict, &it.join].into_iter().flatten().filter_map(Support::need).collect(),
+AuxiliaryKind::Cast(it) => it.function.iter().filter_map(Support::need).collect(),
             AuxiliaryKind::Collation(_) => Vec::new(),
             AuxiliaryKind::Configuration(mapping) => (mapping.values().flatten())
                 .filter_map(|oid| match *oid {

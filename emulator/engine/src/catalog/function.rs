@@ -48,7 +48,10 @@ pub struct Function {
     pub body_offset: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aggregate: Option<Arc<super::Aggregate>>,
-    #[serde(skip)]
+    /// In a copy for one call: its arguments' collation, or `Some(None)` if theirs conflict.
+#[serde(skip)]
+pub collation: Option<Option<Oid>>,
+#[serde(skip)]
     pub cache: BodyCache,
 }
 

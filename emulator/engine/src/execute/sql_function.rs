@@ -35,7 +35,9 @@ impl Variables for Function {
             .or_else(|| Some((find(parts.first()?)?, 1)))
     }
 
-    fn on_conflict(&self) -> NameConflict {
+    fn collation(&self) -> Option<Option<crate::catalog::Oid>> { self.collation }
+
+fn on_conflict(&self) -> NameConflict {
         NameConflict::UseColumn
     }
 }

@@ -199,17 +199,12 @@ impl<'a> Run<'a> {
             .filter(|moving| moving.is_read_only && (may_move || !folding.plain.is_read_only));
         let steps = moving.unwrap_or(&folding.plain);
         if !steps.is_read_only {
-            let types: Vec<_> = call
-                .signature
-                .args
-                .iter()
-                .map(|ty| crate::bind::type_name(self.session, *ty))
-                .collect();
+            let name = match &call.callee {
+crate::plan::Callee::User(it) => self.session.catalog().function_signature(&self.session.search_path(), it),
+other => other.name().to_owned(), };
             bail!(
                 FEATURE_NOT_SUPPORTED,
-                "aggregate function {}({}) does not support use as a window function",
-                call.callee.name(),
-                types.join(",")
+                "aggregate function {name} does not support use as a window function"
             );
         }
         let has_gaps = it.frame.exclusion != FrameExclusion::NoOthers;

@@ -41,7 +41,7 @@ pub enum Op {
     Cast(Box<Cast>),
     /// `[value]`, which was written as this keyword.
     Keyword(&'static str),
-    /// `[value]`, under `COLLATE`. Only where a collation that SQL made is involved.
+    /// `[value]`, under `COLLATE`. Only for the printer, or where one that SQL made is involved.
     Collate(Oid),
     /// `[value]`, as a key that compares as the collation says. Or the extreme one of `[values...]`.
     Collated(Box<super::Collating>),
@@ -350,12 +350,9 @@ impl PartialEq for Expr {
 impl Expr {
     pub fn new(op: Op, args: Vec<Expr>, ty: Type) -> Self {
         let is_text = matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR);
-        Self {
-            bytewise: matches!(
-                ty,
-                Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY
-            ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR)),
-            collation: super::Derived::of_result(ty, &args, matches!(op, Op::Row(_))),
+        let collation = super::Derived::of_result(ty, &args, matches!(op, Op::Row(_)));
+Self { bytewise: collation.is_bytewise().unwrap_or_else(|| matches!(ty, Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR))),
+            collation,
             position: args.first().map_or(0, |arg| arg.position),
             op,
             args,

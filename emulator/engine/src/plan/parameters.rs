@@ -23,6 +23,9 @@ pub trait Variables {
 
     fn on_conflict(&self) -> NameConflict;
 
+/// As [`crate::catalog::Function::collation`].
+fn collation(&self) -> Option<Option<crate::catalog::Oid>> { None }
+
     /// The type of a parameter as it was written, where that may give it a length or precision.
     fn declared_type(&self, _index: usize) -> Option<&ast::TypeName> {
         None

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use emulator_syntax::ast::TypeName;
 
 use super::program::Slot;
+use crate::catalog::Oid;
 use crate::plan::{NameConflict, Variables};
 
 /// The names in sight, innermost first. Cheap to clone, so each piece of SQL keeps its own.
 #[derive(Clone, Debug)]
 pub struct Scope {
-    innermost: Option<Arc<Entry>>,
+    innermost: Option<Arc<Entry>>, pub collation: Option<Option<Oid>>,
     conflict: NameConflict,
 }
 
@@ -28,7 +29,7 @@ struct Entry {
 impl Scope {
     pub fn new(conflict: NameConflict) -> Self {
         Self {
-            innermost: None,
+            innermost: None, collation: None,
             conflict,
         }
     }
@@ -68,7 +69,9 @@ impl Variables for Scope {
         self.find(parts.first()?, parts.get(1).map(String::as_str))
     }
 
-    fn on_conflict(&self) -> NameConflict {
+    fn collation(&self) -> Option<Option<Oid>> { self.collation }
+
+fn on_conflict(&self) -> NameConflict {
         self.conflict
     }
 

@@ -55,7 +55,7 @@ fn native(oid: Oid, name: &str, parameters: Vec<Parameter>, returns: Type) -> Fu
         extension: None,
         origin: None,
         body_offset: 0,
-        aggregate: None,
+        aggregate: None, collation: None,
         cache: BodyCache::default(),
     }
 }

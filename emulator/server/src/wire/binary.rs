@@ -135,6 +135,11 @@ fn write(value: &Value, ty: Type, session: &Session, out: &mut BytesMut) -> Resu
             }
         }
         Value::Range(range) => write_range(range, session, out)?,
+Value::Vector(numbers) if ty == Type::VECTOR => {
+    out.put_u32((numbers.len() as u32) << 16);
+    numbers.iter().for_each(|it| out.put_f32(*it));
+}
+Value::Point(x, y) => [x, y].into_iter().for_each(|it| out.put_f64(*it)),
         Value::Inet(_) => write_address(&print(value, session), ty, out)?,
         _ if is_sent_as_text(ty, session) => out.put_slice(print(value, session).as_bytes()),
         _ => return Err(unsupported(ty)),
@@ -234,7 +239,16 @@ pub fn read(mut bytes: &[u8], ty: Type, session: &Session) -> Result<Value> {
         _ if let Some(subtype) = ty.range_subtype() => {
             read_range(&mut bytes, ty, subtype, session)?
         }
-        (Type::BYTEA, _) => std::mem::take(&mut bytes).into(),
+        _ if let Some(UserType::Composite(shape)) = session.user_type(ty) => {
+    if bytes.try_get_u32().ok() != Some(shape.types.len() as u32) { return Err(malformed()); }
+    let field = |ty: &Type| {
+        let _type = bytes.try_get_u32().map_err(|_| malformed())?;
+        read_field(&mut bytes, session.catalog().base_type(*ty, -1).0, session)
+    };
+    let fields = shape.types.iter().map(field).collect::<Result<_>>()?;
+    emulator_types::Record::new(shape, fields).into()
+}
+(Type::BYTEA, _) => std::mem::take(&mut bytes).into(),
         (Type::UUID, _) => Uuid::from_slice(std::mem::take(&mut bytes))
             .map_err(|_| malformed())?
             .into(),
@@ -286,7 +300,10 @@ fn read_fixed(bytes: &mut &[u8], ty: Type) -> Result<Option<Value>, TryGetError>
             months: bytes.try_get_i32()?,
         }
         .into(),
-        _ if ty == Type::OID || ty.is_reg() => bytes.try_get_u32()?.into(),
+        Type::POINT => Value::Point(bytes.try_get_f64()?, bytes.try_get_f64()?),
+// The number of dimensions, and two unused bytes.
+Type::VECTOR => Value::Vector((0..bytes.try_get_u32()? >> 16).map(|_| bytes.try_get_f32()).collect::<Result<_, _>>()?),
+_ if matches!(ty, Type::OID | Type::XID) || ty.is_reg() => bytes.try_get_u32()?.into(),
         _ => return Ok(None),
     }))
 }

@@ -321,9 +321,10 @@ impl Connection {
     }
 
     fn copy_in(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
-        let width = self.session.copy_width(copy)?;
-        self.socket
-            .send(CopyInResponse::new(0, width as i16, vec![0; width]))?;
+        let as_text = super::binary_copy::as_text(copy)?;
+let (copy, format) = (as_text.as_ref().unwrap_or(copy), i8::from(as_text.is_some()));
+let width = self.session.copy_width(copy)?;
+self.socket.send(CopyInResponse::new(format, width as i16, vec![format.into(); width]))?;
         let mut data = Vec::new();
         loop {
             match self.receive()? {
@@ -350,17 +351,30 @@ impl Connection {
                 }
             }
         }
-        Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
+        if as_text.is_some() {
+let types = self.session.copy_types(copy)?;
+data = self.session.allowance().during(|| super::binary_copy::read(&data, &types, &self.session)).flatten()?.into();
+}
+Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
     }
 
     fn copy_out(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
-        let (outcome, lines) = self.session.copy_to(copy)?;
+        let as_text = super::binary_copy::as_text(copy)?;
+let format = i8::from(as_text.is_some());
+let (outcome, lines) = match as_text {
+Some(copy) => {
+    let outcome = self.session.copy_rows(&copy)?;
+    let messages = super::binary_copy::write(&outcome, &self.session)?;
+    (outcome, messages)
+}
+None => self.session.copy_to(copy).map(|(outcome, lines)| (outcome, lines.into_iter().map(Into::into).collect()))?,
+};
         let width = outcome.columns.len();
         self.socket
-            .send(CopyOutResponse::new(0, width as i16, vec![0; width]))?;
+            .send(CopyOutResponse::new(format, width as i16, vec![format.into(); width]))?;
         lines
             .into_iter()
-            .try_for_each(|line| self.socket.send(CopyData::new(line.into())))?;
+            .try_for_each(|line| self.socket.send(CopyData::new(line)))?;
         self.socket.send(CopyDone::new())?;
         Ok(Outcome::command("COPY").with_count(outcome.count))
     }

@@ -5,6 +5,7 @@
 //! `pgwire` frames the messages.
 
 mod binary;
+mod binary_copy;
 mod connection;
 mod extended;
 mod results;

@@ -217,24 +217,6 @@ impl Printer<'_> {
     }
 
     pub(super) fn print(&mut self, expr: &Expr) -> Option<String> {
-        let is_inherited = match &expr.op {
-            Op::Slot(slot) => self.columns.get(slot).is_none_or(|column| column.bytewise),
-            Op::Subquery(_) | Op::Operand(_) | Op::Collate(_) => true,
-            _ => expr.args.iter().any(|arg| arg.bytewise),
-        };
-        let text = self.operation_text(expr)?;
-        if expr.bytewise
-            && !is_inherited
-            && matches!(expr.ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR)
-        {
-            return Some(
-                self.operation(self.enclosed(text, expr, Parent::Other) + " COLLATE \"C\""),
-            );
-        }
-        Some(text)
-    }
-
-    fn operation_text(&mut self, expr: &Expr) -> Option<String> {
         let args = &expr.args[..];
         Some(match &expr.op {
             Op::Const(constant) => self.constant(&constant.0, expr.ty, expr.typmod),

@@ -173,6 +173,10 @@ impl Binder<'_> {
     }
 
     fn require_operator(&self, expr: &Expr, kind: &str) -> Result<()> {
+if let crate::plan::Derived::Conflict(a, b) = expr.collation {
+    let hint = "You can choose the collation by applying the COLLATE clause to one or both expressions.";
+    return Err(self.collation_mismatch("implicit", a, b).with_hint(hint));
+}
         if self.catalog.base_of(expr.ty).has_equality() {
             return Ok(());
         }

@@ -295,10 +295,13 @@ impl Binder<'_> {
             returns,
             shape: shape.clone(),
         };
-        let folding = match &callee {
-            Callee::User(function) => self.folding(function, &bound, &signature)?,
-            _ => None,
-        };
+        let (folding, callee) = match callee {
+Callee::User(function) => {
+    let collation = crate::plan::Derived::among(&args);
+    (self.folding(&function, &bound, &signature, collation)?, Callee::User(super::collation::collated_function(&function, collation)))
+}
+other => (None, other),
+};
         let call = Op::Call(Box::new(Call {
             folding,
             callee,

@@ -326,7 +326,8 @@ impl Binder<'_> {
             };
             model.shape = unified.iter().find_map(|it| it.shape.clone());
             model.bytewise = unified.iter().any(|it| it.bytewise);
-            model.collation = crate::plan::Derived::among(&unified);
+            self.require_one_explicit(&unified)?;
+model.set_collation(crate::plan::Derived::among(&unified));
             model.position = first.position;
         }
         Ok((unified, model))

@@ -1,15 +1,37 @@
 //! `COLLATE`, and the collations that columns and domains give to expressions.
 
+use std::sync::Arc;
+
 use emulator_syntax::ast::{self, QualifiedName};
-use emulator_types::{Category, Result, Type, bail};
+use emulator_types::{Category, Error, Result, Type, bail, error};
 
 use super::is_bytewise_collation;
 use crate::bind::{Binder, Context, Purpose};
-use crate::catalog::{AuxiliaryClass, Catalog, Collation, Column, Oid, PG_CATALOG, Use, recorded};
-use crate::plan::{Derived, Expr, Op, Parameters, Slot};
+use crate::catalog::{AuxiliaryClass, Catalog, Collation, Column, Function, Oid, PG_CATALOG, Use, recorded};
+use crate::plan::{C_COLLATION, DEFAULT_COLLATION, Derived, Expr, Op, Parameters, Slot};
 
-const DEFAULT: Oid = 100;
-const C: Oid = 950;
+/// The one that the catalog keeps for a column with this derivation.
+pub fn column_collation(name: &str, expr: &Expr) -> Result<Option<Collation>> {
+    if matches!(expr.collation, Derived::Conflict(..) | Derived::Missing) {
+        let error = error!(INDETERMINATE_COLLATION, "no collation was derived for column \"{name}\" with collatable type {}", expr.ty);
+        return Err(error.with_hint("Use the COLLATE clause to set the collation explicitly."));
+    }
+    let named = |oid| recorded::row_of("pg_collation", oid).map_or(Collation::Declared(oid), |it| Collation::BuiltIn(it.text("collname").into()));
+    Ok(expr.collation.passed_on().oid().map(named))
+}
+
+/// One of English that is not listed stands as the database's own.
+fn oid_of(collation: &Collation) -> Oid {
+    match collation {
+        Collation::Declared(oid) => *oid,
+        Collation::BuiltIn(name) if name == "C" => C_COLLATION,
+        Collation::BuiltIn(name) => match recorded::rows_of("pg_collation").find(|it| it.text("collname") == name) {
+            Some(listed) => listed.oid("oid"),
+            None if is_bytewise_collation(name) == Ok(true) => C_COLLATION,
+            None => DEFAULT_COLLATION,
+        },
+    }
+}
 
 /// What a `COLLATE` clause on a value of this type names. `None` for `"default"`.
 pub(crate) fn find_collation(
@@ -36,26 +58,18 @@ pub(crate) fn find_collation(
     Ok((!is_default).then_some(found))
 }
 
-/// For each column of a query, its collation if SQL made that. Empty if it has made none.
-pub(crate) fn result_collations(
-    session: &dyn Context,
-    query: &ast::Query,
-    parameters: Parameters,
-) -> Result<Vec<Option<Oid>>> {
-    if !session.catalog().has_auxiliaries(AuxiliaryClass::Collation) {
-        return Ok(Vec::new());
-    }
+/// The collation of each column of a query.
+pub(crate) fn result_collations(session: &dyn Context, query: &ast::Query, parameters: Parameters) -> Result<Vec<Option<Collation>>> {
     let bound = Binder::new(session, Purpose::Describe, parameters).typed_query(query)?;
-    let collation = |it: &crate::bind::scope::ItemColumn| match it.expr.collation {
-        Derived::Conflict => bail!(
-            INDETERMINATE_COLLATION,
-            "no collation was derived for column \"{}\" with collatable type {}",
-            it.name,
-            it.expr.ty
-        ),
-        other => Ok(other.declared()),
-    };
-    bound.columns.iter().map(collation).collect()
+    bound.columns.iter().map(|it| column_collation(&it.name, &it.expr)).collect()
+}
+
+/// A function whose text variables have the collation of a call's arguments. The copy has its own plans.
+pub fn collated_function(function: &Arc<Function>, collation: Derived) -> Arc<Function> {
+    match collation.passed_on() {
+        Derived::Usual | Derived::Within => function.clone(),
+        other => Arc::new(Function { collation: Some(other.oid()), ..Function::clone(function) }),
+    }
 }
 
 impl Catalog {
@@ -133,24 +147,19 @@ impl Binder<'_> {
     }
 
     /// `operand COLLATE name`
-    pub fn under_collation(&mut self, operand: Expr, name: &QualifiedName) -> Result<Expr> {
-        let (oid, bytewise) = match self.find_collation(name)? {
-            Collation::Declared(oid) => (oid, false),
-            Collation::BuiltIn(name) if is_bytewise_collation(&name)? => (C, true),
-            Collation::BuiltIn(_) => (DEFAULT, false),
-        };
+    pub fn under_collation(&mut self, mut operand: Expr, name: &QualifiedName) -> Result<Expr> {
+        let oid = oid_of(&self.find_collation(name)?);
         let collation = Derived::Explicit(oid);
-        let is_marked =
-            collation.declared().is_some() || operand.collation.passed_on() != Derived::Usual;
-        Ok(Expr {
-            bytewise,
-            collation,
-            ..if is_marked {
-                operand.wrap(Op::Collate(oid))
-            } else {
-                operand
-            }
-        })
+        if self.written.is_some() || !collation.is_plain() || !operand.collation.is_plain() {
+            operand = operand.wrap(Op::Collate(oid));
+        }
+        self.give_collation(&mut operand, collation);
+        Ok(operand)
+    }
+
+    fn give_collation(&self, expr: &mut Expr, collation: Derived) {
+        self.has_collations.set(true);
+        expr.set_collation(collation);
     }
 
     /// Gives an expression the collation of the column that it reads, or else that of its type.
@@ -158,26 +167,46 @@ impl Binder<'_> {
     pub fn inherit_collation(&self, expr: &mut Expr, column: Option<&Column>) {
         let collation = match column {
             Some(column) => self.catalog.column_collation(column),
-            None if matches!(expr.collation, Derived::Explicit(_))
-                || matches!(expr.op, Op::Slot(_) | Op::Field(_)) =>
-            {
-                None
-            }
+            None if matches!(expr.collation, Derived::Explicit(_)) || matches!(expr.op, Op::Slot(_) | Op::Field(_)) => None,
             None => self.catalog.type_collation(expr.ty),
         };
-        match collation {
-            Some(Collation::Declared(oid)) => expr.collation = Derived::Implicit(*oid),
-            Some(Collation::BuiltIn(name)) => {
-                expr.bytewise |= is_bytewise_collation(name) == Ok(true)
-            }
-            None => {}
+        if let Some(collation) = collation {
+            self.give_collation(expr, Derived::Explicit(oid_of(collation)).passed_on());
+        }
+    }
+
+    /// Gives a variable the collation that its function was called with.
+    pub fn inherit_from_call(&self, variable: &mut Expr) {
+        if let Some(collation) = self.parameters.variables.and_then(|it| it.collation())
+            && self.catalog.category_of(self.catalog.element_of(variable.ty).unwrap_or(variable.ty)) == Category::String
+        {
+            self.give_collation(variable, collation.map_or(Derived::Missing, Derived::Implicit));
         }
     }
 
     /// Notes the collation of what goes in a slot, which a sort or a grouping may then have as a key.
     pub fn note_collation(&mut self, slot: Slot, expr: &Expr) {
-        if expr.collation.passed_on() != Derived::Usual {
+        if !expr.collation.is_plain() {
             self.collated.push((slot, expr.collation));
         }
+    }
+
+    /// Its bare name, for a message.
+    pub fn collation_label(&self, oid: Option<Oid>) -> &str {
+        let oid = oid.unwrap_or(DEFAULT_COLLATION);
+        let listed = recorded::row_of("pg_collation", oid).map(|it| it.text("collname"));
+        listed.or_else(|| Some(self.catalog.object(oid)?.name())).unwrap_or_default()
+    }
+
+    pub fn collation_mismatch(&self, strength: &str, a: Oid, b: Oid) -> Error {
+        let [a, b] = [a, b].map(|it| self.collation_label(Some(it)));
+        error!(COLLATION_MISMATCH, "collation mismatch between {strength} collations \"{a}\" and \"{b}\"")
+    }
+
+    /// Fails if two operands have different `COLLATE` clauses.
+    pub fn require_one_explicit(&self, operands: &[Expr]) -> Result<()> {
+        let mut explicit = operands.iter().filter_map(|it| it.collation.oid().filter(|_| matches!(it.collation, Derived::Explicit(_))));
+        let first = explicit.next().unwrap_or_default();
+        explicit.find(|it| *it != first).map_or(Ok(()), |other| Err(self.collation_mismatch("explicit", first, other)))
     }
 }

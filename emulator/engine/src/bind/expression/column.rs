@@ -389,10 +389,12 @@ impl Binder<'_> {
             assumptions.insert(place, assumption);
         }
         let ty = shape.as_ref().map_or(ty, |shape| shape.ty);
-        Expr {
+        let mut expr = Expr {
             shape,
             ..Expr::new(Op::Parameter(index), Vec::new(), ty)
-        }
+        };
+self.inherit_from_call(&mut expr);
+expr
     }
 
     fn variable(&mut self, index: usize, name: &str, fields: &[String]) -> Result<Expr> {

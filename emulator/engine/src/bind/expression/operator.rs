@@ -343,7 +343,7 @@ impl Binder<'_> {
             ),
         };
         let mut each = Expr::new(Op::Operand(0), Vec::new(), element);
-        each.collation = array.collation;
+        each.set_collation(array.collation);
         let mut test = self.test_operator(symbol, left, each)?;
         let wanted = test.args[1].ty;
         let array = self.implicit(array, self.array_type(wanted)?)?;

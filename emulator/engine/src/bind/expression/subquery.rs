@@ -162,10 +162,7 @@ impl Binder<'_> {
         }
         let is_special = |test: &Expr| {
             matches!(&test.op, Op::Call(call) if call.spelling.operator.is_some())
-                || test
-                    .args
-                    .iter()
-                    .any(|it| it.collation.passed_on() != Derived::Usual)
+                || !Derived::among(&test.args).is_plain()
         };
         if tests.iter().any(is_special) {
             return Err(emulator_types::Error::unsupported(

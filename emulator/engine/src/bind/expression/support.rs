@@ -7,7 +7,7 @@ use emulator_types::{Body, CastContext, Error, Result, Type, Value, find_cast, l
 use super::overload::Bindings;
 use crate::bind::{Binder, Context, Purpose, shape_of};
 use crate::catalog::{AggregateMode, Cast, Function, Support, Use, recorded};
-use crate::plan::{Comparison, Conversion, Folding, Parameters, Signature, Step, Steps};
+use crate::plan::{Comparison, Conversion, Derived, Folding, Parameters, Signature, Step, Steps};
 
 /// Whether a value of one type can stand for the other with no work.
 pub(crate) fn is_binary_coercible(session: &dyn Context, from: Type, to: Type) -> bool {
@@ -46,7 +46,10 @@ pub(crate) fn choose_support(
             return None;
         }
         let bound = binder.bindings(&declared, &given)?;
-        let returns = match declared.iter().any(|ty| ty.is_polymorphic()) {
+        // What a polymorphic type stands for must itself take each argument as it is.
+let is_direct = pairs().all(|(to, from)| binder.resolve_polymorphic(*to, &bound).is_ok_and(|to| is_binary_coercible(session, *from, to)) || !to.is_polymorphic() || from.is_polymorphic());
+if !is_direct { return None; }
+let returns = match declared.iter().any(|ty| ty.is_polymorphic()) {
             true => binder
                 .resolve_polymorphic(function.returns, &bound)
                 .unwrap_or(function.returns),
@@ -159,20 +162,18 @@ impl Binder<'_> {
     pub fn folding(
         &self,
         function: &Function,
-        bound: &Bindings,
-        call: &Signature,
-    ) -> Result<Option<Arc<Folding>>> {
+        bound: &Bindings, call: &Signature, collation: Derived) -> Result<Option<Arc<Folding>>> {
         let Some(aggregate) = &function.aggregate else {
             return Ok(None);
         };
-        let steps = |mode| self.steps(mode, bound, call);
+        let steps = |mode| self.steps(mode, bound, call, collation);
         Ok(Some(Arc::new(Folding {
             plain: steps(&aggregate.plain)?,
             moving: aggregate.moving.as_ref().map(steps).transpose()?,
         })))
     }
 
-    fn steps(&self, mode: &AggregateMode, bound: &Bindings, call: &Signature) -> Result<Steps> {
+    fn steps(&self, mode: &AggregateMode, bound: &Bindings, call: &Signature, collation: Derived) -> Result<Steps> {
         let state = self.resolve_polymorphic(mode.state, bound)?;
         let types = [&[state], &call.args[..]].concat();
         let step = |function: &Support, args: &[Type], returns| -> Result<Step> {
@@ -182,7 +183,7 @@ impl Binder<'_> {
                 .filter(|_| returns == call.returns)
                 .or_else(|| shape_of(self.session, returns));
             Ok(Step {
-                function: function.get(self.catalog)?.clone(),
+                function: super::collation::collated_function(function.get(self.catalog)?, collation),
                 signature: Signature {
                     args: args.to_vec(),
                     returns,

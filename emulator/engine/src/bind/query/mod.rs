@@ -134,10 +134,7 @@ impl Binder<'_> {
         for ((first, second), slot) in left.columns.into_iter().zip(right.columns).zip(&slots) {
             let (mut sides, model) = self.unify(construct, vec![first.expr, second.expr])?;
             self.note_collation(*slot, &model);
-            let model = Expr {
-                collation: model.collation.passed_on(),
-                ..model
-            };
+            
             left_outputs.push((*slot, sides.remove(0)));
             right_outputs.push((*slot, sides.remove(0)));
             columns.push(ItemColumn::new(
@@ -171,16 +168,14 @@ impl Binder<'_> {
         };
         let Aligned {
             left,
-            right,
-            slots,
-            columns,
-        } = self.align(construct, left, right)?;
+            right, slots, mut columns, } = self.align(construct, left, right)?;
         if !all || operator != SetOperator::Union {
             columns
                 .iter()
                 .try_for_each(|column| self.require_equality(&column.expr))?;
         }
-        let plan = match operator {
+        for column in &mut columns { column.expr.collation = column.expr.collation.passed_on(); }
+let plan = match operator {
             SetOperator::Union if all => Plan::Append(vec![left, right]),
             SetOperator::Union => Plan::Distinct {
                 input: Box::new(Plan::Append(vec![left, right])),

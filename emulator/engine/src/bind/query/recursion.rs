@@ -91,7 +91,14 @@ impl Binder<'_> {
     fn align_terms(&mut self, name: &str, first: BoundQuery, step: BoundQuery) -> Result<Aligned> {
         let type_of = |column: &ItemColumn| (column.expr.ty, column.expr.typmod);
         let types: Vec<_> = first.columns.iter().map(type_of).collect();
-        let aligned = self.align("UNION", first, step)?;
+        let collations: Vec<_> = first.columns.iter().map(|it| it.expr.collation).collect();
+let aligned = self.align("UNION", first, step)?;
+let overall = aligned.columns.iter().map(|it| it.expr.collation);
+if let Some((number, (own, overall))) = (1..).zip(collations.into_iter().zip(overall)).find(|(_, it)| it.0.passed_on() != it.1.passed_on()) {
+    let [own, overall] = [own, overall].map(|it| self.collation_label(it.oid()));
+    let error = error!(COLLATION_MISMATCH, "recursive query \"{name}\" column {number} has collation \"{own}\" in non-recursive term but collation \"{overall}\" overall");
+    return Err(error.with_hint("Use the COLLATE clause to set the collation of the non-recursive term."));
+}
         let pairs = types.into_iter().zip(aligned.columns.iter().map(type_of));
         let Some((number, (own, overall))) = (1..).zip(pairs).find(|(_, it)| it.0 != it.1) else {
             return Ok(aligned);

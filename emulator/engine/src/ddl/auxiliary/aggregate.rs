@@ -106,7 +106,7 @@ pub fn create(
         extension: None,
         origin: session.origin().cloned(),
         body_offset: 0,
-        aggregate: Some(Arc::new(aggregate)),
+        aggregate: Some(Arc::new(aggregate)), collation: None,
         cache: BodyCache::default(),
     };
     function::store(session, function, or_replace).map(drop)

@@ -140,7 +140,8 @@ impl Address {
             Some(Object::Auxiliary(it)) if it.owner == 0 => {
                 crate::ddl::auxiliary::require_type_owner(session, &it.types())
             }
-            Some(object) => {
+            Some(Object::Function(it)) if it.aggregate.is_some() => permission::require_owner(session, it.owner, "aggregate", &it.name),
+Some(object) => {
                 permission::require_owner(session, owner(object), noun(object), object.name())
             }
         }

@@ -133,7 +133,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
             Some(FunctionBody::Text { lines_before, .. }) => *lines_before,
             _ => 0,
         },
-        aggregate: None,
+        aggregate: None, collation: None,
         cache: BodyCache::default(),
     };
     if standard_body {

@@ -180,6 +180,21 @@ pub fn column_key(table: &Relation, at: usize) -> IndexKey {
     }
 }
 
+/// Postgres reads the key `(x COLLATE c)` as `(x) COLLATE c`.
+fn with_collation_outside(key: &ast::IndexKey) -> ast::IndexKey {
+    let (mut key, text) = (key.clone(), &key.expr.text);
+    if let ExprKind::Collate { operand, collation } = key.expr.node.kind.clone()
+        && let Some(end) = text.to_ascii_lowercase().rfind("collate ")
+    {
+        let shortened = text[..end].to_owned() + &")".repeat(text[end..].matches(')').count());
+        if emulator_syntax::parse_expression(&shortened).is_ok() {
+            (key.expr.node, key.expr.text) = (*operand, shortened);
+            key.collation.get_or_insert(*collation);
+        }
+    }
+    key
+}
+
 /// Binds the keys of an index or partitioned table.
 pub fn define_keys(
     session: &mut dyn Editor,
@@ -187,6 +202,7 @@ pub fn define_keys(
     keys: &[ast::IndexKey],
 ) -> Result<Vec<IndexKey>> {
     let define = |key: &ast::IndexKey| {
+let key = &with_collation_outside(key);
         let (source, ty) = match key.column() {
             Some(name) => {
                 let at = resolve::columns(table, &[name.to_owned()], "")?[0];

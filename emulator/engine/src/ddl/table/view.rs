@@ -22,11 +22,7 @@ fn define(
 ) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) =
         crate::ddl::locks::define(session, |it| bind::define_view(it, query))?;
-    let columns = columns.iter().map(|it| Column {
-        collation: it.collation.map(Collation::Declared),
-        ..Column::new(&it.name, it.ty, it.typmod)
-    });
-    Ok((definition, renamed(columns.collect(), names)?))
+    let columns = columns.iter().map(|it| Ok(Column { collation: it.collation.clone()?, ..Column::new(&it.name, it.ty, it.typmod) })); Ok((definition, renamed(columns.collect::<Result<_>>()?, names)?))
 }
 
 /// Gives the first columns the names that were written for them.
@@ -180,7 +176,7 @@ pub fn create_from_query(
     relation.columns = renamed(columns.collect(), &statement.columns)?;
     let collations = bind::result_collations(session, &statement.query.node, parameters)?;
     for (column, collation) in relation.columns.iter_mut().zip(collations) {
-        column.collation = collation.map(Collation::Declared);
+        column.collation = collation;
     }
     let (oid, count) = (table::add(session, relation)?, rows.len() as u64);
     write::replace_rows(session, oid, rows)?;

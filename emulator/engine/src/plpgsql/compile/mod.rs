@@ -39,11 +39,12 @@ struct Enclosing {
 
 pub fn compile(text: &str, function: Option<&Function>) -> Result<Program> {
     let body = parse_plpgsql(text).map_err(syntax_error)?;
-    let scope = Scope::new(match body.variable_conflict {
+    let mut scope = Scope::new(match body.variable_conflict {
         VariableConflict::Error => NameConflict::Error,
         VariableConflict::UseVariable => NameConflict::UseVariable,
         VariableConflict::UseColumn => NameConflict::UseColumn,
     });
+scope.collation = function.and_then(|it| it.collation);
     let enclosing = vec![Enclosing {
         label: function.map(|function| function.name.clone()),
         is_loop: false,

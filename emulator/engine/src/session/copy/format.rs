@@ -71,7 +71,7 @@ impl CopyFormat {
                 null: String::new(),
                 ..Self::default()
             },
-            "binary" => return Err(Error::unsupported("COPY in binary format")),
+            "binary" => return Err(Error::unsupported("COPY in binary format outside the Postgres port")),
             other => bail!(
                 INVALID_PARAMETER_VALUE,
                 "COPY format \"{other}\" not recognized"

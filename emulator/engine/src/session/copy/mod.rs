@@ -45,7 +45,29 @@ impl Session {
         })
     }
 
-    /// Runs `COPY ... FROM STDIN` on its data.
+    /// The type of each of those columns.
+pub fn copy_types(&mut self, copy: &CopyStatement) -> Result<Vec<emulator_types::Type>> {
+    self.statement(Need::Nothing, |session| {
+        let (table, columns) = session.copy_target(copy)?;
+        Ok(columns.iter().map(|at| table.columns[*at].ty).collect())
+    })
+}
+
+/// The rows that `COPY ... TO STDOUT` sends.
+pub fn copy_rows(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+    self.statement(Need::Snapshot, |session| session.rows_to_copy(copy))
+}
+
+fn rows_to_copy(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+    let statement = match &copy.source {
+        _ if copy.file.is_some() => return Err(needs_client(copy)),
+        CopySource::Statement(statement) => statement.clone(),
+        CopySource::Table { name, columns } => self.select_for_copy(name, columns)?,
+    };
+    self.run(&Prepared::new(statement), &[])
+}
+
+/// Runs `COPY ... FROM STDIN` on its data.
     pub fn copy_from(&mut self, copy: &CopyStatement, data: &str) -> Result<Outcome> {
         self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
@@ -74,12 +96,7 @@ impl Session {
     pub fn copy_to(&mut self, copy: &CopyStatement) -> Result<(Outcome, Vec<String>)> {
         self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
-            let statement = match &copy.source {
-                _ if copy.file.is_some() => return Err(needs_client(copy)),
-                CopySource::Statement(statement) => statement.clone(),
-                CopySource::Table { name, columns } => session.select_for_copy(name, columns)?,
-            };
-            let mut outcome = session.run(&Prepared::new(statement), &[])?;
+            let mut outcome = session.rows_to_copy(copy)?;
             let names = outcome
                 .columns
                 .iter()

@@ -176,7 +176,8 @@ impl Parser<'_> {
     fn variable_declaration(&mut self, name: &str) -> Result<DeclarationKind> {
         let constant = self.eat("constant");
         let ty = self.type_or_copied()?;
-        self.unkept_collation()?;
+        if let Some(it) = self.collation()?.filter(|it| it.name != "default") {
+return Err(crate::error::SyntaxError::new("COLLATE on a variable is not supported by the emulator", it.position).with_code("0A000")); }
         let position = self.position();
         let not_null = self.eat("not null");
         let default = self
