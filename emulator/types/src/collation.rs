@@ -54,9 +54,8 @@ fn parse_locale(written: &str) -> Result<Locale> {
                 .map_or(word, |it| it.1);
         }
     }
-    Locale::try_from_str(&tag).map_err(|_| {
-        Error::unsupported(format!("the ICU locale \"{written}\""))
-    })
+    Locale::try_from_str(&tag)
+        .map_err(|_| Error::unsupported(format!("the ICU locale \"{written}\"")))
 }
 
 /// An ICU locale in the standard form, which is the one that Postgres keeps.

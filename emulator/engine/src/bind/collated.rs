@@ -13,8 +13,9 @@ use emulator_types::{Error, Result, Type, bail, error};
 use super::Binder;
 use super::query::BoundQuery;
 use crate::catalog::{AuxiliaryClass, Definition, DefinitionKind, KeySource, Oid};
-use crate::plan::{Aggregate, AggregateCall, C_COLLATION, Call, Callee, Collating, Comparison, ComputedKey, Derived, Direction,
-    Expr, Op, Plan, Scan, Slot, Window, WindowFunction,
+use crate::plan::{
+    Aggregate, AggregateCall, C_COLLATION, Call, Callee, Collating, Comparison, ComputedKey,
+    Derived, Direction, Expr, Op, Plan, Scan, Slot, Window, WindowFunction,
 };
 
 /// What Postgres refuses under a nondeterministic collation, and the built-ins that do it.
@@ -141,8 +142,10 @@ impl Binder<'_> {
         expr.args
             .iter_mut()
             .try_for_each(|arg| self.collate_expr(arg))?;
-        if !matches!(expr.op, Op::Row(_)) { self.require_one_explicit(&expr.args)?; }
-let derived = Derived::among(&expr.args);
+        if !matches!(expr.op, Op::Row(_)) {
+            self.require_one_explicit(&expr.args)?;
+        }
+        let derived = Derived::among(&expr.args);
         let need = match &mut expr.op {
             Op::Compare(Comparison::Equal | Comparison::NotEqual)
             | Op::IsDistinct
@@ -156,20 +159,31 @@ let derived = Derived::among(&expr.args);
                 self.collate_plan(&mut subquery.plan)?;
                 return self.collate_expr(&mut subquery.output);
             }
-            Op::Call(call) if matches!(derived.oid(), Some(C_COLLATION | 951 | 962)) && matches!(call.callee, Callee::Builtin(it) if matches!(it.name, "lower" | "upper") && it.args == [Type::TEXT]) => {
-    // Only the letters of ASCII have a case there.
-    let mut letters = ['A'..='Z', 'a'..='z'].map(|it| Expr::constant(String::from_iter(it), Type::TEXT));
-    if call.callee.name() == "upper" { letters.reverse(); }
-    let translated = self.builtin("translate", take(&mut expr.args).into_iter().chain(letters).collect())?;
-    (expr.op, expr.args) = (translated.op, translated.args);
-    return Ok(());
-}
-Op::Call(call) => return self.check_call(call, &expr.args),
+            Op::Call(call)
+                if matches!(derived.oid(), Some(C_COLLATION | 951 | 962))
+                    && matches!(call.callee, Callee::Builtin(it) if matches!(it.name, "lower" | "upper") && it.args == [Type::TEXT]) =>
+            {
+                // Only the letters of ASCII have a case there.
+                let mut letters = ['A'..='Z', 'a'..='z']
+                    .map(|it| Expr::constant(String::from_iter(it), Type::TEXT));
+                if call.callee.name() == "upper" {
+                    letters.reverse();
+                }
+                let translated = self.builtin(
+                    "translate",
+                    take(&mut expr.args).into_iter().chain(letters).collect(),
+                )?;
+                (expr.op, expr.args) = (translated.op, translated.args);
+                return Ok(());
+            }
+            Op::Call(call) => return self.check_call(call, &expr.args),
             _ => return Ok(()),
         };
         // The executor orders by bytes if either side does.
-if need == Need::Order && derived.is_bytewise() == Some(false) { expr.args.iter_mut().for_each(|arg| arg.bytewise = false); }
-expr.args
+        if need == Need::Order && derived.is_bytewise() == Some(false) {
+            expr.args.iter_mut().for_each(|arg| arg.bytewise = false);
+        }
+        expr.args
             .iter_mut()
             .try_for_each(|arg| self.make_key(arg, derived, need))
     }
@@ -183,7 +197,11 @@ expr.args
             return Ok(());
         };
         let name = call.callee.name();
-match &call.callee { Callee::Builtin(_) => {}, Callee::User(it) if it.is_built_in() => return Err(unsupported(name)), _ => return Ok(()) }
+        match &call.callee {
+            Callee::Builtin(_) => {}
+            Callee::User(it) if it.is_built_in() => return Err(unsupported(name)),
+            _ => return Ok(()),
+        }
         let is_of_arrays = self.catalog.element_of(args[0].ty).is_some();
         if !rules.is_deterministic {
             let name = if name == "substring" && args[1].ty != Type::INT4 {
@@ -299,7 +317,7 @@ match &call.callee { Callee::Builtin(_) => {}, Callee::User(it) if it.is_built_i
 
     fn collate_aggregate(&mut self, it: &mut AggregateCall) -> Result<()> {
         self.require_one_explicit(&it.args)?;
-self.check_call(&it.call, &it.args)?;
+        self.check_call(&it.call, &it.args)?;
         let (name, derived) = (it.call.callee.name().to_owned(), Derived::among(&it.args));
         let is_folded = self.needs_key(derived, Need::Equality);
         match (name.as_str(), &mut it.args[..]) {

@@ -50,7 +50,7 @@ pub struct ViewColumn {
     /// The relation and column position that it shows unchanged, if it does.
     pub origin: Option<(Oid, usize)>,
     /// Fails where two met.
-pub collation: Result<Option<crate::catalog::Collation>>,
+    pub collation: Result<Option<crate::catalog::Collation>>,
 }
 
 impl Definition {
@@ -132,10 +132,12 @@ pub(crate) fn view_text(session: &dyn Context, view: &Relation, pretty: bool) ->
 }
 
 fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
-    let column = |column: ItemColumn| ViewColumn { collation: super::expression::collation::column_collation(&column.name, &column.expr), name: column.name,
+    let column = |column: ItemColumn| ViewColumn {
+        collation: super::expression::collation::column_collation(&column.name, &column.expr),
+        name: column.name,
         ty: column.expr.ty,
         typmod: column.expr.typmod,
-        
+
         origin: column
             .origin
             .map(|origin| (origin.relation, origin.position)),

@@ -49,9 +49,9 @@ pub struct Function {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aggregate: Option<Arc<super::Aggregate>>,
     /// In a copy for one call: its arguments' collation, or `Some(None)` if theirs conflict.
-#[serde(skip)]
-pub collation: Option<Option<Oid>>,
-#[serde(skip)]
+    #[serde(skip)]
+    pub collation: Option<Option<Oid>>,
+    #[serde(skip)]
     pub cache: BodyCache,
 }
 

@@ -35,9 +35,11 @@ impl Variables for Function {
             .or_else(|| Some((find(parts.first()?)?, 1)))
     }
 
-    fn collation(&self) -> Option<Option<crate::catalog::Oid>> { self.collation }
+    fn collation(&self) -> Option<Option<crate::catalog::Oid>> {
+        self.collation
+    }
 
-fn on_conflict(&self) -> NameConflict {
+    fn on_conflict(&self) -> NameConflict {
         NameConflict::UseColumn
     }
 }

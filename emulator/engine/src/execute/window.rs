@@ -200,8 +200,12 @@ impl<'a> Run<'a> {
         let steps = moving.unwrap_or(&folding.plain);
         if !steps.is_read_only {
             let name = match &call.callee {
-crate::plan::Callee::User(it) => self.session.catalog().function_signature(&self.session.search_path(), it),
-other => other.name().to_owned(), };
+                crate::plan::Callee::User(it) => self
+                    .session
+                    .catalog()
+                    .function_signature(&self.session.search_path(), it),
+                other => other.name().to_owned(),
+            };
             bail!(
                 FEATURE_NOT_SUPPORTED,
                 "aggregate function {name} does not support use as a window function"

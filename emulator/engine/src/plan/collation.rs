@@ -53,9 +53,12 @@ impl Derived {
         if !matches!(strongest, Self::Implicit(_)) {
             return strongest;
         }
-        let mut implicit = all().filter_map(|it| it.collation.oid().or(it.bytewise.then_some(C_COLLATION)));
+        let mut implicit =
+            all().filter_map(|it| it.collation.oid().or(it.bytewise.then_some(C_COLLATION)));
         let first = implicit.next().unwrap_or_default();
-        implicit.find(|it| *it != first).map_or(strongest, |other| Self::Conflict(first, other))
+        implicit
+            .find(|it| *it != first)
+            .map_or(strongest, |other| Self::Conflict(first, other))
     }
 
     /// That of the result of an operation.
@@ -65,11 +68,17 @@ impl Derived {
             return Self::Usual;
         }
         if is_row {
-            let has_any = operands.iter().any(|it| it.collation.declared().is_some() || it.collation == Self::Within);
+            let has_any = operands
+                .iter()
+                .any(|it| it.collation.declared().is_some() || it.collation == Self::Within);
             return if has_any { Self::Within } else { Self::Usual };
         }
         match Self::among(operands) {
-            Self::Within if matches!(ty, Type::RECORD | Type::RECORD_ARRAY) || ty.info().is_none() => Self::Within,
+            Self::Within
+                if matches!(ty, Type::RECORD | Type::RECORD_ARRAY) || ty.info().is_none() =>
+            {
+                Self::Within
+            }
             Self::Within => Self::Usual,
             derived if Self::may_apply_to(ty) => derived,
             _ => Self::Usual,
@@ -79,7 +88,11 @@ impl Derived {
     /// Whether values of a type may be text. Those of a type that SQL made may.
     pub fn may_apply_to(ty: Type) -> bool {
         let scalar = ty.element().unwrap_or(ty);
-        ty.info().is_none() || matches!(scalar, Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::NAME | Type::CITEXT)
+        ty.info().is_none()
+            || matches!(
+                scalar,
+                Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::NAME | Type::CITEXT
+            )
     }
 
     pub fn oid(self) -> Option<Oid> {
@@ -96,7 +109,8 @@ impl Derived {
 
     /// Whether it orders by bytes, as `pg_c_utf8`, `C`, `POSIX` and `ucs_basic` do. `None` if it does not say.
     pub fn is_bytewise(self) -> Option<bool> {
-        self.oid().map(|oid| matches!(oid, 811 | C_COLLATION | 951 | 962))
+        self.oid()
+            .map(|oid| matches!(oid, 811 | C_COLLATION | 951 | 962))
     }
 
     /// Whether [`Expr::bytewise`] tells all about it.
@@ -117,6 +131,7 @@ impl Derived {
 
 impl Expr {
     pub fn set_collation(&mut self, collation: Derived) {
-        (self.collation, self.bytewise) = (collation, collation.is_bytewise().unwrap_or(self.bytewise));
+        (self.collation, self.bytewise) =
+            (collation, collation.is_bytewise().unwrap_or(self.bytewise));
     }
 }

@@ -351,7 +351,13 @@ impl Expr {
     pub fn new(op: Op, args: Vec<Expr>, ty: Type) -> Self {
         let is_text = matches!(ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR);
         let collation = super::Derived::of_result(ty, &args, matches!(op, Op::Row(_)));
-Self { bytewise: collation.is_bytewise().unwrap_or_else(|| matches!(ty, Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR))),
+        Self {
+            bytewise: collation.is_bytewise().unwrap_or_else(|| {
+                matches!(
+                    ty,
+                    Type::NAME | Type::CHAR | Type::NAME_ARRAY | Type::CHAR_ARRAY
+                ) || (is_text && args.iter().any(|arg| arg.bytewise && arg.ty != Type::CHAR))
+            }),
             collation,
             position: args.first().map_or(0, |arg| arg.position),
             op,

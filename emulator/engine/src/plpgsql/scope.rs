@@ -11,7 +11,8 @@ use crate::plan::{NameConflict, Variables};
 /// The names in sight, innermost first. Cheap to clone, so each piece of SQL keeps its own.
 #[derive(Clone, Debug)]
 pub struct Scope {
-    innermost: Option<Arc<Entry>>, pub collation: Option<Option<Oid>>,
+    innermost: Option<Arc<Entry>>,
+    pub collation: Option<Option<Oid>>,
     conflict: NameConflict,
 }
 
@@ -29,7 +30,8 @@ struct Entry {
 impl Scope {
     pub fn new(conflict: NameConflict) -> Self {
         Self {
-            innermost: None, collation: None,
+            innermost: None,
+            collation: None,
             conflict,
         }
     }
@@ -69,9 +71,11 @@ impl Variables for Scope {
         self.find(parts.first()?, parts.get(1).map(String::as_str))
     }
 
-    fn collation(&self) -> Option<Option<Oid>> { self.collation }
+    fn collation(&self) -> Option<Option<Oid>> {
+        self.collation
+    }
 
-fn on_conflict(&self) -> NameConflict {
+    fn on_conflict(&self) -> NameConflict {
         self.conflict
     }
 

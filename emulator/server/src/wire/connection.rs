@@ -322,9 +322,16 @@ impl Connection {
 
     fn copy_in(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
         let as_text = super::binary_copy::as_text(copy)?;
-let (copy, format) = (as_text.as_ref().unwrap_or(copy), i8::from(as_text.is_some()));
-let width = self.session.copy_width(copy)?;
-self.socket.send(CopyInResponse::new(format, width as i16, vec![format.into(); width]))?;
+        let (copy, format) = (
+            as_text.as_ref().unwrap_or(copy),
+            i8::from(as_text.is_some()),
+        );
+        let width = self.session.copy_width(copy)?;
+        self.socket.send(CopyInResponse::new(
+            format,
+            width as i16,
+            vec![format.into(); width],
+        ))?;
         let mut data = Vec::new();
         loop {
             match self.receive()? {
@@ -352,26 +359,37 @@ self.socket.send(CopyInResponse::new(format, width as i16, vec![format.into(); w
             }
         }
         if as_text.is_some() {
-let types = self.session.copy_types(copy)?;
-data = self.session.allowance().during(|| super::binary_copy::read(&data, &types, &self.session)).flatten()?.into();
-}
-Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
+            let types = self.session.copy_types(copy)?;
+            data = self
+                .session
+                .allowance()
+                .during(|| super::binary_copy::read(&data, &types, &self.session))
+                .flatten()?
+                .into();
+        }
+        Ok(self.session.copy_from(copy, results::utf8(&data)?)?)
     }
 
     fn copy_out(&mut self, copy: &CopyStatement) -> Result<Outcome, Stop> {
         let as_text = super::binary_copy::as_text(copy)?;
-let format = i8::from(as_text.is_some());
-let (outcome, lines) = match as_text {
-Some(copy) => {
-    let outcome = self.session.copy_rows(&copy)?;
-    let messages = super::binary_copy::write(&outcome, &self.session)?;
-    (outcome, messages)
-}
-None => self.session.copy_to(copy).map(|(outcome, lines)| (outcome, lines.into_iter().map(Into::into).collect()))?,
-};
+        let format = i8::from(as_text.is_some());
+        let (outcome, lines) = match as_text {
+            Some(copy) => {
+                let outcome = self.session.copy_rows(&copy)?;
+                let messages = super::binary_copy::write(&outcome, &self.session)?;
+                (outcome, messages)
+            }
+            None => self
+                .session
+                .copy_to(copy)
+                .map(|(outcome, lines)| (outcome, lines.into_iter().map(Into::into).collect()))?,
+        };
         let width = outcome.columns.len();
-        self.socket
-            .send(CopyOutResponse::new(format, width as i16, vec![format.into(); width]))?;
+        self.socket.send(CopyOutResponse::new(
+            format,
+            width as i16,
+            vec![format.into(); width],
+        ))?;
         lines
             .into_iter()
             .try_for_each(|line| self.socket.send(CopyData::new(line)))?;

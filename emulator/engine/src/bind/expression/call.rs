@@ -296,12 +296,15 @@ impl Binder<'_> {
             shape: shape.clone(),
         };
         let (folding, callee) = match callee {
-Callee::User(function) => {
-    let collation = crate::plan::Derived::among(&args);
-    (self.folding(&function, &bound, &signature, collation)?, Callee::User(super::collation::collated_function(&function, collation)))
-}
-other => (None, other),
-};
+            Callee::User(function) => {
+                let collation = crate::plan::Derived::among(&args);
+                (
+                    self.folding(&function, &bound, &signature, collation)?,
+                    Callee::User(super::collation::collated_function(&function, collation)),
+                )
+            }
+            other => (None, other),
+        };
         let call = Op::Call(Box::new(Call {
             folding,
             callee,

@@ -327,7 +327,7 @@ impl Binder<'_> {
             model.shape = unified.iter().find_map(|it| it.shape.clone());
             model.bytewise = unified.iter().any(|it| it.bytewise);
             self.require_one_explicit(&unified)?;
-model.set_collation(crate::plan::Derived::among(&unified));
+            model.set_collation(crate::plan::Derived::among(&unified));
             model.position = first.position;
         }
         Ok((unified, model))

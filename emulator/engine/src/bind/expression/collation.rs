@@ -7,16 +7,25 @@ use emulator_types::{Category, Error, Result, Type, bail, error};
 
 use super::is_bytewise_collation;
 use crate::bind::{Binder, Context, Purpose};
-use crate::catalog::{AuxiliaryClass, Catalog, Collation, Column, Function, Oid, PG_CATALOG, Use, recorded};
+use crate::catalog::{
+    AuxiliaryClass, Catalog, Collation, Column, Function, Oid, PG_CATALOG, Use, recorded,
+};
 use crate::plan::{C_COLLATION, DEFAULT_COLLATION, Derived, Expr, Op, Parameters, Slot};
 
 /// The one that the catalog keeps for a column with this derivation.
 pub fn column_collation(name: &str, expr: &Expr) -> Result<Option<Collation>> {
     if matches!(expr.collation, Derived::Conflict(..) | Derived::Missing) {
-        let error = error!(INDETERMINATE_COLLATION, "no collation was derived for column \"{name}\" with collatable type {}", expr.ty);
+        let error = error!(
+            INDETERMINATE_COLLATION,
+            "no collation was derived for column \"{name}\" with collatable type {}", expr.ty
+        );
         return Err(error.with_hint("Use the COLLATE clause to set the collation explicitly."));
     }
-    let named = |oid| recorded::row_of("pg_collation", oid).map_or(Collation::Declared(oid), |it| Collation::BuiltIn(it.text("collname").into()));
+    let named = |oid| {
+        recorded::row_of("pg_collation", oid).map_or(Collation::Declared(oid), |it| {
+            Collation::BuiltIn(it.text("collname").into())
+        })
+    };
     Ok(expr.collation.passed_on().oid().map(named))
 }
 
@@ -25,11 +34,13 @@ fn oid_of(collation: &Collation) -> Oid {
     match collation {
         Collation::Declared(oid) => *oid,
         Collation::BuiltIn(name) if name == "C" => C_COLLATION,
-        Collation::BuiltIn(name) => match recorded::rows_of("pg_collation").find(|it| it.text("collname") == name) {
-            Some(listed) => listed.oid("oid"),
-            None if is_bytewise_collation(name) == Ok(true) => C_COLLATION,
-            None => DEFAULT_COLLATION,
-        },
+        Collation::BuiltIn(name) => {
+            match recorded::rows_of("pg_collation").find(|it| it.text("collname") == name) {
+                Some(listed) => listed.oid("oid"),
+                None if is_bytewise_collation(name) == Ok(true) => C_COLLATION,
+                None => DEFAULT_COLLATION,
+            }
+        }
     }
 }
 
@@ -59,16 +70,27 @@ pub(crate) fn find_collation(
 }
 
 /// The collation of each column of a query.
-pub(crate) fn result_collations(session: &dyn Context, query: &ast::Query, parameters: Parameters) -> Result<Vec<Option<Collation>>> {
+pub(crate) fn result_collations(
+    session: &dyn Context,
+    query: &ast::Query,
+    parameters: Parameters,
+) -> Result<Vec<Option<Collation>>> {
     let bound = Binder::new(session, Purpose::Describe, parameters).typed_query(query)?;
-    bound.columns.iter().map(|it| column_collation(&it.name, &it.expr)).collect()
+    bound
+        .columns
+        .iter()
+        .map(|it| column_collation(&it.name, &it.expr))
+        .collect()
 }
 
 /// A function whose text variables have the collation of a call's arguments. The copy has its own plans.
 pub fn collated_function(function: &Arc<Function>, collation: Derived) -> Arc<Function> {
     match collation.passed_on() {
         Derived::Usual | Derived::Within => function.clone(),
-        other => Arc::new(Function { collation: Some(other.oid()), ..Function::clone(function) }),
+        other => Arc::new(Function {
+            collation: Some(other.oid()),
+            ..Function::clone(function)
+        }),
     }
 }
 
@@ -167,7 +189,11 @@ impl Binder<'_> {
     pub fn inherit_collation(&self, expr: &mut Expr, column: Option<&Column>) {
         let collation = match column {
             Some(column) => self.catalog.column_collation(column),
-            None if matches!(expr.collation, Derived::Explicit(_)) || matches!(expr.op, Op::Slot(_) | Op::Field(_)) => None,
+            None if matches!(expr.collation, Derived::Explicit(_))
+                || matches!(expr.op, Op::Slot(_) | Op::Field(_)) =>
+            {
+                None
+            }
             None => self.catalog.type_collation(expr.ty),
         };
         if let Some(collation) = collation {
@@ -178,9 +204,15 @@ impl Binder<'_> {
     /// Gives a variable the collation that its function was called with.
     pub fn inherit_from_call(&self, variable: &mut Expr) {
         if let Some(collation) = self.parameters.variables.and_then(|it| it.collation())
-            && self.catalog.category_of(self.catalog.element_of(variable.ty).unwrap_or(variable.ty)) == Category::String
+            && self
+                .catalog
+                .category_of(self.catalog.element_of(variable.ty).unwrap_or(variable.ty))
+                == Category::String
         {
-            self.give_collation(variable, collation.map_or(Derived::Missing, Derived::Implicit));
+            self.give_collation(
+                variable,
+                collation.map_or(Derived::Missing, Derived::Implicit),
+            );
         }
     }
 
@@ -195,18 +227,29 @@ impl Binder<'_> {
     pub fn collation_label(&self, oid: Option<Oid>) -> &str {
         let oid = oid.unwrap_or(DEFAULT_COLLATION);
         let listed = recorded::row_of("pg_collation", oid).map(|it| it.text("collname"));
-        listed.or_else(|| Some(self.catalog.object(oid)?.name())).unwrap_or_default()
+        listed
+            .or_else(|| Some(self.catalog.object(oid)?.name()))
+            .unwrap_or_default()
     }
 
     pub fn collation_mismatch(&self, strength: &str, a: Oid, b: Oid) -> Error {
         let [a, b] = [a, b].map(|it| self.collation_label(Some(it)));
-        error!(COLLATION_MISMATCH, "collation mismatch between {strength} collations \"{a}\" and \"{b}\"")
+        error!(
+            COLLATION_MISMATCH,
+            "collation mismatch between {strength} collations \"{a}\" and \"{b}\""
+        )
     }
 
     /// Fails if two operands have different `COLLATE` clauses.
     pub fn require_one_explicit(&self, operands: &[Expr]) -> Result<()> {
-        let mut explicit = operands.iter().filter_map(|it| it.collation.oid().filter(|_| matches!(it.collation, Derived::Explicit(_))));
+        let mut explicit = operands.iter().filter_map(|it| {
+            it.collation
+                .oid()
+                .filter(|_| matches!(it.collation, Derived::Explicit(_)))
+        });
         let first = explicit.next().unwrap_or_default();
-        explicit.find(|it| *it != first).map_or(Ok(()), |other| Err(self.collation_mismatch("explicit", first, other)))
+        explicit.find(|it| *it != first).map_or(Ok(()), |other| {
+            Err(self.collation_mismatch("explicit", first, other))
+        })
     }
 }

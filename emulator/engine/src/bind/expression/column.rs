@@ -393,8 +393,8 @@ impl Binder<'_> {
             shape,
             ..Expr::new(Op::Parameter(index), Vec::new(), ty)
         };
-self.inherit_from_call(&mut expr);
-expr
+        self.inherit_from_call(&mut expr);
+        expr
     }
 
     fn variable(&mut self, index: usize, name: &str, fields: &[String]) -> Result<Expr> {

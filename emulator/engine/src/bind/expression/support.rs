@@ -47,9 +47,17 @@ pub(crate) fn choose_support(
         }
         let bound = binder.bindings(&declared, &given)?;
         // What a polymorphic type stands for must itself take each argument as it is.
-let is_direct = pairs().all(|(to, from)| binder.resolve_polymorphic(*to, &bound).is_ok_and(|to| is_binary_coercible(session, *from, to)) || !to.is_polymorphic() || from.is_polymorphic());
-if !is_direct { return None; }
-let returns = match declared.iter().any(|ty| ty.is_polymorphic()) {
+        let is_direct = pairs().all(|(to, from)| {
+            binder
+                .resolve_polymorphic(*to, &bound)
+                .is_ok_and(|to| is_binary_coercible(session, *from, to))
+                || !to.is_polymorphic()
+                || from.is_polymorphic()
+        });
+        if !is_direct {
+            return None;
+        }
+        let returns = match declared.iter().any(|ty| ty.is_polymorphic()) {
             true => binder
                 .resolve_polymorphic(function.returns, &bound)
                 .unwrap_or(function.returns),
@@ -162,7 +170,10 @@ impl Binder<'_> {
     pub fn folding(
         &self,
         function: &Function,
-        bound: &Bindings, call: &Signature, collation: Derived) -> Result<Option<Arc<Folding>>> {
+        bound: &Bindings,
+        call: &Signature,
+        collation: Derived,
+    ) -> Result<Option<Arc<Folding>>> {
         let Some(aggregate) = &function.aggregate else {
             return Ok(None);
         };
@@ -173,7 +184,13 @@ impl Binder<'_> {
         })))
     }
 
-    fn steps(&self, mode: &AggregateMode, bound: &Bindings, call: &Signature, collation: Derived) -> Result<Steps> {
+    fn steps(
+        &self,
+        mode: &AggregateMode,
+        bound: &Bindings,
+        call: &Signature,
+        collation: Derived,
+    ) -> Result<Steps> {
         let state = self.resolve_polymorphic(mode.state, bound)?;
         let types = [&[state], &call.args[..]].concat();
         let step = |function: &Support, args: &[Type], returns| -> Result<Step> {
@@ -183,7 +200,10 @@ impl Binder<'_> {
                 .filter(|_| returns == call.returns)
                 .or_else(|| shape_of(self.session, returns));
             Ok(Step {
-                function: super::collation::collated_function(function.get(self.catalog)?, collation),
+                function: super::collation::collated_function(
+                    function.get(self.catalog)?,
+                    collation,
+                ),
                 signature: Signature {
                     args: args.to_vec(),
                     returns,

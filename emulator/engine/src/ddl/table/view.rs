@@ -6,8 +6,7 @@ use emulator_types::{Result, bail, error};
 use super::column;
 use crate::bind;
 use crate::catalog::{
-    Catalog, Collation, Column, Definition, Oid, Persistence, Privileges, Relation, RelationKind,
-    Use,
+    Catalog, Column, Definition, Oid, Persistence, Privileges, Relation, RelationKind, Use,
 };
 use crate::ddl::object::{naming, permission, resolve};
 use crate::ddl::{Editor, current, edit, skip_if, table};
@@ -22,7 +21,13 @@ fn define(
 ) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) =
         crate::ddl::locks::define(session, |it| bind::define_view(it, query))?;
-    let columns = columns.iter().map(|it| Ok(Column { collation: it.collation.clone()?, ..Column::new(&it.name, it.ty, it.typmod) })); Ok((definition, renamed(columns.collect::<Result<_>>()?, names)?))
+    let columns = columns.iter().map(|it| {
+        Ok(Column {
+            collation: it.collation.clone()?,
+            ..Column::new(&it.name, it.ty, it.typmod)
+        })
+    });
+    Ok((definition, renamed(columns.collect::<Result<_>>()?, names)?))
 }
 
 /// Gives the first columns the names that were written for them.

@@ -44,7 +44,7 @@ pub fn compile(text: &str, function: Option<&Function>) -> Result<Program> {
         VariableConflict::UseVariable => NameConflict::UseVariable,
         VariableConflict::UseColumn => NameConflict::UseColumn,
     });
-scope.collation = function.and_then(|it| it.collation);
+    scope.collation = function.and_then(|it| it.collation);
     let enclosing = vec![Enclosing {
         label: function.map(|function| function.name.clone()),
         is_loop: false,
