@@ -92,12 +92,10 @@ fn plpgsql_errors_have_postgres_words_and_positions() {
 fn what_cannot_run_is_named() {
     for (sql, feature) in [
         (
-            "create operator === (leftarg = int, function = f)",
-            "CREATE OPERATOR",
+            "create operator family f using btree", "CREATE OPERATOR FAMILY",
         ),
         (
-            "create or replace aggregate a (int) (sfunc = f)",
-            "CREATE AGGREGATE",
+            "create or replace transform for t language l ()", "CREATE TRANSFORM",
         ),
         ("drop foreign table t", "DROP FOREIGN TABLE"),
         ("prepare transaction 'a'", "two-phase commit"),
