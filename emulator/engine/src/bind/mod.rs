@@ -39,7 +39,7 @@ pub(crate) use expression::coerce::conversion;
 pub(crate) use expression::collation::{find_collation, result_collations};
 pub(crate) use expression::column::{XMIN, unassigned_record};
 pub(crate) use expression::support::{choose_support, is_binary_coercible, runnable};
-pub(crate) use modify::target::writable_columns;
+pub(crate) use modify::target::{is_deletable, require_checkable, writable_columns};
 pub(crate) use names::resolve_type;
 pub(crate) use policy::{Part, applicable, explain_guard};
 pub(crate) use probe::{Source, compile_policy, compile_probes};

@@ -30,6 +30,9 @@ const UNSAFE: [&str; 8] = [
     "xml2",
 ];
 
+/// Those that can be created in any schema, but not moved.
+const SETTLED: [&str; 4] = ["pg_net", "postgis", "postgis_raster", "xml2"];
+
 /// An extension that can be created.
 pub(crate) struct Available {
     pub name: &'static str,
@@ -231,7 +234,7 @@ pub(super) fn update(session: &mut dyn Editor, name: &str, version: Option<&str>
 
 /// Fails for an extension that must stay in its schema.
 pub(super) fn require_relocatable(name: &str) -> Result<()> {
-    if !known().any(|extension| extension.name == name && extension.schema.is_none()) {
+    if SETTLED.contains(&name) || !known().any(|it| it.name == name && it.schema.is_none()) {
         bail!(
             FEATURE_NOT_SUPPORTED,
             "extension \"{name}\" does not support SET SCHEMA"

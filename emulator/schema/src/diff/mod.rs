@@ -82,6 +82,21 @@ pub struct Options {
 /// The statements that give `from` the schema of `to`. Neither is changed.
 pub fn diff(from: &Database, to: &Database, options: Options) -> Result<Vec<Statement>> {
     let (source, target) = (from.catalog(), to.catalog());
+    let extensions = target.all::<emulator_engine::catalog::Extension>();
+    let is_new = |name: &str, version: &str| {
+        source
+            .extension_named(name)
+            .is_none_or(|it| it.version != version)
+    };
+    if let Some(it) = extensions
+        .filter(|it| !it.needs.is_empty())
+        .find(|it| is_new(&it.name, &it.version))
+    {
+        return Err(Error::unsupported(format!(
+            "a diff that installs the pg_tle extension {}",
+            it.name
+        )));
+    }
     let wanted = objects::describe(to)?;
     let mut copy = Rehearsal::of(from)?;
     copy.stage(|now| foundations::roles(now, &target))?;

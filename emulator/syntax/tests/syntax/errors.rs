@@ -92,10 +92,12 @@ fn plpgsql_errors_have_postgres_words_and_positions() {
 fn what_cannot_run_is_named() {
     for (sql, feature) in [
         (
-            "create operator family f using btree", "CREATE OPERATOR FAMILY",
+            "create operator family f using btree",
+            "CREATE OPERATOR FAMILY",
         ),
         (
-            "create or replace transform for t language l ()", "CREATE TRANSFORM",
+            "create or replace transform for t language l ()",
+            "CREATE TRANSFORM",
         ),
         ("drop foreign table t", "DROP FOREIGN TABLE"),
         ("prepare transaction 'a'", "two-phase commit"),

@@ -24,6 +24,9 @@ pub fn create(
         }
     }
     require_type_owner(session, &types)?;
+    types
+        .iter()
+        .try_for_each(|ty| permission::require_on_type(session, *ty))?;
     if let Some((side, _)) = sides
         .iter()
         .find(|it| session.catalog().base_type(it.1, -1).0 != it.1)

@@ -10,7 +10,7 @@ use crate::catalog::{
 };
 use crate::ddl::Editor;
 use crate::ddl::object::address::Address;
-use crate::ddl::object::naming;
+use crate::ddl::object::{naming, permission};
 
 const FIXED: &str = "leftarg rightarg function procedure";
 const CHANGEABLE: &str = "commutator negator restrict join hashes merges";
@@ -105,7 +105,11 @@ pub fn create(
             return Err(error.with_detail("Postfix operators are not supported."));
         }
     };
-    let function = support::callable(session, support::exact(session, &function, &operands)?)?;
+    let function = support::exact(session, &function, &operands)?;
+    for ty in operands.iter().chain([&function.returns]) {
+        permission::require_on_type(session, *ty)?;
+    }
+    let function = support::callable(session, function)?;
     let found = session.catalog().find_auxiliary(
         AuxiliaryClass::Operator,
         &[schema],

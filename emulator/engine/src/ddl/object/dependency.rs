@@ -132,7 +132,7 @@ impl Graph<'_> {
                         table: entry.table,
                     };
                     self.automatic(published, Address::Object(entry.table));
-                    for at in entry.columns.iter().flatten() {
+                    for at in entry.columns.iter().flatten().chain(&entry.filter_columns) {
                         self.normal(published, Address::Column(entry.table, *at));
                     }
                 }
@@ -238,6 +238,12 @@ impl Graph<'_> {
                         self.normal(this, Address::Column(key.referenced_table, *at));
                     }
                     self.normal(this, Address::Index(key.referenced_index));
+                    let referenced = self.catalog.relation(key.referenced_table);
+                    for partition in
+                        referenced.map_or(Vec::new(), |it| self.catalog.partitions_under(it))
+                    {
+                        self.normal(this, Address::Object(partition.oid));
+                    }
                 }
                 _ => {}
             }

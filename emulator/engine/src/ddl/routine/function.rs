@@ -31,6 +31,14 @@ pub fn store(
     mut function: Function,
     or_replace: bool,
 ) -> Result<Function> {
+    for ty in function
+        .parameters
+        .iter()
+        .map(|it| it.ty)
+        .chain([function.returns])
+    {
+        crate::ddl::object::permission::require_on_type(session, ty)?;
+    }
     let inputs = function.input_types();
     let catalog = session.catalog().clone();
     match catalog

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use emulator_types::{Error, Result, error};
+use emulator_types::{Error, Result, error, password_matches};
 use percent_encoding::percent_decode_str;
 
 use crate::session::{Database, Identity, Session};
@@ -179,7 +179,8 @@ impl Session {
                 .as_deref()
                 .or(is_of_platform.then_some(USUAL_PASSWORD))
         });
-        if asks && (known.is_none() || known != password.as_deref()) {
+        let is_right = |(known, given): (&str, String)| password_matches(&given, &user, known);
+        if asks && !known.zip(password).is_some_and(is_right) {
             return Err(refused(format!(
                 "password authentication failed for user \"{user}\""
             )));
