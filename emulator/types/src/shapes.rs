@@ -114,7 +114,7 @@ fn line(numbers: &[f64]) -> Result<Vec<f64>> {
         }
         [x, y, u, v] => match (is_near(x, u), is_near(y, v)) {
             (true, true) => bail!(
-                INVALID_PARAMETER_VALUE,
+                INVALID_TEXT_REPRESENTATION,
                 "{INVALID}: must be two distinct points"
             ),
             (true, false) => vec![-1.0, 0.0, x],

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use emulator_syntax::ast::TypeName;
 
 use super::program::Slot;
+use crate::catalog::Oid;
 use crate::plan::{NameConflict, Variables};
 
 /// The names in sight, innermost first. Cheap to clone, so each piece of SQL keeps its own.
 #[derive(Clone, Debug)]
 pub struct Scope {
     innermost: Option<Arc<Entry>>,
+    pub collation: Option<Option<Oid>>,
     conflict: NameConflict,
 }
 
@@ -29,6 +31,7 @@ impl Scope {
     pub fn new(conflict: NameConflict) -> Self {
         Self {
             innermost: None,
+            collation: None,
             conflict,
         }
     }
@@ -66,6 +69,10 @@ impl Scope {
 impl Variables for Scope {
     fn resolve(&self, parts: &[String]) -> Option<(usize, usize)> {
         self.find(parts.first()?, parts.get(1).map(String::as_str))
+    }
+
+    fn collation(&self) -> Option<Option<Oid>> {
+        self.collation
     }
 
     fn on_conflict(&self) -> NameConflict {

@@ -73,6 +73,18 @@ impl Cursors {
             .unwrap_or_default())
     }
 
+    /// The names of those `WITH HOLD` that have rows still to be read.
+    pub fn unread_holds(&self) -> Vec<String> {
+        let waits = |it: &OpenCursor| {
+            it.lifetime == Lifetime::Hold && it.unread.is_some() && !it.has_failed
+        };
+        self.open
+            .iter()
+            .filter(|it| waits(it.1))
+            .map(|it| it.0.clone())
+            .collect()
+    }
+
     pub fn end_transaction(&mut self, committed: bool) {
         self.open.retain(|_, cursor| {
             (cursor.relations, cursor.depth) = (Vec::new(), 0);
@@ -242,7 +254,7 @@ impl Session {
                 is_new: true,
             },
         );
-        if lifetime != Lifetime::Transaction {
+        if lifetime == Lifetime::Loop {
             self.read_ahead(&name, FetchDirection::ForwardAll)
                 .inspect_err(|_| drop(self.cursors.open.remove(&name)))?;
         }
@@ -250,7 +262,7 @@ impl Session {
     }
 
     /// Reads as many of a cursor's rows as a move needs.
-    fn read_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
+    pub(super) fn read_ahead(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<()> {
         let cursor = self.cursors.get_mut(name)?;
         if cursor.has_failed {
             bail!(
@@ -286,6 +298,7 @@ impl Session {
     ) -> Result<Outcome> {
         let cursor = self.cursors.get_mut(name)?;
         if !cursor.may_scroll && cursor.goes_back(direction, discards) {
+            cursor.has_failed = true;
             return Err(error!(
                 OBJECT_NOT_IN_PREREQUISITE_STATE,
                 "cursor can only scan forward"
@@ -309,7 +322,8 @@ impl Session {
         statement: &Statement,
         run: impl FnOnce(&mut Self) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        let scanned = self.cursors.open.values().flat_map(|it| &it.relations);
+        let live = self.cursors.open.values().filter(|it| !it.has_failed);
+        let scanned = live.flat_map(|it| &it.relations);
         let scanned: Vec<_> = scanned
             .filter_map(|oid| self.catalog().relation(*oid).cloned())
             .filter(|it| it.has_rows())

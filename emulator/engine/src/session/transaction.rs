@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use emulator_syntax::ast::FetchDirection;
 use emulator_types::{Error, Result, bail, error};
 
 use super::notify::Listening;
@@ -163,14 +164,18 @@ impl Session {
         result
     }
 
-    /// Runs what waits for the commit: deferred checks and triggers, and `ON COMMIT`.
+    /// Runs what waits for the commit: deferred checks and triggers, held cursors, and `ON COMMIT`.
     fn run_commit_work(&mut self) -> Result<()> {
         let has_temporary =
             self.transaction.backend().transaction_id().is_some() && self.has_temporary_schema();
-        if !has_temporary && !self.state.writes.has_deferred() {
+        let held = self.cursors.unread_holds();
+        if !has_temporary && held.is_empty() && !self.state.writes.has_deferred() {
             return Ok(());
         }
         self.guarded(|session| {
+            for name in &held {
+                session.read_ahead(name, FetchDirection::ForwardAll)?;
+            }
             write::run_deferred(session, true)?;
             if has_temporary {
                 ddl::before_commit(session)

@@ -24,10 +24,6 @@ impl Context for Session {
         self.transaction.catalog()
     }
 
-    fn committed_catalog(&self) -> &Arc<Catalog> {
-        (self.progress.settled_catalog.as_ref()).unwrap_or(self.transaction.committed_catalog())
-    }
-
     fn current_role(&self) -> Oid {
         Session::current_role(self)
     }
@@ -54,6 +50,10 @@ impl Context for Session {
         });
         let rest = &BY_NAME[BY_NAME.partition_point(|it| it.name < name)..];
         &rest[..rest.iter().take_while(|it| it.name == name).count()]
+    }
+
+    fn listed_functions(&self, name: &str) -> Vec<Arc<Function>> {
+        crate::system::built_in_functions(self.catalog(), name)
     }
 
     fn transition_relation(&self, name: &str) -> Option<Oid> {

@@ -83,6 +83,8 @@ pub struct FunctionSignature {
     pub name: QualifiedName,
     /// The types of the input parameters; `None` without parentheses.
     pub args: Option<Vec<TypeName>>,
+    /// Whether any parameter says `IN`, `OUT` or the like.
+    pub has_modes: bool,
 }
 
 /// `CREATE [CONSTRAINT] TRIGGER`

@@ -206,7 +206,14 @@ impl<'a> Parser<'a> {
         let parsed = Numeric::parse(&start[..start.len() - self.rest.len()])
             .ok()
             .filter(Numeric::is_finite);
-        parsed.ok_or_else(|| trailing_junk(start))
+        parsed.ok_or_else(|| match start.starts_with(|c: char| c.is_ascii_digit()) {
+            true => trailing_junk(start),
+            false => Parser {
+                rest: start,
+                ..*self
+            }
+            .unexpected(),
+        })
     }
 
     fn count_part(&mut self) -> Result<()> {

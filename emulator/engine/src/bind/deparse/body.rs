@@ -26,7 +26,7 @@ fn unindented(text: &str) -> String {
 
 impl<'a> Printer<'a> {
     pub fn body(mut self, function: &'a Function, body: &StandardBody) -> Option<String> {
-        (self.function, self.indent) = (Some(function), 1);
+        (self.function, self.indent, self.depth) = (Some(function), 1, 1);
         let mut texts = Vec::new();
         for (is_return, statement) in &body.statements {
             texts.push(match statement {
@@ -65,9 +65,7 @@ impl<'a> Printer<'a> {
         self.binder.scope.levels.push(Level::default());
         let value = self.binder.expr(&select.items.first()?.expr).ok()?;
         let value = self.binder.typed(value).ok()?;
-        self.depth += 1;
         let text = self.bare(&value)?;
-        self.depth -= 1;
         self.binder.scope.levels.pop();
         Some(format!(" RETURN {text}"))
     }
@@ -91,7 +89,7 @@ impl<'a> Printer<'a> {
                 .collect::<Option<_>>()?,
         };
         self.taken.push(table.name.clone());
-        (self.indent, self.depth) = (self.indent + INDENT, self.depth + 1);
+        self.indent += INDENT;
         let rows = match &source.body {
             QueryBody::Values(rows) if rows.len() == 1 => {
                 let values = self.each(rows[0].iter().zip(&columns), |it, (value, column)| {
@@ -107,7 +105,7 @@ impl<'a> Printer<'a> {
             QueryBody::Values(_) => return None,
             _ => format!(" {}", self.query(source, Columns::UNNAMED)?),
         };
-        (self.indent, self.depth) = (self.indent - INDENT, self.depth - 1);
+        self.indent -= INDENT;
         self.taken.pop();
         let name = self
             .binder

@@ -147,6 +147,9 @@ pub fn function(
     kind: ObjectKind,
     signature: &FunctionSignature,
 ) -> Result<Arc<Function>> {
+    if kind == ObjectKind::Aggregate {
+        return crate::ddl::auxiliary::find_aggregate(session, signature);
+    }
     let name = &signature.name;
     let noun = if kind == ObjectKind::Procedure {
         "procedure"
@@ -154,7 +157,7 @@ pub fn function(
         "function"
     };
     let is_of_kind = |function: &Function| match kind {
-        ObjectKind::Function => function.kind == FunctionKind::Function,
+        ObjectKind::Function => function.kind != FunctionKind::Procedure,
         ObjectKind::Procedure => function.kind == FunctionKind::Procedure,
         _ => true,
     };
@@ -188,10 +191,14 @@ pub fn function(
     let lists_all = |it: &&Arc<Function>| {
         it.kind == FunctionKind::Procedure && it.parameters.iter().map(|it| &it.ty).eq(&types)
     };
-    match by_inputs
-        .or_else(|| candidates.iter().find(lists_all))
-        .cloned()
-    {
+    let by_all = candidates
+        .iter()
+        .find(lists_all)
+        .filter(|_| !signature.has_modes && kind != ObjectKind::Function);
+    if by_inputs.zip(by_all).is_some_and(|(a, b)| a.oid != b.oid) {
+        bail!(AMBIGUOUS_FUNCTION, "{noun} name \"{name}\" is not unique");
+    }
+    match by_inputs.or(by_all).cloned() {
         Some(function) if is_of_kind(&function) => Ok(function),
         Some(_) => bail!(WRONG_OBJECT_TYPE, "{name}({listed}) is not a {noun}"),
         None => bail!(UNDEFINED_FUNCTION, "{noun} {name}({listed}) does not exist"),

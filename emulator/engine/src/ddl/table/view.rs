@@ -21,10 +21,13 @@ fn define(
 ) -> Result<(Definition, Vec<Column>)> {
     let (definition, columns) =
         crate::ddl::locks::define(session, |it| bind::define_view(it, query))?;
-    let columns = columns
-        .iter()
-        .map(|it| Column::new(&it.name, it.ty, it.typmod));
-    Ok((definition, renamed(columns.collect(), names)?))
+    let columns = columns.iter().map(|it| {
+        Ok(Column {
+            collation: it.collation.clone()?,
+            ..Column::new(&it.name, it.ty, it.typmod)
+        })
+    });
+    Ok((definition, renamed(columns.collect::<Result<_>>()?, names)?))
 }
 
 /// Gives the first columns the names that were written for them.
@@ -194,6 +197,10 @@ pub fn create_from_query(
         .iter()
         .map(|it| Column::new(&it.name, it.ty, it.typmod));
     relation.columns = renamed(columns.collect(), &statement.columns)?;
+    let collations = bind::result_collations(session, &statement.query.node, parameters)?;
+    for (column, collation) in relation.columns.iter_mut().zip(collations) {
+        column.collation = collation;
+    }
     let (oid, count) = (table::add(session, relation)?, rows.len() as u64);
     write::replace_rows(session, oid, rows)?;
     Ok(statement.with_data.then_some(count))

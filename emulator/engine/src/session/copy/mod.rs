@@ -46,6 +46,32 @@ impl Session {
         })
     }
 
+    /// The type of each of those columns.
+    pub fn copy_types(&mut self, copy: &CopyStatement) -> Result<Vec<emulator_types::Type>> {
+        self.statement(Need::Nothing, |session| {
+            let (table, columns) = session.copy_target(copy)?;
+            Ok(columns.iter().map(|at| table.columns[*at].ty).collect())
+        })
+    }
+
+    /// The rows that `COPY ... TO STDOUT` sends.
+    pub fn copy_rows(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+        self.statement(Need::Snapshot, |session| session.rows_to_copy(copy))
+    }
+
+    fn rows_to_copy(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+        options::check(copy)?;
+        let statement = match &copy.source {
+            _ if copy.file.is_some() => return Err(needs_client(copy)),
+            CopySource::Statement(statement) => statement.clone(),
+            CopySource::Table { name, columns } => self.select_for_copy(name, columns)?,
+        };
+        let outcome = self.run(&Prepared::new(statement), &[])?;
+        let names = Vec::from_iter(outcome.columns.iter().map(|it| &*it.name));
+        options::check_columns(copy, &names)?;
+        Ok(outcome)
+    }
+
     /// Runs `COPY ... FROM STDIN` on its data.
     pub fn copy_from(&mut self, copy: &CopyStatement, data: &str) -> Result<Outcome> {
         self.statement(Need::Snapshot, |session| {
@@ -87,17 +113,7 @@ impl Session {
     pub fn copy_to(&mut self, copy: &CopyStatement) -> Result<(Outcome, Vec<String>)> {
         self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
-            options::check(copy)?;
-            let statement = match &copy.source {
-                _ if copy.file.is_some() => return Err(needs_client(copy)),
-                CopySource::Statement(statement) => statement.clone(),
-                CopySource::Table { name, columns } => session.select_for_copy(name, columns)?,
-            };
-            let mut outcome = session.run(&Prepared::new(statement), &[])?;
-            options::check_columns(
-                copy,
-                &Vec::from_iter(outcome.columns.iter().map(|it| &*it.name)),
-            )?;
+            let mut outcome = session.rows_to_copy(copy)?;
             let names = outcome
                 .columns
                 .iter()

@@ -115,12 +115,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameter(&mut self) -> Result<Parameter> {
+    pub(super) fn parameter(&mut self) -> Result<Parameter> {
         let mut mode = self.choice(MODES);
         let following = self.peek_at(1);
         let named = self.peek().is_function_name()
             && following.is_label()
-            && !matches!(following.syntax(), "default" | "array")
+            && !matches!(following.syntax(), "default" | "array" | "order")
             && !self.at("double precision");
         let name = named.then(|| self.take());
         if mode.is_none() {
@@ -145,9 +145,20 @@ impl Parser<'_> {
         } else {
             self.function_name()?
         };
+        let mut has_modes = false;
+        let parameter = |p: &mut Self| {
+            let is_mode = |ahead| {
+                matches!(
+                    p.peek_at(ahead).syntax(),
+                    "in" | "out" | "inout" | "variadic"
+                )
+            };
+            has_modes |= is_mode(0) || is_mode(1);
+            p.parameter()
+        };
         let parameters = self
             .at("(")
-            .then(|| self.tuple_or_empty(Self::parameter))
+            .then(|| self.tuple_or_empty(parameter))
             .transpose()?;
         let inputs = |all: Vec<Parameter>| {
             all.into_iter()
@@ -156,6 +167,7 @@ impl Parser<'_> {
                 .collect()
         };
         Ok(FunctionSignature {
+            has_modes,
             name,
             args: parameters.map(inputs),
         })
