@@ -122,7 +122,14 @@ fn decimal_between(env: &dyn Env, least: &Numeric, most: &Numeric) -> Result<Num
         while left > 0 {
             let count = if left >= 16 { 16 } else { left.min(4) };
             let base = 10_u64.pow(count as u32);
-            (drawn, left) = (drawn * base + up_to(env, base - 1), left - count);
+            let mut part = up_to(env, base - 1);
+            // Four groups that are drawn together are written from the last.
+            if count == 16 {
+                part = (0..4).fold(0, |sum, at| {
+                    sum * 10_000 + part / 10_000_u64.pow(at) % 10_000
+                });
+            }
+            (drawn, left) = (drawn * base + part, left - count);
         }
         if drawn <= *limit {
             return least.add(&Numeric::from_big(drawn, scale));
