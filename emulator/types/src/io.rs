@@ -66,7 +66,13 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::INET | T::CIDR => Inet::parse(text, ty)?.into(),
         T::MACADDR | T::MACADDR8 => crate::mac_address::parse(text, ty)?,
         T::POINT => point::parse(text)?,
+        T::LSEG | T::LINE | T::BOX | T::PATH | T::POLYGON | T::CIRCLE => {
+            crate::shapes::parse(text, ty)?
+        }
+        T::PG_LSN => crate::lsn::parse(text)?,
+        T::XML => crate::xml::parse(text)?,
         T::HSTORE => Hstore::read(text)?.into(),
+        T::ACLITEM => crate::acl_item::parse(text, env)?,
         T::LTREE => ltree::parse(text)?,
         T::LQUERY => ltree::Query::parse(text)?.to_string().into(),
         T::VECTOR | T::HALFVEC => vector::parse(text, ty)?,
@@ -75,9 +81,16 @@ pub fn parse_with_typmod(text: &str, ty: Type, typmod: i32, env: &dyn Env) -> Re
         T::TSQUERY => TsQuery::parse(text)?.into(),
         T::INT2VECTOR | T::OIDVECTOR => {
             let element = ty.element().unwrap_or(T::OID);
-            let values = text
-                .split_ascii_whitespace()
-                .map(|item| parse(item, element, env));
+            let values = text.split_ascii_whitespace().map(|item| {
+                // Postgres reads the digits of an OID, and names only what follows them.
+                let junk = item.trim_start_matches(|c: char| c.is_ascii_digit());
+                parse(item, element, env).map_err(|error| {
+                    match ty == T::OIDVECTOR && !junk.is_empty() {
+                        true => parse(junk, element, env).err().unwrap_or(error),
+                        false => error,
+                    }
+                })
+            });
             Array::vector(element, memory::collect(values)?).into()
         }
         T::RECORD => bail!(
@@ -140,9 +153,14 @@ pub fn char_text(byte: u8) -> String {
 
 fn parse_reg(text: &str, ty: Type, env: &dyn Env) -> Result<u32> {
     match text {
-        "-" => Ok(0),
+        "-" if !matches!(ty, Type::REGOPER | Type::REGOPERATOR) => Ok(0),
         _ if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
             Ok(integer::parse(text, Type::OID)? as u32)
+        }
+        _ if matches!(ty, Type::REGCONFIG | Type::REGDICTIONARY)
+            && let Some(found) = env.search_object(ty, text) =>
+        {
+            found
         }
         _ if ty == Type::REGCONFIG => search::configuration_oid(text),
         _ if ty == Type::REGDICTIONARY => search::dictionary_oid(text),
@@ -223,6 +241,9 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Float4(value) => float::print_real(*value, env, out),
         Value::Float8(value) => float::print_double(*value, env, out),
         Value::Numeric(value) => append(out, value),
+        Value::Typed(ty, text) if crate::shapes::TYPES.contains(ty) => {
+            crate::shapes::print(text, *ty, env, out)
+        }
         Value::Text(text)
         | Value::Bpchar(text)
         | Value::Citext(text)
@@ -244,11 +265,16 @@ pub fn print_to(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Record(record) => record.print(env, out),
         Value::Range(range) => range.print(env, out),
         Value::Multirange(ranges) => ranges.print(env, out),
+        Value::Reg(Type::REGOPER | Type::REGOPERATOR, 0) => out.push('0'),
         Value::Reg(_, 0) => out.push('-'),
         Value::Reg(ty, oid) => {
             let name = match *ty {
-                Type::REGCONFIG => search::configuration_name(*oid).map(str::to_owned),
-                Type::REGDICTIONARY => search::dictionary_name(*oid),
+                Type::REGCONFIG if let Some(name) = search::configuration_name(*oid) => {
+                    Some(name.to_owned())
+                }
+                Type::REGDICTIONARY => env
+                    .reg_name(*ty, *oid)
+                    .or_else(|| search::dictionary_name(*oid)),
                 _ => env.reg_name(*ty, *oid),
             };
             out.push_str(&name.unwrap_or_else(|| oid.to_string()));

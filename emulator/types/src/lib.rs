@@ -6,6 +6,7 @@
 //! [`encode`] and indexed with [`encode_key`]. Nothing here knows tables or sessions: the little
 //! that values need of them comes through [`Env`].
 
+mod acl_item;
 mod aggregate;
 mod array;
 mod bits;
@@ -13,6 +14,7 @@ mod bytea;
 mod cast;
 pub mod clock_reads;
 mod codec;
+mod collation;
 mod compare;
 mod crypto;
 pub mod datetime;
@@ -26,6 +28,7 @@ mod integer;
 mod io;
 mod json;
 mod jsonpath;
+mod lsn;
 mod ltree;
 mod mac_address;
 pub mod memory;
@@ -41,6 +44,7 @@ mod rank;
 mod record;
 mod registry;
 mod search;
+mod shapes;
 mod size;
 mod sqlstate;
 mod style;
@@ -52,6 +56,7 @@ mod typmod;
 mod value;
 mod vector;
 mod vector_code;
+mod xml;
 
 pub use array::{Array, Dimension, SliceBounds};
 pub use bits::Bits;
@@ -60,11 +65,14 @@ pub use codec::{
     NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
     skip,
 };
+pub use collation::{Collator, language_tag};
 pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};
+pub use crypto::{is_verifier, password_matches, password_verifier};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
 pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};
 pub use json::{JsonKind, Jsonb, as_typed, from_json, write_json, write_json_string};
+pub use jsonpath::{PathQuery, from_path_item};
 pub use network::Inet;
 pub use numeric::Numeric;
 pub use pattern::like_prefix;
@@ -76,7 +84,7 @@ pub use record::{Record, RecordShape};
 pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
 };
-pub use search::{TsQuery, TsVector};
+pub use search::{Dictionary, Mapping, TOKEN_TYPES, TsQuery, TsVector, UNACCENT_DICTIONARY};
 pub use size::{check_parts, require_room_to_store};
 pub use sqlstate::SqlState;
 pub use style::Style;
@@ -102,6 +110,7 @@ fn register(r: &mut registry::Registry) {
     json::register(r);
     jsonpath::register(r);
     search::register(r);
+    shapes::register(r);
     mac_address::register(r);
     money::register(r);
     network::register(r);

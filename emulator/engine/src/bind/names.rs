@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use emulator_syntax::ast::{self, CopiedType, QualifiedName};
 use emulator_types::{
-    BareEnv, EnumLabel, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print,
-    typmod_from,
+    BareEnv, Error, Result, Type, UserType, Value, bail, error, lookup, parse, print, typmod_from,
 };
 
 use super::{Binder, Context, Purpose};
@@ -33,13 +32,13 @@ impl Binder<'_> {
         }
     }
 
-    fn pin(&mut self, record: impl FnOnce(&mut Pins)) {
+    pub(super) fn pin(&mut self, record: impl FnOnce(&mut Pins)) {
         if let Names::Record(pins) = &mut self.scope.names {
             record(pins);
         }
     }
 
-    fn pins(&self) -> Option<&Pins> {
+    pub(super) fn pins(&self) -> Option<&Pins> {
         match &self.scope.names {
             Names::Replay(pins) => Some(pins),
             _ => None,
@@ -71,7 +70,7 @@ impl Binder<'_> {
         Ok(Some(vec![found.oid]))
     }
 
-    fn existing_schemas_for(&self, name: &QualifiedName) -> Result<Vec<Oid>> {
+    pub(super) fn existing_schemas_for(&self, name: &QualifiedName) -> Result<Vec<Oid>> {
         self.schemas_for(name)?.ok_or_else(|| {
             let schema = name.schema.as_deref().unwrap_or_default();
             error!(INVALID_SCHEMA_NAME, "schema \"{schema}\" does not exist").at(name.position)
@@ -257,7 +256,8 @@ impl Binder<'_> {
         }
         for (rank, schema) in schemas.iter().enumerate() {
             let functions = self.catalog.functions_in(*schema, &name.name);
-            let functions = functions.filter(|function| function.kind == kind);
+            let is_procedure = |kind| kind == FunctionKind::Procedure;
+            let functions = functions.filter(|it| is_procedure(it.kind) == is_procedure(kind));
             found.extend(functions.map(|function| (rank, Callee::User(function.clone()))));
         }
         if kind == FunctionKind::Function {
@@ -320,7 +320,7 @@ impl Binder<'_> {
         let value = value.map_or_else(|| parse(text, ty, self.session), Ok)?;
         let oid = match &value {
             Value::Reg(_, oid) => *oid,
-            Value::Enum(label) => self.committed_label(label)?,
+            Value::Enum(label) => self.session.require_committed(label).map(|()| label.oid)?,
             _ => return Ok(value),
         };
         self.pin(|pins| {
@@ -328,6 +328,8 @@ impl Binder<'_> {
         });
         if ty == Type::REGCLASS {
             self.note_use(Use::Relation(oid));
+        } else if self.catalog.get::<crate::catalog::Auxiliary>(oid).is_some() {
+            self.note_use(Use::Object(oid));
         }
         Ok(value)
     }
@@ -353,21 +355,6 @@ impl Binder<'_> {
                 .map(|fixed| parse(fixed, ty, &BareEnv))
                 .transpose(),
         }
-    }
-
-    /// A label that this transaction added to an older type may not be used yet.
-    fn committed_label(&self, label: &EnumLabel) -> Result<Oid> {
-        let committed = self.session.committed_catalog().user_type(label.ty);
-        let labels = committed.and_then(|found| found.labels());
-        if labels.is_none_or(|labels| labels.iter().any(|known| known.oid == label.oid)) {
-            return Ok(label.oid);
-        }
-        let (label, ty) = (&label.label, self.type_name(label.ty));
-        let error = error!(
-            UNSAFE_NEW_ENUM_VALUE_USAGE,
-            "unsafe use of new value \"{label}\" of enum type {ty}"
-        );
-        Err(error.with_hint("New enum values must be committed before they can be used."))
     }
 }
 

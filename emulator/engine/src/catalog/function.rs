@@ -29,6 +29,9 @@ pub struct Function {
     /// Postgres resolves the names of a SQL-standard body when it is made. To the same end, the
     /// last of `settings` is then the search path of that time.
     pub standard_body: bool,
+    /// A SQL-standard body as it was written, for printing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_body: Option<Definition>,
     pub volatility: Volatility,
     pub strict: bool,
     pub security_definer: bool,
@@ -46,6 +49,11 @@ pub struct Function {
     /// How many lines of its statement come before the body's first.
     #[serde(default)]
     pub body_offset: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aggregate: Option<Arc<super::Aggregate>>,
+    /// In a copy for one call: its arguments' collation, or `Some(None)` if theirs conflict.
+    #[serde(skip)]
+    pub collation: Option<Option<Oid>>,
     #[serde(skip)]
     pub cache: BodyCache,
 }
@@ -56,6 +64,7 @@ pub struct Function {
 pub enum FunctionKind {
     Function,
     Procedure,
+    Aggregate,
 }
 
 /// What a body is written in.

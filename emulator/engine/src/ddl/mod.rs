@@ -6,6 +6,7 @@
 //! failure needs no clean-up, as the rollback restores the catalog.
 
 mod access;
+pub(crate) mod auxiliary;
 mod editor;
 mod expression;
 pub(crate) mod extension;
@@ -17,6 +18,7 @@ mod schema;
 pub(crate) mod supautils;
 pub(crate) mod table;
 mod temporary;
+mod trusted_extension;
 mod types;
 
 use std::borrow::Cow;
@@ -32,12 +34,12 @@ use crate::plan::Parameters;
 use access::{grant, membership, policy, role, setting};
 use object::{alter_object, comment, drop, resolve};
 use routine::{event_trigger, function, rule, trigger};
-use table::{alter_table, index, sequence, truncate, view};
+use table::{alter_table, index, maintenance, sequence, truncate, view};
 use types::{domain, user_type};
 
 pub(crate) use editor::Editor;
 pub(crate) use locks::lock_named;
-pub(crate) use temporary::{before_commit, drop_temporary};
+pub(crate) use temporary::{before_commit, creates_temporary, drop_temporary};
 
 /// Runs a statement, and the event triggers around it. Only `CREATE TABLE AS` reads `parameters`.
 pub(crate) fn execute(
@@ -50,6 +52,7 @@ pub(crate) fn execute(
         let maker = session.current_role();
         let work = |session: &mut (dyn Editor + 'static)| {
             locks::take(session, statement)?;
+            maintenance::require_idle(session, statement)?;
             run(session, statement, parameters, maker)
         };
         let count = if supautils::admit(session, statement)? {
@@ -100,15 +103,22 @@ fn run(
         S::CreateTrigger(create) => trigger::create(session, create),
         S::CreateEventTrigger(create) => event_trigger::create(session, create),
         S::CreateRule(create) => rule::create(session, create),
+        S::Auxiliary(statement) => auxiliary::run(session, statement),
         S::CreatePolicy(create) => policy::create(session, create),
         S::CreatePublication(create) => publication::create(session, create, maker),
         S::CreateExtension {
             name,
             if_not_exists,
             schema,
+            version,
             cascade,
-            ..
-        } => extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade),
+        } => extension::create(
+            session,
+            name,
+            *if_not_exists,
+            (schema.as_deref(), version.as_deref()),
+            *cascade,
+        ),
         S::CreateRole { name, options } => role::create(session, name, options),
         S::AlterObject(alter) => alter_object::alter(session, alter),
         S::AlterTable(alter) => alter_table::alter(session, alter),
@@ -127,7 +137,7 @@ fn run(
         S::AlterPolicy(alter) => policy::alter(session, alter),
         S::AlterPublication { name, change } => publication::alter(session, name, change),
         S::AlterEventTrigger { name, mode } => event_trigger::alter(session, name, *mode),
-        S::UpdateExtension(name) => extension::update(session, name),
+        S::UpdateExtension(name, version) => extension::update(session, name, version.as_deref()),
         S::AlterRole { role, options } => role::alter(session, role, options),
         S::AlterSettings {
             role,
@@ -165,15 +175,20 @@ fn run(
             index: Some(index),
             ..
         } => relations.iter().try_for_each(|name| {
+            maintenance::check(session, "CLUSTER", relations, &[])?;
             let found = resolve::relation(session, name)?;
             match found.partition_key {
                 Some(_) => Ok(()),
                 None => table::tuning::cluster(session, &found, Some(index)),
             }
         }),
-        S::Maintenance { relations, .. } => relations
-            .iter()
-            .try_for_each(|name| resolve::class(session, name).map(|_| ())),
+        S::Maintenance {
+            tag,
+            relations,
+            columns,
+            ..
+        } => maintenance::check(session, tag, relations, columns),
+        S::Reindex(reindex) => maintenance::reindex(session, reindex),
         S::Unsupported(feature) => Err(Error::unsupported(feature)),
         _ => Err(Error::internal(
             "this statement does not change the catalog",
@@ -191,6 +206,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterTable(alter) => return on_kind("ALTER", alter.kind),
         S::AlterFunction { kind, .. } => return on_kind("ALTER", *kind),
         S::Drop(objects) => return on_kind("DROP", objects.kind),
+        S::Auxiliary(it) => return on_kind(auxiliary::verb(it), it.kind),
         S::CreateSchema { .. } => "CREATE SCHEMA",
         S::CreateTable(_) => "CREATE TABLE",
         S::CreateTableAs(create) if create.materialized_view => "CREATE MATERIALIZED VIEW",
@@ -215,7 +231,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterPolicy(_) => "ALTER POLICY",
         S::AlterPublication { .. } => "ALTER PUBLICATION",
         S::AlterEventTrigger { .. } => "ALTER EVENT TRIGGER",
-        S::UpdateExtension(_) => "ALTER EXTENSION",
+        S::UpdateExtension(..) => "ALTER EXTENSION",
         S::AlterSettings {
             role: None,
             database: Some(_),
@@ -229,6 +245,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         }
         S::Grant(grant) if grant.revoke => "REVOKE",
         S::Grant(_) => "GRANT",
+        S::GrantRole(grant) if grant.alters_group => "ALTER ROLE",
         S::GrantRole(grant) if grant.revoke => "REVOKE ROLE",
         S::GrantRole(_) => "GRANT ROLE",
         S::Comment { .. } => "COMMENT",
@@ -236,6 +253,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::RefreshMaterializedView { .. } => "REFRESH MATERIALIZED VIEW",
         S::Lock { .. } => "LOCK TABLE",
         S::Maintenance { tag, .. } => tag,
+        S::Reindex(_) => "REINDEX",
         _ => "",
     })
 }

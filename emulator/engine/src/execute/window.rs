@@ -6,11 +6,11 @@ use emulator_syntax::ast::{FrameExclusion, FrameUnits};
 use emulator_types::{Result, Value, bail};
 
 use super::aggregate::Running;
-use super::compare::compare_keys;
+use super::folding::Fold;
 use super::held::HeldRows;
-use super::{Flow, Run, Sink, emit};
+use super::{Flow, Run, Sink, emit, quicksort, range_limit};
 use crate::outcome::Row;
-use crate::plan::{Call, Direction, FrameBound, Window, WindowCall, WindowFunction};
+use crate::plan::{Call, Direction, Folding, FrameBound, Window, WindowCall, WindowFunction};
 
 /// What one call needs of one row: whether it passes the filter, the arguments, and for the frame's
 /// start and end a count, or a range's key and limit.
@@ -73,6 +73,9 @@ impl<'a> Run<'a> {
         let partition_keys = window.partition.iter().map(|_| Direction::default());
         let directions = partition_keys.chain(window.order.iter().map(|(_, direction)| *direction));
         let order = rows.order(&Vec::from_iter(directions))?;
+        let order = quicksort::with_ties_as_postgres(order, |a, b| {
+            rows.get(a)[..keys] == rows.get(b)[..keys]
+        });
         let sorted: Vec<&[Value]> = order.into_iter().map(|at| rows.get(at)).collect();
         for entries in sorted.chunk_by(|a, b| a[..width] == b[..width]) {
             let (mut groups, mut group_of) = (Vec::new(), Vec::new());
@@ -149,7 +152,7 @@ impl<'a> Run<'a> {
         let is_negative = match &offset {
             Value::Int(number) => *number < 0,
             Value::Interval(interval) => interval.span() < 0,
-            number => emulator_types::print(number, self.session).starts_with('-'),
+            number => emulator_types::print(number, self.session).starts_with(['-', 'N']),
         };
         match bound {
             FrameBound::Range { .. } if is_negative => {
@@ -158,7 +161,13 @@ impl<'a> Run<'a> {
                     "invalid preceding or following size in window function"
                 )
             }
-            FrameBound::Range { key, limit, .. } => Ok(vec![self.value(key)?, self.value(limit)?]),
+            FrameBound::Range {
+                key, limit, adds, ..
+            } => {
+                let key = self.value(key)?;
+                let limit = range_limit::of(&key, &offset, *adds, || self.value(limit))?;
+                Ok(vec![key, limit])
+            }
             _ if is_negative => bail!(
                 INVALID_PRECEDING_OR_FOLLOWING_SIZE,
                 "frame {end} offset must not be negative"
@@ -167,13 +176,79 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn window_results(&self, partition: &Partition) -> Result<Row> {
+    fn window_results(&mut self, partition: &Partition) -> Result<Row> {
         match &partition.call.function {
+            WindowFunction::Aggregate(call) if let Some(folding) = &call.folding => {
+                self.folded_aggregate(partition, call, folding)
+            }
             WindowFunction::Aggregate(call) => self.moving_aggregate(partition, call),
             _ => (0..partition.inputs.len())
                 .map(|at| partition.result(at))
                 .collect(),
         }
+    }
+
+    /// As [`Self::moving_aggregate`], for one that SQL made, which may be able to take rows out.
+    fn folded_aggregate(
+        &mut self,
+        partition: &Partition,
+        call: &Call,
+        folding: &Folding,
+    ) -> Result<Row> {
+        let it = partition.call;
+        let may_move = it.frame.start != FrameBound::Unbounded
+            && !it
+                .args
+                .iter()
+                .any(|arg| arg.is_volatile() || arg.has_subquery());
+        let moving = folding
+            .moving
+            .as_ref()
+            .filter(|moving| moving.is_read_only && (may_move || !folding.plain.is_read_only));
+        let steps = moving.unwrap_or(&folding.plain);
+        if !steps.is_read_only {
+            let name = match &call.callee {
+                crate::plan::Callee::User(it) => self
+                    .session
+                    .catalog()
+                    .function_signature(&self.session.search_path(), it),
+                other => other.name().to_owned(),
+            };
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "aggregate function {name} does not support use as a window function"
+            );
+        }
+        let has_gaps = it.frame.exclusion != FrameExclusion::NoOthers;
+        let (mut fold, mut taken, mut results) = (Fold::start(steps), 0..0, Row::new());
+        for at in 0..partition.inputs.len() {
+            self.budget().check()?;
+            let frame = partition.frame(at);
+            if let Some(last) = results.last().filter(|_| frame == taken && !has_gaps) {
+                results.push(last.clone());
+                continue;
+            }
+            let mut goes_on = !has_gaps && taken.contains(&frame.start) && frame.end >= taken.end;
+            for input in partition
+                .members(at, taken.start..frame.start)
+                .filter(|input| input.passes_filter())
+            {
+                goes_on =
+                    goes_on && fold.remove(self.session, self.snapshot, steps, input.args(it))?;
+            }
+            if !goes_on {
+                (fold, taken) = (Fold::start(steps), frame.start..frame.start);
+            }
+            for input in partition
+                .members(at, taken.end..frame.end)
+                .filter(|input| input.passes_filter())
+            {
+                fold.add(self.session, self.snapshot, steps, input.args(it))?;
+            }
+            taken = frame;
+            results.push(fold.result(self.session, self.snapshot, steps)?);
+        }
+        Ok(results)
     }
 
     /// Goes on from the last row's state while the frame only grows, and else starts again.
@@ -295,11 +370,8 @@ impl Partition<'_> {
             }
             FrameBound::Range { .. } => {
                 return self.inputs.partition_point(|other| {
-                    let ordering = compare_keys(
-                        &other.bound(self.call, is_end)[0],
-                        &values[1],
-                        self.direction,
-                    );
+                    let key = &other.bound(self.call, is_end)[0];
+                    let ordering = range_limit::compare(key, &values[..2], self.direction, is_end);
                     if is_end {
                         ordering.is_le()
                     } else {

@@ -89,11 +89,12 @@ fn index_key(
     pretty: bool,
 ) -> Result<String> {
     let mut text = key_source(session, table, &key.source, pretty)?;
-    text.extend(
-        key.collation
-            .as_ref()
-            .map(|name| format!(" COLLATE {}", quote_identifier(name))),
-    );
+    text.extend(key.collation.as_ref().map(|it| {
+        format!(
+            " COLLATE {}",
+            session.catalog().collation_name(&session.search_path(), it)
+        )
+    }));
     text.extend(operator_class(session, method, key).map(|name| format!(" {name}")));
     if let Some(tuning) = key.tuning.as_ref().filter(|it| !it.options.is_empty()) {
         text += &format!(" ({})", option_list(&tuning.options));
@@ -436,7 +437,9 @@ pub(super) fn of_constraint(session: &mut dyn Inspector, args: &[Value]) -> Resu
         .filter_map(|ty| ty.domain())
         .flat_map(|domain| &domain.checks);
     let Some(check) = checks.find(|check| check.oid == oid) else {
-        return Ok(Value::Null);
+        let is_not_null =
+            (catalog.user_types()).any(|it| it.array.0 == oid && it.not_null_name().is_some());
+        return Ok(is_not_null.then_some("NOT NULL").into());
     };
     let text = expression(session, &check.expression, pretty)?;
     Ok(format!(

@@ -16,6 +16,7 @@ pub(crate) fn reg_name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<St
     let (catalog, path) = (session.catalog(), session.search_path());
     match ty {
         _ if oid == 0 => Some("-".into()),
+        _ if let Some(name) = super::auxiliaries::name(session, ty, oid) => Some(name),
         Type::REGCLASS => catalog.class_name(&path, oid),
         Type::REGTYPE => catalog
             .type_location(Type(oid))
@@ -65,7 +66,7 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
         error
     };
     match ty {
-        _ if text == "-" => Ok(0),
+        _ if text == "-" && !matches!(ty, Type::REGOPER | Type::REGOPERATOR) => Ok(0),
         Type::REGCLASS => {
             let name = qualified_name(text)?;
             resolve::class(session, &name).map_err(|error| match resolve::is_missing(&error) {
@@ -73,11 +74,14 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
                 false => error,
             })
         }
-        Type::REGTYPE => Ok(resolve::plain_type(
-            session,
-            &emulator_syntax::parse_type_name(text).map_err(parsed)?,
-        )?
-        .0),
+        Type::REGTYPE => {
+            let name = emulator_syntax::parse_type_name(text).map_err(parsed)?;
+            let ty = resolve::plain_type(session, &name)?;
+            if !name.modifiers.is_empty() {
+                crate::bind::resolve_type(session, &name)?;
+            }
+            Ok(ty.0)
+        }
         Type::REGNAMESPACE => Ok(resolve::schema(session, &qualified_name(text)?.to_string())?.oid),
         Type::REGROLE => resolve::role_named(session, &qualified_name(text)?.to_string()),
         Type::REGPROC => match overloads(session, &qualified_name(text)?)?.as_slice() {
@@ -89,7 +93,10 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
             ),
         },
         Type::REGPROCEDURE => {
-            let FunctionSignature { name, args } =
+            if text.contains('(') && !text.trim_end().ends_with(')') {
+                bail!(INVALID_TEXT_REPRESENTATION, "expected a right parenthesis");
+            }
+            let FunctionSignature { name, args, .. } =
                 emulator_syntax::parse_function_signature(text).map_err(parsed)?;
             let Some(args) = args else {
                 bail!(INVALID_TEXT_REPRESENTATION, "expected a left parenthesis")
@@ -107,15 +114,19 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
             }
         }
         Type::REGOPER | Type::REGOPERATOR => operators::find(session, ty, text),
+        Type::REGCOLLATION if let Some(found) = super::search_object(session, ty, text) => found,
         Type::REGCOLLATION => {
-            let name = qualified_name(text)?.name;
+            let name = qualified_name(text)?;
             let missing = || {
                 error!(
                     UNDEFINED_OBJECT,
                     "collation \"{name}\" for encoding \"UTF8\" does not exist"
                 )
             };
-            super::types::collation_named(&name).ok_or_else(missing)
+            let is_built_in = name.schema.as_deref().is_none_or(|it| it == "pg_catalog");
+            super::types::collation_named(&name.name)
+                .filter(|_| is_built_in)
+                .ok_or_else(missing)
         }
         _ => Err(Error::unsupported(format!("looking up a {ty}"))),
     }
@@ -123,7 +134,10 @@ pub(crate) fn reg_oid(session: &dyn Inspector, ty: Type, text: &str) -> Result<O
 
 /// The functions of a name, built-ins included.
 fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
-    let schemas = resolve::schemas_for(session, name)?;
+    let schemas = match resolve::schemas_for(session, name) {
+        Err(error) if resolve::is_missing(&error) => return Ok(Vec::new()),
+        schemas => schemas?,
+    };
     Ok(builtins::named(session.catalog(), &name.name)
         .into_iter()
         .filter(|function| schemas.contains(&function.schema))
@@ -132,7 +146,7 @@ fn overloads(session: &dyn Inspector, name: &QualifiedName) -> Result<Vec<Arc<Fu
 }
 
 /// Reads `name` or `schema.name`, in which a keyword needs no quotes.
-fn qualified_name(text: &str) -> Result<QualifiedName> {
+pub(super) fn qualified_name(text: &str) -> Result<QualifiedName> {
     let mut parts: Vec<_> = split_identifiers(text, '.').take(4).collect();
     let is_unclosed = text.trim_start().starts_with('"') && text.matches('"').count() % 2 == 1;
     if is_unclosed || parts.len() > 3 || parts.iter().any(String::is_empty) {

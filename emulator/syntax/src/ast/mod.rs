@@ -5,9 +5,11 @@
 
 mod access;
 mod alter;
+mod auxiliary;
 mod dml;
 mod expression;
 mod function;
+mod json;
 mod name;
 mod object;
 pub mod plpgsql;
@@ -17,9 +19,11 @@ mod table;
 
 pub use access::*;
 pub use alter::*;
+pub use auxiliary::*;
 pub use dml::*;
 pub use expression::*;
 pub use function::*;
+pub use json::*;
 pub use name::*;
 pub use object::*;
 pub use query::*;

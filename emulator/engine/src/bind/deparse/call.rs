@@ -25,6 +25,13 @@ impl Printer<'_> {
     pub(super) fn call(&mut self, call: &Call, args: &[Expr]) -> Option<String> {
         let name = call.callee.name();
         match args {
+            [left, right] if let Some(symbol) = self.declared_symbol(call) => {
+                return self.infix(left, &symbol, right);
+            }
+            [only] if let Some(symbol) = self.declared_symbol(call) => {
+                let operand = self.operand(only, Parent::Other)?;
+                return Some(self.operation(format!("{symbol} {operand}")));
+            }
             [left, right] if is_symbol(name) => {
                 return self.infix(left, &self.symbol(name, extension_of(call)), right);
             }
@@ -38,6 +45,7 @@ impl Printer<'_> {
             keywords,
             positional,
             named,
+            ..
         } = &call.spelling;
         if *keywords && let Some(text) = self.keyword_call(name, args) {
             return Some(text);
@@ -63,6 +71,18 @@ impl Printer<'_> {
             self.function_name(&call.callee)?,
             written.join(", ")
         ))
+    }
+
+    /// The operator that the call was written as, if SQL made that.
+    pub(super) fn declared_symbol(&self, call: &Call) -> Option<String> {
+        let catalog = self.binder.catalog;
+        let operator = catalog.get::<crate::catalog::Auxiliary>(call.spelling.operator?)?;
+        let name = catalog.auxiliary_name(&self.binder.session.search_path(), operator);
+        Some(if name == operator.name {
+            name
+        } else {
+            format!("OPERATOR({name})")
+        })
     }
 
     fn function_name(&self, callee: &Callee) -> Option<String> {
@@ -163,6 +183,7 @@ impl Printer<'_> {
 
     fn aggregate(&mut self, aggregate: &AggregateCall) -> Option<String> {
         let AggregateCall {
+            hypothetical,
             call,
             args,
             direct,
@@ -170,8 +191,12 @@ impl Printer<'_> {
             filter,
             order,
         } = aggregate;
-        let mut text = self.function_name(&call.callee)? + "(";
-        if matches!(call.callee, Callee::Builtin(it) if matches!(it.body, emulator_types::Body::OrderedSet(_)))
+        let mut text = match hypothetical {
+            Some(function) => function_name(function)?.to_owned(),
+            None => self.function_name(&call.callee)?,
+        } + "(";
+        if hypothetical.is_some()
+            || matches!(call.callee, Callee::Builtin(it) if matches!(it.body, emulator_types::Body::OrderedSet(_)))
         {
             text += &format!(
                 "{}) WITHIN GROUP (ORDER BY {}",
@@ -272,14 +297,7 @@ impl Printer<'_> {
             FrameBound::Unbounded => return Some(format!("UNBOUNDED {side}")),
             FrameBound::CurrentRow => return Some("CURRENT ROW".to_owned()),
             FrameBound::Count { offset, preceding } => (offset, *preceding),
-            FrameBound::Range { offset, limit, .. } => {
-                let mut parts = std::iter::successors(Some(limit), |it| it.args.first());
-                let adds = parts.find_map(|part| match &part.op {
-                    Op::Call(call) => Some(call.callee.name() == "+"),
-                    _ => None,
-                })?;
-                (offset, adds == is_descending)
-            }
+            FrameBound::Range { offset, adds, .. } => (offset, *adds == is_descending),
         };
         Some(
             self.bare(offset)?
@@ -313,7 +331,7 @@ impl Printer<'_> {
             Op::Const(_) if text.contains("::") => return Some(text),
             Op::Const(_) => return Some(format!("{text}::{}", self.type_name(key.ty, key.typmod))),
             Op::Slot(_) => true,
-            Op::Call(call) => !is_symbol(call.callee.name()),
+            Op::Call(call) => !is_symbol(call.callee.name()) && call.spelling.operator.is_none(),
             _ => is_cast_call(key),
         };
         Some(if is_call || self.pretty {

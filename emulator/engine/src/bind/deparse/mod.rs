@@ -4,9 +4,12 @@
 //! as they are today, with their casts and with `*` expanded. Every function gives `None` for a
 //! form that is not printed, and the caller then falls back on the text as it was written.
 
+mod body;
 mod call;
 mod expression;
 mod from;
+mod json;
+mod names;
 mod query;
 
 use std::collections::HashMap;
@@ -65,6 +68,8 @@ pub(super) struct Printer<'a> {
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
     depth: usize,
+    /// Whose body is being printed.
+    function: Option<&'a crate::catalog::Function>,
 }
 
 impl<'a> Printer<'a> {
@@ -80,6 +85,7 @@ impl<'a> Printer<'a> {
             outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
+            function: None,
         }
     }
 

@@ -3,12 +3,16 @@
 pub(super) mod aggregate;
 pub(super) mod call;
 pub(super) mod coerce;
+pub(super) mod collation;
 pub(super) mod column;
+pub(super) mod declared_operator;
 pub(super) mod hypothetical;
+mod json;
 pub(super) mod operator;
 pub(super) mod overload;
 pub(super) mod subquery;
 pub(super) mod subscript;
+pub(super) mod support;
 pub(super) mod window;
 
 use std::cmp::Ordering;
@@ -25,10 +29,10 @@ impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let position = expr.position;
         let bound = self.nested(|binder| binder.expr_kind(&expr.kind));
-        Ok(Expr {
-            position,
-            ..bound.map_err(|error| error.at(position))?
-        })
+        let mut bound = bound.map_err(|error| error.at(position))?;
+        bound.position = position;
+        self.inherit_collation(&mut bound, None);
+        Ok(bound)
     }
 
     pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Expr>> {
@@ -77,9 +81,14 @@ impl Binder<'_> {
                 otherwise,
             } => self.case(operand.as_deref(), branches, otherwise.as_deref()),
             ExprKind::Cast { operand, ty } => self.cast(operand, ty),
-            ExprKind::Collate { operand, collation } => self.collate(operand, &collation.name),
+            ExprKind::Collate { operand, collation } => self.collate(operand, collation),
             ExprKind::Call(call) => self.call(call),
             ExprKind::SqlJson { value, .. } => self.sql_json(value),
+            ExprKind::JsonFormat {
+                value,
+                has_encoding,
+            } => self.json_format(value, *has_encoding),
+            ExprKind::JsonQuery(query) => self.json_query(query),
             ExprKind::Coalesce(args) => self.unified("COALESCE", Op::Coalesce, args),
             ExprKind::Greatest(args) => {
                 self.unified("GREATEST", Op::Extreme(Ordering::Greater), args)
@@ -200,7 +209,13 @@ impl Binder<'_> {
                 ));
             }
             IsTest::Json { kind, unique_keys } => {
-                let operand = self.expr(operand).and_then(|it| self.typed(it))?;
+                let mut operand = self.expr(operand).and_then(|it| self.typed(it))?;
+                if operand.ty == Type::BYTEA {
+                    operand = self.builtin(
+                        "convert_from",
+                        vec![operand, Expr::constant("UTF8", Type::NAME)],
+                    )?;
+                }
                 let is_json = matches!(operand.ty, Type::JSON | Type::JSONB);
                 if !is_json && self.catalog.category_of(operand.ty) != Category::String {
                     bail!(
@@ -395,7 +410,7 @@ impl Binder<'_> {
             .with_typmod(typmod))
     }
 
-    fn collate(&mut self, operand: &ast::Expr, collation: &str) -> Result<Expr> {
+    fn collate(&mut self, operand: &ast::Expr, collation: &ast::QualifiedName) -> Result<Expr> {
         let operand = self.expr(operand).and_then(|it| self.typed(it))?;
         let scalar = self.catalog.element_of(operand.ty).unwrap_or(operand.ty);
         if self.catalog.category_of(scalar) != Category::String {
@@ -405,32 +420,7 @@ impl Binder<'_> {
                 self.type_name(operand.ty)
             );
         }
-        Ok(Expr {
-            bytewise: is_bytewise_collation(collation)?,
-            ..operand
-        })
-    }
-
-    /// With no RETURNING, `JSON_OBJECT` and `JSON_ARRAY` make `jsonb` if any argument is that.
-    fn sql_json(&mut self, value: &ast::Expr) -> Result<Expr> {
-        self.note_lowered_form();
-        let mut bound = self.expr(value)?;
-        // RETURNING refuses a text that is too long, where a cast would cut it.
-        if matches!(bound.op, Op::Cast(_)) && self.catalog.category_of(bound.ty) == Category::String
-        {
-            let (target, base) = ((bound.ty, bound.typmod), self.catalog.base_of(bound.ty));
-            let text = self.coerce(bound.args.remove(0), (base, -1), CastContext::Explicit)?;
-            return self.coerce(text, target, CastContext::Assignment);
-        }
-        let has_jsonb = bound.args.iter().any(|arg| arg.ty == Type::JSONB);
-        match (&value.kind, &bound.op) {
-            (ExprKind::Call(call), Op::Call(_))
-                if has_jsonb && call.name.name.starts_with("json_construct") =>
-            {
-                self.builtin(&call.name.name.replacen("json", "jsonb", 1), bound.args)
-            }
-            _ => Ok(bound),
-        }
+        self.under_collation(operand, collation)
     }
 
     fn sql_value(&mut self, function: SqlValue, precision: Option<u32>) -> Result<Expr> {

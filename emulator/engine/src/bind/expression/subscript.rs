@@ -19,11 +19,18 @@ struct Brackets {
     selected: Type,
 }
 
-fn field_at(record: Expr, shape: &RecordShape, at: usize) -> Expr {
-    Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at])
-}
-
 impl Binder<'_> {
+    fn field_at(&self, record: Expr, shape: &RecordShape, at: usize) -> Expr {
+        let mut field =
+            Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at]);
+        let relation = self.catalog.type_relation(shape.ty);
+        self.inherit_collation(
+            &mut field,
+            relation.and_then(|it| Some(it.live_columns().nth(at)?.1)),
+        );
+        field
+    }
+
     /// The fields of an expression that is a row.
     pub fn shape(&self, expr: &Expr) -> Option<Arc<RecordShape>> {
         match expr.ty {
@@ -35,7 +42,12 @@ impl Binder<'_> {
     pub fn field(&mut self, record: Expr, name: &str) -> Result<Expr> {
         let shape = self.shape(&record);
         if let Some((shape, at)) = shape.as_ref().and_then(|it| Some((it, it.position(name)?))) {
-            return Ok(field_at(record, shape, at));
+            if let Some(fields) = self.catalog.type_relation(shape.ty)
+                && let Some(position) = fields.column_position(name)
+            {
+                self.note_use(crate::catalog::Use::Column(fields.oid, position));
+            }
+            return Ok(self.field_at(record, shape, at));
         }
         let ty = record.ty;
         if let Some(computed) = self.computed_field(record, name)? {
@@ -89,7 +101,7 @@ impl Binder<'_> {
         };
         allow_copies(&mut record, shape.names.len())?;
         let field = |(at, name): (usize, &String)| {
-            ItemColumn::new(name, field_at(record.clone(), &shape, at))
+            ItemColumn::new(name, self.field_at(record.clone(), &shape, at))
         };
         Ok(shape.names.iter().enumerate().map(field).collect())
     }
@@ -125,12 +137,26 @@ impl Binder<'_> {
                 "cannot subscript type {name} because it does not support subscripting"
             );
         };
+        const MOST_DIMENSIONS: usize = 6;
+        if subscripts.len() > MOST_DIMENSIONS && !is_jsonb {
+            bail!(
+                PROGRAM_LIMIT_EXCEEDED,
+                "number of array dimensions ({}) exceeds the maximum allowed ({MOST_DIMENSIONS})",
+                subscripts.len()
+            );
+        }
         let (mut kinds, mut operands) = (Vec::new(), Vec::new());
         for subscript in subscripts {
             let (kind, bounds) = match subscript {
                 ast::Subscript::Index(index) => (Subscript::Index, [Some(index), None]),
                 ast::Subscript::Slice { .. } if is_jsonb => {
                     bail!(DATATYPE_MISMATCH, "jsonb subscript does not support slices")
+                }
+                ast::Subscript::Slice { .. } if matches!(container, Type::POINT | Type::NAME) => {
+                    bail!(
+                        FEATURE_NOT_SUPPORTED,
+                        "slices of fixed-length arrays not implemented"
+                    )
                 }
                 ast::Subscript::Slice { lower, upper } => (
                     Subscript::Slice {
@@ -152,6 +178,16 @@ impl Binder<'_> {
                 } else {
                     Type::INT4
                 };
+                if is_jsonb && !self.converts(bound.ty, ty) {
+                    let error = error!(
+                        DATATYPE_MISMATCH,
+                        "subscript type {} is not supported",
+                        self.type_name(bound.ty)
+                    );
+                    return Err(error.with_hint(
+                        "jsonb subscript must be coercible to either integer or text.",
+                    ));
+                }
                 let converted = self.try_coerce(bound, (ty, -1), CastContext::Assignment)?;
                 operands.push(converted.map_err(|_| {
                     error!(DATATYPE_MISMATCH, "array subscript must have type integer")
@@ -191,8 +227,12 @@ impl Binder<'_> {
                         "cannot assign to field \"{name}\" of column \"{column}\" because there is no such column in data type {ty}"
                     );
                 };
-                let inner =
-                    self.assign_into(field_at(container.clone(), &shape, at), rest, value, column)?;
+                let inner = self.assign_into(
+                    self.field_at(container.clone(), &shape, at),
+                    rest,
+                    value,
+                    column,
+                )?;
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {

@@ -133,6 +133,8 @@ impl Binder<'_> {
             (Vec::new(), Vec::new(), Vec::new());
         for ((first, second), slot) in left.columns.into_iter().zip(right.columns).zip(&slots) {
             let (mut sides, model) = self.unify(construct, vec![first.expr, second.expr])?;
+            self.note_collation(*slot, &model);
+
             left_outputs.push((*slot, sides.remove(0)));
             right_outputs.push((*slot, sides.remove(0)));
             columns.push(ItemColumn::new(
@@ -168,12 +170,15 @@ impl Binder<'_> {
             left,
             right,
             slots,
-            columns,
+            mut columns,
         } = self.align(construct, left, right)?;
         if !all || operator != SetOperator::Union {
             columns
                 .iter()
                 .try_for_each(|column| self.require_equality(&column.expr))?;
+        }
+        for column in &mut columns {
+            column.expr.collation = column.expr.collation.passed_on();
         }
         let plan = match operator {
             SetOperator::Union if all => Plan::Append(vec![left, right]),
@@ -301,6 +306,17 @@ impl Binder<'_> {
         query: &ast::Query,
         keys: &[SortKey],
     ) -> Result<Plan> {
+        if query.with_ties
+            && query
+                .limit
+                .as_ref()
+                .is_some_and(|it| it.kind == ExprKind::Literal(Literal::Null))
+        {
+            bail!(
+                INVALID_ROW_COUNT_IN_LIMIT_CLAUSE,
+                "row count cannot be null in FETCH FIRST ... WITH TIES clause"
+            );
+        }
         let mut bind = |clause, expr: &Option<ast::Expr>| {
             let Some(expr) = expr else { return Ok(None) };
             let bound = self.over(Vec::new(), Clause::Plain(clause), |it| it.expr(expr))?;

@@ -20,14 +20,32 @@ use crate::plpgsql;
 
 /// Runs `CREATE [OR REPLACE] FUNCTION` or `PROCEDURE`.
 pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
-    let mut function = define(session, statement)?;
+    let function = define(session, statement)?;
+    let function = store(session, function, statement.or_replace)?;
+    validate_or_defer(session, statement, &function)
+}
+
+/// Adds a routine to the catalog, or puts it in the place of the one that it may replace.
+pub fn store(
+    session: &mut dyn Editor,
+    mut function: Function,
+    or_replace: bool,
+) -> Result<Function> {
+    for ty in function
+        .parameters
+        .iter()
+        .map(|it| it.ty)
+        .chain([function.returns])
+    {
+        crate::ddl::object::permission::require_on_type(session, ty)?;
+    }
     let inputs = function.input_types();
     let catalog = session.catalog().clone();
     match catalog
         .functions_in(function.schema, &function.name)
         .find(|old| old.input_types() == inputs)
     {
-        Some(old) if statement.or_replace => {
+        Some(old) if or_replace => {
             Address::Object(old.oid).require_owner(session)?;
             require_replaceable(session, old, &function)?;
             (function.oid, function.owner, function.extension) =
@@ -42,7 +60,15 @@ pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()
         None => function.oid = session.catalog_mut().allocate_oid(),
     }
     session.catalog_mut().put(function.clone());
-    validate(session, &function).or_else(|mut error| {
+    Ok(function)
+}
+
+fn validate_or_defer(
+    session: &mut dyn Editor,
+    statement: &CreateFunction,
+    function: &Function,
+) -> Result<()> {
+    validate(session, function).or_else(|mut error| {
         // The project can still load: a call will fail, and `emulator check` says so.
         if error.is_unsupported() {
             return Ok(());
@@ -63,7 +89,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
     let schema = naming::creation_schema(session, &statement.name)?;
     let (body, standard_body) = match &statement.body {
         Some(FunctionBody::Text { text, .. }) => (text.clone(), false),
-        Some(FunctionBody::Standard(body)) => (body.text.clone(), true),
+        Some(FunctionBody::Standard(body)) => (body.runnable.clone(), true),
         None => bail!(INVALID_FUNCTION_DEFINITION, "no function body specified"),
     };
     let language = language(
@@ -80,6 +106,19 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         );
     }
     let parameters = parameters(session, &statement.parameters)?;
+    if statement.procedure {
+        require_callable(&parameters)?;
+    }
+    if standard_body
+        && parameters
+            .iter()
+            .any(|it| it.mode.is_input() && it.ty.is_polymorphic())
+    {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "SQL function with unquoted function body cannot have polymorphic arguments"
+        );
+    }
     let owner = session.current_role();
     let mut function = Function {
         oid: 0,
@@ -100,6 +139,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         language,
         body,
         standard_body,
+        written_body: None,
         volatility: Volatility::Volatile,
         strict: false,
         security_definer: false,
@@ -115,6 +155,8 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
             Some(FunctionBody::Text { lines_before, .. }) => *lines_before,
             _ => 0,
         },
+        aggregate: None,
+        collation: None,
         cache: BodyCache::default(),
     };
     if standard_body {
@@ -127,6 +169,16 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         function
             .settings
             .push(("search_path".into(), names.join(", ")));
+    }
+    if let Some(FunctionBody::Standard(body)) = &statement.body {
+        if let Some(other) = body.statements.iter().find(|it| !it.1.is_bindable()) {
+            let tag = crate::ddl::command_tag(&other.1);
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{tag} is not yet supported in unquoted SQL function body"
+            );
+        }
+        function.written_body = Some(bind::define_body(session, &function, body));
     }
     apply_options(session, &mut function, &statement.options)?;
     Ok(function)
@@ -153,7 +205,7 @@ fn language(session: &dyn Editor, name: Option<&str>) -> Result<Language> {
     }
 }
 
-fn parameters(session: &mut dyn Editor, written: &[ast::Parameter]) -> Result<Vec<Parameter>> {
+pub fn parameters(session: &mut dyn Editor, written: &[ast::Parameter]) -> Result<Vec<Parameter>> {
     let mut parameters: Vec<Parameter> = Vec::new();
     for parameter in written {
         let mode = match parameter.mode {
@@ -255,17 +307,68 @@ fn result_type(
             "function result type must be specified"
         ),
     };
-    if returns.is_polymorphic()
-        && !parameters
-            .iter()
-            .any(|parameter| parameter.mode.is_input() && parameter.ty.is_polymorphic())
+    for result in outputs.iter().map(|it| it.ty).chain([returns]) {
+        require_determined(result, parameters)?;
+    }
+    Ok(returns)
+}
+
+/// A polymorphic result needs an input of its family, and a range needs a range.
+fn require_determined(result: Type, parameters: &[Parameter]) -> Result<()> {
+    use Type as T;
+    let sources: &[Type] = match result {
+        T::ANYRANGE | T::ANYMULTIRANGE => &[T::ANYRANGE, T::ANYMULTIRANGE],
+        T::ANYCOMPATIBLERANGE | T::ANYCOMPATIBLEMULTIRANGE => {
+            &[T::ANYCOMPATIBLERANGE, T::ANYCOMPATIBLEMULTIRANGE]
+        }
+        T::ANYCOMPATIBLE | T::ANYCOMPATIBLEARRAY | T::ANYCOMPATIBLENONARRAY => &[
+            T::ANYCOMPATIBLE,
+            T::ANYCOMPATIBLEARRAY,
+            T::ANYCOMPATIBLENONARRAY,
+            T::ANYCOMPATIBLERANGE,
+            T::ANYCOMPATIBLEMULTIRANGE,
+        ],
+        _ if result.is_polymorphic() => &[
+            T::ANYELEMENT,
+            T::ANYARRAY,
+            T::ANYNONARRAY,
+            T::ANYENUM,
+            T::ANYRANGE,
+            T::ANYMULTIRANGE,
+        ],
+        _ => return Ok(()),
+    };
+    if !parameters
+        .iter()
+        .any(|it| it.mode.is_input() && sources.contains(&it.ty))
     {
         bail!(
             INVALID_FUNCTION_DEFINITION,
             "cannot determine result data type"
         );
     }
-    Ok(returns)
+    Ok(())
+}
+
+/// A call of a procedure writes its output parameters too, so they count in the rules of order.
+fn require_callable(parameters: &[Parameter]) -> Result<()> {
+    let last_output = parameters
+        .iter()
+        .rposition(|it| it.mode == ParameterMode::Out);
+    let earlier = &parameters[..last_output.unwrap_or(0)];
+    if earlier.iter().any(|it| it.mode == ParameterMode::Variadic) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "VARIADIC parameter must be the last parameter"
+        );
+    }
+    if earlier.iter().any(|it| it.default.is_some()) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "procedure OUT parameters cannot appear after one with a default value"
+        );
+    }
+    Ok(())
 }
 
 fn apply_options(
@@ -280,7 +383,26 @@ fn apply_options(
         _ => Err(error!(INVALID_PARAMETER_VALUE, "{word} must be positive")),
     };
     for option in options {
+        let suits_procedure = matches!(
+            option,
+            FunctionOption::SecurityDefiner(_) | FunctionOption::Set(_) | FunctionOption::ResetAll
+        );
         match option {
+            _ if function.kind == FunctionKind::Procedure && !suits_procedure => bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "invalid attribute in procedure definition"
+            ),
+            FunctionOption::Set(ast::SetVariable { name, .. })
+                if matches!(
+                    &**name,
+                    "transaction_read_only" | "transaction_isolation" | "transaction_deferrable"
+                ) =>
+            {
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "parameter \"{name}\" cannot be set locally in functions"
+                )
+            }
             FunctionOption::Volatility(ast::Volatility::Immutable) => {
                 function.volatility = Volatility::Immutable
             }
@@ -312,7 +434,21 @@ fn apply_options(
                 )
             }
             FunctionOption::Rows(rows) => function.rows = positive("ROWS", rows)?,
-            FunctionOption::Set(setting) => setting::apply(session, &mut settings, Some(setting))?,
+            FunctionOption::Set(setting) => {
+                if let ("default_text_search_config", ast::SetValue::Text(value)) =
+                    (&*setting.name, &setting.value)
+                    && session.setting_text("check_function_bodies").as_deref() != Some("off")
+                    && emulator_types::parse(value, Type::REGCONFIG, session)
+                        .is_err_and(|it| !it.is_unsupported())
+                {
+                    bail!(
+                        INVALID_PARAMETER_VALUE,
+                        "invalid value for parameter \"{}\": \"{value}\"",
+                        setting.name
+                    );
+                }
+                setting::apply(session, &mut settings, Some(setting))?
+            }
             FunctionOption::ResetAll => setting::apply(session, &mut settings, None)?,
             FunctionOption::Window => {
                 return Err(Error::unsupported("a user-defined window function"));
@@ -371,10 +507,10 @@ fn require_replaceable(session: &dyn Editor, old: &Function, new: &Function) -> 
     let signature = session
         .catalog()
         .function_signature(&session.search_path(), old);
-    let keyword = if old.kind == FunctionKind::Procedure {
-        "PROCEDURE"
-    } else {
-        "FUNCTION"
+    let keyword = match old.kind {
+        FunctionKind::Function => "FUNCTION",
+        FunctionKind::Procedure => "PROCEDURE",
+        FunctionKind::Aggregate => "AGGREGATE",
     };
     Err(error.with_hint(format!("Use DROP {keyword} {signature} first.")))
 }
@@ -416,6 +552,13 @@ pub fn alter(
 ) -> Result<()> {
     let mut function = Function::clone(&*resolve::function(session, kind, signature)?);
     Address::Object(function.oid).require_owner(session)?;
+    if function.aggregate.is_some() {
+        bail!(
+            WRONG_OBJECT_TYPE,
+            "\"{}\" is an aggregate function",
+            function.name
+        );
+    }
     apply_options(session, &mut function, options)?;
     session.catalog_mut().put(function);
     Ok(())

@@ -1,6 +1,7 @@
 //! COPY, from and to the client.
 
 mod format;
+mod options;
 
 use emulator_syntax::ast::{CopySource, CopyStatement, LockMode, QualifiedName, Statement};
 use emulator_syntax::{parse_query, quote_identifier};
@@ -45,6 +46,32 @@ impl Session {
         })
     }
 
+    /// The type of each of those columns.
+    pub fn copy_types(&mut self, copy: &CopyStatement) -> Result<Vec<emulator_types::Type>> {
+        self.statement(Need::Nothing, |session| {
+            let (table, columns) = session.copy_target(copy)?;
+            Ok(columns.iter().map(|at| table.columns[*at].ty).collect())
+        })
+    }
+
+    /// The rows that `COPY ... TO STDOUT` sends.
+    pub fn copy_rows(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+        self.statement(Need::Snapshot, |session| session.rows_to_copy(copy))
+    }
+
+    fn rows_to_copy(&mut self, copy: &CopyStatement) -> Result<Outcome> {
+        options::check(copy)?;
+        let statement = match &copy.source {
+            _ if copy.file.is_some() => return Err(needs_client(copy)),
+            CopySource::Statement(statement) => statement.clone(),
+            CopySource::Table { name, columns } => self.select_for_copy(name, columns)?,
+        };
+        let outcome = self.run(&Prepared::new(statement), &[])?;
+        let names = Vec::from_iter(outcome.columns.iter().map(|it| &*it.name));
+        options::check_columns(copy, &names)?;
+        Ok(outcome)
+    }
+
     /// Runs `COPY ... FROM STDIN` on its data.
     pub fn copy_from(&mut self, copy: &CopyStatement, data: &str) -> Result<Outcome> {
         self.statement(Need::Snapshot, |session| {
@@ -54,6 +81,18 @@ impl Session {
             }
             let (table, columns) = session.copy_target(copy)?;
             execute::require_writable(session, "COPY FROM", [table.oid])?;
+            session.check_freeze(copy, &table)?;
+            if options::matches_header(copy) {
+                let fields = format
+                    .records(data)
+                    .next()
+                    .transpose()?
+                    .into_iter()
+                    .flatten();
+                let found: Vec<_> = fields.map(|it| format.value(it, "")).collect();
+                let names: Vec<_> = columns.iter().map(|at| table.column_name(*at)).collect();
+                options::check_header(&found, &names)?;
+            }
             let mut writer = Writer::begin(session, table.oid, &[Event::Insert], &[])?;
             let mut count = 0;
             for (index, fields) in format.records(data).enumerate().skip(format.header.into()) {
@@ -74,12 +113,7 @@ impl Session {
     pub fn copy_to(&mut self, copy: &CopyStatement) -> Result<(Outcome, Vec<String>)> {
         self.statement(Need::Snapshot, |session| {
             let format = CopyFormat::new(&copy.options)?;
-            let statement = match &copy.source {
-                _ if copy.file.is_some() => return Err(needs_client(copy)),
-                CopySource::Statement(statement) => statement.clone(),
-                CopySource::Table { name, columns } => session.select_for_copy(name, columns)?,
-            };
-            let mut outcome = session.run(&Prepared::new(statement), &[])?;
+            let mut outcome = session.rows_to_copy(copy)?;
             let names = outcome
                 .columns
                 .iter()
@@ -158,10 +192,15 @@ impl Session {
         let (CopySource::Table { name, columns }, None) = (&copy.source, &copy.file) else {
             return Err(needs_client(copy));
         };
+        options::check(copy)?;
         if copy.filter.is_some() {
             return Err(Error::unsupported("COPY with WHERE"));
         }
         let (table, columns) = self.copied_columns(name, columns)?;
+        options::check_columns(
+            copy,
+            &Vec::from_iter(columns.iter().map(|at| table.column_name(*at))),
+        )?;
         let (catalog, role) = (self.catalog(), self.current_role());
         if !columns
             .iter()

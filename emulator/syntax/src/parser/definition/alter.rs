@@ -41,6 +41,9 @@ impl Parser<'_> {
         } else {
             (self.object_name(kind)?, false)
         };
+        if kind == ObjectKind::Cast || (kind == ObjectKind::Operator && self.at("rename")) {
+            return Err(self.unexpected());
+        }
         if let Some(change) = self.object_change()? {
             return Ok(Statement::AlterObject(Box::new(AlterObject {
                 kind,
@@ -68,6 +71,8 @@ impl Parser<'_> {
                 change: Box::new(self.domain_change()?),
             }),
             (_, ObjectName::Type(ty)) => self.alter_type(ty.name),
+            (ObjectKind::Aggregate, _) => Err(self.unexpected()),
+            (_, ObjectName::Auxiliary(name)) => self.alter_auxiliary(kind, *name),
             (_, ObjectName::Function(function)) => self.alter_function(kind, function),
             (ObjectKind::Policy, ObjectName::Member { parent, name }) => {
                 self.alter_policy(parent, name)
@@ -108,9 +113,11 @@ impl Parser<'_> {
     }
 
     fn alter_sequence(&mut self, name: QualifiedName, if_exists: bool) -> Result<Statement> {
-        let logging = self.eat_any(&["set logged", "set unlogged"]);
+        if self.at_any(&["set logged", "set unlogged"]) {
+            self.skip(1);
+        }
         let options = self.sequence_options()?;
-        if options.is_empty() && !logging {
+        if options.is_empty() {
             return Err(self.unexpected());
         }
         Ok(Statement::AlterSequence {
@@ -157,8 +164,7 @@ impl Parser<'_> {
                 mode: self.firing_mode()?,
             },
             ObjectKind::Extension if self.eat("update") => {
-                self.after("to", Self::word_or_string)?;
-                Statement::UpdateExtension(name)
+                Statement::UpdateExtension(name, self.after("to", Self::word_or_string)?)
             }
             ObjectKind::Database
                 if self.at_any(&["set", "reset"]) && !self.at("set tablespace") =>

@@ -1,10 +1,10 @@
 //! Functions and procedures.
 
-use std::mem::discriminant;
+use super::{add_once, redundant_option};
 
 use crate::ast::{
     CreateFunction, FunctionBody, FunctionOption, FunctionSignature, Parameter, ParameterMode,
-    Select, SelectItem, Sourced, Statement, Volatility,
+    Select, SelectItem, Sourced, StandardBody, Statement, Volatility,
 };
 use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
@@ -115,12 +115,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameter(&mut self) -> Result<Parameter> {
+    pub(super) fn parameter(&mut self) -> Result<Parameter> {
         let mut mode = self.choice(MODES);
         let following = self.peek_at(1);
         let named = self.peek().is_function_name()
             && following.is_label()
-            && !matches!(following.syntax(), "default" | "array")
+            && !matches!(following.syntax(), "default" | "array" | "order")
             && !self.at("double precision");
         let name = named.then(|| self.take());
         if mode.is_none() {
@@ -145,9 +145,20 @@ impl Parser<'_> {
         } else {
             self.function_name()?
         };
+        let mut has_modes = false;
+        let parameter = |p: &mut Self| {
+            let is_mode = |ahead| {
+                matches!(
+                    p.peek_at(ahead).syntax(),
+                    "in" | "out" | "inout" | "variadic"
+                )
+            };
+            has_modes |= is_mode(0) || is_mode(1);
+            p.parameter()
+        };
         let parameters = self
             .at("(")
-            .then(|| self.tuple_or_empty(Self::parameter))
+            .then(|| self.tuple_or_empty(parameter))
             .transpose()?;
         let inputs = |all: Vec<Parameter>| {
             all.into_iter()
@@ -156,6 +167,7 @@ impl Parser<'_> {
                 .collect()
         };
         Ok(FunctionSignature {
+            has_modes,
             name,
             args: parameters.map(inputs),
         })
@@ -180,37 +192,37 @@ impl Parser<'_> {
         } else {
             return Ok(false);
         };
-        let repeatable = matches!(option, FunctionOption::Set(_) | FunctionOption::ResetAll);
-        if !repeatable
-            && options
-                .iter()
-                .any(|earlier| discriminant(earlier) == discriminant(&option))
-        {
-            return Err(redundant_option(position));
+        match option {
+            FunctionOption::Set(_) | FunctionOption::ResetAll => options.push(option),
+            _ => add_once(options, option, position)?,
         }
-        options.push(option);
         Ok(true)
     }
 
-    fn standard_body(&mut self) -> Result<Option<Sourced<Vec<Statement>>>> {
-        let mut parts = Vec::new();
-        if self.at("return") {
-            parts.push(self.body_statement()?);
-        } else if self.eat("begin atomic") {
+    pub fn standard_body(&mut self) -> Result<Option<StandardBody>> {
+        let (start, mut parts) = (self.position(), Vec::new());
+        let is_atomic = self.eat("begin atomic");
+        if is_atomic {
             while !self.eat("end") {
                 if !self.at(";") {
-                    parts.push(self.body_statement()?);
+                    parts.push((self.at("return"), self.body_statement()?));
                 }
                 self.expect(";")?;
             }
+        } else if self.at("return") {
+            parts.push((true, self.body_statement()?));
         } else {
             return Ok(None);
         }
-        let (node, texts): (_, Vec<_>) =
-            parts.into_iter().map(|part| (part.node, part.text)).unzip();
-        Ok(Some(Sourced {
-            node,
-            text: texts.join(";\n"),
+        let (statements, texts): (_, Vec<_>) = parts
+            .into_iter()
+            .map(|(returns, part)| ((returns, part.node), part.text))
+            .unzip();
+        Ok(Some(StandardBody {
+            is_atomic,
+            statements,
+            runnable: texts.join(";\n"),
+            written: self.text_since(start).to_owned(),
         }))
     }
 
@@ -228,8 +240,4 @@ impl Parser<'_> {
             text: format!("SELECT {text}"),
         })
     }
-}
-
-fn redundant_option(position: u32) -> SyntaxError {
-    SyntaxError::new("conflicting or redundant options", position)
 }

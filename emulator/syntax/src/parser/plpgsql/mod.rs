@@ -149,7 +149,11 @@ impl Parser<'_> {
         let kind = if self.eat("alias for") {
             let first = self.variable_name()?;
             DeclarationKind::Alias(self.dotted(first)?)
-        } else if self.eat_any(&["cursor", "scroll cursor", "no scroll cursor"]) {
+        } else if let Some(scroll) = self.choice(&[
+            ("cursor", None),
+            ("scroll cursor", Some(true)),
+            ("no scroll cursor", Some(false)),
+        ]) {
             let parameters = self.optional_tuple(|p| {
                 Ok(TypedName {
                     name: p.variable_name()?,
@@ -158,6 +162,7 @@ impl Parser<'_> {
             })?;
             self.expect_any(&["for", "is"])?;
             DeclarationKind::Cursor {
+                scroll,
                 parameters,
                 query: self.sql_until(&[";"])?,
             }
@@ -176,7 +181,13 @@ impl Parser<'_> {
     fn variable_declaration(&mut self, name: &str) -> Result<DeclarationKind> {
         let constant = self.eat("constant");
         let ty = self.type_or_copied()?;
-        self.collation()?;
+        if let Some(it) = self.collation()?.filter(|it| it.name != "default") {
+            return Err(crate::error::SyntaxError::new(
+                "COLLATE on a variable is not supported by the emulator",
+                it.position,
+            )
+            .with_code("0A000"));
+        }
         let position = self.position();
         let not_null = self.eat("not null");
         let default = self
