@@ -71,15 +71,21 @@ pub async fn serve(listener: TcpListener, backend: Arc<Backend>) {
             // A connection that breaks concerns only its client.
             let _ = match place {
                 Ok(_held) => attend(stream, port).await,
-                Err(_) => Socket::new(stream).and_then(|mut socket| {
-                    socket.fatal(&error!(
-                        TOO_MANY_CONNECTIONS,
-                        "sorry, too many clients already"
-                    ))
-                }),
+                Err(_) => refuse(stream).await,
             };
         });
     }
+}
+
+/// Tells a client that there are too many.
+async fn refuse(stream: Arc<TcpStream>) -> std::io::Result<()> {
+    let error = error!(TOO_MANY_CONNECTIONS, "sorry, too many clients already");
+    let _ = Socket::new(stream.clone())?.fatal::<()>(&error);
+    // Closing with the client's greeting unread resets the connection, and Windows then drops the
+    // error if the client has yet to read it.
+    stream.shutdown(std::net::Shutdown::Write)?;
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    Ok(())
 }
 
 /// Runs a connection on its own thread, and ends it if its sandbox closes.

@@ -28,6 +28,18 @@ pub struct Socket {
     pub context: DecodeContext,
 }
 
+/// Ends a read that another thread is waiting in, and each later one.
+fn stop_reading(stream: &TcpStream) {
+    let _ = stream.shutdown(Shutdown::Read);
+    // On Windows a shutdown leaves a waiting read as it is. Cancelled, it reports a timeout.
+    #[cfg(windows)]
+    {
+        let socket = std::os::windows::io::AsRawSocket::as_raw_socket(stream);
+        // SAFETY: the socket is open, and null stands for all of its pending operations.
+        unsafe { windows_sys::Win32::System::IO::CancelIoEx(socket as _, std::ptr::null()) };
+    }
+}
+
 impl Socket {
     pub fn new(stream: Arc<TcpStream>) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
@@ -48,7 +60,7 @@ impl Socket {
     /// Has the termination of a session end any wait for the client.
     pub fn attach(&mut self, backend: &Arc<Backend>) {
         let stream = self.stream.clone();
-        backend.on_terminate(move || drop(stream.shutdown(Shutdown::Read)));
+        backend.on_terminate(move || stop_reading(&stream));
         self.backend = Some(backend.clone());
     }
 
@@ -76,7 +88,11 @@ impl Socket {
                 Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
                 Ok(length) => self.input.extend_from_slice(&self.chunk[..length]),
                 Err(io::ErrorKind::Interrupted) => {}
-                Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => return Ok(None),
+                Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
+                    if (self.backend.as_ref()).is_none_or(|it| it.check_alive().is_ok()) =>
+                {
+                    return Ok(None);
+                }
                 Err(kind) => return Err(kind.into()),
             }
         }
