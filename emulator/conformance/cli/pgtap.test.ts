@@ -70,7 +70,9 @@ test("a failure, an error and a broken plan each fail, also in the JUnit report"
   ]);
   expect(code).toBe(1);
   expect(
-    stdout.replaceAll(/^\/.*\/tests\//gm, "").replace(/, +\d+ wallclock.*/, ""),
+    stdout
+      .replaceAll(/^.*[/\\]tests[/\\]/gm, "")
+      .replace(/, +\d+ wallclock.*/, ""),
   ).toBe(read("failures.txt"));
   expect(stderr).toContain("error.sql:4: ERROR:  division by zero");
   expect(stderr).toContain(

@@ -90,7 +90,12 @@ impl Project {
 pub fn shown_folder(folder: &Folder) -> PathBuf {
     let here = dunce::canonicalize(".").unwrap_or_default();
     let directory = folder.directory().unwrap_or(Path::new(""));
-    directory.strip_prefix(here).unwrap_or(directory).to_owned()
+    let shown = directory.strip_prefix(here).unwrap_or(directory);
+    // The files' own names have `/`. With one at the end too, `join` adds no backslash.
+    match cfg!(windows) {
+        true => shown.join("").to_string_lossy().replace('\\', "/").into(),
+        false => shown.to_owned(),
+    }
 }
 
 const DIGEST_BYTES: usize = 12;
