@@ -97,9 +97,10 @@ impl Binder<'_> {
     }
 
     pub(super) fn check_privileges(&self) -> Result<(), Refusal> {
-        // A system relation has a grant only if everyone may read it.
-        let is_public =
-            |it: &crate::catalog::Relation| it.kind == RelationKind::System && it.acl.0.is_some();
+        let is_public = |it: &Relation| {
+            it.kind == RelationKind::System
+                && (it.acl.0.iter().flatten()).any(|it| it.grantee == crate::catalog::PUBLIC)
+        };
         let checked = self.accesses.iter().filter(|it| !is_public(&it.relation));
         for access in checked {
             let Err(Refusal { error, note }) = access.check(self.catalog) else {

@@ -12,9 +12,6 @@ pub(crate) trait Context: Env + 'static {
     /// The catalog, with the transaction's changes.
     fn catalog(&self) -> &Arc<Catalog>;
 
-    /// The catalog without them: an enum label that it lacks is not yet usable.
-    fn committed_catalog(&self) -> &Arc<Catalog>;
-
     /// `current_user`.
     fn current_role(&self) -> Oid;
 

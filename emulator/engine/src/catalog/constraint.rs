@@ -103,7 +103,9 @@ impl Constraint {
             )
         };
         match (self.foreign_key(), above.foreign_key()) {
-            (Some(a), Some(b)) => self.columns == above.columns && effect(a) == effect(b),
+            (Some(a), Some(b)) => {
+                self.validated && self.columns == above.columns && effect(a) == effect(b)
+            }
             _ => self.check().and(above.check()).is_some() && self.name == above.name,
         }
     }

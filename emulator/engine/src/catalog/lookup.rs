@@ -222,6 +222,15 @@ impl Catalog {
         std::iter::successors(Some(index), |oid| self.index(*oid)?.1.parent)
     }
 
+    /// An index of a partitioned table is valid once each partition has its part.
+    pub fn is_valid_index(&self, table: &Relation, index: &Index) -> bool {
+        let has_part = |child: &Arc<Relation>| {
+            (child.indexes.iter())
+                .any(|it| it.parent == Some(index.oid) && self.is_valid_index(child, it))
+        };
+        table.partition_key.is_none() || self.partitions(table.oid).all(has_part)
+    }
+
     /// The table that holds a relation's rows: itself, or the root of its partition tree.
     pub fn partition_root<'a>(&'a self, mut table: &'a Relation) -> &'a Relation {
         while let Some(parent) = table.partition.as_ref().and_then(|of| self.get(of.parent)) {

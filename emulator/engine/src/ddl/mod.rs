@@ -148,9 +148,10 @@ fn run(
         S::Comment { kind, name, text } => comment::set(session, *kind, name, text.as_deref()),
         S::Truncate {
             tables,
+            only,
             restart_identity,
             cascade,
-        } => truncate::truncate(session, tables, *restart_identity, *cascade),
+        } => truncate::truncate(session, tables, only, *restart_identity, *cascade),
         S::RefreshMaterializedView {
             name,
             concurrently,

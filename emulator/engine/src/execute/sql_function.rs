@@ -166,9 +166,20 @@ pub(super) fn call(
                 (value, _) => assign(session, value, types[0], signature.returns, -1),
             },
         });
+    let mut values: Vec<Value> = match function.returns_set {
+        true => values.collect::<Result<_>>()?,
+        false => vec![values.next().transpose()?.unwrap_or_default()],
+    };
+    // A row that was put together has not met the checks of a domain over its type.
+    let base = session.catalog().base_type(signature.returns, -1).0;
+    if base != signature.returns && session.catalog().is_row_type(base) {
+        for value in &mut values {
+            *value = assign(session, std::mem::take(value), base, signature.returns, -1)?;
+        }
+    }
     Ok(match function.returns_set {
-        true => Returned::Set(values.collect::<Result<_>>()?),
-        false => Returned::Value(values.next().transpose()?.unwrap_or_default()),
+        true => Returned::Set(values),
+        false => Returned::Value(values.remove(0)),
     })
 }
 

@@ -24,10 +24,6 @@ impl Context for Session {
         self.transaction.catalog()
     }
 
-    fn committed_catalog(&self) -> &Arc<Catalog> {
-        (self.progress.settled_catalog.as_ref()).unwrap_or(self.transaction.committed_catalog())
-    }
-
     fn current_role(&self) -> Oid {
         Session::current_role(self)
     }

@@ -10,7 +10,6 @@ use super::types::PG_TYPE;
 use super::{Inspector, Scan, Source, builtins, emit, indexing};
 use crate::catalog::{Catalog, Object, Oid, RelationKind};
 use crate::ddl::object::address::Address;
-use crate::ddl::object::dependency;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
@@ -187,7 +186,7 @@ pub(super) fn describe(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
 
 fn dependencies(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for edge in dependency::all(&catalog) {
+    for edge in super::shown_dependencies::all(&catalog) {
         let (Some(mut from), Some(on)) = (
             pointer(&catalog, edge.dependent),
             pointer(&catalog, edge.on),
@@ -210,7 +209,15 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
                 continue;
             }
             (Address::Index(_), Address::Constraint(_)) => "i",
-            (Address::Index(_), Address::Index(_)) => "P",
+            (Address::Index(index), Address::Index(_)) => {
+                emit! { scan, PG_CLASS, index, 0, PG_CLASS, catalog.parent(index).map(|it| it.oid), 0, "S" }
+                "P"
+            }
+            // The columns of a partition key are a part of their table.
+            (Address::Object(own), Address::Column(table, _)) if own == table => {
+                emit! { scan, on.0, on.1, on.2, from.0, from.1, from.2, "i" }
+                continue;
+            }
             (Address::Object(_), Address::Column(table, at))
                 if edge.automatic && is_identity(table, at) =>
             {
@@ -285,7 +292,11 @@ pub(super) fn dropped_objects(session: &mut dyn Inspector, _: &[Value]) -> Resul
         .filter(|event| event.event == "sql_drop");
     let event = event.ok_or_else(|| outside_trigger("pg_event_trigger_dropped_objects"))?;
     let rows = event.dropped().map(|it| {
-        let class = pointer(&event.before, it.address).map(|pointer| pointer.0);
+        let (class, column) = match pointer(&event.before, it.address) {
+            Some((class, _, column)) => (class, column),
+            None => (PG_TYPE, 0),
+        };
+        let names = super::array(Type::TEXT, it.names());
         let original = event.tag.ends_with(&it.kind.to_uppercase());
         let temporary = it
             .schema
@@ -301,13 +312,14 @@ pub(super) fn dropped_objects(session: &mut dyn Inspector, _: &[Value]) -> Resul
         [
             class.into(),
             it.oid.into(),
-            0.into(),
+            column.into(),
             original.into(),
             (!original).into(),
             temporary.into(),
         ]
         .into_iter()
         .chain(texts)
+        .chain([names, super::array(Type::TEXT, it.arguments)])
         .collect()
     });
     Ok(rows.collect())

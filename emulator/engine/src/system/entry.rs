@@ -91,6 +91,19 @@ impl Entry {
             if self.record.is("is_public") {
                 acl.grant(AclKind::Table, SUPERUSER, PUBLIC, Privileges::SELECT, false);
             }
+            if matches!(
+                self.name,
+                "pg_backend_memory_contexts" | "pg_shmem_allocations"
+            ) {
+                const READ_ALL_STATS: Oid = 3375;
+                acl.grant(
+                    AclKind::Table,
+                    SUPERUSER,
+                    READ_ALL_STATS,
+                    Privileges::SELECT,
+                    false,
+                );
+            }
             let columns = self.record.text("columns").split(',');
             Arc::new(Relation {
                 oid: self.oid,

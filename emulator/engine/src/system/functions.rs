@@ -185,6 +185,8 @@ const DROPPED_COLUMNS: Columns = &[
     ("schema_name", Type::TEXT),
     ("object_name", Type::TEXT),
     ("object_identity", Type::TEXT),
+    ("address_names", Type::TEXT_ARRAY),
+    ("address_args", Type::TEXT_ARRAY),
 ];
 
 const fn rows(

@@ -4,8 +4,7 @@
 use std::sync::Arc;
 
 use crate::catalog::{
-    Catalog, Constraint, Index, Oid, ReferentialAction, Relation, Trigger, TriggerEvent,
-    TriggerTiming,
+    Catalog, Constraint, Oid, ReferentialAction, Relation, Trigger, TriggerEvent, TriggerTiming,
 };
 
 const MADE_UP: Oid = 1 << 31;
@@ -85,15 +84,6 @@ pub(super) fn constraint_above(
 pub(super) fn trigger_above(parent: &Relation, own: &Trigger) -> Option<Oid> {
     let mut all = parent.triggers.iter();
     Some(all.find(|it| it.for_each_row && it.name == own.name)?.oid)
-}
-
-/// An index of a partitioned table is valid once each partition has its part.
-pub(super) fn is_valid(catalog: &Catalog, table: &Relation, index: &Index) -> bool {
-    let has_part = |child: &Arc<Relation>| {
-        (child.indexes.iter())
-            .any(|it| it.parent == Some(index.oid) && is_valid(catalog, child, it))
-    };
-    table.partition_key.is_none() || catalog.partitions(table.oid).all(has_part)
 }
 
 /// One of the four triggers of a foreign key.

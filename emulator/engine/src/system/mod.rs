@@ -25,6 +25,7 @@ mod relations;
 mod replication;
 mod routines;
 mod settings;
+mod shown_dependencies;
 mod statistics;
 mod types;
 mod views;

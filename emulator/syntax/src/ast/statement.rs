@@ -173,6 +173,8 @@ pub enum Statement {
     },
     Truncate {
         tables: Vec<QualifiedName>,
+        /// Those of them that have `ONLY` before them.
+        only: Vec<QualifiedName>,
         restart_identity: bool,
         cascade: bool,
     },

@@ -14,7 +14,7 @@ pub fn password_verifier(password: &str, role: &str, env: &dyn Env) -> Result<Op
         return Ok(None);
     }
     if let Some((rounds, salt)) = scram_parameters(password) {
-        let is_empty = rounds <= USUAL_ROUNDS && scram("", rounds, &salt)? == password;
+        let is_empty = rounds <= USUAL_ROUNDS && scram("", rounds, &salt, env)? == password;
         return Ok((!is_empty).then(|| password.to_owned()));
     }
     if is_verifier(password) {
@@ -22,7 +22,18 @@ pub fn password_verifier(password: &str, role: &str, env: &dyn Env) -> Result<Op
     }
     match env.setting_text("password_encryption").as_deref() {
         Some("md5") => Ok(Some(md5(password, role))),
-        _ => scram(password, USUAL_ROUNDS, &super::random_bytes(16)?).map(Some),
+        _ => {
+            let rounds = env
+                .setting_text("scram_iterations")
+                .and_then(|it| it.parse().ok());
+            scram(
+                password,
+                rounds.unwrap_or(USUAL_ROUNDS),
+                &super::random_bytes(16)?,
+                env,
+            )
+            .map(Some)
+        }
     }
 }
 
@@ -54,7 +65,7 @@ fn scram_parameters(text: &str) -> Option<(u32, Vec<u8>)> {
 }
 
 /// As RFC 5802 defines the two keys.
-fn scram(password: &str, rounds: u32, salt: &[u8]) -> Result<String> {
+fn scram(password: &str, rounds: u32, salt: &[u8], env: &dyn Env) -> Result<String> {
     let keyed = |key: &[u8]| Hmac::<Sha256>::new_from_slice(key).map_err(Error::internal);
     let sign =
         |key: &Hmac<Sha256>, text: &[u8]| key.clone().chain_update(text).finalize().into_bytes();
@@ -62,6 +73,7 @@ fn scram(password: &str, rounds: u32, salt: &[u8]) -> Result<String> {
     let mut round = sign(&key, &[salt, &1_u32.to_be_bytes()].concat());
     let mut salted = round.to_vec();
     for _ in 1..rounds {
+        env.check_interrupt()?;
         round = sign(&key, &round);
         salted
             .iter_mut()

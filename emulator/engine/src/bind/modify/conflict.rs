@@ -84,7 +84,10 @@ impl Binder<'_> {
                 vec![constraint.index().ok_or_else(missing)?]
             }
             ConflictTarget::Keys { keys, predicate } => {
-                let written = keys;
+                let classes: Vec<_> = keys
+                    .iter()
+                    .map(|key| key.operator_class.as_ref().map(|it| &*it.name))
+                    .collect();
                 let keys = keys
                     .iter()
                     .map(|key| self.expr(&key.expr.node))
@@ -94,10 +97,10 @@ impl Binder<'_> {
                 for index in table
                     .indexes
                     .iter()
-                    .filter(|it| it.unique && has_classes(self.catalog, it, written))
+                    .filter(|it| it.unique && self.catalog.is_valid_index(table, it))
                 {
                     matching.extend(
-                        self.is_inferred(row, index, &keys, &known)?
+                        self.is_inferred(row, index, (&keys, &classes), &known)?
                             .then_some(index.oid),
                     );
                 }
@@ -129,7 +132,7 @@ impl Binder<'_> {
         &mut self,
         row: &TargetRow,
         index: &Index,
-        keys: &[Expr],
+        (keys, classes): (&[Expr], &[Option<&str>]),
         known: &Expr,
     ) -> Result<bool> {
         let mut indexed = Vec::new();
@@ -156,26 +159,20 @@ impl Binder<'_> {
             read_literals(self.session, expr)?;
         }
         let covers = |all: &[Expr], some: &[Expr]| some.iter().all(|each| all.contains(each));
-        Ok(covers(&keys, &indexed)
+        let has_class = |(key, class): (&Expr, &Option<&str>)| {
+            let mut same = index.keys.iter().zip(&indexed).filter(|(_, it)| *it == key);
+            class.is_none()
+                || same.any(|(own, _)| {
+                    self.catalog
+                        .class_of_key(&index.method, own)
+                        .is_some_and(|it| Some(it.name) == *class)
+                })
+        };
+        Ok(keys.iter().zip(classes).all(has_class)
+            && covers(&keys, &indexed)
             && covers(&indexed, &keys)
             && needed.iter().all(|it| implies(&known, it)))
     }
-}
-
-/// Whether the index has each operator class that the conflict's keys name.
-fn has_classes(
-    catalog: &crate::catalog::Catalog,
-    index: &Index,
-    written: &[ast::IndexKey],
-) -> bool {
-    let mut named = written.iter().filter_map(|key| key.operator_class.as_ref());
-    named.all(|class| {
-        let mut own = index
-            .keys
-            .iter()
-            .filter_map(|key| catalog.class_of_key(&index.method, key));
-        own.any(|it| it.name == class.name)
-    })
 }
 
 /// Reads the dates and times that a statement leaves until it runs, as an index has read its own.

@@ -36,6 +36,7 @@ impl Binder<'_> {
             source,
             rows,
         )?;
+        let (source, values) = self.with_constants_first(source, values);
         let conflict = insert.on_conflict.as_ref().map(|it| {
             self.conflict(insert, it, &target)
                 .map_err(|error| error.at(it.position))
@@ -223,6 +224,25 @@ impl Binder<'_> {
                 .map(value_at)
                 .collect::<Result<_>>()?,
         ))
+    }
+
+    /// Postgres casts constants while it plans, so a row with one that does not fit draws from no
+    /// sequence.
+    fn with_constants_first(&mut self, source: Plan, mut values: Vec<Expr>) -> (Plan, Vec<Expr>) {
+        let mut first = Vec::new();
+        for value in values.iter_mut().skip_while(|it| !it.is_volatile()) {
+            if matches!(value.op, Op::Cast(_)) && value.args[0].as_constant().is_some() {
+                *value = self.in_slot(value.clone(), usize::MAX, &mut first).1;
+            }
+        }
+        (
+            if first.is_empty() {
+                source
+            } else {
+                source.project(first)
+            },
+            values,
+        )
     }
 
     fn insert_columns<'t>(

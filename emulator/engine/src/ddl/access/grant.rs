@@ -80,6 +80,11 @@ fn is_of_kind(object: &Object, kind: ObjectKind) -> bool {
 /// A named object. One that is built in gives nothing, with the warning that its owner is another.
 fn find(session: &mut dyn Editor, statement: &Grant, name: &ObjectName) -> Result<Option<Oid>> {
     let found = match (statement.kind, name) {
+        (ObjectKind::Language, _)
+            if statement.revoke && session.catalog().is_superuser(session.current_role()) =>
+        {
+            return Err(emulator_types::Error::unsupported("REVOKE ON LANGUAGE"));
+        }
         (ObjectKind::Language, ObjectName::Global(name)) => {
             return Ok(warn_unchanged(session, statement, name));
         }

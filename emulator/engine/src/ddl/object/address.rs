@@ -88,6 +88,9 @@ impl Address {
         let table = catalog.relation(object.oid());
         Some(match self {
             Address::Object(_) => whole,
+            Address::Column(_, at) if table?.kind == RelationKind::Composite => {
+                format!("column {} of composite {whole}", table?.column_name(at))
+            }
             Address::Column(_, at) => format!("column {} of {whole}", table?.column_name(at)),
             Address::Default(_, at) => format!(
                 "default value for column {} of {whole}",

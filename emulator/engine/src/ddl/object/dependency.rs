@@ -146,6 +146,12 @@ impl Graph<'_> {
         {
             self.automatic(this, Address::Column(table, at));
         }
+        for key in relation.partition_key.iter().flat_map(|it| &it.keys) {
+            match key {
+                KeySource::Column(at) => self.normal(this, Address::Column(relation.oid, *at)),
+                KeySource::Expression(expression) => self.on_uses(this, [expression], None),
+            }
+        }
         if let Some(partition) = &relation.partition {
             self.automatic(this, Address::Object(partition.parent));
         }

@@ -236,9 +236,9 @@ fn is_leaf(catalog: &Catalog, target: Address) -> bool {
         Address::Constraint(oid) => catalog
             .constraint(oid)
             .is_some_and(|(_, it)| it.index().is_none()),
-        Address::Index(oid) => catalog
-            .index(oid)
-            .is_some_and(|(table, it)| !it.unique && table.index_constraint(oid).is_none()),
+        Address::Index(oid) => catalog.index(oid).is_some_and(|(table, it)| {
+            !it.unique && table.index_constraint(oid).is_none() && table.partition_key.is_none()
+        }),
         _ => false,
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::{CreateEventTrigger, FiringMode, ObjectKind, ObjectName};
+use emulator_syntax::quote_identifier;
 use emulator_types::{Result, Type, bail};
 
 use super::trigger;
-use crate::catalog::{Catalog, EventTrigger, Object, Oid};
+use crate::catalog::{Catalog, EventTrigger, Object, Oid, RelationKind};
 use crate::ddl::Editor;
 use crate::ddl::object::address::{self, Address};
 use crate::ddl::object::permission;
@@ -198,6 +199,26 @@ pub(crate) struct Affected {
     pub name: String,
     /// Its name in full, quoted where needed.
     pub identity: String,
+    /// For a part that is named within its table, that table.
+    pub table: Option<String>,
+    /// The types of a function's arguments.
+    pub arguments: Vec<String>,
+}
+
+impl Affected {
+    /// The parts of its name, as `pg_get_object_address` takes them.
+    pub(crate) fn names(&self) -> Vec<String> {
+        match self.kind {
+            "type" => vec![self.identity.clone()],
+            _ => self
+                .schema
+                .iter()
+                .chain(&self.table)
+                .chain([&self.name])
+                .cloned()
+                .collect(),
+        }
+    }
 }
 
 impl DdlEvent {
@@ -232,8 +253,82 @@ impl DdlEvent {
                 let gone = new.is_none().then(|| whole(&self.before, old));
                 gone.into_iter()
                     .chain(parts_missing_from(&self.before, old, &self.after))
+                    .chain(lesser_parts_missing_from(&self.before, old, &self.after))
             })
     }
+}
+
+/// The types, columns, defaults and constraints of an object that the `other` catalog lacks.
+fn lesser_parts_missing_from(catalog: &Catalog, object: &Object, other: &Catalog) -> Vec<Affected> {
+    let (own, mut found) = (whole(catalog, object), Vec::new());
+    let part = |address, oid, kind, name: &str, identity| Affected {
+        oid,
+        address,
+        kind,
+        identity,
+        schema: own.schema.clone(),
+        name: name.into(),
+        table: Some(own.name.clone()),
+        arguments: Vec::new(),
+    };
+    let types = match object {
+        Object::Relation(it) if it.kind == RelationKind::Composite => [0, it.array_type_oid],
+        Object::Relation(it) => [it.row_type_oid, it.array_type_oid],
+        Object::Type(it) => [0, it.array.0],
+        _ => return found,
+    };
+    for (oid, brackets) in types.into_iter().zip(["", "[]"]) {
+        if let (Some(ty), None) = (catalog.user_type(Type(oid)), other.object(own.oid)) {
+            found.push(part(
+                Address::Object(oid),
+                oid,
+                "type",
+                &ty.name,
+                format!("{}{brackets}", own.identity),
+            ));
+        }
+    }
+    let Object::Relation(table) = object else {
+        return found;
+    };
+    let after = other.relation(table.oid);
+    for (at, column) in table.live_columns() {
+        let now = after.and_then(|it| it.columns.get(at));
+        let identity = format!("{}.{}", own.identity, quote_identifier(&column.name));
+        if column.default.is_some() && now.is_none_or(|it| it.default.is_none()) {
+            found.push(part(
+                Address::Default(table.oid, at),
+                table.oid,
+                "default value",
+                &column.name,
+                format!("for {identity}"),
+            ));
+        }
+        if now.is_some_and(|it| it.dropped) {
+            found.push(part(
+                Address::Column(table.oid, at),
+                table.oid,
+                "table column",
+                &column.name,
+                identity,
+            ));
+        }
+    }
+    for it in table
+        .constraints
+        .iter()
+        .filter(|it| other.parent(it.oid).is_none())
+    {
+        let identity = format!("{} on {}", quote_identifier(&it.name), own.identity);
+        found.push(part(
+            Address::Constraint(it.oid),
+            it.oid,
+            "table constraint",
+            &it.name,
+            identity,
+        ));
+    }
+    found
 }
 
 fn whole(catalog: &Catalog, object: &Object) -> Affected {
@@ -242,9 +337,7 @@ fn whole(catalog: &Catalog, object: &Object) -> Affected {
         (Object::Function(function), _) => {
             catalog.function_signature(&Default::default(), function)
         }
-        (Object::Extension(_), _) | (_, None) => {
-            emulator_syntax::quote_identifier(object.name()).into_owned()
-        }
+        (Object::Extension(_), _) | (_, None) => quote_identifier(object.name()).into_owned(),
         (_, Some(schema)) => catalog.qualified(schema, object.name()),
     };
     let schema = schema.map(|schema| catalog.schema_name(schema).to_owned());
@@ -255,6 +348,14 @@ fn whole(catalog: &Catalog, object: &Object) -> Affected {
         schema,
         name: object.name().into(),
         identity,
+        table: None,
+        arguments: match object {
+            Object::Function(it) => (it
+                .inputs()
+                .map(|it| catalog.type_name(&Default::default(), it.ty, -1)))
+            .collect(),
+            _ => Vec::new(),
+        },
     }
 }
 
@@ -284,7 +385,7 @@ fn parts_missing_from(catalog: &Catalog, object: &Object, other: &Catalog) -> Ve
             "index" => catalog.qualified(table.schema, name),
             _ => format!(
                 "{} on {}",
-                emulator_syntax::quote_identifier(name),
+                quote_identifier(name),
                 catalog.qualified(table.schema, &table.name)
             ),
         };
@@ -300,6 +401,8 @@ fn parts_missing_from(catalog: &Catalog, object: &Object, other: &Catalog) -> Ve
             schema: Some(catalog.schema_name(table.schema).into()),
             name: name.clone(),
             identity,
+            table: (kind != "index").then(|| table.name.clone()),
+            arguments: Vec::new(),
         }
     };
     missing.map(affected).collect()

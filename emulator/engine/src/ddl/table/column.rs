@@ -357,11 +357,21 @@ pub fn remove(
 ) -> Result<()> {
     match resolve::column(table, name) {
         Ok(at) => {
-            super::partition::require_not_key(table, at, "drop")?;
+            super::partition::require_not_key(session, table, at, "drop")?;
             if table.kind == RelationKind::Composite {
                 column_type::require_row_type_unstored(session, table)?;
             }
-            drop::objects(session, &[Address::Column(table.oid, at)], cascade)
+            let partitions = session
+                .catalog()
+                .partitions_under(table)
+                .into_iter()
+                .map(|it| it.oid);
+            let columns = [table.oid]
+                .into_iter()
+                .chain(partitions)
+                .map(|it| Address::Column(it, at));
+            let columns: Vec<_> = columns.collect();
+            drop::objects(session, &columns, cascade)
         }
         Err(error) => skip_if(session, if_exists, error),
     }

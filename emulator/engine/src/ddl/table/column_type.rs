@@ -41,7 +41,7 @@ pub fn prepare(
         ..Column::new(name, ty, typmod)
     };
     column::require_storable(session, table, &new)?;
-    partition::require_not_key(table, at, "alter")?;
+    partition::require_not_key(session, table, at, "alter")?;
     let mut values = Vec::new();
     if table.has_rows() {
         let conversion = conversion(session, table, &new, using)?;

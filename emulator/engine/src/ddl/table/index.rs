@@ -301,6 +301,7 @@ fn expression_name(expression: &Expr) -> Option<&str> {
         ExprKind::Greatest(_) => Some("greatest"),
         ExprKind::Least(_) => Some("least"),
         ExprKind::Case { .. } => Some("case"),
+        ExprKind::Row(_) => Some("row"),
         _ => None,
     }
 }

@@ -83,7 +83,16 @@ pub fn share_columns(session: &mut dyn Editor, table: Oid) -> Result<()> {
 }
 
 /// Fails if a column that is to be dropped or altered, as `verb` says, is in the partition key.
-pub fn require_not_key(table: &Relation, at: usize, verb: &str) -> Result<()> {
+pub fn require_not_key(
+    session: &dyn Editor,
+    table: &Relation,
+    at: usize,
+    verb: &str,
+) -> Result<()> {
+    if table.partition_key.is_some() {
+        (session.catalog().partitions(table.oid))
+            .try_for_each(|it| require_not_key(session, it, at, verb))?;
+    }
     let reads = |key: &KeySource| match key {
         KeySource::Column(column) => *column == at,
         KeySource::Expression(expression) => columns_read(expression, table.oid).contains(&at),

@@ -36,7 +36,8 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
     }
     let key = parent.index_constraint(index.oid);
     for own in child.indexes.iter().filter(|it| it.parent.is_none()) {
-        if (key.is_none() || child.index_constraint(own.oid).is_some())
+        if session.catalog().is_valid_index(&child, own)
+            && (key.is_none() || child.index_constraint(own.oid).is_some())
             && is_alike(session, (parent, index), (&child, own))?
         {
             link(session, child.oid, own.oid, Some(index.oid));

@@ -192,10 +192,10 @@ pub fn require_attachable(
     for above in catalog.lineage(parent) {
         for constraint in &above.constraints {
             let name = &constraint.name;
-            if constraint
+            let referenced = constraint
                 .foreign_key()
-                .is_some_and(|it| it.referenced_table == child.oid)
-            {
+                .and_then(|it| catalog.relation(it.referenced_table));
+            if referenced.is_some_and(|it| catalog.partition_root(it).oid == child.oid) {
                 bail!(
                     FEATURE_NOT_SUPPORTED,
                     "cannot attach table \"{table}\" as a partition because it is referenced by foreign key \"{name}\""

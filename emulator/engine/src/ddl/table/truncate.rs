@@ -14,6 +14,7 @@ use crate::outcome::Severity;
 pub fn truncate(
     session: &mut dyn Editor,
     names: &[QualifiedName],
+    only: &[QualifiedName],
     restart_identity: bool,
     cascade: bool,
 ) -> Result<()> {
@@ -22,6 +23,15 @@ pub fn truncate(
     for name in names {
         let table = resolve::relation(session, name)?;
         resolve::require_kind(&table, RelationKind::Table)?;
+        if table.partition_key.is_some() && only.contains(name) {
+            return Err(error!(
+                WRONG_OBJECT_TYPE,
+                "cannot truncate only a partitioned table"
+            )
+            .with_hint(
+                "Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.",
+            ));
+        }
         if !tables.contains(&table.oid) {
             tables.push(table.oid);
         }

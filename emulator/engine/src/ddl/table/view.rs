@@ -241,12 +241,11 @@ pub fn refresh(
             "CONCURRENTLY cannot be used when the materialized view is not populated"
         );
     }
-    if concurrently
-        && !view
-            .indexes
-            .iter()
-            .any(|index| index.unique && index.predicate.is_none() && index.columns().is_some())
-    {
+    let has_key = |view: &Relation| {
+        (view.indexes.iter())
+            .any(|it| it.unique && it.predicate.is_none() && it.columns().is_some())
+    };
+    if concurrently && !has_key(&view) {
         let name = session.catalog().qualified(view.schema, &view.name);
         return Err(error!(OBJECT_NOT_IN_PREREQUISITE_STATE, "cannot refresh materialized view \"{name}\" concurrently")
             .with_hint("Create a unique index with no WHERE clause on one or more columns of the materialized view."));
@@ -255,7 +254,15 @@ pub fn refresh(
         edit(session, view.oid, |view| view.unpopulated = !with_data);
     }
     match with_data {
-        true => fill(session, view.oid, query).map(|_| ()),
-        false => write::replace_rows(session, view.oid, Vec::new()),
+        true => fill(session, view.oid, query).map(drop)?,
+        false => write::replace_rows(session, view.oid, Vec::new())?,
     }
+    // The query may have dropped the index.
+    if concurrently && !has_key(&*current(session, view.oid)?) {
+        bail!(
+            INTERNAL_ERROR,
+            "could not find suitable unique index on materialized view"
+        );
+    }
+    Ok(())
 }

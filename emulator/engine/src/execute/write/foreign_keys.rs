@@ -68,6 +68,11 @@ impl<'a> Link<'a> {
         })
     }
 
+    /// The same for the rows of one partition of its table, which errors then name.
+    pub fn on(self, child: &'a Relation) -> Self {
+        Self { child, ..self }
+    }
+
     /// Must come before [`Self::find`], for [`Self::check_child`].
     pub fn lock_parent_table(session: &mut dyn Runtime, constraint: Oid) -> Result<()> {
         let parent = Link::find(session.catalog(), constraint).map(|link| link.parent.oid);

@@ -230,7 +230,7 @@ pub(crate) fn validate_against(
         rows::table(session, table)?.clone(),
     );
     let name = &constraint.name;
-    let link = Link::find(&catalog, constraint.oid);
+    let link = Link::find(&catalog, constraint.oid).map(|it| it.on(&table));
     for_each_row(session, table.oid, |session, id, row| {
         if let Some(check) = constraint.check()
             && matches!(check.evaluate(session, &[&row])?, Value::Bool(false))

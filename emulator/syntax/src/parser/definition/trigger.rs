@@ -108,7 +108,9 @@ impl Parser<'_> {
             p.expect("tag in")?;
             p.tuple(Self::string)
         })?;
-        let (function, _) = self.trigger_function()?;
+        self.expect_any(&["execute function", "execute procedure"])?;
+        let function = self.function_name()?;
+        self.expect("( )")?;
         Ok(Statement::CreateEventTrigger(Box::new(
             CreateEventTrigger {
                 name,
