@@ -14,6 +14,7 @@ mod bytea;
 mod cast;
 pub mod clock_reads;
 mod codec;
+mod collation;
 mod compare;
 mod crypto;
 pub mod datetime;
@@ -61,8 +62,9 @@ pub use codec::{
     NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
     skip,
 };
+pub use collation::{Collator, language_tag};
 pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};
-pub use crypto::{is_verifier, password_verifier};
+pub use crypto::{is_verifier, password_matches, password_verifier};
 pub use env::{BareEnv, Env, UserType};
 pub use error::{Error, Report, Result};
 pub use io::{char_text, parse, parse_bool, parse_with_typmod, print, print_to};
@@ -78,7 +80,7 @@ pub use record::{Record, RecordShape};
 pub use registry::{
     Accumulator, Body, Builtin, Call, OrderedSetFn, Rows, ScalarFn, SetFn, Volatility, all, lookup,
 };
-pub use search::{TsQuery, TsVector};
+pub use search::{Dictionary, Mapping, TOKEN_TYPES, TsQuery, TsVector, UNACCENT_DICTIONARY};
 pub use size::{check_parts, require_room_to_store};
 pub use sqlstate::SqlState;
 pub use style::Style;

@@ -49,6 +49,8 @@ pub struct ViewColumn {
     pub typmod: i32,
     /// The relation and column position that it shows unchanged, if it does.
     pub origin: Option<(Oid, usize)>,
+    /// Fails where two met.
+    pub collation: Result<Option<crate::catalog::Collation>>,
 }
 
 impl Definition {
@@ -56,6 +58,12 @@ impl Definition {
     pub(crate) fn is_volatile(&self, session: &dyn Context) -> Result<bool> {
         let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
         Ok(binder.over_new_rows(self)?.0.is_volatile())
+    }
+
+    /// The collation of an expression, if that is one that SQL made.
+    pub(crate) fn collation(&self, session: &dyn Context) -> Result<Option<Oid>> {
+        let mut binder = Binder::new(session, Purpose::Define, Parameters::default());
+        Ok(binder.over_new_rows(self)?.0.collation.declared())
     }
 
     /// Whether an expression reads more than its row.
@@ -137,9 +145,11 @@ pub(crate) fn view_text(session: &dyn Context, view: &Relation, pretty: bool) ->
 
 fn view_columns(query: BoundQuery) -> Vec<ViewColumn> {
     let column = |column: ItemColumn| ViewColumn {
+        collation: super::expression::collation::column_collation(&column.name, &column.expr),
         name: column.name,
         ty: column.expr.ty,
         typmod: column.expr.typmod,
+
         origin: column
             .origin
             .map(|origin| (origin.relation, origin.position)),
@@ -236,6 +246,7 @@ fn is_mutable(catalog: &Catalog, expr: &Expr) -> bool {
             has_mutable_text(catalog, expr.args[0].ty) || has_mutable_text(catalog, expr.ty)
         }
         Op::Call(call) => call.callee.volatility() != Volatility::Immutable,
+        Op::Cast(cast) if cast.conversion.volatility() != Volatility::Immutable => true,
         // These casts read the time zone.
         Op::Cast(_) => {
             let types = [expr.args[0].ty, expr.ty];

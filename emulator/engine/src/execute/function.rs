@@ -42,7 +42,7 @@ pub fn call_function(
 }
 
 /// A function that is not volatile reads what its caller reads, at `snapshot`.
-fn call_as_of(
+pub(super) fn call_as_of(
     session: &mut dyn Runtime,
     function: &Function,
     args: Row,
@@ -55,6 +55,10 @@ fn call_as_of(
         } else {
             Returned::Value(Value::Null)
         });
+    }
+    if function.is_built_in() {
+        return super::folding::call_built_in(session, function, args, signature)
+            .map(Returned::Value);
     }
     super::count(session, Event::Called(function));
     let pinned = (function.volatility != Volatility::Volatile).then_some(snapshot);
@@ -72,6 +76,10 @@ fn call_as_of(
                 let request = args.first().and_then(Value::as_text).unwrap_or_default();
                 let response = session.transaction().exchange_http(request)?;
                 Ok(Returned::Value(response.into()))
+            }
+            Language::Native if function.body.starts_with("dblink") && function.returns_set => {
+                let rows = session.call_native(function, &args)?;
+                super::convert::read_rows(session, &rows, signature).map(Returned::Set)
             }
             Language::Native => session.call_native(function, &args).map(Returned::Value),
             Language::Other(language) => Err(Error::unsupported(format!("language {language}"))),

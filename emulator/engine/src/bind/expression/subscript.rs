@@ -19,11 +19,18 @@ struct Brackets {
     selected: Type,
 }
 
-fn field_at(record: Expr, shape: &RecordShape, at: usize) -> Expr {
-    Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at])
-}
-
 impl Binder<'_> {
+    fn field_at(&self, record: Expr, shape: &RecordShape, at: usize) -> Expr {
+        let mut field =
+            Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at]);
+        let relation = self.catalog.type_relation(shape.ty);
+        self.inherit_collation(
+            &mut field,
+            relation.and_then(|it| Some(it.live_columns().nth(at)?.1)),
+        );
+        field
+    }
+
     /// The fields of an expression that is a row.
     pub fn shape(&self, expr: &Expr) -> Option<Arc<RecordShape>> {
         match expr.ty {
@@ -40,7 +47,7 @@ impl Binder<'_> {
             {
                 self.note_use(crate::catalog::Use::Column(fields.oid, position));
             }
-            return Ok(field_at(record, shape, at));
+            return Ok(self.field_at(record, shape, at));
         }
         let ty = record.ty;
         if let Some(computed) = self.computed_field(record, name)? {
@@ -94,7 +101,7 @@ impl Binder<'_> {
         };
         allow_copies(&mut record, shape.names.len())?;
         let field = |(at, name): (usize, &String)| {
-            ItemColumn::new(name, field_at(record.clone(), &shape, at))
+            ItemColumn::new(name, self.field_at(record.clone(), &shape, at))
         };
         Ok(shape.names.iter().enumerate().map(field).collect())
     }
@@ -196,8 +203,12 @@ impl Binder<'_> {
                         "cannot assign to field \"{name}\" of column \"{column}\" because there is no such column in data type {ty}"
                     );
                 };
-                let inner =
-                    self.assign_into(field_at(container.clone(), &shape, at), rest, value, column)?;
+                let inner = self.assign_into(
+                    self.field_at(container.clone(), &shape, at),
+                    rest,
+                    value,
+                    column,
+                )?;
                 (Op::SetField(shape, at), vec![container, inner])
             }
             [PathStep::Subscripts(subscripts), rest @ ..] => {

@@ -43,6 +43,7 @@ pub struct Target {
     pub new: TargetRow,
     pub row_id: Slot,
     conflicted: Slot,
+    written_id: Slot,
 }
 
 impl Target {
@@ -172,11 +173,19 @@ impl Binder<'_> {
         let mut new = self.target_row(table, events, None)?;
         old.item.system = self.system_columns(old.named(), &old.slots, Some(row_id), None)?;
         new.item.system = self.system_columns(new.named(), &new.slots, None, Some(conflicted))?;
+        let written_id = self.new_slot();
+        if new.named().has_rows() {
+            new.item.system.push(crate::bind::scope::ItemColumn::new(
+                crate::bind::XMIN,
+                Expr::slot(written_id, Type::INT8),
+            ));
+        }
         Ok(Target {
             old,
             new,
             row_id,
             conflicted,
+            written_id,
         })
     }
 
@@ -478,6 +487,7 @@ impl Target {
             recheck,
             row_id: self.row_id,
             conflicted: self.conflicted,
+            written_id: self.written_id,
             old: self.old.slots,
             new: self.new.slots,
             clauses,
