@@ -28,6 +28,9 @@ pub struct Index {
     /// Marked by `CLUSTER`, which moves no rows here.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_clustered: bool,
+    /// As [`super::Relation::file_number`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_number: Option<Oid>,
 }
 
 /// One key of an index. The order is for `pg_get_indexdef`: entries are always stored ascending.

@@ -74,6 +74,9 @@ pub struct Relation {
     pub partition: Option<Partition>,
     pub persistence: Persistence,
     pub replica_identity: ReplicaIdentity,
+    /// Its `relfilenode` since Postgres would last have rewritten it. Before that, it is `oid`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_number: Option<Oid>,
     /// From `WITH (...)`, as written.
     pub options: Vec<(String, String)>,
     pub comment: Option<String>,

@@ -334,6 +334,7 @@ fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
             rows.push(row);
         }
         write::replace_rows(session, table, rows)?;
+        super::maintenance::note_rewrite(session, &*current(session, table)?);
     }
     if column.not_null {
         write::validate_not_null(session, table, at)?;

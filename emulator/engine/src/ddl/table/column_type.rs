@@ -123,6 +123,9 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
                 rows.into_iter().map(|it| it.1).collect(),
             )?,
         }
+        if !is_unchanged {
+            super::maintenance::note_rewrite(session, table);
+        }
         validate(session, table.oid, at)?;
     }
     Ok(())

@@ -409,6 +409,7 @@ pub fn moved(
         comment: None,
         parent: None,
         is_clustered: false,
+        file_number: None,
         ..original.clone()
     };
     for key in &mut index.keys {

@@ -1,14 +1,16 @@
 //! `VACUUM`, `ANALYZE`, `CLUSTER` and `REINDEX`, which have nothing to do here but must be valid,
 //! and the conditions under which any statement may rebuild a table.
 
+use std::sync::Arc;
+
 use emulator_syntax::ast::{
     ObjectKind, ObjectName, QualifiedName, Reindex, ReindexScope, Statement, TableAction,
 };
 use emulator_types::{Result, SqlState, bail, error};
 
 use crate::catalog::{Oid, Privileges, Relation, RelationKind};
-use crate::ddl::Editor;
 use crate::ddl::object::{permission, resolve};
+use crate::ddl::{Editor, edit};
 use crate::execute::in_function;
 
 /// Checks the relations and columns that `VACUUM`, `ANALYZE` or `CLUSTER` names.
@@ -118,9 +120,34 @@ pub fn reindex(session: &mut dyn Editor, statement: &Reindex) -> Result<()> {
     if table.kind == RelationKind::System && statement.concurrently {
         return Err(no_catalogs());
     }
-    match table.partition_key {
-        Some(_) => session.require_own_transaction(&format!("REINDEX {}", noun.to_uppercase())),
-        None => Ok(()),
+    if table.partition_key.is_some() {
+        session.require_own_transaction(&format!("REINDEX {}", noun.to_uppercase()))?;
+    }
+    let named = resolve::class(session, name)?;
+    for part in catalog.partitions_under(table).into_iter().chain([table]) {
+        for (at, index) in part.indexes.iter().enumerate() {
+            if named == table.oid || catalog.index_lineage(index.oid).any(|it| it == named) {
+                let number = Some(session.catalog_mut().allocate_oid());
+                edit(session, part.oid, |it| {
+                    Arc::make_mut(&mut it.indexes[at]).file_number = number
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Notes that Postgres would have written a table anew, which tools that check migrations look for.
+pub fn note_rewrite(session: &mut dyn Editor, table: &Relation) {
+    let catalog = session.catalog().clone();
+    for oid in catalog
+        .partitions_under(table)
+        .iter()
+        .map(|it| it.oid)
+        .chain([table.oid])
+    {
+        let number = Some(session.catalog_mut().allocate_oid());
+        edit(session, oid, |it| it.file_number = number);
     }
 }
 

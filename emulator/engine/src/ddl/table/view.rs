@@ -108,6 +108,15 @@ fn replace(session: &mut dyn Editor, old: &Relation, new: Relation) -> Result<()
                 "Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.",
             ));
         }
+        if let (Some(from), Some(to)) = (&was.collation, &is.collation)
+            && from != to
+        {
+            let [from, to] = [from, to].map(|it| session.catalog().collation_location(it).1);
+            bail!(
+                INVALID_TABLE_DEFINITION,
+                "cannot change collation of view column \"{name}\" from \"{from}\" to \"{to}\""
+            );
+        }
         if (was.ty, was.typmod) != (is.ty, is.typmod) {
             let [from, to] = [was, is].map(|column| {
                 session

@@ -167,12 +167,13 @@ impl Parser<'_> {
         }
         self.optional_tuple(Self::name)?;
         self.expect("on")?;
-        self.list(Self::index_key)?;
+        let keys = self.list(Self::index_key)?;
+        let columns = keys.iter().filter_map(|it| it.column().map(String::from));
         self.expect("from")?;
         Ok(Statement::Maintenance {
             index: None,
             tag: "CREATE STATISTICS",
-            columns: Vec::new(),
+            columns: vec![columns.collect()],
             relations: self.list(Self::qualified_name)?,
             mode: crate::ast::LockMode::ShareUpdateExclusive,
         })

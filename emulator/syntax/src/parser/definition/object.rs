@@ -147,7 +147,15 @@ impl Parser<'_> {
     /// Extended statistics only advise Postgres's planner, so none are kept.
     pub(super) fn on_statistics(&mut self, tag: &'static str) -> Option<Statement> {
         self.eat("statistics").then(|| {
-            self.skip_statement();
+            // Without them, a new name or owner cannot be checked. Dumps give each to `postgres`.
+            while !self.at_statement_end() {
+                if self.at_any(&["rename to", "set schema"])
+                    || (self.at("owner to") && self.peek_at(2).text != "postgres")
+                {
+                    return self.unsupported("renaming, moving or giving away a statistics object");
+                }
+                self.skip(1);
+            }
             maintenance(tag)
         })
     }
