@@ -43,7 +43,8 @@ export async function compareDumps(project) {
     const restore = [
       "drop schema public cascade;",
       ...added(ROLES).map((role) => `create role ${role};`),
-      dump(ours, ["--data-only", "--table=auth.users"]),
+            `copy auth.users from stdin;\n${psql(ours, "copy auth.users to stdout")}\\.`,
+
       dump(ours, [
         ...own,
         ...added(EXTENSIONS).map((name) => `--extension="${name}"`),

@@ -26,6 +26,7 @@ mod integer;
 mod io;
 mod json;
 mod jsonpath;
+mod lsn_distance;
 mod ltree;
 mod mac_address;
 pub mod memory;
@@ -103,6 +104,7 @@ fn register(r: &mut registry::Registry) {
     jsonpath::register(r);
     search::register(r);
     mac_address::register(r);
+    lsn_distance::register(r);
     money::register(r);
     network::register(r);
     numeric::register(r);

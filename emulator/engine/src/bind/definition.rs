@@ -88,7 +88,15 @@ impl Definition {
         let rows: Vec<&[Slot]> = rows.iter().map(Vec::as_slice).collect();
         let items = binder.subject_items(self, &rows);
         let bind = |binder: &mut Binder| binder.definition_body(self, written, &rows).ok();
-        let printed = Printer::new(binder, pretty).stored(items, bind);
+        let mut printed = Printer::new(binder, pretty).stored(items, bind);
+        if let (ast::ExprKind::Row(_), Some(text)) = (&written.kind, &mut printed) {
+            // Its cast to the column's type was not written.
+            text.truncate(
+                text.rfind(")::")
+                    .filter(|_| !text.ends_with(')'))
+                    .map_or(text.len(), |at| at + 1),
+            );
+        }
         Ok(printed.unwrap_or_else(|| format!("({})", self.sql())))
     }
 

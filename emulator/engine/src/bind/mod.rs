@@ -7,6 +7,7 @@
 //! read and wrote is noted in `access`, and checked against the grants before it first runs.
 
 mod access;
+mod body;
 mod compile;
 mod context;
 mod cursor;
@@ -15,6 +16,7 @@ mod deparse;
 mod expression;
 mod modify;
 mod names;
+mod origins;
 mod policy;
 mod probe;
 mod query;
@@ -26,6 +28,7 @@ use std::collections::BTreeSet;
 use emulator_types::{Error, Result, Type};
 
 pub(crate) use access::missing_grant_fix;
+pub(crate) use body::{Body, define_body};
 pub(crate) use compile::{
     Bound, compile_call, compile_expression, compile_statement, compile_visibility,
     describe_expression, describe_statement,
@@ -38,6 +41,7 @@ pub(crate) use expression::coerce::conversion;
 pub(crate) use expression::column::unassigned_record;
 pub(crate) use modify::target::writable_columns;
 pub(crate) use names::resolve_type;
+pub(crate) use origins::sure_origins;
 pub(crate) use policy::{Part, applicable, explain_guard};
 pub(crate) use probe::{Source, compile_policy, compile_probes};
 pub(crate) use query::locking::keywords as locking_keywords;

@@ -52,6 +52,7 @@ impl Catalog {
             return (record.text("typalign"), record.text("typstorage"));
         }
         match (self.category_of(base), self.element_type(base)) {
+            _ if matches!(base, Type::VECTOR | Type::HALFVEC | Type::SPARSEVEC) => ("i", "e"),
             (_, Some(element)) if self.layout(element).0 == "d" => ("d", "x"),
             (Category::Composite, _) => ("d", "x"),
             (Category::Enum, _) => ("i", "p"),

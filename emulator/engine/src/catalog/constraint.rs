@@ -16,6 +16,9 @@ pub struct Constraint {
     pub initially_deferred: bool,
     /// False after `NOT VALID`: older rows may break it, but new ones are checked.
     pub validated: bool,
+    /// A check that is marked `NO INHERIT`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_inherit: bool,
     pub comment: Option<String>,
 }
 

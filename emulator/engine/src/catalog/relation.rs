@@ -164,6 +164,9 @@ pub struct PartitionKey {
     /// `range`, `list` or `hash`.
     pub strategy: String,
     pub keys: Vec<KeySource>,
+    /// The same keys with their collations and operator classes. The first release kept none.
+    #[serde(default)]
+    pub in_full: Vec<super::IndexKey>,
 }
 
 /// `PARTITION OF`. The rows are kept in the root table, whose column positions a partition shares.

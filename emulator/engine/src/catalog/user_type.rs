@@ -65,6 +65,8 @@ pub struct DomainCheck {
     /// An expression over a row whose one column is `value`.
     pub expression: Definition,
     pub validated: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
 }
 
 impl UserType {

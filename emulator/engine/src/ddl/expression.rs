@@ -47,7 +47,9 @@ pub(super) fn define_default(
     target: (Type, i32),
 ) -> Result<Option<Definition>> {
     let overrides_domain = session.catalog().base_type(target.0, target.1).0 != target.0;
-    if source.node.kind == ExprKind::Literal(Literal::Null) && !overrides_domain {
+    // Postgres keeps a NULL that a function must first fit to the column's length.
+    let is_fitted = target.1 >= 0 && target.0 != Type::INTERVAL;
+    if source.node.kind == ExprKind::Literal(Literal::Null) && !overrides_domain && !is_fitted {
         return Ok(None);
     }
     define_expression(session, source, None, DefinitionKind::Default, Some(target)).map(Some)

@@ -45,6 +45,11 @@ impl Session {
         bind::writable_columns(self, relation)
     }
 
+    /// For each column of a view, the one that it shows unchanged in every row. Empty if none does.
+    pub fn sure_origins(&self, view: &crate::catalog::Relation) -> Vec<Option<(Oid, usize)>> {
+        bind::sure_origins(self, view)
+    }
+
     /// The columns that a view's query gives.
     pub fn view_columns(&self, query: &Definition) -> Result<Vec<ViewColumn>> {
         query.view_columns(self)

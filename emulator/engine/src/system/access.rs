@@ -170,7 +170,9 @@ fn default_privileges(scan: &mut Scan) -> Result<()> {
 
 fn policies(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
-        for policy in &table.policies {
+        let mut oldest_first = Vec::from_iter(&table.policies);
+        oldest_first.sort_by_key(|it| it.oid);
+        for policy in oldest_first {
             let letter = match policy.command {
                 PolicyCommand::All => "*",
                 PolicyCommand::Select => "r",

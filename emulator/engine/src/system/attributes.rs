@@ -6,7 +6,7 @@ use super::entry::ENTRIES;
 use super::privileges::acl_array;
 use super::types::{column_collation, length};
 use super::{Scan, Source, emit, settings};
-use crate::catalog::{Catalog, Column, Oid, Relation, RelationKind};
+use crate::catalog::{Catalog, Column, Index, IndexKey, Oid, Relation, RelationKind, recorded};
 use crate::ddl::table::index::column_names;
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
@@ -67,6 +67,7 @@ impl Attributes<'_, '_> {
         for (number, column) in (1..).zip(&table.columns) {
             self.add(table, table.oid, number, column);
         }
+        let catalog = self.catalog;
         for index in &table.indexes {
             let like = |at: usize| {
                 let column = &table.columns[at];
@@ -74,7 +75,10 @@ impl Attributes<'_, '_> {
             };
             let keys = index.keys.iter().map(|key| Column {
                 tuning: key.tuning.clone(),
-                ..(key.source.column()).map_or_else(|| Column::new("", key.ty, -1), like)
+                ..match (stored_type(catalog, index, key), key.source.column()) {
+                    (None, Some(at)) => like(at),
+                    (ty, _) => Column::new("", ty.unwrap_or(key.ty), -1),
+                }
             });
             let columns = keys.chain(index.include.iter().copied().map(like));
             for (number, (name, column)) in
@@ -82,6 +86,22 @@ impl Attributes<'_, '_> {
             {
                 let column = Column { name, ..column };
                 self.add(table, index.oid, number, &column);
+            }
+        }
+    }
+}
+
+/// What Postgres keeps in an index in place of a key's value, if that is of another type.
+fn stored_type(catalog: &Catalog, index: &Index, key: &IndexKey) -> Option<Type> {
+    match index.method.as_str() {
+        "btree" => None,
+        "hash" => Some(Type::INT4),
+        method => {
+            let class = recorded::row_of("pg_opclass", catalog.class_of_key(method, key)?.oid)?;
+            match Type(class.oid("opckeytype")) {
+                Type(0) => None,
+                Type::ANYELEMENT => catalog.element_type(key.ty),
+                ty => Some(ty).filter(|ty| ty.info().is_some()),
             }
         }
     }

@@ -1,12 +1,13 @@
 //! The `pg_get_*def` texts of indexes, constraints, triggers and partition keys.
 
+use emulator_syntax::ast::Sourced;
 use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Result, Value};
 
 use super::{Inspector, builtins, implied};
 use crate::catalog::{
-    Constraint, ConstraintKind, Definition, ForeignKey, Index, IndexKey, KeySource, Oid,
-    ReferentialAction, Relation, Rule, Trigger, TriggerEvent,
+    Constraint, ConstraintKind, Definition, DefinitionKind, ForeignKey, Index, IndexKey, KeySource,
+    Oid, ReferentialAction, Relation, Rule, Trigger, TriggerEvent,
 };
 
 fn column_list(table: &Relation, positions: &[usize]) -> String {
@@ -33,12 +34,25 @@ fn closing(text: &str, open: usize) -> Option<usize> {
     None
 }
 
-/// An expression's text, without its outermost parentheses if `pretty`.
-pub(super) fn tidy(text: &str, pretty: bool) -> &str {
-    match pretty && text.starts_with('(') && closing(text, 0) == Some(text.len() - 1) {
-        true => &text[1..text.len() - 1],
-        false => text,
-    }
+/// The text of an expression over a table, with only the parentheses that it needs.
+pub(super) fn prettier(session: &dyn Inspector, text: &str, table: Oid) -> String {
+    let table = Some(table).filter(|oid| session.catalog().relation(*oid).is_some());
+    let again = |kind| {
+        let node = emulator_syntax::parse_expression(text).ok()?;
+        let source = Sourced {
+            node,
+            text: text.to_owned(),
+        };
+        let definition =
+            crate::bind::define_expression(session, &source, table, kind, None).ok()?;
+        definition.text(session, true).ok()
+    };
+    // Only a policy may hold a subquery. Text with no parenthesis is as short as it can be.
+    let kinds = [DefinitionKind::Transform, DefinitionKind::Policy];
+    let found = text
+        .contains('(')
+        .then(|| kinds.into_iter().find_map(again));
+    found.flatten().unwrap_or_else(|| text.to_owned())
 }
 
 fn expression(
@@ -260,6 +274,7 @@ fn constraint(
         }
     };
     text += deferral(constraint.deferrable, constraint.initially_deferred);
+    text.extend(constraint.no_inherit.then_some(" NO INHERIT"));
     Ok(text
         + if constraint.validated {
             ""
@@ -502,10 +517,16 @@ pub(super) fn of_partition_key(session: &mut dyn Inspector, args: &[Value]) -> R
     let Some(key) = &table.partition_key else {
         return Ok(Value::Null);
     };
-    let keys = key
-        .keys
-        .iter()
-        .map(|source| key_source(session, &table, source, false))
+    let method = if key.strategy == "hash" {
+        "hash"
+    } else {
+        "btree"
+    };
+    let keys = (key.keys.iter().enumerate())
+        .map(|(at, source)| match key.in_full.get(at) {
+            Some(full) => index_key(session, &table, (method, full), false),
+            None => key_source(session, &table, source, false),
+        })
         .collect::<Result<Vec<_>>>()?;
     Ok(format!("{} ({})", key.strategy.to_uppercase(), keys.join(", ")).into())
 }

@@ -8,7 +8,7 @@ use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGG
 use super::routines::{PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
 use super::types::PG_TYPE;
 use super::{Inspector, Scan, Source, builtins, emit, indexing};
-use crate::catalog::{Catalog, Object, Oid, RelationKind};
+use crate::catalog::{Catalog, Object, Oid, RelationKind, Use};
 use crate::ddl::object::address::Address;
 use crate::ddl::object::dependency;
 
@@ -96,6 +96,10 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
         }
         of_parts!(indexes PG_CLASS, constraints PG_CONSTRAINT, triggers PG_TRIGGER, policies PG_POLICY, rules PG_REWRITE);
     }
+    if let Object::Type(ty) = object {
+        let checks = ty.domain().into_iter().flat_map(|domain| &domain.checks);
+        all.extend(checks.map(|check| ((PG_CONSTRAINT, check.oid, 0), &check.comment)));
+    }
     all.into_iter()
         .filter_map(|(pointer, comment)| Some((pointer, comment.as_ref()?)))
         .collect()
@@ -123,10 +127,18 @@ fn comment(catalog: &Catalog, oid: Oid, class: Option<Oid>, column: usize) -> Va
     let relation = catalog
         .parent(oid)
         .or_else(|| catalog.type_relation(Type(oid)));
-    let all = catalog
-        .object(relation.map_or(oid, |relation| relation.oid))
-        .map(comments)
-        .unwrap_or_default();
+    let has_check = |ty: &&std::sync::Arc<crate::catalog::UserType>| {
+        (ty.domain()).is_some_and(|it| it.checks.iter().any(|check| check.oid == oid))
+    };
+    let whole = match relation {
+        Some(relation) => relation.oid,
+        None if class == Some(PG_CONSTRAINT) => catalog
+            .user_types()
+            .find(has_check)
+            .map_or(oid, |it| it.oid),
+        None => oid,
+    };
+    let all = catalog.object(whole).map(comments).unwrap_or_default();
     let found = all
         .iter()
         .find(|(at, _)| (at.1, at.2) == (oid, column) && class.is_none_or(|class| class == at.0));
@@ -162,6 +174,7 @@ pub(super) fn describe(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
     let address = match class {
         PG_PROC => return Ok(by_name("function", Type::REGPROCEDURE).into()),
         PG_TYPE => return Ok(by_name("type", Type::REGTYPE).into()),
+        PG_OPCLASS | PG_OPFAMILY => return Ok(indexing::describe(catalog, class, oid).into()),
         PG_CLASS if column > 0 => Address::Column(oid, column as usize - 1),
         PG_CLASS => Address::of_class(catalog, oid),
         PG_CONSTRAINT if catalog.constraint(oid).is_some() => Address::Constraint(oid),
@@ -227,6 +240,33 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
             from.0 = PG_REWRITE;
         }
         emit! { scan, from.0, from.1, from.2, on.0, on.1, on.2, letter }
+    }
+    for table in catalog.relations() {
+        let parent = super::implied::parent(&catalog, table);
+        for own in &table.constraints {
+            let above = |parent| super::implied::constraint_above(parent, table, own);
+            if let Some(above) = parent
+                .as_deref()
+                .and_then(above)
+                .filter(|_| own.check().is_none())
+            {
+                emit! { scan, PG_CONSTRAINT, own.oid, 0, PG_CONSTRAINT, above, 0, "P" }
+            }
+        }
+    }
+    for function in catalog.functions() {
+        let body = super::standard_body::bound(scan.session, function);
+        for used in body.iter().flat_map(|it| &it.uses) {
+            let on = match *used {
+                Use::Relation(oid) | Use::Function(oid) => Some(Address::Object(oid)),
+                Use::Column(table, at) => Some(Address::Column(table, at)),
+                Use::Type(oid) => Address::of_type(&catalog, Type(oid)),
+                _ => None,
+            };
+            if let Some(on) = on.and_then(|it| pointer(&catalog, it)) {
+                emit! { scan, PG_PROC, function.oid, 0, on.0, on.1, on.2, "n" }
+            }
+        }
     }
     let functions = builtins::installed(&catalog).map(|(it, _)| (PG_PROC, it.oid, it.extension));
     let installed = |name: Option<&str>| Some(catalog.extension_named(name?)?.oid);

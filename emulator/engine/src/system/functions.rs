@@ -56,7 +56,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
     "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
     "pg_get_function_result" (OID) -> TEXT = function_result;
-    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |_, it| Ok(routines::standard_body(it).into()));
+    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |session, it| Ok(super::standard_body::text(session, it).into()));
     "pg_get_function_arg_default" (OID INT4) -> TEXT = argument_default;
 
     "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;
@@ -104,6 +104,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
         -> BOOL = privileges::on_column;
     "pg_has_role" (NAME TEXT) (OID TEXT) (NAME NAME TEXT) (NAME OID TEXT) (OID NAME TEXT)
         (OID OID TEXT) -> BOOL = privileges::on_role;
+    "has_parameter_privilege" (TEXT TEXT) (NAME TEXT TEXT) (OID TEXT TEXT) -> BOOL = privileges::on_parameter;
     "row_security_active" (OID) (TEXT) -> BOOL = privileges::row_security_active;
     "acldefault" (CHAR OID) -> ACLITEM_ARRAY = privileges::default_acl;
 
@@ -243,8 +244,12 @@ fn user_by_id(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
 }
 
 /// A `pg_node_tree` holds the expression's text already.
-fn expression(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
-    Ok(definitions::tidy(args[0].text()?, args.get(2).is_some_and(Value::is_true)).into())
+fn expression(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
+    let (text, table) = (args[0].text()?, args[1].int()? as Oid);
+    match args.get(2).is_some_and(Value::is_true) {
+        true => Ok(definitions::prettier(session, text, table).into()),
+        false => Ok(text.into()),
+    }
 }
 
 fn of_function(

@@ -110,3 +110,21 @@ pub(super) fn operators_of(
     }
     lists.map(|list| (!list.is_empty()).then(|| array(Type::OID, list)).into())
 }
+
+/// `pg_describe_object` of an operator class, or of an extension's family.
+pub(super) fn describe(catalog: &Catalog, kind: Oid, oid: Oid) -> Option<String> {
+    let (noun, class) = match kind {
+        PG_OPCLASS => (
+            "class",
+            catalog.operator_classes(None).find(|it| it.oid == oid)?,
+        ),
+        _ => (
+            "family",
+            classes_of_extensions(catalog).find(|it| it.oid == oid)?,
+        ),
+    };
+    Some(format!(
+        "operator {noun} {} for access method {}",
+        class.name, class.method
+    ))
+}

@@ -21,10 +21,12 @@ mod names;
 mod operators;
 mod partitions;
 mod privileges;
+mod query_tree;
 mod relations;
 mod replication;
 mod routines;
 mod settings;
+mod standard_body;
 mod statistics;
 mod types;
 mod views;
@@ -231,6 +233,14 @@ fn numbers(positions: &[usize]) -> impl Iterator<Item = Value> {
     positions.iter().map(|at| Value::from(at + 1))
 }
 
+/// A setting's name as Postgres spells it.
+fn spelled(name: &str) -> &str {
+    let mut mixed = ["DateStyle", "IntervalStyle", "TimeZone"].into_iter();
+    mixed
+        .find(|it| it.eq_ignore_ascii_case(name))
+        .unwrap_or(name)
+}
+
 /// Options or settings as `name=value` texts, or NULL for none.
 fn settings(pairs: &[(String, String)]) -> Value {
     if pairs.is_empty() {
@@ -238,6 +248,8 @@ fn settings(pairs: &[(String, String)]) -> Value {
     }
     array(
         Type::TEXT,
-        pairs.iter().map(|(name, value)| format!("{name}={value}")),
+        pairs
+            .iter()
+            .map(|(name, value)| format!("{}={value}", spelled(name))),
     )
 }

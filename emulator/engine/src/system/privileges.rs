@@ -192,6 +192,16 @@ fn unrecognized(keyword: &str) -> emulator_types::Error {
     )
 }
 
+/// Nothing can be granted on a setting here, so only a superuser has these.
+pub(super) fn on_parameter(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
+    let question = Question::new(session, args, 1)?;
+    let mut keywords = question.keywords.iter();
+    match keywords.find(|it| !matches!(it.0.as_str(), "SET" | "ALTER SYSTEM")) {
+        Some((keyword, _)) => Err(unrecognized(keyword)),
+        None => Ok(session.catalog().is_superuser(question.role).into()),
+    }
+}
+
 pub(super) fn on_table(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let question = Question::new(session, args, 1)?;
     question.about_relation(session, AclKind::Table, |table, wanted| {
@@ -282,13 +292,23 @@ pub(super) fn on_schema(session: &mut dyn Inspector, args: &[Value]) -> Result<V
 
 pub(super) fn on_database(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let (question, catalog) = (Question::new(session, args, 1)?, session.catalog());
-    let database = catalog.database();
-    if let Some(name) = question.object[0]
+    let (own, others) = (catalog.database(), session.databases());
+    let database = match question.object[0]
         .as_text()
-        .filter(|name| *name != database.name)
+        .filter(|name| *name != own.name)
     {
-        bail!(INVALID_CATALOG_NAME, "database \"{name}\" does not exist");
-    }
+        None => own,
+        Some("template0" | "template1") => {
+            let list = (
+                AclKind::Database,
+                crate::catalog::SUPERUSER,
+                &Acl::default(),
+            );
+            return question.answer_from_list(catalog, list);
+        }
+        Some(name) => (others.iter().find(|it| it.name == name))
+            .ok_or_else(|| error!(INVALID_CATALOG_NAME, "database \"{name}\" does not exist"))?,
+    };
     question.answer_from_list(catalog, (AclKind::Database, database.owner, &database.acl))
 }
 

@@ -20,9 +20,11 @@ pub(super) const PG_CONSTRAINT: Oid = 2606;
 pub(super) const PG_REWRITE: Oid = 2618;
 pub(super) const PG_TRIGGER: Oid = 2620;
 
+const PG_TOAST: Oid = 99;
+
 pub(super) const SOURCES: &[Source] = &[
     Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam, relfilenode = 0,
-        reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid = 0,
+        reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid,
         relhasindex, relisshared = f, relpersistence, relkind, relnatts, relchecks, relhasrules,
         relhastriggers, relhassubclass, relrowsecurity, relforcerowsecurity, relispopulated,
         relreplident, relispartition, relrewrite = 0, relfrozenxid = 0, relminmxid = 0, relacl,
@@ -85,18 +87,32 @@ fn classes(scan: &mut Scan) -> Result<()> {
             .iter()
             .filter_map(|constraint| constraint.check())
             .count();
+        // Only a table with options for it has a TOAST table here, which is where dumps read them.
+        let (mut options, mut of_toast) = (table.options.clone(), Vec::new());
+        options.retain(|(name, value)| {
+            let short = name.strip_prefix("toast.");
+            of_toast.extend(short.map(|name| (name.to_owned(), value.clone())));
+            short.is_none()
+        });
+        let toast = (!of_toast.is_empty()).then(|| made_up_oid(table.oid, 0));
+        if toast.is_some() {
+            emit! { scan,
+                toast, format!("pg_toast_{}", table.oid), PG_TOAST, 0, table.owner, 2, 0, false, persistence, "t", 0, 0,
+                false, false, false, false, false, true, "n", false, Value::Null, settings(&of_toast), Value::Null,
+            }
+        }
         emit! { scan,
             table.oid, &table.name, table.schema, table.row_type_oid, table.owner,
-            if table.has_rows() && table.partition_key.is_none() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
+            if table.has_rows() && table.partition_key.is_none() { 2 } else { 0 }, toast.unwrap_or(0), !table.indexes.is_empty(), persistence,
             relation_kind(table), table.columns.len(), checks, table.query.is_some() || !table.rules.is_empty(),
             has_triggers(&catalog, table), is_parent, table.row_security, table.force_row_security,
             !table.unpopulated, identity, table.partition.is_some(),
-            acl_array(&catalog, &table.acl, table.owner), settings(&table.options),
+            acl_array(&catalog, &table.acl, table.owner), settings(&options),
             table.partition.as_ref().map(|partition| &partition.bound),
         }
         for index in &table.indexes {
             emit! { scan,
-                index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), false, persistence,
+                index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), 0, false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
                 index.keys.len() + index.include.len(), 0, false, false, is_parent, false, false, true,
                 "n", index.parent.is_some(), Value::Null, settings(&index.options), Value::Null,
@@ -106,7 +122,7 @@ fn classes(scan: &mut Scan) -> Result<()> {
     for entry in ENTRIES.iter() {
         let relation = entry.relation();
         emit! { scan,
-            entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, false, "p", entry.kind(),
+            entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, 0, false, "p", entry.kind(),
             relation.columns.len(), 0, false, false, false, false, false, true, "n", false,
             acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null,
         }
@@ -186,7 +202,7 @@ fn table_constraint(
         true => indexing::operators_of(&scan.catalog(), table, constraint),
         false => Default::default(),
     };
-    let is_inheritable = constraint.check().is_some()
+    let is_inheritable = (constraint.check().is_some() && !constraint.no_inherit)
         || above.is_some()
         || (key.is_some() && table.partition_key.is_some());
     emit! { scan,
@@ -396,21 +412,7 @@ fn rules(scan: &mut Scan) -> Result<()> {
         .relations()
         .filter(|relation| relation.query.is_some())
     {
-        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", query_tree(scan, view)? }
+        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.text(|session| super::query_tree::of_view(session, view))? }
     }
     Ok(())
-}
-
-/// Of the tree in which Postgres keeps a view's query, only where each column comes from. PostgREST
-/// and postgres-meta read that out of its text, to find a view's relationships.
-fn query_tree(scan: &Scan, view: &Relation) -> Result<Value> {
-    let Some(query) = view.query.as_ref().filter(|_| scan.wants_text) else {
-        return Ok(Value::Null);
-    };
-    let entries = (1..).zip(query.view_columns(scan.session)?).map(|(number, column)| {
-        let (table, at) = column.origin.map_or((0, 0), |(table, at)| (table, at + 1));
-        format!("{{TARGETENTRY :resno {number} :resorigtbl {table} :resorigcol {at} :resjunk false}}")
-    });
-    let list = entries.collect::<Vec<_>>().join(" ");
-    Ok(format!("({{QUERY :commandType 1 :targetList ({list}) :override 0}})").into())
 }

@@ -213,12 +213,6 @@ pub(super) fn result(session: &dyn Inspector, function: &Function) -> Option<Str
     })
 }
 
-/// `pg_get_function_sqlbody`.
-pub(super) fn standard_body(function: &Function) -> Option<String> {
-    let statements = function.body.trim().trim_end_matches(';');
-    (function.standard_body).then(|| format!("BEGIN ATOMIC\n {statements};\nEND"))
-}
-
 /// `pg_get_functiondef`. Migrations edit this text and run it, so its layout is Postgres's.
 pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Result<Value> {
     let noun = if function.kind == FunctionKind::Procedure {
@@ -272,9 +266,13 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
             vec![value.clone()]
         };
         let values: Vec<_> = values.iter().map(|value| quote_literal(value)).collect();
-        text += &format!(" SET {} TO {}\n", quote_identifier(name), values.join(", "));
+        text += &format!(
+            " SET {} TO {}\n",
+            quote_identifier(super::spelled(name)),
+            values.join(", ")
+        );
     }
-    if let Some(body) = standard_body(function) {
+    if let Some(body) = super::standard_body::text(session, function) {
         return Ok(format!("{text}{body}\n").into());
     }
     let mut quote = format!("${noun}");

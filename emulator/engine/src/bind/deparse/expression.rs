@@ -122,6 +122,10 @@ impl Printer<'_> {
     /// Without the implicit casts around it.
     pub(super) fn bare(&mut self, expr: &Expr) -> Option<String> {
         match &expr.op {
+            // An interval's literal is read with its fields and precision.
+            Op::Cast(_) if expr.ty == Type::INTERVAL && expr.args[0].as_constant().is_some() => {
+                self.print(expr)
+            }
             Op::Cast(cast) if !cast.explicit && expr.args[0].ty != Type::UNKNOWN => {
                 self.bare(&expr.args[0])
             }
@@ -205,6 +209,7 @@ impl Printer<'_> {
     pub(super) fn type_name(&self, ty: Type, typmod: i32) -> String {
         match ty {
             Type::BPCHAR if typmod < 0 => "bpchar".to_owned(),
+            Type::BIT if typmod < 0 => "\"bit\"".to_owned(),
             _ if ty.extension().is_some() => {
                 (self.binder.catalog).type_name(&self.binder.session.search_path(), ty, typmod)
             }
@@ -243,6 +248,7 @@ impl Printer<'_> {
                 format!("{}({})", keyword.to_uppercase(), expr.typmod)
             }
             Op::Keyword(keyword) => keyword.to_uppercase(),
+            Op::Parameter(at) => self.parameter(*at),
             Op::Call(call) => self.call(call, args)?,
             Op::Cast(cast) => self.cast(&cast.conversion, expr)?,
             Op::Compare(_) => self.infix(
@@ -255,7 +261,10 @@ impl Printer<'_> {
             }
             Op::And => self.junction(args, " AND ", Parent::And)?,
             Op::Or => self.junction(args, " OR ", Parent::Or)?,
-            Op::Not if is_not_all(expr) => self.quantified(&args[0].args, "<>", true)?,
+            Op::Not if is_not_all(expr) => {
+                let symbol = self.symbol("<>", self.extension_comparing(&args[0].args[0]));
+                self.quantified(&args[0].args, &symbol, true)?
+            }
             Op::Not => {
                 let operand = self.operand(&args[0], Parent::Not)?;
                 self.operation(format!("NOT {operand}"))
@@ -298,7 +307,10 @@ impl Printer<'_> {
                 (SubqueryKind::Scalar, query) => format!("({query})"),
                 (_, query) => format!("ARRAY({query})"),
             },
-            Op::Member { .. } => self.quantified(args, "=", false)?,
+            Op::Member { .. } => {
+                let symbol = self.symbol("=", self.extension_comparing(&args[0]));
+                self.quantified(args, &symbol, false)?
+            }
             Op::Quantified { all } => self.quantified(args, &self.symbol_of(&args[2])?, *all)?,
             Op::Coalesce => format!("COALESCE({})", self.list(args)?),
             Op::NullIf => format!(

@@ -66,7 +66,7 @@ impl Printer<'_> {
         Some(self.clause("   FROM ") + &self.lines(&entries))
     }
 
-    fn source(&mut self, item: &FromItem, names: &mut Names) -> Option<String> {
+    pub(super) fn source(&mut self, item: &FromItem, names: &mut Names) -> Option<String> {
         if let FromItem::Join(join) = item {
             return self.join(join, names);
         }

@@ -8,6 +8,7 @@ mod call;
 mod expression;
 mod from;
 mod query;
+mod routine;
 
 use std::collections::HashMap;
 
@@ -65,6 +66,8 @@ pub(super) struct Printer<'a> {
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
     depth: usize,
+    /// In a function's body: its name, and those of its parameters.
+    function: (String, Vec<Option<String>>),
 }
 
 impl<'a> Printer<'a> {
@@ -80,6 +83,7 @@ impl<'a> Printer<'a> {
             outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
+            function: Default::default(),
         }
     }
 

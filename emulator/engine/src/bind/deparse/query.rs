@@ -279,7 +279,11 @@ impl Printer<'_> {
     }
 
     /// Gives each output its type and the name that is printed.
-    fn select_list(&mut self, outputs: &mut [ItemColumn], columns: Columns) -> Option<String> {
+    pub(super) fn select_list(
+        &mut self,
+        outputs: &mut [ItemColumn],
+        columns: Columns,
+    ) -> Option<String> {
         for (at, output) in outputs.iter_mut().enumerate() {
             if output.expr.ty == Type::UNKNOWN {
                 let ty = columns.types.get(at).copied().unwrap_or(Type::TEXT);
@@ -314,7 +318,11 @@ impl Printer<'_> {
         Some(self.lines(&entries))
     }
 
-    fn condition(&mut self, keyword: &str, written: Option<&ast::Expr>) -> Option<String> {
+    pub(super) fn condition(
+        &mut self,
+        keyword: &str,
+        written: Option<&ast::Expr>,
+    ) -> Option<String> {
         let Some(written) = written else {
             return Some(String::new());
         };

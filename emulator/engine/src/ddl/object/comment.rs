@@ -76,8 +76,16 @@ pub fn set(
                 );
             });
         }
-        Address::DomainCheck { .. } | Address::Default(..) | Address::Published { .. } => {
-            return Err(Error::unsupported("a comment on a domain's constraint"));
+        Address::DomainCheck { check, .. } => {
+            session.catalog_mut().update(whole, |ty: &mut UserType| {
+                if let crate::catalog::TypeKind::Domain(domain) = &mut ty.kind {
+                    let checks = domain.checks.iter_mut().filter(|it| it.oid == check);
+                    checks.for_each(|it| it.comment = comment());
+                }
+            });
+        }
+        Address::Default(..) | Address::Published { .. } => {
+            return Err(Error::internal("no name finds this for a comment"));
         }
     }
     Ok(())

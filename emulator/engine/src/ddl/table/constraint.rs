@@ -20,7 +20,7 @@ use crate::execute::write;
 pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> Result<()> {
     let relation = current(session, table)?;
     match &written.kind {
-        ast::ConstraintKind::Check { expr, .. } => {
+        ast::ConstraintKind::Check { expr, no_inherit } => {
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
             add_check(
@@ -29,7 +29,14 @@ pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> R
                 written.name.as_deref(),
                 expression,
                 !written.not_valid,
-            )
+            )?;
+            if *no_inherit {
+                edit(session, table, |table| {
+                    let is_new = |it: &Constraint| relation.constraint_named(&it.name).is_none();
+                    edit_parts(&mut table.constraints, is_new, |it| it.no_inherit = true)
+                });
+            }
+            Ok(())
         }
         ast::ConstraintKind::PrimaryKey(key) => add_key(session, &relation, written, key, true),
         ast::ConstraintKind::Unique(key) => add_key(session, &relation, written, key, false),
@@ -56,6 +63,7 @@ pub fn draft(
         deferrable: written.deferrable || written.initially_deferred,
         initially_deferred: written.initially_deferred,
         validated: !written.not_valid,
+        no_inherit: false,
         comment: None,
     }
 }
@@ -126,6 +134,7 @@ pub fn add_check(
         deferrable: false,
         initially_deferred: false,
         validated,
+        no_inherit: false,
         comment: None,
     };
     attach(session, table, check)

@@ -199,6 +199,12 @@ fn copy_like(
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
             constraint::add_check(session, table, Some(&check.name), expression, true)?;
+            edit(session, table, |table| {
+                let is_copy = |it: &crate::catalog::Constraint| it.name == check.name;
+                super::edit_parts(&mut table.constraints, is_copy, |it| {
+                    it.no_inherit = check.no_inherit
+                })
+            });
         }
     }
     let mut indexes = source.indexes.iter().filter(|_| includes("indexes"));

@@ -35,6 +35,7 @@ pub fn set_key(session: &mut dyn Editor, table: Oid, written: &PartitionBy) -> R
     let relation = current(session, table)?;
     let keys = index::define_keys(session, &relation, &written.keys)?;
     let key = PartitionKey {
+        in_full: keys.clone(),
         strategy: strategy.into(),
         keys: keys.into_iter().map(|key| key.source).collect(),
     };
@@ -345,6 +346,7 @@ impl Bound {
         let Some(PartitionKey {
             strategy,
             keys: sources,
+            ..
         }) = &parent.partition_key
         else {
             return Err(Error::internal("the table has no partition key"));
@@ -497,6 +499,9 @@ fn literal(session: &dyn Editor, value: &Value, ty: Type) -> String {
         Value::Null => "NULL".into(),
         Value::Bool(value) => value.to_string(),
         Value::Int(value) if *value >= 0 && ty == Type::INT4 => value.to_string(),
-        value => quote_literal(&emulator_types::print(value, session)),
+        value => match emulator_types::print(value, session) {
+            text if ty == Type::NUMERIC && text.contains('.') && !text.starts_with('-') => text,
+            text => quote_literal(&text),
+        },
     }
 }

@@ -176,6 +176,7 @@ fn add_constraint(session: &mut dyn Editor, oid: Oid, constraint: &ast::Constrai
         Some((domain.base, domain.typmod)),
     )?;
     let check = DomainCheck {
+        comment: None,
         oid: session.catalog_mut().allocate_oid(),
         name,
         expression,

@@ -193,8 +193,8 @@ impl Parser<'_> {
     }
 
     fn standard_body(&mut self) -> Result<Option<Sourced<Vec<Statement>>>> {
-        let mut parts = Vec::new();
-        if self.at("return") {
+        let (mut parts, is_return) = (Vec::new(), self.at("return"));
+        if is_return {
             parts.push(self.body_statement()?);
         } else if self.eat("begin atomic") {
             while !self.eat("end") {
@@ -210,7 +210,8 @@ impl Parser<'_> {
             parts.into_iter().map(|part| (part.node, part.text)).unzip();
         Ok(Some(Sourced {
             node,
-            text: texts.join(";\n"),
+            // The last semicolon tells the two forms apart.
+            text: texts.join(";\n") + if is_return { "" } else { ";" },
         }))
     }
 

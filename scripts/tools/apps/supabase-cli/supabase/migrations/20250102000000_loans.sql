@@ -1,0 +1,2 @@
+create table loans (book int references books);
+alter publication supabase_realtime add table loans;

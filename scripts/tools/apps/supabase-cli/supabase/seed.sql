@@ -1,0 +1,1 @@
+insert into books (title) values ('Rain');
