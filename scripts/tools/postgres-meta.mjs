@@ -27,9 +27,11 @@ export const POSTGRES_META = {
     /** @type {(method: string, path: string, payload?: unknown) => Promise<Row>} */
     const send = async (method, path, payload) => {
       const module = join(kit, "node_modules/@supabase/postgres-meta/dist/server/app.js");
+      // Else its default would be a port that is not ours.
+      process.env.PG_META_DB_URL = url;
       const app = (await import(pathToFileURL(module).href)).build();
-      app.addHook("onRequest", async (/** @type {{headers: Row}} */ request) => void (request.headers["x-connection-encrypted"] = encrypted));
-      const answer = await app.inject({ method, url: path, payload });
+      const headers = { "x-connection-encrypted": encrypted };
+      const answer = await app.inject({ method, url: path, headers, payload });
       if (answer.statusCode !== 200) throw new Error(answer.body);
       return path.startsWith("/generators") ? answer.body : answer.json();
     };

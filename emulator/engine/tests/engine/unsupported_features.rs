@@ -31,7 +31,7 @@ fn explain_changes_rows_only_with_analyze() {
             .run_script("seed.sql", "explain select nope from t")
             .is_err()
     );
-    assert_unsupported(&mut session, "explain create table u as table t");
+    assert_unsupported(&mut session, "explain (format yaml) table t");
     assert_eq!(rows(&mut session, "select n from t"), ["10"]);
 }
 

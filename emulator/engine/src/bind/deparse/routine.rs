@@ -76,10 +76,9 @@ impl Printer<'_> {
         let (name, names) = (self.name_items(&table)?, self.name_items(others)?);
         (self.indent, self.qualifies) = (self.indent + INDENT, true);
         self.enter("this statement");
-        Some((
-            self.source(&table[0], &mut name.into_iter())?,
-            self.sources(others, names)?,
-        ))
+        let from = self.sources(&table, name)?;
+        let table = from.split_once("FROM ")?.1.to_owned();
+        Some((table, self.sources(others, names)?))
     }
 
     fn returning(&mut self, items: &[ast::SelectItem]) -> Option<String> {
