@@ -20,7 +20,8 @@ import { call, psql } from "./programs.mjs";
 /** @type {(path: string) => string} */
 const source = (path) => fs.readFileSync(join(root, "emulator", path), "utf8");
 
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => process.exit(1));
 
 /** Postgres does not run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};

@@ -32,7 +32,13 @@ export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export function prepare({ app }, url, folder) {
   mkdirSync(folder, { recursive: true });
   if (app) cpSync(here(`apps/${app}`), folder, { recursive: true });
-  const env = { DATABASE_URL: url, PGSSLMODE: "disable", HOME: folder, PYTHONPATH: ".", DJANGO_SETTINGS_MODULE: "settings" };
+  const env = {
+    DATABASE_URL: url,
+    PGSSLMODE: "disable",
+    HOME: folder,
+    PYTHONPATH: ".",
+    DJANGO_SETTINGS_MODULE: "settings",
+  };
   /** @type {Place["run"]} */
   const run = (command, expected = /^/) => {
     const [program = "", ...args] = command.split(" ");
@@ -45,10 +51,13 @@ export function prepare({ app }, url, folder) {
 
 /** @type {(place: Place) => string} */
 const schemaOf = ({ run, url }) =>
-  run(`pg_dump --schema-only --schema=public --restrict-key=key ${url}`).replace(/-- Dumped from.*/, "");
+  run(
+    `pg_dump --schema-only --schema=public --restrict-key=key ${url}`,
+  ).replace(/-- Dumped from.*/, "");
 
 /** @type {(place: Place, ...path: string[]) => string} */
-const read = ({ folder }, ...path) => readFileSync(join(folder, ...path), "utf8");
+const read = ({ folder }, ...path) =>
+  readFileSync(join(folder, ...path), "utf8");
 
 /** @type {Check[]} */
 export const ORMS = [
@@ -62,7 +71,10 @@ export const ORMS = [
       return {
         push: () => (place.run(push, /Changes applied/), schemaOf(place)),
         "a second push": () => (place.run(push, /No changes detected/), ""),
-        pull: () => (place.run(`drizzle-kit pull ${flags} --out pulled`), read(place, "pulled/schema.ts")),
+        pull: () => (
+          place.run(`drizzle-kit pull ${flags} --out pulled`),
+          read(place, "pulled/schema.ts")
+        ),
       };
     },
   },
@@ -71,17 +83,29 @@ export const ORMS = [
     app: "prisma",
     isEmpty: true,
     steps: (place) => {
-      const prisma = (/** @type {string} */ command, /** @type {RegExp} */ expected) =>
-        (place.run(`prisma ${command} --skip-generate`, expected), schemaOf(place));
+      const prisma = (
+        /** @type {string} */ command,
+        /** @type {RegExp} */ expected,
+      ) => (
+        place.run(`prisma ${command} --skip-generate`, expected),
+        schemaOf(place)
+      );
       return {
         "db push": () => prisma("db push", /now in sync/),
         "a second push": () => prisma("db push", /already in sync/),
         "db pull": () => place.run("prisma db pull --print", /model Book/),
-        "migrate reset": () => prisma("migrate reset --force", /reset successful/),
-        "migrate dev": () => prisma("migrate dev --name first", /created and applied/),
+        "migrate reset": () =>
+          prisma("migrate reset --force", /reset successful/),
+        "migrate dev": () =>
+          prisma("migrate dev --name first", /created and applied/),
         "migrate dev after an edit": () => {
-          const edited = read(place, "schema.prisma").replace("  live", "  sold").replace("VarChar(80)", "Text");
-          writeFileSync(join(place.folder, "schema.prisma"), edited.replace("  draft", "  draft\n  live"));
+          const edited = read(place, "schema.prisma")
+            .replace("  live", "  sold")
+            .replace("VarChar(80)", "Text");
+          writeFileSync(
+            join(place.folder, "schema.prisma"),
+            edited.replace("  draft", "  draft\n  live"),
+          );
           return prisma("migrate dev --name second", /created and applied/);
         },
         "migrate dev again": () => prisma("migrate dev", /Already in sync/),
@@ -94,7 +118,13 @@ export const ORMS = [
     steps: (place) => ({
       "db pull of every object": () => {
         const head = read(place, "schema.prisma").replace(/enum [^]*/, "");
-        writeFileSync(join(place.folder, "schema.prisma"), head.replace("  url ", '  schemas = ["zoo", "public", "auth"]\n  url '));
+        writeFileSync(
+          join(place.folder, "schema.prisma"),
+          head.replace(
+            "  url ",
+            '  schemas = ["zoo", "public", "auth"]\n  url ',
+          ),
+        );
         return place.run("prisma db pull --print", /model animals/);
       },
     }),
@@ -110,24 +140,37 @@ export const ORMS = [
         return read(place, "migrations/versions/first_.py");
       },
       upgrade: () => (place.run("alembic upgrade head"), schemaOf(place)),
-      "a second autogenerate": () => place.run("alembic check", /No new upgrade/),
+      "a second autogenerate": () =>
+        place.run("alembic check", /No new upgrade/),
       downgrade: () => (place.run("alembic downgrade base"), schemaOf(place)),
     }),
   },
   {
     tool: "Alembic and SQLAlchemy",
     app: "alembic",
-    steps: ({ run }) => ({ "reflection of every object": () => run("python reflect.py zoo") }),
+    steps: ({ run }) => ({
+      "reflection of every object": () => run("python reflect.py zoo"),
+    }),
   },
   {
     tool: "Django",
     app: "django",
     isEmpty: true,
     steps: (place) => ({
-      migrate: () => (place.run("django-admin makemigrations shop"), place.run("django-admin migrate"), schemaOf(place)),
+      migrate: () => (
+        place.run("django-admin makemigrations shop"),
+        place.run("django-admin migrate"),
+        schemaOf(place)
+      ),
       inspectdb: () => place.run("django-admin inspectdb"),
       test: () => (place.run("django-admin test --noinput", /Ran 2 tests/), ""),
-      "test --parallel": () => (place.run("django-admin test --noinput --parallel 2", /Cloning[^]*Ran 2 tests/), ""),
+      "test --parallel": () => (
+        place.run(
+          "django-admin test --noinput --parallel 2",
+          /Cloning[^]*Ran 2 tests/,
+        ),
+        ""
+      ),
     }),
   },
   {
@@ -137,7 +180,10 @@ export const ORMS = [
     steps: ({ run, url }) => ({
       "jobs and supervise": () => run("node work.js"),
       "a second start": () => run("node work.js"),
-      "its schema": () => run(`pg_dump --schema-only --schema=pgboss --restrict-key=key ${url}`).replace(/-- Dumped from.*/, ""),
+      "its schema": () =>
+        run(
+          `pg_dump --schema-only --schema=pgboss --restrict-key=key ${url}`,
+        ).replace(/-- Dumped from.*/, ""),
     }),
   },
 ];

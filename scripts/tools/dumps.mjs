@@ -43,7 +43,7 @@ export async function compareDumps(project) {
     const restore = [
       "drop schema public cascade;",
       ...added(ROLES).map((role) => `create role ${role};`),
-            `copy auth.users from stdin;\n${psql(ours, "copy auth.users to stdout")}\\.`,
+      `copy auth.users from stdin;\n${psql(ours, "copy auth.users to stdout")}\\.`,
 
       dump(ours, [
         ...own,

@@ -22,7 +22,8 @@ const isWanted = (/** @type {string} */ tool) =>
 const results = new Map();
 
 /** @type {(tool: string, step: string, isSame: boolean) => void} */
-const note = (tool, step, isSame) => void results.set(tool, [...(results.get(tool) ?? []), [step, isSame]]);
+const note = (tool, step, isSame) =>
+  void results.set(tool, [...(results.get(tool) ?? []), [step, isSame]]);
 
 /**
  * @param {import("./checks.mjs").Check} check
@@ -33,9 +34,14 @@ async function compare(check) {
   const backends = [await startEmulator(project), await startPostgres(project)];
   // Within the kit, a config file finds the packages.
   const folder = mkdtempSync(join(kit, "run-"));
-  const sides = backends.map(({ url }, at) => check.steps(prepare(check, url, join(folder, `${at}`))));
+  const sides = backends.map(({ url }, at) =>
+    check.steps(prepare(check, url, join(folder, `${at}`))),
+  );
   for (const step of Object.keys(sides[0] ?? {})) {
-    const [name, texts] = [`${check.tool} ${step}`, /** @type {(string | undefined)[]} */ ([])];
+    const [name, texts] = [
+      `${check.tool} ${step}`,
+      /** @type {(string | undefined)[]} */ ([]),
+    ];
     for (const [at, steps] of sides.entries()) {
       try {
         texts.push(await steps[step]?.());
@@ -52,7 +58,10 @@ async function compare(check) {
 installTools();
 if (isWanted("pg_dump")) {
   await compareDumps(here("every-object")).then(
-    (pairs) => Object.entries(pairs).forEach(([step, texts]) => note("pg_dump", step, agree(`pg_dump ${step}`, texts))),
+    (pairs) =>
+      Object.entries(pairs).forEach(([step, texts]) =>
+        note("pg_dump", step, agree(`pg_dump ${step}`, texts)),
+      ),
     (error) => note("pg_dump", "dumps and restores", failed("pg_dump", error)),
   );
 }
@@ -62,6 +71,8 @@ for (const check of [PSQL, POSTGRES_META, ...SUPABASE_CLI, ...ORMS])
 console.log("| Tool | Steps as on Postgres | Others |\n| --- | --- | --- |");
 for (const [tool, steps] of results) {
   const others = steps.filter(([, isSame]) => !isSame).map(([step]) => step);
-  console.log(`| ${tool} | ${steps.length - others.length} of ${steps.length} | ${others.join(", ")} |`);
+  console.log(
+    `| ${tool} | ${steps.length - others.length} of ${steps.length} | ${others.join(", ")} |`,
+  );
   if (others.length > 0) process.exitCode = 1;
 }

@@ -18,14 +18,20 @@ const RUN = String.raw`
 export const PSQL = {
   tool: "psql",
   steps: ({ url }) => {
-    const steps = (/** @type {string} */ list, /** @type {boolean} */ isCompared) =>
-      list.trim().split(/ \| |\n +/).map((command) => [
-        command,
-        () => {
-          const { stdout } = call("psql", ["-XA", "-c", command, url]);
-          return isCompared ? stdout : "";
-        },
-      ]);
+    const steps = (
+      /** @type {string} */ list,
+      /** @type {boolean} */ isCompared,
+    ) =>
+      list
+        .trim()
+        .split(/ \| |\n +/)
+        .map((command) => [
+          command,
+          () => {
+            const { stdout } = call("psql", ["-XA", "-c", command, url]);
+            return isCompared ? stdout : "";
+          },
+        ]);
     return Object.fromEntries([...steps(COMPARED, true), ...steps(RUN, false)]);
   },
 };

@@ -88,3 +88,48 @@ test("the root describes what the caller may use", async ({ sandbox }) => {
   });
   expect(body).not.toHaveProperty("definitions.takings");
 });
+
+test("explain() is refused until db_plan_enabled is set", async ({
+  sandbox,
+}) => {
+  const book = () => sandbox.admin().from("books").select().eq("id", 1);
+  expect(await book().explain()).toMatchObject({
+    status: 406,
+    error: { code: "PGRST107" },
+  });
+  await configure(sandbox, "db_plan_enabled", "true");
+  expect((await book().explain()).data).toContain("using books_pkey on books");
+  expect(
+    (await book().explain({ analyze: true, format: "json" })).data,
+  ).toMatchObject([{ Plan: { "Actual Rows": 1 } }]);
+
+  const accept =
+    'application/vnd.pgrst.plan; for="text/csv"; options=wal|analyze|other';
+  expect(
+    (await send(sandbox, "books", { accept })).headers["content-type"],
+  ).toBe(
+    'application/vnd.pgrst.plan+text; for="text/csv"; options=analyze|wal; charset=utf-8',
+  );
+  const unknown = { accept: 'application/vnd.pgrst.plan; for="image/png"' };
+  expect((await send(sandbox, "books", unknown)).status).toBe(406);
+});
+
+test("explain() of a write changes rows only with analyze", async ({
+  sandbox,
+}) => {
+  await configure(sandbox, "db_plan_enabled", "true");
+  const books = () => sandbox.admin().from("books");
+  const retitled = async (analyze: boolean) => {
+    const plan = await books()
+      .update({ title: "Planned" })
+      .eq("id", 1)
+      .explain({ analyze });
+    expect(plan).toMatchObject({
+      status: 200,
+      data: expect.stringContaining("Update on books"),
+    });
+    return (await books().select("id").eq("title", "Planned")).data;
+  };
+  expect(await retitled(false)).toEqual([]);
+  expect(await retitled(true)).toEqual([{ id: 1 }]);
+});

@@ -105,3 +105,45 @@ test("EXPLAIN gives the plan as JSON, with the rows that each node gave", async 
     },
   ]);
 });
+
+test("EXPLAIN looks through EXECUTE, DECLARE and CREATE TABLE AS", async () => {
+  const { admin } = await serve();
+  await admin.query(
+    "prepare one (int) as select * from notes where id = $1; create sequence drawn",
+  );
+  const copy =
+    "create table copied as select nextval('drawn') from notes where id = 1";
+  for (const statement of [
+    "execute one(1)",
+    "declare c cursor for select * from notes where id = 1",
+    copy,
+  ])
+    expect(await value(admin, `explain ${statement}`)).toContain("notes_pkey");
+  expect(await value(admin, "select to_regclass('copied')")).toBeNull();
+  expect(await value(admin, `explain analyze ${copy}`)).toContain("rows=1");
+  expect(
+    await value(
+      admin,
+      "select array[nextval, nextval('drawn')]::text from copied",
+    ),
+  ).toBe("{1,2}");
+});
+
+test("plpgsql_check answers as the Supabase CLI's db lint asks it", async () => {
+  const { admin } = await serve();
+  await admin.query(`create extension plpgsql_check;
+    create function sound() returns int language plpgsql as 'begin return 1; end';
+    create function faulty() returns text language plpgsql as 'begin return (select bodi from notes); end'`);
+  const { rows } =
+    await admin.query(`select proname, plpgsql_check_function(oid, format := 'json')::json as found
+    from pg_proc where proname in ('sound', 'faulty')`);
+  expect(rows).toMatchObject([
+    {
+      proname: "faulty",
+      found: { issues: [{ level: "error", sqlState: "42703" }] },
+    },
+  ]);
+  expect(await value(admin, "select plpgsql_check_function('faulty()')")).toBe(
+    'error:42703:1:RETURN:column "bodi" does not exist',
+  );
+});

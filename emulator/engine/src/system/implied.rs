@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use crate::catalog::{
-    Catalog, Constraint, Index, Oid, ReferentialAction, Relation, Trigger, TriggerEvent,
-    TriggerTiming,
+    Catalog, Constraint, ConstraintKind, ForeignKey, Index, Oid, ReferentialAction, Relation,
+    Trigger, TriggerEvent, TriggerTiming,
 };
+use crate::ddl::object::naming;
 
 const MADE_UP: Oid = 1 << 31;
 /// Set in the identifier of a foreign key's trigger.
@@ -42,12 +43,25 @@ pub(super) fn relations(catalog: &Catalog) -> impl Iterator<Item = Arc<Relation>
 
 /// A table with the checks, foreign keys and row triggers that hold for it as a partition.
 pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relation> {
-    let Some(parent) = parent(catalog, table) else {
+    let mut referenced =
+        (table.foreign_keys()).filter_map(|(_, key)| catalog.relation(key.referenced_table));
+    if table.partition.is_none() && referenced.all(|it| it.partition_key.is_none()) {
         return table.clone();
-    };
-    let mut whole = Relation::clone(table);
+    }
+    let (mut whole, parent) = (
+        Relation::clone(table),
+        parent(catalog, table).unwrap_or_default(),
+    );
+    for own in &table.constraints {
+        if constraint_above(&parent, table, own).is_none() {
+            add_parts(catalog, &mut whole, own);
+        }
+    }
     for (place, above) in parent.constraints.iter().enumerate() {
-        if above.index().is_none() && !table.constraints.iter().any(|it| it.stands_for(above)) {
+        if above.index().is_none()
+            && whole_key(catalog, &parent, above).is_none()
+            && !table.constraints.iter().any(|it| it.stands_for(above))
+        {
             whole.constraints.push(Arc::new(Constraint {
                 oid: made_up_oid(table.oid, place),
                 comment: None,
@@ -66,6 +80,44 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
     }
     whole.triggers.sort_by(|a, b| a.name.cmp(&b.name));
     Arc::new(whole)
+}
+
+/// A foreign key to a partitioned table has a part for each partition, as a constraint of its own.
+fn add_parts(catalog: &Catalog, table: &mut Relation, whole: &Constraint) {
+    const FIRST_PLACE: usize = 1 << (PLACE_BITS - 1);
+    let Some(key) = whole.foreign_key() else {
+        return;
+    };
+    for child in catalog.partitions(key.referenced_table) {
+        let mut indexes = child.indexes.iter();
+        let Some(index) = indexes.find(|it| it.parent == Some(key.referenced_index)) else {
+            continue;
+        };
+        let columns = Vec::from_iter(whole.columns.iter().map(|at| table.column_name(*at)));
+        let is_taken = |name: &str| table.constraint_named(name).is_some();
+        let part = Arc::new(Constraint {
+            oid: made_up_oid(table.oid, FIRST_PLACE + table.constraints.len()),
+            name: naming::choose(&table.name, &columns, "fkey", is_taken),
+            kind: ConstraintKind::ForeignKey(ForeignKey {
+                referenced_table: child.oid,
+                referenced_index: index.oid,
+                ..key.clone()
+            }),
+            comment: None,
+            ..whole.clone()
+        });
+        table.constraints.push(part.clone());
+        add_parts(catalog, table, &part);
+    }
+}
+
+/// The foreign key of the same table that this one is such a part of.
+pub(super) fn whole_key(catalog: &Catalog, table: &Relation, part: &Constraint) -> Option<Oid> {
+    let key = part.foreign_key().filter(|_| part.oid & MADE_UP != 0)?;
+    let index = catalog.index(key.referenced_index)?.1.parent?;
+    let mut keys = table.foreign_keys();
+    let found = keys.find(|(it, key)| it.columns == part.columns && key.referenced_index == index);
+    Some(found?.0.oid)
 }
 
 /// The constraint of `parent` that one of its partition's stands for.

@@ -158,6 +158,7 @@ fn constraints(scan: &mut Scan) -> Result<()> {
         for it in &table.constraints {
             let above =
                 (parent.as_ref()).and_then(|parent| implied::constraint_above(parent, &table, it));
+            let above = above.or_else(|| implied::whole_key(&catalog, &table, it));
             table_constraint(scan, &table, it, above)?;
         }
         for it in table.triggers.iter().filter(|it| it.is_constraint) {
@@ -188,7 +189,7 @@ fn constraints(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-/// `above` is the constraint of the parent table that it stands for.
+/// `above` is the constraint that it is a part of.
 fn table_constraint(
     scan: &mut Scan,
     table: &Relation,

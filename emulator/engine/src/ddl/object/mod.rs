@@ -5,7 +5,7 @@ pub(super) mod alter_object;
 pub(super) mod comment;
 pub(crate) mod dependency;
 pub(super) mod drop;
-pub(super) mod naming;
+pub(crate) mod naming;
 pub(super) mod part;
 pub(super) mod permission;
 pub(crate) mod resolve;
