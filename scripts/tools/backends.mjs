@@ -72,7 +72,9 @@ export async function startEmulator(project) {
 function extensionScript(name) {
   const path = `engine/src/extensions/sql/${name}.sql`;
   if (!fs.existsSync(join(root, "emulator", path))) return "";
-  return source(path).replace(
+  // An extension may not replace a function that it does not own.
+  const script = source(path).replace(/ *create or replace function graphql_public[^]*?\$\$;/, "");
+  return script.replace(
     /(create function [^(;]+\(([^;$]*?)\)\s+returns [^;$]*?)language (c|internal)([^;$]*?) as '(\w+)'/g,
     (_, head, parameters, language, flags, symbol) => {
       const args = String(parameters)
@@ -189,6 +191,10 @@ export async function startPostgres(project) {
   const stop = () => (server.stop(), fs.rmSync(data, { recursive: true }));
   try {
     const files = project ? filesOf(project) : [];
+    // Supabase leaves pg_net for a project to create, in a schema of its choice.
+    const texts = files.map((path) => fs.readFileSync(path, "utf8"));
+    if (!project || texts.some((text) => /^create extension[^;]*pg_net/im.test(text)))
+      psql(server.url, "drop extension pg_net");
     psql(
       server.url,
       files.map((path) => `reset all;\n\\i '${path}'\n`).join(""),

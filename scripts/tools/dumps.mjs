@@ -4,8 +4,8 @@ import { call, column, psql } from "./programs.mjs";
 
 const SCHEMAS = `select nspname from pg_namespace n where nspname !~ '^pg_' and not exists (
   select from pg_extension e left join pg_depend d on refobjid = e.oid and deptype = 'e'
-  where objid = n.oid or (extnamespace = n.oid and not extrelocatable and nspowner = 10)) order by 1`;
-const EXTENSIONS = "select extname from pg_extension";
+  where objid = n.oid or (extnamespace = n.oid and not extrelocatable)) order by 1`;
+const EXTENSIONS = "select extname from pg_extension where";
 const ROLES = "select quote_ident(rolname) from pg_roles";
 
 /**
@@ -17,6 +17,16 @@ const ROLES = "select quote_ident(rolname) from pg_roles";
 function dump(url, flags) {
   const { stdout } = call("pg_dump", [...flags, url]);
   return stdout.replace(/^(\\(un)?restrict |-- Dumped from ).*\n/gm, "");
+}
+
+/**
+ * Postgres stores a row wherever it fits.
+ * @param {string} text
+ * @returns {string}
+ */
+function withRowsSorted(text) {
+  const rows = /^COPY .* FROM stdin;$[^]*?^\\\.$/gm;
+  return text.replace(rows, (lines) => lines.split("\n").sort().join("\n"));
 }
 
 /**
@@ -42,12 +52,13 @@ export async function compareDumps(project) {
     );
     const restore = [
       "drop schema public cascade;",
+      ...added(`${EXTENSIONS} not extrelocatable`).map((name) => `create extension if not exists "${name}" cascade;`),
       ...added(ROLES).map((role) => `create role ${role};`),
       `copy auth.users from stdin;\n${psql(ours, "copy auth.users to stdout")}\\.`,
 
       dump(ours, [
         ...own,
-        ...added(EXTENSIONS).map((name) => `--extension="${name}"`),
+        ...added(`${EXTENSIONS} extrelocatable`).map((name) => `--extension="${name}"`),
       ]),
     ].join("\n");
     return {
@@ -55,7 +66,7 @@ export async function compareDumps(project) {
         dump(url, ["--schema-only", ...own]),
       ),
       "restores with data": [ourBlank, theirBlank].map(
-        (url) => (psql(url, restore), dump(url, own)),
+        (url) => (psql(url, restore), withRowsSorted(dump(url, own))),
       ),
     };
   } finally {

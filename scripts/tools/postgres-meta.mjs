@@ -6,9 +6,9 @@ import { kit } from "./kit.mjs";
 
 /** @typedef {Record<string, unknown>} Row */
 
-/** These differ between any two servers. */
+/** These differ between any two servers, or hold a parse tree. */
 const UNSTEADY =
-  /^(id|.*_ids?|bytes|size|.*_estimate|active_connections|password)$/;
+  /^(id|.*_ids?|bytes|size|.*_estimate|active_connections|password|class|index_predicate)$/;
 
 /**
  * @param {unknown} value
@@ -101,7 +101,7 @@ export const POSTGRES_META = {
           type: "int8",
           is_unique: false,
           is_nullable: false,
-          check: "renamed > 1",
+          check: "made > 1",
         },
       ],
       [

@@ -25,7 +25,7 @@ export function call(program, args, options = {}) {
     env: { ...process.env, ...QUIET, ...options.env },
     encoding: "utf8",
   });
-  if (status !== 0) throw error ?? new Error(`${stderr}${stdout}`.trim());
+  if (status !== 0) throw stderr ? new Error(`${stderr}${stdout}`.trim()) : (error ?? new Error(stdout));
   return { stdout, stderr };
 }
 

@@ -168,6 +168,14 @@ pub struct AclItem {
 pub struct Acl(pub Option<Vec<AclItem>>);
 
 impl Acl {
+    /// By grantee, as Postgres keeps default privileges and hands them on.
+    pub(crate) fn sorted(mut self) -> Self {
+        self.0
+            .iter_mut()
+            .for_each(|items| items.sort_by_key(|it| it.grantee));
+        self
+    }
+
     /// The grants in effect.
     pub fn items(&self, kind: AclKind, owner: Oid) -> Cow<'_, [AclItem]> {
         match &self.0 {
@@ -456,6 +464,6 @@ impl Catalog {
                 acl.merge(kind, owner, *item);
             }
         }
-        acl
+        acl.sorted()
     }
 }

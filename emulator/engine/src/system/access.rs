@@ -172,7 +172,7 @@ fn default_privileges(scan: &mut Scan) -> Result<()> {
             AclKind::Schema => "n",
             AclKind::Table | AclKind::Column | AclKind::Database => "r",
         };
-        emit! { scan, at + 1, entry.role, entry.schema.unwrap_or(0), letter, acl_array(&catalog, &entry.acl, entry.role) }
+        emit! { scan, at + 1, entry.role, entry.schema.unwrap_or(0), letter, acl_array(&catalog, &entry.acl.clone().sorted(), entry.role) }
     }
     Ok(())
 }
