@@ -6,6 +6,7 @@
 //! failure needs no clean-up, as the rollback restores the catalog.
 
 mod access;
+pub(crate) mod auxiliary;
 mod editor;
 mod expression;
 pub(crate) mod extension;
@@ -17,6 +18,7 @@ mod schema;
 pub(crate) mod supautils;
 pub(crate) mod table;
 mod temporary;
+mod trusted_extension;
 mod types;
 
 use std::borrow::Cow;
@@ -101,15 +103,22 @@ fn run(
         S::CreateTrigger(create) => trigger::create(session, create),
         S::CreateEventTrigger(create) => event_trigger::create(session, create),
         S::CreateRule(create) => rule::create(session, create),
+        S::Auxiliary(statement) => auxiliary::run(session, statement),
         S::CreatePolicy(create) => policy::create(session, create),
         S::CreatePublication(create) => publication::create(session, create, maker),
         S::CreateExtension {
             name,
             if_not_exists,
             schema,
+            version,
             cascade,
-            ..
-        } => extension::create(session, name, *if_not_exists, schema.as_deref(), *cascade),
+        } => extension::create(
+            session,
+            name,
+            *if_not_exists,
+            (schema.as_deref(), version.as_deref()),
+            *cascade,
+        ),
         S::CreateRole { name, options } => role::create(session, name, options),
         S::AlterObject(alter) => alter_object::alter(session, alter),
         S::AlterTable(alter) => alter_table::alter(session, alter),
@@ -128,7 +137,7 @@ fn run(
         S::AlterPolicy(alter) => policy::alter(session, alter),
         S::AlterPublication { name, change } => publication::alter(session, name, change),
         S::AlterEventTrigger { name, mode } => event_trigger::alter(session, name, *mode),
-        S::UpdateExtension(name) => extension::update(session, name),
+        S::UpdateExtension(name, version) => extension::update(session, name, version.as_deref()),
         S::AlterRole { role, options } => role::alter(session, role, options),
         S::AlterSettings {
             role,
@@ -197,6 +206,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterTable(alter) => return on_kind("ALTER", alter.kind),
         S::AlterFunction { kind, .. } => return on_kind("ALTER", *kind),
         S::Drop(objects) => return on_kind("DROP", objects.kind),
+        S::Auxiliary(it) => return on_kind(auxiliary::verb(it), it.kind),
         S::CreateSchema { .. } => "CREATE SCHEMA",
         S::CreateTable(_) => "CREATE TABLE",
         S::CreateTableAs(create) if create.materialized_view => "CREATE MATERIALIZED VIEW",
@@ -221,7 +231,7 @@ pub(crate) fn command_tag(statement: &Statement) -> Cow<'static, str> {
         S::AlterPolicy(_) => "ALTER POLICY",
         S::AlterPublication { .. } => "ALTER PUBLICATION",
         S::AlterEventTrigger { .. } => "ALTER EVENT TRIGGER",
-        S::UpdateExtension(_) => "ALTER EXTENSION",
+        S::UpdateExtension(..) => "ALTER EXTENSION",
         S::AlterSettings {
             role: None,
             database: Some(_),

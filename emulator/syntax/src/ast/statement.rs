@@ -98,6 +98,7 @@ pub enum Statement {
     CreateTrigger(Box<CreateTrigger>),
     CreateEventTrigger(Box<CreateEventTrigger>),
     CreateRule(Box<CreateRule>),
+    Auxiliary(Box<AuxiliaryStatement>),
     CreatePolicy(Box<CreatePolicy>),
     CreatePublication(Box<CreatePublication>),
     CreateExtension {
@@ -141,8 +142,8 @@ pub enum Statement {
         name: String,
         mode: FiringMode,
     },
-    /// `ALTER EXTENSION name UPDATE`
-    UpdateExtension(String),
+    /// `ALTER EXTENSION name UPDATE [TO version]`
+    UpdateExtension(String, Option<String>),
     AlterRole {
         role: RoleSpec,
         options: Vec<RoleOption>,
@@ -201,7 +202,7 @@ pub enum Statement {
         mode: LockMode,
     },
 
-    /// Valid syntax that the engine does not run, by name: `CREATE OPERATOR`.
+    /// Valid syntax that the engine does not run, by name: `CREATE SERVER`.
     Unsupported(String),
 }
 

@@ -7,7 +7,7 @@ mod pgp;
 mod uuids;
 mod verifier;
 
-pub use verifier::{is_verifier, password_verifier};
+pub use verifier::{is_verifier, password_matches, password_verifier};
 
 use crate::registry::Registry;
 use crate::{Error, Result, Value, bail};

@@ -37,6 +37,16 @@ pub fn is_verifier(text: &str) -> bool {
     text.strip_prefix("md5").is_some_and(is_digest) || scram_parameters(text).is_some()
 }
 
+/// Whether a password is the one that a role's verifier was made from.
+pub fn password_matches(password: &str, role: &str, verifier: &str) -> bool {
+    match scram_parameters(verifier) {
+        Some((rounds, salt)) => scram(password, rounds, &salt).is_ok_and(|it| it == verifier),
+        None if is_verifier(verifier) => md5(password, role) == verifier,
+        // An earlier release kept the password itself.
+        None => password == verifier,
+    }
+}
+
 const USUAL_ROUNDS: u32 = 4096;
 
 fn md5(password: &str, role: &str) -> String {
