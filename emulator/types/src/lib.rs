@@ -28,6 +28,7 @@ mod integer;
 mod io;
 mod json;
 mod jsonpath;
+mod lsn_distance;
 mod ltree;
 mod mac_address;
 pub mod memory;
@@ -107,6 +108,7 @@ fn register(r: &mut registry::Registry) {
     jsonpath::register(r);
     search::register(r);
     mac_address::register(r);
+    lsn_distance::register(r);
     money::register(r);
     network::register(r);
     numeric::register(r);

@@ -9,6 +9,7 @@ mod expression;
 mod from;
 mod names;
 mod query;
+mod routine;
 
 use std::collections::HashMap;
 
@@ -66,6 +67,8 @@ pub(super) struct Printer<'a> {
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
     depth: usize,
+    /// In a function's body: its name, and those of its parameters.
+    function: (String, Vec<Option<String>>),
 }
 
 impl<'a> Printer<'a> {
@@ -81,6 +84,7 @@ impl<'a> Printer<'a> {
             outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
+            function: Default::default(),
         }
     }
 

@@ -214,6 +214,12 @@ fn copy_like(
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
             constraint::add_check(session, table, Some(&check.name), expression, true)?;
+            edit(session, table, |table| {
+                let is_copy = |it: &crate::catalog::Constraint| it.name == check.name;
+                edit_parts(&mut table.constraints, is_copy, |it| {
+                    it.no_inherit = check.no_inherit
+                })
+            });
             copy_comment(
                 session,
                 table,
