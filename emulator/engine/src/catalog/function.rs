@@ -51,6 +51,9 @@ pub struct Function {
     /// In a copy for one call: its arguments' collation, or `Some(None)` if theirs conflict.
     #[serde(skip)]
     pub collation: Option<Option<Oid>>,
+    /// What a SQL-standard body names. The first format did not keep it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub body_uses: Vec<super::Use>,
     #[serde(skip)]
     pub cache: BodyCache,
 }

@@ -57,6 +57,7 @@ fn native(oid: Oid, name: &str, parameters: Vec<Parameter>, returns: Type) -> Fu
         body_offset: 0,
         aggregate: None,
         collation: None,
+        body_uses: Vec::new(),
         cache: BodyCache::default(),
     }
 }

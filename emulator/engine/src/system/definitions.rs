@@ -275,7 +275,7 @@ fn constraint(
         }
     };
     text += deferral(constraint.deferrable, constraint.initially_deferred);
-    text.extend(constraint.no_inherit.then_some(" NO INHERIT"));
+    text.extend((constraint.no_inherit && constraint.check().is_some()).then_some(" NO INHERIT"));
     Ok(text
         + if constraint.validated {
             ""

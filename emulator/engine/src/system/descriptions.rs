@@ -263,7 +263,8 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
             }
         }
     }
-    for function in catalog.functions() {
+    // Those from the first format do not say what they use.
+    for function in catalog.functions().filter(|it| it.body_uses.is_empty()) {
         let body = super::standard_body::bound(scan.session, function);
         for used in body.iter().flat_map(|it| &it.uses) {
             let on = match *used {

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use crate::catalog::{
-    Catalog, Constraint, ConstraintKind, ForeignKey, Oid, ReferentialAction, Relation,
-    Trigger, TriggerEvent, TriggerTiming,
+    Catalog, Constraint, ConstraintKind, ForeignKey, Oid, ReferentialAction, Relation, Trigger,
+    TriggerEvent, TriggerTiming,
 };
 use crate::ddl::object::naming;
 

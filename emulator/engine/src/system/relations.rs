@@ -23,12 +23,12 @@ pub(super) const PG_TRIGGER: Oid = 2620;
 const PG_TOAST: Oid = 99;
 
 pub(super) const SOURCES: &[Source] = &[
-    Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam, relfilenode = 0,
+    Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam,
         reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid,
         relhasindex, relisshared = f, relpersistence, relkind, relnatts, relchecks, relhasrules,
         relhastriggers, relhassubclass, relrowsecurity, relforcerowsecurity, relispopulated,
         relreplident, relispartition, relrewrite = 0, relfrozenxid = 0, relminmxid = 0, relacl,
-        reloptions, relpartbound", classes),
+        reloptions, relpartbound, relfilenode", classes),
         Source::new("pg_attrdef", "oid, adrelid, adnum, adbin*", defaults),
     Source::new("pg_constraint", "oid, conname, connamespace, contype, condeferrable, condeferred, convalidated, conrelid,
         contypid, conindid, conparentid, confrelid, confupdtype, confdeltype, confmatchtype,
@@ -82,6 +82,9 @@ fn classes(scan: &mut Scan) -> Result<()> {
         };
         let is_parent =
             table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some();
+        let has_file =
+            (table.has_rows() && table.partition_key.is_none()) || table.sequence.is_some();
+        let file_number = |oid, later: Option<Oid>| if has_file { later.unwrap_or(oid) } else { 0 };
         let checks = table
             .constraints
             .iter()
@@ -98,7 +101,7 @@ fn classes(scan: &mut Scan) -> Result<()> {
         if toast.is_some() {
             emit! { scan,
                 toast, format!("pg_toast_{}", table.oid), PG_TOAST, 0, table.owner, 2, 0, false, persistence, "t", 0, 0,
-                false, false, false, false, false, true, "n", false, Value::Null, settings(&of_toast), Value::Null,
+                false, false, false, false, false, true, "n", false, Value::Null, settings(&of_toast), Value::Null, toast,
             }
         }
         emit! { scan,
@@ -108,14 +111,19 @@ fn classes(scan: &mut Scan) -> Result<()> {
             has_triggers(&catalog, table), is_parent, table.row_security, table.force_row_security,
             !table.unpopulated, identity, table.partition.is_some(),
             acl_array(&catalog, &table.acl, table.owner), settings(&options),
-            table.partition.as_ref().map(|partition| &partition.bound),
+            table.partition.as_ref().map(|partition| &partition.bound), file_number(table.oid, table.file_number),
         }
         for index in &table.indexes {
+            let has_parts = is_parent
+                && (catalog.partitions(table.oid))
+                    .flat_map(|it| &it.indexes)
+                    .any(|it| it.parent == Some(index.oid));
             emit! { scan,
                 index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), 0, false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
-                index.keys.len() + index.include.len(), 0, false, false, is_parent, false, false, true,
+                index.keys.len() + index.include.len(), 0, false, false, has_parts, false, false, true,
                 "n", index.parent.is_some(), Value::Null, settings(&index.options), Value::Null,
+                file_number(index.oid, index.file_number),
             }
         }
     }
@@ -124,7 +132,7 @@ fn classes(scan: &mut Scan) -> Result<()> {
         emit! { scan,
             entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, 0, false, "p", entry.kind(),
             relation.columns.len(), 0, false, false, false, false, false, true, "n", false,
-            acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null,
+            acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null, 0,
         }
     }
     Ok(())
@@ -212,7 +220,7 @@ fn table_constraint(
         false => Default::default(),
     };
     let is_inheritable = (constraint.check().is_some() && !constraint.no_inherit)
-        || above.is_some()
+        || (above.is_some() && !constraint.no_inherit)
         || (key.is_some() && table.partition_key.is_some());
     emit! { scan,
         constraint.oid, &constraint.name, table.schema, letter, constraint.deferrable,

@@ -108,6 +108,7 @@ pub fn create(
         body_offset: 0,
         aggregate: Some(Arc::new(aggregate)),
         collation: None,
+        body_uses: Vec::new(),
         cache: BodyCache::default(),
     };
     function::store(session, function, or_replace).map(drop)

@@ -115,6 +115,7 @@ impl Graph<'_> {
             }
             Object::Function(function) => {
                 self.on_type(this, function.returns);
+                self.on_each(this, function.body_uses.iter().copied(), None);
                 if let Some(aggregate) = &function.aggregate {
                     self.on_each(this, aggregate.needs().map(Use::Object), None);
                 }

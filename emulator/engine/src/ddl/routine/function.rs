@@ -22,7 +22,17 @@ use crate::plpgsql;
 pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
     let function = define(session, statement)?;
     let function = store(session, function, statement.or_replace)?;
-    validate_or_defer(session, statement, &function)
+    validate_or_defer(session, statement, &function)?;
+    if function.standard_body
+        && let Ok(body) = bind::define_body(session, &function)
+    {
+        session
+            .catalog_mut()
+            .update(function.oid, |it: &mut Function| {
+                it.body_uses = Vec::from_iter(body.uses)
+            });
+    }
+    Ok(())
 }
 
 /// Adds a routine to the catalog, or puts it in the place of the one that it may replace.
@@ -143,6 +153,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         },
         aggregate: None,
         collation: None,
+        body_uses: Vec::new(),
         cache: BodyCache::default(),
     };
     if standard_body {

@@ -266,6 +266,10 @@ fn require_no_reader(session: &dyn Editor, table: &Relation, at: usize) -> Resul
         }
         let reader = edge.dependent.describe(session);
         let (usage, detail) = match edge.dependent {
+            Address::Object(oid) if session.catalog().function(oid).is_some() => (
+                "by a function or procedure",
+                format!("{reader} depends on column \"{name}\""),
+            ),
             Address::Object(_) => (
                 "by a view or rule",
                 format!("rule _RETURN on {reader} depends on column \"{name}\""),

@@ -20,14 +20,10 @@ use crate::execute::write;
 pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> Result<()> {
     let relation = current(session, table)?;
     match &written.kind {
-        ast::ConstraintKind::Check {
-            no_inherit: true, ..
-        } if relation.partition_key.is_some() => bail!(
-            INVALID_TABLE_DEFINITION,
-            "cannot add NO INHERIT constraint to partitioned table \"{}\"",
-            relation.name
-        ),
         ast::ConstraintKind::Check { expr, no_inherit } => {
+            if *no_inherit {
+                require_may_stay_local(&relation)?;
+            }
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
             add_check(
@@ -53,6 +49,18 @@ pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> R
         }
         _ => Ok(()),
     }
+}
+
+/// Fails if the table cannot have a `NO INHERIT` check.
+pub fn require_may_stay_local(table: &Relation) -> Result<()> {
+    if table.partition_key.is_some() {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot add NO INHERIT constraint to partitioned table \"{}\"",
+            table.name
+        );
+    }
+    Ok(())
 }
 
 /// A constraint with the timing that was written. [`attach`] numbers it.

@@ -467,6 +467,7 @@ pub fn copy(
         let mut key = Constraint {
             name: index.name.clone(),
             comment: None,
+            no_inherit: false,
             ..Constraint::clone(key)
         };
         key.columns = key.columns.iter().map(moved).collect::<Result<_>>()?;

@@ -211,6 +211,9 @@ fn copy_like(
         .filter(|_| includes("constraints"))
     {
         if let Some(expression) = check.check() {
+            if check.no_inherit {
+                constraint::require_may_stay_local(&*current(session, table)?)?;
+            }
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
             constraint::add_check(session, table, Some(&check.name), expression, true)?;

@@ -40,7 +40,7 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
             && (key.is_none() || child.index_constraint(own.oid).is_some())
             && is_alike(session, (parent, index), (&child, own))?
         {
-            link(session, child.oid, own.oid, Some(index.oid));
+            adopt(session, child.oid, own.oid, index.oid);
             return Ok(());
         }
     }
@@ -56,6 +56,18 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
     let copy = index::copy(session, parent, index, child.oid)?;
     link(session, child.oid, copy, Some(index.oid));
     pass_down(session, copy)
+}
+
+/// A key that the partition had before keeps Postgres's mark that it is not for inheriting.
+fn adopt(session: &mut dyn Editor, table: Oid, index: Oid, parent: Oid) {
+    link(session, table, index, Some(parent));
+    edit(session, table, |table| {
+        edit_parts(
+            &mut table.constraints,
+            |it| it.index() == Some(index),
+            |it| it.no_inherit = true,
+        )
+    });
 }
 
 fn link(session: &mut dyn Editor, table: Oid, index: Oid, parent: Option<Oid>) {
@@ -153,7 +165,7 @@ pub fn attach(session: &mut dyn Editor, parent: Oid, name: &QualifiedName) -> Re
             table.name
         ))
     } else {
-        link(session, child.oid, own.oid, Some(parent));
+        adopt(session, child.oid, own.oid, parent);
         Ok(())
     }
 }
