@@ -51,7 +51,9 @@ pub fn is_verifier(text: &str) -> bool {
 /// Whether a password is the one that a role's verifier was made from.
 pub fn password_matches(password: &str, role: &str, verifier: &str) -> bool {
     match scram_parameters(verifier) {
-        Some((rounds, salt)) => scram(password, rounds, &salt).is_ok_and(|it| it == verifier),
+        Some((rounds, salt)) => {
+            scram(password, rounds, &salt, &crate::BareEnv).is_ok_and(|it| it == verifier)
+        }
         None if is_verifier(verifier) => md5(password, role) == verifier,
         // An earlier release kept the password itself.
         None => password == verifier,
