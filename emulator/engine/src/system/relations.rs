@@ -282,7 +282,7 @@ fn index(scan: &mut Scan, table: &Relation, index: &Index) -> Result<()> {
         index.nulls_not_distinct, matches!(kind, Some(ConstraintKind::PrimaryKey { .. })),
         matches!(kind, Some(ConstraintKind::Exclusion { .. })),
         constraint.is_none_or(|constraint| !constraint.deferrable), index.is_clustered,
-        catalog.is_valid_index( table, index),
+        catalog.is_valid_index(table, index),
         table.replica_identity == ReplicaIdentity::Index(index.oid),
         int2vector(index.keys.iter().map(|key| key_number(&key.source)).chain(numbers(&index.include))),
         oidvector(index.keys.iter().map(|key| key_collation(&catalog, table, key))),
