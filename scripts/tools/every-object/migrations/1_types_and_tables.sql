@@ -33,7 +33,7 @@ comment on type zoo.diet is 'Food';
 comment on type zoo.spot is 'Place';
 comment on column zoo.spot.label is 'Sign';
 comment on domain zoo.weight is 'In kg';
--- comment on constraint positive on domain zoo.weight is 'No ghosts';
+comment on constraint positive on domain zoo.weight is 'No ghosts';
 revoke usage on type zoo.spot from public;
 grant usage on type zoo.spot to keeper;
 grant usage on domain zoo.code to keeper with grant option;
