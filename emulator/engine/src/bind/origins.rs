@@ -16,7 +16,7 @@ type Sources = Vec<(String, Columns)>;
 /// One for each column, or none at all.
 pub(crate) fn sure_origins(session: &dyn Context, view: &Relation) -> Vec<Option<(Oid, usize)>> {
     let text = view_text(session, view, false).unwrap_or_default();
-    let query = emulator_syntax::parse_query(&text).unwrap_or_default();
+    let query = emulator_syntax::parse_query(text.trim_end_matches(';')).unwrap_or_default();
     let columns = of_query(session, &query, &Sources::new());
     columns.into_iter().map(|it| it.1).collect()
 }

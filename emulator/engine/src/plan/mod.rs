@@ -8,6 +8,7 @@
 mod collation;
 mod expr;
 mod folding;
+mod json;
 mod lock;
 mod modify;
 mod node;
@@ -25,6 +26,7 @@ use emulator_types::{RecordShape, Type};
 pub use collation::*;
 pub use expr::*;
 pub use folding::*;
+pub use json::JsonQuery;
 pub use lock::*;
 pub use modify::*;
 pub use node::*;

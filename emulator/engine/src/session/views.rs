@@ -24,10 +24,6 @@ impl Context for Session {
         self.transaction.catalog()
     }
 
-    fn committed_catalog(&self) -> &Arc<Catalog> {
-        (self.progress.settled_catalog.as_ref()).unwrap_or(self.transaction.committed_catalog())
-    }
-
     fn current_role(&self) -> Oid {
         Session::current_role(self)
     }
@@ -207,12 +203,23 @@ impl Host for Session {
         Session::cursor_rows(self, query, parameters)
     }
 
-    fn open_cursor(&mut self, name: Option<&str>, result: Opened, hold: bool) -> Result<String> {
-        Session::open_cursor(self, name, result, hold)
+    fn open_cursor(
+        &mut self,
+        name: Option<&str>,
+        result: Opened,
+        lifetime: plpgsql::Lifetime,
+        scroll: Option<bool>,
+    ) -> Result<String> {
+        Session::open_cursor(self, name, result, lifetime, scroll)
     }
 
-    fn fetch_cursor(&mut self, name: &str, direction: FetchDirection<i64>) -> Result<Outcome> {
-        Session::fetch_cursor(self, name, direction)
+    fn fetch_cursor(
+        &mut self,
+        name: &str,
+        direction: FetchDirection<i64>,
+        discards: bool,
+    ) -> Result<Outcome> {
+        Session::fetch_cursor(self, name, direction, discards)
     }
 
     fn close_cursor(&mut self, name: &str) -> Result<()> {
@@ -253,8 +260,11 @@ impl Editor for Session {
         ran.map(drop)
     }
 
-    fn check_may_store(&self, setting: &str) -> Result<()> {
-        self.check_storable(setting)
+    fn check_may_store(&self, setting: &str, value: Option<&str>) -> Result<()> {
+        self.check_storable(setting)?;
+        value.map_or(Ok(()), |value| {
+            super::parameters::check_stored(setting, value)
+        })
     }
 
     fn require_own_transaction(&self, command: &str) -> Result<()> {

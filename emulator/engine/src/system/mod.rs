@@ -27,7 +27,6 @@ mod relations;
 mod replication;
 mod routines;
 mod settings;
-mod standard_body;
 mod statistics;
 mod types;
 mod views;

@@ -280,7 +280,7 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
             values.join(", ")
         );
     }
-    if let Some(body) = super::standard_body::text(session, function) {
+    if let Some(body) = crate::bind::body_text(session, function) {
         return Ok(format!("{text}{body}\n").into());
     }
     let mut quote = format!("${noun}");

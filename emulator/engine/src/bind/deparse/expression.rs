@@ -233,7 +233,6 @@ impl Printer<'_> {
                 format!("{}({})", keyword.to_uppercase(), expr.typmod)
             }
             Op::Keyword(keyword) => keyword.to_uppercase(),
-            Op::Parameter(at) => self.parameter(*at),
             Op::Collate(oid) => {
                 let name = self.binder.session.reg_name(Type::REGCOLLATION, *oid)?;
                 let operand = self.operand(&args[0], Parent::Other)?;
@@ -307,6 +306,8 @@ impl Printer<'_> {
                 self.quantified(args, &symbol, false)?
             }
             Op::Quantified { all } => self.quantified(args, &self.symbol_of(&args[2])?, *all)?,
+            Op::JsonQuery(query) => self.json_query(query, expr)?,
+            Op::Parameter(index) => self.parameter(*index)?,
             Op::Coalesce => format!("COALESCE({})", self.list(args)?),
             Op::NullIf => format!(
                 "NULLIF({})",

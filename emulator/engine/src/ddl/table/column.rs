@@ -300,6 +300,14 @@ pub fn add(
     edit(session, table.oid, |table| table.columns.push(column));
     complete(session, table.oid, definition)?;
     if table.has_rows() {
+        let added = &current(session, table.oid)?.columns[at];
+        let default = added.default.as_ref().map(|it| it.sql());
+        if default.is_some_and(|it| !it.eq_ignore_ascii_case("null"))
+            || added.generated.is_some()
+            || added.identity.is_some()
+        {
+            column_type::require_row_type_unstored(session, table)?;
+        }
         super::partition::share_columns(session, table.oid)?;
         fill(session, table.oid, at)?;
     }

@@ -22,7 +22,10 @@ impl Parser<'_> {
                 subtype: self.range_subtype()?,
             }
         } else {
-            TypeDefinition::Composite(self.tuple_or_empty(Self::typed_name)?)
+            TypeDefinition::Composite(self.tuple_or_empty(|p| {
+                let (name, ty) = (p.name()?, p.type_name()?);
+                Ok((crate::ast::TypedName { name, ty }, p.collation()?))
+            })?)
         };
         Ok(Statement::CreateType(Box::new(CreateType {
             name,

@@ -1,40 +1,22 @@
-//! Printing the statements of a function's body.
+//! Printing `INSERT`, `UPDATE` and `DELETE`, as a function's body holds them.
 
 use emulator_syntax::ast::{self, Assignment, ExprKind, FromItem, QueryBody, Statement};
 use emulator_types::Type;
 
 use super::query::Columns;
-use super::{BREAK, INDENT, Printer, quoted};
+use super::{INDENT, Printer, quoted};
 use crate::bind::scope::{Clause, Level};
 use crate::catalog::Relation;
 
 impl Printer<'_> {
-    /// `parameters` has the quoted name of each input that has one.
-    pub fn in_function(mut self, name: &str, parameters: Vec<Option<String>>) -> Self {
-        (self.function, self.depth, self.indent) = ((quoted(name), parameters), 1, 1);
-        self
-    }
-
-    pub(super) fn parameter(&self, at: usize) -> String {
-        let (function, names) = &self.function;
-        match names.get(at).and_then(Option::as_ref) {
-            Some(name) if self.taken.is_empty() => name.clone(),
-            Some(name) => format!("{function}.{name}"),
-            None => format!("${}", at + 1),
-        }
-    }
-
-    /// The expression of `RETURN`, which stays on one line.
-    pub fn returned(mut self, written: &ast::Expr) -> Option<String> {
-        self.enter("RETURN");
-        let text = self.value(written, Type::TEXT)?;
-        let lines = Vec::from_iter(text.split(BREAK).map(str::trim).filter(|it| !it.is_empty()));
-        self.finish(&lines.join(" ").replace("( SELECT", "(SELECT"))
-    }
-
-    pub fn statement(mut self, statement: &Statement) -> Option<String> {
+    pub(super) fn modification(&mut self, statement: &Statement) -> Option<String> {
+        let (indent, taken) = (self.indent, self.taken.len());
+        (self.indent, self.qualifies) = (indent + INDENT, true);
+        self.binder.scope.levels.push(Level {
+            clause: Clause::Plain("this statement"),
+            ..Level::default()
+        });
         let text = match statement {
-            Statement::Query(query) => self.query(query, Columns::UNNAMED)?,
             Statement::Insert(it) if it.with.is_none() => self.insert(it)?,
             Statement::Update(it) if it.with.is_none() => self.update(it)?,
             Statement::Delete(it) if it.with.is_none() => {
@@ -48,14 +30,10 @@ impl Printer<'_> {
             }
             _ => return None,
         };
-        self.finish(&text)
-    }
-
-    fn enter(&mut self, clause: &'static str) {
-        self.binder.scope.levels.push(Level {
-            clause: Clause::Plain(clause),
-            ..Level::default()
-        });
+        self.binder.scope.levels.pop();
+        self.taken.truncate(taken);
+        self.indent = indent;
+        Some(text)
     }
 
     /// An untyped literal takes the type `ty`.
@@ -74,8 +52,6 @@ impl Printer<'_> {
     fn targets(&mut self, table: &ast::TableRef, others: &[FromItem]) -> Option<(String, String)> {
         let table = [FromItem::Table(table.clone())];
         let (name, names) = (self.name_items(&table)?, self.name_items(others)?);
-        (self.indent, self.qualifies) = (self.indent + INDENT, true);
-        self.enter("this statement");
         let from = self.sources(&table, name)?;
         let table = from.split_once("FROM ")?.1.to_owned();
         Some((table, self.sources(others, names)?))
