@@ -82,7 +82,27 @@ export class Emulator {
     const session = superuser(this.#server.db_url);
     for (const sql of await session.column(BARE)) await session.send(sql);
     await session.close();
-    return replay(session, steps, expected);
+    const answers = await replay(session, steps, expected);
+    await this.#control("PUT", "snapshots/set-up");
+    return answers;
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {object} [body]
+   * @returns {Promise<Response>}
+   */
+  async #control(method, route, body) {
+    const { api_url, service_role_key: apikey } = this.#server;
+    const headers = { apikey, "Content-Type": "application/json" };
+    const answer = await fetch(`${api_url}/_emulator/v1/${route}`, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+    });
+    if (!answer.ok) throw new Error(`${route}: ${await answer.text()}`);
+    return answer;
   }
 
   /** @returns {void} */
@@ -96,16 +116,12 @@ export class Emulator {
    * @returns {Promise<Answer[]>}
    */
   async answers(steps, expected) {
-    const { api_url, service_role_key: apikey } = this.#server;
-    const sandboxes = `${api_url}/_emulator/v1/sandboxes`;
-    const headers = { apikey, "Content-Type": "application/json" };
-    const body = JSON.stringify({ from: "@main" });
-    const made = await fetch(sandboxes, { method: "POST", headers, body });
+    const made = await this.#control("POST", "sandboxes", { from: "set-up" });
     const { id, db_url } = /** @type {{ id: string, db_url: string }} */ (
       await made.json()
     );
     const answers = await replay(superuser(db_url), steps, expected);
-    await fetch(`${sandboxes}/${id}`, { method: "DELETE", headers });
+    await this.#control("DELETE", `sandboxes/${id}`);
     return answers;
   }
 }

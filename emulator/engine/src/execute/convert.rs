@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emulator_types::{
-    Record, RecordShape, Result, Type, Value, apply_typmod, error, parse_with_typmod, print,
+    CastContext, Record, RecordShape, Result, Type, Value, apply_typmod, error, parse_with_typmod,
+    print,
 };
 
 use super::{Run, Runtime, assign};
-use crate::bind::type_name;
+use crate::bind::{conversion, type_name};
 use crate::plan::Conversion;
 
 impl Run<'_> {
@@ -85,6 +86,29 @@ fn convert_record(
     reshape(session, record.values.clone(), &record.shape.types, shape)
 }
 
+/// Refuses a function's row unless it has the declared fields, with no need of conversion.
+pub(super) fn require_declared(
+    session: &dyn Runtime,
+    record: &Record,
+    shape: &RecordShape,
+) -> Result<()> {
+    let is_same = |(from, to): (&Type, &Type)| {
+        from == to
+            || matches!(
+                conversion(session, *from, *to, -1, CastContext::Implicit),
+                Some(Conversion::Same)
+            )
+    };
+    let types = &record.shape.types;
+    if types.len() == shape.types.len() && types.iter().zip(&shape.types).all(is_same) {
+        return Ok(());
+    }
+    Err(error!(
+        DATATYPE_MISMATCH,
+        "function return row and query-specified return row do not match"
+    ))
+}
+
 /// A record of `shape`, from as many values of the given types.
 pub(super) fn reshape(
     session: &mut dyn Runtime,
@@ -137,10 +161,7 @@ pub(super) fn read_rows(
 
 /// Checks the domains inside a row or an array that was read from text or JSON.
 pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()> {
-    let mut check = |ty: &Type, part| match ty.info() {
-        Some(_) => Ok(()),
-        None => check_parts(session, part).and_then(|()| check_domain(session, *ty, part)),
-    };
+    let mut check = |ty: &Type, part| check_whole(session, *ty, part);
     match value {
         Value::Record(record) => record
             .shape
@@ -153,6 +174,14 @@ pub(super) fn check_parts(session: &mut dyn Runtime, value: &Value) -> Result<()
             .iter()
             .try_for_each(|item| check(&array.element, item)),
         _ => Ok(()),
+    }
+}
+
+/// As [`check_parts`], and then the value's own type, if that is a domain.
+pub(super) fn check_whole(session: &mut dyn Runtime, ty: Type, value: &Value) -> Result<()> {
+    match ty.info() {
+        Some(_) => Ok(()),
+        None => check_parts(session, value).and_then(|()| check_domain(session, ty, value)),
     }
 }
 

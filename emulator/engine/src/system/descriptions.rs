@@ -8,7 +8,7 @@ use super::relations::{PG_ATTRDEF, PG_CLASS, PG_CONSTRAINT, PG_REWRITE, PG_TRIGG
 use super::routines::{PG_EVENT_TRIGGER, PG_EXTENSION, PG_PROC};
 use super::types::PG_TYPE;
 use super::{Inspector, Scan, Source, builtins, emit, indexing};
-use crate::catalog::{Catalog, Object, Oid, RelationKind, Use};
+use crate::catalog::{Catalog, Object, Oid, RelationKind};
 use crate::ddl::object::address::Address;
 
 pub(super) const SOURCES: &[Source] = &[
@@ -260,21 +260,6 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
                 .filter(|_| own.check().is_none())
             {
                 emit! { scan, PG_CONSTRAINT, own.oid, 0, PG_CONSTRAINT, above, 0, "P" }
-            }
-        }
-    }
-    // Those from the first format do not say what they use.
-    for function in catalog.functions().filter(|it| it.body_uses.is_empty()) {
-        let body = super::standard_body::bound(scan.session, function);
-        for used in body.iter().flat_map(|it| &it.uses) {
-            let on = match *used {
-                Use::Relation(oid) | Use::Function(oid) => Some(Address::Object(oid)),
-                Use::Column(table, at) => Some(Address::Column(table, at)),
-                Use::Type(oid) => Address::of_type(&catalog, Type(oid)),
-                _ => None,
-            };
-            if let Some(on) = on.and_then(|it| pointer(&catalog, it)) {
-                emit! { scan, PG_PROC, function.oid, 0, on.0, on.1, on.2, "n" }
             }
         }
     }

@@ -56,7 +56,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_get_function_arguments" (OID) -> TEXT = arguments::<true>;
     "pg_get_function_identity_arguments" (OID) -> TEXT = arguments::<false>;
     "pg_get_function_result" (OID) -> TEXT = function_result;
-    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |session, it| Ok(super::standard_body::text(session, it).into()));
+    "pg_get_function_sqlbody" (OID) -> TEXT = |session, args| of_function(session, args, |session, it| Ok(crate::bind::body_text(session, it).into()));
     "pg_get_function_arg_default" (OID INT4) -> TEXT = argument_default;
 
     "obj_description" (OID) (OID NAME) -> TEXT = descriptions::of_object;
@@ -217,6 +217,7 @@ fn format_type(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
     let name = |oid| match Type(oid as Oid) {
         Type(0) => "-".into(),
         Type::BPCHAR if args[1] == Value::Int(-1) => "bpchar".into(),
+        Type::BIT if args[1] == Value::Int(-1) => "\"bit\"".into(),
         ty => session
             .catalog()
             .type_name(&session.search_path(), ty, typmod),

@@ -28,7 +28,6 @@ mod replication;
 mod routines;
 mod settings;
 mod shown_dependencies;
-mod standard_body;
 mod statistics;
 mod types;
 mod views;

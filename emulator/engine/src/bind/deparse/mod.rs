@@ -4,12 +4,14 @@
 //! as they are today, with their casts and with `*` expanded. Every function gives `None` for a
 //! form that is not printed, and the caller then falls back on the text as it was written.
 
+mod body;
 mod call;
 mod expression;
 mod from;
+mod json;
+mod modify;
 mod names;
 mod query;
-mod routine;
 
 use std::collections::HashMap;
 
@@ -67,8 +69,8 @@ pub(super) struct Printer<'a> {
     taken: Vec<String>,
     /// How many queries enclose what is being printed.
     depth: usize,
-    /// In a function's body: its name, and those of its parameters.
-    function: (String, Vec<Option<String>>),
+    /// Whose body is being printed.
+    function: Option<&'a crate::catalog::Function>,
 }
 
 impl<'a> Printer<'a> {
@@ -84,7 +86,7 @@ impl<'a> Printer<'a> {
             outputs: Vec::new(),
             taken: Vec::new(),
             depth: 0,
-            function: Default::default(),
+            function: None,
         }
     }
 

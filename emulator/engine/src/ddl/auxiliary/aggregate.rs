@@ -94,6 +94,7 @@ pub fn create(
         language: Language::Native,
         body: "aggregate_dummy".into(),
         standard_body: false,
+        written_body: None,
         volatility: Volatility::Immutable,
         strict: false,
         security_definer: false,
@@ -108,7 +109,6 @@ pub fn create(
         body_offset: 0,
         aggregate: Some(Arc::new(aggregate)),
         collation: None,
-        body_uses: Vec::new(),
         cache: BodyCache::default(),
     };
     function::store(session, function, or_replace).map(drop)

@@ -22,17 +22,7 @@ use crate::plpgsql;
 pub fn create(session: &mut dyn Editor, statement: &CreateFunction) -> Result<()> {
     let function = define(session, statement)?;
     let function = store(session, function, statement.or_replace)?;
-    validate_or_defer(session, statement, &function)?;
-    if function.standard_body
-        && let Ok(body) = bind::define_body(session, &function)
-    {
-        session
-            .catalog_mut()
-            .update(function.oid, |it: &mut Function| {
-                it.body_uses = Vec::from_iter(body.uses)
-            });
-    }
-    Ok(())
+    validate_or_defer(session, statement, &function)
 }
 
 /// Adds a routine to the catalog, or puts it in the place of the one that it may replace.
@@ -99,7 +89,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
     let schema = naming::creation_schema(session, &statement.name)?;
     let (body, standard_body) = match &statement.body {
         Some(FunctionBody::Text { text, .. }) => (text.clone(), false),
-        Some(FunctionBody::Standard(body)) => (body.text.clone(), true),
+        Some(FunctionBody::Standard(body)) => (body.runnable.clone(), true),
         None => bail!(INVALID_FUNCTION_DEFINITION, "no function body specified"),
     };
     let language = language(
@@ -116,6 +106,19 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         );
     }
     let parameters = parameters(session, &statement.parameters)?;
+    if statement.procedure {
+        require_callable(&parameters)?;
+    }
+    if standard_body
+        && parameters
+            .iter()
+            .any(|it| it.mode.is_input() && it.ty.is_polymorphic())
+    {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "SQL function with unquoted function body cannot have polymorphic arguments"
+        );
+    }
     let owner = session.current_role();
     let mut function = Function {
         oid: 0,
@@ -136,6 +139,7 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         language,
         body,
         standard_body,
+        written_body: None,
         volatility: Volatility::Volatile,
         strict: false,
         security_definer: false,
@@ -153,7 +157,6 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         },
         aggregate: None,
         collation: None,
-        body_uses: Vec::new(),
         cache: BodyCache::default(),
     };
     if standard_body {
@@ -166,6 +169,16 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         function
             .settings
             .push(("search_path".into(), names.join(", ")));
+    }
+    if let Some(FunctionBody::Standard(body)) = &statement.body {
+        if let Some(other) = body.statements.iter().find(|it| !it.1.is_bindable()) {
+            let tag = crate::ddl::command_tag(&other.1);
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "{tag} is not yet supported in unquoted SQL function body"
+            );
+        }
+        function.written_body = Some(bind::define_body(session, &function, body));
     }
     apply_options(session, &mut function, &statement.options)?;
     Ok(function)
@@ -294,17 +307,68 @@ fn result_type(
             "function result type must be specified"
         ),
     };
-    if returns.is_polymorphic()
-        && !parameters
-            .iter()
-            .any(|parameter| parameter.mode.is_input() && parameter.ty.is_polymorphic())
+    for result in outputs.iter().map(|it| it.ty).chain([returns]) {
+        require_determined(result, parameters)?;
+    }
+    Ok(returns)
+}
+
+/// A polymorphic result needs an input of its family, and a range needs a range.
+fn require_determined(result: Type, parameters: &[Parameter]) -> Result<()> {
+    use Type as T;
+    let sources: &[Type] = match result {
+        T::ANYRANGE | T::ANYMULTIRANGE => &[T::ANYRANGE, T::ANYMULTIRANGE],
+        T::ANYCOMPATIBLERANGE | T::ANYCOMPATIBLEMULTIRANGE => {
+            &[T::ANYCOMPATIBLERANGE, T::ANYCOMPATIBLEMULTIRANGE]
+        }
+        T::ANYCOMPATIBLE | T::ANYCOMPATIBLEARRAY | T::ANYCOMPATIBLENONARRAY => &[
+            T::ANYCOMPATIBLE,
+            T::ANYCOMPATIBLEARRAY,
+            T::ANYCOMPATIBLENONARRAY,
+            T::ANYCOMPATIBLERANGE,
+            T::ANYCOMPATIBLEMULTIRANGE,
+        ],
+        _ if result.is_polymorphic() => &[
+            T::ANYELEMENT,
+            T::ANYARRAY,
+            T::ANYNONARRAY,
+            T::ANYENUM,
+            T::ANYRANGE,
+            T::ANYMULTIRANGE,
+        ],
+        _ => return Ok(()),
+    };
+    if !parameters
+        .iter()
+        .any(|it| it.mode.is_input() && sources.contains(&it.ty))
     {
         bail!(
             INVALID_FUNCTION_DEFINITION,
             "cannot determine result data type"
         );
     }
-    Ok(returns)
+    Ok(())
+}
+
+/// A call of a procedure writes its output parameters too, so they count in the rules of order.
+fn require_callable(parameters: &[Parameter]) -> Result<()> {
+    let last_output = parameters
+        .iter()
+        .rposition(|it| it.mode == ParameterMode::Out);
+    let earlier = &parameters[..last_output.unwrap_or(0)];
+    if earlier.iter().any(|it| it.mode == ParameterMode::Variadic) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "VARIADIC parameter must be the last parameter"
+        );
+    }
+    if earlier.iter().any(|it| it.default.is_some()) {
+        bail!(
+            INVALID_FUNCTION_DEFINITION,
+            "procedure OUT parameters cannot appear after one with a default value"
+        );
+    }
+    Ok(())
 }
 
 fn apply_options(
@@ -319,7 +383,26 @@ fn apply_options(
         _ => Err(error!(INVALID_PARAMETER_VALUE, "{word} must be positive")),
     };
     for option in options {
+        let suits_procedure = matches!(
+            option,
+            FunctionOption::SecurityDefiner(_) | FunctionOption::Set(_) | FunctionOption::ResetAll
+        );
         match option {
+            _ if function.kind == FunctionKind::Procedure && !suits_procedure => bail!(
+                INVALID_FUNCTION_DEFINITION,
+                "invalid attribute in procedure definition"
+            ),
+            FunctionOption::Set(ast::SetVariable { name, .. })
+                if matches!(
+                    &**name,
+                    "transaction_read_only" | "transaction_isolation" | "transaction_deferrable"
+                ) =>
+            {
+                bail!(
+                    FEATURE_NOT_SUPPORTED,
+                    "parameter \"{name}\" cannot be set locally in functions"
+                )
+            }
             FunctionOption::Volatility(ast::Volatility::Immutable) => {
                 function.volatility = Volatility::Immutable
             }
@@ -351,7 +434,21 @@ fn apply_options(
                 )
             }
             FunctionOption::Rows(rows) => function.rows = positive("ROWS", rows)?,
-            FunctionOption::Set(setting) => setting::apply(session, &mut settings, Some(setting))?,
+            FunctionOption::Set(setting) => {
+                if let ("default_text_search_config", ast::SetValue::Text(value)) =
+                    (&*setting.name, &setting.value)
+                    && session.setting_text("check_function_bodies").as_deref() != Some("off")
+                    && emulator_types::parse(value, Type::REGCONFIG, session)
+                        .is_err_and(|it| !it.is_unsupported())
+                {
+                    bail!(
+                        INVALID_PARAMETER_VALUE,
+                        "invalid value for parameter \"{}\": \"{value}\"",
+                        setting.name
+                    );
+                }
+                setting::apply(session, &mut settings, Some(setting))?
+            }
             FunctionOption::ResetAll => setting::apply(session, &mut settings, None)?,
             FunctionOption::Window => {
                 return Err(Error::unsupported("a user-defined window function"));

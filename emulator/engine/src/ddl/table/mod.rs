@@ -203,6 +203,12 @@ fn copy_like(
                     options,
                 },
             )?;
+            // Postgres gives the copy's sequence the limits of the original, but not its type.
+            if let Some(own) = current(session, table)?.columns[at].identity {
+                edit(session, own.sequence, |it| {
+                    (it.sequence.iter_mut()).for_each(|it| it.ty = emulator_types::Type::INT8)
+                });
+            }
         }
     }
     for check in source
