@@ -342,7 +342,8 @@ fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
             rows.push(row);
         }
         write::replace_rows(session, table, rows)?;
-        super::maintenance::note_rewrite(session, &*current(session, table)?);
+        let filled = current(session, table)?;
+        super::maintenance::note_rewrite(session, &filled);
     }
     if column.not_null {
         write::validate_not_null(session, table, at)?;
