@@ -11,7 +11,8 @@ const test = testOn({
 /** Gives a function that runs SQL, sends any COPY its data, and gives the SQLSTATE or "ok". */
 async function connect(connectionString: string) {
   const client = new pg.Client({ connectionString });
-  await client.connect();
+  // The sandbox goes first, and ends the connection.
+  await client.on("error", () => {}).connect();
   onTestFinished(() => client.end());
   return (sql: string, data = "") =>
     new Promise((done) => {
