@@ -190,6 +190,15 @@ impl Binder<'_> {
 
     /// Fails for a call whose answer would depend on the collation.
     fn check_call(&self, call: &Call, args: &[Expr]) -> Result<()> {
+        const PG_C_UTF8: Oid = 811;
+        let has_own_classes =
+            |name| is_in(CHANGE_CASE.0, name) || is_in(NEED_DETERMINISM[2].1, name);
+        if Derived::among(args).oid() == Some(PG_C_UTF8) && has_own_classes(call.callee.name()) {
+            return Err(Error::unsupported(format!(
+                "{} under the collation pg_c_utf8",
+                call.callee.name()
+            )));
+        }
         let Some(rules) = Derived::among(args)
             .declared()
             .and_then(|oid| self.catalog.collation_rules(oid))

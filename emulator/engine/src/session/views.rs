@@ -248,9 +248,14 @@ impl Editor for Session {
 
     fn run_extension_script(&mut self, script: &str) -> Result<()> {
         let origin = self.origin.take();
-        let ran = self.run_batch(script);
+        // As a batch, it would commit one that it is part of.
+        let ran = self.parse(script).and_then(|statements| {
+            statements
+                .iter()
+                .try_for_each(|it| self.run(it, &[]).map(drop))
+        });
         self.origin = origin;
-        ran.map(drop)
+        ran
     }
 
     fn check_may_store(&self, setting: &str) -> Result<()> {

@@ -86,6 +86,8 @@ pub(crate) fn result_collations(
 /// A function whose text variables have the collation of a call's arguments. The copy has its own plans.
 pub fn collated_function(function: &Arc<Function>, collation: Derived) -> Arc<Function> {
     match collation.passed_on() {
+        // Postgres binds a SQL-standard body once and for all.
+        _ if function.standard_body => function.clone(),
         Derived::Usual | Derived::Within => function.clone(),
         other => Arc::new(Function {
             collation: Some(other.oid()),

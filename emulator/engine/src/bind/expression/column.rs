@@ -30,6 +30,7 @@ impl Binder<'_> {
     /// Records that a column is read, for privileges and dependencies. The copy that it returns
     /// will not ask for the SELECT privilege again.
     pub fn read(&mut self, mut column: ItemColumn) -> ItemColumn {
+        column.expr.collation = column.expr.collation.passed_on();
         if let Some(origin) = &mut column.origin {
             self.note_use(Use::Column(origin.relation, origin.position));
             if let Some(access) = origin.access.take() {

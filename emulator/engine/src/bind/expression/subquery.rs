@@ -99,7 +99,10 @@ impl Binder<'_> {
         if let Op::Subquery(subquery) = &mut op {
             subquery.name = name;
         }
-        Ok(expr.like(op, Vec::new()))
+        Ok(Expr {
+            collation: expr.collation.passed_on(),
+            ..expr.like(op, Vec::new())
+        })
     }
 
     /// A subquery whose one row is taken whole.

@@ -37,7 +37,15 @@ pub(crate) fn choose_support(
         let inputs = Some(function.input_types()).filter(|it| it.len() == given.len())?;
         let pairs = inputs.into_iter().zip(given.iter().copied());
         // A polymorphic type that is given for itself says nothing of what it stands for.
-        let pairs = pairs.filter(|(declared, given)| declared != given || !given.is_polymorphic());
+        let is_open =
+            |(declared, given): &(Type, Type)| declared == given && given.is_polymorphic();
+        let is_all_open = pairs
+            .clone()
+            .all(|it| is_open(&it) || !it.0.is_polymorphic());
+        let pairs = pairs.filter(|it| {
+            !(is_open(it)
+                && (is_all_open || matches!(it.0, Type::ANYARRAY | Type::ANYCOMPATIBLEARRAY)))
+        });
         let (declared, given): (Vec<_>, Vec<_>) = pairs.unzip();
         let pairs = || declared.iter().zip(&given);
         if !pairs().all(|(to, from)| {
