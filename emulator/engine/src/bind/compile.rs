@@ -34,6 +34,10 @@ impl Binder<'_> {
                 "WITH RECURSIVE is not supported for MERGE statement"
             ),
             Statement::Merge(it) => {
+                let target = self.find_relation(&it.table.name)?;
+                if !self.heirs_of(&target, it.table.only).is_empty() {
+                    return Err(super::inheritance::unsupported("MERGE into"));
+                }
                 self.with_ctes(it.with.as_ref(), |binder| binder.merge(it, counted))
             }
             Statement::DeclareCursor { query, .. } => self.cursor_query(query),

@@ -14,6 +14,7 @@ mod cursor;
 mod definition;
 mod deparse;
 mod expression;
+mod inheritance;
 mod modify;
 mod names;
 mod policy;
@@ -88,6 +89,8 @@ struct Binder<'a> {
     collated: Vec<(Slot, Derived)>,
     /// Whether any expression has been given a collation.
     has_collations: std::cell::Cell<bool>,
+    /// The table that the next target stands for, in the place of the parent that it names.
+    heir: Option<std::sync::Arc<crate::catalog::Relation>>,
     subquery_count: usize,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
@@ -115,6 +118,7 @@ impl<'a> Binder<'a> {
             row_marks: Vec::new(),
             collated: Vec::new(),
             has_collations: false.into(),
+            heir: None,
             subquery_count: 0,
             written: None,
             depth: 0,
@@ -144,8 +148,7 @@ impl<'a> Binder<'a> {
         }
         let slot = self.new_slot();
         self.note_collation(slot, &expr);
-        let mut reference = expr.like(Op::Slot(slot), Vec::new());
-        reference.collation = expr.collation.passed_on();
+        let reference = expr.like(Op::Slot(slot), Vec::new());
         outputs.push((slot, expr));
         (slot, reference)
     }

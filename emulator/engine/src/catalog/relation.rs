@@ -72,6 +72,8 @@ pub struct Relation {
     pub sequence: Option<Sequence>,
     pub partition_key: Option<PartitionKey>,
     pub partition: Option<Partition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inheritance: Option<Box<super::Inheritance>>,
     pub persistence: Persistence,
     pub replica_identity: ReplicaIdentity,
     /// From `WITH (...)`, as written.

@@ -34,7 +34,7 @@ use crate::plan::Parameters;
 use access::{grant, membership, policy, role, setting};
 use object::{alter_object, comment, drop, resolve};
 use routine::{event_trigger, function, rule, trigger};
-use table::{alter_table, index, maintenance, sequence, truncate, view};
+use table::{index, inheritance, maintenance, sequence, truncate, view};
 use types::{domain, user_type};
 
 pub(crate) use editor::Editor;
@@ -121,7 +121,7 @@ fn run(
         ),
         S::CreateRole { name, options } => role::create(session, name, options),
         S::AlterObject(alter) => alter_object::alter(session, alter),
-        S::AlterTable(alter) => alter_table::alter(session, alter),
+        S::AlterTable(alter) => inheritance::alter::run(session, alter),
         S::AlterSequence {
             name,
             if_exists,
@@ -157,9 +157,19 @@ fn run(
         S::Comment { kind, name, text } => comment::set(session, *kind, name, text.as_deref()),
         S::Truncate {
             tables,
+            only,
             restart_identity,
             cascade,
-        } => truncate::truncate(session, tables, *restart_identity, *cascade),
+        } => {
+            let all =
+                inheritance::with_heirs(session, tables.iter().cloned().zip(only.iter().copied()));
+            truncate::truncate(
+                session,
+                &Vec::from_iter(all.into_iter().map(|it| it.0)),
+                *restart_identity,
+                *cascade,
+            )
+        }
         S::RefreshMaterializedView {
             name,
             concurrently,
@@ -169,7 +179,10 @@ fn run(
             tables,
             mode,
             nowait,
-        } => locks::lock_tables(session, tables, *mode, *nowait),
+        } => {
+            let all = inheritance::with_heirs(session, tables.iter().cloned());
+            locks::lock_tables(session, &all, *mode, *nowait)
+        }
         S::Maintenance {
             relations,
             index: Some(index),

@@ -262,6 +262,11 @@ fn add(
         };
         super::locks::lock_owned(session, name, LockMode::ShareUpdateExclusive)?;
         let table = resolve::owned_relation(session, name)?;
+        if !session.catalog().children(&table).is_empty() {
+            return Err(emulator_types::Error::unsupported(
+                "publishing a table that others inherit from",
+            ));
+        }
         if !table.is_publishable() {
             let noun = if table.kind == RelationKind::Table {
                 "temporary and unlogged table"

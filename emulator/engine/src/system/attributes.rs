@@ -44,6 +44,19 @@ impl Attributes<'_, '_> {
         let (length, (align, storage)) =
             *physical.or_insert_with(|| (length(catalog, ty), catalog.layout(ty)));
         let is_inherited = table.partition.is_some() && oid == table.oid && number > 0;
+        let is_own_column = oid == table.oid && number > 0;
+        let sources = usize::from(is_inherited)
+            + if is_own_column {
+                catalog.column_sources(table, &column.name)
+            } else {
+                0
+            };
+        let is_foreign = sources > 0
+            && (is_inherited
+                || table
+                    .inheritance()
+                    .foreign_columns
+                    .contains(&(number as usize - 1)));
         let has_default = column.default.is_some() || column.generated.is_some();
         let tuning = column.tuning.as_deref().cloned().unwrap_or_default();
         emit! { self.scan,
@@ -52,8 +65,7 @@ impl Attributes<'_, '_> {
             tuning.storage.map_or(storage.into(), String::from), String::from_iter(tuning.compression),
             column.not_null && !column.dropped, has_default && !column.dropped,
             column.identity.map_or("", |identity| if identity.always { "a" } else { "d" }),
-            if column.generated.is_some() { "s" } else { "" }, column.dropped, !is_inherited,
-            i32::from(is_inherited), column_collation(catalog, column),
+            if column.generated.is_some() { "s" } else { "" }, column.dropped, !is_foreign, sources, column_collation(catalog, column),
             acl_array(catalog, &column.acl, table.owner), tuning.statistics.map(i32::from), settings(&tuning.options),
         }
     }

@@ -261,6 +261,9 @@ fn constraint(
         }
     };
     text += deferral(constraint.deferrable, constraint.initially_deferred);
+    if table.inheritance().private_checks.contains(&constraint.oid) {
+        text += " NO INHERIT";
+    }
     Ok(text
         + if constraint.validated {
             ""

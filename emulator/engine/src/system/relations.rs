@@ -40,7 +40,7 @@ pub(super) const SOURCES: &[Source] = &[
         tgconstrrelid, tgconstrindid, tgconstraint, tgdeferrable, tginitdeferred, tgnargs,
         tgattr, tgargs, tgqual*, tgoldtable, tgnewtable", triggers),
     Source::new("pg_sequence", "seqrelid, seqtypid, seqstart, seqincrement, seqmax, seqmin, seqcache, seqcycle", sequences),
-    Source::new("pg_inherits", "inhrelid, inhparent, inhseqno = 1, inhdetachpending = f", inheritance),
+    Source::new("pg_inherits", "inhrelid, inhparent, inhseqno, inhdetachpending = f", inheritance),
     Source::new("pg_partitioned_table", "partrelid, partstrat, partnatts, partdefid, partattrs, partclass, partcollation, partexprs*", partitioned_tables),
     Source::new("pg_rewrite", "oid, rulename, ev_class, ev_type, ev_enabled, is_instead = t, ev_qual = <>, ev_action*", rules),
 ];
@@ -78,8 +78,8 @@ fn classes(scan: &mut Scan) -> Result<()> {
             ReplicaIdentity::Full => "f",
             ReplicaIdentity::Index(_) => "i",
         };
-        let is_parent =
-            table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some();
+        let is_parent = table.inheritance().has_children
+            || (table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some());
         let checks = table
             .constraints
             .iter()
@@ -194,7 +194,11 @@ fn table_constraint(
         true => indexing::operators_of(&scan.catalog(), table, constraint),
         false => Default::default(),
     };
-    let is_inheritable = constraint.check().is_some()
+    let is_local = above.is_none() && !table.inheritance().foreign_checks.contains(&constraint.oid);
+    let sources =
+        usize::from(above.is_some()) + scan.catalog().check_sources(table, &constraint.name);
+    let is_inheritable = (constraint.check().is_some()
+        && !table.inheritance().private_checks.contains(&constraint.oid))
         || above.is_some()
         || (key.is_some() && table.partition_key.is_some());
     emit! { scan,
@@ -205,7 +209,7 @@ fn table_constraint(
         key.map_or(" ", |key| action_letter(key.on_update)),
         key.map_or(" ", |key| action_letter(key.on_delete)),
         key.map_or(" ", |key| if key.match_full { "f" } else { "s" }),
-        above.is_none(), i32::from(above.is_some()), !is_inheritable, listed(&constraint.columns),
+        is_local, sources, !is_inheritable, listed(&constraint.columns),
         key.and_then(|key| listed(&key.referenced_columns)),
         key.and_then(|key| listed(&key.delete_set_columns)), scan.deparse(constraint.check())?,
         referring, referenced, own, excluding,
@@ -344,10 +348,13 @@ fn sequences(scan: &mut Scan) -> Result<()> {
 fn inheritance(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
         if let Some(partition) = &table.partition {
-            emit! { scan, table.oid, partition.parent }
+            emit! { scan, table.oid, partition.parent, 1 }
+        }
+        for (at, parent) in table.inheritance().parents.iter().enumerate() {
+            emit! { scan, table.oid, *parent, at + 1 }
         }
         for index in table.indexes.iter().filter(|it| it.parent.is_some()) {
-            emit! { scan, index.oid, index.parent }
+            emit! { scan, index.oid, index.parent, 1 }
         }
     }
     Ok(())

@@ -97,6 +97,14 @@ pub fn diff(from: &Database, to: &Database, options: Options) -> Result<Vec<Stat
             it.name
         )));
     }
+    if relations(&source)
+        .chain(relations(&target))
+        .any(|it| !it.inheritance().parents.is_empty())
+    {
+        return Err(Error::unsupported(
+            "a diff of a schema with table inheritance",
+        ));
+    }
     let wanted = objects::describe(to)?;
     let mut copy = Rehearsal::of(from)?;
     copy.stage(|now| foundations::roles(now, &target))?;

@@ -73,7 +73,9 @@ pub enum TableAction {
     Cluster(Option<String>),
     /// Changes only where Postgres would keep the data: `SET TABLESPACE` and the like.
     Physical,
-    /// `INHERIT` or `OF type`, by the name of the feature.
+    Inherit(QualifiedName),
+    NoInherit(QualifiedName),
+    /// `OF type`, by the name of the feature.
     Unsupported(String),
 }
 

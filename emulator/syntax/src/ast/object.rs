@@ -105,6 +105,7 @@ pub struct AlterObject {
     pub kind: ObjectKind,
     pub name: ObjectName,
     pub if_exists: bool,
+    pub only: bool,
     pub change: ObjectChange,
 }
 

@@ -174,6 +174,8 @@ pub enum Statement {
     },
     Truncate {
         tables: Vec<QualifiedName>,
+        /// For each, whether `ONLY` is before it.
+        only: Vec<bool>,
         restart_identity: bool,
         cascade: bool,
     },

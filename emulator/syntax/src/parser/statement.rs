@@ -87,8 +87,10 @@ impl Parser<'_> {
 
     fn truncate(&mut self) -> Result<Statement> {
         self.expect_any(&["truncate table", "truncate"])?;
+        let (tables, only) = self.list(Self::relation)?.into_iter().unzip();
         Ok(Statement::Truncate {
-            tables: self.list(Self::relation_name)?,
+            tables,
+            only,
             restart_identity: self
                 .choice(&[("restart identity", true), ("continue identity", false)])
                 == Some(true),

@@ -33,6 +33,8 @@ pub struct TargetRow {
     pub unwritable_default: Option<(String, String)>,
     /// Of each relation on the way, starting from `table`, with its `stored`.
     accesses: Vec<(usize, Vec<Option<usize>>)>,
+    /// If `table` is an heir of the one that is named: that one, and by its positions the slots.
+    parent: Option<(Arc<Relation>, Vec<Slot>)>,
     /// The WHERE of each view on the way, with the view's name, and whether it is checked.
     conditions: Vec<(Expr, String, bool)>,
 }
@@ -75,7 +77,19 @@ impl Target {
 
 impl TargetRow {
     pub fn named(&self) -> &Relation {
-        self.item.relation.as_ref().unwrap_or(&self.table)
+        self.item
+            .relation
+            .as_ref()
+            .filter(|_| self.parent.is_none())
+            .unwrap_or(&self.table)
+    }
+
+    /// The table whose policies apply, and its row.
+    fn policed(&self) -> (&Arc<Relation>, &[Slot]) {
+        match &self.parent {
+            Some((table, slots)) => (table, slots),
+            None => (&self.table, &self.slots),
+        }
     }
 
     /// The value of the stored column at a position.
@@ -163,11 +177,29 @@ fn has_instead_trigger(view: &Relation, event: TriggerEvent) -> bool {
 impl Binder<'_> {
     pub fn target(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<Target> {
         self.program.writes.get_or_insert(event.keyword());
+        let heir = self.heir.take();
         self.target_of(table, &[event])
     }
 
     /// As [`Self::target`], for the several kinds of write of a MERGE.
     pub fn target_of(&mut self, table: &ast::TableRef, events: &[TriggerEvent]) -> Result<Target> {
+        if let Some(heir) = heir {
+            for row in [&mut old, &mut new] {
+                let slots = self.heir_slots(&row.table, &row.slots, &heir);
+                let (table, named) = (
+                    std::mem::replace(&mut row.table, heir.clone()),
+                    std::mem::replace(&mut row.slots, slots),
+                );
+                row.stored = table
+                    .live_columns()
+                    .map(|(_, it)| heir.column_position(&it.name))
+                    .collect();
+                let default =
+                    |name: &str| table.columns[table.column_position(name)?].default.clone();
+                row.view_defaults = heir.columns.iter().map(|it| default(&it.name)).collect();
+                row.parent = Some((table, named));
+            }
+        }
         let (row_id, conflicted) = (self.new_slot(), self.new_slot());
         let mut old = self.target_row(table, events, Some(row_id))?;
         let mut new = self.target_row(table, events, None)?;
@@ -198,6 +230,11 @@ impl Binder<'_> {
     ) -> Result<TargetRow> {
         let relation = self.find_relation(&table.name)?;
         self.lock_relation(relation.oid, LockMode::RowExclusive);
+        if event != TriggerEvent::Insert && !self.heirs_of(&relation, table.only).is_empty() {
+            return Err(crate::bind::inheritance::unsupported(
+                "through a view, writing to",
+            ));
+        }
         let access = self.new_access(&relation);
 
         let (noun, name) = (relation.kind.noun(), &relation.name);
@@ -223,6 +260,7 @@ impl Binder<'_> {
                     slots,
                     role: self.scope.role,
                     accesses: Vec::new(),
+                    parent: None,
                     unwritable_default: None,
                     conditions: Vec::new(),
                 }
@@ -376,7 +414,12 @@ impl Binder<'_> {
             )
         } else {
             self.scan(table, slots, target.row_id)
-                .filter(self.row_filters(table, slots, *role, commands)?)
+                .filter(self.row_filters(
+                    target.old.policed().0,
+                    target.old.policed().1,
+                    *role,
+                    commands,
+                )?)
         };
         Ok(plan.filter(conditions.iter().map(|it| it.0.clone()).collect()))
     }
@@ -421,12 +464,9 @@ impl Binder<'_> {
         is_read: bool,
     ) -> Result<Vec<RowCheck>> {
         let TargetRow {
-            table,
-            slots,
-            role,
-            conditions,
-            ..
+            role, conditions, ..
         } = &target.new;
+        let (table, slots) = target.new.policed();
         let mut checks = self.row_checks(table, slots, *role, command, Part::WithCheck)?;
         if is_read {
             checks.extend(self.row_checks(

@@ -17,8 +17,26 @@ struct Selection {
     returning: BoundQuery,
 }
 
+fn require_no_cursor(filter: Option<&ast::Expr>) -> Result<()> {
+    match filter.map(|it| &it.kind) {
+        Some(ast::ExprKind::CurrentOf(_)) => {
+            Err(crate::bind::inheritance::unsupported("WHERE CURRENT OF on"))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Binder<'_> {
     pub fn update(&mut self, update: &ast::Update, counted: bool) -> Result<BoundQuery> {
+        let alone = |binder: &mut Self| {
+            require_no_cursor(update.filter.as_ref())?;
+            let mut update = update.clone();
+            update.table.only = true;
+            binder.update(&update, counted)
+        };
+        if let Some(bound) = self.family_write(&update.table, TriggerEvent::Update, alone)? {
+            return Ok(bound);
+        }
         let target = self.target(&update.table, TriggerEvent::Update)?;
         target.require_no_rule(TriggerEvent::Update, &update.returning)?;
         let assign = |binder: &mut Self| binder.assignments(&target.old, &update.assignments);
@@ -40,6 +58,15 @@ impl Binder<'_> {
     }
 
     pub fn delete(&mut self, delete: &ast::Delete, counted: bool) -> Result<BoundQuery> {
+        let alone = |binder: &mut Self| {
+            require_no_cursor(delete.filter.as_ref())?;
+            let mut delete = delete.clone();
+            delete.table.only = true;
+            binder.delete(&delete, counted)
+        };
+        if let Some(bound) = self.family_write(&delete.table, TriggerEvent::Delete, alone)? {
+            return Ok(bound);
+        }
         let target = self.target(&delete.table, TriggerEvent::Delete)?;
         target.require_no_rule(TriggerEvent::Delete, &delete.returning)?;
         self.require_on_target(&target.old, Privileges::DELETE, &[]);

@@ -31,7 +31,7 @@ impl Binder<'_> {
                 let alias = table.alias.as_ref().map_or(&name.name, |alias| &alias.name);
                 let lock = self.level().lock_on(Some(alias));
                 let (plan, mut item) = self
-                    .relation_source(&relation, lock.as_ref())
+                    .relation_source(&relation, lock.as_ref(), table.only)
                     .map_err(|error| error.at(name.position))?;
                 item.name = Some(name.name.clone());
                 let is_empty = table.only && relation.partition_key.is_some();
@@ -147,6 +147,7 @@ impl Binder<'_> {
         &mut self,
         relation: &Arc<Relation>,
         lock: Option<&ast::Locking>,
+        only: bool,
     ) -> Result<(Plan, Item)> {
         let access = self.new_access(relation);
         self.accesses[access].require(Privileges::SELECT, []);
@@ -158,7 +159,15 @@ impl Binder<'_> {
         self.lock_relation(relation.oid, mode);
         let mut slots = self.new_slots(relation.columns.len());
         let (name, row_id) = (&relation.name, self.new_slot());
+        let heirs = self.heirs_of(relation, only);
+        let table_oid = (!heirs.is_empty()).then(|| self.new_slot());
         let plan = match relation.kind {
+            _ if table_oid.is_some() && lock.is_some() => {
+                return Err(crate::bind::inheritance::unsupported("locking the rows of"));
+            }
+            _ if let Some(table_oid) = table_oid => {
+                self.family_scan(relation, &heirs, &slots, [row_id, table_oid])?
+            }
             RelationKind::Composite => bail!(WRONG_OBJECT_TYPE, "cannot open relation \"{name}\""),
             RelationKind::MaterializedView | RelationKind::Sequence
                 if lock.is_some() && self.purpose != Purpose::Define =>
@@ -215,7 +224,12 @@ impl Binder<'_> {
                 self.scan(relation, &slots, row_id).filter(policies)
             }
         };
-        let system = self.system_columns(relation, &slots, Some(row_id), None)?;
+        let mut system = self.system_columns(relation, &slots, Some(row_id), None)?;
+        if let Some((slot, column)) =
+            table_oid.zip(system.iter_mut().find(|it| it.name == "tableoid"))
+        {
+            column.expr = Expr::slot(slot, Type::OID);
+        }
         Ok((
             plan,
             Item {

@@ -31,6 +31,23 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterObject) -> Result<()> {
     let Some(object) = target.whole(session.catalog()).cloned() else {
         return Ok(());
     };
+    if let Object::Relation(table) = &object {
+        for heir in crate::ddl::table::inheritance::alter::renamed_along(
+            session,
+            table,
+            &statement.change,
+            statement.only,
+        )? {
+            let heir = crate::ddl::current(session, heir)?;
+            match &statement.change {
+                ObjectChange::RenameColumn { from, to } => rename_column(session, &heir, from, to)?,
+                ObjectChange::RenameConstraint { from, to } => {
+                    constraint::rename(session, &heir, from, to)?
+                }
+                _ => {}
+            }
+        }
+    }
     match (&statement.change, target, &object) {
         (ObjectChange::Owner(role), ..) => change_owner(session, target, role),
         (ObjectChange::SetSchema(schema), Address::Object(_), _) => {

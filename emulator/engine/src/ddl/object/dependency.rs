@@ -166,6 +166,16 @@ impl Graph<'_> {
     fn relation(&mut self, relation: &Relation) {
         let this = Address::Object(relation.oid);
         self.on_uses(this, &relation.query, None);
+        self.on_each(
+            this,
+            relation
+                .inheritance()
+                .parents
+                .iter()
+                .copied()
+                .map(Use::Relation),
+            None,
+        );
         if let Some((table, at)) = relation
             .sequence
             .as_ref()

@@ -175,6 +175,8 @@ fn require_applicable(relation: &Relation, action: &TableAction) -> Result<()> {
         | A::AttachIndex(_)
         | A::DetachPartition(..)
         | A::Unsupported(_) => ("ATTACH PARTITION", &[]),
+        A::Inherit(_) => ("INHERIT", &[]),
+        A::NoInherit(_) => ("NO INHERIT", &[]),
     };
     if relation.kind != K::Table && !also.contains(&relation.kind) {
         let message = format!(
@@ -297,6 +299,9 @@ fn apply(
         }
         TableAction::Cluster(index) => tuning::cluster(session, relation, index.as_deref())?,
         TableAction::Physical | TableAction::AttachIndex(_) | TableAction::TuneKey(..) => {}
+        TableAction::Inherit(_) | TableAction::NoInherit(_) => {
+            bail!(WRONG_OBJECT_TYPE, "\"{}\" is not a table", relation.name)
+        }
         TableAction::Unsupported(feature) => return Err(Error::unsupported(feature)),
     }
     Ok(Vec::new())

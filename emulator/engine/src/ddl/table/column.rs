@@ -307,7 +307,7 @@ pub fn add(
 }
 
 /// Gives the rows that a table already has their value of a new column.
-fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
+pub fn fill(session: &mut dyn Editor, table: Oid, at: usize) -> Result<()> {
     let column = &current(session, table)?.columns[at];
     let is_domain = session.catalog().base_type(column.ty, -1).0 != column.ty;
     let is_computed = column.identity.is_some() || column.generated.is_some() || is_domain;

@@ -27,15 +27,15 @@ pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> R
             "cannot add NO INHERIT constraint to partitioned table \"{}\"",
             relation.name
         ),
-        ast::ConstraintKind::Check { expr, .. } => {
+        ast::ConstraintKind::Check { expr, no_inherit } => {
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
-            add_check(
+            super::inheritance::add_own_check(
                 session,
-                table,
+                &relation,
                 written.name.as_deref(),
                 expression,
-                !written.not_valid,
+                [!written.not_valid, *no_inherit],
             )
         }
         ast::ConstraintKind::PrimaryKey(key) => add_key(session, &relation, written, key, true),

@@ -6,6 +6,7 @@ pub(super) mod column_type;
 pub(super) mod constraint;
 pub(super) mod foreign_key;
 pub(crate) mod index;
+pub(super) mod inheritance;
 pub(super) mod maintenance;
 mod options;
 pub(super) mod partition;
@@ -20,7 +21,7 @@ pub(super) mod view;
 use emulator_syntax::ast::{
     self, ConstraintKind, CreateTable, NamedOption, QualifiedName, TableElement,
 };
-use emulator_types::{Error, Result, bail, error};
+use emulator_types::{Result, bail, error};
 
 use super::expression::define_text;
 use super::object::{naming, permission, resolve};
@@ -42,9 +43,7 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
     if let Some(conflict) = naming::class_conflict(session.catalog(), table.schema, &table.name) {
         return skip_if(session, statement.if_not_exists, conflict);
     }
-    if !statement.inherits.is_empty() {
-        return Err(Error::unsupported("table inheritance"));
-    }
+
     set_options(&mut table, &statement.options)?;
     if let Some((parent, _)) = &statement.partition_of {
         let parent = resolve::owned_relation(session, parent)?;
@@ -81,7 +80,9 @@ pub(super) fn create(session: &mut dyn Editor, statement: &CreateTable) -> Resul
             TableElement::ColumnOptions { .. } | TableElement::Constraint(_) => {}
         }
     }
+    inheritance::merge_columns(session, &mut table, statement)?;
     let oid = add(session, table)?;
+    inheritance::adopt(session, oid)?;
     if let Some((parent, bound)) = &statement.partition_of {
         let parent = resolve::relation(session, parent)?.oid;
         partition::attach(session, parent, oid, bound)?;

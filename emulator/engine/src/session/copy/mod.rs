@@ -165,7 +165,12 @@ impl Session {
             .map(|column| quote_identifier(table.column_name(*column)))
             .collect();
         let source = self.catalog().qualified(table.schema, &table.name);
-        let sql = format!("select {} from {source}", names.join(", "));
+        let only = if table.partition_key.is_none() {
+            "only "
+        } else {
+            ""
+        };
+        let sql = format!("select {} from {only}{source}", names.join(", "));
         Ok(Statement::Query(Box::new(
             parse_query(&sql).map_err(syntax_error)?,
         )))

@@ -49,6 +49,7 @@ impl Parser<'_> {
                 kind,
                 name,
                 if_exists,
+                only,
                 change,
             })));
         }

@@ -162,12 +162,12 @@ impl Parser<'_> {
                     .map(|option| option.name)
                     .collect(),
             ))
+        } else if self.eat("inherit") {
+            Ok(TableAction::Inherit(self.qualified_name()?))
+        } else if self.eat("no inherit") {
+            Ok(TableAction::NoInherit(self.qualified_name()?))
         } else {
-            let feature = self.expect_choice(&[
-                ("inherit", "table inheritance"),
-                ("no inherit", "table inheritance"),
-                ("of", "ALTER TABLE OF type"),
-            ])?;
+            let feature = self.expect_choice(&[("of", "ALTER TABLE OF type")])?;
             self.qualified_name()?;
             Ok(TableAction::Unsupported(feature.into()))
         }
