@@ -88,7 +88,11 @@ fn table(session: &mut Session, table: &Relation, name: &str, is_platform: bool)
             "\nselect pg_temp.load_rows({name}, {names}, {cells});\n"
         ));
     }
-    let mut script = format!("\ndelete from {name} where true;\n");
+    let only = match table.inheritance().has_children {
+        true => "only ",
+        false => "",
+    };
+    let mut script = format!("\ndelete from {only}{name} where true;\n");
     if names.is_empty() {
         return Ok(script
             + &format!(

@@ -143,7 +143,7 @@ fn is_foreign_key(constraint: &Constraint) -> bool {
     matches!(constraint.kind, ConstraintKind::ForeignKey(_))
 }
 
-fn mode_of(action: &TableAction) -> LockMode {
+pub(super) fn mode_of(action: &TableAction) -> LockMode {
     use TableAction as A;
     match action {
         A::AddConstraint(constraint) if is_foreign_key(constraint) => ShareRowExclusive,

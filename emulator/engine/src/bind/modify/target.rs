@@ -177,12 +177,15 @@ fn has_instead_trigger(view: &Relation, event: TriggerEvent) -> bool {
 impl Binder<'_> {
     pub fn target(&mut self, table: &ast::TableRef, event: TriggerEvent) -> Result<Target> {
         self.program.writes.get_or_insert(event.keyword());
-        let heir = self.heir.take();
         self.target_of(table, &[event])
     }
 
     /// As [`Self::target`], for the several kinds of write of a MERGE.
     pub fn target_of(&mut self, table: &ast::TableRef, events: &[TriggerEvent]) -> Result<Target> {
+        let heir = self.heir.take();
+        let (row_id, conflicted) = (self.new_slot(), self.new_slot());
+        let mut old = self.target_row(table, events, Some(row_id))?;
+        let mut new = self.target_row(table, events, None)?;
         if let Some(heir) = heir {
             for row in [&mut old, &mut new] {
                 let slots = self.heir_slots(&row.table, &row.slots, &heir);
@@ -200,9 +203,6 @@ impl Binder<'_> {
                 row.parent = Some((table, named));
             }
         }
-        let (row_id, conflicted) = (self.new_slot(), self.new_slot());
-        let mut old = self.target_row(table, events, Some(row_id))?;
-        let mut new = self.target_row(table, events, None)?;
         old.item.system = self.system_columns(old.named(), &old.slots, Some(row_id), None)?;
         new.item.system = self.system_columns(new.named(), &new.slots, None, Some(conflicted))?;
         let written_id = self.new_slot();
@@ -230,7 +230,7 @@ impl Binder<'_> {
     ) -> Result<TargetRow> {
         let relation = self.find_relation(&table.name)?;
         self.lock_relation(relation.oid, LockMode::RowExclusive);
-        if event != TriggerEvent::Insert && !self.heirs_of(&relation, table.only).is_empty() {
+        if events != [TriggerEvent::Insert] && !self.heirs_of(&relation, table.only).is_empty() {
             return Err(crate::bind::inheritance::unsupported(
                 "through a view, writing to",
             ));

@@ -13,7 +13,7 @@ use std::time::Duration;
 use emulator_types::{Array, Error, Result, Type, Value, bail, error, print};
 
 use super::Session;
-use crate::outcome::Severity;
+use crate::outcome::{Outcome, Severity};
 use crate::transaction::Backend;
 
 const STACK_SIZE: usize = 16 << 20;
@@ -59,7 +59,7 @@ fn answers(session: &mut Session, sql: &str) -> Answers {
     session.report_idle();
     session.take_notices();
     let text = |value: &Value| (!value.is_null()).then(|| print(value, &*session));
-    let answer = |outcome: crate::Outcome| {
+    let answer = |outcome: Outcome| {
         let rows = outcome
             .rows
             .iter()

@@ -13,7 +13,7 @@ use super::{
 use crate::catalog::{Oid, Relation, RelationKind};
 use crate::ddl::object::{permission, resolve};
 use crate::ddl::table::{alter_table, column};
-use crate::ddl::{Editor, current, edit};
+use crate::ddl::{Editor, current, edit, locks};
 
 fn is_related(session: &dyn Editor, table: &Relation) -> bool {
     !table.inheritance().parents.is_empty() || !session.catalog().children(table).is_empty()
@@ -115,7 +115,7 @@ fn require_own(session: &dyn Editor, table: &Relation, action: &TableAction) -> 
 /// Runs an action on one table alone.
 fn apply_alone(session: &mut dyn Editor, table: &Relation, action: &TableAction) -> Result<()> {
     let name = name_of(session, table);
-    crate::ddl::lock_named(session, &name, ast::LockMode::ShareUpdateExclusive)?;
+    locks::lock_named(session, &name, locks::mode_of(action))?;
     let statement = AlterTable {
         kind: ObjectKind::Table,
         name,
@@ -256,6 +256,8 @@ fn apply(
 fn pass_additions(session: &mut dyn Editor, before: &Relation) -> Result<()> {
     let table = current(session, before.oid)?;
     for child in session.catalog().children(&table) {
+        let name = name_of(session, &child);
+        locks::lock_named(session, &name, ast::LockMode::AccessExclusive)?;
         let child = current(session, child.oid)?;
         permission::require_relation_owner(session, &child)?;
         for (at, new) in table.live_columns() {
