@@ -49,7 +49,11 @@ impl Env for Session {
     }
 
     fn require_committed(&self, label: &emulator_types::EnumLabel) -> Result<()> {
-        let committed = self.transaction.committed_catalog().user_type(label.ty);
+        // Each file of a project would have had a transaction of its own.
+        let settled = self.progress.settled_catalog.as_ref();
+        let committed = settled
+            .unwrap_or(self.transaction.committed_catalog())
+            .user_type(label.ty);
         let labels = committed.and_then(|found| found.labels());
         if labels.is_none_or(|labels| labels.iter().any(|known| known.oid == label.oid)) {
             return Ok(());

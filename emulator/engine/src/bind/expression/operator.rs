@@ -23,7 +23,11 @@ impl Binder<'_> {
         let is_qualified = symbol.contains('.');
         let symbol = symbol.rsplit('.').next().unwrap_or(symbol);
         // Points have `<>`, but no `=` to derive it from.
-        let is_built_in = symbol == "<>" && args.iter().any(|arg| arg.ty == Type::POINT);
+        // The other shapes compare by area or length.
+        let is_built_in = args.iter().any(|arg| match self.catalog.base_of(arg.ty) {
+            Type::POINT => symbol == "<>",
+            ty => self.catalog.category_of(ty) == Category::Geometric,
+        });
         if let Some(comparison) =
             Comparison::from_symbol(symbol).filter(|_| args.len() == 2 && !is_built_in)
         {
@@ -110,7 +114,7 @@ impl Binder<'_> {
 
     /// Whole rows compare only if their fields have the same types. Postgres finds a difference
     /// when a comparison reaches that field, so a view or a function that has one can be made.
-    fn require_similar_rows(&self, left: &Expr, right: &Expr) -> Result<()> {
+    fn require_similar_rows(&self, symbol: &str, left: &Expr, right: &Expr) -> Result<()> {
         let (Purpose::Run, Some(left), Some(right)) =
             (self.purpose, self.shape(left), self.shape(right))
         else {
@@ -122,6 +126,22 @@ impl Binder<'_> {
             bail!(
                 DATATYPE_MISMATCH,
                 "cannot compare dissimilar column types {a} and {b} at record column {number}"
+            );
+        }
+        if let Some(ty) = left
+            .types
+            .iter()
+            .find(|ty| self.catalog.category_of(**ty) == Category::Geometric)
+        {
+            let kind = if matches!(symbol, "=" | "<>") {
+                "an equality operator"
+            } else {
+                "a comparison function"
+            };
+            bail!(
+                UNDEFINED_FUNCTION,
+                "could not identify {kind} for type {}",
+                self.type_name(*ty)
             );
         }
         if left.types.len() != right.types.len() {
@@ -152,7 +172,7 @@ impl Binder<'_> {
         {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::Ambiguous));
         }
-        self.require_similar_rows(&left, &right)?;
+        self.require_similar_rows(symbol, &left, &right)?;
         let Some((left_type, right_type)) = self.comparison_types(left.ty, right.ty) else {
             return Err(self.no_operator(symbol, &[left.ty, right.ty], Mismatch::None));
         };
@@ -181,12 +201,13 @@ impl Binder<'_> {
             let pairs = self.field_pairs(left, right)?;
             return self.compare_rows(comparison, pairs);
         }
+        let types = [left.ty, right.ty];
         let args = self.converted_sides(comparison.symbol(), left, right)?;
-        // An hstore sorts, but under operators of other names.
-        if args[0].ty == Type::HSTORE
+        // An hstore sorts, but under operators of other names. Transaction ids wrap around.
+        if matches!(args[0].ty, Type::HSTORE | Type::XID | Type::CID)
             && !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
         {
-            return Err(self.no_operator(comparison.symbol(), &[Type::HSTORE; 2], Mismatch::None));
+            return Err(self.no_operator(comparison.symbol(), &types, Mismatch::None));
         }
         Ok(Expr::predicate(Op::Compare(comparison), args))
     }
@@ -217,7 +238,7 @@ impl Binder<'_> {
         pairs: Vec<(Expr, Expr)>,
     ) -> Result<Expr> {
         use Comparison::{Equal, Greater, GreaterOrEqual, Less, NotEqual};
-        if matches!(comparison, Equal | NotEqual) {
+        if matches!(comparison, Equal | NotEqual) && !pairs.is_empty() {
             let each = pairs
                 .into_iter()
                 .map(|(left, right)| self.compare(comparison, left, right));

@@ -94,6 +94,7 @@ pub fn create(
         language: Language::Native,
         body: "aggregate_dummy".into(),
         standard_body: false,
+        written_body: None,
         volatility: Volatility::Immutable,
         strict: false,
         security_definer: false,

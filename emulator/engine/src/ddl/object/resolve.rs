@@ -184,10 +184,21 @@ pub fn function(
     let types = types.collect::<Result<Vec<Type>>>()?;
     let listed: Vec<_> = types.iter().map(|ty| type_name(session, *ty)).collect();
     let listed = listed.join(", ");
-    match candidates
-        .into_iter()
-        .find(|function| function.input_types() == types)
-    {
+    // A procedure may also be named with its output parameters, as a call writes them.
+    let by_inputs = candidates
+        .iter()
+        .find(|function| function.input_types() == types);
+    let lists_all = |it: &&Arc<Function>| {
+        it.kind == FunctionKind::Procedure && it.parameters.iter().map(|it| &it.ty).eq(&types)
+    };
+    let by_all = candidates
+        .iter()
+        .find(lists_all)
+        .filter(|_| !signature.has_modes && kind != ObjectKind::Function);
+    if by_inputs.zip(by_all).is_some_and(|(a, b)| a.oid != b.oid) {
+        bail!(AMBIGUOUS_FUNCTION, "{noun} name \"{name}\" is not unique");
+    }
+    match by_inputs.or(by_all).cloned() {
         Some(function) if is_of_kind(&function) => Ok(function),
         Some(_) => bail!(WRONG_OBJECT_TYPE, "{name}({listed}) is not a {noun}"),
         None => bail!(UNDEFINED_FUNCTION, "{noun} {name}({listed}) does not exist"),

@@ -145,6 +145,7 @@ pub fn firing(mode: ast::FiringMode) -> Firing {
 /// The function that a trigger or event trigger runs, which must return `returns`.
 pub fn function(session: &mut dyn Editor, name: &QualifiedName, returns: Type) -> Result<Oid> {
     let signature = FunctionSignature {
+        has_modes: false,
         name: name.clone(),
         args: Some(Vec::new()),
     };

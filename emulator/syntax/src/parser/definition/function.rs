@@ -4,7 +4,7 @@ use super::{add_once, redundant_option};
 
 use crate::ast::{
     CreateFunction, FunctionBody, FunctionOption, FunctionSignature, Parameter, ParameterMode,
-    Select, SelectItem, Sourced, Statement, Volatility,
+    Select, SelectItem, Sourced, StandardBody, Statement, Volatility,
 };
 use crate::error::{Result, SyntaxError};
 use crate::parser::Parser;
@@ -145,9 +145,20 @@ impl Parser<'_> {
         } else {
             self.function_name()?
         };
+        let mut has_modes = false;
+        let parameter = |p: &mut Self| {
+            let is_mode = |ahead| {
+                matches!(
+                    p.peek_at(ahead).syntax(),
+                    "in" | "out" | "inout" | "variadic"
+                )
+            };
+            has_modes |= is_mode(0) || is_mode(1);
+            p.parameter()
+        };
         let parameters = self
             .at("(")
-            .then(|| self.tuple_or_empty(Self::parameter))
+            .then(|| self.tuple_or_empty(parameter))
             .transpose()?;
         let inputs = |all: Vec<Parameter>| {
             all.into_iter()
@@ -156,6 +167,7 @@ impl Parser<'_> {
                 .collect()
         };
         Ok(FunctionSignature {
+            has_modes,
             name,
             args: parameters.map(inputs),
         })
@@ -187,25 +199,30 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn standard_body(&mut self) -> Result<Option<Sourced<Vec<Statement>>>> {
-        let mut parts = Vec::new();
-        if self.at("return") {
-            parts.push(self.body_statement()?);
-        } else if self.eat("begin atomic") {
+    pub fn standard_body(&mut self) -> Result<Option<StandardBody>> {
+        let (start, mut parts) = (self.position(), Vec::new());
+        let is_atomic = self.eat("begin atomic");
+        if is_atomic {
             while !self.eat("end") {
                 if !self.at(";") {
-                    parts.push(self.body_statement()?);
+                    parts.push((self.at("return"), self.body_statement()?));
                 }
                 self.expect(";")?;
             }
+        } else if self.at("return") {
+            parts.push((true, self.body_statement()?));
         } else {
             return Ok(None);
         }
-        let (node, texts): (_, Vec<_>) =
-            parts.into_iter().map(|part| (part.node, part.text)).unzip();
-        Ok(Some(Sourced {
-            node,
-            text: texts.join(";\n"),
+        let (statements, texts): (_, Vec<_>) = parts
+            .into_iter()
+            .map(|(returns, part)| ((returns, part.node), part.text))
+            .unzip();
+        Ok(Some(StandardBody {
+            is_atomic,
+            statements,
+            runnable: texts.join(";\n"),
+            written: self.text_since(start).to_owned(),
         }))
     }
 
