@@ -160,16 +160,7 @@ fn run(
             only,
             restart_identity,
             cascade,
-        } => {
-            let all =
-                inheritance::with_heirs(session, tables.iter().cloned().zip(only.iter().copied()));
-            truncate::truncate(
-                session,
-                &Vec::from_iter(all.into_iter().map(|it| it.0)),
-                *restart_identity,
-                *cascade,
-            )
-        }
+        } => truncate::truncate(session, tables, only, *restart_identity, *cascade),
         S::RefreshMaterializedView {
             name,
             concurrently,

@@ -179,6 +179,8 @@ fn define_filter(
     };
     let detail = if filter.uses().iter().any(is_own_type) {
         "User-defined types are not allowed."
+    } else if filter.uses().iter().any(|it| matches!(it, Use::Object(_))) {
+        "User-defined operators and collations are not allowed."
     } else if filter
         .uses()
         .iter()

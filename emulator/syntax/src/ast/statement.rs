@@ -174,8 +174,8 @@ pub enum Statement {
     },
     Truncate {
         tables: Vec<QualifiedName>,
-        /// For each, whether `ONLY` is before it.
-        only: Vec<bool>,
+        /// Those of them that have `ONLY` before them.
+        only: Vec<QualifiedName>,
         restart_identity: bool,
         cascade: bool,
     },

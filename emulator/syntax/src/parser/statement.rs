@@ -87,10 +87,10 @@ impl Parser<'_> {
 
     fn truncate(&mut self) -> Result<Statement> {
         self.expect_any(&["truncate table", "truncate"])?;
-        let (tables, only) = self.list(Self::relation)?.into_iter().unzip();
+        let named = self.list(Self::relation)?;
         Ok(Statement::Truncate {
-            tables,
-            only,
+            only: (named.iter().filter(|it| it.1).map(|it| it.0.clone())).collect(),
+            tables: named.into_iter().map(|it| it.0).collect(),
             restart_identity: self
                 .choice(&[("restart identity", true), ("continue identity", false)])
                 == Some(true),

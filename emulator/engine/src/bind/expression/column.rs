@@ -120,6 +120,12 @@ impl Binder<'_> {
                 self.scope.levels[depth].references += 1;
                 let column = self.read(columns.remove(0));
                 if column.name == XMIN {
+                    if matches!(self.level().clause, Clause::Plain("MERGE WHEN conditions")) {
+                        bail!(
+                            INVALID_COLUMN_REFERENCE,
+                            "cannot use system column \"xmin\" in MERGE WHEN condition"
+                        );
+                    }
                     self.note_lowered_form();
                     return Ok(Some(ItemColumn::new(
                         "xmin",

@@ -61,7 +61,7 @@ impl Binder<'_> {
 
     fn arbiters(&mut self, row: &TargetRow, target: &ConflictTarget) -> Result<Vec<Oid>> {
         let table = &row.table;
-        let indexes = match target {
+        let mut indexes = match target {
             ConflictTarget::Constraint(name) => {
                 let Some(constraint) = table.constraint_named(name) else {
                     bail!(
@@ -104,6 +104,18 @@ impl Binder<'_> {
                 matching
             }
         };
+        // A collation that a key names rules out the indexes that tell values apart otherwise.
+        if let ConflictTarget::Keys { keys, .. } = target {
+            for name in keys.iter().filter_map(|key| key.collation.as_ref()) {
+                let folding = crate::bind::find_collation(self.session, Some(name), Type::TEXT)?
+                    .and_then(|it| it.declared())
+                    .filter(|it| self.catalog.is_nondeterministic(*it));
+                indexes.retain(|oid| {
+                    let index = table.index(*oid);
+                    index.is_some_and(|it| it.keys.iter().any(|key| key.folded_by == folding))
+                });
+            }
+        }
         if indexes.is_empty() {
             bail!(
                 INVALID_COLUMN_REFERENCE,

@@ -186,6 +186,12 @@ fn require_fits_relation(relation: &Relation, trigger: &Trigger) -> Result<()> {
             "ROW triggers with transition tables are not supported on partitions"
         );
     }
+    if has_transition && trigger.for_each_row && !relation.inheritance().parents.is_empty() {
+        bail!(
+            FEATURE_NOT_SUPPORTED,
+            "ROW triggers with transition tables are not supported on inheritance children"
+        );
+    }
     let detail = match relation.kind {
         RelationKind::Table if instead => "Tables cannot have INSTEAD OF triggers.",
         RelationKind::View if trigger.for_each_row && !instead => {

@@ -214,7 +214,17 @@ fn copy_like(
         if let Some(expression) = check.check() {
             let text = expression.deparse(session)?;
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
-            constraint::add_check(session, table, Some(&check.name), expression, true)?;
+            let is_private = source.inheritable_check(&check.name).is_none();
+            let copy = current(session, table)?;
+            if is_private && copy.partition_key.is_some() {
+                bail!(
+                    INVALID_TABLE_DEFINITION,
+                    "cannot add NO INHERIT constraint to partitioned table \"{}\"",
+                    copy.name
+                );
+            }
+            let name = Some(check.name.as_str());
+            inheritance::add_own_check(session, &copy, name, expression, [true, is_private])?;
             copy_comment(
                 session,
                 table,

@@ -14,6 +14,7 @@ use crate::outcome::Severity;
 pub fn truncate(
     session: &mut dyn Editor,
     names: &[QualifiedName],
+    only: &[QualifiedName],
     restart_identity: bool,
     cascade: bool,
 ) -> Result<()> {
@@ -22,13 +23,33 @@ pub fn truncate(
     for name in names {
         let table = resolve::relation(session, name)?;
         resolve::require_kind(&table, RelationKind::Table)?;
+        if table.partition_key.is_some() && only.contains(name) {
+            return Err(error!(
+                WRONG_OBJECT_TYPE,
+                "cannot truncate only a partitioned table"
+            )
+            .with_hint(
+                "Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.",
+            ));
+        }
         if !tables.contains(&table.oid) {
             tables.push(table.oid);
         }
     }
-    let mut done = 0;
+    let named = tables.len();
+    for name in names.iter().filter(|it| !only.contains(it)) {
+        let table = resolve::relation(session, name)?;
+        for heir in catalog.heirs(&table) {
+            if !tables.contains(&heir.oid) {
+                tables.push(heir.oid);
+            }
+        }
+    }
+    let (heirs, mut done) = (named..tables.len(), 0);
     while let Some(table) = tables.get(done).and_then(|oid| catalog.relation(*oid)) {
-        permission::require_on_relation(session, table, Privileges::TRUNCATE)?;
+        if !heirs.contains(&done) {
+            permission::require_on_relation(session, table, Privileges::TRUNCATE)?;
+        }
         for (other, ..) in catalog
             .referencing(table.oid)
             .chain(catalog.referencing(catalog.partition_root(table).oid))
