@@ -15,6 +15,7 @@ pub mod build;
 mod error;
 mod keywords;
 mod lexer;
+mod outline;
 mod parser;
 mod pieces;
 mod quote;
@@ -24,6 +25,7 @@ mod terms;
 
 pub use error::SyntaxError;
 pub use lexer::{Lexer, TokenKind};
+pub use outline::{Blank, Outline};
 pub use pieces::{Piece, split_insert};
 pub use quote::{quote_identifier, quote_literal};
 pub use room::ask_for_room;

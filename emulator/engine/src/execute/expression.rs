@@ -41,6 +41,7 @@ impl Run<'_> {
                 .cloned()
                 .unwrap_or_default()),
             Op::Once(index) => self.once(*index, &args[0]),
+            Op::Call(_) if let Some(number) = self.arithmetic(expr) => Ok(Value::Int(number)),
             Op::Call(call) => self.call(call, args),
             Op::Cast(cast) => self
                 .value(&args[0])

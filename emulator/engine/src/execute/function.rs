@@ -110,6 +110,17 @@ impl Run<'_> {
             };
         }
         let values = self.values(args)?;
+        if let Callee::User(function) = &call.callee
+            && !function.returns_set
+        {
+            let snapshot = self.snapshot;
+            return Ok(
+                match call_as_of(self.session, function, values, &call.signature, snapshot)? {
+                    Returned::Value(value) => value,
+                    Returned::Set(_) => Value::Null,
+                },
+            );
+        }
         Ok(self
             .invoke(call, values)?
             .next()

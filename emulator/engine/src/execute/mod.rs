@@ -6,6 +6,7 @@
 
 mod aggregate;
 mod alphabetical;
+mod arithmetic;
 mod assign;
 mod catch_up;
 mod compare;
@@ -182,6 +183,15 @@ fn test_each(
     rows.iter().map(test).collect()
 }
 
+/// Most runs are of one expression, and need none of each.
+#[inline(always)]
+fn defaults<T: Default>(count: usize) -> Vec<T> {
+    match count {
+        0 => Vec::new(),
+        _ => (0..count).map(|_| T::default()).collect(),
+    }
+}
+
 impl<'a> Run<'a> {
     fn new(session: &'a mut dyn Runtime, program: &'a Program, parameters: &'a [Value]) -> Self {
         let snapshot = runtime::statement_snapshot(session);
@@ -200,11 +210,11 @@ impl<'a> Run<'a> {
             session,
             program,
             parameters,
-            slots: vec![Value::Null; program.slot_count],
+            slots: defaults(program.slot_count),
             operands: Vec::new(),
-            once: vec![compare::Kept::default(); program.once_count],
-            hashed: vec![Default::default(); program.hashed_count],
-            ctes: program.ctes.iter().map(|_| cte::State::default()).collect(),
+            once: defaults(program.once_count),
+            hashed: defaults(program.hashed_count),
+            ctes: defaults(program.ctes.len()),
             writers: Vec::new(),
             writes_begun: Vec::new(),
             written: 0,

@@ -25,13 +25,39 @@ pub(super) struct PlanCache(RwLock<Vec<Cached>>);
 
 #[derive(Debug)]
 struct Cached {
+    circumstances: Circumstances,
+    avoided: Avoided,
+    statistics: [u64; 2],
+    program: Arc<Program>,
+}
+
+/// All that binding goes by, beside the statement and its parameters' types.
+#[derive(Debug, PartialEq)]
+struct Circumstances {
     catalog: u64,
     role: Oid,
     row_security: bool,
     path: Arc<SearchPath>,
-    avoided: Avoided,
-    statistics: [u64; 2],
-    program: Arc<Program>,
+}
+
+impl Circumstances {
+    fn of(session: &dyn Context) -> Self {
+        Self {
+            catalog: session.catalog().version(),
+            role: session.current_role(),
+            row_security: session.allows_row_security(),
+            path: session.search_path(),
+        }
+    }
+}
+
+/// What a statement was last found to take and give.
+#[derive(Debug)]
+struct Described {
+    circumstances: Circumstances,
+    declared: Vec<Type>,
+    relations: Vec<(Oid, LockMode)>,
+    description: Description,
 }
 
 /// Locks relations, and gives whether the catalog is as it was. If not, whatever was bound in it
@@ -112,26 +138,17 @@ impl PlanCache {
         parameters: Parameters,
         compile: impl Fn(&dyn Context) -> Bound<Program>,
     ) -> Result<Arc<Program>> {
-        let avoided = session.transaction().modes.avoided;
-        let statistics = session.transaction().statistics_epoch();
-        let is_current = |it: &Cached| {
-            it.avoided == avoided && (!it.program.is_sized || it.statistics == statistics)
-        };
-        while let Some(program) = self.find(session, parameters, is_current) {
-            if lock_relations(session, &program.relations)? {
-                return Ok(program);
-            }
+        if let Some(program) = self.kept(session, parameters)? {
+            return Ok(program);
         }
+        let statistics = session.transaction().statistics_epoch();
         let program = Arc::new(planned(session, parameters.values, compile)?);
         // A constant in it may have been printed only in part.
         emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {
-                catalog: session.catalog().version(),
-                role: session.current_role(),
-                row_security: session.allows_row_security(),
-                path: session.search_path(),
-                avoided,
+                circumstances: Circumstances::of(session),
+                avoided: session.transaction().modes.avoided,
                 statistics,
                 program: program.clone(),
             };
@@ -142,19 +159,27 @@ impl PlanCache {
         Ok(program)
     }
 
-    fn find(
+    /// As [`Self::get`], but makes no plan.
+    fn kept(
         &self,
-        session: &dyn Context,
+        session: &mut dyn Runtime,
         parameters: Parameters,
-        is_current: impl Fn(&Cached) -> bool,
-    ) -> Option<Arc<Program>> {
-        let (catalog, role) = (session.catalog().version(), session.current_role());
-        let (path, row_security) = (session.search_path(), session.allows_row_security());
+    ) -> Result<Option<Arc<Program>>> {
+        while let Some(program) = self.find(session, parameters) {
+            if lock_relations(session, &program.relations)? {
+                return Ok(Some(program));
+            }
+        }
+        Ok(None)
+    }
+
+    fn find(&self, session: &dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
+        let (circumstances, transaction) = (Circumstances::of(session), session.transaction());
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
-            (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
-                && it.path == path
-                && is_current(it)
+            it.circumstances == circumstances
+                && it.avoided == transaction.modes.avoided
+                && (!it.program.is_sized || it.statistics == transaction.statistics_epoch())
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
                         && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
@@ -194,6 +219,7 @@ fn require_may_run(session: &mut dyn Runtime, program: &Program) -> Result<()> {
 pub struct Prepared {
     statement: Statement,
     plans: PlanCache,
+    described: RwLock<Option<Arc<Described>>>,
 }
 
 impl Prepared {
@@ -202,6 +228,7 @@ impl Prepared {
         Self {
             statement,
             plans: PlanCache::default(),
+            described: RwLock::default(),
         }
     }
 
@@ -256,9 +283,50 @@ impl Prepared {
         limit: usize,
     ) -> Result<Outcome> {
         let program = self.program(session, parameters)?;
-        require_may_run(session, &program)?;
-        watched::before(session, &program, self.source(), parameters)?;
-        self.run(session, &program, parameters, limit)
+        self.check_and_run(session, &program, parameters, limit)
+    }
+
+    /// The value of a query that has a plan, no FROM, and one column of this type. Any other
+    /// statement gives `None`, and is not run.
+    pub(super) fn single_value(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+        ty: Type,
+    ) -> Result<Option<Value>> {
+        let is_bare = |query: &ast::Query| matches!(&query.body, ast::QueryBody::Select(select) if select.from.is_empty());
+        if matches!(&self.statement, Statement::Query(query) if is_bare(query))
+            && let Some(program) = self.plans.kept(session, parameters)?
+            && let (Plan::Unit, [only], None) = (&program.plan, &*program.columns, program.writes)
+            && only.ty == ty
+            && ty != Type::VOID
+        {
+            watched::before(session, &program, self.source(), parameters)?;
+            return super::evaluate_over(session, &program, parameters.values, &[], 0).map(Some);
+        }
+        Ok(None)
+    }
+
+    /// As [`Self::execute`], but it does nothing and gives `None` if it would have to bind.
+    pub(crate) fn execute_if_planned(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Option<Outcome>> {
+        let program = self.plans.kept(session, parameters)?;
+        (program.map(|it| self.check_and_run(session, &it, parameters, usize::MAX))).transpose()
+    }
+
+    fn check_and_run(
+        &self,
+        session: &mut dyn Runtime,
+        program: &Program,
+        parameters: Parameters,
+        limit: usize,
+    ) -> Result<Outcome> {
+        require_may_run(session, program)?;
+        watched::before(session, program, self.source(), parameters)?;
+        self.run(session, program, parameters, limit)
     }
 
     fn run(
@@ -311,6 +379,41 @@ impl Prepared {
         bound(session, |it| {
             bind::describe_statement(it, &self.statement, parameters)
         })
+    }
+
+    /// As [`Self::describe`] with no values, which a client asks before each run of a text.
+    pub(crate) fn describe_again(
+        &self,
+        session: &mut dyn Runtime,
+        declared: &[Type],
+    ) -> Result<Description> {
+        let last = self.described.read().clone();
+        if let Some(last) = last
+            && last.declared == declared
+            && last.circumstances == Circumstances::of(session)
+            && lock_relations(session, &last.relations)?
+        {
+            return Ok(last.description.clone());
+        }
+        let parameters = Parameters {
+            types: declared,
+            ..Parameters::default()
+        };
+        let (description, relations) = bound(session, |it| {
+            let found = bind::describe_statement(it, &self.statement, parameters);
+            Bound {
+                result: found.result.map(|it| (it, found.relations.clone())),
+                relations: found.relations,
+                note: found.note,
+            }
+        })?;
+        *self.described.write() = Some(Arc::new(Described {
+            circumstances: Circumstances::of(session),
+            declared: declared.to_vec(),
+            relations,
+            description: description.clone(),
+        }));
+        Ok(description)
     }
 
     /// For each table whose rows row security filters in this statement: the command, the role and

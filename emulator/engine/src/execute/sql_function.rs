@@ -123,6 +123,12 @@ pub(super) fn call(
         types: &signature.args,
         variables: Some(function),
     };
+    if let ([only], false, None) = (&statements[..], function.returns_set, &signature.shape)
+        && let Some(value) = (only.single_value(session, parameters, signature.returns))
+            .map_err(|error| in_function(error, function, " statement 1"))?
+    {
+        return Ok(Returned::Value(value));
+    }
     let mut last = None;
     for (number, statement) in (1..).zip(statements.iter()) {
         let is_last = number == statements.len() && signature.returns != Type::VOID;

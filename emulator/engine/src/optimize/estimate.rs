@@ -83,7 +83,9 @@ impl Planner<'_> {
 
     /// Whether it is planned by cost. Every table is once an `enable_` setting is off.
     pub(super) fn is_large(&mut self, table: &Relation) -> bool {
-        self.avoided != Avoided::default() || self.table_rows(table) >= LARGE as f64
+        let is_large = self.avoided != Avoided::default() || self.table_rows(table) >= LARGE as f64;
+        self.is_costed |= is_large;
+        is_large
     }
 
     pub(super) fn reads_large(&mut self, plan: &mut Plan) -> bool {

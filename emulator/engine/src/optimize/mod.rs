@@ -56,6 +56,7 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         tables: Vec::new(),
         other_forms: Vec::new(),
         is_sized: false,
+        is_costed: false,
         is_reusable: program.reusable,
     };
     planner.plan(&mut program.plan);
@@ -68,7 +69,7 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
     }
     (program.slot_count, program.hashed_count) = (planner.slot_count, planner.hashed_count);
     (program.is_sized, program.reusable) = (planner.is_sized, planner.is_reusable);
-    program.ctes = planner.ctes;
+    (program.is_costed, program.ctes) = (planner.is_costed, planner.ctes);
     prune_and_hoist(program);
 }
 
@@ -115,6 +116,7 @@ struct Planner<'a> {
     tables: Vec<(Slot, Arc<Relation>)>,
     other_forms: Vec<semi_join::Forms>,
     is_sized: bool,
+    is_costed: bool,
     is_reusable: bool,
 }
 

@@ -67,6 +67,8 @@ pub struct Program {
     pub reusable: bool,
     /// Whether the planner went by the size of a table.
     pub is_sized: bool,
+    /// Whether it went by costs, as a table is large.
+    pub is_costed: bool,
 }
 
 /// The type that a parameter had when a program was bound.

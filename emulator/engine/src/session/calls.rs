@@ -24,7 +24,19 @@ pub(super) struct Calls {
     outer: Vec<Rights>,
     /// For each that has SET clauses, the settings outside it and those that it began with.
     settings: Vec<[Arc<Values>; 2]>,
+    /// What the last few sets of clauses came to, as a function is often called for each row.
+    entered: Vec<Entered>,
 }
+
+struct Entered {
+    clauses: Vec<(String, String)>,
+    /// The catalog's version and the role, which decide what may be set.
+    rights: (u64, Oid),
+    outer: Arc<Values>,
+    inner: Arc<Values>,
+}
+
+const ENTERED_KEPT: usize = 8;
 
 impl Session {
     pub(super) fn push_call(
@@ -44,7 +56,7 @@ impl Session {
         };
         if !clauses.is_empty() {
             let inner = self
-                .settings_under(clauses)
+                .settings_within(clauses)
                 .inspect_err(|_| self.calls.rights = outer)?;
             let outer = std::mem::replace(&mut self.settings.current, inner.clone());
             self.calls.settings.push([outer, inner]);
@@ -52,6 +64,26 @@ impl Session {
         self.calls.outer.push(outer);
         self.state.depth += 1;
         Ok(())
+    }
+
+    fn settings_within(&mut self, clauses: &[(String, String)]) -> Result<Arc<Values>> {
+        let rights = (self.catalog().version(), self.current_role());
+        let outer = &self.settings.current;
+        let is_same = |it: &&Entered| {
+            Arc::ptr_eq(&it.outer, outer) && it.rights == rights && it.clauses == clauses
+        };
+        if let Some(known) = self.calls.entered.iter().find(is_same) {
+            return Ok(known.inner.clone());
+        }
+        let entered = Entered {
+            clauses: clauses.to_vec(),
+            rights,
+            outer: outer.clone(),
+            inner: self.settings_under(clauses)?,
+        };
+        self.calls.entered.truncate(ENTERED_KEPT - 1);
+        self.calls.entered.insert(0, entered);
+        Ok(self.calls.entered[0].inner.clone())
     }
 
     /// Undoes the SET clauses. Whatever else the function set stays set.

@@ -19,6 +19,7 @@ mod long_insert;
 mod natives;
 mod notify;
 mod parameters;
+mod recurring;
 mod refusals;
 mod script;
 mod services;
@@ -75,6 +76,7 @@ pub struct Session {
     notices: Vec<Notice>,
     random: RandomState,
     prepared: HashMap<String, statement::Named>,
+    recurring: Option<Box<recurring::Recurring>>,
     cursors: cursors::Cursors,
     mailbox: Option<Arc<notify::Mailbox>>,
     refusals: refusals::Refusals,
@@ -110,6 +112,7 @@ impl Session {
             notices: Vec::new(),
             random: Default::default(),
             prepared: HashMap::default(),
+            recurring: None,
             cursors: Default::default(),
             mailbox: None,
             refusals: Default::default(),

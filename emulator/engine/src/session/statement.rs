@@ -140,8 +140,13 @@ impl Session {
             | Statement::Update(_)
             | Statement::Delete(_)
             | Statement::Merge(_) => {
-                return self.statement(Need::Snapshot, |session| {
-                    statement.describe(session, parameters)
+                return self.statement(Need::Snapshot, |session| match parameters {
+                    Parameters {
+                        values: [],
+                        types,
+                        variables: None,
+                    } => statement.describe_again(session, types),
+                    _ => statement.describe(session, parameters),
                 });
             }
             Statement::Execute {

@@ -15,7 +15,7 @@ use rusqlite::hooks::Wal;
 use rusqlite::{Connection, OpenFlags};
 
 /// The length of the log, in pages, at which the thread starts.
-const PAGES_TO_START: c_int = 4_000;
+pub(super) const PAGES_TO_START: c_int = 4_000;
 /// The length at which commits wait for it, so that the log cannot grow without end.
 const PAGES_TO_WAIT: c_int = 16_000;
 /// Each pass leaves only what was committed during it.
@@ -41,18 +41,16 @@ impl Checkpointer {
         }
     }
 
-    /// Is called after each commit, with the length of the log.
-    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) {
+    /// Is called after each commit, with the length of the log. Gives whether the file now has all of it.
+    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) -> bool {
         if (PAGES_TO_START..PAGES_TO_WAIT).contains(&pages) {
             self.copying = self.copying.take().or_else(|| self.start());
             if (self.copying.as_ref()).is_some_and(|thread| !thread.is_finished()) {
-                return;
+                return false;
             }
         }
         self.wait();
-        if pages >= PAGES_TO_START {
-            let _ = log.checkpoint();
-        }
+        pages >= PAGES_TO_START && log.checkpoint_v2(Default::default()) == Ok((pages, pages))
     }
 
     fn start(&mut self) -> Option<JoinHandle<()>> {

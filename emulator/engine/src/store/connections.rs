@@ -5,15 +5,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use emulator_types::{Error, Result, error};
+use memmap2::Mmap;
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
 use rusqlite::hooks::Wal;
 
-use super::checkpoint::Checkpointer;
+use super::checkpoint::{Checkpointer, PAGES_TO_START};
 use super::format::{self, OrSqlError, execute};
 use super::image::{Image, in_copy};
+use super::mapped::Mapped;
 use super::readers::Readers;
 use super::tables::Tables;
+use super::trees::{PageSource, Roots, Trees};
+use super::{Reader, vfs};
 use crate::catalog::Catalog;
 
 /// Row numbers are reserved in blocks, so that most commits need not write the counter.
@@ -30,23 +34,37 @@ struct Primary {
     numbers_reserved: i64,
     /// The catalog as SQLite has it. In memory nothing reads that, so it is left until an image is made.
     catalog: Arc<Catalog>,
+    /// Those of a copy, once it has been read.
+    roots: Option<Roots>,
 }
 
 enum Source {
-    /// A copy that nothing has used yet.
-    Unopened(Image),
+    /// A copy that has run no SQL yet, with the image's bytes once it has read them.
+    Unopened(Image, Option<Arc<Mmap>>),
     Open(Connection),
 }
 
 impl Primary {
     fn connection(&mut self) -> Result<&mut Connection> {
-        if let Source::Unopened(image) = &self.source {
+        if let Source::Unopened(image, _) = &self.source {
             self.source = Source::Open(image.open()?);
         }
         match &mut self.source {
             Source::Open(connection) => Ok(connection),
-            Source::Unopened(_) => Err(Error::internal("a copy did not open")),
+            Source::Unopened(..) => Err(Error::internal("a copy did not open")),
         }
+    }
+
+    /// The pages of a copy, unless a commit is under way.
+    fn trees(&mut self) -> Result<Option<Trees<'_>>> {
+        let source: Option<&dyn PageSource> = match &mut self.source {
+            _ if self.is_writing => None,
+            Source::Unopened(_, Some(bytes)) => Some(&**bytes),
+            Source::Unopened(image, bytes) => Some(&**bytes.insert(image.map()?)),
+            Source::Open(connection) => vfs::pages_of(connection).map(|it| it as _),
+        };
+        self.roots = self.roots.or_else(|| Roots::find(source?));
+        Ok((source.zip(self.roots)).map(|(source, roots)| Trees { source, roots }))
     }
 
     /// No other connection writes, so SQLite's transaction can stay open from one read to the next.
@@ -78,6 +96,7 @@ pub(crate) struct Store {
     // before another process can take the lock.
     readers: Option<Readers>,
     primary: Mutex<Primary>,
+    mapped: Option<Arc<Mapped>>,
     _process_lock: Option<File>,
 }
 
@@ -128,8 +147,16 @@ impl Store {
             pragma journal_size_limit = 32000000; pragma temp_store = memory; pragma fullfsync = on";
         connection.execute_batch(durability).or_sql_error()?;
         let mut checkpointer = Checkpointer::new(path.to_owned(), address.clone());
+        // SQLite opens the log at its first read.
+        format::is_blank(&connection)?;
+        let mapped = Mapped::open(path).map(Arc::new);
+        let follower = mapped.clone();
         let after_commit = move |log: &mut Wal, pages| {
-            checkpointer.after_commit(log, pages);
+            if pages >= PAGES_TO_START {
+                follower.iter().for_each(|it| it.pause_from(0));
+            }
+            let is_copied = checkpointer.after_commit(log, pages);
+            (follower.iter()).for_each(|it| it.follow(pages as usize, is_copied));
             Ok(())
         };
         connection.wal_hook(Some(after_commit)).or_sql_error()?;
@@ -141,13 +168,14 @@ impl Store {
         format::read_in_place(&connection).or_sql_error()?;
         let mut store = Self::new(Source::Open(connection), catalog.clone());
         store.readers = Some(Readers::new(address));
+        store.mapped = mapped;
         store._process_lock = Some(process_lock);
         Ok((store, catalog, next_number))
     }
 
     /// A copy of an image, opened on first use.
     pub fn from_image(image: &Image) -> Self {
-        Self::new(Source::Unopened(image.clone()), image.catalog.clone())
+        Self::new(Source::Unopened(image.clone(), None), image.catalog.clone())
     }
 
     fn new(source: Source, catalog: Arc<Catalog>) -> Self {
@@ -158,7 +186,9 @@ impl Store {
                 is_writing: false,
                 numbers_reserved: 0,
                 catalog,
+                roots: None,
             }),
+            mapped: None,
             _process_lock: None,
         }
     }
@@ -183,6 +213,21 @@ impl Store {
         work(Tables(primary.in_transaction()?))
     }
 
+    /// As [`Self::read`], for rows and index entries, which as a rule need no connection.
+    pub fn read_rows<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        if let Some(view) = self.mapped.as_ref().and_then(|it| it.view())
+            && let Some(trees) = view.trees()
+        {
+            return work(Reader::Pages(trees));
+        }
+        if !self.is_on_disk()
+            && let Some(trees) = self.primary.lock().trees()?
+        {
+            return work(Reader::Pages(trees));
+        }
+        self.read(|tables| work(Reader::Sql(tables)))
+    }
+
     /// Stores a catalog and all that `work` writes, or nothing. No row has `next_number` or more.
     pub fn write(
         &self,
@@ -205,6 +250,7 @@ impl Store {
         };
         batch.primary.in_transaction()?;
         batch.primary.is_writing = true;
+        (self.mapped.iter()).for_each(|it| it.pause_from(PAGES_TO_START as usize));
         let mut reserved = batch.primary.numbers_reserved;
         let changes = catalog.map(|it| it.changes_since(&batch.primary.catalog));
         let outcome = work(&mut batch).and_then(|()| {
@@ -228,8 +274,12 @@ impl Store {
                 }
             }
             // If this fails, SQLite has rolled back already.
-            Err(_) => drop(batch.primary.outside_transaction()),
+            Err(_) => {
+                drop(batch.primary.outside_transaction());
+                self.mapped.iter().for_each(|it| it.forget());
+            }
         }
+        self.mapped.iter().for_each(|it| it.resume());
         match self.is_on_disk() {
             true => outcome,
             false => outcome.map_err(in_copy),
@@ -243,7 +293,7 @@ impl Store {
         }
         let mut primary = self.primary.lock();
         match &primary.source {
-            Source::Unopened(image) => Ok(image.clone()),
+            Source::Unopened(image, _) => Ok(image.clone()),
             Source::Open(_) => Image::capture(primary.outside_transaction()?, catalog, next_number),
         }
     }
@@ -251,9 +301,15 @@ impl Store {
     /// Replaces all that is stored, at once.
     pub fn restore(&self, image: &Image) -> Result<()> {
         let mut primary = self.primary.lock();
-        match self.readers {
-            Some(_) => copy_into(image, primary.outside_transaction()?)?,
-            None => primary.source = Source::Unopened(image.clone()),
+        if self.is_on_disk() {
+            self.mapped.iter().for_each(|it| it.forget());
+            let connection = primary.outside_transaction()?;
+            copy_into(image, connection)?;
+            // SQLite tells of that commit only when a statement next ends.
+            execute(connection, "select 1 where 0", [])?;
+            self.mapped.iter().for_each(|it| it.resume());
+        } else {
+            (primary.source, primary.roots) = (Source::Unopened(image.clone(), None), None);
         }
         (primary.numbers_reserved, primary.catalog) = (0, image.catalog.clone());
         Ok(())

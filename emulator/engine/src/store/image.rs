@@ -103,6 +103,11 @@ impl Image {
         stored.sync_all()
     }
 
+    /// Its bytes.
+    pub(super) fn map(&self) -> Result<Arc<Mmap>> {
+        self.file.map()
+    }
+
     /// Opens a private copy.
     pub(super) fn open(&self) -> Result<Connection> {
         self.file.open()

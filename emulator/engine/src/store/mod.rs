@@ -9,14 +9,16 @@ mod connections;
 mod fetched;
 mod format;
 mod image;
-mod leaves;
+mod mapped;
 mod pages;
 mod postings;
+mod reader;
 mod readers;
 mod rows;
 mod saved_file;
 mod statistics;
 mod tables;
+mod trees;
 mod vfs;
 
 pub(crate) use connections::{Batch, Store};
@@ -24,6 +26,7 @@ pub(crate) use fetched::{Content, Fetched};
 pub use format::FORMAT_VERSION;
 pub use image::Image;
 pub(crate) use postings::{Additions, Coverage, term_key};
+pub(crate) use reader::Reader;
 pub(crate) use rows::{
     AFTER_KEYS, Key, decode_into, decode_row, encode_row, index_key, index_of, with_value,
 };

@@ -45,7 +45,7 @@ impl Pages {
         self.length
     }
 
-    fn page(&self, number: usize) -> &[u8] {
+    fn bytes_of(&self, number: usize) -> &[u8] {
         // SQLite never writes the page that it locks files by.
         static UNWRITTEN: [u8; PAGE] = [0; PAGE];
         let own = self.written.get(&number).map(Vec::as_slice);
@@ -55,7 +55,7 @@ impl Pages {
 
     /// `None` for bytes that are past the end, or not all in one page.
     pub fn get(&self, offset: usize, length: usize) -> Option<&[u8]> {
-        let page = (offset + length <= self.length).then(|| self.page(offset / PAGE))?;
+        let page = (offset + length <= self.length).then(|| self.bytes_of(offset / PAGE))?;
         page[offset % PAGE..].get(..length)
     }
 
@@ -66,7 +66,7 @@ impl Pages {
             return Ok(());
         }
         // A rollback puts back pages that never got here, and must not fail for want of memory.
-        if end <= self.length && self.page(number) == bytes {
+        if end <= self.length && self.bytes_of(number) == bytes {
             return Ok(());
         }
         let mut page = Vec::new();
@@ -90,7 +90,13 @@ impl Pages {
     }
 
     pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
-        (0..self.length / PAGE).try_for_each(|number| out.write_all(self.page(number)))
+        (0..self.length / PAGE).try_for_each(|number| out.write_all(self.bytes_of(number)))
+    }
+}
+
+impl super::trees::PageSource for Pages {
+    fn page(&self, number: u32) -> Option<&[u8]> {
+        self.get((number as usize).checked_sub(1)? * PAGE, PAGE)
     }
 }
 

@@ -12,8 +12,7 @@ use emulator_types::{BareEnv, Result, TERMS_VERSION, Value};
 use foldhash::HashMap;
 
 use super::connections::Batch;
-use super::tables::Tables;
-use super::{Content, RowId, decode_row, encode_row};
+use super::{Content, Reader, RowId, decode_row, encode_row};
 use crate::catalog::Oid;
 
 /// So few rows cost less as an entry each than as a list.
@@ -122,7 +121,7 @@ fn unpack(bytes: &[u8], rows: &mut Vec<RowId>) {
     }
 }
 
-impl Tables<'_> {
+impl Reader<'_> {
     /// An index with another version's terms covers nothing.
     pub fn coverage(self, index: Oid) -> Result<Coverage> {
         let data = self.row(RowId::new(index, 0))?.unwrap_or_default();

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::format::{self, OrSqlError, execute};
-use super::{AFTER_KEYS, Content, Key, RowId, leaves};
+use super::{AFTER_KEYS, Content, RowId};
 use crate::catalog::Oid;
 
 /// Where a sequence stands.
@@ -39,7 +39,7 @@ fn inserts(target: &str) -> [String; 2] {
 }
 
 /// An index's keys start at the first of these, and are below the second.
-fn keys_of(index: Oid) -> ([u8; 4], [u8; 5]) {
+pub(super) fn keys_of(index: Oid) -> ([u8; 4], [u8; 5]) {
     let [a, b, c, d] = index.to_be_bytes();
     ([a, b, c, d], [a, b, c, d, AFTER_KEYS])
 }
@@ -53,7 +53,7 @@ fn row_id(row: &rusqlite::Row) -> RowId {
 }
 
 #[inline(always)]
-pub(super) fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
+fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
     match row.get_ref(column) {
         Ok(ValueRef::Blob(bytes)) => bytes,
         _ => &[],
@@ -61,18 +61,13 @@ pub(super) fn blob<'a>(row: &'a rusqlite::Row, column: usize) -> &'a [u8] {
 }
 
 impl Tables<'_> {
-    /// Visits the rows strictly between two, in order, while `visit` says to go on, which is
-    /// likely to be for `expected` rows.
-    pub fn scan_rows(
+    /// See [`Reader::scan_rows`](super::Reader::scan_rows).
+    pub(super) fn scan_rows(
         self,
         [low, high]: [RowId; 2],
-        expected: usize,
         content: Content,
-        mut visit: impl FnMut(RowId, &[u8]) -> bool,
+        visit: &mut dyn FnMut(RowId, &[u8]) -> bool,
     ) -> Result<()> {
-        if leaves::is_worthwhile(expected) {
-            return self.scan_leaves([low, high], content, visit);
-        }
         let sql = match content {
             Content::Row => "select id, data from rows where id > ?1 and id < ?2 order by id",
             _ => "select id from rows where id > ?1 and id < ?2 order by id",
@@ -92,11 +87,11 @@ impl Tables<'_> {
         Ok(())
     }
 
-    /// Visits those of some rows that are stored. They must be in order.
-    pub fn rows_among(
+    /// See [`Reader::rows_among`](super::Reader::rows_among).
+    pub(super) fn rows_among(
         self,
         mut ids: &[RowId],
-        mut visit: impl FnMut(RowId, &[u8]) -> bool,
+        visit: &mut dyn FnMut(RowId, &[u8]) -> bool,
     ) -> Result<()> {
         /// Stepping over this many rows costs about as much as a search from the root.
         const NEAR: i64 = 12;
@@ -106,7 +101,7 @@ impl Tables<'_> {
             let mut run;
             (run, ids) = ids.split_at(near.count() + 1);
             let bounds = [first.0 - 1, run[run.len() - 1].0 + 1].map(RowId);
-            self.scan_rows(bounds, run.len(), Content::Row, |id, data| {
+            self.scan_rows(bounds, Content::Row, &mut |id, data| {
                 while let [wanted, rest @ ..] = run
                     && *wanted <= id
                 {
@@ -119,15 +114,14 @@ impl Tables<'_> {
         Ok(())
     }
 
-    /// Visits the index entries after `from`, up to the key `to`, each with its row and perhaps that
-    /// row's data. Going backward, `to` is included.
-    pub fn scan_entries(
+    /// See [`Reader::scan_entries`](super::Reader::scan_entries).
+    pub(super) fn scan_entries(
         self,
         from: (&[u8], RowId),
         to: &[u8],
         backward: bool,
         content: Content,
-        mut visit: impl FnMut(&[u8], RowId, &[u8]) -> bool,
+        visit: &mut dyn FnMut(&[u8], RowId, &[u8]) -> bool,
     ) -> Result<()> {
         macro_rules! selecting {
             ($rest:literal) => {
@@ -181,13 +175,6 @@ impl Tables<'_> {
         let mut select = self.0.prepare_cached(sql).or_sql_error()?;
         let row = select.query_row(bounds, |row| Ok((row_id(row), row.get(1)?)));
         row.optional().or_sql_error()
-    }
-
-    /// The stored form of a row.
-    pub fn row(self, id: RowId) -> Result<Option<Vec<u8>>> {
-        let select = self.0.prepare_cached("select data from rows where id = ?1");
-        let data = select.or_sql_error()?.query_row([id.0], |row| row.get(0));
-        data.optional().or_sql_error()
     }
 
     /// `None` for a sequence that has never been set or drawn from.
@@ -294,14 +281,6 @@ impl Tables<'_> {
             (self.0.prepare_cached(sql).or_sql_error()?, keys_of(index));
         let count = select.query_row((start, end, most as u32), |row| row.get::<_, u32>(0));
         Ok(count.or_sql_error()? as usize)
-    }
-
-    /// The greatest key that an index has, if it has any.
-    pub fn last_key(self, index: Oid) -> Result<Option<Key>> {
-        let sql = "select key from entries where key >= ?1 and key < ?2 order by key desc limit 1";
-        let mut select = self.0.prepare_cached(sql).or_sql_error()?;
-        let key = select.query_row(keys_of(index), |row| Ok(Key::from_slice(blob(row, 0))));
-        key.optional().or_sql_error()
     }
 
     /// Removes the rows of a table, or the entries of an index.

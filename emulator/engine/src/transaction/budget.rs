@@ -70,7 +70,7 @@ impl Budget {
     /// For a call that is `depth` calls deep. Calls may take half the stack. The rest is for the
     /// deepest expression that the last one holds.
     pub fn check_depth(&mut self, depth: usize) -> Result<()> {
-        self.check_now()?;
+        self.check()?;
         let left = scheduler::current().stack_left();
         if depth == 0 {
             self.least_stack = left / 2;

@@ -32,7 +32,7 @@ impl Transaction {
         let mut writes = self.open.writes.iter();
         match index > RowId::LAST_TABLE || writes.any(|it| it.overlay.read().is_cleared(index)) {
             true => Ok(Coverage::default()),
-            false => self.shared.store.read(|tables| tables.coverage(index)),
+            false => self.shared.store.read_rows(|reader| reader.coverage(index)),
         }
     }
 
@@ -52,7 +52,7 @@ impl Transaction {
                     term_key(index, position, term, &mut key);
                     key
                 });
-                return (self.shared.store).read(|tables| tables.postings(index, &low, &high));
+                return (self.shared.store).read_rows(|reader| reader.postings(index, &low, &high));
             }
             Search::Everything => return Err(Error::internal("an index was asked for everything")),
         };
@@ -88,7 +88,7 @@ impl Transaction {
     ) -> Result<()> {
         for list in coverage.lists(index) {
             self.budget.check_now()?;
-            (self.shared.store).read(|tables| tables.codes(list, &mut visit))?;
+            (self.shared.store).read_rows(|reader| reader.codes(list, &mut visit))?;
         }
         Ok(())
     }

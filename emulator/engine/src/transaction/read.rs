@@ -188,8 +188,8 @@ impl Transaction {
         let (failures, mut last) = (history.failures(), None);
         out.clear();
         if is_stored() {
-            self.shared.store.read(|tables| {
-                tables.rows_among(ids, |id, data| {
+            self.shared.store.read_rows(|reader| {
+                reader.rows_among(ids, |id, data| {
                     if snapshot.includes(id) {
                         out.push(id, data);
                     }
@@ -293,20 +293,16 @@ impl Transaction {
             }
             !is_full
         };
-        self.shared.store.read(|tables| {
+        self.shared.store.read_rows(|reader| {
             let (from, to) = match batch.cursor {
                 Cursor { index: None, .. } => {
-                    return tables.scan_rows(
-                        [low.1, end],
-                        batch.limit.min((end.number() - low.1.number()) as usize),
-                        content,
-                        |id, data| visit(&[], id, data),
-                    );
+                    return reader
+                        .scan_rows([low.1, end], content, |id, data| visit(&[], id, data));
                 }
                 Cursor { backward: true, .. } => (high, low),
                 _ => (low, high),
             };
-            tables.scan_entries(
+            reader.scan_entries(
                 (&from.0, from.1),
                 &to.0,
                 batch.cursor.backward,
@@ -351,7 +347,7 @@ impl Transaction {
                 &mut end,
                 |id, written| match written {
                     Some(written) => Ok(Some(written.data.clone())),
-                    None => Ok(self.shared.store.read(|it| it.row(id))?.map(Arc::from)),
+                    None => Ok(self.shared.store.read_rows(|it| it.row(id))?.map(Arc::from)),
                 },
                 &mut found,
             )?;

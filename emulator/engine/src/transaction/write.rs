@@ -163,7 +163,7 @@ impl Transaction {
                 let last = self
                     .shared
                     .store
-                    .read(|tables| tables.last_key(index_of(key)))?;
+                    .read_rows(|reader| reader.last_key(index_of(key)))?;
                 entry.insert_entry((now, last)).into_mut()
             }
         };

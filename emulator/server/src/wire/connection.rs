@@ -246,8 +246,15 @@ impl Connection {
     }
 
     fn simple_query(&mut self, sql: Arc<str>) -> Result<(), Stop> {
-        self.begin_query(sql);
-        let statements = self.session.parse(&self.sql)?;
+        self.begin_query(sql.clone());
+        let outline = self.session.outline_of(&sql);
+        if let Some(outline) = &outline
+            && let Some(outcome) = self.session.run_template(outline)?
+        {
+            self.send_notices()?;
+            return self.send_outcome(&outcome, true);
+        }
+        let statements = self.session.parse_message(&sql)?;
         if statements.is_empty() {
             self.socket.send(EmptyQueryResponse::new())?;
         }
@@ -260,22 +267,32 @@ impl Connection {
                 self.session.begin_batch();
             }
             let outcome = self.run_statement(statement, Parameters::default())?;
-            if results::has_rows(&outcome) {
-                self.socket.send(results::description(
-                    &self.session,
-                    &outcome.columns,
-                    &Formats::default(),
-                ))?;
-                self.send_rows(&outcome, 0..outcome.rows.len(), &Formats::default())?;
+            if let (Some(outline), 1, true) = (&outline, statements.len(), statement.is_bindable())
+            {
+                self.session.learn_template(outline, statement);
             }
-            // The client must not hear of the last statement's success before the commit's.
-            if index + 1 == statements.len() {
-                self.session.end_batch()?;
-            }
-            self.socket
-                .send(CommandComplete::new(outcome.command_tag()))?;
+            self.send_outcome(&outcome, index + 1 == statements.len())?;
         }
         Ok(())
+    }
+
+    /// Of one statement of a simple query.
+    fn send_outcome(&mut self, outcome: &Outcome, is_last: bool) -> Result<(), Stop> {
+        if results::has_rows(outcome) {
+            self.socket.send(results::description(
+                &self.session,
+                &outcome.columns,
+                &Formats::default(),
+            ))?;
+            self.send_rows(outcome, 0..outcome.rows.len(), &Formats::default())?;
+        }
+        // The client must not hear of the last statement's success before the commit's.
+        if is_last {
+            self.session.end_batch()?;
+        }
+        Ok(self
+            .socket
+            .send(CommandComplete::new(outcome.command_tag()))?)
     }
 
     pub fn send_rows(

@@ -21,7 +21,7 @@ use super::results::{self, Formats};
 pub struct ParsedStatement {
     sql: Arc<str>,
     /// `None` for a text with no statement in it.
-    statement: Option<Prepared>,
+    statement: Option<Arc<Prepared>>,
     description: Description,
 }
 
@@ -60,7 +60,7 @@ impl Connection {
             .into());
         }
         self.begin_query(request.query.into());
-        let mut statements = self.session.parse(&self.sql)?;
+        let mut statements = self.session.parse_message(&self.sql)?;
         if statements.len() > 1 {
             return Err(error!(
                 SYNTAX_ERROR,
@@ -75,7 +75,7 @@ impl Connection {
             .collect();
         let statement = statements.pop();
         // Binding takes locks, which last to the end of the exchange.
-        if statement.as_ref().is_some_and(Prepared::is_bindable) {
+        if statement.as_deref().is_some_and(Prepared::is_bindable) {
             self.session.begin_batch();
         }
         let mut description = match &statement {

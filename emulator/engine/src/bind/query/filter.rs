@@ -94,7 +94,8 @@ fn cost(expr: &Expr) -> usize {
 fn can_fail(expr: &Expr) -> bool {
     expr.any(&mut |part| match &part.op {
         Op::Cast(cast) => {
-            !matches!(cast.conversion, Conversion::Same) && part.args[0].as_constant().is_none()
+            !matches!(cast.conversion, Conversion::Same)
+                && !matches!(part.args[0].op, Op::Const(_) | Op::Parameter(_))
         }
         Op::Call(call) => match (&call.callee, &part.args[..]) {
             (Callee::Builtin(it), [_, pattern]) if MATCHES.contains(&it.name) => {

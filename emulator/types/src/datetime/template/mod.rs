@@ -223,6 +223,9 @@ fn is_separator(character: char) -> bool {
 
 /// Takes `word`, as given or in lower case, off the front.
 fn take_word<'a>(rest: &mut &'a str, word: &str) -> Option<&'a str> {
+    if !(rest.as_bytes().first()?).eq_ignore_ascii_case(word.as_bytes().first()?) {
+        return None;
+    }
     let (head, tail) = rest.split_at_checked(word.len())?;
     let lower = word.bytes().map(|byte| byte.to_ascii_lowercase());
     (head == word || head.bytes().eq(lower)).then(|| {

@@ -133,7 +133,7 @@ impl Subject {
     fn render(&self, pattern: Pattern) -> Result<String> {
         let Civil { year, month, day } = self.civil;
         let (days, hour) = (self.days(), self.micros / HOUR);
-        let (iso_year, iso_week) = calendar::iso_week_near(year, days);
+        let iso = || calendar::iso_week_near(year, days);
         let has_sign = self.shown_year(year) < 0;
         let last_digits = |year: i64, digits: u32| {
             let year = self.shown_year(year);
@@ -179,15 +179,13 @@ impl Subject {
             Key::DayOfYear => pattern.padded(self.day_of_year, 3),
             Key::WeekOfYear => pattern.padded((self.day_of_year - 1) / 7 + 1, 2),
             Key::WeekOfMonth => pattern.number((day - 1) / 7 + 1, 0),
-            Key::IsoWeek => pattern.padded(iso_week, 2),
-            Key::IsoDayOfYear => {
-                pattern.padded(days - calendar::iso_week_start(iso_year, 1) + 1, 3)
-            }
+            Key::IsoWeek => pattern.padded(iso().1, 2),
+            Key::IsoDayOfYear => pattern.padded(days - calendar::iso_week_start(iso().0, 1) + 1, 3),
             Key::Century if self.is_interval => pattern.number(year / 100, 2),
             Key::Century if year > 0 => pattern.number((year + 99) / 100, 2),
             Key::Century => pattern.number(year / 100 - 1, 2),
             Key::Year(digits) => last_digits(year, digits),
-            Key::IsoYear(digits) => last_digits(iso_year, digits),
+            Key::IsoYear(digits) => last_digits(iso().0, digits),
             Key::YearWithComma => {
                 let year = self.shown_year(year);
                 pattern.with_ordinal(format!("{},{:03}", year / 1000, year % 1000))

@@ -1,0 +1,146 @@
+//! The pages of a database file and its write-ahead log, mapped into memory.
+//!
+//! This process is the file's only user, and its one writer says here where each commit ends. A
+//! commit only adds to the log, so reading goes on beside it. But once the log is long enough for a
+//! [checkpoint](super::checkpoint), a commit may start it again, or reach the file before it is
+//! known here. Reading then pauses for each commit.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use memmap2::{Mmap, MmapOptions};
+use parking_lot::{RwLock, RwLockReadGuard};
+
+use super::pages::PAGE;
+use super::trees::{PageSource, Roots, Trees};
+
+const LOG_HEADER: usize = 32;
+/// The bytes of the log's header that change each time it starts again.
+const SALT: std::ops::Range<usize> = 16..24;
+/// A frame of the log is a header, which begins with a page's number, and then that page.
+const FRAME_HEADER: usize = 24;
+const FRAME: usize = FRAME_HEADER + PAGE;
+
+pub(super) struct Mapped {
+    /// Must outlive SQLite's connections, as closing it drops the locks that they have on the file.
+    file: File,
+    log_path: PathBuf,
+    view: RwLock<View>,
+}
+
+/// The database as of the last commit.
+#[derive(Default)]
+pub(super) struct View {
+    /// `None` while the rest may be out of date.
+    roots: Option<Roots>,
+    is_paused: bool,
+    file: Option<Mmap>,
+    log: Option<Mmap>,
+    salt: Vec<u8>,
+    frames: usize,
+    /// For each page that the file may not have yet, its last frame.
+    newest: HashMap<u32, usize>,
+}
+
+impl PageSource for View {
+    fn page(&self, number: u32) -> Option<&[u8]> {
+        match self.newest.get(&number) {
+            Some(frame) => {
+                self.log.as_ref()?.get(frame_start(*frame)..)?[FRAME_HEADER..].get(..PAGE)
+            }
+            None => self.file.as_ref()?.page(number),
+        }
+    }
+}
+
+impl View {
+    /// `None` if its pages cannot be read now.
+    pub fn trees(&self) -> Option<Trees<'_>> {
+        let roots = self.roots.filter(|_| !self.is_paused)?;
+        Some(Trees {
+            source: self,
+            roots,
+        })
+    }
+}
+
+fn frame_start(frame: usize) -> usize {
+    LOG_HEADER + frame * FRAME
+}
+
+impl Mapped {
+    /// For a file that SQLite has open. Only Unix lets SQLite cut short a file that is mapped.
+    pub fn open(path: &Path) -> Option<Self> {
+        // SQLite puts the log beside the file that a link leads to.
+        let path = path.canonicalize().ok().filter(|_| cfg!(unix))?;
+        let mut log_path = path.clone().into_os_string();
+        log_path.push("-wal");
+        let mapped = Self {
+            file: File::open(path).ok()?,
+            log_path: log_path.into(),
+            view: RwLock::default(),
+        };
+        // Of a log that a crash has left, only the next commit tells how much counts.
+        if (mapped.log_path.metadata()).is_ok_and(|log| log.len() == 0) {
+            mapped.follow(0, true);
+        }
+        Some(mapped)
+    }
+
+    /// `None` while the writer is changing it.
+    pub fn view(&self) -> Option<RwLockReadGuard<'_, View>> {
+        self.view.try_read()
+    }
+
+    /// Stops all reading until [`Self::resume`], if the log has so many frames.
+    pub fn pause_from(&self, frames: usize) {
+        if self.view.read().frames >= frames {
+            self.view.write().is_paused = true;
+        }
+    }
+
+    pub fn resume(&self) {
+        if self.view.read().is_paused {
+            self.view.write().is_paused = false;
+        }
+    }
+
+    /// Stops all reading until [`Self::follow`].
+    pub fn forget(&self) {
+        self.view.write().roots = None;
+    }
+
+    /// Takes in a commit, after which the log has so many frames, and the file perhaps all of them.
+    pub fn follow(&self, frames: usize, is_copied: bool) {
+        let view = &mut *self.view.write();
+        let known = view.roots.take();
+        if self.catch_up(view, frames, is_copied).is_ok() {
+            view.roots = known.or_else(|| Roots::find(view));
+        }
+    }
+
+    fn catch_up(&self, view: &mut View, frames: usize, is_copied: bool) -> io::Result<()> {
+        let end = frame_start(frames);
+        if frames > 0 && view.log.as_ref().is_none_or(|log| log.len() < end) {
+            let (log, mut options) = (File::open(&self.log_path)?, MmapOptions::new());
+            // SAFETY: only committed frames are read, which stay as they are until a pause.
+            view.log = Some(unsafe { options.len(end.next_power_of_two()).map(&log) }?);
+        }
+        let log = view.log.as_deref().unwrap_or_default();
+        let salt = log.get(SALT).unwrap_or_default();
+        if is_copied || view.salt != salt {
+            // SAFETY: a checkpoint writes only pages that are read from the log.
+            view.file = Some(unsafe { Mmap::map(&self.file) }?);
+            (view.salt, view.frames) = (salt.to_vec(), if is_copied { frames } else { 0 });
+            view.newest = HashMap::default();
+        }
+        for frame in view.frames..frames {
+            let number = log[frame_start(frame)..].first_chunk().copied();
+            (view.newest).insert(u32::from_be_bytes(number.unwrap_or_default()), frame);
+        }
+        view.frames = frames;
+        Ok(())
+    }
+}
