@@ -17,7 +17,7 @@ impl Catalog {
         }
     }
 
-    /// The element type, if it is an array type or a domain over one.
+    /// As [`Self::element_type`], but it looks through domains, as expressions do.
     pub(crate) fn element_of(&self, ty: Type) -> Option<Type> {
         self.element_type(self.base_of(ty))
     }
@@ -42,6 +42,20 @@ impl Catalog {
             Some(TypeKind::Composite { .. }) => Category::Composite,
             Some(TypeKind::Array { .. }) => Category::Array,
             None => Category::User,
+        }
+    }
+
+    /// How Postgres would store its values: `typalign` and `typstorage`.
+    pub(crate) fn layout(&self, ty: Type) -> (&'static str, &'static str) {
+        let base = self.base_type(ty, -1).0;
+        if let Some(record) = crate::catalog::recorded::row_of("pg_type", base.0) {
+            return (record.text("typalign"), record.text("typstorage"));
+        }
+        match (self.category_of(base), self.element_type(base)) {
+            (_, Some(element)) if self.layout(element).0 == "d" => ("d", "x"),
+            (Category::Composite, _) => ("d", "x"),
+            (Category::Enum, _) => ("i", "p"),
+            _ => ("i", "x"),
         }
     }
 

@@ -3,7 +3,7 @@
 use emulator_types::{TermKind, Type, key_is_ordered, key_is_readable};
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Oid};
+use super::{Definition, Oid, Tuning};
 
 /// An index of a table or materialized view.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Index {
     pub nulls_not_distinct: bool,
     pub options: Vec<(String, String)>,
     pub comment: Option<String>,
+    /// On a partition: the parent's index that this is a part of. That one enforces the constraint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Oid>,
+    /// Marked by `CLUSTER`, which moves no rows here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_clustered: bool,
 }
 
 /// One key of an index. The order is for `pg_get_indexdef`: entries are always stored ascending.
@@ -34,6 +40,9 @@ pub struct IndexKey {
     pub nulls_first: bool,
     pub operator_class: Option<String>,
     pub collation: Option<String>,
+    /// Its `options` are those of the operator class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Box<Tuning>>,
 }
 
 /// Where the value of an index or partition key comes from.
@@ -62,7 +71,8 @@ impl Index {
         matches!(self.method.as_str(), "btree" | "hash")
     }
 
-    /// How a GIN or GiST index takes apart the key at a position, if it does.
+    /// How a GIN or GiST index splits the key at a position into terms (words, trigrams, elements),
+    /// if it does.
     pub fn term_kind(&self, position: usize) -> Option<TermKind> {
         let key = &self.keys[position];
         let class = key.operator_class.as_deref().unwrap_or_default();
@@ -73,7 +83,8 @@ impl Index {
             Type::TSVECTOR => TermKind::Lexemes,
             ty if ty.range_subtype().is_some() => TermKind::Range,
             ty if key_is_ordered(ty) || key_is_readable(ty) => TermKind::Whole,
-            // The catalog's own types may be arrays. For any other value, a search gives up.
+            // A user-defined type may be an array. If its values turn out not to be, a search falls
+            // back on a scan.
             ty if self.method == "gin" && (ty.element().is_some() || ty.info().is_none()) => {
                 TermKind::Elements
             }
@@ -81,13 +92,15 @@ impl Index {
         })
     }
 
-    /// Whether the store keeps a code of each row's vector.
+    /// Whether it is a vector index. That stores a "code" for each row: a quantized copy of its
+    /// vector, from which a distance can be bounded.
     pub fn has_codes(&self) -> bool {
         matches!(self.method.as_str(), "hnsw" | "ivfflat")
             && matches!(&self.keys[..], [key] if matches!(key.ty, Type::VECTOR | Type::HALFVEC))
     }
 
-    /// Whether it is extended many rows at a time, and not by each write.
+    /// Whether it is brought up to date in batches, before a search, and not by each write. See
+    /// `store/postings.rs`.
     pub fn lags(&self) -> bool {
         self.has_codes() || (0..self.keys.len()).any(|position| self.term_kind(position).is_some())
     }

@@ -27,6 +27,8 @@ pub(super) struct PlanCache(RwLock<Vec<Cached>>);
 struct Cached {
     circumstances: Circumstances,
     avoided: Avoided,
+    /// Coverage counts calls, so no function was inlined.
+    is_counted: bool,
     statistics: [u64; 2],
     program: Arc<Program>,
 }
@@ -143,12 +145,14 @@ impl PlanCache {
         }
         let statistics = session.transaction().statistics_epoch();
         let program = Arc::new(planned(session, parameters.values, compile)?);
-        // A constant in it may have been printed only in part.
+        // If planning reached the memory limit, a constant may have been cut short. Such a plan
+        // must not run or be cached.
         emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {
                 circumstances: Circumstances::of(session),
                 avoided: session.transaction().modes.avoided,
+                is_counted: session.state().coverage.is_some(),
                 statistics,
                 program: program.clone(),
             };
@@ -179,6 +183,7 @@ impl PlanCache {
             let mut assumptions = it.program.assumptions.iter();
             it.circumstances == circumstances
                 && it.avoided == transaction.modes.avoided
+                && it.is_counted == session.state().coverage.is_some()
                 && (!it.program.is_sized || it.statistics == transaction.statistics_epoch())
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
@@ -256,6 +261,12 @@ impl Prepared {
         matches!(self.statement, Statement::Query(_)) || self.write_command().is_some()
     }
 
+    /// Whether it is a SELECT with no FROM.
+    pub(super) fn is_bare_select(&self) -> bool {
+        matches!(&self.statement, Statement::Query(query)
+            if matches!(&query.body, ast::QueryBody::Select(select) if select.from.is_empty()))
+    }
+
     pub(crate) fn program(
         &self,
         session: &mut dyn Runtime,
@@ -294,8 +305,7 @@ impl Prepared {
         parameters: Parameters,
         ty: Type,
     ) -> Result<Option<Value>> {
-        let is_bare = |query: &ast::Query| matches!(&query.body, ast::QueryBody::Select(select) if select.from.is_empty());
-        if matches!(&self.statement, Statement::Query(query) if is_bare(query))
+        if self.is_bare_select()
             && let Some(program) = self.plans.kept(session, parameters)?
             && let (Plan::Unit, [only], None) = (&program.plan, &*program.columns, program.writes)
             && only.ty == ty
@@ -351,9 +361,10 @@ impl Prepared {
         session: &mut dyn Runtime,
         program: &Program,
         parameters: Parameters,
+        take: &mut dyn FnMut(Vec<Value>),
     ) -> Result<super::Profile> {
         require_may_run(session, program)?;
-        super::Profile::of(session, program, parameters.values)
+        super::Profile::of(session, program, parameters.values, take)
     }
 
     /// As [`Self::execute`], for a cursor or a loop. Rows that can wait until they are fetched do.

@@ -7,10 +7,10 @@ use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Valu
 
 use super::convert::reshape;
 use super::{Prepared, Returned, Runtime, assign};
-use crate::bind::{conversion, shape_of, type_name};
+use crate::bind::{compile_statement, conversion, shape_of, type_name};
 use crate::catalog::Function;
 use crate::outcome::{Column, syntax_error};
-use crate::plan::{NameConflict, Parameters, Signature, Variables};
+use crate::plan::{Expr, NameConflict, Parameters, Plan, Signature, Variables};
 
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
@@ -176,6 +176,31 @@ pub(super) fn call(
         true => Returned::Set(values.collect::<Result<_>>()?),
         false => Returned::Value(values.next().transpose()?.unwrap_or_default()),
     })
+}
+
+/// The bound body, if that is one expression of the function's type which reads no relation.
+pub(super) fn expression(
+    session: &mut dyn Runtime,
+    function: &Function,
+    signature: &Signature,
+) -> Option<Expr> {
+    let statements = statements(function).ok()?;
+    let only = Some(&statements[..]).and_then(|all| all.first().filter(|_| all.len() == 1));
+    let statement = only.filter(|it| it.is_bare_select())?.statement();
+    let parameters = Parameters {
+        values: &[],
+        types: &signature.args,
+        variables: Some(function),
+    };
+    let bound = super::in_function(session, None, &function.settings, |session| {
+        compile_statement(session, statement, parameters).result
+    });
+    let mut program = bound.ok()?;
+    let is_expression = matches!(program.plan, Plan::Unit)
+        && program.reusable
+        && program.relations.is_empty()
+        && matches!(&program.outputs[..], [only] if only.ty == signature.returns);
+    program.outputs.pop_if(|_| is_expression)
 }
 
 /// A position in the body means nothing in the caller's text.

@@ -67,6 +67,16 @@ impl Roots {
 /// Seven bits to a byte, the highest first, but all eight of a ninth byte.
 #[inline(always)]
 fn varint(input: &mut &[u8]) -> Option<u64> {
+    // A row's identifier nearly always has eight.
+    if let Some((bytes, rest)) = input.split_first_chunk()
+        && let bits = u64::from_be_bytes(*bytes)
+        && bits & 0x8080_8080_8080_8080 == 0x8080_8080_8080_8000
+    {
+        let pairs = (bits & 0x7F00_7F00_7F00_7F00) >> 1 | bits & 0x007F_007F_007F_007F;
+        let fours = (pairs & 0x3FFF_0000_3FFF_0000) >> 2 | pairs & 0x0000_3FFF_0000_3FFF;
+        *input = rest;
+        return Some((fours >> 32) << 28 | fours & 0x0FFF_FFFF);
+    }
     let mut value = 0;
     for at in 0..9 {
         let byte = *input.get(at)?;
@@ -258,8 +268,8 @@ impl<'a> Trees<'a> {
         let mut scan = || {
             while let Some(first) = next.filter(|it| *it < high) {
                 let (leaf, start) = rows.seek(first)?;
-                for at in start..leaf.len() {
-                    let (id, cell) = Cell::of_table(leaf.cell(at)?)?;
+                for at in start..leaf.node.len() {
+                    let (id, cell) = Cell::of_table(leaf.node.cell(at)?)?;
                     let data = match content {
                         _ if id >= high => return Some(()),
                         Content::Row => rows.data(cell)?,
@@ -269,7 +279,7 @@ impl<'a> Trees<'a> {
                         return Some(());
                     }
                 }
-                next = rows.last.0.checked_add(1).map(RowId);
+                next = leaf.last.0.checked_add(1).map(RowId);
             }
             Some(())
         };
@@ -313,15 +323,45 @@ impl<'a> Trees<'a> {
     }
 }
 
-/// Finds rows. It stays on the last leaf, as the next row is often there too.
-struct Rows<'a> {
-    trees: Trees<'a>,
-    leaf: Option<Node<'a>>,
-    /// The first and the last row that the leaf may have.
+/// A page of `rows` that a search has passed through.
+#[derive(Clone, Copy)]
+struct Stop<'a> {
+    node: Node<'a>,
+    level: usize,
+    /// The first and the last row that may be under it.
     first: RowId,
     last: RowId,
-    /// The cell after the one that was last sought.
+    /// The cell after the one that was last taken.
     next: usize,
+}
+
+impl Stop<'_> {
+    #[inline(always)]
+    fn spans(&self, id: RowId) -> bool {
+        (self.first..=self.last).contains(&id)
+    }
+
+    /// How many of its cells come before a row.
+    #[inline(always)]
+    fn place_of(&mut self, id: RowId) -> Option<usize> {
+        let is_before = |at| Some(self.node.row_id(at)? < id);
+        let is_next = is_before(self.next) == Some(false)
+            && (self.next == 0 || is_before(self.next - 1) == Some(true));
+        let at = if is_next {
+            self.next
+        } else {
+            self.node.count(is_before)?
+        };
+        self.next = at + 1;
+        Some(at)
+    }
+}
+
+/// Finds rows. It stays on the last leaf and its parent, as the next row is often there too.
+struct Rows<'a> {
+    trees: Trees<'a>,
+    leaf: Option<Stop<'a>>,
+    parent: Option<Stop<'a>>,
     buffer: Vec<u8>,
 }
 
@@ -330,36 +370,42 @@ impl<'a> Rows<'a> {
         Self {
             trees,
             leaf: None,
-            first: RowId(0),
-            last: RowId(0),
-            next: 0,
+            parent: None,
             buffer: Vec::new(),
         }
     }
 
+    fn stop(&self, number: u32, level: usize, [first, last]: [RowId; 2]) -> Option<Stop<'a>> {
+        let node = (self.trees).node(number, level, [TABLE_INTERIOR, TABLE_LEAF])?;
+        Some(Stop {
+            node,
+            level,
+            first,
+            last,
+            next: 0,
+        })
+    }
+
     /// The leaf for a row, and how many of its cells come before that row.
-    fn seek(&mut self, id: RowId) -> Option<(Node<'a>, usize)> {
-        let before = |node: Node| node.count(|at| Some(node.row_id(at)? < id));
-        if let Some(leaf) = self.leaf.filter(|_| (self.first..=self.last).contains(&id)) {
-            let is_next = leaf.row_id(self.next) == Some(id);
-            return Some((leaf, if is_next { self.next } else { before(leaf)? }));
-        }
-        (self.first, self.last) = (RowId(i64::MIN), RowId(i64::MAX));
-        let mut number = self.trees.roots.rows;
-        for level in 0.. {
-            let node = (self.trees).node(number, level, [TABLE_INTERIOR, TABLE_LEAF])?;
-            let at = before(node)?;
-            if node.is_leaf() {
-                self.leaf = Some(node);
-                return Some((node, at));
+    fn seek(&mut self, id: RowId) -> Option<(Stop<'a>, usize)> {
+        let known = [self.leaf, self.parent].into_iter().flatten();
+        let mut stop = match { known }.find(|it| it.spans(id)) {
+            Some(stop) => stop,
+            None => self.stop(self.trees.roots.rows, 0, [i64::MIN, i64::MAX].map(RowId))?,
+        };
+        loop {
+            let at = stop.place_of(id)?;
+            if stop.node.is_leaf() {
+                return Some((*self.leaf.insert(stop), at));
             }
-            if at > 0 {
-                self.first = RowId(node.row_id(at - 1)?.0.checked_add(1)?);
-            }
-            self.last = node.row_id(at).unwrap_or(self.last);
-            number = node.child(at)?;
+            let first = match at {
+                0 => stop.first,
+                _ => RowId(stop.node.row_id(at - 1)?.0.checked_add(1)?),
+            };
+            let last = stop.node.row_id(at).unwrap_or(stop.last);
+            self.parent = Some(stop);
+            stop = self.stop(stop.node.child(at)?, stop.level + 1, [first, last])?;
         }
-        None
     }
 
     #[inline(always)]
@@ -371,11 +417,10 @@ impl<'a> Rows<'a> {
 
     /// `Some(None)` if there is no such row.
     fn find(&mut self, id: RowId) -> Option<Option<&[u8]>> {
-        let (leaf, at) = self.seek(id)?;
+        let (Stop { node: leaf, .. }, at) = self.seek(id)?;
         if at == leaf.len() {
             return Some(None);
         }
-        self.next = at + 1;
         match Cell::of_table(leaf.cell(at)?)? {
             (found, cell) if found == id => self.data(cell).map(Some),
             _ => Some(None),

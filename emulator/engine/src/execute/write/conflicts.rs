@@ -1,7 +1,8 @@
 //! Unique and exclusion constraints.
 //!
 //! They go by the newest commit, whatever the isolation level, and by the writes of other open
-//! transactions. A key that such a rival has added or removed is undecided until the rival ends.
+//! transactions, which are called rivals. Whether a key that a rival has added or removed conflicts
+//! is undecided until the rival ends.
 
 use emulator_syntax::ast::{Expr, ExprKind};
 use emulator_types::{Error, Result, Search, TermKind, Value, bail, encode_key, error};
@@ -293,6 +294,15 @@ pub(super) fn violation(
     row: &[Value],
     other: RowId,
 ) -> Result<Error> {
+    if table.partition_key.is_some() {
+        // It is the partition's own index that Postgres names.
+        let parent = crate::execute::rows::table(session, table.oid)?.clone();
+        for child in super::checks::route(session, &parent, row)?.tables() {
+            if let Some(own) = child.indexes.iter().find(|it| it.parent == Some(index.oid)) {
+                return violation(session, child, own, row, other);
+            }
+        }
+    }
     let (name, keys) = (&index.name, || index.keys.iter().map(|key| &key.source));
     if index.unique {
         let error = error!(

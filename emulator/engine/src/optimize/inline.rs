@@ -1,0 +1,83 @@
+//! Putting the body of a SQL function that is one expression in the place of a call for each row.
+
+use emulator_types::{Type, Volatility};
+
+use super::Planner;
+use crate::catalog::{Function, Language};
+use crate::plan::{Callee, Conversion, Expr, Op};
+
+/// A function may call itself.
+const MOST_NESTED: usize = 4;
+
+/// Whether its body may run as a part of its caller. A search path is applied in binding the body.
+fn is_transparent(function: &Function) -> bool {
+    matches!(function.language, Language::Sql)
+        && !(function.returns_set || function.strict || function.security_definer)
+        && (function.settings.iter()).all(|(name, _)| name == "search_path")
+}
+
+/// Whether this one operation does the same outside the function.
+fn may_move_out(part: &Expr, function: &Function) -> bool {
+    let has_own_path = !function.settings.is_empty();
+    match &part.op {
+        Op::Subquery(_) => false,
+        op if op.is_volatile() => false,
+        Op::Call(call) => match call.callee {
+            Callee::Builtin(builtin) if builtin.volatility == Volatility::Immutable => true,
+            _ => !has_own_path,
+        },
+        Op::Cast(cast) if has_own_path => {
+            let is_simple = matches!(
+                cast.conversion,
+                Conversion::Same | Conversion::Builtin(..) | Conversion::Fit { .. }
+            );
+            is_simple && !part.ty.is_reg() && !part.args[0].ty.is_reg()
+        }
+        _ => true,
+    }
+}
+
+/// Whether an argument may be evaluated wherever the body reads it, or not at all.
+fn may_move_in(arg: &Expr, index: usize, body: &Expr) -> bool {
+    let mut uses = 0;
+    body.any(&mut |part| {
+        uses += usize::from(part.op == Op::Parameter(index));
+        false
+    });
+    let is_bound_to_its_place =
+        |part: &Expr| part.op.is_volatile() || matches!(part.op, Op::Operand(_) | Op::Subquery(_));
+    arg.ty != Type::RECORD
+        && (uses == 1 || arg.args.is_empty())
+        && !arg.any(&mut |part| is_bound_to_its_place(part))
+}
+
+fn substitute(body: &mut Expr, args: &[Expr]) {
+    match body.op {
+        Op::Parameter(index) => {
+            (body.op, body.args) = (args[index].op.clone(), args[index].args.clone())
+        }
+        _ => body.args.iter_mut().for_each(|it| substitute(it, args)),
+    }
+}
+
+impl Planner<'_> {
+    /// Replaces a call whose arguments are prepared, if nothing but an error's context could tell.
+    pub(super) fn inline(&mut self, expr: &mut Expr) {
+        if let Op::Call(call) = &expr.op
+            && let Callee::User(function) = &call.callee
+            && self.inlining < MOST_NESTED
+            && is_transparent(function)
+            && call.signature.shape.is_none()
+            && expr.is_correlated()
+            && let Some(mut body) = self.facts.body(function, &call.signature)
+            && !body.any(&mut |part| !may_move_out(part, function))
+            && (expr.args.iter().enumerate()).all(|(at, arg)| may_move_in(arg, at, &body))
+        {
+            substitute(&mut body, &expr.args);
+            self.inlining += 1;
+            self.prepare(&mut body);
+            self.inlining -= 1;
+            (expr.op, expr.args) = (body.op, body.args);
+        }
+    }
+}
