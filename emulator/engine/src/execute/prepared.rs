@@ -307,12 +307,14 @@ impl Prepared {
     ) -> Result<Option<Value>> {
         if self.is_bare_select()
             && let Some(program) = self.plans.kept(session, parameters)?
-            && let (Plan::Unit, [only], None) = (&program.plan, &*program.columns, program.writes)
+            && let (Some(only), None) = (program.only_expression(), program.writes)
             && only.ty == ty
             && ty != Type::VOID
         {
             watched::before(session, &program, self.source(), parameters)?;
-            return super::evaluate_over(session, &program, parameters.values, &[], 0).map(Some);
+            let value = super::Run::new(session, &program, parameters.values).value(only)?;
+            return emulator_types::Record::check_depth(std::slice::from_ref(&value))
+                .map(|()| Some(value));
         }
         Ok(None)
     }

@@ -10,7 +10,7 @@ use super::{Prepared, Returned, Runtime, assign};
 use crate::bind::{compile_statement, conversion, shape_of, type_name};
 use crate::catalog::Function;
 use crate::outcome::{Column, syntax_error};
-use crate::plan::{Expr, NameConflict, Parameters, Plan, Signature, Variables};
+use crate::plan::{Expr, NameConflict, Parameters, Signature, Variables};
 
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
@@ -195,12 +195,10 @@ pub(super) fn expression(
     let bound = super::in_function(session, None, &function.settings, |session| {
         compile_statement(session, statement, parameters).result
     });
-    let mut program = bound.ok()?;
-    let is_expression = matches!(program.plan, Plan::Unit)
-        && program.reusable
-        && program.relations.is_empty()
-        && matches!(&program.outputs[..], [only] if only.ty == signature.returns);
-    program.outputs.pop_if(|_| is_expression)
+    let program = bound
+        .ok()
+        .filter(|it| it.reusable && it.relations.is_empty())?;
+    (program.only_expression().cloned()).filter(|it| it.ty == signature.returns)
 }
 
 /// A position in the body means nothing in the caller's text.

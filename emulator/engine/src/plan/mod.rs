@@ -71,6 +71,19 @@ pub struct Program {
     pub is_costed: bool,
 }
 
+impl Program {
+    /// The one output of a query that has no clause but its select list.
+    pub fn only_expression(&self) -> Option<&Expr> {
+        let ([output], Plan::Project { input, outputs }) = (&self.outputs[..], &self.plan) else {
+            return None;
+        };
+        match (&**input, &outputs[..]) {
+            (Plan::Unit, [(slot, expr)]) if output.as_slot() == Some(*slot) => Some(expr),
+            _ => None,
+        }
+    }
+}
+
 /// The type that a parameter had when a program was bound.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assumption {

@@ -147,9 +147,8 @@ impl Store {
             pragma journal_size_limit = 32000000; pragma temp_store = memory; pragma fullfsync = on";
         connection.execute_batch(durability).or_sql_error()?;
         let mut checkpointer = Checkpointer::new(path.to_owned(), address.clone());
-        // SQLite opens the log at its first read.
-        format::is_blank(&connection)?;
-        let mapped = Mapped::open(path).map(Arc::new);
+        let frames = format::frames_in_log(&connection)?;
+        let mapped = Mapped::open(path, frames).map(Arc::new);
         let follower = mapped.clone();
         let after_commit = move |log: &mut Wal, pages| {
             if pages >= PAGES_TO_START {

@@ -184,6 +184,12 @@ pub(super) fn keep_statements_prepared(connection: &Connection) -> rusqlite::Res
         .map(drop)
 }
 
+/// How many frames of the write-ahead log are committed. A crash leaves some.
+pub(super) fn frames_in_log(connection: &Connection) -> Result<usize> {
+    let frames = connection.query_row("pragma wal_checkpoint(noop)", [], |row| row.get(1));
+    frames.map(|it: i32| it.max(0) as usize).or_sql_error()
+}
+
 /// Lets SQLite read a file's pages in place, and not copy each through its small cache.
 pub(super) fn read_in_place(connection: &Connection) -> rusqlite::Result<()> {
     connection.pragma_update(None, "mmap_size", i32::MAX)

@@ -71,8 +71,9 @@ fn frame_start(frame: usize) -> usize {
 }
 
 impl Mapped {
-    /// For a file that SQLite has open. Only Unix lets SQLite cut short a file that is mapped.
-    pub fn open(path: &Path) -> Option<Self> {
+    /// For a file that SQLite has just opened, and found so many frames in the log of. Only Unix
+    /// lets SQLite cut short a file that is mapped.
+    pub fn open(path: &Path, frames: usize) -> Option<Self> {
         // SQLite puts the log beside the file that a link leads to.
         let path = path.canonicalize().ok().filter(|_| cfg!(unix))?;
         let mut log_path = path.clone().into_os_string();
@@ -82,10 +83,7 @@ impl Mapped {
             log_path: log_path.into(),
             view: RwLock::default(),
         };
-        // Of a log that a crash has left, only the next commit tells how much counts.
-        if (mapped.log_path.metadata()).is_ok_and(|log| log.len() == 0) {
-            mapped.follow(0, true);
-        }
+        mapped.follow(frames, frames == 0);
         Some(mapped)
     }
 

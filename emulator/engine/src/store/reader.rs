@@ -197,6 +197,13 @@ mod tests {
     fn a_file_reads_as_it_was_written() {
         let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(2));
         let (store, catalog, _) = Store::open(&folder.path().join("test.sqlite")).unwrap();
+        let as_after_crash = |round| {
+            let path = |name: String| folder.path().join(name);
+            for end in ["sqlite", "sqlite-wal"] {
+                std::fs::copy(path(format!("test.{end}")), path(format!("{round}.{end}"))).unwrap();
+            }
+            Store::open(&path(format!("{round}.sqlite"))).unwrap().0
+        };
         let mut model = Model::default();
         for round in 0..36 {
             if round == 30 {
@@ -206,6 +213,9 @@ mod tests {
                 model.change(&store, &catalog, &mut random);
             }
             model.check_both_ways(&store, &mut random);
+            if matches!(round, 2 | 32) {
+                model.check_both_ways(&as_after_crash(round), &mut random);
+            }
         }
     }
 }
