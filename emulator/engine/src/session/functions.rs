@@ -51,7 +51,7 @@ pub(super) static FUNCTIONS: &[F] = with_advisory!(
         super::input::ERROR_INFO,
         F::new("version", &[], Type::TEXT, version),
         F::new("pg_backend_pid", &[], Type::INT4, |s, _| Ok(s.id().into())),
-        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.state.writes.trigger_depth.into())),
+        F::new("pg_trigger_depth", &[], Type::INT4, |s, _| Ok(s.state.writes.triggered.len().into())),
         F::new("pg_is_in_recovery", &[], Type::BOOL, |_, _| Ok(false.into())),
         F::new("pg_client_encoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
         F::new("getdatabaseencoding", &[], Type::NAME, |_, _| Ok("UTF8".into())),
@@ -61,6 +61,8 @@ pub(super) static FUNCTIONS: &[F] = with_advisory!(
         F::new("inet_server_addr", &[], Type::INET, |_, _| Ok(Value::Null)),
         F::new("inet_server_port", &[], Type::INT4, |_, _| Ok(Value::Null)),
         F::new("txid_current", &[], Type::INT8, transaction_id),
+        // No SQL can spell this name. The binder calls it with a row's identifier.
+        F::new(crate::bind::XMIN, &[Type::INT8], Type::XID, |s, a| Ok(s.transaction.author_of(a[0].int()?.into()).into())),
         F::new("pg_current_xact_id", &[], Type::XID8, transaction_id),
         F::new("txid_current_if_assigned", &[], Type::INT8, |s, _| Ok(s.backend().transaction_id().into())),
         F::new("pg_current_xact_id_if_assigned", &[], Type::XID8, |s, _| Ok(s.backend().transaction_id().into())),
@@ -154,6 +156,9 @@ fn current_user(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn current_schema(session: &mut Session, _: &[Value]) -> Result<Value> {
+    if crate::ddl::creates_temporary(session) {
+        return Ok(crate::ddl::Editor::temp_schema_name(session).into());
+    }
     let first = session.search_path().explicit.first().copied();
     Ok(first
         .map(|schema| session.catalog().schema_name(schema))
@@ -186,7 +191,7 @@ fn version(session: &mut Session, _: &[Value]) -> Result<Value> {
 }
 
 fn transaction_id(session: &mut Session, _: &[Value]) -> Result<Value> {
-    Ok(session.backend().assign_transaction_id().into())
+    Ok(session.transaction.show_id().into())
 }
 
 fn pg_notify(session: &mut Session, args: &[Value]) -> Result<Value> {

@@ -70,14 +70,14 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
     "pg_my_temp_schema" () -> OID = |session, _| Ok(session.search_path().temporary.unwrap_or(0).into());
     "pg_is_other_temp_schema" (OID) -> BOOL = is_other_temporary_schema;
     "pg_statistics_obj_is_visible" (OID) -> BOOL = |_, _| Ok(Value::Null);
-    "pg_collation_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_collation_is_visible" (OID) -> BOOL = super::auxiliaries::is_visible;
     "pg_opclass_is_visible" (OID) -> BOOL = is_class_visible;
     "pg_opfamily_is_visible" (OID) -> BOOL = is_class_visible;
     // All of these are in `pg_catalog`, and none can be made that would hide one.
     "pg_conversion_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
-    "pg_operator_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
-    "pg_ts_config_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
-    "pg_ts_dict_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
+    "pg_operator_is_visible" (OID) -> BOOL = super::auxiliaries::is_visible;
+    "pg_ts_config_is_visible" (OID) -> BOOL = super::auxiliaries::is_visible;
+    "pg_ts_dict_is_visible" (OID) -> BOOL = super::auxiliaries::is_visible;
     "pg_ts_parser_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
     "pg_ts_template_is_visible" (OID) -> BOOL = |_, _| Ok(true.into());
     "pg_relation_is_publishable" (REGCLASS) -> BOOL = is_publishable;
@@ -348,13 +348,29 @@ fn encoding_number(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
 }
 
 fn updatable_events(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
-    const INSERT_UPDATE_DELETE: i32 = 28;
-    Ok(if writable_columns(session, oid(args)?).contains(&true) {
-        INSERT_UPDATE_DELETE
-    } else {
-        0
-    }
-    .into())
+    use crate::catalog::{TriggerEvent, TriggerTiming};
+    let Some(relation) = session.catalog().relation(oid(args)?) else {
+        return Ok(0.into());
+    };
+    let is_writable = writable_columns(session, relation.oid).contains(&true);
+    let bits = [
+        (TriggerEvent::Update, 4, is_writable),
+        (TriggerEvent::Insert, 8, is_writable),
+        (
+            TriggerEvent::Delete,
+            16,
+            crate::bind::is_deletable(session, relation),
+        ),
+    ];
+    let has_trigger = |event| {
+        args[1].is_true()
+            && (relation.triggers.iter())
+                .any(|it| it.timing == TriggerTiming::InsteadOf && it.events.contains(&event))
+    };
+    let held = bits
+        .into_iter()
+        .filter(|(event, _, is_plain)| *is_plain || has_trigger(*event));
+    Ok(held.map(|(_, bit, _)| bit).sum::<i32>().into())
 }
 
 fn is_column_updatable(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {

@@ -25,6 +25,8 @@ pub(super) enum Parent<'p> {
 fn infix_symbol(expr: &Expr) -> Option<&str> {
     match &expr.op {
         Op::Compare(comparison) => Some(comparison.symbol()),
+        // Only the symbols of arithmetic are told apart.
+        Op::Call(call) if call.spelling.operator.is_some() => Some(""),
         Op::Call(call) => Some(call.callee.name()).filter(|name| is_symbol(name)),
         _ => None,
     }
@@ -176,6 +178,7 @@ impl Printer<'_> {
     /// The symbol of a comparison or another infix operator.
     fn symbol_of(&self, expr: &Expr) -> Option<String> {
         let extension = match &expr.op {
+            Op::Call(call) if let Some(symbol) = self.declared_symbol(call) => return Some(symbol),
             Op::Call(call) => extension_of(call),
             _ => self.extension_comparing(expr.args.first()?),
         };
@@ -214,24 +217,6 @@ impl Printer<'_> {
     }
 
     pub(super) fn print(&mut self, expr: &Expr) -> Option<String> {
-        let is_inherited = match &expr.op {
-            Op::Slot(slot) => self.columns.get(slot).is_none_or(|column| column.bytewise),
-            Op::Subquery(_) | Op::Operand(_) => true,
-            _ => expr.args.iter().any(|arg| arg.bytewise),
-        };
-        let text = self.operation_text(expr)?;
-        if expr.bytewise
-            && !is_inherited
-            && matches!(expr.ty, Type::TEXT | Type::VARCHAR | Type::BPCHAR)
-        {
-            return Some(
-                self.operation(self.enclosed(text, expr, Parent::Other) + " COLLATE \"C\""),
-            );
-        }
-        Some(text)
-    }
-
-    fn operation_text(&mut self, expr: &Expr) -> Option<String> {
         let args = &expr.args[..];
         Some(match &expr.op {
             Op::Const(constant) => self.constant(&constant.0, expr.ty, expr.typmod),
@@ -243,6 +228,11 @@ impl Printer<'_> {
                 format!("{}({})", keyword.to_uppercase(), expr.typmod)
             }
             Op::Keyword(keyword) => keyword.to_uppercase(),
+            Op::Collate(oid) => {
+                let name = self.binder.session.reg_name(Type::REGCOLLATION, *oid)?;
+                let operand = self.operand(&args[0], Parent::Other)?;
+                self.operation(format!("{operand} COLLATE {name}"))
+            }
             Op::Call(call) => self.call(call, args)?,
             Op::Cast(cast) => self.cast(&cast.conversion, expr)?,
             Op::Compare(_) => self.infix(
@@ -284,8 +274,13 @@ impl Printer<'_> {
                 None => self.case(None, args)?,
             },
             Op::With => self.case(Some(&args[0]), &args[1].args)?,
-            Op::Row(_) if expr.ty == Type::RECORD => format!("ROW({})", self.list(args)?),
-            Op::Row(_) => format!("ROW({})::{}", self.list(args)?, self.type_name(expr.ty, -1)),
+            Op::Row(_) => {
+                let fields = self.each(args, |it, arg| Some(it.print(arg)? + &it.row_cast(arg)))?;
+                match expr.ty {
+                    Type::RECORD => format!("ROW({fields})"),
+                    ty => format!("ROW({fields})::{}", self.type_name(ty, -1)),
+                }
+            }
             Op::Field(at) => {
                 let name = quoted(self.binder.shape(&args[0])?.names.get(*at)?);
                 match (&args[0].op, self.print(&args[0])?) {
@@ -322,6 +317,14 @@ impl Printer<'_> {
         Some(self.operation(text))
     }
 
+    /// What follows a whole row in a list, where `t.*` alone would stand for its columns.
+    pub(super) fn row_cast(&self, expr: &Expr) -> String {
+        let cast = self
+            .whole_row(expr)
+            .map(|_| format!("::{}", self.type_name(expr.ty, -1)));
+        cast.unwrap_or_default()
+    }
+
     /// `t.*`, which is bound as a row of an item's columns under a test that the item has a row.
     pub(super) fn whole_row(&self, expr: &Expr) -> Option<String> {
         let (
@@ -352,7 +355,11 @@ impl Printer<'_> {
         let word = if all { "ALL" } else { "ANY" };
         let Some(subquery) = list_query(&args[1]) else {
             let left = self.operand(&args[0], Parent::Other)?;
-            let array = self.operand(&args[1], Parent::Other)?;
+            let mut array = self.operand(&args[1], Parent::Other)?;
+            // Without the cast, it would be read as a list of rows.
+            if matches!(&args[1].op, Op::Subquery(it) if it.kind == SubqueryKind::Scalar) {
+                array += &format!("::{}", self.type_name(args[1].ty, args[1].typmod));
+            }
             return Some(self.operation(format!("{left} {symbol} {word} ({array})")));
         };
         let left = match args[0].op {

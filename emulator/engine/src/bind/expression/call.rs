@@ -174,6 +174,7 @@ impl Binder<'_> {
                     keywords: call.sql_syntax,
                     positional,
                     named,
+                    operator: None,
                 };
                 return self.apply(candidate, args, call.variadic, spelling);
             }
@@ -294,7 +295,18 @@ impl Binder<'_> {
             returns,
             shape: shape.clone(),
         };
+        let (folding, callee) = match callee {
+            Callee::User(function) => {
+                let collation = crate::plan::Derived::among(&args);
+                (
+                    self.folding(&function, &bound, &signature, collation)?,
+                    Callee::User(super::collation::collated_function(&function, collation)),
+                )
+            }
+            other => (None, other),
+        };
         let call = Op::Call(Box::new(Call {
+            folding,
             callee,
             signature,
             spread,

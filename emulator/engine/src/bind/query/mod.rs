@@ -133,6 +133,8 @@ impl Binder<'_> {
             (Vec::new(), Vec::new(), Vec::new());
         for ((first, second), slot) in left.columns.into_iter().zip(right.columns).zip(&slots) {
             let (mut sides, model) = self.unify(construct, vec![first.expr, second.expr])?;
+            self.note_collation(*slot, &model);
+
             left_outputs.push((*slot, sides.remove(0)));
             right_outputs.push((*slot, sides.remove(0)));
             columns.push(ItemColumn::new(
@@ -168,12 +170,15 @@ impl Binder<'_> {
             left,
             right,
             slots,
-            columns,
+            mut columns,
         } = self.align(construct, left, right)?;
         if !all || operator != SetOperator::Union {
             columns
                 .iter()
                 .try_for_each(|column| self.require_equality(&column.expr))?;
+        }
+        for column in &mut columns {
+            column.expr.collation = column.expr.collation.passed_on();
         }
         let plan = match operator {
             SetOperator::Union if all => Plan::Append(vec![left, right]),

@@ -7,8 +7,8 @@ use super::address::{self, Address};
 use super::{naming, part, permission, resolve};
 use crate::bind::type_name;
 use crate::catalog::{
-    AclKind, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid, Policy,
-    Privileges, Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
+    AclKind, Auxiliary, Column, DatabaseProperties, EventTrigger, Extension, Function, Object, Oid,
+    Policy, Privileges, Publication, Relation, RelationKind, Role, Rule, Schema, Trigger, UserType,
 };
 use crate::ddl::access::{grant, role};
 use crate::ddl::table::{alter_table, column, constraint, index, partition, sequence};
@@ -41,7 +41,11 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterObject) -> Result<()> {
             index::rename(session, table, oid, name)
         }
         (ObjectChange::Rename(name), Address::Trigger(oid), Object::Relation(table)) => {
-            part::rename::<Trigger>(session, table, oid, name)
+            part::rename::<Trigger>(session, table, oid, name)?;
+            let table = crate::ddl::current(session, table.oid)?;
+            part::numbered::<Trigger>(&table, oid).map_or(Ok(()), |it| {
+                crate::ddl::routine::trigger::require_free_in_tree(session, &table, it, false)
+            })
         }
         (ObjectChange::Rename(name), Address::Rule(oid), Object::Relation(table)) => {
             part::rename::<Rule>(session, table, oid, name)
@@ -101,6 +105,7 @@ fn require_room(session: &dyn Editor, object: &Object, schema: Oid, name: &str) 
         Object::Relation(_) => naming::require_free_class(catalog, schema, name)
             .and(naming::require_free_type(catalog, schema, name)),
         Object::Type(_) => naming::require_free_type(catalog, schema, name),
+        Object::Auxiliary(it) => crate::ddl::auxiliary::require_room(catalog, it, schema, name),
         Object::Function(function) => {
             let inputs = function.input_types();
             if catalog
@@ -124,7 +129,21 @@ fn rename(session: &mut dyn Editor, object: &Object, name: &str) -> Result<()> {
     let catalog = session.catalog();
     match object {
         Object::Database(_) => return Err(Error::unsupported("renaming the database")),
-        Object::Role(_) => role::require_free_name(session, name)?,
+        Object::Role(old) => {
+            if [session.session_role(), session.current_role()].contains(&old.oid) {
+                let which = if old.oid == session.session_role() {
+                    "session"
+                } else {
+                    "current"
+                };
+                bail!(FEATURE_NOT_SUPPORTED, "{which} user cannot be renamed");
+            }
+            role::require_free_name(session, name)?;
+            // The name is the salt of an MD5 password.
+            session.catalog_mut().update(old.oid, |it: &mut Role| {
+                it.password.take_if(|it| it.starts_with("md5"))
+            });
+        }
         Object::Schema(_) if catalog.schema_named(name).is_some() => {
             bail!(DUPLICATE_SCHEMA, "schema \"{name}\" already exists")
         }
@@ -152,7 +171,8 @@ fn rename(session: &mut dyn Editor, object: &Object, name: &str) -> Result<()> {
         Function,
         UserType,
         Publication,
-        EventTrigger
+        EventTrigger,
+        Auxiliary
     );
     Ok(())
 }
@@ -215,7 +235,7 @@ fn set_schema(session: &mut dyn Editor, object: &Object, name: &str) -> Result<(
         macro_rules! set_schema {
             ($($kind:ty),*) => { $(session.catalog_mut().update(object.oid(), |found: &mut $kind| found.schema = schema);)* };
         }
-        set_schema!(Relation, Function, UserType, Extension);
+        set_schema!(Relation, Function, UserType, Extension, Auxiliary);
     }
     Ok(())
 }
@@ -232,6 +252,7 @@ pub fn change_owner(session: &mut dyn Editor, target: Address, role: &RoleSpec) 
     let catalog = session.catalog();
     let schema = (address::placement(object).0).and_then(|oid| catalog.schema(oid));
     permission::require_can_become(session, new_owner)?;
+    require_may_own(session, object, new_owner)?;
     if let Some(schema) = schema.filter(|_| !catalog.is_superuser(session.current_role()))
         && !catalog.has_schema_privilege(new_owner, schema, Privileges::CREATE)
     {
@@ -251,12 +272,54 @@ pub fn change_owner(session: &mut dyn Editor, target: Address, role: &RoleSpec) 
     Ok(())
 }
 
+/// Some kinds of object ask more of an owner.
+fn require_may_own(session: &dyn Editor, object: &Object, owner: Oid) -> Result<()> {
+    let catalog = session.catalog();
+    let (database, is_superuser) = (
+        catalog.database(),
+        catalog.is_superuser(session.current_role()),
+    );
+    let needs_superuser = match object {
+        Object::Publication(it) if !is_superuser => {
+            let held = catalog.privileges(owner, AclKind::Database, database.owner, &database.acl);
+            if !held.contains(Privileges::CREATE) {
+                bail!(
+                    INSUFFICIENT_PRIVILEGE,
+                    "permission denied for database {}",
+                    database.name
+                );
+            }
+            it.all_tables || !it.schemas.is_empty()
+        }
+        Object::Relation(it) if it.sequence.as_ref().is_some_and(|it| it.owned_by.is_some()) => {
+            bail!(
+                FEATURE_NOT_SUPPORTED,
+                "cannot change owner of sequence \"{}\"",
+                it.name
+            )
+        }
+        other => matches!(other, Object::EventTrigger(_)),
+    };
+    if needs_superuser && !catalog.is_privileged(owner) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied to change owner of {} \"{}\"",
+            address::noun(object),
+            object.name()
+        );
+    }
+    Ok(())
+}
+
 /// Gives an object, and its owner's privileges on it, to another role.
 pub fn set_owner(session: &mut dyn Editor, oid: Oid, new: Oid) {
     let Some(object) = session.catalog().object(oid).cloned() else {
         return;
     };
     let old = address::owner(&object);
+    if matches!(object, Object::Database(_)) {
+        session.catalog_mut().change_database_owner(new);
+    }
     if let Some((kind, _)) = grant::acl_of(&object) {
         grant::edit_acl(session.catalog_mut(), oid, |acl| {
             acl.change_owner(kind, old, new)
@@ -279,6 +342,7 @@ pub fn set_owner(session: &mut dyn Editor, oid: Oid, new: Oid) {
         UserType,
         Publication,
         Extension,
-        EventTrigger
+        EventTrigger,
+        Auxiliary
     );
 }

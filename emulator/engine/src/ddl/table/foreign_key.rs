@@ -55,6 +55,33 @@ pub fn add(
             "number of referencing and referenced columns for foreign key disagree"
         );
     }
+    if (1..referenced_columns.len())
+        .any(|at| referenced_columns[..at].contains(&referenced_columns[at]))
+    {
+        bail!(
+            INVALID_FOREIGN_KEY,
+            "foreign key referenced-columns list must not contain duplicates"
+        );
+    }
+    if columns
+        .iter()
+        .any(|at| table.columns[*at].generated.is_some())
+    {
+        use ast::ReferentialAction::{Cascade, SetDefault, SetNull};
+        let actions = [
+            (
+                "UPDATE",
+                matches!(key.on_update, Cascade | SetNull | SetDefault),
+            ),
+            ("DELETE", matches!(key.on_delete, SetNull | SetDefault)),
+        ];
+        if let Some((event, _)) = actions.iter().find(|(_, writes)| *writes) {
+            bail!(
+                SYNTAX_ERROR,
+                "invalid ON {event} action for foreign key constraint containing generated column"
+            );
+        }
+    }
     let name = written
         .name
         .clone()
@@ -158,6 +185,23 @@ pub fn require_comparable(
     let referenced = current(session, key.referenced_table)?;
     for (own, other) in constraint.columns.iter().zip(&key.referenced_columns) {
         let (own, other) = (&table.columns[*own], &referenced.columns[*other]);
+        let catalog = session.catalog();
+        let collations =
+            [own, other].map(|it| catalog.column_collation(it).and_then(|it| it.declared()));
+        let index = referenced
+            .index(key.referenced_index)
+            .into_iter()
+            .flat_map(|it| &it.keys);
+        if collations
+            .into_iter()
+            .chain(index.map(|it| it.folded_by))
+            .flatten()
+            .any(|it| catalog.is_nondeterministic(it))
+        {
+            return Err(emulator_types::Error::unsupported(
+                "a foreign key under a nondeterministic collation",
+            ));
+        }
         let base = |ty| session.catalog().base_type(ty, -1).0;
         if !are_comparable(base(own.ty), base(other.ty)) {
             let types = (type_name(session, own.ty), type_name(session, other.ty));
