@@ -10,8 +10,10 @@ impl Run<'_> {
     /// and an error among it, this gives `None` and the operator's own function must be called.
     #[inline(always)]
     pub(super) fn arithmetic(&self, expr: &Expr) -> Option<i64> {
-        match expr.ty {
-            Type::INT4 | Type::INT8 => self.integer(expr),
+        match &expr.op {
+            Op::Call(call) if matches!(call.signature.returns, Type::INT4 | Type::INT8) => {
+                self.integer(expr)
+            }
             _ => None,
         }
     }
@@ -39,6 +41,7 @@ impl Run<'_> {
             b'/' => left.checked_div(right),
             _ => left.checked_rem(right),
         };
-        result.filter(|it| expr.ty == Type::INT8 || i32::try_from(*it).is_ok())
+        // The expression has the type of any cast around it that the planner has dropped.
+        result.filter(|it| call.signature.returns == Type::INT8 || i32::try_from(*it).is_ok())
     }
 }

@@ -1,10 +1,10 @@
-//! Putting the body of a SQL function that is one expression in the place of a call for each row.
+//! Putting the body of a SQL function that is one immutable expression in the place of a call for each row.
 
 use emulator_types::{Type, Volatility};
 
 use super::Planner;
 use crate::catalog::{Function, Language};
-use crate::plan::{Callee, Conversion, Expr, Op};
+use crate::plan::{Callee, Expr, Op};
 
 /// A function may call itself.
 const MOST_NESTED: usize = 4;
@@ -16,29 +16,40 @@ fn is_transparent(function: &Function) -> bool {
         && (function.settings.iter()).all(|(name, _)| name == "search_path")
 }
 
-/// Whether this one operation does the same outside the function.
+/// Casts among these depend on no setting.
+const PLAIN_TYPES: [Type; 11] = [
+    Type::BOOL,
+    Type::INT2,
+    Type::INT4,
+    Type::INT8,
+    Type::NUMERIC,
+    Type::FLOAT4,
+    Type::FLOAT8,
+    Type::TEXT,
+    Type::VARCHAR,
+    Type::UUID,
+    Type::JSONB,
+];
+
+/// Whether this one operation does the same outside the function, whenever it runs.
 fn may_move_out(part: &Expr, function: &Function) -> bool {
-    let has_own_path = !function.settings.is_empty();
-    match &part.op {
-        Op::Subquery(_) => false,
-        op if op.is_volatile() => false,
-        Op::Call(call) => match call.callee {
-            Callee::Builtin(builtin) if builtin.volatility == Volatility::Immutable => true,
-            _ => !has_own_path,
-        },
-        Op::Cast(cast) if has_own_path => {
-            let is_simple = matches!(
-                cast.conversion,
-                Conversion::Same | Conversion::Builtin(..) | Conversion::Fit { .. }
-            );
-            is_simple && !part.ty.is_reg() && !part.args[0].ty.is_reg()
+    let is_immutable = match &part.op {
+        Op::Subquery(_) | Op::Role { .. } | Op::NextValue(_) => false,
+        Op::Call(call) => {
+            call.callee.volatility() == Volatility::Immutable
+                && (matches!(call.callee, Callee::Builtin(_)) || function.settings.is_empty())
         }
+        Op::Cast(_) => [part, &part.args[0]]
+            .iter()
+            .all(|it| PLAIN_TYPES.contains(&it.ty)),
         _ => true,
-    }
+    };
+    is_immutable && !part.bytewise
 }
 
-/// Whether an argument may be evaluated wherever the body reads it, or not at all.
-fn may_move_in(arg: &Expr, index: usize, body: &Expr) -> bool {
+/// Whether an argument may be evaluated where the body reads it. A body may pass over it, as in a
+/// CASE, and Postgres lets that hide its error only if the function has no settings.
+fn may_move_in(arg: &Expr, index: usize, body: &Expr, function: &Function) -> bool {
     let mut uses = 0;
     body.any(&mut |part| {
         uses += usize::from(part.op == Op::Parameter(index));
@@ -47,7 +58,8 @@ fn may_move_in(arg: &Expr, index: usize, body: &Expr) -> bool {
     let is_bound_to_its_place =
         |part: &Expr| part.op.is_volatile() || matches!(part.op, Op::Operand(_) | Op::Subquery(_));
     arg.ty != Type::RECORD
-        && (uses == 1 || arg.args.is_empty())
+        && !arg.bytewise
+        && (arg.args.is_empty() || (uses == 1 && function.settings.is_empty()))
         && !arg.any(&mut |part| is_bound_to_its_place(part))
 }
 
@@ -71,7 +83,7 @@ impl Planner<'_> {
             && expr.is_correlated()
             && let Some(mut body) = self.facts.body(function, &call.signature)
             && !body.any(&mut |part| !may_move_out(part, function))
-            && (expr.args.iter().enumerate()).all(|(at, arg)| may_move_in(arg, at, &body))
+            && (expr.args.iter().enumerate()).all(|(at, arg)| may_move_in(arg, at, &body, function))
         {
             substitute(&mut body, &expr.args);
             self.inlining += 1;

@@ -24,14 +24,12 @@ pub(super) struct Calls {
     outer: Vec<Rights>,
     /// For each that has SET clauses, the settings outside it and those that it began with.
     settings: Vec<[Arc<Values>; 2]>,
-    /// What the last few sets of clauses came to, as a function is often called for each row.
+    /// What the last few search paths came to, as a function is often called for each row.
     entered: Vec<Entered>,
 }
 
 struct Entered {
     clauses: Vec<(String, String)>,
-    /// The catalog's version and the role, which decide what may be set.
-    rights: (u64, Oid),
     outer: Arc<Values>,
     inner: Arc<Values>,
 }
@@ -67,17 +65,17 @@ impl Session {
     }
 
     fn settings_within(&mut self, clauses: &[(String, String)]) -> Result<Arc<Values>> {
-        let rights = (self.catalog().version(), self.current_role());
+        // Whether any other may be set can depend on the role and on the transaction.
+        if clauses.iter().any(|(name, _)| name != "search_path") {
+            return self.settings_under(clauses);
+        }
         let outer = &self.settings.current;
-        let is_same = |it: &&Entered| {
-            Arc::ptr_eq(&it.outer, outer) && it.rights == rights && it.clauses == clauses
-        };
+        let is_same = |it: &&Entered| Arc::ptr_eq(&it.outer, outer) && it.clauses == clauses;
         if let Some(known) = self.calls.entered.iter().find(is_same) {
             return Ok(known.inner.clone());
         }
         let entered = Entered {
             clauses: clauses.to_vec(),
-            rights,
             outer: outer.clone(),
             inner: self.settings_under(clauses)?,
         };

@@ -21,6 +21,15 @@ const PAGES_TO_WAIT: c_int = 16_000;
 /// Each pass leaves only what was committed during it.
 const PASSES: usize = 2;
 
+/// How much of the log has reached the file, by the end of a commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copied {
+    /// Than by the end of the last one, and no checkpoint is under way.
+    NoMore,
+    Unknown,
+    All,
+}
+
 /// Checkpoints one database file. A failure loses nothing: the log keeps the pages for the next try.
 pub(super) struct Checkpointer {
     path: PathBuf,
@@ -41,16 +50,22 @@ impl Checkpointer {
         }
     }
 
-    /// Is called after each commit, with the length of the log. Gives whether the file now has all of it.
-    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) -> bool {
+    /// Is called after each commit, with the length of the log.
+    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) -> Copied {
         if (PAGES_TO_START..PAGES_TO_WAIT).contains(&pages) {
             self.copying = self.copying.take().or_else(|| self.start());
             if (self.copying.as_ref()).is_some_and(|thread| !thread.is_finished()) {
-                return false;
+                return Copied::Unknown;
             }
         }
+        if pages < PAGES_TO_START && self.copying.is_none() {
+            return Copied::NoMore;
+        }
         self.wait();
-        pages >= PAGES_TO_START && log.checkpoint_v2(Default::default()) == Ok((pages, pages))
+        match (pages >= PAGES_TO_START).then(|| log.checkpoint_v2(Default::default())) {
+            Some(Ok(counts)) if counts == (pages, pages) => Copied::All,
+            _ => Copied::Unknown,
+        }
     }
 
     fn start(&mut self) -> Option<JoinHandle<()>> {

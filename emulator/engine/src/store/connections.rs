@@ -152,10 +152,10 @@ impl Store {
         let follower = mapped.clone();
         let after_commit = move |log: &mut Wal, pages| {
             if pages >= PAGES_TO_START {
-                follower.iter().for_each(|it| it.pause_from(0));
+                follower.iter().for_each(|it| it.pause());
             }
-            let is_copied = checkpointer.after_commit(log, pages);
-            (follower.iter()).for_each(|it| it.follow(pages as usize, is_copied));
+            let copied = checkpointer.after_commit(log, pages);
+            (follower.iter()).for_each(|it| it.follow(pages as usize, copied));
             Ok(())
         };
         connection.wal_hook(Some(after_commit)).or_sql_error()?;
@@ -249,7 +249,7 @@ impl Store {
         };
         batch.primary.in_transaction()?;
         batch.primary.is_writing = true;
-        (self.mapped.iter()).for_each(|it| it.pause_from(PAGES_TO_START as usize));
+        (self.mapped.iter()).for_each(|it| it.before_commit());
         let mut reserved = batch.primary.numbers_reserved;
         let changes = catalog.map(|it| it.changes_since(&batch.primary.catalog));
         let outcome = work(&mut batch).and_then(|()| {

@@ -1,9 +1,9 @@
 //! The pages of a database file and its write-ahead log, mapped into memory.
 //!
 //! This process is the file's only user, and its one writer says here where each commit ends. A
-//! commit only adds to the log, so reading goes on beside it. But once the log is long enough for a
-//! [checkpoint](super::checkpoint), a commit may start it again, or reach the file before it is
-//! known here. Reading then pauses for each commit.
+//! commit only adds to the log, so reading goes on beside it. But once a
+//! [checkpoint](super::checkpoint) has begun on the log, a commit may start it again, or reach the
+//! file before it is known here. Reading then pauses for each commit, until the log has restarted.
 
 use std::fs::File;
 use std::io;
@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use memmap2::{Mmap, MmapOptions};
 use parking_lot::{RwLock, RwLockReadGuard};
 
+use super::checkpoint::Copied;
 use super::pages::PAGE;
 use super::trees::{PageSource, Roots, Trees};
 
@@ -36,6 +37,8 @@ pub(super) struct View {
     /// `None` while the rest may be out of date.
     roots: Option<Roots>,
     is_paused: bool,
+    /// Whether a checkpoint may have run since the log last started.
+    is_checkpointed: bool,
     file: Option<Mmap>,
     log: Option<Mmap>,
     salt: Vec<u8>,
@@ -83,7 +86,7 @@ impl Mapped {
             log_path: log_path.into(),
             view: RwLock::default(),
         };
-        mapped.follow(frames, frames == 0);
+        mapped.follow(frames, Copied::NoMore);
         Some(mapped)
     }
 
@@ -92,10 +95,15 @@ impl Mapped {
         self.view.try_read()
     }
 
-    /// Stops all reading until [`Self::resume`], if the log has so many frames.
-    pub fn pause_from(&self, frames: usize) {
-        if self.view.read().frames >= frames {
-            self.view.write().is_paused = true;
+    /// Stops all reading until [`Self::resume`].
+    pub fn pause(&self) {
+        self.view.write().is_paused = true;
+    }
+
+    /// Pauses, if the commit that follows may do more than add to the log.
+    pub fn before_commit(&self) {
+        if self.view.read().is_checkpointed {
+            self.pause();
         }
     }
 
@@ -110,13 +118,14 @@ impl Mapped {
         self.view.write().roots = None;
     }
 
-    /// Takes in a commit, after which the log has so many frames, and the file perhaps all of them.
-    pub fn follow(&self, frames: usize, is_copied: bool) {
+    /// Takes in a commit, after which the log has so many frames.
+    pub fn follow(&self, frames: usize, copied: Copied) {
         let view = &mut *self.view.write();
         let known = view.roots.take();
-        if self.catch_up(view, frames, is_copied).is_ok() {
+        if self.catch_up(view, frames, copied == Copied::All).is_ok() {
             view.roots = known.or_else(|| Roots::find(view));
         }
+        view.is_checkpointed |= copied != Copied::NoMore;
     }
 
     fn catch_up(&self, view: &mut View, frames: usize, is_copied: bool) -> io::Result<()> {
@@ -128,7 +137,8 @@ impl Mapped {
         }
         let log = view.log.as_deref().unwrap_or_default();
         let salt = log.get(SALT).unwrap_or_default();
-        if is_copied || view.salt != salt {
+        view.is_checkpointed &= view.salt == salt;
+        if is_copied || view.salt != salt || view.file.is_none() {
             // SAFETY: a checkpoint writes only pages that are read from the log.
             view.file = Some(unsafe { Mmap::map(&self.file) }?);
             (view.salt, view.frames) = (salt.to_vec(), if is_copied { frames } else { 0 });
@@ -140,5 +150,28 @@ impl Mapped {
         }
         view.frames = frames;
         Ok(())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::store::Store;
+
+    #[test]
+    fn commits_pause_reading_after_a_checkpoint_however_short_the_log() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("test.sqlite");
+        drop(Store::open(&path).unwrap());
+        let mapped = Mapped::open(&path, 0).unwrap();
+        let reads_beside = |copied| {
+            mapped.before_commit();
+            let is_readable = mapped.view().unwrap().trees().is_some();
+            mapped.follow(0, copied);
+            mapped.resume();
+            is_readable
+        };
+        let commits = [Copied::Unknown, Copied::NoMore, Copied::NoMore];
+        assert_eq!(commits.map(reads_beside), [true, false, false]);
     }
 }
