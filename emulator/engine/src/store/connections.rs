@@ -141,6 +141,10 @@ impl Store {
         let mut connection = Connection::open(&address).or_sql_error()?;
         format::keep_statements_prepared(&connection).or_sql_error()?;
         let blank = format::is_blank(&connection)?;
+        if blank {
+            // Turning on the log is a commit. With nothing to roll back to, it needs no journal file.
+            (connection.execute_batch("pragma journal_mode = memory")).or_sql_error()?;
+        }
         // NORMAL syncs at checkpoints: a killed process loses nothing, and a power cut only the
         // last commits. On macOS, only `fullfsync` makes the drive itself write.
         let durability = "pragma journal_mode = wal; pragma synchronous = normal;
