@@ -4,7 +4,7 @@ use emulator_types::{Type, Volatility};
 
 use super::Planner;
 use crate::catalog::{Function, Language};
-use crate::plan::{Callee, Expr, Op};
+use crate::plan::{Callee, Derived, Expr, Op};
 
 /// A function may call itself.
 const MOST_NESTED: usize = 4;
@@ -31,10 +31,15 @@ const PLAIN_TYPES: [Type; 11] = [
     Type::JSONB,
 ];
 
+/// Any other belongs to the expression's place, and would not move with it.
+fn has_usual_collation(expr: &Expr) -> bool {
+    !expr.bytewise && expr.collation == Derived::Usual
+}
+
 /// Whether this one operation does the same outside the function, whenever it runs.
 fn may_move_out(part: &Expr, function: &Function) -> bool {
     let is_immutable = match &part.op {
-        Op::Subquery(_) | Op::Role { .. } | Op::NextValue(_) => false,
+        Op::Subquery(_) | Op::Role { .. } | Op::NextValue(_) | Op::JsonQuery(_) => false,
         Op::Call(call) => {
             call.callee.volatility() == Volatility::Immutable
                 && (matches!(call.callee, Callee::Builtin(_)) || function.settings.is_empty())
@@ -44,7 +49,7 @@ fn may_move_out(part: &Expr, function: &Function) -> bool {
             .all(|it| PLAIN_TYPES.contains(&it.ty)),
         _ => true,
     };
-    is_immutable && !part.bytewise
+    is_immutable && has_usual_collation(part)
 }
 
 /// Whether an argument may be evaluated where the body reads it. A body may pass over it, as in a
@@ -58,7 +63,7 @@ fn may_move_in(arg: &Expr, index: usize, body: &Expr, function: &Function) -> bo
     let is_bound_to_its_place =
         |part: &Expr| part.op.is_volatile() || matches!(part.op, Op::Operand(_) | Op::Subquery(_));
     arg.ty != Type::RECORD
-        && !arg.bytewise
+        && has_usual_collation(arg)
         && (arg.args.is_empty() || (uses == 1 && function.settings.is_empty()))
         && !arg.any(&mut |part| is_bound_to_its_place(part))
 }

@@ -99,6 +99,7 @@ impl Parser<'_> {
         let name = self.function_name()?;
         let types = self.aggregate_parameters()?.into_iter().map(|it| it.ty);
         Ok(FunctionSignature {
+            has_modes: false,
             name,
             args: Some(types.collect()),
         })
