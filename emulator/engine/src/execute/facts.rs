@@ -5,9 +5,9 @@ use std::sync::Arc;
 use emulator_types::{Type, Value, key_is_ordered};
 
 use super::Runtime;
-use crate::catalog::Relation;
+use crate::catalog::{Function, Relation};
 use crate::optimize::Facts;
-use crate::plan::{Expr, Program};
+use crate::plan::{Expr, Program, Signature};
 use crate::store::{ColumnStatistics, TableStatistics, decode_row};
 use crate::transaction::Avoided;
 
@@ -75,5 +75,10 @@ impl Facts for SessionFacts<'_> {
         super::Run::as_of(self.session, &program, self.parameters, Default::default())
             .value(expr)
             .ok()
+    }
+
+    fn body(&mut self, function: &Function, signature: &Signature) -> Option<Expr> {
+        let is_counted = self.session.state().coverage.is_some();
+        (!is_counted).then(|| super::sql_function::expression(self.session, function, signature))?
     }
 }

@@ -7,10 +7,10 @@ use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Valu
 
 use super::convert::{require_declared, reshape};
 use super::{Prepared, Returned, Runtime, assign};
-use crate::bind::{conversion, shape_of, type_name};
+use crate::bind::{compile_statement, conversion, shape_of, type_name};
 use crate::catalog::{Function, FunctionKind};
 use crate::outcome::{Column, syntax_error};
-use crate::plan::{NameConflict, Parameters, Signature, Variables};
+use crate::plan::{Expr, NameConflict, Parameters, Signature, Variables};
 
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
@@ -134,6 +134,12 @@ pub(super) fn call(
         types: &signature.args,
         variables: Some(function),
     };
+    if let ([only], false, None) = (&statements[..], function.returns_set, &signature.shape)
+        && let Some(value) = (only.single_value(session, parameters, signature.returns))
+            .map_err(|error| in_function(error, function, " statement 1"))?
+    {
+        return Ok(Returned::Value(value));
+    }
     let mut last = None;
     for (number, statement) in (1..).zip(statements.iter()) {
         let is_last = number == statements.len() && signature.returns != Type::VOID;
@@ -184,6 +190,29 @@ pub(super) fn call(
         true => Returned::Set(values.collect::<Result<_>>()?),
         false => Returned::Value(values.next().transpose()?.unwrap_or_default()),
     })
+}
+
+/// The bound body, if that is one expression of the function's type which reads no relation.
+pub(super) fn expression(
+    session: &mut dyn Runtime,
+    function: &Function,
+    signature: &Signature,
+) -> Option<Expr> {
+    let statements = statements(function).ok()?;
+    let only = Some(&statements[..]).and_then(|all| all.first().filter(|_| all.len() == 1));
+    let statement = only.filter(|it| it.is_bare_select())?.statement();
+    let parameters = Parameters {
+        values: &[],
+        types: &signature.args,
+        variables: Some(function),
+    };
+    let bound = super::in_function(session, None, &function.settings, |session| {
+        compile_statement(session, statement, parameters).result
+    });
+    let program = bound
+        .ok()
+        .filter(|it| it.reusable && it.relations.is_empty())?;
+    (program.only_expression().cloned()).filter(|it| it.ty == signature.returns)
 }
 
 /// A position in the body means nothing in the caller's text.
