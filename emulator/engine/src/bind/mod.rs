@@ -15,6 +15,7 @@ mod cursor;
 mod definition;
 mod deparse;
 mod expression;
+mod inheritance;
 mod modify;
 mod names;
 mod origins;
@@ -92,6 +93,8 @@ struct Binder<'a> {
     collated: Vec<(Slot, Derived)>,
     /// Whether any expression has been given a collation.
     has_collations: std::cell::Cell<bool>,
+    /// The table that the next target stands for, in the place of the parent that it names.
+    heir: Option<std::sync::Arc<crate::catalog::Relation>>,
     subquery_count: usize,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
@@ -119,6 +122,7 @@ impl<'a> Binder<'a> {
             row_marks: Vec::new(),
             collated: Vec::new(),
             has_collations: false.into(),
+            heir: None,
             subquery_count: 0,
             written: None,
             depth: 0,
@@ -148,8 +152,7 @@ impl<'a> Binder<'a> {
         }
         let slot = self.new_slot();
         self.note_collation(slot, &expr);
-        let mut reference = expr.like(Op::Slot(slot), Vec::new());
-        reference.collation = expr.collation.passed_on();
+        let reference = expr.like(Op::Slot(slot), Vec::new());
         outputs.push((slot, expr));
         (slot, reference)
     }

@@ -10,9 +10,33 @@ use crate::plan::{Nearest, Scan, Slot};
 use crate::store::{Coverage, RowId};
 use crate::transaction::{Cursor, Snapshot};
 
+/// A row's number, under the high bits of the least that its distance can be. They sort by that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(u64);
+
+impl Candidate {
+    /// Rounding keeps distances in their order, though it may make two equal.
+    #[inline(always)]
+    fn new(distance: f64, number: i64) -> Self {
+        // Adding zero makes -0 and 0 alike.
+        let bits = (distance as f32 + 0.0).to_bits();
+        let ordered = if bits >> 31 == 0 {
+            bits | 1 << 31
+        } else {
+            !bits
+        };
+        Self(u64::from(ordered) << 32 & !(RowId::END as u64) | number as u64)
+    }
+
+    fn number(self) -> i64 {
+        self.0 as i64 & RowId::END
+    }
+}
+
 /// The rows that have yet to be read, each with the least that its distance can be.
 pub(super) struct Neighbours {
-    rows: Vec<(f64, RowId)>,
+    rows: Vec<Candidate>,
+    root: Oid,
     /// How many to take next.
     count: usize,
     pub cutoff: Slot,
@@ -26,14 +50,19 @@ impl Neighbours {
     /// Takes out the next rows, in the order of the table.
     pub fn next(&mut self, cutoff: &Value) -> Vec<RowId> {
         if let Some(cutoff) = cutoff.as_float().filter(|it| it.is_finite()) {
-            self.rows.retain(|(least, _)| *least <= cutoff);
+            let last = Candidate::new(cutoff, RowId::END);
+            self.rows.retain(|it| *it <= last);
         }
         let rest = self.rows.len().saturating_sub(self.count);
         if rest > 0 {
-            (self.rows).select_nth_unstable_by(rest, |a, b| b.0.total_cmp(&a.0));
+            (self.rows).select_nth_unstable_by(rest, |a, b| b.cmp(a));
         }
         self.count = self.count.saturating_mul(4);
-        let mut next: Vec<_> = self.rows.drain(rest..).map(|it| it.1).collect();
+        let mut next: Vec<_> = self
+            .rows
+            .drain(rest..)
+            .map(|it| RowId::new(self.root, it.number()))
+            .collect();
         next.sort_unstable();
         next
     }
@@ -55,7 +84,7 @@ impl Run<'_> {
         let (transaction, snapshot) = (self.session.transaction(), self.snapshot);
         let mut rows = Vec::new();
         transaction.for_each_code(search.index.oid, coverage, |id, code| {
-            rows.push((probe.least_distance(code), id));
+            rows.push(Candidate::new(probe.least_distance(code), id.number()));
         })?;
         // It may have been emptied meanwhile.
         if coverage == Coverage::default() || transaction.coverage(search.index.oid)? != coverage {
@@ -65,14 +94,19 @@ impl Run<'_> {
         let mut unknown = transaction.gone_since(root, snapshot);
         unknown.retain(|id| id.number() < coverage.end);
         if !unknown.is_empty() {
-            rows.retain(|(_, id)| unknown.binary_search(id).is_err());
+            rows.retain(|it| (unknown.binary_search(&RowId::new(root, it.number()))).is_err());
         }
         for mut later in Cursor::between_snapshots(root, Snapshot::before(coverage.end), snapshot) {
             transaction.fetch_ids(&mut later, root, snapshot, usize::MAX, &mut unknown)?;
         }
-        rows.extend(unknown.iter().map(|id| (f64::NEG_INFINITY, *id)));
+        rows.extend(
+            unknown
+                .iter()
+                .map(|id| Candidate::new(f64::NEG_INFINITY, id.number())),
+        );
         Ok(Some(Neighbours {
             rows,
+            root,
             count: wanted.saturating_add(unknown.len()),
             cutoff: search.cutoff,
         }))

@@ -25,13 +25,41 @@ pub(super) struct PlanCache(RwLock<Vec<Cached>>);
 
 #[derive(Debug)]
 struct Cached {
+    circumstances: Circumstances,
+    avoided: Avoided,
+    /// Coverage counts calls, so no function was inlined.
+    is_counted: bool,
+    statistics: [u64; 2],
+    program: Arc<Program>,
+}
+
+/// All that binding goes by, beside the statement and its parameters' types.
+#[derive(Debug, PartialEq)]
+struct Circumstances {
     catalog: u64,
     role: Oid,
     row_security: bool,
     path: Arc<SearchPath>,
-    avoided: Avoided,
-    statistics: [u64; 2],
-    program: Arc<Program>,
+}
+
+impl Circumstances {
+    fn of(session: &dyn Context) -> Self {
+        Self {
+            catalog: session.catalog().version(),
+            role: session.current_role(),
+            row_security: session.allows_row_security(),
+            path: session.search_path(),
+        }
+    }
+}
+
+/// What a statement was last found to take and give.
+#[derive(Debug)]
+struct Described {
+    circumstances: Circumstances,
+    declared: Vec<Type>,
+    relations: Vec<(Oid, LockMode)>,
+    description: Description,
 }
 
 /// Locks relations, and gives whether the catalog is as it was. If not, whatever was bound in it
@@ -113,27 +141,19 @@ impl PlanCache {
         parameters: Parameters,
         compile: impl Fn(&dyn Context) -> Bound<Program>,
     ) -> Result<Arc<Program>> {
-        let avoided = session.transaction().modes.avoided;
-        let statistics = session.transaction().statistics_epoch();
-        let is_current = |it: &Cached| {
-            it.avoided == avoided && (!it.program.is_sized || it.statistics == statistics)
-        };
-        while let Some(program) = self.find(session, parameters, is_current) {
-            if lock_relations(session, &program.relations)? {
-                return Ok(program);
-            }
+        if let Some(program) = self.kept(session, parameters)? {
+            return Ok(program);
         }
+        let statistics = session.transaction().statistics_epoch();
         let program = Arc::new(planned(session, parameters.values, compile)?);
         // If planning reached the memory limit, a constant may have been cut short. Such a plan
         // must not run or be cached.
         emulator_types::memory::require_whole()?;
         if program.reusable {
             let cached = Cached {
-                catalog: session.catalog().version(),
-                role: session.current_role(),
-                row_security: session.allows_row_security(),
-                path: session.search_path(),
-                avoided,
+                circumstances: Circumstances::of(session),
+                avoided: session.transaction().modes.avoided,
+                is_counted: session.state().coverage.is_some(),
                 statistics,
                 program: program.clone(),
             };
@@ -144,19 +164,28 @@ impl PlanCache {
         Ok(program)
     }
 
-    fn find(
+    /// As [`Self::get`], but makes no plan.
+    fn kept(
         &self,
-        session: &dyn Context,
+        session: &mut dyn Runtime,
         parameters: Parameters,
-        is_current: impl Fn(&Cached) -> bool,
-    ) -> Option<Arc<Program>> {
-        let (catalog, role) = (session.catalog().version(), session.current_role());
-        let (path, row_security) = (session.search_path(), session.allows_row_security());
+    ) -> Result<Option<Arc<Program>>> {
+        while let Some(program) = self.find(session, parameters) {
+            if lock_relations(session, &program.relations)? {
+                return Ok(Some(program));
+            }
+        }
+        Ok(None)
+    }
+
+    fn find(&self, session: &dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
+        let (circumstances, transaction) = (Circumstances::of(session), session.transaction());
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
-            (it.catalog, it.role, it.row_security) == (catalog, role, row_security)
-                && it.path == path
-                && is_current(it)
+            it.circumstances == circumstances
+                && it.avoided == transaction.modes.avoided
+                && it.is_counted == session.state().coverage.is_some()
+                && (!it.program.is_sized || it.statistics == transaction.statistics_epoch())
                 && assumptions.all(|it| {
                     it.parameter < parameters.values.len()
                         && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
@@ -196,6 +225,7 @@ fn require_may_run(session: &mut dyn Runtime, program: &Program) -> Result<()> {
 pub struct Prepared {
     statement: Statement,
     plans: PlanCache,
+    described: RwLock<Option<Arc<Described>>>,
 }
 
 impl Prepared {
@@ -204,6 +234,7 @@ impl Prepared {
         Self {
             statement,
             plans: PlanCache::default(),
+            described: RwLock::default(),
         }
     }
 
@@ -229,6 +260,12 @@ impl Prepared {
     /// Whether it is a query or DML.
     pub fn is_bindable(&self) -> bool {
         self.statement.is_bindable()
+    }
+
+    /// Whether it is a SELECT with no FROM.
+    pub(super) fn is_bare_select(&self) -> bool {
+        matches!(&self.statement, Statement::Query(query)
+            if matches!(&query.body, ast::QueryBody::Select(select) if select.from.is_empty()))
     }
 
     pub(crate) fn program(
@@ -258,9 +295,51 @@ impl Prepared {
         limit: usize,
     ) -> Result<Outcome> {
         let program = self.program(session, parameters)?;
-        require_may_run(session, &program)?;
-        watched::before(session, &program, self.source(), parameters)?;
-        self.run(session, &program, parameters, limit)
+        self.check_and_run(session, &program, parameters, limit)
+    }
+
+    /// The value of a query that has a plan, no FROM, and one column of this type. Any other
+    /// statement gives `None`, and is not run.
+    pub(super) fn single_value(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+        ty: Type,
+    ) -> Result<Option<Value>> {
+        if self.is_bare_select()
+            && let Some(program) = self.plans.kept(session, parameters)?
+            && let (Some(only), None) = (program.only_expression(), program.writes)
+            && only.ty == ty
+            && ty != Type::VOID
+        {
+            watched::before(session, &program, self.source(), parameters)?;
+            let value = super::Run::new(session, &program, parameters.values).value(only)?;
+            return emulator_types::Record::check_depth(std::slice::from_ref(&value))
+                .map(|()| Some(value));
+        }
+        Ok(None)
+    }
+
+    /// As [`Self::execute`], but it does nothing and gives `None` if it would have to bind.
+    pub(crate) fn execute_if_planned(
+        &self,
+        session: &mut dyn Runtime,
+        parameters: Parameters,
+    ) -> Result<Option<Outcome>> {
+        let program = self.plans.kept(session, parameters)?;
+        (program.map(|it| self.check_and_run(session, &it, parameters, usize::MAX))).transpose()
+    }
+
+    fn check_and_run(
+        &self,
+        session: &mut dyn Runtime,
+        program: &Program,
+        parameters: Parameters,
+        limit: usize,
+    ) -> Result<Outcome> {
+        require_may_run(session, program)?;
+        watched::before(session, program, self.source(), parameters)?;
+        self.run(session, program, parameters, limit)
     }
 
     fn run(
@@ -314,6 +393,41 @@ impl Prepared {
         bound(session, |it| {
             bind::describe_statement(it, &self.statement, parameters)
         })
+    }
+
+    /// As [`Self::describe`] with no values, which a client asks before each run of a text.
+    pub(crate) fn describe_again(
+        &self,
+        session: &mut dyn Runtime,
+        declared: &[Type],
+    ) -> Result<Description> {
+        let last = self.described.read().clone();
+        if let Some(last) = last
+            && last.declared == declared
+            && last.circumstances == Circumstances::of(session)
+            && lock_relations(session, &last.relations)?
+        {
+            return Ok(last.description.clone());
+        }
+        let parameters = Parameters {
+            types: declared,
+            ..Parameters::default()
+        };
+        let (description, relations) = bound(session, |it| {
+            let found = bind::describe_statement(it, &self.statement, parameters);
+            Bound {
+                result: found.result.map(|it| (it, found.relations.clone())),
+                relations: found.relations,
+                note: found.note,
+            }
+        })?;
+        *self.described.write() = Some(Arc::new(Described {
+            circumstances: Circumstances::of(session),
+            declared: declared.to_vec(),
+            relations,
+            description: description.clone(),
+        }));
+        Ok(description)
     }
 
     /// For each table whose rows row security filters in this statement: the command, the role and

@@ -15,11 +15,20 @@ use rusqlite::hooks::Wal;
 use rusqlite::{Connection, OpenFlags};
 
 /// The length of the log, in pages, at which the thread starts.
-const PAGES_TO_START: c_int = 4_000;
+pub(super) const PAGES_TO_START: c_int = 4_000;
 /// The length at which commits wait for it, so that the log cannot grow without end.
 const PAGES_TO_WAIT: c_int = 16_000;
 /// Each pass leaves only what was committed during it.
 const PASSES: usize = 2;
+
+/// How much of the log has reached the file, by the end of a commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copied {
+    /// Than by the end of the last one, and no checkpoint is under way.
+    NoMore,
+    Unknown,
+    All,
+}
 
 /// Checkpoints one database file. A failure loses nothing: the log keeps the pages for the next try.
 pub(super) struct Checkpointer {
@@ -42,16 +51,20 @@ impl Checkpointer {
     }
 
     /// Is called after each commit, with the length of the log.
-    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) {
+    pub fn after_commit(&mut self, log: &mut Wal, pages: c_int) -> Copied {
         if (PAGES_TO_START..PAGES_TO_WAIT).contains(&pages) {
             self.copying = self.copying.take().or_else(|| self.start());
             if (self.copying.as_ref()).is_some_and(|thread| !thread.is_finished()) {
-                return;
+                return Copied::Unknown;
             }
         }
+        if pages < PAGES_TO_START && self.copying.is_none() {
+            return Copied::NoMore;
+        }
         self.wait();
-        if pages >= PAGES_TO_START {
-            let _ = log.checkpoint();
+        match (pages >= PAGES_TO_START).then(|| log.checkpoint_v2(Default::default())) {
+            Some(Ok(counts)) if counts == (pages, pages) => Copied::All,
+            _ => Copied::Unknown,
         }
     }
 

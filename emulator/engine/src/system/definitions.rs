@@ -275,7 +275,9 @@ fn constraint(
         }
     };
     text += deferral(constraint.deferrable, constraint.initially_deferred);
-    text.extend((constraint.no_inherit && constraint.check().is_some()).then_some(" NO INHERIT"));
+    if table.inheritance().private_checks.contains(&constraint.oid) {
+        text += " NO INHERIT";
+    }
     Ok(text
         + if constraint.validated {
             ""

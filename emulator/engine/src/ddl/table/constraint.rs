@@ -26,20 +26,13 @@ pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> R
             }
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
-            add_check(
+            super::inheritance::add_own_check(
                 session,
-                table,
+                &relation,
                 written.name.as_deref(),
                 expression,
-                !written.not_valid,
-            )?;
-            if *no_inherit {
-                edit(session, table, |table| {
-                    let is_new = |it: &Constraint| relation.constraint_named(&it.name).is_none();
-                    edit_parts(&mut table.constraints, is_new, |it| it.no_inherit = true)
-                });
-            }
-            Ok(())
+                [!written.not_valid, *no_inherit],
+            )
         }
         ast::ConstraintKind::PrimaryKey(key) => add_key(session, &relation, written, key, true),
         ast::ConstraintKind::Unique(key) => add_key(session, &relation, written, key, false),

@@ -36,9 +36,20 @@ pub fn truncate(
             tables.push(table.oid);
         }
     }
-    let mut done = 0;
+    let named = tables.len();
+    for name in names.iter().filter(|it| !only.contains(it)) {
+        let table = resolve::relation(session, name)?;
+        for heir in catalog.heirs(&table) {
+            if !tables.contains(&heir.oid) {
+                tables.push(heir.oid);
+            }
+        }
+    }
+    let (heirs, mut done) = (named..tables.len(), 0);
     while let Some(table) = tables.get(done).and_then(|oid| catalog.relation(*oid)) {
-        permission::require_on_relation(session, table, Privileges::TRUNCATE)?;
+        if !heirs.contains(&done) {
+            permission::require_on_relation(session, table, Privileges::TRUNCATE)?;
+        }
         for (other, ..) in catalog
             .referencing(table.oid)
             .chain(catalog.referencing(catalog.partition_root(table).oid))
