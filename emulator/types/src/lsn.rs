@@ -1,5 +1,6 @@
 //! `pg_lsn`, a place in Postgres's log, such as `16/B374D848`.
 
+use crate::registry::Registry;
 use crate::{Error, Result, Type, Value};
 
 /// The two halves, by which places sort.
@@ -18,4 +19,18 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
         Type::PG_LSN,
         format!("{high:X}/{low:X}").into(),
     ))
+}
+
+pub(crate) fn register(r: &mut Registry) {
+    r.scalar("-(pg_lsn, pg_lsn) -> numeric", |c, a| {
+        let place = |value: &Value| {
+            let (high, low) = halves(&crate::print(value, c.env)).unwrap_or_default();
+            (i128::from(high) << 32) | i128::from(low)
+        };
+        crate::parse(
+            &(place(&a[0]) - place(&a[1])).to_string(),
+            Type::NUMERIC,
+            c.env,
+        )
+    });
 }

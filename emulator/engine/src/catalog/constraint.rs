@@ -16,6 +16,9 @@ pub struct Constraint {
     pub initially_deferred: bool,
     /// False after `NOT VALID`: older rows may break it, but new ones are checked.
     pub validated: bool,
+    /// A key that a partition had before it joined its parent: only `connoinherit` shows this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_inherit: bool,
     pub comment: Option<String>,
 }
 
@@ -103,7 +106,9 @@ impl Constraint {
             )
         };
         match (self.foreign_key(), above.foreign_key()) {
-            (Some(a), Some(b)) => self.columns == above.columns && effect(a) == effect(b),
+            (Some(a), Some(b)) => {
+                self.validated && self.columns == above.columns && effect(a) == effect(b)
+            }
             _ => self.check().and(above.check()).is_some() && self.name == above.name,
         }
     }

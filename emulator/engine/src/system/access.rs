@@ -172,14 +172,16 @@ fn default_privileges(scan: &mut Scan) -> Result<()> {
             AclKind::Schema => "n",
             AclKind::Table | AclKind::Column | AclKind::Database => "r",
         };
-        emit! { scan, at + 1, entry.role, entry.schema.unwrap_or(0), letter, acl_array(&catalog, &entry.acl, entry.role) }
+        emit! { scan, at + 1, entry.role, entry.schema.unwrap_or(0), letter, acl_array(&catalog, &entry.acl.clone().sorted(), entry.role) }
     }
     Ok(())
 }
 
 fn policies(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
-        for policy in &table.policies {
+        let mut oldest_first = Vec::from_iter(&table.policies);
+        oldest_first.sort_by_key(|it| it.oid);
+        for policy in oldest_first {
             let letter = match policy.command {
                 PolicyCommand::All => "*",
                 PolicyCommand::Select => "r",

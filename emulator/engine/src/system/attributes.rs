@@ -6,7 +6,7 @@ use super::entry::ENTRIES;
 use super::privileges::acl_array;
 use super::types::{column_collation, length};
 use super::{Scan, Source, emit, settings};
-use crate::catalog::{Catalog, Column, Oid, Relation, RelationKind};
+use crate::catalog::{Catalog, Column, Index, IndexKey, Oid, Relation, RelationKind, recorded};
 use crate::ddl::table::index::column_names;
 
 pub(super) const SOURCES: &[Source] = &[Source::new(
@@ -44,6 +44,19 @@ impl Attributes<'_, '_> {
         let (length, (align, storage)) =
             *physical.or_insert_with(|| (length(catalog, ty), catalog.layout(ty)));
         let is_inherited = table.partition.is_some() && oid == table.oid && number > 0;
+        let is_own_column = oid == table.oid && number > 0;
+        let sources = usize::from(is_inherited)
+            + if is_own_column {
+                catalog.column_sources(table, &column.name)
+            } else {
+                0
+            };
+        let is_foreign = sources > 0
+            && (is_inherited
+                || table
+                    .inheritance()
+                    .foreign_columns
+                    .contains(&(number as usize - 1)));
         let has_default = column.default.is_some() || column.generated.is_some();
         let tuning = column.tuning.as_deref().cloned().unwrap_or_default();
         emit! { self.scan,
@@ -52,8 +65,7 @@ impl Attributes<'_, '_> {
             tuning.storage.map_or(storage.into(), String::from), String::from_iter(tuning.compression),
             column.not_null && !column.dropped, has_default && !column.dropped,
             column.identity.map_or("", |identity| if identity.always { "a" } else { "d" }),
-            if column.generated.is_some() { "s" } else { "" }, column.dropped, !is_inherited,
-            i32::from(is_inherited), column_collation(catalog, column),
+            if column.generated.is_some() { "s" } else { "" }, column.dropped, !is_foreign, sources, column_collation(catalog, column),
             acl_array(catalog, &column.acl, table.owner), tuning.statistics.map(i32::from), settings(&tuning.options),
         }
     }
@@ -67,6 +79,7 @@ impl Attributes<'_, '_> {
         for (number, column) in (1..).zip(&table.columns) {
             self.add(table, table.oid, number, column);
         }
+        let catalog = self.catalog;
         for index in &table.indexes {
             let like = |at: usize| {
                 let column = &table.columns[at];
@@ -74,7 +87,10 @@ impl Attributes<'_, '_> {
             };
             let keys = index.keys.iter().map(|key| Column {
                 tuning: key.tuning.clone(),
-                ..(key.source.column()).map_or_else(|| Column::new("", key.ty, -1), like)
+                ..match (stored_type(catalog, index, key), key.source.column()) {
+                    (None, Some(at)) => like(at),
+                    (ty, _) => Column::new("", ty.unwrap_or(key.ty), -1),
+                }
             });
             let columns = keys.chain(index.include.iter().copied().map(like));
             for (number, (name, column)) in
@@ -82,6 +98,22 @@ impl Attributes<'_, '_> {
             {
                 let column = Column { name, ..column };
                 self.add(table, index.oid, number, &column);
+            }
+        }
+    }
+}
+
+/// What Postgres keeps in an index in place of a key's value, if that is of another type.
+fn stored_type(catalog: &Catalog, index: &Index, key: &IndexKey) -> Option<Type> {
+    match index.method.as_str() {
+        "btree" => None,
+        "hash" => Some(Type::INT4),
+        method => {
+            let class = recorded::row_of("pg_opclass", catalog.class_of_key(method, key)?.oid)?;
+            match Type(class.oid("opckeytype")) {
+                Type(0) => None,
+                Type::ANYELEMENT => catalog.element_type(key.ty),
+                ty => Some(ty).filter(|ty| ty.info().is_some()),
             }
         }
     }

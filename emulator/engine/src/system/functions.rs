@@ -104,6 +104,7 @@ pub(crate) static FUNCTIONS: &[Overload] = functions! {
         -> BOOL = privileges::on_column;
     "pg_has_role" (NAME TEXT) (OID TEXT) (NAME NAME TEXT) (NAME OID TEXT) (OID NAME TEXT)
         (OID OID TEXT) -> BOOL = privileges::on_role;
+    "has_parameter_privilege" (TEXT TEXT) (NAME TEXT TEXT) (OID TEXT TEXT) -> BOOL = privileges::on_parameter;
     "row_security_active" (OID) (TEXT) -> BOOL = privileges::row_security_active;
     "acldefault" (CHAR OID) -> ACLITEM_ARRAY = privileges::default_acl;
 
@@ -185,6 +186,8 @@ const DROPPED_COLUMNS: Columns = &[
     ("schema_name", Type::TEXT),
     ("object_name", Type::TEXT),
     ("object_identity", Type::TEXT),
+    ("address_names", Type::TEXT_ARRAY),
+    ("address_args", Type::TEXT_ARRAY),
 ];
 
 const fn rows(
@@ -244,8 +247,12 @@ fn user_by_id(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
 }
 
 /// A `pg_node_tree` holds the expression's text already.
-fn expression(_: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
-    Ok(definitions::tidy(args[0].text()?, args.get(2).is_some_and(Value::is_true)).into())
+fn expression(session: &mut dyn Inspector, args: &[Value]) -> Result<Value> {
+    let (text, table) = (args[0].text()?, args[1].int()? as Oid);
+    match args.get(2).is_some_and(Value::is_true) {
+        true => Ok(definitions::prettier(session, text, table).into()),
+        false => Ok(text.into()),
+    }
 }
 
 fn of_function(

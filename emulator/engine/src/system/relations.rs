@@ -20,13 +20,15 @@ pub(super) const PG_CONSTRAINT: Oid = 2606;
 pub(super) const PG_REWRITE: Oid = 2618;
 pub(super) const PG_TRIGGER: Oid = 2620;
 
+const PG_TOAST: Oid = 99;
+
 pub(super) const SOURCES: &[Source] = &[
-    Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam, relfilenode = 0,
-        reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid = 0,
+    Source::new("pg_class", "oid, relname, relnamespace, reltype, reloftype = 0, relowner, relam,
+        reltablespace = 0, relpages = 0, reltuples = -1, relallvisible = 0, reltoastrelid,
         relhasindex, relisshared = f, relpersistence, relkind, relnatts, relchecks, relhasrules,
         relhastriggers, relhassubclass, relrowsecurity, relforcerowsecurity, relispopulated,
         relreplident, relispartition, relrewrite = 0, relfrozenxid = 0, relminmxid = 0, relacl,
-        reloptions, relpartbound", classes),
+        reloptions, relpartbound, relfilenode", classes),
         Source::new("pg_attrdef", "oid, adrelid, adnum, adbin*", defaults),
     Source::new("pg_constraint", "oid, conname, connamespace, contype, condeferrable, condeferred, convalidated, conrelid,
         contypid, conindid, conparentid, confrelid, confupdtype, confdeltype, confmatchtype,
@@ -40,7 +42,7 @@ pub(super) const SOURCES: &[Source] = &[
         tgconstrrelid, tgconstrindid, tgconstraint, tgdeferrable, tginitdeferred, tgnargs,
         tgattr, tgargs, tgqual*, tgoldtable, tgnewtable", triggers),
     Source::new("pg_sequence", "seqrelid, seqtypid, seqstart, seqincrement, seqmax, seqmin, seqcache, seqcycle", sequences),
-    Source::new("pg_inherits", "inhrelid, inhparent, inhseqno = 1, inhdetachpending = f", inheritance),
+    Source::new("pg_inherits", "inhrelid, inhparent, inhseqno, inhdetachpending = f", inheritance),
     Source::new("pg_partitioned_table", "partrelid, partstrat, partnatts, partdefid, partattrs, partclass, partcollation, partexprs*", partitioned_tables),
     Source::new("pg_rewrite", "oid, rulename, ev_class, ev_type, ev_enabled, is_instead = t, ev_qual = <>, ev_action*", rules),
 ];
@@ -78,37 +80,59 @@ fn classes(scan: &mut Scan) -> Result<()> {
             ReplicaIdentity::Full => "f",
             ReplicaIdentity::Index(_) => "i",
         };
-        let is_parent =
-            table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some();
+        let is_parent = table.inheritance().has_children
+            || (table.partition_key.is_some() && catalog.partitions(table.oid).next().is_some());
+        let has_file =
+            (table.has_rows() && table.partition_key.is_none()) || table.sequence.is_some();
+        let file_number = |oid, later: Option<Oid>| if has_file { later.unwrap_or(oid) } else { 0 };
         let checks = table
             .constraints
             .iter()
             .filter_map(|constraint| constraint.check())
             .count();
+        // Only a table with options for it has a TOAST table here, which is where dumps read them.
+        let (mut options, mut of_toast) = (table.options.clone(), Vec::new());
+        options.retain(|(name, value)| {
+            let short = name.strip_prefix("toast.");
+            of_toast.extend(short.map(|name| (name.to_owned(), value.clone())));
+            short.is_none()
+        });
+        let toast = (!of_toast.is_empty()).then(|| made_up_oid(table.oid, 0));
+        if toast.is_some() {
+            emit! { scan,
+                toast, format!("pg_toast_{}", table.oid), PG_TOAST, 0, table.owner, 2, 0, false, persistence, "t", 0, 0,
+                false, false, false, false, false, true, "n", false, Value::Null, settings(&of_toast), Value::Null, toast,
+            }
+        }
         emit! { scan,
             table.oid, &table.name, table.schema, table.row_type_oid, table.owner,
-            if table.has_rows() && table.partition_key.is_none() { 2 } else { 0 }, !table.indexes.is_empty(), persistence,
+            if table.has_rows() && table.partition_key.is_none() { 2 } else { 0 }, toast.unwrap_or(0), !table.indexes.is_empty(), persistence,
             relation_kind(table), table.columns.len(), checks, table.query.is_some() || !table.rules.is_empty(),
             has_triggers(&catalog, table), is_parent, table.row_security, table.force_row_security,
             !table.unpopulated, identity, table.partition.is_some(),
-            acl_array(&catalog, &table.acl, table.owner), settings(&table.options),
-            table.partition.as_ref().map(|partition| &partition.bound),
+            acl_array(&catalog, &table.acl, table.owner), settings(&options),
+            table.partition.as_ref().map(|partition| &partition.bound), file_number(table.oid, table.file_number),
         }
         for index in &table.indexes {
+            let has_parts = is_parent
+                && (catalog.partitions(table.oid))
+                    .flat_map(|it| &it.indexes)
+                    .any(|it| it.parent == Some(index.oid));
             emit! { scan,
-                index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), false, persistence,
+                index.oid, &index.name, table.schema, 0, table.owner, method_oid(&index.method), 0, false, persistence,
                 if table.partition_key.is_some() { "I" } else { "i" },
-                index.keys.len() + index.include.len(), 0, false, false, is_parent, false, false, true,
+                index.keys.len() + index.include.len(), 0, false, false, has_parts, false, false, true,
                 "n", index.parent.is_some(), Value::Null, settings(&index.options), Value::Null,
+                file_number(index.oid, index.file_number),
             }
         }
     }
     for entry in ENTRIES.iter() {
         let relation = entry.relation();
         emit! { scan,
-            entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, false, "p", entry.kind(),
+            entry.oid, entry.name, entry.schema, 0, SUPERUSER, 0, 0, false, "p", entry.kind(),
             relation.columns.len(), 0, false, false, false, false, false, true, "n", false,
-            acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null,
+            acl_array(&catalog, &relation.acl, SUPERUSER), Value::Null, Value::Null, 0,
         }
     }
     Ok(())
@@ -142,6 +166,7 @@ fn constraints(scan: &mut Scan) -> Result<()> {
         for it in &table.constraints {
             let above =
                 (parent.as_ref()).and_then(|parent| implied::constraint_above(parent, &table, it));
+            let above = above.or_else(|| implied::whole_key(&catalog, &table, it));
             table_constraint(scan, &table, it, above)?;
         }
         for it in table.triggers.iter().filter(|it| it.is_constraint) {
@@ -172,7 +197,7 @@ fn constraints(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-/// `above` is the constraint of the parent table that it stands for.
+/// `above` is the constraint that it is a part of.
 fn table_constraint(
     scan: &mut Scan,
     table: &Relation,
@@ -194,8 +219,12 @@ fn table_constraint(
         true => indexing::operators_of(&scan.catalog(), table, constraint),
         false => Default::default(),
     };
-    let is_inheritable = constraint.check().is_some()
-        || above.is_some()
+    let is_local = above.is_none() && !table.inheritance().foreign_checks.contains(&constraint.oid);
+    let sources =
+        usize::from(above.is_some()) + scan.catalog().check_sources(table, &constraint.name);
+    let is_inheritable = (constraint.check().is_some()
+        && !table.inheritance().private_checks.contains(&constraint.oid))
+        || (above.is_some() && !constraint.no_inherit)
         || (key.is_some() && table.partition_key.is_some());
     emit! { scan,
         constraint.oid, &constraint.name, table.schema, letter, constraint.deferrable,
@@ -205,7 +234,7 @@ fn table_constraint(
         key.map_or(" ", |key| action_letter(key.on_update)),
         key.map_or(" ", |key| action_letter(key.on_delete)),
         key.map_or(" ", |key| if key.match_full { "f" } else { "s" }),
-        above.is_none(), i32::from(above.is_some()), !is_inheritable, listed(&constraint.columns),
+        is_local, sources, !is_inheritable, listed(&constraint.columns),
         key.and_then(|key| listed(&key.referenced_columns)),
         key.and_then(|key| listed(&key.delete_set_columns)), scan.deparse(constraint.check())?,
         referring, referenced, own, excluding,
@@ -257,7 +286,7 @@ fn index(scan: &mut Scan, table: &Relation, index: &Index) -> Result<()> {
         index.nulls_not_distinct, matches!(kind, Some(ConstraintKind::PrimaryKey { .. })),
         matches!(kind, Some(ConstraintKind::Exclusion { .. })),
         constraint.is_none_or(|constraint| !constraint.deferrable), index.is_clustered,
-        implied::is_valid(&catalog, table, index),
+        catalog.is_valid_index(table, index),
         table.replica_identity == ReplicaIdentity::Index(index.oid),
         int2vector(index.keys.iter().map(|key| key_number(&key.source)).chain(numbers(&index.include))),
         oidvector(index.keys.iter().map(|key| key_collation(&catalog, table, key))),
@@ -344,10 +373,13 @@ fn sequences(scan: &mut Scan) -> Result<()> {
 fn inheritance(scan: &mut Scan) -> Result<()> {
     for table in scan.catalog().relations() {
         if let Some(partition) = &table.partition {
-            emit! { scan, table.oid, partition.parent }
+            emit! { scan, table.oid, partition.parent, 1 }
+        }
+        for (at, parent) in table.inheritance().parents.iter().enumerate() {
+            emit! { scan, table.oid, *parent, at + 1 }
         }
         for index in table.indexes.iter().filter(|it| it.parent.is_some()) {
-            emit! { scan, index.oid, index.parent }
+            emit! { scan, index.oid, index.parent, 1 }
         }
     }
     Ok(())
@@ -404,21 +436,7 @@ fn rules(scan: &mut Scan) -> Result<()> {
         .relations()
         .filter(|relation| relation.query.is_some())
     {
-        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", query_tree(scan, view)? }
+        emit! { scan, view.oid, "_RETURN", view.oid, "1", "O", scan.text(|session| super::query_tree::of_view(session, view))? }
     }
     Ok(())
-}
-
-/// Of the tree in which Postgres keeps a view's query, only where each column comes from. PostgREST
-/// and postgres-meta read that out of its text, to find a view's relationships.
-fn query_tree(scan: &Scan, view: &Relation) -> Result<Value> {
-    let Some(query) = view.query.as_ref().filter(|_| scan.wants_text) else {
-        return Ok(Value::Null);
-    };
-    let entries = (1..).zip(query.view_columns(scan.session)?).map(|(number, column)| {
-        let (table, at) = column.origin.map_or((0, 0), |(table, at)| (table, at + 1));
-        format!("{{TARGETENTRY :resno {number} :resorigtbl {table} :resorigcol {at} :resjunk false}}")
-    });
-    let list = entries.collect::<Vec<_>>().join(" ");
-    Ok(format!("({{QUERY :commandType 1 :targetList ({list}) :override 0}})").into())
 }

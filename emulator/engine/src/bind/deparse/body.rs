@@ -3,7 +3,7 @@
 use emulator_syntax::ast::{self, QueryBody, StandardBody, Statement};
 
 use super::query::Columns;
-use super::{BREAK, INDENT, Printer, name_list, quoted};
+use super::{BREAK, Printer, quoted};
 use crate::bind::scope::Level;
 use crate::catalog::Function;
 
@@ -32,8 +32,7 @@ impl<'a> Printer<'a> {
             texts.push(match statement {
                 Statement::Query(query) if *is_return => self.returned(query)?,
                 Statement::Query(query) => self.query(query, Columns::UNNAMED)?,
-                Statement::Insert(insert) => self.insert(insert)?,
-                _ => return None,
+                other => self.modification(other)?,
             });
         }
         self.finish(&match body.is_atomic {
@@ -68,50 +67,5 @@ impl<'a> Printer<'a> {
         let text = self.bare(&value)?;
         self.binder.scope.levels.pop();
         Some(format!(" RETURN {text}"))
-    }
-
-    /// Only one with no more than its columns and a query or one row.
-    fn insert(&mut self, insert: &ast::Insert) -> Option<String> {
-        let is_plain = insert.with.is_none()
-            && insert.on_conflict.is_none()
-            && insert.returning.is_empty()
-            && insert.overriding.is_none()
-            && insert.table.alias.is_none()
-            && insert.columns.iter().all(|it| it.path.is_empty());
-        let source = insert.source.as_ref().filter(|_| is_plain)?;
-        let table = self.binder.find_relation(&insert.table.name).ok()?;
-        let width = self.binder.query(source).ok()?.columns.len();
-        let columns: Vec<_> = match &insert.columns[..] {
-            [] => table.live_columns().take(width).map(|it| it.1).collect(),
-            named => named
-                .iter()
-                .map(|it| Some(&table.columns[table.column_position(&it.name)?]))
-                .collect::<Option<_>>()?,
-        };
-        self.taken.push(table.name.clone());
-        self.indent += INDENT;
-        let rows = match &source.body {
-            QueryBody::Values(rows) if rows.len() == 1 => {
-                let values = self.each(rows[0].iter().zip(&columns), |it, (value, column)| {
-                    let value = it.binder.expr(value).ok()?;
-                    let value = it
-                        .binder
-                        .assigned(value, (column.ty, column.typmod), &column.name)
-                        .ok()?;
-                    it.bare(&value)
-                })?;
-                self.clause(&format!("  VALUES ({values})"))
-            }
-            QueryBody::Values(_) => return None,
-            _ => format!(" {}", self.query(source, Columns::UNNAMED)?),
-        };
-        self.indent -= INDENT;
-        self.taken.pop();
-        let name = self
-            .binder
-            .session
-            .reg_name(emulator_types::Type::REGCLASS, table.oid)?;
-        let names: Vec<_> = columns.iter().map(|it| it.name.clone()).collect();
-        Some(format!(" INSERT INTO {name} ({}){rows}", name_list(&names)))
     }
 }

@@ -61,7 +61,7 @@ impl Binder<'_> {
 
     fn arbiters(&mut self, row: &TargetRow, target: &ConflictTarget) -> Result<Vec<Oid>> {
         let table = &row.table;
-        let indexes = match target {
+        let mut indexes = match target {
             ConflictTarget::Constraint(name) => {
                 let Some(constraint) = table.constraint_named(name) else {
                     bail!(
@@ -84,7 +84,10 @@ impl Binder<'_> {
                 vec![constraint.index().ok_or_else(missing)?]
             }
             ConflictTarget::Keys { keys, predicate } => {
-                let written = keys;
+                let classes: Vec<_> = keys
+                    .iter()
+                    .map(|key| key.operator_class.as_ref().map(|it| &*it.name))
+                    .collect();
                 let keys = keys
                     .iter()
                     .map(|key| self.expr(&key.expr.node))
@@ -94,16 +97,28 @@ impl Binder<'_> {
                 for index in table
                     .indexes
                     .iter()
-                    .filter(|it| it.unique && has_classes(self.catalog, it, written))
+                    .filter(|it| it.unique && self.catalog.is_valid_index(table, it))
                 {
                     matching.extend(
-                        self.is_inferred(row, index, &keys, &known)?
+                        self.is_inferred(row, index, (&keys, &classes), &known)?
                             .then_some(index.oid),
                     );
                 }
                 matching
             }
         };
+        // A collation that a key names rules out the indexes that tell values apart otherwise.
+        if let ConflictTarget::Keys { keys, .. } = target {
+            for name in keys.iter().filter_map(|key| key.collation.as_ref()) {
+                let folding = crate::bind::find_collation(self.session, Some(name), Type::TEXT)?
+                    .and_then(|it| it.declared())
+                    .filter(|it| self.catalog.is_nondeterministic(*it));
+                indexes.retain(|oid| {
+                    let index = table.index(*oid);
+                    index.is_some_and(|it| it.keys.iter().any(|key| key.folded_by == folding))
+                });
+            }
+        }
         if indexes.is_empty() {
             bail!(
                 INVALID_COLUMN_REFERENCE,
@@ -129,7 +144,7 @@ impl Binder<'_> {
         &mut self,
         row: &TargetRow,
         index: &Index,
-        keys: &[Expr],
+        (keys, classes): (&[Expr], &[Option<&str>]),
         known: &Expr,
     ) -> Result<bool> {
         let mut indexed = Vec::new();
@@ -156,26 +171,20 @@ impl Binder<'_> {
             read_literals(self.session, expr)?;
         }
         let covers = |all: &[Expr], some: &[Expr]| some.iter().all(|each| all.contains(each));
-        Ok(covers(&keys, &indexed)
+        let has_class = |(key, class): (&Expr, &Option<&str>)| {
+            let mut same = index.keys.iter().zip(&indexed).filter(|(_, it)| *it == key);
+            class.is_none()
+                || same.any(|(own, _)| {
+                    self.catalog
+                        .class_of_key(&index.method, own)
+                        .is_some_and(|it| Some(it.name) == *class)
+                })
+        };
+        Ok(keys.iter().zip(classes).all(has_class)
+            && covers(&keys, &indexed)
             && covers(&indexed, &keys)
             && needed.iter().all(|it| implies(&known, it)))
     }
-}
-
-/// Whether the index has each operator class that the conflict's keys name.
-fn has_classes(
-    catalog: &crate::catalog::Catalog,
-    index: &Index,
-    written: &[ast::IndexKey],
-) -> bool {
-    let mut named = written.iter().filter_map(|key| key.operator_class.as_ref());
-    named.all(|class| {
-        let mut own = index
-            .keys
-            .iter()
-            .filter_map(|key| catalog.class_of_key(&index.method, key));
-        own.any(|it| it.name == class.name)
-    })
 }
 
 /// Reads the dates and times that a statement leaves until it runs, as an index has read its own.

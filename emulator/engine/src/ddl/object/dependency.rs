@@ -115,6 +115,7 @@ impl Graph<'_> {
             }
             Object::Function(function) => {
                 self.on_type(this, function.returns);
+                self.on_uses(this, &function.written_body, None);
                 if let Some(aggregate) = &function.aggregate {
                     self.on_each(this, aggregate.needs().map(Use::Object), None);
                 }
@@ -166,12 +167,28 @@ impl Graph<'_> {
     fn relation(&mut self, relation: &Relation) {
         let this = Address::Object(relation.oid);
         self.on_uses(this, &relation.query, None);
+        self.on_each(
+            this,
+            relation
+                .inheritance()
+                .parents
+                .iter()
+                .copied()
+                .map(Use::Relation),
+            None,
+        );
         if let Some((table, at)) = relation
             .sequence
             .as_ref()
             .and_then(|sequence| sequence.owned_by)
         {
             self.automatic(this, Address::Column(table, at));
+        }
+        for key in relation.partition_key.iter().flat_map(|it| &it.keys) {
+            match key {
+                KeySource::Column(at) => self.normal(this, Address::Column(relation.oid, *at)),
+                KeySource::Expression(expression) => self.on_uses(this, [expression], None),
+            }
         }
         if let Some(partition) = &relation.partition {
             self.automatic(this, Address::Object(partition.parent));

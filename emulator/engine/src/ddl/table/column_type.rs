@@ -41,7 +41,7 @@ pub fn prepare(
         ..Column::new(name, ty, typmod)
     };
     column::require_storable(session, table, &new)?;
-    partition::require_not_key(table, at, "alter")?;
+    partition::require_not_key(session, table, at, "alter")?;
     let mut values = Vec::new();
     if table.has_rows() {
         let conversion = conversion(session, table, &new, using)?;
@@ -122,6 +122,9 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
                 table.oid,
                 rows.into_iter().map(|it| it.1).collect(),
             )?,
+        }
+        if !is_unchanged {
+            super::maintenance::note_rewrite(session, table);
         }
         validate(session, table.oid, at)?;
     }
@@ -263,6 +266,10 @@ fn require_no_reader(session: &dyn Editor, table: &Relation, at: usize) -> Resul
         }
         let reader = edge.dependent.describe(session);
         let (usage, detail) = match edge.dependent {
+            Address::Object(oid) if session.catalog().function(oid).is_some() => (
+                "by a function or procedure",
+                format!("{reader} depends on column \"{name}\""),
+            ),
             Address::Object(_) => (
                 "by a view or rule",
                 format!("rule _RETURN on {reader} depends on column \"{name}\""),

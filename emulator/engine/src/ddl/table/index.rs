@@ -350,6 +350,7 @@ fn expression_name(expression: &Expr) -> Option<&str> {
         ExprKind::Greatest(_) => Some("greatest"),
         ExprKind::Least(_) => Some("least"),
         ExprKind::Case { .. } => Some("case"),
+        ExprKind::Row(_) => Some("row"),
         _ => None,
     }
 }
@@ -408,6 +409,7 @@ pub fn moved(
         comment: None,
         parent: None,
         is_clustered: false,
+        file_number: None,
         ..original.clone()
     };
     for key in &mut index.keys {
@@ -465,6 +467,7 @@ pub fn copy(
         let mut key = Constraint {
             name: index.name.clone(),
             comment: None,
+            no_inherit: false,
             ..Constraint::clone(key)
         };
         key.columns = key.columns.iter().map(moved).collect::<Result<_>>()?;
