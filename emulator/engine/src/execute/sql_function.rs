@@ -72,7 +72,9 @@ fn layout(
     };
     let name = |ty| type_name(session, ty);
     let refuse = |detail: &str| Err(mismatch(session, returns, detail.to_owned()));
-    let is_row = session.catalog().is_row_type(returns);
+    // A domain over a row type takes one column, as a scalar does.
+    let is_row = session.catalog().is_row_type(returns)
+        && session.catalog().base_type(returns, -1).0 == returns;
     let shape = match (
         columns,
         signature

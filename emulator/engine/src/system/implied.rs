@@ -62,8 +62,16 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
             && whole_key(catalog, &parent, above).is_none()
             && !table.constraints.iter().any(|it| it.stands_for(above))
         {
+            let is_taken = |name: &str| whole.constraint_named(name).is_some();
+            let name = if above.foreign_key().is_some() && is_taken(&above.name) {
+                let columns = Vec::from_iter(above.columns.iter().map(|at| table.column_name(*at)));
+                naming::choose(&table.name, &columns, "fkey", is_taken)
+            } else {
+                above.name.clone()
+            };
             whole.constraints.push(Arc::new(Constraint {
                 oid: made_up_oid(table.oid, place),
+                name,
                 comment: None,
                 ..Constraint::clone(above)
             }));

@@ -14,7 +14,7 @@ use crate::ddl::{Editor, current, edit, edit_parts};
 /// Gives a new partition each index of its parent.
 pub fn inherit(session: &mut dyn Editor, parent: Oid, child: Oid) -> Result<()> {
     let parent = current(session, parent)?;
-    (parent.indexes.iter()).try_for_each(|index| give(session, &parent, index, child))
+    (parent.indexes.iter()).try_for_each(|index| give(session, &parent, index, child, true))
 }
 
 /// Gives every partition under a table one of its indexes.
@@ -24,11 +24,19 @@ pub fn pass_down(session: &mut dyn Editor, index: Oid) -> Result<()> {
     let Some((table, index)) = found.filter(|(table, _)| table.partition_key.is_some()) else {
         return Ok(());
     };
-    (catalog.partitions(table.oid)).try_for_each(|child| give(session, table, index, child.oid))
+    (catalog.partitions(table.oid))
+        .try_for_each(|child| give(session, table, index, child.oid, false))
 }
 
-/// An index that the partition has already serves, if it is alike.
-fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) -> Result<()> {
+/// An index that the partition has already serves, if it is alike. A partition that `is_new` must
+/// bring a valid one.
+fn give(
+    session: &mut dyn Editor,
+    parent: &Relation,
+    index: &Index,
+    child: Oid,
+    is_new: bool,
+) -> Result<()> {
     (session.transaction_mut()).lock_table(child, LockMode::Share)?;
     let child = current(session, child)?;
     if child.indexes.iter().any(|it| it.parent == Some(index.oid)) {
@@ -36,7 +44,7 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
     }
     let key = parent.index_constraint(index.oid);
     for own in child.indexes.iter().filter(|it| it.parent.is_none()) {
-        if session.catalog().is_valid_index(&child, own)
+        if (!is_new || session.catalog().is_valid_index(&child, own))
             && (key.is_none() || child.index_constraint(own.oid).is_some())
             && is_alike(session, (parent, index), (&child, own))?
         {
