@@ -588,7 +588,8 @@ impl Session {
             },
         )?;
         // Even `WITH NO DATA`, the tag is the prepared statement's.
-        Ok(if outcome.tag == "CREATE TABLE AS" {
+        let is_empty = into.is_some_and(|it| !it.with_data);
+        Ok(if is_empty && outcome.tag == "CREATE TABLE AS" {
             Outcome::command("SELECT")
         } else {
             outcome

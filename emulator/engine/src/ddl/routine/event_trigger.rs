@@ -344,7 +344,10 @@ fn whole(catalog: &Catalog, object: &Object) -> Affected {
     Affected {
         oid: object.oid(),
         address: Address::Object(object.oid()),
-        kind: address::noun(object),
+        kind: match object {
+            Object::Function(it) if it.aggregate.is_some() => "aggregate",
+            _ => address::noun(object),
+        },
         schema,
         name: object.name().into(),
         identity,
