@@ -26,6 +26,15 @@ pub(super) fn define_text(
     })
 }
 
+/// A text that an expression shares with its copies. A copy is read from the printed text, and may
+/// then print otherwise: the cast of an `IN` list moves to its elements.
+pub(super) fn comparable_text(session: &mut dyn Editor, expression: &Definition) -> Result<String> {
+    let text = expression.deparse(session)?;
+    let subject = expression.subject.as_ref().map(|it| it.0);
+    let copy = define_text(session, text, subject, expression.kind, expression.target)?;
+    copy.deparse(session)
+}
+
 /// Binds an expression over a table's row, if one was written.
 pub(super) fn define_optional(
     session: &mut dyn Editor,

@@ -8,6 +8,7 @@ use emulator_types::{Result, bail, error};
 
 use super::index;
 use crate::catalog::{Index, KeySource, Oid, Relation};
+use crate::ddl::expression::comparable_text;
 use crate::ddl::object::resolve;
 use crate::ddl::{Editor, current, edit, edit_parts};
 
@@ -93,12 +94,12 @@ fn is_alike(
     a: (&Relation, &Index),
     b: (&Relation, &Index),
 ) -> Result<bool> {
-    let essence = |(table, index): (&Relation, &Index)| -> Result<_> {
+    let mut essence = |(table, index): (&Relation, &Index)| -> Result<_> {
         let mut keys = Vec::new();
         for key in &index.keys {
             let source = match &key.source {
                 KeySource::Column(at) => table.column_name(*at).to_owned(),
-                KeySource::Expression(expression) => expression.deparse(session)?,
+                KeySource::Expression(expression) => comparable_text(session, expression)?,
             };
             let class = session.catalog().class_of_key(&index.method, key);
             keys.push((source, key.collation.clone(), class.map(|it| it.oid)));
@@ -107,7 +108,7 @@ fn is_alike(
             .include
             .iter()
             .map(|at| table.column_name(*at).to_owned());
-        let predicate = index.predicate.as_ref().map(|it| it.deparse(session));
+        let predicate = (index.predicate.as_ref()).map(|it| comparable_text(session, it));
         let is_exclusion = !index.unique && table.index_constraint(index.oid).is_some();
         let flags = (index.unique, index.nulls_not_distinct, is_exclusion);
         Ok((

@@ -7,7 +7,7 @@ use super::{constraint, index};
 use crate::catalog::{
     self, Constraint, DefinitionKind, IndexKey, KeySource, Oid, Persistence, Relation, Trigger,
 };
-use crate::ddl::expression::{columns_read, define_text};
+use crate::ddl::expression::{columns_read, comparable_text, define_text};
 use crate::ddl::object::{part, resolve};
 use crate::ddl::{Editor, current, edit};
 use crate::execute::write;
@@ -210,7 +210,7 @@ pub fn require_attachable(
                     "child table is missing constraint \"{name}\""
                 );
             };
-            if own.deparse(session)? != check.deparse(session)? {
+            if comparable_text(session, own)? != comparable_text(session, check)? {
                 bail!(
                     DATATYPE_MISMATCH,
                     "child table \"{table}\" has different definition for check constraint \"{name}\""

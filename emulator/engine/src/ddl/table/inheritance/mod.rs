@@ -9,7 +9,7 @@ use super::constraint;
 use crate::catalog::{
     Column, Constraint, Definition, DefinitionKind, Oid, Persistence, Relation, RelationKind,
 };
-use crate::ddl::expression::define_text;
+use crate::ddl::expression::{comparable_text, define_text};
 use crate::ddl::object::{permission, resolve};
 use crate::ddl::{Editor, current, edit};
 use crate::outcome::Severity;
@@ -246,12 +246,14 @@ pub(super) fn adopt(session: &mut dyn Editor, table: Oid) -> Result<()> {
 }
 
 fn is_same_check(
-    session: &dyn Editor,
+    session: &mut dyn Editor,
     known: &Constraint,
     expression: &Definition,
 ) -> Result<bool> {
-    Ok(known.check().map(|it| it.deparse(session)).transpose()?
-        == Some(expression.deparse(session)?))
+    let Some(known) = known.check() else {
+        return Ok(false);
+    };
+    Ok(comparable_text(session, known)? == comparable_text(session, expression)?)
 }
 
 /// Gives a child a check unless it has it. False if it has another constraint of that name.
