@@ -325,6 +325,15 @@ impl Binder<'_> {
     }
 
     fn collate_aggregate(&mut self, it: &mut AggregateCall) -> Result<()> {
+        // Each direct argument is compared with its own sort key.
+        if it.hypothetical.is_some() {
+            for (arg, (key, _)) in it.args.iter_mut().zip(it.order.iter_mut()) {
+                let derived = Derived::among([&*arg, &*key]);
+                self.make_key(arg, derived, Need::Order)?;
+                self.make_key(key, derived, Need::Order)?;
+            }
+            return Ok(());
+        }
         self.require_one_explicit(&it.args)?;
         self.check_call(&it.call, &it.args)?;
         let (name, derived) = (it.call.callee.name().to_owned(), Derived::among(&it.args));

@@ -213,7 +213,8 @@ impl Binder<'_> {
             let hint = "You can choose the collation by applying the COLLATE clause to one or both expressions.";
             return Err(self.collation_mismatch("implicit", a, b).with_hint(hint));
         }
-        if self.is_sortable(expr.ty) {
+        // Transaction identifiers wrap around, so Postgres can group them but not sort them.
+        if self.is_sortable(expr.ty) && (kind, expr.ty) != ("ordering", Type::XID) {
             return Ok(());
         }
         let ty = self.type_name(expr.ty);

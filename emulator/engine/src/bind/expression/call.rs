@@ -408,7 +408,8 @@ impl Binder<'_> {
     }
 
     /// Moves a set-returning call out of its expression, which then reads one result at a time.
-    fn set_call(&mut self, call: Expr) -> Result<Expr> {
+    fn set_call(&mut self, mut call: Expr) -> Result<Expr> {
+        self.inherit_collation(&mut call, None);
         let clause = self.level().clause;
         if !matches!(clause, Clause::Output | Clause::GroupBy | Clause::Source(_)) {
             bail!(

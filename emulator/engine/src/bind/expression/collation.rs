@@ -203,6 +203,13 @@ impl Binder<'_> {
         }
     }
 
+    /// Gives a field of an anonymous record the collation of its domain.
+    pub fn inherit_from_type(&self, field: &mut Expr) {
+        if let Some(collation) = self.catalog.type_collation(field.ty) {
+            self.give_collation(field, Derived::Explicit(oid_of(collation)).passed_on());
+        }
+    }
+
     /// Gives a variable the collation that its function was called with.
     pub fn inherit_from_call(&self, variable: &mut Expr) {
         if let Some(collation) = self.parameters.variables.and_then(|it| it.collation())

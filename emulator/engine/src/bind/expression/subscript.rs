@@ -24,10 +24,10 @@ impl Binder<'_> {
         let mut field =
             Expr::new(Op::Field(at), vec![record], shape.types[at]).with_typmod(shape.typmods[at]);
         let relation = self.catalog.type_relation(shape.ty);
-        self.inherit_collation(
-            &mut field,
-            relation.and_then(|it| Some(it.live_columns().nth(at)?.1)),
-        );
+        match relation.and_then(|it| Some(it.live_columns().nth(at)?.1)) {
+            Some(column) => self.inherit_collation(&mut field, Some(column)),
+            None => self.inherit_from_type(&mut field),
+        }
         field
     }
 

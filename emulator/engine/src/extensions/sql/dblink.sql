@@ -1,4 +1,4 @@
--- Connections to this server. The bodies are in session/dblink.rs.
+-- Connections to this server. The bodies are in session/dblink/.
 
 create function dblink_connect(text) returns text
 language c strict as 'dblink_connect';
