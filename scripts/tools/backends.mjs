@@ -73,7 +73,10 @@ function extensionScript(name) {
   const path = `engine/src/extensions/sql/${name}.sql`;
   if (!fs.existsSync(join(root, "emulator", path))) return "";
   // An extension may not replace a function that it does not own.
-  const script = source(path).replace(/ *create or replace function graphql_public[^]*?\$\$;/, "");
+  const script = source(path).replace(
+    / *create or replace function graphql_public[^]*?\$\$;/,
+    "",
+  );
   return script.replace(
     /(create function [^(;]+\(([^;$]*?)\)\s+returns [^;$]*?)language (c|internal)([^;$]*?) as '(\w+)'/g,
     (_, head, parameters, language, flags, symbol) => {
@@ -144,11 +147,13 @@ async function makeTemplate() {
   const server = await serve(data);
   const scripts =
     source("platform/src/schema.rs").match(/sql\/\w+\.sql/g) ?? [];
-  // As a superuser, `postgres` needs no supautils. The functions left out are Postgres's own.
+  // As a superuser, `postgres` needs no supautils, except to make pgsodium's schema.
+  // The functions that are left out are Postgres's own.
   psql(
     server.adminUrl,
     `create role postgres superuser login createdb createrole replication bypassrls;
      alter database postgres owner to postgres;
+     create schema pgsodium;
      ${scripts.map((path) => source(`platform/${path}`)).join("\n")}`.replace(
       /^create function pg_catalog\.[^]*?\$\$;$/gm,
       "",
@@ -193,11 +198,16 @@ export async function startPostgres(project) {
     const files = project ? filesOf(project) : [];
     // Supabase leaves pg_net for a project to create, in a schema of its choice.
     const texts = files.map((path) => fs.readFileSync(path, "utf8"));
-    if (!project || texts.some((text) => /^create extension[^;]*pg_net/im.test(text)))
+    if (
+      !project ||
+      texts.some((text) => /^create extension[^;]*pg_net/im.test(text))
+    )
       psql(server.url, "drop extension pg_net");
     psql(
       server.url,
-      files.map((path) => `reset all;\n\\i '${path}'\n`).join(""),
+      files
+        .map((path) => `reset all; begin;\n\\i '${path}'\ncommit;\n`)
+        .join(""),
     );
   } catch (error) {
     stop();

@@ -52,13 +52,20 @@ export async function compareDumps(project) {
     );
     const restore = [
       "drop schema public cascade;",
-      ...added(`${EXTENSIONS} not extrelocatable`).map((name) => `create extension if not exists "${name}" cascade;`),
-      ...added(ROLES).map((role) => `create role ${role};`),
+      ...added(`${EXTENSIONS} not extrelocatable`).map(
+        (name) => `create extension if not exists "${name}" cascade;`,
+      ),
+      ...added(ROLES).map(
+        (role) =>
+          `do $$ begin create role ${role}; exception when duplicate_object then end $$;`,
+      ),
       `copy auth.users from stdin;\n${psql(ours, "copy auth.users to stdout")}\\.`,
 
       dump(ours, [
         ...own,
-        ...added(`${EXTENSIONS} extrelocatable`).map((name) => `--extension="${name}"`),
+        ...added(`${EXTENSIONS} extrelocatable`).map(
+          (name) => `--extension="${name}"`,
+        ),
       ]),
     ].join("\n");
     return {

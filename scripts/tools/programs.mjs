@@ -25,7 +25,10 @@ export function call(program, args, options = {}) {
     env: { ...process.env, ...QUIET, ...options.env },
     encoding: "utf8",
   });
-  if (status !== 0) throw stderr ? new Error(`${stderr}${stdout}`.trim()) : (error ?? new Error(stdout));
+  if (status !== 0)
+    throw stderr
+      ? new Error(`${stderr}${stdout}`.trim())
+      : (error ?? new Error(stdout));
   return { stdout, stderr };
 }
 

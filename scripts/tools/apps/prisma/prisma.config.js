@@ -13,10 +13,19 @@ pg.Client.prototype.query = function (...args) {
   return query.apply(this, args);
 };
 
+// Given a whole URL, the adapter would take the real database for its shadow.
+const url = new URL(process.env.DATABASE_URL);
+const server = {
+  host: url.hostname,
+  port: url.port,
+  user: url.username,
+  password: url.password,
+  database: "postgres",
+};
+
 export default {
   experimental: { adapter: true },
   engine: "js",
   schema: "schema.prisma",
-  adapter: async () =>
-    new PrismaPg({ connectionString: process.env.DATABASE_URL }),
+  adapter: async () => new PrismaPg(server),
 };
