@@ -21,6 +21,8 @@ const server = {
   user: url.username,
   password: url.password,
   database: "postgres",
+  // It drops the shadow before it disconnects from it.
+  idleTimeoutMillis: 100,
 };
 
 export default {

@@ -193,8 +193,17 @@ impl Parser<'_> {
         Ok(self.parenthesized(Self::operator_name)?.to_string())
     }
 
-    fn connected(&mut self, first: Expr, word: &str, precedence: Precedence) -> Result<Vec<Expr>> {
-        let mut operands = vec![first];
+    fn connected(
+        &mut self,
+        mut first: Expr,
+        word: &str,
+        precedence: Precedence,
+    ) -> Result<Vec<Expr>> {
+        // Postgres extends a list on the left, even one in parentheses.
+        let mut operands = match (&mut first.kind, word) {
+            (ExprKind::And(list), "and") | (ExprKind::Or(list), "or") => std::mem::take(list),
+            _ => vec![first],
+        };
         while self.eat(word) {
             operands.push(self.expr_above(precedence, Grammar::Full)?);
         }
