@@ -14,6 +14,7 @@ mod access;
 mod candidates;
 mod cut_off;
 mod estimate;
+mod inline;
 mod join;
 mod join_order;
 mod once;
@@ -28,8 +29,8 @@ use std::sync::Arc;
 
 use emulator_types::Value;
 
-use crate::catalog::Relation;
-use crate::plan::{Conversion, Cte, Expr, Op, Plan, Program, Slot, SubqueryKind};
+use crate::catalog::{Function, Relation};
+use crate::plan::{Conversion, Cte, Expr, Op, Plan, Program, Signature, Slot, SubqueryKind};
 use crate::store::ColumnStatistics;
 use crate::transaction::Avoided;
 
@@ -40,6 +41,8 @@ pub(crate) trait Facts {
     fn column(&mut self, table: &Relation, position: usize) -> Option<Arc<ColumnStatistics>>;
     /// Of an expression that reads no row and calls only built-ins. `None` if it fails.
     fn value(&mut self, expr: &Expr) -> Option<Value>;
+    /// Of a SQL function that is one expression, over its parameters. `None` if calls are counted.
+    fn body(&mut self, function: &Function, signature: &Signature) -> Option<Expr>;
 }
 
 /// Plans a bound program. Its results stay the same.
@@ -53,9 +56,11 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         cte_sizes: vec![None; program.ctes.len()],
         ctes: take(&mut program.ctes),
         forms_changed: 0,
+        inlining: 0,
         tables: Vec::new(),
         other_forms: Vec::new(),
         is_sized: false,
+        is_costed: false,
         is_reusable: program.reusable,
     };
     planner.plan(&mut program.plan);
@@ -68,7 +73,7 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
     }
     (program.slot_count, program.hashed_count) = (planner.slot_count, planner.hashed_count);
     (program.is_sized, program.reusable) = (planner.is_sized, planner.is_reusable);
-    program.ctes = planner.ctes;
+    (program.is_costed, program.ctes) = (planner.is_costed, planner.ctes);
     prune_and_hoist(program);
 }
 
@@ -111,10 +116,13 @@ struct Planner<'a> {
     ctes: Vec<Cte>,
     cte_sizes: Vec<Option<(f64, bool)>>,
     forms_changed: usize,
+    /// How many functions' bodies the expression being prepared is within.
+    inlining: usize,
     /// Each table that is scanned, with the slot of its first column.
     tables: Vec<(Slot, Arc<Relation>)>,
     other_forms: Vec<semi_join::Forms>,
     is_sized: bool,
+    is_costed: bool,
     is_reusable: bool,
 }
 
@@ -154,7 +162,7 @@ impl Planner<'_> {
         plan.for_each_expr(&mut |expr| self.prepare(expr));
     }
 
-    /// Removes the operations that do nothing, and plans subqueries.
+    /// Removes the operations that do nothing, inlines functions and plans subqueries.
     fn prepare(&mut self, expr: &mut Expr) {
         expr.args.iter_mut().for_each(|arg| self.prepare(arg));
         let is_idle = match &mut expr.op {
@@ -172,6 +180,8 @@ impl Planner<'_> {
         };
         if is_idle && let Some(inner) = expr.args.pop() {
             (expr.op, expr.args) = (inner.op, inner.args);
+        } else {
+            self.inline(expr);
         }
     }
 }

@@ -24,7 +24,17 @@ pub(super) struct Calls {
     outer: Vec<Rights>,
     /// For each that has SET clauses, the settings outside it, those that it began with, and the lasting ones.
     settings: Vec<[Arc<Values>; 3]>,
+    /// What the last few search paths came to, as a function is often called for each row.
+    entered: Vec<Entered>,
 }
+
+struct Entered {
+    clauses: Vec<(String, String)>,
+    outer: Arc<Values>,
+    inner: Arc<Values>,
+}
+
+const ENTERED_KEPT: usize = 8;
 
 impl Session {
     pub(super) fn push_call(
@@ -44,7 +54,7 @@ impl Session {
         };
         if !clauses.is_empty() {
             let inner = self
-                .settings_under(clauses)
+                .settings_within(clauses)
                 .inspect_err(|_| self.calls.rights = outer)?;
             let outer = std::mem::replace(&mut self.settings.current, inner.clone());
             self.calls
@@ -54,6 +64,26 @@ impl Session {
         self.calls.outer.push(outer);
         self.state.depth += 1;
         Ok(())
+    }
+
+    fn settings_within(&mut self, clauses: &[(String, String)]) -> Result<Arc<Values>> {
+        // Whether any other may be set can depend on the role and on the transaction.
+        if clauses.iter().any(|(name, _)| name != "search_path") {
+            return self.settings_under(clauses);
+        }
+        let outer = &self.settings.current;
+        let is_same = |it: &&Entered| Arc::ptr_eq(&it.outer, outer) && it.clauses == clauses;
+        if let Some(known) = self.calls.entered.iter().find(is_same) {
+            return Ok(known.inner.clone());
+        }
+        let entered = Entered {
+            clauses: clauses.to_vec(),
+            outer: outer.clone(),
+            inner: self.settings_under(clauses)?,
+        };
+        self.calls.entered.truncate(ENTERED_KEPT - 1);
+        self.calls.entered.insert(0, entered);
+        Ok(self.calls.entered[0].inner.clone())
     }
 
     /// Undoes the SET clauses. Whatever else the function set stays set.

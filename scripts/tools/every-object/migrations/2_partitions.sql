@@ -41,3 +41,7 @@ alter table zoo.signs detach partition zoo.signs_gone;
 create table zoo.flags (up bool, cost numeric) partition by list (up);
 create table zoo.flags_up partition of zoo.flags for values in (true, null) partition by list (cost);
 create table zoo.flags_cheap partition of zoo.flags_up for values in (1.5, 2, -3);
+
+create table zoo.staff (name text not null default 'new' check (name <> ''), pay int);
+create table zoo.vets (pay int check (pay > 0), field text) inherits (zoo.staff);
+alter table only zoo.vets alter name set default 'doctor';
