@@ -53,7 +53,7 @@ export const SUPABASE_CLI = [
           `gen types ${language}`,
           () =>
             run(
-              `supabase gen types --lang ${language} --schema public,zoo --db-url ${url}`,
+              `supabase gen types --query-timeout 5m --lang ${language} --schema public,zoo --db-url ${url}`,
             ),
         ]),
       ),

@@ -31,6 +31,6 @@ export function failed(name, error) {
   const lines = text
     .split("\n")
     .filter((line) => !/ (NOTICE|WARNING): /.test(line));
-  console.error(`${name} fails: ${lines.join("\n").slice(0, 1500)}`);
+  console.error(`${name} fails: ${lines.join("\n").slice(-1500)}`);
   return false;
 }

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use crate::catalog::{
-    Catalog, Constraint, ConstraintKind, ForeignKey, Index, Oid, ReferentialAction, Relation,
-    Trigger, TriggerEvent, TriggerTiming,
+    Catalog, Constraint, ConstraintKind, ForeignKey, Oid, ReferentialAction, Relation, Trigger,
+    TriggerEvent, TriggerTiming,
 };
 use crate::ddl::object::naming;
 
@@ -62,8 +62,16 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
             && whole_key(catalog, &parent, above).is_none()
             && !table.constraints.iter().any(|it| it.stands_for(above))
         {
+            let is_taken = |name: &str| whole.constraint_named(name).is_some();
+            let name = if above.foreign_key().is_some() && is_taken(&above.name) {
+                let columns = Vec::from_iter(above.columns.iter().map(|at| table.column_name(*at)));
+                naming::choose(&table.name, &columns, "fkey", is_taken)
+            } else {
+                above.name.clone()
+            };
             whole.constraints.push(Arc::new(Constraint {
                 oid: made_up_oid(table.oid, place),
+                name,
                 comment: None,
                 ..Constraint::clone(above)
             }));
@@ -137,15 +145,6 @@ pub(super) fn constraint_above(
 pub(super) fn trigger_above(parent: &Relation, own: &Trigger) -> Option<Oid> {
     let mut all = parent.triggers.iter();
     Some(all.find(|it| it.for_each_row && it.name == own.name)?.oid)
-}
-
-/// An index of a partitioned table is valid once each partition has its part.
-pub(super) fn is_valid(catalog: &Catalog, table: &Relation, index: &Index) -> bool {
-    let has_part = |child: &Arc<Relation>| {
-        (child.indexes.iter())
-            .any(|it| it.parent == Some(index.oid) && is_valid(catalog, child, it))
-    };
-    table.partition_key.is_none() || catalog.partitions(table.oid).all(has_part)
 }
 
 /// One of the four triggers of a foreign key.

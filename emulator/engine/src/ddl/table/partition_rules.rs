@@ -7,7 +7,7 @@ use super::{constraint, index};
 use crate::catalog::{
     self, Constraint, DefinitionKind, IndexKey, KeySource, Oid, Persistence, Relation, Trigger,
 };
-use crate::ddl::expression::{columns_read, define_text};
+use crate::ddl::expression::{columns_read, comparable_text, define_text};
 use crate::ddl::object::{part, resolve};
 use crate::ddl::{Editor, current, edit};
 use crate::execute::write;
@@ -192,10 +192,10 @@ pub fn require_attachable(
     for above in catalog.lineage(parent) {
         for constraint in &above.constraints {
             let name = &constraint.name;
-            if constraint
+            let referenced = constraint
                 .foreign_key()
-                .is_some_and(|it| it.referenced_table == child.oid)
-            {
+                .and_then(|it| catalog.relation(it.referenced_table));
+            if referenced.is_some_and(|it| catalog.partition_root(it).oid == child.oid) {
                 bail!(
                     FEATURE_NOT_SUPPORTED,
                     "cannot attach table \"{table}\" as a partition because it is referenced by foreign key \"{name}\""
@@ -210,7 +210,7 @@ pub fn require_attachable(
                     "child table is missing constraint \"{name}\""
                 );
             };
-            if own.deparse(session)? != check.deparse(session)? {
+            if comparable_text(session, own)? != comparable_text(session, check)? {
                 bail!(
                     DATATYPE_MISMATCH,
                     "child table \"{table}\" has different definition for check constraint \"{name}\""
