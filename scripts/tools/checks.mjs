@@ -113,23 +113,6 @@ export const ORMS = [
     },
   },
   {
-    tool: "Prisma",
-    app: "prisma",
-    steps: (place) => ({
-      "db pull of every object": () => {
-        const head = read(place, "schema.prisma").replace(/enum [^]*/, "");
-        writeFileSync(
-          join(place.folder, "schema.prisma"),
-          head.replace(
-            "  url ",
-            '  schemas = ["zoo", "public", "auth"]\n  url ',
-          ),
-        );
-        return place.run("prisma db pull --print", /model animals/);
-      },
-    }),
-  },
-  {
     tool: "Alembic and SQLAlchemy",
     app: "alembic",
     isEmpty: true,

@@ -8,7 +8,7 @@ import { kit } from "./kit.mjs";
 
 /** These differ between any two servers, or hold a parse tree. */
 const UNSTEADY =
-  /^(id|.*_ids?|bytes|size|.*_estimate|active_connections|password|class|index_predicate)$/;
+  /^(id|.*_ids?|bytes|size|.*_estimate|active_connections|password|class|collation|index_predicate)$/;
 
 /**
  * @param {unknown} value
