@@ -196,11 +196,11 @@ export async function startPostgres(project) {
   const stop = () => (server.stop(), fs.rmSync(data, { recursive: true }));
   try {
     const files = project ? filesOf(project) : [];
-    // Supabase leaves pg_net for a project to create, in a schema of its choice.
-    const texts = files.map((path) => fs.readFileSync(path, "utf8"));
+    // The emulator too keeps pg_net only for a project that uses it and does not create it.
+    const text = files.map((path) => fs.readFileSync(path, "utf8")).join("\n");
     if (
-      !project ||
-      texts.some((text) => /^create extension[^;]*pg_net/im.test(text))
+      !/\bnet"?\."?http/.test(text) ||
+      /^create extension[^;]*pg_net/im.test(text)
     )
       psql(server.url, "drop extension pg_net");
     psql(

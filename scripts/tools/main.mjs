@@ -76,3 +76,5 @@ for (const [tool, steps] of results) {
   );
   if (others.length > 0) process.exitCode = 1;
 }
+// postgres-meta's pools would keep the process alive.
+process.exit();

@@ -92,7 +92,8 @@ pub(super) fn type_collation(catalog: &Catalog, ty: Type) -> Oid {
     if let Some(oid) = catalog.type_collation(ty).and_then(collation_oid) {
         return oid;
     }
-    match catalog.element_type(ty).unwrap_or(ty) {
+    let base = catalog.base_type(ty, -1).0;
+    match catalog.element_type(base).unwrap_or(base) {
         Type::NAME => 950,
         scalar if catalog.category_of(scalar) == Category::String => 100,
         _ => 0,
