@@ -86,6 +86,8 @@ fn recorded_cases_give_the_answers_of_postgres() {
         let (mut total, mut failed) = (0, 0);
         for path in records::files() {
             let mut session = crate::fresh_database().session("postgres").unwrap();
+            // As a connection, it is held to the rules of transaction blocks.
+            session.backend().on_terminate(|| {});
             for record in records::read(&path) {
                 total += 1;
                 let (header, rows) = answer(&mut session, &record);
