@@ -179,6 +179,8 @@ fn define_filter(
     };
     let detail = if filter.uses().iter().any(is_own_type) {
         "User-defined types are not allowed."
+    } else if filter.uses().iter().any(|it| matches!(it, Use::Object(_))) {
+        "User-defined operators and collations are not allowed."
     } else if filter
         .uses()
         .iter()
@@ -262,6 +264,11 @@ fn add(
         };
         super::locks::lock_owned(session, name, LockMode::ShareUpdateExclusive)?;
         let table = resolve::owned_relation(session, name)?;
+        if !session.catalog().children(&table).is_empty() {
+            return Err(emulator_types::Error::unsupported(
+                "publishing a table that others inherit from",
+            ));
+        }
         if !table.is_publishable() {
             let noun = if table.kind == RelationKind::Table {
                 "temporary and unlogged table"
