@@ -20,6 +20,9 @@ import { call, psql } from "./programs.mjs";
 /** @type {(path: string) => string} */
 const source = (path) => fs.readFileSync(join(root, "emulator", path), "utf8");
 
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => process.exit(1));
+
 /** Postgres does not run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 
@@ -69,7 +72,12 @@ export async function startEmulator(project) {
 function extensionScript(name) {
   const path = `engine/src/extensions/sql/${name}.sql`;
   if (!fs.existsSync(join(root, "emulator", path))) return "";
-  return source(path).replace(
+  // An extension may not replace a function that it does not own.
+  const script = source(path).replace(
+    / *create or replace function graphql_public[^]*?\$\$;/,
+    "",
+  );
+  return script.replace(
     /(create function [^(;]+\(([^;$]*?)\)\s+returns [^;$]*?)language (c|internal)([^;$]*?) as '(\w+)'/g,
     (_, head, parameters, language, flags, symbol) => {
       const args = String(parameters)
@@ -139,11 +147,13 @@ async function makeTemplate() {
   const server = await serve(data);
   const scripts =
     source("platform/src/schema.rs").match(/sql\/\w+\.sql/g) ?? [];
-  // As a superuser, `postgres` needs no supautils. The functions left out are Postgres's own.
+  // As a superuser, `postgres` needs no supautils, except to make pgsodium's schema.
+  // The functions that are left out are Postgres's own.
   psql(
     server.adminUrl,
     `create role postgres superuser login createdb createrole replication bypassrls;
      alter database postgres owner to postgres;
+     create schema pgsodium;
      ${scripts.map((path) => source(`platform/${path}`)).join("\n")}`.replace(
       /^create function pg_catalog\.[^]*?\$\$;$/gm,
       "",
@@ -186,9 +196,18 @@ export async function startPostgres(project) {
   const stop = () => (server.stop(), fs.rmSync(data, { recursive: true }));
   try {
     const files = project ? filesOf(project) : [];
+    // The emulator too keeps pg_net only for a project that uses it and does not create it.
+    const text = files.map((path) => fs.readFileSync(path, "utf8")).join("\n");
+    if (
+      !/\bnet"?\."?http/.test(text) ||
+      /^create extension[^;]*pg_net/im.test(text)
+    )
+      psql(server.url, "drop extension pg_net");
     psql(
       server.url,
-      files.map((path) => `reset all;\n\\i '${path}'\n`).join(""),
+      files
+        .map((path) => `reset all; begin;\n\\i '${path}'\ncommit;\n`)
+        .join(""),
     );
   } catch (error) {
     stop();

@@ -112,6 +112,7 @@ fn register(r: &mut registry::Registry) {
     search::register(r);
     shapes::register(r);
     mac_address::register(r);
+    lsn::register(r);
     money::register(r);
     network::register(r);
     numeric::register(r);

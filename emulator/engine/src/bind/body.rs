@@ -43,6 +43,7 @@ pub(crate) fn define_body(
     if let Names::Record(pins) = binder.scope.names {
         definition.pins = Arc::new(pins);
     }
+    definition.uses = binder.uses;
     definition
 }
 

@@ -26,6 +26,15 @@ pub(super) fn define_text(
     })
 }
 
+/// A text that an expression shares with its copies. A copy is read from the printed text, and may
+/// then print otherwise: the cast of an `IN` list moves to its elements.
+pub(super) fn comparable_text(session: &mut dyn Editor, expression: &Definition) -> Result<String> {
+    let text = expression.deparse(session)?;
+    let subject = expression.subject.as_ref().map(|it| it.0);
+    let copy = define_text(session, text, subject, expression.kind, expression.target)?;
+    copy.deparse(session)
+}
+
 /// Binds an expression over a table's row, if one was written.
 pub(super) fn define_optional(
     session: &mut dyn Editor,
@@ -47,7 +56,9 @@ pub(super) fn define_default(
     target: (Type, i32),
 ) -> Result<Option<Definition>> {
     let overrides_domain = session.catalog().base_type(target.0, target.1).0 != target.0;
-    if source.node.kind == ExprKind::Literal(Literal::Null) && !overrides_domain {
+    // Postgres keeps a NULL that a function must first fit to the column's length.
+    let is_fitted = target.1 >= 0 && target.0 != Type::INTERVAL;
+    if source.node.kind == ExprKind::Literal(Literal::Null) && !overrides_domain && !is_fitted {
         return Ok(None);
     }
     define_expression(session, source, None, DefinitionKind::Default, Some(target)).map(Some)

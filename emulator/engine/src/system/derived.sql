@@ -248,3 +248,82 @@ select pg_get_userbyid(grantor) as grantor,
 from objects join pg_namespace n on n.oid = namespace, aclexplode(acl)
 where privilege_type = 'USAGE'
   and (grantee = 0 or pg_has_role(grantor, 'usage') or pg_has_role(grantee, 'usage'))
+
+--: check_constraint_routine_usage
+select distinct current_database() as constraint_catalog, home.nspname as constraint_schema,
+  conname as constraint_name, current_database() as specific_catalog,
+  used.nspname as specific_schema, proname || '_' || p.oid as specific_name
+from pg_depend
+join pg_constraint c on (c.tableoid, c.oid) = (classid, objid) and contype = 'c'
+join pg_proc p on (p.tableoid, p.oid) = (refclassid, refobjid)
+join pg_namespace home on home.oid = connamespace
+join pg_namespace used on used.oid = pronamespace
+where pg_has_role(proowner, 'usage')
+
+--: column_column_usage
+select current_database() as table_catalog, nspname as table_schema, relname as table_name,
+  used.attname as column_name, made.attname as dependent_column
+from pg_depend
+join pg_class c on (c.tableoid, c.oid) = (classid, objid) and refobjid = objid
+join pg_attribute made on (made.attrelid, made.attnum) = (objid, objsubid) and made.attgenerated <> ''
+join pg_attribute used on (used.attrelid, used.attnum) = (objid, refobjsubid)
+join pg_namespace n on n.oid = relnamespace
+where pg_has_role(relowner, 'usage')
+
+--: routine_table_usage
+select distinct current_database() as specific_catalog, home.nspname as specific_schema,
+  proname || '_' || p.oid as specific_name, current_database() as routine_catalog,
+  home.nspname as routine_schema, proname as routine_name, current_database() as table_catalog,
+  used.nspname as table_schema, relname as table_name
+from pg_depend
+join pg_proc p on (p.tableoid, p.oid) = (classid, objid)
+join pg_class c on (c.tableoid, c.oid) = (refclassid, refobjid) and relkind <> 'S'
+join pg_namespace home on home.oid = pronamespace
+join pg_namespace used on used.oid = relnamespace
+where pg_has_role(relowner, 'usage')
+
+--: routine_column_usage
+select distinct current_database() as specific_catalog, home.nspname as specific_schema,
+  proname || '_' || p.oid as specific_name, current_database() as routine_catalog,
+  home.nspname as routine_schema, proname as routine_name, current_database() as table_catalog,
+  used.nspname as table_schema, relname as table_name, attname as column_name
+from pg_depend
+join pg_proc p on (p.tableoid, p.oid) = (classid, objid)
+join pg_class c on (c.tableoid, c.oid) = (refclassid, refobjid) and relkind <> 'S'
+join pg_attribute on (attrelid, attnum) = (c.oid, refobjsubid)
+join pg_namespace home on home.oid = pronamespace
+join pg_namespace used on used.oid = relnamespace
+where pg_has_role(relowner, 'usage')
+
+--: routine_sequence_usage
+select distinct current_database() as specific_catalog, home.nspname as specific_schema,
+  proname || '_' || p.oid as specific_name, current_database() as routine_catalog,
+  home.nspname as routine_schema, proname as routine_name, current_database() as sequence_catalog,
+  used.nspname as sequence_schema, relname as sequence_name
+from pg_depend
+join pg_proc p on (p.tableoid, p.oid) = (classid, objid)
+join pg_class c on (c.tableoid, c.oid) = (refclassid, refobjid) and relkind = 'S'
+join pg_namespace home on home.oid = pronamespace
+join pg_namespace used on used.oid = relnamespace
+where pg_has_role(relowner, 'usage')
+
+--: routine_routine_usage
+select distinct current_database() as specific_catalog, home.nspname as specific_schema,
+  p.proname || '_' || p.oid as specific_name, current_database() as routine_catalog,
+  used.nspname as routine_schema, called.proname || '_' || called.oid as routine_name
+from pg_depend
+join pg_proc p on (p.tableoid, p.oid) = (classid, objid)
+join pg_proc called on (called.tableoid, called.oid) = (refclassid, refobjid)
+join pg_namespace home on home.oid = p.pronamespace
+join pg_namespace used on used.oid = called.pronamespace
+where pg_has_role(called.proowner, 'usage')
+
+--: udt_privileges role_udt_grants
+select pg_get_userbyid(grantor) as grantor,
+  case grantee when 0 then 'PUBLIC' else pg_get_userbyid(grantee) end as grantee,
+  current_database() as udt_catalog, nspname as udt_schema, typname as udt_name,
+  'TYPE USAGE' as privilege_type,
+  case when is_grantable or grantee <> 0 and pg_has_role(grantee, typowner, 'usage') then 'YES' else 'NO' end
+    as is_grantable
+from pg_type join pg_namespace n on n.oid = typnamespace, aclexplode(coalesce(typacl, acldefault('T', typowner)))
+where typtype = 'c' and (grantee = 0 or pg_has_role(grantor, 'usage') or pg_has_role(grantee, 'usage'))

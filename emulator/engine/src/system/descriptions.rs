@@ -10,7 +10,6 @@ use super::types::PG_TYPE;
 use super::{Inspector, Scan, Source, builtins, emit, indexing};
 use crate::catalog::{Catalog, Object, Oid, RelationKind};
 use crate::ddl::object::address::Address;
-use crate::ddl::object::dependency;
 
 pub(super) const SOURCES: &[Source] = &[
     Source::new(
@@ -98,6 +97,10 @@ fn comments(object: &Object) -> Vec<(Pointer, &String)> {
         }
         of_parts!(indexes PG_CLASS, constraints PG_CONSTRAINT, triggers PG_TRIGGER, policies PG_POLICY, rules PG_REWRITE);
     }
+    if let Object::Type(ty) = object {
+        let checks = ty.domain().into_iter().flat_map(|domain| &domain.checks);
+        all.extend(checks.map(|check| ((PG_CONSTRAINT, check.oid, 0), &check.comment)));
+    }
     all.into_iter()
         .filter_map(|(pointer, comment)| Some((pointer, comment.as_ref()?)))
         .collect()
@@ -125,10 +128,18 @@ fn comment(catalog: &Catalog, oid: Oid, class: Option<Oid>, column: usize) -> Va
     let relation = catalog
         .parent(oid)
         .or_else(|| catalog.type_relation(Type(oid)));
-    let all = catalog
-        .object(relation.map_or(oid, |relation| relation.oid))
-        .map(comments)
-        .unwrap_or_default();
+    let has_check = |ty: &&std::sync::Arc<crate::catalog::UserType>| {
+        (ty.domain()).is_some_and(|it| it.checks.iter().any(|check| check.oid == oid))
+    };
+    let whole = match relation {
+        Some(relation) => relation.oid,
+        None if class == Some(PG_CONSTRAINT) => catalog
+            .user_types()
+            .find(has_check)
+            .map_or(oid, |it| it.oid),
+        None => oid,
+    };
+    let all = catalog.object(whole).map(comments).unwrap_or_default();
     let found = all
         .iter()
         .find(|(at, _)| (at.1, at.2) == (oid, column) && class.is_none_or(|class| class == at.0));
@@ -164,6 +175,7 @@ pub(super) fn describe(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
     let address = match class {
         PG_PROC => return Ok(by_name("function", Type::REGPROCEDURE).into()),
         PG_TYPE => return Ok(by_name("type", Type::REGTYPE).into()),
+        PG_OPCLASS | PG_OPFAMILY => return Ok(indexing::describe(catalog, class, oid).into()),
         PG_CLASS if column > 0 => Address::Column(oid, column as usize - 1),
         PG_CLASS => Address::of_class(catalog, oid),
         PG_CONSTRAINT if catalog.constraint(oid).is_some() => Address::Constraint(oid),
@@ -189,7 +201,7 @@ pub(super) fn describe(session: &mut dyn Inspector, args: &[Value]) -> Result<Va
 
 fn dependencies(scan: &mut Scan) -> Result<()> {
     let catalog = scan.catalog();
-    for edge in dependency::all(&catalog) {
+    for edge in super::shown_dependencies::all(&catalog) {
         let (Some(mut from), Some(on)) = (
             pointer(&catalog, edge.dependent),
             pointer(&catalog, edge.on),
@@ -212,7 +224,15 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
                 continue;
             }
             (Address::Index(_), Address::Constraint(_)) => "i",
-            (Address::Index(_), Address::Index(_)) => "P",
+            (Address::Index(index), Address::Index(_)) => {
+                emit! { scan, PG_CLASS, index, 0, PG_CLASS, catalog.parent(index).map(|it| it.oid), 0, "S" }
+                "P"
+            }
+            // The columns of a partition key are a part of their table.
+            (Address::Object(own), Address::Column(table, _)) if own == table => {
+                emit! { scan, on.0, on.1, on.2, from.0, from.1, from.2, "i" }
+                continue;
+            }
             (Address::Object(_), Address::Column(table, at))
                 if edge.automatic && is_identity(table, at) =>
             {
@@ -229,6 +249,19 @@ fn dependencies(scan: &mut Scan) -> Result<()> {
             from.0 = PG_REWRITE;
         }
         emit! { scan, from.0, from.1, from.2, on.0, on.1, on.2, letter }
+    }
+    for table in catalog.relations() {
+        let parent = super::implied::parent(&catalog, table);
+        for own in &table.constraints {
+            let above = |parent| super::implied::constraint_above(parent, table, own);
+            if let Some(above) = parent
+                .as_deref()
+                .and_then(above)
+                .filter(|_| own.check().is_none())
+            {
+                emit! { scan, PG_CONSTRAINT, own.oid, 0, PG_CONSTRAINT, above, 0, "P" }
+            }
+        }
     }
     let functions = builtins::installed(&catalog).map(|(it, _)| (PG_PROC, it.oid, it.extension));
     let installed = |name: Option<&str>| Some(catalog.extension_named(name?)?.oid);
@@ -291,7 +324,11 @@ pub(super) fn dropped_objects(session: &mut dyn Inspector, _: &[Value]) -> Resul
         .filter(|event| event.event == "sql_drop");
     let event = event.ok_or_else(|| outside_trigger("pg_event_trigger_dropped_objects"))?;
     let rows = event.dropped().map(|it| {
-        let class = pointer(&event.before, it.address).map(|pointer| pointer.0);
+        let (class, column) = match pointer(&event.before, it.address) {
+            Some((class, _, column)) => (class, column),
+            None => (PG_TYPE, 0),
+        };
+        let names = super::array(Type::TEXT, it.names());
         let original = event.tag.ends_with(&it.kind.to_uppercase());
         let temporary = it
             .schema
@@ -307,13 +344,14 @@ pub(super) fn dropped_objects(session: &mut dyn Inspector, _: &[Value]) -> Resul
         [
             class.into(),
             it.oid.into(),
-            0.into(),
+            column.into(),
             original.into(),
             (!original).into(),
             temporary.into(),
         ]
         .into_iter()
         .chain(texts)
+        .chain([names, super::array(Type::TEXT, it.arguments)])
         .collect()
     });
     Ok(rows.collect())

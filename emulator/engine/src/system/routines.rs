@@ -274,7 +274,11 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
             vec![value.clone()]
         };
         let values: Vec<_> = values.iter().map(|value| quote_literal(value)).collect();
-        text += &format!(" SET {} TO {}\n", quote_identifier(name), values.join(", "));
+        text += &format!(
+            " SET {} TO {}\n",
+            quote_identifier(super::spelled(name)),
+            values.join(", ")
+        );
     }
     if let Some(body) = crate::bind::body_text(session, function) {
         return Ok(format!("{text}{body}\n").into());

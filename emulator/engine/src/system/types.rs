@@ -92,7 +92,8 @@ pub(super) fn type_collation(catalog: &Catalog, ty: Type) -> Oid {
     if let Some(oid) = catalog.type_collation(ty).and_then(collation_oid) {
         return oid;
     }
-    match catalog.element_type(ty).unwrap_or(ty) {
+    let base = catalog.base_type(ty, -1).0;
+    match catalog.element_type(base).unwrap_or(base) {
         Type::NAME => 950,
         scalar if catalog.category_of(scalar) == Category::String => 100,
         _ => 0,
@@ -124,6 +125,8 @@ fn types(scan: &mut Scan) -> Result<()> {
             .filter(|array| *array != ty);
         let default = scan.deparse(domain.and_then(|domain| domain.default.as_ref()))?;
         let (align, storage) = catalog.layout(ty);
+        let acl =
+            (catalog.type_acl(ty)).filter(|_| category != Category::Array || domain.is_some());
         let [subscript, input, output, receive, send, analyze] = support_functions(&catalog, ty);
         emit! { scan,
             ty.0, name, schema, declared.map_or(SUPERUSER, |ty| ty.owner), length,
@@ -132,7 +135,7 @@ fn types(scan: &mut Scan) -> Result<()> {
             catalog.element_type(ty).map_or(0, |element| element.0), array.map_or(0, |array| array.0),
             domain.is_some_and(|domain| domain.not_null), domain.map_or(0, |domain| domain.base.0),
             domain.map_or(-1, |domain| domain.typmod), type_collation(&catalog, ty), default.clone(), default,
-            declared.map_or(Value::Null, |ty| acl_array(&catalog, &ty.acl, ty.owner)),
+            acl.map_or(Value::Null, |(owner, acl)| acl_array(&catalog, acl, owner)),
             align, storage, subscript, input, output, receive, send, analyze,
         }
     }

@@ -287,8 +287,11 @@ pub struct CreateType {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeDefinition {
     Enum(Vec<String>),
-    Composite(Vec<TypedName>),
-    Range { subtype: TypeName },
+    /// Each field with its collation.
+    Composite(Vec<(TypedName, Option<QualifiedName>)>),
+    Range {
+        subtype: TypeName,
+    },
 }
 
 /// `CREATE DOMAIN`

@@ -9,6 +9,7 @@ mod call;
 mod expression;
 mod from;
 mod json;
+mod modify;
 mod names;
 mod query;
 

@@ -20,14 +20,10 @@ use crate::execute::write;
 pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> Result<()> {
     let relation = current(session, table)?;
     match &written.kind {
-        ast::ConstraintKind::Check {
-            no_inherit: true, ..
-        } if relation.partition_key.is_some() => bail!(
-            INVALID_TABLE_DEFINITION,
-            "cannot add NO INHERIT constraint to partitioned table \"{}\"",
-            relation.name
-        ),
         ast::ConstraintKind::Check { expr, no_inherit } => {
+            if *no_inherit {
+                require_may_stay_local(&relation)?;
+            }
             let expression =
                 bind::define_expression(session, expr, Some(table), DefinitionKind::Check, None)?;
             super::inheritance::add_own_check(
@@ -48,6 +44,18 @@ pub fn add(session: &mut dyn Editor, table: Oid, written: &ast::Constraint) -> R
     }
 }
 
+/// Fails if the table cannot have a `NO INHERIT` check.
+pub fn require_may_stay_local(table: &Relation) -> Result<()> {
+    if table.partition_key.is_some() {
+        bail!(
+            INVALID_TABLE_DEFINITION,
+            "cannot add NO INHERIT constraint to partitioned table \"{}\"",
+            table.name
+        );
+    }
+    Ok(())
+}
+
 /// A constraint with the timing that was written. [`attach`] numbers it.
 pub fn draft(
     name: String,
@@ -63,6 +71,7 @@ pub fn draft(
         deferrable: written.deferrable || written.initially_deferred,
         initially_deferred: written.initially_deferred,
         validated: !written.not_valid,
+        no_inherit: false,
         comment: None,
     }
 }
@@ -133,6 +142,7 @@ pub fn add_check(
         deferrable: false,
         initially_deferred: false,
         validated,
+        no_inherit: false,
         comment: None,
     };
     attach(session, table, check)

@@ -204,6 +204,12 @@ fn copy_like(
                     options,
                 },
             )?;
+            // Postgres gives the copy's sequence the limits of the original, but not its type.
+            if let Some(own) = current(session, table)?.columns[at].identity {
+                edit(session, own.sequence, |it| {
+                    (it.sequence.iter_mut()).for_each(|it| it.ty = emulator_types::Type::INT8)
+                });
+            }
         }
     }
     for check in source
@@ -216,12 +222,8 @@ fn copy_like(
             let expression = define_text(session, text, Some(table), DefinitionKind::Check, None)?;
             let is_private = source.inheritable_check(&check.name).is_none();
             let copy = current(session, table)?;
-            if is_private && copy.partition_key.is_some() {
-                bail!(
-                    INVALID_TABLE_DEFINITION,
-                    "cannot add NO INHERIT constraint to partitioned table \"{}\"",
-                    copy.name
-                );
+            if is_private {
+                constraint::require_may_stay_local(&copy)?;
             }
             let name = Some(check.name.as_str());
             inheritance::add_own_check(session, &copy, name, expression, [true, is_private])?;

@@ -8,13 +8,14 @@ use emulator_types::{Result, bail, error};
 
 use super::index;
 use crate::catalog::{Index, KeySource, Oid, Relation};
+use crate::ddl::expression::comparable_text;
 use crate::ddl::object::resolve;
 use crate::ddl::{Editor, current, edit, edit_parts};
 
 /// Gives a new partition each index of its parent.
 pub fn inherit(session: &mut dyn Editor, parent: Oid, child: Oid) -> Result<()> {
     let parent = current(session, parent)?;
-    (parent.indexes.iter()).try_for_each(|index| give(session, &parent, index, child))
+    (parent.indexes.iter()).try_for_each(|index| give(session, &parent, index, child, true))
 }
 
 /// Gives every partition under a table one of its indexes.
@@ -24,11 +25,19 @@ pub fn pass_down(session: &mut dyn Editor, index: Oid) -> Result<()> {
     let Some((table, index)) = found.filter(|(table, _)| table.partition_key.is_some()) else {
         return Ok(());
     };
-    (catalog.partitions(table.oid)).try_for_each(|child| give(session, table, index, child.oid))
+    (catalog.partitions(table.oid))
+        .try_for_each(|child| give(session, table, index, child.oid, false))
 }
 
-/// An index that the partition has already serves, if it is alike.
-fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) -> Result<()> {
+/// An index that the partition has already serves, if it is alike. A partition that `is_new` must
+/// bring a valid one.
+fn give(
+    session: &mut dyn Editor,
+    parent: &Relation,
+    index: &Index,
+    child: Oid,
+    is_new: bool,
+) -> Result<()> {
     (session.transaction_mut()).lock_table(child, LockMode::Share)?;
     let child = current(session, child)?;
     if child.indexes.iter().any(|it| it.parent == Some(index.oid)) {
@@ -36,10 +45,11 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
     }
     let key = parent.index_constraint(index.oid);
     for own in child.indexes.iter().filter(|it| it.parent.is_none()) {
-        if (key.is_none() || child.index_constraint(own.oid).is_some())
+        if (!is_new || session.catalog().is_valid_index(&child, own))
+            && (key.is_none() || child.index_constraint(own.oid).is_some())
             && is_alike(session, (parent, index), (&child, own))?
         {
-            link(session, child.oid, own.oid, Some(index.oid));
+            adopt(session, child.oid, own.oid, index.oid);
             return Ok(());
         }
     }
@@ -57,6 +67,18 @@ fn give(session: &mut dyn Editor, parent: &Relation, index: &Index, child: Oid) 
     pass_down(session, copy)
 }
 
+/// A key that the partition had before keeps Postgres's mark that it is not for inheriting.
+fn adopt(session: &mut dyn Editor, table: Oid, index: Oid, parent: Oid) {
+    link(session, table, index, Some(parent));
+    edit(session, table, |table| {
+        edit_parts(
+            &mut table.constraints,
+            |it| it.index() == Some(index),
+            |it| it.no_inherit = true,
+        )
+    });
+}
+
 fn link(session: &mut dyn Editor, table: Oid, index: Oid, parent: Option<Oid>) {
     edit(session, table, |table| {
         edit_parts(
@@ -72,12 +94,12 @@ fn is_alike(
     a: (&Relation, &Index),
     b: (&Relation, &Index),
 ) -> Result<bool> {
-    let essence = |(table, index): (&Relation, &Index)| -> Result<_> {
+    let mut essence = |(table, index): (&Relation, &Index)| -> Result<_> {
         let mut keys = Vec::new();
         for key in &index.keys {
             let source = match &key.source {
                 KeySource::Column(at) => table.column_name(*at).to_owned(),
-                KeySource::Expression(expression) => expression.deparse(session)?,
+                KeySource::Expression(expression) => comparable_text(session, expression)?,
             };
             let class = session.catalog().class_of_key(&index.method, key);
             keys.push((source, key.collation.clone(), class.map(|it| it.oid)));
@@ -86,7 +108,7 @@ fn is_alike(
             .include
             .iter()
             .map(|at| table.column_name(*at).to_owned());
-        let predicate = index.predicate.as_ref().map(|it| it.deparse(session));
+        let predicate = (index.predicate.as_ref()).map(|it| comparable_text(session, it));
         let is_exclusion = !index.unique && table.index_constraint(index.oid).is_some();
         let flags = (index.unique, index.nulls_not_distinct, is_exclusion);
         Ok((
@@ -152,7 +174,7 @@ pub fn attach(session: &mut dyn Editor, parent: Oid, name: &QualifiedName) -> Re
             table.name
         ))
     } else {
-        link(session, child.oid, own.oid, Some(parent));
+        adopt(session, child.oid, own.oid, parent);
         Ok(())
     }
 }

@@ -47,9 +47,12 @@ pub fn create(session: &mut dyn Editor, statement: &CreateType) -> Result<()> {
                 on_commit,
             )?;
             naming::require_free_type(session.catalog(), relation.schema, &relation.name)?;
-            for field in fields {
+            for (field, collation) in fields {
                 let (ty, typmod) = bind::resolve_type(session, &field.ty)?;
-                relation.columns.push(Column::new(&field.name, ty, typmod));
+                relation.columns.push(Column {
+                    collation: bind::find_collation(session, collation.as_ref(), ty)?,
+                    ..Column::new(&field.name, ty, typmod)
+                });
             }
             table::add(session, relation).map(|_| ())
         }
