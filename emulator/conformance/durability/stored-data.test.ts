@@ -164,6 +164,24 @@ test("stored names of built-in functions, and views of the catalog, mean what th
   });
 });
 
+test("a stored partition gets its parent's index, which still holds", async () => {
+  const fixture = join(samples, "format-1", "partitioned.sqlite");
+  const stored = await new Workspace().serve({ project, fixture });
+  const inherited = `select indrelid::regclass::text as holder, indisunique
+    from pg_index join pg_inherits on inhrelid = indexrelid
+    where inhparent = 'readings_once'::regclass`;
+  expect(await stored.sql(inherited)).toEqual([
+    { holder: "readings_2024", indisunique: true },
+  ]);
+  const client = await connect(stored.dbUrl);
+  await expect(
+    client.query("insert into readings values (2024, 0.1)"),
+  ).rejects.toMatchObject({
+    code: "23505",
+    constraint: "readings_2024_year_level_idx",
+  });
+});
+
 test("a stored queue keeps its messages, and gets today's functions", async () => {
   const fixture = join(samples, "format-1", "queue.sqlite");
   const stored = await new Workspace().serve({ project, fixture });

@@ -26,6 +26,7 @@ const DELETE_ROWS: &str = "delete from rows where id between ?1 and ?2";
 /// Starting a statement costs SQLite more than adding a row does.
 const PAIRS_AT_ONCE: usize = 32;
 
+type VisitEntry<'a> = &'a mut dyn FnMut(&[u8], RowId, &[u8]) -> bool;
 type Inserts = LazyLock<[String; 2]>;
 
 /// The statements that add one row, and many. Under `or fail` SQLite keeps no journal for them.
@@ -121,7 +122,7 @@ impl Tables<'_> {
         to: &[u8],
         backward: bool,
         content: Content,
-        visit: &mut dyn FnMut(&[u8], RowId, &[u8]) -> bool,
+        visit: VisitEntry,
     ) -> Result<()> {
         macro_rules! selecting {
             ($rest:literal) => {

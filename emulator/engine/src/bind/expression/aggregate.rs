@@ -67,7 +67,7 @@ impl Binder<'_> {
     }
 
     /// The innermost query whose columns these read.
-    fn level_read(&self, exprs: &[Expr]) -> Option<usize> {
+    pub(super) fn level_read(&self, exprs: &[Expr]) -> Option<usize> {
         self.scope.levels.iter().rposition(|level| {
             let columns = || level.items.iter().flat_map(|item| &item.columns);
             exprs.iter().any(|expr| {

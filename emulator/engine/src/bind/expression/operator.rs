@@ -309,8 +309,40 @@ impl Binder<'_> {
         Ok(Expr::predicate(op, ends))
     }
 
+    /// As in Postgres, an item that reads a column of this query is compared apart from the rest.
     pub fn in_list(&mut self, mut left: Expr, list: &[ast::Expr], negated: bool) -> Result<Expr> {
-        let items = self.exprs(list)?;
+        /// Each nests the tests before it.
+        const MOST_APART: usize = 50;
+        let (items, here) = (self.exprs(list)?, self.scope.levels.len().checked_sub(1));
+        let is_apart =
+            |it: &Expr| it.is_correlated() && self.level_read(std::slice::from_ref(it)) == here;
+        let (apart, together): (Vec<_>, Vec<_>) =
+            (0..items.len()).partition(|at| is_apart(&items[*at]));
+        if !(1..=MOST_APART).contains(&apart.len()) {
+            return self.among(left, items, negated);
+        }
+        allow_copies(&mut left, items.len())?;
+        let groups = match together.len() {
+            ..2 => Vec::from_iter((0..items.len()).map(|at| vec![at])),
+            _ => Vec::from_iter(
+                [together]
+                    .into_iter()
+                    .chain(apart.into_iter().map(|at| vec![at])),
+            ),
+        };
+        let mut tests = Vec::new();
+        for group in groups {
+            let group = group.into_iter().map(|at| items[at].clone()).collect();
+            tests.push(self.among(left.clone(), group, negated)?);
+            tests = vec![Expr::junction(
+                if negated { Op::And } else { Op::Or },
+                tests,
+            )];
+        }
+        Ok(tests.remove(0))
+    }
+
+    fn among(&mut self, mut left: Expr, items: Vec<Expr>, negated: bool) -> Result<Expr> {
         let comparison = if negated {
             Comparison::NotEqual
         } else {
