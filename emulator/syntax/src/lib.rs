@@ -27,7 +27,7 @@ pub use error::SyntaxError;
 pub use lexer::{Lexer, TokenKind};
 pub use outline::{Blank, Outline};
 pub use pieces::{Piece, split_insert};
-pub use quote::{quote_identifier, quote_literal};
+pub use quote::{is_list_of_names, quote_identifier, quote_literal};
 pub use room::ask_for_room;
 pub use script::{ScriptStatement, split_script};
 pub use terms::and_terms;

@@ -8,6 +8,7 @@
 
 mod acl;
 mod aggregate;
+mod array_names;
 mod auxiliary;
 mod constraint;
 mod database;
@@ -324,7 +325,11 @@ impl Catalog {
         if self.journal.iter().all(|(known, _)| *known != oid) {
             self.journal.push((oid, self.object(oid).cloned()));
         }
+        let named = self.newly_named_type(&object);
         self.put_object(object);
+        if let Some(ty) = named {
+            self.name_array_types(ty);
+        }
     }
 
     /// Changes a stored object. Gives `None`, and does nothing, if there is none of kind `T`.

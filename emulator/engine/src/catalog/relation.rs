@@ -52,6 +52,9 @@ pub struct Relation {
     /// The identifiers of its row type and of arrays of that. Zero where it has none.
     pub row_type_oid: Oid,
     pub array_type_oid: Oid,
+    /// The name of the array type, unless it is the relation's after an underscore.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub array_name: Option<String>,
     /// By position in a stored row. A dropped column stays, and a short row ends in NULLs.
     pub columns: Vec<Column>,
     /// Oldest first.

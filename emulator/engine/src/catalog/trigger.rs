@@ -30,8 +30,19 @@ pub struct Trigger {
     pub deferrable: bool,
     pub initially_deferred: bool,
     pub firing: Firing,
+    /// The partitions on which a row trigger fires otherwise than on its own table.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub partition_firing: Vec<(Oid, Firing)>,
     pub comment: Option<String>,
     pub origin: Option<Origin>,
+}
+
+impl Trigger {
+    /// When it fires for its own table, or for a partition under that.
+    pub fn firing_on(&self, table: Oid) -> Firing {
+        let own = self.partition_firing.iter().find(|it| it.0 == table);
+        own.map_or(self.firing, |it| it.1)
+    }
 }
 
 /// A rule that says `DO INSTEAD NOTHING`.

@@ -14,6 +14,9 @@ pub struct UserType {
     pub kind: TypeKind,
     /// The type of arrays of it. An array type gives itself.
     pub array: Type,
+    /// The name of that, unless it is this one's after an underscore.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub array_name: Option<String>,
     pub owner: Oid,
     pub acl: Acl,
     pub comment: Option<String>,
@@ -111,6 +114,7 @@ impl UserType {
                 relation: relation.oid,
             },
             array: Type(relation.array_type_oid),
+            array_name: relation.array_name.clone(),
             owner: relation.owner,
             acl: Acl::default(),
             comment: None,
@@ -122,7 +126,8 @@ impl UserType {
         UserType {
             oid: self.array.0,
             schema: self.schema,
-            name: format!("_{}", self.name),
+            name: (self.array_name.clone()).unwrap_or_else(|| format!("_{}", self.name)),
+            array_name: None,
             kind: TypeKind::Array { element: self.ty() },
             array: self.array,
             owner: self.owner,

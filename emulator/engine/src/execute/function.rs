@@ -239,6 +239,6 @@ fn populates(call: &Call) -> bool {
     }
 }
 
-fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {
+pub(super) fn rows(values: impl IntoIterator<Item = Value, IntoIter: Send + 'static>) -> Rows {
     Box::new(values.into_iter().map(Ok))
 }

@@ -99,6 +99,8 @@ struct Run<'a> {
     once: Vec<compare::Kept>,
     hashed: Vec<hash_table::Hashing>,
     ctes: Vec<cte::State>,
+    /// What the functions in FROM that run only once gave, each by its first slot.
+    kept_sets: Vec<(crate::plan::Slot, Vec<Value>)>,
     /// The writers that have written their rows. Their foreign keys and AFTER triggers wait for the
     /// end of the statement.
     writers: Vec<Writer>,
@@ -221,6 +223,7 @@ impl<'a> Run<'a> {
             once: defaults(program.once_count),
             hashed: defaults(program.hashed_count),
             ctes: defaults(program.ctes.len()),
+            kept_sets: Vec::new(),
             writers: Vec::new(),
             writes_begun: Vec::new(),
             written: 0,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use emulator_types::{Error, Result, Rows, SqlState, Type, Value, bail, decode_key, memory};
 
 use super::compare::compare_keys;
+use super::function::rows;
 use super::hash_table::HashTable;
 use super::reader::Reader;
 use super::rows::is_within_bounds;
@@ -254,7 +255,7 @@ impl<'a> Run<'a> {
     ) -> Result<Flow> {
         let sets = sources
             .iter()
-            .map(|source| Ok(self.set(&source.expr)?.fuse()));
+            .map(|source| Ok(self.source_set(source)?.fuse()));
         let mut sets: Vec<std::iter::Fuse<Rows>> = sets.collect::<Result<_>>()?;
         for number in 1.. {
             self.budget().check()?;
@@ -279,5 +280,18 @@ impl<'a> Run<'a> {
             emit!(sink(self));
         }
         Ok(Flow::Continue)
+    }
+
+    fn source_set(&mut self, source: &FunctionSource) -> Result<Rows> {
+        let is_kept = source.is_kept && !source.expr.is_correlated();
+        let Some(&slot) = source.slots.first().filter(|_| is_kept) else {
+            return self.set(&source.expr);
+        };
+        if let Some((_, values)) = self.kept_sets.iter().find(|it| it.0 == slot) {
+            return Ok(rows(values.clone()));
+        }
+        let values: Vec<Value> = self.set(&source.expr)?.collect::<Result<_>>()?;
+        self.kept_sets.push((slot, values.clone()));
+        Ok(rows(values))
     }
 }

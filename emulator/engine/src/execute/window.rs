@@ -200,6 +200,7 @@ impl<'a> Run<'a> {
             && !it
                 .args
                 .iter()
+                .chain(&it.filter)
                 .any(|arg| arg.is_volatile() || arg.has_subquery());
         let moving = folding
             .moving

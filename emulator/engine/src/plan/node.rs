@@ -95,6 +95,9 @@ pub struct FunctionSource {
     pub slots: Vec<Slot>,
     /// Whether each value is a record whose fields go to the slots.
     pub expand: bool,
+    /// It is volatile, and in a `ROWS FROM` that is read again for each outer row. Unless it reads
+    /// that row itself, it runs only once.
+    pub is_kept: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

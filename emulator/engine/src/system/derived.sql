@@ -36,6 +36,7 @@ with objects (classid, objid, owner, acl) as (
   union all select tableoid, oid, proowner, proacl from pg_proc
   union all select tableoid, oid, nspowner, nspacl from pg_namespace
   union all select tableoid, oid, typowner, typacl from pg_type where typtype in ('d', 'e')
+  union all select tableoid, oid, defaclrole, defaclacl from pg_default_acl
 ), links (classid, objid, refobjid, deptype) as (
   select classid, objid, owner, 'o' from objects
   union select classid, objid, grantee, 'a' from objects, aclexplode(acl) where grantee <> owner

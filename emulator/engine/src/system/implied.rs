@@ -1,5 +1,5 @@
 //! The constraints and triggers that Postgres makes by itself, and the engine has no need to store:
-//! a partition's copies of its parent's, and the triggers that enforce foreign keys.
+//! a partition's copies of its parent's, and the triggers that enforce keys.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::catalog::{
 use crate::ddl::object::naming;
 
 const MADE_UP: Oid = 1 << 31;
-/// Set in the identifier of a foreign key's trigger.
+/// Set in the identifier of a key's trigger.
 const OF_KEYS: Oid = 1 << 30;
 const PLACE_BITS: u32 = 11;
 
@@ -79,8 +79,11 @@ pub(super) fn completed(catalog: &Catalog, table: &Arc<Relation>) -> Arc<Relatio
     }
     for (place, above) in (parent.constraints.len()..).zip(&parent.triggers) {
         if above.for_each_row && table.triggers.iter().all(|it| it.name != above.name) {
+            let mut stored = catalog.lineage(table).flat_map(|it| &it.triggers);
+            let stored = stored.find(|it| it.for_each_row && it.name == above.name);
             whole.triggers.push(Arc::new(Trigger {
                 oid: made_up_oid(table.oid, place),
+                firing: stored.unwrap_or(above).firing_on(table.oid),
                 comment: None,
                 ..Trigger::clone(above)
             }));
@@ -147,16 +150,71 @@ pub(super) fn trigger_above(parent: &Relation, own: &Trigger) -> Option<Oid> {
     Some(all.find(|it| it.for_each_row && it.name == own.name)?.oid)
 }
 
-/// One of the four triggers of a foreign key.
+/// One of the four triggers of a foreign key, or the one of a deferrable key.
 pub(super) struct KeyTrigger {
     pub table: Oid,
     pub trigger: Trigger,
+    /// The trigger of a partitioned table that it stands for.
+    pub above: Option<Oid>,
     pub constraint: Oid,
     pub index: Oid,
 }
 
-/// Those of all foreign keys.
+fn key_trigger_oid(constraint: Oid, place: Oid) -> Oid {
+    OF_KEYS | ((constraint << 2) % OF_KEYS) | place
+}
+
+/// Those of all keys.
 pub(super) fn key_triggers(catalog: &Catalog) -> Vec<KeyTrigger> {
+    let mut all = Vec::new();
+    for table in relations(catalog) {
+        let parent = parent(catalog, &table);
+        for constraint in &table.constraints {
+            let above = (parent.as_ref()).and_then(|it| constraint_above(it, &table, constraint));
+            all.extend(foreign_key_triggers(catalog, &table, constraint, above));
+            all.extend(recheck_trigger(table.oid, constraint));
+        }
+    }
+    all
+}
+
+fn recheck_trigger(table: Oid, constraint: &Constraint) -> Option<KeyTrigger> {
+    const UNIQUE_KEY_RECHECK: Oid = 1250;
+    let index = constraint.index().filter(|_| constraint.deferrable)?;
+    let oid = key_trigger_oid(constraint.oid, 0);
+    let kind = match constraint.kind {
+        ConstraintKind::PrimaryKey { .. } => "PK",
+        _ => "Unique",
+    };
+    let trigger = Trigger {
+        oid,
+        name: format!("{kind}_ConstraintTrigger_{oid}"),
+        timing: TriggerTiming::After,
+        events: vec![TriggerEvent::Insert, TriggerEvent::Update],
+        for_each_row: true,
+        function: UNIQUE_KEY_RECHECK,
+        is_constraint: true,
+        deferrable: true,
+        initially_deferred: constraint.initially_deferred,
+        ..Trigger::default()
+    };
+    Some(KeyTrigger {
+        table,
+        trigger,
+        above: None,
+        constraint: constraint.oid,
+        index,
+    })
+}
+
+/// A key that is `inherited` has only the checks, and the part for a referenced partition only the
+/// actions.
+fn foreign_key_triggers(
+    catalog: &Catalog,
+    table: &Relation,
+    constraint: &Constraint,
+    inherited: Option<Oid>,
+) -> Vec<KeyTrigger> {
     // Each is the first of two functions: for a new or deleted row, and for an updated one.
     const CHECK: Oid = 1644;
     let function_of = |action| match action {
@@ -166,43 +224,45 @@ pub(super) fn key_triggers(catalog: &Catalog) -> Vec<KeyTrigger> {
         ReferentialAction::SetDefault => 1652,
         ReferentialAction::NoAction => 1654,
     };
+    let Some(key) = constraint.foreign_key() else {
+        return Vec::new();
+    };
+    let whole = whole_key(catalog, table, constraint);
+    let parts = [
+        (TriggerEvent::Delete, Some(key.on_delete)),
+        (TriggerEvent::Update, Some(key.on_update)),
+        (TriggerEvent::Insert, None),
+        (TriggerEvent::Update, None),
+    ];
     let mut all = Vec::new();
-    for table in catalog.relations() {
-        for (constraint, key) in table.foreign_keys() {
-            let parts = [
-                (TriggerEvent::Delete, Some(key.on_delete)),
-                (TriggerEvent::Update, Some(key.on_update)),
-                (TriggerEvent::Insert, None),
-                (TriggerEvent::Update, None),
-            ];
-            for (place, (event, action)) in (0..).zip(parts) {
-                let oid = OF_KEYS | (constraint.oid << 2) | place;
-                let (letter, home, other) = match action {
-                    Some(_) => ('a', key.referenced_table, table.oid),
-                    None => ('c', table.oid, key.referenced_table),
-                };
-                let may_wait = action.is_none_or(|it| it == ReferentialAction::NoAction);
-                let trigger = Trigger {
-                    oid,
-                    name: format!("RI_ConstraintTrigger_{letter}_{oid}"),
-                    timing: TriggerTiming::After,
-                    events: vec![event],
-                    for_each_row: true,
-                    function: action.map_or(CHECK, function_of) + place % 2,
-                    is_constraint: true,
-                    other_table: Some(other),
-                    deferrable: may_wait && constraint.deferrable,
-                    initially_deferred: may_wait && constraint.initially_deferred,
-                    ..Trigger::default()
-                };
-                all.push(KeyTrigger {
-                    table: home,
-                    trigger,
-                    constraint: constraint.oid,
-                    index: key.referenced_index,
-                });
-            }
-        }
+    for (place, (event, action)) in (0..).zip(parts) {
+        let (letter, home, other) = match action {
+            Some(_) if inherited.is_none() => ('a', key.referenced_table, table.oid),
+            None if whole.is_none() => ('c', table.oid, key.referenced_table),
+            _ => continue,
+        };
+        let oid = key_trigger_oid(constraint.oid, place);
+        let may_wait = action.is_none_or(|it| it == ReferentialAction::NoAction);
+        let trigger = Trigger {
+            oid,
+            name: format!("RI_ConstraintTrigger_{letter}_{oid}"),
+            timing: TriggerTiming::After,
+            events: vec![event],
+            for_each_row: true,
+            function: action.map_or(CHECK, function_of) + place % 2,
+            is_constraint: true,
+            other_table: Some(other),
+            deferrable: may_wait && constraint.deferrable,
+            initially_deferred: may_wait && constraint.initially_deferred,
+            ..Trigger::default()
+        };
+        all.push(KeyTrigger {
+            table: home,
+            trigger,
+            above: inherited.or(whole).map(|it| key_trigger_oid(it, place)),
+            constraint: constraint.oid,
+            index: key.referenced_index,
+        });
     }
     all
 }

@@ -1,6 +1,6 @@
 //! The names of Postgres's operators, as `regoper` and `regoperator` read and print them.
 
-use emulator_types::{Result, Type, bail};
+use emulator_types::{Result, SqlState, Type, bail};
 
 use super::Inspector;
 use crate::bind::type_name;
@@ -30,7 +30,13 @@ pub(super) fn name(session: &dyn Inspector, ty: Type, oid: Oid) -> Option<String
 pub(super) fn find(session: &dyn Inspector, ty: Type, text: &str) -> Result<Oid> {
     let (name, operands) = text.split_once('(').unwrap_or((text, ""));
     let name = super::names::qualified_name(name)?;
-    let (symbol, schemas) = (&name.name, resolve::schemas_for(session, &name)?);
+    let schemas = match resolve::schemas_for(session, &name) {
+        Err(error) if error.code == SqlState::INVALID_SCHEMA_NAME => {
+            bail!(UNDEFINED_FUNCTION, "operator does not exist: {text}")
+        }
+        schemas => schemas?,
+    };
+    let symbol = &name.name;
     let mut found = Vec::new();
     if ty == Type::REGOPERATOR {
         let Some((left, right)) = operands.trim_end().trim_end_matches(')').split_once(',') else {

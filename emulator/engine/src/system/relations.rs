@@ -62,7 +62,8 @@ fn relation_kind(relation: &Relation) -> &'static str {
 pub(super) fn has_triggers(catalog: &Catalog, table: &Relation) -> bool {
     !table.triggers.is_empty()
         || table.foreign_keys().next().is_some()
-        || catalog.referencing(table.oid).next().is_some()
+        || table.constraints.iter().any(|it| it.deferrable)
+        || (catalog.lineage(table)).any(|it| catalog.referencing(it.oid).next().is_some())
 }
 
 fn classes(scan: &mut Scan) -> Result<()> {
@@ -335,7 +336,7 @@ fn triggers(scan: &mut Scan) -> Result<()> {
         }
     }
     for it in implied::key_triggers(&catalog) {
-        trigger(scan, it.table, &it.trigger, None, Some(&it))?;
+        trigger(scan, it.table, &it.trigger, it.above, Some(&it))?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The system catalogs that describe functions and extensions, and the text of functions.
 
-use emulator_syntax::{quote_identifier, quote_literal};
+use emulator_syntax::{is_list_of_names, quote_identifier, quote_literal};
 use emulator_types::{Array, Result, Type, Value};
 
 use super::privileges::acl_array;
@@ -268,7 +268,7 @@ pub(super) fn definition(session: &mut dyn Inspector, function: &Function) -> Re
         text += &format!("{line}\n");
     }
     for (name, value) in function.declared_settings() {
-        let values = if name == "search_path" {
+        let values = if is_list_of_names(name) {
             crate::catalog::split_identifiers(value, ',').collect()
         } else {
             vec![value.clone()]

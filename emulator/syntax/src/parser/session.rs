@@ -5,7 +5,7 @@ use crate::ast::{
     FetchDirection, NamedOption, SetValue, SetVariable, Statement, Transaction, TransactionModes,
 };
 use crate::error::Result;
-use crate::quote_identifier;
+use crate::{is_list_of_names, quote_identifier};
 
 /// Settings that `SET`, `RESET` and `SHOW` also know by a phrase.
 const SETTING_PHRASES: &[(&str, &str)] = &[
@@ -173,7 +173,7 @@ impl Parser<'_> {
             } else {
                 p.word_or_string()?
             };
-            Ok(if name == "search_path" {
+            Ok(if is_list_of_names(name) {
                 quote_identifier(&item).into_owned()
             } else {
                 item

@@ -96,6 +96,14 @@ fn list_query(expr: &Expr) -> Option<&Subquery> {
     }
 }
 
+/// In a comparison of rows, the test of a pair of fields that has the operator as it was written.
+fn field_test(test: &Expr) -> &Expr {
+    match (&test.op, &test.args[..]) {
+        (Op::And | Op::Or, [inner, ..]) | (Op::Case, [_, inner, _]) => field_test(inner),
+        _ => test,
+    }
+}
+
 /// Whether a negation was written as `NOT IN (a, b)` or `<> ALL`, after its left operand.
 fn is_not_all(not: &Expr) -> bool {
     let inner = &not.args[0];
@@ -305,7 +313,9 @@ impl Printer<'_> {
                 let symbol = self.symbol("=", self.extension_comparing(&args[0]));
                 self.quantified(args, &symbol, false)?
             }
-            Op::Quantified { all } => self.quantified(args, &self.symbol_of(&args[2])?, *all)?,
+            Op::Quantified { all } => {
+                self.quantified(args, &self.symbol_of(field_test(&args[2]))?, *all)?
+            }
             Op::JsonQuery(query) => self.json_query(query, expr)?,
             Op::Parameter(index) => self.parameter(*index)?,
             Op::Coalesce => format!("COALESCE({})", self.list(args)?),

@@ -432,6 +432,7 @@ impl Binder<'_> {
                 let steps = &mut self.level().set_calls;
                 steps.resize_with(steps.len().max(step + 1), Vec::new);
                 steps[step].push(FunctionSource {
+                    is_kept: false,
                     expr: call.clone(),
                     slots: vec![slot],
                     expand: false,

@@ -104,7 +104,8 @@ impl Binder<'_> {
     }
 
     fn function_source(&mut self, source: &ast::FunctionSource) -> Result<(Plan, Item)> {
-        let (mut sources, mut columns, mut row_type) = (Vec::new(), Vec::new(), Type::RECORD);
+        let mut sources: Vec<FunctionSource> = Vec::new();
+        let (mut columns, mut row_type) = (Vec::new(), Type::RECORD);
         let alias = source
             .alias
             .as_ref()
@@ -141,7 +142,13 @@ impl Binder<'_> {
                 expr,
                 slots,
                 expand: shape.is_some(),
+                is_kept: false,
             });
+        }
+        if sources.iter().any(|it| it.expr.is_correlated()) {
+            for it in &mut sources {
+                it.is_kept = it.expr.is_volatile() && !it.expr.has_subquery();
+            }
         }
         let inner_calls = std::mem::replace(&mut self.level().set_calls, outer_calls);
         if inner_calls.iter().any(|step| !step.is_empty()) {

@@ -35,6 +35,24 @@ struct Grouped<'a> {
     items: &'a [Item],
 }
 
+/// Each expression in an item of GROUP BY.
+fn written_keys(item: &GroupItem) -> Vec<&ast::Expr> {
+    fn fields(unit: &ast::Expr) -> Vec<&ast::Expr> {
+        match &unit.kind {
+            ExprKind::Row(inner) => inner.iter().flat_map(fields).collect(),
+            _ => vec![unit],
+        }
+    }
+    match item {
+        GroupItem::Expr(unit) => fields(unit),
+        GroupItem::Empty => Vec::new(),
+        GroupItem::Rollup(units) | GroupItem::Cube(units) => {
+            units.iter().flat_map(fields).collect()
+        }
+        GroupItem::Sets(items) => items.iter().flat_map(written_keys).collect(),
+    }
+}
+
 impl Binder<'_> {
     pub fn group_by(
         &mut self,
@@ -66,7 +84,47 @@ impl Binder<'_> {
                 kept.push(set);
             }
         }
+        let is_repeated = |key: &Expr| columns.iter().filter(|it| it.expr == *key).count() > 1;
+        if kept.len() > 1 && keys.iter().any(is_repeated) {
+            self.in_clause(Clause::GroupBy, |it| {
+                it.require_one_name_each(&select.group_by, columns)
+            })?;
+        }
         Ok(GroupBy { keys, sets: kept })
+    }
+
+    /// Postgres takes two outputs of one expression for two keys, and here they would be one.
+    fn require_one_name_each(&mut self, items: &[GroupItem], columns: &[ItemColumn]) -> Result<()> {
+        let mut named: Vec<usize> = Vec::new();
+        for written in items.iter().flat_map(written_keys) {
+            if let Key::Output(at) = self.group_key(written, columns)? {
+                if (named.iter()).any(|it| *it != at && columns[*it].expr == columns[at].expr) {
+                    return Err(Error::unsupported(
+                        "grouping sets over two outputs of one expression",
+                    ));
+                }
+                named.push(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// A column of FROM hides an output of its name.
+    fn group_key(&mut self, written: &ast::Expr, columns: &[ItemColumn]) -> Result<Key> {
+        let is_input = |level: &Level, name: &String| {
+            let mut columns = level
+                .items
+                .iter()
+                .filter(|it| it.unqualified)
+                .flat_map(Item::visible);
+            columns.any(|column| column.name == *name)
+        };
+        match &written.kind {
+            ExprKind::Column(parts) if parts.len() == 1 && is_input(self.level(), &parts[0]) => {
+                Ok(Key::Expr(self.expr(written)?))
+            }
+            _ => self.key("GROUP BY", written, columns),
+        }
     }
 
     fn group_item(
@@ -121,27 +179,13 @@ impl Binder<'_> {
         columns: &mut [ItemColumn],
         keys: &mut Vec<Expr>,
     ) -> Result<Set> {
-        let is_input = |level: &Level, name: &String| {
-            let mut columns = level
-                .items
+        if let ExprKind::Row(fields) = &written.kind {
+            let each = fields
                 .iter()
-                .filter(|it| it.unqualified)
-                .flat_map(Item::visible);
-            columns.any(|column| column.name == *name)
-        };
-        let key = match &written.kind {
-            ExprKind::Row(fields) => {
-                let each = fields
-                    .iter()
-                    .map(|field| self.group_unit(field, columns, keys));
-                return Ok(each.collect::<Result<Vec<_>>>()?.concat());
-            }
-            ExprKind::Column(parts) if parts.len() == 1 && is_input(self.level(), &parts[0]) => {
-                Key::Expr(self.expr(written)?)
-            }
-            _ => self.key("GROUP BY", written, columns)?,
-        };
-        let expr = match key {
+                .map(|field| self.group_unit(field, columns, keys));
+            return Ok(each.collect::<Result<Vec<_>>>()?.concat());
+        }
+        let expr = match self.group_key(written, columns)? {
             Key::Expr(expr) => expr,
             Key::Output(at) => {
                 columns[at].expr = self.typed(columns[at].expr.clone())?;

@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 
 use emulator_syntax::ast::{
     self, AlterTable, ColumnChange, ConstraintKind, ObjectKind, ObjectName, TableAction,
-    TriggerSelection,
 };
 use emulator_types::{Error, Result, bail};
 
 use super::{
     column, column_type, constraint, index, options, partition, partition_index, partition_rules,
-    sequence, tuning, view,
+    sequence, trigger_firing, tuning, view,
 };
 use crate::catalog::{Index, Oid, Relation, RelationKind, ReplicaIdentity};
 use crate::ddl::object::address::{self, Address};
@@ -85,7 +84,7 @@ pub fn alter(session: &mut dyn Editor, statement: &AlterTable) -> Result<()> {
             continue;
         }
         pending.extend(
-            apply(session, &relation, &action)?
+            apply(session, &relation, &action, statement.only)?
                 .into_iter()
                 .map(TableAction::AddConstraint),
         );
@@ -215,6 +214,7 @@ fn apply(
     session: &mut dyn Editor,
     relation: &Relation,
     action: &TableAction,
+    only: bool,
 ) -> Result<Vec<ast::Constraint>> {
     let oid = relation.oid;
     match action {
@@ -254,7 +254,9 @@ fn apply(
         TableAction::ForceRowSecurity(on) => {
             edit(session, oid, |table| table.force_row_security = *on)
         }
-        TableAction::SetTriggers { which, mode } => set_triggers(session, relation, which, *mode)?,
+        TableAction::SetTriggers { which, mode } => {
+            trigger_firing::set(session, relation, which, trigger::firing(*mode), only)?
+        }
         TableAction::SetRule { name, mode } => {
             rule::set_firing(session, relation, name, trigger::firing(*mode))?
         }
@@ -305,51 +307,6 @@ fn apply(
         TableAction::Unsupported(feature) => return Err(Error::unsupported(feature)),
     }
     Ok(Vec::new())
-}
-
-fn set_triggers(
-    session: &mut dyn Editor,
-    table: &Relation,
-    which: &TriggerSelection,
-    mode: ast::FiringMode,
-) -> Result<()> {
-    let has_foreign_key = table.foreign_keys().next().is_some()
-        || session.catalog().referencing(table.oid).next().is_some();
-    let name = match which {
-        TriggerSelection::Named(name)
-            if table.triggers.iter().all(|trigger| trigger.name != *name) =>
-        {
-            bail!(
-                UNDEFINED_OBJECT,
-                "trigger \"{name}\" for table \"{}\" does not exist",
-                table.name
-            )
-        }
-        TriggerSelection::Named(name) => Some(name),
-        // Postgres enforces foreign keys with triggers, which only a superuser may switch.
-        TriggerSelection::All
-            if has_foreign_key && session.catalog().is_superuser(session.current_role()) =>
-        {
-            return Err(Error::unsupported(
-                "switching the triggers of a foreign key",
-            ));
-        }
-        TriggerSelection::All if has_foreign_key => {
-            bail!(
-                INSUFFICIENT_PRIVILEGE,
-                "permission denied: \"RI_ConstraintTrigger\" is a system trigger"
-            )
-        }
-        TriggerSelection::All | TriggerSelection::User => None,
-    };
-    edit(session, table.oid, |table| {
-        let wanted =
-            |trigger: &crate::catalog::Trigger| name.is_none_or(|name| trigger.name == *name);
-        edit_parts(&mut table.triggers, wanted, |found| {
-            found.firing = trigger::firing(mode)
-        });
-    });
-    Ok(())
 }
 
 fn replica_identity(table: &Relation, identity: &ast::ReplicaIdentity) -> Result<ReplicaIdentity> {

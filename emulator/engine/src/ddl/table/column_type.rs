@@ -114,7 +114,7 @@ pub fn apply(session: &mut dyn Editor, table: &Relation, change: Change) -> Resu
     require_domain_checks_hold(session, table.oid, at)?;
     if table.has_rows() {
         partition::share_columns(session, table.oid)?;
-        partition_index::follow_types(session, table.oid)?;
+        partition_index::follow_types(session, table.oid, at)?;
         match is_unchanged {
             true => write::rewrite_in_place(session, table.oid, rows, None)?,
             false => write::replace_rows(

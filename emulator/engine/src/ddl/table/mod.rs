@@ -14,6 +14,7 @@ mod partition_bound;
 pub(crate) mod partition_index;
 mod partition_rules;
 pub(super) mod sequence;
+mod trigger_firing;
 pub(super) mod truncate;
 pub(super) mod tuning;
 pub(super) mod view;

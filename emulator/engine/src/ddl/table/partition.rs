@@ -6,7 +6,7 @@ use emulator_syntax::ast::{
 use emulator_syntax::{quote_identifier, quote_literal};
 use emulator_types::{Error, Result, Type, Value, bail, error};
 
-use super::{index, partition_bound, partition_index, partition_rules, tuning};
+use super::{index, partition_bound, partition_index, partition_rules, trigger_firing, tuning};
 use crate::bind;
 use crate::catalog::{
     Acl, Catalog, Column, Definition, DefinitionKind, Index, KeySource, Oid, Partition,
@@ -216,6 +216,7 @@ pub fn attach(
             condition,
         })
     });
+    trigger_firing::inherit(session, &parent, &table);
     share_columns(session, parent.oid)?;
     refresh_default(session, parent.oid)?;
     let Some(partition) = &current(session, child)?.partition else {

@@ -8,7 +8,7 @@ use emulator_types::{Result, bail, error};
 
 use super::index;
 use crate::catalog::{Index, KeySource, Oid, Relation};
-use crate::ddl::expression::comparable_text;
+use crate::ddl::expression::{columns_read, comparable_text};
 use crate::ddl::object::resolve;
 use crate::ddl::{Editor, current, edit, edit_parts};
 
@@ -191,7 +191,8 @@ pub fn release(session: &mut dyn Editor, table: Oid) {
 }
 
 /// Binds the keys of the inherited indexes under a table again, once a column has another type.
-pub fn follow_types(session: &mut dyn Editor, table: Oid) -> Result<()> {
+/// Postgres makes those that read the column anew, so they lose their comments.
+pub fn follow_types(session: &mut dyn Editor, table: Oid, column: usize) -> Result<()> {
     let (catalog, parent) = (session.catalog().clone(), current(session, table)?);
     for child in catalog.partitions(table) {
         for (at, own) in child.indexes.iter().enumerate() {
@@ -199,13 +200,31 @@ pub fn follow_types(session: &mut dyn Editor, table: Oid) -> Result<()> {
                 let Index {
                     keys, predicate, ..
                 } = index::moved(session, &parent, above, child)?;
+                let is_rebuilt = reads(above, table, column);
                 edit(session, child.oid, |child| {
                     let own = Arc::make_mut(&mut child.indexes[at]);
                     (own.keys, own.predicate) = (keys, predicate);
+                    if is_rebuilt {
+                        own.comment = None;
+                        edit_parts(
+                            &mut child.constraints,
+                            |it| it.index() == Some(own.oid),
+                            |it| it.comment = None,
+                        );
+                    }
                 });
             }
         }
-        follow_types(session, child.oid)?;
+        follow_types(session, child.oid, column)?;
     }
     Ok(())
+}
+
+fn reads(index: &Index, table: Oid, column: usize) -> bool {
+    index.include.contains(&column)
+        || (index.predicate.iter()).any(|it| columns_read(it, table).contains(&column))
+        || index.keys.iter().any(|key| match &key.source {
+            KeySource::Column(at) => *at == column,
+            KeySource::Expression(it) => columns_read(it, table).contains(&column),
+        })
 }

@@ -69,6 +69,7 @@ pub fn add(session: &mut dyn Editor, name: &QualifiedName, kind: TypeKind) -> Re
     let (array, oid) = (Type(catalog.allocate_oid()), catalog.allocate_oid());
     let acl = catalog.default_acl(AclKind::Type, owner, Some(schema));
     catalog.put(UserType {
+        array_name: None,
         oid,
         schema,
         name: name.name.clone(),

@@ -104,7 +104,7 @@ impl<'a> Occasion<'a> {
         let columns = &trigger.update_columns;
         let applies = (trigger.timing, trigger.for_each_row) == (self.timing, self.is_for_row())
             && trigger.events.contains(&self.event)
-            && trigger.firing.fires(session.is_replica())
+            && trigger.firing_on(self.table).fires(session.is_replica())
             && (self.event != Event::Update
                 || columns.is_empty()
                 || columns.iter().any(|column| self.assigned.contains(column)));
