@@ -332,8 +332,13 @@ impl Binder<'_> {
         };
         let mut tests = Vec::new();
         for group in groups {
-            let group = group.into_iter().map(|at| items[at].clone()).collect();
-            tests.push(self.among(left.clone(), group, negated)?);
+            let group = Vec::from_iter(group.into_iter().map(|at| items[at].clone()));
+            // A negation that stands after its operand is printed as `<> ALL`.
+            let position = group[0].position;
+            tests.push(Expr {
+                position,
+                ..self.among(left.clone(), group, negated)?
+            });
             tests = vec![Expr::junction(
                 if negated { Op::And } else { Op::Or },
                 tests,
