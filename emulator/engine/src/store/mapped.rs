@@ -23,6 +23,8 @@ const SALT: std::ops::Range<usize> = 16..24;
 /// A frame of the log is a header, which begins with a page's number, and then that page.
 const FRAME_HEADER: usize = 24;
 const FRAME: usize = FRAME_HEADER + PAGE;
+/// Reading a frame's header makes the frame resident. After so many, the log is mapped afresh.
+const MANY_FRAMES: usize = 64;
 
 pub(super) struct Mapped {
     /// Must outlive SQLite's connections, as closing it drops the locks that they have on the file.
@@ -131,9 +133,7 @@ impl Mapped {
     fn catch_up(&self, view: &mut View, frames: usize, is_copied: bool) -> io::Result<()> {
         let end = frame_start(frames);
         if frames > 0 && view.log.as_ref().is_none_or(|log| log.len() < end) {
-            let (log, mut options) = (File::open(&self.log_path)?, MmapOptions::new());
-            // SAFETY: only committed frames are read, which stay as they are until a pause.
-            view.log = Some(unsafe { options.len(end.next_power_of_two()).map(&log) }?);
+            view.log = Some(self.map_log(end)?);
         }
         let log = view.log.as_deref().unwrap_or_default();
         let salt = log.get(SALT).unwrap_or_default();
@@ -148,8 +148,18 @@ impl Mapped {
             let number = log[frame_start(frame)..].first_chunk().copied();
             (view.newest).insert(u32::from_be_bytes(number.unwrap_or_default()), frame);
         }
+        if frames.saturating_sub(view.frames) > MANY_FRAMES {
+            view.log = Some(self.map_log(end)?);
+        }
         view.frames = frames;
         Ok(())
+    }
+
+    /// With room for the log to grow beyond `end`.
+    fn map_log(&self, end: usize) -> io::Result<Mmap> {
+        let (log, mut options) = (File::open(&self.log_path)?, MmapOptions::new());
+        // SAFETY: only committed frames are read, which stay as they are until a pause.
+        unsafe { options.len(end.next_power_of_two()).map(&log) }
     }
 }
 
