@@ -30,7 +30,7 @@ fn operators_bind_as_in_postgres() {
         ("a=-1", "a = (-1)"),
         ("a != b", "a <> b"),
         ("a not ilike b", "a !~~* b"),
-        ("a operator(pg_catalog.+) b * c", "a + (b * c)"),
+        ("a operator(s.*) b + c", "a operator(s.*) (b + c)"),
         ("((select 1) + 1)", "(select 1) + 1"),
         (
             "((select 1) union select 2 intersect select 3)",
