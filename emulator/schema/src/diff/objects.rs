@@ -112,10 +112,7 @@ impl Describer {
     }
 
     pub fn needs_of<'a>(&self, definitions: impl IntoIterator<Item = &'a Definition>) -> Vec<Key> {
-        self.keys_of(definitions.into_iter().flat_map(Definition::uses))
-    }
-
-    fn keys_of<'a>(&self, uses: impl Iterator<Item = &'a Use>) -> Vec<Key> {
+        let uses = definitions.into_iter().flat_map(Definition::uses);
         let keys = uses.flat_map(|used| match *used {
             Use::Relation(oid) => [self.relation_key(oid), None],
             Use::Column(oid, position) => [
@@ -257,8 +254,7 @@ impl Describer {
             .iter()
             .map(|it| it.ty)
             .chain([function.returns]);
-        let mut needs = self.needs_of(defaults());
-        needs.extend(self.keys_of(function.body_uses.iter()));
+        let mut needs = self.needs_of(defaults().chain(&function.written_body));
         needs.extend(types.filter_map(|ty| self.type_key(ty)));
         let rank = if function.standard_body {
             Rank::BoundFunction
