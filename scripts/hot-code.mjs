@@ -1,11 +1,13 @@
 // Rewrites emulator/server/hot-code.ld, which has the linker put side by side the functions that a
-// start and common requests run. Linux maps code 64 kB at a time, so scattered ones take more memory.
+// start and common requests run, and after them those that load a project. Linux maps code 64 kB or
+// more at a time, so scattered ones take more memory.
 // It needs Valgrind, and a release built with CARGO_PROFILE_RELEASE_STRIP=none.
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratchFolder } from "./benchmark/server.mjs";
-import { emulator } from "./benchmark/supabase.mjs";
+import { createAndQuery } from "./benchmark/sandboxes.mjs";
+import { freePort, scratchFolder, Server } from "./benchmark/server.mjs";
+import { ADMIN, emulator } from "./benchmark/supabase.mjs";
 import { releaseBinary, root } from "./workspace.mjs";
 
 /** To spare itself a longer name, a pattern may take in this many bytes of code that never ran. */
@@ -16,12 +18,12 @@ const HASH = /17h[0-9a-f]{16}E.*/;
 /** @typedef {{ name: string, size: number, hasRun: boolean }} Code */
 
 /**
- * @param {string} binary
+ * The functions that a stopped server runs, from its next start to the end of `work`.
+ * @param {import("./benchmark/server.mjs").Server} server
+ * @param {() => Promise<unknown>} work
  * @returns {Promise<Set<string>>}
  */
-async function functionsRun(binary) {
-  const { server, loads } = await emulator(binary).prepare();
-  await server.stop();
+async function functionsRun(server, work) {
   const profile = join(scratchFolder(), "profile");
   const options = ["--demangle=no", `--callgrind-out-file=${profile}`];
   server.command = [
@@ -30,13 +32,42 @@ async function functionsRun(binary) {
     ...options,
     ...server.command,
   ];
-  await server.start(loads.read);
-  for (const load of Object.values(loads)) await server.send(load);
+  await work();
   await server.stop();
   const calls = readFileSync(profile, "utf8").matchAll(
     /^c?fn=\(\d+\) ([^'\n]+)/gm,
   );
   return new Set(Array.from(calls, ([, name]) => name ?? ""));
+}
+
+/**
+ * @param {string} binary
+ * @returns {Promise<Set<string>>}
+ */
+async function serving(binary) {
+  const { server, loads } = await emulator(binary).prepare();
+  await server.stop();
+  return functionsRun(server, async () => {
+    await server.start(loads.read);
+    for (const load of Object.values(loads)) await server.send(load);
+  });
+}
+
+/**
+ * Of the demo, from no data to a sandbox's first answer.
+ * @param {string} binary
+ * @returns {Promise<Set<string>>}
+ */
+async function loading(binary) {
+  const port = await freePort();
+  const ports = ["--port", String(port), "--db-port", "0", "--mail-port", "0"];
+  const server = new Server(port, [binary, "serve", ...ports], scratchFolder());
+  return functionsRun(server, async () => {
+    await server.start({ path: "/auth/v1/health", headers: ADMIN });
+    const id = await createAndQuery(server, "testimonials");
+    const path = `/_emulator/v1/sandboxes/${id}`;
+    await server.send({ path, method: "DELETE", headers: ADMIN });
+  });
 }
 
 /**
@@ -64,24 +95,27 @@ function beginnings(functions, length) {
 }
 
 const binary = process.env.EMULATOR_BIN ?? releaseBinary;
-const run = await functionsRun(binary);
 const symbols = execFileSync("nm", ["-S", binary], {
   encoding: "utf8",
   maxBuffer: Infinity,
 });
-const functions = Array.from(
+let unplaced = Array.from(
   symbols.matchAll(/^\w+ (\w+) t (.+)/gim),
-  ([, size = "", name = ""]) => ({
-    name: name.replace(HASH, "17h*"),
-    size: parseInt(size, 16),
-    hasRun: run.has(name),
-  }),
+  ([, size = "", name = ""]) => ({ name, size: parseInt(size, 16) }),
 );
 // The compiler gives the functions that it thinks rare their own prefix. They are small, and some run.
-const sections = ["unlikely.*", ...beginnings(functions, 0)]
-  .sort()
-  .map((name) => `.text.${name}\n`);
+const groups = ["*(.text.unlikely.*)"];
+for (const run of [await serving(binary), await loading(binary)]) {
+  const functions = unplaced.map(({ name, size }) => ({
+    name: name.replace(HASH, "17h*"),
+    size,
+    hasRun: run.has(name),
+  }));
+  const sections = beginnings(functions, 0).map((name) => `.text.${name}\n`);
+  groups.push(`*(\n${sections.sort().join("")})`);
+  unplaced = unplaced.filter(({ name }) => !run.has(name));
+}
 writeFileSync(
   join(root, "emulator/server/hot-code.ld"),
-  `/* Written by scripts/hot-code.mjs. */\nSECTIONS { .text.hot : { *(\n${sections.join("")}) } } INSERT BEFORE .text;\n`,
+  `/* Written by scripts/hot-code.mjs. */\nSECTIONS { .text.hot : { ${groups.join(" ")} } } INSERT BEFORE .text;\n`,
 );

@@ -21,7 +21,7 @@ const LARGE = `${SCHEMA}
  * @param {string} table
  * @returns {Promise<string>}
  */
-async function createAndQuery(server, table) {
+export async function createAndQuery(server, table) {
   const { id, api_url } = JSON.parse(
     await server.send(post("/_emulator/v1/sandboxes", ADMIN, {})),
   );
