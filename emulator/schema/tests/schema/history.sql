@@ -108,4 +108,3 @@ alter view kinds alter kind set default 'new';
 drop view open_items;
 create table open_items (id bigint);
 drop table orders cascade;
-drop function order_count;
