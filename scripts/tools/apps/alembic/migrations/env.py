@@ -8,7 +8,9 @@ tables = sa.MetaData()
 sa.Table(
     "authors",
     tables,
-    sa.Column("id", sa.Uuid, primary_key=True, server_default=sa.text("gen_random_uuid()")),
+    sa.Column(
+        "id", sa.Uuid, primary_key=True, server_default=sa.text("gen_random_uuid()")
+    ),
     sa.Column("email", sa.String(80), nullable=False, unique=True, comment="Private"),
     sa.Column("tags", pg.ARRAY(sa.Text)),
     sa.Column("facts", pg.JSONB, server_default=sa.text("'{}'::jsonb")),

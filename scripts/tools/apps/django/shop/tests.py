@@ -8,8 +8,12 @@ from .models import Book
 class RolledBack(TestCase):
     def test_finds_by_json_and_array(self):
         author = User.objects.create(username="asha")
-        Book.objects.create(title="Rain", author=author, tags=["wet"], facts={"pages": 9})
-        self.assertEqual(Book.objects.get(facts__pages=9, tags__contains=["wet"]).price, 1)
+        Book.objects.create(
+            title="Rain", author=author, tags=["wet"], facts={"pages": 9}
+        )
+        self.assertEqual(
+            Book.objects.get(facts__pages=9, tags__contains=["wet"]).price, 1
+        )
 
 
 class Flushed(TransactionTestCase):
