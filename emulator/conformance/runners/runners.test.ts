@@ -27,8 +27,9 @@ async function runSuite(...args: string[]) {
 
 test("Vitest gives each test a sandbox, and names what misses it", async () => {
   const output = await runSuite(installed("vitest/vitest.mjs"), "run");
-  expect(output).toMatch(/Tests +8 passed \(8\)/);
+  expect(output).toMatch(/Tests +9 passed \(9\)/);
   expect(output.match(/These reached the main database.*/g)).toEqual([
+    expect.stringMatching(/: SQL table notes$/),
     expect.stringMatching(/: GET \/rest\/v1\/notes$/),
   ]);
 }, 90_000);

@@ -14,6 +14,9 @@ use crate::blocking;
 const CAPACITY: usize = 500;
 /// How many entries may wait for their [`LateNotes`].
 const MOST_UNFINISHED: u32 = 8;
+/// The kind of event that a statement is.
+const SQL: &str = "SQL";
+const SQL_BYTES_KEPT: usize = 80;
 
 /// A request, or something that happened outside one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -35,6 +38,12 @@ pub struct LogEntry {
     pub user_id: Option<String>,
     /// Why the answer is what it is, in sentences for the developer.
     pub notes: Vec<String>,
+}
+
+impl LogEntry {
+    fn is_statement(&self) -> bool {
+        self.status.is_none() && self.method == SQL
+    }
 }
 
 /// Shown each entry as it is recorded; the server prints them.
@@ -106,10 +115,21 @@ impl RequestLog {
         }
     }
 
+    /// Adds an `SQL` event for a statement from the Postgres port, without showing it. Of those in
+    /// a row only the last is kept, so that they do not push the requests out.
+    pub fn statement(&self, sql: &str) {
+        self.add(LogEntry {
+            method: SQL.to_owned(),
+            path: sql[..sql.floor_char_boundary(SQL_BYTES_KEPT)].to_owned(),
+            ..LogEntry::default()
+        });
+    }
+
     fn add(&self, mut entry: LogEntry) -> u64 {
         entry.at = jiff::Timestamp::now().as_millisecond();
         let mut entries = self.newest_first.lock();
         let id = entries.front().map_or(1, |newest| newest.id + 1);
+        entries.pop_front_if(|newest| newest.is_statement() && entry.is_statement());
         entries.truncate(CAPACITY - 1);
         entries.push_front(LogEntry { id, ..entry });
         id

@@ -50,6 +50,7 @@ def test_each_test_gets_a_sandbox_under_xdist(emulator):
 def test_a_report_names_strays_and_has_the_request_log(emulator):
     output = run_suite(emulator, "mistakes.py")
     assert output.count("during this test: GET /rest/v1/notes\n") == 1, output
+    assert output.count("during this test: SQL table notes\n") == 1, output
     assert "404 GET /rest/v1/nowhere anon" in output
 
 

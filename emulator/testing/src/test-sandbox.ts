@@ -15,9 +15,12 @@ export interface Lease {
 /** A test's sandbox, and a way to end it. */
 export interface TestSandbox {
   sandbox: Sandbox;
-  /** Releases it, and says which requests reached the main database meanwhile, if any did. */
+  /** Releases it, and says which requests and statements reached the main database meanwhile, if any did. */
   close(): Promise<string | undefined>;
 }
+
+/** A request, or an event, which has no status. */
+type Logged = Omit<LoggedRequest, "status"> & { status: number | null };
 
 const MOST_NAMED = 10;
 
@@ -44,16 +47,17 @@ export async function watchingMain(
   emulator: Emulator,
   lease: Promise<Lease>,
 ): Promise<TestSandbox> {
+  const logged = (after: number) =>
+    emulator.control<Logged[]>("GET", `/requests?events=true&after=${after}`);
   const [{ sandbox, release }, [latest]] = await Promise.all([
     lease,
-    emulator.requests(),
+    logged(0),
   ]);
   const close = async () => {
-    const route = `/requests?after=${latest?.id ?? 0}`;
-    const [strays] = await Promise.all([
-      emulator.control<LoggedRequest[]>("GET", route),
-      release(),
-    ]);
+    const [entries] = await Promise.all([logged(latest?.id ?? 0), release()]);
+    const strays = entries.filter(
+      (it) => it.status !== null || it.method === "SQL",
+    );
     if (strays.length === 0) return undefined;
     const names = new Set(
       strays.reverse().map((it) => `${it.method} ${it.path}`),

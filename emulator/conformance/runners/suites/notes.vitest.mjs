@@ -20,6 +20,12 @@ describe.concurrent("one client for all tests", () => {
   });
 });
 
+test("another program's driver reaches the main database", () => {
+  const script = `const pool = new (require("pg").Pool)({ connectionString: process.env.DB });
+    pool.query("select 1").then(() => pool.query("table notes")).then(() => pool.end())`;
+  execFileSync(process.execPath, ["-e", script]);
+});
+
 test("another program reaches the main database", () => {
   const script = `fetch("${process.env.EMULATOR_URL}/rest/v1/notes").then((it) => console.log(it.status))`;
   expect(String(execFileSync(process.execPath, ["-e", script]))).toMatch("200");

@@ -10,6 +10,7 @@ from .control import EmulatorError
 from .emulator import Emulator, Sandbox, connect_emulator
 from .routing import current, route_clients
 
+LOG = "/requests?events=true"
 MOST_NAMED = 10
 SANDBOX = pytest.StashKey[Sandbox]()
 
@@ -45,11 +46,12 @@ def _emulator_sandbox(
     # Fixtures of a wider scope have written to the main database by now.
     own = emulator.create_sandbox(os.environ.get("EMULATOR_SANDBOX_FROM", "@main"))
     request.node.stash[SANDBOX] = own
-    latest = max((it["id"] for it in emulator.requests()), default=0)
+    latest = max((it["id"] for it in emulator.control("GET", LOG)), default=0)
     with current.running(own):
         yield own
     own.delete()
-    strays = reversed(emulator.requests(after=latest))
+    logged = reversed(emulator.control("GET", f"{LOG}&after={latest}"))
+    strays = (it for it in logged if it["status"] is not None or it["method"] == "SQL")
     names = list(dict.fromkeys(f"{it['method']} {it['path']}" for it in strays))
     if names:
         warnings.warn(

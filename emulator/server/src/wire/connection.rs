@@ -6,6 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use emulator_engine::{Notification, Outcome, Parameters, Prepared, Session, TransactionStatus};
+use emulator_platform::RequestLog;
 use emulator_syntax::ast::{CopyStatement, Statement};
 use emulator_types::{Error, error};
 use pgwire::messages::PgWireFrontendMessage as Request;
@@ -71,12 +72,17 @@ pub struct Connection {
     /// The text that the position of an error is in.
     pub sql: Arc<str>,
     notifications: mpsc::Receiver<Notification>,
-
+    log: Arc<RequestLog>,
     reported: [Option<Arc<str>>; REPORTED.len()],
 }
 
 impl Connection {
-    pub fn new(mut socket: Socket, mut session: Session, key: (i32, i32)) -> Self {
+    pub fn new(
+        mut socket: Socket,
+        mut session: Session,
+        key: (i32, i32),
+        log: Arc<RequestLog>,
+    ) -> Self {
         socket.attach(session.backend());
         let (sender, notifications) = mpsc::channel();
         session.on_notification(move |notification| drop(sender.send(notification.clone())));
@@ -88,7 +94,7 @@ impl Connection {
             portals: HashMap::new(),
             sql: Arc::default(),
             notifications,
-
+            log,
             reported: Default::default(),
         }
     }
@@ -189,6 +195,7 @@ impl Connection {
 
     /// Takes note of the text that the client has sent to be run.
     pub fn begin_query(&mut self, sql: Arc<str>) {
+        self.log.statement(&sql);
         self.session.report_query(sql.clone());
         self.sql = sql;
     }

@@ -46,7 +46,8 @@ impl Connection {
         port.cancellers
             .lock()
             .insert(key, session.backend().clone());
-        Ok(Some((Self::new(socket, session, key), sandbox)))
+        let connection = Self::new(socket, session, key, sandbox.log.clone());
+        Ok(Some((connection, sandbox)))
     }
 }
 
