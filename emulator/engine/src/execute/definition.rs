@@ -3,7 +3,7 @@
 use emulator_types::{Error, Result, Value};
 
 use super::Runtime;
-use super::prepared::{PlanCache, planned};
+use super::plans::{PlanCache, planned};
 use crate::catalog::Definition;
 use crate::outcome::Row;
 use crate::plan::Parameters;

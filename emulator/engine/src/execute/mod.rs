@@ -27,6 +27,7 @@ mod lock;
 mod modify;
 mod nearest;
 mod node;
+mod plans;
 mod prepared;
 mod profile;
 mod quicksort;

@@ -1,4 +1,4 @@
-//! Statements that are parsed once, and bound once for each catalog, role and search path.
+//! Statements and expressions that are parsed once, and keep their plans.
 
 use std::sync::Arc;
 
@@ -7,51 +7,14 @@ use emulator_types::{Result, Type, Value, bail};
 use parking_lot::RwLock;
 
 use super::facts::SessionFacts;
+use super::plans::{Circumstances, PlanCache, bound, lock_relations};
 use super::rows::require_writable;
 use super::{Opened, Runtime, Unread, watched};
 use crate::bind::{self, Bound, Context, Source};
-use crate::catalog::{Function, Oid, SearchPath};
+use crate::catalog::{Function, Oid};
 use crate::optimize::optimize;
 use crate::outcome::{Outcome, Row};
 use crate::plan::{Callee, Description, Op, Parameters, Plan, Program, Signature};
-use crate::transaction::Avoided;
-
-/// How many plans one statement keeps. The oldest makes way.
-const PLANS_KEPT: usize = 8;
-
-/// The plans of one statement or expression.
-#[derive(Debug, Default)]
-pub(super) struct PlanCache(RwLock<Vec<Cached>>);
-
-#[derive(Debug)]
-struct Cached {
-    circumstances: Circumstances,
-    avoided: Avoided,
-    /// Coverage counts calls, so no function was inlined.
-    is_counted: bool,
-    statistics: [u64; 2],
-    program: Arc<Program>,
-}
-
-/// All that binding goes by, beside the statement and its parameters' types.
-#[derive(Debug, PartialEq)]
-struct Circumstances {
-    catalog: u64,
-    role: Oid,
-    row_security: bool,
-    path: Arc<SearchPath>,
-}
-
-impl Circumstances {
-    fn of(session: &dyn Context) -> Self {
-        Self {
-            catalog: session.catalog().version(),
-            role: session.current_role(),
-            row_security: session.allows_row_security(),
-            path: session.search_path(),
-        }
-    }
-}
 
 /// What a statement was last found to take and give.
 #[derive(Debug)]
@@ -60,56 +23,6 @@ struct Described {
     declared: Vec<Type>,
     relations: Vec<(Oid, LockMode)>,
     description: Description,
-}
-
-/// Locks relations, and gives whether the catalog is as it was. If not, whatever was bound in it
-/// must be bound again: the lock may have been held by DDL.
-fn lock_relations(session: &mut dyn Runtime, relations: &[(Oid, LockMode)]) -> Result<bool> {
-    if relations.is_empty() {
-        return Ok(true);
-    }
-    let transaction = session.transaction_mut();
-    let version = transaction.catalog().version();
-    for (relation, mode) in relations {
-        match mode {
-            // The writer locks the partitions, if it may change their rows.
-            LockMode::RowExclusive => transaction.lock_for_insert(*relation)?,
-            _ => transaction.lock_table(*relation, *mode)?,
-        }
-    }
-    Ok(transaction.catalog().version() == version)
-}
-
-/// Binds, and locks the relations that it found.
-fn bound<T>(session: &mut dyn Runtime, bind: impl Fn(&dyn Context) -> Bound<T>) -> Result<T> {
-    loop {
-        let Bound {
-            result,
-            relations,
-            note,
-        } = bind(session);
-        if lock_relations(session, &relations)? {
-            note.into_iter().for_each(|note| session.note(note));
-            return result;
-        }
-    }
-}
-
-/// As [`bound`], and then optimizes.
-pub(super) fn planned(
-    session: &mut dyn Runtime,
-    parameters: &[Value],
-    compile: impl Fn(&dyn Context) -> Bound<Program>,
-) -> Result<Program> {
-    let mut program = bound(session, compile)?;
-    optimize(
-        &mut program,
-        &mut SessionFacts {
-            session,
-            parameters,
-        },
-    );
-    Ok(program)
 }
 
 /// The procedure that `CALL` names, and the values of its input arguments.
@@ -130,69 +43,6 @@ pub(crate) fn resolve_call(
     );
     let args = super::run(session, &program, parameters, 1)?.rows.pop();
     Ok((procedure, signature, args.unwrap_or_default()))
-}
-
-impl PlanCache {
-    /// The plan for the session as it is now, made by `compile` if there is none. Its relations
-    /// are locked.
-    pub(super) fn get(
-        &self,
-        session: &mut dyn Runtime,
-        parameters: Parameters,
-        compile: impl Fn(&dyn Context) -> Bound<Program>,
-    ) -> Result<Arc<Program>> {
-        if let Some(program) = self.kept(session, parameters)? {
-            return Ok(program);
-        }
-        let statistics = session.transaction().statistics_epoch();
-        let program = Arc::new(planned(session, parameters.values, compile)?);
-        // If planning reached the memory limit, a constant may have been cut short. Such a plan
-        // must not run or be cached.
-        emulator_types::memory::require_whole()?;
-        if program.reusable {
-            let cached = Cached {
-                circumstances: Circumstances::of(session),
-                avoided: session.transaction().modes.avoided,
-                is_counted: session.state().coverage.is_some(),
-                statistics,
-                program: program.clone(),
-            };
-            let mut plans = self.0.write();
-            plans.truncate(PLANS_KEPT - 1);
-            plans.insert(0, cached);
-        }
-        Ok(program)
-    }
-
-    /// As [`Self::get`], but makes no plan.
-    fn kept(
-        &self,
-        session: &mut dyn Runtime,
-        parameters: Parameters,
-    ) -> Result<Option<Arc<Program>>> {
-        while let Some(program) = self.find(session, parameters) {
-            if lock_relations(session, &program.relations)? {
-                return Ok(Some(program));
-            }
-        }
-        Ok(None)
-    }
-
-    fn find(&self, session: &dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
-        let (circumstances, transaction) = (Circumstances::of(session), session.transaction());
-        let fits = |it: &&Cached| {
-            let mut assumptions = it.program.assumptions.iter();
-            it.circumstances == circumstances
-                && it.avoided == transaction.modes.avoided
-                && it.is_counted == session.state().coverage.is_some()
-                && (!it.program.is_sized || it.statistics == transaction.statistics_epoch())
-                && assumptions.all(|it| {
-                    it.parameter < parameters.values.len()
-                        && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
-                })
-        };
-        Some(self.0.read().iter().find(fits)?.program.clone())
-    }
 }
 
 /// Refuses a program that writes or locks rows, if the transaction is read-only.
@@ -384,35 +234,21 @@ impl Prepared {
     }
 
     /// Binds a query or DML statement without running it or checking privileges. Values may be
-    /// missing.
+    /// missing. A client asks with none before each run of a text, so that answer is kept.
     pub(crate) fn describe(
         &self,
         session: &mut dyn Runtime,
         parameters: Parameters,
     ) -> Result<Description> {
-        bound(session, |it| {
-            bind::describe_statement(it, &self.statement, parameters)
-        })
-    }
-
-    /// As [`Self::describe`] with no values, which a client asks before each run of a text.
-    pub(crate) fn describe_again(
-        &self,
-        session: &mut dyn Runtime,
-        declared: &[Type],
-    ) -> Result<Description> {
-        let last = self.described.read().clone();
+        let has_only_types = parameters.values.is_empty() && parameters.variables.is_none();
+        let last = self.described.read().clone().filter(|_| has_only_types);
         if let Some(last) = last
-            && last.declared == declared
+            && last.declared == parameters.types
             && last.circumstances == Circumstances::of(session)
             && lock_relations(session, &last.relations)?
         {
             return Ok(last.description.clone());
         }
-        let parameters = Parameters {
-            types: declared,
-            ..Parameters::default()
-        };
         let (description, relations) = bound(session, |it| {
             let found = bind::describe_statement(it, &self.statement, parameters);
             Bound {
@@ -421,12 +257,14 @@ impl Prepared {
                 note: found.note,
             }
         })?;
-        *self.described.write() = Some(Arc::new(Described {
-            circumstances: Circumstances::of(session),
-            declared: declared.to_vec(),
-            relations,
-            description: description.clone(),
-        }));
+        if has_only_types {
+            *self.described.write() = Some(Arc::new(Described {
+                circumstances: Circumstances::of(session),
+                declared: parameters.types.to_vec(),
+                relations,
+                description: description.clone(),
+            }));
+        }
         Ok(description)
     }
 

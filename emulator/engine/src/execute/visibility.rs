@@ -3,7 +3,7 @@
 use emulator_types::{Result, Value};
 
 use super::Runtime;
-use super::prepared::PlanCache;
+use super::plans::PlanCache;
 use crate::bind::{Context, Part, compile_visibility};
 use crate::catalog::Oid;
 use crate::plan::Parameters;

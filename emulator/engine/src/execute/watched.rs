@@ -6,7 +6,7 @@ use emulator_syntax::ast::LockMode;
 use emulator_types::{Error, Result, Value, Volatility};
 
 use super::facts::SessionFacts;
-use super::prepared::{PlanCache, planned};
+use super::plans::{PlanCache, planned};
 use super::{Run, Runtime};
 use crate::bind::{Context, Part, Source, applicable, compile_policy, compile_probes};
 use crate::catalog::{Catalog, Definition, Oid, PolicyCommand, Relation, RelationKind};

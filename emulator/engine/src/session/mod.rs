@@ -17,6 +17,7 @@ mod explain;
 mod functions;
 mod input;
 mod long_insert;
+mod named;
 mod natives;
 mod notify;
 mod parameters;
@@ -76,7 +77,7 @@ pub struct Session {
     temp_id: Option<Pid>,
     notices: Vec<Notice>,
     random: RandomState,
-    prepared: HashMap<String, statement::Named>,
+    prepared: HashMap<String, named::Named>,
     recurring: Option<Box<recurring::Recurring>>,
     cursors: cursors::Cursors,
     mailbox: Option<Arc<notify::Mailbox>>,

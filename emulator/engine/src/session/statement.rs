@@ -11,9 +11,8 @@ use parking_lot::RwLock;
 use super::Session;
 use super::notify::Listening;
 use super::transaction::{Block, aborted};
-use crate::bind;
 use crate::ddl;
-use crate::execute::{self, Prepared, PreparedExpression, Returned, Runtime};
+use crate::execute::{self, Prepared, Returned, Runtime};
 use crate::outcome::{Column, Outcome, syntax_error};
 use crate::plan::{Description, Parameters};
 use crate::plpgsql;
@@ -27,16 +26,6 @@ pub(super) enum Need {
     /// The isolation level may still be chosen after it.
     Nothing,
     Snapshot,
-}
-
-/// A statement kept by PREPARE.
-#[derive(Clone)]
-pub(super) struct Named {
-    statement: Arc<Prepared>,
-    types: Vec<Type>,
-    /// Its columns, which may not change, and the version of the catalog that gave them.
-    columns: Arc<[Column]>,
-    version: u64,
 }
 
 /// The statement with this text. Every database shares it, and so the plans that it caches.
@@ -156,30 +145,13 @@ impl Session {
             | Statement::Update(_)
             | Statement::Delete(_)
             | Statement::Merge(_) => {
-                return self.statement(Need::Snapshot, |session| match parameters {
-                    Parameters {
-                        values: [],
-                        types,
-                        variables: None,
-                    } => statement.describe_again(session, types),
-                    _ => statement.describe(session, parameters),
+                return self.statement(Need::Snapshot, |session| {
+                    statement.describe(session, parameters)
                 });
             }
             Statement::Execute {
                 name, into: None, ..
-            } => {
-                let Named {
-                    statement, types, ..
-                } = self.named(name)?;
-                self.describe(
-                    &statement,
-                    Parameters {
-                        types: &types,
-                        ..Parameters::default()
-                    },
-                )?
-                .columns
-            }
+            } => self.named_columns(name)?,
             Statement::Show(name) => self.show(name)?.columns,
             Statement::Explain { options, statement } => {
                 let explained = self.describe(&Prepared::new((**statement).clone()), parameters)?;
@@ -343,11 +315,7 @@ impl Session {
             Statement::Execute { name, args, into } => {
                 self.with_named(name, args, into.as_deref(), parameters, Self::dispatch)
             }
-            Statement::Deallocate(Some(name)) => {
-                self.named(name)?;
-                self.prepared.remove(name);
-                Ok(Outcome::command("DEALLOCATE"))
-            }
+            Statement::Deallocate(Some(name)) => self.deallocate(name).map(done("DEALLOCATE")),
             Statement::Deallocate(None) => {
                 self.prepared.clear();
                 Ok(Outcome::command("DEALLOCATE ALL"))
@@ -474,126 +442,6 @@ impl Session {
             _ => return Ok(Outcome::command("CALL")),
         };
         Ok(Outcome::rows("CALL", columns, vec![row]))
-    }
-
-    fn prepare(
-        &mut self,
-        name: &str,
-        types: &[ast::TypeName],
-        statement: &Statement,
-    ) -> Result<()> {
-        if self.prepared.contains_key(name) {
-            bail!(
-                DUPLICATE_PREPARED_STATEMENT,
-                "prepared statement \"{name}\" already exists"
-            );
-        }
-        let declared = types
-            .iter()
-            .map(|name| Ok(bind::resolve_type(self, name)?.0));
-        let types = declared.collect::<Result<Vec<_>>>()?;
-        let statement = Arc::new(Prepared::new(statement.clone()));
-        let Description {
-            parameters: types,
-            columns,
-        } = statement.describe(
-            self,
-            Parameters {
-                types: &types,
-                ..Parameters::default()
-            },
-        )?;
-        let version = self.catalog().version();
-        self.prepared.insert(
-            name.to_owned(),
-            Named {
-                statement,
-                types,
-                columns,
-                version,
-            },
-        );
-        Ok(())
-    }
-
-    fn named(&self, name: &str) -> Result<Named> {
-        let named = self.prepared.get(name).cloned();
-        named.ok_or_else(|| {
-            error!(
-                INVALID_SQL_STATEMENT_NAME,
-                "prepared statement \"{name}\" does not exist"
-            )
-        })
-    }
-
-    /// Calls `work` with the statement that an `EXECUTE` stands for, and its arguments.
-    pub(super) fn with_named(
-        &mut self,
-        name: &str,
-        args: &[ast::Expr],
-        into: Option<&ast::CreateTableAs>,
-        outer: Parameters,
-        work: impl FnOnce(&mut Self, &Prepared, Parameters) -> Result<Outcome>,
-    ) -> Result<Outcome> {
-        let Named {
-            mut statement,
-            types,
-            columns,
-            version,
-        } = self.named(name)?;
-        let declared = Parameters {
-            types: &types,
-            ..Parameters::default()
-        };
-        if version != self.catalog().version()
-            && statement.describe(self, declared)?.columns != columns
-        {
-            bail!(
-                FEATURE_NOT_SUPPORTED,
-                "cached plan must not change result type"
-            );
-        }
-        if let Some(table) = into {
-            let Statement::Query(query) = statement.statement() else {
-                bail!(WRONG_OBJECT_TYPE, "prepared statement is not a SELECT");
-            };
-            let mut table = Box::new(table.clone());
-            table.query.node = (**query).clone();
-            statement = Prepared::new(Statement::CreateTableAs(table)).into();
-        }
-        if args.len() != types.len() {
-            let detail = format!(
-                "Expected {} parameters but got {}.",
-                types.len(),
-                args.len()
-            );
-            return Err(error!(
-                SYNTAX_ERROR,
-                "wrong number of parameters for prepared statement \"{name}\""
-            )
-            .with_detail(detail));
-        }
-        let values = args.iter().zip(&types).map(|(arg, ty)| {
-            let (value, from) = PreparedExpression::new(arg.clone()).evaluate(self, outer)?;
-            execute::assign(self, value, from, *ty, -1)
-        });
-        let values = values.collect::<Result<Vec<_>>>()?;
-        let outcome = work(
-            self,
-            &statement,
-            Parameters {
-                values: &values,
-                types: &types,
-                variables: None,
-            },
-        )?;
-        // Even `WITH NO DATA`, the tag is the prepared statement's.
-        let is_empty = into.is_some_and(|it| !it.with_data);
-        Ok(if is_empty && outcome.tag == "CREATE TABLE AS" {
-            Outcome::command("SELECT")
-        } else {
-            outcome
-        })
     }
 
     fn discard(&mut self, what: &str) -> Result<Outcome> {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use emulator_syntax::ast::QualifiedName;
-use emulator_types::{Error, Result, Type, bail, error};
+use emulator_types::{Error, Result, Type, error};
 
 use crate::bind::{runnable, type_name};
 use crate::catalog::{Function, FunctionKind, Support};
 use crate::ddl::Editor;
-use crate::ddl::object::resolve;
+use crate::ddl::object::{permission, resolve};
 
 /// The functions of a name, built-ins too, the first on the search path first.
 pub fn candidates(session: &dyn Editor, name: &QualifiedName) -> Result<Vec<Arc<Function>>> {
@@ -61,14 +61,6 @@ pub fn callable(session: &dyn Editor, function: Arc<Function>) -> Result<Support
     if function.is_built_in() {
         return runnable(&function).map(Support::BuiltIn);
     }
-    if !session
-        .catalog()
-        .can_execute(session.current_role(), &function)
-    {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied for function {name}"
-        );
-    }
+    permission::require_execute(session, &function, name)?;
     Ok(Support::Declared(function.oid))
 }

@@ -1,9 +1,11 @@
 //! Who may create and change objects.
 
+use std::fmt::Display;
+
 use emulator_types::{Result, Type, bail, error};
 
 use crate::bind::{missing_grant_fix, type_name};
-use crate::catalog::{AclKind, Oid, Privileges, Relation, RelationKind, Role, Schema};
+use crate::catalog::{AclKind, Function, Oid, Privileges, Relation, RelationKind, Role, Schema};
 use crate::ddl::Editor;
 
 /// Whether the current role acts as `owner`.
@@ -29,6 +31,21 @@ pub fn require_owner(session: &dyn Editor, owner: Oid, noun: &str, name: &str) -
         error,
         "Leave it out, or use an object of your own. The services' tables have row security already, and take only policies, triggers and foreign keys.",
     )
+}
+
+/// Fails unless the current role may run the function that a statement calls `name`.
+pub fn require_execute(
+    session: &dyn Editor,
+    function: &Function,
+    name: impl Display,
+) -> Result<()> {
+    if !(session.catalog()).can_execute(session.current_role(), function) {
+        bail!(
+            INSUFFICIENT_PRIVILEGE,
+            "permission denied for function {name}"
+        );
+    }
+    Ok(())
 }
 
 /// Fails unless the current role may change a relation.

@@ -150,15 +150,7 @@ pub fn function(session: &mut dyn Editor, name: &QualifiedName, returns: Type) -
         args: Some(Vec::new()),
     };
     let function = resolve::function(session, ObjectKind::Routine, &signature)?;
-    if !session
-        .catalog()
-        .can_execute(session.current_role(), &function)
-    {
-        bail!(
-            INSUFFICIENT_PRIVILEGE,
-            "permission denied for function {name}"
-        );
-    }
+    permission::require_execute(session, &function, name)?;
     if function.returns != returns {
         bail!(
             INVALID_OBJECT_DEFINITION,
