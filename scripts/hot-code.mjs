@@ -1,7 +1,8 @@
 // Rewrites emulator/server/hot-code.ld, which has the linker put side by side the functions that a
 // start and common requests run, and after them those that load a project. Linux maps code 64 kB or
 // more at a time, so scattered ones take more memory.
-// It needs Valgrind, and a release built with CARGO_PROFILE_RELEASE_STRIP=none.
+// It needs Valgrind, and a release with its symbols. A changed profile would rename them, so use:
+//   cargo rustc --release --package emulator --bin emulator -- -C strip=none
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,9 +12,12 @@ import { ADMIN, emulator } from "./benchmark/supabase.mjs";
 import { releaseBinary, root } from "./workspace.mjs";
 
 /** To spare itself a longer name, a pattern may take in this many bytes of code that never ran. */
-const MOST_COLD_BYTES = 2000;
-/** The end of a Rust symbol, which differs between builds. */
-const HASH = /17h[0-9a-f]{16}E.*/;
+const MOST_COLD_BYTES = 1000;
+/**
+ * A pattern's end, where it reaches the hash that tells the instances of a generic function apart.
+ * Edits leave hashes as they are, but another compiler or other dependencies change them.
+ */
+const IN_HASH = /17h[0-9a-f]{1,16}(E.*)?\*?$/;
 
 /** @typedef {{ name: string, size: number, hasRun: boolean }} Code */
 
@@ -26,14 +30,11 @@ const HASH = /17h[0-9a-f]{16}E.*/;
 async function functionsRun(server, work) {
   const profile = join(scratchFolder(), "profile");
   const options = ["--demangle=no", `--callgrind-out-file=${profile}`];
-  server.command = [
-    "valgrind",
-    "--tool=callgrind",
-    ...options,
-    ...server.command,
-  ];
+  const { command } = server;
+  server.command = ["valgrind", "--tool=callgrind", ...options, ...command];
   await work();
   await server.stop();
+  server.command = command;
   const calls = readFileSync(profile, "utf8").matchAll(
     /^c?fn=\(\d+\) ([^'\n]+)/gm,
   );
@@ -41,16 +42,19 @@ async function functionsRun(server, work) {
 }
 
 /**
+ * Of a restart and its first read, and then of the other common requests.
  * @param {string} binary
- * @returns {Promise<Set<string>>}
+ * @returns {Promise<Set<string>[]>}
  */
 async function serving(binary) {
   const { server, loads } = await emulator(binary).prepare();
   await server.stop();
-  return functionsRun(server, async () => {
+  const starting = await functionsRun(server, () => server.start(loads.read));
+  const answering = await functionsRun(server, async () => {
     await server.start(loads.read);
     for (const load of Object.values(loads)) await server.send(load);
   });
+  return [starting, answering];
 }
 
 /**
@@ -103,18 +107,25 @@ let unplaced = Array.from(
   symbols.matchAll(/^\w+ (\w+) t (.+)/gim),
   ([, size = "", name = ""]) => ({ name, size: parseInt(size, 16) }),
 );
-// The compiler gives the functions that it thinks rare their own prefix. They are small, and some run.
-const groups = ["*(.text.unlikely.*)"];
-for (const run of [await serving(binary), await loading(binary)]) {
-  const functions = unplaced.map(({ name, size }) => ({
-    name: name.replace(HASH, "17h*"),
-    size,
-    hasRun: run.has(name),
-  }));
-  const sections = beginnings(functions, 0).map((name) => `.text.${name}\n`);
-  groups.push(`*(\n${sections.sort().join("")})`);
+/** @type {string[][]} */
+const exact = [];
+for (const run of [...(await serving(binary)), await loading(binary)]) {
+  const functions = unplaced.map((it) => ({ ...it, hasRun: run.has(it.name) }));
+  exact.push(beginnings(functions, 0));
   unplaced = unplaced.filter(({ name }) => !run.has(name));
 }
+// The other instances come last, so a build with other hashes still has its hot ones close together.
+const anyHash = exact.map((names) =>
+  names
+    .filter((it) => IN_HASH.test(it))
+    .map((it) => it.replace(IN_HASH, "17h*")),
+);
+const groups = [...exact, ...anyHash].map((names) => {
+  const sections = [...new Set(names)].map((name) => `.text.${name}\n`);
+  return `*(\n${sections.sort().join("")})`;
+});
+// The compiler gives the functions that it thinks rare their own prefix. They are small, and some run.
+groups.unshift("*(.text.unlikely.*)");
 writeFileSync(
   join(root, "emulator/server/hot-code.ld"),
   `/* Written by scripts/hot-code.mjs. */\nSECTIONS { .text.hot : { ${groups.join(" ")} } } INSERT BEFORE .text;\n`,

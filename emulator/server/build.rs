@@ -26,6 +26,10 @@ fn main() -> io::Result<()> {
         let script = crate_directory.join("hot-code.ld");
         println!("cargo::rerun-if-changed={}", script.display());
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+        // At a fixed address there are no pointers to adjust at each start, which takes 1 MB.
+        if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "gnu") {
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+        }
     }
     if release && PAGES.iter().any(|(_, path)| !root.join(path).exists()) {
         build_pages(root);
