@@ -22,7 +22,7 @@ describe.concurrent("one client for all tests", () => {
 
 test("another program's driver reaches the main database", () => {
   const script = `const pool = new (require("pg").Pool)({ connectionString: process.env.DB });
-    pool.query("select 1").then(() => pool.query("table notes")).then(() => pool.end())`;
+    pool.query("select 1").then(() => pool.query("\\n  table\\n  notes")).then(() => pool.end())`;
   execFileSync(process.execPath, ["-e", script]);
 });
 
