@@ -27,7 +27,10 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", script.display());
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
         // At a fixed address there are no pointers to adjust at each start, which takes 1 MB.
-        if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "gnu") {
+        // A static build keeps the flag that Rust gives it.
+        if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "gnu")
+            && !env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"))
+        {
             println!("cargo::rustc-link-arg-bins=-no-pie");
         }
     }

@@ -51,6 +51,7 @@ def test_a_report_names_strays_and_has_the_request_log(emulator):
     output = run_suite(emulator, "mistakes.py")
     assert output.count("during this test: GET /rest/v1/notes\n") == 1, output
     assert output.count("during this test: SQL table notes\n") == 1, output
+    assert "1 failed, 2 passed" in output, output
     assert "404 GET /rest/v1/nowhere anon" in output
 
 

@@ -60,9 +60,7 @@ export async function watchingMain(
     );
     if (strays.length === 0) return undefined;
     const names = new Set(
-      strays
-        .reverse()
-        .map((it) => `${it.method} ${it.path}`.replace(/\s+/g, " ")),
+      strays.reverse().map((it) => `${it.method} ${it.path}`),
     );
     return `These reached the main database, and no sandbox, during this test: ${[...names].slice(0, MOST_NAMED).join(", ")}`;
   };

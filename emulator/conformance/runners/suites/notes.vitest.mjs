@@ -15,6 +15,7 @@ describe.concurrent("one client for all tests", () => {
   );
 
   test.for(["f", "g"])("%s", async (name, { sandbox }) => {
+    await client.query("set search_path = public");
     expect((await client.query("table notes")).rows).toEqual([{ body: name }]);
     expect(await sandbox.sql("table notes")).toEqual([{ body: name }]);
   });
@@ -22,7 +23,10 @@ describe.concurrent("one client for all tests", () => {
 
 test("another program's driver reaches the main database", () => {
   const script = `const pool = new (require("pg").Pool)({ connectionString: process.env.DB });
-    pool.query("select 1").then(() => pool.query("\\n  table\\n  notes")).then(() => pool.end())`;
+    (async () => {
+      for (const sql of ["begin", "select 1", " ".repeat(90) + "table  notes", "COMMIT;"]) await pool.query(sql);
+      await pool.end();
+    })()`;
   execFileSync(process.execPath, ["-e", script]);
 });
 

@@ -52,8 +52,7 @@ def _emulator_sandbox(
     own.delete()
     logged = reversed(emulator.control("GET", f"{LOG}&after={latest}"))
     strays = (it for it in logged if it["status"] is not None or it["method"] == "SQL")
-    lines = (" ".join([it["method"], *it["path"].split()]) for it in strays)
-    names = list(dict.fromkeys(lines))
+    names = list(dict.fromkeys(f"{it['method']} {it['path']}" for it in strays))
     if names:
         warnings.warn(
             "These reached the main database, and no sandbox, during this test: "

@@ -72,7 +72,8 @@ pub struct Connection {
     /// The text that the position of an error is in.
     pub sql: Arc<str>,
     notifications: mpsc::Receiver<Notification>,
-    log: Arc<RequestLog>,
+    /// Its sandbox's. A created database has none.
+    log: Option<Arc<RequestLog>>,
     reported: [Option<Arc<str>>; REPORTED.len()],
 }
 
@@ -81,7 +82,7 @@ impl Connection {
         mut socket: Socket,
         mut session: Session,
         key: (i32, i32),
-        log: Arc<RequestLog>,
+        log: Option<Arc<RequestLog>>,
     ) -> Self {
         socket.attach(session.backend());
         let (sender, notifications) = mpsc::channel();
@@ -195,7 +196,9 @@ impl Connection {
 
     /// Takes note of the text that the client has sent to be run.
     pub fn begin_query(&mut self, sql: Arc<str>) {
-        self.log.statement(&sql);
+        if let Some(log) = &self.log {
+            log.statement(&sql);
+        }
         self.session.report_query(sql.clone());
         self.sql = sql;
     }

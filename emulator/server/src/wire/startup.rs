@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use emulator_engine::Session;
-use emulator_platform::Sandbox;
+use emulator_platform::{RequestLog, Sandbox};
 use emulator_types::{Result, bail, error};
 use pgwire::messages::response::{GssEncResponse, SslResponse};
 use pgwire::messages::startup::{
@@ -38,7 +38,7 @@ impl Connection {
                 extensions,
             ))?;
         }
-        let (session, sandbox) =
+        let (session, sandbox, log) =
             log_in(port, &startup.parameters).or_else(|error| socket.fatal(&error))?;
         let key = (session.id(), uuid::Uuid::new_v4().as_u128() as i32);
         socket.send(Authentication::Ok)?;
@@ -46,7 +46,7 @@ impl Connection {
         port.cancellers
             .lock()
             .insert(key, session.backend().clone());
-        let connection = Self::new(socket, session, key, sandbox.log.clone());
+        let connection = Self::new(socket, session, key, log);
         Ok(Some((connection, sandbox)))
     }
 }
@@ -80,7 +80,10 @@ fn read_startup(socket: &mut Socket, port: &Port) -> io::Result<Option<Startup>>
     }
 }
 
-fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session, Arc<Sandbox>)> {
+fn log_in(
+    port: &Port,
+    parameters: &BTreeMap<String, String>,
+) -> Result<(Session, Arc<Sandbox>, Option<Arc<RequestLog>>)> {
     let Some(user) = parameters.get("user") else {
         bail!(
             INVALID_AUTHORIZATION_SPECIFICATION,
@@ -130,7 +133,8 @@ fn log_in(port: &Port, parameters: &BTreeMap<String, String>) -> Result<(Session
         }
     }
     session.keep_settings_as_defaults();
-    Ok((session, sandbox))
+    let log = created.is_none().then(|| sandbox.log.clone());
+    Ok((session, sandbox, log))
 }
 
 /// Reads `-c name=value` and `--name=value`. A backslash keeps a space in a value.
