@@ -24,6 +24,9 @@ use crate::catalog::Catalog;
 const NUMBERS_RESERVED_AT_ONCE: i64 = 1 << 14;
 /// A long commit in memory lets readers have the connection after this many writes.
 const WRITES_BETWEEN_READERS: usize = 512;
+const PAGES_CACHED_IN_RESTORE: i32 = 32;
+/// SQLite's default. A negative size is in KiB.
+const USUAL_CACHE: i32 = -2000;
 
 /// The one connection that writes. A database in memory has no other.
 struct Primary {
@@ -307,7 +310,12 @@ impl Store {
         if self.is_on_disk() {
             self.mapped.iter().for_each(|it| it.forget());
             let connection = primary.outside_transaction()?;
-            copy_into(image, connection)?;
+            // Each page is written once, so a full cache of them would only hold memory.
+            (connection.pragma_update(None, "cache_size", PAGES_CACHED_IN_RESTORE))
+                .or_sql_error()?;
+            let copied = copy_into(image, connection);
+            (connection.pragma_update(None, "cache_size", USUAL_CACHE)).or_sql_error()?;
+            copied?;
             // SQLite tells of that commit only when a statement next ends.
             execute(connection, "select 1 where 0", [])?;
             self.mapped.iter().for_each(|it| it.resume());
