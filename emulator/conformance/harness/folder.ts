@@ -21,6 +21,7 @@ export class Folder {
   }
 
   remove(): void {
-    rmSync(this.path, { recursive: true, force: true });
+    // Windows keeps a program's file until a moment after it has ended.
+    rmSync(this.path, { recursive: true, force: true, maxRetries: 10 });
   }
 }

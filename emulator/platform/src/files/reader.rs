@@ -35,6 +35,9 @@ impl StoredFile {
                 source: Box::new(file),
             })),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            // Windows denies access to a deleted file for as long as another reader has it open.
+            #[cfg(windows)]
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(None),
             Err(error) => Err(error),
         }
     }
