@@ -13,7 +13,7 @@ def test_a_child_process_misses_the_sandbox(emulator):
 def test_a_child_process_sends_sql_to_the_main_database(emulator):
     script = "import sys, psycopg; psycopg.connect(sys.argv[1]).execute('table  notes')"
     subprocess.run([sys.executable, "-c", script, emulator.db_url], check=True)
-    assert emulator.requests(after=1) == []
+    assert "SQL" not in [it["method"] for it in emulator.requests()]
 
 
 def test_fails(client):
