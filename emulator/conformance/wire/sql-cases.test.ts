@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { expect } from "vitest";
+import { describe, expect } from "vitest";
 import { testOn } from "../harness/index.js";
 import { runFile } from "../sql/run.mjs";
 
@@ -17,16 +17,18 @@ for (const name of readdirSync(cases).filter((name) => name.endsWith(".slt"))) {
   });
 }
 
-test.for([
-  ["seqscan", "sort", "hashjoin"],
-  ["indexscan", "bitmapscan", "nestloop"],
-  ["bitmapscan", "indexonlyscan", "incremental_sort"],
-])(
-  "large tables give the same answers without %s, %s and %s",
-  async (ways, { sandbox }) => {
-    const path = fileURLToPath(new URL("large-tables.slt", cases));
-    const before = ways.map((way) => `set enable_${way} = off`).join(";");
-    const { failures } = await runFile(sandbox.dbUrl, path, { before });
-    expect(failures).toEqual([]);
-  },
-);
+describe.for(["large-tables.slt", "large-rewrites.slt"])("%s", (name) => {
+  test.for([
+    ["seqscan", "sort", "hashjoin"],
+    ["indexscan", "bitmapscan", "nestloop"],
+    ["bitmapscan", "indexonlyscan", "incremental_sort"],
+  ])(
+    "gives the same answers without %s, %s and %s",
+    async (ways, { sandbox }) => {
+      const path = fileURLToPath(new URL(name, cases));
+      const before = ways.map((way) => `set enable_${way} = off`).join(";");
+      const { failures } = await runFile(sandbox.dbUrl, path, { before });
+      expect(failures).toEqual([]);
+    },
+  );
+});

@@ -181,6 +181,11 @@ pub fn parse_bool(text: &str) -> Option<bool> {
 
 /// Reads 32 hex digits, perhaps in braces, with a hyphen allowed after any group of four.
 fn parse_uuid(text: &str) -> Option<Uuid> {
+    if text.len() == uuid::fmt::Hyphenated::LENGTH
+        && let Ok(usual) = Uuid::try_parse(text)
+    {
+        return Some(usual);
+    }
     let inner = match text.strip_prefix('{') {
         Some(rest) => rest.strip_suffix('}')?,
         None => text,

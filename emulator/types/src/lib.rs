@@ -62,8 +62,8 @@ pub use array::{Array, Dimension, SliceBounds};
 pub use bits::Bits;
 pub use cast::{Cast, CastContext, CastFn, find_cast};
 pub use codec::{
-    NULL_KEY, decode, decode_key, decode_over, encode, encode_key, key_is_ordered, key_is_readable,
-    skip,
+    NULL_KEY, decode, decode_key, decode_members, decode_over, encode, encode_key, key_is_ordered,
+    key_is_readable, skip,
 };
 pub use collation::{Collator, language_tag};
 pub use compare::{compare, compare_beginning, compare_bytewise, letter_rank};

@@ -13,8 +13,8 @@ const STORED_STEPS: f64 = 127.0;
 const SOUGHT_STEPS: f64 = 1023.0;
 /// What a stored step has added to it.
 const ZERO: i32 = 128;
-/// More than the share of a distance that its operator can lose by working in `f32`.
-const ROUNDING: f64 = 1e-4;
+/// More than the share of a distance that its operator, and a score, can lose by working in `f32`.
+const ROUNDING: f32 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
@@ -87,11 +87,15 @@ pub fn encode_vector(value: &Value, out: &mut Vec<u8>) {
     out.extend(it.steps.iter().map(|it| (i32::from(*it) + ZERO) as u8));
 }
 
-/// A vector whose neighbours are sought.
+/// A vector whose neighbours are sought. It ranks them by a score, which grows with the distance and
+/// takes no square root.
 pub struct VectorProbe {
     metric: Metric,
     dimensions: f32,
-    rounded: Rounded,
+    step: f32,
+    length: f32,
+    /// What each unit of a stored vector's length, and of its error, can add to the product.
+    slack: [f32; 2],
     blocks: Vec<[i16x8; 2]>,
     /// What [`ZERO`] adds to each product.
     offset: i32,
@@ -103,29 +107,39 @@ impl VectorProbe {
         let vector = value.as_vector()?;
         let rounded = Rounded::new(vector, SOUGHT_STEPS)?;
         let halves = rounded.steps.as_chunks().0.as_chunks().0.iter();
+        let (length, error) = (rounded.length as f32, rounded.error as f32);
         Some(Self {
             metric,
             dimensions: vector.len() as f32,
+            step: rounded.step,
+            length,
+            slack: [error + ROUNDING * length, length + error],
             blocks: halves.map(|it| it.map(i16x8::from_array)).collect(),
             offset: ZERO * rounded.steps.iter().map(|it| i32::from(*it)).sum::<i32>(),
-            rounded,
         })
     }
 
-    /// The operator gives no less for the vector with this code. For a null, which sorts last, it
-    /// is infinity.
+    /// The score of a distance that the operator gave.
+    pub fn score(&self, distance: f64) -> f32 {
+        match self.metric {
+            Metric::Euclidean => (distance * distance) as f32,
+            _ => distance as f32,
+        }
+    }
+
+    /// The vector with this code scores no less. For a null, which sorts last, it is infinity.
     #[inline(always)]
-    pub fn least_distance(&self, code: &[u8]) -> f64 {
+    pub fn least_score(&self, code: &[u8]) -> f32 {
         let [header, blocks @ ..] = code.as_chunks::<LANES>().0 else {
             return if code.is_empty() {
-                f64::INFINITY
+                f32::INFINITY
             } else {
-                f64::NEG_INFINITY
+                f32::NEG_INFINITY
             };
         };
         let field = |at: usize| f32::from_le_bytes(header.as_chunks().0[at]);
         if field(0) != self.dimensions {
-            return f64::NEG_INFINITY;
+            return f32::NEG_INFINITY;
         }
         let mut sums = i32x4::ZERO;
         for (block, [low, high]) in blocks.iter().zip(&self.blocks) {
@@ -133,21 +147,15 @@ impl VectorProbe {
             sums +=
                 i16x8::from_u8x16_low(block).dot(*low) + i16x8::from_u8x16_high(block).dot(*high);
         }
-        let (own, length, error) = (&self.rounded, f64::from(field(2)), f64::from(field(3)));
-        let (steps, lengths) = (
-            f64::from(field(1)) * f64::from(own.step),
-            length * own.length,
-        );
-        let most_product = f64::from(sums.reduce_add() - self.offset) * steps
-            + error * own.length
-            + (length + error) * own.error
-            + ROUNDING * lengths;
+        let (step, length, error) = (field(1), field(2), field(3));
+        let most_product = (sums.reduce_add() - self.offset) as f32 * (step * self.step)
+            + (length * self.slack[0] + error * self.slack[1]);
         match self.metric {
             Metric::NegativeProduct => -most_product,
-            Metric::Cosine => 1.0 - most_product / lengths,
+            Metric::Cosine => 1.0 - most_product / (length * self.length),
             Metric::Euclidean => {
-                let squares = (length * length + own.length * own.length) * (1.0 - ROUNDING);
-                (squares - 2.0 * most_product).max(0.0).sqrt()
+                (length * length + self.length * self.length) * (1.0 - ROUNDING)
+                    - 2.0 * most_product
             }
         }
     }

@@ -12,7 +12,7 @@ use super::scope::{Clause, ItemColumn};
 use super::{Binder, Context, Purpose};
 use crate::catalog::{Function, FunctionKind, Oid, PolicyCommand, Relation};
 use crate::outcome::Column;
-use crate::plan::{Callee, Description, Expr, Op, Parameters, Plan, Program, Signature};
+use crate::plan::{Callee, Description, Expr, Numbering, Op, Parameters, Plan, Program, Signature};
 
 impl Binder<'_> {
     /// Binds a query or DML statement. `counted` says that the rows which it writes make the count
@@ -137,6 +137,22 @@ pub(crate) fn compile_statement(
     parameters: Parameters,
 ) -> Bound<Program> {
     compile(session, parameters, |binder| {
+        binder.statement(statement, true)
+    })
+}
+
+/// A function's body, to be a part of the program that calls it with these arguments.
+pub(crate) fn compile_inlined(
+    session: &dyn Context,
+    statement: &Statement,
+    (parameters, arguments): (Parameters, &[Expr]),
+    first: Numbering,
+) -> Bound<Program> {
+    compile(session, parameters, |binder| {
+        let program = &mut binder.program;
+        (program.slot_count, program.subquery_count) = (first.slots, first.subqueries);
+        program.ctes.resize_with(first.ctes, Default::default);
+        binder.arguments = arguments.to_vec();
         binder.statement(statement, true)
     })
 }

@@ -182,7 +182,7 @@ fn record<T>(
         definition.pins = Arc::new(pins);
     }
     definition.uses = binder.uses;
-    definition.has_subquery = binder.subquery_count > 0;
+    definition.has_subquery = binder.program.subquery_count > 0;
     Ok(bound)
 }
 

@@ -32,8 +32,8 @@ use emulator_types::{Error, Result, Type};
 pub(crate) use access::missing_grant_fix;
 pub(crate) use body::{body_text, define_body};
 pub(crate) use compile::{
-    Bound, compile_call, compile_expression, compile_statement, compile_visibility,
-    describe_expression, describe_statement,
+    Bound, compile_call, compile_expression, compile_inlined, compile_statement,
+    compile_visibility, describe_expression, describe_statement,
 };
 pub(crate) use context::Context;
 pub(crate) use cursor::ROW_KEYS;
@@ -95,7 +95,8 @@ struct Binder<'a> {
     has_collations: std::cell::Cell<bool>,
     /// The table that the next target stands for, in the place of the parent that it names.
     heir: Option<std::sync::Arc<crate::catalog::Relation>>,
-    subquery_count: usize,
+    /// What stands for each parameter, in the body of a function that is being inlined.
+    arguments: Vec<Expr>,
     /// Kept only for the printer.
     written: Option<deparse::Written>,
     depth: usize,
@@ -123,7 +124,7 @@ impl<'a> Binder<'a> {
             collated: Vec::new(),
             has_collations: false.into(),
             heir: None,
-            subquery_count: 0,
+            arguments: Vec::new(),
             written: None,
             depth: 0,
         }

@@ -87,36 +87,63 @@ struct Groups {
     slots: Vec<Slot>,
     keys: KeySet,
     dependents: HeldRows,
+    count: usize,
     /// For each group, one for each call.
     states: Vec<State>,
+    /// Where those of the present row's group begin.
+    first: usize,
+}
+
+impl Groups {
+    fn new(node: &Aggregate, set: &[usize]) -> Self {
+        Self {
+            slots: set.iter().map(|at| node.keys[*at]).collect(),
+            keys: KeySet::new(set.len()),
+            dependents: HeldRows::new(node.dependents.len()),
+            count: 0,
+            states: Vec::with_capacity(node.calls.len()),
+            first: 0,
+        }
+    }
 }
 
 impl<'a> Run<'a> {
     pub(super) fn aggregate(&mut self, node: &Aggregate, sink: Sink<'_, 'a>) -> Result<Flow> {
-        let mut sets = Vec::with_capacity(node.sets.len());
-        for set in &node.sets {
-            let mut groups = Groups {
-                slots: set.iter().map(|at| node.keys[*at]).collect(),
-                keys: KeySet::new(set.len()),
-                dependents: HeldRows::new(node.dependents.len()),
-                states: Vec::new(),
-            };
-            if set.is_empty() {
-                self.new_group(node, &mut groups)?;
+        // One set, as is usual, needs no list.
+        let (mut one, mut many);
+        let sets = match &node.sets[..] {
+            [set] => {
+                one = [Groups::new(node, set)];
+                &mut one[..]
             }
-            sets.push(groups);
+            all => {
+                many = Vec::from_iter(all.iter().map(|set| Groups::new(node, set)));
+                &mut many[..]
+            }
+        };
+        for groups in sets.iter_mut().filter(|it| it.slots.is_empty()) {
+            self.new_group(node, groups)?;
         }
-        let (mut firsts, mut input) = (vec![0; sets.len()], Row::new());
+        let (mut input, mut leading) = (Row::new(), None);
         self.expected_rows = None;
-        self.plan(&node.input, &mut |run| {
-            for (first, groups) in firsts.iter_mut().zip(&mut sets) {
-                if !groups.slots.is_empty() {
-                    let (group, is_new) = groups.keys.add(run.at(&groups.slots))?;
-                    if is_new {
-                        run.new_group(node, groups)?;
-                    }
-                    *first = group * node.calls.len();
+        emit!(self.plan(&node.input, &mut |run| {
+            if let Some(slot) = node.presorted
+                && leading.as_ref() != Some(&run.slots[slot])
+            {
+                leading = Some(run.slots[slot].clone());
+                // The input goes on from this row.
+                let row = [run.save(&node.keys), run.save(&node.dependents)];
+                emit!(run.give_groups(node, sets, sink));
+                sets[0] = Groups::new(node, &node.sets[0]);
+                run.load_copy(&node.keys, &row[0]);
+                run.load_copy(&node.dependents, &row[1]);
+            }
+            for groups in sets.iter_mut().filter(|it| !it.slots.is_empty()) {
+                let (group, is_new) = groups.keys.add(run.at(&groups.slots))?;
+                if is_new {
+                    run.new_group(node, groups)?;
                 }
+                groups.first = group * node.calls.len();
             }
             for (at, (_, call)) in node.calls.iter().enumerate() {
                 if !run.all_hold(call.filter.as_slice())? {
@@ -132,10 +159,11 @@ impl<'a> Run<'a> {
                             },
                         ],
                     ) => std::slice::from_ref(&run.slots[*slot]),
+                    ([], [only]) if call.direct == 0 => &[run.value(only)?],
                     _ => run.aggregate_input(call, &mut input).map(|()| &input[..])?,
                 };
-                for (first, groups) in firsts.iter().zip(&mut sets) {
-                    match &mut groups.states[first + at] {
+                for groups in &mut *sets {
+                    match &mut groups.states[groups.first + at] {
                         State::Running(running) => running.add(run.session, &call.call, args)?,
                         State::Gathering(rows) => rows.push(args.iter().cloned())?,
                         State::Distinct(seen) => drop(seen.add(args.iter())?),
@@ -148,22 +176,33 @@ impl<'a> Run<'a> {
                 }
             }
             memory::require(0).map(|()| Flow::Continue)
-        })?;
-        for (set, mut groups) in node.sets.iter().zip(sets) {
+        }));
+        self.give_groups(node, sets, sink)
+    }
+
+    fn give_groups(
+        &mut self,
+        node: &Aggregate,
+        sets: &mut [Groups],
+        sink: Sink<'_, 'a>,
+    ) -> Result<Flow> {
+        for (set, groups) in node.sets.iter().zip(sets) {
             for (slot, asked) in &node.groupings {
                 self.slots[*slot] = asked
                     .iter()
                     .fold(0, |bits, key| bits << 1 | i64::from(!set.contains(key)))
                     .into();
             }
-            let mut states = groups.states.into_iter();
-            for group in 0..groups.dependents.len() {
+            let mut states = groups.states.drain(..);
+            for group in 0..groups.count {
                 self.budget().check()?;
                 self.load(&node.keys, []);
                 if !set.is_empty() {
                     self.load(&groups.slots, groups.keys.keys.take(group));
                 }
-                self.load(&node.dependents, groups.dependents.take(group));
+                if !node.dependents.is_empty() {
+                    self.load(&node.dependents, groups.dependents.take(group));
+                }
                 for ((slot, call), state) in node.calls.iter().zip(&mut states) {
                     self.slots[*slot] = self.aggregate_result(call, state)?;
                 }
@@ -185,7 +224,11 @@ impl<'a> Run<'a> {
                 _ => State::Gathering(HeldRows::new(width)),
             });
         }
-        groups.dependents.push(self.at(&node.dependents).cloned())
+        groups.count += 1;
+        match node.dependents.is_empty() {
+            true => memory::require(0),
+            false => groups.dependents.push(self.at(&node.dependents).cloned()),
+        }
     }
 
     /// The present row's sort keys and arguments, in the place of the last row's.

@@ -7,7 +7,7 @@ use emulator_types::{Type, Value, key_is_ordered};
 use super::Runtime;
 use crate::catalog::{Function, Relation};
 use crate::optimize::Facts;
-use crate::plan::{Expr, Program, Signature};
+use crate::plan::{Expr, Numbering, Program, Signature};
 use crate::store::{ColumnStatistics, TableStatistics, decode_row};
 use crate::transaction::Avoided;
 
@@ -75,6 +75,21 @@ impl Facts for SessionFacts<'_> {
         super::Run::as_of(self.session, &program, self.parameters, Default::default())
             .value(expr)
             .ok()
+    }
+
+    fn may_specialize(&mut self) -> bool {
+        let state = self.session.state();
+        state.coverage.is_none() && !state.is_aside
+    }
+
+    fn query(
+        &mut self,
+        function: &Function,
+        signature: &Signature,
+        args: &[Expr],
+        first: Numbering,
+    ) -> Option<Program> {
+        super::sql_function::query(self.session, (function, signature), args, first)
     }
 
     fn body(&mut self, function: &Function, signature: &Signature) -> Option<Expr> {

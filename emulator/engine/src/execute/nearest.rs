@@ -10,16 +10,16 @@ use crate::plan::{Nearest, Scan, Slot};
 use crate::store::{Coverage, RowId};
 use crate::transaction::{Cursor, Snapshot};
 
-/// A row's number, under the high bits of the least that its distance can be. They sort by that.
+/// A row's number, under the high bits of the least that its score can be. They sort by that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate(u64);
 
 impl Candidate {
-    /// Rounding keeps distances in their order, though it may make two equal.
+    /// Rounding keeps scores in their order, though it may make two equal.
     #[inline(always)]
-    fn new(distance: f64, number: i64) -> Self {
+    fn new(score: f32, number: i64) -> Self {
         // Adding zero makes -0 and 0 alike.
-        let bits = (distance as f32 + 0.0).to_bits();
+        let bits = (score + 0.0).to_bits();
         let ordered = if bits >> 31 == 0 {
             bits | 1 << 31
         } else {
@@ -33,9 +33,16 @@ impl Candidate {
     }
 }
 
-/// The rows that have yet to be read, each with the least that its distance can be.
+/// At least so many rows are set apart as the nearest. Most searches need no others.
+const LEAST_NEAR: usize = 256;
+
+/// The rows that have yet to be read, each with the least that its score can be.
 pub(super) struct Neighbours {
+    probe: VectorProbe,
     rows: Vec<Candidate>,
+    /// Those beyond `divide`.
+    far: Vec<Candidate>,
+    divide: Candidate,
     root: Oid,
     /// How many to take next.
     count: usize,
@@ -44,13 +51,38 @@ pub(super) struct Neighbours {
 
 impl Neighbours {
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+        self.rows.is_empty() && self.far.is_empty()
+    }
+
+    #[inline(always)]
+    fn add(&mut self, id: RowId, code: &[u8]) {
+        let candidate = Candidate::new(self.probe.least_score(code), id.number());
+        match candidate > self.divide {
+            true => self.far.push(candidate),
+            false => self.add_near(candidate),
+        }
+    }
+
+    #[inline(never)]
+    fn add_near(&mut self, candidate: Candidate) {
+        let kept = self.count.max(LEAST_NEAR);
+        self.rows.push(candidate);
+        if self.rows.len() / 2 == kept {
+            self.divide = *self.rows.select_nth_unstable(kept).1;
+            self.far.extend(self.rows.drain(kept + 1..));
+        }
     }
 
     /// Takes out the next rows, in the order of the table.
     pub fn next(&mut self, cutoff: &Value) -> Vec<RowId> {
-        if let Some(cutoff) = cutoff.as_float().filter(|it| it.is_finite()) {
-            let last = Candidate::new(cutoff, RowId::END);
+        let cutoff = cutoff.as_float().filter(|it| it.is_finite());
+        let last = cutoff.map(|it| Candidate::new(self.probe.score(it), RowId::END));
+        if last.is_some_and(|last| last <= self.divide) {
+            self.far.clear();
+        } else if self.rows.is_empty() {
+            self.rows = std::mem::take(&mut self.far);
+        }
+        if let Some(last) = last {
             self.rows.retain(|it| *it <= last);
         }
         let rest = self.rows.len().saturating_sub(self.count);
@@ -82,10 +114,16 @@ impl Run<'_> {
         };
         let coverage = catch_up(self.session, &scan.table, &search.index)?;
         let (transaction, snapshot) = (self.session.transaction(), self.snapshot);
-        let mut rows = Vec::new();
-        transaction.for_each_code(search.index.oid, coverage, |id, code| {
-            rows.push(Candidate::new(probe.least_distance(code), id.number()));
-        })?;
+        let mut found = Neighbours {
+            probe,
+            rows: Vec::new(),
+            far: Vec::new(),
+            divide: Candidate(u64::MAX),
+            root,
+            count: wanted,
+            cutoff: search.cutoff,
+        };
+        transaction.for_each_code(search.index.oid, coverage, |id, code| found.add(id, code))?;
         // It may have been emptied meanwhile.
         if coverage == Coverage::default() || transaction.coverage(search.index.oid)? != coverage {
             return Ok(None);
@@ -94,21 +132,16 @@ impl Run<'_> {
         let mut unknown = transaction.gone_since(root, snapshot);
         unknown.retain(|id| id.number() < coverage.end);
         if !unknown.is_empty() {
-            rows.retain(|it| (unknown.binary_search(&RowId::new(root, it.number()))).is_err());
+            for rows in [&mut found.rows, &mut found.far] {
+                rows.retain(|it| (unknown.binary_search(&RowId::new(root, it.number()))).is_err());
+            }
         }
         for mut later in Cursor::between_snapshots(root, Snapshot::before(coverage.end), snapshot) {
             transaction.fetch_ids(&mut later, root, snapshot, usize::MAX, &mut unknown)?;
         }
-        rows.extend(
-            unknown
-                .iter()
-                .map(|id| Candidate::new(f64::NEG_INFINITY, id.number())),
-        );
-        Ok(Some(Neighbours {
-            rows,
-            root,
-            count: wanted.saturating_add(unknown.len()),
-            cutoff: search.cutoff,
-        }))
+        let first = |id: &RowId| Candidate::new(f32::NEG_INFINITY, id.number());
+        found.rows.extend(unknown.iter().map(first));
+        found.count = wanted.saturating_add(unknown.len());
+        Ok(Some(found))
     }
 }

@@ -162,6 +162,9 @@ impl<'a> Run<'a> {
                 "LIMIT must not be negative"
             );
         }
+        if limit.gives_skipped {
+            remaining = remaining.saturating_add(std::mem::take(&mut to_skip));
+        }
         let (mut flow, mut last) = (Flow::Continue, Row::new());
         if remaining > 0 {
             self.expected_rows = usize::try_from(to_skip.saturating_add(remaining)).ok();

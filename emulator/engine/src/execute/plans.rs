@@ -10,8 +10,8 @@ use super::Runtime;
 use super::facts::SessionFacts;
 use crate::bind::{Bound, Context};
 use crate::catalog::{Oid, SearchPath};
-use crate::optimize::optimize;
-use crate::plan::{Parameters, Program};
+use crate::optimize::{Facts, optimize};
+use crate::plan::{Expr, Parameters, Program};
 use crate::transaction::Avoided;
 
 /// How many plans one statement keeps. The oldest makes way.
@@ -96,15 +96,24 @@ pub(super) fn planned(
     parameters: &[Value],
     compile: impl Fn(&dyn Context) -> Bound<Program>,
 ) -> Result<Program> {
-    let mut program = bound(session, compile)?;
-    optimize(
-        &mut program,
-        &mut SessionFacts {
-            session,
-            parameters,
-        },
-    );
-    Ok(program)
+    loop {
+        let mut program = bound(session, &compile)?;
+        let (locked, version) = (program.relations.len(), session.catalog().version());
+        optimize(
+            &mut program,
+            &mut SessionFacts {
+                session,
+                parameters,
+            },
+        );
+        // The bodies of functions have brought relations of their own.
+        let more = &program.relations[locked..];
+        if more.is_empty()
+            || (lock_relations(session, more)? && session.catalog().version() == version)
+        {
+            return Ok(program);
+        }
+    }
 }
 
 impl PlanCache {
@@ -153,7 +162,30 @@ impl PlanCache {
         Ok(None)
     }
 
-    fn find(&self, session: &dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
+    /// The lock on the plans is not held while a premise is evaluated, as that may give way.
+    fn find(&self, session: &mut dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
+        (0..).find_map(|skipped| {
+            let Some(program) = self.candidate(session, parameters, skipped) else {
+                return Some(None);
+            };
+            let mut facts = SessionFacts {
+                session,
+                parameters: parameters.values,
+            };
+            let holds = |(test, was_true): &(Expr, bool)| {
+                facts.value(test).map(|it| it.is_true()) == Some(*was_true)
+            };
+            program.premises.iter().all(holds).then_some(Some(program))
+        })?
+    }
+
+    /// A plan that fits all but the parameters' values.
+    fn candidate(
+        &self,
+        session: &dyn Runtime,
+        parameters: Parameters,
+        skipped: usize,
+    ) -> Option<Arc<Program>> {
         let (circumstances, transaction) = (Circumstances::of(session), session.transaction());
         let fits = |it: &&Cached| {
             let mut assumptions = it.program.assumptions.iter();
@@ -166,6 +198,7 @@ impl PlanCache {
                         && parameters.type_of(it.parameter) == (it.ty, it.shape.as_ref())
                 })
         };
-        Some(self.0.read().iter().find(fits)?.program.clone())
+        let plans = self.0.read();
+        Some(plans.iter().filter(fits).nth(skipped)?.program.clone())
     }
 }

@@ -242,7 +242,15 @@ impl Run<'_> {
 
     /// The parts of the index to read, last first.
     fn cursors(&mut self, scan: &Scan, path: &IndexPath) -> Result<Cursors> {
-        let (backward, mut ranges) = (path.order == ScanOrder::Backward, self.ranges(path)?);
+        let backward = path.order == ScanOrder::Backward;
+        // A look-up by one value, which a join makes for each outer row.
+        if let ([only], NextKey::Any, false) = (&path.prefix[..], &path.next, path.swaps_nulls)
+            && let Some(value) = self.peek(only).filter(|it| !it.is_null())
+        {
+            let range = KeyRange::equal(path.index.oid, std::slice::from_ref(value));
+            return Ok([Cursor::index(scan.table.oid, range, backward)].into());
+        }
+        let mut ranges = self.ranges(path)?;
         if path.swaps_nulls {
             let halves = ranges
                 .drain(..)
@@ -307,7 +315,7 @@ impl Run<'_> {
             self.session.transaction(),
             reader.batch_size.min(LARGEST_BATCH),
         );
-        match size > FIRST_BATCH {
+        match reader.count > FIRST_BATCH {
             true => transaction.budget().check_now()?,
             false => transaction.budget().check()?,
         }

@@ -11,7 +11,7 @@ use super::reader::Reader;
 use super::rows::is_within_bounds;
 use super::sequences::sequence_state;
 use super::{Flow, Run, Sink, emit};
-use crate::plan::{Access, Computed, Expr, FunctionSource, IndexPath, RowReading, Scan, Slot};
+use crate::plan::{Access, Computed, Expr, FunctionSource, IndexPath, Op, RowReading, Scan, Slot};
 use crate::store::{Content, Fetched, decode_into, decode_row};
 
 /// Starting on an index costs about as much as this many of its rows.
@@ -58,9 +58,18 @@ impl<'a> Run<'a> {
         while flow.is_none() && !reader.is_done() {
             self.fetch_batch(reader, &mut batch)?;
             flow = self.give(scan, reader, &batch, conditions, sink)?;
+            if conditions.iter().any(|it| self.fails_for_all(it)) {
+                break;
+            }
         }
         self.spare_batches.push(batch);
         Ok(flow.unwrap_or(Flow::Continue))
+    }
+
+    /// Whether a condition that is the same for every row has turned out not to hold.
+    fn fails_for_all(&self, condition: &Expr) -> bool {
+        matches!(condition.op, Op::Once(_) | Op::Const(_) | Op::Parameter(_))
+            && self.peek(condition).is_some_and(|it| !it.is_true())
     }
 
     /// Gives a batch's rows. If that ends the scan, it says how.
@@ -74,6 +83,7 @@ impl<'a> Run<'a> {
     ) -> Result<Option<Flow>> {
         let (tested, untested) = scan.columns.split_at(scan.stages[1]);
         let (tested, doubted) = tested.split_at(scan.stages[0]);
+        let members = &scan.members[..];
         let keys = match (&scan.access, reader.content) {
             (Access::Index(path), Content::Key) => match &path.rows {
                 RowReading::Never(keys) => Some(keys),
@@ -94,7 +104,7 @@ impl<'a> Run<'a> {
             }
             match keys {
                 Some(keys) => self.load_keys(keys, data)?,
-                None => decode_into(data, tested, &mut self.slots, self.session)?,
+                None => decode_into(data, (tested, members), &mut self.slots, self.session)?,
             }
             if let Some(slot) = scan.row_id {
                 self.slots[slot] = Value::Int(id.into());
@@ -102,7 +112,7 @@ impl<'a> Run<'a> {
             if let Some(flag) = flag {
                 self.slots[flag] = Value::Bool(id < reader.proven_below);
                 if id >= reader.proven_below {
-                    decode_into(data, doubted, &mut self.slots, self.session)?;
+                    decode_into(data, (doubted, members), &mut self.slots, self.session)?;
                 }
             }
             if !self.all_hold(conditions)? {
@@ -118,7 +128,7 @@ impl<'a> Run<'a> {
                 }
             }
             if keys.is_none() {
-                decode_into(data, untested, &mut self.slots, self.session)?;
+                decode_into(data, (untested, members), &mut self.slots, self.session)?;
             }
             if sink(self)? == Flow::Stop {
                 return Ok(Some(Flow::Stop));

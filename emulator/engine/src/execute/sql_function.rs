@@ -7,10 +7,10 @@ use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Valu
 
 use super::convert::{require_declared, reshape};
 use super::{Prepared, Returned, Runtime, assign};
-use crate::bind::{compile_statement, conversion, shape_of, type_name};
+use crate::bind::{compile_inlined, compile_statement, conversion, shape_of, type_name};
 use crate::catalog::{Function, FunctionKind};
 use crate::outcome::{Column, syntax_error};
-use crate::plan::{Expr, NameConflict, Parameters, Signature, Variables};
+use crate::plan::{Expr, NameConflict, Numbering, Parameters, Program, Signature, Variables};
 
 fn statements(function: &Function) -> Result<Arc<Vec<Prepared>>> {
     function.parsed(|| {
@@ -226,6 +226,31 @@ pub(super) fn expression(
         .ok()
         .filter(|it| it.reusable && it.relations.is_empty())?;
     (program.only_expression().cloned()).filter(|it| it.ty == signature.returns)
+}
+
+/// The bound body of a function that is one query, with these arguments in place.
+pub(super) fn query(
+    session: &dyn Runtime,
+    (function, signature): (&Function, &Signature),
+    args: &[Expr],
+    first: Numbering,
+) -> Option<Program> {
+    let (statements, returns) = (statements(function).ok()?, signature.returns);
+    let [only] = &statements[..] else { return None };
+    // A domain over a row has checks of its own, and a record's fields come with its value.
+    if !matches!(only.statement(), Statement::Query(_))
+        || session.catalog().base_type(returns, -1).0 != returns
+        || (signature.args.iter()).any(|it| matches!(*it, Type::RECORD | Type::UNKNOWN))
+    {
+        return None;
+    }
+    let parameters = Parameters {
+        values: &[],
+        types: &signature.args,
+        variables: Some(function),
+    };
+    let bound = compile_inlined(session, only.statement(), (parameters, args), first);
+    (bound.result.ok()).filter(|it| it.reusable && it.writes.is_none() && !it.changes_settings)
 }
 
 /// A position in the body means nothing in the caller's text.

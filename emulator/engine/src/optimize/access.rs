@@ -3,9 +3,10 @@
 use emulator_types::Type;
 
 use super::Planner;
+use super::goal::Goal;
 use super::join::split_links;
-use super::order::Goal;
 use super::restriction::{path_through, plain_restriction};
+use crate::catalog::Constraint;
 use crate::plan::{Access, Comparison, Expr, IndexPath, NextKey, Op, Plan, RowReading, Scan, Slot};
 use crate::transaction::Avoided;
 
@@ -89,6 +90,22 @@ pub(super) fn selectivity(plan: &Plan, conditions: &[&Expr]) -> u32 {
     }
 }
 
+/// Whether a unique index lets at most one of the `written` rows meet the conditions.
+pub(super) fn has_one_match(plan: &Plan, conditions: &[Expr], written: &[Slot]) -> bool {
+    match plan {
+        Plan::Filter { input, .. } | Plan::Project { input, .. } => {
+            has_one_match(input, conditions, written)
+        }
+        Plan::Scan(scan) => best_path(scan, conditions.iter()).is_some_and(|(_, path)| {
+            let may_wait = |it: &Constraint| it.deferrable && it.index() == Some(path.index.oid);
+            path.is_one_row()
+                && !path.prefix.iter().any(|it| it.reads_any(written))
+                && !scan.table.constraints.iter().any(|it| may_wait(it))
+        }),
+        _ => false,
+    }
+}
+
 /// Whether it can neither fail nor show a value to a function, so that it may precede a policy.
 fn is_leakproof(condition: &Expr) -> bool {
     let is_plain = |arg: &Expr| match &arg.op {
@@ -112,7 +129,13 @@ impl Planner<'_> {
             let choice = self.cheapest(scan, &Vec::from_iter(&*conditions));
             let is_proven = |it: &Expr| choice.proven.iter().any(|own| std::ptr::eq(*own, it));
             let proven: Vec<bool> = conditions.iter().map(is_proven).collect();
-            scan.access = choice.access;
+            scan.access = match choice.access {
+                Access::Whole => {
+                    (self.text_range(scan, &Vec::from_iter(&*conditions), choice.cost))
+                        .unwrap_or(Access::Whole)
+                }
+                access => access,
+            };
             if let Access::Bitmap(bitmap) = &mut scan.access
                 && proven.contains(&true)
             {

@@ -1,6 +1,6 @@
 //! Top-N sorts whose order no index has, but where an index can rule out the rows beyond the
 //! "cutoff", which is the key of the Nth row so far. These are sorts by distance from a vector, and
-//! by text.
+//! by text. The index that serves those serves a range of texts too.
 
 use std::cmp::Ordering;
 
@@ -8,7 +8,8 @@ use emulator_types::{Metric, Type};
 
 use super::Planner;
 use super::estimate::cost;
-use super::order::{Goal, driving_scan};
+use super::goal::Goal;
+use super::order::driving_scan;
 use super::restriction::{Restriction, Test, restriction};
 use crate::plan::{
     Access, Alphabetical, Callee, Comparison, Direction, Expr, Nearest, NextKey, Op, Plan, Scan,
@@ -66,9 +67,47 @@ impl Planner<'_> {
         goal: &Goal,
         given: f64,
     ) -> Option<Slot> {
-        /// About how many times it starts on the index before it has the first row.
-        const SEEKS: f64 = 60.0;
         let (text, direction) = &goal.keys[0];
+        let (mut walk, rows) = self.alphabetical(scan, conditions, text)?;
+        let walking = walking_cost(rows * (2.0 * self.part_wanted(goal, given)).min(1.0));
+        let sorting = self.cheapest(scan, conditions).cost + given * cost::SORT;
+        if direction.bytewise || (sorting < walking && !self.avoided.sort) {
+            return None;
+        }
+        let cutoff = walk.cutoff;
+        walk.direction = *direction;
+        scan.access = Access::Alphabetical(walk);
+        Some(cutoff)
+    }
+
+    /// For conditions that bound a text, if reading that range costs less than `most`.
+    pub(super) fn text_range(
+        &mut self,
+        scan: &Scan,
+        conditions: &[&Expr],
+        most: f64,
+    ) -> Option<Access> {
+        let restrictions = conditions.iter().filter_map(|it| restriction(scan, it));
+        let mut texts = restrictions.filter(|it| {
+            matches!(it.subject.ty, Type::TEXT | Type::VARCHAR)
+                && bound_on(it.subject, it).is_some()
+        });
+        texts.find_map(|it| {
+            let (walk, rows) = self.alphabetical(scan, conditions, it.subject)?;
+            (walking_cost(rows) < most).then_some(Access::Alphabetical(walk))
+        })
+    }
+
+    /// The narrowest walk along an index of a text, and how many rows it has within its bounds.
+    fn alphabetical(
+        &mut self,
+        scan: &Scan,
+        conditions: &[&Expr],
+        text: &Expr,
+    ) -> Option<(Box<Alphabetical>, f64)> {
+        if self.avoided.index_scan {
+            return None;
+        }
         let restrictions = Vec::from_iter(conditions.iter().filter_map(|it| restriction(scan, it)));
         let paths = self.paths(scan, conditions, &restrictions).into_iter();
         let by_text = paths.filter(|(path, ..)| {
@@ -81,24 +120,20 @@ impl Planner<'_> {
         let bounds = restrictions.iter().filter_map(|it| bound_on(text, it));
         let (used, bounds): (Vec<_>, Vec<_>) = bounds.unzip();
         let rows = self.table_rows(&scan.table) * share * self.share(used);
-        let read = rows * (2.0 * self.wanted(goal) / given).min(1.0);
-        let walking = SEEKS * cost::SEEK + read * (cost::SEEK / 4.0 + cost::FETCH);
-        let sorting = self.cheapest(scan, conditions).cost + given * cost::SORT;
-        if direction.bytewise
-            || self.avoided.index_scan
-            || (sorting < walking && !self.avoided.sort)
-        {
-            return None;
-        }
-        let cutoff = self.new_slot();
-        scan.access = Access::Alphabetical(Box::new(Alphabetical {
+        let walk = Alphabetical {
             path,
-            direction: *direction,
+            direction: Direction::default(),
             bounds,
-            cutoff,
-        }));
-        Some(cutoff)
+            cutoff: self.new_slot(),
+        };
+        Some((Box::new(walk), rows))
     }
+}
+
+fn walking_cost(rows: f64) -> f64 {
+    /// About how many times it starts on the index before it has the first row.
+    const SEEKS: f64 = 60.0;
+    SEEKS * cost::SEEK + rows * (cost::SEEK / 4.0 + cost::FETCH)
 }
 
 /// If a restriction bounds the text: its condition, and the bound as in [`Alphabetical::bounds`].

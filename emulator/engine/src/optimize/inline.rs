@@ -7,12 +7,12 @@ use crate::catalog::{Function, Language};
 use crate::plan::{Callee, Derived, Expr, Op};
 
 /// A function may call itself.
-const MOST_NESTED: usize = 4;
+pub(super) const MOST_NESTED: usize = 4;
 
 /// Whether its body may run as a part of its caller. A search path is applied in binding the body.
-fn is_transparent(function: &Function) -> bool {
+pub(super) fn is_transparent(function: &Function) -> bool {
     matches!(function.language, Language::Sql)
-        && !(function.returns_set || function.strict || function.security_definer)
+        && !(function.strict || function.security_definer)
         && (function.settings.iter()).all(|(name, _)| name == "search_path")
 }
 
@@ -32,7 +32,7 @@ const PLAIN_TYPES: [Type; 11] = [
 ];
 
 /// Any other belongs to the expression's place, and would not move with it.
-fn has_usual_collation(expr: &Expr) -> bool {
+pub(super) fn has_usual_collation(expr: &Expr) -> bool {
     !expr.bytewise && expr.collation == Derived::Usual
 }
 
@@ -84,6 +84,7 @@ impl Planner<'_> {
             && let Callee::User(function) = &call.callee
             && self.inlining < MOST_NESTED
             && is_transparent(function)
+            && !function.returns_set
             && call.signature.shape.is_none()
             && expr.is_correlated()
             && let Some(mut body) = self.facts.body(function, &call.signature)

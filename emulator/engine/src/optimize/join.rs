@@ -5,9 +5,9 @@ use std::mem::take;
 use emulator_types::key_is_ordered;
 
 use super::Planner;
-use super::access::{equality_on, selectivity};
+use super::access::{equality_on, has_one_match, selectivity};
+use super::goal::Goal;
 use super::join_order::{Member, Method};
-use super::order::Goal;
 use super::pushdown::{is_movable, see_through, split_independent};
 use crate::plan::{Callee, Comparison, Expr, Hashed, Join, JoinKind, Op, Plan, Slot};
 
@@ -50,8 +50,13 @@ impl Planner<'_> {
             true => self.outer_join_method(&mut left, &mut join.right, &on, is_limited),
             false => Method::ByRule,
         };
-        self.attach(left, (JoinKind::Left, method), take(&mut join.right), on)
-            .filter(above)
+        let written = join.right.written();
+        let is_removable = is_costed && has_one_match(&join.right, &on, &written);
+        let mut joined = self.attach(left, (JoinKind::Left, method), take(&mut join.right), on);
+        if let Plan::Join(join) = &mut joined {
+            join.is_removable = is_removable && !join.right.is_volatile();
+        }
+        joined.filter(above)
     }
 
     /// By rule, it starts from the most selective input, and then takes one that is linked to it.
@@ -133,6 +138,7 @@ impl Planner<'_> {
             left_slots: Vec::new(),
             right_slots: Vec::new(),
             forget,
+            is_removable: false,
         }))
     }
 

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Planner;
 use super::access::{equality_on, is_correlated};
 use super::estimate::{conjuncts, cost};
-use super::order::Goal;
+use super::goal::Goal;
 use super::pushdown::{split_at, split_independent};
 use crate::plan::{Expr, JoinKind, Plan, Scan, Slot};
 
@@ -272,7 +272,7 @@ impl<'a> Graph<'a> {
     /// only a part of it is read.
     fn start(&self, planner: &mut Planner, at: usize, goal: &Goal) -> Alone {
         let Alone { rows, cost } = self.alone[at];
-        let part = (planner.wanted(goal) / self.rows).min(1.0);
+        let part = planner.part_wanted(goal, self.rows);
         let local = self.conditions.iter().filter(|it| it.1 == 1 << at);
         let mut conditions: Vec<_> = local.map(|it| it.0).collect();
         let scan = leading_scan(&self.members[at].plan, &mut conditions);

@@ -1,36 +1,45 @@
 //! The planner.
 //!
-//! 1. `pushdown` moves each condition down to its table, `join` orders the joins, `access` picks
+//! 1. `set_functions` inlines the functions in FROM, and `premises` settles optional filters.
+//! 2. `pushdown` moves each condition down to its table, `join` orders the joins, `access` picks
 //!    indexes or a hash table for each scan, and `order` lets an index stand in for a sort.
-//! 2. `prune` drops the columns that nothing reads.
-//! 3. `once` marks what needs evaluating only once for a statement.
+//! 3. `prune` drops the columns that nothing reads.
+//! 4. `once` marks what needs evaluating only once for a statement.
 //!
 //! Small tables are planned by rules. Any plan is quick enough for them, and the rules give the row
 //! order that Postgres gives, which tests rely on without meaning to. Once a table is
 //! [large](Planner::is_large), the choices that concern it go by the costs in `estimate`. A plan is
-//! kept for all values of its parameters, so they are not looked at, but for a limit.
+//! kept for all values of its parameters, so they are not looked at, but for a limit and premises.
 
 mod access;
 mod candidates;
 mod cut_off;
+mod early_limit;
 mod estimate;
+mod goal;
 mod inline;
 mod join;
 mod join_order;
 mod once;
 mod order;
+mod premises;
 mod prune;
 mod pushdown;
 mod restriction;
 mod semi_join;
+mod set_functions;
+mod uses;
 
 use std::mem::take;
 use std::sync::Arc;
 
+use emulator_syntax::ast::LockMode;
 use emulator_types::Value;
 
-use crate::catalog::{Function, Relation};
-use crate::plan::{Conversion, Cte, Expr, Op, Plan, Program, Signature, Slot, SubqueryKind};
+use crate::catalog::{Function, Oid, Relation};
+use crate::plan::{
+    Conversion, Cte, Expr, Numbering, Op, Plan, Program, Signature, Slot, SubqueryKind,
+};
 use crate::store::ColumnStatistics;
 use crate::transaction::Avoided;
 
@@ -43,6 +52,16 @@ pub(crate) trait Facts {
     fn value(&mut self, expr: &Expr) -> Option<Value>;
     /// Of a SQL function that is one expression, over its parameters. `None` if calls are counted.
     fn body(&mut self, function: &Function, signature: &Signature) -> Option<Expr>;
+    /// Whether the plan may rest on premises, and read more relations than it was bound with.
+    fn may_specialize(&mut self) -> bool;
+    /// Of a SQL function that is one query, over these arguments.
+    fn query(
+        &mut self,
+        function: &Function,
+        signature: &Signature,
+        args: &[Expr],
+        first: Numbering,
+    ) -> Option<Program>;
 }
 
 /// Plans a bound program. Its results stay the same.
@@ -52,7 +71,10 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         facts,
         bound_slots: program.slot_count,
         slot_count: program.slot_count,
+        subquery_count: program.subquery_count,
         hashed_count: 0,
+        relations: Vec::new(),
+        premises: Vec::new(),
         cte_sizes: vec![None; program.ctes.len()],
         ctes: take(&mut program.ctes),
         forms_changed: 0,
@@ -63,6 +85,15 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         is_costed: false,
         is_reusable: program.reusable,
     };
+    if !program.called.is_empty() && !program.changes_settings && planner.facts.may_specialize() {
+        planner.inline_sets(&mut program.plan);
+        for index in 0..planner.ctes.len() {
+            let mut plan = take(&mut planner.ctes[index].plan);
+            planner.inline_sets(&mut plan);
+            planner.ctes[index].plan = plan;
+        }
+        planner.bound_slots = planner.slot_count;
+    }
     planner.plan(&mut program.plan);
     (program.outputs.iter_mut()).for_each(|output| planner.prepare(output));
     for index in (0..planner.ctes.len()).rev() {
@@ -74,11 +105,13 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
     (program.slot_count, program.hashed_count) = (planner.slot_count, planner.hashed_count);
     (program.is_sized, program.reusable) = (planner.is_sized, planner.is_reusable);
     (program.is_costed, program.ctes) = (planner.is_costed, planner.ctes);
+    program.relations.extend(planner.relations);
+    program.premises = planner.premises;
     prune_and_hoist(program);
 }
 
 fn prune_and_hoist(program: &mut Program) {
-    let mut used = vec![false; program.slot_count];
+    let mut used = uses::Uses::new(program.slot_count);
     let mut hoisting = once::Hoisting {
         count: 0,
         subqueries: Default::default(),
@@ -95,7 +128,7 @@ fn prune_and_hoist(program: &mut Program) {
     let mut plans = vec![&mut program.plan];
     for cte in program.ctes.iter_mut().rev() {
         // A correlated one reads outer slots, which its `Plan::Cte` nodes mark.
-        cte.slots.iter().for_each(|slot| used[*slot] = true);
+        cte.slots.iter().for_each(|slot| used.add(*slot));
         plans.push(&mut cte.plan);
         plans.extend(cte.recursion.as_mut().map(|recursion| &mut recursion.step));
     }
@@ -112,7 +145,11 @@ struct Planner<'a> {
     /// The slots from this one on are the planner's own.
     bound_slots: usize,
     slot_count: usize,
+    subquery_count: usize,
     hashed_count: usize,
+    /// Those that the bodies of inlined functions read.
+    relations: Vec<(Oid, LockMode)>,
+    premises: Vec<(Expr, bool)>,
     ctes: Vec<Cte>,
     cte_sizes: Vec<Option<(f64, bool)>>,
     forms_changed: usize,
@@ -154,7 +191,8 @@ impl Planner<'_> {
                 let predicates = scan.predicates.iter_mut().map(|it| &mut it.1);
                 keys.chain(predicates).for_each(|expr| self.prepare(expr));
             }
-            Plan::Filter { conditions, .. } => {
+            Plan::Filter { input, conditions } => {
+                self.make_choices(input, conditions);
                 conditions.iter().for_each(|it| self.note_forms(it));
             }
             _ => {}

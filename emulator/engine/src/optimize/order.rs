@@ -6,53 +6,19 @@ use emulator_types::{Type, key_is_ordered};
 
 use super::Planner;
 use super::estimate::{conjuncts, cost};
-use super::pushdown::{is_movable, see_through};
+use super::goal::Goal;
+use super::pushdown::is_movable;
 use super::restriction::restriction;
 use crate::plan::{
     Access, Aggregate, Callee, Direction, Expr, IndexPath, JoinKind, Limit, NextKey, Op, Plan,
     RowReading, Scan, ScanOrder, Selection, SortKey,
 };
 
-/// What a LIMIT asks of the plan below it: only the first rows, in the order of these keys if there
-/// are any.
-#[derive(Clone)]
-pub(super) struct Goal {
-    pub keys: Vec<(Expr, Direction)>,
-    /// The limit, and perhaps the offset.
-    counts: Vec<Expr>,
-}
-
 /// An index path that gives rows in the order of a goal's first keys.
 pub(super) struct Walk {
     path: IndexPath,
     presorted: usize,
     pub cost: f64,
-}
-
-impl Goal {
-    /// What is wanted of a node's input.
-    pub fn below(plan: &Plan, goal: Option<Self>) -> Option<Self> {
-        match (plan, goal) {
-            (Plan::Limit(limit), _) => Some(Self {
-                keys: Vec::new(),
-                counts: [limit.count.clone()?]
-                    .into_iter()
-                    .chain(limit.offset.clone())
-                    .collect(),
-            }),
-            (Plan::Sort { keys, .. }, Some(goal)) if goal.keys.is_empty() => {
-                let key = |key: &SortKey| (Expr::slot(key.slot, Type::UNKNOWN), key.direction);
-                let keys = keys.iter().map(key).collect();
-                Some(Self { keys, ..goal })
-            }
-            (Plan::Project { outputs, .. }, Some(mut goal)) => {
-                (goal.keys.iter_mut()).for_each(|(key, _)| see_through(key, outputs));
-                Some(goal)
-            }
-            (Plan::LockRows(_) | Plan::Filter { .. } | Plan::Join(_), goal) => goal,
-            _ => None,
-        }
-    }
 }
 
 /// The scan whose order is the order of the plan's rows, with the conditions directly on it.
@@ -129,18 +95,6 @@ fn searches_terms(selection: &Selection) -> bool {
 }
 
 impl Planner<'_> {
-    /// How many rows a goal asks for, with the parameters at hand.
-    pub(super) fn wanted(&mut self, goal: &Goal) -> f64 {
-        const GUESS: f64 = 100.0;
-        let count = |it| {
-            self.present_value(it)
-                .map_or(Some(GUESS), |it| Some(it.as_int()? as f64))
-        };
-        let counts: Vec<_> = goal.counts.iter().map(count).collect();
-        // A null limit is none.
-        counts[0].map_or(f64::MAX, |_| counts.iter().flatten().sum())
-    }
-
     /// For a scan that leads to `given` rows in all.
     pub(super) fn best_walk(
         &mut self,
@@ -150,10 +104,7 @@ impl Planner<'_> {
         given: f64,
     ) -> Option<Walk> {
         let restrictions = Vec::from_iter(conditions.iter().filter_map(|it| restriction(scan, it)));
-        let (rows, needed) = (
-            self.table_rows(&scan.table),
-            (self.wanted(goal) / given).min(1.0),
-        );
+        let (rows, needed) = (self.table_rows(&scan.table), self.part_wanted(goal, given));
         let mut best: Option<Walk> = None;
         for (mut path, used, share) in self.paths(scan, conditions, &restrictions) {
             let presorted = orient(scan, &mut path, &goal.keys);
@@ -195,6 +146,12 @@ impl Planner<'_> {
         match plan {
             Plan::Project { input, .. } => self.plan_order(input, goal, is_exact),
             Plan::LockRows(lock) => self.plan_order(&mut lock.input, goal, false),
+            Plan::Distinct { .. } => {
+                let goal = Goal::below(plan, Some(goal.clone())).filter(|_| self.reads_large(plan));
+                if let (Plan::Distinct { input, .. }, Some(goal)) = (plan, goal) {
+                    self.plan_order(input, &goal, false);
+                }
+            }
             Plan::Sort { method, .. } => {
                 method.is_limited = is_exact;
                 self.plan_sort(plan, goal);
@@ -221,6 +178,10 @@ impl Planner<'_> {
         else {
             return;
         };
+        if self.order_groups(input, goal.clone()).is_some() {
+            method.presorted = 1;
+            return;
+        }
         let is_large = match driving_scan(input, &mut None) {
             None => return,
             Some((scan, _)) if matches!(&scan.access, Access::Index(it) if it.is_one_row()) => {
@@ -263,6 +224,25 @@ impl Planner<'_> {
             let key = SortKey { slot, ..keys[0] };
             scan.cutoff = Some((key, *method.cutoff.insert(self.new_slot())));
         }
+    }
+
+    /// Has a grouping give its groups in the order of the goal's first key, as they become whole.
+    fn order_groups(&mut self, plan: &mut Plan, goal: Option<Goal>) -> Option<()> {
+        let mut goal = Goal::below(plan, goal);
+        let aggregate = match plan {
+            Plan::Project { input, .. } => return self.order_groups(input, goal),
+            Plan::Aggregate(aggregate) => aggregate,
+            _ => return None,
+        };
+        let key = goal.as_ref()?.keys[0].0.as_slot()?;
+        if !self.reads_large(&mut aggregate.input) || aggregate.input.is_volatile() {
+            return None;
+        }
+        let given = self.rows(&aggregate.input);
+        let (scan, conditions) = driving_scan(&mut aggregate.input, &mut goal)?;
+        let (path, _) = self.walk_by_cost(scan, &conjuncts(conditions), &goal?, given, false)?;
+        (scan.access, aggregate.presorted) = (Access::Index(Box::new(path)), Some(key));
+        Some(())
     }
 
     fn walk_by_cost(
@@ -326,6 +306,7 @@ impl Planner<'_> {
                     .sort(vec![key]),
                 count: Some(Expr::constant(1, Type::INT8)),
                 offset: None,
+                gives_skipped: false,
                 ties: Vec::new(),
             }));
             let mut first = self.push_down(first, Vec::new(), None);

@@ -5,15 +5,19 @@
 
 use emulator_types::key_is_readable;
 
+use super::uses::Uses;
 use crate::plan::{
     Access, Computed, Expr, IndexPath, JoinKind, Op, Plan, Recheck, RecheckStep, RowReading, Scan,
     ScanOrder, Slot,
 };
 
 /// Records the slots that an expression reads, and prunes its subqueries.
-pub(super) fn mark(expr: &mut Expr, used: &mut [bool]) {
+pub(super) fn mark(expr: &mut Expr, used: &mut Uses) {
+    if used.add_member(expr) {
+        return;
+    }
     match &mut expr.op {
-        Op::Slot(slot) => used[*slot] = true,
+        Op::Slot(slot) => used.add(*slot),
         Op::Subquery(subquery) => {
             mark(&mut subquery.output, used);
             prune(&mut subquery.plan, used);
@@ -23,21 +27,21 @@ pub(super) fn mark(expr: &mut Expr, used: &mut [bool]) {
     expr.args.iter_mut().for_each(|arg| mark(arg, used));
 }
 
-fn needed_from(plan: &mut Plan, used: &[bool]) -> Vec<Slot> {
+fn needed_from(plan: &mut Plan, used: &Uses) -> Vec<Slot> {
     let mut slots = plan.written();
-    slots.retain(|slot| used[*slot]);
+    slots.retain(|slot| used.has(*slot));
     slots.sort_unstable();
     slots.dedup();
     slots
 }
 
 /// Drops the values that a recheck would compute for nothing.
-fn prune_recheck(recheck: &mut Recheck, used: &[bool]) {
+fn prune_recheck(recheck: &mut Recheck, used: &Uses) {
     let mut read = Vec::new();
     for step in recheck.0.iter_mut().rev() {
         match step {
             RecheckStep::Compute(outputs) => {
-                outputs.retain(|(slot, _)| used[*slot] || read.contains(slot));
+                outputs.retain(|(slot, _)| used.has(*slot) || read.contains(slot));
                 outputs.iter().for_each(|it| it.1.collect_slots(&mut read));
             }
             RecheckStep::Test(conditions) | RecheckStep::Match(conditions, _) => {
@@ -48,7 +52,7 @@ fn prune_recheck(recheck: &mut Recheck, used: &[bool]) {
 }
 
 /// Sets [`Scan::stages`]. `used` must not yet have what the conditions read.
-fn stage_columns(scan: &mut Scan, conditions: &[Expr], used: &mut [bool]) {
+fn stage_columns(scan: &mut Scan, conditions: &[Expr], used: &mut Uses) {
     let flag = scan.access.bitmap().and_then(|it| it.is_proven);
     let mut read = [Vec::from_iter(scan.cutoff.map(|it| it.0.slot)), Vec::new()];
     for condition in conditions {
@@ -57,12 +61,13 @@ fn stage_columns(scan: &mut Scan, conditions: &[Expr], used: &mut [bool]) {
         condition.collect_slots(&mut read[usize::from(is_proven)]);
     }
     let stage = |(_, slot): &(usize, Slot)| match read.iter().position(|it| it.contains(slot)) {
-        Some(1) if used[*slot] => 0,
+        Some(1) if used.has(*slot) => 0,
         stage => stage.unwrap_or(2),
     };
     scan.columns.sort_by_key(stage);
     scan.stages = [1, 2].map(|next| scan.columns.partition_point(|it| stage(it) < next));
-    (scan.columns[..scan.stages[1]].iter()).for_each(|(_, slot)| used[*slot] = true);
+    (scan.columns[..scan.stages[1]].iter()).for_each(|(_, slot)| used.keep(*slot));
+    scan.cutoff.iter().for_each(|it| used.add(it.0.slot));
 }
 
 /// How to get a scan's columns from the keys of an index, if that has them all.
@@ -98,7 +103,13 @@ fn spare_table(scan: &mut Scan) {
     }
 }
 
-pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
+pub(super) fn prune(plan: &mut Plan, used: &mut Uses) {
+    while let Plan::Join(join) = plan
+        && join.is_removable
+        && needed_from(&mut join.right, used).is_empty()
+    {
+        *plan = std::mem::take(&mut join.left);
+    }
     let mut read: Vec<Slot> = Vec::new();
     match plan {
         Plan::Filter { input, conditions } => {
@@ -110,18 +121,20 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
             if scan.cutoff.is_some() && scan.stages[0] == 0 {
                 stage_columns(scan, &[], used);
             }
-            scan.columns.retain(|(_, slot)| used[*slot]);
-            scan.row_id = scan.row_id.filter(|slot| used[*slot]);
+            scan.columns.retain(|(_, slot)| used.has(*slot));
+            scan.row_id = scan.row_id.filter(|slot| used.has(*slot));
+            let members = |(at, slot): &(usize, Slot)| Some((*at, used.only_members(*slot)?));
+            scan.members = scan.columns.iter().filter_map(members).collect();
             spare_table(scan);
         }
         Plan::Computed {
             source: Computed::System(_, wanted),
             slots,
         } => {
-            *wanted = slots.iter().map(|slot| used[*slot]).collect();
+            *wanted = slots.iter().map(|slot| used.has(*slot)).collect();
         }
         Plan::Project { outputs, .. } => {
-            outputs.retain(|(slot, expr)| used[*slot] || expr.is_volatile())
+            outputs.retain(|(slot, expr)| used.has(*slot) || expr.is_volatile())
         }
         Plan::Sort {
             input,
@@ -137,13 +150,13 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
         Plan::Window(window) => {
             window
                 .calls
-                .retain(|(slot, call)| used[*slot] || call.args.iter().any(Expr::is_volatile));
+                .retain(|(slot, call)| used.has(*slot) || call.args.iter().any(Expr::is_volatile));
             window.carried = needed_from(&mut window.input, used);
         }
         Plan::Aggregate(aggregate) => {
             aggregate
                 .calls
-                .retain(|(slot, call)| used[*slot] || call.args.iter().any(Expr::is_volatile));
+                .retain(|(slot, call)| used.has(*slot) || call.args.iter().any(Expr::is_volatile));
             read.extend(aggregate.keys.iter().chain(&aggregate.dependents))
         }
         Plan::Distinct { keys: slots, .. }
@@ -157,7 +170,7 @@ pub(super) fn prune(plan: &mut Plan, used: &mut [bool]) {
         }
         _ => {}
     }
-    read.into_iter().for_each(|slot| used[slot] = true);
+    read.into_iter().for_each(|slot| used.add(slot));
     plan.for_each_expr(&mut |expr| mark(expr, used));
     if let Plan::Join(join) = plan
         && join.kind != JoinKind::Inner

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::Planner;
-use super::order::Goal;
+use super::goal::Goal;
 use crate::plan::{Expr, Op, Plan, Slot};
 
 /// Splits off the conditions that read none of `slots` and may run any number of times.
@@ -65,7 +65,7 @@ impl Planner<'_> {
                 all.append(&mut conditions);
                 return self.push_down(take(input), all, goal);
             }
-            Plan::Join(_) => return self.plan_join(plan, conditions, goal),
+            Plan::Join(_) => return self.plan_join(plan, conditions, goal.map(Goal::hint)),
             Plan::Scan(_) | Plan::Computed { .. } | Plan::Cte { .. } => {
                 return self.plan_access(plan, conditions, goal.as_ref());
             }
@@ -78,6 +78,15 @@ impl Planner<'_> {
             _ => {}
         }
         let (mut below, above) = split_at(&mut plan, conditions);
+        let goal = match plan {
+            _ if above.is_empty() => goal,
+            // HAVING may keep few groups, and then all the rows are read.
+            Plan::Aggregate(_) => None,
+            _ => goal.map(Goal::hint),
+        };
+        if let Some(goal) = &goal {
+            self.limit_early(&mut plan, &mut below, goal);
+        }
         let (goal, mut inputs) = (Goal::below(&plan, goal), plan.inputs());
         if let Some((last, others)) = inputs.split_last_mut() {
             for input in others {

@@ -1,14 +1,15 @@
 //! `x IN (SELECT y ...)` and `EXISTS (SELECT ... WHERE y = x)` keep the same rows. The first runs
 //! its subquery once, and can lead to an index on `x`. The second runs it for each row, through an
 //! index on `y`. On a large table, the cheaper one is used, whichever was written. So too for
-//! `NOT EXISTS`, which is `(x IN (...)) IS NOT TRUE`.
+//! `NOT EXISTS`, which is `(x IN (...)) IS NOT TRUE`, and for EXISTS within an OR, as where a
+//! table has several policies.
 
 use emulator_types::Type;
 
 use super::Planner;
 use super::access::is_correlated;
 use super::estimate::{conjuncts, cost};
-use super::order::Goal;
+use super::goal::Goal;
 use crate::plan::{Comparison, Expr, Op, Plan, Scan, Subquery, SubqueryKind};
 
 /// Each change plans a subquery again, with all those within it.
@@ -19,6 +20,14 @@ const MOST_CHANGES: usize = 32;
 pub(super) struct Forms {
     column: Expr,
     list: Subquery,
+}
+
+/// Where such a test stands in a scan's condition.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Whole,
+    Denied,
+    WithinOr,
 }
 
 /// The subquery of a condition in either form.
@@ -91,7 +100,7 @@ impl Planner<'_> {
 
     /// Must see a condition before its subquery is planned.
     pub(super) fn note_forms(&mut self, condition: &Expr) {
-        if condition.op == Op::And {
+        if matches!(condition.op, Op::And | Op::Or) {
             return condition.args.iter().for_each(|it| self.note_forms(it));
         }
         let forms = self.forms_of(denied_exists(condition).unwrap_or(condition));
@@ -135,53 +144,68 @@ impl Planner<'_> {
         goal: Option<&Goal>,
     ) {
         for at in 0..conditions.len() {
-            let denied = denied_exists(&conditions[at]);
-            let (written, is_denied) = (denied.unwrap_or(&conditions[at]), denied.is_some());
-            let id = subquery_of(written).map(|it| it.id);
-            let is_own = |it: &&Forms| {
-                Some(it.list.id) == id
-                    && scan.is_read_by(&it.column)
-                    && written
-                        .args
-                        .first()
-                        .is_none_or(|column| *column == it.column)
-            };
-            let Some(mut forms) = self.other_forms.iter().find(is_own).cloned() else {
-                continue;
-            };
-            let mut others = Vec::from_iter(&*conditions);
-            others.remove(at);
-            let Some(prefers_list) = self.prefers_list(scan, others, (&mut forms, is_denied), goal)
-            else {
-                continue;
-            };
-            if prefers_list == written.args.is_empty() && self.forms_changed < MOST_CHANGES {
-                self.forms_changed += 1;
-                conditions[at] = match (prefers_list, is_denied) {
-                    (true, true) => {
-                        let is_not_true = Op::IsBool {
-                            value: Some(true),
-                            negated: true,
-                        };
-                        Expr::predicate(is_not_true, vec![forms.as_member()])
-                    }
-                    (true, false) => forms.as_member(),
-                    (false, _) => forms.as_exists(),
-                };
-                self.prepare(&mut conditions[at]);
-            }
+            let mut condition = std::mem::replace(&mut conditions[at], Expr::null(Type::BOOL));
+            let others = conditions[..at].iter().chain(&conditions[at + 1..]);
+            let place = denied_exists(&condition).map_or(Place::Whole, |_| Place::Denied);
+            self.choose_form(scan, (&mut condition, place), &Vec::from_iter(others), goal);
+            conditions[at] = condition;
         }
+    }
+
+    fn choose_form(
+        &mut self,
+        scan: &Scan,
+        (condition, place): (&mut Expr, Place),
+        others: &[&Expr],
+        goal: Option<&Goal>,
+    ) -> Option<()> {
+        let written = match (&condition.op, place) {
+            (Op::And | Op::Or, _) => {
+                for arm in &mut condition.args {
+                    self.choose_form(scan, (arm, Place::WithinOr), others, goal);
+                }
+                return None;
+            }
+            (Op::Member { .. }, Place::WithinOr) => return None,
+            (_, Place::Denied) => &condition.args[0],
+            _ => &*condition,
+        };
+        let id = subquery_of(written)?.id;
+        let is_own = |it: &&Forms| {
+            it.list.id == id
+                && scan.is_read_by(&it.column)
+                && (written.args.first()).is_none_or(|column| *column == it.column)
+        };
+        let mut forms = self.other_forms.iter().find(is_own)?.clone();
+        let prefers_list = self.prefers_list(scan, others, (&mut forms, place), goal)?;
+        if prefers_list != written.args.is_empty() || self.forms_changed == MOST_CHANGES {
+            return None;
+        }
+        self.forms_changed += 1;
+        *condition = match (prefers_list, place) {
+            (true, Place::Denied) => {
+                let is_not_true = Op::IsBool {
+                    value: Some(true),
+                    negated: true,
+                };
+                Expr::predicate(is_not_true, vec![forms.as_member()])
+            }
+            (true, _) => forms.as_member(),
+            (false, _) => forms.as_exists(),
+        };
+        self.prepare(condition);
+        Some(())
     }
 
     /// `None` for a scan that runs an unknown number of times.
     fn prefers_list(
         &mut self,
         scan: &Scan,
-        others: Vec<&Expr>,
-        (forms, is_denied): (&mut Forms, bool),
+        others: &[&Expr],
+        (forms, place): (&mut Forms, Place),
         goal: Option<&Goal>,
     ) -> Option<bool> {
-        let mut without = self.cheapest(scan, &others);
+        let mut without = self.cheapest(scan, others);
         if is_correlated(&mut without.access) {
             return None;
         }
@@ -189,27 +213,24 @@ impl Planner<'_> {
         let rows = self.table_rows(&scan.table) * self.share(others.iter().copied());
         let share = self.share([&member]);
         let kept = rows
-            * if is_denied {
+            * if place == Place::Denied {
                 (1.0 - share).max(0.1)
             } else {
                 share
             };
         let part = match goal {
             Some(goal)
-                if goal.keys.is_empty() || self.best_walk(scan, &others, goal, kept).is_some() =>
+                if goal.keys.is_empty() || self.best_walk(scan, others, goal, kept).is_some() =>
             {
-                (self.wanted(goal) / kept).min(1.0)
+                self.part_wanted(goal, kept)
             }
             _ => 1.0,
         };
         let (each, is_narrowed) = self.run_cost(&mut forms.list.plan, vec![equality]);
         let probing = part * (without.cost + rows * each);
-        let with = match is_denied {
-            true => without.cost,
-            false => {
-                self.cheapest(scan, &[&others[..], &[&member]].concat())
-                    .cost
-            }
+        let with = match place {
+            Place::Whole => self.cheapest(scan, &[others, &[&member]].concat()).cost,
+            _ => without.cost,
         };
         let list = self.run_cost(&mut forms.list.plan, Vec::new()).0;
         let listing =

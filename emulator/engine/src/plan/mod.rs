@@ -50,6 +50,7 @@ pub struct Program {
     pub columns: Arc<[Column]>,
     pub ctes: Vec<Cte>,
     pub slot_count: usize,
+    pub subquery_count: usize,
     /// How many [`Op::Once`] values and [`Hashed`] tables a run keeps.
     pub once_count: usize,
     pub hashed_count: usize,
@@ -65,6 +66,8 @@ pub struct Program {
     pub unrestricted: Option<&'static str>,
     /// The parameter types that it was bound for.
     pub assumptions: Vec<Assumption>,
+    /// Tests of the parameters' values that the planner went by, and whether each was true.
+    pub premises: Vec<(Expr, bool)>,
     /// The tables whose rows its policies filter.
     pub guards: Vec<Guard>,
     /// For coverage, a query for each scan of those tables. They are made on first use.
@@ -88,6 +91,14 @@ impl Program {
             _ => None,
         }
     }
+}
+
+/// How many of each a program has, so that a query which is bound to join it can number on.
+#[derive(Clone, Copy)]
+pub struct Numbering {
+    pub slots: usize,
+    pub ctes: usize,
+    pub subqueries: usize,
 }
 
 /// The type that a parameter had when a program was bound.

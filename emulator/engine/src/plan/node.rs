@@ -122,6 +122,8 @@ pub struct Join {
     pub right_slots: Vec<Slot>,
     /// The hash table to discard each time the join starts, as its contents depend on an outer row.
     pub forget: Option<usize>,
+    /// A left join that gives each left row once, and so may go if nothing reads its right side.
+    pub is_removable: bool,
 }
 
 /// Runs its input once, then gives the rows whose keys equal the probes.
@@ -149,6 +151,8 @@ pub struct Aggregate {
     pub groupings: Vec<(Slot, Vec<usize>)>,
     /// Columns that a grouped primary key determines.
     pub dependents: Vec<Slot>,
+    /// A key or a dependent in whose order the rows come. When it changes, the groups so far are whole.
+    pub presorted: Option<Slot>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -193,6 +197,8 @@ pub struct Limit {
     pub input: Plan,
     pub count: Option<Expr>,
     pub offset: Option<Expr>,
+    /// It gives the rows before the offset too, since a limit above it skips them.
+    pub gives_skipped: bool,
     /// The sort keys of WITH TIES.
     pub ties: Vec<Slot>,
 }
@@ -250,6 +256,7 @@ impl Plan {
             left_slots: Vec::new(),
             right_slots: Vec::new(),
             forget: None,
+            is_removable: false,
         }))
     }
 

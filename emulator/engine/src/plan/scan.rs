@@ -17,6 +17,8 @@ pub struct Scan {
     /// conditions above read, those that they read only of a row that is not
     /// [proven](Bitmap::is_proven), and those that are read only if the row is kept.
     pub stages: [usize; 2],
+    /// The `jsonb` columns of which only some members are read: each position, and those keys.
+    pub members: Vec<(usize, Vec<Arc<str>>)>,
     pub row_id: Option<Slot>,
     /// The keys of the table's expression indexes, and the conditions of its partial ones, over the
     /// slots above. They are never evaluated: the planner looks for them in conditions.
@@ -53,7 +55,7 @@ pub struct Alphabetical {
     pub direction: Direction,
     /// Texts, each with the side of it on which the conditions keep no row.
     pub bounds: Vec<(Expr, Ordering)>,
-    /// As [`Nearest::cutoff`].
+    /// As [`Nearest::cutoff`]. It stays null where only the bounds narrow the scan.
     pub cutoff: Slot,
 }
 

@@ -122,6 +122,27 @@ fn unpack(bytes: &[u8], rows: &mut Vec<RowId>) {
     }
 }
 
+/// Of the record that these bytes begin. While they do not say, it is that of the record's head.
+fn record_length(start: &[u8]) -> usize {
+    let length = start
+        .get(size_of::<RowId>()..)
+        .and_then(|it| it.first_chunk());
+    size_of::<RowId>() + size_of::<u32>() + length.map_or(0, |it| u32::from_le_bytes(*it) as usize)
+}
+
+/// Visits the whole records of a list of codes, and gives what follows them.
+#[inline(always)]
+fn visit_codes<'a>(mut rest: &'a [u8], visit: &mut impl FnMut(RowId, &[u8])) -> &'a [u8] {
+    while let Some((id, record)) = rest.split_first_chunk()
+        && let Some((length, record)) = record.split_first_chunk()
+        && let Some(parts) = record.split_at_checked(u32::from_le_bytes(*length) as usize)
+    {
+        visit(RowId(i64::from_le_bytes(*id)), parts.0);
+        rest = parts.1;
+    }
+    rest
+}
+
 impl Reader<'_> {
     /// An index with another version's terms covers nothing.
     pub fn coverage(self, index: Oid) -> Result<Coverage> {
@@ -136,18 +157,21 @@ impl Reader<'_> {
         })
     }
 
-    /// Visits the rows of one list of a vector index.
+    /// Visits the rows of one list of a vector index. Copying the list would take a third as long
+    /// as scoring it, so only a record that lies on two pages is put together.
     #[inline(always)]
     pub fn codes(self, list: RowId, visit: &mut impl FnMut(RowId, &[u8])) -> Result<()> {
-        self.rows_among(&[list], |_, mut rest| {
-            while let Some((id, record)) = rest.split_first_chunk()
-                && let Some((length, record)) = record.split_first_chunk()
-                && let Some(parts) = record.split_at_checked(u32::from_le_bytes(*length) as usize)
-            {
-                visit(RowId(i64::from_le_bytes(*id)), parts.0);
-                rest = parts.1;
+        let mut torn = Vec::new();
+        self.pieces(list, &mut |mut piece| {
+            while !torn.is_empty() && !piece.is_empty() {
+                let more;
+                (more, piece) = piece.split_at(piece.len().min(record_length(&torn) - torn.len()));
+                torn.extend_from_slice(more);
+                if visit_codes(&torn, visit).is_empty() {
+                    torn.clear();
+                }
             }
-            true
+            torn.extend_from_slice(visit_codes(piece, visit));
         })
     }
 

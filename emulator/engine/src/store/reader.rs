@@ -52,6 +52,17 @@ impl Reader<'_> {
         }
     }
 
+    /// Visits the stored form of a row where it lies, a piece at a time.
+    pub(super) fn pieces(self, id: RowId, visit: &mut dyn FnMut(&[u8])) -> Result<()> {
+        match self {
+            Self::Pages(trees) => trees.pieces(id, visit),
+            Self::Sql(tables) => tables.rows_among(&[id], &mut |_, data| {
+                visit(data);
+                true
+            }),
+        }
+    }
+
     /// The stored form of a row.
     pub fn row(self, id: RowId) -> Result<Option<Vec<u8>>> {
         let mut found = None;
@@ -146,6 +157,9 @@ mod tests {
                 .flat_map(|it| [it, RowId(it.0 + 1)])
             {
                 assert_eq!(reader.row(sought)?.as_ref(), self.rows.get(&sought));
+                let mut joined = Vec::new();
+                reader.pieces(sought, &mut |piece| joined.extend_from_slice(piece))?;
+                assert_eq!(joined, self.rows.get(&sought).cloned().unwrap_or_default());
             }
             let known = random.choice(&self.entries).filter(|_| random.bool());
             let from = known.cloned().unwrap_or_else(|| (bytes(random), RowId(0)));

@@ -3,7 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use emulator_types::{Env, Result, Value, decode, decode_over, encode, encode_key, skip};
+use emulator_types::{
+    Env, Result, Value, decode, decode_members, decode_over, encode, encode_key, skip,
+};
 
 use smallvec::SmallVec;
 
@@ -112,11 +114,14 @@ pub(crate) fn decode_row(
     Ok(row)
 }
 
+type Members = (usize, Vec<Arc<str>>);
+
 /// Reads some columns of a stored row, each into its place. Their positions must be in order.
+/// Of a `jsonb` object at a position that `members` names, it reads only those keys.
 #[inline(always)]
 pub(crate) fn decode_into(
     mut data: &[u8],
-    columns: &[(usize, usize)],
+    (columns, members): (&[(usize, usize)], &[Members]),
     places: &mut [Value],
     env: &dyn Env,
 ) -> Result<()> {
@@ -129,6 +134,9 @@ pub(crate) fn decode_into(
         next += 1;
         match data.is_empty() {
             true => places[*place] = Value::Null,
+            false if let Some((_, keys)) = members.iter().find(|it| it.0 == *position) => {
+                places[*place] = decode_members(&mut data, keys, env)?
+            }
             false => decode_over(&mut data, env, &mut places[*place])?,
         }
     }

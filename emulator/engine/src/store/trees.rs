@@ -67,6 +67,10 @@ impl Roots {
 /// Seven bits to a byte, the highest first, but all eight of a ninth byte.
 #[inline(always)]
 fn varint(input: &mut &[u8]) -> Option<u64> {
+    if let [only @ ..0x80, rest @ ..] = *input {
+        *input = rest;
+        return Some(u64::from(*only));
+    }
     // A row's identifier nearly always has eight.
     if let Some((bytes, rest)) = input.split_first_chunk()
         && let bits = u64::from_be_bytes(*bytes)
@@ -92,9 +96,12 @@ fn varint(input: &mut &[u8]) -> Option<u64> {
     Some(value)
 }
 
-/// The first fields of a record, each with the number that gives its type and length.
+/// The number that gives a value's type and length, and its bytes.
+type Field<'a> = (u64, &'a [u8]);
+
+/// The first fields of a record.
 #[inline(always)]
-fn fields<const N: usize>(record: &[u8]) -> Option<[(u64, &[u8]); N]> {
+fn fields<const N: usize>(record: &[u8]) -> Option<[Field<'_>; N]> {
     let mut header = record;
     let mut body = record.get(varint(&mut header)? as usize..)?;
     let mut found = [(0, body); N];
@@ -111,7 +118,7 @@ fn fields<const N: usize>(record: &[u8]) -> Option<[(u64, &[u8]); N]> {
 
 /// The store has no negative ones. 0 and 1 have types of their own, and no bytes.
 #[inline(always)]
-fn integer((kind, bytes): (u64, &[u8])) -> i64 {
+fn integer((kind, bytes): Field) -> i64 {
     (bytes.iter()).fold(i64::from(kind == 9), |sum, it| sum << 8 | i64::from(*it))
 }
 
@@ -221,20 +228,34 @@ impl<'a> Cell<'a> {
     }
 
     fn gather(self, most: usize, source: &dyn PageSource, buffer: &mut Vec<u8>) -> Option<()> {
-        let filling_pages = LEAST_ON_PAGE + (self.length - LEAST_ON_PAGE) % (PAGE - 4);
-        let on_page = Some(filling_pages).filter(|it| *it <= most);
-        let (mut part, mut link) =
-            (self.rest).split_at_checked(on_page.unwrap_or(LEAST_ON_PAGE))?;
         buffer.clear();
         (self.length <= LONGEST_RECORD).then(|| buffer.reserve_exact(self.length))?;
-        loop {
-            buffer.extend_from_slice(&part[..part.len().min(self.length - buffer.len())]);
-            if buffer.len() == self.length {
-                return Some(());
-            }
+        self.pieces(most, source, |piece| buffer.extend_from_slice(piece))
+    }
+
+    /// Visits the part of the record that each of its pages has.
+    fn pieces(
+        self,
+        most: usize,
+        source: &dyn PageSource,
+        mut visit: impl FnMut(&[u8]),
+    ) -> Option<()> {
+        let on_page = match self.length {
+            whole if whole <= most => whole,
+            long => Some(LEAST_ON_PAGE + (long - LEAST_ON_PAGE) % (PAGE - 4))
+                .filter(|it| *it <= most)
+                .unwrap_or(LEAST_ON_PAGE),
+        };
+        let (mut part, mut link) = self.rest.split_at_checked(on_page)?;
+        let mut left = Some(self.length).filter(|it| *it <= LONGEST_RECORD)?;
+        while left > part.len() {
+            visit(part);
+            left -= part.len();
             let next = u32::from_be_bytes(*link.first_chunk()?);
             (link, part) = source.page(next)?.split_at_checked(4)?;
         }
+        visit(&part[..left]);
+        Some(())
     }
 }
 
@@ -299,6 +320,17 @@ impl<'a> Trees<'a> {
             }
         }
         Ok(())
+    }
+
+    /// See [`Reader::pieces`](super::Reader::pieces).
+    pub(super) fn pieces(self, id: RowId, visit: &mut dyn FnMut(&[u8])) -> Result<()> {
+        let Some(cell) = Rows::of(self).cell(id).ok_or_else(damaged)? else {
+            return Ok(());
+        };
+        let mut header = cell.rest.first().map_or(0, |it| usize::from(*it));
+        let after_header =
+            |piece: &[u8]| visit(piece.get(std::mem::take(&mut header)..).unwrap_or_default());
+        (cell.pieces(MOST_ON_TABLE_PAGE, self.source, after_header)).ok_or_else(damaged)
     }
 
     /// See [`Reader::scan_entries`](super::Reader::scan_entries).
@@ -388,10 +420,9 @@ impl<'a> Rows<'a> {
 
     /// The leaf for a row, and how many of its cells come before that row.
     fn seek(&mut self, id: RowId) -> Option<(Stop<'a>, usize)> {
-        let known = [self.leaf, self.parent].into_iter().flatten();
-        let mut stop = match { known }.find(|it| it.spans(id)) {
-            Some(stop) => stop,
-            None => self.stop(self.trees.roots.rows, 0, [i64::MIN, i64::MAX].map(RowId))?,
+        let mut stop = match (&self.leaf, &self.parent) {
+            (Some(known), _) | (_, Some(known)) if known.spans(id) => *known,
+            _ => self.stop(self.trees.roots.rows, 0, [i64::MIN, i64::MAX].map(RowId))?,
         };
         loop {
             let at = stop.place_of(id)?;
@@ -416,14 +447,21 @@ impl<'a> Rows<'a> {
     }
 
     /// `Some(None)` if there is no such row.
-    fn find(&mut self, id: RowId) -> Option<Option<&[u8]>> {
+    #[inline(always)]
+    fn cell(&mut self, id: RowId) -> Option<Option<Cell<'a>>> {
         let (Stop { node: leaf, .. }, at) = self.seek(id)?;
         if at == leaf.len() {
             return Some(None);
         }
-        match Cell::of_table(leaf.cell(at)?)? {
-            (found, cell) if found == id => self.data(cell).map(Some),
-            _ => Some(None),
+        let (found, cell) = Cell::of_table(leaf.cell(at)?)?;
+        Some((found == id).then_some(cell))
+    }
+
+    /// As [`Self::cell`], for the row's data.
+    fn find(&mut self, id: RowId) -> Option<Option<&[u8]>> {
+        match self.cell(id)? {
+            Some(cell) => self.data(cell).map(Some),
+            None => Some(None),
         }
     }
 }
@@ -439,14 +477,21 @@ struct Walk<'a, V> {
     visit: V,
 }
 
+/// An entry's key, and its row as [`integer`] reads it.
 #[inline(always)]
 fn entry<'b>(
     source: &dyn PageSource,
     cell: &'b [u8],
     buffer: &'b mut Vec<u8>,
-) -> Option<(&'b [u8], RowId)> {
+) -> Option<(&'b [u8], Field<'b>)> {
+    // Nearly always, the record's length, its header's and the two types take a byte each.
+    if let [length @ 3..0x80, 3, key @ 12..0x80, row, body @ ..] = cell {
+        let body = body.get(..usize::from(length - 3))?;
+        let (key, bytes) = body.split_at_checked(usize::from(key - 12) / 2)?;
+        return Some((key, (u64::from(*row), bytes)));
+    }
     let [key, row] = fields(Cell::of_index(cell)?.record(MOST_ON_INDEX_PAGE, source, buffer)?)?;
-    Some((key.1, RowId(integer(row))))
+    Some((key.1, row))
 }
 
 impl<V: FnMut(&[u8], RowId, &[u8]) -> bool> Walk<'_, V> {
@@ -457,7 +502,8 @@ impl<V: FnMut(&[u8], RowId, &[u8]) -> bool> Walk<'_, V> {
         // The scan stands before this cell.
         let mut place = match from {
             Some(from) => node.count(|at| {
-                let side = entry(source, node.cell(at)?, &mut self.buffer)?.cmp(&from);
+                let (key, row) = entry(source, node.cell(at)?, &mut self.buffer)?;
+                let side = (key.cmp(from.0)).then_with(|| RowId(integer(row)).cmp(&from.1));
                 Some(side == Ordering::Less || (side == Ordering::Equal && !backward))
             })?,
             None if backward => node.len(),
@@ -477,10 +523,11 @@ impl<V: FnMut(&[u8], RowId, &[u8]) -> bool> Walk<'_, V> {
                 return Some(true);
             }
             place = if backward { at } else { at + 1 };
-            let (key, id) = entry(source, node.cell(at)?, &mut self.buffer)?;
+            let (key, row) = entry(source, node.cell(at)?, &mut self.buffer)?;
             if (key < self.to) == backward {
                 return Some(false);
             }
+            let id = RowId(integer(row));
             let data = match &mut self.rows {
                 Some(rows) => rows.find(id)?,
                 None => Some(&[][..]),

@@ -104,6 +104,29 @@ pub fn decode_over(input: &mut &[u8], env: &dyn Env, place: &mut Value) -> Resul
     Ok(())
 }
 
+/// As [`decode`], but a `jsonb` object comes with only the members that have these keys.
+pub fn decode_members(input: &mut &[u8], keys: &[Arc<str>], env: &dyn Env) -> Result<Value> {
+    let mut rest = *input;
+    if byte(&mut rest)? != tag::JSONB {
+        return decode(input, env);
+    }
+    let mut document = sized(&mut rest)?;
+    if byte(&mut document)? != tag::JSONB_OBJECT {
+        return decode(input, env);
+    }
+    let (mut body, mut members) = (sized(&mut document)?, Vec::with_capacity(keys.len()));
+    while !body.is_empty() {
+        byte(&mut body)?;
+        let name = sized(&mut body)?;
+        match keys.iter().find(|it| it.as_bytes() == name) {
+            Some(key) => members.push((key.clone(), node(&mut body, env)?)),
+            None => skip(&mut body)?,
+        }
+    }
+    *input = rest;
+    Ok(Jsonb::Object(members.into()).into())
+}
+
 #[inline(always)]
 fn decimal(mut body: &[u8]) -> Result<Numeric> {
     let scale = integer(&mut body)? as u32;

@@ -8,7 +8,7 @@ mod encode;
 mod function_numbers;
 mod key;
 
-pub use decode::{decode, decode_over, skip};
+pub use decode::{decode, decode_members, decode_over, skip};
 pub use encode::encode;
 pub use key::{NULL_KEY, decode_key, encode_key, key_is_ordered, key_is_readable};
 

@@ -103,7 +103,9 @@ pub fn zone(word: &str) -> Option<Zone> {
     if word.eq_ignore_ascii_case("z") || word.eq_ignore_ascii_case("utc") {
         return Some(Zone::UTC);
     }
-
+    if word.contains('/') {
+        return None;
+    }
     match FIXED.iter().find(|(_, names)| lists(names, word)) {
         Some((minutes, _)) => Some(Zone::fixed(minutes * 60)),
         None => Zone::abbreviated(

@@ -10,18 +10,37 @@ mod parse;
 mod predicate;
 mod tree;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use self::evaluate::{Found, Item, Scope, is_about_data};
 pub use self::item::{PathQuery, from_path_item};
 use self::moment::{Clock, Moment};
-use self::tree::Expression;
+use self::tree::{Expression, Path};
 use crate::registry::{Registry, rows};
 use crate::{Call, Jsonb, Result, Value, bail, error};
 
 /// The text of a path as Postgres prints it.
 pub(crate) fn normalize(text: &str) -> Result<String> {
     Ok(parse::parse(text)?.to_string())
+}
+
+/// Remembers the last short path, since a query runs it for each row.
+fn parsed(text: &str) -> Result<Rc<Path>> {
+    const LONGEST_KEPT: usize = 1000;
+    thread_local! {
+        static LAST: RefCell<Option<(String, Rc<Path>)>> = const { RefCell::new(None) };
+    }
+    let known = LAST.with_borrow(|last| Some(last.as_ref().filter(|it| it.0 == text)?.1.clone()));
+    if let Some(path) = known {
+        return Ok(path);
+    }
+    let path = Rc::new(parse::parse(text)?);
+    if text.len() <= LONGEST_KEPT {
+        crate::memory::require_whole()?;
+        LAST.set(Some((text.to_owned(), path.clone())));
+    }
+    Ok(path)
 }
 
 pub(crate) fn register(r: &mut Registry) {
@@ -89,7 +108,7 @@ impl<'a> Request<'a> {
 
     /// `None` if an error was kept silent.
     fn run<T>(&self, work: impl FnOnce(&Scope, &Expression) -> Result<T>) -> Result<Option<T>> {
-        let (root, path) = (self.args[0].jsonb()?, parse::parse(self.args[1].text()?)?);
+        let (root, path) = (self.args[0].jsonb()?, parsed(self.args[1].text()?)?);
         let variables = self.args.get(2).and_then(Value::as_jsonb);
         if variables.is_some_and(|variables| !matches!(variables, Jsonb::Object(_))) {
             let detail =

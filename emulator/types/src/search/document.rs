@@ -96,14 +96,20 @@ impl TsVector {
     pub(crate) fn parse(text: &str) -> Result<TsVector> {
         let invalid = || error!(SYNTAX_ERROR, "syntax error in tsvector: \"{text}\"");
         let (mut document, mut rest) = (TsVector::default(), text.trim_start());
+        let mut occurrences = Vec::new();
         while !rest.is_empty() {
             let lexeme = read_lexeme(&mut rest, ":").ok_or_else(invalid)?;
             memory::require(0)?;
-            let mut occurrences = Vec::new();
             if let Some(list) = rest.strip_prefix(':') {
                 let end = list.find(char::is_whitespace).unwrap_or(list.len());
                 rest = &list[end..];
-                for item in list[..end].split(',') {
+                for item in list[..end].split([',']) {
+                    if let Ok(position @ 1..) = item.parse()
+                        && !item.starts_with('+')
+                    {
+                        occurrences.push(Occurrence::new(position, 0));
+                        continue;
+                    }
                     let (digits, letter) = item.split_at(
                         item.find(|c: char| !c.is_ascii_digit())
                             .unwrap_or(item.len()),
@@ -123,7 +129,7 @@ impl TsVector {
                     }
                 }
             }
-            document.add(lexeme, occurrences);
+            document.add(lexeme, occurrences.drain(..));
             rest = rest.trim_start();
         }
         Ok(document)
@@ -157,6 +163,11 @@ pub(super) fn read_lexeme(rest: &mut &str, ends: &str) -> Option<String> {
 }
 
 pub(super) fn write_lexeme(lexeme: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    if !lexeme.contains(['\\', '\'']) {
+        return ["'", lexeme, "'"]
+            .into_iter()
+            .try_for_each(|it| f.write_str(it));
+    }
     write!(f, "'{}'", lexeme.replace('\\', "\\\\").replace('\'', "''"))
 }
 

@@ -27,8 +27,9 @@ fn a_code_bounds_the_distance_from_below() {
         encode_vector(&Value::Vector(stored.clone().into()), &mut code);
         for metric in [Metric::Euclidean, Metric::Cosine, Metric::NegativeProduct] {
             let probe = VectorProbe::new(metric, &Value::Vector(sought.clone().into()));
-            let least = probe.map_or(f64::NEG_INFINITY, |it| it.least_distance(&code));
-            let exact = distance(metric, &stored, &sought);
+            let Some(probe) = probe else { continue };
+            let least = probe.least_score(&code);
+            let exact = probe.score(distance(metric, &stored, &sought));
             assert!(least <= exact, "{metric:?} {stored:?} {sought:?}");
             if metric == Metric::Cosine && least.is_finite() {
                 assert!(exact - least < 0.05, "{stored:?} {sought:?}");

@@ -382,6 +382,9 @@ impl Binder<'_> {
     }
 
     fn parameter(&mut self, index: usize) -> Expr {
+        if let Some(argument) = self.arguments.get(index) {
+            return argument.clone().with_typmod(-1);
+        }
         let (ty, shape) = self.parameters.type_of(index);
         let shape: Option<Arc<RecordShape>> = shape.cloned();
         // Kept sorted for a binary search, since a bulk insert has a parameter for each of its

@@ -57,13 +57,13 @@ impl Binder<'_> {
         if let Some(written) = &mut self.written {
             written
                 .subqueries
-                .insert(self.subquery_count + 1, query.clone());
+                .insert(self.program.subquery_count + 1, query.clone());
         }
         Ok(bound)
     }
 
     pub fn subquery_op(&mut self, kind: SubqueryKind, mut plan: Plan, output: Expr) -> Op {
-        self.subquery_count += 1;
+        self.program.subquery_count += 1;
         Op::Subquery(Box::new(Subquery {
             kind,
             free: plan.free_slots(std::slice::from_ref(&output)),
@@ -71,7 +71,7 @@ impl Binder<'_> {
             plan,
             output,
             name: String::new(),
-            id: self.subquery_count,
+            id: self.program.subquery_count,
         }))
     }
 

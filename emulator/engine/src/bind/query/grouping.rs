@@ -302,6 +302,7 @@ impl Binder<'_> {
             calls: take(&mut level.aggregates),
             groupings,
             dependents: grouped.dependents,
+            presorted: None,
         };
         for key in primary_keys {
             self.note_use(Use::Constraint(key));

@@ -335,6 +335,7 @@ impl Binder<'_> {
             input,
             count,
             offset,
+            gives_skipped: false,
             ties,
         })))
     }

@@ -80,6 +80,7 @@ impl Binder<'_> {
             table: table.clone(),
             columns,
             stages: [0; 2],
+            members: Vec::new(),
             row_id: Some(row_id),
             computed_keys,
             predicates,

@@ -84,6 +84,7 @@ impl Binder<'_> {
                 input: plan,
                 count,
                 offset: None,
+                gives_skipped: false,
                 ties: Vec::new(),
             };
             return Ok((Plan::Limit(Box::new(limit)), item));

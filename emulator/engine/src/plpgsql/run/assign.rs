@@ -85,14 +85,13 @@ impl Frame<'_> {
             }
             return Ok(());
         }
-        let value = self.with_part_replaced(
-            session,
-            self.values[slot].clone(),
-            (ty, typmod),
-            &target.path,
-            value,
-            from,
-        )?;
+        let value = match &target.path[..] {
+            [] => convert_loosely(session, value, from, ty, typmod)?,
+            path => {
+                let whole = self.values[slot].clone();
+                self.with_part_replaced(session, whole, (ty, typmod), path, value, from)?
+            }
+        };
         let variable = &self.program.variables[slot];
         if variable.not_null && value.is_null() {
             bail!(
