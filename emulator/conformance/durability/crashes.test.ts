@@ -53,7 +53,9 @@ test("after kill -9, every acknowledged row and file is there", async () => {
         if (count >= writes) await server.stop("SIGKILL");
       }
     };
-    await Promise.all((["rows", "rows", "rows", "files"] as const).map(write));
+    // Wine can leave a killed process's connection open, and so a request may never end.
+    await Promise.race((["rows", "rows", "rows", "files"] as const).map(write));
+    await server.stop("SIGKILL");
   }
 
   const server = await workspace.serve();
