@@ -95,8 +95,8 @@ pub use execute::{Prepared, RowVisibility};
 pub use outcome::{Column, Notice, Outcome, Row, Severity, syntax_error};
 pub use plan::{Description, Parameters};
 pub use session::{
-    Access, Cluster, Database, FileKind, Identity, Native, ScriptError, ScriptReport, Session,
-    TransactionStatus, supply_natives,
+    Access, Cluster, Database, FileKind, Identity, LazySettings, Native, ScriptError, ScriptReport,
+    Session, TransactionStatus, supply_natives,
 };
 pub use store::{FORMAT_VERSION, Image};
 pub use transaction::{

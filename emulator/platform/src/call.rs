@@ -1,5 +1,6 @@
 //! What the gateway hands to a service with each request.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use actix_web::web::Payload;
@@ -45,7 +46,32 @@ fn result_too_large() -> Error {
 /// One request's context: its sandbox, settings, keys and log entry. It is cheap to clone and
 /// `Send`, so it can move into engine work.
 #[derive(Clone)]
-pub struct Call {
+pub struct Call(Arc<CallParts>);
+
+impl From<CallParts> for Call {
+    fn from(parts: CallParts) -> Self {
+        Self(Arc::new(parts))
+    }
+}
+
+impl Deref for Call {
+    type Target = CallParts;
+
+    fn deref(&self) -> &CallParts {
+        &self.0
+    }
+}
+
+impl DerefMut for Call {
+    /// A change is to this copy alone.
+    fn deref_mut(&mut self) -> &mut CallParts {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+/// What a [`Call`] holds.
+#[derive(Clone)]
+pub struct CallParts {
     pub sandbox: Arc<Sandbox>,
     /// The settings as they were when the request came.
     pub config: Arc<Config>,
@@ -98,7 +124,7 @@ pub fn db_url(port: u16, sandbox: Option<&str>) -> String {
 }
 
 impl Call {
-    /// The parts of [`Call::path`], decoded, without empty ones.
+    /// The parts of [`CallParts::path`], decoded, without empty ones.
     pub fn segments(&self) -> Vec<String> {
         let parts = self.path.split('/').filter(|part| !part.is_empty());
         parts
@@ -112,8 +138,9 @@ impl Call {
 
     /// The token after `Bearer`.
     pub fn bearer(&self) -> Option<&str> {
-        let (scheme, token) = self.authorization.as_deref()?.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+        const SCHEME: &str = "bearer ";
+        let (scheme, token) = (self.authorization.as_deref()?).split_at_checked(SCHEME.len())?;
+        scheme.eq_ignore_ascii_case(SCHEME).then(|| token.trim())
     }
 
     /// Tells the developer, in the log and the terminal, why the answer is what it is.

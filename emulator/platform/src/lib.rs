@@ -25,7 +25,7 @@ pub mod text;
 pub mod traffic;
 mod workers;
 
-pub use call::{BodyError, Call, Trace, check_result_size, db_url, write_result};
+pub use call::{BodyError, Call, CallParts, Trace, check_result_size, db_url, write_result};
 pub use clock::Clock;
 pub use config::Config;
 pub use faults::{Fault, Faults, JoinFault};

@@ -17,18 +17,6 @@ const MOST_UNFINISHED: u32 = 8;
 /// The kind of event that a statement is.
 const SQL: &str = "SQL";
 const SQL_BYTES_KEPT: usize = 80;
-/// How the statements begin that only mark a transaction or change a setting.
-const HOUSEKEEPING: [&str; 9] = [
-    "begin",
-    "start",
-    "commit",
-    "end",
-    "rollback",
-    "set",
-    "reset",
-    "discard",
-    "select set_config(",
-];
 
 /// A request, or something that happened outside one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -128,8 +116,7 @@ impl RequestLog {
     }
 
     /// Adds an `SQL` event for a statement from the Postgres port, without showing it. Of those in
-    /// a row only the last is kept, so that they do not push the requests out. [`HOUSEKEEPING`] is
-    /// left out, as it would hide the statement that did the work.
+    /// a row only the last is kept, so that they do not push the requests out.
     pub fn statement(&self, sql: &str) {
         let mut text = String::with_capacity(SQL_BYTES_KEPT);
         for word in sql.split_ascii_whitespace() {
@@ -138,14 +125,6 @@ impl RequestLog {
                 break;
             }
             text.push(' ');
-        }
-        let begins_with = |start: &&str| {
-            (text.get(..start.len())).is_some_and(|it| it.eq_ignore_ascii_case(start))
-        };
-        if HOUSEKEEPING.iter().any(begins_with)
-            && !sql.trim_end().trim_end_matches(';').contains(';')
-        {
-            return;
         }
         text.truncate(text.trim_end().len());
         self.add(LogEntry {

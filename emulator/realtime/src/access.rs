@@ -63,7 +63,7 @@ pub async fn rights(
     let identity = service()
         .with("realtime.topic", topic)
         .with("request.headers", headers.clone())
-        .with("request.jwt.claims", token.claims.json.as_str())
+        .with("request.jwt.claims", token.claims.json.clone())
         .with(
             "request.jwt.claim.sub",
             token.claims.subject().unwrap_or_default(),

@@ -1,22 +1,18 @@
-//! Who is asking: the token, its role, and what SQL may read of the request.
+//! Who is asking: the token and its role.
 
 use std::sync::Arc;
 
 use actix_web::HttpRequest;
-use actix_web::http::header::{AUTHORIZATION, COOKIE};
 use emulator_engine::Identity;
 use emulator_platform::{Call, Claims, TokenError};
-use emulator_types::write_json_string;
 use serde_json::Value as Json;
 
 use crate::error::{RestError, Result};
+use crate::request_settings::RequestSettings;
 use crate::schema::{LOGIN_ROLE, Settings};
 
 /// How far a token's times may be off.
 const LEEWAY_SECONDS: i64 = 30;
-
-/// Room for a browser's headers, with a token.
-const USUAL_HEADERS_LENGTH: usize = 2048;
 
 pub struct Caller {
     role: Arc<str>,
@@ -30,12 +26,13 @@ impl Caller {
         let claims = call.bearer().map(|token| verify(call, token)).transpose()?;
         let named = claims
             .as_ref()
-            .and_then(|claims| Some((claims.map.get("role")?, claims)));
+            .and_then(|claims| Some((claims.get("role")?, claims)));
         let (role, claims): (Arc<str>, Arc<str>) = match named {
             Some((Json::String(role), claims)) => {
-                (role.as_str().into(), claims.json.as_str().into())
+                call.identify(role, claims.subject());
+                (role.as_str().into(), claims.json.clone())
             }
-            Some((other, claims)) => (other.to_string().into(), claims.json.as_str().into()),
+            Some((other, claims)) => (other.to_string().into(), claims.json.clone()),
             None if settings.anonymous_role.is_empty() => return Err(RestError::TokenRequired),
             None => {
                 let mut map = claims.map(|claims| claims.map.clone()).unwrap_or_default();
@@ -60,28 +57,13 @@ impl Caller {
         schema: &str,
         settings: &Settings,
     ) -> Identity {
-        let headers = (http.headers().iter())
-            .filter(|(name, _)| *name != COOKIE && *name != AUTHORIZATION)
-            .filter_map(|(name, value)| {
-                Some((name.as_str(), str::from_utf8(value.as_bytes()).ok()?))
-            })
-            .chain(
-                call.authorization
-                    .as_deref()
-                    .map(|value| ("authorization", value)),
-            );
-        let cookies = (http.headers().get_all(COOKIE))
-            .filter_map(|value| value.to_str().ok())
-            .flat_map(|list| list.split(';'))
-            .filter_map(|cookie| cookie.trim().split_once('='));
-        Identity::new(LOGIN_ROLE)
-            .acting_as(self.role.clone())
-            .with("search_path", settings.search_path(schema))
-            .with("request.jwt.claims", self.claims.clone())
-            .with("request.method", http.method().as_str())
-            .with("request.path", call.path.clone())
-            .with("request.headers", json_object(headers))
-            .with("request.cookies", json_object(cookies))
+        let request = RequestSettings::new(call, http, self.claims.clone());
+        Identity {
+            login: LOGIN_ROLE.into(),
+            role: self.role.clone(),
+            settings: vec![("search_path", settings.search_path(schema))],
+            lazy: Some(Arc::new(request)),
+        }
     }
 
     /// Marks a database error as this caller's, which decides between 401 and 403.
@@ -91,20 +73,6 @@ impl Caller {
             other => other,
         }
     }
-}
-
-fn json_object<'a>(members: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let mut json = String::with_capacity(USUAL_HEADERS_LENGTH);
-    json.push('{');
-    for (name, value) in members {
-        if json.len() > 1 {
-            json.push(',');
-        }
-        write_json_string(name, &mut json);
-        json.push(':');
-        write_json_string(value, &mut json);
-    }
-    json + "}"
 }
 
 fn verify(call: &Call, token: &str) -> Result<Arc<Claims>> {
@@ -125,7 +93,7 @@ fn verify(call: &Call, token: &str) -> Result<Arc<Claims>> {
         };
         RestError::Token { message, details }
     })?;
-    let time = |name, not_a_number| match claims.map.get(name) {
+    let time = |name, not_a_number| match claims.get(name) {
         None | Some(Json::Null | Json::Number(_)) => Ok(claims.seconds(name)),
         Some(_) => Err(RestError::Claims(not_a_number)),
     };

@@ -17,6 +17,7 @@ mod openapi;
 mod plan;
 mod query;
 mod request;
+mod request_settings;
 mod response;
 mod schema;
 mod transaction;

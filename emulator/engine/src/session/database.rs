@@ -22,8 +22,14 @@ pub enum Access {
     Write,
 }
 
+/// Custom settings whose values are worked out only if SQL reads them.
+pub trait LazySettings: Send + Sync {
+    fn has(&self, name: &str) -> bool;
+    fn get(&self, name: &str) -> Option<Arc<str>>;
+}
+
 /// Who a transaction runs as.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Identity {
     /// `session_user`, such as `authenticator`.
     pub login: Arc<str>,
@@ -31,6 +37,7 @@ pub struct Identity {
     pub role: Arc<str>,
     /// Such as `request.jwt.claims`. Names are in lower case.
     pub settings: Vec<(&'static str, Arc<str>)>,
+    pub lazy: Option<Arc<dyn LazySettings>>,
 }
 
 impl Identity {
@@ -40,7 +47,8 @@ impl Identity {
         Self {
             login: role.clone(),
             role,
-            settings: Vec::with_capacity(8),
+            settings: Vec::new(),
+            lazy: None,
         }
     }
 

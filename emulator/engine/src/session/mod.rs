@@ -38,7 +38,7 @@ use emulator_types::{Error, RandomState, Result, bail};
 use foldhash::HashMap;
 
 pub use cluster::Cluster;
-pub use database::{Access, Database, Identity};
+pub use database::{Access, Database, Identity, LazySettings};
 pub use natives::{Native, supply_natives};
 pub use script::{FileKind, ScriptError, ScriptReport};
 pub use transaction::TransactionStatus;
@@ -213,10 +213,10 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        // The transaction rolls itself back, but only after this.
+        let Some(id) = self.temp_id else { return };
         self.rollback();
-        if let Some(id) = self.temp_id.filter(|_| self.has_temporary_schema())
-            && !std::thread::panicking()
-        {
+        if self.has_temporary_schema() && !std::thread::panicking() {
             // What cannot be dropped now goes when the database is next opened.
             let _ = Self::drop_abandoned(&self.database, id);
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use emulator_types::{Style, memory};
 
+use super::LazySettings;
 use super::parameters::{self, milliseconds};
 use crate::catalog::Oid;
 use crate::transaction::{Isolation, Modes};
@@ -23,7 +24,7 @@ pub(super) type Name = Cow<'static, str>;
 /// The settings that have been set. Those that every statement reads also have fields.
 #[derive(Clone)]
 pub(super) struct Values {
-    entries: Vec<(Name, Arc<str>)>,
+    entries: Arc<Vec<(Name, Arc<str>)>>,
     pub login: Oid,
     pub role: Option<Oid>,
     pub search_path: Arc<str>,
@@ -60,7 +61,7 @@ impl Values {
     /// With nothing set.
     pub fn new(login: Oid) -> Self {
         let mut values = Self {
-            entries: Vec::new(),
+            entries: Arc::default(),
             login,
             role: None,
             search_path: default_of("search_path"),
@@ -86,6 +87,11 @@ impl Values {
             .iter()
             .find(|(entry, _)| entry == name)
             .map(|(_, value)| value)
+    }
+
+    /// The names of those that are set.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.entries.iter().map(|it| &it.0)
     }
 
     /// The assignment that would give a setting the value that it has here.
@@ -138,8 +144,9 @@ impl Values {
                 None => self.style.set(other, text),
             },
         }
-        self.entries.retain(|(entry, _)| *entry != name);
-        self.entries.extend(value.map(|value| (name, value)));
+        let entries = Arc::make_mut(&mut self.entries);
+        entries.retain(|(entry, _)| *entry != name);
+        entries.extend(value.map(|value| (name, value)));
     }
 }
 
@@ -150,6 +157,8 @@ pub(super) struct Settings {
     pub lasting: Arc<Values>,
     /// What RESET goes back to.
     pub initial: Arc<Values>,
+    /// What lies under all of those.
+    pub lazy: Option<Arc<dyn LazySettings>>,
     /// Once a custom setting has been set, it reads as empty rather than missing.
     pub known: Vec<String>,
     /// `current` as the client was last told of it.
@@ -161,11 +170,12 @@ pub(super) struct Settings {
 pub(super) struct SavedSettings(Arc<Values>, Arc<Values>);
 
 impl Settings {
-    pub fn new(values: Arc<Values>) -> Self {
+    pub fn new(values: Arc<Values>, lazy: Option<Arc<dyn LazySettings>>) -> Self {
         Self {
             current: values.clone(),
             lasting: values.clone(),
             initial: values,
+            lazy,
             known: Vec::new(),
             reported: None,
         }

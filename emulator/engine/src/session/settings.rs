@@ -16,28 +16,30 @@ use crate::catalog::{Catalog, Oid, SearchPath};
 use crate::ddl::{Editor, supautils};
 use crate::outcome::{Column, Outcome, Severity};
 
-/// What was worked out for a catalog version, a role and a text.
-type Recent<T> = RefCell<Vec<((u64, Oid, Arc<str>), Arc<T>)>>;
+/// A catalog version, a role and some texts.
+type Key<const N: usize, Text = Arc<str>> = (u64, Oid, [Text; N]);
+/// What was worked out for the last few keys.
+type Recent<T, const N: usize> = RefCell<Vec<(Key<N>, Arc<T>)>>;
 
 // Every request needs both, and few are different.
 thread_local! {
-    static PATHS: Recent<SearchPath> = RefCell::default();
-    static LOGINS: Recent<Values> = RefCell::default();
+    static PATHS: Recent<SearchPath, 1> = RefCell::default();
+    static LOGINS: Recent<Values, 2> = RefCell::default();
 }
 
-fn recall<T>(recent: &Recent<T>, key: (u64, Oid, &Arc<str>)) -> Option<Arc<T>> {
+fn recall<T, const N: usize>(recent: &Recent<T, N>, key: Key<N, &Arc<str>>) -> Option<Arc<T>> {
     let recent = recent.borrow();
     let found = recent
         .iter()
-        .find(|((version, role, text), _)| (*version, *role, text) == key);
+        .find(|((version, role, texts), _)| (*version, *role, texts.each_ref()) == key);
     found.map(|(_, value)| value.clone())
 }
 
-fn remember<T>(recent: &Recent<T>, key: (u64, Oid, &Arc<str>), value: T) -> Arc<T> {
+fn remember<T, const N: usize>(recent: &Recent<T, N>, key: Key<N, &Arc<str>>, value: T) -> Arc<T> {
     const MOST: usize = 16;
     let (mut recent, value) = (recent.borrow_mut(), Arc::new(value));
     recent.truncate(MOST - 1);
-    recent.insert(0, ((key.0, key.1, key.2.clone()), value.clone()));
+    recent.insert(0, ((key.0, key.1, key.2.map(Arc::clone)), value.clone()));
     value
 }
 
@@ -111,20 +113,35 @@ pub(super) fn initial_settings(
     login: Oid,
     identity: &Identity,
 ) -> Result<Settings> {
-    let key = (catalog.version(), login, &identity.role);
-    let mut values = LOGINS.with(|logins| match recall(logins, key) {
-        Some(values) => Ok(values),
-        None => stored_values(catalog, login, identity).map(|values| remember(logins, key, values)),
-    })?;
-    for (name, value) in &identity.settings {
-        Arc::make_mut(&mut values).apply(check_value(
-            catalog,
-            [login; 2],
-            (*name).into(),
-            value.clone(),
-        )?);
+    let apply = |values: &mut Values, (name, value): &(&'static str, Arc<str>)| {
+        check_value(catalog, [login; 2], (*name).into(), value.clone()).map(|it| values.apply(it))
+    };
+    // A leading search path is the same for many requests, so it is remembered with the roles.
+    let (path, others) = match &identity.settings[..] {
+        [path @ ("search_path", text), others @ ..] if !text.is_empty() => (Some(path), others),
+        all => (None, all),
+    };
+    let none = Arc::default();
+    let texts = [&identity.role, path.map_or(&none, |it| &it.1)];
+    let key = (catalog.version(), login, texts);
+    let mut values = match LOGINS.with(|logins| recall(logins, key)) {
+        Some(values) => values,
+        None => {
+            let mut values = stored_values(catalog, login, identity)?;
+            path.map(|it| apply(&mut values, it)).transpose()?;
+            LOGINS.with(|logins| remember(logins, key, values))
+        }
+    };
+    if let Some(lazy) = &identity.lazy {
+        let hidden = Vec::from_iter(values.names().filter(|it| lazy.has(it)).cloned());
+        for name in hidden {
+            Arc::make_mut(&mut values).apply(Assignment::Text(name, None));
+        }
     }
-    Ok(Settings::new(values))
+    for setting in others {
+        apply(Arc::make_mut(&mut values), setting)?;
+    }
+    Ok(Settings::new(values, identity.lazy.clone()))
 }
 
 impl Session {
@@ -356,6 +373,7 @@ impl Session {
             ),
             "transaction_read_only" => on_off(values.modes.read_only),
             name => (values.get(name).cloned())
+                .or_else(|| self.settings.lazy.as_ref()?.get(name))
                 .or_else(|| parameters::find(name).map(|parameter| parameter.default.clone()))
                 .or_else(|| {
                     self.settings
@@ -365,6 +383,11 @@ impl Session {
                         .then(Arc::default)
                 }),
         }
+    }
+
+    /// What SQL or a role has set a custom setting to. Its name must be in lower case.
+    pub fn assigned_setting(&self, name: &str) -> Option<&str> {
+        self.settings.current.get(name).map(|it| &**it)
     }
 
     /// A setting in milliseconds, where zero means none.
@@ -436,7 +459,7 @@ impl Session {
                     .search_path(setting, role, &self.temp_schema_name()),
             );
         }
-        let key = (version, role, setting);
+        let key = (version, role, [setting]);
         PATHS.with(|paths| {
             recall(paths, key).unwrap_or_else(|| {
                 remember(paths, key, self.catalog().search_path(setting, role, ""))

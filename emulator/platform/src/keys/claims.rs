@@ -1,5 +1,7 @@
 //! What a token says, and why one is refused.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 /// The payload of a token whose signature is good. Its times are not yet checked: each service
@@ -8,7 +10,7 @@ use serde_json::{Map, Value};
 pub struct Claims {
     pub map: Map<String, Value>,
     /// The payload as JSON text, for `request.jwt.claims`.
-    pub json: String,
+    pub json: Arc<str>,
     /// Whether the shared secret signed it, rather than a signing key.
     pub(super) symmetric: bool,
     /// Whether a key of the third-party provider signed it.
@@ -16,14 +18,19 @@ pub struct Claims {
 }
 
 impl Claims {
+    /// A token has few claims, so comparing their names is quicker than hashing one.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        Some(self.map.iter().find(|it| it.0 == name)?.1)
+    }
+
     /// A claim that is text.
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.map.get(name)?.as_str()
+        self.get(name)?.as_str()
     }
 
     /// A claim that is a time, such as `exp`, in seconds since 1970.
     pub fn seconds(&self, name: &str) -> Option<i64> {
-        self.map.get(name)?.as_f64().map(|seconds| seconds as i64)
+        self.get(name)?.as_f64().map(|seconds| seconds as i64)
     }
 
     /// The database role.

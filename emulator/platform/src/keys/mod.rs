@@ -324,7 +324,7 @@ impl Keys {
         let signer = candidates.into_iter().find(|(key, _)| signed_it(key));
         Ok(Claims {
             map,
-            json,
+            json: json.into(),
             symmetric,
             third_party: signer.ok_or(TokenError::BadSignature)?.1,
         })

@@ -219,7 +219,7 @@ fn apply_row_security(
 ) -> Result<()> {
     let identity = access::service()
         .acting_as(token.role.clone())
-        .with("request.jwt.claims", token.claims.json.as_str());
+        .with("request.jwt.claims", token.claims.json.clone());
     let mut failure = None;
     offers.sort_by_key(|offer| events[offer.event].table.oid);
     sandbox

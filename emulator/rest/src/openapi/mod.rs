@@ -13,9 +13,10 @@ use emulator_platform::Call;
 use serde_json::{Map, Value as Json, json};
 
 use crate::error::{RestError, Result};
+use crate::request::CONTENT_PROFILE;
 use crate::request::Route;
 use crate::request::media::{Accept, MediaType};
-use crate::response::{self, CONTENT_PROFILE};
+use crate::response;
 use crate::schema::{OpenApiMode, SchemaCache};
 
 const MEDIA_TYPES: [&str; 4] = [
@@ -48,7 +49,7 @@ pub async fn respond(
         .await?;
     let mut response = HttpResponse::Ok();
     if route.profiled {
-        response.insert_header((CONTENT_PROFILE, route.schema));
+        response.insert_header((CONTENT_PROFILE.clone(), route.schema));
     }
     Ok(response
         .content_type("application/openapi+json; charset=utf-8")

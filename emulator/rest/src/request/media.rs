@@ -1,5 +1,6 @@
 //! `Content-Type` and `Accept`.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use actix_web::HttpRequest;
@@ -135,7 +136,19 @@ pub struct Accept {
 
 impl Accept {
     pub fn read(http: &HttpRequest, allows_plans: bool) -> Self {
-        let mut ranked: Vec<_> = (header(http, ACCEPT).unwrap_or("*/*").split(','))
+        let asked = header(http, ACCEPT).unwrap_or("*/*");
+        let ranked = match asked {
+            "*/*" => vec![MediaType::Any],
+            _ => Self::rank(asked),
+        };
+        Self {
+            ranked,
+            allows_plans,
+        }
+    }
+
+    fn rank(asked: &str) -> Vec<MediaType> {
+        let mut ranked: Vec<_> = (asked.split(','))
             .map(|entry| {
                 let (media, quality) = entry.split_once(";q=").unwrap_or((entry, "1"));
                 (
@@ -146,10 +159,7 @@ impl Accept {
             .collect();
         let is_any = |media: &MediaType| *media == MediaType::Any;
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(is_any(&a.1).cmp(&is_any(&b.1))));
-        Self {
-            ranked: ranked.into_iter().map(|(_, media)| media).collect(),
-            allows_plans,
-        }
+        ranked.into_iter().map(|(_, media)| media).collect()
     }
 
     /// The best type that the result can be written in. `own` is the one that a function makes.
@@ -191,10 +201,11 @@ pub struct Format<'a> {
 }
 
 impl Format<'_> {
-    pub fn content_type(&self) -> String {
+    pub fn content_type(&self) -> Cow<'static, str> {
         match self.media {
-            MediaType::Bytes | MediaType::Other(_) => self.media.to_string(),
-            text => format!("{text}; charset=utf-8"),
+            MediaType::Json => "application/json; charset=utf-8".into(),
+            MediaType::Bytes | MediaType::Other(_) => self.media.to_string().into(),
+            text => format!("{text}; charset=utf-8").into(),
         }
     }
 }

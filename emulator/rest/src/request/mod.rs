@@ -22,7 +22,7 @@ use self::params::Params;
 use self::payload::Payload;
 use self::preferences::{Preferences, Resolution, Return};
 use self::range::Range;
-pub use self::route::{Action, Route, Target};
+pub use self::route::{Action, CONTENT_PROFILE, Route, Target};
 use self::tree::Selection;
 use crate::error::{RestError, Result};
 use crate::plan::{Plan, Yield};

@@ -32,7 +32,9 @@ pub struct Params {
 /// The decoded names and values of a query string or a form. A name without `=` has no value.
 pub fn pairs(query: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Cow<'_, str>>)> {
     fn decode(text: &str) -> Cow<'_, str> {
-        if text.contains('+') {
+        if !text.bytes().any(|byte| matches!(byte, b'+' | b'%')) {
+            text.into()
+        } else if text.contains('+') {
             percent_decode_str(&text.replace('+', " "))
                 .decode_utf8_lossy()
                 .into_owned()

@@ -1,8 +1,11 @@
 //! The `Prefer` header.
 
 use actix_web::HttpRequest;
+use actix_web::http::header::HeaderName;
 
 use crate::schema::Settings;
+
+static PREFER: HeaderName = HeaderName::from_static("prefer");
 
 /// Declares a preference with a fixed set of values, and how each is written.
 macro_rules! choices {
@@ -59,7 +62,7 @@ impl Preferences {
         let mut preferences = Self::default();
         let lists = http
             .headers()
-            .get_all("prefer")
+            .get_all(&PREFER)
             .filter_map(|value| value.to_str().ok());
         for text in lists.flat_map(|list| list.split(',')).map(str::trim) {
             if !text.is_empty() && !preferences.take(text) {

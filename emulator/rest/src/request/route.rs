@@ -1,11 +1,15 @@
 //! What the method, path and profile headers ask for.
 
 use actix_web::HttpRequest;
+use actix_web::http::header::HeaderName;
 use emulator_platform::Call;
 
 use super::header;
 use crate::error::{RestError, Result};
 use crate::schema::Settings;
+
+pub static CONTENT_PROFILE: HeaderName = HeaderName::from_static("content-profile");
+static ACCEPT_PROFILE: HeaderName = HeaderName::from_static("accept-profile");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
@@ -67,8 +71,8 @@ impl Route {
         };
         let sends = matches!(method, "POST" | "PUT" | "PATCH" | "DELETE");
         let profile = match sends {
-            true => header(http, "content-profile").or(content_profile),
-            false => header(http, "accept-profile"),
+            true => header(http, &CONTENT_PROFILE).or(content_profile),
+            false => header(http, &ACCEPT_PROFILE),
         };
         let schema = profile
             .or(settings.schemas.first().map(String::as_str))

@@ -1,5 +1,6 @@
 //! Rows as JSON or CSV, byte for byte as PostgREST has Postgres write them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use emulator_engine::Session;
@@ -65,36 +66,45 @@ fn encode(
 }
 
 fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> Result<String> {
-    let keys: Vec<_> = (table.names.iter().enumerate())
-        .map(|(index, name)| {
-            let mut key = String::from(if index == 0 { "" } else { "," });
-            write_json_string(name, &mut key);
-            key + ":"
-        })
-        .collect();
-    let write_row = |row: &[Value], out: &mut String| match row {
+    /// Room for the first row. The rest are likely to be of its size.
+    const USUAL_ROW: usize = 256;
+    const MOST_RESERVED: usize = 1 << 20;
+    // Where the first row has each key, with the comma before it and the colon after.
+    let mut keys: Vec<Range<usize>> = Vec::with_capacity(table.columns.len());
+    let mut write_row = |row: &[Value], out: &mut String| match row {
         [value] if scalar => {
-            write_json(&as_typed(value, table.types[0]), env, out);
+            write_json(&as_typed(value, table.columns[0].ty), env, out);
             check_result_size(out.len())
         }
         _ => {
             out.push('{');
-            for ((key, ty), value) in keys.iter().zip(&table.types).zip(row) {
-                out.push_str(key);
-                write_json(&as_typed(value, *ty), env, out);
+            for (at, (column, value)) in table.columns.iter().zip(row).enumerate() {
+                let start = out.len();
+                if let Some(key) = keys.get(at) {
+                    out.extend_from_within(key.clone());
+                } else {
+                    out.push_str(if at == 0 { "" } else { "," });
+                    write_json_string(&column.name, out);
+                    out.push(':');
+                    keys.push(start..out.len());
+                }
+                write_json(&as_typed(value, column.ty), env, out);
                 check_result_size(out.len())?;
             }
             out.push('}');
             Ok(())
         }
     };
-    let mut out = String::with_capacity(256);
+    let mut out = String::with_capacity(USUAL_ROW);
     match table.rows.first() {
         Some(row) if single => write_row(row, &mut out)?,
         None if single => out.push_str("null"),
         _ => {
             out.push('[');
             for (index, row) in table.rows.iter().enumerate() {
+                if index == 1 {
+                    out.reserve((out.len() * table.rows.len()).min(MOST_RESERVED));
+                }
                 if index > 0 {
                     out.push_str(if scalar { ", " } else { ", \n " });
                 }
@@ -108,13 +118,14 @@ fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> Result<Stri
 
 /// Each line is a row as Postgres prints a record, without the parentheses.
 fn csv(table: Table, env: &dyn Env) -> Result<String> {
+    let names = Vec::from_iter(table.columns.iter().map(|it| it.name.clone()));
     let mut out = if table.rows.is_empty() {
         "\n".to_owned()
     } else {
-        table.names.join(",")
+        names.join(",")
     };
-    let types = vec![Type::UNKNOWN; table.names.len()];
-    let shape = Arc::new(RecordShape::new(Type::RECORD, table.names, types));
+    let types = vec![Type::UNKNOWN; names.len()];
+    let shape = Arc::new(RecordShape::new(Type::RECORD, names, types));
     for row in table.rows {
         let record = print(&Record::new(shape.clone(), row).into(), env);
         out.push('\n');

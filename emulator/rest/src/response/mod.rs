@@ -2,13 +2,16 @@
 
 pub mod body;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use actix_web::HttpResponse;
+use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{
     ALLOW, CONTENT_LOCATION, CONTENT_RANGE, CONTENT_TYPE, HeaderName, HeaderValue, LOCATION,
 };
+use actix_web::web::Bytes;
 use emulator_engine::catalog::{TriggerEvent, Volatility};
 use percent_encoding::utf8_percent_encode;
 
@@ -17,17 +20,16 @@ use crate::plan::{Plan, Yield};
 use crate::request::media::MediaType;
 use crate::request::params::ESCAPED;
 use crate::request::preferences::{Count, Ending, Handling, Missing, Resolution, Return};
-use crate::request::{Action, Request, Shape};
+use crate::request::{Action, CONTENT_PROFILE, Request, Shape};
 use crate::schema::SchemaCache;
 use crate::transaction::Done;
 
-pub const CONTENT_PROFILE: HeaderName = HeaderName::from_static("content-profile");
 const PREFERENCE_APPLIED: HeaderName = HeaderName::from_static("preference-applied");
 
 /// A response that can leave the engine's thread.
 pub struct Reply {
     status: StatusCode,
-    headers: Vec<(HeaderName, String)>,
+    headers: Vec<(HeaderName, Cow<'static, str>)>,
     body: Vec<u8>,
 }
 
@@ -55,13 +57,13 @@ impl Reply {
             reply.headers.extend(
                 request
                     .profiled
-                    .then(|| (CONTENT_PROFILE, shape.schema.clone())),
+                    .then(|| (CONTENT_PROFILE.clone(), shape.schema.clone().into())),
             );
         }
         reply.headers.extend(
             applied_preferences(plan, request)
                 .filter(|_| !is_plan)
-                .map(|list| (PREFERENCE_APPLIED, list)),
+                .map(|list| (PREFERENCE_APPLIED, list.into())),
         );
         reply.apply_overrides(done)
     }
@@ -71,11 +73,9 @@ impl Reply {
         self.headers
             .push((CONTENT_RANGE, content_range(first, done.count, done.total)));
         if request.shape.target.action == Action::Read {
-            let name = utf8_percent_encode(&request.shape.target.name, ESCAPED);
-            self.headers.push((
-                CONTENT_LOCATION,
-                format!("/{name}{}", request.canonical_query),
-            ));
+            let name = Cow::from(utf8_percent_encode(&request.shape.target.name, ESCAPED));
+            let location = ["/", &name, &request.canonical_query].concat();
+            self.headers.push((CONTENT_LOCATION, location.into()));
         }
         match done.total {
             _ if plan.yields == Yield::Nothing => self.status = StatusCode::NO_CONTENT,
@@ -120,8 +120,10 @@ impl Reply {
                 None => format!("{}=is.null", escape(name)),
             });
             let query = filters.collect::<Vec<_>>().join("&");
-            self.headers
-                .push((LOCATION, format!("/{}?{query}", escape(&shape.target.name))));
+            self.headers.push((
+                LOCATION,
+                format!("/{}?{query}", escape(&shape.target.name)).into(),
+            ));
         }
     }
 
@@ -138,18 +140,23 @@ impl Reply {
             let set = parse_headers(&json).ok_or(RestError::ResponseHeaders)?;
             self.headers
                 .retain(|(name, _)| set.iter().all(|(other, _)| other != name));
-            self.headers.extend(set);
+            self.headers
+                .extend(set.into_iter().map(|(name, value)| (name, value.into())));
         }
         Ok(self)
     }
 
     pub fn into_response(self) -> Result<HttpResponse> {
-        let mut response = HttpResponse::build(self.status);
+        let mut response =
+            HttpResponse::with_body(self.status, BoxBody::new(Bytes::from(self.body)));
         for (name, value) in self.headers {
-            let value = HeaderValue::try_from(value).map_err(|_| RestError::ResponseHeaders)?;
-            response.append_header((name, value));
+            let value = match value {
+                Cow::Borrowed(text) => HeaderValue::from_static(text),
+                Cow::Owned(text) => text.try_into().map_err(|_| RestError::ResponseHeaders)?,
+            };
+            response.headers_mut().append(name, value);
         }
-        Ok(response.body(self.body))
+        Ok(response)
     }
 }
 
@@ -163,12 +170,12 @@ fn parse_headers(json: &str) -> Option<Vec<(HeaderName, String)>> {
     objects.into_iter().map(header).collect()
 }
 
-fn content_range(first: u64, count: u64, total: Option<u64>) -> String {
+fn content_range(first: u64, count: u64, total: Option<u64>) -> Cow<'static, str> {
     match (count == 0 || total == Some(0), total) {
-        (true, Some(total)) => format!("*/{total}"),
+        (true, Some(total)) => format!("*/{total}").into(),
         (true, None) => "*/*".into(),
-        (false, Some(total)) => format!("{first}-{}/{total}", first + count - 1),
-        (false, None) => format!("{first}-{}/*", first + count - 1),
+        (false, Some(total)) => format!("{first}-{}/{total}", first + count - 1).into(),
+        (false, None) => format!("{first}-{}/*", first + count - 1).into(),
     }
 }
 

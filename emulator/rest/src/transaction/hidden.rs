@@ -10,6 +10,7 @@ use emulator_platform::{Call, LateNotes};
 use emulator_types::{Result, SqlState};
 
 use crate::plan::Plan;
+use crate::request_settings::REQUEST_SETTINGS;
 use crate::schema::LOGIN_ROLE;
 
 /// The role that the API may take and that no policy binds.
@@ -17,16 +18,6 @@ const UNRESTRICTED_ROLE: &str = "service_role";
 /// The probe's `statement_timeout` within the request, and after it.
 const GLANCE: &str = "1ms";
 const PATIENCE: &str = "50ms";
-/// What a view or a filter may read of the request.
-const REQUEST_SETTINGS: [&str; 7] = [
-    "search_path",
-    "timezone",
-    "request.jwt.claims",
-    "request.method",
-    "request.path",
-    "request.headers",
-    "request.cookies",
-];
 
 const CERTAIN: &str = "hid the matching rows";
 const UNCERTAIN: &str = "may have hidden rows";
@@ -67,8 +58,11 @@ fn look_later(
     policies: Vec<String>,
 ) -> LateNotes {
     let mut identity = Identity::new(LOGIN_ROLE);
-    let settings = REQUEST_SETTINGS.map(|name| Some((name, session.setting(name)?)));
-    identity.settings.extend(settings.into_iter().flatten());
+    // A view or a filter may read these.
+    let names = ["search_path", "timezone"]
+        .into_iter()
+        .chain(REQUEST_SETTINGS);
+    (identity.settings).extend(names.filter_map(|name| Some((name, session.setting(name)?))));
     let (values, types) = (parameters.values.to_vec(), parameters.types.to_vec());
     let database = session.database().clone();
     let horizon = database.horizon();

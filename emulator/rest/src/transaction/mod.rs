@@ -6,9 +6,9 @@ mod inputs;
 
 use std::sync::Arc;
 
-use emulator_engine::{Outcome, Parameters, Prepared, Row, Session};
+use emulator_engine::{Column, Outcome, Parameters, Prepared, Row, Session};
 use emulator_platform::{Call, write_result};
-use emulator_types::{Env, Type, Value};
+use emulator_types::{Env, Value};
 
 use crate::error::{RestError, Result};
 use crate::plan::{Counting, Plan, Yield};
@@ -22,10 +22,9 @@ use crate::schema::Settings;
 /// Autovacuum gathers a table's statistics once more rows than this have changed.
 const ANALYZE_THRESHOLD: u64 = 50;
 
-/// A result's column names and rows.
+/// A result's columns and rows.
 pub struct Table {
-    pub names: Vec<String>,
-    pub types: Vec<Type>,
+    pub columns: Arc<[Column]>,
     pub rows: Vec<Row>,
 }
 
@@ -124,9 +123,9 @@ fn perform(
     let locates = action == Action::Insert && request.shape.returning == Return::HeadersOnly;
     let setting = |session: &Session, name| {
         session
-            .setting(name)
+            .assigned_setting(name)
             .filter(|value| !value.is_empty())
-            .map(|value| value.to_string())
+            .map(str::to_owned)
     };
     Ok(Done {
         count,
@@ -175,12 +174,7 @@ fn check_count(request: &Request, format: &MediaType, count: u64) -> Result<()> 
 impl From<Outcome> for Table {
     fn from(outcome: Outcome) -> Self {
         Self {
-            names: outcome
-                .columns
-                .iter()
-                .map(|column| column.name.clone())
-                .collect(),
-            types: outcome.columns.iter().map(|column| column.ty).collect(),
+            columns: outcome.columns,
             rows: outcome.rows,
         }
     }
@@ -189,8 +183,7 @@ impl From<Outcome> for Table {
 impl Table {
     fn from_records(array: Option<&Value>) -> Result<Self> {
         let mut table = Self {
-            names: Vec::new(),
-            types: Vec::new(),
+            columns: Arc::default(),
             rows: Vec::new(),
         };
         for record in array
@@ -200,8 +193,8 @@ impl Table {
         {
             let record = record.record()?;
             if table.rows.is_empty() {
-                table.names = record.shape.names.to_vec();
-                table.types = record.shape.types.to_vec();
+                let fields = record.shape.names.iter().zip(&record.shape.types);
+                table.columns = fields.map(|(name, ty)| Column::new(name, *ty)).collect();
             }
             table.rows.push(record.values.to_vec());
         }
@@ -212,13 +205,10 @@ impl Table {
         let [row] = &self.rows[..] else {
             return Vec::new();
         };
-        let cells = self
-            .names
-            .iter()
-            .zip(row)
-            .filter(|(name, _)| key.contains(name));
+        let cells = self.columns.iter().zip(row);
         cells
-            .map(|(name, value)| (name.clone(), body::json_text(value, env)))
+            .filter(|(column, _)| key.contains(&column.name))
+            .map(|(column, value)| (column.name.clone(), body::json_text(value, env)))
             .collect()
     }
 }

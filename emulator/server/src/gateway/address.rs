@@ -1,7 +1,9 @@
 //! Which sandbox a request is for, and the URL that leads back to it.
 
+use std::sync::Arc;
+
 use actix_web::HttpRequest;
-use actix_web::http::header::USER_AGENT;
+use actix_web::http::header::{HOST, USER_AGENT};
 use emulator_platform::Sandbox;
 pub use emulator_platform::outbound::{SANDBOX_PATH, USER_AGENT_TAG};
 
@@ -29,17 +31,18 @@ pub(super) fn split(request: &HttpRequest) -> (Option<&str>, &str) {
 }
 
 /// The URL for links. Another machine is given the address that it used.
-pub(super) fn api_url(server: &Server, request: &HttpRequest, sandbox: &Sandbox) -> String {
+pub(super) fn api_url(server: &Server, request: &HttpRequest, sandbox: &Sandbox) -> Arc<str> {
     let is_plain = |host: &&str| {
         host.bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b".-:[]".contains(&byte))
     };
-    let host = header(request, "host")
-        .filter(|host| server.is_open && !guard::is_loopback(host))
+    let host = (server.is_open.then(|| header(request, HOST)).flatten())
+        .filter(|host| !guard::is_loopback(host))
         .filter(is_plain);
-    let origin = host.map_or_else(|| server.ports.api_url(), |host| format!("http://{host}"));
+    let remote = host.map(|host| format!("http://{host}"));
+    let origin = remote.as_deref().unwrap_or(&server.api_url);
     match &sandbox.id {
-        Some(id) => format!("{origin}{SANDBOX_PATH}{id}"),
-        None => origin,
+        Some(id) => [origin, SANDBOX_PATH, id].concat().into(),
+        None => origin.into(),
     }
 }

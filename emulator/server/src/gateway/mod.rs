@@ -13,10 +13,10 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::LOCATION;
+use actix_web::http::header::{AsHeaderName, LOCATION};
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
-use emulator_platform::{Call, Folder, Sandbox};
+use emulator_platform::{Call, CallParts, Folder, Sandbox};
 use futures_util::FutureExt;
 use serde_json::json;
 
@@ -31,6 +31,8 @@ use services::Service;
 pub struct Server {
     pub backend: Arc<Backend>,
     pub ports: Ports,
+    /// [`Ports::api_url`], which every request needs.
+    pub api_url: String,
     /// The app to serve at `/`.
     pub site: Option<Folder>,
     /// Whether `--host` has opened the API's port to other machines.
@@ -47,8 +49,8 @@ impl Server {
 
     fn call(&self, request: &HttpRequest, sandbox: Arc<Sandbox>, path: &str) -> Call {
         let project = self.backend.project();
-        Call {
-            api_url: address::api_url(self, request, &sandbox).into(),
+        Call::from(CallParts {
+            api_url: address::api_url(self, request, &sandbox),
             db_port: self.ports.db,
             authorization: services::authorization(request, &project.keys),
             path: if path.is_empty() { "/" } else { path }.into(),
@@ -56,7 +58,7 @@ impl Server {
             keys: project.keys.clone(),
             trace: Arc::default(),
             sandbox,
-        }
+        })
     }
 }
 
@@ -146,7 +148,7 @@ fn below<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 /// A header's value, if it is ASCII.
-pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
+pub fn header(request: &HttpRequest, name: impl AsHeaderName) -> Option<&str> {
     let value = request.headers().get(name)?.as_bytes();
     str::from_utf8(value).ok().filter(|text| text.is_ascii())
 }

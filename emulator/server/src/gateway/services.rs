@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use actix_web::http::StatusCode;
+use actix_web::http::header::AUTHORIZATION;
 use actix_web::web::Payload;
 use actix_web::{HttpRequest, HttpResponse};
 use emulator_platform::{Call, Config, Keys, LogEntry};
@@ -79,7 +80,7 @@ impl Service {
 /// The `Authorization` header that Supabase's local gateway would pass on.
 pub(super) fn authorization(request: &HttpRequest, keys: &Keys) -> Option<Arc<str>> {
     if let Some(given) =
-        header(request, "authorization").filter(|given| !given.starts_with("Bearer sb_"))
+        header(request, AUTHORIZATION).filter(|given| !given.starts_with("Bearer sb_"))
     {
         return Some(given.into());
     }
@@ -135,7 +136,7 @@ pub(super) async fn forward(
         }
     }
     let entry = LogEntry {
-        method: request.method().to_string(),
+        method: request.method().as_str().to_owned(),
         path: shorten(path, LOGGED_LENGTH),
         query: shorten(query, LOGGED_LENGTH),
         status: Some(if fault.is_some_and(|fault| fault.drop) {

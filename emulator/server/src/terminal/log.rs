@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use std::sync::Once;
 use std::time::Duration;
 
+use actix_web::http::StatusCode;
 use emulator_platform::LogEntry;
 use parking_lot::{Condvar, Mutex};
 
-use super::{Style, paint, printable};
+use super::{Style, append_painted, append_printable, paint, printable};
 use crate::failure::shorten;
 
 /// Request lines are dropped while this many bytes wait.
@@ -71,38 +72,50 @@ pub fn request(sandbox: Option<&str>, entry: &LogEntry) {
     if QUEUE.lock().text.len() > BACKLOG {
         return;
     }
-    let status = match entry.status {
-        None => "   ".to_owned(),
-        Some(0) => paint(Style::Red, "cut"),
-        Some(status @ ..400) => paint(Style::Green, status),
-        Some(status @ ..500) => paint(Style::Yellow, status),
-        Some(status) => paint(Style::Red, status),
-    };
+    let mut text = String::with_capacity(USUAL_LENGTH);
+    match entry.status.map(StatusCode::from_u16) {
+        None => text.push_str("   "),
+        Some(Err(_)) => append_painted(&mut text, Style::Red, |out| out.push_str("cut")),
+        Some(Ok(status)) => {
+            let style = match status.as_u16() {
+                ..400 => Style::Green,
+                400..500 => Style::Yellow,
+                _ => Style::Red,
+            };
+            append_painted(&mut text, style, |out| out.push_str(status.as_str()));
+        }
+    }
+    let padding = &"      "[entry.method.len().min(6)..];
+    text.extend([" ", &entry.method, padding, " "]);
+    append_target(&mut text, entry);
+    text.push_str("  ");
+    append_painted(&mut text, Style::Dim, |out| {
+        if entry.status.is_some() {
+            let tenths = (entry.ms * 10.0 + 0.5) as u64;
+            let _ = write!(out, "{}.{} ms", tenths / 10, tenths % 10);
+        }
+        for part in [&entry.role, &entry.user_id].into_iter().flatten() {
+            out.push(' ');
+            append_printable(out, part);
+        }
+        if let Some(id) = sandbox {
+            out.extend([" in ", id]);
+        }
+    });
+    text.push('\n');
+    for note in &entry.notes {
+        let why = paint(Style::Yellow, "why:");
+        let _ = writeln!(text, "    {why} {}", printable(note));
+    }
+    write(&text);
+}
+
+fn append_target(out: &mut String, entry: &LogEntry) {
     let mark = if entry.query.is_empty() { "" } else { "?" };
     let query = percent_encoding::percent_decode_str(&entry.query).decode_utf8_lossy();
     let target = [&entry.path, mark, &query].concat();
-    let target = printable(&shorten(&target, LONGEST_TARGET));
-    let mut aside = String::with_capacity(USUAL_LENGTH);
-    if entry.status.is_some() {
-        let tenths = (entry.ms * 10.0).round() as u64;
-        let _ = write!(aside, "{}.{} ms", tenths / 10, tenths % 10);
+    match target.len() <= LONGEST_TARGET {
+        true => append_printable(out, &target),
+        false => append_printable(out, &shorten(&target, LONGEST_TARGET)),
     }
-    for part in [&entry.role, &entry.user_id].into_iter().flatten() {
-        aside.extend([" ", &printable(part)]);
-    }
-    if let Some(id) = sandbox {
-        aside.extend([" in ", id]);
-    }
-    let mut text = String::with_capacity(USUAL_LENGTH);
-    let (method, aside) = (&entry.method, paint(Style::Dim, aside));
-    let _ = writeln!(text, "{status} {method:<6} {target}  {aside}");
-    for note in &entry.notes {
-        let _ = writeln!(
-            text,
-            "    {} {}",
-            paint(Style::Yellow, "why:"),
-            printable(note)
-        );
-    }
-    write(&text);
 }

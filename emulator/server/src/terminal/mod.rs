@@ -4,7 +4,7 @@ mod log;
 mod progress;
 mod table;
 
-use std::fmt::Display;
+use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
@@ -24,32 +24,44 @@ pub enum Style {
 
 /// Styles a text, if a person is reading and has not set `NO_COLOR`.
 pub fn paint(style: Style, text: impl Display) -> String {
+    let mut painted = String::new();
+    append_painted(&mut painted, style, |out| out.push_str(&text.to_string()));
+    painted
+}
+
+/// As [`paint`], for what `write` appends.
+fn append_painted(out: &mut String, style: Style, write: impl FnOnce(&mut String)) {
     static COLOUR: LazyLock<bool> = LazyLock::new(|| {
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         !declined && !dumb && io::stdout().is_terminal() && io::stderr().is_terminal()
     });
-    if *COLOUR {
-        format!("\x1b[{}m{text}\x1b[0m", style as u8)
-    } else {
-        text.to_string()
+    if !*COLOUR {
+        return write(out);
     }
+    let _ = write!(out, "\x1b[{}m", style as u8);
+    write(out);
+    out.push_str("\x1b[0m");
 }
 
 /// Spells out control characters, so that stored text cannot drive the terminal or forge a line.
 pub fn printable(text: &str) -> String {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return text.to_owned();
-    }
     let mut shown = String::with_capacity(text.len());
+    append_printable(&mut shown, text);
+    shown
+}
+
+fn append_printable(out: &mut String, text: &str) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return out.push_str(text);
+    }
     for character in text.chars() {
         if character.is_control() && character != '\t' {
-            shown.extend(character.escape_default());
+            out.extend(character.escape_default());
         } else {
-            shown.push(character);
+            out.push(character);
         }
     }
-    shown
 }
 
 /// Prints a result. A reader that has gone, as `head` does, is no error.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use emulator_engine::{Notification, Outcome, Parameters, Prepared, Session, TransactionStatus};
 use emulator_platform::RequestLog;
-use emulator_syntax::ast::{CopyStatement, Statement};
+use emulator_syntax::ast::{CopyStatement, ExprKind, QueryBody, SelectItem, Statement};
 use emulator_types::{Error, error};
 use pgwire::messages::PgWireFrontendMessage as Request;
 use pgwire::messages::copy::{CopyData, CopyDone, CopyInResponse, CopyOutResponse};
@@ -143,6 +143,7 @@ impl Connection {
                 Ok(()) => {}
                 Err(Stop::Io(cause)) => return Err(cause),
                 Err(Stop::Sql(error)) => {
+                    self.log.iter().for_each(|log| log.statement(&self.sql));
                     self.session.fail();
                     self.socket.send(ErrorResponse::new(report_fields(
                         "ERROR", &error, &self.sql,
@@ -196,9 +197,6 @@ impl Connection {
 
     /// Takes note of the text that the client has sent to be run.
     pub fn begin_query(&mut self, sql: Arc<str>) {
-        if let Some(log) = &self.log {
-            log.statement(&sql);
-        }
         self.session.report_query(sql.clone());
         self.sql = sql;
     }
@@ -328,6 +326,11 @@ impl Connection {
         statement: &Prepared,
         parameters: Parameters,
     ) -> Result<Outcome, Stop> {
+        if let Some(log) = &self.log
+            && !is_housekeeping(statement.statement())
+        {
+            log.statement(&self.sql);
+        }
         // SQL can drop the statements that Parse made.
         match statement.statement() {
             Statement::Deallocate(None) => self.statements.clear(),
@@ -422,5 +425,23 @@ impl Connection {
             .try_for_each(|line| self.socket.send(CopyData::new(line)))?;
         self.socket.send(CopyDone::new())?;
         Ok(Outcome::command("COPY").with_count(outcome.count))
+    }
+}
+
+/// Whether it only marks a transaction or changes a setting. In the request log, it would hide the
+/// statement that did the work.
+fn is_housekeeping(statement: &Statement) -> bool {
+    let sets = |it: &SelectItem| matches!(&it.expr.kind, ExprKind::Call(call) if call.name.name == "set_config");
+    match statement {
+        Statement::Query(query) => {
+            matches!(&query.body, QueryBody::Select(it) if it.from.is_empty() && it.items.iter().all(sets))
+        }
+        _ => matches!(
+            statement,
+            Statement::Transaction(_)
+                | Statement::Set(_)
+                | Statement::ResetAll
+                | Statement::Discard(_)
+        ),
     }
 }

@@ -21,6 +21,8 @@ pub struct Scanner<'a> {
     /// The byte at which the first token tried at `failed_at` stopped matching.
     culprit: usize,
     expected: Vec<Expected>,
+    /// Only a text that has failed is read again for what was expected.
+    is_noting: bool,
 }
 
 /// Runs a grammar on `text`, and words a failure as PostgREST does, quoting `shown`.
@@ -28,16 +30,21 @@ pub fn parse<'a, T>(
     what: &str,
     shown: &str,
     text: &'a str,
-    grammar: impl FnOnce(&mut Scanner<'a>) -> Option<T>,
+    mut grammar: impl FnMut(&mut Scanner<'a>) -> Option<T>,
 ) -> Result<T> {
-    let mut scanner = Scanner {
+    let start = |is_noting| Scanner {
         text,
         at: 0,
         depth: 0,
         failed_at: 0,
         culprit: 0,
-        expected: Vec::with_capacity(32),
+        expected: Vec::new(),
+        is_noting,
     };
+    if let Some(found) = grammar(&mut start(false)) {
+        return Ok(found);
+    }
+    let mut scanner = start(true);
     grammar(&mut scanner).ok_or_else(|| {
         let before = &text[..scanner.failed_at];
         let line = before.split('\n').count();
@@ -77,6 +84,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn note(&mut self, expected: Expected, matched: usize) {
+        if !self.is_noting {
+            return;
+        }
         if self.at > self.failed_at {
             self.failed_at = self.at;
             self.expected.clear();
@@ -114,10 +124,8 @@ impl<'a> Scanner<'a> {
 
     /// Whether `token` comes next. It is not taken.
     pub fn sees(&mut self, token: &'static str) -> bool {
-        let matched = self
-            .rest()
-            .bytes()
-            .zip(token.bytes())
+        let matched = (self.text.as_bytes()[self.at..].iter())
+            .zip(token.as_bytes())
             .take_while(|(a, b)| a == b)
             .count();
         if matched < token.len() {
@@ -181,7 +189,7 @@ impl<'a> Scanner<'a> {
             0
         };
         let result = grammar(self);
-        if result.is_none() && self.failed_at == start {
+        if self.is_noting && result.is_none() && self.failed_at == start {
             self.expected.truncate(known);
             self.expected.push(Expected::Described(description));
         }

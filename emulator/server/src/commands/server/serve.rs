@@ -124,6 +124,7 @@ pub(super) fn during(
     let server = web::Data::new(Server {
         backend: backend.clone(),
         ports,
+        api_url: ports.api_url(),
         site,
         is_open,
         command_token: announcement.token.clone(),
