@@ -149,6 +149,8 @@ export class Queries {
     this.aliases = 0;
     if (random.chance(0.1))
       return { topic: "index order", sql: this.byIndex() };
+    if (random.chance(0.1))
+      return { topic: "early limit", sql: this.limitedEarly() };
     const { sql, columns } = this.query(
       [],
       2,
@@ -180,6 +182,30 @@ export class Queries {
       .map((sql) => ` and ${sql}`)
       .join("");
     return `select ${name} from indexed where true${where} order by ${name}${this.direction()} limit ${random.between(1, 9)}`;
+  }
+
+  /** @returns {string} A query whose limit may reach below a grouping, a window or a union. */
+  limitedEarly() {
+    const { random } = this;
+    const columns = [["id", "int"], ...tableColumns].map(
+      ([name, type = ""]) => ({ sql: `t.${name}`, type }),
+    );
+    const key = random.pick(columns).sql;
+    const way = this.direction();
+    const from = () =>
+      `from indexed t${random.maybe(0.3, () => ` ${random.pick(["", "left"])} join plain p on p.${random.pick(["id", "a"])} = t.b`)}` +
+      random.maybe(0.5, () => ` where ${this.expression("bool", columns, 2)}`);
+    const total = () => this.aggregate(columns).sql;
+    const sql = random.pick([
+      () => `select ${key}, ${total()} ${from()} group by 1`,
+      () => `select ${key}, ${total()} ${from()} group by t.id`,
+      () => `select distinct ${key}, t.b ${from()}`,
+      () =>
+        `select ${key}, t.id ${from()} union all select ${key}, 0 ${from()}`,
+      () =>
+        `select ${key}, ${random.pick(["rank()", "count(*)", "sum(t.b)", "cume_dist()"])} over (order by ${key}${random.chance(0.8) ? way : ""}) ${from()}`,
+    ])();
+    return `${sql} order by 1${way}, 2 limit ${random.between(1, 4)} offset ${random.between(0, 2)}`;
   }
 
   /** @returns {string} */
