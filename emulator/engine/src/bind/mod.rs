@@ -104,13 +104,17 @@ struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     fn new(session: &'a dyn Context, purpose: Purpose, parameters: Parameters<'a>) -> Self {
+        let mut scope = Scope::of_statement(session.current_role());
+        if let Some(pins) = parameters.variables.and_then(|it| it.pins()) {
+            scope.names = names::Names::Replay(pins.clone());
+        }
         Self {
             session,
             catalog: session.catalog(),
             purpose,
             parameters,
             inferred: Vec::new(),
-            scope: Scope::of_statement(session.current_role()),
+            scope,
             program: Program {
                 reusable: true,
                 ..Program::default()

@@ -38,7 +38,7 @@ pub enum DefinitionKind {
 /// stored format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Pins {
+pub struct Pins {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub relations: BTreeMap<String, Oid>,
     /// For each relation, by position, the names of the columns that it had.

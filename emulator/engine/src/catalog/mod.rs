@@ -45,7 +45,7 @@ pub use constraint::{Constraint, ConstraintKind, ForeignKey, ReferentialAction};
 pub use database::{
     DatabaseProperties, EventTrigger, Extension, Origin, Publication, PublishedTable, Schema,
 };
-pub(crate) use definition::Pins;
+pub use definition::Pins;
 pub use definition::{Definition, DefinitionKind, Use};
 pub use emulator_types::Volatility;
 pub use function::{BodyCache, Function, FunctionKind, Language, Parameter, ParameterMode};

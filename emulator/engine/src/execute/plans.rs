@@ -164,10 +164,9 @@ impl PlanCache {
 
     /// The lock on the plans is not held while a premise is evaluated, as that may give way.
     fn find(&self, session: &mut dyn Runtime, parameters: Parameters) -> Option<Arc<Program>> {
-        (0..).find_map(|skipped| {
-            let Some(program) = self.candidate(session, parameters, skipped) else {
-                return Some(None);
-            };
+        let mut skipped = 0;
+        loop {
+            let program = self.candidate(session, parameters, skipped)?;
             let mut facts = SessionFacts {
                 session,
                 parameters: parameters.values,
@@ -175,8 +174,11 @@ impl PlanCache {
             let holds = |(test, was_true): &(Expr, bool)| {
                 facts.value(test).map(|it| it.is_true()) == Some(*was_true)
             };
-            program.premises.iter().all(holds).then_some(Some(program))
-        })?
+            if program.premises.iter().all(holds) {
+                return Some(program);
+            }
+            skipped += 1;
+        }
     }
 
     /// A plan that fits all but the parameters' values.

@@ -8,7 +8,7 @@ use emulator_types::{CastContext, Error, Record, RecordShape, Result, Type, Valu
 use super::convert::{require_declared, reshape};
 use super::{Prepared, Returned, Runtime, assign};
 use crate::bind::{compile_inlined, compile_statement, conversion, shape_of, type_name};
-use crate::catalog::{Function, FunctionKind};
+use crate::catalog::{Function, FunctionKind, Pins};
 use crate::outcome::{Column, syntax_error};
 use crate::plan::{Expr, NameConflict, Numbering, Parameters, Program, Signature, Variables};
 
@@ -37,6 +37,10 @@ impl Variables for Function {
 
     fn collation(&self) -> Option<Option<crate::catalog::Oid>> {
         self.collation
+    }
+
+    fn pins(&self) -> Option<&Arc<Pins>> {
+        Some(self.written_body.as_ref()?.pins())
     }
 
     fn on_conflict(&self) -> NameConflict {

@@ -86,6 +86,7 @@ impl Planner<'_> {
         };
         if is_volatile
             || !window.partition.is_empty()
+            || window.order.is_empty()
             || !window.calls.iter().all(|it| looks_back(&it.1))
             || !wants_first(goal, window)
             || window.order.iter().any(|it| it.0.has_subquery())

@@ -36,20 +36,23 @@ pub(super) fn has_usual_collation(expr: &Expr) -> bool {
     !expr.bytewise && expr.collation == Derived::Usual
 }
 
-/// Whether this one operation does the same outside the function, whenever it runs.
-fn may_move_out(part: &Expr, function: &Function) -> bool {
-    let is_immutable = match &part.op {
+/// Whether this one operation does the same whenever it runs, and under any settings.
+pub(super) fn is_immutable(part: &Expr) -> bool {
+    match &part.op {
         Op::Subquery(_) | Op::Role { .. } | Op::NextValue(_) | Op::JsonQuery(_) => false,
-        Op::Call(call) => {
-            call.callee.volatility() == Volatility::Immutable
-                && (matches!(call.callee, Callee::Builtin(_)) || function.settings.is_empty())
-        }
+        Op::Call(call) => call.callee.volatility() == Volatility::Immutable,
         Op::Cast(_) => [part, &part.args[0]]
             .iter()
             .all(|it| PLAIN_TYPES.contains(&it.ty)),
         _ => true,
-    };
-    is_immutable && has_usual_collation(part)
+    }
+}
+
+/// Whether this one operation does the same outside the function.
+fn may_move_out(part: &Expr, function: &Function) -> bool {
+    let needs_settings = matches!(&part.op, Op::Call(call) if !matches!(call.callee, Callee::Builtin(_)))
+        && !function.settings.is_empty();
+    is_immutable(part) && !needs_settings && has_usual_collation(part)
 }
 
 /// Whether an argument may be evaluated where the body reads it. A body may pass over it, as in a

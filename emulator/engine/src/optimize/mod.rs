@@ -85,6 +85,7 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         is_costed: false,
         is_reusable: program.reusable,
     };
+    // After `set_config`, a body would be bound with another role or search path.
     if !program.called.is_empty() && !program.changes_settings && planner.facts.may_specialize() {
         planner.inline_sets(&mut program.plan);
         for index in 0..planner.ctes.len() {

@@ -9,10 +9,13 @@ use emulator_types::Type;
 
 use super::Planner;
 use super::estimate::is_fixed;
+use super::inline::is_immutable;
 use crate::plan::{Expr, Op, Plan};
 
+/// A premise is checked only as a run starts, so no setting may count in it: not the time zone,
+/// and not the claims that a policy reads.
 fn is_decidable(test: &Expr) -> bool {
-    is_fixed(test) && !test.is_volatile()
+    is_fixed(test) && !test.any(&mut |part| !is_immutable(part))
 }
 
 fn has_choice(condition: &Expr) -> bool {

@@ -28,6 +28,11 @@ pub trait Variables {
         None
     }
 
+    /// What the body's names meant when it was written, if it keeps to that.
+    fn pins(&self) -> Option<&Arc<crate::catalog::Pins>> {
+        None
+    }
+
     /// The type of a parameter as it was written, where that may give it a length or precision.
     fn declared_type(&self, _index: usize) -> Option<&ast::TypeName> {
         None

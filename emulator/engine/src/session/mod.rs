@@ -213,7 +213,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // The transaction rolls itself back, but only after this.
+        // The transaction rolls itself back. That is too late only for temporary tables, which
+        // cannot be dropped while it has them locked.
         let Some(id) = self.temp_id else { return };
         self.rollback();
         if self.has_temporary_schema() && !std::thread::panicking() {

@@ -227,6 +227,9 @@ impl Binder<'_> {
         projection: &mut Projection,
         source: Range<Slot>,
     ) -> Result<Plan> {
+        // Two arguments, or one and a literal, may look alike, and only one of them be a key that
+        // a set leaves null. Such a body is not inlined.
+        self.program.reusable &= self.arguments.is_empty() || by.sets.len() == 1;
         let input = with_set_calls(input, take_set_calls(self.level(), &by.keys));
         let mut outputs = Vec::new();
         let keys = by
