@@ -226,3 +226,23 @@ test("a filter that names an aliased resource by its table is deprecated, and ca
     { writer: { id: 1 }, authors: null },
   ]);
 });
+
+test("an embedded list is printed as jsonb is, whatever its columns", async ({
+  sandbox,
+}) => {
+  await sandbox.sql(String.raw`
+    create table boxes (id int primary key);
+    create table contents (box int references boxes, "a ""key""" text, z json, at timestamptz,
+      amount numeric, ratio float8, tags text[], kind oid, code uuid, inner_box boxes, ok bool);
+    insert into boxes values (1), (2);
+    insert into contents values
+      (1, e'line\n', '{"bb" : 1.50e1, "a":2, "a": 3}', 'epoch', 1.50, 1e21, '{{a},{null}}', 7,
+        gen_random_uuid(), '(5)', true),
+      (1, null, 'null', 'infinity', 'NaN', '-0', '{}', null, null, null, null)`);
+  const [expected] = await sandbox.sql<{ list: string }>(
+    "select jsonb_agg(contents)::text as list from contents",
+  );
+  expect((await send(sandbox, "boxes?select=contents(*)")).text).toBe(
+    `[{"contents":${expected!.list}}, \n {"contents":[]}]`,
+  );
+});

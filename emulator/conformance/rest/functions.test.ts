@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { inEachGeneration } from "../harness/index.js";
+import { connect } from "../wire/client.js";
 import { send, test } from "./bookshop.js";
 
 const STRICT = { prefer: "handling=strict, max-affected=1" };
@@ -208,4 +209,26 @@ inEachGeneration(test, (test) => {
       ).count,
     ).toBe(2);
   });
+});
+
+test("a request's settings hide those of its role, and come back on RESET", async ({
+  sandbox,
+}) => {
+  const admin = await connect(
+    sandbox.dbUrl.replace("//postgres:", "//supabase_admin:"),
+  );
+  await admin.query("alter role authenticator set request.method = 'stored'");
+  await sandbox.sql(`
+    create function methods() returns text[] language plpgsql as $$
+    declare seen text[] := array[current_setting('request.method')];
+    begin
+      seen := seen || set_config('request.method', 'changed', true);
+      reset request.method;
+      return seen || current_setting('request.method');
+    end $$`);
+  expect((await send(sandbox, "POST rpc/methods")).body).toEqual([
+    "POST",
+    "changed",
+    "POST",
+  ]);
 });

@@ -147,3 +147,19 @@ test("plpgsql_check answers as the Supabase CLI's db lint asks it", async () => 
     'error:42703:1:RETURN:column "bodi" does not exist',
   );
 });
+
+test("the log has the last statement that did more than change a setting", async () => {
+  const { server } = await serve();
+  const client = await connect(server.dbUrl);
+  const last = async (...statements: string[]) => {
+    for (const sql of statements) await client.query(sql).catch(() => {});
+    const log = await server.control("GET", "/requests?events=true");
+    return (log as { path: string }[])[0]?.path;
+  };
+  const setting = "select set_config('app.a', 'b', true)";
+  expect(await last("begin", "table notes", setting, "commit")).toBe(
+    "table notes",
+  );
+  expect(await last(`${setting}, now()`)).toBe(`${setting}, now()`);
+  expect(await last("table missing", "reset all")).toBe("table missing");
+});

@@ -64,6 +64,20 @@ impl Roots {
     }
 }
 
+/// The high bit of each byte, and those that are set in a varint of eight bytes.
+const MORE_BITS: u64 = 0x8080_8080_8080_8080;
+const EIGHT_BYTES: u64 = 0x8080_8080_8080_8000;
+
+/// The varint of a number, if that has eight bytes. Two such are in the order of their numbers.
+fn as_eight_bytes(number: i64) -> Option<u64> {
+    let bits = (1 << 49..1 << 56)
+        .contains(&number)
+        .then_some(number as u64)?;
+    let fours = (bits >> 28) << 32 | bits & 0x0FFF_FFFF;
+    let pairs = (fours & 0x0FFF_C000_0FFF_C000) << 2 | fours & 0x0000_3FFF_0000_3FFF;
+    Some((pairs & 0x3F80_3F80_3F80_3F80) << 1 | pairs & 0x007F_007F_007F_007F | EIGHT_BYTES)
+}
+
 /// Seven bits to a byte, the highest first, but all eight of a ninth byte.
 #[inline(always)]
 fn varint(input: &mut &[u8]) -> Option<u64> {
@@ -74,7 +88,7 @@ fn varint(input: &mut &[u8]) -> Option<u64> {
     // A row's identifier nearly always has eight.
     if let Some((bytes, rest)) = input.split_first_chunk()
         && let bits = u64::from_be_bytes(*bytes)
-        && bits & 0x8080_8080_8080_8080 == 0x8080_8080_8080_8000
+        && bits & MORE_BITS == EIGHT_BYTES
     {
         let pairs = (bits & 0x7F00_7F00_7F00_7F00) >> 1 | bits & 0x007F_007F_007F_007F;
         let fours = (pairs & 0x3FFF_0000_3FFF_0000) >> 2 | pairs & 0x0000_3FFF_0000_3FFF;
@@ -165,28 +179,31 @@ impl<'a> Node<'a> {
         Some(u32::from_be_bytes(*self.page.get(start..)?.first_chunk()?))
     }
 
-    /// Of a table's cell: its row, or the last that its child may have.
+    /// Of a table's cell, from where it has its row, or the last that its child may have.
     #[inline(always)]
-    fn row_id(self, at: usize) -> Option<RowId> {
+    fn key(self, at: usize) -> Option<&'a [u8]> {
         let mut cell = self.cell(at)?;
         if self.is_leaf() {
             varint(&mut cell)?;
         }
-        Some(RowId(varint(&mut cell)? as i64))
+        Some(cell)
+    }
+
+    #[inline(always)]
+    fn row_id(self, at: usize) -> Option<RowId> {
+        Some(RowId(varint(&mut self.key(at)?)? as i64))
     }
 
     /// How many of its cells, from the first, pass a test.
     #[inline(always)]
     fn count(self, mut passes: impl FnMut(usize) -> Option<bool>) -> Option<usize> {
-        let (mut low, mut high) = (0, self.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            match passes(middle)? {
-                true => low = middle + 1,
-                false => high = middle,
-            }
+        let (mut low, mut left) = (0, self.len());
+        while left > 1 {
+            let middle = low + left / 2;
+            low = std::hint::select_unpredictable(passes(middle)?, middle, low);
+            left -= left / 2;
         }
-        Some(low)
+        Some(low + usize::from(left == 1 && passes(low)?))
     }
 }
 
@@ -373,12 +390,21 @@ impl Stop<'_> {
         (self.first..=self.last).contains(&id)
     }
 
-    /// How many of its cells come before a row.
+    /// How many of its cells come before a row. `stored` is that row [`as_eight_bytes`].
     #[inline(always)]
-    fn place_of(&mut self, id: RowId) -> Option<usize> {
-        let is_before = |at| Some(self.node.row_id(at)? < id);
-        let is_next = is_before(self.next) == Some(false)
-            && (self.next == 0 || is_before(self.next - 1) == Some(true));
+    fn place_of(&mut self, id: RowId, stored: Option<u64>) -> Option<usize> {
+        let is_before = |at| {
+            let mut key = self.node.key(at)?;
+            match (key.first_chunk().map(|it| u64::from_be_bytes(*it)), stored) {
+                (Some(bits), Some(sought)) if bits & MORE_BITS == EIGHT_BYTES => {
+                    Some(bits < sought)
+                }
+                _ => Some((varint(&mut key)? as i64) < id.0),
+            }
+        };
+        let is_next = self.next > 0
+            && is_before(self.next) == Some(false)
+            && is_before(self.next - 1) == Some(true);
         let at = if is_next {
             self.next
         } else {
@@ -424,8 +450,9 @@ impl<'a> Rows<'a> {
             (Some(known), _) | (_, Some(known)) if known.spans(id) => *known,
             _ => self.stop(self.trees.roots.rows, 0, [i64::MIN, i64::MAX].map(RowId))?,
         };
+        let stored = as_eight_bytes(id.0);
         loop {
-            let at = stop.place_of(id)?;
+            let at = stop.place_of(id, stored)?;
             if stop.node.is_leaf() {
                 return Some((*self.leaf.insert(stop), at));
             }

@@ -45,12 +45,15 @@ pub fn embed<'a>(
             vec![output]
         }
     };
+    let is_apart = role == Role::Result && !grouped && !must_join(parent, child);
     let json = if to_one {
         sql::builtin("to_jsonb", [sql::star(alias)])
+    } else if is_apart && parent.is_root {
+        sql::builtin("jsonb_agg_as_json", [sql::star(alias)])
     } else {
         gathered(sql::star(alias))
     };
-    if role == Role::Result && !grouped && !must_join(parent, child) {
+    if is_apart {
         return Ok(labelled(
             ExprKind::Subquery(over_rows(vec![sql::item(json)], rows).into()).into(),
         ));

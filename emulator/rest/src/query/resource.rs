@@ -21,6 +21,8 @@ pub struct Node<'a> {
     pub relation: Option<&'a Relation>,
     /// Whether its rows come from a write or a call, rather than from the relation itself.
     pub derived: bool,
+    /// Whether its columns are those of the response.
+    pub is_root: bool,
     pub items: &'a [Item],
     pub children: Vec<Child<'a>>,
     pub conditions: Vec<&'a Condition>,
@@ -48,6 +50,7 @@ impl<'a> Node<'a> {
         let selection = &shape.selection;
         aliases::check(selection, &cache.settings)?;
         let mut root = Self::new(cache, shape, name, relation, &selection.items, 0)?;
+        root.is_root = true;
         root.derived = shape.target.action != Action::Read;
         // A write's own filters choose the rows that it changes, not those that it returns.
         let is_write = shape.target.action.is_write();
@@ -113,6 +116,7 @@ impl<'a> Node<'a> {
             },
             relation,
             derived: false,
+            is_root: false,
             items: if items.is_empty() {
                 &[Item::Star]
             } else {
@@ -134,6 +138,7 @@ impl<'a> Node<'a> {
         Self {
             alias: self.alias.clone(),
             derived: false,
+            is_root: false,
             children: Vec::new(),
             conditions,
             ..*self

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::build::{finish, is_null_member, key_text, note_key, typed};
+use super::write::write_as_jsonb;
 use super::{Jsonb, write_json, write_json_string};
 use crate::memory;
 use crate::registry::Registry;
@@ -27,6 +28,36 @@ pub(super) fn register(r: &mut Registry) {
         "object_agg_strict" "(any, any)" true false,
         "object_agg_unique" "(any, any)" false true,
         "object_agg_unique_strict" "(any, any)" true true,
+    }
+    // `jsonb_agg(value)::json`, for REST, which only prints an embedded list.
+    r.aggregate("jsonb_agg_as_json(anyelement) -> json", || {
+        Box::<JsonbText>::default()
+    })
+    .lax();
+}
+
+/// An array's text, but for its closing bracket.
+#[derive(Default)]
+struct JsonbText(String);
+
+impl Accumulator for JsonbText {
+    fn add(&mut self, call: &Call, args: &[Value]) -> Result<()> {
+        const USUAL_LENGTH: usize = 256;
+        if self.0.is_empty() {
+            self.0.reserve(USUAL_LENGTH);
+            self.0.push('[');
+        } else {
+            self.0.push_str(", ");
+        }
+        write_as_jsonb(&typed(call, args)[0], call.env, &mut self.0)?;
+        check_size(self.0.len())
+    }
+
+    fn finish(&self, _: &Call) -> Result<Value> {
+        match self.0.is_empty() {
+            true => Ok(Value::Null),
+            false => finish([&self.0, "]"].concat()),
+        }
     }
 }
 

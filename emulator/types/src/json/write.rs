@@ -157,6 +157,31 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
     }
 }
 
+/// Appends the text of `to_jsonb(value)`. Of a row, it makes no document but for what needs one.
+pub(super) fn write_as_jsonb(value: &Value, env: &dyn Env, out: &mut String) -> Result<()> {
+    match value {
+        Value::Record(record) => {
+            out.push('{');
+            for (place, (key, at)) in keys_of(&record.shape).iter().enumerate() {
+                if place > 0 {
+                    out.push_str(", ");
+                }
+                write_json_string(key, out);
+                out.push_str(": ");
+                let field = as_typed(&record.values[*at], record.shape.types[*at]);
+                write_as_jsonb(&field, env, out)?;
+            }
+            out.push('}');
+        }
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Text(_) | Value::Uuid(_) => {
+            write_json(value, env, out)
+        }
+        _ if is_temporal(value) => write_json(value, env, out),
+        _ => Jsonb::from_value(value, env)?.print(out),
+    }
+    memory::require(0)
+}
+
 impl Jsonb {
     /// `to_jsonb(value)`. NULL gives JSON's null.
     pub fn from_value(value: &Value, env: &dyn Env) -> Result<Jsonb> {
