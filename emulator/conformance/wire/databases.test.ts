@@ -12,7 +12,7 @@ async function serve() {
   }).serve();
   const urlOf = (name: string) =>
     Object.assign(new URL(server.dbUrl), { pathname: name }).href;
-  return { admin: await connect(server.dbUrl), urlOf };
+  return { server, admin: await connect(server.dbUrl), urlOf };
 }
 
 const codeOf = (work: Promise<unknown>) =>
@@ -149,8 +149,7 @@ test("plpgsql_check answers as the Supabase CLI's db lint asks it", async () => 
 });
 
 test("the log has the last statement that did more than change a setting", async () => {
-  const { server } = await serve();
-  const client = await connect(server.dbUrl);
+  const { server, admin: client } = await serve();
   const last = async (...statements: string[]) => {
     for (const sql of statements) await client.query(sql).catch(() => {});
     const log = await server.control("GET", "/requests?events=true");
