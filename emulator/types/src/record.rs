@@ -46,7 +46,15 @@ pub struct Record {
 /// Deeper rows are refused, since printing, comparing and freeing them all recurse.
 const MAX_DEPTH: u32 = 1000;
 
-/// How many rows deep a value goes. An array's elements are all of one kind.
+/// How many rows deep the deepest value goes.
+fn depth_among(values: &[Value]) -> u32 {
+    let nested = values
+        .iter()
+        .filter(|it| matches!(it, Value::Record(_) | Value::Array(_)));
+    nested.fold(0, |deepest, it| depth_of(it).max(deepest))
+}
+
+/// An array's elements are all of one kind.
 fn depth_of(value: &Value) -> u32 {
     match value {
         Value::Record(record) => record.depth,
@@ -65,7 +73,7 @@ fn depth_of(value: &Value) -> u32 {
 impl Record {
     /// A row of `shape`.
     pub fn new(shape: Arc<RecordShape>, values: Vec<Value>) -> Self {
-        let depth = 1 + values.iter().map(depth_of).max().unwrap_or(0);
+        let depth = 1 + depth_among(&values);
         Self {
             shape,
             values,
@@ -75,10 +83,10 @@ impl Record {
 
     /// Fails if a row of these values would be nested too deeply, or hold rows that are too large.
     pub fn check_depth(values: &[Value]) -> Result<()> {
-        match values.iter().map(depth_of).max() {
-            None | Some(0) => Ok(()),
-            Some(MAX_DEPTH..) => Err(crate::Error::too_deep()),
-            Some(_) => check_parts(values),
+        match depth_among(values) {
+            0 => Ok(()),
+            MAX_DEPTH.. => Err(crate::Error::too_deep()),
+            _ => check_parts(values),
         }
     }
 

@@ -54,6 +54,14 @@ impl Running {
         self.accumulator.add(&call.signature.context(session), args)
     }
 
+    /// See [`Accumulator::remove`].
+    pub fn remove(&mut self, args: &[Value]) -> Result<bool> {
+        match self.strict && args.iter().any(Value::is_null) {
+            true => Ok(true),
+            false => self.accumulator.remove(args),
+        }
+    }
+
     pub fn result(&self, session: &dyn Runtime, call: &Call) -> Result<Value> {
         self.accumulator.finish(&call.signature.context(session))
     }

@@ -105,7 +105,10 @@ fn search<'v>(left: &Value, candidates: impl IntoIterator<Item = &'v Value>, row
     for candidate in candidates {
         let mut pairs = parts(left, rows).iter().zip(parts(candidate, rows));
         if pairs.all(|(a, b)| a.is_null() || b.is_null() || a == b) {
-            if !has_null(left, rows) && !has_null(candidate, rows) {
+            if has_null(left, rows) {
+                return Value::Null;
+            }
+            if !has_null(candidate, rows) {
                 return Value::Bool(true);
             }
             result = Value::Null;

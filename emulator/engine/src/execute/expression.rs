@@ -71,7 +71,10 @@ impl Run<'_> {
     pub(super) fn values(&mut self, exprs: &[Expr]) -> Result<Row> {
         let mut values = Row::with_capacity(exprs.len());
         for expr in exprs {
-            values.push(self.value(expr)?);
+            values.push(match expr.op {
+                Op::Slot(slot) => self.slots[slot].clone(),
+                _ => self.value(expr)?,
+            });
         }
         Ok(values)
     }

@@ -10,7 +10,9 @@ use super::folding::Fold;
 use super::held::HeldRows;
 use super::{Flow, Run, Sink, emit, quicksort, range_limit};
 use crate::outcome::Row;
-use crate::plan::{Call, Direction, Folding, FrameBound, Window, WindowCall, WindowFunction};
+use crate::plan::{
+    Call, Direction, Folding, FrameBound, Steps, Window, WindowCall, WindowFunction,
+};
 
 /// What one call needs of one row: whether it passes the filter, the arguments, and for the frame's
 /// start and end a count, or a range's key and limit.
@@ -41,6 +43,12 @@ fn bound_width(bound: &FrameBound) -> usize {
         FrameBound::Count { .. } => 1,
         FrameBound::Range { .. } => 2,
     }
+}
+
+/// An aggregate's state over a frame.
+enum Moving<'f> {
+    BuiltIn(Running),
+    Folding(Fold, &'f Steps),
 }
 
 /// One partition as one call sees it.
@@ -178,9 +186,6 @@ impl<'a> Run<'a> {
 
     fn window_results(&mut self, partition: &Partition) -> Result<Row> {
         match &partition.call.function {
-            WindowFunction::Aggregate(call) if let Some(folding) = &call.folding => {
-                self.folded_aggregate(partition, call, folding)
-            }
             WindowFunction::Aggregate(call) => self.moving_aggregate(partition, call),
             _ => (0..partition.inputs.len())
                 .map(|at| partition.result(at))
@@ -188,14 +193,13 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// As [`Self::moving_aggregate`], for one that SQL made, which may be able to take rows out.
-    fn folded_aggregate(
-        &mut self,
-        partition: &Partition,
+    /// For an aggregate that SQL made: the steps that can take rows out, where those may serve.
+    fn steps_for<'f>(
+        &self,
+        it: &WindowCall,
         call: &Call,
-        folding: &Folding,
-    ) -> Result<Row> {
-        let it = partition.call;
+        folding: &'f Folding,
+    ) -> Result<&'f Steps> {
         let may_move = it.frame.start != FrameBound::Unbounded
             && !it
                 .args
@@ -220,44 +224,25 @@ impl<'a> Run<'a> {
                 "aggregate function {name} does not support use as a window function"
             );
         }
-        let has_gaps = it.frame.exclusion != FrameExclusion::NoOthers;
-        let (mut fold, mut taken, mut results) = (Fold::start(steps), 0..0, Row::new());
-        for at in 0..partition.inputs.len() {
-            self.budget().check()?;
-            let frame = partition.frame(at);
-            if let Some(last) = results.last().filter(|_| frame == taken && !has_gaps) {
-                results.push(last.clone());
-                continue;
-            }
-            let mut goes_on = !has_gaps && taken.contains(&frame.start) && frame.end >= taken.end;
-            for input in partition
-                .members(at, taken.start..frame.start)
-                .filter(|input| input.passes_filter())
-            {
-                goes_on =
-                    goes_on && fold.remove(self.session, self.snapshot, steps, input.args(it))?;
-            }
-            if !goes_on {
-                (fold, taken) = (Fold::start(steps), frame.start..frame.start);
-            }
-            for input in partition
-                .members(at, taken.end..frame.end)
-                .filter(|input| input.passes_filter())
-            {
-                fold.add(self.session, self.snapshot, steps, input.args(it))?;
-            }
-            taken = frame;
-            results.push(fold.result(self.session, self.snapshot, steps)?);
-        }
-        Ok(results)
+        Ok(steps)
     }
 
-    /// Goes on from the last row's state while the frame only grows, and else starts again.
-    fn moving_aggregate(&self, partition: &Partition, call: &Call) -> Result<Row> {
-        let start = || Running::start(call, &partition.call.args);
-        let (mut running, mut taken) = (start()?, 0..0);
+    /// Goes on from the last row's state if that can give up the rows that have left the frame, and
+    /// else starts again.
+    fn moving_aggregate(&mut self, partition: &Partition, call: &Call) -> Result<Row> {
+        let it = partition.call;
+        let steps = (call
+            .folding
+            .as_ref()
+            .map(|folding| self.steps_for(it, call, folding)))
+        .transpose()?;
+        let start = || match steps {
+            Some(steps) => Ok(Moving::Folding(Fold::start(steps), steps)),
+            None => Running::start(call, &it.args).map(Moving::BuiltIn),
+        };
+        let has_gaps = it.frame.exclusion != FrameExclusion::NoOthers;
+        let (mut state, mut taken) = (start()?, 0..0);
         let mut results = Row::with_capacity(partition.inputs.len());
-        let has_gaps = partition.call.frame.exclusion != FrameExclusion::NoOthers;
         for at in 0..partition.inputs.len() {
             self.budget().check()?;
             let frame = partition.frame(at);
@@ -265,17 +250,38 @@ impl<'a> Run<'a> {
                 results.push(last.clone());
                 continue;
             }
-            if has_gaps || frame.start != taken.start || frame.end < taken.end {
-                (running, taken) = (start()?, frame.start..frame.start);
+            let arguments = |range| {
+                let inputs = partition.members(at, range);
+                inputs
+                    .filter(|input| input.passes_filter())
+                    .map(|input| input.args(it))
+            };
+            let mut goes_on = !has_gaps && taken.contains(&frame.start) && frame.end >= taken.end;
+            for args in arguments(taken.start..frame.start) {
+                goes_on = goes_on
+                    && match &mut state {
+                        Moving::BuiltIn(running) => running.remove(args)?,
+                        Moving::Folding(fold, steps) => {
+                            fold.remove(self.session, self.snapshot, steps, args)?
+                        }
+                    };
             }
-            for input in partition
-                .members(at, taken.end..frame.end)
-                .filter(|input| input.passes_filter())
-            {
-                running.add(self.session, call, input.args(partition.call))?;
+            if !goes_on {
+                (state, taken) = (start()?, frame.start..frame.start);
+            }
+            for args in arguments(taken.end..frame.end) {
+                match &mut state {
+                    Moving::BuiltIn(running) => running.add(self.session, call, args)?,
+                    Moving::Folding(fold, steps) => {
+                        fold.add(self.session, self.snapshot, steps, args)?
+                    }
+                }
             }
             taken = frame;
-            results.push(running.result(self.session, call)?);
+            results.push(match &state {
+                Moving::BuiltIn(running) => running.result(self.session, call)?,
+                Moving::Folding(fold, steps) => fold.result(self.session, self.snapshot, steps)?,
+            });
         }
         Ok(results)
     }

@@ -120,19 +120,42 @@ fn is_leakproof(condition: &Expr) -> bool {
 }
 
 impl Planner<'_> {
+    /// A scan may run for each of any number of outer rows. If no index serves its equality with
+    /// those, one hash table does better than a wide range of some index for each of them.
+    fn for_indexes<'a>(&mut self, scan: &Scan, conditions: &'a [Expr]) -> Vec<&'a Expr> {
+        let slots = Vec::from_iter(scan.slots());
+        let is_outer = |it: &Expr| it.reads(&mut |slot| !slots.contains(&slot));
+        let is_link = |it: &Expr| {
+            is_outer(it) && equality_on(it, &slots, |key| key.as_slot().is_some()).is_some()
+        };
+        let is_range = |it: &Expr| {
+            is_outer(it) && matches!(it.op, Op::Compare(test) if test != Comparison::Equal)
+        };
+        let all = Vec::from_iter(conditions);
+        if self.is_looked_up || !conditions.iter().any(is_link) || !conditions.iter().any(is_range)
+        {
+            return all;
+        }
+        let rest = Vec::from_iter(conditions.iter().filter(|it| !is_range(it)));
+        match is_correlated(&mut self.cheapest(scan, &rest).access) {
+            true => all,
+            false => rest,
+        }
+    }
+
     fn choose_access(&mut self, scan: &mut Scan, conditions: &mut [Expr]) {
         let by_rule = best_path(scan, conditions.iter()).map(|best| best.1);
         let is_certain = by_rule.as_ref().is_some_and(IndexPath::is_one_row)
             && self.avoided == Avoided::default();
         let has_choice = !is_certain && !conditions.is_empty() && !scan.table.indexes.is_empty();
         if has_choice && self.is_large(&scan.table) {
-            let choice = self.cheapest(scan, &Vec::from_iter(&*conditions));
+            let usable = self.for_indexes(scan, conditions);
+            let choice = self.cheapest(scan, &usable);
             let is_proven = |it: &Expr| choice.proven.iter().any(|own| std::ptr::eq(*own, it));
             let proven: Vec<bool> = conditions.iter().map(is_proven).collect();
             scan.access = match choice.access {
                 Access::Whole => {
-                    (self.text_range(scan, &Vec::from_iter(&*conditions), choice.cost))
-                        .unwrap_or(Access::Whole)
+                    (self.text_range(scan, &usable, choice.cost)).unwrap_or(Access::Whole)
                 }
                 access => access,
             };

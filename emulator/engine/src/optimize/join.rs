@@ -113,7 +113,9 @@ impl Planner<'_> {
             method => method == Method::LookUp,
         };
         if is_lateral || looks_up {
+            let outer = std::mem::replace(&mut self.is_looked_up, method == Method::LookUp);
             right = self.push_down(right, conditions, None);
+            self.is_looked_up = outer;
         } else {
             let (local, links) = split_independent(conditions, &left_slots);
             let is_shaped = !free.is_empty() || {

@@ -29,6 +29,7 @@ mod restriction;
 mod semi_join;
 mod set_functions;
 mod uses;
+mod widened;
 
 use std::mem::take;
 use std::sync::Arc;
@@ -81,6 +82,7 @@ pub(crate) fn optimize(program: &mut Program, facts: &mut dyn Facts) {
         inlining: 0,
         tables: Vec::new(),
         other_forms: Vec::new(),
+        is_looked_up: false,
         is_sized: false,
         is_costed: false,
         is_reusable: program.reusable,
@@ -116,6 +118,7 @@ fn prune_and_hoist(program: &mut Program) {
     let mut hoisting = once::Hoisting {
         count: 0,
         subqueries: Default::default(),
+        calls: Default::default(),
         changes_settings: program.changes_settings,
     };
     for output in &mut program.outputs {
@@ -159,6 +162,8 @@ struct Planner<'a> {
     /// Each table that is scanned, with the slot of its first column.
     tables: Vec<(Slot, Arc<Relation>)>,
     other_forms: Vec<semi_join::Forms>,
+    /// What is being planned is the inner side of a join whose look-ups were chosen by cost.
+    is_looked_up: bool,
     is_sized: bool,
     is_costed: bool,
     is_reusable: bool,
@@ -194,6 +199,7 @@ impl Planner<'_> {
             }
             Plan::Filter { input, conditions } => {
                 self.make_choices(input, conditions);
+                self.add_bounds(conditions);
                 conditions.iter().for_each(|it| self.note_forms(it));
             }
             _ => {}

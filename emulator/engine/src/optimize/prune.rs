@@ -3,6 +3,8 @@
 //! Consumers are visited before their producers, so when an operator is reached, `used` holds
 //! every slot that anything after it reads.
 
+use std::mem::take;
+
 use emulator_types::key_is_readable;
 
 use super::uses::Uses;
@@ -103,12 +105,26 @@ fn spare_table(scan: &mut Scan) {
     }
 }
 
+/// What stands for a node whose work nothing reads: a removable join, or a window.
+fn without_idle_node(plan: &mut Plan, used: &Uses) -> Option<Plan> {
+    match plan {
+        Plan::Join(join) if join.is_removable => {
+            (needed_from(&mut join.right, used).is_empty()).then(|| take(&mut join.left))
+        }
+        Plan::Window(window) => {
+            (window.calls)
+                .retain(|(slot, call)| used.has(*slot) || call.args.iter().any(Expr::is_volatile));
+            (window.calls.is_empty()).then(|| take(&mut window.input))
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn prune(plan: &mut Plan, used: &mut Uses) {
-    while let Plan::Join(join) = plan
-        && join.is_removable
-        && needed_from(&mut join.right, used).is_empty()
-    {
-        *plan = std::mem::take(&mut join.left);
+    // A filter above has not staged the columns of a scan below, and so must not come next to it.
+    if let Some(input) = without_idle_node(plan, used).map(Box::new) {
+        let outputs = Vec::new();
+        *plan = Plan::Project { input, outputs };
     }
     let mut read: Vec<Slot> = Vec::new();
     match plan {
@@ -147,12 +163,7 @@ pub(super) fn prune(plan: &mut Plan, used: &mut Uses) {
             read.extend(keys.iter().map(|key| key.slot));
         }
         Plan::Hashed(hashed) => hashed.carried = needed_from(&mut hashed.input, used),
-        Plan::Window(window) => {
-            window
-                .calls
-                .retain(|(slot, call)| used.has(*slot) || call.args.iter().any(Expr::is_volatile));
-            window.carried = needed_from(&mut window.input, used);
-        }
+        Plan::Window(window) => window.carried = needed_from(&mut window.input, used),
         Plan::Aggregate(aggregate) => {
             aggregate
                 .calls

@@ -2,6 +2,7 @@
 //! File Format" fixes. Running a statement for them costs several times as much.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use emulator_types::{Error, Result, error};
 
@@ -194,16 +195,25 @@ impl<'a> Node<'a> {
         Some(RowId(varint(&mut self.key(at)?)? as i64))
     }
 
+    /// Whether a table's cell comes before a row. `stored` is that row [`as_eight_bytes`].
+    #[inline(always)]
+    fn is_before(self, at: usize, id: RowId, stored: Option<u64>) -> Option<bool> {
+        let mut key = self.key(at)?;
+        match (key.first_chunk().map(|it| u64::from_be_bytes(*it)), stored) {
+            (Some(bits), Some(sought)) if bits & MORE_BITS == EIGHT_BYTES => Some(bits < sought),
+            _ => Some((varint(&mut key)? as i64) < id.0),
+        }
+    }
+
     /// How many of its cells, from the first, pass a test.
     #[inline(always)]
     fn count(self, mut passes: impl FnMut(usize) -> Option<bool>) -> Option<usize> {
-        let (mut low, mut left) = (0, self.len());
-        while left > 1 {
-            let middle = low + left / 2;
-            low = std::hint::select_unpredictable(passes(middle)?, middle, low);
-            left -= left / 2;
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            (low, high) = select_unpredictable(passes(middle)?, (middle + 1, high), (low, middle));
         }
-        Some(low + usize::from(left == 1 && passes(low)?))
+        Some(low)
     }
 }
 
@@ -390,25 +400,17 @@ impl Stop<'_> {
         (self.first..=self.last).contains(&id)
     }
 
-    /// How many of its cells come before a row. `stored` is that row [`as_eight_bytes`].
+    /// How many of its cells come before a row.
     #[inline(always)]
     fn place_of(&mut self, id: RowId, stored: Option<u64>) -> Option<usize> {
-        let is_before = |at| {
-            let mut key = self.node.key(at)?;
-            match (key.first_chunk().map(|it| u64::from_be_bytes(*it)), stored) {
-                (Some(bits), Some(sought)) if bits & MORE_BITS == EIGHT_BYTES => {
-                    Some(bits < sought)
-                }
-                _ => Some((varint(&mut key)? as i64) < id.0),
-            }
-        };
-        let is_next = self.next > 0
-            && is_before(self.next) == Some(false)
-            && is_before(self.next - 1) == Some(true);
+        let (node, next) = (self.node, self.next);
+        let is_next = next > 0
+            && node.is_before(next, id, stored) == Some(false)
+            && node.is_before(next - 1, id, stored) == Some(true);
         let at = if is_next {
-            self.next
+            next
         } else {
-            self.node.count(is_before)?
+            node.count(|at| node.is_before(at, id, stored))?
         };
         self.next = at + 1;
         Some(at)
@@ -517,6 +519,15 @@ fn entry<'b>(
         let (key, bytes) = body.split_at_checked(usize::from(key - 12) / 2)?;
         return Some((key, (u64::from(*row), bytes)));
     }
+    long_entry(source, cell, buffer)
+}
+
+#[inline(never)]
+fn long_entry<'b>(
+    source: &dyn PageSource,
+    cell: &'b [u8],
+    buffer: &'b mut Vec<u8>,
+) -> Option<(&'b [u8], Field<'b>)> {
     let [key, row] = fields(Cell::of_index(cell)?.record(MOST_ON_INDEX_PAGE, source, buffer)?)?;
     Some((key.1, row))
 }

@@ -80,8 +80,10 @@ fn rows_read(session: &mut Session, sql: &str) -> f64 {
 fn a_query_that_wants_few_rows_reads_few() {
     let mut session = superuser(&Database::memory().unwrap());
     let fill = "
-        create table tasks (id int primary key, owner int, title text);
-        insert into tasks select n, n % 1000, md5(n::text) from generate_series(1, 5000) n;
+        create table tasks (id int primary key, owner int, title text, due date);
+        insert into tasks select n, n % 1000, md5(n::text), current_date - n
+            from generate_series(1, 5000) n;
+        create index on tasks (due);
         create index on tasks (owner);
         create index on tasks (title);
         create function later(first int) returns setof tasks language sql stable
@@ -92,6 +94,7 @@ fn a_query_that_wants_few_rows_reads_few() {
     let queries = [
         "execute optional(7, null)",
         "execute optional(null, 7)",
+        "select * from tasks where due > now() - interval '9 days'",
         "select * from later(2) where owner = 7",
         "select id from tasks union all select owner from tasks order by 1 limit 3 offset 3",
         "select rank() over (order by owner) as place from tasks order by place limit 3",
@@ -106,6 +109,10 @@ fn a_query_that_wants_few_rows_reads_few() {
     assert!(wrong.is_empty(), "{wrong:#?}");
     let unread = "select count(*) from tasks t left join tasks u on u.id = t.owner";
     assert_eq!(rows_read(&mut session, unread), 5000.0);
+    let linked = "select count(*) from tasks t where id < 9 and exists (
+        select from tasks where due = t.due + 9000 and id > t.id)";
+    rows(&mut session, "drop index tasks_due_idx");
+    assert!(rows_read(&mut session, linked) < 5100.0);
 }
 
 #[test]

@@ -103,7 +103,8 @@ fn json(table: &Table, scalar: bool, single: bool, env: &dyn Env) -> Result<Stri
             out.push('[');
             for (index, row) in table.rows.iter().enumerate() {
                 if index == 1 {
-                    out.reserve((out.len() * table.rows.len()).min(MOST_RESERVED));
+                    // A quarter more, as later rows may be longer.
+                    out.reserve((out.len() * table.rows.len() / 4 * 5).min(MOST_RESERVED));
                 }
                 if index > 0 {
                     out.push_str(if scalar { ", " } else { ", \n " });

@@ -71,6 +71,11 @@ impl Accumulator for Count {
         Ok(())
     }
 
+    fn remove(&mut self, _: &[Value]) -> Result<bool> {
+        self.0 -= 1;
+        Ok(true)
+    }
+
     fn finish(&self, _: &Call) -> Result<Value> {
         Ok(self.0.into())
     }

@@ -24,6 +24,8 @@ struct Exact {
     count: i64,
     integers: i128,
     decimals: Numeric,
+    /// The sum has the greatest scale of its terms, so one that is taken out might change it.
+    has_mixed_scales: bool,
 }
 
 impl Exact {
@@ -33,6 +35,7 @@ impl Exact {
             count: 0,
             integers: 0,
             decimals: Numeric::ZERO,
+            has_mixed_scales: false,
         }
     }
 }
@@ -42,9 +45,24 @@ impl Accumulator for Exact {
         self.count += 1;
         match &args[0] {
             Value::Int(n) => self.integers += i128::from(*n),
-            other => self.decimals = self.decimals.add(other.numeric()?)?,
+            other => {
+                let term = other.numeric()?;
+                self.has_mixed_scales |= self.count > 1 && term.scale() != self.decimals.scale();
+                self.decimals = self.decimals.add(term)?;
+            }
         }
         Ok(())
+    }
+
+    fn remove(&mut self, args: &[Value]) -> Result<bool> {
+        self.count -= 1;
+        match &args[0] {
+            _ if self.count == 0 => *self = Self::new(self.averages),
+            Value::Int(n) => self.integers -= i128::from(*n),
+            _ if self.has_mixed_scales || !self.decimals.is_finite() => return Ok(false),
+            other => self.decimals = self.decimals.sub(other.numeric()?)?,
+        }
+        Ok(true)
     }
 
     fn finish(&self, call: &Call) -> Result<Value> {

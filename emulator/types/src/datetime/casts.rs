@@ -4,7 +4,7 @@ use super::calendar::DAY;
 use super::error::overflow;
 use super::{Date, Time, TimeTz, Timestamp, Zone};
 use crate::CastContext::{Assignment, Implicit};
-use crate::{Cast, Env, Interval, Result, Type, Value};
+use crate::{Cast, CastFn, Env, Interval, Result, Type, Value};
 
 /// The cast between two different types of this family.
 pub(crate) fn find_cast(from: Type, to: Type) -> Option<Cast> {
@@ -20,6 +20,27 @@ pub(crate) fn find_cast(from: Type, to: Type) -> Option<Cast> {
     Some(Cast {
         context,
         function: Some(|value, to, _, env| convert(value, to, env)),
+    })
+}
+
+/// For a moment, the earliest and the latest value of a narrower type that a cast may make equal to it.
+pub const BOUNDS: [CastFn; 2] = [
+    |value, to, _, env| near(value, to, env, -1),
+    |value, to, _, env| near(value, to, env, 1),
+];
+
+fn near(value: &Value, to: Type, env: &dyn Env, side: i32) -> Result<Value> {
+    /// No zone has changed its clocks by so many days.
+    const MARGIN: i32 = 2;
+    let days = if env.time_zone() == "UTC" {
+        0
+    } else {
+        side * MARGIN
+    };
+    Ok(match convert(value, to, env)? {
+        Value::Date(date) => Value::Date(date.saturating_add(days)),
+        Value::Timestamp(micros) => Value::Timestamp(micros.saturating_add(i64::from(days) * DAY)),
+        other => other,
     })
 }
 

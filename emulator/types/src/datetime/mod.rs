@@ -25,6 +25,7 @@ mod truncate;
 mod unit;
 mod zone;
 
+pub use self::casts::BOUNDS;
 pub(crate) use self::casts::{convert, find_cast};
 pub use self::date::Date;
 use self::input::Present;

@@ -36,27 +36,28 @@ pub(super) fn register(r: &mut Registry) {
     .lax();
 }
 
-/// An array's text, but for its closing bracket.
+/// The text of the array so far.
 #[derive(Default)]
 struct JsonbText(String);
 
 impl Accumulator for JsonbText {
     fn add(&mut self, call: &Call, args: &[Value]) -> Result<()> {
         const USUAL_LENGTH: usize = 256;
-        if self.0.is_empty() {
+        if self.0.pop().is_none() {
             self.0.reserve(USUAL_LENGTH);
             self.0.push('[');
         } else {
             self.0.push_str(", ");
         }
         write_as_jsonb(&typed(call, args)[0], call.env, &mut self.0)?;
+        self.0.push(']');
         check_size(self.0.len())
     }
 
     fn finish(&self, _: &Call) -> Result<Value> {
         match self.0.is_empty() {
             true => Ok(Value::Null),
-            false => finish([&self.0, "]"].concat()),
+            false => Ok(Value::Json(self.0.as_str().into())),
         }
     }
 }

@@ -124,7 +124,14 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Value::Text(text) => write_json_string(text, out),
         Value::Json(text) if !memory::reserve(out, text.len()) => {}
-        Value::Int(_) | Value::Json(_) | Value::Jsonb(_) => print_to(value, env, out),
+        Value::Json(text) => out.push_str(text),
+        Value::Jsonb(document) => document.print(out),
+        Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
+        Value::Uuid(uuid) => {
+            out.push('"');
+            out.push_str(uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()));
+            out.push('"');
+        }
         Value::Typed(Type::HSTORE, text) => {
             out.push_str(&Hstore::parse(text).unwrap_or_default().to_json(false))
         }
@@ -144,13 +151,9 @@ pub fn write_json(value: &Value, env: &dyn Env, out: &mut String) {
             out.push('}');
         }
         _ if is_number(value) => print_to(value, env, out),
-        _ if is_temporal(value) || matches!(value, Value::Uuid(_)) => {
+        _ if is_temporal(value) => {
             out.push('"');
-            if is_temporal(value) {
-                datetime::print_json(value, env, out)
-            } else {
-                print_to(value, env, out)
-            }
+            datetime::print_json(value, env, out);
             out.push('"');
         }
         _ => write_json_string(&print(value, env), out),

@@ -143,6 +143,19 @@ fn factorial(n: i64) -> Result<Value> {
 }
 
 fn width_bucket(a: &[Value]) -> Result<Value> {
+    // Most values lie within the bounds, and need no exact test.
+    if let [
+        Value::Float8(x),
+        Value::Float8(from),
+        Value::Float8(to),
+        Value::Int(count @ 1..),
+    ] = a
+        && (from..to).contains(&x)
+        && (to - from).is_finite()
+    {
+        let index = (*count as f64 * ((x - from) / (to - from))) as i64;
+        return Ok((index.min(count - 1) + 1).into());
+    }
     let exact = |value: &Value| match value {
         Value::Float8(float) => Numeric::parse(&format!("{float:e}")),
         _ => value.numeric().cloned(),

@@ -103,6 +103,10 @@ pub enum Body {
 pub trait Accumulator: Send {
     /// Takes in the arguments of one row.
     fn add(&mut self, call: &Call, args: &[Value]) -> Result<()>;
+    /// Takes out a row that it has taken in, as a window's frame moves. After `false`, it is spent.
+    fn remove(&mut self, _args: &[Value]) -> Result<bool> {
+        Ok(false)
+    }
     /// The result so far. A window may go on adding afterwards.
     fn finish(&self, call: &Call) -> Result<Value>;
 }
