@@ -1,4 +1,4 @@
-//! A SQL-standard function body, kept so that it prints with the names that it meant.
+//! A SQL-standard function body, kept so that it runs and prints with the names that it meant.
 
 use std::sync::Arc;
 

@@ -26,10 +26,10 @@ pub struct Function {
     /// Source text, or the symbol of a native function. A SQL-standard body is kept as the
     /// statements that it stands for, so `RETURN x` is `SELECT x`.
     pub body: String,
-    /// Postgres resolves the names of a SQL-standard body when it is made. To the same end, the
-    /// last of `settings` is then the search path of that time.
+    /// Postgres resolves the names of a SQL-standard body when it is made. Data of format version 1
+    /// has no `written_body`, and instead the search path of that time as the last of `settings`.
     pub standard_body: bool,
-    /// A SQL-standard body as it was written, for printing.
+    /// A SQL-standard body as it was written, with what its names meant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written_body: Option<Definition>,
     pub volatility: Volatility,
@@ -152,7 +152,7 @@ impl Function {
 
     /// The `SET` clauses that were written.
     pub fn declared_settings(&self) -> &[(String, String)] {
-        let implied = usize::from(self.standard_body);
+        let implied = usize::from(self.standard_body && self.written_body.is_none());
         &self.settings[..self.settings.len().saturating_sub(implied)]
     }
 

@@ -137,7 +137,8 @@ impl Planner<'_> {
             return all;
         }
         let rest = Vec::from_iter(conditions.iter().filter(|it| !is_range(it)));
-        match is_correlated(&mut self.cheapest(scan, &rest).access) {
+        let is_narrow = self.cheapest(scan, &all).cost < self.table_rows(&scan.table) / 10.0;
+        match is_narrow || is_correlated(&mut self.cheapest(scan, &rest).access) {
             true => all,
             false => rest,
         }

@@ -118,7 +118,6 @@ fn prune_and_hoist(program: &mut Program) {
     let mut hoisting = once::Hoisting {
         count: 0,
         subqueries: Default::default(),
-        calls: Default::default(),
         changes_settings: program.changes_settings,
     };
     for output in &mut program.outputs {

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use emulator_types::{Type, Volatility};
 
-use crate::catalog::Oid;
-use crate::plan::{Callee, Expr, Op, Plan};
+use crate::plan::{Expr, Op, Plan};
 
 pub(super) struct Hoisting {
     /// How many values are kept so far.
@@ -15,8 +14,6 @@ pub(super) struct Hoisting {
     /// Which kept value each uncorrelated subquery has. Its copies share it, so it runs only once
     /// even if it is also an index's probe, or part of a recheck.
     pub subqueries: HashMap<usize, usize>,
-    /// Likewise for each function with no arguments, since every policy calls `auth.uid()`.
-    pub calls: HashMap<Oid, usize>,
 }
 
 pub(super) fn hoist_in_plan(plan: &mut Plan, state: &mut Hoisting) {
@@ -88,18 +85,10 @@ fn is_invariant(expr: &mut Expr, state: &mut Hoisting) -> bool {
 }
 
 fn keep(expr: &mut Expr, state: &mut Hoisting) {
-    let kept = match &expr.op {
-        Op::Const(_) | Op::Parameter(_) | Op::Once(_) => return,
-        Op::Call(call)
-            if let (Callee::User(function), [], None) =
-                (&call.callee, &expr.args[..], &call.signature.shape) =>
-        {
-            *state.calls.entry(function.oid).or_insert(state.count)
-        }
-        _ => state.count,
-    };
-    state.count = state.count.max(kept + 1);
-    wrap(expr, kept);
+    if !matches!(expr.op, Op::Const(_) | Op::Parameter(_) | Op::Once(_)) {
+        wrap(expr, state.count);
+        state.count += 1;
+    }
 }
 
 fn wrap(expr: &mut Expr, kept: usize) {

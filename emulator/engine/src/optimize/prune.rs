@@ -112,16 +112,20 @@ fn without_idle_node(plan: &mut Plan, used: &Uses) -> Option<Plan> {
             (needed_from(&mut join.right, used).is_empty()).then(|| take(&mut join.left))
         }
         Plan::Window(window) => {
-            (window.calls)
-                .retain(|(slot, call)| used.has(*slot) || call.args.iter().any(Expr::is_volatile));
-            (window.calls.is_empty()).then(|| take(&mut window.input))
+            (window.calls).retain(|(slot, call)| {
+                used.has(*slot) || call.args.iter().chain(&call.filter).any(Expr::is_volatile)
+            });
+            let mut is_idle = window.calls.is_empty();
+            window.for_each_expr(&mut |key| is_idle &= !key.is_volatile());
+            is_idle.then(|| take(&mut window.input))
         }
         _ => None,
     }
 }
 
 pub(super) fn prune(plan: &mut Plan, used: &mut Uses) {
-    // A filter above has not staged the columns of a scan below, and so must not come next to it.
+    // An empty projection takes its place. Otherwise a filter above might come to stand on a scan
+    // whose columns it has not staged.
     if let Some(input) = without_idle_node(plan, used).map(Box::new) {
         let outputs = Vec::new();
         *plan = Plan::Project { input, outputs };

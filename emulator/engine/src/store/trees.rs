@@ -180,7 +180,7 @@ impl<'a> Node<'a> {
         Some(u32::from_be_bytes(*self.page.get(start..)?.first_chunk()?))
     }
 
-    /// Of a table's cell, from where it has its row, or the last that its child may have.
+    /// A table's cell, from the start of its row's identifier.
     #[inline(always)]
     fn key(self, at: usize) -> Option<&'a [u8]> {
         let mut cell = self.cell(at)?;
@@ -190,6 +190,7 @@ impl<'a> Node<'a> {
         Some(cell)
     }
 
+    /// Of a table's cell: its row, or the last that its child may have.
     #[inline(always)]
     fn row_id(self, at: usize) -> Option<RowId> {
         Some(RowId(varint(&mut self.key(at)?)? as i64))

@@ -49,7 +49,7 @@ pub fn embed<'a>(
     let json = if to_one {
         sql::builtin("to_jsonb", [sql::star(alias)])
     } else if is_apart && parent.is_root {
-        sql::builtin("jsonb_agg_as_json", [sql::star(alias)])
+        sql::builtin("jsonb_agg::json", [sql::star(alias)])
     } else {
         gathered(sql::star(alias))
     };

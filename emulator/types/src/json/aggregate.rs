@@ -29,8 +29,8 @@ pub(super) fn register(r: &mut Registry) {
         "object_agg_unique" "(any, any)" false true,
         "object_agg_unique_strict" "(any, any)" true true,
     }
-    // `jsonb_agg(value)::json`, for REST, which only prints an embedded list.
-    r.aggregate("jsonb_agg_as_json(anyelement) -> json", || {
+    // For REST, which only prints an embedded list. SQL cannot come upon this name by chance.
+    r.aggregate("jsonb_agg::json(anyelement) -> json", || {
         Box::<JsonbText>::default()
     })
     .lax();

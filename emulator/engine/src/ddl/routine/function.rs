@@ -3,7 +3,6 @@
 use emulator_syntax::ast::{
     self, CreateFunction, FunctionBody, FunctionOption, FunctionSignature, ObjectKind,
 };
-use emulator_syntax::quote_identifier;
 use emulator_types::{Error, Result, Type, bail, error};
 
 use crate::bind::{self, type_name};
@@ -159,17 +158,6 @@ fn define(session: &mut dyn Editor, statement: &CreateFunction) -> Result<Functi
         collation: None,
         cache: BodyCache::default(),
     };
-    if standard_body {
-        let path = session.search_path();
-        let names: Vec<_> = path
-            .explicit
-            .iter()
-            .map(|oid| quote_identifier(session.catalog().schema_name(*oid)))
-            .collect();
-        function
-            .settings
-            .push(("search_path".into(), names.join(", ")));
-    }
     if let Some(FunctionBody::Standard(body)) = &statement.body {
         if let Some(other) = body.statements.iter().find(|it| !it.1.is_bindable()) {
             let tag = crate::ddl::command_tag(&other.1);
