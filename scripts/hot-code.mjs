@@ -1,6 +1,6 @@
 // Rewrites emulator/server/hot-code.ld, which has the linker put side by side the functions that a
-// start and common requests run, and after them those that load a project. Linux maps code 64 kB or
-// more at a time, so scattered ones take more memory.
+// warm request runs, then those of a start, and then those that load a project. Linux maps code
+// 64 kB or more at a time, so scattered ones take more memory. They also miss the processor's caches.
 // It needs Valgrind, and a release with its symbols. A changed profile would rename them, so use:
 //   cargo rustc --release --package emulator --bin emulator -- -C strip=none
 import { execFileSync } from "node:child_process";
@@ -13,6 +13,8 @@ import { releaseBinary, root } from "./workspace.mjs";
 
 /** To spare itself a longer name, a pattern may take in this many bytes of code that never ran. */
 const MOST_COLD_BYTES = 1000;
+/** After so many requests of a kind, their plan is kept and their code has its steady path. */
+const WARMING = 20;
 /**
  * A pattern's end, where it reaches the hash that tells the instances of a generic function apart.
  * Edits leave hashes as they are, but another compiler or other dependencies change them.
@@ -42,7 +44,7 @@ async function functionsRun(server, work) {
 }
 
 /**
- * Of a restart and its first read, and then of the other common requests.
+ * Of common requests once they are warm, of a restart and its first read, and of their first runs.
  * @param {string} binary
  * @returns {Promise<Set<string>[]>}
  */
@@ -54,7 +56,16 @@ async function serving(binary) {
     await server.start(loads.read);
     for (const load of Object.values(loads)) await server.send(load);
   });
-  return [starting, answering];
+  const warm = await functionsRun(server, async () => {
+    await server.start(loads.read);
+    const rounds = Array.from({ length: WARMING }, () => Object.values(loads));
+    for (const load of rounds.flat()) await server.send(load);
+    execFileSync("callgrind_control", ["--zero", String(server.pid)], {
+      stdio: "pipe",
+    });
+    for (const load of rounds.flat()) await server.send(load);
+  });
+  return [warm, starting, answering];
 }
 
 /**
