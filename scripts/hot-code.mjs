@@ -44,7 +44,7 @@ async function functionsRun(server, work) {
 }
 
 /**
- * Of common requests once they are warm, of a restart and its first read, and of their first runs.
+ * Of a warm read, of a restart and its first read, and of the other common requests, warm and not.
  * @param {string} binary
  * @returns {Promise<Set<string>[]>}
  */
@@ -56,16 +56,18 @@ async function serving(binary) {
     await server.start(loads.read);
     for (const load of Object.values(loads)) await server.send(load);
   });
-  const warm = await functionsRun(server, async () => {
-    await server.start(loads.read);
-    const rounds = Array.from({ length: WARMING }, () => Object.values(loads));
-    for (const load of rounds.flat()) await server.send(load);
-    execFileSync("callgrind_control", ["--zero", String(server.pid)], {
-      stdio: "pipe",
+  /** @param {import("./benchmark/server.mjs").Call[]} calls */
+  const warm = (calls) =>
+    functionsRun(server, async () => {
+      await server.start(loads.read);
+      const rounds = Array.from({ length: WARMING }, () => calls).flat();
+      for (const call of rounds) await server.send(call);
+      const zero = ["--zero", String(server.pid)];
+      execFileSync("callgrind_control", zero, { stdio: "pipe" });
+      for (const call of rounds) await server.send(call);
     });
-    for (const load of rounds.flat()) await server.send(load);
-  });
-  return [warm, starting, answering];
+  const reading = await warm([loads.read]);
+  return [reading, starting, await warm(Object.values(loads)), answering];
 }
 
 /**
