@@ -8,7 +8,7 @@ use super::catch_up::catch_up;
 use crate::catalog::Oid;
 use crate::plan::{Nearest, Scan, Slot};
 use crate::store::{Coverage, RowId};
-use crate::transaction::{Cursor, Snapshot};
+use crate::transaction::{Cursor, Snapshot, Transaction};
 
 /// A row's number, under the high bits of the least that its score can be. They sort by that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,17 +33,39 @@ impl Candidate {
     }
 }
 
-/// At least so many rows are set apart as the nearest. Most searches need no others.
-const LEAST_NEAR: usize = 256;
+/// A search first lists at least so many rows. Most need no others.
+const LEAST_LISTED: usize = 256;
+
+/// The rows of least score among those that it is shown.
+struct Shortlist {
+    rows: Vec<(f32, RowId)>,
+    length: usize,
+    /// Those that it has left out score no less.
+    divide: f32,
+}
+
+impl Shortlist {
+    #[inline(never)]
+    fn add(&mut self, score: f32, id: RowId) {
+        self.rows.push((score, id));
+        if self.rows.len() / 2 == self.length {
+            let by_score = |a: &(f32, RowId), b: &(f32, RowId)| a.0.total_cmp(&b.0);
+            self.divide = self.rows.select_nth_unstable_by(self.length, by_score).1.0;
+            self.rows.truncate(self.length);
+        }
+    }
+}
 
 /// The rows that have yet to be read, each with the least that its score can be.
 pub(super) struct Neighbours {
     probe: VectorProbe,
-    rows: Vec<Candidate>,
-    /// Those beyond `divide`.
-    far: Vec<Candidate>,
-    divide: Candidate,
+    index: Oid,
     root: Oid,
+    rows: Vec<Candidate>,
+    /// If some rows are not listed, the least that those can score.
+    divide: Option<f32>,
+    /// The rows that have been taken out while some are not listed.
+    taken: Vec<RowId>,
     /// How many to take next.
     count: usize,
     pub cutoff: Slot,
@@ -51,38 +73,69 @@ pub(super) struct Neighbours {
 
 impl Neighbours {
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty() && self.far.is_empty()
+        self.rows.is_empty() && self.divide.is_none()
     }
 
-    #[inline(always)]
-    fn add(&mut self, id: RowId, code: &[u8]) {
-        let candidate = Candidate::new(self.probe.least_score(code), id.number());
-        match candidate > self.divide {
-            true => self.far.push(candidate),
-            false => self.add_near(candidate),
+    /// Lists about `length` of the rows that the index covers, and all the others. It gives `false`
+    /// if the index has changed meanwhile.
+    fn list(
+        &mut self,
+        transaction: &Transaction,
+        (coverage, snapshot): (Coverage, Snapshot),
+        length: usize,
+    ) -> Result<bool> {
+        let (root, probe) = (self.root, &self.probe);
+        let mut best = Shortlist {
+            rows: Vec::new(),
+            length,
+            divide: f32::INFINITY,
+        };
+        transaction.for_each_code(self.index, coverage, |id, code| {
+            let score = probe.least_score(code);
+            if score <= best.divide {
+                best.add(score, id);
+            }
+        })?;
+        if coverage != Coverage::default() && transaction.coverage(self.index)? != coverage {
+            return Ok(false);
         }
-    }
-
-    #[inline(never)]
-    fn add_near(&mut self, candidate: Candidate) {
-        let kept = self.count.max(LEAST_NEAR);
-        self.rows.push(candidate);
-        if self.rows.len() / 2 == kept {
-            self.divide = *self.rows.select_nth_unstable(kept).1;
-            self.far.extend(self.rows.drain(kept + 1..));
+        let mut unknown = transaction.gone_since(root, snapshot);
+        unknown.retain(|id| id.number() < coverage.end);
+        self.divide = (best.rows.len() >= length).then_some(best.divide);
+        best.rows.retain(|it| unknown.binary_search(&it.1).is_err());
+        for mut later in Cursor::between_snapshots(root, Snapshot::before(coverage.end), snapshot) {
+            transaction.fetch_ids(&mut later, root, snapshot, usize::MAX, &mut unknown)?;
         }
+        self.count = self.count.saturating_add(unknown.len());
+        best.rows
+            .extend(unknown.iter().map(|id| (f32::NEG_INFINITY, *id)));
+        self.taken.sort_unstable();
+        let left = best
+            .rows
+            .into_iter()
+            .filter(|it| self.taken.binary_search(&it.1).is_err());
+        self.rows = Vec::from_iter(left.map(|(score, id)| Candidate::new(score, id.number())));
+        Ok(true)
     }
 
     /// Takes out the next rows, in the order of the table.
-    pub fn next(&mut self, cutoff: &Value) -> Vec<RowId> {
+    pub fn next(
+        &mut self,
+        transaction: &Transaction,
+        snapshot: Snapshot,
+        cutoff: &Value,
+    ) -> Result<Vec<RowId>> {
         let cutoff = cutoff.as_float().filter(|it| it.is_finite());
-        let last = cutoff.map(|it| Candidate::new(self.probe.score(it), RowId::END));
-        if last.is_some_and(|last| last <= self.divide) {
-            self.far.clear();
-        } else if self.rows.is_empty() {
-            self.rows = std::mem::take(&mut self.far);
+        let last = cutoff.map(|it| self.probe.score(it));
+        self.divide
+            .take_if(|divide| last.is_some_and(|last| last < *divide));
+        if self.rows.is_empty() && self.divide.is_some() {
+            let coverage = transaction.coverage(self.index)?;
+            if !self.list(transaction, (coverage, snapshot), usize::MAX)? {
+                self.list(transaction, (Coverage::default(), snapshot), usize::MAX)?;
+            }
         }
-        if let Some(last) = last {
+        if let Some(last) = last.map(|it| Candidate::new(it, RowId::END)) {
             self.rows.retain(|it| *it <= last);
         }
         let rest = self.rows.len().saturating_sub(self.count);
@@ -96,7 +149,10 @@ impl Neighbours {
             .map(|it| RowId::new(self.root, it.number()))
             .collect();
         next.sort_unstable();
-        next
+        if self.divide.is_some() {
+            self.taken.extend(&next);
+        }
+        Ok(next)
     }
 }
 
@@ -113,35 +169,21 @@ impl Run<'_> {
             return Ok(None);
         };
         let coverage = catch_up(self.session, &scan.table, &search.index)?;
-        let (transaction, snapshot) = (self.session.transaction(), self.snapshot);
+        let transaction = self.session.transaction();
         let mut found = Neighbours {
             probe,
-            rows: Vec::new(),
-            far: Vec::new(),
-            divide: Candidate(u64::MAX),
+            index: search.index.oid,
             root,
+            rows: Vec::new(),
+            divide: None,
+            taken: Vec::new(),
             count: wanted,
             cutoff: search.cutoff,
         };
-        transaction.for_each_code(search.index.oid, coverage, |id, code| found.add(id, code))?;
-        // It may have been emptied meanwhile.
-        if coverage == Coverage::default() || transaction.coverage(search.index.oid)? != coverage {
-            return Ok(None);
-        }
+        let length = wanted.saturating_mul(2).max(LEAST_LISTED);
         transaction.note_range(root, None)?;
-        let mut unknown = transaction.gone_since(root, snapshot);
-        unknown.retain(|id| id.number() < coverage.end);
-        if !unknown.is_empty() {
-            for rows in [&mut found.rows, &mut found.far] {
-                rows.retain(|it| (unknown.binary_search(&RowId::new(root, it.number()))).is_err());
-            }
-        }
-        for mut later in Cursor::between_snapshots(root, Snapshot::before(coverage.end), snapshot) {
-            transaction.fetch_ids(&mut later, root, snapshot, usize::MAX, &mut unknown)?;
-        }
-        let first = |id: &RowId| Candidate::new(f32::NEG_INFINITY, id.number());
-        found.rows.extend(unknown.iter().map(first));
-        found.count = wanted.saturating_add(unknown.len());
-        Ok(Some(found))
+        let is_listed = coverage != Coverage::default()
+            && found.list(transaction, (coverage, self.snapshot), length)?;
+        Ok(is_listed.then_some(found))
     }
 }

@@ -328,7 +328,9 @@ impl Run<'_> {
                 {
                     reader.listed_read = 0;
                     reader.listed = match later {
-                        Later::Neighbours(it) => it.next(&self.slots[it.cutoff]),
+                        Later::Neighbours(it) => {
+                            it.next(transaction, snapshot, &self.slots[it.cutoff])?
+                        }
                         Later::Beginnings(it) => {
                             it.next(transaction, snapshot, &self.slots[it.cutoff])?
                         }

@@ -2,7 +2,6 @@
 //! File Format" fixes. Running a statement for them costs several times as much.
 
 use std::cmp::Ordering;
-use std::hint::select_unpredictable;
 
 use emulator_types::{Error, Result, error};
 
@@ -212,7 +211,10 @@ impl<'a> Node<'a> {
         let (mut low, mut high) = (0, self.len());
         while low < high {
             let middle = (low + high) / 2;
-            (low, high) = select_unpredictable(passes(middle)?, (middle + 1, high), (low, middle));
+            match passes(middle)? {
+                true => low = middle + 1,
+                false => high = middle,
+            }
         }
         Some(low)
     }
@@ -405,9 +407,8 @@ impl Stop<'_> {
     #[inline(always)]
     fn place_of(&mut self, id: RowId, stored: Option<u64>) -> Option<usize> {
         let (node, next) = (self.node, self.next);
-        let is_next = next > 0
-            && node.is_before(next, id, stored) == Some(false)
-            && node.is_before(next - 1, id, stored) == Some(true);
+        let is_next = node.is_before(next, id, stored) == Some(false)
+            && (next == 0 || node.is_before(next - 1, id, stored) == Some(true));
         let at = if is_next {
             next
         } else {
