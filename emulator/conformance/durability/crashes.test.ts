@@ -35,6 +35,10 @@ function log(workspace: Workspace) {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** Not all writers need end: Wine can leave a killed process's connections open. */
+const untilKilled = (server: LaunchedEmulator, writers: Promise<void>[]) =>
+  Promise.race([once(server.process, "exit"), Promise.allSettled(writers)]);
+
 test("after kill -9, every acknowledged row and file is there", async () => {
   const workspace = new Workspace(project);
   const acknowledged = { rows: [] as string[], files: [] as string[] };
@@ -53,9 +57,8 @@ test("after kill -9, every acknowledged row and file is there", async () => {
         if (count >= writes) await server.stop("SIGKILL");
       }
     };
-    // Wine can leave a killed process's connection open, and so a request may never end.
-    await Promise.race((["rows", "rows", "rows", "files"] as const).map(write));
-    await server.stop("SIGKILL");
+    const kinds = ["rows", "rows", "rows", "files"] as const;
+    await untilKilled(server, kinds.map(write));
   }
 
   const server = await workspace.serve();
@@ -106,7 +109,7 @@ test("after kill -9 among many open transactions, each is whole or absent", asyn
           await server.stop("SIGKILL");
       }
     });
-    await Promise.allSettled(writers);
+    await untilKilled(server, writers);
     expect(acknowledged.length).toBeGreaterThanOrEqual(commits);
   }
 
@@ -141,7 +144,7 @@ test("writers that never pause keep the log short, and lose nothing to kill -9",
         await server.stop("SIGKILL");
     }
   });
-  await Promise.allSettled(writers);
+  await untilKilled(server, writers);
 
   // They wrote 160 MB.
   expect(acknowledged.length).toBeGreaterThanOrEqual(400);

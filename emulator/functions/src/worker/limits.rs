@@ -82,6 +82,10 @@ pub(super) async fn watch(id: u32, launcher: &Launcher, state: &Shared) -> End {
         }
         let (has_port, has_calls) = {
             let state = changes.borrow_and_update();
+            // V8 aborts when its heap is full, and the system may keep the process for a debugger.
+            if state.is_out_of_memory {
+                return out_of_memory();
+            }
             (state.port.is_some(), state.calls > 0)
         };
         if !has_port {
